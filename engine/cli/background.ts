@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { existsSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "../commands/command.ts";
+import { type Input, type Outcome, withSession } from "../commands/execute.ts";
+import { sha256 } from "../digest.ts";
+import { Exit, type ExitCode, Failure, unanswerable } from "../failure.ts";
+import { PATIENT_MS, sleep, withLock } from "../files/lock.ts";
+import { readCache } from "../files/read.ts";
+import { bestEffort, removeFile, replaceFile } from "../files/write.ts";
+import type { Caller } from "../project/session.ts";
+
+/** Names the job's files to the process that does its work. */
+export const JOB_VARIABLE = "TEAMWORK_JOB";
+
+const HEARTBEAT_MS = 1000;
+const UNCLAIMED_RESULT_MS = 60 * 60_000;
+
+interface Result extends Omit<Outcome, "text"> {
+  text: string;
+  exit: ExitCode;
+}
+
+function ageOf(path: string): number {
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
+/**
+ * Does a slow command's work in a process of its own, and waits a while for it. The same command on the same code
+ * finds that job again and gets its result, once. Liveness is a heartbeat, since a sandbox hides process ids.
+ */
+export async function awaitJob(command: Command, input: Input, caller: Caller, seconds: number): Promise<Outcome> {
+  const deadline = Date.now() + seconds * 1000;
+  const job = await withSession(command, input, caller, async (session) => {
+    const identity = [command.name, input, session.by, await command.about?.(input, session)];
+    return join(session.team.paths.runtime, "Jobs", `Job${sha256(JSON.stringify(identity)).slice(0, 24)}`);
+  });
+  const [alive, result] = [`${job}.alive`, `${job}.json`];
+  let died = false;
+  await withLock([`${job}.lock`], PATIENT_MS, async () => {
+    if (ageOf(alive) < PATIENT_MS || ageOf(result) < UNCLAIMED_RESULT_MS) return;
+    removeFile(result);
+    replaceFile(alive, "");
+    const env = { ...caller.env, [JOB_VARIABLE]: job };
+    const worker = spawn(process.execPath, process.argv.slice(1), {
+      cwd: caller.cwd,
+      env,
+      detached: true,
+      stdio: "ignore",
+    });
+    worker.on("exit", () => {
+      died = true;
+    });
+    worker.unref();
+  });
+
+  for (;;) {
+    const gone = died || ageOf(alive) >= PATIENT_MS;
+    const found = readCache<Result>(result);
+    if (found) {
+      removeFile(result);
+      removeFile(alive);
+      return { ...found, text: () => found.text };
+    }
+    if (gone) {
+      removeFile(alive);
+      throw unanswerable(
+        "job-lost",
+        "The background run ended without a result for this caller.",
+        "Run the command again.",
+      );
+    }
+    if (Date.now() >= deadline)
+      throw new Failure(
+        Exit.running,
+        "still-running",
+        "It is still running, in the background.",
+        "Run the same command again for its result.",
+      );
+    await sleep(15);
+  }
+}
+
+/** The other side of `awaitJob`. */
+export async function doJob(job: string, work: () => Promise<Outcome>): Promise<void> {
+  const alive = `${job}.alive`;
+  const beat = (): void =>
+    bestEffort(() => (existsSync(alive) ? utimesSync(alive, new Date(), new Date()) : replaceFile(alive, "")));
+  const heart = setInterval(beat, HEARTBEAT_MS);
+  const outcome = await work();
+  clearInterval(heart);
+  replaceFile(`${job}.json`, JSON.stringify({ ...outcome, text: outcome.text() } satisfies Result));
+}

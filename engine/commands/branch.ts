@@ -1,0 +1,147 @@
+import { archiveAndRecord, archivedText } from "../delivery/archive.ts";
+import { branchesOf, branchOf } from "../delivery/branch-names.ts";
+import { commitWork } from "../delivery/commit-work.ts";
+import { COMMIT_TYPES } from "../delivery/message.ts";
+import { startBranch, syncBranch } from "../delivery/start.ts";
+import { nothingToDo, unanswerable } from "../failure.ts";
+import { git } from "../git/git.ts";
+import type { Session } from "../project/session.ts";
+import { findInstance } from "../team/roster/names.ts";
+import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
+import { isBeingWorked } from "../team/tasks/task.ts";
+import { count, lines, short, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { detail, summarize } from "./task-forms.ts";
+
+/** The task that was named, or else this worktree's, or else the only one that the actor is working on. */
+function taskMeant(session: Session, given: string | undefined): string {
+  const here = given ?? session.taskHere()?.id;
+  if (here !== undefined) return here;
+  const [only, another] = Object.values(session.state.tasks).filter(
+    (task) => task.owner === session.by && isBeingWorked(task),
+  );
+  if (only && !another) return only.id;
+  throw unanswerable("bad-input", "No task was named, and this is not a task's worktree.", "Add --task <id>.");
+}
+
+const start = command({
+  name: "branch start",
+  summary: "Make a task's branch from the current base, in a worktree of its own; claims the task if it is free",
+  effect: "runs",
+  forcible: true,
+  args: ["task"],
+  doer: "agent",
+  input: () => ({
+    task: f.task(),
+    agent: f.optional(f.name("the instance that works on it (default: its holder)")),
+    worktree: f.flag("use a worktree of its own (the default)"),
+    here: f.flag("use the current checkout"),
+  }),
+  async run({ task, agent, worktree, here = false }, session) {
+    if (worktree && here)
+      throw unanswerable("bad-input", "--worktree and --here exclude each other.", "Give one of the two.");
+    await session.settle();
+    const unnamed = session.by === "ceo" ? (findOpenTask(session.state, task).owner ?? session.by) : session.by;
+    await startBranch(session, task, agent === undefined ? unnamed : findInstance(session.state.roster, agent), here);
+    return { task: detail(session, task) };
+  },
+  text: ({ task }) =>
+    lines(`${task.id} is on ${task.branch}, in ${task.worktree}`, `Commit the work there, then: ${task.next}`),
+});
+
+const sync = command({
+  name: "branch sync",
+  summary: "Merge the current base into a task's branch",
+  effect: "runs",
+  args: ["task"],
+  doer: "agent",
+  input: () => ({
+    task: f.optional(f.task("the task (default: this worktree's)")),
+    agent: f.optional(f.name("its holder")),
+  }),
+  async run({ task: given }, session) {
+    const task = taskMeant(session, given);
+    return { ...(await syncBranch(session, task)), task: detail(session, task) };
+  },
+  text: ({ changed, task }) =>
+    lines(`${task.id} ${changed ? "now has" : "already has"} the current base.`, `Next: ${task.next}`),
+});
+
+const list = command({
+  name: "branch list",
+  summary: "List the task branches, and how far each is from the base",
+  effect: "reads",
+  async run(_, { team, state, settings }) {
+    const { base, tasks } = await branchesOf(team, settings.Base);
+    const branches = [];
+    for (const id of tasks) {
+      const branch = branchOf(team, id);
+      const task = replayTask(state, id);
+      const counts = base
+        ? await git(team.project.root, ["rev-list", "--left-right", "--count", `${base}...refs/heads/${branch}`, "--"])
+        : "";
+      const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
+      const { status = "unknown", owner = null, worktree = null } = task ? summarize(task) : {};
+      branches.push({ task: id, branch, status, owner, worktree, ahead, behind });
+    }
+    return { branches };
+  },
+  text: ({ branches }) =>
+    lines(
+      table(
+        branches.map(({ task, status, owner, ahead, behind, worktree }) => [
+          task,
+          status,
+          owner ?? "",
+          `${ahead} ahead, ${behind} behind`,
+          worktree ?? "",
+        ]),
+      ),
+    ) || "No task branches.",
+});
+
+const archive = command({
+  name: "branch archive",
+  summary: "Move a closed task's branch to an archive ref, keeping its commits",
+  effect: "writes",
+  args: ["task"],
+  input: () => ({ task: f.task() }),
+  async run({ task }, session) {
+    await session.settle();
+    const archived = await archiveAndRecord(session, task);
+    if (!archived) throw nothingToDo("no-branch", `${task} has no branch.`, "Run `teamwork branch list`.");
+    return archived;
+  },
+  text: archivedText,
+});
+
+const commit = command({
+  name: "commit",
+  summary: "Write a conventional commit in a task's worktree, from any folder",
+  effect: "writes",
+  args: ["paths"],
+  input: () => ({
+    task: f.optional(f.task("the task (default: this worktree's)")),
+    type: f.choice(COMMIT_TYPES, "the kind of change"),
+    deliverable: f.title("what it delivers; the commit's subject"),
+    paths: f.optional(f.list(f.text(""), "commit only these, whatever else is staged")),
+    all: f.flag("commit every change in the worktree"),
+    area: f.optional(f.label("the subject's scope (default: the task's area)")),
+    why: f.optional(f.text("the commit's body")),
+    role: f.optional(f.name("the role, as a trailer (default: the holder's)")),
+    goal: f.optional(f.text("the goal, as a trailer")),
+    status: f.optional(f.text("the status, as a trailer")),
+    result: f.optional(f.text("the result, as a trailer")),
+  }),
+  async run({ task: given, paths, all, ...parts }, session) {
+    if (Boolean(paths?.length) === Boolean(all))
+      throw unanswerable("bad-input", "Say what to commit.", "Give either --paths <files> or --all.");
+    const task = taskMeant(session, given);
+    return { ...(await commitWork(session, { ...parts, task }, paths ?? "all")), task: detail(session, task) };
+  },
+  text: ({ commit: made, files, task }) =>
+    lines(`Committed ${count(files.length, "file")} as ${short(made)} on ${task.branch}.`, `Next: ${task.next}`),
+});
+
+export const commands = [start, sync, list, archive, commit];

@@ -1,0 +1,70 @@
+import type { Command } from "./command.ts";
+
+export interface Noun {
+  summary: string;
+  /** Each noun's code loads only when it is used. A module may declare the commands of several nouns. */
+  load(): Promise<{ commands: Command[] }>;
+}
+
+const setup = () => import("./setup.ts");
+const roster = () => import("./roster.ts");
+const criteria = () => import("./criteria.ts");
+const overview = () => import("./overview.ts");
+const branch = () => import("./branch.ts");
+const pulse = () => import("./pulse.ts");
+const records = () => import("./records.ts");
+
+/** Every first word of a command, grouped as help shows them. */
+export const CATALOG: Record<string, Record<string, Noun>> = {
+  "Set up": {
+    demo: {
+      summary: "Watch a scripted team take a small project from a brief to STOP",
+      load: () => import("./demo.ts"),
+    },
+    init: { summary: "Create the team, or add instances to it", load: setup },
+    repo: { summary: "Commit the team's own files", load: setup },
+    roster: { summary: "Add, retire and list instances", load: roster },
+    map: { summary: "Show the layout and who reports to whom", load: roster },
+    whoami: { summary: "Show who a command would act as", load: roster },
+    gates: { summary: "Keep and run the commands that every landing must pass", load: () => import("./gates.ts") },
+  },
+  Plan: {
+    brief: { summary: "Record what the user asked for", load: criteria },
+    criteria: { summary: "Say what must be true, and prove it", load: criteria },
+    tests: { summary: "Require, register and run tests by layer and area", load: () => import("./tests.ts") },
+    task: { summary: "Add, claim, change and list tasks", load: () => import("./task.ts") },
+    board: { summary: "Show open work by status", load: overview },
+    graph: { summary: "Show how open tasks depend on each other", load: overview },
+  },
+  Deliver: {
+    branch: { summary: "Give a task a branch and worktree, and keep it current", load: branch },
+    commit: { summary: "Write a conventional commit in a task's worktree", load: branch },
+    selfcheck: { summary: "Run a task's checks, pin its commit and submit it", load: () => import("./selfcheck.ts") },
+    review: { summary: "Claim, read and rule on submitted work; a pass lands it", load: () => import("./review.ts") },
+    pr: { summary: "List pull-request records and land approved ones", load: () => import("./pr.ts") },
+  },
+  Steer: {
+    loop: { summary: "Say STOP, or CONTINUE with every reason and its fix", load: () => import("./loop.ts") },
+    verify: { summary: "Run stale criteria and tests again", load: criteria },
+    pulse: { summary: "Give ready work to idle lanes", load: pulse },
+    parallel: { summary: "Compare free slots with ready work", load: pulse },
+    slot: { summary: "Take, renew and list leases under a provider's cap", load: pulse },
+    override: { summary: "List and clear uses of --force", load: () => import("./override.ts") },
+  },
+  Records: {
+    ledger: { summary: "Show, verify and restore the ledger", load: () => import("./ledger.ts") },
+    trace: { summary: "Show everything recorded about one id", load: records },
+    archive: { summary: "List closed tasks and how each was proved", load: records },
+  },
+};
+
+export const NOUNS: Map<string, Noun> = new Map(Object.values(CATALOG).flatMap((group) => Object.entries(group)));
+
+export async function commandsOf(noun: string): Promise<Command[]> {
+  const { commands = [] } = (await NOUNS.get(noun)?.load()) ?? {};
+  return commands.filter(({ name }) => name.split(" ")[0] === noun);
+}
+
+export async function allCommands(): Promise<Command[]> {
+  return (await Promise.all([...NOUNS.keys()].map(commandsOf))).flat();
+}

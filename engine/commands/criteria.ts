@@ -1,0 +1,163 @@
+import { parseEvidence } from "../evidence/claim.ts";
+import {
+  decideBrief,
+  decideCriterion,
+  decideRemoveCriterion,
+  decideReopen,
+  findCriterion,
+  nextCriterionId,
+  verifyCommand,
+} from "../team/criteria/rules.ts";
+import { findRole } from "../team/roster/names.ts";
+import { standingOf } from "../team/runs/run.ts";
+import { indent, lines, oneLine, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { baseFingerprint, checkedText, passOrFail, tipAbout } from "./run-forms.ts";
+
+const proofs = () => import("../evidence/proofs.ts");
+
+const briefAdd = command({
+  name: "brief add",
+  summary: "Record what the user asked for; each brief needs criteria of its own",
+  effect: "writes",
+  args: ["text"],
+  input: () => ({ text: f.text("the user's words") }),
+  async run({ text }, session) {
+    const [added] = await session.commit((turn) => decideBrief(turn, text));
+    return {
+      brief: session.state.criteria.briefs.find(
+        ({ number }) => added?.type === "brief.added" && number === added.brief,
+      ),
+    };
+  },
+  text: ({ brief }) =>
+    lines(
+      `Recorded brief ${brief?.number}.`,
+      'Next: teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"',
+    ),
+});
+
+const briefList = command({
+  name: "brief list",
+  summary: "Show the briefs",
+  effect: "reads",
+  run: (_, { state }) => ({ briefs: state.criteria.briefs }),
+  text: ({ briefs }) => lines(briefs.map(({ number, text }) => `Brief ${number}:\n${indent(text)}`)) || "No brief yet.",
+});
+
+const add = command({
+  name: "criteria add",
+  summary: "Add an acceptance criterion; only the CEO changes one",
+  effect: "writes",
+  forcible: true,
+  args: ["text"],
+  input: () => ({
+    id: f.optional(f.criterionId("its id (default: the next)")),
+    text: f.text("what must be true"),
+    owner: f.name("the role that must make it true; another role verifies it"),
+    check: f.optional(f.shell("a command that passes only when it is true")),
+    brief: f.optional(f.whole("the brief that it answers (default: the latest)", 1)),
+  }),
+  async run({ id: given, text, owner, check, brief }, session) {
+    const { id } = await session.decide((turn) => {
+      const id = given ?? nextCriterionId(turn.state);
+      return {
+        id,
+        events: decideCriterion(turn, id, { text, owner: findRole(turn.state.roster, owner), check, brief }),
+      };
+    });
+    const criterion = findCriterion(session.state, id);
+    return { criterion, next: verifyCommand(session.state.roster, criterion) };
+  },
+  text: ({ criterion, next }) =>
+    lines(`${criterion.id} (${criterion.owner}): ${oneLine(criterion.text, 100)}`, `Once the work has landed: ${next}`),
+});
+
+const verifyOne = command({
+  name: "criteria verify",
+  summary: "Run a criterion's check, and any evidence, on the base; not for its owner",
+  effect: "runs",
+  forcible: true,
+  args: ["id"],
+  input: () => ({
+    id: f.criterionId("the criterion"),
+    evidence: f.optional(f.shell("a command of your own that must pass too")),
+    ...f.runFields(),
+  }),
+  about: (_, session) => tipAbout({}, session),
+  async run({ id, evidence, ...options }, session) {
+    const checked = await (await proofs()).verifyCriterion(
+      session,
+      id,
+      evidence === undefined ? undefined : parseEvidence(evidence),
+      options,
+    );
+    return { ...checked, criterion: findCriterion(session.state, id) };
+  },
+  exit: passOrFail,
+  text: checkedText,
+});
+
+const list = command({
+  name: "criteria list",
+  summary: "List the criteria, each as passed, failed, stale or unproved",
+  effect: "reads",
+  async run(_, session) {
+    const fingerprint = await baseFingerprint(session);
+    return {
+      criteria: Object.values(session.state.criteria.byId).map((criterion) => ({
+        ...criterion,
+        status: standingOf(criterion.proof, fingerprint),
+      })),
+    };
+  },
+  text: ({ criteria }) =>
+    lines(table(criteria.map(({ id, status, owner, text }) => [id, status, owner, oneLine(text, 100)]))) ||
+    "No criterion yet.",
+});
+
+const withReason = () => ({ id: f.criterionId("the criterion"), reason: f.optional(f.text("why")) });
+
+const reopen = command({
+  name: "criteria reopen",
+  summary: "Void a criterion's proof, so that it must be verified anew",
+  effect: "writes",
+  args: ["id"],
+  input: withReason,
+  async run({ id, reason }, session) {
+    await session.commit((turn) => decideReopen(turn, id, reason));
+    return { criterion: findCriterion(session.state, id) };
+  },
+  text: ({ criterion }) => `${criterion.id} is unproved.`,
+});
+
+const rm = command({
+  name: "criteria rm",
+  summary: "Remove a criterion (CEO only)",
+  effect: "writes",
+  forcible: true,
+  args: ["id"],
+  input: withReason,
+  async run({ id, reason }, session) {
+    await session.commit((turn) => decideRemoveCriterion(turn, id, reason));
+    return { removed: id };
+  },
+  text: ({ removed }) => `Removed ${removed}.`,
+});
+
+const verify = command({
+  name: "verify",
+  summary: "Run every stale criterion and test again on the base",
+  effect: "runs",
+  input: () => ({ timeout: f.timeout() }),
+  about: (_, session) => tipAbout({}, session),
+  async run(options, session) {
+    const checked = await (await proofs()).refreshStale(session, options);
+    return { passed: checked.every(({ passed }) => passed), checked };
+  },
+  exit: passOrFail,
+  text: ({ checked }) => lines(checked.map(checkedText)) || "Nothing is stale, so nothing was run.",
+});
+
+export const commands = [briefAdd, briefList, add, verifyOne, list, reopen, rm, verify];

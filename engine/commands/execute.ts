@@ -1,0 +1,85 @@
+import * as z from "zod/mini";
+import { asFailure, Exit, type ExitCode, type Failure, unanswerable } from "../failure.ts";
+import { explainIssue } from "../input.ts";
+import { StaleCache } from "../ledger/stale-cache.ts";
+import { openTeam } from "../project/open.ts";
+import { type Caller, Session } from "../project/session.ts";
+import { parseName } from "../team/roster/names.ts";
+import { lines } from "../text.ts";
+import type { Command, Shape, TeamCommand } from "./command.ts";
+import { coerceAll, fieldsOf, flagOf, shapeOf } from "./signature.ts";
+
+/** What every front end gets back. A failure is an outcome too. */
+export interface Outcome {
+  exit: ExitCode;
+  json: object;
+  /** Made on demand, since a long list costs time that a caller who wants JSON should not pay. */
+  text(): string;
+  failed: boolean;
+}
+
+export type Input = Record<string, unknown>;
+
+export function failureOutcome({ exit, code, message, hint, detail, data }: Failure): Outcome {
+  const json = { error: { code, message, hint, detail }, ...data };
+  return { exit, json, failed: true, text: () => lines(message, detail || undefined, hint) };
+}
+
+/** Validates outside input. The role or instance before a task id is checked, and moves to `taskPrefix`. */
+export function parseInput(command: Command, given: Input, shape = shapeOf(command)): Input {
+  const parsed = z.strictObject(shape).safeParse(coerceAll(fieldsOf(shape), given), { reportInput: true });
+  if (!parsed.success) {
+    const nameOf = (key: string): string => (command.args?.includes(key) ? `<${key}>` : flagOf(key));
+    const issues = parsed.error.issues.slice(0, 5).map((issue) => explainIssue(issue, nameOf(String(issue.path[0]))));
+    throw unanswerable("bad-input", `${issues.join("; ")}.`, `Run \`teamwork ${command.name} --help\`.`);
+  }
+  const input: Input = parsed.data;
+  const [, prefix, id] = /^(.+)[: ](T-\d+)$/.exec(String(input.task)) ?? [];
+  return prefix === undefined ? input : { ...input, task: id, taskPrefix: parseName(prefix).instance };
+}
+
+export async function withSession<T>(
+  command: Command,
+  input: Input,
+  caller: Caller,
+  use: (session: Session) => T | Promise<T>,
+): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    let session: Session | undefined;
+    try {
+      const doer = command.doer && (input[command.doer] as string | undefined);
+      session = new Session(await openTeam(caller), caller, { doer, force: input.force as string | undefined });
+      return await use(session);
+    } catch (error) {
+      if (!(error instanceof StaleCache) || session?.wrote || attempt > 1) throw error;
+    } finally {
+      session?.team.close();
+    }
+  }
+}
+
+function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {
+  return withSession(command, input, caller, async (session) => {
+    if (caller.by !== undefined) session.requireActor();
+    return command.run(input, session);
+  });
+}
+
+/** Runs a command on input that `parseInput` has passed. It never throws. */
+export async function perform(command: Command, input: Input, caller: Caller): Promise<Outcome> {
+  try {
+    const json = "runBare" in command ? await command.runBare(input, caller) : await runOnTeam(command, input, caller);
+    return { exit: command.exit?.(json) ?? Exit.yes, json, failed: false, text: () => command.text(json, input) };
+  } catch (error) {
+    return failureOutcome(asFailure(error));
+  }
+}
+
+/** The one way in for a front end: validates, runs, and turns whatever happens into an outcome. */
+export async function execute(command: Command, given: Input, caller: Caller): Promise<Outcome> {
+  try {
+    return await perform(command, parseInput(command, given), caller);
+  } catch (error) {
+    return failureOutcome(asFailure(error));
+  }
+}

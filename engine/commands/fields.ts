@@ -1,0 +1,133 @@
+import * as z from "zod/mini";
+import { LAYERS } from "../team/roster/roles.ts";
+import { PRIORITIES } from "../team/tasks/task.ts";
+
+/** The kinds of input that commands share. Each takes the words that help, the manual and tools show for it. */
+
+const MIB = 1024 * 1024;
+
+export function about<T extends z.ZodMiniType>(schema: T, help: string): T {
+  return schema.check(z.describe(help));
+}
+
+export const optional = z.optional;
+
+function filled(): z.core.$ZodCheck<string> {
+  return z.refine((value: string) => /\S/.test(value) && !value.includes("\0"), "expected some text");
+}
+
+export function text(help: string): z.ZodMiniString<string> {
+  return about(maybeEmpty(), help).check(filled());
+}
+
+/** For a field that an empty value clears. */
+export function maybeEmpty(help = ""): z.ZodMiniString<string> {
+  const fits = z.refine<string>((value) => Buffer.byteLength(value) <= MIB, "over the limit of 1 MiB for a text");
+  return z.string().check(fits, z.describe(help));
+}
+
+export function title(help: string): z.ZodMiniString<string> {
+  const fits = (value: string): boolean => value.length <= 1000 || (value.length <= 2000 && [...value].length <= 1000);
+  return z.string().check(filled(), z.refine(fits, "over the limit of 1,000 characters for a title"), z.describe(help));
+}
+
+/** The system passes at most 128 KiB as one argument. */
+export function shell(help: string): z.ZodMiniString<string> {
+  const fits = z.refine<string>(
+    (value) => Buffer.byteLength(value) <= 100 * 1024,
+    "over the limit of 100 KiB for a command",
+  );
+  return z.string().check(filled(), fits, z.describe(help));
+}
+
+function matching(pattern: RegExp, expected: string, help: string): z.ZodMiniString<string> {
+  return z.string().check(z.regex(pattern, `expected ${expected}`), z.describe(help));
+}
+
+/** A role or an instance. The rules check it against the roster. */
+export function name(help: string): z.ZodMiniString<string> {
+  return matching(/^[a-z][a-z\d-]{0,40}$/i, "a role or an instance, such as developer-1", help);
+}
+
+/** The name of a gate, an area or a provider. */
+export function label(help: string): z.ZodMiniString<string> {
+  return matching(
+    /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{N}_.:/ -]{0,63}$/u,
+    "a short name of letters, digits and hyphens",
+    help,
+  ).check(z.toLowerCase());
+}
+
+export function id(prefix: string, help: string): z.ZodMiniString<string> {
+  return matching(new RegExp(`^${prefix}-\\d{4,9}$`), `an id such as ${prefix}-0001`, help);
+}
+
+export function criterionId(help: string): z.ZodMiniString<string> {
+  return matching(/^AC-[A-Za-z\d][A-Za-z\d.-]{0,30}$/, "an id such as AC-1", help);
+}
+
+/** A task's id, perhaps after a role or an instance. The command's handler gets the id alone. */
+export function task(help = "the task"): z.ZodMiniString<string> {
+  return matching(/^(?:[A-Za-z][A-Za-z\d-]*[: ])?T-\d{4,9}$/, "a task id such as T-0007", help);
+}
+
+export function flag(help: string): z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> {
+  return optional(about(z.boolean(), help));
+}
+
+export function whole(help: string, least = 0, most = Number.MAX_SAFE_INTEGER): z.ZodMiniNumberFormat {
+  return z.int().check(z.minimum(least), z.maximum(most), z.describe(help));
+}
+
+export function positive(help: string): z.ZodMiniNumber<number> {
+  return z.number().check(z.positive(), z.describe(help));
+}
+
+/** Front ends match a choice in any letter case. */
+export function choice<const T extends readonly string[]>(
+  values: T,
+  help: string,
+): z.ZodMiniEnum<{ [V in T[number]]: V }> {
+  return about(z.enum(values), help) as z.ZodMiniEnum<{ [V in T[number]]: V }>;
+}
+
+export const priority = (help: string) => choice(PRIORITIES, help);
+export const layer = (help: string) => choice(LAYERS, help);
+
+/** On the command line: repeatable, and each value may hold several with commas between. */
+export function list<T extends z.ZodMiniType>(item: T, help: string, what = "items"): z.ZodMiniArray<T> {
+  return z
+    .array(item)
+    .check(z.maxLength(1000, `over the limit of 1,000 ${what}`), z.meta({ description: help, commas: true }));
+}
+
+/** On the command line: repeatable, and commas are part of the value. */
+export function repeated<T extends z.ZodMiniType>(item: T, help: string): z.ZodMiniArray<T> {
+  return z.array(item).check(z.maxLength(1000, "over the limit of 1,000 items"), z.describe(help));
+}
+
+export function glob(): z.ZodMiniString<string> {
+  return matching(
+    /^(?![!/])(?!(.*\/)?\.\.(\/|$))[^\0\n]{1,1000}$/,
+    "a glob inside the project, such as src/api/**",
+    "",
+  );
+}
+
+export const limit = () => optional(whole("the most rows to show; 0 shows all (default 50)"));
+
+export function paged<T>(rows: readonly T[], most = 50): T[] {
+  return rows.slice(0, most === 0 ? undefined : most);
+}
+
+/** What may travel with any run. */
+export function runFields() {
+  return {
+    artifact: optional(repeated(text(""), "a file to hash and keep with the run")),
+    baseline: optional(text("what the result is compared with")),
+    replay: optional(text("how someone else can repeat it")),
+    timeout: timeout(),
+  };
+}
+
+export const timeout = () => optional(positive("seconds before a run is ended, in place of RunTimeoutMinutes"));

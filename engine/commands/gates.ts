@@ -1,0 +1,114 @@
+import { refusal, unanswerable } from "../failure.ts";
+import type { Revision } from "../git/revisions.ts";
+import type { Session } from "../project/session.ts";
+import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
+import { findOpenTask } from "../team/tasks/lookup.ts";
+import { lines, oneLine, short, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { passOrFail, runLine } from "./run-forms.ts";
+
+const add = command({
+  name: "gates add",
+  summary: "Add a gate; only the CEO changes one",
+  effect: "writes",
+  forcible: true,
+  args: ["name"],
+  input: () => ({
+    name: f.label("such as lint, types, test, build or live"),
+    command: f.shell("what to run, from the top of the checkout"),
+  }),
+  async run({ name, command: run }, session) {
+    await session.commit((turn) => decideGate(turn, { name, command: run }));
+    return { gate: findGate(session.state.gates, name) };
+  },
+  text: ({ gate }) => `Gate ${gate.name}: ${oneLine(gate.command)}`,
+});
+
+const list = command({
+  name: "gates list",
+  summary: "List the gates in the order that they run",
+  effect: "reads",
+  run: (_, { state }) => ({ gates: state.gates.list, waiver: state.gates.waiver }),
+  text: ({ gates, waiver }) =>
+    lines(
+      table(gates.map(({ name, command: run }) => [name, oneLine(run)])),
+      gates.length === 0 && `No gates${waiver ? `: ${oneLine(waiver)}` : "."}`,
+    ),
+});
+
+const rm = command({
+  name: "gates rm",
+  summary: "Remove a gate (CEO only)",
+  effect: "writes",
+  forcible: true,
+  args: ["name"],
+  input: () => ({ name: f.label("the gate"), reason: f.optional(f.text("why")) }),
+  async run({ name, reason }, session) {
+    await session.commit((turn) => decideRemoveGate(turn, name, reason));
+    return { removed: name };
+  },
+  text: ({ removed }) => `Removed the gate ${removed}.`,
+});
+
+const none = command({
+  name: "gates none",
+  summary: "Record why the project has no gate (CEO only)",
+  effect: "writes",
+  args: ["reason"],
+  input: () => ({ reason: f.text("why") }),
+  async run({ reason }, session) {
+    await session.commit((turn) => decideWaiveGates(turn, reason));
+    return { waiver: session.state.gates.waiver };
+  },
+  text: () => "Recorded: the project has no gate.",
+});
+
+async function revisionToGate({ task }: { task?: string }, { team, state }: Session): Promise<Revision> {
+  const [{ worktreeOf }, { workingRevision }] = await Promise.all([
+    import("../delivery/branches.ts"),
+    import("../git/changes.ts"),
+  ]);
+  const checkout = task === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(state, task));
+  const revision = await workingRevision(checkout);
+  if (revision) return revision;
+  throw unanswerable("no-commit", `${checkout} has no commit yet.`, "Make a first commit.");
+}
+
+const run = command({
+  name: "gates run",
+  summary: "Run the gates on a clean copy of this checkout as it stands, uncommitted changes included",
+  effect: "runs",
+  args: ["names"],
+  input: () => ({
+    names: f.optional(f.list(f.label(""), "only these gates")),
+    task: f.optional(f.task("use this task's worktree")),
+    fresh: f.flag("run a gate even where it has passed on this tree"),
+    timeout: f.timeout(),
+  }),
+  about: async (input, session) => (await revisionToGate(input, session)).tree,
+  async run({ names, task, fresh, timeout }, session) {
+    const { gates } = session.state;
+    if (gates.list.length === 0) {
+      throw refusal(
+        "no-gate",
+        "There is no gate, so nothing was checked.",
+        'Run `teamwork gates add test --command "<command>"`.',
+      );
+    }
+    const only = names?.map((name) => findGate(gates, name));
+    const revision = await revisionToGate({ task }, session);
+    const runs = await (await import("../evidence/gates.ts")).runGates(session, revision, {
+      task: task ?? session.taskHere()?.id,
+      only,
+      fresh,
+      timeout,
+    });
+    return { passed: runs.every(({ exit }) => exit === 0), tree: revision.tree, runs };
+  },
+  exit: passOrFail,
+  text: ({ passed, tree, runs }) =>
+    lines(`The gates ${passed ? "pass" : "FAIL"} on tree ${short(tree)}.`, runs.map(runLine)),
+});
+
+export const commands = [add, list, rm, none, run];

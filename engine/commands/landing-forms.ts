@@ -1,0 +1,36 @@
+import type { Landing } from "../delivery/land.ts";
+import { Failure } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { lines, short } from "../text.ts";
+import { runLine } from "./run-forms.ts";
+import { briefText, detail, type TaskDetail } from "./task-forms.ts";
+
+export interface Delivered extends Landing {
+  task: TaskDetail;
+}
+
+/** Runs a step of delivery. Whether it ends in yes or no, the answer shows the task as it then is. */
+export async function deliver(session: Session, id: string, step: () => Promise<Landing>): Promise<Delivered> {
+  try {
+    return { ...(await step()), task: detail(session, id) };
+  } catch (error) {
+    const known = error instanceof Failure && session.state.past(id).length > 0;
+    throw known ? error.with({ data: { ...error.data, task: detail(session, id) } }) : error;
+  }
+}
+
+export async function landIfApproved(
+  session: Session,
+  id: string,
+  runs: Landing["runs"],
+  options: { noMerge?: boolean; fresh?: boolean },
+): Promise<Landing> {
+  if (options.noMerge || !session.state.tasks[id]?.approval) return { runs, notes: [] };
+  const landing = await (await import("../delivery/land.ts")).land(session, id, options.fresh);
+  return { ...landing, runs: [...runs, ...landing.runs] };
+}
+
+export function deliveredText({ task, runs, notes }: Delivered): string {
+  const done = task.mergeCommit ? `${task.id} landed as ${short(task.mergeCommit)}.` : `${task.id} is done.`;
+  return lines(runs.map(runLine), task.status === "done" ? done : briefText({ task }), notes);
+}

@@ -1,0 +1,83 @@
+import { Exit } from "../failure.ts";
+import type { Restoration } from "../ledger/restore.ts";
+import { findTeam } from "../project/open.ts";
+import { maskText } from "../secrets/mask.ts";
+import { parseName } from "../team/roster/names.ts";
+import { count, lines, short } from "../text.ts";
+import { bareCommand, command } from "./command.ts";
+import { eventLine } from "./event-forms.ts";
+import { withSession } from "./execute.ts";
+import * as f from "./fields.ts";
+
+const integrity = () => import("../project/integrity.ts");
+
+const MOST_EVENTS_SHOWN = 10;
+
+const show = command({
+  name: "ledger show",
+  summary: "Show the latest records",
+  effect: "reads",
+  input: () => ({ tail: f.optional(f.whole("how many; 0 shows all (default 20)")) }),
+  run: async ({ tail = 20 }, { team }) => ({
+    records: await team.store.last(team.head, tail === 0 ? team.head.seq : tail),
+    total: team.head.seq,
+  }),
+  text: ({ records }) =>
+    lines(
+      records.flatMap((record) => [
+        ...record.events.slice(0, MOST_EVENTS_SHOWN).map((event) => eventLine(record, event)),
+        ...(record.events.length > MOST_EVENTS_SHOWN
+          ? [`#${record.seq} and ${record.events.length - MOST_EVENTS_SHOWN} more events`]
+          : []),
+      ]),
+    ),
+});
+
+const verify = bareCommand({
+  name: "ledger verify",
+  summary: "Rehash the ledger, and check it against the last known head and every landing's trailer",
+  effect: "reads",
+  runBare: async (_, caller) => (await integrity()).verifyLedger(findTeam(caller)),
+  exit: ({ intact }) => (intact ? Exit.yes : Exit.no),
+  text: ({ intact, records, head, trailers, problems, gaps }) =>
+    lines(
+      intact
+        ? `Intact: ${count(records, "record")}, head ${short(head)}, ${count(trailers, "commit trailer")} checked.`
+        : "The ledger is NOT intact.",
+      problems,
+      gaps,
+      !intact && "Run `teamwork ledger restore`; it keeps whatever it replaces.",
+    ),
+});
+
+const restore = bareCommand({
+  name: "ledger restore",
+  summary: "Put the ledger back from its copy in git's directory, keeping whatever it replaces",
+  effect: "writes",
+  input: () => ({ acceptLoss: f.optional(f.text("go on without records that are gone from both, for this reason")) }),
+  async runBare({ acceptLoss }, caller): Promise<Partial<Restoration> & { restored: boolean }> {
+    const place = findTeam(caller);
+    const { restoreTeamLedger, verifyLedger } = await integrity();
+    const typed = caller.env.TEAMWORK_AGENT || caller.by || "ceo";
+    const by = parseName(typed).instance ?? typed.toLowerCase();
+    const { intact } = await verifyLedger(place);
+    const restoration = intact
+      ? undefined
+      : await restoreTeamLedger(place, by, acceptLoss && (await maskText(acceptLoss)));
+    await withSession(restore, {}, caller, async (session) => {
+      (await import("../project/create.ts")).furnishTree(place.project, session.team.paths);
+      await session.commit(() => []);
+    });
+    return { restored: !intact, ...restoration };
+  },
+  text: ({ restored, records = 0, from, keptAt, lost }) =>
+    restored
+      ? lines(
+          `Restored ${count(records, "record")} from ${from}.`,
+          keptAt && `What was there is kept in the team tree, at ${keptAt}.`,
+          lost !== undefined && `The loss of at least ${count(lost, "record")} is on record.`,
+        )
+      : "The ledger is intact; nothing was replaced.",
+});
+
+export const commands = [show, verify, restore];

@@ -1,0 +1,37 @@
+import { decideClear } from "../team/overrides/rules.ts";
+import { lines, oneLine } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+
+const list = command({
+  name: "override list",
+  summary: "List the uses of --force that hold off STOP",
+  effect: "reads",
+  run: (_, { state }) => ({ overrides: Object.values(state.overrides) }),
+  text: ({ overrides }) =>
+    lines(
+      overrides.map(
+        ({ id, by, subject, reason, refused }) =>
+          `${id} by ${by} on ${subject}: ${oneLine(reason, 200)}\n  It overrode: ${oneLine(refused, 300)}`,
+      ),
+    ) || "No override is in force.",
+});
+
+const clear = command({
+  name: "override clear",
+  summary: "Accept an override, or all of them (CEO only)",
+  effect: "writes",
+  args: ["id"],
+  input: () => ({
+    id: f.optional(f.title("an override's id or its subject, such as a task (default: all)")),
+    all: f.flag("clear all (the default)"),
+    reason: f.optional(f.text("why it is acceptable")),
+  }),
+  async run({ id, reason }, session) {
+    const events = await session.commit((turn) => decideClear(turn, id?.replace(/^.*[: ](?=T-\d+$)/, ""), reason));
+    return { cleared: events.flatMap((event) => (event.type === "override.cleared" ? event.override : [])) };
+  },
+  text: ({ cleared }) => `Cleared ${cleared.join(", ")}.`,
+});
+
+export const commands = [list, clear];

@@ -1,0 +1,117 @@
+import { refusal, unanswerable } from "../failure.ts";
+import { decideWaiveLanding } from "../team/review/landing.ts";
+import { closedTasks, findTask, taskOfPr } from "../team/tasks/lookup.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { lacksRight, requireRight } from "../team/turn.ts";
+import { indent, lines, oneLine, short, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { deliver, deliveredText } from "./landing-forms.ts";
+import { assignmentLines, detail, moreRows } from "./task-forms.ts";
+
+function recordOf(
+  task: Pick<Task, "id" | "pr" | "title" | "status" | "owner" | "branch" | "approval" | "mergeCommit">,
+) {
+  const open = task.approval ? "approved" : task.status === "review" ? "open" : "rework";
+  const status =
+    task.status === "dropped" ? "closed" : task.status === "done" ? (task.approval ? "merged" : "closed") : open;
+  return {
+    id: task.pr ?? "",
+    task: task.id,
+    title: task.title,
+    status,
+    author: task.owner,
+    branch: task.branch,
+    mergeCommit: task.mergeCommit,
+  };
+}
+
+const open = command({
+  name: "pr open",
+  summary: "Print the pull-request record that a task's submission opened",
+  effect: "reads",
+  args: ["task"],
+  doer: "agent",
+  input: () => ({ task: f.task(), agent: f.optional(f.name("its author")) }),
+  run({ task: id }, session) {
+    const task = findTask(session.state, id);
+    const shown = detail(session, id);
+    if (!task.pr)
+      throw refusal(
+        "not-submitted",
+        `${id} has no pull request: a self-check opens it.`,
+        `Run \`${shown.next ?? `teamwork trace ${id}`}\`.`,
+      );
+    return {
+      pr: {
+        ...recordOf(task),
+        base: session.settings.Base,
+        commit: task.submission?.commit,
+        note: task.submission?.note,
+      },
+      task: shown,
+    };
+  },
+  text: ({ pr, task }) =>
+    lines(
+      `${pr.id} ${pr.status}: ${oneLine(pr.title)}`,
+      `${pr.task} by ${pr.author}${pr.commit ? `, ${pr.branch} at ${short(pr.commit)} into ${pr.base}` : ""}`,
+      assignmentLines(task),
+      pr.note && `Note: ${indent(pr.note).trimStart()}`,
+      task.next && `Next: ${task.next}`,
+    ),
+});
+
+const list = command({
+  name: "pr list",
+  summary: "List the open pull-request records",
+  effect: "reads",
+  input: () => ({ all: f.flag("add merged and closed ones"), limit: f.limit() }),
+  run({ all, limit }, { state }) {
+    const closed = all ? closedTasks(state).map(({ event }) => ({ ...event, id: event.task })) : [];
+    const prs = [...Object.values(state.tasks), ...closed].filter((task) => task.pr);
+    return { prs: f.paged(prs, limit).map(recordOf), total: prs.length };
+  },
+  text: ({ prs, total }) =>
+    lines(
+      table(prs.map(({ id, status, task, author = "", title }) => [id, status, task, author, oneLine(title, 80)])),
+      moreRows(prs.length, total),
+    ) || "No pull requests.",
+});
+
+const merge = command({
+  name: "pr merge",
+  summary: "Land an approved pull request (a reviewer or the CEO)",
+  effect: "runs",
+  args: ["pr"],
+  input: () => ({
+    pr: f.optional(f.id("P", "the pull request")),
+    task: f.optional(f.task("its task, in place of --pr")),
+    fresh: f.flag("run a gate even where it has passed on this tree"),
+  }),
+  run({ pr, task: named, fresh }, session) {
+    const task = pr === undefined ? named : taskOfPr(session.state, pr);
+    if (task === undefined)
+      throw unanswerable("bad-input", "No pull request was named.", "Add --pr <id>; `teamwork pr list` has them.");
+    const exempt = findTask(session.state, task).exempt === true;
+    if (!exempt && lacksRight(session.turn(), "direct", ""))
+      requireRight(session.turn(), "review", "land a pull request");
+    return deliver(session, task, async () => (await import("../delivery/land.ts")).land(session, task, fresh));
+  },
+  text: deliveredText,
+});
+
+const waive = command({
+  name: "pr waive",
+  summary: "Accept that a landing was taken out of the base on purpose (CEO only)",
+  effect: "writes",
+  args: ["task"],
+  input: () => ({ task: f.task(), reason: f.text("why") }),
+  async run({ task, reason }, session) {
+    await session.commit((turn) => decideWaiveLanding(turn, task, reason));
+    return { waived: task };
+  },
+  text: ({ waived }) => `The base need no longer hold ${waived}.`,
+});
+
+export const commands = [open, list, merge, waive];

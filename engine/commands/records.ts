@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { unanswerable } from "../failure.ts";
+import { readText } from "../files/read.ts";
+import { findRole, parseName } from "../team/roster/names.ts";
+import { closedTasks } from "../team/tasks/lookup.ts";
+import { indent, lines, oneLine, short } from "../text.ts";
+import { command } from "./command.ts";
+import { eventLine } from "./event-forms.ts";
+import * as f from "./fields.ts";
+import { moreRows } from "./task-forms.ts";
+
+const trace = command({
+  name: "trace",
+  summary: "Show everything recorded about a task, criterion, test, pull request or run",
+  effect: "reads",
+  args: ["id"],
+  input: () => ({
+    id: f.title("such as T-0007, AC-1, TS-0001, P-0001 or R-0001"),
+    limit: f.optional(f.whole("the most events to show, the latest; 0 shows all (default 50)")),
+  }),
+  run({ id: typed, limit }, { state, team }) {
+    const [, prefix, id = ""] = /^(?:(.+)[: ](?=T-))?([A-Z]+-[\w.-]+)$/.exec(typed) ?? [];
+    if (prefix) parseName(prefix);
+    const all = id === "" ? [] : state.past(id);
+    if (all.length === 0)
+      throw unanswerable(
+        "unknown-id",
+        `Nothing is recorded about "${oneLine(typed, 80)}".`,
+        "Give an exact id, such as T-0007.",
+      );
+    const log = id.startsWith("R-") ? readText(join(team.paths.logs, `${id}.log`)) : undefined;
+    return { id, events: f.paged(all.toReversed(), limit).reverse(), total: all.length, log };
+  },
+  text: ({ events, total, log }) =>
+    lines(
+      events.map((happening) => eventLine(happening, happening.event)),
+      moreRows(events.length, total),
+      log && indent(log.trimEnd()),
+    ),
+});
+
+const archive = command({
+  name: "archive",
+  summary: "List closed tasks, the latest first: who did each, who passed it, and its commit",
+  effect: "reads",
+  input: () => ({ agent: f.optional(f.name("only what this instance, or role, did or reviewed")), limit: f.limit() }),
+  run({ agent, limit }, { state }) {
+    const name = agent?.toLowerCase();
+    if (name !== undefined && !state.roster.retired.includes(name)) findRole(state.roster, name);
+    const involved = (lane = ""): boolean => lane === name || lane.replace(/-\d+$/, "") === name;
+    const all = closedTasks(state).filter(
+      ({ event }) => name === undefined || involved(event.owner) || event.reviewedBy?.some(involved),
+    );
+    const tasks = f
+      .paged(all.toReversed(), limit)
+      .map(({ at, event: { type: _, task: id, stranded: _s, ...rest } }) => ({ id, ...rest, closedAt: at }));
+    return { tasks, total: all.length };
+  },
+  text: ({ tasks, total }) =>
+    lines(
+      tasks.map(({ id, how, mergeCommit, owner, reviewedBy = [], title, reason }) => {
+        const who = [
+          owner && `by ${owner}`,
+          reviewedBy.length > 0 && `passed by ${reviewedBy.join(" and ")}`,
+          reason && oneLine(reason, 80),
+        ]
+          .filter(Boolean)
+          .join(", ");
+        return `${id} ${how}${mergeCommit ? ` ${short(mergeCommit)}` : ""}: ${oneLine(title, 80)}${who && ` (${who})`}`;
+      }),
+      moreRows(tasks.length, total),
+    ) || "No closed tasks.",
+});
+
+export const commands = [trace, archive];

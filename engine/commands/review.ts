@@ -1,0 +1,120 @@
+import type { Packet } from "../delivery/packet.ts";
+import { parseEvidence } from "../evidence/claim.ts";
+import { unanswerable } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { decideNextReview, decideReviewClaim, decideReviewRelease, reviewQueue } from "../team/review/claims.ts";
+import type { Opinion } from "../team/review/verdict.ts";
+import { backlogOf } from "../team/tasks/backlog.ts";
+import { lines } from "../text.ts";
+import { command, type InputOf } from "./command.ts";
+import * as f from "./fields.ts";
+import { type Delivered, deliver, deliveredText, landIfApproved } from "./landing-forms.ts";
+import { packetText, type QueueRow, queueRow, queueText } from "./review-forms.ts";
+import { detail, findingLine, type TaskDetail } from "./task-forms.ts";
+
+const input = () => ({
+  task: f.optional(f.task("the deliverable")),
+  queue: f.flag("list what waits for a verdict"),
+  next: f.flag("claim the next deliverable, and show its packet"),
+  claim: f.flag("claim this deliverable"),
+  release: f.flag("give the claim up"),
+  packet: f.flag("show the goal, diff summary, runs and earlier findings"),
+  result: f.optional(f.choice(["pass", "fail"], "the verdict; a pass lands the work")),
+  evidence: f.optional(f.shell("for a pass: a command, run in a clean checkout of the pinned commit")),
+  findings: f.optional(f.repeated(f.text(""), "for a fail: what is wrong")),
+  report: f.optional(f.text("a JSON review from which the verdict is derived, or - for standard input")),
+  resolve: f.optional(f.list(f.text(""), "for a pass: other reviewers' findings that you have seen fixed")),
+  note: f.optional(f.text("anything else to record")),
+  noMerge: f.flag("approve without landing"),
+  fresh: f.flag("run a gate even where it has passed on this tree"),
+  limit: f.limit(),
+  ...f.runFields(),
+});
+
+type Input = InputOf<ReturnType<typeof input>>;
+
+type Result =
+  | { queue: QueueRow[]; total: number }
+  | { task: TaskDetail; packet?: Packet }
+  | (Delivered & { result: "pass" | "fail" });
+
+function badInput(message: string): Error {
+  return unanswerable("bad-input", message, "Run `teamwork review --help`.");
+}
+
+async function withPacket(session: Session, id: string): Promise<Result> {
+  return { task: detail(session, id), packet: await (await import("../delivery/packet.ts")).reviewPacket(session, id) };
+}
+
+async function opinionOf(
+  { report, result, findings = [], resolve = [] }: Input,
+  session: Session,
+): Promise<Opinion & { summary?: string }> {
+  if (report !== undefined) {
+    const { summary, ...rest } = (await import("./review-report.ts")).readReport(session.caller.cwd, report);
+    return { report: rest, summary };
+  }
+  if (result === "pass") return { result, resolve };
+  if (findings.length === 0) throw badInput("A fail needs --findings, which its author will read.");
+  return { result: "fail", findings };
+}
+
+async function rule(task: string, given: Input, session: Session): Promise<Result> {
+  const { giveVerdict } = await import("../delivery/review.ts");
+  const opinion = await opinionOf(given, session);
+  const evidence = given.evidence === undefined ? undefined : parseEvidence(given.evidence);
+  // Findings given with a pass, and evidence given with a fail, decide nothing and are kept as remarks.
+  const remarks = given.result === "fail" ? given.evidence : given.findings;
+  const note = lines(given.note, opinion.summary, remarks) || undefined;
+  let result: "pass" | "fail" = "fail";
+  const delivered = await deliver(session, task, async () => {
+    const verdict = await giveVerdict(session, { ...given, task, opinion, evidence, note, stated: given.result });
+    result = verdict.result;
+    return landIfApproved(session, task, verdict.runs, given);
+  });
+  return { ...delivered, result };
+}
+
+export const commands = [
+  command({
+    name: "review",
+    summary: "List, claim, read or rule on submitted work; a pass lands it",
+    effect: "runs",
+    forcible: true,
+    args: ["task"],
+    input,
+    slow: ({ result, report }) => result === "pass" || report !== undefined,
+    async run(given, session): Promise<Result> {
+      const { task, queue, next, claim, release, packet, result, report } = given;
+      const verdict = result !== undefined || report !== undefined;
+      if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
+        throw badInput("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
+      }
+      if (next) return withPacket(session, (await session.decide(decideNextReview)).task.id);
+      if (queue || (task === undefined && !(claim || release || packet || verdict))) {
+        const waiting = reviewQueue(backlogOf(session.turn()).held);
+        return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
+      }
+      if (task === undefined) throw badInput("Name the task.");
+      if (verdict) return rule(task, given, session);
+      if (given.evidence ?? given.findings) throw badInput("Give the verdict too: --result pass or --result fail.");
+      if (!claim && !release) return withPacket(session, task);
+      await session.commit((turn) => (claim ? decideReviewClaim : decideReviewRelease)(turn, task));
+      return { task: detail(session, task) };
+    },
+    text: (result) => {
+      if ("queue" in result) return queueText(result.queue, result.total);
+      if ("result" in result) {
+        const { id, owner, findings } = result.task;
+        return result.result === "pass"
+          ? deliveredText(result)
+          : lines(`${id} failed review, and is back with ${owner}.`, findings.map(findingLine));
+      }
+      const { task, packet } = result;
+      if (packet) return packetText(task, packet);
+      return task.claimedBy
+        ? lines(`${task.claimedBy} is reviewing ${task.id}.`, `Next: teamwork review ${task.id} --packet`)
+        : `${task.id} is unclaimed.`;
+    },
+  }),
+];

@@ -1,0 +1,128 @@
+import { findInstance, managerOf } from "../team/roster/names.ts";
+import { ROLES, roleOf } from "../team/roster/roles.ts";
+import { decideHire, decideRetire, rosterWarnings, vacancies } from "../team/roster/staffing.ts";
+import type { TeamState } from "../team/state.ts";
+import { lines, table } from "../text.ts";
+import { LAYOUT, reportingTree } from "../views/roster.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+
+export function vacancyLines(vacant: ReturnType<typeof vacancies>): string[] {
+  const covers = [...new Set(vacant.map(({ coveredBy }) => coveredBy))];
+  return covers.map(
+    (cover) =>
+      `Unstaffed, so ${cover} does their work: ${vacant.flatMap(({ role, coveredBy }) => (coveredBy === cover ? role : [])).join(", ")}`,
+  );
+}
+
+function members({ roster, tasks }: TeamState, names: readonly string[]) {
+  const held = Object.values(tasks).filter((task) => task.owner !== undefined);
+  return names.map((name) => ({
+    name,
+    role: roleOf(name),
+    reportsTo: managerOf(roster, name),
+    layer: ROLES[roleOf(name)].layer,
+    holds: held.filter((task) => task.owner === name || task.claim?.by === name).map(({ id }) => id),
+  }));
+}
+
+const add = command({
+  name: "roster add",
+  summary: "Add instances; a bare developer, tester, reviewer or designer gets the next number",
+  effect: "writes",
+  forcible: true,
+  args: ["names"],
+  input: () => ({
+    names: f.list(f.name(""), "roles or instances"),
+    provider: f.optional(f.label("the provider whose cap they count against")),
+  }),
+  async run({ names, provider }, session) {
+    const events = await session.commit((turn) => decideHire(turn, names, provider));
+    return { added: events.flatMap((event) => (event.type === "instance.joined" ? event.instance : [])) };
+  },
+  text: ({ added }) => (added.length > 0 ? `Added ${added.join(", ")}.` : "Already on the roster."),
+});
+
+const retire = command({
+  name: "roster retire",
+  summary: "Take an instance off the roster; its tasks go back to their queues",
+  effect: "writes",
+  forcible: true,
+  args: ["agent"],
+  input: () => ({ agent: f.name("the instance") }),
+  async run({ agent }, session) {
+    const retired = findInstance(session.state.roster, agent);
+    const events = await session.commit((turn) => decideRetire(turn, findInstance(turn.state.roster, retired)));
+    return {
+      retired,
+      released: events.flatMap((event) => ("task" in event ? (event.task ?? []) : [])),
+      warnings: rosterWarnings(session.state.roster),
+    };
+  },
+  text: ({ retired, released, warnings }) =>
+    lines(`Retired ${retired}.`, released.length > 0 && `Released ${released.join(", ")}.`, warnings),
+});
+
+const list = command({
+  name: "roster list",
+  summary: "List the instances and what each holds",
+  effect: "reads",
+  run: (_, { state }) => ({
+    instances: members(
+      state,
+      state.roster.instances.map(({ name }) => name),
+    ),
+    vacancies: vacancies(state.roster),
+  }),
+  text: ({ instances }) =>
+    lines(
+      table(
+        instances.map(({ name, reportsTo, layer, holds }) => [
+          name,
+          `reports to ${reportsTo}`,
+          `${layer} tests`,
+          holds.join(" "),
+        ]),
+      ),
+    ),
+});
+
+const map = command({
+  name: "map",
+  summary: "Show the team's layout and who reports to whom",
+  effect: "reads",
+  run: (_, { team, state, settings }) => ({
+    team: team.name,
+    project: team.project.root,
+    tree: team.paths.tree,
+    base: settings.Base,
+    reporting: reportingTree(state.roster),
+    vacancies: vacancies(state.roster),
+  }),
+  text: ({ team, tree, base, reporting, vacancies: vacant }) =>
+    lines(
+      `Team ${team}, landing on ${base}`,
+      reporting,
+      vacancyLines(vacant),
+      tree,
+      table(LAYOUT.map(([path, holds]) => [`  ${path}`, holds])),
+    ),
+});
+
+const whoami = command({
+  name: "whoami",
+  summary: "Show who a command would act as here",
+  effect: "reads",
+  run(_, session) {
+    const [{ name: agent, ...member }] = members(session.state, [session.by]) as [ReturnType<typeof members>[number]];
+    return { agent, ...member, team: session.team.name, task: session.taskHere()?.id ?? null };
+  },
+  text: ({ agent, team, reportsTo, holds, task }) =>
+    lines(
+      `${agent}, in the team ${team}, reporting to ${reportsTo}.`,
+      holds.length > 0 && `Holds ${holds.join(", ")}.`,
+      task && `This is the worktree of ${task}.`,
+    ),
+});
+
+export const commands = [add, retire, list, map, whoami];

@@ -1,0 +1,37 @@
+import type { GateRun } from "../evidence/gates.ts";
+import type { Checked } from "../evidence/proofs.ts";
+import { Exit, type ExitCode } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { outcomeOf } from "../team/runs/run.ts";
+import { indent, lines, oneLine, short } from "../text.ts";
+
+export function runLine(run: GateRun): string {
+  const time = run.cached ? "earlier on this tree" : `in ${(run.ms / 1000).toFixed(1)} s`;
+  return lines(
+    `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${run.run}): ${oneLine(run.command, 100)}`,
+    run.exit !== 0 && run.claimed && `    It was claimed to give: ${oneLine(run.claimed, 200)}`,
+    run.tail ? indent(run.tail, "    ") : undefined,
+  );
+}
+
+export function checkedText({ id, passed, commit, runs }: Checked): string {
+  return lines(`${id} ${passed ? "passed" : "FAILED"} at ${short(commit)}.`, runs.map(runLine));
+}
+
+export function passOrFail({ passed }: { passed: boolean }): ExitCode {
+  return passed ? Exit.yes : Exit.no;
+}
+
+/** For `about`: the commit at the tip of the task's branch, or of the base. */
+export async function tipAbout(
+  { task }: { task?: string },
+  { team, state, settings }: Session,
+): Promise<string | undefined> {
+  const branch = task === undefined ? settings.Base : state.tasks[task]?.branch;
+  return branch && (await (await import("../git/revisions.ts")).branchTip(team.project.root, branch))?.commit;
+}
+
+/** The code on the base now, against which a proof is fresh or stale. */
+export async function baseFingerprint({ team }: Session): Promise<string | undefined> {
+  return (await (await import("../delivery/base-facts.ts")).baseFacts(team)).fingerprint;
+}

@@ -1,0 +1,75 @@
+import { unanswerable } from "../failure.ts";
+import { foundTeam } from "../project/create.ts";
+import { commitOwnFiles } from "../project/own-files.ts";
+import { TIERS } from "../team/roster/roles.ts";
+import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
+import { lines, some } from "../text.ts";
+import { bareCommand, command } from "./command.ts";
+import * as f from "./fields.ts";
+import { vacancyLines } from "./roster.ts";
+
+const init = bareCommand({
+  name: "init",
+  summary: "Create the team, and the repository if there is none; run again, it adds instances",
+  effect: "writes",
+  input: () => ({
+    roster: f.optional(f.choice(TIERS, "6, 9 or 16 instances (default slim)")),
+    agents: f.optional(f.list(f.name(""), "an exact list of instances, in place of a tier")),
+    base: f.optional(f.text("the branch that work lands on, in place of the detected one")),
+  }),
+  async runBare({ roster: tier, agents, base }, caller) {
+    if (tier && agents)
+      throw unanswerable("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+    const named = agents ? listedInstances(agents) : tier && tierInstances(tier);
+    const { team, created, added, notes } = await foundTeam(
+      caller,
+      (existing) => named ?? (existing ? [] : tierInstances("slim")),
+      base,
+    );
+    const { state, settings } = team;
+    const result = {
+      team: team.name,
+      created,
+      tree: team.paths.tree,
+      base: settings.Base,
+      instances: state.roster.instances.map(({ name }) => name),
+      added,
+      vacancies: vacancies(state.roster),
+      gates: state.gates.list,
+      setup: settings.Worktree.Setup,
+      notes,
+      warnings: rosterWarnings(state.roster),
+    };
+    team.close();
+    return result;
+  },
+  text: ({ team, created, tree, base, instances, added, vacancies: vacant, gates, setup, notes, warnings }) =>
+    lines(
+      notes,
+      created
+        ? `Created the team ${team} in ${tree}`
+        : `The team ${team} exists; added ${added.join(", ") || "nobody"}.`,
+      `Roster: ${instances.join(", ")}`,
+      vacancyLines(vacant),
+      `Base: ${base}`,
+      gates.length > 0
+        ? gates.map(({ name, command: run }) => `Gate ${name}: ${run}`)
+        : 'No gate was found. Add one: teamwork gates add test --command "<command>"',
+      setup !== "" && `Set-up for each checkout: ${setup}`,
+      warnings.map((warning) => `Warning: ${warning}`),
+      created && 'Next: teamwork brief add "<what the user asked for>"',
+    ),
+});
+
+const repo = command({
+  name: "repo",
+  summary: "Commit the team's own files on the base, if any changed",
+  effect: "writes",
+  run: async (_, { team, settings }) => ({
+    committed: await commitOwnFiles(team.project, settings.Base, "docs: update the team's files\n"),
+  }),
+  text: ({ committed }) =>
+    committed.length > 0 ? `Committed ${some(committed, 10)}.` : "None of the team's files has changed.",
+});
+
+export const commands = [init, repo];

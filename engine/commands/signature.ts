@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import type { Command, Shape } from "./command.ts";
+import { optional, text } from "./fields.ts";
+
+/** One input field, as a front end needs to see it. */
+export interface Field {
+  key: string;
+  help: string;
+  required: boolean;
+  kind: "text" | "number" | "flag";
+  many: boolean;
+  /** Several values may be given as one, with commas between. */
+  commas: boolean;
+  choices?: string[];
+}
+
+export function shapeOf(command: Command): Shape {
+  const force = command.forcible && {
+    force: optional(text("override a rule, for this reason; holds off STOP until the CEO clears it")),
+  };
+  return { ...command.input?.(), ...force };
+}
+
+export function fieldsOf(shape: Shape): Field[] {
+  return Object.entries(shape).map(([key, declared]) => {
+    const given = declared instanceof z.ZodMiniOptional ? (declared.def.innerType as z.ZodMiniType) : declared;
+    const item = given instanceof z.ZodMiniArray ? (given.def.element as z.ZodMiniType) : given;
+    const meta = z.globalRegistry.get(given);
+    return {
+      key,
+      help: meta?.description ?? "",
+      required: given === declared,
+      kind: item.type === "boolean" ? "flag" : item.type === "number" ? "number" : "text",
+      many: item !== given,
+      commas: meta?.commas === true,
+      choices: item instanceof z.ZodMiniEnum ? item.options.map(String) : undefined,
+    };
+  });
+}
+
+export function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/** Splits at the commas that are not inside a glob's braces. */
+export function splitCommas(value: string): string[] {
+  return value
+    .split(/,(?![^{}]*\})/)
+    .map((part) => part.trim())
+    .filter((part) => part !== "");
+}
+
+/** Takes the forms that people type for a value: digits for a number, any case for a choice, commas for a list. */
+export function coerce(field: Field, value: unknown): unknown {
+  const one = (item: unknown): unknown => {
+    if (typeof item !== "string") return item;
+    if (field.kind === "number") return /^-?[\d.]+$/.test(item) && !Number.isNaN(Number(item)) ? Number(item) : item;
+    return field.choices?.find((each) => each.toLowerCase() === item.toLowerCase()) ?? item;
+  };
+  if (value === undefined || value === null) return undefined;
+  if (!field.many) return one(value);
+  return [value]
+    .flat()
+    .flatMap((item) => (typeof item === "string" && (field.commas || item === "") ? splitCommas(item) : item))
+    .map(one);
+}
+
+/** Coerces the fields that the shape has, and leaves any other for validation to name. */
+export function coerceAll(fields: readonly Field[], given: Record<string, unknown>): Record<string, unknown> {
+  const values = { ...given };
+  for (const field of fields) if (field.key in values) values[field.key] = coerce(field, values[field.key]);
+  return values;
+}

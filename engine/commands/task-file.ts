@@ -1,0 +1,45 @@
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import { unanswerable } from "../failure.ts";
+import { readInput } from "../files/read.ts";
+import { parseJson } from "../input.ts";
+import type { Session } from "../project/session.ts";
+import { type Draft, decideAdd } from "../team/tasks/add.ts";
+import { coerceAll, fieldsOf } from "./signature.ts";
+import { draftFields } from "./task-fields.ts";
+
+export interface Imported {
+  created: number;
+  updated: number;
+  skipped: { source: string; reason: string }[];
+  first?: string;
+  last?: string;
+}
+
+/** Adds the tasks in a JSON Lines file as one record: all of them, or none. */
+export async function addFromFile(session: Session, file: string, defaults: Partial<Draft>): Promise<Imported> {
+  const shape = draftFields();
+  const fields = fieldsOf(shape);
+  const withDefaults = (value: unknown): unknown =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? coerceAll(fields, { ...defaults, ...value })
+      : value;
+  const schema = z.pipe(z.transform(withDefaults), z.strictObject(shape));
+  const hint = "Each line is one JSON object with the fields of `teamwork task add`. Nothing was added.";
+  const sources: string[] = [];
+  const drafts = readInput(file === "-" ? file : resolve(session.caller.cwd, file))
+    .split(/\r\n?|\n/)
+    .flatMap((line, at): Draft[] => {
+      if (line.trim() === "") return [];
+      sources.push(`${file} line ${at + 1}`);
+      const { noReview: exempt, ...draft } = parseJson(line.trim(), schema, sources.at(-1) ?? file, hint);
+      return [{ ...draft, exempt }];
+    });
+  if (drafts.length === 0) throw unanswerable("bad-input", `${file} holds no task.`, hint);
+
+  const { events, outcomes } = await session.decide((turn) => decideAdd(turn, drafts, (at) => sources[at] ?? file));
+  const skipped = outcomes.flatMap(({ task, created }, at) =>
+    created ? [] : { source: sources[at] ?? file, reason: `its key already names ${task}` },
+  );
+  return { created: events.length, updated: 0, skipped, first: events[0]?.task, last: events.at(-1)?.task };
+}

@@ -1,0 +1,228 @@
+import { Failure, unanswerable } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { findInstance, findRole, parseName } from "../team/roster/names.ts";
+import { decideAdd } from "../team/tasks/add.ts";
+import { decideChange, decideStatus } from "../team/tasks/change.ts";
+import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/tasks/claims.ts";
+import { closedTasks } from "../team/tasks/lookup.ts";
+import { STATUSES } from "../team/tasks/task.ts";
+import { count, lines } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { draftFields, termFields } from "./task-fields.ts";
+import type { Imported } from "./task-file.ts";
+import { briefText, detail, detailText, moreRows, summarize, type TaskDetail, taskLine } from "./task-forms.ts";
+
+/** The instance that was named ahead of the task id, if one was. */
+function prefixOf(input: object): string | undefined {
+  return Reflect.get(input, "taskPrefix");
+}
+
+const add = command({
+  name: "task add",
+  summary: "Add a task to a role's queue, or many from a file",
+  effect: "writes",
+  args: ["role", "title"],
+  input: () => {
+    const { role, title, ...rest } = draftFields();
+    const from = f.optional(
+      f.text("a JSON Lines file of tasks with these fields, or - for standard input; all or nothing"),
+    );
+    return { role: f.optional(role), title: f.optional(title), ...rest, from };
+  },
+  async run({ from, ...given }, session): Promise<Imported | { task: TaskDetail; existed: boolean }> {
+    const { role, title, noReview: exempt, ...terms } = given;
+    if (from !== undefined) return (await import("./task-file.ts")).addFromFile(session, from, given);
+    if (role === undefined || title === undefined) {
+      throw unanswerable("bad-input", "A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
+    }
+    const { outcomes } = await session.decide((turn) => decideAdd(turn, [{ role, title, ...terms, exempt }]));
+    return { task: detail(session, outcomes[0]?.task ?? ""), existed: !outcomes[0]?.created };
+  },
+  text: (result) => {
+    if ("task" in result) return `${taskLine(result.task)}${result.existed ? " (that key was already added)" : ""}`;
+    const range = result.created > 0 ? `, ${result.first} to ${result.last}` : "";
+    return `Added ${count(result.created, "task")}${range}; ${result.skipped.length} skipped for a key already added.`;
+  },
+});
+
+const next = command({
+  name: "task next",
+  summary: "Claim the next ready task for an instance",
+  effect: "writes",
+  args: ["agent"],
+  doer: "agent",
+  input: () => ({ agent: f.optional(f.name("the instance that takes it")), peek: f.flag("show it without claiming") }),
+  async run({ agent, peek }, session) {
+    const lane = agent === undefined ? session.by : findInstance(session.state.roster, agent);
+    try {
+      const { task } = peek
+        ? decideNext(session.turn(lane), lane)
+        : await session.decide((turn) => decideNext(turn, lane));
+      return { task: detail(session, task.id) };
+    } catch (error) {
+      throw error instanceof Failure ? error.with({ data: { task: null } }) : error;
+    }
+  },
+  text: detailText,
+});
+
+const list = command({
+  name: "task list",
+  summary: "List open tasks, oldest first",
+  effect: "reads",
+  args: ["role"],
+  input: () => ({
+    role: f.optional(f.name("only this role's queue, or what this instance holds")),
+    status: f.optional(f.list(f.choice(STATUSES, ""), "only these statuses")),
+    all: f.flag("add closed tasks, after the open ones"),
+    limit: f.limit(),
+  }),
+  run({ role: name, status, all, limit }, { state }) {
+    const role = name === undefined ? undefined : findRole(state.roster, name);
+    const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
+    const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
+    const closed = withClosed ? closedTasks(state).map(({ event }) => ({ ...event, id: event.task })) : [];
+    const tasks = [...Object.values(state.tasks), ...closed].filter(
+      (task) => (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status)),
+    );
+    return { tasks: f.paged(tasks, limit).map(summarize), total: tasks.length };
+  },
+  text: ({ tasks, total }) => (total === 0 ? "No tasks." : lines(tasks.map(taskLine), moreRows(tasks.length, total))),
+});
+
+const show = command({
+  name: "task show",
+  summary: "Show a task with its assignment, findings and next step",
+  effect: "reads",
+  args: ["task"],
+  input: () => ({ task: f.task() }),
+  run: ({ task }, session) => ({ task: detail(session, task) }),
+  text: detailText,
+});
+
+const set = command({
+  name: "task set",
+  summary: "Change a task's terms or status; an empty value clears a list",
+  effect: "writes",
+  forcible: true,
+  args: ["task"],
+  input: () => ({
+    task: f.task(),
+    status: f.optional(f.choice(STATUSES, "review and done are reached only through their gates")),
+    reason: f.optional(f.text("why; needed for blocked and dropped")),
+    title: f.optional(f.title("a new title")),
+    role: f.optional(f.name("move it to this role's queue")),
+    ...termFields(),
+  }),
+  async run(
+    {
+      task,
+      status,
+      reason,
+      role,
+      title,
+      priority,
+      deps,
+      body,
+      area,
+      bug,
+      reviewers,
+      paths,
+      accept,
+      verify,
+      forbid,
+      noReview: exempt,
+    },
+    session,
+  ) {
+    const terms = { title, priority, deps, body, area, bug, reviewers, paths, accept, verify, forbid, exempt };
+    const changes = { ...terms, role: role === undefined ? undefined : findRole(session.state.roster, role) };
+    if (status === undefined && Object.values(changes).every((value) => value === undefined)) {
+      throw unanswerable("bad-input", "Nothing was given to change.", "Run `teamwork task set --help`.");
+    }
+    const events = await session.commit((turn) => [
+      ...decideChange(turn, task, changes),
+      ...(status ? decideStatus(turn, task, status, reason) : []),
+    ]);
+    const kept = events.some((event) => event.type === "task.closed" && event.branch)
+      ? await shelve(session, task)
+      : undefined;
+    return { task: detail(session, task), kept };
+  },
+  text: ({ task, kept }) => lines(briefText({ task }), kept),
+});
+
+/** A task that closes without landing leaves its commits under an archive ref. */
+async function shelve(session: Session, task: string): Promise<string | undefined> {
+  const { archiveAndRecord, archivedText } = await import("../delivery/archive.ts");
+  try {
+    const archived = await archiveAndRecord(session, task);
+    return archived && archivedText(archived);
+  } catch (error) {
+    if (error instanceof Failure) return `${error.message} ${error.hint}`;
+    throw error;
+  }
+}
+
+const assign = command({
+  name: "task assign",
+  summary: "Reserve a task that is not begun for an instance",
+  effect: "writes",
+  forcible: true,
+  args: ["task", "to"],
+  input: () => ({
+    task: f.task(),
+    to: f.optional(f.name("the instance")),
+    agent: f.optional(f.name("the same as --to")),
+  }),
+  async run(input, session) {
+    const lane = input.to ?? input.agent ?? prefixOf(input);
+    if (lane === undefined)
+      throw unanswerable(
+        "bad-input",
+        "No instance was named.",
+        `Run \`teamwork task assign ${input.task} <instance>\`.`,
+      );
+    await session.commit((turn) => decideAssign(turn, input.task, findInstance(turn.state.roster, lane)));
+    return { task: detail(session, input.task) };
+  },
+  text: briefText,
+});
+
+const release = command({
+  name: "task release",
+  summary: "Put a held task back in its queue, with its branch",
+  effect: "writes",
+  forcible: true,
+  args: ["task", "agent"],
+  input: () => ({
+    task: f.task(),
+    agent: f.optional(f.name("release it only if this instance still holds it")),
+    reason: f.optional(f.text("why")),
+  }),
+  async run(input, session) {
+    const holder = input.agent ?? prefixOf(input);
+    await session.commit((turn) =>
+      decideRelease(turn, input.task, holder && findInstance(turn.state.roster, holder), input.reason),
+    );
+    return { task: detail(session, input.task) };
+  },
+  text: briefText,
+});
+
+const reclaim = command({
+  name: "task reclaim",
+  summary: "Take a task, with its branch and worktree, from its holder",
+  effect: "writes",
+  forcible: true,
+  args: ["task"],
+  input: () => ({ task: f.task(), as: f.name("its new holder"), reason: f.text("why") }),
+  async run({ task, as, reason }, session) {
+    await session.commit((turn) => decideReclaim(turn, task, findInstance(turn.state.roster, as), reason));
+    return { task: detail(session, task) };
+  },
+  text: detailText,
+});
+
+export const commands = [add, next, list, show, set, assign, release, reclaim];

@@ -1,0 +1,180 @@
+import { parseEvidence } from "../evidence/claim.ts";
+import { standingOf } from "../team/runs/run.ts";
+import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/testing/matrix.ts";
+import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/testing/rules.ts";
+import { lines, oneLine, some, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "./run-forms.ts";
+import { detail } from "./task-forms.ts";
+
+const requireLayers = command({
+  name: "tests require",
+  summary: "Declare an area and the layers that it must pass (architect or CEO)",
+  effect: "writes",
+  forcible: true,
+  input: () => ({
+    area: f.label("the part of the product"),
+    layers: f.optional(f.list(f.layer(""), "the layers (default: unit, integration and acceptance, where staffed)")),
+    reason: f.text("why these layers"),
+  }),
+  async run({ area, layers, reason }, session) {
+    await session.commit((turn) => decideRequire(turn, area, layers && [...new Set(layers)], reason));
+    return { area, layers: session.state.testing.required.find((each) => each.area === area)?.layers ?? [] };
+  },
+  text: ({ area, layers }) => `The area ${area} requires ${layers.join(", ") || "no layer"}.`,
+});
+
+const add = command({
+  name: "tests add",
+  summary: "Register a test command in a layer",
+  effect: "writes",
+  args: ["title"],
+  input: () => ({
+    layer: f.layer("its layer"),
+    area: f.optional(f.list(f.label(""), `the areas that it covers (default ${WHOLE_PROJECT})`)),
+    command: f.shell("what to run, from the top of the checkout"),
+    title: f.optional(f.title("what it shows")),
+  }),
+  async run({ layer, area, command: run, title }, session) {
+    const [added] = await session.commit((turn) =>
+      decideTest(turn, { layer, areas: area?.length ? area : [WHOLE_PROJECT], command: run, title }),
+    );
+    const test = findTest(session.state, added?.type === "test.added" ? added.test : "");
+    return { test, next: runCommand(session.state.roster, test) };
+  },
+  text: ({ test, next }) =>
+    lines(`${test.id} ${test.layer} (${test.areas.join(", ")}): ${oneLine(test.command, 100)}`, `Next: ${next}`),
+});
+
+const run = command({
+  name: "tests run",
+  summary: "Run a test's recorded command on the base; for its layer's owner",
+  effect: "runs",
+  forcible: true,
+  args: ["id"],
+  input: () => ({
+    id: f.id("TS", "the test"),
+    task: f.optional(f.task("try it on this task's branch, which does not count toward STOP")),
+    result: f.optional(f.text("the result that you expect; kept only as a claim")),
+    evidence: f.optional(f.text("what you saw; kept only as a claim")),
+    ...f.runFields(),
+  }),
+  about: tipAbout,
+  async run({ id, task, result, evidence, ...options }, session) {
+    const { runTest, tryTestOnTask } = await import("../evidence/proofs.ts");
+    const claim = {
+      rev: evidence && parseEvidence(evidence).rev,
+      claimed: [result, evidence].filter(Boolean).join(": ") || undefined,
+    };
+    const checked = await (task === undefined
+      ? runTest(session, id, claim, options)
+      : tryTestOnTask(session, id, task, claim, options));
+    return { ...checked, test: findTest(session.state, id) };
+  },
+  exit: passOrFail,
+  text: checkedText,
+});
+
+const list = command({
+  name: "tests list",
+  summary: "List the tests, each as passed, failed, stale or unproved",
+  effect: "reads",
+  async run(_, session) {
+    const fingerprint = await baseFingerprint(session);
+    return {
+      tests: Object.values(session.state.testing.byId).map((test) => ({
+        ...test,
+        status: standingOf(test.proof, fingerprint),
+      })),
+    };
+  },
+  text: ({ tests }) =>
+    lines(
+      table(
+        tests.map(({ id, status, layer, areas, command: line }) => [
+          id,
+          status,
+          layer,
+          areas.join(","),
+          oneLine(line, 80),
+        ]),
+      ),
+    ) || "No test yet.",
+});
+
+const plan = command({
+  name: "tests plan",
+  summary: "Show the matrix of areas and layers, and its gaps",
+  effect: "reads",
+  async run(_, session) {
+    const fingerprint = await baseFingerprint(session);
+    const matrix = matrixOf(session.state).map((cell) => ({
+      ...cell,
+      tests: cell.tests.map(({ id, proof }) => ({ id, status: standingOf(proof, fingerprint) })),
+    }));
+    return { matrix, gaps: gapsOf(session.state) };
+  },
+  text: ({ matrix, gaps }) =>
+    lines(
+      table(
+        matrix.map(({ area, layer, tests }) => [
+          area,
+          layer,
+          tests.map(({ id, status }) => `${id} ${status}`).join(", ") || "NO TEST",
+        ]),
+      ),
+      gaps.length > 0
+        ? `Gaps: ${gaps.map(({ area, layer }) => (area ? `${area}/${layer}` : `${layer} (a staffed role's own layer)`)).join(", ")}`
+        : "No gaps.",
+    ),
+});
+
+const rm = command({
+  name: "tests rm",
+  summary: "Remove a test (architect or CEO)",
+  effect: "writes",
+  forcible: true,
+  args: ["id"],
+  input: () => ({ id: f.id("TS", "the test"), reason: f.optional(f.text("why")) }),
+  async run({ id, reason }, session) {
+    await session.commit((turn) => decideRemoveTest(turn, id, reason));
+    return { removed: id };
+  },
+  text: ({ removed }) => `Removed ${removed}.`,
+});
+
+const repro = command({
+  name: "tests repro",
+  summary: "See one command fail before a bug's fix, with the new tests copied back, and pass after it",
+  effect: "runs",
+  args: ["task"],
+  input: () => ({
+    task: f.task("the bug"),
+    preRev: f.optional(f.text("a revision with the bug (default: where the branch began)")),
+    preEvidence: f.shell("the command"),
+    postRev: f.optional(f.text("the fixed revision (default: the branch's tip)")),
+    postEvidence: f.optional(f.shell("the same command")),
+    tests: f.optional(f.list(f.glob(), "further files to copy back, where their names do not mark them as tests")),
+    timeout: f.timeout(),
+  }),
+  about: tipAbout,
+  async run({ preEvidence, postEvidence, ...request }, session) {
+    const post = postEvidence === undefined ? undefined : parseEvidence(postEvidence);
+    const seen = await (await import("../evidence/repro.ts")).reproduce(session, {
+      ...request,
+      pre: parseEvidence(preEvidence),
+      post,
+    });
+    return { ...seen, task: detail(session, request.task) };
+  },
+  text: ({ task, runs, copied }) =>
+    lines(
+      `${task.id} is reproduced: the command failed before the fix and passed after it.`,
+      copied.length > 0 && `Copied back: ${some(copied)}`,
+      runs.map(runLine),
+      `Next: ${task.next}`,
+    ),
+});
+
+export const commands = [requireLayers, add, run, list, plan, rm, repro];

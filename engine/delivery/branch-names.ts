@@ -1,0 +1,27 @@
+import { git } from "../git/git.ts";
+import type { Team } from "../project/team.ts";
+
+export function branchOf(team: Pick<Team, "name">, task: string): string {
+  return `teamwork/${team.name}/${task}`;
+}
+
+/** The base's commit and the tasks that have a branch, from one call to git. */
+export async function branchesOf(
+  team: Pick<Team, "name" | "project">,
+  base: string,
+): Promise<{ base?: string; tasks: string[] }> {
+  const prefix = `refs/heads/${branchOf(team, "")}`;
+  const listing = await git(team.project.root, [
+    "for-each-ref",
+    "--format=%(refname) %(objectname)",
+    `refs/heads/${base}`,
+    prefix,
+  ]);
+  const refs = listing.split("\n").map((line) => line.split(" "));
+  return {
+    base: refs.find(([name]) => name === `refs/heads/${base}`)?.[1],
+    tasks: refs.flatMap(([name = ""]) =>
+      name.startsWith(prefix) && /^T-\d+$/.test(name.slice(prefix.length)) ? name.slice(prefix.length) : [],
+    ),
+  };
+}

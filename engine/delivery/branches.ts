@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { preparationOf } from "../evidence/setup.ts";
+import { refusal } from "../failure.ts";
+import { statusOf } from "../git/changes.ts";
+import { git, tryGit } from "../git/git.ts";
+import { branchTip, currentBranch } from "../git/revisions.ts";
+import { changeWorktrees, checkoutsOf, isUsableWorktree, worktreeRoot } from "../git/worktrees.ts";
+import { expandHome } from "../project/home.ts";
+import type { Team } from "../project/team.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { branchOf } from "./branch-names.ts";
+
+export function ownWorktreePath(team: Team, task: string): string {
+  return join(worktreeRoot(team), "Tasks", task);
+}
+
+/** Whether the engine made this checkout for the task, as opposed to the user lending one with `--here`. */
+export function isOwnWorktree(path: string, task: string): boolean {
+  return path.endsWith(`/Tasks/${task}`);
+}
+
+/** The task's worktree, which must exist and be on the task's branch. */
+export async function worktreeOf(team: Team, task: Task): Promise<string> {
+  const start = `Run \`teamwork branch start --agent ${task.owner ?? "<instance>"} --task ${task.id}\`.`;
+  if (!task.branch || !task.worktree) throw refusal("no-branch", `${task.id} has no branch.`, start);
+  const path = expandHome(task.worktree);
+  if (!(await isUsableWorktree(team, path)))
+    throw refusal("no-worktree", `The worktree of ${task.id} is gone from ${path}.`, start);
+  if ((await currentBranch(path)) === task.branch) return path;
+  const hint = `Finish any rebase there, and run \`git switch ${task.branch}\`.`;
+  throw refusal("off-branch", `The worktree of ${task.id}, ${path}, is not on the task's branch.`, hint);
+}
+
+/** Uncommitted work. What the set-up made is not work, even where the project forgot to ignore it. */
+export async function uncommittedIn(worktree: string): Promise<string[]> {
+  const made = preparationOf(worktree)?.made ?? [];
+  return (await statusOf(worktree))
+    .filter(({ state, path }) => state !== "??" || !made.includes(path))
+    .map(({ path }) => path);
+}
+
+/** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */
+async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string }> {
+  const branch = branchOf(team, task);
+  const checkouts = checkoutsOf(team.project);
+  const busy = checkouts.find(({ busyWith }) => busyWith === branch);
+  if (busy) return { free: false, kept: busy.path };
+  const path = checkouts.find((checkout) => checkout.branch === branch)?.path;
+  if (path === undefined) {
+    // A worktree whose folder was deleted would still pin its registration.
+    const gone = ownWorktreePath(team, task);
+    if (!existsSync(gone)) await changeWorktrees(team, ["remove", "--force", gone]).catch(() => {});
+    return { free: true };
+  }
+  if (!isOwnWorktree(path, task)) {
+    const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.settings.Base]);
+    if (back.ok) return { free: true };
+  } else if ((await uncommittedIn(path)).length === 0) {
+    await changeWorktrees(team, ["remove", "--force", path]);
+    return { free: true };
+  }
+  return { free: (await tryGit(path, ["switch", "--quiet", "--detach"])).ok, kept: path };
+}
+
+/** Removes the branch and worktree of a landed task, unless they hold anything that did not land. */
+export async function retireBranch(team: Team, task: string, landed: string): Promise<string | undefined> {
+  const { root } = team.project;
+  const branch = branchOf(team, task);
+  const tip = await branchTip(root, branch);
+  if (!tip) return undefined;
+  if (tip.commit !== landed) return `The branch ${branch} is kept: it has commits that did not land.`;
+  const { free, kept } = await vacate(team, task);
+  if (free) await tryGit(root, ["update-ref", "-d", `refs/heads/${branch}`, landed]);
+  return kept && `${kept} is kept: it has uncommitted changes.`;
+}
+
+export interface Archived {
+  ref: string;
+  commit: string;
+  kept?: string;
+}
+
+/** Moves a closed task's branch to a ref that keeps its commits and is not a branch. */
+export async function archiveBranch(team: Team, task: string): Promise<Archived | undefined> {
+  const { root } = team.project;
+  const branch = branchOf(team, task);
+  const tip = await branchTip(root, branch);
+  if (!tip) return undefined;
+  const first = `refs/teamwork/archive/${team.name}/${task}`;
+  const taken = (await tryGit(root, ["rev-parse", "--verify", "--quiet", first])).stdout.trim();
+  const ref = taken === "" || taken === tip.commit ? first : `${first}-${tip.commit.slice(0, 8)}`;
+  await git(root, ["update-ref", ref, tip.commit]);
+  const { free, kept } = await vacate(team, task);
+  if (!free)
+    throw refusal(
+      "branch-in-use",
+      `${branch} is in use in ${kept}.`,
+      `Finish or abort the merge or rebase there, then run \`teamwork branch archive ${task}\`.`,
+    );
+  await git(root, ["update-ref", "-d", `refs/heads/${branch}`, tip.commit]);
+  return { ref, commit: tip.commit, kept };
+}

@@ -1,0 +1,79 @@
+import { isAbsolute, relative, resolve } from "node:path";
+import { preparationOf } from "../evidence/setup.ts";
+import { nothingToDo, refusal, unanswerable } from "../failure.ts";
+import { commitWithHooks, missingIdentity } from "../git/commit.ts";
+import { git, gitList, tryGit } from "../git/git.ts";
+import { isInside } from "../project/locate.ts";
+import type { Session } from "../project/session.ts";
+import { maskText } from "../secrets/mask.ts";
+import { roleOf } from "../team/roster/roles.ts";
+import { requireInCharge } from "../team/tasks/claims.ts";
+import { findOpenTask } from "../team/tasks/lookup.ts";
+import { worktreeOf } from "./branches.ts";
+import { type CommitParts, workMessage } from "./message.ts";
+
+/** Commits in the task's worktree, from any folder. With `paths`, nothing else that is staged goes in. */
+export async function commitWork(
+  session: Session,
+  parts: CommitParts,
+  paths: readonly string[] | "all",
+): Promise<{ commit: string; files: string[] }> {
+  const { team } = session;
+  const task = findOpenTask(session.state, parts.task);
+  if (!task.branch) {
+    const hint = `Run \`teamwork branch start --agent ${task.owner ?? "<instance>"} --task ${task.id}\`.`;
+    throw refusal(
+      "on-base",
+      `${task.id} has no branch, and nothing is committed on the base, ${session.settings.Base}.`,
+      hint,
+    );
+  }
+  const worktree = await worktreeOf(team, task);
+  requireInCharge(session.turn(), task);
+  const noIdentity = await missingIdentity(worktree);
+  if (noIdentity) throw noIdentity;
+
+  const from = isInside(worktree, team.project.folder) ? team.project.folder : worktree;
+  const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
+  const added = await tryGit(worktree, ["add", "-A", "--", ...(only ?? ["."])]);
+  if (!added.ok)
+    throw unanswerable(
+      "bad-paths",
+      `git could not add those paths in ${worktree}.`,
+      "Give paths relative to the worktree.",
+    ).with({ detail: added.output });
+  const made = only ? [] : (preparationOf(worktree)?.made ?? []);
+  if (made.length > 0) await git(worktree, ["--literal-pathspecs", "reset", "--quiet", "--", ...made]);
+  const files = await gitList(worktree, [
+    "diff",
+    "--cached",
+    "-z",
+    "--name-only",
+    "--no-renames",
+    "--",
+    ...(only ?? []),
+  ]);
+  if (files.length === 0)
+    throw nothingToDo("nothing-to-commit", `Nothing has changed in ${worktree}.`, "Make the change there first.");
+
+  const message = await maskText(
+    workMessage({ ...parts, role: parts.role ?? roleOf(task.owner ?? session.by), area: parts.area ?? task.area }),
+  );
+  const { ok, output } = await commitWithHooks(team.project, worktree, message, { paths: only });
+  if (!ok)
+    throw refusal(
+      "commit-refused",
+      "git or one of its hooks refused the commit.",
+      "Fix what it reports, then run this again.",
+    ).with({ detail: output });
+  // A commit is its holder's activity, whoever typed the command.
+  const { owner } = task;
+  if (owner) await session.commit(() => [{ type: "lease.renewed", instance: owner }]);
+  return { commit: await git(worktree, ["rev-parse", "HEAD"]), files };
+}
+
+function insideWorktree(worktree: string, from: string, typed: string): string {
+  const path = isAbsolute(typed) ? typed : resolve(from, typed);
+  if (isInside(worktree, path)) return `./${relative(worktree, path)}`;
+  throw unanswerable("bad-paths", `${typed} is outside the task's worktree.`, `Give paths under ${worktree}.`);
+}

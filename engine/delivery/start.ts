@@ -1,0 +1,161 @@
+import { setupFailure, withCleanCheckout } from "../evidence/clean-checkout.ts";
+import { prepareWorktree } from "../evidence/setup.ts";
+import { refusal } from "../failure.ts";
+import { statusOf } from "../git/changes.ts";
+import { missingIdentity } from "../git/commit.ts";
+import { git, gitList, scratchIdentity, tryGit } from "../git/git.ts";
+import {
+  baseTip,
+  branchTip,
+  changeOrigin,
+  findRevision,
+  isAncestor,
+  type Revision,
+  scratchCommit,
+} from "../git/revisions.ts";
+import { addWorktree, checkoutsOf, isUsableWorktree } from "../git/worktrees.ts";
+import { expandHome } from "../project/home.ts";
+import type { Session } from "../project/session.ts";
+import { decideStart, requireInCharge } from "../team/tasks/claims.ts";
+import { stackedOn } from "../team/tasks/deps.ts";
+import { findOpenTask } from "../team/tasks/lookup.ts";
+import type { Task } from "../team/tasks/task.ts";
+import { requireHolder } from "../team/tasks/transitions.ts";
+import { some } from "../text.ts";
+import { branchOf } from "./branch-names.ts";
+import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./branches.ts";
+
+/** Claims the task if need be, and gives it a branch and a worktree that is set up. It is safe to repeat. */
+export async function startBranch(session: Session, id: string, lane: string, here: boolean): Promise<void> {
+  const { team } = session;
+  const { root, checkout } = team.project;
+  const base = await baseTip(root, session.settings.Base);
+  decideStart(session.turn(), id, lane);
+  const branch = branchOf(team, id);
+  if (here) await requireFreeToSwitch(session, id, branch);
+  await session.commit((turn) => decideStart(turn, id, lane));
+
+  const task = findOpenTask(session.state, id);
+  const recorded = task.worktree === undefined ? undefined : expandHome(task.worktree);
+  const usable = recorded !== undefined && (await isUsableWorktree(team, recorded));
+  let fork: string | undefined;
+  if (!(await branchTip(root, branch))) {
+    // A branch that was deleted under a submission comes back at the pinned commit.
+    fork = task.submission?.commit === undefined ? await upstreamOf(session, task, base) : undefined;
+    await git(root, ["update-ref", `refs/heads/${branch}`, fork ?? task.submission?.commit ?? "", ""]);
+  }
+  const existing = checkoutsOf(team.project).find((each) => each.branch === branch || each.busyWith === branch)?.path;
+  const worktree =
+    existing ?? (here ? checkout : usable && isOwnWorktree(recorded, id) ? recorded : ownWorktreePath(team, id));
+  if (existing === undefined && (here || worktree === recorded) && (await isUsableWorktree(team, worktree))) {
+    await git(worktree, ["switch", "--quiet", "--no-overwrite-ignore", branch]);
+  } else if (existing === undefined) await addWorktree(team, worktree, branch);
+
+  await session.commit(({ state }) => {
+    requireHolder(findOpenTask(state, id), lane);
+    return fork === undefined && worktree === recorded
+      ? []
+      : [{ type: "task.branched", task: id, branch, worktree, fork }];
+  });
+  await requireSetUp(session, id, worktree);
+}
+
+export async function requireSetUp(session: Session, id: string, worktree: string): Promise<void> {
+  if (!isOwnWorktree(worktree, id)) return;
+  const failed = await prepareWorktree(session, { path: worktree, ...(await findRevision(worktree, "HEAD")) }, id);
+  if (failed) throw setupFailure(failed);
+}
+
+async function requireFreeToSwitch(session: Session, id: string, branch: string): Promise<void> {
+  const { project } = session.team;
+  if (checkoutsOf(project).some((each) => each.branch === branch)) return;
+  const elsewhere = `Leave out --here, to give ${id} a worktree of its own.`;
+  const other = session.taskHere();
+  if (other && other.id !== id)
+    throw refusal("checkout-in-use", `This checkout is the worktree of ${other.id}.`, elsewhere);
+  const dirty = (await statusOf(project.checkout, ["--untracked-files=no"])).map(({ path }) => path);
+  if (dirty.length > 0)
+    throw refusal("dirty-checkout", `This checkout has uncommitted changes: ${some(dirty)}.`, elsewhere);
+}
+
+/** What a task builds on: the base, or the submitted commits of the tasks that it waits for only until review. */
+async function upstreamOf(session: Session, task: Task, base: Revision): Promise<string> {
+  const { root } = session.team.project;
+  const under = stackedOn(session.state.tasks, task).flatMap((each) => each.submission?.commit ?? []);
+  const [first] = under;
+  if (first === undefined) return base.commit;
+  const waitsOnNothingElse = task.deps.length === 1 && task.branch === undefined;
+  if (under.length === 1 && (waitsOnNothingElse || (await isAncestor(root, base.commit, first)))) return first;
+  return withCleanCheckout(session, base, async ({ path }) => {
+    for (const commit of under) {
+      const merged = await tryGit(
+        path,
+        ["merge", "--quiet", "--ff", "--no-gpg-sign", "-m", `Start of ${task.id}`, commit],
+        { env: scratchIdentity() },
+      );
+      if (merged.ok) continue;
+      const message = `The work that ${task.id} builds on conflicts with the base or with itself.`;
+      throw refusal("conflict", message, "Wait for it to land, then run this again.").with({ detail: merged.output });
+    }
+    return git(path, ["rev-parse", "HEAD"]);
+  });
+}
+
+/** Merges the base into the task's branch. A conflict is left in the worktree for its holder to resolve. */
+export async function syncBranch(session: Session, id: string): Promise<{ changed: boolean }> {
+  const { team, settings } = session;
+  const task = findOpenTask(session.state, id);
+  requireInCharge(session.turn(), task);
+  const worktree = await worktreeOf(team, task);
+  const dirty = await uncommittedIn(worktree);
+  if (dirty.length > 0)
+    throw refusal(
+      "dirty-worktree",
+      `The worktree of ${id} has uncommitted changes: ${some(dirty)}.`,
+      "Commit them first.",
+    );
+  const upstream = await upstreamOf(session, task, await baseTip(worktree, settings.Base));
+  const tip = await git(worktree, ["rev-parse", "HEAD"]);
+  if (
+    (await isAncestor(worktree, upstream, tip)) &&
+    (await changeOrigin(worktree, upstream, tip, task.forks ?? [])) === upstream
+  )
+    return { changed: false };
+  const noIdentity = await missingIdentity(worktree);
+  if (noIdentity) throw noIdentity;
+
+  // Where the branch began from something that the base does not hold, that must still be the merge's base.
+  const origin = await changeOrigin(worktree, upstream, tip, task.forks ?? []);
+  const direct = await isAncestor(worktree, origin, upstream);
+  const fork = direct
+    ? upstream
+    : await scratchCommit(worktree, `${upstream}^{tree}`, [upstream, origin], `Update to ${settings.Base}`);
+  await session.commit((turn) => {
+    const current = findOpenTask(turn.state, id);
+    requireInCharge(turn, current);
+    const detail = "Its branch was synced after it was submitted, so it needs a new self-check.";
+    const synced = { type: "task.synced", task: id, fork } as const;
+    return current.status === "review"
+      ? [synced, { type: "task.returned", task: id, cause: "moved", detail }]
+      : [synced];
+  });
+  const merged = await tryGit(worktree, [
+    "merge",
+    "--quiet",
+    "--ff",
+    "--no-squash",
+    "--commit",
+    "-m",
+    `Merge ${settings.Base} into ${id}`,
+    fork,
+  ]);
+  if (!merged.ok) {
+    const conflicts = await gitList(worktree, ["diff", "-z", "--name-only", "--diff-filter=U"]);
+    const hint = `Resolve it in ${worktree}, then run \`git add\` and \`git commit --no-edit\` there.`;
+    throw refusal("conflict", `${id} conflicts with ${settings.Base}: ${some(conflicts, 10)}.`, hint).with({
+      detail: conflicts.length > 0 ? undefined : merged.output,
+    });
+  }
+  await requireSetUp(session, id, worktree);
+  return { changed: true };
+}

@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { copyFileSync, createReadStream, existsSync, renameSync, statSync } from "node:fs";
+import { basename, extname, join, relative, resolve } from "node:path";
+import { refusal, unanswerable } from "../failure.ts";
+import { inFolderOf, temporaryName } from "../files/write.ts";
+import { isInside } from "../project/locate.ts";
+import { agentFolder } from "../project/paths.ts";
+import type { Session } from "../project/session.ts";
+import type { Team } from "../project/team.ts";
+import type { Artifact } from "../team/runs/run.ts";
+import { pascalCase } from "../text.ts";
+
+const MOST_BYTES = 512 * 1024 * 1024;
+
+export async function fileDigest(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/** Hashes each file and keeps a copy. A relative path is looked for in the checkout first, then from the caller's folder. */
+export async function keepArtifacts(session: Session, checkout: string, typed: readonly string[]): Promise<Artifact[]> {
+  const artifacts: Artifact[] = [];
+  for (const name of typed) {
+    const source = [checkout, session.caller.cwd]
+      .map((folder) => resolve(folder, name))
+      .find((path) => existsSync(path));
+    const stat = source === undefined ? undefined : statSync(source);
+    if (source === undefined || !stat?.isFile()) {
+      throw unanswerable(
+        "no-artifact",
+        `The artifact ${name} is not a file.`,
+        "Give the path of one file; archive a folder first.",
+      );
+    }
+    if (stat.size > MOST_BYTES)
+      throw unanswerable(
+        "limit-input-file",
+        `${name} is over the limit of 512 MiB for an input file.`,
+        "Attach a smaller file.",
+      );
+    // The copy is what gets hashed, so the two agree even if the source is still being written.
+    const folder = `${agentFolder(session.by)}/Artifacts`;
+    const draft = temporaryName(join(session.team.paths.tree, folder, "Incoming"));
+    inFolderOf(draft, () => copyFileSync(source, draft));
+    const sha256 = await fileDigest(draft);
+    const stem = pascalCase(basename(source, extname(source))).slice(0, 60) || "Artifact";
+    const keptAt = `${folder}/${stem}${sha256.slice(0, 12)}${extname(source)}`;
+    renameSync(draft, join(session.team.paths.tree, keptAt));
+    const within = [checkout, session.team.project.root].find((root) => isInside(root, source));
+    artifacts.push({ path: within ? relative(within, source) : basename(source), sha256, bytes: stat.size, keptAt });
+  }
+  return artifacts;
+}
+
+export async function isArtifactIntact(team: Team, { keptAt, sha256 }: Artifact): Promise<boolean> {
+  const kept = join(team.paths.tree, keptAt);
+  return existsSync(kept) && (await fileDigest(kept)) === sha256;
+}
+
+/** Puts the kept copies where their author had them, so that a reviewer's command sees what was submitted. */
+export async function placeArtifacts(team: Team, checkout: string, artifacts: readonly Artifact[]): Promise<void> {
+  for (const artifact of artifacts) {
+    if (!(await isArtifactIntact(team, artifact))) {
+      throw refusal(
+        "artifact-changed",
+        `The kept copy of ${artifact.path} is changed or gone.`,
+        "Fail the review, so that it is submitted again.",
+      );
+    }
+    const target = join(checkout, artifact.path);
+    inFolderOf(target, () => copyFileSync(join(team.paths.tree, artifact.keptAt), target));
+  }
+}

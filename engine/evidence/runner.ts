@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { type Failure, refusal } from "../failure.ts";
+import { PATIENT_MS, withLock } from "../files/lock.ts";
+import { bestEffort, replaceFile } from "../files/write.ts";
+import type { Revision } from "../git/revisions.ts";
+import { expandHome } from "../project/home.ts";
+import type { Session } from "../project/session.ts";
+import { maskText, requireNoSecret } from "../secrets/mask.ts";
+import { nextId } from "../team/ids.ts";
+import { outcomeOf, type Run, type RunEvent } from "../team/runs/run.ts";
+import { lines, oneLine, printable } from "../text.ts";
+import { runEnvironment } from "./environment.ts";
+import { execute } from "./process.ts";
+
+/** A folder to run in, and the revision that it holds. */
+export interface Place extends Partial<Revision> {
+  path: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOut" | "ms" | "digest" | "tail"> & {
+  /** Seconds, in place of `RunTimeoutMinutes`. */
+  timeout?: number;
+  /** Looks at the folder after the command, and adds to the record. */
+  afterwards?(passed: boolean): Promise<Partial<Run>>;
+};
+
+const TAIL_LINES = 30;
+const TAIL_CHARS = 3000;
+
+/** Executes a command in its turn under `MaxParallelRuns`, and records what happened, pass or fail. */
+export async function runAndRecord(
+  session: Session,
+  place: Place,
+  { timeout, afterwards, ...request }: RunRequest,
+): Promise<Run> {
+  const { team, settings } = session;
+  await requireNoSecret(request.command);
+  const label = `${request.gate ?? request.purpose}: ${oneLine(request.command, 70)}`;
+  const slots = Array.from({ length: settings.MaxParallelRuns }, (_, at) => team.paths.lock(`Run${at + 1}`));
+  const { output, timedOut, ...result } = await withLock(slots, PATIENT_MS, () => {
+    session.progress(`Running ${label}`);
+    const env = { ...runEnvironment(team, place.path), ...place.env };
+    return execute(expandHome(request.command), place.path, env, (timeout ?? settings.RunTimeoutMinutes * 60) * 1000);
+  });
+  const log = await maskText(printable(output.replace(/\r(?!\n)/g, "\n")));
+  const tail =
+    result.exit === 0 ? undefined : log.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-TAIL_CHARS);
+  const seen = { ...request, commit: place.commit, tree: place.tree, ...result, timedOut: timedOut || undefined, tail };
+  const extra = await afterwards?.(result.exit === 0);
+  const { events } = await session.decide(({ state }) => ({
+    events: [{ type: "run.recorded", run: nextId(state.ids, "R"), ...seen, ...extra }] satisfies [RunEvent],
+  }));
+  const { type: _, ...run } = events[0];
+  bestEffort(() => replaceFile(join(team.paths.logs, `${run.run}.log`), log));
+  return run;
+}
+
+/** Each run's real outcome and the end of its output, beside whatever was claimed for it. */
+export function describeFailures(runs: readonly Run[]): string {
+  return lines(
+    runs.map((run) =>
+      lines(
+        `${run.gate ? `Gate ${run.gate}` : run.purpose} (${run.run}) ${outcomeOf(run)}: ${oneLine(run.command, 200)}`,
+        run.claimed && `It was claimed to give: ${oneLine(run.claimed, 200)}`,
+        run.tail || undefined,
+      ),
+    ),
+  );
+}
+
+export function failedRuns(runs: readonly Run[]): Run[] {
+  return runs.filter((run) => run.exit !== 0);
+}
+
+export function runFailure(code: string, message: string, hint: string, runs: readonly Run[]): Failure {
+  return refusal(code, message, hint).with({ detail: describeFailures(failedRuns(runs)), data: { runs } });
+}

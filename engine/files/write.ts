@@ -1,0 +1,71 @@
+import { constants, fdatasyncSync, fsyncSync, mkdirSync, renameSync, unlinkSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { unlessMissing, withFile } from "./read.ts";
+
+/** Runs the action, and again after making the folder of `path` where that was missing. */
+export function inFolderOf(path: string, action: () => void): void {
+  const done = unlessMissing(() => {
+    action();
+    return true;
+  });
+  if (done) return;
+  mkdirSync(dirname(path), { recursive: true });
+  action();
+}
+
+export function writeAll(fd: number, bytes: Uint8Array, position: number): void {
+  for (let done = 0; done < bytes.length; ) done += writeSync(fd, bytes, done, bytes.length - done, position + done);
+}
+
+/** Writes in place without cutting the file, so writers of the same bytes cannot disturb each other. */
+export function writeAt(path: string, position: number, bytes: Uint8Array, { sync = false } = {}): void {
+  inFolderOf(path, () =>
+    withFile(path, constants.O_WRONLY | constants.O_CREAT, (fd) => {
+      writeAll(fd, bytes, position);
+      if (sync) fdatasyncSync(fd);
+    }),
+  );
+}
+
+export function temporaryName(path: string): string {
+  return `${path}.${Math.random().toString(36).slice(2)}.tmp`;
+}
+
+/** Readers see the old content or the new, never a part. */
+export function replaceFile(path: string, content: string | readonly Uint8Array[], { sync = false } = {}): void {
+  const temporary = temporaryName(path);
+  try {
+    inFolderOf(path, () =>
+      withFile(temporary, "wx", (fd) => {
+        let position = 0;
+        for (const part of typeof content === "string" ? [Buffer.from(content)] : content) {
+          writeAll(fd, part, position);
+          position += part.length;
+        }
+        if (sync) fdatasyncSync(fd);
+      }),
+    );
+    renameSync(temporary, path);
+  } catch (error) {
+    removeFile(temporary);
+    throw error;
+  }
+}
+
+export function removeFile(path: string): void {
+  unlessMissing(() => unlinkSync(path));
+}
+
+/** Makes a new name in the folder durable. */
+export function syncFolder(folder: string): void {
+  withFile(folder, "r", fsyncSync);
+}
+
+/** For writes that only save later work: a full disk or a read-only sandbox must not fail the command. */
+export function bestEffort(action: () => void): void {
+  try {
+    action();
+  } catch (error) {
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+  }
+}

@@ -1,0 +1,50 @@
+import type * as z from "zod/mini";
+import { errorMessage, unanswerable } from "./failure.ts";
+import { oneLine } from "./text.ts";
+
+/** One validation issue in plain words, naming the field. Parse with `reportInput` so that it can quote the value. */
+export function explainIssue(issue: z.core.$ZodIssue, name = issue.path.join(".")): string {
+  if (issue.code === "unrecognized_keys") {
+    return `unknown key ${issue.keys.map((key) => oneLine([...issue.path, key].join("."), 80)).join(", ")}`;
+  }
+  const subject = name || "the value";
+  if (issue.input === undefined) return `${subject} is required`;
+  const quoted = oneLine((JSON.stringify(issue.input) ?? "").slice(0, 200), 60);
+  return `${subject} is ${quoted}: ${expectation(issue)}`;
+}
+
+function expectation(issue: z.core.$ZodIssue): string {
+  if (issue.message !== "Invalid input") return issue.message;
+  switch (issue.code) {
+    case "invalid_type":
+      return `expected ${issue.expected === "int" ? "a whole number" : `a value of type ${issue.expected}`}`;
+    case "invalid_value":
+      return `expected one of ${issue.values.join(", ")}`;
+    case "too_small":
+      return `expected ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+    case "too_big":
+      return `expected at most ${issue.maximum}`;
+    default:
+      return "that is not valid here";
+  }
+}
+
+/** Parses JSON that a person or an agent wrote. `source` says where, such as a file and line. */
+export function parseJson<T>(text: string, schema: z.ZodMiniType<T>, source: string, hint: string): T {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw unanswerable("bad-input", `${source} is not valid JSON: ${oneLine(errorMessage(error), 200)}`, hint);
+  }
+  const parsed = schema.safeParse(value, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  throw unanswerable(
+    "bad-input",
+    `${source}: ${parsed.error.issues
+      .slice(0, 5)
+      .map((issue) => explainIssue(issue))
+      .join("; ")}.`,
+    hint,
+  );
+}

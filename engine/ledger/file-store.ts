@@ -1,0 +1,158 @@
+import { fdatasyncSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { sha256 } from "../digest.ts";
+import { readRange, sizeOf, withFile } from "../files/read.ts";
+import { bestEffort, replaceFile, syncFolder, writeAt } from "../files/write.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { short } from "../text.ts";
+import { type Batch, chainHolds, lastRecords, readChain } from "./chain.ts";
+import { advanceKnownHead, knownHead } from "./known-head.ts";
+import { Pending } from "./pending.ts";
+import { decodeRecord, EMPTY, follows, type Head, LedgerDamage, type LedgerRecord, NEWLINE } from "./record.ts";
+import type { Store } from "./store.ts";
+
+export interface LedgerPaths {
+  ledger: string;
+  /** The second copy, inside git's directory, where `git clean` cannot reach it. */
+  ledgerCopy: string;
+  pending: string;
+  knownHead: string;
+  setAside: string;
+  /** How the ledger file looked when the engine last wrote or checked it. */
+  ledgerStamp: string;
+}
+
+const COPY_CHUNK_BYTES = 4 * 1024 * 1024;
+const STAMP_BYTES = 96;
+
+export class FileStore implements Store {
+  private readonly paths: LedgerPaths;
+  private readonly pending: Pending;
+
+  constructor(paths: LedgerPaths) {
+    this.paths = paths;
+    this.pending = new Pending(paths.ledger, paths.pending);
+  }
+
+  async *read(after: Head): AsyncGenerator<Batch> {
+    // Both only ever trail the ledger, so looking at them first gives no false alarm while others write.
+    const known = knownHead(this.paths.knownHead);
+    const copied = sizeOf(this.paths.ledgerCopy);
+    let head = after;
+    for (const batch of readChain(this.paths.ledger, after)) {
+      head = batch.head;
+      yield batch;
+    }
+    if (head.size < known.size && !this.completion(head, known)) {
+      throw new LedgerDamage(
+        "ledger-cut",
+        `The ledger ends at record ${head.seq}, but record ${known.seq} was written.`,
+      );
+    }
+    if (known.seq > 0 && head.size >= known.size && !chainHolds(this.paths.ledger, known)) {
+      const message = `Ledger line ${known.seq} is not the record that was written there: history was rewritten.`;
+      throw new LedgerDamage("ledger-rewritten", message);
+    }
+    if (copied > Math.max(head.size, known.size) && follows(this.copiedLine(head), head) && !this.completion(head)) {
+      throw new LedgerDamage(
+        "ledger-cut",
+        `The ledger ends at record ${head.seq}, but its copy in git's directory goes on.`,
+      );
+    }
+  }
+
+  async last(head: Head, count: number): Promise<LedgerRecord[]> {
+    return lastRecords(this.paths.ledger, head, count);
+  }
+
+  async holds(head: Head): Promise<boolean> {
+    return chainHolds(this.paths.ledger, head);
+  }
+
+  async requireUntouched(): Promise<void> {
+    // A live writer stamps before it sweeps, so while a file is pending the stamp may only be late.
+    for (let waits = 0; ; waits++) {
+      const busy = this.pending.isBusy();
+      if (this.stamp().equals(readRange(this.paths.ledgerStamp, 0))) return;
+      if (waits >= (busy || this.pending.isBusy() ? 20 : 1)) break;
+      await new Promise((resolve) => setTimeout(resolve, 5));
+    }
+    const stamp = this.stamp();
+    for await (const _ of this.read(EMPTY));
+    bestEffort(() => writeAt(this.paths.ledgerStamp, 0, stamp));
+  }
+
+  async repair(head: Head): Promise<TeamEvent[]> {
+    const unfinished = readRange(this.paths.ledger, head.size);
+    if (unfinished.includes(NEWLINE)) return [];
+    const bytes = unfinished.length;
+    if (this.pending.finish(head)) return bytes === 0 ? [] : [{ type: "ledger.repaired", how: "finished", bytes }];
+    if (bytes === 0) return [];
+    const whole = this.completion(head);
+    if (whole) return (await this.append(head, whole)) ? [{ type: "ledger.repaired", how: "finished", bytes }] : [];
+    if (sizeOf(this.paths.ledger) !== head.size + bytes) return [];
+
+    const kept = join(this.paths.setAside, `UnfinishedLine${head.seq + 1}-${short(sha256(unfinished))}.txt`);
+    replaceFile(kept, [unfinished], { sync: true });
+    const keptAt = relative(dirname(this.paths.ledger), kept);
+    // The padding makes this record longer than the line that it is written over.
+    return [{ type: "ledger.repaired", how: "set-aside", bytes, keptAt, padding: " ".repeat(bytes) }];
+  }
+
+  async append(after: Head, line: Buffer): Promise<boolean> {
+    const { ledger } = this.paths;
+    this.pending.offer(after, line);
+    if (!readRange(ledger, after.size, line.length).equals(line)) return false;
+    withFile(ledger, "r+", fdatasyncSync);
+    if (after.seq === 0) syncFolder(dirname(ledger));
+
+    const { seq, hash } = decodeRecord(line.subarray(0, -1), after);
+    const head = { seq, hash, size: after.size + line.length };
+    // The record is durable, so nothing below may turn the answer into a failure. The next writer catches up.
+    bestEffort(() => advanceKnownHead(this.paths.knownHead, head));
+    bestEffort(() => this.copyUpTo(head));
+    bestEffort(() => this.markTouched());
+    bestEffort(() => this.pending.sweep(head.size));
+    return true;
+  }
+
+  /** Notes that the ledger's present look is the engine's own doing. */
+  markTouched(): void {
+    writeAt(this.paths.ledgerStamp, 0, this.stamp());
+  }
+
+  copyUpTo(head: Head): void {
+    const { ledger, ledgerCopy } = this.paths;
+    for (let at = sizeOf(ledgerCopy); at < head.size; at += COPY_CHUNK_BYTES) {
+      writeAt(ledgerCopy, at, readRange(ledger, at, Math.min(COPY_CHUNK_BYTES, head.size - at)));
+    }
+    if (!chainHolds(ledgerCopy, head) && chainHolds(ledger, head)) {
+      // The copy holds something else here. It is kept, since it may be the only trace of what was tampered with.
+      replaceFile(`${ledgerCopy}.${short(head.hash)}.diverged`, [readRange(ledgerCopy, 0)]);
+      replaceFile(ledgerCopy, [readRange(ledger, 0, head.size)]);
+    }
+  }
+
+  /** The change time is in it because, unlike the modification time, no tool can set it back. */
+  private stamp(): Buffer {
+    const stat = statSync(this.paths.ledger, { bigint: true, throwIfNoEntry: false });
+    return Buffer.from(`${stat?.ino} ${stat?.size} ${stat?.ctimeNs}`.padEnd(STAMP_BYTES));
+  }
+
+  private copiedLine(head: Head): Buffer {
+    const rest = readRange(this.paths.ledgerCopy, head.size);
+    return rest.subarray(0, rest.indexOf(NEWLINE) + 1);
+  }
+
+  /** The whole line that an unfinished last line is the start of, where that is certain and nothing more is gone. */
+  private completion(head: Head, known?: Head): Buffer | undefined {
+    const start = readRange(this.paths.ledger, head.size);
+    if (start.length === 0) return undefined;
+    return [Buffer.concat([start, Buffer.from("\n")]), this.copiedLine(head)].find(
+      (line) =>
+        line.subarray(0, start.length).equals(start) &&
+        head.size + line.length >= (known?.size ?? 0) &&
+        follows(line, head),
+    );
+  }
+}

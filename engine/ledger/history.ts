@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import { readRange } from "../files/read.ts";
+import { writeAt } from "../files/write.ts";
+import type { Happening } from "../team/events.ts";
+import { NEWLINE } from "./record.ts";
+import { StaleCache } from "./stale-cache.ts";
+
+/** The length of each history file that a snapshot vouches for. */
+export type Extents = Record<string, number>;
+
+const BUCKETS = 512;
+const TAB = 0x09;
+
+/**
+ * Past events by subject, so that a closed task or an old run costs one small read however long the ledger is.
+ *
+ * Each file's content is a function of the ledger alone, and is written at the extent that the last snapshot gave.
+ * Racing writers therefore write the same bytes to the same place, and readers stop at their own snapshot's extent.
+ * It holds the events themselves, not their offsets, so one task of a bulk record is read without the others.
+ */
+export class History {
+  readonly extents: Extents;
+  private readonly folder: string;
+  private readonly opened = new Map<string, Map<string, Buffer[]>>();
+
+  constructor(folder: string, extents: Extents) {
+    this.folder = folder;
+    this.extents = extents;
+  }
+
+  of(subject: string): Happening[] {
+    const entries = this.open(fileOf(subject)).get(subject) ?? [];
+    try {
+      return entries.map((entry) => JSON.parse(entry.toString()));
+    } catch {
+      throw new StaleCache();
+    }
+  }
+
+  /** Files the happenings, and returns the history that includes them. */
+  with(happenings: Map<string, Happening[]>): History {
+    const added = new Map<string, { seq: number; line: string }[]>();
+    for (const [subject, each] of happenings) {
+      const file = fileOf(subject);
+      const entries = added.get(file) ?? [];
+      added.set(file, entries);
+      for (const happening of each)
+        entries.push({ seq: happening.seq, line: `${subject}\t${JSON.stringify(happening)}\n` });
+    }
+    const extents = { ...this.extents };
+    for (const [file, entries] of added) {
+      // The order must not depend on where a snapshot happened to be taken: by record, then by subject.
+      const subject = (line: string): string => line.slice(0, line.indexOf("\t"));
+      entries.sort(
+        (a, b) =>
+          a.seq - b.seq || Number(subject(a.line) > subject(b.line)) - Number(subject(a.line) < subject(b.line)),
+      );
+      const bytes = Buffer.from(entries.map(({ line }) => line).join(""));
+      writeAt(join(this.folder, file), extents[file] ?? 0, bytes);
+      extents[file] = (extents[file] ?? 0) + bytes.length;
+    }
+    return new History(this.folder, extents);
+  }
+
+  private open(file: string): Map<string, Buffer[]> {
+    const known = this.opened.get(file);
+    if (known) return known;
+    const extent = this.extents[file] ?? 0;
+    const bytes = extent === 0 ? Buffer.alloc(0) : readRange(join(this.folder, file), 0, extent);
+    // JSON never holds a zero byte; a file that lost its data to power loss or deletion does.
+    if (bytes.length !== extent || bytes.includes(0) || (extent > 0 && bytes.at(-1) !== NEWLINE))
+      throw new StaleCache();
+    const bySubject = new Map<string, Buffer[]>();
+    for (let start = 0, end = 0; start < extent; start = end + 1) {
+      const tab = bytes.indexOf(TAB, start);
+      end = bytes.indexOf(NEWLINE, start);
+      const subject = bytes.toString("utf8", start, tab);
+      const entries = bySubject.get(subject);
+      if (entries) entries.push(bytes.subarray(tab + 1, end));
+      else bySubject.set(subject, [bytes.subarray(tab + 1, end)]);
+    }
+    this.opened.set(file, bySubject);
+    return bySubject;
+  }
+}
+
+/** A subject that is one word is a list that keeps growing, and has a file to itself. */
+function fileOf(subject: string): string {
+  if (/^[A-Z][A-Za-z]*$/.test(subject)) return subject;
+  let hash = 0;
+  for (let at = 0; at < subject.length; at++) hash = (hash * 31 + subject.charCodeAt(at)) % 1_000_003;
+  return `B${hash % BUCKETS}`;
+}

@@ -1,0 +1,88 @@
+import { linkSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode, unanswerable } from "../failure.ts";
+import { listNames, readRange, unlessMissing } from "../files/read.ts";
+import { inFolderOf, removeFile, temporaryName, writeAt } from "../files/write.ts";
+import { follows, type Head, NEWLINE } from "./record.ts";
+
+/**
+ * The conditional append, which needs no lock.
+ *
+ * A writer hard-links its line to a name made from the ledger's size, which only one can do. Whoever finds that
+ * file finishes it by writing its bytes at that offset, so any number of helpers write the same bytes to the same
+ * place and a pause or a death changes nothing. The place is decided once a newline follows it in the ledger; only
+ * then are its pending files removed. Nothing is ever cut: an unfinished line is covered by a longer one.
+ */
+export class Pending {
+  private readonly ledger: string;
+  private readonly folder: string;
+
+  constructor(ledger: string, folder: string) {
+    this.ledger = ledger;
+    this.folder = folder;
+  }
+
+  /** Offers a line for the place after `head`, and sees that place through, whoever has won it. */
+  offer(head: Head, line: Buffer): void {
+    const draft = temporaryName(join(this.folder, `At${head.size}`));
+    try {
+      inFolderOf(draft, () => writeFileSync(draft, line));
+      // A file that power loss left unusable is passed over, not removed: two removers could each then win.
+      for (let attempt = 0; ; attempt++) {
+        const name = this.nameOf(head, attempt);
+        if (link(draft, name)) return void this.write(head, line);
+        const rival = unlessMissing(() => readFileSync(name));
+        if (!rival || (follows(rival, head) && this.write(head, rival))) return;
+      }
+    } finally {
+      removeFile(draft);
+    }
+  }
+
+  /** Finishes a line that another writer offered for the place after `head`, if there is one. */
+  finish(head: Head): boolean {
+    for (let attempt = 0; ; attempt++) {
+      const line = unlessMissing(() => readFileSync(this.nameOf(head, attempt)));
+      if (!line) return false;
+      if (follows(line, head) && this.write(head, line)) return true;
+    }
+  }
+
+  isBusy(): boolean {
+    return listNames(this.folder).length > 0;
+  }
+
+  /** Removes what was offered for places before `size`, which must all be decided and synced. */
+  sweep(size: number): void {
+    for (const name of listNames(this.folder)) {
+      if (Number.parseInt(name.slice("At".length), 10) < size) removeFile(join(this.folder, name));
+    }
+  }
+
+  private nameOf(head: Head, attempt: number): string {
+    return join(this.folder, `At${head.size}Try${attempt}`);
+  }
+
+  /** Returns whether the place is decided now. It is not where the line is too short to cover what lies there. */
+  private write(head: Head, line: Buffer): boolean {
+    const present = readRange(this.ledger, head.size);
+    if (present.includes(NEWLINE)) return true;
+    if (present.length >= line.length) return false;
+    writeAt(this.ledger, head.size, line);
+    return true;
+  }
+}
+
+function link(from: string, to: string): boolean {
+  try {
+    linkSync(from, to);
+    return true;
+  } catch (error) {
+    const code = errorCode(error);
+    // A missing draft was swept, which means that its place is decided.
+    if (code === "EEXIST" || code === "ENOENT") return false;
+    if (code !== "EPERM" && code !== "ENOTSUP") throw error;
+    const hint = "Keep the project on a file system that has them, such as ext4, APFS or NTFS.";
+    throw unanswerable("no-hard-links", "The ledger needs hard links, and this file system refuses them.", hint);
+  }
+}

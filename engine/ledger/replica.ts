@@ -1,0 +1,160 @@
+import { join } from "node:path";
+import { bestEffort, removeFile } from "../files/write.ts";
+import type { Happening } from "../team/events.ts";
+import { evolveRecord, type Slice } from "../team/slice.ts";
+import { SLICES, type SliceName, type TeamState } from "../team/state.ts";
+import { subjectsOf } from "../team/subjects.ts";
+import { History } from "./history.ts";
+import { EMPTY, type Head, type LedgerRecord } from "./record.ts";
+import { Snapshot } from "./snapshot.ts";
+import { StaleCache } from "./stale-cache.ts";
+import type { Store } from "./store.ts";
+
+/** The build puts a digest of the rules here, so that a snapshot is only read by the code that wrote it. */
+const RULES_DIGEST = process.env.TEAMWORK_RULES_DIGEST ?? "Source";
+
+const SAVE_AFTER_RECORDS = 48;
+const SAVE_AFTER_BYTES = 64 * 1024;
+const SAVE_DURING_REPLAY_BYTES = 8 * 1024 * 1024;
+
+const NAMES = Object.keys(SLICES) as SliceName[];
+const sliceNamed = (name: SliceName): Slice<unknown> => SLICES[name] as Slice<unknown>;
+
+/** The team's state at one head: a snapshot plus the records after it. A slice is loaded when it is first read. */
+export class Replica {
+  readonly state: TeamState;
+  head: Head = EMPTY;
+  private readonly store: Store;
+  private readonly folder: string;
+  private snapshot?: Snapshot;
+  private history: History;
+  /** The records after the snapshot. Slices may keep parts of their events, and never change those parts. */
+  private tail: LedgerRecord[] = [];
+  private tailStart = 0;
+  private tailBySubject = new Map<string, Happening[]>();
+  private readonly loaded = new Map<SliceName, unknown>();
+
+  private constructor(store: Store, runtime: string) {
+    this.store = store;
+    this.folder = join(runtime, `State${RULES_DIGEST}`);
+    this.history = new History(this.folder, {});
+    const getters = NAMES.map((name) => [name, { enumerable: true, get: () => this.slice(name) }]);
+    const past = (subject: string): Happening[] => [
+      ...this.guarded(() => this.history.of(subject)),
+      ...(this.tailBySubject.get(subject) ?? []),
+    ];
+    this.state = Object.defineProperties({ past }, Object.fromEntries(getters)) as TeamState;
+  }
+
+  static async open(store: Store, runtime: string): Promise<Replica> {
+    const replica = new Replica(store, runtime);
+    const snapshot = Snapshot.open(replica.snapshotPath);
+    if (snapshot && (await store.holds(snapshot.header.head))) replica.rebase(snapshot);
+    else snapshot?.close();
+    try {
+      await replica.catchUp();
+    } catch (error) {
+      replica.close();
+      throw error;
+    }
+    return replica;
+  }
+
+  /** Reads what was appended since. Returns whether there was anything. */
+  async catchUp(): Promise<boolean> {
+    const before = this.head;
+    for await (const { records, head } of this.store.read(this.head)) {
+      // Another caller in this process may have read some of the same records meanwhile.
+      for (const record of records) if (record.seq > this.head.seq) this.apply(record);
+      if (head.seq > this.head.seq) this.head = head;
+      if (head.size - this.tailStart > SAVE_DURING_REPLAY_BYTES) this.save();
+    }
+    return this.head !== before;
+  }
+
+  /** The records after `seq`, unless some of them are already folded into the snapshot. */
+  recordsAfter(seq: number): LedgerRecord[] | undefined {
+    const first = this.head.seq - this.tail.length;
+    return seq >= first && seq <= this.head.seq ? this.tail.slice(seq - first) : undefined;
+  }
+
+  /** Writers save first; a reader does so only where no writer has for a good while. */
+  saveIfDue(patience = 1): void {
+    const due =
+      this.tail.length >= SAVE_AFTER_RECORDS * patience ||
+      this.head.size - this.tailStart >= SAVE_AFTER_BYTES * patience;
+    if (due) this.save();
+  }
+
+  close(): void {
+    this.snapshot?.close();
+    this.snapshot = undefined;
+  }
+
+  private get snapshotPath(): string {
+    return join(this.folder, "Snapshot");
+  }
+
+  private apply(record: LedgerRecord): void {
+    this.tail.push(record);
+    for (const [name, state] of this.loaded) evolveRecord(sliceNamed(name), state, record);
+    const { seq, at, by, hash } = record;
+    for (const event of record.events) {
+      for (const subject of subjectsOf(event)) {
+        const happenings = this.tailBySubject.get(subject) ?? [];
+        this.tailBySubject.set(subject, happenings);
+        happenings.push({ seq, at, by, hash, event });
+      }
+    }
+  }
+
+  private slice(name: SliceName): unknown {
+    if (!this.loaded.has(name)) {
+      const { snapshot } = this;
+      const state = snapshot
+        ? JSON.parse(this.guarded(() => snapshot.section(name)).toString())
+        : sliceNamed(name).initial();
+      for (const record of this.tail) evolveRecord(sliceNamed(name), state, record);
+      this.loaded.set(name, state);
+    }
+    return this.loaded.get(name);
+  }
+
+  /** History goes first: a snapshot must never vouch for bytes that are not written yet. */
+  private save(): void {
+    bestEffort(() => {
+      const types = new Set(this.tail.flatMap((record) => record.events.map((event) => event.type)));
+      const sections = NAMES.map((name): [string, Buffer] => {
+        const { on, onRecord } = sliceNamed(name);
+        const { snapshot } = this;
+        if (snapshot && !onRecord && ![...types].some((type) => on[type]))
+          return [name, this.guarded(() => snapshot.section(name))];
+        return [name, Buffer.from(JSON.stringify(this.slice(name)))];
+      });
+      Snapshot.write(this.snapshotPath, this.head, this.history.with(this.tailBySubject).extents, new Map(sections));
+      const saved = Snapshot.open(this.snapshotPath);
+      // Another process may have replaced it already; then this one carries on from its own older snapshot.
+      if (saved?.header.head.hash === this.head.hash) this.rebase(saved);
+      else saved?.close();
+    });
+  }
+
+  private rebase(snapshot: Snapshot): void {
+    this.close();
+    this.snapshot = snapshot;
+    this.head = snapshot.header.head;
+    this.history = new History(this.folder, snapshot.header.history);
+    this.tail = [];
+    this.tailStart = this.head.size;
+    this.tailBySubject = new Map();
+  }
+
+  private guarded<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      if (error instanceof StaleCache) removeFile(this.snapshotPath);
+      throw error;
+    }
+  }
+}

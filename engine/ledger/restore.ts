@@ -1,0 +1,143 @@
+import { copyFileSync, fdatasyncSync, mkdirSync, renameSync, rmSync, truncateSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { refusal } from "../failure.ts";
+import { readRange, sizeOf, withFile } from "../files/read.ts";
+import { inFolderOf, syncFolder, temporaryName, writeAt } from "../files/write.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { formatId, idNumber } from "../team/ids.ts";
+import { chainHolds, readChain } from "./chain.ts";
+import { FileStore, type LedgerPaths } from "./file-store.ts";
+import { knownHead } from "./known-head.ts";
+import { EMPTY, encodeRecord, type Head, LedgerDamage } from "./record.ts";
+import type { Cited } from "./trailer.ts";
+
+/** The part of one file that can be trusted. */
+interface Survivor {
+  path: string;
+  head: Head;
+  /** The trailers of this ledger that it cannot answer for. */
+  unmet: Cited[];
+  /** It holds the last acknowledged record, and every record that a commit cites. */
+  complete: boolean;
+}
+
+export interface Restoration {
+  records: number;
+  from: string;
+  keptAt?: string;
+  lost?: number;
+}
+
+function survivorOf(path: string, known: Head, cited: readonly Cited[]): Survivor {
+  let head = EMPTY;
+  let ledgerId: string | undefined;
+  const answered = new Set<string>();
+  const wanted = new Set(cited.map(({ hash }) => hash));
+  try {
+    for (const batch of readChain(path, EMPTY)) {
+      head = batch.head;
+      for (const { hash, events } of batch.records) {
+        ledgerId ??= hash;
+        if (wanted.has(hash)) answered.add(hash);
+        for (const event of events) if (event.type === "ledger.gap") for (const lost of event.cited) answered.add(lost);
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof LedgerDamage)) throw error;
+  }
+  const unmet = cited.filter((each) => each.ledgerId === ledgerId && !answered.has(each.hash));
+  const holdsKnown = known.seq === 0 || (head.seq >= known.seq && chainHolds(path, known));
+  return { path, head, unmet, complete: head.seq > 0 && holdsKnown && unmet.length === 0 };
+}
+
+/**
+ * Puts back the best of the ledger and its copy, and records that. `usedIds` are ids seen elsewhere, such as in
+ * branch names, which must not be given out again after a loss.
+ */
+export function restoreLedger(
+  paths: LedgerPaths,
+  evidence: { cited: readonly Cited[]; usedIds: readonly string[] },
+  by: string,
+  acceptLoss?: string,
+): Restoration {
+  const known = knownHead(paths.knownHead);
+  // Where both are whole and equally long, the copy wins: it is the one that nobody edits.
+  const [copy, own] = [
+    survivorOf(paths.ledgerCopy, known, evidence.cited),
+    survivorOf(paths.ledger, known, evidence.cited),
+  ];
+  const best = (Number(own.complete) - Number(copy.complete) || own.head.seq - copy.head.seq) > 0 ? own : copy;
+  if (best.head.seq === 0) {
+    const hint =
+      "Put a backup of Ledger.jsonl in the team's folder, or start again with `teamwork init --team <NewName>`.";
+    throw refusal("ledger-gone", "Neither the ledger nor its copy in git's directory has a readable record.", hint);
+  }
+  const lastKnown = Math.max(known.seq, best.head.seq, ...best.unmet.map(({ seq }) => seq));
+  if (!best.complete && acceptLoss === undefined) {
+    throw refusal(
+      "records-lost",
+      `Only records 1 to ${best.head.seq} can be read from the ledger or its copy, and the team had reached record ${lastKnown}.`,
+      'Put a backup of Ledger.jsonl in place, or go on without them: `teamwork ledger restore --accept-loss "<why>"`.',
+    );
+  }
+
+  const lastIds = best.complete ? [] : highestIds([...evidence.usedIds, ...idsAfter(paths, best.head)]);
+  const keptAt = keepAside(paths, own, copy, best);
+  const events: TeamEvent[] = [{ type: "ledger.restored", records: best.head.seq, keptAt }];
+  if (!best.complete) {
+    const cited = best.unmet.map(({ hash }) => hash);
+    events.push({ type: "ledger.gap", after: best.head.seq, lastKnown, reason: acceptLoss ?? "", cited, lastIds });
+  }
+  const line = encodeRecord(best.head, by, Date.now(), events);
+  rmSync(paths.pending, { recursive: true, force: true });
+  install(best.path, paths.ledger, best.head, line);
+  install(paths.ledger, paths.ledgerCopy, best.head, line);
+  // The known head moves back only here, and only once the gap is on record.
+  if (!best.complete) rmSync(paths.knownHead, { recursive: true, force: true });
+  new FileStore(paths).markTouched();
+  return {
+    records: best.head.seq,
+    from: best.path,
+    keptAt,
+    lost: best.complete ? undefined : lastKnown - best.head.seq,
+  };
+}
+
+/** Keeps each file that is about to lose anything, and names the kept ledger. */
+function keepAside(paths: LedgerPaths, own: Survivor, copy: Survivor, best: Survivor): string | undefined {
+  const time = new Date().toISOString().replace(/\D/g, "");
+  const keep = (survivor: Survivor, name: string): string | undefined => {
+    const size = sizeOf(survivor.path);
+    if (size === 0 || (size === survivor.head.size && chainHolds(best.path, survivor.head))) return undefined;
+    const kept = join(paths.setAside, `${name}${time}.jsonl`);
+    inFolderOf(kept, () => copyFileSync(survivor.path, kept));
+    withFile(kept, "r+", fdatasyncSync);
+    return relative(dirname(paths.ledger), kept);
+  };
+  const keptCopy = keep(copy, "LedgerCopy");
+  return keep(own, "Ledger") ?? keptCopy;
+}
+
+function install(from: string, to: string, head: Head, line: Buffer): void {
+  const draft = temporaryName(to);
+  mkdirSync(dirname(to), { recursive: true });
+  copyFileSync(from, draft);
+  truncateSync(draft, head.size);
+  writeAt(draft, head.size, line, { sync: true });
+  renameSync(draft, to);
+  syncFolder(dirname(to));
+}
+
+function idsAfter(paths: LedgerPaths, head: Head): string[] {
+  const unreadable = [paths.ledger, paths.ledgerCopy].map((path) => readRange(path, head.size).toString());
+  return unreadable.flatMap((text) => text.match(/(?<=")[A-Z]{1,2}-\d{1,9}(?=")/g) ?? []);
+}
+
+function highestIds(ids: readonly string[]): string[] {
+  const highest = new Map<string, number>();
+  for (const id of ids) {
+    const prefix = id.slice(0, id.indexOf("-"));
+    highest.set(prefix, Math.max(highest.get(prefix) ?? 0, idNumber(id)));
+  }
+  return [...highest].map(([prefix, number]) => formatId(prefix, number));
+}

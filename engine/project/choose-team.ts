@@ -1,0 +1,41 @@
+import { basename, join } from "node:path";
+import { unanswerable } from "../failure.ts";
+import { listNames, sizeOf } from "../files/read.ts";
+import { oneLine, pascalCase } from "../text.ts";
+import type { Project } from "./locate.ts";
+import { copiesFolder, teamsFolder } from "./paths.ts";
+
+/** Teams that have a ledger, or whose tree was deleted and left the copy in git's directory. */
+export function teamNames(project: Project): string[] {
+  const names = [teamsFolder(project), copiesFolder(project)].flatMap((folder) =>
+    listNames(folder).filter((name) => sizeOf(join(folder, name, "Ledger.jsonl")) > 0),
+  );
+  return [...new Set(names)];
+}
+
+/** The name of the team that is meant, whether or not it exists yet. */
+export function teamNameFor(root: string, given: string | undefined, existing: readonly string[]): string {
+  if (given !== undefined && !/^[\p{L}\p{N}][\p{L}\p{N}\p{M} _-]{0,63}$/u.test(given)) {
+    const hint = "Use up to 64 letters, digits, spaces and hyphens.";
+    throw unanswerable("bad-team-name", `"${oneLine(given, 80)}" cannot be a team's name.`, hint);
+  }
+  const wanted = pascalCase(given ?? basename(root)) || "Team";
+  const match = existing.find((name) => name.toLowerCase() === wanted.toLowerCase());
+  if (match !== undefined || given !== undefined) return match ?? wanted;
+  if (existing.length <= 1) return existing[0] ?? wanted;
+  throw unanswerable(
+    "ambiguous-team",
+    `This project has several teams: ${existing.join(", ")}.`,
+    "Name one with --team or TEAMWORK_TEAM.",
+  );
+}
+
+export function chooseTeam(project: Project, given: string | undefined): string {
+  const existing = teamNames(project);
+  const name = teamNameFor(project.root, given, existing);
+  if (existing.includes(name)) return name;
+  if (existing.length === 0)
+    throw unanswerable("no-team", `There is no team in ${project.root}.`, "Run `teamwork init`.");
+  const hint = `Its teams are ${existing.join(", ")}. To add one, run \`teamwork init --team ${name}\`.`;
+  throw unanswerable("no-team", `This project has no team named ${name}.`, hint);
+}

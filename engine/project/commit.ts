@@ -1,0 +1,56 @@
+import { BRIEF_MS, withLock } from "../files/lock.ts";
+import { encodeRecord } from "../ledger/record.ts";
+import { maskEvents } from "../secrets/events.ts";
+import type { TeamEvent } from "../team/events.ts";
+import type { Decide } from "../team/turn.ts";
+import { ViewKeeper } from "../views/keeper.ts";
+import { copySettings, saveSettings } from "./settings-file.ts";
+import type { Team } from "./team.ts";
+
+/** The author of records that no instance asked for. */
+export const ENGINE = "engine";
+
+export interface Author {
+  by: string;
+  force?: string;
+}
+
+/**
+ * Decides on fresh state and appends the events as one record, which is durable when this returns. Nothing slow
+ * belongs in `decide`: do git work and runs first. It may be called again, so it must have no effects.
+ */
+export function commit(team: Team, author: Author, decide: Decide): Promise<TeamEvent[]> {
+  return withLock([team.paths.lock("Write")], BRIEF_MS, async () => {
+    await team.store.requireUntouched();
+    await team.refresh();
+    const views = new ViewKeeper(team);
+    try {
+      for (;;) {
+        const upkeep = await upkeepDue(team);
+        const now = Date.now();
+        const turn = { state: team.state, settings: team.settings, now, ...author };
+        const [by, events] = upkeep.length > 0 ? [ENGINE, upkeep] : [author.by, decide(turn)];
+        if (events.length === 0) return events;
+        const { head } = team;
+        const won = await team.store.append(head, encodeRecord(head, by, now, await maskEvents(events)));
+        // A lost race means that the state has changed, so the decision is made again rather than resent.
+        await team.refresh();
+        if (won && events !== upkeep) return events;
+      }
+    } finally {
+      views.update();
+      team.replica.saveIfDue();
+    }
+  });
+}
+
+/** What must be on record before anything else: the repair of a dead writer's line, and edited settings. */
+async function upkeepDue(team: Team): Promise<TeamEvent[]> {
+  const events = await team.store.repair(team.head);
+  await team.replica.catchUp();
+  const { settings, digest, text, missing } = team.settingsFile;
+  if (missing) saveSettings(team.paths, text);
+  if (team.head.seq === 0 || digest === team.state.origin.settingsDigest) return events;
+  copySettings(team.paths, text);
+  return [...events, { type: "settings.changed", digest, settings }];
+}

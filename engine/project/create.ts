@@ -1,0 +1,150 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { sha256 } from "../digest.ts";
+import { Failure, refusal, unanswerable } from "../failure.ts";
+import { replaceFile } from "../files/write.ts";
+import { git, tryGit } from "../git/git.ts";
+import { branchTip, currentBranch } from "../git/revisions.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { decideStaffing } from "../team/roster/staffing.ts";
+import { withDefaults } from "../team/settings.ts";
+import { oneLine } from "../text.ts";
+import { teamNameFor, teamNames } from "./choose-team.ts";
+import { commit } from "./commit.ts";
+import { detectToolchain } from "./detect.ts";
+import { locateProject, type Project, realFolder, rootPointer } from "./locate.ts";
+import { commitOwnFiles, starterIgnore } from "./own-files.ts";
+import { type TeamPaths, teamPaths } from "./paths.ts";
+import type { Caller } from "./session.ts";
+import { changeSettings, SCHEMA_FILE, saveSettings, settingsText } from "./settings-file.ts";
+import { settingsJsonSchema } from "./settings-schema.ts";
+import { Team } from "./team.ts";
+
+export interface Founding {
+  team: Team;
+  created: boolean;
+  added: string[];
+  notes: string[];
+}
+
+/** Makes the repository and the team where they are missing, and adds the instances that are. Safe to repeat. */
+export async function foundTeam(
+  caller: Caller,
+  instances: (existing: boolean) => string[],
+  base?: string,
+): Promise<Founding> {
+  if (
+    base !== undefined &&
+    (base.startsWith("-") || !(await tryGit(caller.cwd, ["check-ref-format", `refs/heads/${base}`])).ok)
+  ) {
+    throw unanswerable(
+      "bad-input",
+      `"${oneLine(base, 80)}" cannot be a branch's name.`,
+      "Name a branch; `git branch` lists them.",
+    );
+  }
+  const folder = realFolder(resolve(caller.cwd, caller.project ?? "."));
+  const found = locateProject(folder);
+  const given = caller.team ?? (caller.env.TEAMWORK_TEAM || undefined);
+  const existing = found ? teamNames(found) : [];
+  const name = teamNameFor(found?.root ?? folder, given, existing);
+  const notes: string[] = [];
+  const project = found ?? (await createRepository(folder, base, notes));
+  const paths = teamPaths(project, name);
+  const created = !existing.includes(name);
+  if (base !== undefined) await requireBranch(project, base);
+  const toolchain = created ? detectToolchain(project.root) : { gates: [] };
+  if (created && !existsSync(paths.settings)) {
+    const Worktree = { Setup: toolchain.setup, Rebuild: toolchain.rebuild };
+    const settings = withDefaults({ Base: base ?? (await detectBase(project)), Worktree });
+    furnishTree(project, paths);
+    saveSettings(paths, settingsText(settings));
+  }
+
+  const team = await Team.open(project, name);
+  furnishTree(project, paths);
+  if (base !== undefined && base !== team.settings.Base) {
+    if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {
+      throw refusal(
+        "base-in-use",
+        `The team already has work on ${team.settings.Base}.`,
+        `To move it all the same, change Base in ${paths.settings}.`,
+      );
+    }
+    changeSettings(paths, team.settingsFile, { Base: base });
+  }
+  const events = await commit(team, { by: "ceo" }, ({ state, settings }) => {
+    const staffing = decideStaffing(state.roster, instances(team.head.seq > 0));
+    if (team.head.seq > 0) return staffing;
+    return [
+      { type: "team.created", name },
+      { type: "settings.changed", digest: sha256(team.settingsFile.text), settings },
+      ...staffing,
+      ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
+    ];
+  });
+  return {
+    team,
+    created,
+    notes,
+    added: events.flatMap((event) => (event.type === "instance.joined" ? event.instance : [])),
+  };
+}
+
+/** The files of the team tree that are neither the ledger nor views. */
+export function furnishTree(project: Project, paths: TeamPaths): void {
+  replaceFile(join(paths.tree, ".gitignore"), "*\n");
+  replaceFile(join(paths.tree, SCHEMA_FILE), settingsJsonSchema());
+  if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root);
+}
+
+async function createRepository(folder: string, base: string | undefined, notes: string[]): Promise<Project> {
+  const configured = (await tryGit(folder, ["config", "init.defaultBranch"])).stdout.trim();
+  const branch = base ?? (configured || "main");
+  await git(folder, ["init", "--quiet", `--initial-branch=${branch}`]);
+  const project = locateProject(folder) as Project;
+  const ignore = join(folder, ".gitignore");
+  const theirs = existsSync(ignore);
+  if (!theirs) writeFileSync(ignore, starterIgnore());
+  notes.push(`Created a git repository on ${branch}.`);
+  try {
+    await commitOwnFiles(project, branch, "chore: start the repository\n", [".gitignore"]);
+    const left = await git(folder, [
+      "ls-files",
+      "--others",
+      "--exclude-standard",
+      "--directory",
+      "--no-empty-directory",
+    ]);
+    if (left !== "")
+      notes.push(
+        "Your own files are not committed, and lanes see only what is. Check them for secrets, then commit them.",
+      );
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    notes.push(
+      `Nothing is committed: ${error.message} ${error.hint} Then run \`${theirs ? "git add .gitignore && git commit" : "teamwork repo"}\`.`,
+    );
+  }
+  return project;
+}
+
+async function requireBranch({ root }: Project, base: string): Promise<void> {
+  if ((await branchTip(root, base)) || (await currentBranch(root)) === base) return;
+  throw unanswerable("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
+}
+
+/** The remote's default branch where it is also a local one; otherwise the branch that is checked out. */
+async function detectBase({ root }: Project): Promise<string> {
+  const remote = (await tryGit(root, ["symbolic-ref", "-q", "refs/remotes/origin/HEAD"])).stdout
+    .trim()
+    .replace("refs/remotes/origin/", "");
+  const base = remote !== "" && (await branchTip(root, remote)) ? remote : await currentBranch(root);
+  if (base === undefined)
+    throw unanswerable(
+      "no-base",
+      "No branch is checked out, so the base is unknown.",
+      "Run `teamwork init --base <branch>`.",
+    );
+  return base;
+}

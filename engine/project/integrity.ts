@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { branchesOf } from "../delivery/branch-names.ts";
+import { BRIEF_MS, withLock } from "../files/lock.ts";
+import { gitList } from "../git/git.ts";
+import { landingsOn } from "../git/revisions.ts";
+import { readChain } from "../ledger/chain.ts";
+import { FileStore } from "../ledger/file-store.ts";
+import { EMPTY } from "../ledger/record.ts";
+import { type Restoration, restoreLedger } from "../ledger/restore.ts";
+import type { Cited } from "../ledger/trailer.ts";
+import { type Verification, verifyChain } from "../ledger/verify.ts";
+import type { Project } from "./locate.ts";
+import { type TeamPaths, teamPaths } from "./paths.ts";
+import { readSettings } from "./settings-file.ts";
+
+/** These work on a team whose ledger may not load, so they take its place and name, not an open team. */
+interface TeamPlace {
+  project: Project;
+  name: string;
+}
+
+/** With both settings files gone, the first record still names the base. */
+async function baseOf(paths: TeamPaths): Promise<string> {
+  const [first] = existsSync(paths.settings) || existsSync(paths.settingsCopy) ? [] : readChain(paths.ledger, EMPTY);
+  const recorded = first?.records[0]?.events.find((event) => event.type === "settings.changed");
+  return (await readSettings(paths, { settings: recorded?.settings })).settings.Base;
+}
+
+async function trailersOf({ project }: TeamPlace, paths: TeamPaths): Promise<Cited[]> {
+  return landingsOn(project.root, await baseOf(paths));
+}
+
+/** Rehashes the whole ledger, and holds it against the known head and the trailers on the base. */
+export async function verifyLedger(place: TeamPlace): Promise<Verification> {
+  const paths = teamPaths(place.project, place.name);
+  const cited = await trailersOf(place, paths);
+  return verifyChain(new FileStore(paths).read(EMPTY), cited);
+}
+
+export async function restoreTeamLedger(place: TeamPlace, by: string, acceptLoss?: string): Promise<Restoration> {
+  const paths = teamPaths(place.project, place.name);
+  const [cited, branches, archived] = await Promise.all([
+    trailersOf(place, paths),
+    branchesOf(place, await baseOf(paths)),
+    gitList(place.project.root, ["for-each-ref", "--format=%(refname)%00", `refs/teamwork/archive/${place.name}/`]),
+  ]);
+  const usedIds = [...cited.flatMap(({ task }) => task ?? []), ...branches.tasks, ...archived].flatMap(
+    (text) => text.match(/T-\d+/g)?.at(-1) ?? [],
+  );
+  return withLock([paths.lock("Write")], BRIEF_MS, async () =>
+    restoreLedger(paths, { cited, usedIds }, by, acceptLoss),
+  );
+}

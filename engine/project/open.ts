@@ -1,0 +1,20 @@
+import { resolve } from "node:path";
+import { unanswerable } from "../failure.ts";
+import { chooseTeam } from "./choose-team.ts";
+import { locateProject, type Project } from "./locate.ts";
+import type { Caller } from "./session.ts";
+import { Team } from "./team.ts";
+
+/** Which team the caller means, without reading its ledger. */
+export function findTeam(caller: Caller): { project: Project; name: string } {
+  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const project = locateProject(folder);
+  if (!project)
+    throw unanswerable("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");
+  return { project, name: chooseTeam(project, caller.team ?? (caller.env.TEAMWORK_TEAM || undefined)) };
+}
+
+export function openTeam(caller: Caller): Promise<Team> {
+  const { project, name } = findTeam(caller);
+  return Team.open(project, name);
+}

@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { refusal } from "../failure.ts";
+import { readText } from "../files/read.ts";
+import { commitWithHooks, missingIdentity } from "../git/commit.ts";
+import { git, gitList } from "../git/git.ts";
+import { currentBranch } from "../git/revisions.ts";
+import type { Project } from "./locate.ts";
+import { packageFile } from "./package.ts";
+import { DOCS_FOLDER } from "./paths.ts";
+
+const OWN_PATHS = [DOCS_FOLDER, ".agents/skills", ".agents/workflows", ".agents/cron"];
+
+export function starterIgnore(): string {
+  return readText(packageFile("templates", "gitignore")) ?? "";
+}
+
+/** Commits the team's own files on the base, and nothing else that is staged. Returns the files, if any changed. */
+export async function commitOwnFiles(
+  project: Project,
+  base: string,
+  message: string,
+  only?: readonly string[],
+): Promise<string[]> {
+  const { root } = project;
+  const ignoreIsOurs = readText(join(root, ".gitignore")) === starterIgnore();
+  const paths = only ?? [...OWN_PATHS, ...(ignoreIsOurs ? [".gitignore"] : [])];
+  const status = await gitList(root, [
+    "--literal-pathspecs",
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--untracked-files=all",
+    "--",
+    ...paths,
+  ]);
+  const files = status.map((entry) => entry.slice(3));
+  if (files.length === 0) return [];
+  if ((await currentBranch(root)) !== base) {
+    throw refusal(
+      "off-base",
+      `The team's files are committed on ${base}, and ${root} is not on it.`,
+      `Run \`git switch ${base}\` there.`,
+    );
+  }
+  const noIdentity = await missingIdentity(root);
+  if (noIdentity) throw noIdentity;
+  const literal = files.map((file) => `:(literal)${file}`);
+  const untracked = literal.filter((_, at) => status[at]?.startsWith("??"));
+  if (untracked.length > 0) await git(root, ["add", "--", ...untracked]);
+  const { ok, output } = await commitWithHooks(project, root, message, { paths: literal });
+  if (ok) return files;
+  if (untracked.length > 0) await git(root, ["rm", "--cached", "--quiet", "--", ...untracked]);
+  throw refusal(
+    "commit-refused",
+    "git or one of its hooks refused the commit.",
+    "Fix what it reports, then run this again.",
+  ).with({ detail: output });
+}

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import type { LedgerPaths } from "../ledger/file-store.ts";
+import { pascalCase } from "../text.ts";
+import type { Project } from "./locate.ts";
+
+/** Where one team keeps its things. */
+export interface TeamPaths extends LedgerPaths {
+  tree: string;
+  settings: string;
+  settingsCopy: string;
+  runtime: string;
+  logs: string;
+  lock(name: string): string;
+}
+
+export const DOCS_FOLDER = "docs/Team";
+
+/** What `ledger export` writes. Changing these does not make a proof stale. */
+export const GENERATED_DOCS = [
+  "Board.md",
+  "Archive.md",
+  "Decisions.md",
+  "AuditManifest.md",
+  "AuditManifest.json",
+  "Ledger.jsonl",
+].map((name) => `${DOCS_FOLDER}/${name}`);
+
+export function teamsFolder(project: Project): string {
+  return join(project.root, ".pi", "Teamwork", "Teams");
+}
+
+export function copiesFolder(project: Project): string {
+  return join(project.gitDir, "Teamwork", "Teams");
+}
+
+export function teamPaths(project: Project, name: string): TeamPaths {
+  const tree = join(teamsFolder(project), name);
+  const copies = join(copiesFolder(project), name);
+  const runtime = `${tree}/Runtime`;
+  return {
+    tree,
+    runtime,
+    logs: `${runtime}/Logs`,
+    ledger: `${tree}/Ledger.jsonl`,
+    ledgerCopy: `${copies}/Ledger.jsonl`,
+    settings: `${tree}/Settings.json`,
+    settingsCopy: `${copies}/Settings.json`,
+    pending: `${tree}/Pending`,
+    knownHead: `${tree}/Head`,
+    setAside: `${tree}/SetAside`,
+    ledgerStamp: `${runtime}/LedgerStamp`,
+    lock: (lock) => `${runtime}/Locks/${lock}`,
+  };
+}
+
+/** Both relative to the team tree. */
+export function roleFolder(role: string): string {
+  return `Roles/${pascalCase(role)}`;
+}
+
+export function agentFolder(instance: string): string {
+  return `Agents/${pascalCase(instance)}`;
+}

@@ -1,0 +1,130 @@
+import { refusal } from "../failure.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { findInstance } from "../team/roster/names.ts";
+import type { Settings } from "../team/settings.ts";
+import type { TeamState } from "../team/state.ts";
+import { replayTask } from "../team/tasks/lookup.ts";
+import type { Task } from "../team/tasks/task.ts";
+import type { Decide, Turn } from "../team/turn.ts";
+import { expandHome } from "./home.ts";
+import type { Team } from "./team.ts";
+
+/** How a command was called, whichever front end it came through. */
+export interface Caller {
+  /** The folder that relative paths start from. */
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  project?: string;
+  team?: string;
+  by?: string;
+  /** Tells a person what is going on during slow work. */
+  progress?(line: string): void;
+  /** For a command whose output is a running account, and is wanted even where there is no terminal. */
+  narrate?(line: string): void;
+}
+
+/** One command's hold on a team: who acts, and the only way to write. */
+export class Session {
+  readonly team: Team;
+  readonly caller: Caller;
+  /** Whether anything was recorded, after which the command is not safe to repeat unasked. */
+  wrote = false;
+  private readonly doer?: string;
+  private readonly force?: string;
+  private actor?: string;
+  private settled = false;
+
+  constructor(team: Team, caller: Caller, { doer, force }: { doer?: string; force?: string } = {}) {
+    this.team = team;
+    this.caller = caller;
+    this.doer = doer;
+    this.force = force;
+  }
+
+  get state(): TeamState {
+    return this.team.state;
+  }
+
+  get settings(): Settings {
+    return this.team.settings;
+  }
+
+  /** `--by`, else `TEAMWORK_AGENT`, else the instance named as the doer, else this worktree's holder, else the CEO. */
+  get by(): string {
+    return this.requireActor();
+  }
+
+  requireActor(): string {
+    this.actor ??= this.findActor();
+    return this.actor;
+  }
+
+  /** The open task whose worktree the command was given in. */
+  taskHere(): Task | undefined {
+    const here = Object.entries(this.state.worktrees).filter(
+      ([, path]) => expandHome(path) === this.team.project.checkout,
+    );
+    const [id] = here.at(-1) ?? [];
+    return id === undefined ? undefined : replayTask(this.state, id);
+  }
+
+  /** For asking a rule what it would say, to the actor or to another, without recording anything. */
+  turn(by?: string): Turn {
+    const session = this;
+    return {
+      state: this.state,
+      settings: this.settings,
+      now: Date.now(),
+      force: this.force,
+      get by(): string {
+        return by ?? session.by;
+      },
+    };
+  }
+
+  async commit(decide: Decide): Promise<TeamEvent[]> {
+    const author = { by: this.by, force: this.force };
+    await this.settle();
+    const events = await (await import("./commit.ts")).commit(this.team, author, decide);
+    this.wrote ||= events.length > 0;
+    return events;
+  }
+
+  /** As `commit`, for a rule that returns more than its events. */
+  async decide<T extends { events: TeamEvent[] }>(rule: (turn: Turn) => T): Promise<T> {
+    let outcome: T | undefined;
+    await this.commit((turn) => {
+      outcome = rule(turn);
+      return outcome.events;
+    });
+    return outcome as T;
+  }
+
+  /** Records any landing that moved the base and then died, before this command decides anything. */
+  async settle(): Promise<void> {
+    if (this.settled) return;
+    this.settled = true;
+    if (Object.keys(this.state.landings).length > 0)
+      await (await import("../delivery/settle.ts")).settleLandings(this.team);
+  }
+
+  progress(line: string): void {
+    this.caller.progress?.(line);
+  }
+
+  private findActor(): string {
+    const { roster } = this.state;
+    const { by, env } = this.caller;
+    if (!env.TEAMWORK_AGENT) return findInstance(roster, by ?? this.doer ?? this.taskHere()?.owner ?? "ceo");
+    const self = findInstance(roster, env.TEAMWORK_AGENT);
+    const other = [by, this.doer]
+      .map((name) => (name === undefined ? self : findInstance(roster, name)))
+      .find((name) => name !== self);
+    if (other === undefined) return self;
+    throw refusal(
+      "not-you",
+      `TEAMWORK_AGENT says that you are ${self}, so you cannot act as ${other}.`,
+      `Run it as ${self}, or leave it to ${other}.`,
+    );
+  }
+}

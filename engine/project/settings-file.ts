@@ -1,0 +1,51 @@
+import { sha256 } from "../digest.ts";
+import { unanswerable } from "../failure.ts";
+import { readText } from "../files/read.ts";
+import { bestEffort, replaceFile } from "../files/write.ts";
+import type { Origin } from "../team/origin.ts";
+import { type GivenSettings, type Settings, withDefaults } from "../team/settings.ts";
+import type { TeamPaths } from "./paths.ts";
+
+export interface SettingsFile {
+  settings: Settings;
+  text: string;
+  digest: string;
+  /** It came from the copy or the ledger, because the file itself is gone. */
+  missing: boolean;
+}
+
+export const SCHEMA_FILE = "Settings.schema.json";
+
+export function settingsText(settings: GivenSettings): string {
+  return `${JSON.stringify({ $schema: `./${SCHEMA_FILE}`, ...settings }, null, 2)}\n`;
+}
+
+/** A file that was recorded as it stands was valid then, so only a changed one pays for validation. */
+export async function readSettings(
+  paths: TeamPaths,
+  origin: Pick<Origin, "settings" | "settingsDigest">,
+): Promise<SettingsFile> {
+  const own = readText(paths.settings);
+  const text = own ?? readText(paths.settingsCopy) ?? (origin.settings && settingsText(origin.settings));
+  if (text === undefined) throw unanswerable("no-settings", `${paths.settings} is missing.`, "Run `teamwork init`.");
+  const digest = sha256(text);
+  const { $schema: _, ...given }: GivenSettings & { $schema?: string } =
+    digest === origin.settingsDigest
+      ? JSON.parse(text)
+      : (await import("./settings-schema.ts")).parseSettings(text, paths.settings);
+  return { settings: withDefaults(given), text, digest, missing: own === undefined };
+}
+
+export function saveSettings(paths: TeamPaths, text: string): void {
+  replaceFile(paths.settings, text, { sync: true });
+  copySettings(paths, text);
+}
+
+export function copySettings(paths: TeamPaths, text: string): void {
+  bestEffort(() => replaceFile(paths.settingsCopy, text));
+}
+
+/** Changes some keys and keeps the rest as the person wrote them. */
+export function changeSettings(paths: TeamPaths, current: SettingsFile, changes: Partial<GivenSettings>): void {
+  saveSettings(paths, `${JSON.stringify({ ...JSON.parse(current.text), ...changes }, null, 2)}\n`);
+}

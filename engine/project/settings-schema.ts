@@ -1,0 +1,89 @@
+import * as z from "zod/mini";
+import { errorMessage, unanswerable } from "../failure.ts";
+import { explainIssue } from "../input.ts";
+import type { GivenSettings } from "../team/settings.ts";
+
+const about = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
+  z.optional(schema.check(z.describe(description)));
+
+const atLeastOne = (): z.ZodMiniNumberFormat => z.int().check(z.minimum(1));
+const minutes = (): z.ZodMiniNumber => z.number().check(z.positive(), z.maximum(30 * 24 * 60));
+
+/** Linked in, a dependency folder would make a workspace package load the main checkout's code. */
+const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor|site-packages|\.yarn|\.pnpm-store)(\/|$)/;
+
+const symlink = z.string().check(
+  z.refine(
+    (path) => /^[^/\n]/.test(path) && !path.split("/").some((part) => ["..", ".git"].includes(part)),
+    "expected a path inside the project",
+  ),
+  z.refine(
+    (path) => !DEPENDENCY_FOLDER.test(path),
+    "a dependency folder is never linked; install it with Worktree.Setup",
+  ),
+);
+
+export const settingsSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  Base: z
+    .string()
+    .check(z.regex(/^[^-\s][^\s~^:?*[\\]*$/, "expected a branch name"), z.describe("The branch that work lands on.")),
+  LaneWip: about(atLeastOne(), "The most tasks that a lane holds, counting those in review."),
+  SlotTtlMinutes: about(minutes(), "How long a claim lasts after its holder's last record."),
+  PulseMinutes: about(minutes(), "How often whoever schedules `pulse` should run it."),
+  MaxParallelRuns: about(atLeastOne().check(z.maximum(256)), "How many project commands run at once; the rest queue."),
+  RunTimeoutMinutes: about(minutes(), "When a run is ended and counted as failed."),
+  Providers: about(
+    z.record(z.string(), z.int().check(z.minimum(0))),
+    "The most claims that `pulse` puts on each provider; 32 for one not named.",
+  ),
+  PassEnv: about(
+    z.array(z.string()),
+    "Variables that runs inherit although they look like model keys or git-host tokens.",
+  ),
+  Worktree: z.optional(
+    z.strictObject({
+      Root: about(
+        z.string(),
+        "The folder, outside the project, for worktrees and clean checkouts. Empty means the user's state folder.",
+      ),
+      Setup: about(z.string(), "Installs dependencies in a new checkout, and again when a lockfile changes."),
+      Rebuild: about(
+        z.string(),
+        "Refreshes what the set-up derives from source, when a clean checkout is reused for another tree.",
+      ),
+      Symlinks: about(
+        z.array(symlink),
+        "Untracked files, such as `.env`, to link from the main checkout into every other.",
+      ),
+    }),
+  ),
+  Memory: z.optional(
+    z.strictObject({
+      ShortTerm: about(atLeastOne(), "Entries in a role's short-term memory."),
+      LongTerm: about(atLeastOne(), "Entries in a role's long-term memory."),
+      Global: about(atLeastOne(), "Entries in the team's global memory."),
+    }),
+  ),
+}) satisfies z.ZodMiniType<GivenSettings>;
+
+export function parseSettings(text: string, path: string): GivenSettings {
+  const hint = `Correct ${path}; references/Settings.md lists every key.`;
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw unanswerable("bad-settings", `Settings.json is not valid JSON: ${errorMessage(error)}`, hint);
+  }
+  const parsed = settingsSchema.safeParse(value, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  throw unanswerable(
+    "bad-settings",
+    `Settings.json: ${parsed.error.issues.map((issue) => explainIssue(issue)).join("; ")}.`,
+    hint,
+  );
+}
+
+export function settingsJsonSchema(): string {
+  return `${JSON.stringify({ title: "teamwork settings", ...z.toJSONSchema(settingsSchema) }, null, 2)}\n`;
+}

@@ -1,0 +1,76 @@
+import { refusal } from "../failure.ts";
+import { hideHome } from "../project/home.ts";
+import type { Range } from "./scan.ts";
+
+export const MASK = "[secret]";
+
+/** Loading the rule set takes longer than a whole command, so text is first checked for anything like a secret. */
+const MIGHT_HOLD_SECRET =
+  /(?<![A-Za-z\d])(?![\da-f]+(?![A-Za-z\d]))[A-Za-z\d]{16}|[_-][\da-f]{24}|[\w+/=-]{40}(?<![\da-f]{40})|:\/\/[^\s/]*@|PRIVATE KEY/;
+
+/** Shapes that the rule set leaves out or knows only at one exact length. */
+const FURTHER_SHAPES = new RegExp(
+  [
+    /\b(?:sk-|glpat-|gh[pousr]_|github_pat_|xox[abprs]-|AIza|hf_|[sr]k_live_)(?=[\w-]*[\dA-Z])[\w-]{20,}/,
+    /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
+    /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
+    /(?<=\b[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*/,
+    /(?<=:\/\/[^\s/:@]{1,200}:)(?!\$)[^\s/@]{3,200}(?=@)/,
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/,
+  ]
+    .map((shape) => shape.source)
+    .join("|"),
+  "g",
+);
+
+const EMAIL =
+  /(?<![\w.+%-])(?!git@)[\w.+%-]{1,64}@(?:[A-Za-z\d-]{1,63}\.){1,8}(?!(?:png|jpe?g|svg|gif|webp|[jt]sx?|json|md|ya?ml|tgz|service)\b)[A-Za-z]{2,24}\b/g;
+
+let secretValues: string[] | undefined;
+
+/** The values of this process's variables whose names say that they are secret. */
+function valuesInEnvironment(): string[] {
+  secretValues ??= Object.keys(process.env)
+    .filter((name) => /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i.test(name))
+    .map((name) => process.env[name] ?? "")
+    // A short or plain word would mask ordinary text wherever it appears.
+    .filter((value) => value.length >= 12 && /^[^/~]/.test(value));
+  return secretValues;
+}
+
+export async function findSecrets(text: string): Promise<Range[]> {
+  const ranges: Range[] = [];
+  for (const value of text.length < 12 ? [] : valuesInEnvironment()) {
+    for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
+      ranges.push([at, at + value.length]);
+  }
+  for (const match of text.matchAll(FURTHER_SHAPES)) ranges.push([match.index, match.index + match[0].length]);
+  return MIGHT_HOLD_SECRET.test(text) ? ranges.concat(await (await import("./scan.ts")).scanForSecrets(text)) : ranges;
+}
+
+/** Whether `maskText` could change the text. It is quick and errs toward yes. */
+export function mayNeedMasking(text: string): boolean {
+  return (
+    /[@/]|[\w-]{16}|PRIVATE KEY/.test(text) ||
+    (text.length >= 12 && valuesInEnvironment().some((value) => text.includes(value)))
+  );
+}
+
+/** Masks secrets, home paths and e-mail addresses. A record cannot be changed once it is hashed. */
+export async function maskText(text: string): Promise<string> {
+  let masked = "";
+  let done = 0;
+  for (const [start, end] of (await findSecrets(text)).sort(([a], [b]) => a - b)) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  masked = hideHome(masked + text.slice(done), "~");
+  return masked.replace(/(?<![\w.~/-])\/(?:home|Users)\/[\w.-]+/g, "~").replace(EMAIL, "[e-mail]");
+}
+
+/** A command is stored to be run again, so it cannot be masked. */
+export async function requireNoSecret(command: string): Promise<void> {
+  if ((await findSecrets(command)).length === 0) return;
+  const hint = "Put the secret in an environment variable, and write $NAME in the command, in single quotes.";
+  throw refusal("secret-in-command", "That command holds a secret, and commands are stored in the ledger.", hint);
+}

@@ -1,0 +1,94 @@
+import { refusal, unanswerable } from "../../failure.ts";
+import type { TeamEvent } from "../events.ts";
+import { roleOf } from "../roster/roles.ts";
+import type { Roster } from "../roster/state.ts";
+import type { TeamState } from "../state.ts";
+import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
+import type { Criterion, CriterionTerms } from "./state.ts";
+
+export function decideBrief(turn: Turn, text: string): TeamEvent[] {
+  requireRight(turn, "direct", "record a brief");
+  return [{ type: "brief.added", brief: turn.state.criteria.briefs.length + 1, text }];
+}
+
+export function findCriterion(state: TeamState, id: string): Criterion {
+  const criterion = state.criteria.byId[id];
+  if (!criterion)
+    throw unanswerable("unknown-criterion", `There is no criterion ${id}.`, "Run `teamwork criteria list`.");
+  return criterion;
+}
+
+export function nextCriterionId(state: TeamState): string {
+  return `AC-${(state.ids.AC ?? 0) + 1}`;
+}
+
+/** Adds a criterion to the latest brief, or changes one, which also voids its proof. */
+export function decideCriterion(
+  turn: Turn,
+  id: string,
+  terms: Omit<CriterionTerms, "brief"> & { brief?: number },
+): TeamEvent[] {
+  const { briefs, byId } = turn.state.criteria;
+  const known = byId[id];
+  if (!known && turn.state.past(id).length > 0) {
+    throw refusal(
+      "id-used",
+      `${id} was removed, and ids are never reused.`,
+      `Use --id ${nextCriterionId(turn.state)}.`,
+    );
+  }
+  // Criteria written ahead of the first brief answer that brief.
+  const latest = Math.max(briefs.length, 1);
+  const brief = terms.brief ?? known?.brief ?? latest;
+  if (brief > latest) throw unanswerable("unknown-brief", `There is no brief ${brief}.`, "Run `teamwork brief list`.");
+  const wanted = { ...terms, brief };
+  if (known && Object.entries(wanted).every(([key, value]) => Reflect.get(known, key) === value)) return [];
+  return [
+    ...overrule(turn, id, known && lacksRight(turn, "direct", `change ${id}`)),
+    { type: "criterion.set", criterion: id, ...wanted },
+  ];
+}
+
+export function decideRemoveCriterion(turn: Turn, id: string, reason?: string): TeamEvent[] {
+  findCriterion(turn.state, id);
+  return [
+    ...overrule(turn, id, lacksRight(turn, "direct", "remove a criterion")),
+    { type: "criterion.removed", criterion: id, reason },
+  ];
+}
+
+export function decideReopen(turn: Turn, id: string, reason?: string): TeamEvent[] {
+  return findCriterion(turn.state, id).proof ? [{ type: "criterion.reopened", criterion: id, reason }] : [];
+}
+
+/** An instance that may verify the criterion: a reviewer where one can. */
+export function verifierOf(roster: Roster, criterion: Criterion): string | undefined {
+  const others = roster.instances.filter(({ role }) => role !== criterion.owner);
+  return (others.find(({ role }) => role === "reviewer") ?? others[0])?.name;
+}
+
+export function verifyCommand(roster: Roster, criterion: Criterion): string {
+  const verifier = verifierOf(roster, criterion);
+  if (verifier === undefined) return "teamwork roster add reviewer";
+  return `teamwork criteria verify ${criterion.id} --by ${verifier}${criterion.check ? "" : ' --evidence "<command>"'}`;
+}
+
+export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boolean): TeamEvent[] {
+  const hint = `Run \`${verifyCommand(turn.state.roster, criterion)}\`.`;
+  const own =
+    roleOf(turn.by) === criterion.owner &&
+    refusal("own-criterion", `${criterion.owner} owns ${criterion.id}, so another role must verify it.`, hint);
+  const events = overrule(turn, criterion.id, own);
+  if (!criterion.check && !hasEvidence) {
+    throw refusal("no-evidence", `${criterion.id} has no check, so there is nothing to run.`, hint);
+  }
+  return events;
+}
+
+/** A proof counts only for the terms that were in force when its runs began. */
+export function requireUnchanged(state: TeamState, before: Criterion): void {
+  const { text, check, owner } = findCriterion(state, before.id);
+  if (text === before.text && check === before.check && owner === before.owner) return;
+  const hint = `Run \`${verifyCommand(state.roster, before)}\`.`;
+  throw refusal("criterion-changed", `${before.id} changed while it was being checked.`, hint);
+}

@@ -1,0 +1,55 @@
+import type { Role } from "../roster/roles.ts";
+import type { Proof } from "../runs/run.ts";
+import type { Slice } from "../slice.ts";
+
+export interface Brief {
+  number: number;
+  text: string;
+  at: string;
+}
+
+export interface CriterionTerms {
+  text: string;
+  owner: Role;
+  check?: string;
+  /** The number of the brief that it answers. */
+  brief: number;
+}
+
+export interface Criterion extends CriterionTerms {
+  id: string;
+  /** The verifier's own command, run again with the check when the proof goes stale. */
+  evidence?: string;
+  proof?: Proof;
+}
+
+export type CriteriaEvent =
+  | { type: "brief.added"; brief: number; text: string }
+  | ({ type: "criterion.set"; criterion: string } & CriterionTerms)
+  | { type: "criterion.checked"; criterion: string; evidence?: string; proof: Proof }
+  | { type: "criterion.reopened"; criterion: string; reason?: string }
+  | { type: "criterion.removed"; criterion: string; reason?: string };
+
+export interface Criteria {
+  briefs: Brief[];
+  byId: Record<string, Criterion>;
+}
+
+export const criteria: Slice<Criteria> = {
+  initial: () => ({ briefs: [], byId: {} }),
+  on: {
+    "brief.added": (state, { brief, text }, { at }) => state.briefs.push({ number: brief, text, at }),
+    "criterion.set": (state, { type: _, criterion: id, ...terms }) => {
+      state.byId[id] = { id, ...terms };
+    },
+    "criterion.checked": (state, { criterion, evidence, proof }) => {
+      Object.assign(state.byId[criterion] ?? {}, { evidence, proof });
+    },
+    "criterion.reopened": (state, { criterion }) => {
+      Object.assign(state.byId[criterion] ?? {}, { evidence: undefined, proof: undefined });
+    },
+    "criterion.removed": (state, { criterion }) => {
+      delete state.byId[criterion];
+    },
+  },
+};

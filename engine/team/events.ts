@@ -1,0 +1,35 @@
+import type { CriteriaEvent } from "./criteria/state.ts";
+import type { GateEvent } from "./gates/state.ts";
+import type { OriginEvent } from "./origin.ts";
+import type { OverrideEvent } from "./overrides/state.ts";
+import type { SlotEvent } from "./pulse/state.ts";
+import type { RosterEvent } from "./roster/state.ts";
+import type { RunEvent } from "./runs/run.ts";
+import type { TaskEvent } from "./tasks/events.ts";
+import type { TestingEvent } from "./testing/state.ts";
+
+export type TeamEvent =
+  | OriginEvent
+  | RosterEvent
+  | TaskEvent
+  | RunEvent
+  | GateEvent
+  | CriteriaEvent
+  | TestingEvent
+  | OverrideEvent
+  | SlotEvent;
+
+export type EventType = TeamEvent["type"];
+export type EventOf<T extends EventType> = Extract<TeamEvent, { type: T }>;
+
+/** The record that an event arrived in. */
+export interface Stamp {
+  seq: number;
+  at: string;
+  by: string;
+  hash: string;
+}
+
+export interface Happening<E extends TeamEvent = TeamEvent> extends Stamp {
+  event: E;
+}

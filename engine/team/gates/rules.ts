@@ -1,0 +1,37 @@
+import { refusal, unanswerable } from "../../failure.ts";
+import type { TeamEvent } from "../events.ts";
+import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
+import type { Gate, Gates } from "./state.ts";
+
+export function findGate(gates: Gates, name: string): Gate {
+  const gate = gates.list.find((each) => each.name === name);
+  if (!gate) throw unanswerable("unknown-gate", `There is no gate named ${name}.`, "Run `teamwork gates list`.");
+  return gate;
+}
+
+/** Anyone may add a gate; only the CEO may change one. */
+export function decideGate(turn: Turn, { name, command }: Gate): TeamEvent[] {
+  const known = turn.state.gates.list.find((gate) => gate.name === name);
+  if (known?.command === command) return [];
+  return [
+    ...overrule(turn, name, known && lacksRight(turn, "direct", `change the gate ${name}`)),
+    { type: "gate.set", gate: name, command },
+  ];
+}
+
+export function decideRemoveGate(turn: Turn, name: string, reason?: string): TeamEvent[] {
+  findGate(turn.state.gates, name);
+  return [
+    ...overrule(turn, name, lacksRight(turn, "direct", "remove a gate")),
+    { type: "gate.removed", gate: name, reason },
+  ];
+}
+
+export function decideWaiveGates(turn: Turn, reason: string): TeamEvent[] {
+  requireRight(turn, "direct", "go without gates");
+  const [gate] = turn.state.gates.list;
+  if (gate) {
+    throw refusal("has-gates", "The project has gates.", `Remove each first: \`teamwork gates rm ${gate.name}\`.`);
+  }
+  return [{ type: "gates.waived", reason }];
+}

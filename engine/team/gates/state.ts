@@ -1,0 +1,37 @@
+import type { Slice } from "../slice.ts";
+
+export type GateEvent =
+  | { type: "gate.set"; gate: string; command: string }
+  | { type: "gate.removed"; gate: string; reason?: string }
+  | { type: "gates.waived"; reason: string }
+  | { type: "gate.flipped"; gate: string; task: string; runs: string[] };
+
+export interface Gate {
+  name: string;
+  command: string;
+}
+
+export interface Gates {
+  /** In the order that they run. */
+  list: Gate[];
+  /** The CEO's reason for having none. */
+  waiver?: string;
+}
+
+export const gates: Slice<Gates> = {
+  initial: () => ({ list: [] }),
+  on: {
+    "gate.set": (state, { gate: name, command }) => {
+      const known = state.list.find((gate) => gate.name === name);
+      if (known) known.command = command;
+      else state.list.push({ name, command });
+      state.waiver = undefined;
+    },
+    "gate.removed": (state, { gate }) => {
+      state.list = state.list.filter(({ name }) => name !== gate);
+    },
+    "gates.waived": (state, { reason }) => {
+      state.waiver = reason;
+    },
+  },
+};

@@ -1,0 +1,35 @@
+import type { Turn } from "../turn.ts";
+import { criteriaReasons, gateReasons, testReasons } from "./proof-reasons.ts";
+import type { Facts, Reason } from "./reason.ts";
+import { baseReasons, overrideReasons, taskReasons } from "./work-reasons.ts";
+
+export interface LoopVerdict {
+  verdict: "STOP" | "CONTINUE";
+  reasons: Reason[];
+}
+
+export function ledgerReasons(problems: readonly string[]): Reason[] {
+  return problems.map((message) => ({
+    code: "ledger-broken",
+    subject: "ledger",
+    message,
+    fix: "teamwork ledger restore",
+    lane: "ceo",
+  }));
+}
+
+/** In the order that a team should see to them. */
+const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
+  (_, facts) => ledgerReasons(facts.ledgerProblems),
+  overrideReasons,
+  baseReasons,
+  gateReasons,
+  taskReasons,
+  criteriaReasons,
+  testReasons,
+];
+
+export function judge(turn: Turn, facts: Facts): LoopVerdict {
+  const reasons = SOURCES.flatMap((source) => source(turn, facts));
+  return { verdict: reasons.length === 0 ? "STOP" : "CONTINUE", reasons };
+}

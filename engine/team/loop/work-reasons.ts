@@ -1,0 +1,71 @@
+import { count, oneLine, short } from "../../text.ts";
+import { landingWait } from "../review/landing.ts";
+import { type Backlog, backlogOf, obstacleTo } from "../tasks/backlog.ts";
+import { nextStep } from "../tasks/next-step.ts";
+import type { Task } from "../tasks/task.ts";
+import type { Turn } from "../turn.ts";
+import type { Facts, Reason } from "./reason.ts";
+
+/** Past this many, tasks that only wait their turn are counted in one reason. */
+const MOST_QUEUED = 50;
+
+export function taskReasons(turn: Turn): Reason[] {
+  const backlog = backlogOf(turn);
+  const reasons: Reason[] = [];
+  let queued = 0;
+  for (const task of backlog.tasks) {
+    const waitsItsTurn = task.status === "todo" && task.owner === undefined && !task.lostDeps?.length;
+    if (!waitsItsTurn || ++queued <= MOST_QUEUED) reasons.push(reasonFor(turn, backlog, task));
+  }
+  if (queued > MOST_QUEUED) {
+    const message = `${count(queued - MOST_QUEUED, "more task")} in the queues.`;
+    reasons.push({ code: "task-open", subject: "tasks", message, fix: "teamwork pulse --commit", lane: "ceo" });
+  }
+  return reasons;
+}
+
+function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
+  const { id: subject, status, owner, reason } = task;
+  const { lane, command } = nextStep(turn.state.roster, task);
+  const about = (code: string, is: string, fix = command): Reason => ({
+    code,
+    subject,
+    message: `${subject} ${is}`,
+    fix,
+    lane,
+  });
+  const obstacle = status === "todo" && obstacleTo(backlog, task);
+  if (obstacle) return about(obstacle.code, `${obstacle.why}.`, obstacle.fix);
+  if (status === "blocked") return about("task-blocked", `is blocked: ${oneLine(reason ?? "", 200)}`);
+  if (task.approval) {
+    const wait = landingWait(turn, task);
+    return about(
+      "task-approved",
+      `is approved and has not landed. ${oneLine(wait?.reason ?? reason ?? "", 200)}`.trim(),
+      wait?.fix,
+    );
+  }
+  if (status === "review") return about("task-in-review", `waits for review: ${oneLine(task.title, 60)}`);
+  return about("task-open", `is ${status}${owner ? ` with ${owner}` : ""}: ${oneLine(task.title, 60)}`);
+}
+
+export function baseReasons({ state, settings }: Turn, facts: Facts): Reason[] {
+  const lost = facts.missingLandings.map(({ task, commit }): Reason => {
+    const message = `${task} landed as ${short(commit)}, which ${settings.Base} no longer holds. If that is meant, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
+    return { code: "landing-missing", subject: task, message, fix: `git cherry-pick ${commit}`, lane: "ceo" };
+  });
+  const left = facts.branches
+    .filter((task) => !state.worktrees[task])
+    .map((task): Reason => {
+      const message = `The branch of ${task} is left, and may hold work that did not land.`;
+      return { code: "branch-left", subject: task, message, fix: `teamwork branch archive ${task}`, lane: "ceo" };
+    });
+  return [...lost, ...left];
+}
+
+export function overrideReasons({ state }: Turn): Reason[] {
+  return Object.values(state.overrides).map(({ id, by, subject, reason }) => {
+    const message = `${by} overrode a rule on ${subject}: ${oneLine(reason, 200)}`;
+    return { code: "override", subject: id, message, fix: `teamwork override clear ${id}`, lane: "ceo" };
+  });
+}

@@ -1,0 +1,183 @@
+import { count } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { eligibleReviewers, mayReview, reviewQueue } from "../review/claims.ts";
+import { instancesOf, staffedRoles } from "../roster/names.ts";
+import { type Role, roleOf } from "../roster/roles.ts";
+import { type Backlog, backlogOf, collision, obstacleTo, rank } from "../tasks/backlog.ts";
+import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
+import type { Turn } from "../turn.ts";
+import { capOf, deadSlots, leasesOf, providerOf } from "./slots.ts";
+
+export interface Dispatch {
+  agent: string;
+  task: string;
+  kind: "work" | "review";
+  /** The lane that it was assigned to before. */
+  from?: string;
+  /** It came back to this lane, which has not picked it up yet. */
+  returned?: boolean;
+}
+
+/** Work that is ready and has nowhere to go. */
+export interface Shortfall {
+  role: Role;
+  waiting: number;
+  message: string;
+  fix: string;
+}
+
+export interface Plan {
+  assignments: Dispatch[];
+  shortfall: Shortfall[];
+  /** The events that free dead leases, and those that apply the assignments. */
+  freed: TeamEvent[];
+  events: TeamEvent[];
+}
+
+/** The plan as it is being drawn up, with the room that is left. */
+class Draft implements Plan {
+  readonly assignments: Dispatch[] = [];
+  readonly shortfall: Shortfall[] = [];
+  readonly events: TeamEvent[] = [];
+  readonly freed: TeamEvent[];
+  readonly turn: Turn;
+  readonly backlog: Backlog;
+  /** Every held task, as it will be held once the plan is applied. */
+  readonly held: Task[];
+  private readonly used: { agent: string; provider: string; spare: boolean }[];
+
+  constructor(turn: Turn) {
+    this.turn = turn;
+    this.backlog = backlogOf(turn);
+    this.held = this.backlog.held.map((task) => ({ ...task }));
+    this.freed = [...this.backlog.freed, ...deadSlots(turn)];
+    this.used = leasesOf(turn, this.backlog).map(({ agent, provider, task }) => ({ agent, provider, spare: !task }));
+  }
+
+  heldBy(lane: string): Task[] {
+    return this.held.filter((task) => task.owner === lane);
+  }
+
+  hasSlot(lane: string): boolean {
+    const provider = providerOf(this.turn, lane);
+    const inUse = this.used.filter((use) => use.provider === provider);
+    return inUse.length < capOf(this.turn, provider) || inUse.some((use) => use.agent === lane && use.spare);
+  }
+
+  give(dispatch: Dispatch): void {
+    const { agent, task, kind, from } = dispatch;
+    const reused = this.used.findIndex((use) => (from ? use.agent === from : use.agent === agent && use.spare));
+    if (reused >= 0) this.used.splice(reused, 1);
+    this.used.push({ agent, provider: providerOf(this.turn, agent), spare: false });
+    this.assignments.push(dispatch);
+    this.events.push(
+      kind === "work"
+        ? { type: "task.assigned", task, lane: agent }
+        : { type: "review.claimed", task, reviewer: agent },
+    );
+  }
+
+  fallShort(role: Role, waiting: number, capped: string | undefined): void {
+    if (waiting === 0) return;
+    const provider = capped && providerOf(this.turn, capped);
+    const cause = provider
+      ? `the provider ${provider} is at its cap of ${capOf(this.turn, provider)}`
+      : `no ${role} has room`;
+    const grow = instancesOf(this.turn.state.roster, role).includes(role)
+      ? "teamwork board"
+      : `teamwork roster add ${role}`;
+    const message = `${count(waiting, `ready ${role} task`)} not dispatched: ${cause}.`;
+    this.shortfall.push({ role, waiting, message, fix: provider ? "teamwork slot list" : grow });
+  }
+}
+
+/** Reviews come first, since each one frees a lane and the tasks that wait on it. */
+export function planPulse(turn: Turn): Plan {
+  const draft = new Draft(turn);
+  for (const task of draft.held.filter((each) => each.returned && isBeingWorked(each))) {
+    draft.assignments.push({ agent: task.owner ?? "", task: task.id, kind: "work", returned: true });
+  }
+  planReviews(draft);
+  planWork(draft);
+  for (const role of staffedRoles(turn.state.roster)) rebalance(draft, instancesOf(turn.state.roster, role));
+  const { assignments, shortfall, freed, events } = draft;
+  return { assignments, shortfall, freed, events };
+}
+
+function planReviews(draft: Draft): void {
+  const { roster } = draft.turn.state;
+  const queue = reviewQueue(draft.held);
+  let idle = instancesOf(roster, "reviewer").filter((name) => !queue.some((task) => task.claim?.by === name));
+  const unclaimed = queue.filter((task) => !task.claim);
+  const others = (name: string): number => unclaimed.filter((task) => mayReview(task, name)).length;
+  let waiting = 0;
+  for (const task of unclaimed) {
+    // The reviewer with the fewest other options takes it, which leaves the most for the rest.
+    const able = eligibleReviewers(roster, task).filter((name) => idle.includes(name) && draft.hasSlot(name));
+    const [agent] = able.sort((a, b) => others(a) - others(b));
+    if (agent === undefined) waiting++;
+    else draft.give({ agent, task: task.id, kind: "review" });
+    idle = idle.filter((name) => name !== agent);
+  }
+  draft.fallShort(
+    "reviewer",
+    waiting,
+    idle.find((name) => !draft.hasSlot(name)),
+  );
+}
+
+/** Round by round, so that no lane gets a second task while another that could work has none. */
+function planWork(draft: Draft): void {
+  const { backlog, turn } = draft;
+  const free = backlog.tasks.filter((task) => task.status === "todo" && task.owner === undefined);
+  let ready = rank(backlog, free);
+  const load = new Map(turn.state.roster.instances.map(({ name }) => [name, draft.heldBy(name).length]));
+  const lanesUnder = (limit: number): string[] => [...load].flatMap(([lane, held]) => (held < limit ? lane : []));
+  for (let limit = 1; limit <= turn.settings.LaneWip && ready.length > 0; limit++) {
+    let lanes = lanesUnder(limit).filter((lane) => draft.hasSlot(lane));
+    let roles = new Set(lanes.map(roleOf));
+    ready = ready.filter((task) => {
+      const role = backlog.worker[task.role];
+      if (!roles.has(role)) return true;
+      if (collision(backlog.byId, task, draft.held)) return false;
+      const agent = lanes.find((lane) => roleOf(lane) === role) ?? "";
+      draft.give({ agent, task: task.id, kind: "work" });
+      draft.held.push({ ...task, owner: agent });
+      load.set(agent, (load.get(agent) ?? 0) + 1);
+      lanes = lanes.filter((lane) => lane !== agent && draft.hasSlot(lane));
+      roles = new Set(lanes.map(roleOf));
+      return false;
+    });
+  }
+  const roomy = lanesUnder(turn.settings.LaneWip);
+  for (const role of staffedRoles(turn.state.roster)) {
+    const waiting = ready.filter((task) => backlog.worker[task.role] === role).length;
+    draft.fallShort(
+      role,
+      waiting,
+      roomy.find((lane) => roleOf(lane) === role && !draft.hasSlot(lane)),
+    );
+  }
+}
+
+/** Moves a task that is not begun from a lane with other work to one that has fallen idle. */
+function rebalance(draft: Draft, lanes: string[]): void {
+  const { turn } = draft;
+  const active = (lane: string): Task[] => draft.heldBy(lane).filter((task) => task.status !== "review");
+  for (const agent of lanes) {
+    if (active(agent).length > 0 || draft.heldBy(agent).length >= turn.settings.LaneWip) continue;
+    const task = lanes
+      .filter((lane) => active(lane).length > 1)
+      .filter((lane) => providerOf(turn, lane) === providerOf(turn, agent) || draft.hasSlot(agent))
+      .flatMap(active)
+      .findLast(
+        (each) =>
+          isAssigned(each) &&
+          !obstacleTo(draft.backlog, each) &&
+          !draft.assignments.some((given) => given.task === each.id),
+      );
+    if (!task) continue;
+    draft.give({ agent, task: task.id, kind: "work", from: task.owner });
+    task.owner = agent;
+  }
+}

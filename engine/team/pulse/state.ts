@@ -1,0 +1,32 @@
+import type { Slice } from "../slice.ts";
+
+/** A place under a provider's cap, taken by hand for a lane whose work is not a claim. */
+export interface Slot {
+  instance: string;
+  provider: string;
+  task?: string;
+  since: string;
+}
+
+export type SlotEvent =
+  | { type: "slot.acquired"; instance: string; provider: string; task?: string }
+  | { type: "slot.released"; instance: string; task?: string; reason?: string };
+
+export const slots: Slice<{ held: Slot[] }> = {
+  initial: () => ({ held: [] }),
+  on: {
+    "slot.acquired": (state, { instance, provider, task }, { at }) => {
+      const others = state.held.filter((slot) => slot.instance !== instance || slot.task !== task);
+      state.held = [...others, { instance, provider, task, since: at }];
+    },
+    "slot.released": (state, { instance, task }) => {
+      state.held = state.held.filter((slot) => slot.instance !== instance || slot.task !== task);
+    },
+    "instance.retired": (state, { instance }) => {
+      state.held = state.held.filter((slot) => slot.instance !== instance);
+    },
+    "task.closed": (state, { task }) => {
+      state.held = state.held.filter((slot) => slot.task !== task);
+    },
+  },
+};

@@ -1,0 +1,95 @@
+import { type Failure, nothingToDo, refusal } from "../../failure.ts";
+import { count } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { instancesOf } from "../roster/names.ts";
+import type { Roster } from "../roster/state.ts";
+import { type Backlog, backlogOf } from "../tasks/backlog.ts";
+import { findOpenTask } from "../tasks/lookup.ts";
+import type { Task } from "../tasks/task.ts";
+import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
+
+/** What waits for a verdict: by priority, then the longest waiting. */
+export function reviewQueue(tasks: readonly Task[]): Task[] {
+  const order = (task: Task): string => `${task.priority}${task.submission?.at}`;
+  return tasks
+    .filter((task) => task.status === "review" && !task.approval)
+    .sort((a, b) => Number(order(a) > order(b)) - Number(order(a) < order(b)));
+}
+
+export function mayReview(task: Task, reviewer: string): boolean {
+  return !task.holders?.includes(reviewer) && !task.passes?.includes(reviewer);
+}
+
+export function eligibleReviewers(roster: Roster, task: Task): string[] {
+  return instancesOf(roster, "reviewer").filter((reviewer) => mayReview(task, reviewer));
+}
+
+function claimOf(backlog: Backlog, reviewer: string): Task | undefined {
+  return backlog.held.find((task) => task.claim?.by === reviewer);
+}
+
+/** A reviewer that already has a claim gets that one again. */
+export function decideNextReview(turn: Turn): { task: Task; events: TeamEvent[] } {
+  requireRight(turn, "review", "review");
+  const backlog = backlogOf(turn);
+  const queue = reviewQueue(backlog.held);
+  const task = claimOf(backlog, turn.by) ?? queue.find((each) => !each.claim && mayReview(each, turn.by));
+  if (task) return { task, events: decideReviewClaim(turn, task.id) };
+  const why =
+    queue.length === 0
+      ? "nothing waits for review"
+      : `of ${count(queue.length, "deliverable")}, each is claimed, its own work or already passed by it`;
+  throw nothingToDo("nothing-to-review", `Nothing for ${turn.by} to review: ${why}.`, "Run `teamwork review --queue`.");
+}
+
+/** One claim a reviewer and one reviewer a claim. No events means that it holds the claim already. */
+export function decideReviewClaim(turn: Turn, id: string): TeamEvent[] {
+  const { by } = turn;
+  const current = findOpenTask(turn.state, id);
+  if (current.claim?.by === by) return [];
+  if (current.status !== "review") {
+    const hint = `Run \`teamwork task show ${id}\` for its next step.`;
+    throw refusal("not-in-review", `${id} is ${current.status}, so there is nothing to review.`, hint);
+  }
+  const backlog = backlogOf(turn);
+  const task = backlog.byId[id] as Task;
+  const overrides = overrule(turn, id, lacksRight(turn, "review", "review"), ownWork(turn, task));
+  const obstacle = obstacleToClaim(backlog, task, by);
+  if (obstacle) throw obstacle;
+  return [...overrides, ...backlog.freed, { type: "review.claimed", task: id, reviewer: by }];
+}
+
+function ownWork({ state, by }: Turn, task: Task): Failure | undefined {
+  if (!task.holders?.includes(by)) return undefined;
+  const [other] = eligibleReviewers(state.roster, task);
+  const fix = other ? `teamwork review ${task.id} --claim --by ${other}` : "teamwork roster add reviewer";
+  return refusal("own-work", `${by} has held ${task.id}, so it may not review it.`, `Run \`${fix}\`.`);
+}
+
+function obstacleToClaim(backlog: Backlog, task: Task, by: string): Failure | undefined {
+  const { id } = task;
+  const next = `Run \`teamwork review --next --by ${by}\` for another.`;
+  if (task.approval) {
+    return refusal(
+      "already-approved",
+      `${id} is approved.`,
+      `Run \`teamwork pr merge --pr ${task.pr} --by ${by}\` to land it.`,
+    );
+  }
+  if (task.passes?.includes(by))
+    return refusal("already-passed", `${by} has passed ${id}; another reviewer is next.`, next);
+  if (task.claim) return refusal("review-claimed", `${task.claim.by} is reviewing ${id}.`, next);
+  const other = claimOf(backlog, by)?.id;
+  const hint = `Rule on it, or run \`teamwork review ${other} --release --by ${by}\`.`;
+  return other === undefined ? undefined : refusal("reviewer-busy", `${by} is already reviewing ${other}.`, hint);
+}
+
+export function decideReviewRelease(turn: Turn, id: string): TeamEvent[] {
+  const reviewer = findOpenTask(turn.state, id).claim?.by;
+  if (reviewer === undefined)
+    throw refusal("not-claimed", `Nobody is reviewing ${id}.`, "Run `teamwork review --queue`.");
+  return [
+    ...overrule(turn, id, reviewer !== turn.by && lacksRight(turn, "dispatch", `release the claim of ${reviewer}`)),
+    { type: "review.released", task: id, reviewer },
+  ];
+}

@@ -1,0 +1,78 @@
+import { refusal } from "../../failure.ts";
+import { short } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { decideFile } from "../tasks/add.ts";
+import { closing } from "../tasks/change.ts";
+import { dropLostDepsCommand } from "../tasks/deps.ts";
+import { findOpenTask, findTask } from "../tasks/lookup.ts";
+import { nextStep } from "../tasks/next-step.ts";
+import { type Citation, depId, depUntil, type Submission, type Task } from "../tasks/task.ts";
+import { requireRight, type Turn } from "../turn.ts";
+
+export type Approved = Task & { approval: Citation; submission: Submission };
+
+export const RED_BASE = "red-base";
+
+/** The task under its current approval; with `seq`, only under the approval in that record. */
+export function findApproved({ state }: Turn, id: string, seq?: number): Approved {
+  const task = findOpenTask(state, id);
+  if (task.approval && task.submission && (seq ?? task.approval.seq) === task.approval.seq) return task as Approved;
+  const hint = `Run \`${nextStep(state.roster, task).command}\`.`;
+  throw refusal("not-approved", `${id} is ${task.status}, and not approved, so it cannot land.`, hint);
+}
+
+/** Why an approved task may not land yet, judged from the ledger alone. */
+export function landingWait({ state }: Turn, task: Task): { reason: string; fix: string } | undefined {
+  const [lost] = task.lostDeps ?? [];
+  if (lost) return { reason: `It depends on ${lost}, which was dropped.`, fix: dropLostDepsCommand(task) };
+  const first = task.deps
+    .filter((dep) => depUntil(dep) !== "started")
+    .map(depId)
+    .find((id) => state.tasks[id]);
+  return first
+    ? { reason: `It lands after ${first}, which is still open.`, fix: `teamwork task show ${first}` }
+    : undefined;
+}
+
+/** Records that the base holds the task, or that its artifact is accepted. Whoever sees it first records it. */
+export function decideLanded(turn: Turn, id: string, mergeCommit?: string): TeamEvent[] {
+  const task = turn.state.tasks[id];
+  if (!task) return [];
+  const reviews = turn.state.past(id).flatMap(({ event, at }) => {
+    return event.type === "review.ruled" && event.run && at >= (task.submission?.at ?? "") ? event.run : [];
+  });
+  const runs = new Set([...(task.submission?.runs ?? []), ...reviews, ...(turn.state.landings[id]?.runs ?? [])]);
+  const { approval, passes: reviewedBy = [] } = task;
+  return [
+    closing(task, { how: mergeCommit ? "landed" : "accepted", mergeCommit, approval, reviewedBy, runs: [...runs] }),
+  ];
+}
+
+export function decideRedBase(turn: Turn, commit: string, output: string): TeamEvent[] {
+  return decideFile(turn, {
+    role: "developer",
+    priority: "P0",
+    trouble: RED_BASE,
+    title: `Repair ${turn.settings.Base}: its gates fail`,
+    body: `Nothing can land until the gates pass on the base again. At ${short(commit)}:\n\n${output}`,
+  });
+}
+
+export function decideFlip(turn: Turn, task: string, gate: string, runs: string[], output: string): TeamEvent[] {
+  return [
+    { type: "gate.flipped", gate, task, runs },
+    ...decideFile(turn, {
+      role: "tester",
+      priority: "P1",
+      trouble: `flaky:${gate}`,
+      title: `Steady the flaky gate ${gate}`,
+      body: `It failed and then passed on the same tree while ${task} was landing (${runs.join(", ")}):\n\n${output}`,
+    }),
+  ];
+}
+
+export function decideWaiveLanding(turn: Turn, id: string, reason: string): TeamEvent[] {
+  requireRight(turn, "direct", "waive a landing");
+  if (findTask(turn.state, id).mergeCommit) return [{ type: "landing.waived", task: id, reason }];
+  throw refusal("never-landed", `${id} has not landed.`, `Run \`teamwork task show ${id}\`.`);
+}

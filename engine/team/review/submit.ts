@@ -1,0 +1,98 @@
+import { type Failure, refusal } from "../../failure.ts";
+import { some } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { nextId } from "../ids.ts";
+import { decideStart } from "../tasks/claims.ts";
+import { findOpenTask } from "../tasks/lookup.ts";
+import { reproCommand, selfcheckCommand } from "../tasks/next-step.ts";
+import { isAssigned, type Submission, type Task } from "../tasks/task.ts";
+import { requireHolder, requireNotLanding, requireTransition } from "../tasks/transitions.ts";
+import { overrule, type Turn } from "../turn.ts";
+
+/** What git says of the work, before anything is run. */
+export interface Candidate {
+  tree: string;
+  /** Changed files that the task's `paths` do not cover, or that its `forbid` names. */
+  strayPaths: string[];
+}
+
+/** Opens a self-check. Everything that can be refused without running a command is refused here. */
+export function decideCheck(turn: Turn, id: string, candidate: Candidate): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  requireHolder(task, turn.by);
+  requireNotLanding(turn, task);
+  if (!isAssigned(task)) requireTransition(task, "selfcheck");
+  return [
+    ...(isAssigned(task) ? decideStart({ ...turn, force: undefined }, id, turn.by) : []),
+    ...overrule(turn, id, ...objectionsTo(task, candidate)),
+    { type: "task.checking", task: id },
+  ];
+}
+
+function objectionsTo(task: Task, { tree, strayPaths }: Candidate): (Failure | false | undefined)[] {
+  const { id } = task;
+  const reviewer = task.findings?.at(-1)?.by;
+  return [
+    task.bug &&
+      !task.repro &&
+      refusal(
+        "repro-needed",
+        `${id} is a bug, and no test has been seen to fail before its fix.`,
+        `Run \`${reproCommand(task)}\`.`,
+      ),
+    task.failedTrees?.includes(tree) &&
+      refusal(
+        "already-failed",
+        `A reviewer already failed exactly this work on ${id}.`,
+        `Change it, or contest the findings: \`teamwork dispute open --by ${task.owner} --against ${reviewer} --task ${id} --topic "<topic>" --evidence "<evidence>"\`.`,
+      ),
+    strayPaths.length > 0 &&
+      refusal(
+        "outside-paths",
+        `${id} changes files outside its scope: ${some(strayPaths, 10)}.`,
+        `Revert those, or ask the CEO to widen it: \`teamwork task set ${id} --paths "<globs>"\`.`,
+      ),
+  ];
+}
+
+/** The task must still be this holder's self-check: it may have been reclaimed while its commands ran. */
+function stillChecking(turn: Turn, id: string): Task {
+  const task = findOpenTask(turn.state, id);
+  requireHolder(task, turn.by);
+  if (task.status === "selfcheck") return task;
+  throw refusal(
+    "check-overtaken",
+    `${id} went to ${task.status} during the self-check.`,
+    `Run \`teamwork task show ${id}\`.`,
+  );
+}
+
+export function decideCheckFailed(turn: Turn, id: string, detail: string): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  requireHolder(task, turn.by);
+  requireNotLanding(turn, task);
+  if (isAssigned(task) || task.status === "blocked") requireTransition(task, "selfcheck");
+  return [{ type: "task.returned", task: id, cause: "selfcheck", detail }];
+}
+
+/** `since` is the record that opened the self-check. */
+export function decideSubmit(turn: Turn, id: string, since: number, submission: Submission): TeamEvent[] {
+  const task = stillChecking(turn, id);
+  const rescoped = turn.state.past(id).some(({ seq, event }) => {
+    return (
+      seq > since &&
+      event.type === "task.changed" &&
+      ["paths", "verify", "forbid", "bug"].some((field) => field in event.changes)
+    );
+  });
+  if (rescoped) {
+    throw refusal(
+      "check-overtaken",
+      `The scope of ${id} changed during the self-check.`,
+      `Run \`${selfcheckCommand(task)}\`.`,
+    );
+  }
+  const pr = task.pr ?? nextId(turn.state.ids, "P");
+  const submitted: TeamEvent = { type: "task.submitted", task: id, pr, ...submission };
+  return task.exempt ? [submitted, { type: "task.approved", task: id, pr }] : [submitted];
+}

@@ -1,0 +1,137 @@
+import { refusal, unanswerable } from "../../failure.ts";
+import { oneLine, some } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import type { Verdict } from "../tasks/events.ts";
+import { findOpenTask, findTask } from "../tasks/lookup.ts";
+import { type Finding, openFindings, type Severity, type Task } from "../tasks/task.ts";
+import type { Turn } from "../turn.ts";
+import { decideReviewClaim } from "./claims.ts";
+
+/** A structured review. The verdict is derived from it, never stated. */
+export interface Report {
+  acceptance: { point: number | string; met: boolean; note?: string }[];
+  findings: { id?: string; severity?: Severity; text?: string; status?: "open" | "resolved" }[];
+}
+
+export type Opinion =
+  { result: "fail"; findings: string[] } | { result: "pass"; resolve: string[] } | { report: Report };
+
+function newFinding(task: Task, by: string, taken: readonly Finding[], text: string, severity: Severity): Finding {
+  const ids = new Set([...(task.findings ?? []), ...taken].map(({ id }) => id));
+  let number = ids.size + 1;
+  while (ids.has(`F${number}`)) number++;
+  return { id: `F${number}`, severity, text, by, round: task.round ?? 1, open: true };
+}
+
+function isLastPass(task: Task): boolean {
+  return (task.passes?.length ?? 0) + 1 >= (task.reviewers ?? 1);
+}
+
+/** Works out what an opinion means for the task, before any evidence is run. */
+export function deriveVerdict(turn: Turn, id: string, opinion: Opinion): Verdict {
+  const task = findTask(turn.state, id);
+  const reviewer = turn.by;
+  if ("report" in opinion) return fromReport(task, task.accept ?? [], reviewer, opinion.report);
+  if (opinion.result === "fail") {
+    const findings: Finding[] = [];
+    for (const text of opinion.findings) findings.push(newFinding(task, reviewer, findings, text, "major"));
+    return { reviewer, result: "fail", findings, resolved: [] };
+  }
+  // A sole reviewer's pass closes every finding. One of several closes its own, and others only by naming them.
+  for (const each of opinion.resolve) requireFinding(task, each);
+  const closes = (finding: Finding): boolean =>
+    (task.reviewers ?? 1) === 1 || finding.by === reviewer || opinion.resolve.includes(finding.id);
+  const left = openFindings(task).filter((finding) => !closes(finding));
+  if (left.length > 0 && isLastPass(task)) throw findingsOpen(task, left);
+  return {
+    reviewer,
+    result: "pass",
+    findings: [],
+    resolved: openFindings(task)
+      .filter(closes)
+      .map((each) => each.id),
+  };
+}
+
+function findingsOpen(task: Task, left: readonly Finding[]): Error {
+  const ids = left.map((finding) => finding.id);
+  const hint = `Check each, then add --resolve ${ids.join(",")} to the pass; or fail the review.`;
+  return refusal("findings-open", `${task.id} cannot be approved with findings open: ${some(ids)}.`, hint);
+}
+
+function requireFinding(task: Task, id: string): Finding {
+  const finding = task.findings?.find((each) => each.id === id);
+  if (finding) return finding;
+  const hint = `\`teamwork review ${task.id} --packet\` lists its findings. A new finding needs a text.`;
+  throw unanswerable("unknown-finding", `${task.id} has no finding ${id}.`, hint);
+}
+
+function fromReport(task: Task, points: readonly string[], reviewer: string, report: Report): Verdict {
+  const acceptance = rulingsOn(task, points, report);
+  const findings: Finding[] = [];
+  for (const { id, text, severity, status } of report.findings.toSorted((a, b) => Number(!a.id) - Number(!b.id))) {
+    const known = text === undefined ? requireFinding(task, id ?? "") : task.findings?.find((each) => each.id === id);
+    const finding = known ?? newFinding(task, reviewer, findings, text ?? "", "major");
+    findings.push({
+      ...finding,
+      id: id ?? finding.id,
+      text: text ?? finding.text,
+      severity: severity ?? finding.severity,
+      open: status !== "resolved",
+    });
+  }
+  const several = (task.reviewers ?? 1) > 1;
+  // A finding that the report leaves out stays open, and counts against it unless its own reviewer is still to come.
+  const carried = openFindings(task).filter(
+    (finding) => !findings.some(({ id }) => id === finding.id) && (finding.by === reviewer || isLastPass(task)),
+  );
+  const blocking = [...findings, ...carried].some(
+    ({ open, severity }) => open && (several || severity === "blocker" || severity === "major"),
+  );
+  const unmet = acceptance.filter(({ met }) => !met);
+  const result = blocking || unmet.length > 0 ? "fail" : "pass";
+  return { reviewer, result, findings, resolved: [], acceptance };
+}
+
+function rulingsOn(task: Task, points: readonly string[], report: Report): NonNullable<Verdict["acceptance"]> {
+  const hint = `Rule on each by its number; \`teamwork review ${task.id} --packet\` lists them.`;
+  const rulings = report.acceptance.map(({ point, met, note }) => {
+    const number = typeof point === "number" ? point : points.indexOf(point) + 1;
+    if (points[number - 1] !== undefined) return { point: number, met, note };
+    throw unanswerable("bad-report", `${task.id} has no acceptance point "${oneLine(String(point), 80)}".`, hint);
+  });
+  const missed = points.findIndex((_, at) => !rulings.some(({ point }) => point === at + 1));
+  if (missed >= 0) throw unanswerable("bad-report", `The report leaves out acceptance point ${missed + 1}.`, hint);
+  return rulings;
+}
+
+/** `round` is the submission that the reviewer looked at; a verdict on any other would prove nothing. */
+export function decideVerdict(
+  turn: Turn,
+  id: string,
+  round: number | undefined,
+  opinion: Opinion,
+  extra: Partial<Verdict>,
+): TeamEvent[] {
+  const claiming = decideReviewClaim(turn, id);
+  const task = findOpenTask(turn.state, id);
+  if (task.round !== round) {
+    throw refusal(
+      "resubmitted",
+      `${id} was submitted again during the review.`,
+      `Run \`teamwork review ${id} --packet\`.`,
+    );
+  }
+  const verdict = { ...deriveVerdict(turn, id, opinion), ...extra };
+  const events: TeamEvent[] = [...claiming, { type: "review.ruled", task: id, pr: task.pr, ...verdict }];
+  if (verdict.result === "pass")
+    return isLastPass(task) ? [...events, { type: "task.approved", task: id, pr: task.pr }] : events;
+
+  const points = findTask(turn.state, id).accept ?? [];
+  const unmet = (verdict.acceptance ?? []).filter(({ met }) => !met);
+  const detail = [
+    `${turn.by} failed round ${round}.`,
+    ...unmet.map(({ point, note }) => `Not met: ${points[point - 1]}${note ? ` (${note})` : ""}`),
+  ].join("\n");
+  return [...events, { type: "task.returned", task: id, cause: "review", detail }];
+}

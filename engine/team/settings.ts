@@ -1,0 +1,36 @@
+export interface Settings {
+  Base: string;
+  LaneWip: number;
+  SlotTtlMinutes: number;
+  PulseMinutes: number;
+  MaxParallelRuns: number;
+  RunTimeoutMinutes: number;
+  Providers: Record<string, number>;
+  PassEnv: string[];
+  Worktree: { Root: string; Setup: string; Rebuild: string; Symlinks: string[] };
+  Memory: { ShortTerm: number; LongTerm: number; Global: number };
+}
+
+/** Settings as a file gives them: only the base has no default. */
+export type GivenSettings = { Base: string } & {
+  [Key in keyof Settings]?: Key extends "Worktree" | "Memory" ? Partial<Settings[Key]> : Settings[Key];
+};
+
+export const DEFAULT_PROVIDER = "default";
+export const DEFAULT_PROVIDER_CAP = 32;
+
+export function withDefaults({ Base, ...given }: GivenSettings): Settings {
+  return {
+    Base,
+    LaneWip: 2,
+    SlotTtlMinutes: 90,
+    PulseMinutes: 5,
+    MaxParallelRuns: 4,
+    RunTimeoutMinutes: 30,
+    Providers: { [DEFAULT_PROVIDER]: DEFAULT_PROVIDER_CAP },
+    PassEnv: [],
+    ...given,
+    Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], ...given.Worktree },
+    Memory: { ShortTerm: 24, LongTerm: 64, Global: 64, ...given.Memory },
+  };
+}

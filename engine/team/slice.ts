@@ -1,0 +1,25 @@
+import type { EventOf, EventType, Stamp, TeamEvent } from "./events.ts";
+
+export type Handlers<S> = { [T in EventType]?: (state: S, event: EventOf<T>, stamp: Stamp) => void };
+
+/**
+ * One subject's share of the team state: plain JSON, folded from events without looking at any other slice.
+ * That independence lets a command load only the slices that it reads.
+ */
+export interface Slice<S> {
+  initial(): S;
+  on: Handlers<S>;
+  /** Sees every record, whatever its events. */
+  onRecord?(state: S, stamp: Stamp): void;
+}
+
+/** Folds one event in, in place. Replay never re-checks a rule, so old ledgers load after rules change. */
+export function evolve<S>(handlers: Handlers<S>, state: S, event: TeamEvent, stamp: Stamp): void {
+  const handler = handlers[event.type] as ((state: S, event: TeamEvent, stamp: Stamp) => void) | undefined;
+  handler?.(state, event, stamp);
+}
+
+export function evolveRecord<S>(slice: Slice<S>, state: S, record: Stamp & { events: readonly TeamEvent[] }): void {
+  for (const event of record.events) evolve(slice.on, state, event, record);
+  slice.onRecord?.(state, record);
+}

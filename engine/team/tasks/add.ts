@@ -1,0 +1,74 @@
+import { Failure, unanswerable } from "../../failure.ts";
+import { oneLine } from "../../text.ts";
+import type { EventOf, TeamEvent } from "../events.ts";
+import { formatId } from "../ids.ts";
+import { findRole } from "../roster/names.ts";
+import { requireRight, type Turn } from "../turn.ts";
+import { requireNoCycle, resolveDeps } from "./deps.ts";
+import { taskWithKey } from "./lookup.ts";
+import type { Assignment, Terms } from "./task.ts";
+
+export interface Draft extends Partial<Omit<Terms, "role" | "title">>, Assignment {
+  role: string;
+  title: string;
+  key?: string;
+}
+
+export interface Additions {
+  events: EventOf<"task.added">[];
+  /** For each draft: its task, which is an earlier one where the key was already used. */
+  outcomes: { task: string; created: boolean }[];
+}
+
+/** All or nothing. Drafts may depend on each other by key, in any order. `source` names a draft in an error. */
+export function decideAdd(turn: Turn, drafts: readonly Draft[], source?: (at: number) => string): Additions {
+  const { state } = turn;
+  const newKeys = new Map<string, string>();
+  let number = state.ids.T ?? 0;
+  const outcomes = drafts.map(({ key }) => {
+    const known = key === undefined ? undefined : (newKeys.get(key) ?? taskWithKey(state, key));
+    if (known) return { task: known, created: false };
+    const task = formatId("T", ++number);
+    if (key !== undefined) newKeys.set(key, task);
+    return { task, created: true };
+  });
+
+  const events = drafts.flatMap((draft, at) => {
+    const { task = "", created } = outcomes[at] ?? {};
+    try {
+      return created ? added(turn, task, draft, newKeys) : [];
+    } catch (error) {
+      if (error instanceof Failure && source) error.message = `${source(at)}: ${error.message}`;
+      throw error;
+    }
+  });
+  // Only new tasks can be on a cycle, since no earlier task waits for one of them.
+  const deps = new Map(events.map((event) => [event.task, event.deps]));
+  requireNoCycle(deps.keys(), (id) => deps.get(id) ?? []);
+  return { events, outcomes };
+}
+
+function added(turn: Turn, task: string, draft: Draft, newKeys: Map<string, string>): EventOf<"task.added"> {
+  if (draft.exempt) requireRight(turn, "direct", "exempt a task from review");
+  if (draft.key !== undefined && /^T-\d+$|@(done|review|started)$/.test(draft.key)) {
+    throw unanswerable(
+      "bad-key",
+      `The key "${oneLine(draft.key, 80)}" would read as a dependency.`,
+      "Pick another key.",
+    );
+  }
+  return {
+    type: "task.added",
+    task,
+    ...draft,
+    role: findRole(turn.state.roster, draft.role),
+    priority: draft.priority ?? "P2",
+    deps: resolveDeps(turn.state, draft.deps ?? [], newKeys),
+  };
+}
+
+/** Files a task for trouble that the engine met, unless one is open for it already. */
+export function decideFile(turn: Turn, draft: Draft & { trouble: string }): TeamEvent[] {
+  const open = Object.values(turn.state.tasks).some((task) => task.trouble === draft.trouble);
+  return open ? [] : decideAdd(turn, [draft]).events;
+}

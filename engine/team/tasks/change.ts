@@ -1,0 +1,101 @@
+import { type Failure, refusal, unanswerable } from "../../failure.ts";
+import type { TeamEvent } from "../events.ts";
+import { coverOf, instancesOf } from "../roster/names.ts";
+import { hasRight } from "../roster/roles.ts";
+import { lacksRight, overrule, type Turn } from "../turn.ts";
+import { decideRelease, decideStart, notInCharge } from "./claims.ts";
+import { requireNoCycle, resolveDeps } from "./deps.ts";
+import type { Changes, Closing } from "./events.ts";
+import { findOpenTask } from "./lookup.ts";
+import { depId, type Status, type Task } from "./task.ts";
+import { requireNotLanding, requireTransition } from "./transitions.ts";
+
+/** What a self-check and a review hold the work against. */
+const STANDARD = ["paths", "accept", "verify", "forbid", "reviewers", "bug", "exempt"] as const;
+
+export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent[] {
+  const { state } = turn;
+  const task = findOpenTask(state, id);
+  const changes: Changes = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value !== undefined));
+  if (Object.keys(changes).length === 0) return [];
+  if (changes.deps) {
+    const deps = resolveDeps(state, changes.deps);
+    requireNoCycle([id], (each) => (each === id ? deps : (state.tasks[each]?.deps ?? [])));
+    changes.deps = deps;
+  }
+  const standard = STANDARD.find((field) => field in changes);
+  const ownStandard = standard !== undefined && task.holders?.includes(turn.by);
+  const events = overrule(
+    turn,
+    id,
+    changes.exempt && lacksRight(turn, "direct", "exempt a task from review"),
+    ownStandard && lacksRight(turn, "direct", `change the ${standard} of a task that it has worked on`),
+  );
+  events.push({ type: "task.changed", task: id, changes });
+  if (standard === undefined || task.status !== "review") return events;
+
+  requireNotLanding(turn, task);
+  if (changes.exempt && standard === "exempt") {
+    return task.approval ? events : [...events, { type: "task.approved", task: id, pr: task.pr }];
+  }
+  // The submission was checked against the old terms, and proves nothing of the new ones.
+  const detail = `Its ${standard} changed after it was submitted, so it needs a new self-check.`;
+  return [...events, { type: "task.returned", task: id, cause: "withdrawn", detail }];
+}
+
+export function decideStatus(turn: Turn, id: string, status: Status, reason: string | undefined): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  if (task.status === status && status !== "blocked") return [];
+  requireNotLanding(turn, task);
+  if (status === "review") throw pastTheGate(task, status);
+  if (status === "done") {
+    return [...overrule(turn, id, pastTheGate(task, status)), closing(task, { how: "forced", reason: turn.force })];
+  }
+  requireTransition(task, status);
+  const inCharge = (): TeamEvent[] => overrule(turn, id, notInCharge(turn, task));
+  switch (status) {
+    case "todo":
+      return decideRelease(turn, id, undefined, reason);
+    case "selfcheck":
+      return [...inCharge(), { type: "task.checking", task: id }];
+    case "blocked":
+      return [...inCharge(), { type: "task.blocked", task: id, reason: requireReason(id, status, reason) }];
+    case "doing": {
+      if (task.status === "todo" || task.status === "blocked") {
+        return decideStart(turn, id, hasRight(turn.by, "dispatch") ? laneMeant(turn, task) : turn.by);
+      }
+      const detail = reason ?? `${turn.by} took it back from ${task.status}.`;
+      return [...inCharge(), { type: "task.returned", task: id, cause: "withdrawn", detail }];
+    }
+    case "dropped": {
+      const events = overrule(turn, id, lacksRight(turn, "direct", "drop a task"));
+      const waiting = Object.values(turn.state.tasks).filter((each) => each.deps.some((dep) => depId(dep) === id));
+      const stranded = waiting.map((each) => each.id);
+      return [...events, closing(task, { how: "dropped", reason: requireReason(id, status, reason), stranded })];
+    }
+  }
+}
+
+/** A dispatcher that starts a task means its holder, or else the only lane that works its queue. */
+function laneMeant({ state, by }: Turn, task: Task): string {
+  const lanes = instancesOf(state.roster, coverOf(state.roster, task.role));
+  return lanes.find((lane) => lane === task.owner || lanes.length === 1) ?? by;
+}
+
+function requireReason(id: string, status: Status, reason: string | undefined): string {
+  if (reason) return reason;
+  const hint = `Run \`teamwork task set ${id} --status ${status} --reason "<why>"\`.`;
+  throw unanswerable("reason-needed", `A ${status} task needs a reason.`, hint);
+}
+
+function pastTheGate(task: Task, status: Status): Failure {
+  const way = status === "review" ? "a self-check" : "a review and a landing";
+  const hint = `Run \`teamwork task show ${task.id}\` for its next step.`;
+  return refusal("gate-not-passed", `${task.id} reaches ${status} only through ${way}.`, hint);
+}
+
+export function closing(task: Task, outcome: Pick<Closing, "how"> & Partial<Closing>): TeamEvent {
+  const { id, role, title, priority, deps, owner, branch, pr } = task;
+  const status = outcome.how === "dropped" ? "dropped" : "done";
+  return { type: "task.closed", task: id, status, role, title, priority, deps, owner, branch, pr, ...outcome };
+}

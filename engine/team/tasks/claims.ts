@@ -1,0 +1,159 @@
+import { type Failure, nothingToDo, refusal } from "../../failure.ts";
+import { count, lines, some } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { roleOf } from "../roster/roles.ts";
+import { lacksRight, overrule, type Turn } from "../turn.ts";
+import { type Backlog, backlogOf, collision, obstacleTo, rank } from "./backlog.ts";
+import { findOpenTask } from "./lookup.ts";
+import { isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
+import { notHolder, requireHolder, requireNotLanding, requireTransition } from "./transitions.ts";
+
+/** The task that a lane should take up now, and the events that give it. Exit 3 says why there is none. */
+export function decideNext(turn: Turn, lane: string): { task: Task; events: TeamEvent[] } {
+  const backlog = backlogOf(turn);
+  const own = backlog.held.filter((task) => task.owner === lane);
+  const task = own.find((each) => each.returned && isBeingWorked(each)) ?? firstReady(turn, backlog, lane, own);
+  return {
+    task,
+    events: [
+      ...overrule(turn, task.id, forAnother(turn, lane)),
+      ...backlog.freed,
+      { type: "task.claimed", task: task.id, lane },
+    ],
+  };
+}
+
+function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Task {
+  const full = atLimit(turn, lane, own.filter(isInProgress));
+  if (full) throw nothingToDo(full.code, full.message, full.hint);
+  const role = roleOf(lane);
+  const queue = backlog.tasks.filter((task) => backlog.worker[task.role] === role && !isInProgress(task));
+  const inProgress = backlog.held.filter(isInProgress);
+  const best = (candidates: Task[], rivals: Task[]): Task | undefined =>
+    rank(backlog, candidates).find((task) => !collision(backlog.byId, task, rivals));
+  const free = (): Task[] => queue.filter((task) => task.status === "todo" && task.owner === undefined);
+  const task = best(own.filter(isAssigned), inProgress) ?? best(free(), inProgress);
+  if (task) return task;
+  throw nothingReady(backlog, lane, queue, own);
+}
+
+function nothingReady(backlog: Backlog, lane: string, queue: Task[], own: Task[]): Failure {
+  const obstacles = queue.slice(0, 5).map((task) => {
+    const { id, owner = lane } = task;
+    if (task.status === "blocked") return { id, why: "is blocked", fix: `teamwork task show ${id}` };
+    const taken = { why: `is assigned to ${owner}`, fix: "teamwork pulse --commit" };
+    return { id, ...(obstacleTo(backlog, task) ?? taken) };
+  });
+  const working = own.find(isBeingWorked);
+  const fix = working ? `teamwork task show ${working.id}` : (obstacles[0]?.fix ?? "teamwork loop");
+  const message = lines(
+    `Nothing is ready for ${lane}: ${queue.length === 0 ? "no task waits in its queue" : `its queue has ${count(queue.length, "task")}`}.`,
+    obstacles.map(({ id, why }) => `  ${id} ${why}.`),
+    working && `It already holds ${working.id}.`,
+  );
+  return nothingToDo("nothing-ready", message, `Run \`${fix}\`.`);
+}
+
+function atLimit({ settings }: Turn, lane: string, held: Task[]): Failure | undefined {
+  const first = held.find(isBeingWorked) ?? held[0];
+  if (held.length < settings.LaneWip || !first) return undefined;
+  const holding = some(held.map((task) => `${task.id} (${task.status})`));
+  return refusal(
+    "lane-full",
+    `${lane} is at its limit of ${count(settings.LaneWip, "task")} (LaneWip): ${holding}.`,
+    `Finish one first; \`teamwork task show ${first.id}\` has its next step.`,
+  );
+}
+
+function forAnother(turn: Turn, lane: string): Failure | undefined {
+  return turn.by === lane ? undefined : lacksRight(turn, "dispatch", `move work for ${lane}`);
+}
+
+function wrongQueue(backlog: Backlog, task: Task, lane: string): Failure | undefined {
+  if (backlog.worker[task.role] === roleOf(lane)) return undefined;
+  const hint = `Name an instance of that role, or move the task: \`teamwork task set ${task.id} --role ${roleOf(lane)}\`.`;
+  return refusal("wrong-role", `${task.id} is ${task.role} work, and ${lane} does not do that.`, hint);
+}
+
+/** The objections to a lane starting on a task that it is not working on yet. */
+function objectionsToStart(turn: Turn, backlog: Backlog, task: Task, lane: string): (Failure | undefined)[] {
+  const obstacle = isInProgress(task) ? undefined : obstacleTo(backlog, task);
+  const held = backlog.held.filter((each) => each.owner === lane && each.id !== task.id && isInProgress(each));
+  return [
+    task.owner === lane ? undefined : wrongQueue(backlog, task, lane),
+    obstacle && refusal(obstacle.code, `${task.id} ${obstacle.why}.`, `Run \`${obstacle.fix}\`.`),
+    atLimit(turn, lane, held),
+  ];
+}
+
+/** A lane takes up one named task: its own, or one that is free. */
+export function decideStart(turn: Turn, id: string, lane: string): TeamEvent[] {
+  findOpenTask(turn.state, id);
+  const backlog = backlogOf(turn);
+  // A holder that comes back to a lease that has ended keeps the task, as long as nobody has taken it.
+  const task = (turn.state.tasks[id]?.owner === lane ? turn.state.tasks[id] : backlog.byId[id]) as Task;
+  if (task.owner !== undefined && task.status !== "blocked") requireHolder(task, lane);
+  if (task.status === "review" || (isBeingWorked(task) && !task.returned)) return [];
+  const objections = isBeingWorked(task) ? [] : objectionsToStart(turn, backlog, task, lane);
+  return [
+    ...overrule(turn, id, forAnother(turn, lane), ...objections),
+    ...backlog.freed,
+    { type: "task.claimed", task: id, lane },
+  ];
+}
+
+export function decideAssign(turn: Turn, id: string, lane: string): TeamEvent[] {
+  findOpenTask(turn.state, id);
+  const backlog = backlogOf(turn);
+  const task = backlog.byId[id] as Task;
+  if (task.owner === lane && task.status !== "blocked") return [];
+  if (isInProgress(task)) requireHolder(task, lane);
+  if (task.status === "blocked") {
+    throw refusal("task-blocked", `${id} is blocked.`, `Unblock it first: \`teamwork task set ${id} --status todo\`.`);
+  }
+  const held = backlog.held.filter((each) => each.owner === lane);
+  const taking = task.owner === undefined ? forAnother(turn, lane) : forAnother(turn, task.owner);
+  return [
+    ...overrule(turn, id, taking, wrongQueue(backlog, task, lane), atLimit(turn, lane, held)),
+    ...backlog.freed,
+    { type: "task.assigned", task: id, lane },
+  ];
+}
+
+/** Affects only the holder that it names, so a late release cannot take a task from its next holder. */
+export function decideRelease(turn: Turn, id: string, holder: string | undefined, reason?: string): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  if (task.owner === undefined && task.status === "todo") {
+    throw refusal("not-holder", `Nobody holds ${id}.`, `Run \`teamwork task show ${id}\`.`);
+  }
+  if (holder !== undefined) requireHolder(task, holder);
+  requireTransition(task, "todo");
+  return [
+    ...overrule(turn, id, notInCharge(turn, task)),
+    { type: "task.released", task: id, lane: task.owner, reason },
+  ];
+}
+
+/** A held task is for its holder, or a dispatcher, to change. */
+export function notInCharge(turn: Turn, task: Task): Failure | undefined {
+  return task.owner !== undefined && lacksRight(turn, "dispatch", "") ? notHolder(task, turn.by) : undefined;
+}
+
+export function requireInCharge(turn: Turn, task: Task): void {
+  requireNotLanding(turn, task);
+  const objection = notInCharge(turn, task);
+  if (objection) throw objection;
+}
+
+/** Hands a task, with its branch and worktree, to another lane, whether or not its lease has ended. */
+export function decideReclaim(turn: Turn, id: string, lane: string, reason: string): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  requireNotLanding(turn, task);
+  const backlog = backlogOf(turn);
+  const objections = objectionsToStart(turn, backlog, task, lane);
+  return [
+    ...overrule(turn, id, turn.by !== task.owner && forAnother(turn, lane), ...objections),
+    ...backlog.freed,
+    { type: "task.claimed", task: id, lane, reason },
+  ];
+}

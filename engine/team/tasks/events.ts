@@ -1,0 +1,59 @@
+import type { Assignment, Citation, Finding, Submission, Terms } from "./task.ts";
+
+export type Changes = Partial<Omit<Terms, "trouble"> & Assignment>;
+
+/** A closed task, whole enough for the archive to list it without its earlier events. */
+export interface Closing extends Pick<Terms, "role" | "title" | "priority" | "deps"> {
+  task: string;
+  status: "done" | "dropped";
+  /** `landed` and `accepted` (an artifact) are proved; `forced` is not. */
+  how: "landed" | "accepted" | "forced" | "dropped";
+  owner?: string;
+  branch?: string;
+  pr?: string;
+  reviewedBy?: string[];
+  runs?: string[];
+  mergeCommit?: string;
+  approval?: Citation;
+  reason?: string;
+  /** The open tasks that waited for a dropped one. */
+  stranded?: string[];
+}
+
+export interface Verdict {
+  reviewer: string;
+  result: "pass" | "fail";
+  /** The findings that it raised or restated, and the ids of those that it closed. */
+  findings: Finding[];
+  resolved: string[];
+  acceptance?: { point: number; met: boolean; note?: string }[];
+  run?: string;
+  note?: string;
+}
+
+export type Setback = "selfcheck" | "review" | "moved" | "conflict" | "gate" | "withdrawn";
+
+export type TaskEvent =
+  | ({ type: "task.added"; task: string; key?: string } & Terms & Assignment)
+  | { type: "task.changed"; task: string; changes: Changes }
+  | { type: "task.assigned"; task: string; lane: string }
+  | { type: "task.claimed"; task: string; lane: string; reason?: string }
+  | { type: "task.released"; task: string; lane?: string; reason?: string }
+  | { type: "task.blocked"; task: string; reason: string }
+  | { type: "task.branched"; task: string; branch: string; worktree: string; fork?: string }
+  | { type: "task.synced"; task: string; fork: string }
+  | { type: "task.reproduced"; task: string; command: string; runs: string[] }
+  | { type: "task.checking"; task: string }
+  | ({ type: "task.submitted"; task: string; pr: string } & Submission)
+  | { type: "task.returned"; task: string; cause: Setback; detail: string }
+  | { type: "review.claimed"; task: string; reviewer: string }
+  | { type: "review.released"; task: string; reviewer: string; reason?: string }
+  | ({ type: "review.ruled"; task: string; pr?: string } & Verdict)
+  | { type: "task.approved"; task: string; pr?: string }
+  /** Written just before the base moves, so that a crash right after the move can be settled. */
+  | { type: "landing.prepared"; task: string; commit: string; runs: string[] }
+  | { type: "landing.waiting"; task: string; reason: string }
+  /** The CEO accepts that a landing was taken out of the base. */
+  | { type: "landing.waived"; task: string; reason: string }
+  | { type: "branch.archived"; task: string; ref: string; commit: string }
+  | ({ type: "task.closed" } & Closing);

@@ -1,0 +1,58 @@
+import { type Failure, refusal, unanswerable } from "../../failure.ts";
+import type { EventOf, Happening } from "../events.ts";
+import { evolve } from "../slice.ts";
+import type { TeamState } from "../state.ts";
+import { Subject } from "../subjects.ts";
+import { newTask, taskEffects } from "./state.ts";
+import type { Assignment, Task } from "./task.ts";
+
+/** Replays one task's own events, up to a record. It works for closed tasks, and loads no other task. */
+export function replayTask(state: TeamState, id: string, upTo = Infinity): (Task & Assignment) | undefined {
+  let task: Task | undefined;
+  const assignment: Assignment = {};
+  for (const happening of state.past(id)) {
+    const { event, seq } = happening;
+    if (seq > upTo) break;
+    if (event.type === "task.added") task = newTask(event);
+    else if (task) evolve(taskEffects, task, event, happening);
+    const given = event.type === "task.added" ? event : event.type === "task.changed" ? event.changes : {};
+    for (const field of ["body", "accept", "verify", "forbid"] as const) {
+      if (field in given) Object.assign(assignment, { [field]: Reflect.get(given, field) });
+    }
+  }
+  return task && { ...task, ...assignment };
+}
+
+/** Any task, open or closed, with its assignment. */
+export function findTask(state: TeamState, id: string): Task & Assignment {
+  const task = replayTask(state, id);
+  if (!task) throw unanswerable("unknown-task", `There is no task ${id}.`, "Run `teamwork task list --all`.");
+  return task;
+}
+
+export function findOpenTask(state: TeamState, id: string): Task {
+  const task = state.tasks[id];
+  if (!task) throw alreadyClosed(findTask(state, id));
+  return task;
+}
+
+function alreadyClosed(task: Task): Failure {
+  const hint = `For more work on it, run \`teamwork task add ${task.role} "<title>"\`.`;
+  return refusal("task-closed", `${task.id} is already ${task.status}.`, hint);
+}
+
+export function taskWithKey(state: TeamState, key: string): string | undefined {
+  const event = state.past(Subject.key(key))[0]?.event;
+  return event?.type === "task.added" ? event.task : undefined;
+}
+
+/** Every closed task, in the order that they closed. */
+export function closedTasks(state: TeamState): Happening<EventOf<"task.closed">>[] {
+  return state.past(Subject.closed) as Happening<EventOf<"task.closed">>[];
+}
+
+export function taskOfPr(state: TeamState, pr: string): string {
+  const event = state.past(pr)[0]?.event;
+  if (event?.type === "task.submitted") return event.task;
+  throw unanswerable("unknown-pr", `There is no pull request ${pr}.`, "Run `teamwork pr list --all`.");
+}

@@ -1,0 +1,37 @@
+import { eligibleReviewers } from "../review/claims.ts";
+import { laneFor } from "../roster/names.ts";
+import type { Roster } from "../roster/state.ts";
+import type { Task } from "./task.ts";
+
+export interface Step {
+  /** The instance that the step falls to. */
+  lane: string;
+  command: string;
+}
+
+export function selfcheckCommand(task: Task): string {
+  return `teamwork selfcheck ${task.id} --by ${task.owner} --note "<what you did>" --test "<command>"`;
+}
+
+export function reproCommand(task: Task): string {
+  return `teamwork tests repro ${task.id} --by ${task.owner} --pre-evidence "<command>"`;
+}
+
+/** The one command that moves an open task on, where nothing else stands in its way. */
+export function nextStep(roster: Roster, task: Task): Step {
+  const { id } = task;
+  const lane = task.owner ?? laneFor(roster, task.role);
+  if (task.status === "todo") return { lane, command: `teamwork task next ${lane}` };
+  if (task.status === "blocked") return { lane: "ceo", command: `teamwork task set ${id} --status todo` };
+  if (task.status !== "review") {
+    if (!task.branch && !task.round) return { lane, command: `teamwork branch start --agent ${lane} --task ${id}` };
+    return { lane, command: task.bug && !task.repro ? reproCommand(task) : selfcheckCommand(task) };
+  }
+  if (task.approval) {
+    const lander = task.passes?.findLast((name) => !roster.retired.includes(name)) ?? "ceo";
+    return { lane: lander, command: `teamwork pr merge --pr ${task.pr} --by ${lander}` };
+  }
+  const reviewer = task.claim?.by ?? eligibleReviewers(roster, task)[0];
+  if (reviewer === undefined) return { lane: "ceo", command: "teamwork roster add reviewer" };
+  return { lane: reviewer, command: `teamwork review ${id} --by ${reviewer} --result pass --evidence "<command>"` };
+}

@@ -1,0 +1,129 @@
+import type { Role } from "../roster/roles.ts";
+import type { Artifact } from "../runs/run.ts";
+
+export const PRIORITIES = ["P0", "P1", "P2", "P3"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+export const STATUSES = ["todo", "doing", "selfcheck", "review", "blocked", "done", "dropped"] as const;
+export type Status = (typeof STATUSES)[number];
+
+export const SEVERITIES = ["blocker", "major", "minor", "nit"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** What scheduling needs to know of a task. */
+export interface Terms {
+  role: Role;
+  title: string;
+  priority: Priority;
+  /** Each `T-0002`, `T-0002@review` or `T-0002@started`. */
+  deps: string[];
+  area?: string;
+  bug?: boolean;
+  paths?: string[];
+  reviewers?: number;
+  /** The CEO let it land without review. */
+  exempt?: boolean;
+  /** For a task that the engine filed: the trouble that it is about. One is open for each trouble. */
+  trouble?: string;
+}
+
+/** The parts of an assignment that can be long. They stay out of the hot state; `findTask` has them. */
+export interface Assignment {
+  body?: string;
+  accept?: string[];
+  verify?: string;
+  forbid?: string[];
+}
+
+export interface Finding {
+  /** `F1`, `F2`… within the task, the same in every round. */
+  id: string;
+  severity: Severity;
+  text: string;
+  by: string;
+  round: number;
+  open: boolean;
+}
+
+export interface Submission {
+  /** The pinned commit, and the commit that its changes are measured from. Neither exists for an artifact. */
+  commit?: string;
+  from?: string;
+  /** The commit's tree, or a digest of the artifacts. */
+  tree: string;
+  artifacts?: Artifact[];
+  note: string;
+  runs: string[];
+}
+
+/** A ledger record, as a landing's trailer cites it. */
+export interface Citation {
+  seq: number;
+  hash: string;
+}
+
+export interface Task extends Terms {
+  id: string;
+  status: Status;
+  hasBody?: boolean;
+  /** Dependencies that were dropped, and so will never be met. */
+  lostDeps?: string[];
+  /** A `todo` task with an owner is assigned and not begun. */
+  owner?: string;
+  /** When the owner's lease began. */
+  since?: string;
+  /** Everyone who ever worked on it; none of them may review it. */
+  holders?: string[];
+  /** Why it is blocked or dropped, or why its landing waits. */
+  reason?: string;
+  /** Why it last came back to its author, until it is submitted again. */
+  setback?: string;
+  /** It came back, and nobody has picked it up since. */
+  returned?: boolean;
+  branch?: string;
+  worktree?: string;
+  /** The commits that the branch was cut from or synced to, oldest first. */
+  forks?: string[];
+  /** The command that was seen to fail before a bug's fix and pass after it. */
+  repro?: string;
+  pr?: string;
+  /** How many times it was submitted. */
+  round?: number;
+  submission?: Submission & { at: string };
+  claim?: { by: string; since: string };
+  /** The reviewers who passed the current submission. */
+  passes?: string[];
+  findings?: Finding[];
+  /** One for each failed review. */
+  failedTrees?: string[];
+  approval?: Citation;
+  mergeCommit?: string;
+}
+
+export type Until = "done" | "review" | "started";
+
+export function depId(dep: string): string {
+  const at = dep.indexOf("@");
+  return at < 0 ? dep : dep.slice(0, at);
+}
+
+export function depUntil(dep: string): Until {
+  const at = dep.indexOf("@");
+  return at < 0 ? "done" : (dep.slice(at + 1) as Until);
+}
+
+export function isBeingWorked(task: Task): boolean {
+  return task.status === "doing" || task.status === "selfcheck";
+}
+
+export function isInProgress(task: Task): boolean {
+  return isBeingWorked(task) || task.status === "review";
+}
+
+export function isAssigned(task: Task): boolean {
+  return task.status === "todo" && task.owner !== undefined;
+}
+
+export function openFindings(task: Task): Finding[] {
+  return task.findings?.filter((finding) => finding.open) ?? [];
+}

@@ -1,0 +1,55 @@
+import { type Failure, refusal } from "../../failure.ts";
+import type { Turn } from "../turn.ts";
+import type { Status, Task } from "./task.ts";
+
+/** Where a task may go from each status. Only a self-check reaches `review`, and only a landing `done`. */
+export const TRANSITIONS: Record<Status, readonly Status[]> = {
+  todo: ["doing", "blocked", "dropped"],
+  doing: ["selfcheck", "todo", "blocked", "dropped"],
+  selfcheck: ["review", "doing", "todo", "blocked", "dropped"],
+  review: ["done", "doing", "selfcheck", "blocked", "dropped"],
+  blocked: ["todo", "doing", "dropped"],
+  done: [],
+  dropped: [],
+};
+
+export function requireTransition(task: Task, to: Status): void {
+  if (task.status === to || TRANSITIONS[task.status].includes(to)) return;
+  throw refusal(
+    "bad-transition",
+    `${task.id} is ${task.status}, and cannot go to ${to}; it can go to ${TRANSITIONS[task.status].join(", ")}.`,
+    `Run \`teamwork task show ${task.id}\` for its next step.`,
+  );
+}
+
+const MOVING_THE_BASE_MS = 60_000;
+
+/** The base moves right after a landing is prepared, and nothing may take the task out of review in between. */
+export function requireNotLanding({ state, now }: Turn, task: Task): void {
+  const landing = state.landings[task.id];
+  if (landing && now < Date.parse(landing.at) + MOVING_THE_BASE_MS) {
+    throw refusal(
+      "landing-now",
+      `${task.id} is landing now.`,
+      `Run \`teamwork pr merge --pr ${task.pr}\` to see it through.`,
+    );
+  }
+}
+
+export function notHolder(task: Task, lane: string): Failure | undefined {
+  if (task.owner === lane) return undefined;
+  if (task.owner === undefined) {
+    const hint = `Claim it first: \`teamwork task assign ${task.id} <instance>\`, then \`teamwork task next <instance>\`.`;
+    return refusal("not-holder", `Nobody holds ${task.id}.`, hint);
+  }
+  return refusal(
+    "not-holder",
+    `${task.owner} holds ${task.id}, not ${lane}.`,
+    `Leave it to ${task.owner}, or run \`teamwork task reclaim ${task.id} --as ${lane} --reason "<why>"\`.`,
+  );
+}
+
+export function requireHolder(task: Task, lane: string): void {
+  const objection = notHolder(task, lane);
+  if (objection) throw objection;
+}

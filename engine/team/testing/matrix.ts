@@ -1,0 +1,42 @@
+import { isStaffed, staffedRoles } from "../roster/names.ts";
+import { type Layer, ROLES, roleOfLayer } from "../roster/roles.ts";
+import type { Roster } from "../roster/state.ts";
+import type { TeamState } from "../state.ts";
+import type { Test } from "./state.ts";
+
+export const WHOLE_PROJECT = "project";
+
+/** One required layer of one area, with the tests that cover it. */
+export interface Cell {
+  area: string;
+  layer: Layer;
+  tests: Test[];
+}
+
+export function defaultLayers(roster: Roster): Layer[] {
+  return (["unit", "integration", "acceptance"] as const).filter((layer) => isStaffed(roster, roleOfLayer(layer)));
+}
+
+/** Until an area is declared there is one, the whole project, and a test of any part of it counts. */
+export function matrixOf({ testing, roster }: TeamState): Cell[] {
+  const tests = Object.values(testing.byId);
+  const declared = testing.required.length > 0;
+  const required = declared ? testing.required : [{ area: WHOLE_PROJECT, layers: defaultLayers(roster) }];
+  return required.flatMap(({ area, layers }) =>
+    layers.map((layer) => ({
+      area,
+      layer,
+      tests: tests.filter((test) => test.layer === layer && (!declared || test.areas.includes(area))),
+    })),
+  );
+}
+
+/** The required cells with no test, then the layers of staffed roles that have no test anywhere. */
+export function gapsOf(state: TeamState): { area?: string; layer: Layer }[] {
+  const empty = matrixOf(state).filter((cell) => cell.tests.length === 0);
+  const counted = new Set([...Object.values(state.testing.byId), ...empty].map(({ layer }) => layer));
+  const unowned = staffedRoles(state.roster)
+    .map((role) => ROLES[role].layer)
+    .filter((layer) => !counted.has(layer));
+  return [...empty.map(({ area, layer }) => ({ area, layer })), ...unowned.map((layer) => ({ layer }))];
+}

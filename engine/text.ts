@@ -1,0 +1,57 @@
+/** Folds any text onto one line, cut to `width` characters. */
+export function oneLine(text: string, width = Number.POSITIVE_INFINITY): string {
+  const line = text.replace(/[\s\p{Cc}]{2,}|[\p{Cc}\u2028\u2029]/gu, " ").trim();
+  return line.length > width ? `${line.slice(0, width - 1).replace(/\p{Cs}$/u, "")}…` : line;
+}
+
+/** Drops colour codes and replaces whatever else could drive a terminal or reorder what it shows. */
+export function printable(text: string): string {
+  return text.replace(
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: control characters are what this removes
+    /\x1b\[[\d;]*m|\r(?=\n)|([\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069])/g,
+    (_, other) => (other ? "\ufffd" : ""),
+  );
+}
+
+export function indent(text: string, prefix = "  "): string {
+  return prefix + text.replaceAll("\n", `\n${prefix}`);
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+/** The first few items, and how many more there are. */
+export function some(items: readonly string[], most = 5): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+export function short(hash: string): string {
+  return hash.slice(0, 8);
+}
+
+export function pascalCase(name: string): string {
+  const words = name.normalize("NFC").match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  return words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join("");
+}
+
+/** Joins the lines that are present. */
+export function lines(...parts: (string | false | undefined | null | readonly string[])[]): string {
+  return parts
+    .flat()
+    .filter((part) => typeof part === "string")
+    .join("\n");
+}
+
+/** Aligns every column but the last. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  return rows.map((row) =>
+    row
+      .map((cell, at) => (at === row.length - 1 ? cell : cell.padEnd(widths[at] ?? 0)))
+      .join("  ")
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,86 @@
+import { agentFolder, roleFolder } from "../project/paths.ts";
+import { instancesOf, managerOf } from "../team/roster/names.ts";
+import { ROLES, type Role } from "../team/roster/roles.ts";
+import { vacancies } from "../team/roster/staffing.ts";
+import type { Instance, Roster } from "../team/roster/state.ts";
+import { inline, markdownTable, page } from "./markdown.ts";
+import { onEvents, type View } from "./view.ts";
+
+const onRoster = onEvents("instance.");
+
+/** Who reports to whom, as a nested list. */
+export function reportingTree(roster: Roster, manager = "user", depth = 0): string[] {
+  return roster.instances
+    .filter(({ name }) => managerOf(roster, name) === manager)
+    .flatMap(({ name, role }) => [
+      `${"  ".repeat(depth)}- ${name} (${ROLES[role].layer} tests)`,
+      ...reportingTree(roster, name, depth + 1),
+    ]);
+}
+
+export const LAYOUT: [path: string, holds: string][] = [
+  ["Ledger.jsonl", "every change, hash-chained; all else is derived from it"],
+  ["Settings.json", "the settings, edited by hand"],
+  ["Criteria.md, Tests.md, TestPlan.md", "what must be proved before STOP"],
+  ["Reviews.md", "what waits for a verdict or a landing"],
+  ["Roles/<Role>/", "each role's task queue and memory"],
+  ["Agents/<Instance>/", "each instance's start page, artifacts, reports and scratch"],
+  ["Runtime/", "snapshots, locks and logs; safe to delete"],
+];
+
+export const teamMapView: View = {
+  path: "TeamMap.md",
+  touchedBy: onEvents("instance.", "settings."),
+  render: ({ state, settings }) =>
+    page(
+      `Team ${inline(state.origin.name)}`,
+      `Work lands on ${inline(settings.Base)}.`,
+      "## Who reports to whom",
+      reportingTree(state.roster).join("\n"),
+      "## Unstaffed roles",
+      markdownTable(
+        ["Role", "Its work goes to"],
+        vacancies(state.roster).map(({ role, coveredBy }) => [role, coveredBy]),
+        "None.",
+      ),
+      "## Layout",
+      markdownTable(
+        ["Path", "Holds"],
+        LAYOUT.map(([path, holds]) => [inline(path), holds]),
+        "",
+      ),
+    ),
+};
+
+export function roleView(role: Role, works: readonly Role[]): View {
+  return {
+    path: `${roleFolder(role)}/Role.md`,
+    touchedBy: onRoster,
+    render: ({ state: { roster } }) =>
+      page(
+        `Role: ${role}`,
+        [
+          `- Instances: ${instancesOf(roster, role).join(", ") || "none"}`,
+          `- Reports to: ${managerOf(roster, role)}`,
+          `- Test layer: ${ROLES[role].layer}`,
+          `- Also does the work of: ${works.filter((other) => other !== role).join(", ") || "no other role"}`,
+          "- Queue: [TaskQueue.md](TaskQueue.md)",
+        ].join("\n"),
+      ),
+  };
+}
+
+export function startHereView({ name, role }: Instance): View {
+  const first = role === "ceo" ? "loop" : role === "reviewer" ? `review --next --by ${name}` : `task next ${name}`;
+  return {
+    path: `${agentFolder(name)}/StartHere.md`,
+    folders: ["Artifacts", "Reports", "Scratch"],
+    touchedBy: onRoster,
+    render: ({ state }) =>
+      page(
+        `Start here: ${name}`,
+        `You are ${name}, in the [${role}](../../${roleFolder(role)}/Role.md) role, and report to ${managerOf(state.roster, name)}.`,
+        `Run \`teamwork ${first}\`. Every answer names the next command. Keep temporary files in \`Scratch/\`.`,
+      ),
+  };
+}

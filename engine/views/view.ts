@@ -1,0 +1,27 @@
+import type { TeamEvent } from "../team/events.ts";
+import type { Settings } from "../team/settings.ts";
+import type { TeamState } from "../team/state.ts";
+
+export interface Scene {
+  state: TeamState;
+  settings: Settings;
+  /** The last record that the state includes. */
+  seq: number;
+}
+
+/** One Markdown file in the team tree, derived from the state. */
+export interface View {
+  /** Relative to the team tree. */
+  path: string;
+  /** Empty folders that belong beside it. */
+  folders?: string[];
+  touchedBy(event: TeamEvent, scene: Scene): boolean;
+  render(scene: Scene): string;
+  /** For a view that can be long: the same bytes as `render`, made from the last ones. It may decline. */
+  patch?(before: Buffer, events: readonly TeamEvent[], scene: Scene): Buffer | undefined;
+}
+
+/** For a view that is touched by the events whose types start with any of these. */
+export function onEvents(...prefixes: string[]): View["touchedBy"] {
+  return (event) => prefixes.some((prefix) => event.type.startsWith(prefix));
+}
