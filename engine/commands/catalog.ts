@@ -12,6 +12,9 @@ const criteria = () => import("./criteria.ts");
 const overview = () => import("./overview.ts");
 const branch = () => import("./branch.ts");
 const pulse = () => import("./pulse.ts");
+const memory = () => import("./memory.ts");
+const messages = () => import("./messages.ts");
+const person = () => import("./person.ts");
 const records = () => import("./records.ts");
 
 /** Every first word of a command, grouped as help shows them. */
@@ -51,8 +54,38 @@ export const CATALOG: Record<string, Record<string, Noun>> = {
     slot: { summary: "Take, renew and list leases under a provider's cap", load: pulse },
     override: { summary: "List and clear uses of --force", load: () => import("./override.ts") },
   },
+  Remember: {
+    load: { summary: "Print all that an agent with an empty context needs", load: () => import("./load.ts") },
+    remember: { summary: "Add to a role's memory", load: memory },
+    global: { summary: "Add to the whole team's memory", load: memory },
+    recall: { summary: "Search every tier of memory", load: memory },
+    forget: { summary: "Remove a memory entry", load: memory },
+    handoff: { summary: "Save and read an instance's resume note", load: () => import("./load.ts") },
+    log: { summary: "Add to an instance's work log", load: () => import("./load.ts") },
+    sync: { summary: "Take in hand edits to the Markdown views", load: () => import("./sync.ts") },
+  },
+  Talk: {
+    send: { summary: "Send a message to an instance, a role or everyone", load: messages },
+    inbox: { summary: "Show unread messages", load: messages },
+    ask: { summary: "Put a question to the person", load: person },
+    escalate: { summary: "Raise something with your manager", load: person },
+    answer: { summary: "Record the person's answer", load: person },
+    redline: { summary: "Stop a lane at an unsafe, illegal or irreversible step", load: person },
+    dispute: { summary: "Disagree on evidence, and get a ruling", load: () => import("./dispute.ts") },
+    decision: { summary: "Record and list decisions and rulings", load: () => import("./decision.ts") },
+  },
+  "Models and reuse": {
+    model: { summary: "Choose a model for each role and instance", load: () => import("./model.ts") },
+    imaging: { summary: "Say which image generator is configured", load: () => import("./imaging.ts") },
+    skill: { summary: "Turn repeated work into team skills", load: () => import("./skill.ts") },
+  },
   Records: {
-    ledger: { summary: "Show, verify and restore the ledger", load: () => import("./ledger.ts") },
+    audit: { summary: "Look for faults in the team and its records", load: () => import("./audit.ts") },
+    links: { summary: "Check the links in the project's Markdown", load: () => import("./links.ts") },
+    stats: { summary: "Show lead time, review wait, rework and lane use", load: () => import("./stats.ts") },
+    clean: { summary: "Remove your scratch files and finished worktrees", load: () => import("./clean.ts") },
+    doctor: { summary: "Check the machine and the team", load: () => import("./doctor.ts") },
+    ledger: { summary: "Show, verify, export and restore the ledger", load: () => import("./ledger.ts") },
     trace: { summary: "Show everything recorded about one id", load: records },
     archive: { summary: "List closed tasks and how each was proved", load: records },
   },

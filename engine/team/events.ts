@@ -1,10 +1,17 @@
 import type { CriteriaEvent } from "./criteria/state.ts";
+import type { DisputeEvent } from "./disputes/state.ts";
+import type { EditEvent } from "./edits/state.ts";
 import type { GateEvent } from "./gates/state.ts";
+import type { MemoryEvent } from "./memory/state.ts";
+import type { MessageEvent } from "./messages/state.ts";
+import type { ModelEvent } from "./models/state.ts";
 import type { OriginEvent } from "./origin.ts";
 import type { OverrideEvent } from "./overrides/state.ts";
+import type { PersonEvent } from "./person/state.ts";
 import type { SlotEvent } from "./pulse/state.ts";
 import type { RosterEvent } from "./roster/state.ts";
 import type { RunEvent } from "./runs/run.ts";
+import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
 import type { TestingEvent } from "./testing/state.ts";
 
@@ -17,7 +24,14 @@ export type TeamEvent =
   | CriteriaEvent
   | TestingEvent
   | OverrideEvent
-  | SlotEvent;
+  | SlotEvent
+  | MemoryEvent
+  | EditEvent
+  | MessageEvent
+  | PersonEvent
+  | DisputeEvent
+  | ModelEvent
+  | SkillEvent;
 
 export type EventType = TeamEvent["type"];
 export type EventOf<T extends EventType> = Extract<TeamEvent, { type: T }>;

@@ -1,4 +1,20 @@
+import type { TeamEvent } from "./events.ts";
 import type { Slice } from "./slice.ts";
+
+/** In any event, a text in one of these fields is an id: it is never given out again, and `trace` finds the event by it. */
+const ID_FIELDS = [
+  "task",
+  "pr",
+  "run",
+  "criterion",
+  "test",
+  "override",
+  "question",
+  "redline",
+  "dispute",
+  "decision",
+  "laneRun",
+];
 
 /** The highest number given out under each prefix. Ids are never reused, so it only grows. */
 export type Ids = Record<string, number>;
@@ -20,17 +36,21 @@ function take(taken: Ids, id: string): void {
   if (idNumber(id) > (taken[prefix] ?? 0)) taken[prefix] = idNumber(id);
 }
 
+/** The ids that an event carries. */
+export function idsIn(event: TeamEvent): string[] {
+  const found: string[] = [];
+  for (const field of ID_FIELDS) {
+    const id: unknown = Reflect.get(event, field);
+    if (typeof id === "string") found.push(id);
+  }
+  return found;
+}
+
 export const ids: Slice<Ids> = {
   initial: () => ({}),
-  on: {
-    "task.added": (taken, event) => take(taken, event.task),
-    "task.submitted": (taken, event) => take(taken, event.pr),
-    "run.recorded": (taken, event) => take(taken, event.run),
-    "criterion.set": (taken, event) => take(taken, event.criterion),
-    "test.added": (taken, event) => take(taken, event.test),
-    "override.recorded": (taken, event) => take(taken, event.override),
-    "ledger.gap": (taken, event) => {
-      for (const id of event.lastIds) take(taken, id);
-    },
+  on: {},
+  onRecord: (taken, { events }) => {
+    for (const event of events)
+      for (const id of event.type === "ledger.gap" ? event.lastIds : idsIn(event)) take(taken, id);
   },
 };

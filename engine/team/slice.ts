@@ -10,7 +10,9 @@ export interface Slice<S> {
   initial(): S;
   on: Handlers<S>;
   /** Sees every record, whatever its events. */
-  onRecord?(state: S, stamp: Stamp): void;
+  onRecord?(state: S, record: Stamp & { events: readonly TeamEvent[] }): void;
+  /** Subjects, beyond the ids that it carries, to file an event under for `state.past`. None holds a tab or a newline. */
+  files?(event: TeamEvent): string[] | undefined;
 }
 
 /** Folds one event in, in place. Replay never re-checks a rule, so old ledgers load after rules change. */

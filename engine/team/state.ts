@@ -1,11 +1,19 @@
 import { criteria } from "./criteria/state.ts";
-import type { Happening } from "./events.ts";
+import { disputeSlices } from "./disputes/state.ts";
+import { editSlices } from "./edits/state.ts";
+import type { Happening, TeamEvent } from "./events.ts";
 import { gates } from "./gates/state.ts";
-import { ids } from "./ids.ts";
+import { ids, idsIn } from "./ids.ts";
+import { memorySlices } from "./memory/state.ts";
+import { messageSlices } from "./messages/state.ts";
+import { modelSlices } from "./models/state.ts";
 import { origin } from "./origin.ts";
 import { overrides } from "./overrides/state.ts";
+import { personSlices } from "./person/state.ts";
 import { slots } from "./pulse/state.ts";
 import { activity, roster } from "./roster/state.ts";
+import { skillSlices } from "./skills/state.ts";
+import type { Slice } from "./slice.ts";
 import { landed, landings, tasks, worktrees } from "./tasks/state.ts";
 import { testing } from "./testing/state.ts";
 
@@ -23,7 +31,22 @@ export const SLICES = {
   testing,
   overrides,
   slots,
+  ...memorySlices,
+  ...editSlices,
+  ...messageSlices,
+  ...personSlices,
+  ...disputeSlices,
+  ...modelSlices,
+  ...skillSlices,
 };
+
+const FILERS = Object.values<Pick<Slice<never>, "files">>(SLICES).flatMap(({ files }) => files ?? []);
+
+export function subjectsOf(event: TeamEvent): string[] {
+  const subjects = idsIn(event);
+  for (const files of FILERS) subjects.push(...(files(event) ?? []));
+  return subjects;
+}
 
 export type SliceName = keyof typeof SLICES;
 

@@ -1,8 +1,7 @@
 import { decideStaffing, listedInstances, tierInstances } from "../../engine/team/roster/staffing.ts";
 import { withDefaults } from "../../engine/team/settings.ts";
 import { evolveRecord } from "../../engine/team/slice.ts";
-import { SLICES } from "../../engine/team/state.ts";
-import { subjectsOf } from "../../engine/team/subjects.ts";
+import { SLICES, subjectsOf } from "../../engine/team/state.ts";
 
 export const NOON = Date.parse("2030-01-01T12:00:00Z");
 export const MINUTE = 60_000;

@@ -1,4 +1,5 @@
 import type { Slice } from "../slice.ts";
+import { Subject } from "../subjects.ts";
 
 export type GateEvent =
   | { type: "gate.set"; gate: string; command: string }
@@ -20,6 +21,7 @@ export interface Gates {
 
 export const gates: Slice<Gates> = {
   initial: () => ({ list: [] }),
+  files: (event) => (event.type === "run.recorded" && event.gateKey ? [Subject.gateRuns(event.gateKey)] : undefined),
   on: {
     "gate.set": (state, { gate: name, command }) => {
       const known = state.list.find((gate) => gate.name === name);

@@ -1,5 +1,6 @@
 import type { EventOf, Stamp } from "../events.ts";
 import { evolve, type Handlers, type Slice } from "../slice.ts";
+import { Subject } from "../subjects.ts";
 import type { Changes, TaskEvent } from "./events.ts";
 import { depId, type Task } from "./task.ts";
 
@@ -73,6 +74,10 @@ function evolveOpenTask(open: OpenTasks, event: TaskEvent, stamp: Stamp): void {
 /** Open tasks, in the order that they were added. A dependency that is not here is done, unless it is lost. */
 export const tasks: Slice<OpenTasks> = {
   initial: () => ({}),
+  files: (event) => {
+    if (event.type === "task.closed") return [Subject.closed];
+    return event.type === "task.added" && event.key !== undefined ? [Subject.key(event.key)] : undefined;
+  },
   on: {
     ...Object.fromEntries(Object.keys(taskEffects).map((type) => [type, evolveOpenTask])),
     "task.added": (open, event) => {

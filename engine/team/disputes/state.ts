@@ -1,0 +1,3 @@
+export type DisputeEvent = never;
+
+export const disputeSlices = {};

@@ -1,0 +1,3 @@
+export type EditEvent = never;
+
+export const editSlices = {};

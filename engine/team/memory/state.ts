@@ -1,0 +1,3 @@
+export type MemoryEvent = never;
+
+export const memorySlices = {};

@@ -1,0 +1,3 @@
+export type MessageEvent = never;
+
+export const messageSlices = {};

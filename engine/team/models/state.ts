@@ -1,0 +1,3 @@
+export type ModelEvent = never;
+
+export const modelSlices = {};

@@ -1,0 +1,3 @@
+export type PersonEvent = never;
+
+export const personSlices = {};

@@ -1,0 +1,3 @@
+export type SkillEvent = never;
+
+export const skillSlices = {};
