@@ -1,3 +1,18 @@
-import type { Command } from "./command.ts";
+import { configuredGenerators, SVG } from "../models/imaging.ts";
+import { bareCommand } from "./command.ts";
 
-export const commands: Command[] = [];
+const probe = bareCommand({
+  name: "imaging probe",
+  summary: "Say, offline, which image generator is configured: a cloud one, else a local one, else SVG",
+  effect: "reads",
+  runBare(_, { env }) {
+    const configured = configuredGenerators(env);
+    return { ...(configured[0] ?? SVG), configured };
+  },
+  text: ({ kind, name, source }) =>
+    kind === "svg"
+      ? "svg: no image generator is configured, so draw images as SVG."
+      : `${kind}: ${name} (${source}). It is configured; it was not called.`,
+});
+
+export const commands = [probe];

@@ -1,3 +1,25 @@
-export type ModelEvent = never;
+import type { Slice } from "../slice.ts";
 
-export const modelSlices = {};
+export const HOSTS = ["claude", "codex", "pi", "opencode", "gemini"] as const;
+export type Host = (typeof HOSTS)[number];
+
+export interface ModelChoice {
+  model?: string;
+  host?: Host;
+}
+
+/** The event holds the target's whole choice, so one with neither field clears it. */
+export type ModelEvent = { type: "model.chosen"; target: string } & ModelChoice;
+
+/** By role or instance. */
+const models: Slice<Record<string, ModelChoice>> = {
+  initial: () => ({}),
+  on: {
+    "model.chosen": (chosen, { target, model, host }) => {
+      if (model || host) chosen[target] = { model, host };
+      else delete chosen[target];
+    },
+  },
+};
+
+export const modelSlices = { models };
