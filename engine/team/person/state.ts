@@ -1,3 +1,71 @@
-export type PersonEvent = never;
+import type { Slice } from "../slice.ts";
 
-export const personSlices = {};
+/** The person, as the author of a record and as the lane that a `loop` reason falls to. */
+export const USER = "user";
+
+export interface QuestionTerms {
+  text: string;
+  options?: string[];
+  recommend?: string;
+  task?: string;
+  /** The dispute that the answer will rule on. */
+  dispute?: string;
+  /** For a question that the engine puts: one is asked for each key. */
+  key?: string;
+}
+
+export interface Question extends QuestionTerms {
+  id: string;
+  by: string;
+  at: string;
+}
+
+export interface Answer {
+  text: string;
+  /** The CEO passed it on; the person did not type it. */
+  relayed: boolean;
+}
+
+export interface RedLine {
+  id: string;
+  lane: string;
+  text: string;
+  task?: string;
+  by: string;
+  at: string;
+}
+
+export type PersonEvent =
+  | ({ type: "question.asked"; question: string } & QuestionTerms)
+  | ({ type: "question.answered"; question: string; task?: string } & Answer)
+  | { type: "question.withdrawn"; question: string; task?: string; reason?: string }
+  | { type: "redline.recorded"; redline: string; lane: string; text: string; task?: string }
+  | { type: "redline.closed"; redline: string; task?: string; reason?: string };
+
+export function questionKey(key: string): string {
+  return `question:${JSON.stringify(key)}`;
+}
+
+const questions: Slice<Record<string, Question>> = {
+  initial: () => ({}),
+  files: (event) => (event.type === "question.asked" && event.key !== undefined ? [questionKey(event.key)] : undefined),
+  on: {
+    "question.asked": (open, { type: _, question: id, ...terms }, { by, at }) => {
+      open[id] = { id, ...terms, by, at };
+    },
+    "question.answered": (open, { question }) => delete open[question],
+    "question.withdrawn": (open, { question }) => delete open[question],
+  },
+};
+
+const redlines: Slice<Record<string, RedLine>> = {
+  initial: () => ({}),
+  on: {
+    "redline.recorded": (standing, { redline: id, lane, text, task }, { by, at }) => {
+      standing[id] = { id, lane, text, task, by, at };
+    },
+    "redline.closed": (standing, { redline }) => delete standing[redline],
+  },
+};
+
+export const personSlices = { questions, redlines };
