@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { replaceFile } from "../../files/write.ts";
+import { lines } from "../../text.ts";
+import type { Adapter, HostEvent } from "../host.ts";
+import { allowedCommands } from "../rights.ts";
+import { amountAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
+
+function readResult(json: unknown): HostEvent[] {
+  const [inputTokens, outputTokens] = ["input", "output"].map((way) => amountAt(json, `stats.${way}_tokens`));
+  const message = textAt(json, "error.message") ?? "It failed.";
+  return [
+    { type: "totalled", inputTokens, outputTokens },
+    field(json, "status") === "success" ? { type: "finished" } : { type: "failed", message },
+  ];
+}
+
+export const gemini: Adapter = {
+  name: "gemini",
+  title: "Gemini CLI",
+  program: "gemini",
+  sandboxed: false,
+
+  launch(spec) {
+    const policy = join(spec.scratch, "GeminiPolicy.toml");
+    const prefixes = `commandPrefix = ${JSON.stringify(allowedCommands(spec))}`;
+    replaceFile(
+      policy,
+      lines("[[rule]]", 'toolName = "run_shell_command"', prefixes, 'decision = "allow"', "priority = 100", ""),
+    );
+    return {
+      args: [
+        ...["--output-format=stream-json", `--policy=${policy}`],
+        `--approval-mode=${spec.mayEdit ? "auto_edit" : "default"}`,
+        ...(spec.model ? [`--model=${spec.model}`] : []),
+      ],
+      // It does not start in a folder that it has not been told to trust, and every worktree is new to it.
+      env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
+    };
+  },
+
+  readEvent(json) {
+    switch (field(json, "type")) {
+      case "init":
+        return modelAt(json, "model");
+      case "message":
+        return field(json, "role") === "assistant" ? shown("said", textAt(json, "content")) : [];
+      case "tool_use":
+        return toolCall(textAt(json, "tool_name"), field(json, "parameters"));
+      case "tool_result":
+        return shown("printed", textAt(json, "output") ?? textAt(json, "error.message"));
+      case "error":
+        return shown("noted", textAt(json, "message"));
+      case "result":
+        return readResult(json);
+      default:
+        return [];
+    }
+  },
+
+  // Its events say nothing while it retries.
+  readDiagnostic: (line) => (/^Attempt \d+ failed/.test(line) ? [{ type: "retrying", message: line }] : []),
+};

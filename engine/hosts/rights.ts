@@ -1,0 +1,23 @@
+import { join } from "node:path";
+import { gitDirOf } from "../project/locate.ts";
+import type { LaneSpec } from "./host.ts";
+
+const READING = ["status", "diff", "log", "show", "grep", "ls-files", "blame", "rev-parse"];
+const EDITING = ["add", "commit", "rm", "mv", "restore", "rebase --continue", "rebase --abort", "merge --abort"];
+
+/** One command of a list or a pipeline. Separators inside quotes, and the `&` of `2>&1`, do not end it. */
+const SIMPLE_COMMAND = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|[^;&|\n"'\\])+/gs;
+
+/** How the commands on a lane's allow-list begin. Hosts judge each part of `a && b` alone, so each is listed. */
+export function allowedCommands({ mayEdit, commands }: LaneSpec): string[] {
+  const git = [...READING, ...(mayEdit ? EDITING : [])].map((verb) => `git ${verb}`);
+  const own = commands.flatMap((command) => command.match(SIMPLE_COMMAND) ?? []).map((part) => part.trim());
+  return [...new Set(["teamwork", ...git, ...own.filter((part) => part !== "")])];
+}
+
+/** What a lane writes in git's directory. Its hooks, its config and the main checkout's index are not among them. */
+export function gitFolders({ cwd, gitDir }: LaneSpec): string[] {
+  const own = gitDirOf(cwd);
+  const shared = ["objects", "refs", "logs", "worktrees"].map((name) => join(gitDir, name));
+  return own === undefined || own === gitDir ? shared : [...shared, own];
+}
