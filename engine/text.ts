@@ -32,6 +32,8 @@ export function short(hash: string): string {
 }
 
 export function pascalCase(name: string): string {
+  // Unicode classes take a millisecond to compile, which the names of roles need not cost every command.
+  if (/^[a-z\d-]*$/.test(name)) return name.replace(/(?:^|-)+(.?)/g, (_, first: string) => first.toUpperCase());
   const words = name.normalize("NFC").match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
   return words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join("");
 }

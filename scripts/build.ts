@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
+import { compileChunk } from "../engine/cli/chunk.ts";
 
 /** A snapshot is valid only for the code that folded it, so its folder is named after that code. */
 function rulesDigest(): string {
@@ -10,46 +12,65 @@ function rulesDigest(): string {
   return hash.digest("hex").slice(0, 10);
 }
 
-/**
- * Libraries on the path of every command load Node modules that they use only in features that this one does not.
- * Each such module costs milliseconds, so these stand-ins load it on first use.
- */
-function deferBuiltins(): Plugin {
-  const deferred: [importer: RegExp, builtin: string][] = [
-    [/node_modules\/commander\//, "child_process"],
-    [/node_modules\/signal-exit\//, "assert"],
-  ];
+/** Libraries on the path of every command load modules that cost milliseconds, for features that are not used here. */
+const STAND_INS: Record<string, string> = {
+  // For subcommands that are programs of their own.
+  "commander node:child_process": "{}",
+  "commander node:process": "process",
+  // It is handed Node's own `fs`.
+  "proper-lockfile graceful-fs": "{}",
+  // For checking that its callback is a function.
+  "signal-exit assert": "{ equal() {} }",
+};
+
+function standIns(): Plugin {
   return {
-    name: "defer-builtins",
+    name: "stand-ins",
     resolveId(source, importer = "") {
-      const name = source.replace(/^node:/, "");
-      // proper-lockfile is given Node's own `fs`, so it has no use for graceful-fs.
-      if (name === "graceful-fs" && importer.includes("proper-lockfile")) return { id: "node:fs", external: true };
-      return deferred.some(([pattern, builtin]) => builtin === name && pattern.test(importer))
-        ? `\0deferred:${name}`
-        : null;
+      const key = `${/node_modules\/([^/]+)\/(?!.*node_modules)/.exec(importer)?.[1]} ${source}`;
+      return key in STAND_INS ? `\0${key}` : null;
     },
-    load(id) {
-      const name = /^\0deferred:(.+)/.exec(id)?.[1];
-      return name ? `module.exports = new Proxy({}, { get: (_, key) => require("node:${name}")[key] });` : null;
+    load: (id) => (id.slice(1) in STAND_INS ? `module.exports = ${STAND_INS[id.slice(1)]};` : null),
+  };
+}
+
+/** Compiles every function of every chunk, and saves the bytecode for `engine/cli/launch.ts`. */
+function saveBytecode(): Plugin {
+  return {
+    name: "save-bytecode",
+    writeBundle(_, bundle) {
+      for (const path of Object.keys(bundle).map((name) => `dist/${name}`)) {
+        setFlagsFromString("--no-lazy");
+        const script = compileChunk(path);
+        // Bytecode is accepted only under the flags that it was saved with.
+        setFlagsFromString("--lazy");
+        writeFileSync(`${path}.v8`, script.createCachedData());
+      }
     },
   };
 }
 
+rmSync("dist", { recursive: true, force: true });
+
 /** CommonJS, because Node 20 starts it about 10 ms sooner than an ES module. */
-export default defineConfig({
-  input: { teamwork: "engine/cli/main.ts" },
-  platform: "node",
-  plugins: [deferBuiltins()],
-  transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
-  output: {
-    dir: "dist",
-    cleanDir: true,
-    format: "cjs",
-    entryFileNames: "[name].cjs",
-    chunkFileNames: "[name].cjs",
-    dynamicImportInCjs: false,
-    minify: true,
-    postBanner: (chunk) => (chunk.isEntry ? "#!/usr/bin/env node" : ""),
+export default defineConfig([
+  {
+    input: { main: "engine/cli/main.ts" },
+    platform: "node",
+    plugins: [standIns(), saveBytecode()],
+    transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
+    output: {
+      dir: "dist",
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name].cjs",
+      dynamicImportInCjs: false,
+      minify: true,
+    },
   },
-});
+  {
+    input: "engine/cli/launch.ts",
+    platform: "node",
+    output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
+  },
+]);

@@ -51,11 +51,11 @@ export function name(help: string): z.ZodMiniString<string> {
 
 /** The name of a gate, an area or a provider. */
 export function label(help: string): z.ZodMiniString<string> {
-  return matching(
-    /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{N}_.:/ -]{0,63}$/u,
-    "a short name of letters, digits and hyphens",
-    help,
-  ).check(z.toLowerCase());
+  // A pattern with Unicode classes takes a millisecond to compile, so it waits until there is a value.
+  const fits = (value: string): boolean => /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{N}_.:/ -]{0,63}$/u.test(value);
+  return z
+    .string()
+    .check(z.refine(fits, "expected a short name of letters, digits and hyphens"), z.toLowerCase(), z.describe(help));
 }
 
 export function id(prefix: string, help: string): z.ZodMiniString<string> {

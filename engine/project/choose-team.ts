@@ -19,10 +19,11 @@ export function teamNameFor(root: string, given: string | undefined, existing: r
     const hint = "Use up to 64 letters, digits, spaces and hyphens.";
     throw unanswerable("bad-team-name", `"${oneLine(given, 80)}" cannot be a team's name.`, hint);
   }
+  if (given === undefined && existing.length === 1) return existing[0] as string;
   const wanted = pascalCase(given ?? basename(root)) || "Team";
   const match = existing.find((name) => name.toLowerCase() === wanted.toLowerCase());
   if (match !== undefined || given !== undefined) return match ?? wanted;
-  if (existing.length <= 1) return existing[0] ?? wanted;
+  if (existing.length === 0) return wanted;
   throw unanswerable(
     "ambiguous-team",
     `This project has several teams: ${existing.join(", ")}.`,
