@@ -37,7 +37,10 @@ export class FileStore implements Store {
   async *read(after: Head): AsyncGenerator<Batch> {
     // Both only ever trail the ledger, so looking at them first gives no false alarm while others write.
     const known = knownHead(this.paths.knownHead);
-    const copied = sizeOf(this.paths.ledgerCopy);
+    let copied = 0;
+    bestEffort(() => {
+      copied = sizeOf(this.paths.ledgerCopy);
+    });
     let head = after;
     for (const batch of readChain(this.paths.ledger, after)) {
       head = batch.head;

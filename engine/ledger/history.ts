@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { sha256 } from "../digest.ts";
 import { readRange } from "../files/read.ts";
 import { writeAt } from "../files/write.ts";
 import type { Happening } from "../team/events.ts";
@@ -10,6 +11,7 @@ export type Extents = Record<string, number>;
 
 const BUCKETS = 512;
 const TAB = 0x09;
+const CHECK_CHARS = 8;
 
 /**
  * Past events by subject, so that a closed task or an old run costs one small read however long the ledger is.
@@ -30,32 +32,34 @@ export class History {
 
   of(subject: string): Happening[] {
     const entries = this.open(fileOf(subject)).get(subject) ?? [];
-    try {
-      return entries.map((entry) => JSON.parse(entry.toString()));
-    } catch {
-      throw new StaleCache();
-    }
+    return entries.map((entry) => {
+      const json = entry.toString("utf8", CHECK_CHARS);
+      if (checkOf(json) !== entry.toString("latin1", 0, CHECK_CHARS)) throw new StaleCache();
+      return JSON.parse(json);
+    });
   }
 
   /** Files the happenings, and returns the history that includes them. */
   with(happenings: Map<string, Happening[]>): History {
     const added = new Map<string, { seq: number; line: string }[]>();
-    for (const [subject, each] of happenings) {
+    // The order must not depend on where a snapshot happened to be taken: by record, then by subject.
+    for (const subject of [...happenings.keys()].sort()) {
       const file = fileOf(subject);
       const entries = added.get(file) ?? [];
       added.set(file, entries);
-      for (const happening of each)
-        entries.push({ seq: happening.seq, line: `${subject}\t${JSON.stringify(happening)}\n` });
+      for (const happening of happenings.get(subject) ?? []) {
+        const json = JSON.stringify(happening);
+        entries.push({ seq: happening.seq, line: `${subject}\t${checkOf(json)}${json}\n` });
+      }
     }
     const extents = { ...this.extents };
     for (const [file, entries] of added) {
-      // The order must not depend on where a snapshot happened to be taken: by record, then by subject.
-      const subject = (line: string): string => line.slice(0, line.indexOf("\t"));
-      entries.sort(
-        (a, b) =>
-          a.seq - b.seq || Number(subject(a.line) > subject(b.line)) - Number(subject(a.line) < subject(b.line)),
+      const bytes = Buffer.from(
+        entries
+          .sort((a, b) => a.seq - b.seq)
+          .map(({ line }) => line)
+          .join(""),
       );
-      const bytes = Buffer.from(entries.map(({ line }) => line).join(""));
       writeAt(join(this.folder, file), extents[file] ?? 0, bytes);
       extents[file] = (extents[file] ?? 0) + bytes.length;
     }
@@ -90,4 +94,8 @@ function fileOf(subject: string): string {
   let hash = 0;
   for (let at = 0; at < subject.length; at++) hash = (hash * 31 + subject.charCodeAt(at)) % 1_000_003;
   return `B${hash % BUCKETS}`;
+}
+
+function checkOf(json: string): string {
+  return sha256(json).slice(0, CHECK_CHARS);
 }
