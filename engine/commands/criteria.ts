@@ -1,5 +1,6 @@
 import { parseEvidence } from "../evidence/claim.ts";
 import {
+  criterionStanding,
   decideBrief,
   decideCriterion,
   decideRemoveCriterion,
@@ -9,7 +10,6 @@ import {
   verifyCommand,
 } from "../team/criteria/rules.ts";
 import { findRole } from "../team/roster/names.ts";
-import { standingOf } from "../team/runs/run.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -57,21 +57,25 @@ const add = command({
     text: f.text("what must be true"),
     owner: f.name("the role that must make it true; another role verifies it"),
     check: f.optional(f.shell("a command that passes only when it is true")),
+    manual: f.flag("no command can check it; only the person's answer verifies it"),
     brief: f.optional(f.whole("the brief that it answers (default: the latest)", 1)),
   }),
-  async run({ id: given, text, owner, check, brief }, session) {
+  async run({ id: given, text, owner, check, manual, brief }, session) {
     const { id } = await session.decide((turn) => {
       const id = given ?? nextCriterionId(turn.state);
       return {
         id,
-        events: decideCriterion(turn, id, { text, owner: findRole(turn.state.roster, owner), check, brief }),
+        events: decideCriterion(turn, id, { text, owner: findRole(turn.state.roster, owner), check, manual, brief }),
       };
     });
     const criterion = findCriterion(session.state, id);
     return { criterion, next: verifyCommand(session.state.roster, criterion) };
   },
   text: ({ criterion, next }) =>
-    lines(`${criterion.id} (${criterion.owner}): ${oneLine(criterion.text, 100)}`, `Once the work has landed: ${next}`),
+    lines(
+      `${criterion.id} (${criterion.owner}): ${oneLine(criterion.text, 100)}`,
+      `Once the work has landed${criterion.manual ? ", the person runs" : ""}: ${next}`,
+    ),
 });
 
 const verifyOne = command({
@@ -108,7 +112,7 @@ const list = command({
     return {
       criteria: Object.values(session.state.criteria.byId).map((criterion) => ({
         ...criterion,
-        status: standingOf(criterion.proof, fingerprint),
+        status: criterionStanding(criterion, fingerprint),
       })),
     };
   },

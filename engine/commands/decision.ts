@@ -1,3 +1,48 @@
-import type { Command } from "./command.ts";
+import { type Decision, decideDecision, decisionsOf } from "../team/disputes/decisions.ts";
+import { lines, oneLine } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+const add = command({
+  name: "decision add",
+  summary: "Record a decision that others must be able to find",
+  effect: "writes",
+  args: ["text"],
+  input: () => ({
+    text: f.text("what was decided"),
+    reason: f.optional(f.text("why")),
+    task: f.optional(f.task("the task that it is about")),
+  }),
+  async run({ text, reason, task }, session) {
+    const { id } = await session.decide((turn) => decideDecision(turn, { text, reason, task }));
+    return { decision: decisionsOf(session.state).findLast((each) => each.id === id) };
+  },
+  text: ({ decision }) => `Recorded ${decision?.id}.`,
+});
+
+function decisionText({ id, at, by, signedBy = [by], relayed, task, topic, text, reason }: Decision): string {
+  const who = `${signedBy.join(", ")}${relayed ? " (relayed)" : ""}`;
+  return lines(
+    `${id} ${at.slice(0, 10)} ${who}${task ? ` on ${task}` : ""}: ${oneLine(text, 300)}`,
+    topic && `  The dispute: ${oneLine(topic, 200)}`,
+    reason && `  Why: ${oneLine(reason, 200)}`,
+  );
+}
+
+const list = command({
+  name: "decision list",
+  summary: "List the latest decisions and rulings, oldest first",
+  effect: "reads",
+  input: () => ({ limit: f.limit() }),
+  run({ limit }, { state }) {
+    const decisions = decisionsOf(state);
+    return { decisions: f.paged(decisions.toReversed(), limit).reverse(), total: decisions.length };
+  },
+  text: ({ decisions, total }) =>
+    lines(
+      total > decisions.length && `${total - decisions.length} earlier; --limit 0 prints all.`,
+      decisions.map(decisionText),
+    ) || "No decision yet.",
+});
+
+export const commands = [add, list];

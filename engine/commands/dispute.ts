@@ -1,3 +1,166 @@
-import type { Command } from "./command.ts";
+import { unanswerable } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { type AnyDispute, allDisputes, replayDispute } from "../team/disputes/lookup.ts";
+import { decideEscalate, decideOpen, decideRound, MOST_ROUNDS, unknownDispute } from "../team/disputes/rules.ts";
+import { decidePropose, decideResolve, decideSign } from "../team/disputes/rulings.ts";
+import { describeTribunal, movesOn, questionOn, tribunalOf } from "../team/disputes/tribunal.ts";
+import { findInstance } from "../team/roster/names.ts";
+import type { TeamState } from "../team/state.ts";
+import type { Step } from "../team/tasks/next-step.ts";
+import type { Decide } from "../team/turn.ts";
+import { indent, lines, oneLine, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: Step[] };
+
+function withStanding(state: TeamState, dispute: AnyDispute): Shown {
+  if (dispute.status === "resolved") return { ...dispute, moves: [] };
+  const tribunal = dispute.status === "escalated" ? tribunalOf(state, dispute) : undefined;
+  return { ...dispute, tribunal, question: questionOn(state, dispute.id)?.id, moves: movesOn(state, dispute) };
+}
+
+function shown(state: TeamState, id: string): { dispute: Shown } {
+  const dispute = replayDispute(state, id);
+  if (!dispute) throw unknownDispute(id);
+  return { dispute: withStanding(state, dispute) };
+}
+
+async function move(session: Session, id: string, decide: Decide): Promise<{ dispute: Shown }> {
+  await session.commit(decide);
+  return shown(session.state, id);
+}
+
+/** The texts that were argued are left out, unless `whole`. */
+function disputeText(dispute: Shown, whole = false): string {
+  const { id, status, parties, topic, task, grounds, rounds, proposal, tribunal, moves } = dispute;
+  const said = (heading: string, text: string): string => `${heading}:\n${indent(whole ? text : oneLine(text, 300))}`;
+  return lines(
+    `${id} is ${status}: ${oneLine(topic, whole ? Infinity : 100)}`,
+    `${parties.join(" against ")}${task ? `, on ${task}` : ""}; ${rounds.length} of ${MOST_ROUNDS} rounds used.`,
+    whole && said(`Evidence of ${parties[0]}`, grounds),
+    whole && rounds.map(({ by, text }, at) => said(`Round ${at + 1}, ${by}`, text)),
+    tribunal && describeTribunal(tribunal),
+    dispute.status === "resolved"
+      ? said(`Ruling of ${dispute.ruling.signedBy.join(", ")}`, dispute.ruling.text)
+      : proposal && said(`Proposal ${proposal.number}, signed by ${proposal.signedBy.join(", ")}`, proposal.text),
+    moves.map(({ command }, at) => `${at === 0 ? "Next" : "Or"}: ${command}`),
+  );
+}
+
+const brief = ({ dispute }: { dispute: Shown }): string => disputeText(dispute);
+const id = () => f.id("D", "the dispute");
+
+const open = command({
+  name: "dispute open",
+  summary: "Disagree with another instance, on evidence",
+  effect: "writes",
+  args: ["topic"],
+  input: () => ({
+    against: f.name("the other party"),
+    topic: f.title("what you disagree about"),
+    evidence: f.text("what supports your side; it is kept as text, and not run"),
+    task: f.optional(f.task("the task that it is about")),
+  }),
+  async run({ against, topic, evidence: grounds, task }, session) {
+    const opened = await session.decide((turn) => {
+      const { roster } = turn.state;
+      // A verdict outlives its reviewer's place on the roster, and can still be contested.
+      const other = roster.retired.find((name) => name === against.toLowerCase()) ?? findInstance(roster, against);
+      return decideOpen(turn, other, { topic, grounds, task });
+    });
+    return shown(session.state, opened.id);
+  },
+  text: brief,
+});
+
+const round = command({
+  name: "dispute round",
+  summary: "Argue your side (parties only); the third round escalates",
+  effect: "writes",
+  args: ["id", "text"],
+  input: () => ({
+    id: id(),
+    text: f.optional(f.text("your argument")),
+    evidence: f.optional(f.text("what supports it")),
+  }),
+  run({ id, text, evidence }, session) {
+    const argument = lines(text, evidence);
+    if (argument) return move(session, id, (turn) => decideRound(turn, id, argument));
+    const hint = `Run \`teamwork dispute round ${id} --by ${session.by} --evidence "<evidence>"\`.`;
+    throw unanswerable("bad-input", "A round needs an argument or evidence.", hint);
+  },
+  text: brief,
+});
+
+const escalate = command({
+  name: "dispute escalate",
+  summary: "End the rounds and call the tribunal",
+  effect: "writes",
+  args: ["id", "reason"],
+  input: () => ({ id: id(), reason: f.optional(f.text("why")) }),
+  run: ({ id, reason }, session) => move(session, id, (turn) => decideEscalate(turn, id, reason)),
+  text: brief,
+});
+
+const propose = command({
+  name: "dispute propose",
+  summary: "Propose and sign a ruling (tribunal only); it voids the signatures on any earlier one",
+  effect: "writes",
+  args: ["id", "decision"],
+  input: () => ({ id: id(), decision: f.text("the ruling") }),
+  run: ({ id, decision }, session) => move(session, id, (turn) => decidePropose(turn, id, decision)),
+  text: brief,
+});
+
+const sign = command({
+  name: "dispute sign",
+  summary: "Sign the proposed ruling (tribunal only)",
+  effect: "writes",
+  args: ["id"],
+  input: () => ({
+    id: id(),
+    proposal: f.optional(f.whole("the number of the proposal that you read; refused if it has been replaced", 1)),
+    decision: f.optional(f.text("its words, in place of its number")),
+  }),
+  run: ({ id, ...meant }, session) => move(session, id, (turn) => decideSign(turn, id, meant)),
+  text: brief,
+});
+
+const resolve = command({
+  name: "dispute resolve",
+  summary: "Issue the ruling that the tribunal signed; before escalation, the CEO's own",
+  effect: "writes",
+  args: ["id", "decision"],
+  input: () => ({ id: id(), decision: f.optional(f.text("the CEO's ruling on a dispute that is not escalated")) }),
+  run: ({ id, decision }, session) => move(session, id, (turn) => decideResolve(turn, id, decision)),
+  text: brief,
+});
+
+const show = command({
+  name: "dispute show",
+  summary: "Show a dispute's evidence, rounds, tribunal and next move",
+  effect: "reads",
+  args: ["id"],
+  input: () => ({ id: id() }),
+  run: ({ id }, { state }) => shown(state, id),
+  text: ({ dispute }) => disputeText(dispute, true),
+});
+
+const list = command({
+  name: "dispute list",
+  summary: "List the disputes that wait for a ruling",
+  effect: "reads",
+  input: () => ({ all: f.flag("add the resolved ones, the latest first"), limit: f.limit() }),
+  run({ all, limit }, { state }) {
+    const disputes = all ? allDisputes(state) : Object.values(state.disputes);
+    return { disputes: f.paged(disputes, limit).map((each) => withStanding(state, each)), total: disputes.length };
+  },
+  text: ({ disputes, total }, { all }) =>
+    lines(
+      table(disputes.map(({ id, status, parties, topic }) => [id, status, parties.join(" v "), oneLine(topic, 80)])),
+      total > disputes.length && `${total - disputes.length} more; --limit 0 prints all.`,
+    ) || (all ? "No dispute yet." : "No dispute is open."),
+});
+
+export const commands = [open, round, escalate, propose, sign, resolve, show, list];

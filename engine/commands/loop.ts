@@ -21,7 +21,8 @@ export async function loopVerdict(session: Session): Promise<LoopVerdict> {
 
 const loop = bareCommand({
   name: "loop",
-  summary: "Say STOP when everything is proved; otherwise CONTINUE, with every reason and its fix",
+  summary:
+    "Say STOP when everything is proved; otherwise CONTINUE, or WAIT for the person, with every reason and its fix",
   effect: "reads",
   input: () => ({ limit: f.optional(f.whole("the most reasons to print; 0 prints all (default 20)")) }),
   async runBare(input, caller): Promise<LoopVerdict> {
@@ -32,12 +33,12 @@ const loop = bareCommand({
       throw error;
     }
   },
-  exit: ({ verdict }) => (verdict === "STOP" ? Exit.yes : Exit.no),
+  exit: ({ verdict }) => ({ STOP: Exit.yes, CONTINUE: Exit.no, WAIT: Exit.waiting })[verdict],
   text: ({ verdict, reasons }, { limit = 20 }) => {
     if (verdict === "STOP") return "STOP: every criterion and test is proved on the base, and no work is open.";
     const shown = f.paged(reasons, limit);
     return lines(
-      `${verdict}: ${count(reasons.length, "reason")}.`,
+      `${verdict}: ${count(reasons.length, "reason")}${verdict === "WAIT" ? " that only the person can clear" : ""}.`,
       shown.map(({ message, fix }) => `- ${message}\n  ${fix}`),
       reasons.length > shown.length && `${reasons.length - shown.length} more; --limit 0 prints all.`,
     );

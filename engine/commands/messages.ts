@@ -1,3 +1,97 @@
-import type { Command } from "./command.ts";
+import { resolve } from "node:path";
+import { unanswerable } from "../failure.ts";
+import { readInput } from "../files/read.ts";
+import { everyoneElse, recipientsOf } from "../team/messages/address.ts";
+import { decideRead, decideSend, type Message, receivedBy, unreadOf } from "../team/messages/inbox.ts";
+import { findInstance } from "../team/roster/names.ts";
+import { count, indent, lines, some } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { splitCommas } from "./signature.ts";
 
-export const commands: Command[] = [];
+const YEAR_SECONDS = 366 * 24 * 3600;
+
+function badSend(message: string): Error {
+  return unanswerable("bad-input", message, 'Run `teamwork send <instance|role|--all> "<text>"`.');
+}
+
+/** The typed text, then the file's. */
+function bodyOf(text: string | undefined, file: string | undefined, cwd: string): string {
+  const content = file && readInput(file === "-" ? file : resolve(cwd, file)).trimEnd();
+  const body = [text, content].filter(Boolean).join("\n\n");
+  if (file === undefined && body !== "") return body;
+  const issue = f.text("").safeParse(body).error?.issues[0];
+  if (issue) throw badSend(`The message cannot be sent: ${issue.message}.`);
+  return body;
+}
+
+const send = command({
+  name: "send",
+  summary: "Send a message to an instance, a role or everyone",
+  effect: "writes",
+  args: ["to", "text"],
+  input: () => ({
+    to: f.optional(f.text("an instance or a role; several with commas between")),
+    text: f.optional(f.text("the message")),
+    all: f.flag("send it to everyone else"),
+    file: f.optional(f.text("a text file that holds the message; - is standard input")),
+    delay: f.optional(f.whole("seconds before it is delivered", 0, YEAR_SECONDS)),
+  }),
+  async run({ to = "", text, all, file, delay }, session) {
+    const names = all ? [] : splitCommas(to);
+    if (all ? to && text : names.length === 0) throw badSend("Name a recipient or give --all, but not both.");
+    // After --all, the only bare word is the text.
+    const body = bodyOf(all ? to || text : text, file, session.caller.cwd);
+    const { events: _, ...sent } = await session.decide((turn) => {
+      const recipients = all ? everyoneElse(turn) : [...new Set(names.flatMap((name) => recipientsOf(turn, name)))];
+      const dueAt = delay ? new Date(turn.now + delay * 1000).toISOString() : undefined;
+      return { from: turn.by, to: recipients, dueAt, events: decideSend(turn, recipients, body, dueAt) };
+    });
+    return { sent };
+  },
+  text: ({ sent: { to, dueAt } }) => `Sent to ${some(to, 20)}${dueAt ? `; it arrives at ${dueAt}` : ""}.`,
+});
+
+function messageText({ from, at, dueAt = at, text }: Message): string {
+  return `From ${from}, ${dueAt.slice(0, 19)}Z:\n${indent(text)}`;
+}
+
+const inbox = command({
+  name: "inbox",
+  summary: "Show unread messages, oldest first",
+  effect: "writes",
+  args: ["instance"],
+  doer: "instance",
+  input: () => ({
+    instance: f.optional(f.name("whose inbox (default: yours)")),
+    ack: f.flag("mark as read the messages that this call shows"),
+    all: f.flag("show the latest messages, read or not"),
+    limit: f.limit(),
+  }),
+  async run({ instance: typed, ack, all, limit }, session) {
+    const { state } = session;
+    const instance = typed === undefined ? session.by : findInstance(state.roster, typed);
+    if (ack && all) throw unanswerable("bad-input", "--ack is for unread messages only.", "Give --ack or --all.");
+    if (ack) {
+      const { events: _, ...page } = await session.decide((turn) => decideRead(turn, instance, limit));
+      return { instance, ...page, unread: page.total - page.messages.length };
+    }
+    const page = unreadOf(state, instance, Date.now(), all ? 1 : limit);
+    const messages = all ? receivedBy(state, instance, Date.now(), limit) : page.messages;
+    return { instance, ...page, messages, unread: page.total };
+  },
+  text({ instance, total, messages, unread, delayed, nextDueAt }, { ack, all }) {
+    const next = `teamwork inbox ${instance} --ack`;
+    const shown = messages.length;
+    const footer = ack
+      ? `Marked ${shown} as read${unread > 0 ? `; ${unread} more: ${next}` : "."}`
+      : `${all || shown === total ? "" : `${shown} of `}${total} unread. To mark ${shown < total ? "a page" : "them"} as read: ${next}`;
+    return lines(
+      messages.map(messageText),
+      total === 0 ? `No unread messages for ${instance}.` : footer,
+      delayed > 0 && `${count(delayed, "delayed message")}; the first arrives at ${nextDueAt}.`,
+    );
+  },
+});
+
+export const commands = [send, inbox];

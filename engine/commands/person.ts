@@ -1,3 +1,185 @@
-import type { Command } from "./command.ts";
+import * as z from "zod/mini";
+import { unanswerable } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { decideEscalation } from "../team/messages/address.ts";
+import { type Answered, decideAnswer } from "../team/person/answers.ts";
+import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
+import { decideAsk, decideWithdraw, findQuestion } from "../team/person/questions.ts";
+import { decideCloseRedLine, decideRedLine } from "../team/person/redlines.ts";
+import { type RedLine, USER } from "../team/person/state.ts";
+import { closeCommand } from "../team/person/stops.ts";
+import { findInstance } from "../team/roster/names.ts";
+import { indent, lines, oneLine } from "../text.ts";
+import { bareCommand, command } from "./command.ts";
+import { withSession } from "./execute.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+const ask = command({
+  name: "ask",
+  summary: "Put a question to the person (CEO only); `ask list` shows those that are open",
+  effect: "writes",
+  args: ["text"],
+  input: () => ({
+    text: f.text("the question"),
+    option: f.optional(f.repeated(f.title(""), "an answer to offer")),
+    recommend: f.optional(f.title("the answer that you would choose")),
+    task: f.optional(f.task("the task that is blocked until the answer")),
+  }),
+  async run({ text, option: options, recommend, task }, session) {
+    const { id } = await session.decide((turn) => decideAsk(turn, { text, options, recommend, task }));
+    const { state } = session;
+    return { question: findQuestion(state, id), blocked: task && state.tasks[task]?.status === "blocked" };
+  },
+  text: ({ question, blocked }) =>
+    lines(
+      `Asked ${question.id}.${blocked ? ` ${question.task} is blocked until the answer.` : ""}`,
+      `The person answers with: ${answerCommand(question)}`,
+    ),
+});
+
+function questionText({ id, kind, text, task, options = [], recommend, early, command }: OpenQuestion): string {
+  const offered = kind === "criterion" ? [] : options;
+  const heading = kind === "criterion" ? `: is this true?${early ? " (Work is still open.)" : ""}` : ":";
+  return lines(
+    `${id}${task ? ` about ${task}` : ""}${heading}`,
+    indent(text),
+    offered.map((each, at) => `  ${at + 1}. ${oneLine(each)}`),
+    recommend && `  Recommended: ${oneLine(recommend)}`,
+    `  ${command}`,
+  );
+}
+
+const askList = command({
+  name: "ask list",
+  summary: "Show all that waits for the person's answer",
+  effect: "reads",
+  input: () => ({ limit: f.limit() }),
+  run({ limit }, { state }) {
+    const questions = openQuestions(state);
+    return { questions: f.paged(questions, limit), total: questions.length };
+  },
+  text: ({ questions, total }) =>
+    lines(
+      questions.map(questionText),
+      total > questions.length && `${total - questions.length} more; --limit 0 prints all.`,
+    ) || "Nothing waits for the person.",
+});
+
+const askWithdraw = command({
+  name: "ask withdraw",
+  summary: "Take back a question that no longer needs an answer (CEO only)",
+  effect: "writes",
+  args: ["id"],
+  input: () => ({ id: f.id("Q", "the question"), reason: f.optional(f.text("why")) }),
+  async run({ id, reason }, session) {
+    await session.commit((turn) => decideWithdraw(turn, id, reason));
+    return { withdrawn: id };
+  },
+  text: ({ withdrawn }) => `Withdrew ${withdrawn}.`,
+});
+
+const escalate = command({
+  name: "escalate",
+  summary: "Raise something with your manager",
+  effect: "writes",
+  args: ["text"],
+  input: () => ({ text: f.text("what you need"), task: f.optional(f.task("the task that it is about")) }),
+  async run({ text, task }, session) {
+    const { to } = await session.decide((turn) => decideEscalation(turn, text, task));
+    return { from: session.by, to };
+  },
+  text: ({ from, to }) => `Escalated to ${to}. A reply will come to: teamwork inbox ${from}`,
+});
+
+/** The person is no instance, so their record is written past the session's actor. */
+async function answerInPerson(session: Session, id: string, text: string): Promise<Answered> {
+  const { commit } = await import("../project/commit.ts");
+  let answered: Answered | undefined;
+  await session.settle();
+  await commit(session.team, { by: USER }, (turn) => {
+    answered = decideAnswer(turn, id, text);
+    return answered.events;
+  });
+  return answered as Answered;
+}
+
+const answer = bareCommand({
+  name: "answer",
+  summary: "Record the person's answer; the CEO may relay one, and no other lane may give one",
+  effect: "writes",
+  args: ["id", "text"],
+  input: () => ({
+    id: f.about(
+      z.string().check(z.regex(/^([QD]-\d{4,9}|AC-[\w.-]{1,31})$/, "expected an id such as Q-0001 or AC-1")),
+      "a question, or a manual criterion",
+    ),
+    text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
+  }),
+  async runBare(input, caller): Promise<Pick<Answered, "answer">> {
+    const inPerson = !caller.env.TEAMWORK_AGENT && (caller.by ?? USER).toLowerCase() === USER;
+    const { id, text } = input;
+    const answered = await withSession(answer, input, caller, (session) =>
+      inPerson ? answerInPerson(session, id, text) : session.decide((turn) => decideAnswer(turn, id, text)),
+    );
+    return { answer: answered.answer };
+  },
+  text: ({ answer: { id, text, relayed, passed } }) =>
+    lines(
+      `Recorded the answer to ${id}${relayed ? ", as relayed by the CEO" : ""}: ${oneLine(text, 200)}`,
+      passed !== undefined && `${id} is ${passed ? "verified" : "not met"}.`,
+    ),
+});
+
+function redLineText(line: RedLine): string {
+  const { id, lane, task, text } = line;
+  return `${id} stops ${lane}${task ? ` at ${task}` : ""}: ${oneLine(text, 300)}\n  The CEO closes it: ${closeCommand(line)}`;
+}
+
+const record = command({
+  name: "redline record",
+  summary: "Stop a lane at an unsafe, illegal or irreversible step, until the CEO closes the line",
+  effect: "writes",
+  args: ["agent", "text"],
+  input: () => ({
+    agent: f.optional(f.text("the lane to stop (default: you)")),
+    text: f.optional(f.text("the step, and what is wrong with it")),
+    reason: f.optional(f.text("the same as --text")),
+    task: f.optional(f.task("the task that stops too (default: the one that the lane is working on)")),
+  }),
+  async run({ agent, text, reason, task }, session) {
+    // A single bare word is the text.
+    const given = [text, reason].filter(Boolean).join("\n");
+    const [named, step] = given ? [agent, given] : [undefined, agent];
+    if (!step) throw unanswerable("bad-input", "<text> is required.", 'Run `teamwork redline record "<the step>"`.');
+    const { id } = await session.decide((turn) =>
+      decideRedLine(turn, named ? findInstance(turn.state.roster, named) : turn.by, step, task),
+    );
+    return { redline: session.state.redlines[id] as RedLine };
+  },
+  text: ({ redline }) => redLineText(redline),
+});
+
+const close = command({
+  name: "redline close",
+  summary: "Let a stopped lane go on (CEO only)",
+  effect: "writes",
+  args: ["id", "reason"],
+  input: () => ({
+    id: f.optional(f.title("the red line, or its lane (default: the only one)")),
+    reason: f.optional(f.text("what was decided; the lane is told")),
+  }),
+  async run({ id, reason }, session) {
+    return { closed: (await session.decide((turn) => decideCloseRedLine(turn, id, reason))).line };
+  },
+  text: ({ closed }) => `Closed ${closed.id}, which stopped ${closed.lane}.`,
+});
+
+const list = command({
+  name: "redline list",
+  summary: "List the red lines that stand",
+  effect: "reads",
+  run: (_, { state }) => ({ redlines: Object.values(state.redlines) }),
+  text: ({ redlines }) => lines(redlines.map(redLineText)) || "No red line stands.",
+});
+
+export const commands = [ask, askList, askWithdraw, escalate, answer, record, close, list];

@@ -1,7 +1,9 @@
 import { refusal, unanswerable } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
+import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
+import { type Standing, standingOf } from "../runs/run.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Criterion, CriterionTerms } from "./state.ts";
@@ -18,6 +20,12 @@ export function findCriterion(state: TeamState, id: string): Criterion {
   return criterion;
 }
 
+/** The person's answer does not go stale when the code changes. */
+export function criterionStanding({ proof, answer }: Criterion, fingerprint: string | undefined): Standing {
+  if (answer) return answer.passed ? "passed" : "failed";
+  return standingOf(proof, fingerprint);
+}
+
 export function nextCriterionId(state: TeamState): string {
   return `AC-${(state.ids.AC ?? 0) + 1}`;
 }
@@ -30,6 +38,10 @@ export function decideCriterion(
 ): TeamEvent[] {
   const { briefs, byId } = turn.state.criteria;
   const known = byId[id];
+  if (terms.manual && terms.check) {
+    const message = "A manual criterion has no check: it is for what no command can tell.";
+    throw unanswerable("bad-input", message, "Give --manual or --check, not both.");
+  }
   if (!known && turn.state.past(id).length > 0) {
     throw refusal(
       "id-used",
@@ -41,7 +53,7 @@ export function decideCriterion(
   const latest = Math.max(briefs.length, 1);
   const brief = terms.brief ?? known?.brief ?? latest;
   if (brief > latest) throw unanswerable("unknown-brief", `There is no brief ${brief}.`, "Run `teamwork brief list`.");
-  const wanted = { ...terms, brief };
+  const wanted = { ...terms, manual: terms.manual || undefined, brief };
   if (known && Object.entries(wanted).every(([key, value]) => Reflect.get(known, key) === value)) return [];
   return [
     ...overrule(turn, id, known && lacksRight(turn, "direct", `change ${id}`)),
@@ -58,7 +70,8 @@ export function decideRemoveCriterion(turn: Turn, id: string, reason?: string): 
 }
 
 export function decideReopen(turn: Turn, id: string, reason?: string): TeamEvent[] {
-  return findCriterion(turn.state, id).proof ? [{ type: "criterion.reopened", criterion: id, reason }] : [];
+  const { proof, answer } = findCriterion(turn.state, id);
+  return proof || answer ? [{ type: "criterion.reopened", criterion: id, reason }] : [];
 }
 
 /** An instance that may verify the criterion: a reviewer where one can. */
@@ -68,6 +81,7 @@ export function verifierOf(roster: Roster, criterion: Criterion): string | undef
 }
 
 export function verifyCommand(roster: Roster, criterion: Criterion): string {
+  if (criterion.manual) return confirmCommand(criterion.id);
   const verifier = verifierOf(roster, criterion);
   if (verifier === undefined) return "teamwork roster add reviewer";
   return `teamwork criteria verify ${criterion.id} --by ${verifier}${criterion.check ? "" : ' --evidence "<command>"'}`;
@@ -75,6 +89,10 @@ export function verifyCommand(roster: Roster, criterion: Criterion): string {
 
 export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boolean): TeamEvent[] {
   const hint = `Run \`${verifyCommand(turn.state.roster, criterion)}\`.`;
+  if (criterion.manual) {
+    const message = `${criterion.id} is manual, so only the person's answer verifies it.`;
+    throw refusal("manual-criterion", message, `Ask the person to run \`${confirmCommand(criterion.id)}\`.`);
+  }
   const own =
     roleOf(turn.by) === criterion.owner &&
     refusal("own-criterion", `${criterion.owner} owns ${criterion.id}, so another role must verify it.`, hint);
@@ -87,8 +105,8 @@ export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boo
 
 /** A proof counts only for the terms that were in force when its runs began. */
 export function requireUnchanged(state: TeamState, before: Criterion): void {
-  const { text, check, owner } = findCriterion(state, before.id);
-  if (text === before.text && check === before.check && owner === before.owner) return;
+  const { text, check, owner, manual } = findCriterion(state, before.id);
+  if (text === before.text && check === before.check && owner === before.owner && !manual) return;
   const hint = `Run \`${verifyCommand(state.roster, before)}\`.`;
   throw refusal("criterion-changed", `${before.id} changed while it was being checked.`, hint);
 }

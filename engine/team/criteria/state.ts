@@ -1,3 +1,4 @@
+import type { Answer } from "../person/state.ts";
 import type { Role } from "../roster/roles.ts";
 import type { Proof } from "../runs/run.ts";
 import type { Slice } from "../slice.ts";
@@ -12,6 +13,8 @@ export interface CriterionTerms {
   text: string;
   owner: Role;
   check?: string;
+  /** No command can check it; only the person's answer does. */
+  manual?: boolean;
   /** The number of the brief that it answers. */
   brief: number;
 }
@@ -21,12 +24,15 @@ export interface Criterion extends CriterionTerms {
   /** The verifier's own command, run again with the check when the proof goes stale. */
   evidence?: string;
   proof?: Proof;
+  /** What a manual criterion has in place of a proof. */
+  answer?: Answer & { passed: boolean; at: string };
 }
 
 export type CriteriaEvent =
   | { type: "brief.added"; brief: number; text: string }
   | ({ type: "criterion.set"; criterion: string } & CriterionTerms)
   | { type: "criterion.checked"; criterion: string; evidence?: string; proof: Proof }
+  | ({ type: "criterion.answered"; criterion: string; passed: boolean } & Answer)
   | { type: "criterion.reopened"; criterion: string; reason?: string }
   | { type: "criterion.removed"; criterion: string; reason?: string };
 
@@ -45,8 +51,16 @@ export const criteria: Slice<Criteria> = {
     "criterion.checked": (state, { criterion, evidence, proof }) => {
       Object.assign(state.byId[criterion] ?? {}, { evidence, proof });
     },
+    "criterion.answered": (state, { criterion, passed, text, relayed }, { at }) => {
+      Object.assign(state.byId[criterion] ?? {}, { answer: { passed, text, relayed, at } });
+    },
+    // A yes outlasts any change. A no stands until more work is done, and then the person is asked again.
+    "task.closed": (state, { status }) => {
+      for (const criterion of status === "done" ? Object.values(state.byId) : [])
+        if (criterion.answer?.passed === false) criterion.answer = undefined;
+    },
     "criterion.reopened": (state, { criterion }) => {
-      Object.assign(state.byId[criterion] ?? {}, { evidence: undefined, proof: undefined });
+      Object.assign(state.byId[criterion] ?? {}, { evidence: undefined, proof: undefined, answer: undefined });
     },
     "criterion.removed": (state, { criterion }) => {
       delete state.byId[criterion];

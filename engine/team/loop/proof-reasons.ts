@@ -1,11 +1,18 @@
 import { oneLine } from "../../text.ts";
-import { verifierOf, verifyCommand } from "../criteria/rules.ts";
+import { criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
+import type { Criterion } from "../criteria/state.ts";
+import { confirmCommand } from "../person/open-questions.ts";
+import { USER } from "../person/state.ts";
 import { laneFor } from "../roster/names.ts";
 import { roleOfLayer } from "../roster/roles.ts";
 import { type Standing, standingOf } from "../runs/run.ts";
+import { backlogOf } from "../tasks/backlog.ts";
+import type { Task } from "../tasks/task.ts";
 import { gapsOf, WHOLE_PROJECT } from "../testing/matrix.ts";
 import { runCommand } from "../testing/rules.ts";
 import type { Turn } from "../turn.ts";
+import { tasksAwaitingPerson } from "./holdups.ts";
+import { mentions } from "./person-reasons.ts";
 import type { Facts, Reason } from "./reason.ts";
 
 const TROUBLE: Record<Exclude<Standing, "passed">, string> = {
@@ -14,7 +21,35 @@ const TROUBLE: Record<Exclude<Standing, "passed">, string> = {
   failed: "fails on the base",
 };
 
-export function criteriaReasons({ state }: Turn, facts: Facts): Reason[] {
+/** A failure waits on the person when a task that would mend it does: filing another would only spin. */
+function mendingWaits(turn: Turn, mends: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
+  const { state } = turn;
+  if (Object.keys(state.questions).length === 0) return undefined;
+  const backlog = backlogOf(turn);
+  const waiting = tasksAwaitingPerson(turn, backlog);
+  const fix = waiting.get(backlog.tasks.find((task) => waiting.has(task.id) && mends(task))?.id ?? "");
+  return fix === undefined ? undefined : { fix, lane: USER };
+}
+
+function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeof TROUBLE): Reason {
+  const { roster } = turn.state;
+  const { id, owner, manual, answer, text } = criterion;
+  const about = (is: string, fix: string, lane = "ceo", code = `criterion-${standing}`): Reason => {
+    return { code, subject: id, message: `${id} ${is}`, fix, lane };
+  };
+  if (manual && !answer)
+    return about(`is for the person to confirm: ${oneLine(text, 200)}`, confirmCommand(id), USER, "criterion-manual");
+  const is = answer ? `was not accepted by the person: ${oneLine(answer.text, 200)}` : `${TROUBLE[standing]}.`;
+  if (standing === "unproved") return about(is, verifyCommand(roster, criterion), verifierOf(roster, criterion));
+  if (standing === "stale") return about(is, "teamwork verify");
+  return {
+    ...about(is, `teamwork task add ${owner} "Make ${id} pass"`),
+    ...mendingWaits(turn, (task) => task.role === owner || mentions(task.title, id)),
+  };
+}
+
+export function criteriaReasons(turn: Turn, facts: Facts): Reason[] {
+  const { state } = turn;
   const { briefs, byId } = state.criteria;
   const criteria = Object.values(byId);
   const add = 'teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"';
@@ -33,16 +68,8 @@ export function criteriaReasons({ state }: Turn, facts: Facts): Reason[] {
     });
   }
   for (const criterion of criteria) {
-    const standing = standingOf(criterion.proof, facts.fingerprint);
-    if (standing === "passed") continue;
-    const { id, owner } = criterion;
-    const [fix, lane] = {
-      unproved: [verifyCommand(state.roster, criterion), verifierOf(state.roster, criterion)],
-      stale: ["teamwork verify", "ceo"],
-      failed: [`teamwork task add ${owner} "Make ${id} pass"`, "ceo"],
-    }[standing];
-    const message = `${id} ${TROUBLE[standing]}.`;
-    reasons.push({ code: `criterion-${standing}`, subject: id, message, fix: fix ?? "", lane: lane ?? "ceo" });
+    const standing = criterionStanding(criterion, facts.fingerprint);
+    if (standing !== "passed") reasons.push(criterionReason(turn, criterion, standing));
   }
   return reasons;
 }
@@ -56,7 +83,8 @@ export function gateReasons({ state }: Turn): Reason[] {
   ];
 }
 
-export function testReasons({ state }: Turn, facts: Facts): Reason[] {
+export function testReasons(turn: Turn, facts: Facts): Reason[] {
+  const { state } = turn;
   const firstArea = state.testing.required[0]?.area ?? WHOLE_PROJECT;
   const reasons = gapsOf(state).map(({ area, layer }): Reason => {
     const role = roleOfLayer(layer);
@@ -78,7 +106,9 @@ export function testReasons({ state }: Turn, facts: Facts): Reason[] {
       failed: `teamwork task add developer "Make ${test.id} pass"`,
     }[standing];
     const message = `${test.id} (${test.layer}) ${TROUBLE[standing]}.`;
-    reasons.push({ code: `test-${standing}`, subject: test.id, message, fix, lane: laneFor(state.roster, role) });
+    const lane = laneFor(state.roster, role);
+    const waits = standing === "failed" && mendingWaits(turn, ({ title }) => mentions(title, test.id));
+    reasons.push({ code: `test-${standing}`, subject: test.id, message, fix, lane, ...waits });
   }
   return reasons;
 }

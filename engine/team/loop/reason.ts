@@ -5,7 +5,7 @@ export interface Reason {
   message: string;
   /** The command that clears it. A part in angle brackets is for the reader to fill in. */
   fix: string;
-  /** The instance that can clear it. */
+  /** The instance that can clear it, or `user` where it waits on the person. */
   lane: string;
 }
 

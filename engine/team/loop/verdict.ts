@@ -1,10 +1,12 @@
+import { USER } from "../person/state.ts";
 import type { Turn } from "../turn.ts";
+import { disputeReasons, questionReasons, redLineReasons } from "./person-reasons.ts";
 import { criteriaReasons, gateReasons, testReasons } from "./proof-reasons.ts";
 import type { Facts, Reason } from "./reason.ts";
 import { baseReasons, overrideReasons, taskReasons } from "./work-reasons.ts";
 
 export interface LoopVerdict {
-  verdict: "STOP" | "CONTINUE";
+  verdict: "STOP" | "CONTINUE" | "WAIT";
   reasons: Reason[];
 }
 
@@ -21,6 +23,9 @@ export function ledgerReasons(problems: readonly string[]): Reason[] {
 /** In the order that a team should see to them. */
 const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
   (_, facts) => ledgerReasons(facts.ledgerProblems),
+  redLineReasons,
+  questionReasons,
+  disputeReasons,
   overrideReasons,
   baseReasons,
   gateReasons,
@@ -31,5 +36,6 @@ const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
 
 export function judge(turn: Turn, facts: Facts): LoopVerdict {
   const reasons = SOURCES.flatMap((source) => source(turn, facts));
-  return { verdict: reasons.length === 0 ? "STOP" : "CONTINUE", reasons };
+  if (reasons.length === 0) return { verdict: "STOP", reasons };
+  return { verdict: reasons.every(({ lane }) => lane === USER) ? "WAIT" : "CONTINUE", reasons };
 }

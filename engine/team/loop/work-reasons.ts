@@ -1,9 +1,10 @@
 import { count, oneLine, short } from "../../text.ts";
+import { USER } from "../person/state.ts";
 import { landingWait } from "../review/landing.ts";
 import { type Backlog, backlogOf, obstacleTo } from "../tasks/backlog.ts";
-import { nextStep } from "../tasks/next-step.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
+import { holdupOf, stepOf, tasksAwaitingPerson } from "./holdups.ts";
 import type { Facts, Reason } from "./reason.ts";
 
 /** Past this many, tasks that only wait their turn are counted in one reason. */
@@ -12,21 +13,27 @@ const MOST_QUEUED = 50;
 export function taskReasons(turn: Turn): Reason[] {
   const backlog = backlogOf(turn);
   const reasons: Reason[] = [];
+  const waiting = tasksAwaitingPerson(turn, backlog);
   let queued = 0;
+  // The counted tasks wait on the person only if every one of them does.
+  let rest: Pick<Reason, "fix" | "lane"> | undefined;
   for (const task of backlog.tasks) {
     const waitsItsTurn = task.status === "todo" && task.owner === undefined && !task.lostDeps?.length;
-    if (!waitsItsTurn || ++queued <= MOST_QUEUED) reasons.push(reasonFor(turn, backlog, task));
+    const answer = waiting.get(task.id);
+    const person = answer === undefined ? undefined : { fix: answer, lane: USER };
+    if (!waitsItsTurn || ++queued <= MOST_QUEUED) reasons.push({ ...reasonFor(turn, backlog, task), ...person });
+    else if (rest?.lane !== "ceo") rest = person ?? { fix: "teamwork pulse --commit", lane: "ceo" };
   }
-  if (queued > MOST_QUEUED) {
+  if (rest) {
     const message = `${count(queued - MOST_QUEUED, "more task")} in the queues.`;
-    reasons.push({ code: "task-open", subject: "tasks", message, fix: "teamwork pulse --commit", lane: "ceo" });
+    reasons.push({ code: "task-open", subject: "tasks", message, ...rest });
   }
   return reasons;
 }
 
 function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
   const { id: subject, status, owner, reason } = task;
-  const { lane, command } = nextStep(turn.state.roster, task);
+  const { lane, command } = stepOf(turn.state, task);
   const about = (code: string, is: string, fix = command): Reason => ({
     code,
     subject,
@@ -34,6 +41,8 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
     fix,
     lane,
   });
+  const holdup = holdupOf(turn.state, task);
+  if (holdup) return about(holdup.code, `${holdup.why}.`);
   const obstacle = status === "todo" && obstacleTo(backlog, task);
   if (obstacle) return about(obstacle.code, `${obstacle.why}.`, obstacle.fix);
   if (status === "blocked") return about("task-blocked", `is blocked: ${oneLine(reason ?? "", 200)}`);

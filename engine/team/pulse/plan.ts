@@ -1,9 +1,11 @@
 import { count } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
+import { redLineOn } from "../person/stops.ts";
 import { eligibleReviewers, mayReview, reviewQueue } from "../review/claims.ts";
 import { instancesOf, staffedRoles } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
 import { type Backlog, backlogOf, collision, obstacleTo, rank } from "../tasks/backlog.ts";
+import { withheld } from "../tasks/claims.ts";
 import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { capOf, deadSlots, leasesOf, providerOf } from "./slots.ts";
@@ -58,6 +60,18 @@ class Draft implements Plan {
     return this.held.filter((task) => task.owner === lane);
   }
 
+  /** The lanes that may be given anything: of one role, or of all. */
+  lanes(role?: Role): string[] {
+    const { state } = this.turn;
+    return state.roster.instances
+      .filter((member) => member.role === (role ?? member.role) && !redLineOn(state, member.name))
+      .map(({ name }) => name);
+  }
+
+  mayGo(task: Task): boolean {
+    return withheld(this.turn.state, task) === undefined;
+  }
+
   hasSlot(lane: string): boolean {
     const provider = providerOf(this.turn, lane);
     const inUse = this.used.filter((use) => use.provider === provider);
@@ -94,12 +108,13 @@ class Draft implements Plan {
 /** Reviews come first, since each one frees a lane and the tasks that wait on it. */
 export function planPulse(turn: Turn): Plan {
   const draft = new Draft(turn);
-  for (const task of draft.held.filter((each) => each.returned && isBeingWorked(each))) {
-    draft.assignments.push({ agent: task.owner ?? "", task: task.id, kind: "work", returned: true });
+  for (const task of draft.held.filter((each) => each.returned && isBeingWorked(each) && draft.mayGo(each))) {
+    const { id, owner: agent = "" } = task;
+    if (!redLineOn(turn.state, agent)) draft.assignments.push({ agent, task: id, kind: "work", returned: true });
   }
   planReviews(draft);
   planWork(draft);
-  for (const role of staffedRoles(turn.state.roster)) rebalance(draft, instancesOf(turn.state.roster, role));
+  for (const role of staffedRoles(turn.state.roster)) rebalance(draft, draft.lanes(role));
   const { assignments, shortfall, freed, events } = draft;
   return { assignments, shortfall, freed, events };
 }
@@ -107,8 +122,8 @@ export function planPulse(turn: Turn): Plan {
 function planReviews(draft: Draft): void {
   const { roster } = draft.turn.state;
   const queue = reviewQueue(draft.held);
-  let idle = instancesOf(roster, "reviewer").filter((name) => !queue.some((task) => task.claim?.by === name));
-  const unclaimed = queue.filter((task) => !task.claim);
+  let idle = draft.lanes("reviewer").filter((name) => !queue.some((task) => task.claim?.by === name));
+  const unclaimed = queue.filter((task) => !task.claim && draft.mayGo(task));
   const others = (name: string): number => unclaimed.filter((task) => mayReview(task, name)).length;
   let waiting = 0;
   for (const task of unclaimed) {
@@ -129,9 +144,9 @@ function planReviews(draft: Draft): void {
 /** Round by round, so that no lane gets a second task while another that could work has none. */
 function planWork(draft: Draft): void {
   const { backlog, turn } = draft;
-  const free = backlog.tasks.filter((task) => task.status === "todo" && task.owner === undefined);
+  const free = backlog.tasks.filter((task) => task.status === "todo" && task.owner === undefined && draft.mayGo(task));
   let ready = rank(backlog, free);
-  const load = new Map(turn.state.roster.instances.map(({ name }) => [name, draft.heldBy(name).length]));
+  const load = new Map(draft.lanes().map((name) => [name, draft.heldBy(name).length]));
   const lanesUnder = (limit: number): string[] => [...load].flatMap(([lane, held]) => (held < limit ? lane : []));
   for (let limit = 1; limit <= turn.settings.LaneWip && ready.length > 0; limit++) {
     let lanes = lanesUnder(limit).filter((lane) => draft.hasSlot(lane));
@@ -173,6 +188,7 @@ function rebalance(draft: Draft, lanes: string[]): void {
       .findLast(
         (each) =>
           isAssigned(each) &&
+          draft.mayGo(each) &&
           !obstacleTo(draft.backlog, each) &&
           !draft.assignments.some((given) => given.task === each.id),
       );

@@ -1,6 +1,7 @@
 import { type Failure, nothingToDo, refusal } from "../../failure.ts";
 import { count } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
+import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
 import { instancesOf } from "../roster/names.ts";
 import type { Roster } from "../roster/state.ts";
 import { type Backlog, backlogOf } from "../tasks/backlog.ts";
@@ -31,8 +32,9 @@ function claimOf(backlog: Backlog, reviewer: string): Task | undefined {
 /** A reviewer that already has a claim gets that one again. */
 export function decideNextReview(turn: Turn): { task: Task; events: TeamEvent[] } {
   requireRight(turn, "review", "review");
+  requireNoRedLine(turn.state, turn.by);
   const backlog = backlogOf(turn);
-  const queue = reviewQueue(backlog.held);
+  const queue = reviewQueue(backlog.held).filter(({ id }) => !redLineAbout(turn.state, id));
   const task = claimOf(backlog, turn.by) ?? queue.find((each) => !each.claim && mayReview(each, turn.by));
   if (task) return { task, events: decideReviewClaim(turn, task.id) };
   const why =
@@ -46,6 +48,7 @@ export function decideNextReview(turn: Turn): { task: Task; events: TeamEvent[] 
 export function decideReviewClaim(turn: Turn, id: string): TeamEvent[] {
   const { by } = turn;
   const current = findOpenTask(turn.state, id);
+  requireNoRedLine(turn.state, by, id);
   if (current.claim?.by === by) return [];
   if (current.status !== "review") {
     const hint = `Run \`teamwork task show ${id}\` for its next step.`;

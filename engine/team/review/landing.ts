@@ -1,6 +1,7 @@
 import { refusal } from "../../failure.ts";
 import { short } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
+import { requireNoRedLine } from "../person/stops.ts";
 import { decideFile } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
 import { dropLostDepsCommand } from "../tasks/deps.ts";
@@ -14,8 +15,9 @@ export type Approved = Task & { approval: Citation; submission: Submission };
 export const RED_BASE = "red-base";
 
 /** The task under its current approval; with `seq`, only under the approval in that record. */
-export function findApproved({ state }: Turn, id: string, seq?: number): Approved {
+export function findApproved({ state, by }: Turn, id: string, seq?: number): Approved {
   const task = findOpenTask(state, id);
+  requireNoRedLine(state, by, id);
   if (task.approval && task.submission && (seq ?? task.approval.seq) === task.approval.seq) return task as Approved;
   const hint = `Run \`${nextStep(state.roster, task).command}\`.`;
   throw refusal("not-approved", `${id} is ${task.status}, and not approved, so it cannot land.`, hint);

@@ -1,7 +1,11 @@
 import { type Failure, refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
+import { deadlockOf, disputeOver, failedBy } from "../disputes/deadlock.ts";
+import { outOfTurn } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
+import { requireNoRedLine } from "../person/stops.ts";
+import type { TeamState } from "../state.ts";
 import { decideStart } from "../tasks/claims.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
 import { reproCommand, selfcheckCommand } from "../tasks/next-step.ts";
@@ -21,17 +25,35 @@ export function decideCheck(turn: Turn, id: string, candidate: Candidate): TeamE
   const task = findOpenTask(turn.state, id);
   requireHolder(task, turn.by);
   requireNotLanding(turn, task);
+  requireNotHeldUp(turn, task);
   if (!isAssigned(task)) requireTransition(task, "selfcheck");
   return [
     ...(isAssigned(task) ? decideStart({ ...turn, force: undefined }, id, turn.by) : []),
-    ...overrule(turn, id, ...objectionsTo(task, candidate)),
+    ...overrule(turn, id, ...objectionsTo(turn.state, task, candidate)),
     { type: "task.checking", task: id },
   ];
 }
 
-function objectionsTo(task: Task, { tree, strayPaths }: Candidate): (Failure | false | undefined)[] {
+/** Neither a red line nor a missing ruling gives way to `--force`. */
+function requireNotHeldUp({ state, by }: Turn, task: Task): void {
+  requireNoRedLine(state, by, task.id);
+  const dispute = deadlockOf(state, task);
+  if (!dispute) return;
+  const message = `${task.id} has failed ${task.failedTrees?.length} reviews, and cannot be submitted again before the ruling on ${dispute.id}.`;
+  throw outOfTurn(state, dispute, "ruling-needed", message);
+}
+
+function alreadyFailed(state: TeamState, { id, owner }: Task, reviewer: string): Failure {
+  const dispute = disputeOver(state, id)?.id;
+  const way = dispute
+    ? `wait for the ruling: \`teamwork dispute show ${dispute}\``
+    : `contest the findings: \`teamwork dispute open --by ${owner} --against ${reviewer} --task ${id} --topic "<topic>" --evidence "<evidence>"\``;
+  return refusal("already-failed", `${reviewer} already failed exactly this work on ${id}.`, `Change it, or ${way}.`);
+}
+
+function objectionsTo(state: TeamState, task: Task, { tree, strayPaths }: Candidate): (Failure | false | undefined)[] {
   const { id } = task;
-  const reviewer = task.findings?.at(-1)?.by;
+  const reviewer = failedBy(state, task, tree);
   return [
     task.bug &&
       !task.repro &&
@@ -40,12 +62,7 @@ function objectionsTo(task: Task, { tree, strayPaths }: Candidate): (Failure | f
         `${id} is a bug, and no test has been seen to fail before its fix.`,
         `Run \`${reproCommand(task)}\`.`,
       ),
-    task.failedTrees?.includes(tree) &&
-      refusal(
-        "already-failed",
-        `A reviewer already failed exactly this work on ${id}.`,
-        `Change it, or contest the findings: \`teamwork dispute open --by ${task.owner} --against ${reviewer} --task ${id} --topic "<topic>" --evidence "<evidence>"\`.`,
-      ),
+    reviewer !== undefined && alreadyFailed(state, task, reviewer),
     strayPaths.length > 0 &&
       refusal(
         "outside-paths",
@@ -59,6 +76,7 @@ function objectionsTo(task: Task, { tree, strayPaths }: Candidate): (Failure | f
 function stillChecking(turn: Turn, id: string): Task {
   const task = findOpenTask(turn.state, id);
   requireHolder(task, turn.by);
+  requireNotHeldUp(turn, task);
   if (task.status === "selfcheck") return task;
   throw refusal(
     "check-overtaken",

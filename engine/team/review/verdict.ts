@@ -1,5 +1,7 @@
 import { refusal, unanswerable } from "../../failure.ts";
-import { oneLine, some } from "../../text.ts";
+import { lines, oneLine, some } from "../../text.ts";
+import { disputeOver, MOST_FAILED_REVIEWS } from "../disputes/deadlock.ts";
+import { opening } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Verdict } from "../tasks/events.ts";
 import { findOpenTask, findTask } from "../tasks/lookup.ts";
@@ -133,5 +135,24 @@ export function decideVerdict(
     `${turn.by} failed round ${round}.`,
     ...unmet.map(({ point, note }) => `Not met: ${points[point - 1]}${note ? ` (${note})` : ""}`),
   ].join("\n");
-  return [...events, { type: "task.returned", task: id, cause: "review", detail }];
+  return [...events, ...sendBack(turn, task, verdict, detail)];
+}
+
+/** The third failed review opens a dispute, and so does each one after it. One that is open already serves. */
+function sendBack(turn: Turn, task: Task, verdict: Verdict, detail: string): TeamEvent[] {
+  const { id, owner = "ceo" } = task;
+  const returned = (why: string): TeamEvent => ({ type: "task.returned", task: id, cause: "review", detail: why });
+  const failures = (task.failedTrees?.length ?? 0) + 1;
+  if (failures < MOST_FAILED_REVIEWS) return [returned(detail)];
+  const findings = verdict.findings.filter(({ open }) => open).map((each) => `${each.id}: ${each.text}`);
+  const known = disputeOver(turn.state, id);
+  const dispute = known
+    ? { id: known.id, events: [] }
+    : opening(turn, {
+        parties: [turn.by, owner],
+        topic: `${id} has failed ${failures} reviews`,
+        grounds: lines(detail, findings),
+        task: id,
+      });
+  return [returned(`${detail}\nIt cannot be submitted again before the ruling on ${dispute.id}.`), ...dispute.events];
 }

@@ -1,18 +1,31 @@
 import { type Failure, nothingToDo, refusal } from "../../failure.ts";
 import { count, lines, some } from "../../text.ts";
+import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
+import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
 import { roleOf } from "../roster/roles.ts";
+import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { type Backlog, backlogOf, collision, obstacleTo, rank } from "./backlog.ts";
 import { findOpenTask } from "./lookup.ts";
 import { isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
 import { notHolder, requireHolder, requireNotLanding, requireTransition } from "./transitions.ts";
 
+/** Why a task is handed to no lane for now. */
+export function withheld(state: TeamState, task: Task): { why: string; fix: string } | undefined {
+  const line = redLineAbout(state, task.id);
+  if (line) return { why: `is stopped at the red line ${line.id}`, fix: "teamwork redline list" };
+  const dispute = deadlockOf(state, task)?.id;
+  return dispute ? { why: `waits for a ruling on ${dispute}`, fix: `teamwork dispute show ${dispute}` } : undefined;
+}
+
 /** The task that a lane should take up now, and the events that give it. Exit 3 says why there is none. */
 export function decideNext(turn: Turn, lane: string): { task: Task; events: TeamEvent[] } {
+  requireNoRedLine(turn.state, lane);
   const backlog = backlogOf(turn);
   const own = backlog.held.filter((task) => task.owner === lane);
-  const task = own.find((each) => each.returned && isBeingWorked(each)) ?? firstReady(turn, backlog, lane, own);
+  const returned = own.find((each) => each.returned && isBeingWorked(each) && !withheld(turn.state, each));
+  const task = returned ?? firstReady(turn, backlog, lane, own);
   return {
     task,
     events: [
@@ -30,19 +43,19 @@ function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Ta
   const queue = backlog.tasks.filter((task) => backlog.worker[task.role] === role && !isInProgress(task));
   const inProgress = backlog.held.filter(isInProgress);
   const best = (candidates: Task[], rivals: Task[]): Task | undefined =>
-    rank(backlog, candidates).find((task) => !collision(backlog.byId, task, rivals));
+    rank(backlog, candidates).find((task) => !collision(backlog.byId, task, rivals) && !withheld(turn.state, task));
   const free = (): Task[] => queue.filter((task) => task.status === "todo" && task.owner === undefined);
   const task = best(own.filter(isAssigned), inProgress) ?? best(free(), inProgress);
   if (task) return task;
-  throw nothingReady(backlog, lane, queue, own);
+  throw nothingReady(turn.state, backlog, lane, queue, own);
 }
 
-function nothingReady(backlog: Backlog, lane: string, queue: Task[], own: Task[]): Failure {
+function nothingReady(state: TeamState, backlog: Backlog, lane: string, queue: Task[], own: Task[]): Failure {
   const obstacles = queue.slice(0, 5).map((task) => {
     const { id, owner = lane } = task;
     if (task.status === "blocked") return { id, why: "is blocked", fix: `teamwork task show ${id}` };
     const taken = { why: `is assigned to ${owner}`, fix: "teamwork pulse --commit" };
-    return { id, ...(obstacleTo(backlog, task) ?? taken) };
+    return { id, ...(withheld(state, task) ?? obstacleTo(backlog, task) ?? taken) };
   });
   const working = own.find(isBeingWorked);
   const fix = working ? `teamwork task show ${working.id}` : (obstacles[0]?.fix ?? "teamwork loop");
@@ -89,6 +102,7 @@ function objectionsToStart(turn: Turn, backlog: Backlog, task: Task, lane: strin
 /** A lane takes up one named task: its own, or one that is free. */
 export function decideStart(turn: Turn, id: string, lane: string): TeamEvent[] {
   findOpenTask(turn.state, id);
+  requireNoRedLine(turn.state, lane, id);
   const backlog = backlogOf(turn);
   // A holder that comes back to a lease that has ended keeps the task, as long as nobody has taken it.
   const task = (turn.state.tasks[id]?.owner === lane ? turn.state.tasks[id] : backlog.byId[id]) as Task;
@@ -104,6 +118,7 @@ export function decideStart(turn: Turn, id: string, lane: string): TeamEvent[] {
 
 export function decideAssign(turn: Turn, id: string, lane: string): TeamEvent[] {
   findOpenTask(turn.state, id);
+  requireNoRedLine(turn.state, lane, id);
   const backlog = backlogOf(turn);
   const task = backlog.byId[id] as Task;
   if (task.owner === lane && task.status !== "blocked") return [];
@@ -149,6 +164,7 @@ export function requireInCharge(turn: Turn, task: Task): void {
 export function decideReclaim(turn: Turn, id: string, lane: string, reason: string): TeamEvent[] {
   const task = findOpenTask(turn.state, id);
   requireNotLanding(turn, task);
+  requireNoRedLine(turn.state, lane, id);
   const backlog = backlogOf(turn);
   const objections = objectionsToStart(turn, backlog, task, lane);
   return [

@@ -1,0 +1,90 @@
+import { deadlockOf } from "../disputes/deadlock.ts";
+import { movesOn } from "../disputes/tribunal.ts";
+import { USER } from "../person/state.ts";
+import { redLineAbout, redLineOn } from "../person/stops.ts";
+import { instancesOf } from "../roster/names.ts";
+import { roleOf } from "../roster/roles.ts";
+import type { TeamState } from "../state.ts";
+import { type Backlog, collision } from "../tasks/backlog.ts";
+import { unmetDep } from "../tasks/deps.ts";
+import { nextStep, type Step } from "../tasks/next-step.ts";
+import { depId, depUntil, isInProgress, type Task } from "../tasks/task.ts";
+import type { Turn } from "../turn.ts";
+import { answerStep, mentions, redLineStep } from "./person-reasons.ts";
+
+/** A question, a red line or a dispute that must be seen to before a task can move. */
+export interface Holdup extends Step {
+  code: string;
+  why: string;
+}
+
+/** The task's ordinary step, given to a peer where the lane that it would fall to is stopped. */
+function laneStep(state: TeamState, task: Task): Step {
+  const step = nextStep(state.roster, task);
+  if (!redLineOn(state, step.lane)) return step;
+  const instances = state.roster.instances.filter(({ name }) => !redLineOn(state, name));
+  const other = nextStep({ ...state.roster, instances }, task);
+  return roleOf(other.lane) === roleOf(step.lane) ? other : step;
+}
+
+export function holdupOf(state: TeamState, task: Task): Holdup | undefined {
+  const { id, status, reason = "" } = task;
+  if (status === "blocked") {
+    const question = Object.values(state.questions).find((each) => each.task === id || mentions(reason, each.id));
+    return question && { code: "task-blocked", why: `waits for the answer to ${question.id}`, ...answerStep(question) };
+  }
+  const dispute = deadlockOf(state, task);
+  if (dispute)
+    return { code: "task-disputed", why: `waits for a ruling on ${dispute.id}`, ...movesOn(state, dispute)[0] };
+  const line = redLineAbout(state, id) ?? redLineOn(state, laneStep(state, task).lane);
+  return line && { code: "task-stopped", why: `is stopped at the red line ${line.id}`, ...redLineStep(state, line) };
+}
+
+/** The one command that moves an open task on, with questions, red lines and disputes taken into account. */
+export function stepOf(state: TeamState, task: Task): Step {
+  return holdupOf(state, task) ?? laneStep(state, task);
+}
+
+/** The open tasks that cannot move before the person answers, each with the command that answers. */
+export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, string> {
+  const { state } = turn;
+  const waiting = new Map<string, string>();
+  if (Object.keys(state.questions).length === 0) return waiting;
+  const behind = new Map<string, Task[]>();
+  const inProgress = backlog.held.filter(isInProgress);
+  for (const task of backlog.tasks) {
+    const holdup = holdupOf(state, task);
+    if (holdup?.lane === USER) waiting.set(task.id, holdup.command);
+    if (holdup || task.lostDeps?.length) continue;
+    for (const id of tasksAhead(backlog, inProgress, task)) {
+      const others = behind.get(id) ?? [];
+      behind.set(id, others);
+      others.push(task);
+    }
+  }
+  // A map's iterator also visits what is added meanwhile, so this follows chains of any length.
+  for (const [id, command] of waiting) {
+    const holder = inProgress.find((task) => task.id === id)?.owner;
+    const stuck = [...(behind.get(id) ?? []), ...(holder ? crowdedOut(turn, backlog, holder, waiting) : [])];
+    for (const task of stuck) if (!waiting.has(task.id)) waiting.set(task.id, command);
+  }
+  return waiting;
+}
+
+/** The queue of a lane's role, where waiting tasks fill every lane of that role to its limit. */
+function crowdedOut({ state, settings }: Turn, backlog: Backlog, lane: string, waiting: Map<string, string>): Task[] {
+  const role = roleOf(lane);
+  const filling = backlog.held.filter((task) => isInProgress(task) && waiting.has(task.id));
+  const full = (name: string): boolean => filling.filter(({ owner }) => owner === name).length >= settings.LaneWip;
+  if (!instancesOf(state.roster, role).every(full)) return [];
+  return backlog.tasks.filter((task) => task.status === "todo" && backlog.worker[task.role] === role);
+}
+
+/** The tasks that must each move before this one can. */
+function tasksAhead({ byId }: Backlog, inProgress: Task[], task: Task): string[] {
+  if (task.approval) return task.deps.filter((dep) => depUntil(dep) !== "started").map(depId);
+  if (task.status !== "todo") return [];
+  const unmet = task.deps.filter((dep) => unmetDep(byId, { ...task, deps: [dep] })).map(depId);
+  const rival = collision(byId, task, inProgress);
+  return rival ? [...unmet, rival.id] : unmet;
+}

@@ -1,0 +1,52 @@
+import { oneLine } from "../../text.ts";
+import { movesOn } from "../disputes/tribunal.ts";
+import { answerCommand } from "../person/open-questions.ts";
+import { type Question, type RedLine, USER } from "../person/state.ts";
+import { closeCommand } from "../person/stops.ts";
+import type { TeamState } from "../state.ts";
+import type { Step } from "../tasks/next-step.ts";
+import type { Turn } from "../turn.ts";
+import type { Reason } from "./reason.ts";
+
+export function mentions(text: string, id: string): boolean {
+  return text.includes(id) && text.split(/[^\w.-]+|\.(?!\w)/).includes(id);
+}
+
+export function answerStep(question: Question): Step {
+  return { lane: USER, command: answerCommand(question) };
+}
+
+/** The CEO closes a red line, unless it has put the matter to the person: by naming the line, or its task. */
+export function redLineStep(state: TeamState, line: RedLine): Step {
+  const question = Object.values(state.questions).find(
+    ({ text, task }) => mentions(text, line.id) || (task !== undefined && task === line.task),
+  );
+  return question ? answerStep(question) : { lane: "ceo", command: closeCommand(line) };
+}
+
+export function redLineReasons({ state }: Turn): Reason[] {
+  return Object.values(state.redlines).map((line) => {
+    const { lane, command: fix } = redLineStep(state, line);
+    const ask = lane === USER ? "" : ` If it is for the person to decide, name ${line.id} in \`teamwork ask\`.`;
+    const message = `${line.id} stops ${line.lane} (${oneLine(line.text, 200)}).${ask}`;
+    return { code: "red-line", subject: line.id, message, fix, lane };
+  });
+}
+
+export function disputeReasons({ state }: Turn): Reason[] {
+  return Object.values(state.disputes).map((dispute) => {
+    const { id, status, parties, topic } = dispute;
+    const [{ lane, command: fix }] = movesOn(state, dispute);
+    const message = `${id} between ${parties.join(" and ")} is ${status}: ${oneLine(topic, 200)}`;
+    return { code: "dispute-open", subject: id, message, fix, lane };
+  });
+}
+
+export function questionReasons({ state }: Turn): Reason[] {
+  return Object.values(state.questions).map((question) => {
+    const { id, text, options = [], recommend } = question;
+    const offered = options.map((each) => (each === recommend ? `${each} (recommended)` : each)).join(" | ");
+    const message = `${id} waits for the person: ${oneLine(text, 300)}${offered && ` Options: ${oneLine(offered, 300)}`}`;
+    return { code: "question-open", subject: id, message, fix: answerCommand(question), lane: USER };
+  });
+}

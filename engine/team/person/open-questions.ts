@@ -1,0 +1,33 @@
+import type { TeamState } from "../state.ts";
+import type { Question, QuestionTerms } from "./state.ts";
+
+export interface OpenQuestion extends QuestionTerms {
+  /** What `answer` takes: a question's id, or a manual criterion's. */
+  id: string;
+  kind: "question" | "criterion";
+  /** A manual criterion while tasks are open: there may be nothing to look at yet. */
+  early?: boolean;
+  command: string;
+}
+
+/** All that waits for the person's answer. */
+export function openQuestions(state: TeamState): OpenQuestion[] {
+  const asked = Object.values(state.questions).map((question): OpenQuestion => {
+    return { ...question, kind: "question", command: answerCommand(question) };
+  });
+  const manual = Object.values(state.criteria.byId)
+    .filter(({ manual, answer }) => manual && !answer)
+    .map(({ id, text }): OpenQuestion => {
+      const early = Object.keys(state.tasks).length > 0;
+      return { id, kind: "criterion", text, options: ["yes", "no"], early, command: confirmCommand(id) };
+    });
+  return [...asked, ...manual];
+}
+
+export function answerCommand({ id }: Question): string {
+  return `teamwork answer ${id} "<answer>"`;
+}
+
+export function confirmCommand(criterion: string): string {
+  return `teamwork answer ${criterion} "<yes, or no and why>"`;
+}

@@ -1,0 +1,94 @@
+import { refusal, unanswerable } from "../../failure.ts";
+import { oneLine, some } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { nextId } from "../ids.ts";
+import { escalateCommand } from "../messages/address.ts";
+import { hasRight } from "../roster/roles.ts";
+import type { TeamState } from "../state.ts";
+import { findOpenTask } from "../tasks/lookup.ts";
+import { requireRight, type Turn } from "../turn.ts";
+import { type Question, type QuestionTerms, questionKey } from "./state.ts";
+
+/** Starts the reason of a task that a question blocked, and that its answer therefore frees. */
+const BLOCKED = "It waits for the person's answer to";
+
+export interface Asked {
+  id: string;
+  events: TeamEvent[];
+}
+
+/** The option that a text stands for: itself in any letter case, or its number. */
+export function optionNamed(options: readonly string[], text: string): string | undefined {
+  const typed = text.trim().toLowerCase();
+  return options.find((each) => each.toLowerCase() === typed) ?? options.find((_, at) => String(at + 1) === typed);
+}
+
+/** Checks no right. A task in review is not blocked, since that would void its submission. */
+export function putQuestion({ state }: Turn, terms: QuestionTerms): Asked {
+  const id = nextId(state.ids, "Q");
+  const events: TeamEvent[] = [{ type: "question.asked", question: id, ...terms }];
+  const task = terms.task === undefined ? undefined : findOpenTask(state, terms.task);
+  if (task && task.status !== "review" && task.status !== "blocked")
+    events.push({ type: "task.blocked", task: task.id, reason: `${BLOCKED} ${id}.` });
+  return { id, events };
+}
+
+/** The engine's own question. One is asked for each key, ever; a repeat gives its id and no events. */
+export function decideAskOnce(turn: Turn, key: string, terms: Omit<QuestionTerms, "key">): Asked {
+  const earlier = turn.state.past(questionKey(key))[0]?.event;
+  return earlier?.type === "question.asked"
+    ? { id: earlier.question, events: [] }
+    : putQuestion(turn, { ...terms, key });
+}
+
+/** Asking again what is still open changes nothing. */
+export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "key" | "dispute">): Asked {
+  const { state, by } = turn;
+  if (!hasRight(by, "direct")) {
+    const hint = `Raise it with your manager: \`${escalateCommand(state.roster, by)}\`.`;
+    throw refusal("not-permitted", `${by} may not ask the person: only the CEO does.`, hint);
+  }
+  const { options = [] } = terms;
+  const recommend = options.length > 0 && terms.recommend ? optionNamed(options, terms.recommend) : terms.recommend;
+  if (terms.recommend && !recommend) {
+    const hint = `Recommend one of: ${oneLine(some(options, 10), 300)}.`;
+    throw unanswerable("bad-input", `--recommend "${oneLine(terms.recommend, 80)}" is not among the options.`, hint);
+  }
+  const wanted = { ...terms, recommend };
+  const gist = (each: QuestionTerms): string => JSON.stringify([each.text, each.options, each.recommend, each.task]);
+  const same = Object.values(state.questions).find((each) => gist(each) === gist(wanted));
+  return same ? { id: same.id, events: [] } : putQuestion(turn, wanted);
+}
+
+export function findQuestion(state: TeamState, id: string): Question {
+  const question = state.questions[id] ?? Object.values(state.questions).find(({ dispute }) => dispute === id);
+  if (question) return question;
+  const hint = "Run `teamwork ask list` for those that are open.";
+  const last = state.past(id).at(-1)?.event.type;
+  if (last === "question.answered" || last === "question.withdrawn")
+    throw refusal("question-closed", `${id} is already ${last.slice("question.".length)}.`, hint);
+  throw unanswerable("unknown-question", `There is no question ${id}.`, hint);
+}
+
+/** Gives the question's task back to its holder, unless something else blocks it too. */
+export function unblocking({ state }: Turn, { id, task: about }: Question): TeamEvent[] {
+  const task = about === undefined ? undefined : state.tasks[about];
+  if (task?.status !== "blocked" || !task.reason?.startsWith(BLOCKED)) return [];
+  const other = Object.values(state.questions).find((each) => each.task === about && each.id !== id);
+  if (other) return [{ type: "task.blocked", task: task.id, reason: `${BLOCKED} ${other.id}.` }];
+  const lane = state.roster.instances.find(({ name }) => name === task.owner)?.name;
+  return [lane ? { type: "task.assigned", task: task.id, lane } : { type: "task.released", task: task.id }];
+}
+
+export function decideWithdraw(turn: Turn, id: string, reason?: string): TeamEvent[] {
+  requireRight(turn, "direct", "withdraw a question");
+  const question = findQuestion(turn.state, id);
+  if (question.dispute) {
+    const message = `${question.id} stands for the ruling on ${question.dispute}, so it cannot be withdrawn.`;
+    throw refusal("ruling-needed", message, `Ask the person to run \`teamwork answer ${question.id} "<ruling>"\`.`);
+  }
+  return [
+    { type: "question.withdrawn", question: question.id, task: question.task, reason },
+    ...unblocking(turn, question),
+  ];
+}
