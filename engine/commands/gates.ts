@@ -86,7 +86,8 @@ const run = command({
     fresh: f.flag("run a gate even where it has passed on this tree"),
     timeout: f.timeout(),
   }),
-  about: async (input, session) => (await revisionToGate(input, session)).tree,
+  about: async (input, session) =>
+    JSON.stringify([(await revisionToGate(input, session)).tree, session.state.gates.list]),
   async run({ names, task, fresh, timeout }, session) {
     const { gates } = session.state;
     if (gates.list.length === 0) {

@@ -7,6 +7,7 @@ import { indent, lines, oneLine, short, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
 import { deliver, deliveredText } from "./landing-forms.ts";
+import { roundAbout } from "./run-forms.ts";
 import { assignmentLines, detail, moreRows } from "./task-forms.ts";
 
 function recordOf(
@@ -89,6 +90,7 @@ const merge = command({
     task: f.optional(f.task("its task, in place of --pr")),
     fresh: f.flag("run a gate even where it has passed on this tree"),
   }),
+  about: ({ pr, task }, session) => roundAbout({ task: pr ? taskOfPr(session.state, pr) : task }, session),
   run({ pr, task: named, fresh }, session) {
     const task = pr === undefined ? named : taskOfPr(session.state, pr);
     if (task === undefined)

@@ -16,28 +16,35 @@ function anyCase<const T extends readonly string[]>(values: T): z.ZodMiniType<T[
   );
 }
 
+/** A null stands for a field that was left out. */
+function omissible<T extends z.ZodMiniType>(schema: T) {
+  return z.optional(
+    z.pipe(
+      z.nullable(schema),
+      z.transform((value) => value ?? undefined),
+    ),
+  );
+}
+
 export function readReport(cwd: string, file: string): Report & { summary?: string } {
-  const schema = z.strictObject({
-    summary: z.optional(f.maybeEmpty()),
-    acceptance: z._default(
-      f.repeated(
-        z.strictObject({ point: z.union([z.int(), z.string()]), met: z.boolean(), note: z.optional(f.maybeEmpty()) }),
-        "",
-      ),
-      [],
-    ),
-    findings: z._default(
-      f.repeated(
-        z.strictObject({
-          id: z.optional(z.string().check(z.regex(/^[A-Za-z\d][\w-]{0,30}$/, "expected a short id such as F1"))),
-          severity: z.optional(anyCase(SEVERITIES)),
-          text: z.optional(f.text("")),
-          status: z.optional(anyCase(["open", "resolved"])),
-        }),
-        "",
-      ),
-      [],
-    ),
+  const numbered = z.pipe(z.string().check(z.regex(/^\d+$/)), z.transform(Number));
+  const ruling = z.strictObject({
+    point: z.union([z.int(), numbered, z.string()]),
+    met: z.boolean(),
+    note: omissible(f.maybeEmpty()),
   });
-  return parseJson(readInput(file === "-" ? file : resolve(cwd, file)), schema, file, `A report looks like ${EXAMPLE}`);
+  const finding = z.strictObject({
+    id: omissible(z.string().check(z.regex(/^[A-Za-z\d][\w-]{0,30}$/, "expected a short id such as F1"))),
+    severity: omissible(anyCase(SEVERITIES)),
+    text: omissible(f.text("")),
+    status: omissible(anyCase(["open", "resolved"])),
+  });
+  const schema = z.strictObject({
+    summary: omissible(f.maybeEmpty()),
+    acceptance: omissible(f.repeated(ruling, "")),
+    findings: omissible(f.repeated(finding, "")),
+  });
+  const text = readInput(file === "-" ? file : resolve(cwd, file));
+  const { summary, acceptance = [], findings = [] } = parseJson(text, schema, file, `A report looks like ${EXAMPLE}`);
+  return { summary, acceptance, findings };
 }

@@ -10,6 +10,7 @@ import { command, type InputOf } from "./command.ts";
 import * as f from "./fields.ts";
 import { type Delivered, deliver, deliveredText, landIfApproved } from "./landing-forms.ts";
 import { packetText, type QueueRow, queueRow, queueText } from "./review-forms.ts";
+import { roundAbout } from "./run-forms.ts";
 import { detail, findingLine, type TaskDetail } from "./task-forms.ts";
 
 const input = () => ({
@@ -84,6 +85,7 @@ export const commands = [
     args: ["task"],
     input,
     slow: ({ result, report }) => result === "pass" || report !== undefined,
+    about: roundAbout,
     async run(given, session): Promise<Result> {
       const { task, queue, next, claim, release, packet, result, report } = given;
       const verdict = result !== undefined || report !== undefined;

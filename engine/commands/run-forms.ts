@@ -3,6 +3,7 @@ import type { Checked } from "../evidence/proofs.ts";
 import { Exit, type ExitCode } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { outcomeOf } from "../team/runs/run.ts";
+import { replayTask } from "../team/tasks/lookup.ts";
 import { indent, lines, oneLine, short } from "../text.ts";
 
 export function runLine(run: GateRun): string {
@@ -29,6 +30,11 @@ export async function tipAbout(
 ): Promise<string | undefined> {
   const branch = task === undefined ? settings.Base : state.tasks[task]?.branch;
   return branch && (await (await import("../git/revisions.ts")).branchTip(team.project.root, branch))?.commit;
+}
+
+/** For `about`: which of the task's submissions is meant. It stays the same once that has landed or gone back. */
+export async function roundAbout({ task }: { task?: string }, { state }: Session): Promise<string | undefined> {
+  return task && String(replayTask(state, task)?.round);
 }
 
 /** The code on the base now, against which a proof is fresh or stale. */

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { preparationOf } from "../evidence/setup.ts";
 import { refusal } from "../failure.ts";
 import { statusOf } from "../git/changes.ts";
@@ -7,6 +7,7 @@ import { git, tryGit } from "../git/git.ts";
 import { branchTip, currentBranch } from "../git/revisions.ts";
 import { changeWorktrees, checkoutsOf, isUsableWorktree, worktreeRoot } from "../git/worktrees.ts";
 import { expandHome } from "../project/home.ts";
+import { isInside } from "../project/locate.ts";
 import type { Team } from "../project/team.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { branchOf } from "./branch-names.ts";
@@ -32,11 +33,18 @@ export async function worktreeOf(team: Team, task: Task): Promise<string> {
   throw refusal("off-branch", `The worktree of ${task.id}, ${path}, is not on the task's branch.`, hint);
 }
 
-/** Uncommitted work. What the set-up made is not work, even where the project forgot to ignore it. */
-export async function uncommittedIn(worktree: string): Promise<string[]> {
+/** Uncommitted work. What the set-up made is not work, even where it is not ignored; nor is an untracked artifact. */
+export async function uncommittedIn(worktree: string, artifacts: readonly string[] = []): Promise<string[]> {
   const made = preparationOf(worktree)?.made ?? [];
-  return (await statusOf(worktree))
-    .filter(({ state, path }) => state !== "??" || !made.includes(path))
+  const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
+  const excluding = named.map((path) => `:(exclude,literal)${relative(worktree, path)}`);
+  const [all, unnamed] = await Promise.all([
+    statusOf(worktree),
+    named.length > 0 ? statusOf(worktree, ["--untracked-files=all", "--", ...excluding]) : undefined,
+  ]);
+  const onlyArtifacts = (entry: string): boolean => unnamed?.every(({ path }) => !path.startsWith(entry)) ?? false;
+  return all
+    .filter(({ state, path }) => state !== "??" || !(made.includes(path) || onlyArtifacts(path)))
     .map(({ path }) => path);
 }
 
@@ -53,6 +61,7 @@ async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?:
     if (!existsSync(gone)) await changeWorktrees(team, ["remove", "--force", gone]).catch(() => {});
     return { free: true };
   }
+  if (!(await isUsableWorktree(team, path))) return { free: false, kept: path };
   if (!isOwnWorktree(path, task)) {
     const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.settings.Base]);
     if (back.ok) return { free: true };

@@ -1,4 +1,5 @@
-import { isAbsolute, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { preparationOf } from "../evidence/setup.ts";
 import { nothingToDo, refusal, unanswerable } from "../failure.ts";
 import { commitWithHooks, missingIdentity } from "../git/commit.ts";
@@ -35,13 +36,7 @@ export async function commitWork(
 
   const from = isInside(worktree, team.project.folder) ? team.project.folder : worktree;
   const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
-  const added = await tryGit(worktree, ["add", "-A", "--", ...(only ?? ["."])]);
-  if (!added.ok)
-    throw unanswerable(
-      "bad-paths",
-      `git could not add those paths in ${worktree}.`,
-      "Give paths relative to the worktree.",
-    ).with({ detail: added.output });
+  await stage(worktree, only ?? ["."]);
   const made = only ? [] : (preparationOf(worktree)?.made ?? []);
   if (made.length > 0) await git(worktree, ["--literal-pathspecs", "reset", "--quiet", "--", ...made]);
   const files = await gitList(worktree, [
@@ -70,6 +65,19 @@ export async function commitWork(
   const { owner } = task;
   if (owner) await session.commit(() => [{ type: "lease.renewed", instance: owner }]);
   return { commit: await git(worktree, ["rev-parse", "HEAD"]), files };
+}
+
+async function stage(worktree: string, paths: readonly string[]): Promise<void> {
+  // `git add` rejects a path that `git rm` or `git mv` has already taken out of the index.
+  const removed = await gitList(worktree, ["diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D"]);
+  const gone = (path: string): boolean =>
+    !existsSync(join(worktree, path)) && removed.some((each) => isInside(path, `./${each}`));
+  const left = paths.filter((path) => !gone(path));
+  if (left.length === 0) return;
+  const { ok, output } = await tryGit(worktree, ["add", "-A", "--", ...left]);
+  if (ok) return;
+  const message = `git could not add those paths in ${worktree}.`;
+  throw unanswerable("bad-paths", message, "Give paths relative to the worktree.").with({ detail: output });
 }
 
 function insideWorktree(worktree: string, from: string, typed: string): string {

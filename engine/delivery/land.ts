@@ -34,8 +34,11 @@ export interface Landing {
 const MOST_ATTEMPTS = 5;
 
 /** Lands an approved task as one commit whose tree has passed the gates. Throws where it goes back or must wait. */
-export function land(session: Session, id: string, fresh = false): Promise<Landing> {
+export async function land(session: Session, id: string, fresh = false): Promise<Landing> {
   const { team } = session;
+  // A landing that died after its move still holds the lock, and there is no need to wait that out.
+  await session.settle();
+  if (findTask(session.state, id).status === "done") return { runs: [], notes: [] };
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     await team.refresh();
     await settleLandings(team);
@@ -85,30 +88,43 @@ async function buildAndGate(
       ? sendBack(session, task, "conflict", squashed)
       : keepWaiting(session, task, squashed));
   }
+  if ("failedSetup" in squashed) throw await placeBlame(session, checkout, onto, task, [squashed.failedSetup]);
   const gates = JSON.stringify(session.state.gates.list);
   const first = await runGatesIn(session, checkout, { task: task.id, fresh });
   landing.runs = failedRuns(first).length === 0 ? first : await retryFailures(session, checkout, task, first, landing);
   const red = failedRuns(landing.runs);
-  if (red.length === 0)
-    return gates === JSON.stringify(session.state.gates.list) ? squashed.revision.commit : undefined;
+  if (red.length > 0) throw await placeBlame(session, checkout, onto, task, red);
+  return gates === JSON.stringify(session.state.gates.list) ? squashed.revision.commit : undefined;
+}
 
+/** What fails on the merged tree is the work's fault, unless all of it fails on the base alone too. */
+async function placeBlame(
+  session: Session,
+  checkout: CleanCheckout,
+  onto: Revision,
+  task: Approved,
+  red: GateRun[],
+): Promise<Failure> {
+  const { Base } = session.settings;
   const detail = describeFailures(red);
-  await checkout.switchTo(onto);
-  const onBase =
-    task.trouble === RED_BASE ? [] : failedRuns(await runGatesIn(session, checkout, { task: task.id, fresh: true }));
-  if (red.every((run) => onBase.some(({ gate }) => gate === run.gate))) {
-    const filing: Decide = (turn) => decideRedBase(turn, onto.commit, describeFailures(onBase));
-    throw await keepWaiting(
-      session,
-      task,
-      { reason: `${session.settings.Base} fails its gates by itself; a P0 task is open to repair it.`, detail },
-      filing,
-    );
-  }
-  throw await sendBack(session, task, "gate", {
-    reason: `It fails the gates once merged with ${session.settings.Base}.`,
-    detail,
-  });
+  const onBase = task.trouble === RED_BASE ? [] : await failuresOn(session, checkout, onto, task.id);
+  if (!red.every((run) => onBase.some(({ gate }) => gate === run.gate)))
+    return sendBack(session, task, "gate", { reason: `It fails the gates once merged with ${Base}.`, detail });
+  const reason = `${Base} fails its gates by itself; a P0 task is open to repair it.`;
+  return keepWaiting(session, task, { reason, detail }, (turn) =>
+    decideRedBase(turn, onto.commit, describeFailures(onBase)),
+  );
+}
+
+async function failuresOn(
+  session: Session,
+  checkout: CleanCheckout,
+  revision: Revision,
+  task: string,
+): Promise<GateRun[]> {
+  await checkout.switchTo(revision);
+  const failedSetup = await checkout.prepare(task);
+  return failedSetup ? [failedSetup] : failedRuns(await runGatesIn(session, checkout, { task, fresh: true }));
 }
 
 /** Each failed gate gets one more try. One that flips is recorded, and one task is filed for it. */

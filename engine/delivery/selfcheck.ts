@@ -81,7 +81,7 @@ async function workOf(
     if (!test) throw unanswerable("bad-input", "--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
     const path = await worktreeOf(team, task);
     const [dirty, revision, base] = await Promise.all([
-      uncommittedIn(path),
+      uncommittedIn(path, artifact),
       findRevision(path, "HEAD"),
       baseTip(path, settings.Base),
     ]);

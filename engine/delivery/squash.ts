@@ -1,6 +1,5 @@
 import type { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { runEnvironment } from "../evidence/environment.ts";
-import { describeFailures } from "../evidence/runner.ts";
 import { listNames } from "../files/read.ts";
 import { commitWithHooks, hooksFolder } from "../git/commit.ts";
 import { git, gitList, scratchIdentity, tryGit } from "../git/git.ts";
@@ -8,11 +7,13 @@ import { findRevision, type Revision, scratchCommit } from "../git/revisions.ts"
 import { citationsIn } from "../ledger/trailer.ts";
 import type { Session } from "../project/session.ts";
 import type { Approved } from "../team/review/landing.ts";
+import type { Run } from "../team/runs/run.ts";
 import { some } from "../text.ts";
 import { landingMessage } from "./message.ts";
 
 /** `author` trouble is the work's own; `outside` trouble leaves the approval standing. */
-export type Squash = { revision: Revision } | { trouble: "author" | "outside"; reason: string; detail?: string };
+export type Squash =
+  { revision: Revision } | { failedSetup: Run } | { trouble: "author" | "outside"; reason: string; detail?: string };
 
 /** Commits the task's own changes on top of the checkout's commit, with the user's hooks. No branch moves. */
 export async function squash(
@@ -46,12 +47,7 @@ export async function squash(
   );
   checkout.assume({ commit: onto.commit, tree: merged });
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
-  if (failedSetup)
-    return {
-      trouble: "outside",
-      reason: "The merged tree could not be set up.",
-      detail: describeFailures([failedSetup]),
-    };
+  if (failedSetup) return { failedSetup };
   const message = landingMessage(task, session.state.origin.ledgerId, subjects.split("\n"));
   const committed = await commitWithHooks(team.project, path, message, { env: runEnvironment(team, path) });
   if (!committed.ok)

@@ -13,6 +13,7 @@ import {
   type Revision,
   scratchCommit,
 } from "../git/revisions.ts";
+import { fillSubmodules } from "../git/submodules.ts";
 import { addWorktree, checkoutsOf, isUsableWorktree } from "../git/worktrees.ts";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
@@ -156,6 +157,8 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
       detail: conflicts.length > 0 ? undefined : merged.output,
     });
   }
+  // The worktree was clean, so its submodules hold nothing to lose, and the merge may have moved them.
+  if (isOwnWorktree(worktree, id)) await fillSubmodules(team.project.root, worktree, "follow");
   await requireSetUp(session, id, worktree);
   return { changed: true };
 }

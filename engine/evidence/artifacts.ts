@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { copyFileSync, createReadStream, existsSync, renameSync, statSync } from "node:fs";
 import { basename, extname, join, relative, resolve } from "node:path";
 import { refusal, unanswerable } from "../failure.ts";
-import { inFolderOf, temporaryName } from "../files/write.ts";
+import { inFolderOf, removeFile, temporaryName } from "../files/write.ts";
 import { isInside } from "../project/locate.ts";
 import { agentFolder } from "../project/paths.ts";
 import type { Session } from "../project/session.ts";
@@ -69,6 +69,8 @@ export async function placeArtifacts(team: Team, checkout: string, artifacts: re
       );
     }
     const target = join(checkout, artifact.path);
+    // The name may be one of Worktree.Symlinks, and a copy onto that would overwrite the user's file.
+    removeFile(target);
     inFolderOf(target, () => copyFileSync(join(team.paths.tree, artifact.keptAt), target));
   }
 }

@@ -1,4 +1,4 @@
-import { refusal } from "../failure.ts";
+import { refusal, unanswerable } from "../failure.ts";
 import { findRevision } from "../git/revisions.ts";
 import { oneLine, short } from "../text.ts";
 
@@ -9,15 +9,17 @@ export interface Evidence {
   claimed?: string;
 }
 
-/** Reads a bare command, or the form `<cmd> @<rev> -> <result>`. */
+/** The claim's arrow with its revision, or else a stretch in which the shell would not see an arrow as a word. */
+const ARROW_OR_QUOTED = /(?:^|\s)(?:@ ?(\S+)\s+)?(->|→)(?=\s|$)|\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#[^\n]*/gs;
+
+/** Reads a bare command, or `<cmd> @<rev> -> <result>`. Left to the shell, a bare arrow would overwrite a file. */
 export function parseEvidence(text: string): Evidence {
-  const match = /\s@(\S+)\s+(?:->|→)(?:\s|$)/.exec(text);
+  const match = [...text.matchAll(ARROW_OR_QUOTED)].find(([, , arrow]) => arrow);
   if (!match) return { command: text };
-  return {
-    command: text.slice(0, match.index).trim(),
-    rev: match[1],
-    claimed: text.slice(match.index + match[0].length).trim(),
-  };
+  const command = text.slice(0, match.index).trim();
+  if (command === "")
+    throw unanswerable("bad-input", "The evidence claims a result, and has no command.", "Give the command to run.");
+  return { command, rev: match[1], claimed: text.slice(match.index + match[0].length).trim() };
 }
 
 /** A revision named in evidence must be the one under test. `HEAD` always means that one. */

@@ -59,7 +59,7 @@ export class CleanCheckout {
     if (untracked.some((each) => !kept.includes(each))) {
       await git(path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=/${made.replace(/[*?[\\ ]/g, "\\$&")}`)]);
     }
-    await furnish(session.team, path);
+    await furnish(session.team, path, "wipe");
     const { Rebuild } = session.settings.Worktree;
     let failed: Run | undefined;
     if (!current) failed = await setUp(session, place, key, task);

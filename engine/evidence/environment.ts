@@ -8,12 +8,13 @@ const MODEL_PROVIDERS =
   "ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|VERTEX|BEDROCK|OPENROUTER|OPENCODE|MISTRAL|GROQ|XAI|GROK|DEEPSEEK|COHERE|TOGETHER|FIREWORKS|PERPLEXITY|CEREBRAS|MOONSHOT|KIMI|MINIMAX|ZAI|DASHSCOPE|HF|HUGGING_?FACE|OLLAMA|LITELLM|AI_GATEWAY|COPILOT|CURSOR|LLM|MODEL";
 const GIT_HOSTS = "GH|GITHUB|GL|GLAB|GITLAB|CI_JOB|GITEA|FORGEJO|BITBUCKET|AZURE_DEVOPS|SYSTEM_ACCESSTOKEN";
 const CREDENTIAL = new RegExp(
-  `^(?=(.*_)?(${MODEL_PROVIDERS}|${GIT_HOSTS})(_|$)).*(KEY|TOKEN|SECRET|PASSWORD|_PAT$|CUSTOM_HEADERS)`,
+  `^(?=(.*_)?(${MODEL_PROVIDERS}|${GIT_HOSTS})(_|$)).*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS|_PAT$|CUSTOM_HEADERS)`,
   "i",
 );
 
 /** Marks of the caller that would change what a project's own tools do, such as a parent test runner's. */
-const CALLER = /^(TEAMWORK_.*|NODE_TEST_CONTEXT|npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD)$/;
+const CALLER =
+  /^(TEAMWORK_.*|UV_PROJECT_ENVIRONMENT|NODE_TEST_CONTEXT|npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD)$/;
 
 /** What a project's command sees in a checkout: the caller's environment, less its credentials, pointed at that checkout. */
 export function runEnvironment({ project, settings }: Team, checkout: string): NodeJS.ProcessEnv {
@@ -36,10 +37,10 @@ export function runEnvironment({ project, settings }: Team, checkout: string): N
   };
   const venv = join(checkout, ".venv");
   if (existsSync(venv)) env.VIRTUAL_ENV = venv;
-  search("PATH", [join(venv, "bin")]);
-  // An editable install in an outside environment points at the main checkout; PYTHONPATH is searched before it.
-  if (["pyproject.toml", "setup.py"].some((name) => existsSync(join(checkout, name)))) {
-    search("PYTHONPATH", [existsSync(join(checkout, "src")) ? join(checkout, "src") : checkout]);
-  }
+  // A checkout with no environment of its own borrows the user's, whether or not that was activated.
+  search("PATH", [join(env.VIRTUAL_ENV ?? join(project.root, ".venv"), "bin")]);
+  // An editable install in that environment points at the main checkout; PYTHONPATH is searched before it.
+  if (["pyproject.toml", "setup.py"].some((name) => existsSync(join(checkout, name))))
+    search("PYTHONPATH", [join(checkout, "src"), checkout]);
   return env;
 }

@@ -1,34 +1,21 @@
-import { appendFileSync, existsSync, lstatSync, symlinkSync } from "node:fs";
+import { appendFileSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { readCache } from "../files/read.ts";
 import { inFolderOf, removeFile, replaceFile } from "../files/write.ts";
 import { gitList, tryGit } from "../git/git.ts";
-import { fillSubmodules } from "../git/submodules.ts";
+import { type Filling, fillSubmodules } from "../git/submodules.ts";
 import { gitDirOf } from "../project/locate.ts";
+import { LOCKFILES, MANIFESTS } from "../project/manifests.ts";
 import type { Session } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
 import type { Run } from "../team/runs/run.ts";
 import { type Place, runAndRecord } from "./runner.ts";
 
-const LOCKFILES = [
-  ...["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
-  ...[
-    "uv.lock",
-    "poetry.lock",
-    "Pipfile.lock",
-    "requirements*.txt",
-    "Cargo.lock",
-    "go.sum",
-    "Gemfile.lock",
-    "composer.lock",
-  ],
-];
-const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
-
 /** What a checkout was last set up for. It lives in the checkout's git directory, and goes with it. */
 export interface Preparation {
-  key: string;
+  /** Absent until a set-up has passed. */
+  key?: string;
   /** The tree that the set-up, or the last rebuild, saw. */
   tree?: string;
   /** The untracked paths that the set-up made. */
@@ -57,11 +44,17 @@ export async function setupKey({ settings }: Team, checkout: string): Promise<st
 }
 
 /** Gives a checkout what the user's has beyond its tracked files: submodules, and the linked files. */
-export async function furnish({ project, settings }: Team, checkout: string): Promise<void> {
-  await fillSubmodules(project.root, checkout);
+export async function furnish(
+  { project, settings }: Team,
+  checkout: string,
+  filling: Filling = "leave",
+): Promise<void> {
+  await fillSubmodules(project.root, checkout, filling);
   for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
     const [source, link] = [join(project.root, path), join(checkout, path)];
-    if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
+    if (!existsSync(source) || existsSync(link)) continue;
+    // A link made before the project was moved leads nowhere.
+    removeFile(link);
     inFolderOf(link, () => symlinkSync(source, link));
     if ((await tryGit(checkout, ["check-ignore", "-q", "--", path])).ok) continue;
     // Git has no ignore file for one worktree alone, and this is the one that is never committed.
@@ -84,13 +77,18 @@ export function runSetupCommand(session: Session, place: Place, command: string,
 /** Runs `Worktree.Setup`, and returns its run if that failed. */
 export async function setUp(session: Session, place: Place, key: string, task?: string): Promise<Run | undefined> {
   const { Setup } = session.settings.Worktree;
-  removeFile(stampOf(place.path));
-  const before = new Set(Setup === "" ? [] : await untrackedIn(place.path));
-  const run = Setup === "" ? undefined : await runSetupCommand(session, place, Setup, task);
-  if (run && run.exit !== 0) return run;
-  const made = run ? (await untrackedIn(place.path)).filter((path) => !before.has(path)) : [];
-  notePreparation(place.path, { key, tree: place.tree, made });
-  return undefined;
+  if (Setup === "") {
+    notePreparation(place.path, { key, tree: place.tree, made: [] });
+    return undefined;
+  }
+  // What an earlier or failed set-up made is still not anybody's work.
+  const earlier = preparationOf(place.path)?.made ?? [];
+  notePreparation(place.path, { made: earlier });
+  const before = new Set((await untrackedIn(place.path)).filter((path) => !earlier.includes(path)));
+  const run = await runSetupCommand(session, place, Setup, task);
+  const made = (await untrackedIn(place.path)).filter((path) => !before.has(path));
+  notePreparation(place.path, run.exit === 0 ? { key, tree: place.tree, made } : { made });
+  return run.exit === 0 ? undefined : run;
 }
 
 /** Brings a task's worktree up to its lockfiles. The user's own checkout is the user's to set up. */

@@ -40,10 +40,18 @@ export async function commitWithHooks(
   project: Project,
   checkout: string,
   message: string,
-  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv } = {},
+  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv; empty?: boolean } = {},
 ): Promise<GitResult> {
   const only = options.paths ? ["--only", "--", ...options.paths] : [];
-  const args = [...NO_GUESSING, "commit", "--quiet", "--cleanup=whitespace", "--file=-", ...only];
+  const args = [
+    ...NO_GUESSING,
+    "commit",
+    "--quiet",
+    "--cleanup=whitespace",
+    "--file=-",
+    ...(options.empty ? ["--allow-empty"] : []),
+    ...only,
+  ];
   const result = await tryGit(checkout, args, { input: message, env: options.env, hooks: await hooksFolder(project) });
   const objection = result.ok ? undefined : await missingIdentity(checkout);
   if (objection) throw objection;

@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { refusal } from "../failure.ts";
 import { git, tryGit } from "./git.ts";
+
+/** A submodule that is there already is left as it is, moved to the commit named for it, or also wiped of changes. */
+export type Filling = "leave" | "follow" | "wipe";
 
 /**
  * Checks out the submodules that the user has, cloning each from the user's copy so that no network is needed.
  * The URL is given for this one command, which leaves the repository's config as it was.
  */
-export async function fillSubmodules(source: string, checkout: string): Promise<void> {
+export async function fillSubmodules(source: string, checkout: string, filling: Filling): Promise<void> {
   if (!existsSync(join(checkout, ".gitmodules"))) return;
   const { stdout } = await tryGit(checkout, [
     "config",
@@ -17,10 +21,27 @@ export async function fillSubmodules(source: string, checkout: string): Promise<
     "^submodule\\..*\\.path$",
   ]);
   for (const [, key = "", path = ""] of stdout.matchAll(/(submodule\.[^\n]*)\.path\n([^\0]*)\0/g)) {
-    const users = join(source, path);
-    if (!existsSync(join(users, ".git")) || !existsSync(join(checkout, path))) continue;
+    const [users, own] = [join(source, path), join(checkout, path)];
+    if (!existsSync(join(users, ".git")) || !existsSync(own)) continue;
+    if (filling === "leave" && existsSync(join(own, ".git"))) continue;
     const local = ["-c", "protocol.file.allow=always", "-c", `${key}.url=${users}`, "-c", `${key}.active=true`];
-    await git(checkout, [...local, "submodule", "--quiet", "update", "--checkout", "--", path]);
-    await fillSubmodules(users, join(checkout, path));
+    const updated = await tryGit(checkout, [
+      ...local,
+      "submodule",
+      "--quiet",
+      "update",
+      "--checkout",
+      ...(filling === "wipe" ? ["--force"] : []),
+      "--",
+      path,
+    ]);
+    if (!updated.ok) {
+      const message = `The submodule ${path} could not be checked out from your copy, which must have the commit that it names.`;
+      throw refusal("submodule-commit-missing", message, `Fetch that commit into ${users}, then run this again.`).with({
+        detail: updated.output,
+      });
+    }
+    if (filling === "wipe") await git(own, ["clean", "-ffdxq"]);
+    await fillSubmodules(users, own, filling);
   }
 }

@@ -46,7 +46,11 @@ export function checkoutsOf({ gitDir, root }: Project): Checkout[] {
   });
   const main = gitDirOf(root) === gitDir ? [{ own: gitDir, path: root }] : [];
   return [...main, ...linked]
-    .filter(({ path }) => existsSync(join(path, ".git")))
+    .filter(({ path }) => {
+      // A copy of a project lists the original's worktrees too. One whose link is broken belongs to a moved project.
+      const link = gitDirOf(path);
+      return link !== undefined && (isInside(gitDir, link) || !existsSync(link));
+    })
     .map(({ own, path }) => {
       const named = (file: string): string | undefined => readText(join(own, file))?.match(/refs\/heads\/(.+)/)?.[1];
       return {

@@ -3,16 +3,18 @@ import { basename, join, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
 import { Failure, refusal, unanswerable } from "../failure.ts";
 import { replaceFile } from "../files/write.ts";
-import { git, tryGit } from "../git/git.ts";
+import { commitWithHooks, missingIdentity } from "../git/commit.ts";
+import { git, gitList, tryGit } from "../git/git.ts";
 import { branchTip, currentBranch } from "../git/revisions.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { decideStaffing } from "../team/roster/staffing.ts";
 import { withDefaults } from "../team/settings.ts";
-import { oneLine } from "../text.ts";
+import { oneLine, some } from "../text.ts";
 import { teamNameFor, teamNames } from "./choose-team.ts";
 import { commit } from "./commit.ts";
-import { detectToolchain } from "./detect.ts";
+import type { Toolchain } from "./detect.ts";
 import { locateProject, type Project, realFolder, rootPointer } from "./locate.ts";
+import { LOCKFILES, MANIFESTS } from "./manifests.ts";
 import { commitOwnFiles, starterIgnore } from "./own-files.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
 import type { Caller } from "./session.ts";
@@ -53,7 +55,7 @@ export async function foundTeam(
   const paths = teamPaths(project, name);
   const created = !existing.includes(name);
   if (base !== undefined) await requireBranch(project, base);
-  const toolchain = created ? detectToolchain(project.root) : { gates: [] };
+  const toolchain = created ? await toolchainOf(project) : { gates: [] };
   if (created && !existsSync(paths.settings)) {
     const Worktree = { Setup: toolchain.setup, Rebuild: toolchain.rebuild };
     const settings = withDefaults({ Base: base ?? (await detectBase(project)), Worktree });
@@ -83,6 +85,7 @@ export async function foundTeam(
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
     ];
   });
+  if (found) notes.push(...(await obstaclesIn(project, team.settings.Base)));
   return {
     team,
     created,
@@ -108,7 +111,10 @@ async function createRepository(folder: string, base: string | undefined, notes:
   if (!theirs) writeFileSync(ignore, starterIgnore());
   notes.push(`Created a git repository on ${branch}.`);
   try {
-    await commitOwnFiles(project, branch, "chore: start the repository\n", [".gitignore"]);
+    const message = "chore: start the repository\n";
+    // Branches need a commit to start from, and the user's own .gitignore is the user's to commit.
+    if (theirs) await commitWithHooks(project, folder, message, { empty: true });
+    else await commitOwnFiles(project, branch, message, [".gitignore"]);
     const left = await git(folder, [
       "ls-files",
       "--others",
@@ -127,6 +133,33 @@ async function createRepository(folder: string, base: string | undefined, notes:
     );
   }
   return project;
+}
+
+function untrackedManifests({ root }: Project, ...flags: string[]): Promise<string[]> {
+  const names = [...MANIFESTS, ...LOCKFILES].map((name) => `:(glob)${name}`);
+  return gitList(root, ["ls-files", "-z", "--others", "--exclude-standard", ...flags, "--", ...names]);
+}
+
+async function toolchainOf(project: Project): Promise<Toolchain> {
+  const [{ detectToolchain }, ignored] = await Promise.all([
+    import("./detect.ts"),
+    untrackedManifests(project, "--ignored"),
+  ]);
+  return detectToolchain(project.root, ignored);
+}
+
+/** What would otherwise show only at the first branch or landing. */
+async function obstaclesIn(project: Project, base: string): Promise<string[]> {
+  const [noIdentity, tip, untracked] = await Promise.all([
+    missingIdentity(project.root),
+    branchTip(project.root, base),
+    untrackedManifests(project),
+  ]);
+  return [
+    noIdentity && `${noIdentity.message} ${noIdentity.hint}`,
+    !tip && `${base} has no commit, and branches need one to start from. Make a first commit.`,
+    untracked.length > 0 && `Commit ${some(untracked)}: lanes and gates see only what is committed.`,
+  ].filter((note) => typeof note === "string");
 }
 
 async function requireBranch({ root }: Project, base: string): Promise<void> {

@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import glob from "fast-glob";
 import { errorMessage, unanswerable } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import type { Gate } from "../team/gates/state.ts";
+import { oneLine } from "../text.ts";
 
 /** What a project's manifests and lockfiles say about checking it and installing it. */
 export interface Toolchain {
@@ -14,6 +16,7 @@ export interface Toolchain {
 interface Manifests {
   has(name: string): boolean;
   read(name: string): string;
+  find(globs: string[]): string[];
 }
 
 /** Each gate, in the order that they run, and the script names that stand for it. */
@@ -31,18 +34,31 @@ function gatesFrom(commandFor: (script: string) => string | undefined): Gate[] {
   });
 }
 
-function node({ has, read }: Manifests): Toolchain | undefined {
-  if (!has("package.json")) return undefined;
-  let manifest: { scripts?: Record<string, string>; [field: string]: unknown };
+interface Package {
+  scripts?: Record<string, unknown>;
+  workspaces?: string[] | { packages?: string[] };
+  [field: string]: unknown;
+}
+
+function readPackage({ read }: Manifests, path: string): Package {
   try {
-    manifest = JSON.parse(read("package.json")) ?? {};
+    return JSON.parse(read(path)) ?? {};
   } catch (error) {
-    throw unanswerable(
-      "bad-manifest",
-      `package.json is not valid JSON: ${errorMessage(error)}`,
-      "Correct it, then run this again.",
-    );
+    const message = `${path} is not valid JSON: ${oneLine(errorMessage(error), 200)}`;
+    throw unanswerable("bad-manifest", message, "Correct it, then run this again.");
   }
+}
+
+/** Leaves out npm's placeholder for a test, and Husky's install step, which writes the repository's config. */
+function hasScript({ scripts }: Package, name: string): boolean {
+  const body = scripts?.[name];
+  return typeof body === "string" && /\S/.test(body) && !/no test specified|^husky\b/.test(body);
+}
+
+function node(manifests: Manifests): Toolchain | undefined {
+  const { has, find } = manifests;
+  if (!has("package.json")) return undefined;
+  const manifest = readPackage(manifests, "package.json");
   const installs: [lockfile: string, tool: string, install: string][] = [
     ["pnpm-lock.yaml", "pnpm", "install --frozen-lockfile --prefer-offline"],
     ["yarn.lock", "yarn", has(".yarnrc.yml") ? "install --immutable" : "install --frozen-lockfile --prefer-offline"],
@@ -56,15 +72,20 @@ function node({ has, read }: Manifests): Toolchain | undefined {
   );
   const unlocked = needsInstall ? "install --no-package-lock --prefer-offline --no-audit --no-fund" : undefined;
   const [, tool = "npm", install = unlocked] = installs.find(([lockfile]) => has(lockfile)) ?? [];
-  const run = (script: string): string | undefined => {
-    const body = manifest.scripts?.[script];
-    if (!body || body.includes("no test specified")) return undefined;
+  const { workspaces = [] } = manifest;
+  const folders = tool === "npm" ? ((Array.isArray(workspaces) ? workspaces : workspaces?.packages) ?? []) : [];
+  const members = find(folders.map((folder) => `${folder}/package.json`)).map((path) => readPackage(manifests, path));
+  const inRoot = (script: string): string | undefined => {
+    if (!hasScript(manifest, script)) return undefined;
     return script === "test" && tool !== "bun" ? `${tool} test` : `${tool} run ${script}`;
   };
+  const inMembers = (script: string): string | undefined =>
+    members.some((member) => hasScript(member, script)) ? `npm run ${script} --workspaces --if-present` : undefined;
+  const run = (script: string): string | undefined => inRoot(script) ?? inMembers(script);
   // These run at install time and may build from source, which a reused checkout must do again.
-  const rebuild = ["postinstall", "prepare"]
-    .filter((script) => !/^husky\b/.test(manifest.scripts?.[script] ?? ""))
-    .flatMap((script) => run(script) ?? []);
+  const rebuild = [inMembers, inRoot].flatMap((where) =>
+    ["postinstall", "prepare"].flatMap((script) => where(script) ?? []),
+  );
   return {
     gates: gatesFrom(run),
     setup: install && `${tool} ${install}`,
@@ -116,9 +137,11 @@ const ECOSYSTEMS = {
   go: fixed("go.mod", { lint: "go vet ./...", build: "go build ./...", test: "go test ./..." }),
 };
 
-export function detectToolchain(root: string): Toolchain {
+/** Files that git ignores do not count, since no other checkout has them. */
+export function detectToolchain(root: string, ignored: readonly string[] = []): Toolchain {
   const manifests: Manifests = {
-    has: (name) => existsSync(join(root, name)),
+    has: (name) => !ignored.includes(name) && existsSync(join(root, name)),
+    find: (globs) => glob.sync(globs, { cwd: root, ignore: ["**/node_modules/**"] }),
     read: (name) => readText(join(root, name)) ?? "",
   };
   const found = Object.entries(ECOSYSTEMS).flatMap(([ecosystem, detect]) => {

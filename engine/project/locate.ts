@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
 import { readText, unlessMissing } from "../files/read.ts";
@@ -24,13 +24,20 @@ export function gitDirOf(checkout: string): string | undefined {
   const dotGit = join(checkout, ".git");
   const stat = unlessMissing(() => statSync(dotGit, { throwIfNoEntry: false }));
   if (!stat) return undefined;
-  return stat.isDirectory() ? dotGit : resolve(checkout, readText(dotGit)?.replace(/^gitdir: |\s+$/g, "") ?? "");
+  // Git looks past a `.git` folder that is not a repository, such as the empty one that a sandbox can leave.
+  if (stat.isDirectory()) return existsSync(join(dotGit, "HEAD")) ? dotGit : undefined;
+  return resolve(checkout, readText(dotGit)?.replace(/^gitdir: |\s+$/g, "") ?? "");
 }
 
 export function realFolder(path: string): string {
   const real = unlessMissing(() => realpathSync.native(path));
   if (real === undefined) throw unanswerable("no-folder", `There is no folder ${path}.`, "Check --project.");
   return real;
+}
+
+function brokenLink(checkout: string, gitDir: string): Error {
+  const message = `${checkout} belongs to a repository that is no longer at ${gitDir}.`;
+  return unanswerable("project-moved", message, "Run `git worktree repair` in the project's new folder.");
 }
 
 /** Finds the repository as git would, without the cost of starting it. */
@@ -40,6 +47,7 @@ export function locateProject(start: string): Project | undefined {
     const own = gitDirOf(checkout);
     if (own !== undefined) {
       const common = own === join(checkout, ".git") ? undefined : readText(join(own, "commondir"))?.trim();
+      if (own !== join(checkout, ".git") && common === undefined && !existsSync(own)) throw brokenLink(checkout, own);
       const gitDir = common ? resolve(own, common) : own;
       const root = basename(gitDir) === ".git" ? dirname(gitDir) : (readText(rootPointer(gitDir)) ?? checkout);
       return { root, gitDir, checkout, folder };
