@@ -15,10 +15,24 @@ const pulse = () => import("./pulse.ts");
 const memory = () => import("./memory.ts");
 const messages = () => import("./messages.ts");
 const person = () => import("./person.ts");
+const control = () => import("./control.ts");
+const install = () => import("./install.ts");
+const runs = () => import("./runs.ts");
 const records = () => import("./records.ts");
 
 /** Every first word of a command, grouped as help shows them. */
 export const CATALOG: Record<string, Record<string, Noun>> = {
+  "Run a team": {
+    run: { summary: "Take a brief to STOP with real agents, unattended", load: () => import("./run.ts") },
+    up: { summary: "Start the supervisor in the background", load: () => import("./run.ts") },
+    down: { summary: "Stop the supervisor and its lanes", load: control },
+    start: { summary: "Let a stopped instance run again", load: control },
+    stop: { summary: "End an instance's run and start no more", load: control },
+    status: { summary: "Show what each lane is doing", load: control },
+    logs: { summary: "Show what a lane said and ran", load: control },
+    usage: { summary: "Show runs, time, tokens and cost", load: () => import("./usage.ts") },
+    packet: { summary: "Print what a lane is given to work from", load: () => import("./packet.ts") },
+  },
   "Set up": {
     demo: {
       summary: "Watch a scripted team take a small project from a brief to STOP",
@@ -78,6 +92,28 @@ export const CATALOG: Record<string, Record<string, Noun>> = {
     model: { summary: "Choose a model for each role and instance", load: () => import("./model.ts") },
     imaging: { summary: "Say which image generator is configured", load: () => import("./imaging.ts") },
     skill: { summary: "Turn repeated work into team skills", load: () => import("./skill.ts") },
+  },
+  "Agent hosts": {
+    install: { summary: "Set up the skill, hooks and MCP entry in a host", load: install },
+    uninstall: { summary: "Remove what install set up", load: install },
+    refresh: { summary: "Bring an installed copy up to date", load: install },
+    "agents-md": { summary: "Write the team's block in AGENTS.md", load: () => import("./agents-md.ts") },
+  },
+  Workflows: {
+    workflow: { summary: "Validate, run and resume workflows", load: () => import("./workflow.ts") },
+    runs: { summary: "List workflow and lane runs", load: runs },
+    watch: { summary: "Add someone else's run to your list", load: runs },
+    unwatch: { summary: "Take a run off your list", load: runs },
+    cron: { summary: "List, run, enable and disable schedules", load: () => import("./cron.ts") },
+  },
+  "In and out": {
+    import: { summary: "Bring in a beads, Backlog.md or Task Master backlog", load: () => import("./import.ts") },
+    ship: { summary: "Push a base that has passed, and prove it", load: () => import("./ship.ts") },
+    ci: { summary: "Record the git host's CI result", load: () => import("./ship.ts") },
+    remote: { summary: "Compare the git host's settings with the policy", load: () => import("./remote.ts") },
+    scan: { summary: "Run the secret scan and the configured scanners", load: () => import("./scan.ts") },
+    "code-scanning": { summary: "Read the git host's open alerts", load: () => import("./scan.ts") },
+    dev: { summary: "Run the project from a task or the base", load: () => import("./dev.ts") },
   },
   Records: {
     audit: { summary: "Look for faults in the team and its records", load: () => import("./audit.ts") },

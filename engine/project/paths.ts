@@ -10,6 +10,8 @@ export interface TeamPaths extends LedgerPaths {
   settingsCopy: string;
   runtime: string;
   logs: string;
+  /** The supervisor's own folder, which no sandboxed lane can write. */
+  supervisor: string;
   lock(name: string): string;
 }
 
@@ -40,6 +42,7 @@ export function teamPaths(project: Project, name: string): TeamPaths {
   return {
     tree,
     runtime,
+    supervisor: `${project.gitDir}/Teamwork/Supervisors/${name}`,
     logs: `${runtime}/Logs`,
     ledger: `${tree}/Ledger.jsonl`,
     ledgerCopy: `${copies}/Ledger.jsonl`,

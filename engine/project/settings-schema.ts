@@ -41,6 +41,7 @@ export const settingsSchema = z.strictObject({
     z.array(z.string()),
     "Variables that runs inherit although they look like model keys or git-host tokens.",
   ),
+  NotifyCommand: about(z.string(), "Run by the supervisor to tell an absent person of a question, a cap or STOP."),
   Worktree: z.optional(
     z.strictObject({
       Root: about(
@@ -52,6 +53,7 @@ export const settingsSchema = z.strictObject({
         z.string(),
         "Refreshes what the set-up derives from source, when a clean checkout is reused for another tree.",
       ),
+      DevCommand: about(z.string(), "What `dev` runs in a worktree, such as a development server."),
       Symlinks: about(
         z.array(symlink),
         "Untracked files, such as `.env`, to link from the main checkout into every other.",

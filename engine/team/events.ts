@@ -2,6 +2,8 @@ import type { CriteriaEvent } from "./criteria/state.ts";
 import type { DisputeEvent } from "./disputes/state.ts";
 import type { EditEvent } from "./edits/state.ts";
 import type { GateEvent } from "./gates/state.ts";
+import type { ImportEvent } from "./imports/state.ts";
+import type { LaneEvent } from "./lanes/state.ts";
 import type { MemoryEvent } from "./memory/state.ts";
 import type { MessageEvent } from "./messages/state.ts";
 import type { ModelEvent } from "./models/state.ts";
@@ -11,9 +13,11 @@ import type { PersonEvent } from "./person/state.ts";
 import type { SlotEvent } from "./pulse/state.ts";
 import type { RosterEvent } from "./roster/state.ts";
 import type { RunEvent } from "./runs/run.ts";
+import type { ShippingEvent } from "./shipping/state.ts";
 import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
 import type { TestingEvent } from "./testing/state.ts";
+import type { WorkflowEvent } from "./workflows/state.ts";
 
 export type TeamEvent =
   | OriginEvent
@@ -31,7 +35,11 @@ export type TeamEvent =
   | PersonEvent
   | DisputeEvent
   | ModelEvent
-  | SkillEvent;
+  | SkillEvent
+  | LaneEvent
+  | WorkflowEvent
+  | ShippingEvent
+  | ImportEvent;
 
 export type EventType = TeamEvent["type"];
 export type EventOf<T extends EventType> = Extract<TeamEvent, { type: T }>;

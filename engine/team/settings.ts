@@ -7,7 +7,8 @@ export interface Settings {
   RunTimeoutMinutes: number;
   Providers: Record<string, number>;
   PassEnv: string[];
-  Worktree: { Root: string; Setup: string; Rebuild: string; Symlinks: string[] };
+  NotifyCommand: string;
+  Worktree: { Root: string; Setup: string; Rebuild: string; Symlinks: string[]; DevCommand: string };
   Memory: { ShortTerm: number; LongTerm: number; Global: number };
 }
 
@@ -29,8 +30,9 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     RunTimeoutMinutes: 30,
     Providers: { [DEFAULT_PROVIDER]: DEFAULT_PROVIDER_CAP },
     PassEnv: [],
+    NotifyCommand: "",
     ...given,
-    Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], ...given.Worktree },
+    Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], DevCommand: "", ...given.Worktree },
     Memory: { ShortTerm: 24, LongTerm: 64, Global: 64, ...given.Memory },
   };
 }

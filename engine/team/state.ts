@@ -4,6 +4,8 @@ import { editSlices } from "./edits/state.ts";
 import type { Happening, TeamEvent } from "./events.ts";
 import { gates } from "./gates/state.ts";
 import { ids, idsIn } from "./ids.ts";
+import { importSlices } from "./imports/state.ts";
+import { laneSlices } from "./lanes/state.ts";
 import { memorySlices } from "./memory/state.ts";
 import { messageSlices } from "./messages/state.ts";
 import { modelSlices } from "./models/state.ts";
@@ -12,10 +14,12 @@ import { overrides } from "./overrides/state.ts";
 import { personSlices } from "./person/state.ts";
 import { slots } from "./pulse/state.ts";
 import { activity, roster } from "./roster/state.ts";
+import { shippingSlices } from "./shipping/state.ts";
 import { skillSlices } from "./skills/state.ts";
 import type { Slice } from "./slice.ts";
 import { landed, landings, tasks, worktrees } from "./tasks/state.ts";
 import { testing } from "./testing/state.ts";
+import { workflowSlices } from "./workflows/state.ts";
 
 export const SLICES = {
   origin,
@@ -38,6 +42,10 @@ export const SLICES = {
   ...disputeSlices,
   ...modelSlices,
   ...skillSlices,
+  ...laneSlices,
+  ...workflowSlices,
+  ...shippingSlices,
+  ...importSlices,
 };
 
 const FILERS = Object.values<Pick<Slice<never>, "files">>(SLICES).flatMap(({ files }) => files ?? []);

@@ -6,8 +6,8 @@ export type Changes = Partial<Omit<Terms, "trouble"> & Assignment>;
 export interface Closing extends Pick<Terms, "role" | "title" | "priority" | "deps"> {
   task: string;
   status: "done" | "dropped";
-  /** `landed` and `accepted` (an artifact) are proved; `forced` is not. */
-  how: "landed" | "accepted" | "forced" | "dropped";
+  /** `landed` and `accepted` (an artifact) are proved; `forced` and `imported` are not. */
+  how: "landed" | "accepted" | "forced" | "imported" | "dropped";
   owner?: string;
   branch?: string;
   pr?: string;

@@ -1,0 +1,3 @@
+export type ImportEvent = never;
+
+export const importSlices = {};

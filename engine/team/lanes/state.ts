@@ -1,0 +1,129 @@
+import type { Slice } from "../slice.ts";
+
+/** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
+export type Work = "plan" | "work" | "review" | "fix";
+
+/** `lost`: its supervisor died before it could say. */
+export type Ending = "finished" | "failed" | "timeout" | "stopped" | "rate-limited" | "login-failed" | "lost";
+
+/** What a run came to, by the ledger and git. `excused` says nothing of the work, and uses up no attempt. */
+export type Yield = "delivered" | "advanced" | "nothing" | "excused";
+
+export interface LaneStart {
+  laneRun: string;
+  instance: string;
+  work: Work;
+  task?: string;
+  /** For a turn: the keys of the reasons that it was given. */
+  keys?: string[];
+  host: string;
+  model?: string;
+}
+
+export interface LaneEnd extends LaneStart {
+  ending: Ending;
+  yield: Yield;
+  message?: string;
+  ms: number;
+  /** What a host does not report is left out, never 0. */
+  inputTokens?: number;
+  outputTokens?: number;
+  usd?: number;
+}
+
+export type LaneEvent =
+  | { type: "supervisor.started"; host: string; sandbox: string; caps: Record<string, number | undefined> }
+  | { type: "supervisor.ended"; outcome: string; note: string }
+  | ({ type: "lane.started" } & LaneStart)
+  | ({ type: "lane.ended" } & LaneEnd)
+  | { type: "lane.stopped"; instance: string }
+  | { type: "lane.resumed"; instance: string }
+  | { type: "lanes.collided"; tasks: string[]; paths: string[] }
+  | { type: "provider.paused"; provider: string; until: string }
+  | { type: "provider.resumed"; provider: string }
+  /** Three turns did not clear these reasons, and the question puts them to the person. */
+  | { type: "reasons.escalated"; keys: string[]; question: string };
+
+export interface Attempts {
+  /** Since the task was last submitted or ruled on, or the reason was first given. */
+  runs: number;
+  /** The latest of those, in a row, that got nowhere. */
+  idle: number;
+  /** The open question that it waits on, and then the person's answer. */
+  question?: string;
+  answer?: string;
+}
+
+export interface Lanes {
+  /** By instance: each has at most one process. */
+  running: Record<string, LaneStart & { at: string }>;
+  last: Record<string, LaneEnd & { at: string }>;
+  /** Instances that a person has stopped. */
+  stopped: string[];
+  pauses: { provider: string; since: string; until?: string; inARow: number }[];
+  /** By task id, or by a reason's key. */
+  attempts: Record<string, Attempts>;
+  /** Pairs of tasks whose lanes were told of a collision, with the files named so far. */
+  collisions: { tasks: string[]; paths: string[] }[];
+}
+
+/** The subject that every ended run is filed under. */
+export const LANE_RUNS = "LaneRuns";
+
+function countAttempt({ attempts }: Lanes, end: LaneEnd): void {
+  if (end.yield === "excused") return;
+  for (const key of end.keys ?? (end.task === undefined ? [] : [end.task])) {
+    const { runs = 0, idle = 0, answer } = attempts[key] ?? {};
+    if (end.yield === "delivered" && !end.keys) delete attempts[key];
+    else attempts[key] = { runs: runs + 1, idle: end.yield === "nothing" ? idle + 1 : 0, answer };
+  }
+}
+
+function settleQuestion({ attempts }: Lanes, { question, text }: { question: string; text?: string }): void {
+  for (const [key, each] of Object.entries(attempts)) {
+    if (each.question === question) attempts[key] = { runs: 0, idle: 0, answer: text };
+  }
+}
+
+const lanes: Slice<Lanes> = {
+  initial: () => ({ running: {}, last: {}, stopped: [], pauses: [], attempts: {}, collisions: [] }),
+  files: (event) => (event.type === "lane.ended" ? [LANE_RUNS] : undefined),
+  on: {
+    "supervisor.ended": (state, { outcome }) => outcome === "stop" && Object.assign(state, { attempts: {} }),
+    "lane.started": (state, { type: _, ...start }, { at }) =>
+      Object.assign(state.running, { [start.instance]: { ...start, at } }),
+    "lane.ended": (state, { type: _, ...end }, { at }) => {
+      delete state.running[end.instance];
+      state.last[end.instance] = { ...end, at };
+      countAttempt(state, end);
+      if (end.ending === "finished")
+        state.pauses = state.pauses.map((pause) => (pause.until ? pause : { ...pause, inARow: 0 }));
+    },
+    "lane.stopped": (state, { instance }) => state.stopped.push(instance),
+    "lane.resumed": (state, { instance }) =>
+      Object.assign(state, { stopped: state.stopped.filter((name) => name !== instance) }),
+    "lanes.collided": (state, { tasks, paths }) => state.collisions.push({ tasks, paths }),
+    "provider.paused": (state, { provider, until }, { at }) => {
+      const inARow = (state.pauses.find((pause) => pause.provider === provider)?.inARow ?? 0) + 1;
+      state.pauses = [
+        ...state.pauses.filter((pause) => pause.provider !== provider),
+        { provider, since: at, until, inARow },
+      ];
+    },
+    "provider.resumed": (state, { provider }) => {
+      for (const pause of state.pauses) if (pause.provider === provider) pause.until = undefined;
+    },
+    "reasons.escalated": (state, { keys, question }) => {
+      for (const key of keys) state.attempts[key] = { runs: 0, idle: 0, question };
+    },
+    "question.answered": settleQuestion,
+    "question.withdrawn": settleQuestion,
+    "task.blocked": (state, { task }) => delete state.attempts[task],
+    "task.closed": (state, { task }) => {
+      delete state.attempts[task];
+      state.collisions = state.collisions.filter(({ tasks }) => !tasks.includes(task));
+    },
+  },
+};
+
+export const laneSlices = { lanes };

@@ -1,0 +1,3 @@
+export type ShippingEvent = never;
+
+export const shippingSlices = {};

@@ -1,0 +1,3 @@
+export type WorkflowEvent = never;
+
+export const workflowSlices = {};
