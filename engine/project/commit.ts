@@ -1,6 +1,7 @@
 import { BRIEF_MS, withLock } from "../files/lock.ts";
 import { encodeRecord } from "../ledger/record.ts";
 import { maskEvents } from "../secrets/events.ts";
+import { HAND } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Decide } from "../team/turn.ts";
 import { ViewKeeper } from "../views/keeper.ts";
@@ -25,23 +26,29 @@ export function commit(team: Team, author: Author, decide: Decide): Promise<Team
     await team.refresh();
     const views = new ViewKeeper(team);
     try {
-      for (;;) {
-        const upkeep = await upkeepDue(team);
-        const now = Date.now();
-        const turn = { state: team.state, settings: team.settings, now, ...author };
-        const [by, events] = upkeep.length > 0 ? [ENGINE, upkeep] : [author.by, decide(turn)];
-        if (events.length === 0) return events;
-        const { head } = team;
-        const won = await team.store.append(head, encodeRecord(head, by, now, await maskEvents(events)));
-        // A lost race means that the state has changed, so the decision is made again rather than resent.
-        await team.refresh();
-        if (won && events !== upkeep) return events;
-      }
+      // What was typed came first, and the command may be about it.
+      await views.takeInEdits((edit) => record(team, { by: HAND }, edit));
+      return await record(team, author, decide);
     } finally {
       views.update();
       team.replica.saveIfDue();
     }
   });
+}
+
+async function record(team: Team, author: Author, decide: Decide): Promise<TeamEvent[]> {
+  for (;;) {
+    const upkeep = await upkeepDue(team);
+    const now = Date.now();
+    const turn = { state: team.state, settings: team.settings, now, ...author };
+    const [by, events] = upkeep.length > 0 ? [ENGINE, upkeep] : [author.by, decide(turn)];
+    if (events.length === 0) return events;
+    const { head } = team;
+    const won = await team.store.append(head, encodeRecord(head, by, now, await maskEvents(events)));
+    // A lost race means that the state has changed, so the decision is made again rather than resent.
+    await team.refresh();
+    if (won && events !== upkeep) return events;
+  }
 }
 
 /** What must be on record before anything else: the repair of a dead writer's line, and edited settings. */

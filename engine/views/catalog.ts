@@ -1,6 +1,7 @@
 import { coverOf } from "../team/roster/names.ts";
 import { ROLE_NAMES, roleOf } from "../team/roster/roles.ts";
 import type { TeamState } from "../team/state.ts";
+import { memoryViews, workLogView } from "./memory.ts";
 import { criteriaView, reviewsView, testPlanView, testsView } from "./proofs.ts";
 import { roleView, startHereView, teamMapView } from "./roster.ts";
 import { skillViews } from "./skills.ts";
@@ -21,10 +22,11 @@ export function viewsOf(state: TeamState): View[] {
     reviewsView,
     ...talkViews(state),
     ...skillViews,
+    ...memoryViews("global"),
     ...[...roles].flatMap((role) => {
       const works = ROLE_NAMES.filter((_, at) => covers[at] === role);
-      return [roleView(role, works), taskQueueView(role, works)];
+      return [roleView(role, works), taskQueueView(role, works), ...memoryViews(role)];
     }),
-    ...roster.instances.map(startHereView),
+    ...roster.instances.flatMap((instance) => [startHereView(instance), workLogView(instance.name)]),
   ];
 }

@@ -1,12 +1,13 @@
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { sha256 } from "../digest.ts";
 import { readCache, unlessMissing } from "../files/read.ts";
 import { bestEffort, replaceFile } from "../files/write.ts";
+import { StaleCache } from "../ledger/stale-cache.ts";
 import type { Team } from "../project/team.ts";
-import type { TeamEvent } from "../team/events.ts";
-import { short } from "../text.ts";
+import type { Happening } from "../team/events.ts";
 import { viewsOf } from "./catalog.ts";
+import type { Recorder } from "./edits/intake.ts";
+import { frame, isUnedited, unframe } from "./frame.ts";
 import type { Scene, View } from "./view.ts";
 
 /** The record that the views were last brought up to, and how each file looked then. */
@@ -21,11 +22,27 @@ export class ViewKeeper {
   private readonly team: Team;
   private readonly memo: string;
   private readonly written?: Written;
+  /** The edited files whose edits are on record, and which may therefore be replaced. */
+  private readonly takenIn = new Map<string, Buffer>();
 
   constructor(team: Team) {
     this.team = team;
     this.memo = join(team.paths.runtime, "Views.json");
     this.written = readCache(this.memo);
+  }
+
+  async takeInEdits(record: Recorder): Promise<void> {
+    if (this.team.head.seq === 0) return;
+    for (const view of viewsOf(this.team.state)) {
+      const path = this.pathOf(view);
+      let file: Buffer | undefined;
+      bestEffort(() => {
+        if (lookOf(path) !== this.written?.looks[view.path]) file = readFileSync(path);
+      });
+      if (!file || !holdsEdits(file)) continue;
+      await (await import("./edits/intake.ts")).takeIn(this.team, view, file, record);
+      this.takenIn.set(view.path, file);
+    }
   }
 
   /** The record is durable already, so a view that cannot be written is left for the next writer. */
@@ -34,39 +51,62 @@ export class ViewKeeper {
     if (head.seq === 0) return;
     const records = this.written && replica.recordsAfter(this.written.seq);
     const follows = (records?.[0]?.prev ?? head.hash) === this.written?.hash;
-    const events = follows ? records?.flatMap((record) => record.events) : undefined;
+    const news = follows
+      ? records?.flatMap(({ events, seq, at, by, hash }) => events.map((event) => ({ seq, at, by, hash, event })))
+      : undefined;
     const scene = { state, settings, seq: head.seq };
-    bestEffort(() => {
-      const looks = Object.fromEntries(viewsOf(state).map((view) => [view.path, this.bringUp(view, scene, events)]));
+    try {
+      const looks: Written["looks"] = {};
+      for (const view of viewsOf(state)) {
+        bestEffort(() => {
+          looks[view.path] = this.bringUp(view, scene, news);
+        });
+      }
       const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
-      if (now !== JSON.stringify(this.written)) replaceFile(this.memo, now);
-    });
+      if (now !== JSON.stringify(this.written)) bestEffort(() => replaceFile(this.memo, now));
+    } catch (error) {
+      // Passed on, it would have the command run, and recorded, a second time.
+      if (!(error instanceof StaleCache)) throw error;
+    }
   }
 
-  /** Without `events`, nothing is known of what changed. Returns how the engine's own version of the file looks. */
-  private bringUp(view: View, scene: Scene, events: readonly TeamEvent[] | undefined): string | undefined {
-    const path = join(this.team.paths.tree, view.path);
-    const known = this.written?.looks[view.path];
+  /** Without `news`, nothing is known of what changed. Returns how the file looks, if it is now the engine's own. */
+  private bringUp(view: View, scene: Scene, news: readonly Happening[] | undefined): string | undefined {
+    const path = this.pathOf(view);
     const look = lookOf(path);
-    if (look && known && events && !events.some((event) => view.touchedBy(event, scene))) return known;
+    const since = look && look === this.written?.looks[view.path] ? news : undefined;
+    const touches = ({ event }: Happening): boolean =>
+      event.type === "note.added" || event.type === "note.removed"
+        ? event.view === view.path
+        : view.touchedBy(event, scene);
+    if (since && !since.some(touches)) return look;
 
     const before = unlessMissing(() => readFileSync(path));
-    const patched = before && events && look === known ? view.patch?.(before, events, scene) : undefined;
-    const after = patched ?? Buffer.from(view.render(scene));
-    if (before?.equals(after)) return look;
-    if (before && known && look !== known) {
-      replaceFile(join(this.team.paths.setAside, `${view.path.replace(/\/|\.md$/g, "")}${short(sha256(before))}.md`), [
-        before,
-      ]);
-    }
+    // Someone saved it during this command, so it is the next writer's to take in.
+    if (before && !since && !this.takenIn.get(view.path)?.equals(before) && holdsEdits(before)) return undefined;
+    const body = before && since && view.patch && unframe(before);
+    const events = since?.map(({ event }) => event) ?? [];
+    const patched = body && view.patch?.(body, events, scene, since);
+    const after = frame(patched ?? Buffer.from(view.render(scene)), scene.state.viewNotes[view.path] ?? []);
+    if (!patched && before?.equals(Buffer.concat(after))) return look;
+    if (lookOf(path) !== look) return undefined;
     for (const folder of before ? [] : (view.folders ?? []))
       mkdirSync(join(dirname(path), folder), { recursive: true });
-    replaceFile(path, [after]);
+    replaceFile(path, after);
     return lookOf(path);
   }
+
+  private pathOf(view: View): string {
+    return `${this.team.paths.tree}/${view.path}`;
+  }
+}
+
+/** An empty file is what a power cut leaves, and counts as a deleted one. */
+function holdsEdits(file: Buffer): boolean {
+  return file.length > 0 && !isUnedited(file);
 }
 
 function lookOf(path: string): string | undefined {
   const stat = statSync(path, { throwIfNoEntry: false });
-  return stat && `${stat.size} ${stat.mtimeMs}`;
+  return stat && `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
 }

@@ -3,7 +3,7 @@ import { instancesOf, managerOf } from "../team/roster/names.ts";
 import { ROLES, type Role } from "../team/roster/roles.ts";
 import { vacancies } from "../team/roster/staffing.ts";
 import type { Instance, Roster } from "../team/roster/state.ts";
-import { inline, markdownTable, page } from "./markdown.ts";
+import { inline, markdownTable, page, quote } from "./markdown.ts";
 import { onEvents, type View } from "./view.ts";
 
 const onRoster = onEvents("instance.");
@@ -23,8 +23,10 @@ export const LAYOUT: [path: string, holds: string][] = [
   ["Settings.json", "the settings, edited by hand"],
   ["Criteria.md, Tests.md, TestPlan.md", "what must be proved before STOP"],
   ["Reviews.md", "what waits for a verdict or a landing"],
+  ["Global/", "the whole team's memory"],
   ["Roles/<Role>/", "each role's task queue and memory"],
-  ["Agents/<Instance>/", "each instance's start page, artifacts, reports and scratch"],
+  ["Agents/<Instance>/", "each instance's start page, work log, inbox, artifacts, reports and scratch"],
+  ["SetAside/", "copies of edited files that could not be taken in"],
   ["Runtime/", "snapshots, locks and logs; safe to delete"],
 ];
 
@@ -65,22 +67,25 @@ export function roleView(role: Role, works: readonly Role[]): View {
           `- Test layer: ${ROLES[role].layer}`,
           `- Also does the work of: ${works.filter((other) => other !== role).join(", ") || "no other role"}`,
           "- Queue: [TaskQueue.md](TaskQueue.md)",
+          "- Memory: [short-term](ShortTermMemory.md), [long-term](LongTermMemory.md), [archive](ArchivedMemory.md)",
         ].join("\n"),
       ),
   };
 }
 
 export function startHereView({ name, role }: Instance): View {
-  const first = role === "ceo" ? "loop" : role === "reviewer" ? `review --next --by ${name}` : `task next ${name}`;
   return {
     path: `${agentFolder(name)}/StartHere.md`,
     folders: ["Artifacts", "Reports", "Scratch"],
-    touchedBy: onRoster,
-    render: ({ state }) =>
-      page(
+    touchedBy: (event, scene) => onRoster(event, scene) || (event.type === "handoff.saved" && event.instance === name),
+    render: ({ state }) => {
+      const handoff = state.handoffs[name];
+      return page(
         `Start here: ${name}`,
         `You are ${name}, in the [${role}](../../${roleFolder(role)}/Role.md) role, and report to ${managerOf(state.roster, name)}.`,
-        `Run \`teamwork ${first}\`. Every answer names the next command. Keep temporary files in \`Scratch/\`.`,
-      ),
+        `Run \`teamwork load ${name}\` for your claims, messages, memory and next command. Keep temporary files in \`Scratch/\`.`,
+        handoff && `## Hand-off, saved ${handoff.at}\n\n${quote(handoff.text)}`,
+      );
+    },
   };
 }

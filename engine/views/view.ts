@@ -1,6 +1,7 @@
-import type { TeamEvent } from "../team/events.ts";
+import type { Happening, TeamEvent } from "../team/events.ts";
 import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
+import type { Listing } from "./edits/listing.ts";
 
 export interface Scene {
   state: TeamState;
@@ -18,7 +19,14 @@ export interface View {
   touchedBy(event: TeamEvent, scene: Scene): boolean;
   render(scene: Scene): string;
   /** For a view that can be long: the same bytes as `render`, made from the last ones. It may decline. */
-  patch?(before: Buffer, events: readonly TeamEvent[], scene: Scene): Buffer | undefined;
+  patch?(
+    before: Buffer,
+    events: readonly TeamEvent[],
+    scene: Scene,
+    happenings: readonly Happening[],
+  ): Buffer | undefined;
+  /** For a view whose entries may be edited by hand. It is loaded only when one was. */
+  listing?(): Promise<Listing>;
 }
 
 /** For a view that is touched by the events whose types start with any of these. */

@@ -1,3 +1,102 @@
-export type MemoryEvent = never;
+import type { Role } from "../roster/roles.ts";
+import type { Slice } from "../slice.ts";
 
-export const memorySlices = {};
+export type Scope = Role | "global";
+export type Tier = "short" | "long" | "global" | "archive";
+
+export interface Memory {
+  id: string;
+  scope: Scope;
+  tier: Tier;
+  text: string;
+  importance: number;
+  /** How many times it was remembered. Reading never appends, so reading does not count. */
+  uses: number;
+  author: string;
+  at: string;
+  key?: string;
+  tags?: string[];
+  pinned?: boolean;
+  src?: string;
+  rev?: string;
+}
+
+export type MemoryEvent =
+  | { type: "memory.saved"; entry: Memory; was?: Tier }
+  /** From short-term to long-term. */
+  | { type: "memory.demoted"; memory: string; scope: Scope }
+  /** It carries the whole entry, since the archive is folded without looking at the other tiers. */
+  | { type: "memory.archived"; entry: Memory }
+  | { type: "memory.forgotten"; memory: string; scope: Scope; was: Tier }
+  | { type: "handoff.saved"; instance: string; text: string }
+  | { type: "work.logged"; instance: string; text: string };
+
+export const MemorySubject = {
+  handoffs: "Handoffs",
+  workLog: "WorkLog",
+  key: (scope: Scope, key: string): string => `memory:${scope}:${JSON.stringify(key)}`,
+};
+
+/** The entry that an event is about, if it is about one. */
+export function memoryIn(event: { type: string }): Pick<Memory, "id" | "scope"> | undefined {
+  if (!event.type.startsWith("memory.")) return undefined;
+  const about = event as Extract<MemoryEvent, { type: `memory.${string}` }>;
+  return "entry" in about ? about.entry : { id: about.memory, scope: about.scope };
+}
+
+function remove(entries: Memory[] = [], id: string): void {
+  const at = entries.findLastIndex((entry) => entry.id === id);
+  if (at >= 0) entries.splice(at, 1);
+}
+
+/** Every tier but the archive, each scope's entries in the order that they were last saved. */
+const memory: Slice<{ created: number; byScope: Partial<Record<Scope, Memory[]>> }> = {
+  initial: () => ({ created: 0, byScope: {} }),
+  files: (event) => {
+    const about = memoryIn(event);
+    if (!about) return undefined;
+    const key = event.type === "memory.saved" && !event.was ? event.entry.key : undefined;
+    return key === undefined ? [about.id] : [about.id, MemorySubject.key(about.scope, key)];
+  },
+  on: {
+    "memory.saved": (state, { entry, was }) => {
+      const entries = state.byScope[entry.scope] ?? [];
+      if (was) remove(entries, entry.id);
+      else state.created++;
+      entries.push({ ...entry });
+      state.byScope[entry.scope] = entries;
+    },
+    "memory.demoted": ({ byScope }, { memory: id, scope }) => {
+      for (const entry of byScope[scope] ?? []) if (entry.id === id) entry.tier = "long";
+    },
+    "memory.archived": ({ byScope }, { entry }) => remove(byScope[entry.scope], entry.id),
+    "memory.forgotten": ({ byScope }, { memory: id, scope }) => remove(byScope[scope], id),
+  },
+};
+
+/** In the order that entries arrived. It only grows, so it is a slice that only `recall` needs to load. */
+const memoryArchive: Slice<Memory[]> = {
+  initial: () => [],
+  on: {
+    "memory.archived": (entries, { entry }) => entries.push(entry),
+    "memory.saved": (entries, { entry, was }) => was === "archive" && remove(entries, entry.id),
+    "memory.forgotten": (entries, { memory: id, was }) => was === "archive" && remove(entries, id),
+  },
+};
+
+export interface Handoff {
+  text: string;
+  at: string;
+}
+
+/** Each instance's latest resume note. */
+const handoffs: Slice<Record<string, Handoff>> = {
+  initial: () => ({}),
+  files: ({ type }) => {
+    if (type === "work.logged") return [MemorySubject.workLog];
+    return type === "handoff.saved" ? [MemorySubject.handoffs] : undefined;
+  },
+  on: { "handoff.saved": (latest, { instance, text }, { at }) => Object.assign(latest, { [instance]: { text, at } }) },
+};
+
+export const memorySlices = { memory, memoryArchive, handoffs };

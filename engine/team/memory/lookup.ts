@@ -1,0 +1,50 @@
+import type { Happening } from "../events.ts";
+import type { TeamState } from "../state.ts";
+import { type Memory, MemorySubject, memoryIn, type Scope } from "./state.ts";
+
+export const MEMORY_PREFIX = "MEM";
+
+/** Replays one entry's own events, up to a record, in whichever tier it is. A forgotten one is `undefined`. */
+export function replayMemory(state: TeamState, id: string, upTo = Infinity): Memory | undefined {
+  let entry: Memory | undefined;
+  for (const { event, seq } of state.past(id)) {
+    if (seq > upTo) break;
+    if (event.type === "memory.saved" || event.type === "memory.archived") entry = event.entry;
+    else if (event.type === "memory.demoted") entry = entry && { ...entry, tier: "long" };
+    else if (event.type === "memory.forgotten") entry = undefined;
+  }
+  return entry;
+}
+
+export function memoryWithKey(state: TeamState, scope: Scope, key: string): Memory | undefined {
+  const event = state.past(MemorySubject.key(scope, key)).at(-1)?.event;
+  const id = event && memoryIn(event)?.id;
+  return id === undefined ? undefined : replayMemory(state, id);
+}
+
+/** A scope's entries outside the archive, oldest first. */
+export function activeMemory(state: TeamState, scope: Scope): Memory[] {
+  return state.memory.byScope[scope] ?? [];
+}
+
+/** From entries that are oldest first: the first to move down comes first, and pinned ones last. */
+export function leastValuedFirst(entries: readonly Memory[]): Memory[] {
+  return entries.toSorted(
+    (a, b) => Number(a.pinned ?? false) - Number(b.pinned ?? false) || a.importance - b.importance || a.uses - b.uses,
+  );
+}
+
+export interface JournalEntry {
+  at: string;
+  by: string;
+  text: string;
+}
+
+/** One instance's share of some hand-offs or log lines. */
+export function journalOf(happenings: readonly Happening[], instance: string): JournalEntry[] {
+  return happenings.flatMap(({ event, at, by }) =>
+    (event.type === "handoff.saved" || event.type === "work.logged") && event.instance === instance
+      ? { at, by, text: event.text }
+      : [],
+  );
+}

@@ -1,0 +1,85 @@
+import { HAND } from "../../team/edits/state.ts";
+import type { TeamState } from "../../team/state.ts";
+import { type Entry, splitEntries } from "./entries.ts";
+import { readPage } from "./lines.ts";
+import { type Edit, type Fields, isRejection, type Listing, rejected, rejection } from "./listing.ts";
+
+export interface Comparison {
+  state: TeamState;
+  listing: Listing;
+  /** The record that the file was written at, or the head where the file does not say. */
+  seq: number;
+  stamped: boolean;
+}
+
+const textOf = ({ head, below }: Entry): string => [head, ...below].map(({ text }) => text).join("\n");
+
+/** What was done to a list's entries since it was written. `current` is the list as it would be written now. */
+export function entryEdits(comparison: Comparison, typed: readonly Entry[], current: readonly Entry[]): Edit[] {
+  const now = new Map(current.map((entry) => [entry.id, textOf(entry)]));
+  const seen = new Map<string | undefined, Entry>();
+  const edits = typed.flatMap((entry) => {
+    try {
+      if (entry.id && seen.has(entry.id))
+        throw rejection(`${entry.id} is listed twice.`, "For a new entry, leave the id out.");
+      seen.set(entry.id, entry);
+      return now.get(entry.id) === textOf(entry) ? [] : editsTo(comparison, entry);
+    } catch (error) {
+      if (isRejection(error)) return rejected(entry.head, error);
+      throw error;
+    }
+  });
+
+  const { state, listing, seq } = comparison;
+  let number = 1;
+  for (const { id = "", head } of current) {
+    const kept = seen.get(id);
+    if (kept) number = (kept.below.at(-1) ?? kept.head).number + 1;
+    else if (listing.written(state, id, seq)?.listed) {
+      const failure = rejection(`${id} was deleted, which changes nothing.`, `Run \`${listing.removal(id)}\`.`);
+      edits.push(
+        rejected({ number: number === 1 ? (typed[0]?.head.number ?? head.number) : number, text: head.text }, failure),
+      );
+    }
+  }
+  return edits;
+}
+
+function editsTo({ state, listing, seq, stamped }: Comparison, entry: Entry): Edit[] {
+  const { id, head } = entry;
+  const typed = listing.read(entry);
+  const written = id === undefined ? undefined : listing.written(state, id, seq);
+  if (id === undefined || !written) return [{ line: head, decide: listing.add(entry, typed, seq) }];
+  if (!written.listed && stamped)
+    throw rejection(`${id} does not belong in this file.`, "For a new entry, leave the id out.");
+
+  const fieldsAt = (upTo: number): Fields => {
+    const text = listing.written(state, id, upTo)?.text ?? "";
+    const [version] = splitEntries(readPage(text).lines, listing).entries;
+    return version ? listing.read(version) : {};
+  };
+  const base = fieldsAt(seq);
+  const others = state
+    .past(id)
+    .filter((happening) => !stamped || happening.seq > seq)
+    .map((happening) => ({ by: happening.by, fields: fieldsAt(happening.seq) }));
+
+  return Object.entries(typed).flatMap(([name, field]) => {
+    if (!field || field.value === base[name]?.value) return [];
+    const { value, line } = field;
+    const held = others.some(({ fields }) => fields[name]?.value === value);
+    if (held && stamped) return [];
+    if (held) {
+      const message = `The ${name} of ${id} is an earlier one, and without its record comment this may be a stale copy.`;
+      return rejected(line, rejection(message, "Open the file again and repeat the edit."));
+    }
+    const rival = others.findLast(
+      ({ fields }, at) => fields[name]?.value !== (others[at - 1]?.fields ?? base)[name]?.value,
+    );
+    if (stamped && rival && rival.by !== HAND) {
+      const message = `${rival.by} changed the ${name} of ${id} after this copy was written.`;
+      return rejected(line, rejection(message, "Open the file again and repeat the edit."));
+    }
+    return { line, decide: (turn) => listing.change(id, name, value)(turn) };
+  });
+}

@@ -1,0 +1,77 @@
+import { remark } from "remark";
+import { visit } from "unist-util-visit";
+
+export interface Line {
+  /** From 1, in the file as it was saved. */
+  number: number;
+  text: string;
+  /** It is part of a fenced block of code, so it is never an entry. */
+  fenced: boolean;
+}
+
+export interface Page {
+  /** Without the engine's comments. */
+  lines: Line[];
+  /** The records that its entries, and its notes, were written at. */
+  record?: number;
+  notes: number;
+}
+
+export const BULLET = /^\s*(?:[-*+•–]|\d{1,9}[.)])(?:\s+|$)/;
+const RULE = /^\s*([-*_])(?:\s*\1){2,}$/;
+const COMMENT = /^\s*<!--\s*(?:record\s+(\d+)|seal\s+\w*(?:\s+notes\s+(\d+))?)\s*-->/i;
+export const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
+
+export function isBullet({ text, fenced }: Line): boolean {
+  return !fenced && BULLET.test(text) && !RULE.test(text);
+}
+
+/**
+ * Views are cut up by line, not by Markdown's block rules: those would fold a sentence typed under the last task
+ * into its title, and would parse ten thousand entries to find the one that changed.
+ */
+export function readPage(content: string): Page {
+  const page: Page = { lines: [], notes: 0 };
+  let open: { at: number; fence: string } | undefined;
+  for (const [at, typed] of content.split(/\r*\n|\r/).entries()) {
+    const [comment = "", record, notes] = COMMENT.exec(typed) ?? [];
+    if (record) page.record ??= Number(record);
+    if (notes) page.notes = Number(notes);
+    const text = typed.slice(comment.length).trimEnd();
+    page.lines.push({ number: at + 1, text, fenced: false });
+    const fence = FENCE.exec(text)?.[0];
+    if (fence && !open) open = { at, fence };
+    else if (open && fence === text && fence.startsWith(open.fence)) {
+      for (const line of page.lines.slice(open.at)) line.fenced = true;
+      open = undefined;
+    }
+  }
+  return page;
+}
+
+/** Runs of lines with no blank line, or line left out, between them. */
+export function paragraphsOf(lines: readonly Line[]): Line[][] {
+  const paragraphs: Line[][] = [];
+  for (const line of lines.filter(({ text, fenced }) => text !== "" || fenced)) {
+    const last = paragraphs.at(-1);
+    if (last?.at(-1)?.number === line.number - 1) last.push(line);
+    else paragraphs.push([line]);
+  }
+  return paragraphs;
+}
+
+const parser = remark();
+
+/** One line with Markdown's escapes undone. Any other markup, such as code or a link, stays as it was typed. */
+export function unescaped(line: string): string {
+  if (!/[\\&]/.test(line)) return line;
+  // The leading word keeps the line from being read as a heading, a list or indented code.
+  const source = `x ${line}`;
+  let plain = "";
+  let done = 0;
+  visit(parser.parse(source), "text", ({ value, position }) => {
+    plain += source.slice(done, position?.start.offset) + value;
+    done = position?.end.offset ?? done;
+  });
+  return (plain + source.slice(done)).slice(2);
+}

@@ -1,0 +1,69 @@
+import { Failure, refusal } from "../../failure.ts";
+import { StaleCache } from "../../ledger/stale-cache.ts";
+import type { TeamState } from "../../team/state.ts";
+import type { Decide } from "../../team/turn.ts";
+import type { Entry } from "./entries.ts";
+import type { Line } from "./lines.ts";
+
+/** What an entry says. A field that is `undefined` was left out, which changes nothing. */
+export type Fields = Record<string, { value: string; line: Line } | undefined>;
+
+/** What one kind of list in a view means. Anything here may throw a `Failure`, which rejects that one edit. */
+export interface Listing {
+  /** What its ids start with. */
+  prefix: string;
+  /** Each way to type a field's name, in lower case, and the field that it means. */
+  names: Record<string, string>;
+  /** An entry's text as of a record, and whether it was in this view then. */
+  written(state: TeamState, id: string, upTo: number): { text: string; listed: boolean } | undefined;
+  read(entry: Entry): Fields;
+  /** `stamp` is the same whenever the same copy of the file is saved. */
+  add(entry: Entry, fields: Fields, stamp: number): Decide;
+  change(id: string, field: string, value: string): Decide;
+  /** The command that does what deleting an entry does not. */
+  removal(id: string): string;
+}
+
+/** An edit that was found: what to record for it. A `Failure` from `decide` rejects it. */
+export interface Edit {
+  line: Pick<Line, "number" | "text">;
+  decide: Decide;
+}
+
+export function rejection(message: string, hint: string): Failure {
+  return refusal("edit-rejected", message, hint);
+}
+
+/** Only a rule's no rejects an edit. Any other trouble stops the command, and leaves the file as it is. */
+export function isRejection(error: unknown): error is Failure {
+  return error instanceof Failure && !(error instanceof StaleCache);
+}
+
+export function rejected(line: Edit["line"], failure: Failure): Edit {
+  return {
+    line,
+    decide: () => {
+      throw failure;
+    },
+  };
+}
+
+export function asTitle(text: string, what = "title"): string {
+  if ([...asText(text, what)].length <= 1000) return text;
+  throw rejection(`The ${what} is over the limit of 1,000 characters.`, "Shorten it.");
+}
+
+export function asText(text: string, what = "text"): string {
+  if (text === "") throw rejection(`The ${what} is empty.`, "Type one.");
+  if (Buffer.byteLength(text) > 1024 * 1024) throw rejection(`The ${what} is over the limit of 1 MiB.`, "Shorten it.");
+  return text;
+}
+
+export function asList(text: string, what: string): string[] {
+  const items = text
+    .split(/[,;]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+  if (items.length <= 1000) return items.map((item) => asTitle(item, "item"));
+  throw rejection(`That is over the limit of 1,000 ${what}.`, "Leave some out.");
+}

@@ -1,0 +1,55 @@
+import { BULLET, isBullet, type Line } from "./lines.ts";
+import { type Edit, rejected, rejection } from "./listing.ts";
+
+/** What is left of a line once the ways in which editors and formatters differ are taken out. */
+export function gist({ text }: Pick<Line, "text">): string {
+  return text
+    .replace(BULLET, "-")
+    .replace(/[\s\\]+/g, "")
+    .replace(/-{2,}/g, "-")
+    .toLowerCase();
+}
+
+function readOnly(line: Edit["line"], what: string): Edit {
+  const hint = "Use the command for it; `teamwork --help` lists them.";
+  return rejected(line, rejection(`${what}, and only a paragraph of your own may be added to this file.`, hint));
+}
+
+/** Sorts the lines of a view that has nothing to edit into added prose, and edits to reject. */
+export function readOnlyEdits(typed: readonly Line[], current: readonly Line[]): { prose: Line[]; edits: Edit[] } {
+  const own = current.filter(({ text }) => text !== "");
+  const places = new Map<string, number[]>();
+  for (let at = own.length - 1; at >= 0; at--) {
+    const key = gist(own[at] as Line);
+    const known = places.get(key);
+    if (known) known.push(at);
+    else places.set(key, [at]);
+  }
+
+  const prose: Line[] = [];
+  const edits: Edit[] = [];
+  let next = 0;
+  let strange: Line[] = [];
+  // Between two lines that the engine wrote, as many strange lines as there are missing ones have replaced them.
+  const reach = (at: number, number: number): void => {
+    const missing = own.slice(next, at);
+    for (const [index, line] of strange.entries()) {
+      if (index < missing.length) edits.push(readOnly(line, "This line was changed"));
+      else if (isBullet(line) || (!line.fenced && /^\s*\|/.test(line.text)))
+        edits.push(readOnly(line, "This row was added"));
+      else prose.push(line);
+    }
+    for (const { text } of missing.slice(strange.length))
+      edits.push(readOnly({ number, text }, "This line was deleted"));
+    [next, strange] = [at + 1, []];
+  };
+  for (const line of typed.filter(({ text, fenced }) => text !== "" || fenced)) {
+    const candidates = (!line.fenced && places.get(gist(line))) || [];
+    while ((candidates.at(-1) ?? next) < next) candidates.pop();
+    const at = candidates.pop();
+    if (at === undefined) strange.push(line);
+    else reach(at, line.number);
+  }
+  reach(own.length, typed.at(-1)?.number ?? 1);
+  return { prose, edits };
+}
