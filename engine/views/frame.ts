@@ -22,7 +22,7 @@ export function frame(body: Buffer, notes: readonly Note[]): Buffer[] {
 }
 
 function partsOf(file: Buffer): { above: Buffer; seal: string; below: Buffer } | undefined {
-  const start = file.indexOf(SEAL);
+  const start = file.lastIndexOf(SEAL);
   if (start < 0) return undefined;
   const end = file.indexOf("\n", start + 1) + 1;
   return { above: file.subarray(0, start), seal: file.toString("utf8", start, end), below: file.subarray(end) };

@@ -6,7 +6,7 @@ import { entryEdits } from "./compare.ts";
 import { splitEntries } from "./entries.ts";
 import { FENCE, type Line, type Page, paragraphsOf, readPage } from "./lines.ts";
 import { asText, type Edit, rejected, rejection } from "./listing.ts";
-import { gist, readOnlyEdits } from "./read-only.ts";
+import { gist, insertedProse, readOnlyEdits } from "./read-only.ts";
 
 const LIKE_ENTRY = /^\s*[-*+]?(?:T-\d+\s*\[|\[(?:todo|p\d| )\])|^[-*+](?:T|MEM)-\d/i;
 
@@ -17,7 +17,8 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
     return [rejected({ number: 1, text: "" }, failure)];
   }
   const { state } = scene;
-  const page = readPage(new TextDecoder().decode(file));
+  const content = new TextDecoder().decode(file);
+  const page = readPage(content);
   const current = readPage(view.render(scene)).lines;
   const { lines, removed } = withoutNotes(page, state.viewNotes[view.path] ?? []);
   const noting = (prose: readonly Line[]): Edit[] => [
@@ -32,6 +33,8 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
 
   const listing = await view.listing?.();
   if (!listing) {
+    const inserted = insertedProse(content, lines, current);
+    if (inserted) return noting(inserted);
     const { prose, edits } = readOnlyEdits(lines, current);
     return [...edits, ...noting(prose)];
   }

@@ -1,4 +1,5 @@
-import { BULLET, isBullet, type Line } from "./lines.ts";
+import { isUnedited } from "../frame.ts";
+import { BULLET, isBullet, type Line, paragraphsOf } from "./lines.ts";
 import { type Edit, rejected, rejection } from "./listing.ts";
 
 /** What is left of a line once the ways in which editors and formatters differ are taken out. */
@@ -8,6 +9,33 @@ export function gist({ text }: Pick<Line, "text">): string {
     .replace(/[\s\\]+/g, "")
     .replace(/-{2,}/g, "-")
     .toLowerCase();
+}
+
+function isRow(line: Line): boolean {
+  return isBullet(line) || (!line.fenced && /^\s*\|/.test(line.text));
+}
+
+const MOST_TRIED = 6;
+
+/**
+ * The prose that was typed at one place in the file, if the seal proves that nothing else was done. The copy may
+ * then be as stale as it likes, where comparing it with the present view would report its old rows as edits.
+ */
+export function insertedProse(content: string, typed: readonly Line[], current: readonly Line[]): Line[] | undefined {
+  const own = new Set(current.map(gist));
+  const strange = typed.filter((line) => line.fenced || (!own.has(gist(line)) && !isRow(line)));
+  const paragraphs = paragraphsOf(strange).slice(-MOST_TRIED);
+  const all = content.split(/\r?\n/);
+  for (let first = 0; first < paragraphs.length; first++) {
+    for (let last = first; last < paragraphs.length; last++) {
+      const prose = paragraphs.slice(first, last + 1).flat();
+      const [start, end] = [(prose[0]?.number ?? 0) - 1, prose.at(-1)?.number ?? 0];
+      if (all.slice(start, end).filter((text) => text.trim()).length > prose.length) break;
+      const [above, below] = [all.slice(0, start).join("\n").trimEnd(), all.slice(end).join("\n").trimStart()];
+      if (["\n", "\n\n"].some((gap) => isUnedited(Buffer.from(above + gap + below)))) return prose;
+    }
+  }
+  return undefined;
 }
 
 function readOnly(line: Edit["line"], what: string): Edit {
@@ -35,8 +63,7 @@ export function readOnlyEdits(typed: readonly Line[], current: readonly Line[]):
     const missing = own.slice(next, at);
     for (const [index, line] of strange.entries()) {
       if (index < missing.length) edits.push(readOnly(line, "This line was changed"));
-      else if (isBullet(line) || (!line.fenced && /^\s*\|/.test(line.text)))
-        edits.push(readOnly(line, "This row was added"));
+      else if (isRow(line)) edits.push(readOnly(line, "This row was added"));
       else prose.push(line);
     }
     for (const { text } of missing.slice(strange.length))

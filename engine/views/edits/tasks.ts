@@ -103,7 +103,12 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
       };
       // An editor that saves the same copy again must not add the task again.
       const key = `typed:${stamp}:${short(sha256(JSON.stringify(draft)))}`;
-      return (turn) => decideAdd(turn, [{ ...draft, key }]).events;
+      return (turn) => {
+        const { events } = decideAdd(turn, [{ ...draft, key }]);
+        const twin = Object.values(turn.state.tasks).find((task) => task.title === draft.title && task.role === role);
+        if (events.length === 0 || !twin) return events;
+        throw rejection(`${twin.id} has this title already.`, "Open the file again and edit that task.");
+      };
     },
     change: (id, field, value) => (turn) => decideChange(turn, id, changeOf(id, field, value)),
     removal: (id) => `teamwork task set ${id} --status dropped --reason "<why>"`,
