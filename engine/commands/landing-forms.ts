@@ -32,5 +32,6 @@ export async function landIfApproved(
 
 export function deliveredText({ task, runs, notes }: Delivered): string {
   const done = task.mergeCommit ? `${task.id} landed as ${short(task.mergeCommit)}.` : `${task.id} is done.`;
-  return lines(runs.map(runLine), task.status === "done" ? done : briefText({ task }), notes);
+  const approved = task.status === "review" && task.approved && `${task.id} is approved, and has not landed.`;
+  return lines(runs.map(runLine), approved, task.status === "done" ? done : briefText({ task }), notes);
 }

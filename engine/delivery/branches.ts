@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { preparationOf } from "../evidence/setup.ts";
-import { refusal } from "../failure.ts";
+import { errorMessage, refusal } from "../failure.ts";
+import { PATIENT_MS, withLock } from "../files/lock.ts";
 import { statusOf } from "../git/changes.ts";
 import { git, tryGit } from "../git/git.ts";
 import { branchTip, currentBranch } from "../git/revisions.ts";
@@ -72,8 +73,17 @@ async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?:
   return { free: (await tryGit(path, ["switch", "--quiet", "--detach"])).ok, kept: path };
 }
 
-/** Removes the branch and worktree of a landed task, unless they hold anything that did not land. */
-export async function retireBranch(team: Team, task: string, landed: string): Promise<string | undefined> {
+/**
+ * Removes the branch and worktree of a landed task, unless they hold anything that did not land; says what was kept.
+ * The task has landed either way, so trouble here is only reported. The lander and a settling writer may both come.
+ */
+export function retireBranch(team: Team, task: string, landed: string): Promise<string | undefined> {
+  return withLock([team.paths.lock(`Retire${task}`)], PATIENT_MS, () => removeLanded(team, task, landed)).catch(
+    (error) => `Its branch is kept: ${errorMessage(error)} Run \`teamwork branch archive ${task}\`.`,
+  );
+}
+
+async function removeLanded(team: Team, task: string, landed: string): Promise<string | undefined> {
   const { root } = team.project;
   const branch = branchOf(team, task);
   const tip = await branchTip(root, branch);

@@ -31,6 +31,8 @@ interface Work {
   submission: Omit<Submission, "note" | "runs">;
   strayPaths: string[];
   revision?: Revision;
+  /** The base has commits that the branch lacks. */
+  behind?: boolean;
 }
 
 /** Runs the task's checks on its committed work and, if all pass, pins that commit and submits it. */
@@ -48,10 +50,11 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
   try {
     runs = await runChecks(session, task, work, request);
     if (failedRuns(runs).length > 0) {
+      const sync = ` If the fault is not in this work, \`teamwork branch sync ${id} --by ${task.owner}\` may bring its fix.`;
       throw runFailure(
         "selfcheck-failed",
         `${id} failed its self-check, and is back in doing.`,
-        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.`,
+        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.${work.behind ? sync : ""}`,
         runs,
       );
     }
@@ -95,6 +98,7 @@ async function workOf(
       return {
         place: { path, ...revision },
         revision,
+        behind: from !== base.commit,
         submission: { ...revision, from },
         strayPaths: strayPaths(task, changed),
       };

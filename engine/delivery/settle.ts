@@ -15,7 +15,6 @@ export async function settleLandings(team: Team): Promise<void> {
     );
     if (!found) continue;
     const recorded = await commit(team, { by: ENGINE }, (turn) => decideLanded(turn, id, found.commit));
-    // A branch that cannot be removed now is left for `loop` to name; it must not fail an unrelated command.
-    if (recorded.length > 0) await retireBranch(team, id, submission.commit).catch(() => {});
+    if (recorded.length > 0) await retireBranch(team, id, submission.commit);
   }
 }

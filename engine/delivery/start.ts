@@ -43,7 +43,7 @@ export async function startBranch(session: Session, id: string, lane: string, he
   if (!(await branchTip(root, branch))) {
     // A branch that was deleted under a submission comes back at the pinned commit.
     fork = task.submission?.commit === undefined ? await upstreamOf(session, task, base) : undefined;
-    await git(root, ["update-ref", `refs/heads/${branch}`, fork ?? task.submission?.commit ?? "", ""]);
+    await createBranch(root, branch, fork ?? task.submission?.commit ?? "");
   }
   const existing = checkoutsOf(team.project).find((each) => each.branch === branch || each.busyWith === branch)?.path;
   const worktree =
@@ -59,6 +59,17 @@ export async function startBranch(session: Session, id: string, lane: string, he
       : [{ type: "task.branched", task: id, branch, worktree, fork }];
   });
   await requireSetUp(session, id, worktree);
+}
+
+async function createBranch(root: string, branch: string, commit: string): Promise<void> {
+  try {
+    await git(root, ["update-ref", `refs/heads/${branch}`, commit, ""]);
+  } catch (error) {
+    const [prefix = ""] = branch.split("/");
+    if (!(await branchTip(root, prefix))) throw error;
+    const hint = `Rename yours with \`git branch -m ${prefix} ${prefix}-work\`, then run this again.`;
+    throw refusal("branch-in-the-way", `git cannot keep ${branch} beside your branch ${prefix}.`, hint);
+  }
 }
 
 export async function requireSetUp(session: Session, id: string, worktree: string): Promise<void> {

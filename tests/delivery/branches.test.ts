@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { team } from "../support/project.ts";
@@ -131,4 +131,21 @@ test("a task that the CEO exempts lands at its self-check, even from inside the 
     "done",
   );
   expect(existsSync(task.worktree)).toBe(false);
+});
+
+test("branch start names a branch that is in its way, and brings back a deleted worktree", async () => {
+  const project = await team();
+  await project.ok("task", "add", "developer", "Work");
+  const start = ["branch", "start", "--agent", "developer-1", "--task", "T-0001"];
+  project.git("branch", "teamwork");
+  project.git(.../`git (.*)`/.exec((await project.refused(...start)).hint)[1].split(" "));
+  const { task } = await project.ok(...start);
+  project.commit({ "a.txt": "a\n" }, { cwd: task.worktree });
+  rmSync(task.worktree, { recursive: true });
+  expect((await project.selfcheck(task, { exit: 1 })).error.code).toBe("no-worktree");
+  await project.ok(...start);
+  project.commit({ "fix.txt": "" });
+  expect((await project.selfcheck(task, { test: "cat a.txt fix.txt", exit: 1 })).error.hint).toContain("branch sync");
+  await project.ok("branch", "sync", task.id, "--by", task.owner);
+  await project.selfcheck(task, { test: "cat a.txt fix.txt" });
 });

@@ -151,3 +151,22 @@ test("a commit made on the base during the gates is kept, and a rebased base kee
   project.git(...reason.fix.split(" ").slice(1));
   expect(await missing()).toEqual([]);
 });
+
+test("landings at the same instant, amid other writers, each give one commit and one record", async () => {
+  const project = await team();
+  project.configure({ LaneWip: 4 });
+  const tasks = await Promise.all(["a", "b", "c", "d"].map((name) => project.submit({ [name]: "" })));
+  for (const task of tasks) await project.pass(task, { flags: ["--no-merge"] });
+  let landing = true;
+  const writer = async () => {
+    while (landing) await project.ok("task", "add", "tester", "More");
+  };
+  const landings = Promise.all([...tasks, tasks[0]].map((task) => merge(project, task))).finally(() => {
+    landing = false;
+  });
+  const [results] = await Promise.all([landings, writer(), writer()]);
+  expect(results.flatMap(({ notes }) => notes)).toEqual([]);
+  expect([project.git("rev-list", "--count", "main"), project.git("branch")]).toEqual(["5", "* main"]);
+  expect(project.events("task.closed")).toHaveLength(4);
+  expect(project.git("status", "--porcelain")).toBe("");
+});
