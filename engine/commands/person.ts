@@ -116,9 +116,10 @@ const answer = bareCommand({
     text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
   }),
   async runBare(input, caller): Promise<Pick<Answered, "answer">> {
-    const inPerson = !caller.env.TEAMWORK_AGENT && (caller.by ?? USER).toLowerCase() === USER;
+    const by = caller.by?.toLowerCase() === USER ? undefined : caller.by;
+    const inPerson = !caller.env.TEAMWORK_AGENT && by === undefined;
     const { id, text } = input;
-    const answered = await withSession(answer, input, caller, (session) =>
+    const answered = await withSession(answer, input, { ...caller, by }, (session) =>
       inPerson ? answerInPerson(session, id, text) : session.decide((turn) => decideAnswer(turn, id, text)),
     );
     return { answer: answered.answer };

@@ -51,13 +51,18 @@ function isDue({ dueAt }: { dueAt?: string }, now: number): boolean {
 /** Without a `limit`, a page that is short in both messages and text; 0 gives all. No message is ever cut. */
 export function unreadOf(state: TeamState, instance: string, now: number, limit?: number): Unread {
   const { unread = [], delayed = [] } = state.messages.inboxes[instance] ?? {};
-  const due = delayed.filter((each) => isDue(each, now)).map(({ message }) => message);
+  const due = delayed.filter((each) => isDue(each, now));
   const later = delayed.filter((each) => !isDue(each, now)).map(({ dueAt }) => dueAt);
-  const numbers = due.length === 0 ? unread : Uint32Array.from([...unread, ...due]).sort();
+  const numbers =
+    due.length === 0 ? unread : Uint32Array.from([...unread, ...due.map(({ message }) => message)]).sort();
+  // Messages that share a number can fall due, and so be read, at different times.
+  const arrived = new Set(due.map(({ message, dueAt }) => `${message} ${dueAt}`));
+  const isUnread = ({ number, dueAt }: Message): boolean =>
+    dueAt === undefined ? due.length === 0 || unread.includes(number) : arrived.has(`${number} ${dueAt}`);
   const messages: Message[] = [];
   let chars = 0;
   for (const group of messagesNumbered(state, instance, numbers)) {
-    for (const message of group.filter((each) => isDue(each, now))) {
+    for (const message of group.filter(isUnread)) {
       messages.push(message);
       chars += message.text.length;
     }

@@ -93,6 +93,12 @@ class Draft implements Plan {
 
   fallShort(role: Role, waiting: number, capped: string | undefined): void {
     if (waiting === 0) return;
+    const ready = count(waiting, `ready ${role} task`);
+    if (this.lanes(role).length === 0 && instancesOf(this.turn.state.roster, role).length > 0) {
+      const message = `${ready} not dispatched: a red line stops every ${role}.`;
+      this.shortfall.push({ role, waiting, message, fix: "teamwork redline list" });
+      return;
+    }
     const provider = capped && providerOf(this.turn, capped);
     const cause = provider
       ? `the provider ${provider} is at its cap of ${capOf(this.turn, provider)}`
@@ -100,7 +106,7 @@ class Draft implements Plan {
     const grow = instancesOf(this.turn.state.roster, role).includes(role)
       ? "teamwork board"
       : `teamwork roster add ${role}`;
-    const message = `${count(waiting, `ready ${role} task`)} not dispatched: ${cause}.`;
+    const message = `${ready} not dispatched: ${cause}.`;
     this.shortfall.push({ role, waiting, message, fix: provider ? "teamwork slot list" : grow });
   }
 }
