@@ -36,6 +36,7 @@ export function holdupOf(state: TeamState, task: Task): Holdup | undefined {
   const dispute = deadlockOf(state, task);
   if (dispute)
     return { code: "task-disputed", why: `waits for a ruling on ${dispute.id}`, ...movesOn(state, dispute)[0] };
+  if (Object.keys(state.redlines).length === 0) return undefined;
   const line = redLineAbout(state, id) ?? redLineOn(state, laneStep(state, task).lane);
   return line && { code: "task-stopped", why: `is stopped at the red line ${line.id}`, ...redLineStep(state, line) };
 }
@@ -62,9 +63,10 @@ export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, s
       others.push(task);
     }
   }
+  const holders = new Map(inProgress.map(({ id, owner }) => [id, owner]));
   // A map's iterator also visits what is added meanwhile, so this follows chains of any length.
   for (const [id, command] of waiting) {
-    const holder = inProgress.find((task) => task.id === id)?.owner;
+    const holder = holders.get(id);
     const stuck = [...(behind.get(id) ?? []), ...(holder ? crowdedOut(turn, backlog, holder, waiting) : [])];
     for (const task of stuck) if (!waiting.has(task.id)) waiting.set(task.id, command);
   }
@@ -84,7 +86,8 @@ function crowdedOut({ state, settings }: Turn, backlog: Backlog, lane: string, w
 function tasksAhead({ byId }: Backlog, inProgress: Task[], task: Task): string[] {
   if (task.approval) return task.deps.filter((dep) => depUntil(dep) !== "started").map(depId);
   if (task.status !== "todo") return [];
-  const unmet = task.deps.filter((dep) => unmetDep(byId, { ...task, deps: [dep] })).map(depId);
+  // A bare id is unmet for as long as its task is open, which spares most dependencies the full test.
+  const unmet = task.deps.filter((dep) => byId[dep] || unmetDep(byId, { ...task, deps: [dep] })).map(depId);
   const rival = collision(byId, task, inProgress);
   return rival ? [...unmet, rival.id] : unmet;
 }
