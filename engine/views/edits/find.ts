@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import type { Note } from "../../team/edits/state.ts";
-import { printable } from "../../text.ts";
 import type { Scene, View } from "../view.ts";
 import { entryEdits } from "./compare.ts";
 import { splitEntries } from "./entries.ts";
@@ -68,6 +67,6 @@ function withoutNotes(page: Page, notes: readonly Note[]): { lines: Line[]; remo
 function noteEdit(view: string, paragraph: readonly Line[]): Edit {
   const unclosed = paragraph.find(({ text, fenced }) => !fenced && FENCE.test(text));
   if (unclosed) return rejected(unclosed, rejection("This block of code is never closed.", "End it with a fence."));
-  const text = printable(paragraph.map((line) => line.text).join("\n"));
+  const text = paragraph.map((line) => line.text).join("\n");
   return { line: paragraph[0] as Line, decide: () => [{ type: "note.added", view, text: asText(text) }] };
 }

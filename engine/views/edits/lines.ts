@@ -1,5 +1,6 @@
 import { remark } from "remark";
 import { visit } from "unist-util-visit";
+import { printable } from "../../text.ts";
 
 export interface Line {
   /** From 1, in the file as it was saved. */
@@ -33,7 +34,9 @@ export function isBullet({ text, fenced }: Line): boolean {
 export function readPage(content: string): Page {
   const page: Page = { lines: [], notes: 0 };
   let open: { at: number; fence: string } | undefined;
-  for (const [at, typed] of content.split(/\r*\n|\r/).entries()) {
+  for (const [at, saved] of content.split(/\r?\n|\r/).entries()) {
+    // Pasted text brings colour codes and no-break spaces that nobody meant.
+    const typed = printable(saved).replaceAll("\u00a0", " ");
     const [comment = "", record, notes] = COMMENT.exec(typed) ?? [];
     if (record) page.record ??= Number(record);
     if (notes) page.notes = Number(notes);
