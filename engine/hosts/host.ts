@@ -12,7 +12,7 @@ export interface LaneSpec {
   binFolder: string;
   /** This lane's own folder for policy files, outside every checkout and every `writable` folder. */
   scratch: string;
-  /** Folders outside `cwd` that the lane's `teamwork` commands write. Git's own are added from `gitDir`. */
+  /** Folders outside `cwd` that its `teamwork` commands write; made if missing. Git's are added from `gitDir`. */
   writable: string[];
   /** Git's common directory. */
   gitDir: string;
@@ -59,9 +59,12 @@ export interface Trouble {
   retryAt?: number;
 }
 
+/** `saying` is a piece of a reply that is still arriving. */
+export type Shown = "said" | "saying" | "ran" | "printed" | "noted";
+
 /** What hosts report, in one vocabulary. */
 export type HostEvent =
-  | { type: "said" | "ran" | "printed" | "noted"; text: string }
+  | { type: Shown; text: string }
   | { type: "model"; model: string }
   /** One request's usage. A host that repeats itself names the `request`, which then counts once. */
   | ({ type: "used"; request?: string } & Usage)

@@ -44,6 +44,7 @@ class LaneRun {
   /** The first reason to end the lane is the one reported. */
   private verdict?: Verdict;
   private lastWords = "";
+  private reply = "";
 
   constructor(host: Host, spec: LaneSpec) {
     this.host = host;
@@ -67,6 +68,7 @@ class LaneRun {
     this.end(verdict);
     await this.keeper.ended;
     const ms = Date.now() - started;
+    for (const entry of this.takeReply()) this.log.write(entry);
     const message = verdict.message && oneLine(await maskText(printable(clip(verdict.message, MOST_WORDS))), 500);
     await this.log.write(`== ${verdict.ending} after ${(ms / 1000).toFixed(1)} s${message ? `: ${message}` : ""}`);
     return { ...verdict, message, ms, ...progress.usage, model: progress.model ?? spec.model };
@@ -131,7 +133,15 @@ class LaneRun {
     if (event.type === "used" && spec.maxUsd !== undefined && (progress.usage.usd ?? 0) > spec.maxUsd) {
       this.end({ ending: "failed", message: `It went over its budget of $${spec.maxUsd}.` });
     }
+    if (event.type === "saying" && this.reply.length < MOST_LINE) this.reply += event.text;
     const entry = describe(event);
+    return entry ? [...this.takeReply(), entry] : [];
+  }
+
+  /** A reply is logged whole, since a secret could span its pieces. */
+  private takeReply(): string[] {
+    const entry = describe({ type: "said", text: this.reply });
+    this.reply = "";
     return entry ? [entry] : [];
   }
 }

@@ -17,7 +17,7 @@ const REST_OF_KEY = /^[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|(?=^.*[^\
 export function clip(text: string, most: number): string {
   if (text.length <= most) return text.trimEnd();
   const start = text.slice(0, most);
-  const kept = start.slice(0, Math.max(0, start.search(/\s\S*$/)));
+  const kept = start.slice(0, Math.max(0, start.lastIndexOf(" "), start.lastIndexOf("\n")));
   return `${kept} [${text.length - kept.length} characters left out]`;
 }
 

@@ -4,6 +4,8 @@ export type Verdict = Pick<LaneReport, "ending" | "message" | "retryAt">;
 
 /** A host rides out a brief rate limit by itself. One that lasts is the supervisor's to wait for. */
 const MOST_LIMITED_RETRIES = 3;
+/** The first refusal may be of a token that has expired, which the host then renews. */
+const MOST_LOGIN_RETRIES = 2;
 const LONGEST_WAIT_MS = 30_000;
 
 const STATUS = /(?:^|\b(?:status|code|HTTP)\W{0,4})([45]\d\d)\b/i;
@@ -29,8 +31,8 @@ export class Progress {
   hopeless?: Verdict;
   private last?: Verdict;
   private lastRequest?: string;
-  private limitedRetries = 0;
-  private retryAt?: number;
+  /** The trouble that the host is retrying, and how often in a row it has met it. */
+  private retrying?: { verdict: Verdict; times: number };
 
   add(event: HostEvent, now: number): void {
     switch (event.type) {
@@ -38,9 +40,9 @@ export class Progress {
         this.model = event.model;
         break;
       case "said":
+      case "saying":
       case "ran":
-        this.limitedRetries = 0;
-        this.retryAt = undefined;
+        this.retrying = undefined;
         break;
       case "used":
         if (event.request !== undefined && event.request === this.lastRequest) break;
@@ -55,7 +57,7 @@ export class Progress {
         this.retry(verdictOn(event), now);
         break;
       case "failed":
-        this.last = verdictOn({ ...event, retryAt: event.retryAt ?? this.retryAt });
+        this.last = verdictOn(event);
         break;
       case "finished":
         this.last = { ending: "finished" };
@@ -65,8 +67,15 @@ export class Progress {
 
   /** For a host that ended by itself. `words` are the last that it wrote outside its events. */
   conclude(exit: string | undefined, words: string): Verdict {
-    if (this.last && (this.last.ending !== "finished" || exit === undefined)) return this.last;
-    return verdictOn({ message: words || `The host ended with ${exit ?? "no result"}.` });
+    const { last, retrying } = this;
+    if (last?.ending === "finished" && exit === undefined) return last;
+    const verdict =
+      last && last.ending !== "finished"
+        ? last
+        : verdictOn({ message: words || `The host ended with ${exit ?? "no result"}.` });
+    // A last error can be vaguer than the retries that led to it.
+    const explained = retrying && ["failed", retrying.verdict.ending].includes(verdict.ending);
+    return explained ? { ...retrying.verdict, message: verdict.message } : verdict;
   }
 
   private count(usage: Usage, merge: (seen?: number, more?: number) => number | undefined): void {
@@ -77,10 +86,10 @@ export class Progress {
   }
 
   private retry(verdict: Verdict, now: number): void {
-    if (verdict.ending === "login-failed") this.hopeless ??= verdict;
-    if (verdict.ending !== "rate-limited") return;
-    this.retryAt = verdict.retryAt;
-    const lasts = ++this.limitedRetries >= MOST_LIMITED_RETRIES || (verdict.retryAt ?? 0) > now + LONGEST_WAIT_MS;
-    if (lasts) this.hopeless ??= verdict;
+    const { ending, retryAt = now } = verdict;
+    const times = this.retrying?.verdict.ending === ending ? this.retrying.times + 1 : 1;
+    this.retrying = { verdict, times };
+    const limited = ending === "rate-limited" && (times >= MOST_LIMITED_RETRIES || retryAt > now + LONGEST_WAIT_MS);
+    if (limited || (ending === "login-failed" && times >= MOST_LOGIN_RETRIES)) this.hopeless ??= verdict;
   }
 }

@@ -3,7 +3,7 @@ import { gitDirOf } from "../project/locate.ts";
 import type { LaneSpec } from "./host.ts";
 
 const READING = ["status", "diff", "log", "show", "grep", "ls-files", "blame", "rev-parse"];
-const EDITING = ["add", "commit", "rm", "mv", "restore", "rebase --continue", "rebase --abort", "merge --abort"];
+const EDITING = ["add", "commit", "rm", "mv", "restore", "merge --abort"];
 
 /** One command of a list or a pipeline. Separators inside quotes, and the `&` of `2>&1`, do not end it. */
 const SIMPLE_COMMAND = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|[^;&|\n"'\\])+/gs;
@@ -15,9 +15,15 @@ export function allowedCommands({ mayEdit, commands }: LaneSpec): string[] {
   return [...new Set(["teamwork", ...git, ...own.filter((part) => part !== "")])];
 }
 
-/** What a lane writes in git's directory. Its hooks, its config and the main checkout's index are not among them. */
-export function gitFolders({ cwd, gitDir }: LaneSpec): string[] {
+/**
+ * What a lane writes in git's directory: `worktrees` for clean checkouts, and of the refs only the tasks' branches.
+ * The base, the hooks, the config and the main checkout's index are not among them.
+ */
+export function gitFolders({ cwd, gitDir, mayEdit }: Pick<LaneSpec, "cwd" | "gitDir" | "mayEdit">): string[] {
+  const inGit = (...names: string[]): string[] => names.map((name) => join(gitDir, name));
+  const shared = inGit("objects", "worktrees");
   const own = gitDirOf(cwd);
-  const shared = ["objects", "refs", "logs", "worktrees"].map((name) => join(gitDir, name));
-  return own === undefined || own === gitDir ? shared : [...shared, own];
+  if (!mayEdit || own === undefined || own === gitDir) return shared;
+  // Codex protects a worktree's own folder unless that very folder is named.
+  return [...shared, ...inGit("refs/heads/teamwork", "logs/refs/heads/teamwork"), own];
 }

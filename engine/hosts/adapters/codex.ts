@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Adapter, HostEvent } from "../host.ts";
 import { gitFolders } from "../rights.ts";
@@ -7,6 +8,8 @@ const PROFILE = "teamwork";
 
 /** A permission profile, unlike `workspace-write`, can leave the working folder read-only. */
 function profile(writable: string[], readOnly: string[], network: boolean): string[] {
+  // A folder can be opened to the sandbox only if it is there.
+  for (const folder of writable) mkdirSync(folder, { recursive: true });
   const access = new Map([
     [":root", "read"],
     ...[":tmpdir", ":slash_tmp", ...writable].map((path) => [path, "write"] as const),
@@ -14,7 +17,10 @@ function profile(writable: string[], readOnly: string[], network: boolean): stri
   ]);
   // A JSON string is also a TOML string.
   const entries = [...access].map(([path, right]) => `${JSON.stringify(path)}="${right}"`);
-  return ["-c", `permissions.${PROFILE}={filesystem={${entries.join(",")}},network={enabled=${network}}}`];
+  const rules = `{filesystem={${entries.join(",")}},network={enabled=true,domains={},allow_local_binding=true}}`;
+  // Switching the network off also forbids the socket calls behind Node's pipes, and so breaks `node --test`.
+  // Behind a proxy that allows no domain, a command has those, a loopback of its own, and no way out.
+  return ["-c", `permissions.${PROFILE}=${rules}`, network ? "--disable" : "--enable", "network_proxy"];
 }
 
 function readItem(item: unknown): HostEvent[] {
@@ -43,8 +49,9 @@ export const codex: Adapter = {
       args: [
         ...["exec", "--json", "--ephemeral", `--cd=${spec.cwd}`],
         ...[...profile(writable, readOnly, false), "-c", `default_permissions="${PROFILE}"`],
+        ...["-c", "approval_policy=never", "-c", "web_search=disabled"],
         // A login shell would reset the PATH, and lose `teamwork`.
-        ...["-c", "approval_policy=never", "-c", "allow_login_shell=false"],
+        ...["-c", "allow_login_shell=false"],
         ...(spec.model ? [`--model=${spec.model}`] : []),
         "-",
       ],

@@ -1,4 +1,4 @@
-import type { HostEvent } from "../host.ts";
+import type { HostEvent, Shown } from "../host.ts";
 
 /** Hosts add and change fields between versions, so a field that is missing or of another type reads as absent. */
 export function field(json: unknown, path: string): unknown {
@@ -30,7 +30,7 @@ export function contentAt(json: unknown, path: string): string {
   );
 }
 
-export function shown(type: "said" | "ran" | "printed" | "noted", text: string | undefined): HostEvent[] {
+export function shown(type: Shown, text: string | undefined): HostEvent[] {
   return text ? [{ type, text }] : [];
 }
 

@@ -43,7 +43,7 @@ export const gemini: Adapter = {
       case "init":
         return modelAt(json, "model");
       case "message":
-        return field(json, "role") === "assistant" ? shown("said", textAt(json, "content")) : [];
+        return field(json, "role") === "assistant" ? shown("saying", textAt(json, "content")) : [];
       case "tool_use":
         return toolCall(textAt(json, "tool_name"), field(json, "parameters"));
       case "tool_result":
@@ -57,6 +57,7 @@ export const gemini: Adapter = {
     }
   },
 
-  // Its events say nothing while it retries.
-  readDiagnostic: (line) => (/^Attempt \d+ failed/.test(line) ? [{ type: "retrying", message: line }] : []),
+  // Its events say nothing while it retries, and leave the status out of an error.
+  readDiagnostic: (line) =>
+    /^(Attempt \d+ failed|Error when talking to)/.test(line) ? [{ type: "retrying", message: line }] : [],
 };
