@@ -11,10 +11,11 @@ const MIGHT_HOLD_SECRET =
 /** Shapes that the rule set leaves out or knows only at one exact length. */
 const FURTHER_SHAPES = new RegExp(
   [
-    /\b(?:sk-|glpat-|gh[pousr]_|github_pat_|xox[abprs]-|AIza|hf_|[sr]k_live_)(?=[\w-]*[\dA-Z])[\w-]{20,}/,
+    /\b(?:sk-|glpat-|gh[pousr]_|github_pat_|xox[abprs]-|AIza|hf_|[sr]k_live_)(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}/,
     /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
-    /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
+    /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
     /(?<=\b[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*/,
+    /(?<=\b[Aa]uthorization: (?:Basic|[Tt]oken) )[\w+/]{12,}=*/,
     /(?<=:\/\/[^\s/:@]{1,200}:)(?!\$)[^\s/@]{3,200}(?=@)/,
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/,
   ]
@@ -23,8 +24,20 @@ const FURTHER_SHAPES = new RegExp(
   "g",
 );
 
+const SECRET_NAME = /(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)\\?["']? ?[=:]/i;
+
+/** What is assigned to such a name, unless it is a plain word, a number, a variable, a call or a path. */
+const ASSIGNED_SECRET = new RegExp(
+  `(?<=${SECRET_NAME.source}${/ ?\\?["']?/.source})` +
+    /(?![./~])(?=[\w+/.!@#%^*~-]{0,80}\d)(?=[\d_+/.!@#%^*~-]{0,80}[a-z])[\w+/.!@#%^*~-]{8,200}(?![\w+/.!@#%^*~(-])(?<!\.[a-z]{1,4})=*/
+      .source,
+  "gi",
+);
+
 const EMAIL =
-  /(?<![\w.+%-])(?!git@)[\w.+%-]{1,64}@(?:[A-Za-z\d-]{1,63}\.){1,8}(?!(?:png|jpe?g|svg|gif|webp|[jt]sx?|json|md|ya?ml|tgz|service)\b)[A-Za-z]{2,24}\b/g;
+  /(?<![\w.+%-])(?!git@)[\w.+%-]{1,64}@(?!\d+\.\d)(?:[A-Za-z\d-]{1,63}\.){1,8}(?!(?:png|jpe?g|svg|gif|webp|[jt]sx?|json|md|ya?ml|tgz|service)\b)[A-Za-z]{2,24}\b/g;
+
+const ANY_HOME = /(?:(?<![\w.~/-])|(?<=file:\/\/))\/(?:home|Users)\/[\w.-]+|\b[A-Z]:\\+Users\\+[\w.-]+/g;
 
 let secretValues: string[] | undefined;
 
@@ -44,14 +57,16 @@ export async function findSecrets(text: string): Promise<Range[]> {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
       ranges.push([at, at + value.length]);
   }
-  for (const match of text.matchAll(FURTHER_SHAPES)) ranges.push([match.index, match.index + match[0].length]);
+  for (const shapes of SECRET_NAME.test(text) ? [FURTHER_SHAPES, ASSIGNED_SECRET] : [FURTHER_SHAPES])
+    for (const match of text.matchAll(shapes)) ranges.push([match.index, match.index + match[0].length]);
   return MIGHT_HOLD_SECRET.test(text) ? ranges.concat(await (await import("./scan.ts")).scanForSecrets(text)) : ranges;
 }
 
 /** Whether `maskText` could change the text. It is quick and errs toward yes. */
 export function mayNeedMasking(text: string): boolean {
   return (
-    /[@/]|[\w-]{16}|PRIVATE KEY/.test(text) ||
+    /[@/\\]|[\w-]{16}|PRIVATE KEY|earer |ization: /.test(text) ||
+    SECRET_NAME.test(text) ||
     (text.length >= 12 && valuesInEnvironment().some((value) => text.includes(value)))
   );
 }
@@ -65,7 +80,7 @@ export async function maskText(text: string): Promise<string> {
     done = Math.max(done, end);
   }
   masked = hideHome(masked + text.slice(done), "~");
-  return masked.replace(/(?<![\w.~/-])\/(?:home|Users)\/[\w.-]+/g, "~").replace(EMAIL, "[e-mail]");
+  return masked.replace(ANY_HOME, "~").replace(EMAIL, "[e-mail]");
 }
 
 /** A command is stored to be run again, so it cannot be masked. */
