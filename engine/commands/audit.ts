@@ -1,3 +1,36 @@
-import type { Command } from "./command.ts";
+import { type Audit, audit, brokenLedger } from "../audit/audit.ts";
+import { Exit } from "../failure.ts";
+import { LedgerDamage } from "../ledger/record.ts";
+import { count, lines } from "../text.ts";
+import { bareCommand } from "./command.ts";
+import { withSession } from "./execute.ts";
+import * as f from "./fields.ts";
+import { moreRows } from "./task-forms.ts";
 
-export const commands: Command[] = [];
+const auditing = bareCommand({
+  name: "audit",
+  summary: "Look for faults in the ledger, the team and the base; work in progress is not one",
+  effect: "reads",
+  input: () => ({ limit: f.optional(f.whole("the most faults, and notes, to print; 0 prints all (default 20)")) }),
+  async runBare(input, caller): Promise<Audit> {
+    try {
+      return await withSession(auditing, input, caller, audit);
+    } catch (error) {
+      if (error instanceof LedgerDamage) return brokenLedger([error.message]);
+      throw error;
+    }
+  },
+  exit: ({ ok }) => (ok ? Exit.yes : Exit.no),
+  text: ({ ok, faults, notes }, { limit = 20 }) => {
+    const [shown, noted] = [f.paged(faults, limit), f.paged(notes, limit)];
+    return lines(
+      ok ? "No faults." : `${count(faults.length, "fault")}.`,
+      shown.map(({ message, fix }) => `- ${message}\n  ${fix}`),
+      moreRows(shown.length, faults.length),
+      noted.map(({ message }) => `Note: ${message}`),
+      moreRows(noted.length, notes.length),
+    );
+  },
+});
+
+export const commands = [auditing];

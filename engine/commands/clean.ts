@@ -1,3 +1,29 @@
-import type { Command } from "./command.ts";
+import { clean } from "../audit/clean.ts";
+import { lines, oneLine } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { moreRows } from "./task-forms.ts";
 
-export const commands: Command[] = [];
+const cleaning = command({
+  name: "clean",
+  summary: "Remove your scratch files and finished worktrees, and nothing unmerged, tracked, cited or in use",
+  effect: "writes",
+  args: ["agent"],
+  doer: "agent",
+  input: () => ({
+    agent: f.optional(f.name("the instance that cleans up after itself")),
+    dryRun: f.flag("only say what would go"),
+    limit: f.limit(),
+  }),
+  run: async ({ dryRun = false }, session) => ({ ...(await clean(session, { dryRun })), dryRun }),
+  text: ({ removed, kept, dryRun }, { limit }) => {
+    const rows = [
+      ...removed.map(({ path }) => `${dryRun ? "Would remove" : "Removed"} ${oneLine(path)}`),
+      ...kept.map(({ path, reason }) => `Kept ${oneLine(path)}: ${reason}.`),
+    ];
+    const shown = f.paged(rows, limit);
+    return lines(shown, moreRows(shown.length, rows.length)) || "Nothing to clean.";
+  },
+});
+
+export const commands = [cleaning];

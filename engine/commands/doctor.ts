@@ -1,3 +1,16 @@
-import type { Command } from "./command.ts";
+import { diagnose } from "../audit/doctor.ts";
+import { Exit } from "../failure.ts";
+import { lines, oneLine, table } from "../text.ts";
+import { bareCommand } from "./command.ts";
 
-export const commands: Command[] = [];
+const doctor = bareCommand({
+  name: "doctor",
+  summary: "Check the machine and the team, and name the classes of gate that have no command",
+  effect: "reads",
+  runBare: (_, caller) => diagnose(caller),
+  exit: ({ ok }) => (ok ? Exit.yes : Exit.no),
+  text: ({ checks }) =>
+    lines(table(checks.map(({ status, name, message, hint = "" }) => [status, name, oneLine(`${message} ${hint}`)]))),
+});
+
+export const commands = [doctor];

@@ -1,4 +1,6 @@
+import type { Exported } from "../audit/export.ts";
 import { Exit } from "../failure.ts";
+import { LedgerDamage } from "../ledger/record.ts";
 import type { Restoration } from "../ledger/restore.ts";
 import { findTeam } from "../project/open.ts";
 import { maskText } from "../secrets/mask.ts";
@@ -35,18 +37,47 @@ const show = command({
 
 const verify = bareCommand({
   name: "ledger verify",
-  summary: "Rehash the ledger, and check it against the last known head and every landing's trailer",
+  summary: "Rehash the ledger, and check it against the last known head, every landing's trailer and the manifest",
   effect: "reads",
-  runBare: async (_, caller) => (await integrity()).verifyLedger(findTeam(caller)),
+  input: () => ({ file: f.optional(f.text("check this exported ledger instead; it needs a clone and no team")) }),
+  async runBare({ file }, caller) {
+    const { verifyExported, verifyWithManifest } = await import("../audit/verify.ts");
+    return file === undefined ? verifyWithManifest(findTeam(caller)) : verifyExported(file, caller);
+  },
   exit: ({ intact }) => (intact ? Exit.yes : Exit.no),
-  text: ({ intact, records, head, trailers, problems, gaps }) =>
+  text: ({ intact, records, head, trailers, problems, gaps, notes, hint }) =>
     lines(
       intact
         ? `Intact: ${count(records, "record")}, head ${short(head)}, ${count(trailers, "commit trailer")} checked.`
         : "The ledger is NOT intact.",
       problems,
       gaps,
-      !intact && "Run `teamwork ledger restore`; it keeps whatever it replaces.",
+      notes,
+      hint,
+    ),
+});
+
+const exporting = bareCommand({
+  name: "ledger export",
+  summary: "Write the board, the archive, the decisions and an audit manifest to docs/Team",
+  effect: "writes",
+  input: () => ({
+    commit: f.flag("commit those files, and nothing else, on the base"),
+    withLedger: f.flag("add the ledger itself, so that anyone can check it from a clone"),
+  }),
+  async runBare(options, caller): Promise<Exported> {
+    const { brokenChain, exportTeam } = await import("../audit/export.ts");
+    try {
+      return await withSession(exporting, options, caller, (session) => exportTeam(session, options));
+    } catch (error) {
+      throw error instanceof LedgerDamage ? brokenChain([error.message]) : error;
+    }
+  },
+  text: ({ files, records, head, committed, setAside }) =>
+    lines(
+      `Exported ${count(records, "record")}, head ${short(head)}: ${files.join(", ")}.`,
+      setAside.map((path) => `A file that no export had written was in the way; it is kept at ${path}.`),
+      committed && (committed.length > 0 ? `Committed ${count(committed.length, "file")}.` : "Nothing new to commit."),
     ),
 });
 
@@ -80,4 +111,4 @@ const restore = bareCommand({
       : "The ledger is intact; nothing was replaced.",
 });
 
-export const commands = [show, verify, restore];
+export const commands = [show, verify, exporting, restore];

@@ -1,3 +1,31 @@
-import type { Command } from "./command.ts";
+import { resolve } from "node:path";
+import { Exit, unanswerable } from "../failure.ts";
+import { locateProject } from "../project/locate.ts";
+import { count, lines, oneLine } from "../text.ts";
+import { bareCommand } from "./command.ts";
+import * as f from "./fields.ts";
+import { moreRows } from "./task-forms.ts";
 
-export const commands: Command[] = [];
+const links = bareCommand({
+  name: "links",
+  summary: "Check relative links, anchors, malformed URLs and back-links among docs/Team in this checkout, offline",
+  effect: "reads",
+  input: () => ({ limit: f.limit() }),
+  async runBare(_, caller) {
+    const folder = resolve(caller.cwd, caller.project ?? ".");
+    const project = locateProject(folder);
+    if (!project) throw unanswerable("no-repository", `${folder} is not in a git repository.`, "Run `teamwork init`.");
+    return (await import("../audit/links.ts")).checkLinks(project.checkout);
+  },
+  exit: ({ problems }) => (problems.length === 0 ? Exit.yes : Exit.no),
+  text: ({ files, links: total, problems }, { limit }) => {
+    const shown = f.paged(problems, limit);
+    return lines(
+      shown.map(({ file, line, message }) => `${oneLine(file)}:${line}: ${message}`),
+      moreRows(shown.length, problems.length),
+      `${count(problems.length, "problem")} in ${count(total, "link")} of ${count(files, "file")}.`,
+    );
+  },
+});
+
+export const commands = [links];

@@ -1,3 +1,46 @@
-import type { Command } from "./command.ts";
+import { EMPTY } from "../ledger/record.ts";
+import { type Spread, Tally } from "../team/audit/stats.ts";
+import { count, lines, table } from "../text.ts";
+import { command } from "./command.ts";
 
-export const commands: Command[] = [];
+function duration(seconds: number): string {
+  if (seconds < 120) return `${seconds.toFixed(1)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+function spreadText({ count: measured, median, p90 }: Spread, noun: string): string {
+  if (median === null || p90 === null) return "not measured yet";
+  return `median ${duration(median)}, 90th percentile ${duration(p90)}, over ${count(measured, noun)}`;
+}
+
+const stats = command({
+  name: "stats",
+  summary: "Show lead time, review wait, rework rate and lane use",
+  effect: "reads",
+  async run(_, { team }) {
+    const tally = new Tally();
+    for await (const { records } of team.store.read(EMPTY)) for (const record of records) tally.add(record);
+    return tally.read(Date.now());
+  },
+  text: ({ tasks, leadTime, reviewWait, reworkRate, reworked, reviewed, lanes }) =>
+    lines(
+      `Tasks: ${tasks.done} done, ${tasks.open} open, ${tasks.dropped} dropped`,
+      `Lead time: ${spreadText(leadTime, "task")}`,
+      `Review wait: ${spreadText(reviewWait, "submission")}`,
+      `Rework rate: ${reworkRate === null ? "not measured yet" : `${percent(reworkRate)} (${reworked} of ${count(reviewed, "reviewed task")})`}`,
+      table([
+        ["Lane", "Use", "Busy", "Done", "Reviews"],
+        ...lanes.map((each) => [
+          each.lane,
+          percent(each.use),
+          duration(each.busySeconds),
+          `${each.done}`,
+          `${each.reviews}`,
+        ]),
+      ]),
+    ),
+});
+
+export const commands = [stats];

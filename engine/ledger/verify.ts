@@ -1,3 +1,4 @@
+import type { Citation } from "../team/tasks/task.ts";
 import { short } from "../text.ts";
 import type { Batch } from "./chain.ts";
 import { EMPTY, LedgerDamage } from "./record.ts";
@@ -16,17 +17,25 @@ export interface Verification {
   gaps: string[];
 }
 
+/** A head that was written down somewhere else. */
+export interface Checkpoint extends Citation {
+  ledgerId: string;
+  /** Names that place in a problem. */
+  source: string;
+}
+
 /**
  * Rehashes a whole chain and holds it against the trailers on the base, which someone who rewrites the ledger
- * cannot change. The trailers must be read first: each cites a record that was written before its commit.
+ * cannot change. Trailers and checkpoint must be read first: each cites a record that was written before it.
  */
 export async function verifyChain(
   batches: AsyncIterable<Batch> | Iterable<Batch>,
   cited: readonly Cited[],
+  checkpoint?: Checkpoint,
 ): Promise<Verification> {
   const problems: string[] = [];
   const gaps: string[] = [];
-  const wanted = new Set(cited.map(({ seq }) => seq));
+  const wanted = new Set([...cited.map(({ seq }) => seq), checkpoint?.seq]);
   const commits = new Set(cited.map(({ commit }) => commit));
   const hashes = new Map<number, string>();
   const lost = new Set<string>();
@@ -55,10 +64,14 @@ export async function verifyChain(
   const unreadable = problems.length > 0;
   // Other teams' landings carry their own ledger's id. One that this ledger claims must carry this one's.
   const ours = cited.filter((each) => each.ledgerId === ledgerId || ourCommits.has(each.commit));
-  for (const { commit, seq, hash } of ours) {
+  const checkpoints = [
+    ...ours.map((each) => ({ ...each, source: `Commit ${short(each.commit)}` })),
+    ...(checkpoint && checkpoint.ledgerId === ledgerId ? [checkpoint] : []),
+  ];
+  for (const { source, seq, hash } of checkpoints) {
     if (hashes.get(seq) === hash || lost.has(hash) || (unreadable && seq > head.seq)) continue;
     const found = seq > head.seq ? `the ledger ends at record ${head.seq}` : "that record now has another hash";
-    problems.push(`Commit ${short(commit)} cites record ${seq}, but ${found}.`);
+    problems.push(`${source} cites record ${seq}, but ${found}.`);
   }
   if (head.seq === 0 && !unreadable) problems.push("The ledger is empty.");
   return {

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { findProgram } from "../files/programs.ts";
 
 export interface Generator {
   kind: "cloud" | "local" | "svg";
@@ -32,9 +31,8 @@ export const SVG: Generator = { kind: "svg", name: "SVG" };
 
 /** The generators that are configured, the preferred first. Nothing is called or started, so none is known to work. */
 export function configuredGenerators(env: NodeJS.ProcessEnv): Generator[] {
-  const folders = env.PATH?.split(delimiter).filter(Boolean) ?? [];
   return SIGNS.flatMap(({ kind, name, variables = [], program }) => {
-    const installed = program !== undefined && folders.some((folder) => existsSync(join(folder, program)));
+    const installed = program !== undefined && findProgram(program, env);
     const source = variables.find((each) => env[each]?.trim()) ?? (installed ? `${program} on the PATH` : undefined);
     return source === undefined ? [] : { kind, name, source };
   });

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { branchesOf } from "../delivery/branch-names.ts";
 import { BRIEF_MS, withLock } from "../files/lock.ts";
 import { gitList } from "../git/git.ts";
@@ -8,8 +9,9 @@ import { FileStore } from "../ledger/file-store.ts";
 import { EMPTY } from "../ledger/record.ts";
 import { type Restoration, restoreLedger } from "../ledger/restore.ts";
 import type { Cited } from "../ledger/trailer.ts";
-import { type Verification, verifyChain } from "../ledger/verify.ts";
+import { type Checkpoint, type Verification, verifyChain } from "../ledger/verify.ts";
 import type { Project } from "./locate.ts";
+import { checkpointOf, MANIFEST, readManifest } from "./manifest.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
 import { readSettings } from "./settings-file.ts";
 
@@ -30,11 +32,17 @@ async function trailersOf({ project }: TeamPlace, paths: TeamPaths): Promise<Cit
   return landingsOn(project.root, await baseOf(paths));
 }
 
-/** Rehashes the whole ledger, and holds it against the known head and the trailers on the base. */
+/** A manifest that cannot be read says nothing against the ledger, and restoring would not mend it. */
+function lastExport({ project }: TeamPlace): Checkpoint | undefined {
+  const { manifest } = readManifest(join(project.root, MANIFEST));
+  return manifest && checkpointOf(manifest);
+}
+
+/** Rehashes the whole ledger, and holds it against the known head, the trailers on the base and the last export. */
 export async function verifyLedger(place: TeamPlace): Promise<Verification> {
   const paths = teamPaths(place.project, place.name);
   const cited = await trailersOf(place, paths);
-  return verifyChain(new FileStore(paths).read(EMPTY), cited);
+  return verifyChain(new FileStore(paths).read(EMPTY), cited, lastExport(place));
 }
 
 export async function restoreTeamLedger(place: TeamPlace, by: string, acceptLoss?: string): Promise<Restoration> {
@@ -47,6 +55,8 @@ export async function restoreTeamLedger(place: TeamPlace, by: string, acceptLoss
   const usedIds = [...cited.flatMap(({ task }) => task ?? []), ...branches.tasks, ...archived].flatMap(
     (text) => text.match(/T-\d+/g)?.at(-1) ?? [],
   );
+  const exported = lastExport(place);
+  if (exported) cited.push({ ...exported, commit: exported.source });
   return withLock([paths.lock("Write")], BRIEF_MS, async () =>
     restoreLedger(paths, { cited, usedIds }, by, acceptLoss),
   );

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fileDigest, isArtifactIntact } from "../evidence/artifacts.ts";
+import { EMPTY } from "../ledger/record.ts";
+import { isInside } from "../project/locate.ts";
+import type { Team } from "../project/team.ts";
+import type { Fault } from "../team/audit/faults.ts";
+import type { Artifact } from "../team/runs/run.ts";
+import { oneLine } from "../text.ts";
+
+interface Cited extends Artifact {
+  by: string;
+}
+
+/** Every artifact in the ledger, oldest first. */
+async function citedArtifacts({ store }: Team): Promise<Cited[]> {
+  const cited: Cited[] = [];
+  for await (const { records } of store.read(EMPTY)) {
+    for (const event of records.flatMap((record) => record.events)) {
+      if (event.type !== "run.recorded" && event.type !== "task.submitted") continue;
+      const by = event.type === "run.recorded" ? event.run : event.task;
+      for (const artifact of event.artifacts ?? []) cited.push({ ...artifact, by });
+    }
+  }
+  return cited;
+}
+
+function quoted(path: string): string {
+  return `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+/** The engine's copies, and originals in the team tree. An original in a checkout is free to change with the code. */
+export async function artifactFaults(team: Team): Promise<Fault[]> {
+  const { tree } = team.paths;
+  const cited = await citedArtifacts(team);
+  const faults: Fault[] = [];
+  const report = ({ path, by }: Cited, changed: string, from: string): void => {
+    const message = `The artifact ${oneLine(path)}, which ${by} cites, is changed or gone at ${oneLine(changed)}.`;
+    faults.push({ code: "artifact-changed", subject: by, message, fix: `cp ${from} ${quoted(changed)}` });
+  };
+  for (const artifact of new Map(cited.map((each) => [each.keptAt, each])).values()) {
+    if (!(await isArtifactIntact(team, artifact)))
+      report(artifact, join(tree, artifact.keptAt), `<the file whose SHA-256 is ${artifact.sha256}>`);
+  }
+  for (const artifact of new Map(cited.map((each) => [each.path, each])).values()) {
+    const [original, kept] = [join(team.project.root, artifact.path), join(tree, artifact.keptAt)];
+    if (original === kept || !isInside(tree, original) || !existsSync(original)) continue;
+    if ((await fileDigest(original)) !== artifact.sha256) report(artifact, original, quoted(kept));
+  }
+  return faults;
+}

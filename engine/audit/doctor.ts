@@ -1,0 +1,122 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { asFailure, refusal } from "../failure.ts";
+import { findProgram } from "../files/programs.ts";
+import { missingIdentity } from "../git/commit.ts";
+import { git } from "../git/git.ts";
+import { baseTip } from "../git/revisions.ts";
+import { worktreeRoot } from "../git/worktrees.ts";
+import { detectToolchain } from "../project/detect.ts";
+import { openTeam } from "../project/open.ts";
+import type { Caller } from "../project/session.ts";
+import type { Team } from "../project/team.ts";
+import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
+import { HOSTS } from "../team/models/state.ts";
+import { rosterWarnings } from "../team/roster/staffing.ts";
+import { count } from "../text.ts";
+import { verifyWithManifest } from "./verify.ts";
+
+export interface Check {
+  name: string;
+  /** A warning is something that the team can work without. */
+  status: "ok" | "warn" | "fail";
+  message: string;
+  hint?: string;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  checks: Check[];
+  missingGates: GateClass[];
+}
+
+/** Whatever the look throws is that check's failure, and the other checks go on. */
+async function check(name: string, look: () => string | Promise<string>): Promise<Check> {
+  try {
+    return { name, status: "ok", message: await look() };
+  } catch (error) {
+    const { message, hint } = asFailure(error);
+    return { name, status: "fail", message, hint };
+  }
+}
+
+function requireVersion(program: string, found: string, least: string): string {
+  if (found.localeCompare(least, "en", { numeric: true }) >= 0) return found;
+  throw refusal("too-old", `${program} ${found} is too old.`, `Install ${program} ${least} or later.`);
+}
+
+async function machineChecks({ cwd, project, env }: Caller): Promise<Check[]> {
+  const folder = resolve(cwd, project ?? ".");
+  const hosts = HOSTS.filter((host) => findProgram(host, env));
+  return Promise.all([
+    check("node", () => requireVersion("Node", process.versions.node, "20")),
+    check("git", async () => requireVersion("git", (await git(folder, ["--version"])).split(" ")[2] ?? "", "2.31")),
+    check("identity", async () => {
+      const objection = await missingIdentity(folder);
+      if (objection) throw objection;
+      return "git has a name and an address to commit with";
+    }),
+    {
+      name: "hosts",
+      status: hosts.length > 0 ? "ok" : "warn",
+      message: hosts.join(", ") || `None of ${HOSTS.join(", ")} is on the PATH.`,
+    } satisfies Check,
+  ]);
+}
+
+function requireWritable(path: string): string {
+  if (!existsSync(path)) requireWritable(dirname(path));
+  else accessSync(path, constants.W_OK);
+  return path;
+}
+
+async function gateChecks({ project, state }: Team, missing: readonly GateClass[]): Promise<Check[]> {
+  const manifests = await check(
+    "manifests",
+    () => `${count(detectToolchain(project.root).gates.length, "check")} found`,
+  );
+  const offered = manifests.status === "ok" ? detectToolchain(project.root).gates : [];
+  const absent = missing.map((kind): Check => {
+    const { name = kind.replace(/ check$/, ""), command = "<command>" } =
+      offered.find((gate) => isOfClass(gate, kind)) ?? {};
+    const hint = `Run \`teamwork gates add ${name} --command "${command}"\`.`;
+    return { name: "gates", status: "warn", message: `No command for ${kind}.`, hint };
+  });
+  const names = state.gates.list.map(({ name }) => name).join(", ");
+  return [manifests, ...(names ? [{ name: "gates", status: "ok", message: names } as const] : []), ...absent];
+}
+
+async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Check[]> {
+  const { project, settings, state } = team;
+  const checks = await Promise.all([
+    check("ledger", async () => {
+      const { intact, records, problems, hint = "" } = await verifyWithManifest(team);
+      if (!intact) throw refusal("ledger-broken", problems[0] ?? "", hint);
+      return `${count(records, "record")}, intact`;
+    }),
+    check("base", () => baseTip(project.root, settings.Base).then(() => settings.Base)),
+    check("tree", () => requireWritable(team.paths.tree)),
+    check("worktrees", () => requireWritable(worktreeRoot(team))),
+  ]);
+  const roster = rosterWarnings(state.roster).map((message): Check => ({ name: "roster", status: "warn", message }));
+  return [...checks, ...roster, ...(await gateChecks(team, missing))];
+}
+
+/** Works where there is no team, or one that does not load, and says so. It changes nothing. */
+export async function diagnose(caller: Caller): Promise<Diagnosis> {
+  const checks = await machineChecks(caller);
+  let missingGates: GateClass[] = [];
+  let ofTeam: Check[] = [];
+  const opened = await check("team", async () => {
+    const team = await openTeam(caller);
+    try {
+      missingGates = missingClasses(team.state.gates.list);
+      ofTeam = await teamChecks(team, missingGates);
+      return `${team.name}, ${count(team.state.roster.instances.length, "instance")}`;
+    } finally {
+      team.close();
+    }
+  });
+  checks.push(opened, ...ofTeam);
+  return { ok: checks.every(({ status }) => status !== "fail"), checks, missingGates };
+}

@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import matter from "gray-matter";
+import { parse, stringify } from "yaml";
+import { listNames, readText } from "../files/read.ts";
+import { SKILLS_FOLDER, skillPath } from "../team/skills/rules.ts";
+import type { Skill } from "../team/skills/state.ts";
+import { inline, page } from "../views/markdown.ts";
+
+export type SkillTerms = Pick<Skill, "name" | "role" | "purpose">;
+
+/** The description is quoted, since hosts differ in which bare words their YAML reads as numbers or booleans. */
+export function skillText({ name, role, purpose }: SkillTerms, steps?: string): string {
+  const quoted = (text: string): string => stringify(text, { defaultStringType: "QUOTE_DOUBLE", lineWidth: 0 }).trim();
+  const plainName = parse(name, { version: "1.1" }) === name ? name : quoted(name);
+  const front = `---\nname: ${plainName}\ndescription: ${quoted(purpose)}\nmetadata:\n  role: ${role}\n---\n\n`;
+  return (
+    front + page(name, "## When to use it", `As ${role}: ${inline(purpose)}`, steps && `## Steps\n\n${steps.trim()}`)
+  );
+}
+
+/** gray-matter would run front matter that calls itself JavaScript. */
+const ENGINES = { yaml: (text: string) => parse(text, { logLevel: "error" }), javascript: () => ({}) };
+
+function descriptionIn(text: string): string {
+  try {
+    const { description } = matter(text, { engines: ENGINES }).data;
+    return typeof description === "string" ? description : "";
+  } catch {
+    return "(its front matter cannot be read)";
+  }
+}
+
+/** The skills in a checkout, whoever wrote them. */
+export function skillsIn(checkout: string): Pick<Skill, "name" | "purpose">[] {
+  return listNames(join(checkout, SKILLS_FOLDER)).flatMap((name) => {
+    const text = readText(join(checkout, skillPath(name)));
+    return text === undefined ? [] : { name, purpose: descriptionIn(text) };
+  });
+}

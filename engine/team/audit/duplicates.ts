@@ -1,0 +1,30 @@
+import { depId, type Task } from "../tasks/task.ts";
+import { meaningOf } from "./title-words.ts";
+
+/** Titles of this many words also match with one word more. A shorter one changes its meaning with a word. */
+const FEWEST_WORDS = 3;
+const MOST_WORDS = 16;
+
+/** A word that makes a different job of the same title: a number, a label, a negation, or the tests or docs for it. */
+const SETS_APART = /\d|^.{1,2}$|^(not|without|test|doc|document|review|remov|revert)$/;
+
+function areRivals(a: Task, b: Task): boolean {
+  const waits = (task: Task, other: Task): boolean => task.deps.some((dep) => depId(dep) === other.id);
+  return !waits(a, b) && !waits(b, a) && (!a.area || !b.area || a.area === b.area);
+}
+
+/** Each task that repeats another, with that other. Titles meet in a hash table, so no two are ever compared. */
+export function nearDuplicates(tasks: readonly Task[]): [task: Task, original: Task][] {
+  const titled = tasks.filter((task) => !task.trouble).map((task) => ({ task, words: meaningOf(task.title) }));
+  const first = new Map<string, Task>();
+  for (const { task, words } of titled.toReversed()) first.set(words.join(" ") || task.title, task);
+  return titled.flatMap(({ task, words }): [Task, Task][] => {
+    const same = first.get(words.join(" ") || task.title);
+    if (same && same !== task && areRivals(task, same)) return [[task, same]];
+    if (words.length <= FEWEST_WORDS || words.length > MOST_WORDS) return [];
+    const shorter = words
+      .map((word, at) => (SETS_APART.test(word) ? undefined : first.get(words.toSpliced(at, 1).join(" "))))
+      .find((other) => other?.role === task.role && areRivals(task, other));
+    return shorter ? [[task, shorter]] : [];
+  });
+}

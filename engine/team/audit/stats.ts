@@ -1,0 +1,178 @@
+import type { Stamp, TeamEvent } from "../events.ts";
+
+/** In seconds. What was not measured is null. */
+export interface Spread {
+  count: number;
+  median: number | null;
+  p90: number | null;
+  mean: number | null;
+}
+
+export interface LaneUse {
+  lane: string;
+  done: number;
+  reviews: number;
+  busySeconds: number;
+  /** The share of its time on the roster in which it held work or a review. */
+  use: number;
+}
+
+export interface Stats {
+  tasks: { open: number; done: number; dropped: number };
+  /** From added to done. */
+  leadTime: Spread;
+  /** From submitted to a reviewer's claim or verdict. */
+  reviewWait: Spread;
+  /** The share of reviewed tasks that failed a review. */
+  reworkRate: number | null;
+  reviewed: number;
+  reworked: number;
+  lanes: LaneUse[];
+}
+
+function spreadOf(milliseconds: readonly number[]): Spread {
+  const sorted = Float64Array.from(milliseconds).sort();
+  const count = sorted.length;
+  if (count === 0) return { count, median: null, p90: null, mean: null };
+  const at = (index: number): number => (sorted[index] ?? 0) / 1000;
+  return {
+    count,
+    median: (at(Math.floor((count - 1) / 2)) + at(Math.floor(count / 2))) / 2,
+    p90: at(Math.ceil(count * 0.9) - 1),
+    mean: Math.round(sorted.reduce((sum, each) => sum + each, 0) / count) / 1000,
+  };
+}
+
+/** The time during which at least one thing was going on. */
+class Stopwatch {
+  private going = 0;
+  private since = 0;
+  private total = 0;
+
+  start(time: number): void {
+    if (this.going++ === 0) this.since = time;
+  }
+
+  stop(time: number): void {
+    if (--this.going === 0) this.total += time - this.since;
+  }
+
+  read(now: number): number {
+    return this.total + (this.going > 0 ? now - this.since : 0);
+  }
+}
+
+interface Lane {
+  present: Stopwatch;
+  busy: Stopwatch;
+  done: number;
+  reviews: number;
+}
+
+interface Open {
+  added: number;
+  owner?: string;
+  /** The lane that is at it now: its owner, or a reviewer. */
+  active?: string;
+  waitingSince?: number;
+  verdict?: "passed" | "failed";
+}
+
+/** Takes the records in order, and holds only the open tasks and one number for each measurement. */
+export class Tally {
+  private readonly open = new Map<string, Open>();
+  private readonly lanes = new Map<string, Lane>();
+  private readonly leadTimes: number[] = [];
+  private readonly waits: number[] = [];
+  private readonly counts = { dropped: 0, reviewed: 0, reworked: 0 };
+  private time = 0;
+
+  add({ at, events }: Pick<Stamp, "at"> & { events: readonly TeamEvent[] }): void {
+    // A clock that was set back must not make a time negative.
+    this.time = Math.max(this.time, Date.parse(at));
+    for (const event of events) {
+      if (event.type === "instance.joined") this.lane(event.instance).present.start(this.time);
+      else if (event.type === "instance.retired") this.lane(event.instance).present.stop(this.time);
+      else if (event.type === "task.added") this.open.set(event.task, { added: this.time });
+      else {
+        const task = "task" in event && typeof event.task === "string" && this.open.get(event.task);
+        if (task) this.follow(task, event);
+      }
+    }
+  }
+
+  /** With no task open the clocks stop at the last record, so that a finished team's figures stay as they were. */
+  read(now: number): Stats {
+    const end = this.open.size > 0 ? Math.max(now, this.time) : this.time;
+    const { dropped, reviewed, reworked } = this.counts;
+    return {
+      tasks: { open: this.open.size, done: this.leadTimes.length, dropped },
+      leadTime: spreadOf(this.leadTimes),
+      reviewWait: spreadOf(this.waits),
+      reworkRate: reviewed > 0 ? reworked / reviewed : null,
+      reviewed,
+      reworked,
+      lanes: [...this.lanes].map(([lane, { present, busy, done, reviews }]) => {
+        const use = Math.min(1, busy.read(end) / Math.max(1, present.read(end)));
+        return { lane, done, reviews, busySeconds: busy.read(end) / 1000, use };
+      }),
+    };
+  }
+
+  private lane(name: string): Lane {
+    const lane = this.lanes.get(name) ?? { present: new Stopwatch(), busy: new Stopwatch(), done: 0, reviews: 0 };
+    this.lanes.set(name, lane);
+    return lane;
+  }
+
+  private hand(task: Open, to?: string): void {
+    if (task.active) this.lane(task.active).busy.stop(this.time);
+    if (to) this.lane(to).busy.start(this.time);
+    task.active = to;
+  }
+
+  private endWait(task: Open): void {
+    if (task.waitingSince !== undefined) this.waits.push(this.time - task.waitingSince);
+    task.waitingSince = undefined;
+  }
+
+  private follow(task: Open, event: TeamEvent): void {
+    switch (event.type) {
+      case "task.claimed":
+        task.owner = event.lane;
+        this.hand(task, task.owner);
+        break;
+      case "task.checking":
+      case "task.returned":
+        this.hand(task, task.owner);
+        break;
+      case "task.submitted":
+        task.waitingSince = this.time;
+        this.hand(task);
+        break;
+      case "task.released":
+      case "task.blocked":
+      case "review.released":
+        this.hand(task);
+        break;
+      case "review.claimed":
+        this.endWait(task);
+        this.hand(task, event.reviewer);
+        break;
+      case "review.ruled":
+        this.endWait(task);
+        this.hand(task);
+        this.lane(event.reviewer).reviews++;
+        if (task.verdict === undefined) this.counts.reviewed++;
+        if (event.result === "fail" && task.verdict !== "failed") this.counts.reworked++;
+        if (task.verdict !== "failed") task.verdict = event.result === "fail" ? "failed" : "passed";
+        break;
+      case "task.closed":
+        this.hand(task);
+        this.open.delete(event.task);
+        if (event.status === "dropped") this.counts.dropped++;
+        else this.leadTimes.push(this.time - task.added);
+        if (event.status === "done" && event.owner) this.lane(event.owner).done++;
+    }
+  }
+}
