@@ -1,7 +1,7 @@
 import { unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
-import { rankMemory, termsOf } from "../team/memory/recall.ts";
+import { searchMemory, termsOf } from "../team/memory/recall.ts";
 import {
   DEFAULT_IMPORTANCE,
   decideForget,
@@ -112,10 +112,8 @@ const recall = command({
     if (terms.length === 0) throw unanswerable("bad-input", "No word was given.", 'Run `teamwork recall "<words>"`.');
     const name = role ?? agent;
     const only = name === undefined ? undefined : findScope(state.roster, name);
-    const all = state.memoryArchive.concat(...Object.values(state.memory.byScope));
-    const searched = only ? all.filter(({ scope }) => scope === only || scope === "global") : all;
-    const found = rankMemory(searched, terms, only ?? roleOf(session.by));
-    return { memories: f.paged(found, limit), total: found.length };
+    const found = searchMemory(state, terms, only ?? roleOf(session.by), only !== undefined);
+    return { memories: f.paged(found, limit).flatMap((id) => replayMemory(state, id) ?? []), total: found.length };
   },
   text: ({ memories, total }, { words }) => {
     if (total === 0) return "No memory matches.";

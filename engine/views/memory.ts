@@ -1,6 +1,6 @@
 import { agentFolder, roleFolder } from "../project/paths.ts";
 import type { TeamEvent } from "../team/events.ts";
-import { activeMemory, type JournalEntry, journalOf } from "../team/memory/lookup.ts";
+import { activeMemory, archivedMemory, type JournalEntry, journalOf } from "../team/memory/lookup.ts";
 import { type Memory, MemorySubject, memoryIn, type Scope, type Tier } from "../team/memory/state.ts";
 import { type Change, listPage, MOST_PATCHES, patchList } from "./list.ts";
 import { inline, page, quote } from "./markdown.ts";
@@ -28,12 +28,8 @@ function tierView(scope: Scope, tier: Tier, path: string, title: string): View {
     path,
     touchedBy: (event) => memoryIn(event)?.scope === scope,
     render: ({ state, seq }) => {
-      const entries = tier === "archive" ? state.memoryArchive : activeMemory(state, scope);
-      return listPage(
-        title,
-        seq,
-        entries.filter((each) => each.scope === scope && each.tier === tier).map(memoryEntry),
-      );
+      const entries = tier === "archive" ? archivedMemory(state, scope) : activeMemory(state, scope);
+      return listPage(title, seq, entries.filter((each) => each.tier === tier).map(memoryEntry));
     },
     listing: async () => (await import("./edits/memory.ts")).memoryListing(scope, tier),
   };

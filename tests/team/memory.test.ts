@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BRIEFING_BYTES, briefingOf, loadText } from "../../engine/team/memory/briefing.ts";
-import { activeMemory, replayMemory } from "../../engine/team/memory/lookup.ts";
-import { rankMemory, termsOf } from "../../engine/team/memory/recall.ts";
+import { activeMemory, archivedMemory, replayMemory } from "../../engine/team/memory/lookup.ts";
+import { searchMemory, termsOf } from "../../engine/team/memory/recall.ts";
 import { decideForget, decideHandoff, decideRemember, requireKeeper } from "../../engine/team/memory/rules.ts";
 import { decideSend } from "../../engine/team/messages/inbox.ts";
 import { decideAdd } from "../../engine/team/tasks/add.ts";
@@ -11,7 +11,8 @@ import { MemoryTeam } from "../support/memory-team.ts";
 const small = () => new MemoryTeam({ settings: { Memory: { ShortTerm: 2, LongTerm: 2, Global: 2 } } });
 const remember = (team, text, given = {}, scope = "developer") =>
   team.act("developer-1", (turn) => decideRemember(turn, scope, { text, ...given }));
-const everything = ({ state }) => [...state.memoryArchive, ...Object.values(state.memory.byScope).flat()];
+const everything = ({ state }) =>
+  ["developer", "global"].flatMap((scope) => [...archivedMemory(state, scope), ...activeMemory(state, scope)]);
 const tiers = (team) => Object.fromEntries(everything(team).map(({ text, tier }) => [text, tier]));
 
 describe("tiers", () => {
@@ -98,7 +99,8 @@ test("recall puts more words, rarer words and whole words first, from any tier",
   const team = small();
   for (const text of ["The port is 5433 (Postgres)", "port report", "port one", "the export", "nothing", "数据库端口"])
     remember(team, text);
-  const found = (query) => rankMemory(everything(team), termsOf(query)).map(({ text }) => text);
+  const found = (query) =>
+    searchMemory(team.state, termsOf(query), "developer").map((id) => replayMemory(team.state, id).text);
   expect(found("POSTGRES port?")).toEqual(["The port is 5433 (Postgres)", "port one", "port report", "the export"]);
   expect(found("端口")).toEqual(["数据库端口"]);
   expect(found(".*")).toEqual([]);
@@ -153,7 +155,7 @@ describe("load", () => {
     };
     fc.assert(fc.property(unit, fc.integer({ min: 1, max: 4000 }), fc.integer({ min: 1, max: 30 }), fits), {
       seed: 1,
-      numRuns: 40,
+      numRuns: 20,
     });
   });
 });

@@ -27,6 +27,11 @@ export function activeMemory(state: TeamState, scope: Scope): Memory[] {
   return state.memory.byScope[scope] ?? [];
 }
 
+/** A scope's archive, in the order that entries arrived. Each is read from the history, so this is not quick. */
+export function archivedMemory(state: TeamState, scope: Scope): Memory[] {
+  return state.memoryArchive.flatMap(([id, of]) => (of === scope && replayMemory(state, id)) || []);
+}
+
 /** From entries that are oldest first: the first to move down comes first, and pinned ones last. */
 export function leastValuedFirst(entries: readonly Memory[]): Memory[] {
   return entries.toSorted(

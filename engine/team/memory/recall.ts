@@ -1,4 +1,5 @@
-import type { Memory, Scope } from "./state.ts";
+import type { TeamState } from "../state.ts";
+import { cardOf, type Scope } from "./state.ts";
 
 const MOST_TERMS = 32;
 
@@ -25,26 +26,23 @@ function closeness(text: string, term: string): number {
 }
 
 /**
- * The entries that hold any term, best first. A rare term counts for more than a common one. Among equal matches
- * the reader's own role comes first, then the more important, then the later in the list.
+ * The ids of the entries, in any tier, that hold any term, best first. A rare term counts for more than a common
+ * one. Among equal matches the reader's own role comes first, then the more important, then the newer.
  */
-export function rankMemory(entries: readonly Memory[], terms: readonly string[], own?: Scope): Memory[] {
-  const texts = entries.map(({ id, key = "", tags = "", text }) => `${id} ${key} ${tags} ${text}`.toLowerCase());
-  const scores = new Float64Array(entries.length);
+export function searchMemory(state: TeamState, terms: readonly string[], own: Scope, only = false): string[] {
+  const all = state.memoryArchive.concat(Object.values(state.memory.byScope).flat().map(cardOf));
+  const cards = only ? all.filter(([, scope]) => scope === own || scope === "global") : all;
+  const scores = new Map<number, number>();
   for (const term of terms) {
-    const matches = texts.map((text) => closeness(text, term));
-    const rarity = Math.log(1 + entries.length / (matches.filter(Boolean).length || 1));
-    matches.forEach((match, at) => {
-      if (match) scores[at] = (scores[at] ?? 0) + match * rarity;
-    });
+    const holders: number[] = [];
+    for (let at = 0; at < cards.length; at++) if (cards[at]?.[3].includes(term)) holders.push(at);
+    const rarity = Math.log(1 + cards.length / holders.length);
+    for (const at of holders) scores.set(at, (scores.get(at) ?? 0) + rarity * closeness(cards[at]?.[3] ?? "", term));
   }
-  const found: { entry: Memory; score: number; standing: number }[] = [];
-  entries.forEach((entry, at) => {
-    const score = scores[at];
-    if (score) found.push({ entry, score, standing: (entry.scope === own ? 10 : 0) + entry.importance });
+  const found: { id: string; score: number; standing: number; at: number }[] = [];
+  scores.forEach((score, at) => {
+    const card = cards[at];
+    if (card) found.push({ id: card[0], score, standing: (card[1] === own ? 10 : 0) + card[2], at });
   });
-  return found
-    .reverse()
-    .sort((a, b) => b.score - a.score || b.standing - a.standing)
-    .map(({ entry }) => entry);
+  return found.sort((a, b) => b.score - a.score || b.standing - a.standing || b.at - a.at).map(({ id }) => id);
 }

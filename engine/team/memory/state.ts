@@ -74,13 +74,25 @@ const memory: Slice<{ created: number; byScope: Partial<Record<Scope, Memory[]>>
   },
 };
 
-/** In the order that entries arrived. It only grows, so it is a slice that only `recall` needs to load. */
-const memoryArchive: Slice<Memory[]> = {
+/** What a search needs of an entry. Ten thousand of these load in a fraction of the time that whole entries take. */
+export type Card = [id: string, scope: Scope, importance: number, words: string];
+
+export function cardOf({ id, scope, importance, key = "", tags = [], text }: Memory): Card {
+  return [id, scope, importance, [id, key, ...tags, text].join(" ").toLowerCase()];
+}
+
+function removeCard(cards: Card[], id: string): void {
+  const at = cards.findLastIndex(([each]) => each === id);
+  if (at >= 0) cards.splice(at, 1);
+}
+
+/** In the order that entries arrived. It keeps growing, so it is a slice that only `recall` needs to load. */
+const memoryArchive: Slice<Card[]> = {
   initial: () => [],
   on: {
-    "memory.archived": (entries, { entry }) => entries.push(entry),
-    "memory.saved": (entries, { entry, was }) => was === "archive" && remove(entries, entry.id),
-    "memory.forgotten": (entries, { memory: id, was }) => was === "archive" && remove(entries, id),
+    "memory.archived": (cards, { entry }) => cards.push(cardOf(entry)),
+    "memory.saved": (cards, { entry, was }) => was === "archive" && removeCard(cards, entry.id),
+    "memory.forgotten": (cards, { memory: id, was }) => was === "archive" && removeCard(cards, id),
   },
 };
 
