@@ -1,5 +1,5 @@
 import type { TeamState } from "../state.ts";
-import { cardOf, type Scope } from "./state.ts";
+import { type Card, cardOf, type Scope } from "./state.ts";
 
 const MOST_TERMS = 32;
 
@@ -32,17 +32,26 @@ function closeness(text: string, term: string): number {
 export function searchMemory(state: TeamState, terms: readonly string[], own: Scope, only = false): string[] {
   const all = state.memoryArchive.concat(Object.values(state.memory.byScope).flat().map(cardOf));
   const cards = only ? all.filter(([, scope]) => scope === own || scope === "global") : all;
-  const scores = new Map<number, number>();
+  const scores = new Float64Array(cards.length);
+  const matched: number[] = [];
   for (const term of terms) {
     const holders: number[] = [];
     for (let at = 0; at < cards.length; at++) if (cards[at]?.[3].includes(term)) holders.push(at);
     const rarity = Math.log(1 + cards.length / holders.length);
-    for (const at of holders) scores.set(at, (scores.get(at) ?? 0) + rarity * closeness(cards[at]?.[3] ?? "", term));
+    for (const at of holders) {
+      if (scores[at] === 0) matched.push(at);
+      scores[at] = (scores[at] ?? 0) + rarity * closeness(cards[at]?.[3] ?? "", term);
+    }
   }
-  const found: { id: string; score: number; standing: number; at: number }[] = [];
-  scores.forEach((score, at) => {
-    const card = cards[at];
-    if (card) found.push({ id: card[0], score, standing: (card[1] === own ? 10 : 0) + card[2], at });
-  });
-  return found.sort((a, b) => b.score - a.score || b.standing - a.standing || b.at - a.at).map(({ id }) => id);
+  // Score, standing and place are packed into one number, since a typed array sorts without calling back.
+  const ranks = new Float64Array(
+    matched.map((at) => {
+      const card = cards[at] as Card;
+      const standing = (card[1] === own ? 8 : 0) + card[2];
+      return (Math.round((scores[at] ?? 0) * 1000) * 16 + standing) * cards.length + at;
+    }),
+  );
+  const ids: string[] = [];
+  for (const rank of ranks.sort().reverse()) ids.push((cards[rank % cards.length] as Card)[0]);
+  return ids;
 }
