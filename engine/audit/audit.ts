@@ -17,6 +17,7 @@ import { isBeingWorked } from "../team/tasks/task.ts";
 import { oneLine, short } from "../text.ts";
 import { artifactFaults } from "./artifacts.ts";
 import { commitsOf } from "./commits.ts";
+import { unsyncedEditFaults } from "./edits.ts";
 import { editedPages } from "./export.ts";
 import { checkLinks } from "./links.ts";
 import { REEXPORT } from "./verify.ts";
@@ -101,6 +102,7 @@ export async function audit(session: Session): Promise<Audit> {
   const [facts, commits, ...found] = await Promise.all([
     baseFacts(team, { fresh: true }),
     unreviewedCommits(team),
+    unsyncedEditFaults(session),
     artifactFaults(team),
     largeFiles(team),
     linkFaults(root),

@@ -129,3 +129,21 @@ test("doctor warns of gate classes with no command, and fails where there is no 
     { name: "team", hint: "Run `teamwork init`." },
   ]);
 });
+
+test("a hand edit that no command allows is named by its line, before and after a sync, until it is cleared", async () => {
+  const shop = await team();
+  await shop.ok("task", "add", "developer", "Cart");
+  const queue = shop.tree("Roles/Developer/TaskQueue.md");
+  const written = shop.read(queue);
+  shop.write(queue, written.replace("Cart", "Basket"));
+  await shop.ok("audit");
+  shop.write(queue, written.replace("[todo]", "[done]"));
+  const line = written.split("\n").findIndex((text) => text.includes("T-0001")) + 1;
+  const named = [{ code: "edit-rejected", subject: `Roles/Developer/TaskQueue.md:${line}` }];
+  expect((await shop.exits(1, "audit")).faults).toMatchObject(named);
+  await shop.run("sync");
+  const { faults } = await shop.exits(1, "audit");
+  expect(faults).toMatchObject(named);
+  await shop.ok(...faults[0].fix.split(" ").slice(1));
+  await shop.ok("audit");
+});

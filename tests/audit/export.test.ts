@@ -38,25 +38,30 @@ describe("an exported team", () => {
   };
 
   beforeAll(async () => {
-    shop = await team();
+    shop = await team({ agents: "ceo,developer,reviewer" });
     await shop.ok("gates", "add", "test", "--command", "true");
     await shop.ok("brief", "add", "A shop");
     await shop.ok("criteria", "add", "It has a cart", "--owner", "developer", "--check", "test -f cart.js");
     await shop.ok("decision", "add", "Use [plain](files) only");
     landed = await shop.land({ "cart.js": "1\n" }, { title: TITLE });
     await shop.ok("criteria", "verify", "AC-1", "--by", "reviewer-1");
+    const layers = { unit: "developer-1", integration: "developer-1", acceptance: "reviewer-1", goal: "ceo" };
+    for (const [layer, by] of Object.entries(layers)) {
+      const added = await shop.ok("tests", "add", "--layer", layer, "--area", "project", "--command", "true");
+      await shop.ok("tests", "run", added.test.id, "--by", by);
+    }
     shop.write("staged.txt", "mine\n");
     shop.git("add", "staged.txt");
     shop.write("docs/Team/Decisions.md", "My own notes\n");
   });
 
-  test("commits its own files only, keeps what was in the way, and leaves the verdict as it was", async () => {
-    const before = await shop.run("loop", "--json");
+  test("commits its own files only, keeps what was in the way, and leaves STOP standing", async () => {
+    await shop.ok("loop");
     const { committed, setAside } = await shop.ok("ledger", "export", "--commit", "--with-ledger");
     expect(committed).toHaveLength(6);
     expect(shop.read(setAside[0])).toBe("My own notes\n");
     expect(shop.git("status", "--porcelain")).toBe("A  staged.txt");
-    expect((await shop.run("loop", "--json")).json).toEqual(before.json);
+    expect((await shop.ok("loop")).verdict).toBe("STOP");
     expect(JSON.parse(shop.read(MANIFEST)).criteria).toMatchObject([{ id: "AC-1", standing: "passed" }]);
     expect(await shop.ok("ledger", "export", "--commit")).toMatchObject({ committed: [], setAside: [] });
   });
