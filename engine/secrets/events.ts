@@ -1,13 +1,16 @@
 import { hideHome } from "../project/home.ts";
 import type { TeamEvent } from "../team/events.ts";
-import { maskText, mayNeedMasking, requireNoSecret } from "./mask.ts";
+import { maskSecrets, maskText, mayNeedMasking, requireNoSecret } from "./mask.ts";
 
 /** Fields that are run again: they keep their meaning, and are refused if they hold a secret. */
 const COMMANDS = new Set(["command", "check", "verify", "evidence"]);
 
+/** Fields that a user types and the engine matches again. They keep everything but a secret. */
+const NAMES = new Set(["key", "paths"]);
+
 /** Fields that are matched or opened again, and hashes. Only the home folder is hidden, reversibly. */
 const VERBATIM = new Set([
-  ...["key", "paths", "path", "keptAt", "branch", "worktree", "ref", "padding", "area", "areas", "gate", "trouble"],
+  ...["path", "keptAt", "branch", "worktree", "ref", "padding", "area", "areas", "gate", "trouble"],
   ...["commit", "mergeCommit", "from", "fork", "tree", "digest", "sha256", "hash", "fingerprint", "gateKey", "cited"],
 ]);
 
@@ -24,9 +27,12 @@ export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEven
     }
   };
   for (const event of copy) visit(event);
-  for (const { holder, key, field, text } of suspects) {
-    if (COMMANDS.has(field)) await requireNoSecret(text);
-    Reflect.set(holder, key, COMMANDS.has(field) || VERBATIM.has(field) ? hideHome(text) : await maskText(text));
-  }
+  for (const { holder, key, field, text } of suspects) Reflect.set(holder, key, await maskField(field, text));
   return copy;
+}
+
+async function maskField(field: string, text: string): Promise<string> {
+  if (COMMANDS.has(field)) await requireNoSecret(text);
+  if (COMMANDS.has(field) || VERBATIM.has(field)) return hideHome(text);
+  return NAMES.has(field) ? hideHome(await maskSecrets(text)) : maskText(text);
 }

@@ -71,16 +71,21 @@ export function mayNeedMasking(text: string): boolean {
   );
 }
 
-/** Masks secrets, home paths and e-mail addresses. A record cannot be changed once it is hashed. */
-export async function maskText(text: string): Promise<string> {
+export async function maskSecrets(text: string): Promise<string> {
   let masked = "";
   let done = 0;
   for (const [start, end] of (await findSecrets(text)).sort(([a], [b]) => a - b)) {
     if (start >= done) masked += text.slice(done, start) + MASK;
     done = Math.max(done, end);
   }
-  masked = hideHome(masked + text.slice(done), "~");
-  return masked.replace(ANY_HOME, "~").replace(EMAIL, "[e-mail]");
+  return masked + text.slice(done);
+}
+
+/** Masks secrets, home paths and e-mail addresses. A record cannot be changed once it is hashed. */
+export async function maskText(text: string): Promise<string> {
+  return hideHome(await maskSecrets(text), "~")
+    .replace(ANY_HOME, "~")
+    .replace(EMAIL, "[e-mail]");
 }
 
 /** A command is stored to be run again, so it cannot be masked. */

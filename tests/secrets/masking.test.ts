@@ -56,6 +56,11 @@ test.each([
   expect(await stored(text)).toBe(text);
 });
 
+test("a key or a path keeps everything but a secret", async () => {
+  const [event] = await maskEvents([{ type: "task.added", key: `ghp_${noise(36)}`, paths: ["mail/a@example.org/**"] }]);
+  expect(event).toMatchObject({ key: "[secret]", paths: ["mail/a@example.org/**"] });
+});
+
 test("prose is left as it is, and masking twice changes nothing more", async () => {
   const pieces = fc.constantFrom(
     `ghp_${noise(36)}`,
