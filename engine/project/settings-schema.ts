@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { errorMessage, unanswerable } from "../failure.ts";
 import { explainIssue } from "../input.ts";
-import type { GivenSettings } from "../team/settings.ts";
+import { GIT_HOSTS, type GivenSettings } from "../team/settings.ts";
 
 const about = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
   z.optional(schema.check(z.describe(description)));
@@ -66,6 +66,46 @@ export const settingsSchema = z.strictObject({
       LongTerm: about(atLeastOne(), "Entries in a role's long-term memory."),
       Global: about(atLeastOne(), "Entries in the team's global memory."),
     }),
+  ),
+  Remote: z.optional(
+    z.strictObject({
+      Name: about(
+        z.string().check(z.regex(/^\w[\w./-]*$/, "expected the name of a git remote")),
+        "The git remote that `ship` pushes to.",
+      ),
+      Host: about(z.enum(GIT_HOSTS), "What serves that remote, where its address does not tell."),
+      Api: about(
+        z
+          .string()
+          .check(
+            z.refine(
+              (url) => url === "" || (/^https?:\/\/[^\s@?#]+$/.test(url) && URL.canParse(url)),
+              "expected an http(s) address with no password",
+            ),
+          ),
+        "The root of the host's API. Empty means the usual place for the remote's address.",
+      ),
+      Repository: about(
+        z.string().check(z.regex(/^(?!(.*\/)?\.+(\/|$))([\w.-]+(\/[\w.-]+)+)?$/, "expected owner/name")),
+        "Its `owner/name` on the host. Empty means the path in the remote's address.",
+      ),
+      RequireCi: about(
+        z.literal([true, false, "auto"]),
+        "Whether red or unread CI holds off STOP. `auto` means where `remote check` saw required checks.",
+      ),
+      Landing: about(
+        z.enum(["auto", "local", "host"]),
+        "Whether a landing goes through the host's squash merge. `auto` means where the base was seen to be protected.",
+      ),
+    }),
+  ),
+  Scanners: about(
+    z.record(
+      z.string().check(z.regex(/^(?!(host|secret)$)[a-z][a-z\d-]{0,30}$/)),
+      z.string().check(z.regex(/\S/, "expected a command")),
+      "expected short lower-case names, other than host and secret, each with a command",
+    ),
+    "Commands that `scan` runs, by name. Each writes SARIF to the file named by $SARIF.",
   ),
 }) satisfies z.ZodMiniType<GivenSettings>;
 

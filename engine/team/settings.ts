@@ -1,3 +1,14 @@
+export const GIT_HOSTS = ["auto", "github", "gitlab", "gitea", "forgejo"] as const;
+
+export interface RemoteSettings {
+  Name: string;
+  Host: (typeof GIT_HOSTS)[number];
+  Api: string;
+  Repository: string;
+  RequireCi: boolean | "auto";
+  Landing: "auto" | "local" | "host";
+}
+
 export interface Settings {
   Base: string;
   LaneWip: number;
@@ -10,11 +21,13 @@ export interface Settings {
   NotifyCommand: string;
   Worktree: { Root: string; Setup: string; Rebuild: string; Symlinks: string[]; DevCommand: string };
   Memory: { ShortTerm: number; LongTerm: number; Global: number };
+  Remote: RemoteSettings;
+  Scanners: Record<string, string>;
 }
 
 /** Settings as a file gives them: only the base has no default. */
 export type GivenSettings = { Base: string } & {
-  [Key in keyof Settings]?: Key extends "Worktree" | "Memory" ? Partial<Settings[Key]> : Settings[Key];
+  [Key in keyof Settings]?: Key extends "Worktree" | "Memory" | "Remote" ? Partial<Settings[Key]> : Settings[Key];
 };
 
 export const DEFAULT_PROVIDER = "default";
@@ -31,8 +44,18 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     Providers: { [DEFAULT_PROVIDER]: DEFAULT_PROVIDER_CAP },
     PassEnv: [],
     NotifyCommand: "",
+    Scanners: {},
     ...given,
     Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], DevCommand: "", ...given.Worktree },
     Memory: { ShortTerm: 24, LongTerm: 64, Global: 64, ...given.Memory },
+    Remote: {
+      Name: "origin",
+      Host: "auto",
+      Api: "",
+      Repository: "",
+      RequireCi: "auto",
+      Landing: "auto",
+      ...given.Remote,
+    },
   };
 }
