@@ -5,6 +5,9 @@ import type { LaneSpec } from "./host.ts";
 const READING = ["status", "diff", "log", "show", "grep", "ls-files", "blame", "rev-parse"];
 const EDITING = ["add", "commit", "rm", "mv", "restore", "merge --abort"];
 
+/** What agents put around other commands. Claude Code allows these by itself, with its own checks on paths. */
+export const SHELL_BASICS = ["cd", "pwd", "ls", "echo", "printf", "head", "tail", "wc"];
+
 /** One command of a list or a pipeline. Separators inside quotes, and the `&` of `2>&1`, do not end it. */
 const SIMPLE_COMMAND = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|[^;&|\n"'\\])+/gs;
 

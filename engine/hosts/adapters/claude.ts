@@ -49,8 +49,11 @@ export const claude: Adapter = {
 
   launch(spec) {
     const settings = join(spec.scratch, "ClaudeSettings.json");
-    const literals = allowedCommands(spec).map((command) => command.replace(/[\\()*]/g, "\\$&"));
-    const allow = literals.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
+    const literal = (text: string): string => text.replace(/[\\()*]/g, "\\$&");
+    const allow = [
+      ...allowedCommands(spec).flatMap((command) => [`Bash(${literal(command)})`, `Bash(${literal(command)} *)`]),
+      ...spec.writable.map((folder) => `Read(/${literal(folder)}/**)`),
+    ];
     replaceFile(settings, JSON.stringify({ permissions: { allow } }));
     return {
       args: [

@@ -1,9 +1,16 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../files/write.ts";
 import { lines } from "../../text.ts";
 import type { Adapter, HostEvent } from "../host.ts";
-import { allowedCommands } from "../rights.ts";
+import { allowedCommands, SHELL_BASICS } from "../rights.ts";
 import { amountAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
+
+/** These values are written alike in JSON and in TOML. */
+function rule(fields: Record<string, string | string[] | boolean>): string {
+  const pairs = Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  return lines("[[rule]]", pairs, "priority = 100", "");
+}
 
 function readResult(json: unknown): HostEvent[] {
   const [inputTokens, outputTokens] = ["input", "output"].map((way) => amountAt(json, `stats.${way}_tokens`));
@@ -22,15 +29,19 @@ export const gemini: Adapter = {
 
   launch(spec) {
     const policy = join(spec.scratch, "GeminiPolicy.toml");
-    const prefixes = `commandPrefix = ${JSON.stringify(allowedCommands(spec))}`;
+    const commandPrefix = [...SHELL_BASICS, ...allowedCommands(spec)];
     replaceFile(
       policy,
-      lines("[[rule]]", 'toolName = "run_shell_command"', prefixes, 'decision = "allow"', "priority = 100", ""),
+      rule({ toolName: "run_shell_command", commandPrefix, decision: "allow", allowRedirection: spec.mayEdit }) +
+        rule({ toolName: ["google_web_search", "web_fetch"], decision: "deny" }),
     );
+    // It has one right for reading and editing outside its folder, so only a lane that cannot edit gets it.
+    const readable = spec.mayEdit ? [] : spec.writable.filter((folder) => existsSync(folder));
     return {
       args: [
         ...["--output-format=stream-json", `--policy=${policy}`],
         `--approval-mode=${spec.mayEdit ? "auto_edit" : "default"}`,
+        ...readable.map((folder) => `--include-directories=${folder}`),
         ...(spec.model ? [`--model=${spec.model}`] : []),
       ],
       // It does not start in a folder that it has not been told to trust, and every worktree is new to it.

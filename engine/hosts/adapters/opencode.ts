@@ -2,11 +2,15 @@ import * as z from "zod/mini";
 import { parseJson } from "../../input.ts";
 import type { Adapter, HostEvent } from "../host.ts";
 import { sum } from "../progress.ts";
-import { allowedCommands } from "../rights.ts";
+import { allowedCommands, SHELL_BASICS } from "../rights.ts";
 import { amountAt, field, shown, textAt, toolCall } from "./fields.ts";
 
 /** Configuration in a file would be rewritten by OpenCode, and dirty the worktree. */
 const CONFIG = "OPENCODE_CONFIG_CONTENT";
+
+function only(patterns: string[]): Record<string, string> {
+  return { "*": "deny", ...Object.fromEntries(patterns.map((pattern) => [pattern, "allow"])) };
+}
 
 function readStep(step: unknown): HostEvent[] {
   const tokens = (name: string): number | undefined => amountAt(step, `tokens.${name}`);
@@ -27,13 +31,15 @@ export const opencode: Adapter = {
 
   launch(spec, env) {
     const own = parseJson(env[CONFIG] || "{}", z.looseObject({}), CONFIG, "Correct it, or unset it.");
-    const allowed = allowedCommands(spec).map((command) => [`${command} *`, "allow"]);
+    const allowed = [...SHELL_BASICS, ...allowedCommands(spec)];
+    // It has one right for reading and editing outside its folder, so only a lane that cannot edit gets it.
+    const readable = spec.mayEdit ? [] : spec.writable;
     const permission = {
       edit: spec.mayEdit ? "allow" : "deny",
-      bash: { "*": "deny", ...Object.fromEntries(allowed) },
+      bash: only(allowed.map((command) => `${command} *`)),
       webfetch: "deny",
       websearch: "deny",
-      external_directory: "deny",
+      external_directory: only(readable.map((folder) => `${folder}/*`)),
     };
     return {
       args: [
