@@ -11,10 +11,15 @@ export const SHELL_BASICS = ["cd", "pwd", "ls", "echo", "printf", "head", "tail"
 /** One command of a list or a pipeline. Separators inside quotes, and the `&` of `2>&1`, do not end it. */
 const SIMPLE_COMMAND = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|[^;&|\n"'\\])+/gs;
 
+/** Hosts match a command without its redirections. */
+const LAST_REDIRECTIONS = /(?: \d?[<>][>&]? ?[^\s"'<>]+)+$/;
+
 /** How the commands on a lane's allow-list begin. Hosts judge each part of `a && b` alone, so each is listed. */
 export function allowedCommands({ mayEdit, commands }: LaneSpec): string[] {
   const git = [...READING, ...(mayEdit ? EDITING : [])].map((verb) => `git ${verb}`);
-  const own = commands.flatMap((command) => command.match(SIMPLE_COMMAND) ?? []).map((part) => part.trim());
+  const own = commands
+    .flatMap((command) => command.match(SIMPLE_COMMAND) ?? [])
+    .map((part) => part.trim().replace(LAST_REDIRECTIONS, ""));
   return [...new Set(["teamwork", ...git, ...own.filter((part) => part !== "")])];
 }
 

@@ -106,7 +106,7 @@ test("no event, however it is shaped, breaks a reader or a count", () => {
 test("an allow-list has each part of a project's command, and git's writing verbs only for a lane that edits", () => {
   const allowed = allowedCommands({ mayEdit: false, commands: [`make 2>&1 | tee log && sh -c "a; b" || grep 'x|y'`] });
 
-  expect(allowed.slice(-4)).toEqual(["make 2>&1", "tee log", 'sh -c "a; b"', "grep 'x|y'"]);
+  expect(allowed.slice(-4)).toEqual(["make", "tee log", 'sh -c "a; b"', "grep 'x|y'"]);
   expect(allowed).not.toContain("git commit");
   expect(allowedCommands({ mayEdit: true, commands: [] })).toContain("git commit");
 });
