@@ -38,6 +38,11 @@ export function pascalCase(name: string): string {
   return words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join("");
 }
 
+/** Any text as one word of a shell command. */
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 /** Joins the lines that are present. */
 export function lines(...parts: (string | false | undefined | null | readonly string[])[]): string {
   return parts

@@ -1,5 +1,6 @@
 import type { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { runEnvironment } from "../evidence/environment.ts";
+import { withHooks } from "../evidence/hooks.ts";
 import { listNames } from "../files/read.ts";
 import { commitWithHooks, hooksFolder } from "../git/commit.ts";
 import { git, gitList, scratchIdentity, tryGit } from "../git/git.ts";
@@ -49,7 +50,9 @@ export async function squash(
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };
   const message = landingMessage(task, session.state.origin.ledgerId, subjects.split("\n"));
-  const committed = await commitWithHooks(team.project, path, message, { env: runEnvironment(team, path) });
+  const committed = await withHooks(session, path, (hooks) =>
+    commitWithHooks(team.project, path, message, { env: runEnvironment(team, path), hooks }),
+  );
   if (!committed.ok)
     return { trouble: "outside", reason: "git or a commit hook refused the landing.", detail: committed.output };
 

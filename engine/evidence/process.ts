@@ -21,7 +21,7 @@ const TIMED_OUT = 124;
  * The command runs as the leader of its own process group, beside a watcher that holds descriptor 3. If the engine
  * dies, however it dies, that descriptor closes and the watcher ends the group.
  */
-const WRAPPER = '(trap "" TERM; read _ <&3; kill -9 0) >/dev/null 2>&1 & exec sh -c "$1" 3<&- 2>&1';
+const WRAPPER = '(trap "" TERM; read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1';
 
 class BoundedLog {
   private readonly start: Buffer[] = [];
@@ -58,10 +58,16 @@ class BoundedLog {
 }
 
 /** Runs a shell command to its end. Nothing that it started in its group outlives it. */
-export function execute(command: string, cwd: string, env: NodeJS.ProcessEnv, timeoutMs: number): Promise<Execution> {
+export function execute(
+  command: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  timeoutMs: number,
+  confined: readonly string[] = [],
+): Promise<Execution> {
   return new Promise((resolve, reject) => {
     const started = Date.now();
-    const child = spawn("/bin/sh", ["-c", WRAPPER, "sh", command], {
+    const child = spawn("/bin/sh", ["-c", WRAPPER, "sh", ...confined, "/bin/sh", "-c", command], {
       cwd,
       env,
       detached: true,

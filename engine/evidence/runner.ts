@@ -41,7 +41,8 @@ export async function runAndRecord(
   const { output, timedOut, ...result } = await withLock(slots, PATIENT_MS, () => {
     session.progress(`Running ${label}`);
     const env = { ...runEnvironment(team, place.path), ...place.env };
-    return execute(expandHome(request.command), place.path, env, (timeout ?? settings.RunTimeoutMinutes * 60) * 1000);
+    const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;
+    return execute(expandHome(request.command), place.path, env, timeoutMs, session.caller.confine?.(place.path));
   });
   const log = await maskText(printable(output.replace(/\r(?!\n)/g, "\n")));
   const tail =

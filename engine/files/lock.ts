@@ -27,15 +27,20 @@ const datedNow = {
   },
 };
 
-export function tryLock(path: string, stale: number): (() => void) | undefined {
+export function tryLock(
+  path: string,
+  stale: number,
+  { update, onLost }: { update?: number; onLost?(): void } = {},
+): (() => void) | undefined {
   let unlock: (() => void) | undefined;
   let lost = false;
   const onCompromised = (): void => {
     lost = true;
+    onLost?.();
   };
   try {
     inFolderOf(path, () => {
-      unlock = lockSync(path, { lockfilePath: path, realpath: false, stale, fs: datedNow, onCompromised });
+      unlock = lockSync(path, { lockfilePath: path, realpath: false, stale, update, fs: datedNow, onCompromised });
     });
   } catch (error) {
     if (errorCode(error) === "ELOCKED") return undefined;

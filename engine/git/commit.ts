@@ -40,7 +40,7 @@ export async function commitWithHooks(
   project: Project,
   checkout: string,
   message: string,
-  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv; empty?: boolean } = {},
+  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv; empty?: boolean; hooks?: string } = {},
 ): Promise<GitResult> {
   const only = options.paths ? ["--only", "--", ...options.paths] : [];
   const args = [
@@ -52,7 +52,11 @@ export async function commitWithHooks(
     ...(options.empty ? ["--allow-empty"] : []),
     ...only,
   ];
-  const result = await tryGit(checkout, args, { input: message, env: options.env, hooks: await hooksFolder(project) });
+  const result = await tryGit(checkout, args, {
+    input: message,
+    env: options.env,
+    hooks: options.hooks ?? (await hooksFolder(project)),
+  });
   const objection = result.ok ? undefined : await missingIdentity(checkout);
   if (objection) throw objection;
   return result;

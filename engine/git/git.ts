@@ -31,12 +31,16 @@ function gitEnvironment(): NodeJS.ProcessEnv {
 /** No shell is involved. Callers put `--` or `--end-of-options` ahead of any argument that came from outside. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn("git", ["-C", cwd, "-c", `core.hooksPath=${options.hooks ?? "/dev/null"}`, ...args], {
-      // Without optional locks, `git status` leaves the user's index file alone.
-      env: { ...(options.env ?? gitEnvironment()), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
-      stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-      detached: options.detached,
-    });
+    const child = spawn(
+      "git",
+      ["-C", cwd, "-c", "core.fsmonitor=false", "-c", `core.hooksPath=${options.hooks ?? "/dev/null"}`, ...args],
+      {
+        // Without optional locks, `git status` leaves the user's index file alone.
+        env: { ...(options.env ?? gitEnvironment()), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
+        stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+        detached: options.detached,
+      },
+    );
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));

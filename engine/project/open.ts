@@ -14,7 +14,7 @@ export function findTeam(caller: Caller): { project: Project; name: string } {
   return { project, name: chooseTeam(project, caller.team ?? (caller.env.TEAMWORK_TEAM || undefined)) };
 }
 
-export function openTeam(caller: Caller): Promise<Team> {
+export async function openTeam(caller: Caller): Promise<Team> {
   const { project, name } = findTeam(caller);
   return Team.open(project, name);
 }

@@ -17,8 +17,14 @@ export interface Caller {
   project?: string;
   team?: string;
   by?: string;
+  /** Set where the caller's code may only run in a sandbox: the words to put before a command that runs in `folder`. */
+  confine?(folder: string, alsoWritable?: string[]): string[];
   /** Tells a person what is going on during slow work. */
   progress?(line: string): void;
+  /** On a terminal: replaces the block of live lines at its foot. */
+  screen?(rows: readonly string[]): void;
+  /** Something that the caller should know beside its answer. */
+  warn?(line: string): void;
   /** For a command whose output is a running account, and is wanted even where there is no terminal. */
   narrate?(line: string): void;
 }
@@ -34,7 +40,13 @@ export class Session {
   private actor?: string;
   private settled = false;
 
-  constructor(team: Team, caller: Caller, { doer, force }: { doer?: string; force?: string } = {}) {
+  /** `actor` is for the engine's own work, which no instance asked for. */
+  constructor(
+    team: Team,
+    caller: Caller,
+    { doer, force, actor }: { doer?: string; force?: string; actor?: string } = {},
+  ) {
+    this.actor = actor;
     this.team = team;
     this.caller = caller;
     this.doer = doer;

@@ -1,10 +1,11 @@
 import { sha256 } from "../digest.ts";
-import { unanswerable } from "../failure.ts";
+import { refusal, unanswerable } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import { bestEffort, replaceFile } from "../files/write.ts";
 import type { Origin } from "../team/origin.ts";
 import { type GivenSettings, type Settings, withDefaults } from "../team/settings.ts";
 import type { TeamPaths } from "./paths.ts";
+import { isSupervised, pinnedSettings } from "./supervision.ts";
 
 export interface SettingsFile {
   settings: Settings;
@@ -25,7 +26,7 @@ export async function readSettings(
   paths: TeamPaths,
   origin: Pick<Origin, "settings" | "settingsDigest">,
 ): Promise<SettingsFile> {
-  const own = readText(paths.settings);
+  const own = (isSupervised(paths) ? readText(pinnedSettings(paths)) : undefined) ?? readText(paths.settings);
   const text = own ?? readText(paths.settingsCopy) ?? (origin.settings && settingsText(origin.settings));
   if (text === undefined) throw unanswerable("no-settings", `${paths.settings} is missing.`, "Run `teamwork init`.");
   const digest = sha256(text);
@@ -47,5 +48,12 @@ export function copySettings(paths: TeamPaths, text: string): void {
 
 /** Changes some keys and keeps the rest as the person wrote them. */
 export function changeSettings(paths: TeamPaths, current: SettingsFile, changes: Partial<GivenSettings>): void {
+  if (isSupervised(paths)) {
+    throw refusal(
+      "settings-pinned",
+      "The settings do not change while a supervisor runs.",
+      "Run `teamwork down` first.",
+    );
+  }
   saveSettings(paths, `${JSON.stringify({ ...JSON.parse(current.text), ...changes }, null, 2)}\n`);
 }

@@ -14,7 +14,7 @@ export class Team {
   readonly project: Project;
   readonly paths: TeamPaths;
   readonly store: Store;
-  readonly replica: Replica;
+  replica: Replica;
   settingsFile: SettingsFile;
 
   private constructor(parts: Pick<Team, "name" | "project" | "paths" | "store" | "replica" | "settingsFile">) {
@@ -54,14 +54,26 @@ export class Team {
     return this.replica.head;
   }
 
+  /** The file's, with the set-up steps that `gates setup` has added. */
   get settings(): Settings {
-    return this.settingsFile.settings;
+    const { settings } = this.settingsFile;
+    const { setup = [] } = this.state.gates;
+    if (setup.length === 0) return settings;
+    const Setup = [settings.Worktree.Setup, ...setup].filter((step) => step !== "").join(" && ");
+    return { ...settings, Worktree: { ...settings.Worktree, Setup } };
   }
 
   /** Takes in what other processes have recorded, and edits to the settings. */
   async refresh(): Promise<void> {
     await this.replica.catchUp();
     this.settingsFile = await readSettings(this.paths, this.state.origin);
+  }
+
+  /** For a process that lives on after `StaleCache`. */
+  async reload(): Promise<void> {
+    const stale = this.replica;
+    this.replica = await Replica.open(this.store, this.paths.runtime);
+    stale.close();
   }
 
   close(): void {

@@ -23,13 +23,13 @@ export const criteriaView: View = {
       "## What must be true",
       markdownTable(
         ["Id", "Brief", "Criterion", "Owner", "Check", "Last result"],
-        Object.values(criteria.byId).map(({ id, brief, text, owner, check = "", proof }) => [
+        Object.values(criteria.byId).map(({ id, brief, text, owner, check = "", proof, answer }) => [
           id,
           String(brief),
           inline(text),
           owner,
           inline(check),
-          lastResult(proof),
+          answer ? `the person said ${answer.passed ? "yes" : "no"}` : lastResult(proof),
         ]),
         "No criterion yet; add one with `teamwork criteria add`.",
       ),

@@ -181,9 +181,9 @@ test("damaged or deleted snapshots, history and views lose nothing", async () =>
   }
 
   const views = glob.sync("**/*.md", { cwd: project.tree(), absolute: true });
-  const written = views.map((path) => project.read(path).replace(/<!--.*-->/, ""));
+  const written = views.map((path) => project.read(path).replace(/<!--.*-->/g, ""));
   for (const path of [...views, project.tree("Runtime")]) rmSync(path, { recursive: true });
   await project.ok("task", "add", "developer", "Gone", "--key", "gone");
-  expect(views.map((path) => project.read(path).replace(/<!--.*-->/, ""))).toEqual(written);
+  expect(views.map((path) => project.read(path).replace(/<!--.*-->/g, ""))).toEqual(written);
   expect(readdirSync(project.tree()).filter((name) => !/^[A-Z.]/.test(name))).toEqual([]);
 });

@@ -35,3 +35,12 @@ export function decideWaiveGates(turn: Turn, reason: string): TeamEvent[] {
   }
   return [{ type: "gates.waived", reason }];
 }
+
+/** With no command, takes back every step that was added this way. */
+export function decideSetup(turn: Turn, command: string | undefined): TeamEvent[] {
+  requireRight(turn, "direct", "change the set-up");
+  if (command === undefined) return [{ type: "setup.cleared" }];
+  return ` && ${turn.settings.Worktree.Setup} && `.includes(` && ${command} && `)
+    ? []
+    : [{ type: "setup.added", command }];
+}

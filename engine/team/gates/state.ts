@@ -5,6 +5,8 @@ export type GateEvent =
   | { type: "gate.set"; gate: string; command: string }
   | { type: "gate.removed"; gate: string; reason?: string }
   | { type: "gates.waived"; reason: string }
+  | { type: "setup.added"; command: string }
+  | { type: "setup.cleared" }
   | { type: "gate.flipped"; gate: string; task: string; runs: string[] };
 
 export interface Gate {
@@ -17,6 +19,8 @@ export interface Gates {
   list: Gate[];
   /** The CEO's reason for having none. */
   waiver?: string;
+  /** Steps that follow `Worktree.Setup`. */
+  setup?: string[];
 }
 
 export const gates: Slice<Gates> = {
@@ -32,6 +36,8 @@ export const gates: Slice<Gates> = {
     "gate.removed": (state, { gate }) => {
       state.list = state.list.filter(({ name }) => name !== gate);
     },
+    "setup.added": (state, { command }) => Object.assign(state, { setup: [...(state.setup ?? []), command] }),
+    "setup.cleared": (state) => Object.assign(state, { setup: undefined }),
     "gates.waived": (state, { reason }) => {
       state.waiver = reason;
     },

@@ -1,10 +1,10 @@
 import { indent, lines, oneLine, printable } from "../../text.ts";
+import { stepOf } from "../loop/holdups.ts";
 import { unreadOf } from "../messages/inbox.ts";
 import { noticesFor } from "../person/notices.ts";
 import { managerOf } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
-import { nextStep } from "../tasks/next-step.ts";
 import { isBeingWorked, openFindings, SEVERITIES, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { Budget, clip, type Section } from "./budget.ts";
@@ -71,7 +71,7 @@ function nextFor(state: TeamState, agent: string, held: readonly Task[]): string
   if (Object.values(state.redlines).some(({ lane }) => lane === agent && lane !== "ceo"))
     return `teamwork inbox ${agent}`;
   const [first] = held;
-  if (first && urgency(first, agent) < 3) return nextStep(state.roster, first).command;
+  if (first && urgency(first, agent) < 3) return stepOf(state, first).command;
   if (agent === "ceo") return "teamwork loop";
   return roleOf(agent) === "reviewer" ? `teamwork review --next --by ${agent}` : `teamwork task next ${agent}`;
 }

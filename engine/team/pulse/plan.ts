@@ -24,6 +24,8 @@ export interface Dispatch {
 export interface Shortfall {
   role: Role;
   waiting: number;
+  /** The provider whose cap is the cause, if one is. */
+  provider?: string;
   message: string;
   fix: string;
 }
@@ -46,9 +48,11 @@ class Draft implements Plan {
   readonly backlog: Backlog;
   /** Every held task, as it will be held once the plan is applied. */
   readonly held: Task[];
+  private readonly available?: readonly string[];
   private readonly used: { agent: string; provider: string; spare: boolean }[];
 
-  constructor(turn: Turn) {
+  constructor(turn: Turn, available: readonly string[] | undefined) {
+    this.available = available;
     this.turn = turn;
     this.backlog = backlogOf(turn);
     this.held = this.backlog.held.map((task) => ({ ...task }));
@@ -65,7 +69,8 @@ class Draft implements Plan {
     const { state } = this.turn;
     return state.roster.instances
       .filter((member) => member.role === (role ?? member.role) && !redLineOn(state, member.name))
-      .map(({ name }) => name);
+      .map(({ name }) => name)
+      .filter((name) => this.available?.includes(name) ?? true);
   }
 
   mayGo(task: Task): boolean {
@@ -94,7 +99,8 @@ class Draft implements Plan {
   fallShort(role: Role, waiting: number, capped: string | undefined): void {
     if (waiting === 0) return;
     const ready = count(waiting, `ready ${role} task`);
-    if (this.lanes(role).length === 0 && instancesOf(this.turn.state.roster, role).length > 0) {
+    const staff = instancesOf(this.turn.state.roster, role);
+    if (staff.length > 0 && staff.every((name) => redLineOn(this.turn.state, name))) {
       const message = `${ready} not dispatched: a red line stops every ${role}.`;
       this.shortfall.push({ role, waiting, message, fix: "teamwork redline list" });
       return;
@@ -107,13 +113,13 @@ class Draft implements Plan {
       ? "teamwork board"
       : `teamwork roster add ${role}`;
     const message = `${ready} not dispatched: ${cause}.`;
-    this.shortfall.push({ role, waiting, message, fix: provider ? "teamwork slot list" : grow });
+    this.shortfall.push({ role, waiting, provider, message, fix: provider ? "teamwork slot list" : grow });
   }
 }
 
-/** Reviews come first, since each one frees a lane and the tasks that wait on it. */
-export function planPulse(turn: Turn): Plan {
-  const draft = new Draft(turn);
+/** Reviews come first, since each one frees a lane and the tasks that wait on it. With `available`, only those lanes get any. */
+export function planPulse(turn: Turn, available?: readonly string[]): Plan {
+  const draft = new Draft(turn, available);
   for (const task of draft.held.filter((each) => each.returned && isBeingWorked(each) && draft.mayGo(each))) {
     const { id, owner: agent = "" } = task;
     if (!redLineOn(turn.state, agent)) draft.assignments.push({ agent, task: id, kind: "work", returned: true });

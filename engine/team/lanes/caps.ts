@@ -1,0 +1,48 @@
+import type { LaneEnd } from "./state.ts";
+import { totalOf } from "./usage.ts";
+
+/** Each counts from the start of one supervisor. */
+export interface Caps {
+  lanes: number;
+  laneMinutes: number;
+  maxRuns: number;
+  maxHours: number;
+  maxUsd: number;
+  maxTokens: number;
+}
+
+export const DEFAULT_CAPS: Caps = {
+  lanes: 4,
+  laneMinutes: 30,
+  maxRuns: 200,
+  maxHours: 8,
+  maxUsd: 100,
+  maxTokens: 200_000_000,
+};
+
+export interface Reached {
+  flag: string;
+  note: string;
+  /** Runs that are under way end too. At the cap on runs they finish. */
+  hard: boolean;
+}
+
+/** A run that a rate limit cut short did not get to work, and is not counted as one. */
+export function capReached(
+  caps: Caps,
+  ended: readonly LaneEnd[],
+  running: number,
+  elapsedMs: number,
+): Reached | undefined {
+  const { usd, tokens } = totalOf(ended);
+  const runs = running + ended.filter(({ ending }) => ending !== "rate-limited").length;
+  const reached = (flag: string, note: string, hard = true): Reached => ({
+    flag,
+    note: `It reached the cap of ${note} (${flag}).`,
+    hard,
+  });
+  if (elapsedMs >= caps.maxHours * 3_600_000) return reached("--max-hours", `${caps.maxHours} hours`);
+  if ((usd ?? 0) >= caps.maxUsd) return reached("--max-usd", `$${caps.maxUsd}`);
+  if ((tokens ?? 0) >= caps.maxTokens) return reached("--max-tokens", `${caps.maxTokens} tokens`);
+  return runs >= caps.maxRuns ? reached("--max-runs", `${caps.maxRuns} runs`, false) : undefined;
+}

@@ -1,0 +1,20 @@
+import type { TeamEvent } from "../events.ts";
+import type { Reason } from "../loop/reason.ts";
+import type { Work } from "./state.ts";
+
+/** Something for one agent to do. */
+export interface Job {
+  instance: string;
+  work: Work;
+  task?: string;
+  /** For a turn: what it is to clear, each under the key that its attempts are counted by. */
+  reasons?: (Reason & { key: string })[];
+  /** The claims that must be recorded with its start. */
+  events: TeamEvent[];
+}
+
+/** How often one thing is tried, in a row and without getting anywhere, before someone must decide. */
+export const MOST_ATTEMPTS = 3;
+
+/** How often a task is worked on without being submitted, however much each run commits. */
+export const MOST_RUNS_UNSUBMITTED = 9;

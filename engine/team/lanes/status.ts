@@ -1,0 +1,44 @@
+import type { TeamState } from "../state.ts";
+import { isAssigned, isBeingWorked } from "../tasks/task.ts";
+import type { Work } from "./state.ts";
+
+export interface LaneStatus {
+  agent: string;
+  status: "running" | "waiting" | "done" | "failed" | "lost";
+  work?: Work;
+  task?: string;
+  /** When it came to this status. */
+  since?: string;
+  note?: string;
+}
+
+/** `supervised` says whether the process that the ledger's running lanes belong to still lives. */
+export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: boolean): LaneStatus[] {
+  const held = Object.values(tasks).filter((task) => task.owner !== undefined);
+  return roster.instances.map(({ name: agent }): LaneStatus => {
+    const run = lanes.running[agent];
+    if (run)
+      return {
+        agent,
+        status: supervised ? "running" : "lost",
+        work: run.work,
+        task: run.task,
+        since: run.at,
+        note: supervised ? undefined : "its supervisor is gone",
+      };
+    const last = lanes.last[agent];
+    const inHand = held.find(
+      (task) => task.claim?.by === agent || (task.owner === agent && (isBeingWorked(task) || isAssigned(task))),
+    );
+    if (lanes.stopped.includes(agent))
+      return { agent, status: "waiting", task: inHand?.id, note: `stopped; teamwork start ${agent}` };
+    if (!last) return { agent, status: "waiting", task: inHand?.id };
+    const { work, task, at: since, ending, message } = last;
+    if (ending === "lost") return { agent, status: "lost", work, task, since, note: "its supervisor died" };
+    if (last.yield === "nothing" || ending === "login-failed")
+      return { agent, status: "failed", work, task, since, note: message ?? "its last run got nowhere" };
+    if (inHand || last.yield === "excused")
+      return { agent, status: "waiting", task: inHand?.id, since, note: last.yield === "excused" ? ending : undefined };
+    return { agent, status: "done", work, task, since };
+  });
+}

@@ -1,0 +1,91 @@
+import { oneLine, short } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import type { Reason } from "../loop/reason.ts";
+import { putQuestion } from "../person/questions.ts";
+import { USER } from "../person/state.ts";
+import type { Turn } from "../turn.ts";
+import { type Job, MOST_ATTEMPTS } from "./job.ts";
+
+type Keyed = Reason & { key: string };
+
+/** Reasons that only repeat another, or that the supervisor clears by dispatching, landing or running again. */
+const NOT_FOR_A_TURN =
+  /^(task-(open|in-review|approved|disputed|stopped)|waits-for-dependency|paths-overlap|ledger-broken|.*-stale)$/;
+
+const MOST_REASONS_A_TURN = 20;
+
+export function isStale({ code }: Reason): boolean {
+  return code.endsWith("-stale");
+}
+
+/** The briefs that no criterion answers yet. These need no look at git, and do not wait for other work to end. */
+export function unplannedBriefs({ state }: Turn): Keyed[] {
+  const criteria = Object.values(state.criteria.byId);
+  return state.criteria.briefs
+    .filter(({ number }) => !criteria.some(({ brief }) => brief === number))
+    .map(({ number, text }) => {
+      const subject = `brief ${number}`;
+      return {
+        key: subject,
+        code: "no-criteria",
+        subject,
+        message: `Brief ${number} has no criterion: ${oneLine(text, 80)}`,
+        fix: "",
+        lane: "ceo",
+      };
+    });
+}
+
+/**
+ * The reasons that an agent could clear. A reason counts as unchanged while the code on the base is. A team that was
+ * never asked for anything has nothing to prove, and gets no turns.
+ */
+export function clearable({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
+  if (state.criteria.briefs.length + Object.keys(state.criteria.byId).length === 0) return [];
+  const workIsOpen = Object.keys(state.tasks).length > 0;
+  return (
+    reasons
+      .filter(({ code, lane }) => lane !== USER && !NOT_FOR_A_TURN.test(code))
+      // What the open tasks will change cannot be proved yet.
+      .filter(({ code }) => !(workIsOpen && /^(criterion|test|layer|role)-/.test(code)))
+      .map((reason) => ({ ...reason, key: `${reason.code} ${reason.subject} ${short(fingerprint)}` }))
+  );
+}
+
+function isWithPerson({ state }: Turn, { key }: Keyed): boolean {
+  return state.lanes.attempts[key]?.question !== undefined;
+}
+
+function isExhausted({ state }: Turn, { key }: Keyed): boolean {
+  return (state.lanes.attempts[key]?.runs ?? 0) >= MOST_ATTEMPTS;
+}
+
+/** One turn for the first idle instance that has reasons to clear. A CEO that has asked the person waits for the answer. */
+export function nextTurn(
+  turn: Turn,
+  work: "plan" | "fix",
+  reasons: readonly Keyed[],
+  idle: readonly string[],
+): Job | undefined {
+  const asking = Object.values(turn.state.questions).map(({ by }) => by);
+  const open = reasons.filter((reason) => !isWithPerson(turn, reason) && !isExhausted(turn, reason));
+  const instance = open.find(({ lane }) => idle.includes(lane) && !asking.includes(lane))?.lane;
+  if (instance === undefined) return undefined;
+  return {
+    instance,
+    work,
+    reasons: open.filter(({ lane }) => lane === instance).slice(0, MOST_REASONS_A_TURN),
+    events: [],
+  };
+}
+
+/** Puts to the person, as one question, whatever three turns have left unchanged. */
+export function decideEscalation(turn: Turn, reasons: readonly Keyed[]): TeamEvent[] {
+  const stuck = reasons.filter((reason) => isExhausted(turn, reason));
+  if (stuck.length === 0) return [];
+  const list = stuck.map(({ message, lane }) => `- ${message} (${lane})`).join("\n");
+  const { id, events } = putQuestion(turn, {
+    text: `Three turns have not cleared this. How should the team go on?\n${list}`,
+  });
+  return [...events, { type: "reasons.escalated", keys: stuck.map(({ key }) => key), question: id }];
+}

@@ -1,0 +1,43 @@
+import type { TeamState } from "../state.ts";
+import { LANE_RUNS, type LaneEnd } from "./state.ts";
+
+/** Tokens and cost are `null` until some run reports them; `unpriced` counts the runs that reported no cost. */
+export interface Total {
+  runs: number;
+  ms: number;
+  tokens: number | null;
+  usd: number | null;
+  unpriced: number;
+}
+
+export function endedRuns(state: TeamState): (LaneEnd & { at: string })[] {
+  return state.past(LANE_RUNS).flatMap(({ event, at }) => (event.type === "lane.ended" ? { ...event, at } : []));
+}
+
+export function totalOf(runs: readonly Pick<LaneEnd, "ms" | "inputTokens" | "outputTokens" | "usd">[]): Total {
+  const sum = (amounts: (number | undefined)[]): number | null => {
+    const known = amounts.filter((amount) => amount !== undefined);
+    return known.length === 0 ? null : known.reduce((a, b) => a + b, 0);
+  };
+  return {
+    runs: runs.length,
+    ms: sum(runs.map(({ ms }) => ms)) ?? 0,
+    tokens: sum(runs.flatMap(({ inputTokens, outputTokens }) => [inputTokens, outputTokens])),
+    usd: sum(runs.map(({ usd }) => usd)),
+    unpriced: runs.filter(({ usd }) => usd === undefined).length,
+  };
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export function costText({ usd, unpriced }: Total): string {
+  return usd === null ? "unknown" : `$${usd.toFixed(2)}${unpriced > 0 ? ` + unknown for ${unpriced}` : ""}`;
+}
+
+export function tokensText({ tokens }: Total): string {
+  return tokens === null ? "unknown" : String(tokens).replace(/\B(?=(\d{3})+$)/g, ",");
+}
