@@ -4,6 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
 import { compileChunk } from "../engine/cli/chunk.ts";
+import { webBuilds } from "./build-web.ts";
 
 /** A snapshot is valid only for the code that folded it, so its folder is named after that code. */
 function rulesDigest(): string {
@@ -57,6 +58,8 @@ export default defineConfig([
   {
     input: { main: "engine/cli/main.ts" },
     platform: "node",
+    // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
+    checks: { eval: false },
     plugins: [standIns(), saveBytecode()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
@@ -73,4 +76,5 @@ export default defineConfig([
     platform: "node",
     output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
   },
+  ...webBuilds,
 ]);

@@ -4,12 +4,16 @@ import { isUnderHost } from "../hosts/detect.ts";
 import type { Caller } from "../project/session.ts";
 import { print, progress, say, tell } from "./output.ts";
 import { parseArguments } from "./parse.ts";
+import { terminalScreen } from "./screen.ts";
 
 /** Hosts cut a command off after about two minutes. */
 const HOST_WAIT_SECONDS = 90;
 
 function secondsToWait(typed: string | undefined): number | undefined {
-  if (typed === undefined) return isUnderHost(process.env) ? HOST_WAIT_SECONDS : undefined;
+  const { env } = process;
+  // Codex lets a long command run on while its agent waits, and its sandbox would end a background job.
+  if (typed === undefined)
+    return env.TEAMWORK_SANDBOXED || (isUnderHost(env) && !env.CODEX_THREAD_ID) ? HOST_WAIT_SECONDS : undefined;
   if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
   throw unanswerable("bad-input", "--wait is not a number of seconds.", "Give one, such as --wait 90.");
 }
@@ -25,18 +29,27 @@ async function main(argv: string[]): Promise<void> {
     const { json: asJson = false, wait, ...globals } = parsed.globals;
     json = asJson;
     const input = parseInput(command, given, shape);
-    const caller: Caller = { ...globals, cwd: process.cwd(), env: process.env, progress, narrate: json ? tell : say };
-    const work = (): Promise<Outcome> => perform(command, input, caller);
+    const caller: Caller = {
+      ...globals,
+      cwd: process.cwd(),
+      env: process.env,
+      progress,
+      screen: terminalScreen(),
+      warn: tell,
+      narrate: json ? tell : say,
+    };
 
-    // Standard input cannot follow a command into the background.
-    const slow = command.effect === "runs" && (command.slow?.(input) ?? true) && !Object.values(input).includes("-");
+    const slow = command.effect === "runs" && (command.slow?.(input) ?? true);
     const seconds = slow ? secondsToWait(wait) : undefined;
-    if (seconds === undefined) outcome = await work();
+    if (seconds === undefined) outcome = await perform(command, input, caller);
     else {
-      const { awaitJob, doJob, JOB_VARIABLE } = await import("./background.ts");
+      const { awaitJob, doJob, JOB_VARIABLE } = await import("../commands/jobs.ts");
       const job = process.env[JOB_VARIABLE];
       delete process.env[JOB_VARIABLE];
-      if (job) return await doJob(job, work);
+      const fromFile = Object.fromEntries(
+        Object.entries(input).map(([key, value]) => [key, value === "-" ? `${job}.input` : value]),
+      );
+      if (job) return await doJob(job, () => perform(command, fromFile, caller));
       outcome = await awaitJob(command, input, caller, seconds);
     }
   } catch (error) {

@@ -23,6 +23,19 @@ function leadingWords(argv: readonly string[]): string[] {
   return argv.filter((word, at) => !word.startsWith("-") && !takesValue(argv[at - 1])).slice(0, 3);
 }
 
+/** No argument can hold this character, so it can mark a text such as "- a bullet" that would be taken for a flag. */
+const SHIELD = "\0";
+
+function shield(word: string): string {
+  return /^-[^=\s]*\s/.test(word) ? SHIELD + word : word;
+}
+
+function unshield<T>(values: T): T {
+  return JSON.parse(JSON.stringify(values), (_, value) =>
+    typeof value === "string" && value[0] === SHIELD ? value.slice(1) : value,
+  );
+}
+
 function withGlobals(program: Program, hidden: boolean): Program {
   for (const [flags, help] of GLOBAL_FLAGS) program.addOption(new Option(flags, help).hideHelp(hidden));
   return program;
@@ -31,7 +44,8 @@ function withGlobals(program: Program, hidden: boolean): Program {
 function addFields(program: Program, command: Command, fields: readonly Field[]): void {
   for (const field of fields) {
     const { flags, help } = optionOf(field);
-    const option = new Option(flags, help);
+    const letter = command.short?.[field.key];
+    const option = new Option(letter ? `-${letter}, ${flags}` : flags, help);
     // Commander would read `--no-merge` as the negation of `--merge`; here it is a flag like any other.
     option.negate = false;
     if (field.many) option.argParser((value: string, before: string[] = []) => [...before, value]);
@@ -93,11 +107,11 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
       fields,
     );
     withGlobals(program, false).action(() => {
-      const { project, team, by, json, wait, ...given } = program.optsWithGlobals();
+      const { project, team, by, json, wait, ...given } = unshield(program.optsWithGlobals());
       parsed = {
         command,
         shape,
-        given: placeWords(command, fields, program.args, given),
+        given: placeWords(command, fields, unshield(program.args), given),
         globals: { project, team, by, json, wait },
       };
     });
@@ -117,7 +131,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   }
 
   try {
-    root.parse(argv, { from: "user" });
+    root.parse(argv.map(shield), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0 || argv.length === 0) return { help: help.trimEnd() };

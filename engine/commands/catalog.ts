@@ -30,6 +30,7 @@ export const CATALOG: Record<string, Record<string, Noun>> = {
     stop: { summary: "End an instance's run and start no more", load: control },
     status: { summary: "Show what each lane is doing", load: control },
     logs: { summary: "Show what a lane said and ran", load: control },
+    ui: { summary: "Serve a live board to the browser", load: () => import("./ui.ts") },
     usage: { summary: "Show runs, time, tokens and cost", load: () => import("./usage.ts") },
     packet: { summary: "Print what a lane is given to work from", load: () => import("./packet.ts") },
   },
@@ -61,7 +62,7 @@ export const CATALOG: Record<string, Record<string, Noun>> = {
     pr: { summary: "List pull-request records and land approved ones", load: () => import("./pr.ts") },
   },
   Steer: {
-    loop: { summary: "Say STOP, or CONTINUE with every reason and its fix", load: () => import("./loop.ts") },
+    loop: { summary: "Say STOP, or CONTINUE or WAIT with every reason and its fix", load: () => import("./loop.ts") },
     verify: { summary: "Run stale criteria and tests again", load: criteria },
     pulse: { summary: "Give ready work to idle lanes", load: pulse },
     parallel: { summary: "Compare free slots with ready work", load: pulse },
@@ -98,6 +99,10 @@ export const CATALOG: Record<string, Record<string, Noun>> = {
     uninstall: { summary: "Remove what install set up", load: install },
     refresh: { summary: "Bring an installed copy up to date", load: install },
     "agents-md": { summary: "Write the team's block in AGENTS.md", load: () => import("./agents-md.ts") },
+    hook: { summary: "Answer an agent host's hook", load: () => import("./hook.ts") },
+    statusline: { summary: "Print lanes, queue and verdict in one line", load: () => import("./hook.ts") },
+    mcp: { summary: "Serve the commands over MCP", load: () => import("./mcp.ts") },
+    completions: { summary: "Print shell completions", load: () => import("./completions.ts") },
   },
   Workflows: {
     workflow: { summary: "Validate, run and resume workflows", load: () => import("./workflow.ts") },
@@ -116,6 +121,8 @@ export const CATALOG: Record<string, Record<string, Noun>> = {
     dev: { summary: "Run the project from a task or the base", load: () => import("./dev.ts") },
   },
   Records: {
+    store: { summary: "Move the ledger between files and PostgreSQL", load: () => import("./store.ts") },
+    join: { summary: "Attach this clone to a team on PostgreSQL", load: () => import("./store.ts") },
     audit: { summary: "Look for faults in the team and its records", load: () => import("./audit.ts") },
     links: { summary: "Check the links in the project's Markdown", load: () => import("./links.ts") },
     stats: { summary: "Show lead time, review wait, rework and lane use", load: () => import("./stats.ts") },

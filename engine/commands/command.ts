@@ -14,6 +14,8 @@ interface Declaration<S extends Shape, R extends object> {
   input?(): S;
   /** The fields that may be given as bare words, in order. A list takes all that are left. */
   args?: (keyof S & string)[];
+  /** One-letter forms of flags. */
+  short?: { [Key in keyof S]?: string };
   /** `reads` never appends. `runs` also executes the project's commands, and so can take long. */
   effect: "reads" | "writes" | "runs";
   /** The field that names who acts, where `--by` does not. */

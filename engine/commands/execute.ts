@@ -4,6 +4,7 @@ import { explainIssue } from "../input.ts";
 import { StaleCache } from "../ledger/stale-cache.ts";
 import { openTeam } from "../project/open.ts";
 import { type Caller, Session } from "../project/session.ts";
+import { isLane } from "../project/supervision.ts";
 import { parseName } from "../team/roster/names.ts";
 import { lines } from "../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
@@ -61,13 +62,15 @@ export async function withSession<T>(
 function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {
   return withSession(command, input, caller, async (session) => {
     if (caller.by !== undefined) session.requireActor();
-    return command.run(input, session);
+    if (!isLane(caller.env)) return command.run(input, session);
+    return (await import("./as-lane.ts")).runAsLane(command, input, session);
   });
 }
 
 /** Runs a command on input that `parseInput` has passed. It never throws. */
 export async function perform(command: Command, input: Input, caller: Caller): Promise<Outcome> {
   try {
+    if (isLane(caller.env)) (await import("./as-lane.ts")).requireLaneMay(command, input);
     const json = "runBare" in command ? await command.runBare(input, caller) : await runOnTeam(command, input, caller);
     return { exit: command.exit?.(json) ?? Exit.yes, json, failed: false, text: () => command.text(json, input) };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { refusal, unanswerable } from "../failure.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
+import { decideGate, decideRemoveGate, decideSetup, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import { lines, oneLine, short, table } from "../text.ts";
 import { command } from "./command.ts";
@@ -64,6 +64,22 @@ const none = command({
   text: () => "Recorded: the project has no gate.",
 });
 
+const setup = command({
+  name: "gates setup",
+  summary: "Add a step to what every checkout runs before its gates, such as an install (CEO only)",
+  effect: "writes",
+  args: ["command"],
+  input: () => ({
+    command: f.optional(f.shell("the step; it follows Worktree.Setup")),
+    clear: f.flag("take back the steps added this way"),
+  }),
+  async run({ command: step, clear }, session) {
+    if (step !== undefined || clear) await session.commit((turn) => decideSetup(turn, clear ? undefined : step));
+    return { setup: session.settings.Worktree.Setup };
+  },
+  text: ({ setup: all }) => (all === "" ? "There is no set-up." : `Set-up for each checkout: ${oneLine(all)}`),
+});
+
 async function revisionToGate({ task }: { task?: string }, { team, state }: Session): Promise<Revision> {
   const [{ worktreeOf }, { workingRevision }] = await Promise.all([
     import("../delivery/branches.ts"),
@@ -112,4 +128,4 @@ const run = command({
     lines(`The gates ${passed ? "pass" : "FAIL"} on tree ${short(tree)}.`, runs.map(runLine)),
 });
 
-export const commands = [add, list, rm, none, run];
+export const commands = [add, list, rm, none, setup, run];

@@ -1,6 +1,7 @@
 import type { Landing } from "../delivery/land.ts";
 import { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { isLane } from "../project/supervision.ts";
 import { lines, short } from "../text.ts";
 import { runLine } from "./run-forms.ts";
 import { briefText, detail, type TaskDetail } from "./task-forms.ts";
@@ -25,7 +26,8 @@ export async function landIfApproved(
   runs: Landing["runs"],
   options: { noMerge?: boolean; fresh?: boolean },
 ): Promise<Landing> {
-  if (options.noMerge || !session.state.tasks[id]?.approval) return { runs, notes: [] };
+  // A supervisor lands what its lanes approve, several on one run of the gates.
+  if (options.noMerge || isLane(session.caller.env) || !session.state.tasks[id]?.approval) return { runs, notes: [] };
   const landing = await (await import("../delivery/land.ts")).land(session, id, options.fresh);
   return { ...landing, runs: [...runs, ...landing.runs] };
 }

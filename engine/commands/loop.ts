@@ -8,11 +8,17 @@ import { bareCommand } from "./command.ts";
 import { withSession } from "./execute.ts";
 import * as f from "./fields.ts";
 
-/** The cheap checks run every time. STOP is said only after the ledger is rehashed and git is asked afresh. */
-export async function loopVerdict(session: Session): Promise<LoopVerdict> {
+/** By the cheap checks alone, so its STOP is not yet proved. `fingerprint` names the code on the base. */
+export async function quickVerdict(session: Session): Promise<LoopVerdict & { fingerprint?: string }> {
   const { team } = session;
   const [facts] = await Promise.all([baseFacts(team), team.store.requireUntouched()]);
-  const quick = judge(session.turn(), { ...facts, ledgerProblems: [] });
+  return { ...judge(session.turn(), { ...facts, ledgerProblems: [] }), fingerprint: facts.fingerprint };
+}
+
+/** STOP is said only after the ledger is rehashed and git is asked afresh. */
+export async function loopVerdict(session: Session): Promise<LoopVerdict> {
+  const { team } = session;
+  const { fingerprint: _, ...quick } = await quickVerdict(session);
   if (quick.verdict !== "STOP") return quick;
   const { problems } = await (await import("../project/integrity.ts")).verifyLedger(team);
   await team.refresh();

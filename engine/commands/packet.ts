@@ -1,3 +1,38 @@
-import type { Command } from "./command.ts";
+import { nothingToDo } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { nextJob } from "../team/lanes/agenda.ts";
+import type { Job } from "../team/lanes/job.ts";
+import { clearable, nextTurn, unplannedBriefs } from "../team/lanes/turns.ts";
+import { findInstance } from "../team/roster/names.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
+import { quickVerdict } from "./loop.ts";
+import { packetOf } from "./packets/packet.ts";
 
-export const commands: Command[] = [];
+/** What it is running now, or else what a supervisor would give it next. */
+async function jobOf(session: Session, instance: string): Promise<Omit<Job, "events"> | undefined> {
+  const turn = session.turn(instance);
+  const running = session.state.lanes.running[instance];
+  if (running?.task && session.state.tasks[running.task]) return running;
+  const job = nextTurn(turn, "plan", unplannedBriefs(turn), [instance]) ?? nextJob(turn, [instance]);
+  if (job) return job;
+  const { reasons, fingerprint } = await quickVerdict(session);
+  return nextTurn(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);
+}
+
+export const commands = [
+  command({
+    name: "packet",
+    summary: "Print what a supervisor would give this instance now: charter, load, assignment and finishing commands",
+    effect: "reads",
+    args: ["agent"],
+    input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
+    async run({ agent: name }, session) {
+      const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
+      const job = await jobOf(session, agent);
+      if (!job) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
+      return { agent, work: job.work, task: job.task ?? null, packet: await packetOf(session, job) };
+    },
+    text: ({ packet }) => packet.trimEnd(),
+  }),
+];

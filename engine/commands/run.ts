@@ -1,3 +1,74 @@
-import type { Command } from "./command.ts";
+import { Exit } from "../failure.ts";
+import { HOST_NAMES } from "../hosts/host.ts";
+import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
+import { TIERS } from "../team/roster/roles.ts";
+import { lines } from "../text.ts";
+import { bareCommand } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+const launch = () => import("../supervisor/launch.ts");
+
+function supervisorFields() {
+  const { lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = DEFAULT_CAPS;
+  return {
+    host: f.optional(
+      f.choice(HOST_NAMES, "the program that runs the agents (default: as last time, else the first on the PATH)"),
+    ),
+    laneCommand: f.optional(f.shell("for --host command: the lane, which gets its packet on standard input")),
+    model: f.optional(f.title("the model for roles that `model set` gives none")),
+    sandbox: f.optional(
+      f.choice(
+        ["on", "network", "off"],
+        "for the project's commands, where lanes are sandboxed (default on, with no network)",
+      ),
+    ),
+    roster: f.optional(f.choice(TIERS, "the tier to staff (default slim, for a new team)")),
+    agents: f.optional(f.list(f.name(""), "instances to staff, in place of a tier")),
+    lanes: f.optional(f.whole(`the most agents at once (default ${lanes})`, 1, 256)),
+    laneMinutes: f.optional(f.positive(`the longest that one run may take (default ${laneMinutes})`)),
+    maxRuns: f.optional(f.whole(`the most runs (default ${maxRuns})`, 1)),
+    maxHours: f.optional(f.positive(`the longest that it goes on (default ${maxHours})`)),
+    maxUsd: f.optional(f.positive(`the most cost, where the host reports it (default ${maxUsd})`)),
+    maxTokens: f.optional(f.whole(`the most tokens, where the host reports them (default ${maxTokens})`, 1)),
+  };
+}
+
+const run = bareCommand({
+  name: "run",
+  summary: "Take a brief to STOP with real agents, setting the team up if need be; with no brief, carry on",
+  effect: "writes",
+  args: ["brief"],
+  input: () => ({
+    brief: f.optional(f.text("what you want")),
+    ...supervisorFields(),
+    stay: f.flag("go on waiting for work after STOP or a question, as `up` does"),
+  }),
+  runBare: async (request, caller) => (await launch()).runSupervisor(request, caller),
+  exit: ({ outcome }) => (outcome === "stop" ? Exit.yes : Exit.waiting),
+  text: ({ report, path }) => `\n${report}\nThis is also in ${path}`,
+});
+
+const up = bareCommand({
+  name: "up",
+  summary: "Start the supervisor in the background; it waits for work until `down` or a cap",
+  effect: "writes",
+  input: () => ({ ...supervisorFields(), check: f.flag("show what would change, and change nothing") }),
+  runBare: async ({ check = false, ...request }, caller) => (await launch()).startInBackground(request, caller, check),
+  text: ({ running, started, lanes, add, notes }) =>
+    lines(
+      started
+        ? "The supervisor is running; `teamwork status` shows its lanes, and `teamwork down` stops it."
+        : running
+          ? "A supervisor is already running; nothing changes."
+          : "It would start a supervisor.",
+      add.length > 0 && `${started ? "Added" : "It would add"} ${add.join(", ")}.`,
+      !running &&
+        lanes.map(
+          ({ agent, host, model, next }) =>
+            `  ${agent} on ${host}${model ? ` (${model})` : ""}${next ? `: ${next}` : ""}`,
+        ),
+      notes,
+    ),
+});
+
+export const commands = [run, up];

@@ -1,7 +1,7 @@
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
+import { stepOf } from "../team/loop/holdups.ts";
 import { findTask } from "../team/tasks/lookup.ts";
-import { nextStep } from "../team/tasks/next-step.ts";
 import { type Assignment, type Finding, openFindings, type Task } from "../team/tasks/task.ts";
 import { indent, lines, oneLine, short } from "../text.ts";
 
@@ -59,7 +59,7 @@ export function detail({ state }: Session, id: string): TaskDetail {
     approved: task.approval !== undefined,
     claimedBy: task.claim?.by,
     findings: openFindings(task),
-    next: closed ? undefined : nextStep(state.roster, task).command,
+    next: closed ? undefined : stepOf(state, task).command,
   };
 }
 

@@ -211,6 +211,25 @@ const release = command({
   text: briefText,
 });
 
+const handback = command({
+  name: "task handback",
+  summary: "Give back an assignment that is wrong, already done or unclear, with options and a recommendation",
+  effect: "writes",
+  args: ["task"],
+  input: () => ({
+    task: f.task(),
+    reason: f.text("what is wrong with it"),
+    option: f.optional(f.repeated(f.text(""), "a way forward")),
+    recommend: f.text("the way that you would take"),
+  }),
+  async run({ task, reason, option = [], recommend }, session) {
+    const { decideHandback } = await import("../team/tasks/handback.ts");
+    await session.commit((turn) => decideHandback(turn, task, { reason, options: option, recommend }));
+    return { task: detail(session, task) };
+  },
+  text: ({ task }) => `${task.id} is blocked, with its work kept, until the CEO decides.`,
+});
+
 const reclaim = command({
   name: "task reclaim",
   summary: "Take a task, with its branch and worktree, from its holder",
@@ -225,4 +244,4 @@ const reclaim = command({
   text: detailText,
 });
 
-export const commands = [add, next, list, show, set, assign, release, reclaim];
+export const commands = [add, next, list, show, set, assign, release, handback, reclaim];

@@ -1,3 +1,58 @@
-import type { Command } from "./command.ts";
+import type { LaneEnd } from "../team/lanes/state.ts";
+import { costText, duration, endedRuns, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
+import { roleOf } from "../team/roster/roles.ts";
+import { lines, oneLine, table } from "../text.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+type Row = Total & { name: string };
+
+function grouped(runs: readonly LaneEnd[], nameOf: (run: LaneEnd) => string): Row[] {
+  const groups = new Map<string, LaneEnd[]>();
+  for (const run of runs) {
+    const group = groups.get(nameOf(run));
+    if (group) group.push(run);
+    else groups.set(nameOf(run), [run]);
+  }
+  return [...groups].map(([name, group]) => ({ name, ...totalOf(group) })).sort((a, b) => b.ms - a.ms);
+}
+
+function cells(row: Row): string[] {
+  return [oneLine(row.name, 60), String(row.runs), duration(row.ms), tokensText(row), costText(row)];
+}
+
+export const commands = [
+  command({
+    name: "usage",
+    summary: "Show lane runs, time, tokens and cost by task, role and model",
+    effect: "reads",
+    input: () => ({
+      limit: f.optional(f.whole("the most tasks to print, the longest first; 0 prints all (default 20)")),
+    }),
+    run(_, { state }) {
+      const runs = endedRuns(state);
+      return {
+        total: totalOf(runs),
+        byTask: grouped(runs, ({ task, work }) => task ?? `(${work})`),
+        byRole: grouped(runs, ({ instance }) => roleOf(instance)),
+        byModel: grouped(runs, ({ host, model }) => model ?? `(${host})`),
+      };
+    },
+    text: ({ total, byTask, byRole, byModel }, { limit = 20 }) => {
+      if (total.runs === 0) return "No lane has run yet.";
+      const section = (title: string, rows: Row[]): string[][] => [
+        [title, "runs", "time", "tokens", "cost"],
+        ...rows.map(cells),
+        [],
+      ];
+      return lines(
+        table([
+          ...section("task", f.paged(byTask, limit)),
+          ...section("role", byRole),
+          ...section("model", byModel),
+          cells({ name: "total", ...total }),
+        ]),
+      );
+    },
+  }),
+];

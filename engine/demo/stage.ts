@@ -2,21 +2,18 @@ import { execFile } from "node:child_process";
 import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import type { TaskDetail } from "../commands/task-forms.ts";
+import { createInterface } from "node:readline";
 import { unanswerable } from "../failure.ts";
 import { git, REPOSITORY_VARIABLES } from "../git/git.ts";
 import { HOST_VARIABLES } from "../hosts/detect.ts";
-import type { Verification } from "../ledger/verify.ts";
 import { engineEntry, packageFile } from "../project/package.ts";
-import type { LoopVerdict } from "../team/loop/verdict.ts";
 
 /** The parts of the commands' JSON that the demo reads. */
-export interface Answer extends LoopVerdict, Verification {
-  task: TaskDetail;
-  test: { id: string };
-  gates: { command: string }[];
+interface Answer {
+  verdict: string;
+  report: string;
+  records: number;
   total: number;
-  error: { message: string; detail?: string };
 }
 
 /** A throwaway project, cut off from the user's git settings and teams, and the real CLI to drive it with. */
@@ -39,7 +36,7 @@ export class Stage {
   }
 
   async build(): Promise<void> {
-    this.write("start", this.project);
+    cpSync(packageFile("templates", "demo", "start"), this.project, { recursive: true });
     const steps = [
       ["init", "--quiet", "--initial-branch=main"],
       ["config", "user.name", "teamwork demo"],
@@ -50,29 +47,22 @@ export class Stage {
     for (const step of steps) await git(this.project, step, { env: this.env });
   }
 
-  /** What a scripted lane does in place of thinking: it copies a prepared change into its worktree. */
-  write(change: string, folder: string): void {
-    cpSync(packageFile("templates", "demo", change), folder, { recursive: true });
-  }
-
-  /** Runs the CLI, and stops the demo if the engine's answer is not the one that the story is about to tell. */
-  teamwork(args: string[], expected = 0): Promise<Answer> {
+  /** Runs the CLI, passing on what it tells as it goes, and stops the demo unless the answer is yes. */
+  teamwork(args: string[], narrate?: (line: string) => void): Promise<Answer> {
     return new Promise((resolve, reject) => {
-      execFile(
+      const { stderr } = execFile(
         process.execPath,
         [engineEntry(), ...args, "--json"],
         { cwd: this.project, env: this.env },
-        (error, stdout, stderr) => {
-          const exit = error?.code ?? 0;
-          if (exit === expected && stdout !== "") return resolve(JSON.parse(stdout));
-          const message = `The demo stopped: \`teamwork ${args.join(" ")}\` exited ${exit}, not ${expected}.`;
+        (error, stdout) => {
+          if (!error) return resolve(JSON.parse(stdout));
+          const message = `The demo stopped: \`teamwork ${args[0]}\` exited ${error.code ?? error.signal}.`;
           reject(
-            unanswerable("demo-failed", message, `Its project is kept in ${this.project}.`).with({
-              detail: stdout + stderr,
-            }),
+            unanswerable("demo-failed", message, `Its project is kept in ${this.project}.`).with({ detail: stdout }),
           );
         },
       );
+      if (stderr && narrate) createInterface({ input: stderr }).on("line", narrate);
     });
   }
 

@@ -2,7 +2,7 @@ import type { Adapter } from "../host.ts";
 
 export const command: Adapter = {
   name: "command",
-  title: "the lane command",
+  title: "The lane command",
   program: "/bin/sh",
   sandboxed: false,
   launch({ laneCommand }) {

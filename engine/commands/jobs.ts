@@ -1,14 +1,15 @@
 import { spawn } from "node:child_process";
 import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import type { Command } from "../commands/command.ts";
-import { type Input, type Outcome, withSession } from "../commands/execute.ts";
 import { sha256 } from "../digest.ts";
 import { Exit, type ExitCode, Failure, unanswerable } from "../failure.ts";
 import { PATIENT_MS, sleep, withLock } from "../files/lock.ts";
-import { readCache } from "../files/read.ts";
+import { readCache, readInput } from "../files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../files/write.ts";
+import type { TeamPaths } from "../project/paths.ts";
 import type { Caller } from "../project/session.ts";
+import type { Command } from "./command.ts";
+import { type Input, type Outcome, withSession } from "./execute.ts";
 
 /** Names the job's files to the process that does its work. */
 export const JOB_VARIABLE = "TEAMWORK_JOB";
@@ -21,6 +22,17 @@ interface Result extends Omit<Outcome, "text"> {
   exit: ExitCode;
 }
 
+/** A job that a sandboxed lane leaves for its supervisor to do. */
+export interface Errand {
+  command: string;
+  input: Input;
+  by: string;
+}
+
+export function jobsFolder(paths: TeamPaths): string {
+  return join(paths.runtime, "Jobs");
+}
+
 function ageOf(path: string): number {
   return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 }
@@ -29,22 +41,31 @@ function ageOf(path: string): number {
  * Does a slow command's work in a process of its own, and waits a while for it. The same command on the same code
  * finds that job again and gets its result, once. Liveness is a heartbeat, since a sandbox hides process ids.
  */
-export async function awaitJob(command: Command, input: Input, caller: Caller, seconds: number): Promise<Outcome> {
+export async function awaitJob(command: Command, given: Input, caller: Caller, seconds: number): Promise<Outcome> {
   const deadline = Date.now() + seconds * 1000;
-  const job = await withSession(command, input, caller, async (session) => {
-    const identity = [command.name, input, session.by, await command.about?.(input, session)];
-    return join(session.team.paths.runtime, "Jobs", `Job${sha256(JSON.stringify(identity)).slice(0, 24)}`);
+  // Standard input cannot follow a command into another process, so it goes by way of a file.
+  const piped = Object.keys(given).find((key) => given[key] === "-");
+  const text = piped && readInput("-");
+  const { job, by } = await withSession(command, given, caller, async (session) => {
+    const identity = [command.name, given, text, session.by, await command.about?.(given, session)];
+    return {
+      job: join(jobsFolder(session.team.paths), `Job${sha256(JSON.stringify(identity)).slice(0, 24)}`),
+      by: session.by,
+    };
   });
+  const { taskPrefix: _, ...input } = piped ? { ...given, [piped]: `${job}.input` } : given;
   const [alive, result] = [`${job}.alive`, `${job}.json`];
   let died = false;
   await withLock([`${job}.lock`], PATIENT_MS, async () => {
     if (ageOf(alive) < PATIENT_MS || ageOf(result) < UNCLAIMED_RESULT_MS) return;
     removeFile(result);
     replaceFile(alive, "");
-    const env = { ...caller.env, [JOB_VARIABLE]: job };
+    if (text) replaceFile(`${job}.input`, text);
+    if (caller.env.TEAMWORK_SANDBOXED)
+      return replaceFile(`${job}.errand`, JSON.stringify({ command: command.name, input, by } satisfies Errand));
     const worker = spawn(process.execPath, process.argv.slice(1), {
       cwd: caller.cwd,
-      env,
+      env: { ...caller.env, [JOB_VARIABLE]: job },
       detached: true,
       stdio: "ignore",
     });
@@ -58,8 +79,7 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
     const gone = died || ageOf(alive) >= PATIENT_MS;
     const found = readCache<Result>(result);
     if (found) {
-      removeFile(result);
-      removeFile(alive);
+      for (const path of [result, alive, `${job}.input`]) removeFile(path);
       return { ...found, text: () => found.text };
     }
     if (gone) {

@@ -1,0 +1,29 @@
+/** Work that goes on beside the supervisor's loop, at most one piece under each name. */
+export class Chores {
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly onEnd: (error?: unknown) => void;
+
+  constructor(onEnd: (error?: unknown) => void) {
+    this.onEnd = onEnd;
+  }
+
+  has(name: string): boolean {
+    return this.running.has(name);
+  }
+
+  start(name: string, work: () => Promise<unknown>): void {
+    if (this.has(name)) return;
+    const end = (error?: unknown): void => {
+      this.running.delete(name);
+      this.onEnd(error);
+    };
+    this.running.set(
+      name,
+      work().then(() => end(), end),
+    );
+  }
+
+  settled(): Promise<unknown> {
+    return Promise.all(this.running.values());
+  }
+}

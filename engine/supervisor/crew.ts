@@ -1,0 +1,174 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { packetOf } from "../commands/packets/packet.ts";
+import { startBranch } from "../delivery/start.ts";
+import { asFailure, Failure } from "../failure.ts";
+import { branchTip } from "../git/revisions.ts";
+import type { Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
+import { startLane } from "../hosts/lane.ts";
+import { expandHome } from "../project/home.ts";
+import { Session } from "../project/session.ts";
+import { laneLog } from "../project/supervision.ts";
+import type { Job } from "../team/lanes/job.ts";
+import { decideLaneEnd, hasDelivered } from "../team/lanes/outcome.ts";
+import { decidePause } from "../team/lanes/pauses.ts";
+import type { LaneEnd, LaneStart } from "../team/lanes/state.ts";
+import { replayTask } from "../team/tasks/lookup.ts";
+import { lines, pascalCase } from "../text.ts";
+import type { Options } from "./options.ts";
+import { type Outfit, writeLauncher } from "./outfit.ts";
+
+/** How long a process may go on once its task has left its hands. */
+const WIND_DOWN_MS = 60_000;
+
+interface Member {
+  start: LaneStart;
+  /** The record that started it, and that record's time. */
+  since: number;
+  startedAt: string;
+  budget: number;
+  lane?: Lane;
+  stopping?: boolean;
+  windDown?: NodeJS.Timeout;
+  done?: Promise<void>;
+}
+
+/** The lane processes of one supervisor, from preparing a worktree to recording what came of the run. */
+export class Crew {
+  /** Every run that has ended under this supervisor. */
+  readonly ended: LaneEnd[] = [];
+  private readonly members = new Map<string, Member>();
+  private readonly session: Session;
+  private readonly outfit: Outfit;
+  private readonly options: Options;
+  private readonly binFolder: string;
+  private readonly hooks: { onEnd(error?: unknown): void; whenQuiet(instance: string): Promise<unknown> };
+
+  constructor(session: Session, outfit: Outfit, options: Options, hooks: Crew["hooks"]) {
+    this.session = session;
+    this.outfit = outfit;
+    this.options = options;
+    this.hooks = hooks;
+    this.binFolder = writeLauncher(session.team);
+  }
+
+  get size(): number {
+    return this.members.size;
+  }
+
+  has(instance: string): boolean {
+    return this.members.has(instance);
+  }
+
+  /** `start` is on record already. */
+  launch(start: LaneStart, job: Job): void {
+    const [{ seq: since, at: startedAt } = { seq: 0, at: "" }] = this.session.state.past(start.laneRun);
+    const spent = this.ended.reduce((sum, { usd = 0 }) => sum + usd, 0);
+    const member: Member = { start, since, startedAt, budget: Math.max(0.01, this.options.maxUsd - spent) };
+    this.members.set(start.instance, member);
+    const leave = (error?: unknown): void => {
+      clearTimeout(member.windDown);
+      this.members.delete(start.instance);
+      this.hooks.onEnd(error);
+    };
+    member.done = this.run(member, job).then(() => leave(), leave);
+  }
+
+  /** Ends the processes that should not go on: of an instance that was stopped or retired, or whose job is long done. */
+  police(): void {
+    const turn = this.session.turn();
+    const { lanes, roster } = turn.state;
+    for (const [instance, member] of this.members) {
+      if (lanes.stopped.includes(instance) || roster.retired.includes(instance)) this.stop(member);
+      else if (hasDelivered(turn, member.start, member.since))
+        member.windDown ??= setTimeout(() => this.stop(member), WIND_DOWN_MS);
+    }
+  }
+
+  async stopAll(): Promise<void> {
+    for (const member of this.members.values()) this.stop(member);
+    await Promise.all([...this.members.values()].map(({ done, lane }) => (lane ? done : undefined)));
+  }
+
+  private stop(member: Member): void {
+    member.stopping = true;
+    member.lane?.stop();
+  }
+
+  private async run(member: Member, job: Job): Promise<void> {
+    const { session } = this;
+    const { start, since } = member;
+    const { host, provider } = this.outfit.of(session.state, start.instance);
+    const tipNow = async (): Promise<string | undefined> => {
+      const branch = start.task && replayTask(session.state, start.task)?.branch;
+      return branch && (await branchTip(session.team.project.root, branch))?.commit;
+    };
+    let tip: string | undefined;
+    const report = await (async (): Promise<LaneReport> => {
+      const packet = await packetOf(session, job, await this.prepare(start));
+      tip = await tipNow();
+      if (member.stopping) return { ending: "stopped", ms: 0 };
+      member.lane = startLane(host, this.specOf(member, packet, host.sandboxed));
+      return member.lane.done;
+    })().catch((error): LaneReport => ({ ending: "failed", ms: 0, message: asFailure(error).message }));
+
+    if (!member.stopping) await this.hooks.whenQuiet(start.instance);
+    const moved = tip !== undefined && tip !== (await tipNow());
+    const { retryAt, ...seen } = report;
+    const events = await session.commit((turn) => {
+      const changed = start.task ? moved : (turn.state.activity[start.instance] ?? "") > member.startedAt;
+      const pause = report.ending === "rate-limited" ? decidePause(turn, provider, member.startedAt, retryAt) : [];
+      return [...decideLaneEnd(turn, { ...start, ...seen }, { since, changed }), ...pause];
+    });
+    this.ended.push(...events.filter((event) => event.type === "lane.ended"));
+  }
+
+  /** Gives a task its worktree. A set-up that fails is the lane's to look into, so it is returned, not thrown. */
+  private async prepare({ work, task, instance }: LaneStart): Promise<string | undefined> {
+    if (work !== "work" || task === undefined) return undefined;
+    const { team, caller } = this.session;
+    try {
+      await startBranch(new Session(team, caller, { actor: instance }), task, instance, false);
+    } catch (error) {
+      if (error instanceof Failure && error.code === "setup-failed") return lines(error.message, error.detail);
+      throw error;
+    }
+    return undefined;
+  }
+
+  private specOf({ start, budget }: Member, packet: string, sandboxed: boolean): LaneSpec {
+    const { team, state } = this.session;
+    const { instance, work, model } = start;
+    const task = start.task === undefined ? undefined : replayTask(state, start.task);
+    const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
+    mkdirSync(scratch, { recursive: true });
+    return {
+      cwd: task?.worktree ? expandHome(task.worktree) : team.project.root,
+      packet,
+      model,
+      env: {
+        TEAMWORK_TEAM: team.name,
+        TEAMWORK_AGENT: instance,
+        TEAMWORK_TASK: task?.id ?? "",
+        TEAMWORK_WORK: work,
+        TEAMWORK_SANDBOXED: sandboxed ? "1" : "",
+      },
+      binFolder: this.binFolder,
+      scratch,
+      writable: [team.paths.tree],
+      gitDir: team.project.gitDir,
+      mayEdit: work === "work",
+      commands: [
+        ...state.gates.list.map(({ command }) => command),
+        task?.verify ?? "",
+        this.session.settings.Worktree.Setup,
+      ]
+        .filter(Boolean)
+        .map(expandHome),
+      logPath: laneLog(team.paths, instance),
+      timeoutMs: this.options.laneMinutes * 60_000,
+      maxUsd: budget,
+      laneCommand: this.options.laneCommand,
+    };
+  }
+}

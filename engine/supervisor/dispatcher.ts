@@ -1,0 +1,83 @@
+import type { Session } from "../project/session.ts";
+import type { TeamEvent } from "../team/events.ts";
+import { decideGrowth, idleInstances, nextJob } from "../team/lanes/agenda.ts";
+import type { Job } from "../team/lanes/job.ts";
+import { decideLaneEnd, decideLaneStart } from "../team/lanes/outcome.ts";
+import { decideResumes, isPaused } from "../team/lanes/pauses.ts";
+import type { LaneStart } from "../team/lanes/state.ts";
+import { decideEscalation, nextTurn, unplannedBriefs } from "../team/lanes/turns.ts";
+import { backlogOf, leaseEnd } from "../team/tasks/backlog.ts";
+import type { Decide, Turn } from "../team/turn.ts";
+import type { Crew } from "./crew.ts";
+import type { Outfit } from "./outfit.ts";
+
+type Choose = (turn: Turn, idle: string[]) => Job | undefined;
+
+/** Turns what the rules say should happen next into records and processes. */
+export class Dispatcher {
+  private readonly session: Session;
+  private readonly crew: Crew;
+  private readonly outfit: Outfit;
+
+  constructor(session: Session, crew: Crew, outfit: Outfit) {
+    this.session = session;
+    this.crew = crew;
+    this.outfit = outfit;
+  }
+
+  /** Asks first without the lock, so that a tick with nothing to record costs no write. */
+  async record(decide: Decide): Promise<boolean> {
+    return decide(this.session.turn()).length > 0 && (await this.session.commit(decide)).length > 0;
+  }
+
+  /** Makes the ledger agree with what is really running, and with the clock. */
+  reconcile(): Promise<boolean> {
+    return this.record((turn) => {
+      const runs = Object.values(turn.state.lanes.running);
+      const lost = runs.filter(({ instance }) => !this.crew.has(instance));
+      const renewalMs = (turn.settings.SlotTtlMinutes * 60_000) / 2;
+      const renewals = runs.filter(
+        ({ instance, at }) => this.crew.has(instance) && leaseEnd(turn, instance, at) - turn.now < renewalMs,
+      );
+      return [
+        ...lost.flatMap(({ at: _, ...run }) => {
+          const since = turn.state.past(run.laneRun)[0]?.seq ?? 0;
+          return decideLaneEnd(turn, { ...run, ending: "lost", ms: 0 }, { since, changed: false });
+        }),
+        ...renewals.map(({ instance }): TeamEvent => ({ type: "lease.renewed", instance })),
+        ...(renewals.length > 0 ? [] : backlogOf(turn).freed),
+        ...decideResumes(turn),
+        ...decideEscalation(turn, unplannedBriefs(turn)),
+      ];
+    });
+  }
+
+  private reachable(turn: Turn): (instance: string) => boolean {
+    return (instance) => !isPaused(turn, this.outfit.of(turn.state, instance).provider);
+  }
+
+  private idle(turn: Turn): string[] {
+    return idleInstances(turn, this.reachable(turn)).filter((instance) => !this.crew.has(instance));
+  }
+
+  /** The claim and the start are one record, written before the process exists, so that a crash doubles no lane. */
+  async startOne(choose: Choose): Promise<boolean> {
+    const decide = (turn: Turn): { job?: Job; start?: LaneStart; events: TeamEvent[] } => {
+      const job = choose(turn, this.idle(turn));
+      if (!job) return { events: [] };
+      const { host, model } = this.outfit.of(turn.state, job.instance);
+      return { job, ...decideLaneStart(turn, job, { host: host.name, model }) };
+    };
+    if (!decide(this.session.turn()).job) return false;
+    const { job, start } = await this.session.decide(decide);
+    if (job && start) this.crew.launch(start, job);
+    return job !== undefined;
+  }
+
+  /** Starts the next plan, review or task, adding an instance for it if that is all that it lacks. */
+  async startWork(lanes: number): Promise<boolean> {
+    const choose: Choose = (turn, idle) => nextTurn(turn, "plan", unplannedBriefs(turn), idle) ?? nextJob(turn, idle);
+    if (await this.startOne(choose)) return true;
+    return this.record((turn) => decideGrowth(turn, this.idle(turn), lanes, this.reachable(turn)));
+  }
+}

@@ -1,0 +1,150 @@
+import { spawn } from "node:child_process";
+import { resolve } from "node:path";
+import { flagOf } from "../commands/signature.ts";
+import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../failure.ts";
+import { missingIdentity } from "../git/commit.ts";
+import { baseTip } from "../git/revisions.ts";
+import { ENGINE } from "../project/commit.ts";
+import { foundTeam } from "../project/create.ts";
+import { openTeam } from "../project/open.ts";
+import { engineEntry } from "../project/package.ts";
+import { type Caller, Session } from "../project/session.ts";
+import { isAlive } from "../project/supervision.ts";
+import type { Team } from "../project/team.ts";
+import { maskText } from "../secrets/mask.ts";
+import { decideBrief } from "../team/criteria/rules.ts";
+import { nextJob } from "../team/lanes/agenda.ts";
+import type { Tier } from "../team/roster/roles.ts";
+import { listedInstances, tierInstances } from "../team/roster/staffing.ts";
+import type { Ending } from "./endings.ts";
+import { type Choices, resolveOptions } from "./options.ts";
+import { Outfit } from "./outfit.ts";
+import { Post } from "./post.ts";
+import { Supervisor } from "./supervisor.ts";
+
+export interface Request extends Choices {
+  brief?: string;
+  roster?: Tier;
+  agents?: string[];
+  stay?: boolean;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+function existingTeam(caller: Caller): Promise<Team | undefined> {
+  return openTeam(caller).catch((error) =>
+    error instanceof Failure && error.code === "no-team" ? undefined : Promise.reject(error),
+  );
+}
+
+function instancesFor({ roster, agents }: Request, existing: boolean): string[] {
+  if (roster && agents)
+    throw unanswerable("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+  return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
+}
+
+/** Everything that can be found wrong is found before a team or a repository is made. */
+async function survey(request: Request, caller: Caller) {
+  const { brief: _b, roster: _r, agents: _a, stay: _s, ...choices } = request;
+  const team = await existingTeam(caller);
+  const { options, remember } = resolveOptions(team?.paths, choices);
+  const outfit = new Outfit(options, caller.env, team?.state);
+  const noIdentity = await missingIdentity(team?.project.root ?? resolve(caller.cwd, caller.project ?? "."));
+  if (noIdentity) throw noIdentity;
+  const add = instancesFor(request, team !== undefined).filter(
+    (name) => !team?.state.roster.instances.some((each) => each.name === name),
+  );
+  return { team, options, remember, outfit, add };
+}
+
+export async function runSupervisor(request: Request, caller: Caller): Promise<Ending> {
+  const { brief, stay = false } = request;
+  const { team: found, options, remember, outfit, add } = await survey(request, caller);
+  const { criteria, tasks = {} } = found?.state ?? {};
+  if (brief === undefined && !stay && Object.keys({ ...criteria?.briefs, ...criteria?.byId, ...tasks }).length === 0) {
+    throw (found ? nothingToDo : unanswerable)(
+      "no-brief",
+      "There is no brief and no work to carry on with.",
+      'Run `teamwork run "<what you want>"`.',
+    );
+  }
+  const { team, notes } = found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, () => add);
+  for (const note of notes) caller.narrate?.(note);
+  await baseTip(team.project.root, team.settings.Base);
+
+  const post = await Post.take(team.paths);
+  const session = new Session(
+    team,
+    { ...caller, progress: undefined, confine: outfit.confinement(team.paths) },
+    { actor: ENGINE },
+  );
+  const supervisor = new Supervisor(session, { options, outfit, post, stay });
+  const interrupt = (): void => supervisor.interrupt();
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    remember(team.paths);
+    // The same command typed again after a crash carries on; it is not a second brief.
+    const again = brief === undefined || team.state.criteria.briefs.at(-1)?.text === (await maskText(brief));
+    if (!again) await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief));
+    const { host: _h, laneCommand: _l, model: _m, sandbox: _s, ...caps } = options;
+    await session.commit(() => [
+      {
+        type: "supervisor.started",
+        host: outfit.main.name,
+        sandbox: session.caller.confine ? (options.sandbox ?? "on") : "off",
+        caps,
+      },
+    ]);
+    process.send?.("started", () => process.disconnect?.());
+    return await supervisor.run();
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    post.leave();
+    // Abandoned runs end with this process, and must not keep it alive once the answer is out.
+    setTimeout(() => process.exit(), 200).unref();
+  }
+}
+
+export interface Upping {
+  running: boolean;
+  started: boolean;
+  add: string[];
+  lanes: { agent: string; host: string; model?: string; next?: string }[];
+  notes: string[];
+}
+
+/** Starts `run --stay` as a process of its own, and waits until it has taken its post or has said why not. */
+export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<Upping> {
+  const { team, outfit, add } = await survey(request, caller);
+  const running = team !== undefined && (await isAlive(team.paths));
+  const lanes = (team?.state.roster.instances ?? []).map(({ name: agent }) => {
+    const session = new Session(team as Team, caller, { actor: ENGINE });
+    const { host, model } = outfit.of(session.state, agent);
+    const job = nextJob(session.turn(), [agent]);
+    return { agent, host: host.name, model, next: check && job ? `${job.work} ${job.task}` : undefined };
+  });
+  const upping = { running, started: false, add: running ? [] : add, lanes, notes: running ? [] : outfit.notes() };
+  if (running || check) return upping;
+
+  const flags = Object.entries({ ...request, project: caller.project, team: caller.team }).flatMap(([key, value]) =>
+    value === undefined ? [] : `${flagOf(key)}=${value}`,
+  );
+  const child = spawn(process.execPath, [engineEntry(), "run", "--stay", "--json", ...flags], {
+    cwd: caller.cwd,
+    env: caller.env,
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore", "ipc"],
+  });
+  let answer = "";
+  child.stdout?.on("data", (chunk) => (answer += chunk));
+  const exit = await new Promise<number | null | undefined>((settle) =>
+    child.on("message", () => settle(undefined)).on("close", settle),
+  );
+  child.stdout?.destroy();
+  child.unref();
+  if (exit === undefined) return { ...upping, started: true };
+  const { error } = JSON.parse(answer || "{}");
+  if (!error)
+    throw refusal("supervisor-ended", "The supervisor ended as it started.", "Run `teamwork run` to see why.");
+  throw new Failure(exit as ExitCode, error.code, error.message, error.hint);
+}

@@ -1,0 +1,218 @@
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { jobsFolder } from "../commands/jobs.ts";
+import { loopVerdict, quickVerdict } from "../commands/loop.ts";
+import { refreshStale } from "../evidence/proofs.ts";
+import { Exit, Failure, refusal } from "../failure.ts";
+import { StaleCache } from "../ledger/stale-cache.ts";
+import type { Session } from "../project/session.ts";
+import { stopRequest } from "../project/supervision.ts";
+import { capReached, type Reached } from "../team/lanes/caps.ts";
+import { nextResume } from "../team/lanes/pauses.ts";
+import { clearable, decideEscalation, isStale, nextTurn, unplannedBriefs } from "../team/lanes/turns.ts";
+import { Alarm } from "./alarm.ts";
+import { Chores } from "./chores.ts";
+import { Crew } from "./crew.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { type Ending, Endings, type Outcome } from "./endings.ts";
+import { Errands } from "./errands.ts";
+import { Lander } from "./lander.ts";
+import type { Options } from "./options.ts";
+import type { Outfit } from "./outfit.ts";
+import { Person } from "./person.ts";
+import type { Post } from "./post.ts";
+import { Rounds } from "./rounds.ts";
+
+/** Nothing tells the supervisor that a person has moved the base, so it looks now and then. */
+const LONGEST_SLEEP_MS = 15_000;
+const PARTING_MS = 2000;
+
+export interface Charge {
+  options: Options;
+  outfit: Outfit;
+  post: Post;
+  /** Go on waiting for work where a run would end. */
+  stay: boolean;
+}
+
+/**
+ * Keeps a team's lanes busy until `loop` says STOP. It holds no rules and no state that matters: every tick starts
+ * from the ledger, reconciles it with what is running, and only then dispatches, so it can be killed at any moment.
+ */
+export class Supervisor {
+  private readonly session: Session;
+  private readonly charge: Charge;
+  private readonly alarm = new Alarm();
+  private readonly startedAt = Date.now();
+  private readonly person: Person;
+  private readonly errands: Errands;
+  private readonly crew: Crew;
+  private readonly dispatcher: Dispatcher;
+  private readonly lander: Lander;
+  private readonly chores: Chores;
+  private readonly rounds: Rounds;
+  private readonly endings: Endings;
+  private interrupted = false;
+  private trouble?: unknown;
+  /** The code on which stale evidence could not be run again, so that it is not tried without end. */
+  private unverifiable?: { fingerprint?: string; seq: number };
+
+  constructor(session: Session, charge: Charge) {
+    this.session = session;
+    this.charge = charge;
+    const onEnd = (error?: unknown): void => {
+      this.trouble ??= error;
+      this.alarm.ring();
+    };
+    this.person = new Person(session);
+    this.errands = new Errands(session);
+    this.crew = new Crew(session, charge.outfit, charge.options, {
+      onEnd,
+      whenQuiet: (lane) => this.errands.whenQuiet(lane),
+    });
+    this.dispatcher = new Dispatcher(session, this.crew, charge.outfit);
+    this.lander = new Lander(session);
+    this.chores = new Chores(onEnd);
+    this.rounds = new Rounds(session, this.chores, this.person);
+    this.endings = new Endings(session, this.person, charge.outfit);
+  }
+
+  interrupt(): void {
+    this.interrupted = true;
+    this.alarm.ring();
+  }
+
+  async run(): Promise<Ending> {
+    const { paths } = this.session.team;
+    this.alarm.watch(paths.tree, /^(Ledger\.jsonl|Settings\.json)$/);
+    this.alarm.watch(paths.supervisor, /^Stop$/);
+    this.alarm.watch(jobsFolder(paths), /\.errand$/);
+    for (const note of this.charge.outfit.notes()) this.person.say(note);
+    try {
+      let outcome: Outcome | undefined;
+      while (!outcome) {
+        outcome = await this.tick().catch((error) => this.recover(error));
+        if (!outcome) await this.alarm.sleepUntil(this.nextWake());
+      }
+      await this.crew.stopAll();
+      // A landing or a run that is still going is safe to abandon: the next supervisor starts it again.
+      await Promise.race([this.chores.settled(), sleep(PARTING_MS, undefined, { ref: false })]);
+      return await this.endings.conclude(outcome);
+    } finally {
+      await this.crew.stopAll();
+      this.alarm.close();
+      this.person.close();
+    }
+  }
+
+  private async recover(error: unknown): Promise<undefined> {
+    if (!(error instanceof StaleCache)) throw error;
+    await this.session.team.reload();
+    this.alarm.ring();
+  }
+
+  private async tick(): Promise<Outcome | undefined> {
+    const { session, crew, dispatcher, chores, charge } = this;
+    const { trouble } = this;
+    this.trouble = undefined;
+    if (trouble) throw trouble;
+    if (charge.post.usurped)
+      throw refusal("supervisor-replaced", "Another supervisor has taken over.", "Run `teamwork status`.");
+    if (this.interrupted || existsSync(stopRequest(session.team.paths)))
+      return { kind: "stopped", why: "It was told to stop." };
+    const kept = charge.post.undoEdits();
+    if (kept)
+      this.person.say(`Settings do not change under a supervisor, so an edit was undone; it is kept in ${kept}`);
+
+    await session.team.refresh();
+    await dispatcher.reconcile();
+    this.errands.takeUp();
+    crew.police();
+    const refused = crew.ended.find(({ ending }) => ending === "login-failed");
+    if (refused)
+      return {
+        kind: "wait",
+        why: `${refused.host} could not log in: ${refused.message ?? "no reason given"} Log in to it, then run this again.`,
+      };
+    if (this.cap()?.hard) return { kind: "cap", why: this.cap()?.note ?? "" };
+
+    const due = chores.has("land") ? [] : await this.lander.due();
+    if (due.length > 0) chores.start("land", () => this.lander.land(due));
+    while (this.hasRoom() && (await dispatcher.startWork(charge.options.lanes)));
+    const outcome = crew.size > 0 || chores.has("land") || chores.has("verify") ? undefined : await this.atRest();
+    this.rounds.make();
+    await this.person.follow();
+    return outcome;
+  }
+
+  private cap(): Reached | undefined {
+    return capReached(this.charge.options, this.crew.ended, this.crew.size, Date.now() - this.startedAt);
+  }
+
+  private hasRoom(): boolean {
+    return this.crew.size < this.charge.options.lanes && !this.cap() && !this.interrupted;
+  }
+
+  /** No task is ready or under way: stale evidence is run again, then each reason goes to who can clear it. */
+  private async atRest(): Promise<Outcome | undefined> {
+    const { session, dispatcher } = this;
+    const { seq } = session.team.head;
+    const { verdict, reasons, fingerprint } = await quickVerdict(session);
+    const workIsOpen = Object.keys(session.state.tasks).length > 0;
+    const tried =
+      this.unverifiable !== undefined && this.unverifiable.fingerprint === fingerprint && this.unverifiable.seq === seq;
+    if (reasons.some(isStale) && !tried && !workIsOpen)
+      return void this.chores.start("verify", () => this.verify(fingerprint));
+
+    const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
+    await dispatcher.record((turn) => decideEscalation(turn, open));
+    while (this.hasRoom() && (await dispatcher.startOne((turn, idle) => nextTurn(turn, "fix", open, idle))));
+    await session.team.refresh();
+    if (session.team.head.seq !== seq) return void this.alarm.ring();
+
+    if (verdict === "STOP" && this.endings.isNews(fingerprint)) {
+      const confirmed = await loopVerdict(session);
+      if (confirmed.verdict === "STOP")
+        return this.charge.stay
+          ? this.endings.announceStop(fingerprint)
+          : { kind: "stop", why: "Everything is proved." };
+    }
+    const cap = this.cap();
+    if (cap) return { kind: "cap", why: cap.note };
+    return this.charge.stay || this.expectsChange()
+      ? undefined
+      : { kind: "wait", why: "Only a person can go on from here." };
+  }
+
+  private async verify(fingerprint: string | undefined): Promise<void> {
+    try {
+      await refreshStale(this.session, {});
+    } catch (error) {
+      if (!(error instanceof Failure) || error.exit !== Exit.no) throw error;
+      this.person.say(`Stale evidence could not be run again: ${error.message}`);
+      this.unverifiable = { fingerprint, seq: this.session.team.head.seq };
+    }
+  }
+
+  /** Whether something will move without this process being started again. */
+  private expectsChange(): boolean {
+    const { lanes, tasks } = this.session.state;
+    const heldByPerson = lanes.stopped.length > 0 && Object.keys(tasks).length > 0;
+    return heldByPerson || nextResume(this.session.turn()) !== undefined || this.rounds.isBusy();
+  }
+
+  private nextWake(): number {
+    const now = Date.now();
+    const leaseCheck = now + (this.session.settings.SlotTtlMinutes * 60_000) / 4;
+    const deadline = this.startedAt + this.charge.options.maxHours * 3_600_000;
+    const retries = this.chores.has("land") ? [] : this.lander.nextRetry();
+    return Math.min(
+      now + LONGEST_SLEEP_MS,
+      leaseCheck,
+      deadline,
+      nextResume(this.session.turn()) ?? Infinity,
+      this.rounds.nextDue(),
+      ...retries,
+    );
+  }
+}

@@ -1,0 +1,102 @@
+// The demo's lane: a script in place of a model. Like any lane, it gets its packet on standard input and its
+// identity in the environment, and acts only through `teamwork`. Where an agent would think, it copies in a folder.
+import { spawnSync } from "node:child_process";
+import { cpSync, readFileSync } from "node:fs";
+
+const { TEAMWORK_WORK: work, TEAMWORK_TASK: id, TEAMWORK_AGENT: me } = process.env;
+readFileSync(0);
+
+function teamwork(...args) {
+  const { status, stdout } = spawnSync("teamwork", [...args, "--json"], { encoding: "utf8" });
+  console.log(`teamwork ${args.join(" ")} (exit ${status})`);
+  return JSON.parse(stdout);
+}
+
+const unitTest = (name) => `node --test test/${name}.test.js`;
+const prints = (args, text) => `node bin/split-bill.js ${args} 2>&1 | grep -F '${text}'`;
+
+const TASKS = [
+  {
+    key: "split",
+    title: "Split an amount into shares",
+    accept: "No cent is lost",
+    paths: "src/split.js,test/split.test.js",
+  },
+  {
+    key: "tip",
+    title: "Add a tip to an amount",
+    accept: "A negative tip is refused",
+    paths: "src/tip.js,test/tip.test.js",
+  },
+  { key: "rename", title: "Rename format to formatCents", deps: "split,tip" },
+  { key: "cli", title: "Add the command line", deps: "split,tip" },
+];
+
+const LAYERS = {
+  unit: "node --test test/money.test.js test/split.test.js test/tip.test.js",
+  integration: unitTest("cli"),
+  acceptance: prints("10 2 -5", "cannot be negative"),
+  goal: prints("84.50 4 20", "$25.35 $25.35 $25.35 $25.35"),
+};
+
+function assignment() {
+  const { task } = teamwork("task", "show", id);
+  const { key } = TASKS.find(({ title }) => title === task.title);
+  return { task, key, test: unitTest(key === "rename" ? "money" : key) };
+}
+
+function submit(change, deliverable, test) {
+  cpSync(new URL(change, import.meta.url), ".", { recursive: true });
+  teamwork("commit", "--type", change.endsWith("-fix") ? "fix" : "feat", "--deliverable", deliverable, "--all");
+  return teamwork("selfcheck", id, "--note", deliverable, "--test", test);
+}
+
+const turns = {
+  plan() {
+    const criteria = {
+      "The shares add up to the bill": prints("10 3", "$3.34 $3.33 $3.33"),
+      "A tip is shared too": prints("10 2 20", "$6.00 $6.00"),
+    };
+    for (const [text, check] of Object.entries(criteria))
+      teamwork("criteria", "add", text, "--owner", "developer", "--check", check);
+    for (const { title, ...fields } of TASKS) {
+      teamwork(
+        "task",
+        "add",
+        "developer",
+        title,
+        ...Object.entries(fields).map(([name, value]) => `--${name}=${value}`),
+      );
+    }
+  },
+
+  work() {
+    const { task, key, test } = assignment();
+    if (task.findings.length > 0) return submit("tip-fix", "refuse a negative tip", test);
+    if (task.setback) {
+      teamwork("branch", "sync");
+      return submit("cli-fix", "follow the rename", test);
+    }
+    // The first try at the split loses a cent, and claims that its tests pass without having run them.
+    const { error } = submit(key, task.title, key === "split" ? `${test} @HEAD -> 2 passed` : test);
+    if (error) submit("split-fix", "hand out the leftover cents", test);
+  },
+
+  review() {
+    const { key, test } = assignment();
+    const flawed = key === "tip" && !readFileSync("src/tip.js", "utf8").includes("RangeError");
+    const verdict = flawed ? ["fail", "--findings", "A negative tip is accepted."] : ["pass", "--evidence", test];
+    teamwork("review", id, "--result", ...verdict);
+  },
+
+  fix() {
+    for (const { code, subject, fix } of teamwork("loop").reasons.filter(({ lane }) => lane === me)) {
+      const layer = /--layer (\w+)/.exec(fix)?.[1];
+      if (layer)
+        teamwork("tests", "run", teamwork("tests", "add", "--layer", layer, "--command", LAYERS[layer]).test.id);
+      if (code === "criterion-unproved") teamwork("criteria", "verify", subject);
+    }
+  },
+};
+
+turns[work]();
