@@ -3,6 +3,7 @@ import { branchesOf, branchOf } from "../delivery/branch-names.ts";
 import { commitWork } from "../delivery/commit-work.ts";
 import { COMMIT_TYPES } from "../delivery/message.ts";
 import { startBranch, syncBranch } from "../delivery/start.ts";
+import { setUpAgain } from "../dev/checkouts.ts";
 import { nothingToDo, unanswerable } from "../failure.ts";
 import { git } from "../git/git.ts";
 import type { Session } from "../project/session.ts";
@@ -66,6 +67,20 @@ const sync = command({
   },
   text: ({ changed, task }) =>
     lines(`${task.id} ${changed ? "now has" : "already has"} the current base.`, `Next: ${task.next}`),
+});
+
+const setup = command({
+  name: "branch setup",
+  summary: "Apply the links and Worktree.Setup to a task's worktree again",
+  effect: "runs",
+  args: ["task"],
+  input: () => ({ task: f.optional(f.task("the task (default: this worktree's)")) }),
+  async run({ task: given }, session) {
+    const task = taskMeant(session, given);
+    await setUpAgain(session, task);
+    return { task: detail(session, task) };
+  },
+  text: ({ task }) => `The worktree of ${task.id} is set up: ${task.worktree}`,
 });
 
 const list = command({
@@ -144,4 +159,4 @@ const commit = command({
     lines(`Committed ${count(files.length, "file")} as ${short(made)} on ${task.branch}.`, `Next: ${task.next}`),
 });
 
-export const commands = [start, sync, list, archive, commit];
+export const commands = [start, sync, setup, list, archive, commit];

@@ -1,3 +1,47 @@
-import type { Command } from "./command.ts";
+import { BASE, showDev, startDev, stopDev, type Trial } from "../dev/control.ts";
+import { KEEPER_VARIABLE } from "../dev/files.ts";
+import { keep } from "../dev/keep.ts";
+import { unanswerable } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { indent, lines, oneLine } from "../text.ts";
+import { bareCommand, type Command } from "./command.ts";
+import { withSession } from "./execute.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+function targetOf({ settings }: Session, typed: string): string {
+  if (f.task().safeParse(typed).success) return typed;
+  if (typed.toLowerCase() === BASE || typed === settings.Base) return BASE;
+  const hint = "Run `teamwork dev base`, or give a task id from `teamwork branch list`.";
+  throw unanswerable("bad-input", `"${oneLine(typed, 80)}" is neither a task id nor the base.`, hint);
+}
+
+const dev: Command = bareCommand({
+  name: "dev",
+  summary: "Run Worktree.DevCommand on a task or the base, in place of what was running; alone, show what runs",
+  effect: "runs",
+  args: ["task"],
+  input: () => ({
+    task: f.optional(f.text("a task, or base")),
+    stop: f.flag("end what is running, with every process that it started"),
+  }),
+  slow: ({ task }) => task !== undefined,
+  // A keeper is this same command, and must outlive any trouble with the team.
+  async runBare({ task, stop }, caller): Promise<Partial<Trial>> {
+    if (caller.env[KEEPER_VARIABLE]) return keep(caller.env).then(() => ({ running: false }));
+    if (stop && task !== undefined)
+      throw unanswerable("bad-input", "--stop takes no task, since only one runs.", "Run `teamwork dev --stop`.");
+    return withSession(dev, {}, caller, (session) => {
+      if (task !== undefined) return startDev(session, targetOf(session, task));
+      return stop ? stopDev(session) : showDev(session);
+    });
+  },
+  text: ({ running, target, worktree, log, stopped, output }, { stop }) =>
+    lines(
+      stopped && `Stopped ${stopped}.`,
+      !stop && `${target} ${running ? "is running" : "ran to its end"} in ${worktree}`,
+      !!output && indent(output),
+      running && [`Log: ${log}`, "End it with: teamwork dev --stop"],
+    ),
+});
+
+export const commands = [dev];
