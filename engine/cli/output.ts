@@ -6,8 +6,17 @@ import { printable } from "../text.ts";
 const STDOUT = 1;
 const STDERR = 2;
 
+const BAR_WIDTH = 24;
+const ERASE_LINE = "\r\x1b[K";
+
+let barShown = false;
+
 /** Writes straight to the descriptor: making `process.stdout` loads Node's stream code, which costs milliseconds. */
 function write(fd: number, text: string): void {
+  if (barShown) {
+    barShown = false;
+    write(STDERR, ERASE_LINE);
+  }
   const bytes = Buffer.from(text);
   for (let done = 0; done < bytes.length; ) {
     try {
@@ -28,10 +37,22 @@ export function tell(text: string): void {
   write(STDERR, `${printable(text)}\n`);
 }
 
-/** Progress is for a person at a terminal; an agent would pay for every line. */
+/**
+ * Progress is for a person at a terminal; an agent would pay for every line. A line that starts with `[done/total]`
+ * is drawn as a bar, which whatever is written next replaces.
+ */
 export function progress(line: string): void {
   if (!fstatSync(STDERR).isCharacterDevice() || !process.stderr.isTTY) return;
-  write(STDERR, process.env.NO_COLOR ? `${printable(line)}\n` : `\x1b[2m${printable(line)}\x1b[0m\n`);
+  const [, done, total, label = ""] = /^\[(\d+)\/(\d+)\] (.*)$/.exec(line) ?? [];
+  if (done === undefined) {
+    write(STDERR, process.env.NO_COLOR ? `${printable(line)}\n` : `\x1b[2m${printable(line)}\x1b[0m\n`);
+  } else if (process.env.TERM !== "dumb") {
+    const filled = "#".repeat(Math.min(1, Number(done) / Number(total) || 0) * BAR_WIDTH);
+    const bar = `[${filled.padEnd(BAR_WIDTH, "-")}] ${done}/${total} ${printable(label)}`;
+    // A bar that wrapped could not be erased.
+    write(STDERR, bar.slice(0, (process.stderr.columns || 80) - 1));
+    barShown = true;
+  }
 }
 
 export function print(outcome: Outcome, json: boolean): void {

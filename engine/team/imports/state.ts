@@ -1,3 +1,47 @@
-export type ImportEvent = never;
+import type { Slice } from "../slice.ts";
+import type { Priority } from "../tasks/task.ts";
 
-export const importSlices = {};
+export type Format = "beads" | "backlog-md" | "task-master";
+
+/** `held` work is open and set aside; a `deleted` record only ever drops a task that came in earlier. */
+export type Standing = "open" | "held" | "done" | "dropped" | "deleted";
+
+/** What the source said of a task when it was last taken in. The next import applies only what differs from it. */
+export interface Sighting {
+  /** The item's key, in a field that is stored as it is: masked, it would not be found again. */
+  ref: string;
+  task: string;
+  /** The closed task that stood for it, before the source opened it again. */
+  follows?: string;
+  standing: Standing;
+  priority: Priority;
+  deps: string[];
+  /** Of the title, body and acceptance points. The task's own texts will not do: they are masked, and edited. */
+  digest: string;
+}
+
+export type ImportEvent = {
+  type: "backlog.imported";
+  backlog: string;
+  format: Format;
+  path: string;
+  /** Only those that are new or changed. */
+  sightings: Sighting[];
+};
+
+export const sightingsSubject = (backlog: string): string => `backlog:${backlog}`;
+
+/** The backlogs that were imported, and where each was read from last. */
+const backlogs: Slice<{ name: string; format: Format; path: string }[]> = {
+  initial: () => [],
+  files: (event) => (event.type === "backlog.imported" ? [sightingsSubject(event.backlog)] : undefined),
+  on: {
+    "backlog.imported": (known, { backlog: name, format, path }) => {
+      const at = known.findIndex((each) => each.name === name);
+      if (at >= 0) known.splice(at, 1);
+      known.unshift({ name, format, path });
+    },
+  },
+};
+
+export const importSlices = { backlogs };

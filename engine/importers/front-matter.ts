@@ -1,0 +1,47 @@
+import matter from "gray-matter";
+import { unanswerable } from "../failure.ts";
+import { readYaml } from "../files/yaml.ts";
+import { readFlat } from "./flat-yaml.ts";
+import { type Fields, isFields, listOf } from "./values.ts";
+
+const MOST_YAML_BYTES = 1024 * 1024;
+
+interface Read {
+  fields: Fields;
+  /** Why the fields are only a best reading. */
+  fault?: string;
+}
+
+/** The fields of a YAML mapping, or as many as its lines give where it is not valid. */
+export function fieldsIn(text: string, source: string): Read {
+  if (Buffer.byteLength(text) > MOST_YAML_BYTES)
+    throw unanswerable("limit-yaml", `${source} is over the limit of 1 MiB for YAML.`, "Shorten it.");
+  const flat = readFlat(text);
+  if (flat.certain) return flat;
+  const { value, problems } = readYaml(text);
+  const [problem] = problems;
+  if (problem)
+    return { ...flat, fault: `its front matter is not valid YAML (line ${problem.line}: ${problem.message})` };
+  if (!isFields(value)) return { ...flat, fault: "its front matter has no fields" };
+  // As a number, the id 7.10 would be 7.1.
+  for (const [name, written] of Object.entries(flat.fields)) {
+    const [parsed, texts] = [listOf(value[name]), listOf(written)];
+    const spelt = parsed.map((each, at) => (each === Number(texts[at]) ? texts[at] : each));
+    if (parsed.length > 0) value[name] = Array.isArray(value[name]) ? spelt : spelt[0];
+  }
+  return { fields: value };
+}
+
+/** Front matter is YAML or nothing: gray-matter would run any that calls itself JavaScript. */
+export function splitFrontMatter(file: string, source: string): Read & { content: string } {
+  const text = file.replace(/\r\n?/g, "\n").trimStart();
+  if (!/^---[ \t]*(?:ya?ml)?\n/.test(text) || !text.includes("\n---"))
+    return { fields: {}, content: text, fault: "it has no YAML front matter" };
+  let read: Read = { fields: {} };
+  const yaml = (block: string): object => {
+    read = fieldsIn(block, source);
+    return read.fields;
+  };
+  const { content } = matter(text, { engines: { yaml, javascript: () => ({}) } });
+  return { ...read, content };
+}

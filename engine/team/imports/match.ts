@@ -1,0 +1,82 @@
+import { refusal } from "../../failure.ts";
+import type { TeamState } from "../state.ts";
+import { FORMAT_NAMES, type Item, type Reading, sameTitle } from "./item.ts";
+import { type Sighting, sightingsSubject } from "./state.ts";
+
+export interface Entry {
+  item: Item;
+  digest: string;
+  /** What the last import saw of it. */
+  before?: Sighting;
+}
+
+/** An entry that has its task. */
+export interface Placed extends Entry {
+  task: string;
+  isNew: boolean;
+}
+
+/** The latest sightings by key. A key has several where the source repeats an id. */
+export type Sightings = Map<string, Sighting[]>;
+
+function sightingsOf(state: TeamState, backlog: string): Sightings {
+  const byKey: Sightings = new Map();
+  for (const { event } of state.past(sightingsSubject(backlog))) {
+    if (event.type !== "backlog.imported") continue;
+    for (const sighting of event.sightings) {
+      const known = byKey.get(sighting.ref) ?? [];
+      byKey.set(sighting.ref, known);
+      const at = known.findIndex(({ task }) => task === (sighting.follows ?? sighting.task));
+      known[at < 0 ? known.length : at] = sighting;
+    }
+  }
+  return byKey;
+}
+
+/** Unrelated backlogs share ids, but not the titles that go with them. */
+function resembles(entries: readonly Entry[], sightings: Sightings): boolean {
+  let balance = 0;
+  for (const { item, digest } of entries) {
+    const known = sightings.get(item.key);
+    if (known) balance += known.some((each) => sameTitle(each.digest, digest)) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+/** Which backlog this is: the one named, else the one read from this path, else one that was moved here, else new. */
+export function identify(
+  state: TeamState,
+  { format, path }: Reading,
+  entries: readonly Entry[],
+  named?: string,
+): { name: string; sightings: Sightings } {
+  const { backlogs } = state;
+  const known = backlogs.find((each) =>
+    named === undefined ? each.format === format && each.path === path : each.name === named,
+  );
+  if (known && known.format !== format) {
+    const message = `The backlog named ${known.name} came from ${FORMAT_NAMES[known.format]}, and this one does not.`;
+    throw refusal("backlog-name-taken", message, "Give another --name, or none.");
+  }
+  const name = named ?? known?.name;
+  if (name !== undefined) return { name, sightings: sightingsOf(state, name) };
+  for (const other of backlogs.filter((each) => each.format === format)) {
+    const sightings = sightingsOf(state, other.name);
+    if (resembles(entries, sightings)) return { name: other.name, sightings };
+  }
+  let fresh: string = format;
+  for (let number = 2; backlogs.some((each) => each.name === fresh); number++) fresh = `${format}-${number}`;
+  return { name: fresh, sightings: new Map() };
+}
+
+/** Gives each entry its sighting, by title first where an id is repeated. Returns the sightings that are left over. */
+export function pair(entries: readonly Entry[], sightings: Sightings): Sighting[] {
+  const take = (entry: Entry, fits: (sighting: Sighting) => boolean): void => {
+    const left = sightings.get(entry.item.key) ?? [];
+    const at = left.findIndex(fits);
+    if (at >= 0) [entry.before] = left.splice(at, 1);
+  };
+  for (const entry of entries) take(entry, ({ digest }) => sameTitle(digest, entry.digest));
+  for (const entry of entries) if (!entry.before) take(entry, () => true);
+  return [...sightings.values()].flat();
+}
