@@ -1,4 +1,5 @@
-export type Purpose = "setup" | "gate" | "selfcheck" | "verify" | "repro" | "review" | "criterion" | "test";
+export type Purpose =
+  "setup" | "gate" | "selfcheck" | "verify" | "repro" | "review" | "criterion" | "test" | "workflow" | "schedule";
 
 export interface Artifact {
   /** Relative to the checkout that held it, or its bare name where it lay outside. */
@@ -26,6 +27,8 @@ export interface Run extends Attachments {
   criterion?: string;
   test?: string;
   gate?: string;
+  /** The action or guard of a workflow that it is. One record then says both that it ran and how it came out. */
+  step?: { runId: string; move: number; slot: string };
   /** Names a gate's tree, command and set-up together: a pass under the same key need not be repeated. */
   gateKey?: string;
   /** The gate left files behind, which a later gate may need. */

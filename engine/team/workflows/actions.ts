@@ -1,0 +1,131 @@
+import { Failure } from "../../failure.ts";
+import { oneLine } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import { putQuestion } from "../person/questions.ts";
+import { findInstance, findRole, instancesOf, parseName } from "../roster/names.ts";
+import type { TeamState } from "../state.ts";
+import { decideAdd } from "../tasks/add.ts";
+import { findTask } from "../tasks/lookup.ts";
+import type { Turn } from "../turn.ts";
+import type { AgentOptions, Graph, HumanOptions, Variable } from "./graph.ts";
+import { endedRun, graphNamed } from "./lookup.ts";
+import type { Job } from "./moves.ts";
+import { nextRunId, starting, variablesFor } from "./start.ts";
+import { type Awaited, type Outcome, own, type WorkflowRun } from "./state.ts";
+import { render, type Scope } from "./templates.ts";
+
+/** What a family of runs is moved with, beside the team's state. */
+export interface Context {
+  graphs: readonly Graph[];
+  env: Scope["env"];
+}
+
+export function scopeOf(run: WorkflowRun, env: Scope["env"]): Scope {
+  const { runId, workflow, state, vars } = run;
+  return { runId, workflow, state, iteration: String(own(run.visits, state)), vars, env };
+}
+
+export function acted(
+  { runId, move }: WorkflowRun,
+  { slot, action }: Job,
+  outcome: Outcome,
+  value?: string,
+): TeamEvent {
+  const saved: Variable | undefined =
+    action.saveAs === undefined || value === undefined ? undefined : { key: action.saveAs, command: value };
+  return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved };
+}
+
+/** Starts an action that needs only the ledger. A rule's refusal is the action's failure. */
+export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, job: Job): TeamEvent[] {
+  const { action, slot } = job;
+  const scope = scopeOf(run, env);
+  const text = (template: string): string => render(template, scope);
+  const { runId, move, root, key, path } = run;
+  const waited = (awaited: Awaited): TeamEvent => {
+    return { type: "workflow.waited", runId, move, slot, kind: action.kind, ...awaited };
+  };
+  try {
+    switch (action.kind) {
+      case "note": {
+        const message = text(action.options.message);
+        return [acted(run, job, { ok: true, text: message }, message)];
+      }
+      case "agent": {
+        const { events, ...awaited } = giveTask({ ...turn, by: run.by }, run, action.options, text);
+        return [...events, waited(awaited)];
+      }
+      case "human": {
+        const { question, choices: options, recommend } = action.options;
+        const { id, events } = putQuestion(turn, { text: text(question), options, recommend });
+        return [...events, waited({ question: id })];
+      }
+      case "workflow": {
+        const graph = graphNamed(graphs, action.options.name);
+        const given = Object.entries(action.options.vars ?? {}).map(([name, value]) => [name, text(value)]);
+        const vars = variablesFor(graph, Object.fromEntries(given));
+        const child = nextRunId(turn.state.workflows);
+        return [...starting(graph, { runId: child, root, key, path, vars }), waited({ child })];
+      }
+      default:
+        return [];
+    }
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return [acted(run, job, { ok: false, text: `${error.message} ${error.hint}`.replace(/\.$/, "") })];
+  }
+}
+
+function giveTask(
+  turn: Turn,
+  run: WorkflowRun,
+  { role: named, input, title, accept, distinct, noReview: exempt, ...terms }: AgentOptions,
+  text: (template: string) => string,
+): Awaited & { events: TeamEvent[] } {
+  const { roster } = turn.state;
+  const name = text(named);
+  const role = findRole(roster, name);
+  let lane = parseName(name).instance === undefined || name === role ? undefined : findInstance(roster, name);
+  if (distinct && lane === undefined) {
+    const taken = Object.values(run.slots).map((each) => each.lane);
+    const instances = instancesOf(roster, role);
+    lane = instances.find((each) => !taken.includes(each)) ?? findInstance(roster, `${role}-${instances.length + 1}`);
+  }
+  const body = text(input);
+  const heading = oneLine(title === undefined ? (body.trim().split("\n")[0] ?? "") : text(title), 200);
+  const draft = { role, title: heading || `${run.workflow}: ${run.state}`, body, accept: accept?.map(text), exempt };
+  const { events, outcomes } = decideAdd(turn, [{ ...draft, ...terms }]);
+  const task = outcomes[0]?.task ?? "";
+  return { task, lane, events: lane === undefined ? events : [...events, { type: "task.assigned", task, lane }] };
+}
+
+/** Records how an action came out once what it waited for is over. An answer that does not count is asked again. */
+export function conclude(turn: Turn, context: Context, run: WorkflowRun, job: Job): TeamEvent[] {
+  const { state } = turn;
+  const { task, question = "", child = "" } = run.slots[job.slot] ?? {};
+  if (task !== undefined) {
+    const { status, reason } = findTask(state, task);
+    const text = `${task} is ${status}${reason ? `: ${oneLine(reason, 300).replace(/\.$/, "")}` : ""}`;
+    return [acted(run, job, { ok: status === "done", text }, task)];
+  }
+  if (job.action.kind !== "human") {
+    const status = endedRun(state, child)?.status;
+    return [acted(run, job, { ok: status === "done", text: `${child} ended as ${status}` }, child)];
+  }
+  const answer = answerTo(state, question);
+  if (!answer) return [acted(run, job, { ok: false, text: `${question} was withdrawn` })];
+  if (objectionTo(job.action.options, answer)) return begin(turn, context, run, job);
+  return [acted(run, job, { ok: true, text: `${question}: ${answer.text}`, choice: answer.text }, answer.text)];
+}
+
+function answerTo(state: TeamState, question: string): { text: string; relayed: boolean } | undefined {
+  return state.past(question).flatMap(({ event }) => (event.type === "question.answered" ? event : []))[0];
+}
+
+export function objectionTo(
+  { choices, personOnly }: HumanOptions,
+  { text, relayed }: { text: string; relayed: boolean },
+): string | undefined {
+  if (personOnly && relayed) return "only the person may answer it, not the CEO for them";
+  return choices && !choices.includes(text) ? `the answer is one of ${oneLine(choices.join(", "), 300)}` : undefined;
+}

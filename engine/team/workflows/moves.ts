@@ -1,0 +1,78 @@
+import { type Action, type Graph, type Guard, type Node, nodeOf } from "./graph.ts";
+import { type Outcome, own, type WorkflowRun } from "./state.ts";
+
+/** A `shell` guard is performed as an action is. */
+export interface Job {
+  slot: string;
+  action: Action;
+}
+
+export type Move =
+  /** `jobs` is empty where all that is left of the actions waits. */
+  | { kind: "act"; jobs: Job[] }
+  | { kind: "enter"; state: string; iteration: number; carried?: Outcome }
+  | { kind: "end"; status: "done" | "failed"; note?: string };
+
+export type Cursor = Pick<WorkflowRun, "state" | "slots" | "visits" | "carried">;
+
+/** What a run does next. It depends on recorded facts alone, which is why a resumed run goes on as an unbroken one. */
+export function nextMove(graph: Graph, run: Cursor): Move {
+  const node = nodeOf(graph, run.state);
+  const entering = through(run, "enter", node.enter, node);
+  if (entering) return entering;
+
+  const carried = outcomeOf(node, run);
+  let to: string | undefined;
+  for (const [at, { guard, to: target }] of node.edges.entries()) {
+    const slot = `guard.${at}`;
+    if (guard.kind === "shell" && !run.slots[slot])
+      return { kind: "act", jobs: [{ slot, action: { ...guard, onError: "continue" } }] };
+    if (!(guard.kind === "shell" ? run.slots[slot]?.ok : passes(guard, carried))) continue;
+    to = target;
+    break;
+  }
+  const because = carried?.ok === false && carried.text ? ` (${carried.text})` : "";
+  if (to === undefined && !node.end) return failed(`No transition out of ${node.id} passed${because}.`);
+
+  const leaving = through(run, "exit", node.exit, {});
+  if (leaving) return leaving;
+  if (to === undefined) return { kind: "end", status: node.end ?? "done" };
+  const iteration = (own(run.visits, to) ?? 0) + 1;
+  if (iteration > (graph.iterationBound ?? 1))
+    return failed(`${to} was entered ${iteration - 1} times, which is the iterationBound.`);
+  return { kind: "enter", state: to, iteration, carried: nodeOf(graph, to).enter.length === 0 ? carried : undefined };
+}
+
+function failed(note: string): Move {
+  return { kind: "end", status: "failed", note };
+}
+
+/** Nothing once the actions are behind the run. A parallel node waits for them all before it looks at any. */
+function through(run: Cursor, phase: string, actions: Action[], { parallel, tested }: Partial<Node>): Move | undefined {
+  const jobs = actions.map((action, at) => ({ action, slot: `${phase}.${at}` }));
+  for (const { action, slot } of jobs) {
+    const unfinished = (parallel ? jobs : [{ action, slot }]).filter((job) => run.slots[job.slot]?.ok === undefined);
+    if (unfinished.length > 0) return { kind: "act", jobs: unfinished.filter((job) => !run.slots[job.slot]) };
+    const { ok, text } = run.slots[slot] ?? {};
+    if (ok || action.onError === "continue") continue;
+    return tested ? undefined : failed(`The ${action.kind} action of ${run.state} failed: ${text}.`);
+  }
+  return undefined;
+}
+
+function outcomeOf(node: Node, { slots, carried }: Cursor): Outcome | undefined {
+  if (node.enter.length === 0) return carried;
+  const results = node.enter.flatMap((_, at) => slots[`enter.${at}`] ?? []);
+  const failure = results.find(({ ok }) => !ok);
+  return { ok: !failure, text: failure?.text, choice: results.findLast(({ choice }) => choice !== undefined)?.choice };
+}
+
+function passes(guard: Guard, outcome: Outcome | undefined): boolean {
+  if (guard.kind === "choice") return guard.options.choice.toLowerCase() === outcome?.choice?.toLowerCase();
+  return guard.kind === "always" || outcome?.ok !== false;
+}
+
+export function actionIn(graph: Graph, state: string, slot: string): Action {
+  const [phase, at] = slot.split(".");
+  return nodeOf(graph, state)[phase === "exit" ? "exit" : "enter"][Number(at)] as Action;
+}

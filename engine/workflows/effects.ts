@@ -1,0 +1,80 @@
+import { runAndRecord } from "../evidence/runner.ts";
+import { Failure, refusal } from "../failure.ts";
+import { expandHome } from "../project/home.ts";
+import { engineEntry } from "../project/package.ts";
+import type { Session } from "../project/session.ts";
+import { findGate } from "../team/gates/rules.ts";
+import { outcomeOf } from "../team/runs/run.ts";
+import { acted, scopeOf } from "../team/workflows/actions.ts";
+import type { Effect } from "../team/workflows/advance.ts";
+import type { Action, Graph } from "../team/workflows/graph.ts";
+import { openRun } from "../team/workflows/lookup.ts";
+import type { Outcome, WorkflowRun } from "../team/workflows/state.ts";
+import { some } from "../text.ts";
+
+/** What any program needs in order to start, find its files and reach the network. */
+const BASICS =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|(https?|no)_proxy)$/;
+
+/** Laid over the runner's own environment, where `undefined` takes a name away. */
+function environmentOf({ team, settings, caller }: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
+  const { vars, env: _, ...builtIns } = scopeOf(run, {});
+  const hidden = Object.keys(process.env).filter((name) => !BASICS.test(name) && !settings.PassEnv.includes(name));
+  return {
+    ...Object.fromEntries(hidden.map((name) => [name, undefined])),
+    ...Object.fromEntries(graph.env.map((name) => [name, caller.env[name]])),
+    ...builtIns,
+    ...Object.fromEntries(vars.map(({ key, command }) => [key, expandHome(command)])),
+    TEAMWORK_CLI: engineEntry(),
+    TEAMWORK_TEAM: team.name,
+    TEAMWORK_AGENT: run.by === "ceo" ? undefined : run.by,
+  };
+}
+
+/** Runs a command or the gates. When it returns, the outcome is on the ledger. */
+export async function perform(session: Session, graph: Graph, effect: Effect): Promise<void> {
+  const { run, slot, action } = effect;
+  const { runId, move } = run;
+  let outcome: Outcome;
+  try {
+    if (action.kind === "shell") {
+      const place = { path: session.team.project.root, env: environmentOf(session, graph, run) };
+      await runAndRecord(session, place, { purpose: "workflow", ...action.options, step: { runId, move, slot } });
+      return;
+    }
+    outcome = await passGates(session, action.kind === "gates" ? action.options : undefined);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    outcome = { ok: false, text: `${error.message} ${error.hint}`.replace(/\.$/, "") };
+  }
+  await session.commit(({ state }) => {
+    const now = openRun(state, runId);
+    return now?.move === move && !now.slots[slot] ? [acted(now, effect, outcome)] : [];
+  });
+}
+
+type GateOptions = Extract<Action, { kind: "gates" }>["options"];
+
+async function passGates(session: Session, { names, against }: GateOptions = {}): Promise<Outcome> {
+  const { gates } = session.state;
+  const only = names?.map((name) => findGate(gates, name.toLowerCase()));
+  if (gates.list.length === 0) {
+    if (gates.waiver) return { ok: true, text: `the project has no gate: ${gates.waiver}` };
+    const hint = 'Run `teamwork gates add test --command "<command>"`.';
+    throw refusal("no-gate", "There is no gate, so nothing was checked.", hint);
+  }
+  const [{ runGates }, { baseTip }, { workingRevision }] = await Promise.all([
+    import("../evidence/gates.ts"),
+    import("../git/revisions.ts"),
+    import("../git/changes.ts"),
+  ]);
+  const { root } = session.team.project;
+  const revision =
+    (against !== "base" && (await workingRevision(root))) || (await baseTip(root, session.settings.Base));
+  const runs = await runGates(session, revision, { only });
+  const failed = runs.filter(({ exit }) => exit !== 0);
+  const told = (failed.length > 0 ? failed : runs).map(
+    (run) => `${run.gate ?? "set-up"} ${outcomeOf(run)} (${run.run})`,
+  );
+  return { ok: failed.length === 0, text: some(told, 10) };
+}
