@@ -51,16 +51,28 @@ function saveBytecode(): Plugin {
   };
 }
 
+/** The library is an ES module over the same chunks as the program, so the package holds the engine once. */
+function libraryFace(): Plugin {
+  return {
+    name: "library-face",
+    writeBundle() {
+      const types = readFileSync("engine/library/api.ts", "utf8");
+      writeFileSync("dist/index.js", 'export { openTeam } from "./library.cjs";\n');
+      writeFileSync("dist/index.d.ts", `${types}\nexport declare const openTeam: OpenTeam;\n`);
+    },
+  };
+}
+
 rmSync("dist", { recursive: true, force: true });
 
 /** CommonJS, because Node 20 starts it about 10 ms sooner than an ES module. */
 export default defineConfig([
   {
-    input: { main: "engine/cli/main.ts" },
+    input: { main: "engine/cli/main.ts", "hook-entry": "engine/cli/hook.ts", library: "engine/library/index.ts" },
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [standIns(), saveBytecode()],
+    plugins: [standIns(), saveBytecode(), libraryFace()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",

@@ -19,4 +19,5 @@ function load(name: string): object {
   return module.exports;
 }
 
-load("./main.cjs");
+const isHook = /^hook( --host[ =][\w-]+)?$/.test(process.argv.slice(2).join(" "));
+load(isHook ? "./hook-entry.cjs" : "./main.cjs");

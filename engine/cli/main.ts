@@ -1,6 +1,6 @@
-import { failureOutcome, type Outcome, parseInput, perform } from "../commands/execute.ts";
+import { failureOutcome, joins, type Outcome, parseInput, perform } from "../commands/execute.ts";
 import { asFailure, Exit, unanswerable } from "../failure.ts";
-import { isUnderHost } from "../hosts/detect.ts";
+import { hostSessions, isUnderHost } from "../hosts/detect.ts";
 import type { Caller } from "../project/session.ts";
 import { print, progress, say, tell } from "./output.ts";
 import { parseArguments } from "./parse.ts";
@@ -52,10 +52,13 @@ async function main(argv: string[]): Promise<void> {
       if (job) return await doJob(job, () => perform(command, fromFile, caller));
       outcome = await awaitJob(command, input, caller, seconds);
     }
+    if (joins(command, input, outcome) && hostSessions(process.env).length > 0)
+      await (await import("../hooks/joining.ts")).joinByVariable(caller, input.agent as string | undefined);
   } catch (error) {
     outcome = failureOutcome(asFailure(error));
   }
-  print(outcome, json);
+  const text = json ? "" : outcome.text();
+  if (json || text !== "") print({ ...outcome, text: () => text }, json);
   process.exitCode = outcome.exit;
 }
 

@@ -5,6 +5,7 @@ import { StaleCache } from "../ledger/stale-cache.ts";
 import { openTeam } from "../project/open.ts";
 import { type Caller, Session } from "../project/session.ts";
 import { isLane } from "../project/supervision.ts";
+import type { Team } from "../project/team.ts";
 import { parseName } from "../team/roster/names.ts";
 import { lines } from "../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
@@ -20,6 +21,15 @@ export interface Outcome {
 }
 
 export type Input = Record<string, unknown>;
+
+/** Keeps a team open from one command to the next. */
+export interface Lender {
+  lend(caller: Caller): Promise<Team>;
+  /** The team that was lent is stale. */
+  drop(): void;
+}
+
+type AnyCaller = Caller & { lender?: Lender };
 
 export function failureOutcome({ exit, code, message, hint, detail, data }: Failure): Outcome {
   const json = { error: { code, message, hint, detail }, ...data };
@@ -42,19 +52,22 @@ export function parseInput(command: Command, given: Input, shape = shapeOf(comma
 export async function withSession<T>(
   command: Command,
   input: Input,
-  caller: Caller,
+  caller: AnyCaller,
   use: (session: Session) => T | Promise<T>,
 ): Promise<T> {
+  const { lender } = caller;
   for (let attempt = 1; ; attempt++) {
     let session: Session | undefined;
     try {
       const doer = command.doer && (input[command.doer] as string | undefined);
-      session = new Session(await openTeam(caller), caller, { doer, force: input.force as string | undefined });
+      const team = await (lender ? lender.lend(caller) : openTeam(caller));
+      session = new Session(team, caller, { doer, force: input.force as string | undefined });
       return await use(session);
     } catch (error) {
+      if (error instanceof StaleCache) lender?.drop();
       if (!(error instanceof StaleCache) || session?.wrote || attempt > 1) throw error;
     } finally {
-      session?.team.close();
+      if (!lender) session?.team.close();
     }
   }
 }
@@ -78,8 +91,13 @@ export async function perform(command: Command, input: Input, caller: Caller): P
   }
 }
 
+/** Whether the host conversation that got this outcome has thereby joined the team. */
+export function joins({ name }: Command, input: Input, { failed }: Outcome): boolean {
+  return !failed && (name === "load" || (name === "task next" && !input.peek));
+}
+
 /** The one way in for a front end: validates, runs, and turns whatever happens into an outcome. */
-export async function execute(command: Command, given: Input, caller: Caller): Promise<Outcome> {
+export async function execute(command: Command, given: Input, caller: AnyCaller): Promise<Outcome> {
   try {
     return await perform(command, parseInput(command, given), caller);
   } catch (error) {

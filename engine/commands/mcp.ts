@@ -1,3 +1,18 @@
-import type { Command } from "./command.ts";
+import { bareCommand } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+export const commands = [
+  bareCommand({
+    name: "mcp",
+    summary: "Serve the commands to an agent host over MCP, on standard input and output",
+    effect: "writes",
+    input: () => ({
+      allowRuns: f.flag("add the tool that runs the project's commands; hosts start this server outside their sandbox"),
+    }),
+    async runBare({ allowRuns = false }, caller) {
+      await (await import("../mcp/server.ts")).serve(caller, allowRuns);
+      return {};
+    },
+    text: () => "",
+  }),
+];

@@ -1,4 +1,3 @@
-import picomatch from "picomatch";
 import { sha256 } from "../digest.ts";
 import { keepArtifacts } from "../evidence/artifacts.ts";
 import { type Evidence, requireRevision } from "../evidence/claim.ts";
@@ -17,6 +16,7 @@ import { requireHolder } from "../team/tasks/transitions.ts";
 import { some } from "../text.ts";
 import { uncommittedIn, worktreeOf } from "./branches.ts";
 import { requireSetUp } from "./start.ts";
+import { strayPaths } from "./stray-paths.ts";
 
 export interface SelfcheckRequest extends RunOptions {
   task: string;
@@ -120,21 +120,6 @@ async function workOf(
     submission: { artifacts, tree: sha256(artifacts.map((each) => each.sha256).join()) },
     strayPaths: [],
   };
-}
-
-/** A glob also covers what is under the folders that it matches. Entries of `forbid` that are prose match nothing. */
-function strayPaths({ paths, forbid = [] }: Task & Assignment, changed: readonly string[]): string[] {
-  const matcher = (globs: readonly string[]): ((path: string) => boolean) => {
-    const bare = globs.map((glob) => glob.replace(/^\.\/|\/+$/g, "").replace(/^\.?$/, "**"));
-    const matches = picomatch(
-      bare.flatMap((glob) => [glob, `${glob}/**`]),
-      { dot: true, nonegate: true },
-    );
-    return (path) => matches(path);
-  };
-  const allowed = paths?.length ? matcher(paths) : () => true;
-  const forbidden = matcher(forbid.filter((entry) => /^\S{1,1000}$/.test(entry)));
-  return changed.filter((path) => !allowed(path) || forbidden(path));
 }
 
 async function runChecks(

@@ -1,0 +1,94 @@
+/** What a host says has happened, in one shape for all hosts. Parsed by hand, since zod would double a hook's time. */
+export interface HookEvent {
+  kind: (typeof KINDS)[keyof typeof KINDS];
+  /** The host's own name for it, which an answer repeats. */
+  name: string;
+  cwd?: string;
+  session: string;
+  subagent?: string;
+  teammate?: string;
+  /** Why a session starts: `startup`, `resume` or `compact`. */
+  source?: string;
+  /** The shell command about to run, or that ran. */
+  command?: string;
+  /** The files that an edit names. */
+  files: string[];
+  hostTask: { subject: string; description: string };
+}
+
+const KINDS = {
+  SessionStart: "start",
+  PreToolUse: "before",
+  BeforeTool: "before",
+  PostToolUse: "after",
+  AfterTool: "after",
+  Stop: "stop",
+  SubagentStop: "stop",
+  AfterAgent: "stop",
+  PermissionRequest: "prompt",
+  Notification: "prompt",
+  TaskCompleted: "completed",
+  TeammateIdle: "idle",
+} as const;
+
+const SHELL_TOOL = /^(Bash|run_shell_command)$/;
+const EDIT_TOOL = /^(Edit|MultiEdit|NotebookEdit|Write|write_file|replace)$/;
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+function textAt(holder: unknown, key: string): string | undefined {
+  const value: unknown = Reflect.get(Object(holder), key);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+function filesOf(tool: string, input: unknown): string[] {
+  if (tool === "apply_patch")
+    return [...(textAt(input, "command") ?? "").matchAll(PATCHED_FILE)].flatMap(([, path]) => path ?? []);
+  const path = textAt(input, "file_path") ?? textAt(input, "notebook_path");
+  return path !== undefined && EDIT_TOOL.test(tool) ? [path] : [];
+}
+
+/** Nothing, for an event that is not the team's business. */
+export function readEvent(json: string): HookEvent | undefined {
+  const given: unknown = JSON.parse(json);
+  const name = textAt(given, "hook_event_name") ?? "";
+  if (!Object.hasOwn(KINDS, name)) return undefined;
+  if (name === "Notification" && !/permission/i.test(textAt(given, "notification_type") ?? "")) return undefined;
+  const tool = textAt(given, "tool_name") ?? "";
+  const input: unknown = Reflect.get(Object(given), "tool_input");
+  return {
+    kind: KINDS[name as keyof typeof KINDS],
+    name,
+    cwd: textAt(given, "cwd"),
+    session: textAt(given, "session_id") ?? "",
+    subagent: textAt(given, "agent_id"),
+    teammate: textAt(given, "teammate_name"),
+    source: textAt(given, "source"),
+    command: SHELL_TOOL.test(tool) ? textAt(input, "command") : undefined,
+    files: filesOf(tool, input),
+    hostTask: { subject: textAt(given, "task_subject") ?? "", description: textAt(given, "task_description") ?? "" },
+  };
+}
+
+/** `refuse` denies a tool call or holds a stop, `context` goes to the model, and `notice` to the person. */
+export type Reply = { refuse: string } | { context: string } | { notice: string } | undefined;
+
+export interface Answer {
+  stdout: string;
+  stderr: string;
+  exit: 0 | 2;
+}
+
+export const NO_ANSWER: Answer = { stdout: "", stderr: "", exit: 0 };
+
+export function answerTo({ kind, name }: HookEvent, reply: Reply): Answer {
+  const json = (document: object): Answer => ({ ...NO_ANSWER, stdout: JSON.stringify(document) });
+  if (!reply) return NO_ANSWER;
+  if ("notice" in reply) return json({ systemMessage: reply.notice });
+  if ("context" in reply)
+    return json({ hookSpecificOutput: { hookEventName: name, additionalContext: reply.context } });
+  if (kind === "completed" || kind === "idle") return { stdout: "", stderr: reply.refuse, exit: 2 };
+  if (name !== "PreToolUse") return json({ decision: kind === "before" ? "deny" : "block", reason: reply.refuse });
+  return json({
+    hookSpecificOutput: { hookEventName: name, permissionDecision: "deny", permissionDecisionReason: reply.refuse },
+  });
+}

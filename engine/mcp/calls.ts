@@ -1,0 +1,88 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { failureOutcome, type Input, joins, type Outcome, parseInput } from "../commands/execute.ts";
+import { findCommand, Resident } from "../commands/resident.ts";
+import { fieldsOf, shapeOf } from "../commands/signature.ts";
+import { asFailure, Exit, refusal } from "../failure.ts";
+import { joinByVariable } from "../hooks/joining.ts";
+import type { Caller } from "../project/session.ts";
+import { lines, printable } from "../text.ts";
+import { ACCESS, accessFor, leastAccess, runsNotAllowed } from "./access.ts";
+import { type Request, schemaOf, type Tool } from "./tools.ts";
+
+const PAGE_ROWS = 20;
+const MOST_ROWS = 200;
+const MOST_CHARS = 32_000;
+
+function resultOf(outcome: Outcome, json = false, warnings: readonly string[] = []): CallToolResult {
+  const whole = json ? JSON.stringify(outcome.json) : printable(lines(outcome.text(), warnings));
+  const fits = whole.length <= MOST_CHARS;
+  const text = fits ? whole : `${whole.slice(0, MOST_CHARS)}\n[Cut here. Ask for less, or run the command in a shell.]`;
+  return {
+    content: [{ type: "text", text }],
+    ...(json && fits && { structuredContent: { ...outcome.json } }),
+    isError: outcome.failed && (outcome.exit === Exit.no || outcome.exit === Exit.unanswered),
+  };
+}
+
+/** A list is a short page, and never the whole of a long one. A command whose own page is shorter keeps it. */
+function paged(input: Input, help: string | undefined): Input {
+  if (input.limit === undefined) return help?.includes("default 50") ? { ...input, limit: PAGE_ROWS } : input;
+  return input.limit === 0 || Number(input.limit) > MOST_ROWS ? { ...input, limit: MOST_ROWS } : input;
+}
+
+/** Answers tool calls. It decides what a tool may reach, and leaves every rule to the command. */
+export class Calls {
+  private readonly resident = new Resident();
+  private readonly caller: Caller;
+  private readonly allowRuns: boolean;
+
+  constructor({ cwd, env, project, team, by }: Caller, allowRuns: boolean) {
+    this.caller = { cwd, env, project, team, by };
+    this.allowRuns = allowRuns;
+  }
+
+  /** `thread` is the conversation, where the host names it with each call. */
+  async call(tool: Tool, args: Input, thread?: string): Promise<CallToolResult> {
+    const request = tool.request(args);
+    const warnings: string[] = [];
+    const outcome = await this.run(tool, request, {
+      ...this.caller,
+      env: thread === undefined ? this.caller.env : { ...this.caller.env, CODEX_THREAD_ID: thread },
+      by: request.by ? String(request.by) : this.caller.by,
+      warn: (line) => warnings.push(line),
+    }).catch((error) => failureOutcome(asFailure(error)));
+    return resultOf(outcome, request.json === true, warnings);
+  }
+
+  async help(name: string): Promise<CallToolResult> {
+    try {
+      const command = await findCommand(name);
+      const json = { summary: command.summary, tool: leastAccess(command) ?? null, input: schemaOf(command) };
+      return resultOf({ exit: Exit.yes, failed: false, json, text: () => JSON.stringify(json) });
+    } catch (error) {
+      return resultOf(failureOutcome(asFailure(error)));
+    }
+  }
+
+  close(): Promise<void> {
+    return this.resident.close();
+  }
+
+  private async run(tool: Tool, { command: name, input: given }: Request, caller: Caller): Promise<Outcome> {
+    const command = await findCommand(name);
+    const shape = shapeOf(command);
+    const input = parseInput(command, given, shape);
+    const needed = accessFor(command, input);
+    if (!needed)
+      throw refusal("not-served", `\`${name}\` is not served over MCP.`, `Run \`teamwork ${name}\` in a shell.`);
+    if (needed === "run" && !this.allowRuns) throw runsNotAllowed(name);
+    if (ACCESS.indexOf(needed) > ACCESS.indexOf(tool.access))
+      throw refusal("wrong-tool", `That does more than the ${tool.name} tool may.`, `Call the ${needed} tool.`);
+
+    const limit = fieldsOf(shape).find(({ key }) => key === "limit");
+    const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.help);
+    const outcome = await this.resident.execute(command, page, caller);
+    if (joins(command, input, outcome)) await joinByVariable(caller, input.agent as string | undefined);
+    return outcome;
+  }
+}
