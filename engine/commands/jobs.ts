@@ -27,6 +27,8 @@ export interface Errand {
   command: string;
   input: Input;
   by: string;
+  /** Where its relative paths start. */
+  cwd: string;
 }
 
 export function jobsFolder(paths: TeamPaths): string {
@@ -62,7 +64,10 @@ export async function awaitJob(command: Command, given: Input, caller: Caller, s
     replaceFile(alive, "");
     if (text) replaceFile(`${job}.input`, text);
     if (caller.env.TEAMWORK_SANDBOXED)
-      return replaceFile(`${job}.errand`, JSON.stringify({ command: command.name, input, by } satisfies Errand));
+      return replaceFile(
+        `${job}.errand`,
+        JSON.stringify({ command: command.name, input, by, cwd: caller.cwd } satisfies Errand),
+      );
     const worker = spawn(process.execPath, process.argv.slice(1), {
       cwd: caller.cwd,
       env: { ...caller.env, [JOB_VARIABLE]: job },

@@ -2,7 +2,7 @@ import { nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { nextJob } from "../team/lanes/agenda.ts";
 import type { Job } from "../team/lanes/job.ts";
-import { clearable, nextTurn, unplannedBriefs } from "../team/lanes/turns.ts";
+import { clearable, nextPressingTurn, nextTurn } from "../team/lanes/turns.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -14,7 +14,7 @@ async function jobOf(session: Session, instance: string): Promise<Omit<Job, "eve
   const turn = session.turn(instance);
   const running = session.state.lanes.running[instance];
   if (running?.task && session.state.tasks[running.task]) return running;
-  const job = nextTurn(turn, "plan", unplannedBriefs(turn), [instance]) ?? nextJob(turn, [instance]);
+  const job = nextPressingTurn(turn, [instance]) ?? nextJob(turn, [instance]);
   if (job) return job;
   const { reasons, fingerprint } = await quickVerdict(session);
   return nextTurn(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);

@@ -1,6 +1,5 @@
 import type { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { runEnvironment } from "../evidence/environment.ts";
-import { withHooks } from "../evidence/hooks.ts";
 import { listNames } from "../files/read.ts";
 import { commitWithHooks, hooksFolder } from "../git/commit.ts";
 import { git, gitList, scratchIdentity, tryGit } from "../git/git.ts";
@@ -35,7 +34,7 @@ export async function squash(
     env: scratchIdentity(),
   });
   if (!picked.ok) {
-    const conflicts = await gitList(path, ["diff", "-z", "--name-only", "--diff-filter=U"]);
+    const conflicts = await gitList(path, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
     if (conflicts.length === 0) return { trouble: "outside", reason: "git could not merge it.", detail: picked.output };
     return { trouble: "author", reason: `It conflicts with ${settings.Base} in ${some(conflicts, 10)}.` };
   }
@@ -50,9 +49,7 @@ export async function squash(
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };
   const message = landingMessage(task, session.state.origin.ledgerId, subjects.split("\n"));
-  const committed = await withHooks(session, path, (hooks) =>
-    commitWithHooks(team.project, path, message, { env: runEnvironment(team, path), hooks }),
-  );
+  const committed = await commitWithHooks(team.project, path, message, { env: runEnvironment(team, path) });
   if (!committed.ok)
     return { trouble: "outside", reason: "git or a commit hook refused the landing.", detail: committed.output };
 

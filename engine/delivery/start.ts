@@ -162,11 +162,15 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
     fork,
   ]);
   if (!merged.ok) {
-    const conflicts = await gitList(worktree, ["diff", "-z", "--name-only", "--diff-filter=U"]);
+    const conflicts = await gitList(worktree, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
+    if (conflicts.length === 0) {
+      const hint = `Clear what git reports in ${worktree}, then run this again.`;
+      throw refusal("merge-failed", `git could not merge ${settings.Base} into ${id}.`, hint).with({
+        detail: merged.output,
+      });
+    }
     const hint = `Resolve it in ${worktree}, then run \`git add\` and \`git commit --no-edit\` there.`;
-    throw refusal("conflict", `${id} conflicts with ${settings.Base}: ${some(conflicts, 10)}.`, hint).with({
-      detail: conflicts.length > 0 ? undefined : merged.output,
-    });
+    throw refusal("conflict", `${id} conflicts with ${settings.Base}: ${some(conflicts, 10)}.`, hint);
   }
   // The worktree was clean, so its submodules hold nothing to lose, and the merge may have moved them.
   if (isOwnWorktree(worktree, id)) await fillSubmodules(team.project.root, worktree, "follow");

@@ -1,8 +1,10 @@
 import { copyFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessMissing } from "../files/read.ts";
 import { removeFile, temporaryName } from "../files/write.ts";
 import { gitDirOf } from "../project/locate.ts";
+import { shunsNestedRepositories } from "./confined.ts";
 import { git, gitList, withGitVariables } from "./git.ts";
 import { findRevision, type Revision, scratchCommit } from "./revisions.ts";
 
@@ -49,9 +51,15 @@ export async function statusOf(checkout: string, flags: readonly string[] = []):
     "-z",
     "--no-renames",
     "--untracked-files=normal",
+    ...(shunsNestedRepositories() ? ["--ignore-submodules=dirty"] : []),
     ...flags,
   ]);
   return entries.map((entry) => ({ state: entry.slice(0, 2), path: entry.slice(3) }));
+}
+
+async function nestedRepositories(checkout: string): Promise<string[]> {
+  const entries = await gitList(checkout, ["ls-files", "-z", "--stage"]);
+  return entries.flatMap((entry) => (entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : []));
 }
 
 /** The checkout as it stands, uncommitted changes included, as a commit. Its index is not touched. */
@@ -59,11 +67,13 @@ export async function workingRevision(checkout: string): Promise<Revision | unde
   const [head, dirty] = await Promise.all([findRevision(checkout, "HEAD"), statusOf(checkout)]);
   if (!head || dirty.length === 0) return head;
   const own = join(gitDirOf(checkout) ?? checkout, "index");
-  const index = temporaryName(own);
+  // A sandboxed lane may not be able to write beside the real one.
+  const index = temporaryName(join(tmpdir(), "TeamworkIndex"));
   try {
     unlessMissing(() => copyFileSync(own, index));
     const env = withGitVariables({ GIT_INDEX_FILE: index });
-    await git(checkout, ["add", "-A"], { env });
+    const nested = shunsNestedRepositories() ? await nestedRepositories(checkout) : [];
+    await git(checkout, ["add", "-A", "--", ".", ...nested.map((path) => `:(exclude,literal)${path}`)], { env });
     const tree = await git(checkout, ["write-tree"], { env });
     return { tree, commit: await scratchCommit(checkout, tree, [head.commit]) };
   } finally {

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Failure, refusal } from "../failure.ts";
 import type { Project } from "../project/locate.ts";
+import { withConfinedHooks } from "./confined.ts";
 import { type GitResult, tryGit } from "./git.ts";
 
 /** Git would otherwise make up an identity from the user and host names. */
@@ -40,7 +41,7 @@ export async function commitWithHooks(
   project: Project,
   checkout: string,
   message: string,
-  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv; empty?: boolean; hooks?: string } = {},
+  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv; empty?: boolean } = {},
 ): Promise<GitResult> {
   const only = options.paths ? ["--only", "--", ...options.paths] : [];
   const args = [
@@ -52,11 +53,9 @@ export async function commitWithHooks(
     ...(options.empty ? ["--allow-empty"] : []),
     ...only,
   ];
-  const result = await tryGit(checkout, args, {
-    input: message,
-    env: options.env,
-    hooks: options.hooks ?? (await hooksFolder(project)),
-  });
+  const result = await withConfinedHooks(project, checkout, await hooksFolder(project), (hooks) =>
+    tryGit(checkout, args, { input: message, env: options.env, hooks }),
+  );
   const objection = result.ok ? undefined : await missingIdentity(checkout);
   if (objection) throw objection;
   return result;

@@ -1,6 +1,5 @@
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
 import { unanswerable } from "../failure.ts";
+import { findProgram } from "../files/programs.ts";
 import { oneLine } from "../text.ts";
 import { claude } from "./adapters/claude.ts";
 import { codex } from "./adapters/codex.ts";
@@ -13,19 +12,8 @@ import { type Adapter, HOST_NAMES, type Host } from "./host.ts";
 /** In order of preference. */
 const AGENTS = [claude, codex, pi, opencode, gemini];
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 function installed(adapter: Adapter, env: NodeJS.ProcessEnv): Host | undefined {
-  // A relative folder on the PATH would let a project bring its own host.
-  const folders = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  const path = folders.map((folder) => join(folder, adapter.program)).find(isProgram);
+  const path = findProgram(adapter.program, env);
   return path === undefined ? undefined : { ...adapter, path, env };
 }
 

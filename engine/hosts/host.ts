@@ -48,6 +48,8 @@ export interface LaneReport extends Usage {
 
 export interface Lane {
   stop(): void;
+  /** What the host has reported so far. */
+  usage(): Usage;
   /** Never rejects. By then every process of the lane has ended and its log is written. */
   done: Promise<LaneReport>;
 }
@@ -81,8 +83,9 @@ export interface Launch {
 
 /** What a project's command may do in a sandbox, besides reading and using the temporary folder. */
 export interface Confinement {
-  /** Writable, but for its `.git`. */
+  /** Writable but for its `.git`, unless it is `frozen`. */
   cwd: string;
+  frozen?: boolean;
   writable: string[];
   network: boolean;
 }

@@ -40,7 +40,7 @@ class LaneRun {
   private readonly spec: LaneSpec;
   private readonly log: LaneLog;
   private readonly keeper: Keeper = startKeeper();
-  private readonly progress = new Progress();
+  readonly progress = new Progress();
   /** The first reason to end the lane is the one reported. */
   private verdict?: Verdict;
   private lastWords = "";
@@ -149,5 +149,5 @@ class LaneRun {
 /** Starts the host at once, in a process group of its own. Nothing that it starts outlives it, or this process. */
 export function startLane(host: Host, spec: LaneSpec): Lane {
   const lane = new LaneRun(host, spec);
-  return { stop: () => lane.end({ ending: "stopped" }), done: lane.run() };
+  return { stop: () => lane.end({ ending: "stopped" }), usage: () => lane.progress.usage, done: lane.run() };
 }

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { appendFileSync, existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { gitDirOf } from "../project/locate.ts";
 import type { LaneSpec } from "./host.ts";
 
@@ -24,14 +25,20 @@ export function allowedCommands({ mayEdit, commands }: LaneSpec): string[] {
 }
 
 /**
- * What a lane writes in git's directory: `worktrees` for clean checkouts, and of the refs only the tasks' branches.
- * The base, the hooks, the config and the main checkout's index are not among them.
+ * What a lane writes in git's directory: objects, its worktree's own folder, and of the refs only the tasks' branches.
+ * The base, the hooks, the config and every other checkout's index are not among them.
  */
 export function gitFolders({ cwd, gitDir, mayEdit }: Pick<LaneSpec, "cwd" | "gitDir" | "mayEdit">): string[] {
   const inGit = (...names: string[]): string[] => names.map((name) => join(gitDir, name));
-  const shared = inGit("objects", "worktrees");
   const own = gitDirOf(cwd);
-  if (!mayEdit || own === undefined || own === gitDir) return shared;
-  // Codex protects a worktree's own folder unless that very folder is named.
-  return [...shared, ...inGit("refs/heads/teamwork", "logs/refs/heads/teamwork"), own];
+  if (!mayEdit || own === undefined || own === gitDir) return inGit("objects");
+  return [...inGit("objects", "refs/heads/teamwork", "logs/refs/heads/teamwork"), own];
+}
+
+/** Where the folder is a worktree's own in git's directory: the files that choose its config, and so must stay read-only. */
+export function steeringFiles(folder: string): string[] {
+  if (basename(dirname(folder)) !== "worktrees" || !existsSync(join(folder, "commondir"))) return [];
+  // Only a file that is there can be made read-only.
+  appendFileSync(join(folder, "config.worktree"), "");
+  return ["commondir", "gitdir", "config.worktree"].map((name) => join(folder, name));
 }

@@ -4,10 +4,12 @@ import type { Session } from "../project/session.ts";
 import { decideCollision } from "../team/lanes/outcome.ts";
 import type { Task } from "../team/tasks/task.ts";
 
+const NAMES_ONLY = ["-z", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty"];
+
 /** Every file that differs from where the branch began, committed or not. A worktree that is not there yet has none. */
 async function touchedBy({ worktree = "", forks = [] }: Task): Promise<string[]> {
   const listings = [
-    ["diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--merge-base", forks.at(-1) ?? "HEAD", "--"],
+    ["diff", ...NAMES_ONLY, "--merge-base", "--end-of-options", forks.at(-1) ?? "HEAD", "--"],
     ["ls-files", "-z", "--others", "--exclude-standard"],
   ];
   return (await Promise.all(listings.map((args) => gitList(expandHome(worktree), args).catch(() => [])))).flat();

@@ -1,10 +1,11 @@
+import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { packetOf } from "../commands/packets/packet.ts";
 import { startBranch } from "../delivery/start.ts";
 import { asFailure, Failure } from "../failure.ts";
 import { branchTip } from "../git/revisions.ts";
-import type { Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
+import type { Lane, LaneReport, LaneSpec, Usage } from "../hosts/host.ts";
 import { startLane } from "../hosts/lane.ts";
 import { expandHome } from "../project/home.ts";
 import { Session } from "../project/session.ts";
@@ -28,7 +29,7 @@ interface Member {
   startedAt: string;
   budget: number;
   lane?: Lane;
-  stopping?: boolean;
+  stopping: AbortController;
   windDown?: NodeJS.Timeout;
   done?: Promise<void>;
 }
@@ -56,6 +57,11 @@ export class Crew {
     return this.members.size;
   }
 
+  /** What each live run has used so far. */
+  usage(): Usage[] {
+    return [...this.members.values()].map(({ lane }) => lane?.usage() ?? {});
+  }
+
   has(instance: string): boolean {
     return this.members.has(instance);
   }
@@ -64,7 +70,13 @@ export class Crew {
   launch(start: LaneStart, job: Job): void {
     const [{ seq: since, at: startedAt } = { seq: 0, at: "" }] = this.session.state.past(start.laneRun);
     const spent = this.ended.reduce((sum, { usd = 0 }) => sum + usd, 0);
-    const member: Member = { start, since, startedAt, budget: Math.max(0.01, this.options.maxUsd - spent) };
+    const member: Member = {
+      start,
+      since,
+      startedAt,
+      budget: Math.max(0.01, this.options.maxUsd - spent),
+      stopping: new AbortController(),
+    };
     this.members.set(start.instance, member);
     const leave = (error?: unknown): void => {
       clearTimeout(member.windDown);
@@ -87,11 +99,11 @@ export class Crew {
 
   async stopAll(): Promise<void> {
     for (const member of this.members.values()) this.stop(member);
-    await Promise.all([...this.members.values()].map(({ done, lane }) => (lane ? done : undefined)));
+    await Promise.all([...this.members.values()].map(({ done }) => done));
   }
 
   private stop(member: Member): void {
-    member.stopping = true;
+    member.stopping.abort();
     member.lane?.stop();
   }
 
@@ -103,16 +115,20 @@ export class Crew {
       const branch = start.task && replayTask(session.state, start.task)?.branch;
       return branch && (await branchTip(session.team.project.root, branch))?.commit;
     };
+    const { signal } = member.stopping;
+    // A set-up or an errand can take half an hour, and a stop does not wait for it.
+    const stopped = once(signal, "abort").then(() => undefined);
+    const unlessStopped = <T>(work: Promise<T>): Promise<T | undefined> => Promise.race([work, stopped]);
     let tip: string | undefined;
     const report = await (async (): Promise<LaneReport> => {
-      const packet = await packetOf(session, job, await this.prepare(start));
+      const packet = await packetOf(session, job, await unlessStopped(this.prepare(start)));
       tip = await tipNow();
-      if (member.stopping) return { ending: "stopped", ms: 0 };
+      if (signal.aborted) return { ending: "stopped", ms: 0 };
       member.lane = startLane(host, this.specOf(member, packet, host.sandboxed));
       return member.lane.done;
     })().catch((error): LaneReport => ({ ending: "failed", ms: 0, message: asFailure(error).message }));
 
-    if (!member.stopping) await this.hooks.whenQuiet(start.instance);
+    await unlessStopped(this.hooks.whenQuiet(start.instance));
     const moved = tip !== undefined && tip !== (await tipNow());
     const { retryAt, ...seen } = report;
     const events = await session.commit((turn) => {

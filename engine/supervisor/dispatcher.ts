@@ -2,10 +2,10 @@ import type { Session } from "../project/session.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { decideGrowth, idleInstances, nextJob } from "../team/lanes/agenda.ts";
 import type { Job } from "../team/lanes/job.ts";
-import { decideLaneEnd, decideLaneStart } from "../team/lanes/outcome.ts";
+import { decideLaneEnd, decideLaneStart, decideTreadmills } from "../team/lanes/outcome.ts";
 import { decideResumes, isPaused } from "../team/lanes/pauses.ts";
 import type { LaneStart } from "../team/lanes/state.ts";
-import { decideEscalation, nextTurn, unplannedBriefs } from "../team/lanes/turns.ts";
+import { decideEscalation, nextPressingTurn, pressingReasons, unplannedBriefs } from "../team/lanes/turns.ts";
 import { backlogOf, leaseEnd } from "../team/tasks/backlog.ts";
 import type { Decide, Turn } from "../team/turn.ts";
 import type { Crew } from "./crew.ts";
@@ -31,24 +31,29 @@ export class Dispatcher {
   }
 
   /** Makes the ledger agree with what is really running, and with the clock. */
-  reconcile(): Promise<boolean> {
-    return this.record((turn) => {
+  async reconcile(): Promise<void> {
+    await this.record((turn) => this.lostRuns(turn));
+    await this.record(decideTreadmills);
+    await this.record((turn) => {
       const runs = Object.values(turn.state.lanes.running);
-      const lost = runs.filter(({ instance }) => !this.crew.has(instance));
       const renewalMs = (turn.settings.SlotTtlMinutes * 60_000) / 2;
       const renewals = runs.filter(
         ({ instance, at }) => this.crew.has(instance) && leaseEnd(turn, instance, at) - turn.now < renewalMs,
       );
       return [
-        ...lost.flatMap(({ at: _, ...run }) => {
-          const since = turn.state.past(run.laneRun)[0]?.seq ?? 0;
-          return decideLaneEnd(turn, { ...run, ending: "lost", ms: 0 }, { since, changed: false });
-        }),
         ...renewals.map(({ instance }): TeamEvent => ({ type: "lease.renewed", instance })),
         ...(renewals.length > 0 ? [] : backlogOf(turn).freed),
         ...decideResumes(turn),
-        ...decideEscalation(turn, unplannedBriefs(turn)),
+        ...decideEscalation(turn, [...unplannedBriefs(turn), ...pressingReasons(turn)]),
       ];
+    });
+  }
+
+  private lostRuns(turn: Turn): TeamEvent[] {
+    return Object.values(turn.state.lanes.running).flatMap(({ at: _, ...run }) => {
+      if (this.crew.has(run.instance)) return [];
+      const since = turn.state.past(run.laneRun)[0]?.seq ?? 0;
+      return decideLaneEnd(turn, { ...run, ending: "lost", ms: 0 }, { since, changed: false });
     });
   }
 
@@ -74,9 +79,9 @@ export class Dispatcher {
     return job !== undefined;
   }
 
-  /** Starts the next plan, review or task, adding an instance for it if that is all that it lacks. */
+  /** Starts the next pressing turn, review or task, adding an instance for it if that is all that it lacks. */
   async startWork(lanes: number): Promise<boolean> {
-    const choose: Choose = (turn, idle) => nextTurn(turn, "plan", unplannedBriefs(turn), idle) ?? nextJob(turn, idle);
+    const choose: Choose = (turn, idle) => nextPressingTurn(turn, idle) ?? nextJob(turn, idle);
     if (await this.startOne(choose)) return true;
     return this.record((turn) => decideGrowth(turn, this.idle(turn), lanes, this.reachable(turn)));
   }

@@ -1,4 +1,5 @@
 import { quickVerdict } from "../commands/loop.ts";
+import type { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import type { LoopVerdict } from "../team/loop/verdict.ts";
 import { USER } from "../team/person/state.ts";
@@ -53,6 +54,13 @@ export class Endings {
       kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await quickVerdict(session);
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
     return { outcome: kind, why, verdict, reasons, ...(await this.write(outcome, yoursFirst)) };
+  }
+
+  /** For an error that ends the supervisor, which may well be that nothing can be recorded. */
+  async lament({ message, hint }: Failure): Promise<void> {
+    const text = `The supervisor has ended on an error, with all work kept: ${message} ${hint}`;
+    this.person.say(text);
+    await this.person.notify("wait", text).catch(() => {});
   }
 
   private async write({ kind, why }: Outcome, reasons: LoopVerdict["reasons"]): Promise<Written> {

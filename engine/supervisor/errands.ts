@@ -48,8 +48,8 @@ export class Errands {
     return Promise.all([...this.running].flatMap(([job, by]) => (by === instance ? job : [])));
   }
 
-  /** The request is a file that a lane wrote, so it is validated like any other input, and chooses only its command and input. */
-  private async run({ command: name, input, by }: Errand): Promise<Outcome> {
+  /** The request is a file that a lane wrote, so it is validated like any other input, and chooses only its command, its input and where that input's files are. */
+  private async run({ command: name, input, by, cwd }: Errand): Promise<Outcome> {
     const { state, team, caller } = this.session;
     const run = Object.values(state.lanes.running).find(({ instance }) => instance === by);
     const command = ALLOWED.includes(name)
@@ -64,8 +64,8 @@ export class Errands {
         ),
       );
     }
-    const cwd = expandHome(state.worktrees[run.task ?? ""] ?? team.project.root);
+    const project = expandHome(state.worktrees[run.task ?? ""] ?? team.project.root);
     const env = { ...caller.env, TEAMWORK_AGENT: by, TEAMWORK_WORK: run.work };
-    return execute(command, input, { cwd, env, team: team.name, confine: caller.confine });
+    return execute(command, input, { cwd, project, env, team: team.name, confine: caller.confine });
   }
 }

@@ -4,6 +4,7 @@ import { Exit, Failure } from "../failure.ts";
 import { branchTip } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { landable } from "../team/lanes/agenda.ts";
+import type { Person } from "./person.ts";
 
 const FIRST_RETRY_MS = 5000;
 const LONGEST_RETRY_MS = 10 * 60_000;
@@ -11,10 +12,12 @@ const LONGEST_RETRY_MS = 10 * 60_000;
 /** Lands what is approved. A landing that must wait is tried again when the base moves, and otherwise ever less often. */
 export class Lander {
   private readonly session: Session;
+  private readonly person: Person;
   private readonly waits = new Map<string, { base?: string; tries: number; retryAt: number }>();
 
-  constructor(session: Session) {
+  constructor(session: Session, person: Person) {
     this.session = session;
+    this.person = person;
   }
 
   /** Keyed by approval, so that work which comes round again starts afresh. */
@@ -45,8 +48,9 @@ export class Lander {
       try {
         await land(this.session, id);
       } catch (error) {
+        if (!(error instanceof Failure)) throw error;
         // A refusal is on record, with its reason: the task went back, or waits.
-        if (!(error instanceof Failure) || error.exit !== Exit.no) throw error;
+        if (error.exit !== Exit.no) this.person.say(`${id} could not land: ${error.message} ${error.hint}`);
         const tries = (this.waits.get(key)?.tries ?? 0) + 1;
         this.waits.set(key, {
           base: await this.base(),

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { flagOf } from "../commands/signature.ts";
 import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../failure.ts";
 import { missingIdentity } from "../git/commit.ts";
+import { confineGit } from "../git/confined.ts";
 import { baseTip } from "../git/revisions.ts";
 import { ENGINE } from "../project/commit.ts";
 import { foundTeam } from "../project/create.ts";
@@ -73,16 +74,17 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
   await baseTip(team.project.root, team.settings.Base);
 
   const post = await Post.take(team.paths);
-  const session = new Session(
-    team,
-    { ...caller, progress: undefined, confine: outfit.confinement(team.paths) },
-    { actor: ENGINE },
-  );
+  const confine = outfit.confinement(team);
+  if (confine) confineGit({ confine, scratch: team.paths.supervisor });
+  const session = new Session(team, { ...caller, progress: undefined, confine }, { actor: ENGINE });
   const supervisor = new Supervisor(session, { options, outfit, post, stay });
-  const interrupt = (): void => supervisor.interrupt();
+  const interrupt = (signal: NodeJS.Signals): void => {
+    // Node undoes `nohup`, so a hang-up is passed over where there is no terminal to lose.
+    if (signal !== "SIGHUP" || caller.screen) supervisor.interrupt();
+  };
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    remember(team.paths);
+    remember(team.paths, true);
     // The same command typed again after a crash carries on; it is not a second brief.
     const again = brief === undefined || team.state.criteria.briefs.at(-1)?.text === (await maskText(brief));
     if (!again) await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief));
@@ -91,12 +93,15 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
       {
         type: "supervisor.started",
         host: outfit.main.name,
-        sandbox: session.caller.confine ? (options.sandbox ?? "on") : "off",
+        sandbox: confine ? (options.sandbox ?? "on") : "off",
         caps,
       },
     ]);
     process.send?.("started", () => process.disconnect?.());
-    return await supervisor.run();
+    const ending = await supervisor.run();
+    // Caps belong to one piece of work: they outlast a crash or a question, but not its end.
+    if (ending.outcome === "stop" || ending.outcome === "cap") remember(team.paths, false);
+    return ending;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
     post.leave();

@@ -15,6 +15,8 @@ export interface Choices extends Partial<Caps> {
 
 export type Options = Choices & Caps;
 
+const PROGRAM = ["host", "laneCommand", "model"];
+
 function memoOf(paths: TeamPaths): string {
   return join(paths.supervisor, "Options.json");
 }
@@ -26,7 +28,7 @@ function memoOf(paths: TeamPaths): string {
 export function resolveOptions(
   paths: TeamPaths | undefined,
   given: Choices,
-): { options: Options; remember(paths: TeamPaths): void } {
+): { options: Options; remember(paths: TeamPaths, withCaps: boolean): void } {
   const stated: Choices = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   if (stated.laneCommand !== undefined) stated.host ??= "command";
   const { host, laneCommand, model, ...earlier } = (paths && readCache<Choices>(memoOf(paths))) ?? {};
@@ -41,6 +43,7 @@ export function resolveOptions(
   }
   return {
     options: { ...DEFAULT_CAPS, ...chosen },
-    remember: (where) => replaceFile(memoOf(where), JSON.stringify({ ...chosen, sandbox: undefined })),
+    remember: (where, withCaps) =>
+      replaceFile(memoOf(where), JSON.stringify(chosen, [...PROGRAM, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
   };
 }

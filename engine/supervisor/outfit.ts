@@ -6,7 +6,6 @@ import { findHost } from "../hosts/find.ts";
 import type { Host } from "../hosts/host.ts";
 import { sandboxFor } from "../hosts/sandbox.ts";
 import { engineEntry } from "../project/package.ts";
-import type { TeamPaths } from "../project/paths.ts";
 import type { Caller } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
 import { modelOf } from "../team/models/rules.ts";
@@ -45,14 +44,18 @@ export class Outfit {
   }
 
   /** Lanes' code meets in the base, so if any lane is sandboxed, all that is run from that code is. */
-  confinement(paths: TeamPaths): Caller["confine"] {
+  confinement({ paths, project }: Team): Caller["confine"] {
     const sandbox = [...this.hosts.values()].map(sandboxFor).find((each) => each !== undefined);
     if (!sandbox || this.options.sandbox === "off") return undefined;
     const network = this.options.sandbox === "network";
     const cache = join(paths.supervisor, network ? "Cache" : "OfflineCache");
     mkdirSync(cache, { recursive: true });
     if (!network) lendNpmCache(cache, this.main.env);
-    return (cwd, writable = []) => sandbox({ cwd, writable, network, cache });
+    return (cwd, writable = []) => {
+      // No lane can write the user's checkout, but for the team's tree in it.
+      const frozen = cwd === project.root;
+      return sandbox({ cwd, frozen, writable: frozen ? [...writable, paths.tree] : writable, network, cache });
+    };
   }
 
   /** What a person must know before leaving it alone. */

@@ -129,7 +129,7 @@ export async function stopReport(session: Session, since: string, limits: readon
 export function pauseNote(session: Session, why: string, reasons: readonly Reason[], since: string): Written {
   const note = page(
     "Not finished",
-    `${inline(why)} All work is kept; \`teamwork run\` carries on.`,
+    `${inline(why)} All work is kept; \`teamwork run\` carries on, and counts its caps afresh.`,
     "## What is left",
     bullets(reasons.map(({ message, fix }) => `${inline(message, 400)}\n  ${code(fix)}`)),
     "## Cost so far",

@@ -1,17 +1,33 @@
-import type { Session } from "../project/session.ts";
+import { Failure } from "../failure.ts";
+import { Session } from "../project/session.ts";
+import { runDueSchedules } from "../schedules/due.ts";
+import { wokenRuns } from "../team/workflows/lookup.ts";
 import { lines } from "../text.ts";
+import { continueWaitingRuns } from "../workflows/waiting.ts";
 import type { Chores } from "./chores.ts";
 import { liveTasks, reportCollisions } from "./collisions.ts";
 import type { Person } from "./person.ts";
 
 const SHORTEST_LOOK_MS = 1000;
+/** Schedules are defined on the base, which can move unannounced. */
+const TIMETABLE_MS = 10_000;
+const AFTER_TROUBLE_MS = 60_000;
+
+type Round = "collisions" | "schedules" | "workflows";
 
 /** The supervisor's duties besides dispatching and landing. Each runs as a chore, so that none holds up a lane's start. */
 export class Rounds {
   private readonly session: Session;
   private readonly chores: Chores;
   private readonly person: Person;
-  private nextLook = 0;
+  private readonly dueAt: Record<Round, number> = { collisions: 0, schedules: 0, workflows: 0 };
+  /** Each gives the time before which it is not to be made again. */
+  private readonly rounds: Record<Round, () => Promise<number>> = {
+    collisions: () => this.lookForCollisions(),
+    schedules: () => this.runSchedules(),
+    workflows: () => this.continueWorkflows(),
+  };
+  private startup = true;
 
   constructor(session: Session, chores: Chores, person: Person) {
     this.session = session;
@@ -21,7 +37,8 @@ export class Rounds {
 
   make(): void {
     const { chores, person } = this;
-    if (this.nextDue() <= Date.now()) chores.start("collisions", () => this.lookForCollisions());
+    for (const round of this.wanted().filter((each) => this.dueAt[each] <= Date.now()))
+      chores.start(round, () => this.attempt(round));
     const fresh = chores.has("notify") ? [] : person.unannounced();
     if (fresh.length > 0)
       chores.start("notify", () =>
@@ -33,17 +50,53 @@ export class Rounds {
 
   isBusy(): boolean {
     this.make();
-    return this.chores.has("ask") || this.chores.has("notify");
+    return ["ask", "notify", "schedules", "workflows"].some((name) => this.chores.has(name));
   }
 
   nextDue(): number {
-    return liveTasks(this.session).length > 1 && !this.chores.has("collisions") ? this.nextLook : Infinity;
+    return Math.min(...this.wanted().map((round) => this.dueAt[round]));
+  }
+
+  private wanted(): Round[] {
+    const { session, chores } = this;
+    const wants: [Round, boolean][] = [
+      ["collisions", liveTasks(session).length > 1],
+      ["schedules", true],
+      ["workflows", wokenRuns(session.state).length > 0],
+    ];
+    return wants.flatMap(([round, wanted]) => (wanted && !chores.has(round) ? round : []));
+  }
+
+  /** Trouble with one of these is no reason to end a night's work. */
+  private async attempt(round: Round): Promise<void> {
+    this.dueAt[round] = await this.rounds[round]().catch((error) => {
+      if (!(error instanceof Failure)) throw error;
+      this.person.say(`Trouble with ${round}: ${error.message} ${error.hint}`);
+      return Date.now() + AFTER_TROUBLE_MS;
+    });
   }
 
   /** In a large repository a look is slow, so it is given at most a tenth of the time. */
-  private async lookForCollisions(): Promise<void> {
+  private async lookForCollisions(): Promise<number> {
     const started = Date.now();
     await reportCollisions(this.session);
-    this.nextLook = Date.now() + Math.max(SHORTEST_LOOK_MS, 10 * (Date.now() - started));
+    return Date.now() + Math.max(SHORTEST_LOOK_MS, 10 * (Date.now() - started));
+  }
+
+  private async runSchedules(): Promise<number> {
+    const { startup } = this;
+    this.startup = false;
+    return Math.min((await runDueSchedules(this.session, { startup })) ?? Infinity, Date.now() + TIMETABLE_MS);
+  }
+
+  private async continueWorkflows(): Promise<number> {
+    const { team, caller, state } = this.session;
+    const session = new Session(team, caller, { actor: "ceo" });
+    if (caller.confine) {
+      // A background process would run their commands outside the sandbox.
+      const { continueRun } = await import("../workflows/drive.ts");
+      await Promise.all(wokenRuns(state).map(({ runId }) => continueRun(session, runId, "here")));
+    } else await continueWaitingRuns(session);
+    return Date.now() + SHORTEST_LOOK_MS;
   }
 }

@@ -3,13 +3,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { jobsFolder } from "../commands/jobs.ts";
 import { loopVerdict, quickVerdict } from "../commands/loop.ts";
 import { refreshStale } from "../evidence/proofs.ts";
-import { Exit, Failure, refusal } from "../failure.ts";
+import { asFailure, Failure, refusal } from "../failure.ts";
 import { StaleCache } from "../ledger/stale-cache.ts";
 import type { Session } from "../project/session.ts";
 import { stopRequest } from "../project/supervision.ts";
-import { capReached, type Reached } from "../team/lanes/caps.ts";
+import { capReached, capsText, type Reached } from "../team/lanes/caps.ts";
+import { nextDelivery } from "../team/lanes/mail.ts";
 import { nextResume } from "../team/lanes/pauses.ts";
-import { clearable, decideEscalation, isStale, nextTurn, unplannedBriefs } from "../team/lanes/turns.ts";
+import {
+  clearable,
+  decideEscalation,
+  decideMootQuestions,
+  isStale,
+  nextTurn,
+  unplannedBriefs,
+} from "../team/lanes/turns.ts";
 import { Alarm } from "./alarm.ts";
 import { Chores } from "./chores.ts";
 import { Crew } from "./crew.ts";
@@ -54,12 +62,15 @@ export class Supervisor {
   private readonly endings: Endings;
   private interrupted = false;
   private trouble?: unknown;
-  /** The code on which stale evidence could not be run again, so that it is not tried without end. */
-  private unverifiable?: { fingerprint?: string; seq: number };
+  /** The code and the record at which stale evidence was last run again, so that it is not tried without end. */
+  private verified?: string;
+  /** Whoever stops a lane while this runs may be about to start it again. One stopped before is not waited for. */
+  private readonly stoppedBefore: string[];
 
   constructor(session: Session, charge: Charge) {
     this.session = session;
     this.charge = charge;
+    this.stoppedBefore = [...session.state.lanes.stopped];
     const onEnd = (error?: unknown): void => {
       this.trouble ??= error;
       this.alarm.ring();
@@ -71,7 +82,7 @@ export class Supervisor {
       whenQuiet: (lane) => this.errands.whenQuiet(lane),
     });
     this.dispatcher = new Dispatcher(session, this.crew, charge.outfit);
-    this.lander = new Lander(session);
+    this.lander = new Lander(session, this.person);
     this.chores = new Chores(onEnd);
     this.rounds = new Rounds(session, this.chores, this.person);
     this.endings = new Endings(session, this.person, charge.outfit);
@@ -87,7 +98,7 @@ export class Supervisor {
     this.alarm.watch(paths.tree, /^(Ledger\.jsonl|Settings\.json)$/);
     this.alarm.watch(paths.supervisor, /^Stop$/);
     this.alarm.watch(jobsFolder(paths), /\.errand$/);
-    for (const note of this.charge.outfit.notes()) this.person.say(note);
+    for (const note of [...this.charge.outfit.notes(), capsText(this.charge.options)]) this.person.say(note);
     try {
       let outcome: Outcome | undefined;
       while (!outcome) {
@@ -98,8 +109,11 @@ export class Supervisor {
       // A landing or a run that is still going is safe to abandon: the next supervisor starts it again.
       await Promise.race([this.chores.settled(), sleep(PARTING_MS, undefined, { ref: false })]);
       return await this.endings.conclude(outcome);
-    } finally {
+    } catch (error) {
       await this.crew.stopAll();
+      await this.endings.lament(asFailure(error));
+      throw error;
+    } finally {
       this.alarm.close();
       this.person.close();
     }
@@ -146,7 +160,7 @@ export class Supervisor {
   }
 
   private cap(): Reached | undefined {
-    return capReached(this.charge.options, this.crew.ended, this.crew.size, Date.now() - this.startedAt);
+    return capReached(this.charge.options, this.crew.ended, this.crew.usage(), Date.now() - this.startedAt);
   }
 
   private hasRoom(): boolean {
@@ -159,13 +173,15 @@ export class Supervisor {
     const { seq } = session.team.head;
     const { verdict, reasons, fingerprint } = await quickVerdict(session);
     const workIsOpen = Object.keys(session.state.tasks).length > 0;
-    const tried =
-      this.unverifiable !== undefined && this.unverifiable.fingerprint === fingerprint && this.unverifiable.seq === seq;
+    const tried = this.verified === `${fingerprint} ${seq}`;
     if (reasons.some(isStale) && !tried && !workIsOpen)
       return void this.chores.start("verify", () => this.verify(fingerprint));
 
     const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
-    await dispatcher.record((turn) => decideEscalation(turn, open));
+    await dispatcher.record((turn) => [
+      ...decideMootQuestions(turn, reasons, fingerprint),
+      ...decideEscalation(turn, open),
+    ]);
     while (this.hasRoom() && (await dispatcher.startOne((turn, idle) => nextTurn(turn, "fix", open, idle))));
     await session.team.refresh();
     if (session.team.head.seq !== seq) return void this.alarm.ring();
@@ -176,28 +192,31 @@ export class Supervisor {
         return this.charge.stay
           ? this.endings.announceStop(fingerprint)
           : { kind: "stop", why: "Everything is proved." };
+      const broken = confirmed.reasons.find(({ code }) => code === "ledger-broken");
+      if (broken) return { kind: "wait", why: `${broken.message} Run \`teamwork ledger verify\`.` };
     }
     const cap = this.cap();
     if (cap) return { kind: "cap", why: cap.note };
-    return this.charge.stay || this.expectsChange()
-      ? undefined
-      : { kind: "wait", why: "Only a person can go on from here." };
+    if (this.charge.stay || this.expectsChange()) return undefined;
+    const stopped = session.state.lanes.stopped.map((name) => ` ${name} is stopped, until teamwork start ${name}.`);
+    return { kind: "wait", why: `Only a person can go on from here.${stopped.join("")}` };
   }
 
   private async verify(fingerprint: string | undefined): Promise<void> {
     try {
       await refreshStale(this.session, {});
     } catch (error) {
-      if (!(error instanceof Failure) || error.exit !== Exit.no) throw error;
+      if (!(error instanceof Failure)) throw error;
       this.person.say(`Stale evidence could not be run again: ${error.message}`);
-      this.unverifiable = { fingerprint, seq: this.session.team.head.seq };
     }
+    this.verified = `${fingerprint} ${this.session.team.head.seq}`;
   }
 
   /** Whether something will move without this process being started again. */
   private expectsChange(): boolean {
     const { lanes, tasks } = this.session.state;
-    const heldByPerson = lanes.stopped.length > 0 && Object.keys(tasks).length > 0;
+    const heldByPerson =
+      lanes.stopped.some((name) => !this.stoppedBefore.includes(name)) && Object.keys(tasks).length > 0;
     return heldByPerson || nextResume(this.session.turn()) !== undefined || this.rounds.isBusy();
   }
 
@@ -211,6 +230,7 @@ export class Supervisor {
       leaseCheck,
       deadline,
       nextResume(this.session.turn()) ?? Infinity,
+      nextDelivery(this.session.turn()),
       this.rounds.nextDue(),
       ...retries,
     );

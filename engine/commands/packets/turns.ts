@@ -19,6 +19,12 @@ function history({ state }: Session, { reasons = [] }: Turn): string[] {
 
 const ASK = '    teamwork ask "<question>" --option "<one>" --option "<another>" --recommend "<one>"';
 
+const UNBLOCKING = `
+A blocked task that is only set going again will stop again. \`teamwork task show <id>\` has its whole note. First do one of:
+
+    teamwork task set <id> --body "<the goal, with what you have decided>"
+    teamwork task set <id> --status dropped --reason "<why>"`;
+
 export function planSection(session: Session, turn: Turn): string {
   const { state, settings } = session;
   const briefs = state.criteria.briefs.filter(({ number }) =>
@@ -50,11 +56,16 @@ export function planSection(session: Session, turn: Turn): string {
 export function fixSection(session: Session, turn: Turn): string {
   const { instance, reasons = [] } = turn;
   const brief = session.state.criteria.briefs.at(-1);
+  const given =
+    reasons.length === 0
+      ? 'Act on the new messages above: decide what is yours to decide, and reply with `teamwork send <instance> "<text>"`.'
+      : "`teamwork loop` gives these reasons, which are yours. Each has its command:\n";
   return lines(
-    "# Your assignment: clear what holds off STOP\n",
+    `# Your assignment: ${reasons.length === 0 ? "see to your messages" : "clear what holds off STOP"}\n`,
     brief && `The latest brief: ${oneLine(brief.text, 1500)}\n`,
-    "No task is under way, and `teamwork loop` gives these reasons, which are yours. Each has its command:\n",
+    given,
     reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
+    reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,
     history(session, turn),
     "\nChange no file here. Where code or a test must be written, add a task for it, and a lane will take it:\n",
     `    teamwork task add <role> "<title>" --by ${instance} --body "<what is missing>"`,

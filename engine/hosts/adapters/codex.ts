@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Adapter, HostEvent } from "../host.ts";
-import { gitFolders } from "../rights.ts";
+import { gitFolders, steeringFiles } from "../rights.ts";
 import { amountAt, field, listAt, shown, textAt } from "./fields.ts";
 
 const PROFILE = "teamwork";
@@ -13,7 +13,7 @@ function profile(writable: string[], readOnly: string[], network: boolean): stri
   const access = new Map([
     [":root", "read"],
     ...[":tmpdir", ":slash_tmp", ...writable].map((path) => [path, "write"] as const),
-    ...readOnly.map((path) => [path, "read"] as const),
+    ...[...readOnly, ...writable.flatMap(steeringFiles)].map((path) => [path, "read"] as const),
   ]);
   // A JSON string is also a TOML string.
   const entries = [...access].map(([path, right]) => `${JSON.stringify(path)}="${right}"`);
@@ -58,9 +58,9 @@ export const codex: Adapter = {
     };
   },
 
-  confine: ({ cwd, writable, network }) => [
+  confine: ({ cwd, frozen, writable, network }) => [
     ...["sandbox", `--permission-profile=${PROFILE}`, `--cd=${cwd}`],
-    ...profile([cwd, ...writable], [join(cwd, ".git")], network),
+    ...profile([cwd, ...writable], [frozen ? cwd : join(cwd, ".git")], network),
     "--",
   ],
 

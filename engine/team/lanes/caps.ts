@@ -20,6 +20,10 @@ export const DEFAULT_CAPS: Caps = {
   maxTokens: 200_000_000,
 };
 
+export function capsText({ lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens }: Caps): string {
+  return `Caps: ${lanes} at once, ${laneMinutes} min a run, ${maxRuns} runs, ${maxHours} h, $${maxUsd}, ${maxTokens} tokens.`;
+}
+
 export interface Reached {
   flag: string;
   note: string;
@@ -27,15 +31,15 @@ export interface Reached {
   hard: boolean;
 }
 
-/** A run that a rate limit cut short did not get to work, and is not counted as one. */
+/** `running` is what each live run has used so far. A run that a rate limit cut short did not get to work, and is not counted as one. */
 export function capReached(
   caps: Caps,
   ended: readonly LaneEnd[],
-  running: number,
+  running: readonly Pick<LaneEnd, "inputTokens" | "outputTokens" | "usd">[],
   elapsedMs: number,
 ): Reached | undefined {
-  const { usd, tokens } = totalOf(ended);
-  const runs = running + ended.filter(({ ending }) => ending !== "rate-limited").length;
+  const { usd, tokens } = totalOf([...ended, ...running.map((usage) => ({ ...usage, ms: 0 }))]);
+  const runs = running.length + ended.filter(({ ending }) => ending !== "rate-limited").length;
   const reached = (flag: string, note: string, hard = true): Reached => ({
     flag,
     note: `It reached the cap of ${note} (${flag}).`,

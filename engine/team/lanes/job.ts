@@ -18,3 +18,6 @@ export const MOST_ATTEMPTS = 3;
 
 /** How often a task is worked on without being submitted, however much each run commits. */
 export const MOST_RUNS_UNSUBMITTED = 9;
+
+/** How often submitted work comes back without a reviewer having failed it. Failed reviews end in a dispute instead. */
+export const MOST_RETURNS = 5;

@@ -5,7 +5,7 @@ import { decideTell } from "../messages/inbox.ts";
 import { redLineOn } from "../person/stops.ts";
 import { withheld } from "../tasks/claims.ts";
 import type { Turn } from "../turn.ts";
-import { type Job, MOST_ATTEMPTS, MOST_RUNS_UNSUBMITTED } from "./job.ts";
+import { type Job, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } from "./job.ts";
 import type { LaneEnd, LaneStart, Yield } from "./state.ts";
 
 export function decideLaneStart(
@@ -20,6 +20,7 @@ export function decideLaneStart(
     work,
     task,
     keys: reasons?.map(({ key }) => key),
+    lastMessage: turn.state.messages.last || undefined,
     ...on,
   };
   return { start, events: [...job.events, { type: "lane.started", ...start }, { type: "lease.renewed", instance }] };
@@ -75,6 +76,20 @@ export function decideLaneEnd(turn: Turn, run: Omit<LaneEnd, "yield">, seen: See
     .filter(Boolean)
     .join(" ");
   return [ended, { type: "task.blocked", task: task.id, reason }];
+}
+
+/** Blocks each task that goes round and round: every run submits it, and it never lands. */
+export function decideTreadmills({ state }: Turn): TeamEvent[] {
+  return Object.values(state.tasks).flatMap(({ id, returned, round = 0, status, setback = "" }) => {
+    if (!returned || status !== "doing" || round < MOST_RETURNS) return [];
+    const history = state.past(id).map(({ event }) => event);
+    const returns = history
+      .slice(history.findLastIndex(({ type }) => type === "task.blocked") + 1)
+      .filter((event) => event.type === "task.returned" && !["review", "selfcheck"].includes(event.cause));
+    if (returns.length < MOST_RETURNS) return [];
+    const reason = `It was submitted and came back ${returns.length} times. The last trouble: ${oneLine(setback, 300)} Decide whether to clarify it, split it or drop it.`;
+    return { type: "task.blocked", task: id, reason };
+  });
 }
 
 /** Tells both holders, once for each file, that their worktrees change it. */

@@ -16,6 +16,8 @@ export interface LaneStart {
   task?: string;
   /** For a turn: the keys of the reasons that it was given. */
   keys?: string[];
+  /** The number of the team's latest message as it started. */
+  lastMessage?: number;
   host: string;
   model?: string;
 }
@@ -58,6 +60,8 @@ export interface Lanes {
   /** By instance: each has at most one process. */
   running: Record<string, LaneStart & { at: string }>;
   last: Record<string, LaneEnd & { at: string }>;
+  /** By instance: how far its messages had come when its last real run began. */
+  heard: Record<string, { message?: number; at: string }>;
   /** Instances that a person has stopped. */
   stopped: string[];
   pauses: { provider: string; since: string; until?: string; inARow: number }[];
@@ -86,13 +90,15 @@ function settleQuestion({ attempts }: Lanes, { question, text }: { question: str
 }
 
 const lanes: Slice<Lanes> = {
-  initial: () => ({ running: {}, last: {}, stopped: [], pauses: [], attempts: {}, collisions: [] }),
+  initial: () => ({ running: {}, last: {}, heard: {}, stopped: [], pauses: [], attempts: {}, collisions: [] }),
   files: (event) => (event.type === "lane.ended" ? [LANE_RUNS] : undefined),
   on: {
     "supervisor.ended": (state, { outcome }) => outcome === "stop" && Object.assign(state, { attempts: {} }),
     "lane.started": (state, { type: _, ...start }, { at }) =>
       Object.assign(state.running, { [start.instance]: { ...start, at } }),
     "lane.ended": (state, { type: _, ...end }, { at }) => {
+      const began = state.running[end.instance]?.at ?? at;
+      if (end.yield !== "excused") state.heard[end.instance] = { message: end.lastMessage, at: began };
       delete state.running[end.instance];
       state.last[end.instance] = { ...end, at };
       countAttempt(state, end);

@@ -1,10 +1,13 @@
 import { oneLine, short } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
+import { disputeReasons, redLineReasons } from "../loop/person-reasons.ts";
 import type { Reason } from "../loop/reason.ts";
+import { taskReasons } from "../loop/work-reasons.ts";
 import { putQuestion } from "../person/questions.ts";
 import { USER } from "../person/state.ts";
 import type { Turn } from "../turn.ts";
 import { type Job, MOST_ATTEMPTS } from "./job.ts";
+import { hasUrgentMail } from "./mail.ts";
 
 type Keyed = Reason & { key: string };
 
@@ -36,10 +39,17 @@ export function unplannedBriefs({ state }: Turn): Keyed[] {
     });
 }
 
-/**
- * The reasons that an agent could clear. A reason counts as unchanged while the code on the base is. A team that was
- * never asked for anything has nothing to prove, and gets no turns.
- */
+/** Reasons that hold up work. They need no look at git either, and are seen to while other lanes run. */
+const PRESSING = /^(task-blocked|dropped-dependency|dispute-open|red-line)$/;
+
+/** A proof's reason is unchanged while the code on the base is, and a dispute while it waits for the same move. */
+function keyOf({ code, subject, lane, fix }: Reason, fingerprint: string): string {
+  if (code === "no-criteria") return subject;
+  if (code === "dispute-open") return `${code} ${subject} ${lane} ${fix.split(" ")[2]}`;
+  return `${code} ${subject} ${PRESSING.test(code) ? lane : short(fingerprint)}`;
+}
+
+/** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and gets no turns. */
 export function clearable({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
   if (state.criteria.briefs.length + Object.keys(state.criteria.byId).length === 0) return [];
   const workIsOpen = Object.keys(state.tasks).length > 0;
@@ -48,8 +58,16 @@ export function clearable({ state }: Turn, reasons: readonly Reason[], fingerpri
       .filter(({ code, lane }) => lane !== USER && !NOT_FOR_A_TURN.test(code))
       // What the open tasks will change cannot be proved yet.
       .filter(({ code }) => !(workIsOpen && /^(criterion|test|layer|role)-/.test(code)))
-      .map((reason) => ({ ...reason, key: `${reason.code} ${reason.subject} ${short(fingerprint)}` }))
+      .map((reason) => ({ ...reason, key: keyOf(reason, fingerprint) }))
   );
+}
+
+export function pressingReasons(turn: Turn): Keyed[] {
+  const heldUp = Object.values(turn.state.tasks).some(
+    ({ status, lostDeps }) => status === "blocked" || lostDeps?.length,
+  );
+  const reasons = [...redLineReasons(turn), ...disputeReasons(turn), ...(heldUp ? taskReasons(turn) : [])];
+  return clearable(turn, reasons).filter(({ code }) => PRESSING.test(code));
 }
 
 function isWithPerson({ state }: Turn, { key }: Keyed): boolean {
@@ -60,14 +78,14 @@ function isExhausted({ state }: Turn, { key }: Keyed): boolean {
   return (state.lanes.attempts[key]?.runs ?? 0) >= MOST_ATTEMPTS;
 }
 
-/** One turn for the first idle instance that has reasons to clear. A CEO that has asked the person waits for the answer. */
+/** One turn for the first idle instance that has reasons to clear. A CEO waits for the answer to a question that is not about one task. */
 export function nextTurn(
   turn: Turn,
   work: "plan" | "fix",
   reasons: readonly Keyed[],
   idle: readonly string[],
 ): Job | undefined {
-  const asking = Object.values(turn.state.questions).map(({ by }) => by);
+  const asking = Object.values(turn.state.questions).flatMap(({ by, task }) => (task === undefined ? by : []));
   const open = reasons.filter((reason) => !isWithPerson(turn, reason) && !isExhausted(turn, reason));
   const instance = open.find(({ lane }) => idle.includes(lane) && !asking.includes(lane))?.lane;
   if (instance === undefined) return undefined;
@@ -79,9 +97,28 @@ export function nextTurn(
   };
 }
 
+/** The turn that does not wait for the team to fall idle: to plan, to free work that is held up, or to read a message. */
+export function nextPressingTurn(turn: Turn, idle: readonly string[]): Job | undefined {
+  const job = nextTurn(turn, "plan", unplannedBriefs(turn), idle) ?? nextTurn(turn, "fix", pressingReasons(turn), idle);
+  if (job) return job;
+  const instance = idle.find((name) => hasUrgentMail(turn, name));
+  return instance === undefined ? undefined : { instance, work: "fix", reasons: [], events: [] };
+}
+
+/** Takes back a question of `decideEscalation` once none of its reasons is among all that `loop` now gives. */
+export function decideMootQuestions({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): TeamEvent[] {
+  const standing = new Set(reasons.map((reason) => keyOf(reason, fingerprint)));
+  const asked = Object.entries(state.lanes.attempts);
+  return Object.keys(state.questions).flatMap((id): TeamEvent[] => {
+    const keys = asked.flatMap(([key, { question }]) => (question === id ? key : []));
+    if (keys.length === 0 || keys.some((key) => standing.has(key))) return [];
+    return [{ type: "question.withdrawn", question: id, reason: "What it asked about has changed." }];
+  });
+}
+
 /** Puts to the person, as one question, whatever three turns have left unchanged. */
 export function decideEscalation(turn: Turn, reasons: readonly Keyed[]): TeamEvent[] {
-  const stuck = reasons.filter((reason) => isExhausted(turn, reason));
+  const stuck = reasons.filter((reason) => isExhausted(turn, reason) && !turn.state.lanes.running[reason.lane]);
   if (stuck.length === 0) return [];
   const list = stuck.map(({ message, lane }) => `- ${message} (${lane})`).join("\n");
   const { id, events } = putQuestion(turn, {

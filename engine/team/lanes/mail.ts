@@ -1,0 +1,58 @@
+import { pageOf } from "../messages/state.ts";
+import { USER } from "../person/state.ts";
+import { managerOf } from "../roster/names.ts";
+import type { Turn } from "../turn.ts";
+
+export interface Letter {
+  from: string;
+  to: string[];
+  text: string;
+}
+
+/** A message to more than this many is an announcement, which can wait for a run that is due anyway. */
+const MOST_CONCERNED = 3;
+
+/** The unread messages that have arrived since the instance's last run began, oldest first. */
+export function newMail({ state, now }: Turn, instance: string): Letter[] {
+  const { unread = [], delayed = [] } = state.messages.inboxes[instance] ?? {};
+  const { message: last = 0, at = "" } = state.lanes.heard[instance] ?? {};
+  const isNew = (number: number, dueAt?: string): boolean =>
+    dueAt === undefined ? number > last : (number > last || dueAt > at) && Date.parse(dueAt) <= now;
+  const numbers = new Set([
+    ...unread.filter((number) => isNew(number)),
+    ...delayed.flatMap(({ message, dueAt }) => (isNew(message, dueAt) ? message : [])),
+  ]);
+  return [...new Set([...numbers].sort((a, b) => a - b).map(pageOf))]
+    .flatMap((page) => state.past(page))
+    .flatMap(({ event, by }) =>
+      event.type === "message.sent" &&
+      numbers.has(event.message) &&
+      event.to.includes(instance) &&
+      isNew(event.message, event.dueAt)
+        ? { from: by, to: event.to, text: event.text }
+        : [],
+    );
+}
+
+/**
+ * Whether a message is reason enough to start an agent: one from the person, a schedule, or someone under it.
+ * Nothing that goes down the line or sideways is, so no two agents can keep each other awake.
+ */
+export function hasUrgentMail(turn: Turn, instance: string): boolean {
+  const { roster } = turn.state;
+  return newMail(turn, instance).some(({ from, to, text }) => {
+    // `loop` itself says what follows from the person's word on a criterion.
+    if (from === USER) return instance === "ceo" && !/^[^(]* AC-/.test(text);
+    if (instance === "ceo") return from !== instance && to.length <= MOST_CONCERNED;
+    const isAgent = roster.instances.some(({ name }) => name === from) || roster.retired.includes(from);
+    return to.length === 1 && (!isAgent || managerOf(roster, from) === instance);
+  });
+}
+
+/** When the next message that was sent with a delay arrives. */
+export function nextDelivery({ state, now }: Turn): number {
+  const times = Object.values(state.messages.inboxes).flatMap(({ delayed }) =>
+    delayed.map(({ dueAt }) => Date.parse(dueAt)),
+  );
+  return times.reduce((first, time) => (time > now ? Math.min(first, time) : first), Infinity);
+}
