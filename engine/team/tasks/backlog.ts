@@ -19,7 +19,7 @@ export function leaseEnd({ state, settings }: Turn, holder: string, since: strin
 export interface Backlog {
   byId: OpenTasks;
   tasks: Task[];
-  /** The tasks that have an owner and are not blocked. */
+  /** The tasks that have an owner and are neither blocked nor parked. */
   held: Task[];
   /** What must be recorded for this picture to be true. */
   freed: TeamEvent[];
@@ -49,9 +49,23 @@ export function backlogOf(turn: Turn): Backlog {
     Role,
     Role
   >;
-  if (freed.length === 0) return { byId: state.tasks, tasks, held, freed, worker };
-  const byId = { ...state.tasks, ...redone };
-  return { byId, tasks: Object.values(byId), held, freed, worker };
+  const byId = freed.length === 0 ? state.tasks : { ...state.tasks, ...redone };
+  const active = held.filter((task) => !task.approval || !isParked(byId, task));
+  return { byId, tasks: freed.length === 0 ? tasks : Object.values(byId), held: active, freed, worker };
+}
+
+/**
+ * Approved, but to land after a task that nobody is working on. It takes no room in its lane and no paths meanwhile,
+ * or it could keep the very task that it waits for from starting.
+ */
+function isParked(byId: OpenTasks, task: Task): boolean {
+  const chain = new Set([task]);
+  for (const each of chain) {
+    if (!isInProgress(each)) return true;
+    const before = each.approval ? each.deps.filter((dep) => depUntil(dep) !== "started") : [];
+    for (const open of before.flatMap((dep) => byId[depId(dep)] ?? [])) chain.add(open);
+  }
+  return false;
 }
 
 /** Tasks whose dependencies are met, best first: returned work, then priority, then the longest chain waiting. */
