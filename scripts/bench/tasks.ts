@@ -57,8 +57,10 @@ export function againstPeer(folder: string): void {
 }
 
 export function withHistory(folder: string): void {
+  const teams: BenchTeam[] = [];
   const [plain = [], aged = []] = [0, 1_000_000].map((records) => {
     const team = new BenchTeam(join(folder, `history-${records}`), ROOMY);
+    teams.push(team);
     team.append(closedHistory(records));
     const steering: [string, Subject][] = [
       ["pulse", team.subject(["pulse"])],
@@ -74,5 +76,14 @@ export function withHistory(folder: string): void {
     "1,000 open tasks, after a million records of closed history",
     ["Command", "Without", "With", "Ratio"],
     rows,
+  );
+
+  const [, old] = teams as [BenchTeam, BenchTeam];
+  const verify = old.subject(["ledger", "verify"]);
+  const [own = 0, floor = 0] = race([verify, { program: "sha256sum", args: () => ["Ledger.jsonl"], cwd: old.tree }], 3);
+  printTable(
+    "ledger verify, a million records",
+    ["Time", "`sha256sum`", "Ratio", "Peak memory"],
+    [[ms(own), ms(floor), times(own / floor), `${Math.round(peakMemory(verify, 0))} MiB`]],
   );
 }

@@ -1,0 +1,5 @@
+import { defineConfig } from "vitest/config";
+import ordinary from "./vitest.config.ts";
+
+/** What `npm test` leaves to CI: long tests, and those that need PostgreSQL, Chromium or a git host. */
+export default defineConfig({ test: { ...ordinary.test, include: ["tests/**/*.{slow,service}.ts"] } });
