@@ -1,3 +1,132 @@
-import type { Command } from "./command.ts";
+import { Exit, unanswerable } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { isSupervised } from "../project/supervision.ts";
+import { SCHEDULES_FOLDER, type Timetable, timetableOf } from "../schedules/base.ts";
+import { nextTime } from "../schedules/definition.ts";
+import { countedFrom, isEnabled } from "../schedules/due.ts";
+import { requireRight } from "../team/turn.ts";
+import { indent, lines, oneLine, table } from "../text.ts";
+import { problemLine } from "../workflows/problems.ts";
+import { command } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+type Listed = Timetable["schedules"][number];
+
+function standing({ state }: Session, schedule: Listed) {
+  const enabled = isEnabled(state, schedule);
+  const next = enabled ? nextTime(schedule, countedFrom(state, schedule) ?? Date.now()) : undefined;
+  const { last } = state.schedules.find(({ name }) => name === schedule.name) ?? {};
+  return { ...schedule, enabled, next: next === undefined ? undefined : new Date(next).toISOString(), last };
+}
+
+async function findSchedule(session: Session, name: string): Promise<Listed> {
+  const { schedules, errors } = await timetableOf(session);
+  const found = schedules.find((each) => each.name === name);
+  if (found) return found;
+  throw unanswerable(
+    "unknown-schedule",
+    `${session.settings.Base} holds no valid schedule named ${oneLine(name, 80)}.`,
+    `Commit it under ${SCHEDULES_FOLDER}/ on the base; \`teamwork cron list\` shows those that are there.`,
+  ).with({ detail: lines(errors.map(problemLine)) || undefined });
+}
+
+async function overview(session: Session, name?: string) {
+  const { schedules, errors } = await timetableOf(session);
+  const shown = name === undefined ? schedules : [await findSchedule(session, name)];
+  return {
+    schedules: shown.map((each) => standing(session, each)),
+    errors,
+    supervised: isSupervised(session.team.paths),
+  };
+}
+
+type Overview = Awaited<ReturnType<typeof overview>>;
+
+function overviewText(
+  { schedules, errors }: Overview,
+  cells: (each: Overview["schedules"][number]) => string[],
+): string {
+  return (
+    lines(
+      table(schedules.map((each) => [each.name, each.enabled ? "enabled" : "disabled", ...cells(each)])),
+      errors.map(problemLine),
+    ) || `No schedules. Only those committed under ${SCHEDULES_FOLDER}/ on the base count.`
+  );
+}
+
+const list = command({
+  name: "cron list",
+  summary: "List the schedules on the base, and every error in their files",
+  effect: "reads",
+  run: (_, session) => overview(session),
+  text: (result) =>
+    overviewText(result, ({ schedule, target, command: run }) => [oneLine(schedule), target, oneLine(run, 80)]),
+});
+
+const minute = (time: string): string => `${time.slice(0, 16)}Z`;
+
+const status = command({
+  name: "cron status",
+  summary: "Show how each schedule last came out, and when it is next due",
+  effect: "reads",
+  args: ["name"],
+  input: () => ({ name: f.optional(f.title("only this schedule")) }),
+  run: ({ name }, session) => overview(session, name),
+  text: (result) =>
+    lines(
+      overviewText(result, ({ next, last }) => [
+        `next ${next ? minute(next) : "-"}`,
+        last
+          ? `last ${minute(last.at)}: ${oneLine(last.error ?? `exit ${last.exitCode} (${last.run})`, 120)}`
+          : "never run",
+      ]),
+      !result.supervised &&
+        result.schedules.length > 0 &&
+        "No supervisor is running; `teamwork pulse --every 1m` also runs them.",
+    ),
+});
+
+const named = () => ({ name: f.title("the schedule") });
+
+const run = command({
+  name: "cron run",
+  summary: "Run a schedule now, enabled or not, and deliver its message; exits 1 where its command fails",
+  effect: "runs",
+  args: ["name"],
+  input: named,
+  async run({ name }, session) {
+    const schedule = await findSchedule(session, name);
+    return { name, ...(await (await import("../schedules/run.ts")).runSchedule(session, schedule)) };
+  },
+  exit: ({ error, exitCode }) => (error === undefined && exitCode === 0 ? Exit.yes : Exit.no),
+  text: ({ name, run: id, exitCode, delivered, message, error }) =>
+    lines(
+      id && `${name} gave exit ${exitCode} (${id}).`,
+      error,
+      message === undefined
+        ? "Its condition did not hold, so nothing was sent."
+        : [`Sent to ${delivered.join(", ")}:`, indent(message)],
+    ),
+});
+
+function switching(verb: "enable" | "disable") {
+  const enabled = verb === "enable";
+  return command({
+    name: `cron ${verb}`,
+    summary: `${enabled ? "Let a schedule run" : "Stop a schedule from running"}, whatever its file says`,
+    effect: "writes",
+    args: ["name"],
+    input: named,
+    async run({ name }, session) {
+      const schedule = await findSchedule(session, name);
+      await session.commit((turn) => {
+        requireRight(turn, "dispatch", `${verb} a schedule`);
+        return isEnabled(turn.state, schedule) === enabled ? [] : [{ type: "schedule.switched", key: name, enabled }];
+      });
+      return { schedule: standing(session, schedule) };
+    },
+    text: ({ schedule }) => `${schedule.name} is ${verb}d.`,
+  });
+}
+
+export const commands = [list, status, run, switching("enable"), switching("disable")];

@@ -15,6 +15,39 @@ function shortfallLines(shortfall: Plan["shortfall"]): string[] {
   return shortfall.map(({ message, fix }) => `Shortfall: ${message} Try \`${fix}\`.`);
 }
 
+async function beat(session: Session, commit: boolean) {
+  const applied = (turn: Turn): Plan => {
+    const plan = planPulse(turn);
+    return { ...plan, events: [...plan.freed, ...plan.events] };
+  };
+  const { assignments, shortfall, freed } = commit ? await session.decide(applied) : planPulse(session.turn());
+  const leases = freed.flatMap((event) => ("task" in event ? (event.task ?? []) : []));
+  return { assignments, shortfall, freed: leases, committed: commit, pulseMinutes: session.settings.PulseMinutes };
+}
+
+type Beat = Awaited<ReturnType<typeof beat>> & { stored?: boolean };
+
+function beatText({ assignments, shortfall, freed, committed, pulseMinutes, stored }: Beat): string {
+  return lines(
+    stored && `PulseMinutes is ${pulseMinutes}.`,
+    freed.length > 0 && `${committed ? "Freed" : "Would free"} the dead leases on ${freed.join(", ")}.`,
+    table(
+      assignments.map(({ agent, kind, task, from, returned }) => [
+        agent,
+        kind,
+        task,
+        from ? `moved from ${from}` : returned ? "came back" : "",
+      ]),
+    ),
+    shortfallLines(shortfall),
+    assignments.length === 0
+      ? "Nothing to dispatch; `teamwork loop` says what is left."
+      : !committed && "This is only the plan; `teamwork pulse --commit` applies it.",
+  );
+}
+
+const timer = () => import("./pulse-timer.ts");
+
 const pulse = command({
   name: "pulse",
   summary: "Plan who takes what next; with --commit, apply the plan and free dead leases",
@@ -22,46 +55,24 @@ const pulse = command({
   input: () => ({
     commit: f.flag("apply the plan"),
     interval: f.optional(f.whole("store PulseMinutes, for whoever schedules the pulse", 1, 43_200)),
+    tend: f.flag("first run the schedules that are due, and move waiting workflow runs on"),
+    every: f.optional(f.title("repeat --commit --tend at this interval, such as 5m, until interrupted")),
+    printCron: f.flag("print a crontab line that does the same, every PulseMinutes or --every"),
   }),
-  async run({ commit = false, interval }, session) {
+  async run({ commit = false, interval, tend, every, printCron }, session): Promise<Beat | { cron: string }> {
+    const seconds = every === undefined ? undefined : (await timer()).intervalOf(every);
     if (interval !== undefined) {
       changeSettings(session.team.paths, session.team.settingsFile, { PulseMinutes: interval });
       await session.commit(() => []);
     }
-    const applied = (turn: Turn): Plan => {
-      const plan = planPulse(turn);
-      return { ...plan, events: [...plan.freed, ...plan.events] };
-    };
-    const { assignments, shortfall, freed } = commit ? await session.decide(applied) : planPulse(session.turn());
-    const leases = freed.flatMap((event) => ("task" in event ? (event.task ?? []) : []));
-    return {
-      assignments,
-      shortfall,
-      freed: leases,
-      committed: commit,
-      pulseMinutes: session.settings.PulseMinutes,
-      stored: interval !== undefined,
-    };
+    if (printCron) return { cron: (await timer()).crontabLine(session, seconds ?? session.settings.PulseMinutes * 60) };
+    if (seconds) return (await timer()).keepPulsing(session, seconds, async () => beatText(await beat(session, true)));
+    if (tend) await (await timer()).tend(session);
+    return { ...(await beat(session, commit)), stored: interval !== undefined };
   },
-  exit: ({ assignments, stored, committed }) =>
-    assignments.length > 0 || (stored && !committed) ? Exit.yes : Exit.idle,
-  text: ({ assignments, shortfall, freed, committed, pulseMinutes, stored }) =>
-    lines(
-      stored && `PulseMinutes is ${pulseMinutes}.`,
-      freed.length > 0 && `${committed ? "Freed" : "Would free"} the dead leases on ${freed.join(", ")}.`,
-      table(
-        assignments.map(({ agent, kind, task, from, returned }) => [
-          agent,
-          kind,
-          task,
-          from ? `moved from ${from}` : returned ? "came back" : "",
-        ]),
-      ),
-      shortfallLines(shortfall),
-      assignments.length === 0
-        ? "Nothing to dispatch; `teamwork loop` says what is left."
-        : !committed && "This is only the plan; `teamwork pulse --commit` applies it.",
-    ),
+  exit: (result) =>
+    "cron" in result || result.assignments.length > 0 || (result.stored && !result.committed) ? Exit.yes : Exit.idle,
+  text: (result) => ("cron" in result ? result.cron : beatText(result)),
 });
 
 function providers(turn: Turn) {

@@ -1,3 +1,236 @@
-import type { Command } from "./command.ts";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { Exit, refusal, unanswerable } from "../failure.ts";
+import { listNames } from "../files/read.ts";
+import { parseJson } from "../input.ts";
+import type { Caller, Session } from "../project/session.ts";
+import { decideCancel } from "../team/workflows/control.ts";
+import type { Graph, Variable } from "../team/workflows/graph.ts";
+import { anyRun, endedRuns, findRun, graphNamed, graphsOf } from "../team/workflows/lookup.ts";
+import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
+import { variablesFor } from "../team/workflows/start.ts";
+import { trailOf } from "../team/workflows/trail.ts";
+import { count, lines, oneLine, table } from "../text.ts";
+import { heartbeatFolder, isBeating } from "../workflows/heartbeat.ts";
+import { mermaidOf, pictureOf } from "../workflows/picture.ts";
+import { problemLine } from "../workflows/problems.ts";
+import { type RunReport, reportOf } from "../workflows/report.ts";
+import { runRows, viewerOf } from "../workflows/rows.ts";
+import { bareCommand, command } from "./command.ts";
+import { withSession } from "./execute.ts";
+import * as f from "./fields.ts";
+import { runId, runTable, STATUS_EXITS, visitText } from "./workflow-forms.ts";
 
-export const commands: Command[] = [];
+const definitions = () => import("../workflows/definitions.ts");
+const driving = () => import("../workflows/drive.ts");
+const fileOrName = () => f.text("a YAML file, or the name of one in .agents/workflows or of a shipped workflow");
+
+const validate = bareCommand({
+  name: "workflow validate",
+  summary: "Report every error in a workflow, each with its line",
+  effect: "reads",
+  args: ["file"],
+  input: () => ({ file: fileOrName() }),
+  async runBare(input, caller) {
+    const { file, errors, graphs } = (await definitions()).readDefinition(caller, input.file);
+    return { valid: errors.length === 0, file, name: graphs[0]?.name, states: graphs[0]?.nodes.length, errors };
+  },
+  exit: ({ valid }) => (valid ? Exit.yes : Exit.no),
+  text: ({ valid, name, states = 0, errors }) =>
+    valid
+      ? `${name} is valid: ${count(states, "state")}.`
+      : lines(
+          errors.slice(0, 100).map(problemLine),
+          `${count(errors.length, "error")}${errors.length > 100 ? "; --json has all" : ""}.`,
+        ),
+});
+
+async function givenVariables(graph: Graph, json = "{}"): Promise<Variable[]> {
+  const [{ variables }, { findSecrets }] = await Promise.all([
+    import("../workflows/schema.ts"),
+    import("../secrets/mask.ts"),
+  ]);
+  const vars = variablesFor(
+    graph,
+    parseJson(json, variables, "--vars", `Give an object, such as --vars '{"goal":"text"}'.`),
+  );
+  for (const { key, command: value } of vars) {
+    if ((await findSecrets(value)).length === 0) continue;
+    const hint = "Put the secret in an environment variable, and list that under env.allow.";
+    throw refusal(
+      "secret-in-variable",
+      `The variable ${key} holds a secret, and variables are stored in the ledger.`,
+      hint,
+    );
+  }
+  return vars;
+}
+
+/** An id must come back from the ledger as it went in, and `answer` must not take it for a question's. */
+async function requireUsableId(id: string): Promise<void> {
+  const { maskText } = await import("../secrets/mask.ts");
+  if (!/^([QD]-\d{4,9}|AC-.+)$/.test(id) && (await maskText(id)) === id) return;
+  throw unanswerable("bad-input", "That --run-id would read as another kind of id, or as a secret.", "Pick another.");
+}
+
+type Ran = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
+
+const run = bareCommand({
+  name: "workflow run",
+  summary: "Run a workflow until it ends or waits; prints JSON, and exits 0 done, 1 failed, 4 waiting",
+  effect: "runs",
+  args: ["file"],
+  input: () => ({
+    file: fileOrName(),
+    vars: f.optional(f.text("a JSON object of values for its variables")),
+    runId: f.optional(runId("an id of your own, in place of W-0001")),
+    dryRun: f.flag("show the way that it would take; nothing is executed or recorded"),
+    async: f.flag("return at once, and leave its commands to a background process"),
+    label: f.optional(f.title("a name to list and watch it by")),
+  }),
+  slow: (input) => !input.dryRun && !input.async,
+  async runBare(input, caller): Promise<Ran> {
+    const graphs = (await definitions()).requireGraphs(caller, input.file);
+    const vars = await givenVariables(graphs[0], input.vars);
+    const { runId: id = "dry-run", label } = input;
+    if (input.dryRun) return { runId: id, ...rehearse(graphs[0], id, vars), dryRun: true };
+    await requireUsableId(id);
+    return withSession(run, input, caller, async (session) => {
+      const terms = {
+        graphs,
+        vars,
+        runId: input.runId,
+        label,
+        key: viewerOf(caller.env),
+        path: session.team.project.checkout,
+      };
+      const started = await (await driving()).startRun(session, terms, input.async ? "background" : "here");
+      return { ...reportOf(session, started), async: input.async || undefined };
+    });
+  },
+  exit: ({ status, dryRun, async }) => (dryRun || (async && status === "running") ? Exit.yes : STATUS_EXITS[status]),
+  text: (result) => JSON.stringify(result),
+});
+
+const resume = command({
+  name: "workflow continue",
+  summary: "Resume a run that waits or was cut off; exits as `workflow run`, or 5 where another process has it",
+  effect: "runs",
+  args: ["runId"],
+  input: () => ({ runId: runId() }),
+  async run({ runId: id }, session) {
+    await (await driving()).continueRun(session, findRun(session.state, id).root, "here");
+    return reportOf(session, id);
+  },
+  exit: ({ status }) => STATUS_EXITS[status],
+  text: (result) => JSON.stringify(result),
+});
+
+const cancel = command({
+  name: "workflow cancel",
+  summary: "End a run and its children, taking back their questions and unbegun tasks",
+  effect: "writes",
+  args: ["runId"],
+  input: () => ({ runId: runId(), reason: f.optional(f.text("its closing note")) }),
+  async run({ runId: id, reason }, session) {
+    await session.commit((turn) => decideCancel(turn, id, reason));
+    await (await import("../workflows/waiting.ts")).continueWaitingRuns(session);
+    return reportOf(session, id);
+  },
+  text: ({ runId: id, finalState }) => `Cancelled ${id} in ${finalState}.`,
+});
+
+const list = command({
+  name: "workflow list",
+  summary: "List the workflows that can be run by name, and the runs",
+  effect: "reads",
+  input: () => ({ all: f.flag("the same as --limit 0"), limit: f.limit() }),
+  async run({ all, limit }, session) {
+    const { availableWorkflows, readDefinition } = await definitions();
+    const workflows = availableWorkflows(session.caller).map((found) => {
+      const { errors, graphs } = readDefinition(session.caller, found.file);
+      return { ...found, valid: errors.length === 0, description: graphs[0]?.description };
+    });
+    const runs = runRows(session, { all: true }).filter(({ kind }) => kind === "workflow");
+    return { workflows, runs: f.paged(runs, all ? 0 : limit), total: runs.length };
+  },
+  text: ({ workflows, runs, total }) =>
+    lines(
+      table(
+        workflows.map(({ name, shipped, valid, description = "" }) => [
+          name,
+          shipped ? "shipped" : "project",
+          valid ? oneLine(description, 120) : `has errors: teamwork workflow validate ${name}`,
+        ]),
+      ),
+      total > 0 && ["", ...runTable(runs)],
+      total > runs.length && `${total - runs.length} more; --all prints all.`,
+    ),
+});
+
+const trace = command({
+  name: "workflow trace",
+  summary: "Show the states that a run went through, and how each action came out",
+  effect: "reads",
+  args: ["runId"],
+  input: () => ({ runId: runId(), limit: f.limit() }),
+  run({ runId: id, limit = 50 }, session) {
+    const found = findRun(session.state, id);
+    const vars = Object.fromEntries(found.vars.map(({ key, command: value }) => [key, value]));
+    return { ...reportOf(session, id), vars, trail: trailOf(session.state, found, limit), total: found.move };
+  },
+  text: ({ runId: id, workflow, status, finalState, note, next, trail, total }) =>
+    lines(
+      total > trail.length && `${total - trail.length} earlier; --limit 0 prints all.`,
+      trail.map(visitText),
+      `${id} (${workflow}) is ${status} in ${finalState}.${note ? ` ${oneLine(note, 300)}` : ""}`,
+      status !== "failed" && next && `Next: ${next}`,
+    ),
+});
+
+const clean = command({
+  name: "workflow clean",
+  summary: "Take the runs that have ended off the lists; the ledger keeps them, and `workflow trace` finds them",
+  effect: "writes",
+  async run(_, session) {
+    const { paths } = session.team;
+    const { cleaned } = await session.decide(({ state }) => {
+      const ended = endedRuns(state).map((each) => each.runId);
+      return { cleaned: ended, events: ended.length === 0 ? [] : [{ type: "workflow.cleaned" }] };
+    });
+    for (const driver of listNames(heartbeatFolder(paths)))
+      if (!isBeating(paths, driver)) rmSync(join(heartbeatFolder(paths), driver), { force: true });
+    return { cleaned };
+  },
+  text: ({ cleaned }) => `Put away ${count(cleaned.length, "run")}.`,
+});
+
+async function graphMeant(input: { file: string }, caller: Caller): Promise<Graph> {
+  const ofRun = ({ state }: Session): Graph | undefined => {
+    const found = anyRun(state, input.file);
+    return found && graphNamed(graphsOf(state, found.root), found.workflow);
+  };
+  try {
+    return (await definitions()).requireGraphs(caller, input.file)[0];
+  } catch (error) {
+    const recorded = await withSession(graph, input, caller, ofRun).catch(() => undefined);
+    if (!recorded) throw error;
+    return recorded;
+  }
+}
+
+const graph = bareCommand({
+  name: "workflow graph",
+  summary: "Draw a workflow, or the one that a run started with, as Mermaid",
+  effect: "reads",
+  args: ["file"],
+  input: () => ({ file: f.text("a file, a workflow's name or a run's id") }),
+  async runBare(input, caller): Promise<{ name: string; mermaid: string }> {
+    const meant = await graphMeant(input, caller);
+    const picture = pictureOf(meant);
+    return { name: meant.name, ...picture, mermaid: mermaidOf(picture) };
+  },
+  text: ({ mermaid }) => mermaid,
+});
+
+export const commands = [validate, run, list, trace, resume, cancel, clean, graph];

@@ -1,0 +1,47 @@
+import * as z from "zod/mini";
+import { Exit, type ExitCode } from "../failure.ts";
+import type { TrailEntry } from "../team/workflows/trail.ts";
+import { indent, lines, oneLine, table } from "../text.ts";
+import type { RunRow, Status } from "../workflows/rows.ts";
+import * as f from "./fields.ts";
+
+export function runId(help = "the run"): z.ZodMiniString<string> {
+  const expected = "expected a run id of up to 64 letters, digits, dots, hyphens and underscores";
+  return f.about(z.string().check(z.regex(/^[A-Za-z\d][\w.-]{0,63}$/, expected)), help);
+}
+
+export const STATUS_EXITS: Record<Status, ExitCode> = {
+  ...{ done: Exit.yes, failed: Exit.no, cancelled: Exit.no },
+  ...{ waiting: Exit.waiting, running: Exit.running, lost: Exit.running },
+};
+
+function span(seconds: number): string {
+  if (seconds < 120) return `${seconds}s`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 172_800 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+function remark({ kind, status, waitingFor, note = "", runId: id }: RunRow): string {
+  if (status === "lost" && kind === "workflow") return `teamwork workflow continue ${id}`;
+  return status === "waiting" ? `waits for ${waitingFor.join(", ")}` : oneLine(note, 100);
+}
+
+export function runTable(rows: readonly RunRow[]): string[] {
+  const cells = rows.map((row) => [
+    ...[row.runId, row.name, oneLine(row.owner ?? "-", 20), oneLine(row.label ?? "-", 30)],
+    ...[row.status, row.state, span(row.seconds), remark(row)],
+  ]);
+  return rows.length === 0 ? [] : table([["run", "what", "owner", "label", "status", "state", "for", ""], ...cells]);
+}
+
+export function visitText({ at, state, iteration, actions }: TrailEntry): string {
+  return lines(
+    `${at.slice(0, 19)}Z ${state}${iteration > 1 ? ` (${iteration})` : ""}`,
+    actions.map(({ slot, kind, status, text = "", command, run, tail }) => {
+      const guard = slot.startsWith("guard");
+      const what = command === undefined ? oneLine(text, 300) : `${oneLine(command, 120)} (${run}, ${text})`;
+      const end = tail && !guard ? indent(tail.split("\n").slice(-5).join("\n"), "    | ") : undefined;
+      return lines(`  ${guard ? "guard" : kind} ${status}: ${what}`, end);
+    }),
+  );
+}

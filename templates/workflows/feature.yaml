@@ -1,0 +1,137 @@
+# yaml-language-server: $schema=../../references/Workflow.schema.json
+name: feature
+description: Goal, plan, build, check against the baseline, ship, then a retrospective that the person scores
+vars:
+  goal: # required: what the feature is
+  # guided: pauses after the plan and before shipping. ship: only before shipping. auto: only for the score.
+  mode: guided
+  ship: node "$TEAMWORK_CLI" ship
+  # The run fills these in.
+  plan: ""
+  failureClass: none # or baseline, plan, build, regression, ship, declined
+  score: ""
+iterationBound: 3
+initialState: goal
+terminalStates: [done]
+failureStates: [failed]
+states:
+  - id: goal
+    onEnter:
+      - kind: shell
+        options:
+          command: case "$mode" in guided | ship | auto) ;; *) echo "mode is guided, ship or auto"; exit 1 ;; esac
+      - { kind: note, options: { message: "Goal: ${vars.goal}" } }
+
+  # A base that is green before the work makes any later failure the feature's own.
+  - id: baseline
+    onEnter: [{ kind: gates, options: { against: base } }]
+
+  - id: plan
+    onEnter:
+      - kind: agent
+        saveAs: plan
+        options:
+          role: architect
+          title: "Plan: ${vars.goal}"
+          input: |
+            ${vars.goal}
+
+            Write the plan (draft ${iteration}): what will be true when this is done, the design, the tests that will
+            show it, and the risks. If an earlier draft was sent back, ask the CEO what the person wants changed.
+  - id: planned
+  - id: approve-plan
+    onEnter:
+      - kind: human
+        options:
+          question: "Build this, as planned in ${vars.plan}? ${vars.goal}"
+          choices: [build, revise, stop]
+
+  - id: build
+    onEnter:
+      - kind: agent
+        options:
+          role: developer
+          title: ${vars.goal}
+          bug: true # its tests must be seen to fail without the code
+          input: |
+            ${vars.goal}
+
+            Follow the plan in ${vars.plan}. Write the tests first and see them fail, then write the code.
+
+  - id: check
+    onEnter:
+      - { kind: gates, options: { against: base } }
+      - { kind: shell, options: { command: node "$TEAMWORK_CLI" verify } }
+  - id: checked
+  - id: repair
+    onEnter:
+      - kind: agent
+        options:
+          role: developer
+          title: "Restore the baseline after: ${vars.goal}"
+          input: |
+            A gate, a criterion or a registered test fails on the base. `teamwork workflow trace ${runId}` names it.
+            Fix the cause. Do not weaken the check.
+
+  - id: approve-ship
+    onEnter:
+      [{ kind: human, options: { question: "Every check passes. Ship it? ${vars.goal}", choices: [ship, stop] } }]
+  - id: ship
+    onEnter: [{ kind: shell, options: { command: 'sh -c "$ship"' } }]
+
+  - { id: class-baseline, onEnter: [{ kind: note, saveAs: failureClass, options: { message: baseline } }] }
+  - { id: class-plan, onEnter: [{ kind: note, saveAs: failureClass, options: { message: plan } }] }
+  - { id: class-build, onEnter: [{ kind: note, saveAs: failureClass, options: { message: build } }] }
+  - { id: class-regression, onEnter: [{ kind: note, saveAs: failureClass, options: { message: regression } }] }
+  - { id: class-ship, onEnter: [{ kind: note, saveAs: failureClass, options: { message: ship } }] }
+  - { id: class-declined, onEnter: [{ kind: note, saveAs: failureClass, options: { message: declined } }] }
+
+  - id: retrospective
+    onEnter:
+      - kind: human
+        saveAs: score
+        options:
+          question: "How did this go, from 0 to 5? Failure class: ${vars.failureClass}. ${vars.goal}"
+          choices: [0, 1, 2, 3, 4, 5]
+          personOnly: true
+      - { kind: note, options: { message: "Failure class ${vars.failureClass}, score ${vars.score} of 5" } }
+  - id: done
+  - id: failed
+
+transitions:
+  - { from: goal, to: baseline }
+  - { from: baseline, to: plan, guard: action-ok }
+  - { from: baseline, to: class-baseline }
+
+  - { from: plan, to: planned, guard: action-ok }
+  - { from: plan, to: class-plan }
+  - { from: planned, to: approve-plan, guard: { kind: shell, options: { command: test "$mode" = guided } } }
+  - { from: planned, to: build }
+  - { from: approve-plan, to: build, guard: { kind: choice, options: { choice: build } } }
+  - { from: approve-plan, to: class-declined, guard: { kind: choice, options: { choice: stop } } }
+  - { from: approve-plan, to: plan, guard: { kind: shell, options: { command: test "$iteration" -lt 3 } } }
+  - { from: approve-plan, to: class-plan }
+
+  - { from: build, to: check, guard: action-ok }
+  - { from: build, to: class-build }
+  - { from: check, to: checked, guard: action-ok }
+  - { from: check, to: repair, guard: { kind: shell, options: { command: test "$iteration" -lt 3 } } }
+  - { from: check, to: class-regression }
+  - { from: repair, to: check, guard: action-ok }
+  - { from: repair, to: class-regression }
+
+  - { from: checked, to: approve-ship, guard: { kind: shell, options: { command: test "$mode" != auto } } }
+  - { from: checked, to: ship }
+  - { from: approve-ship, to: ship, guard: { kind: choice, options: { choice: ship } } }
+  - { from: approve-ship, to: class-declined }
+  - { from: ship, to: retrospective, guard: action-ok }
+  - { from: ship, to: class-ship }
+
+  - { from: class-baseline, to: retrospective }
+  - { from: class-plan, to: retrospective }
+  - { from: class-build, to: retrospective }
+  - { from: class-regression, to: retrospective }
+  - { from: class-ship, to: retrospective }
+  - { from: class-declined, to: retrospective }
+  - { from: retrospective, to: done, guard: { kind: shell, options: { command: test "$failureClass" = none } } }
+  - { from: retrospective, to: failed }
