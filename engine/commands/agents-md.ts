@@ -1,3 +1,32 @@
-import type { Command } from "./command.ts";
+import { join, resolve } from "node:path";
+import { Exit } from "../failure.ts";
+import { missingDocuments, staleInstructions } from "../install/agents-md.ts";
+import { writeUserFile } from "../install/user-file.ts";
+import { locateProject, realFolder } from "../project/locate.ts";
+import { bareCommand } from "./command.ts";
+import * as f from "./fields.ts";
 
-export const commands: Command[] = [];
+const agentsMd = bareCommand({
+  name: "agents-md",
+  summary: "Write or refresh the team's block in AGENTS.md, and lead a CLAUDE.md or GEMINI.md to it",
+  effect: "writes",
+  input: () => ({
+    docs: f.flag("also start each docs/Team document that is missing"),
+    check: f.flag("write nothing, and exit 1 if anything is out of date"),
+  }),
+  runBare({ docs, check = false }, caller) {
+    const folder = resolve(caller.cwd, caller.project ?? ".");
+    const checkout = locateProject(folder)?.checkout ?? realFolder(folder);
+    const pages = [...staleInstructions(checkout), ...(docs ? missingDocuments(checkout) : [])];
+    if (!check) for (const { path, text } of pages) writeUserFile(join(checkout, path), text);
+    return { checkout, files: pages.map(({ path }) => path), written: !check };
+  },
+  exit: ({ files, written }) => (written || files.length === 0 ? Exit.yes : Exit.no),
+  text({ files, written }, { docs }) {
+    if (files.length === 0) return "AGENTS.md is up to date.";
+    if (!written) return `Out of date: ${files.join(", ")}.\nRun \`teamwork agents-md${docs ? " --docs" : ""}\`.`;
+    return `Wrote ${files.join(", ")}.\nCommit what changed: a lane's worktree holds only what is committed.`;
+  },
+});
+
+export const commands = [agentsMd];
