@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import { type Entry, sameValue, standingOf, valueAt } from "./entry.ts";
+import { json } from "./json-format.ts";
+import type { Placed } from "./receipt.ts";
+import { toml } from "./toml-format.ts";
+import { readUserFile } from "./user-file.ts";
+
+export interface Merge {
+  path: string;
+  before?: string;
+  /** `undefined` where the file was made for these entries and nothing is left in it. */
+  after?: string;
+  placed: Placed[];
+  /** Entries that could not be added or removed, because something of the user's is in their place. */
+  kept: Entry[];
+}
+
+function isSame(a: Entry, b: Entry): boolean {
+  return a.keys.join("\n") === b.keys.join("\n") && sameValue(a.value, b.value);
+}
+
+/** How many of the keys lead through containers that are the user's, not ones made for an earlier entry. */
+function keysFound(settings: unknown, keys: readonly string[], earlier: readonly Placed[]): number {
+  const missing = keys.findIndex((_, at) => valueAt(settings, keys.slice(0, at + 1)) === undefined);
+  const madeForOthers = earlier
+    .filter((other) => other.keys.slice(0, other.found + 1).every((key, at) => key === keys[at]))
+    .map((other) => other.found);
+  return Math.min(missing < 0 ? keys.length : missing, ...madeForOthers);
+}
+
+/** Takes the entries that are no longer wanted out of one file, and puts the missing ones in. It writes nothing. */
+function mergeFile(path: string, earlier: readonly Placed[], wanted: readonly Entry[]): Merge {
+  const format = path.endsWith(".toml") ? toml : json;
+  const before = readUserFile(path);
+  let text = before ?? format.blank;
+  const merge: Merge = { path, before, placed: [], kept: [] };
+  const standing = (entry: Entry) => standingOf(format.parse(text, path), entry);
+
+  for (const entry of earlier.filter((old) => !wanted.some((each) => isSame(each, old))).reverse()) {
+    if (standing(entry) === "absent") continue;
+    const edited = standing(entry) === "present" ? format.remove(text, entry, Math.max(0, entry.found)) : undefined;
+    if (edited === undefined) merge.kept.push(entry);
+    text = edited ?? text;
+  }
+  for (const entry of wanted) {
+    const placed = earlier.find((old) => isSame(entry, old));
+    const found =
+      before === undefined ? -1 : keysFound(format.parse(text, path), entry.keys, [...earlier, ...merge.placed]);
+    const edited = standing(entry) === "absent" ? format.add(text, entry) : undefined;
+    text = edited ?? text;
+    // One that the user had already is theirs, and stays out of the receipt.
+    if (placed || edited !== undefined) merge.placed.push(placed ?? { ...entry, found });
+    if (standing(entry) !== "present") merge.kept.push(entry);
+  }
+  const isOurs = before === undefined || earlier.some(({ found }) => found < 0);
+  return { ...merge, after: isOurs && text === format.blank ? undefined : text };
+}
+
+export function mergeSettings(skill: string, earlier: readonly Placed[], wanted: readonly Entry[]): Merge[] {
+  return [...new Set([...earlier, ...wanted].map(({ file }) => file))].map((file) => {
+    const here = (entry: Entry): boolean => entry.file === file;
+    return mergeFile(resolve(skill, file), earlier.filter(here), wanted.filter(here));
+  });
+}

@@ -1,0 +1,59 @@
+import { parse, stringify, TomlError } from "smol-toml";
+import { badSettings, type Entry, type Format, leavesOf, nested } from "./entry.ts";
+import { newlineOf } from "./user-file.ts";
+
+// No TOML library keeps comments, so an edit is made to the text, and taken only if the parser sees that one change.
+
+function tryParse(text: string): unknown {
+  try {
+    return parse(text.replace(/^\uFEFF/, ""));
+  } catch (error) {
+    if (error instanceof TomlError) return error;
+    throw error;
+  }
+}
+
+function differsBy(entry: Entry, without: string, within: string): boolean {
+  const [before, after] = [tryParse(without), tryParse(within)];
+  if (before instanceof TomlError || after instanceof TomlError) return false;
+  return leavesOf(after) === leavesOf(before, nested(entry.keys, entry));
+}
+
+/** The ways to write an entry, largest first: a table of its own, a key under a header, or an item in a list. */
+function spellings(text: string, entry: Entry): { after: RegExp; insert: string }[] {
+  const newline = newlineOf(text);
+  const table = stringify(nested(entry.keys, entry)).trim().replaceAll("\n", newline);
+  const own = { after: /$/g, insert: newline + table + newline };
+  if (!entry.item) return [own];
+  return [
+    own,
+    { after: /^\s*\[.*\].*/gm, insert: table.slice(table.indexOf(newline)) },
+    { after: /=\s*\[/g, insert: `${JSON.stringify(entry.value)}, ` },
+  ];
+}
+
+export const toml: Format = {
+  blank: "",
+
+  parse(text, file) {
+    const settings = tryParse(text);
+    if (settings instanceof TomlError) throw badSettings(file, `line ${settings.line} is not valid TOML`);
+    return settings;
+  },
+
+  add: (text, entry) =>
+    spellings(text, entry)
+      .flatMap(({ after, insert }) =>
+        [...text.matchAll(after)]
+          .map((match) => match.index + match[0].length)
+          .map((at) => text.slice(0, at) + insert + text.slice(at)),
+      )
+      .find((edited) => differsBy(entry, text, edited)),
+
+  remove: (text, entry, found) =>
+    spellings(text, entry)
+      .slice(entry.item ? found : 0)
+      .flatMap(({ insert }) => [insert, insert.trim()])
+      .map((inserted) => text.replace(inserted, ""))
+      .find((edited) => differsBy(entry, edited, text)),
+};
