@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
+import { isUnderHost } from "../hosts/detect.ts";
 import type { Session } from "../project/session.ts";
 import { decideEscalation } from "../team/messages/address.ts";
 import { type Answered, decideAnswer } from "../team/person/answers.ts";
@@ -9,6 +10,7 @@ import { decideCloseRedLine, decideRedLine } from "../team/person/redlines.ts";
 import { type RedLine, USER } from "../team/person/state.ts";
 import { closeCommand } from "../team/person/stops.ts";
 import { findInstance } from "../team/roster/names.ts";
+import type { Turn } from "../team/turn.ts";
 import { indent, lines, oneLine } from "../text.ts";
 import { bareCommand, command } from "./command.ts";
 import { withSession } from "./execute.ts";
@@ -92,15 +94,37 @@ const escalate = command({
 });
 
 /** The person is no instance, so their record is written past the session's actor. */
-async function answerInPerson(session: Session, id: string, text: string): Promise<Answered> {
+async function answerInPerson(session: Session, rule: (turn: Turn) => Answered): Promise<Answered> {
   const { commit } = await import("../project/commit.ts");
   let answered: Answered | undefined;
   await session.settle();
   await commit(session.team, { by: USER }, (turn) => {
-    answered = decideAnswer(turn, id, text);
+    answered = rule(turn);
     return answered.events;
   });
+  session.wrote = true;
   return answered as Answered;
+}
+
+/** Records the answer, and moves on the workflow run that waited for it. */
+async function answerAndResume(session: Session, named: string, text: string, inPerson: boolean) {
+  const { questionOfRun, requireUsable, runAsking } = await import("../team/workflows/control.ts");
+  const id = /^([QD]-\d{4,9}|AC-.+)$/.test(named) ? named : questionOfRun(session.state, named);
+  const rule = (turn: Turn): Answered => {
+    const answered = decideAnswer(turn, id, text);
+    requireUsable(turn.state, answered.answer, text);
+    return answered;
+  };
+  const root = runAsking(session.state, id)?.run.root;
+  const { answer: given } = await (inPerson ? answerInPerson(session, rule) : session.decide(rule));
+  if (root === undefined) return { answer: given };
+  const [{ continueRun }, { reportOf }] = await Promise.all([
+    import("../workflows/drive.ts"),
+    import("../workflows/report.ts"),
+  ]);
+  // A host would cut a long command off.
+  await continueRun(session, root, isUnderHost(session.caller.env) ? "background" : "here");
+  return { answer: given, run: reportOf(session, root) };
 }
 
 const answer = bareCommand({
@@ -110,24 +134,23 @@ const answer = bareCommand({
   args: ["id", "text"],
   input: () => ({
     id: f.about(
-      z.string().check(z.regex(/^([QD]-\d{4,9}|AC-[\w.-]{1,31})$/, "expected an id such as Q-0001 or AC-1")),
-      "a question, or a manual criterion",
+      z.string().check(z.regex(/^[A-Za-z\d][\w.-]{0,63}$/, "expected an id such as Q-0001, AC-1 or W-0001")),
+      "a question, a manual criterion, or a workflow run that waits for an answer",
     ),
     text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
   }),
-  async runBare(input, caller): Promise<Pick<Answered, "answer">> {
+  runBare(input, caller): ReturnType<typeof answerAndResume> {
     const by = caller.by?.toLowerCase() === USER ? undefined : caller.by;
     const inPerson = !caller.env.TEAMWORK_AGENT && by === undefined;
-    const { id, text } = input;
-    const answered = await withSession(answer, input, { ...caller, by }, (session) =>
-      inPerson ? answerInPerson(session, id, text) : session.decide((turn) => decideAnswer(turn, id, text)),
+    return withSession(answer, input, { ...caller, by }, (session) =>
+      answerAndResume(session, input.id, input.text, inPerson),
     );
-    return { answer: answered.answer };
   },
-  text: ({ answer: { id, text, relayed, passed } }) =>
+  text: ({ answer: { id, text, relayed, passed }, run }) =>
     lines(
       `Recorded the answer to ${id}${relayed ? ", as relayed by the CEO" : ""}: ${oneLine(text, 200)}`,
       passed !== undefined && `${id} is ${passed ? "verified" : "not met"}.`,
+      run && `${run.runId} is ${run.status} in ${run.finalState}.${run.next ? ` Next: ${run.next}` : ""}`,
     ),
 });
 
