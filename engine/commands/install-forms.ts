@@ -17,13 +17,13 @@ export const NEXT_STEPS: Record<Host, string> = {
 };
 
 function row({ path, action, key }: Change): string[] {
-  const why = action === "keep" ? ` (${key === undefined ? "it is" : `${key} is`} yours, or you edited it)` : "";
+  const why = action === "keep" || action === "skip" ? ` (your version of ${key ?? "it"} stays)` : "";
   return [`  ${action}`, oneLine(hideHome(path, "~")) + why];
 }
 
 /** The skill's own files are counted where they are many. Every other file is named. */
 export function changeLines({ skill, changes }: Copy): string[] {
-  const rows = (["add", "update", "remove", "keep"] as const).flatMap((action) => {
+  const rows = (["add", "update", "remove", "keep", "skip"] as const).flatMap((action) => {
     const all = changes.filter((change) => change.action === action);
     const own = all.filter(({ path }) => isInside(skill, path));
     if (own.length <= MOST_NAMED) return all.map(row);

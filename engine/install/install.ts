@@ -103,7 +103,9 @@ export async function refresh(caller: Caller, asked: Refresh): Promise<Fetched &
   const copies: Copy[] = [];
   for (const [skill, place] of fetched.behind && !existsSync(from.source) ? [] : targets) {
     const hosts = readReceipt(skill)?.hosts ?? [];
-    copies.push(reach(await goalFor(place, skill, hosts, from, skillFiles(from.source, skill)), look));
+    const copy = reach(await goalFor(place, skill, hosts, from, skillFiles(from.source, skill)), look);
+    // A setting that was always the user's is not drift, or `--check` could never pass.
+    copies.push({ ...copy, changes: copy.changes.filter(({ action }) => action !== "skip") });
   }
   return { ...fetched, copies };
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmdirSync } from "node:fs";
+import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
 import { unanswerable } from "../failure.ts";
@@ -8,7 +8,7 @@ import { isInside } from "../project/locate.ts";
 import type { Entry } from "./entry.ts";
 import { programOf } from "./place.ts";
 import { RECEIPT, type Receipt } from "./receipt.ts";
-import { mergeSettings } from "./settings.ts";
+import { type Merge, mergeSettings } from "./settings.ts";
 import type { Files } from "./skill-files.ts";
 import { writeUserFile } from "./user-file.ts";
 
@@ -27,8 +27,8 @@ export interface Goal extends Pick<Receipt, "source" | "mirror" | "user" | "host
 
 export interface Change {
   path: string;
-  /** `keep`: the user's version is in the way, and stays. */
-  action: "add" | "update" | "remove" | "keep";
+  /** `keep`: the user's version is in the way, and stays. `skip`: so is a setting that was theirs from the start. */
+  action: "add" | "update" | "remove" | "keep" | "skip";
   /** The setting, where only one is meant. */
   key?: string;
   /** What would have been put there. */
@@ -65,6 +65,15 @@ function planFiles({ skill, files, leaves }: Goal, written: Receipt["files"]) {
   return { hashes, writes };
 }
 
+function entriesLeft({ path, kept, skipped }: Merge): Change[] {
+  return [...kept, ...skipped].map((entry) => ({
+    path,
+    action: kept.includes(entry) ? "keep" : "skip",
+    key: entry.keys.join("."),
+    value: entry.value,
+  }));
+}
+
 function actionFor(before: string | undefined, after: string | undefined): Change["action"] {
   return before === undefined ? "add" : after === undefined ? "remove" : "update";
 }
@@ -97,9 +106,6 @@ export function planFor(goal: Goal, earlier: Receipt | undefined): Plan {
   const edits = merges
     .filter(({ before, after }) => before !== after)
     .map(({ path, before, after }): Write => ({ path, action: actionFor(before, after), content: after }));
-  const kept = merges.flatMap(({ path, kept: entries }) =>
-    entries.map(({ keys, value }): Change => ({ path, action: "keep", key: keys.join("."), value })),
-  );
   const placed = merges.flatMap((merge) => merge.placed);
 
   const receipt = join(skill, RECEIPT);
@@ -111,11 +117,11 @@ export function planFor(goal: Goal, earlier: Receipt | undefined): Plan {
     else writeUserFile(path, content, path === programOf(skill) ? 0o777 : undefined);
   };
   return {
-    changes: [...[...writes, ...edits].map(({ path, action }) => ({ path, action })), ...kept],
+    changes: [...[...writes, ...edits].map(({ path, action }) => ({ path, action })), ...merges.flatMap(entriesLeft)],
     apply() {
       // After a crash, a file is known by its hash, old or new. An entry is known only from the receipt, so that is first.
       if (edits.length > 0) record(earlier?.files ?? {}, [...new Set([...(earlier?.entries ?? []), ...placed])]);
-      for (const folder of goal.folders.filter((each) => !existsSync(each))) mkdirSync(folder, { recursive: true });
+      for (const folder of goal.folders) mkdirSync(folder, { recursive: true });
       for (const write of [...writes, ...edits]) perform(write);
       if (Object.keys(hashes).length > 0) record(hashes, placed);
       else removeWithFolders(receipt, root);

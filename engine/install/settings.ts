@@ -11,8 +11,10 @@ export interface Merge {
   /** `undefined` where the file was made for these entries and nothing is left in it. */
   after?: string;
   placed: Placed[];
-  /** Entries that could not be added or removed, because something of the user's is in their place. */
+  /** Entries that were placed, and that the user has since edited. */
   kept: Entry[];
+  /** Entries that were never placed, because a setting of the user's is in the way. */
+  skipped: Entry[];
 }
 
 function isSame(a: Entry, b: Entry): boolean {
@@ -33,7 +35,7 @@ function mergeFile(path: string, earlier: readonly Placed[], wanted: readonly En
   const format = path.endsWith(".toml") ? toml : json;
   const before = readUserFile(path);
   let text = before ?? format.blank;
-  const merge: Merge = { path, before, placed: [], kept: [] };
+  const merge: Merge = { path, before, placed: [], kept: [], skipped: [] };
   const standing = (entry: Entry) => standingOf(format.parse(text, path), entry);
 
   for (const entry of earlier.filter((old) => !wanted.some((each) => isSame(each, old))).reverse()) {
@@ -50,7 +52,7 @@ function mergeFile(path: string, earlier: readonly Placed[], wanted: readonly En
     text = edited ?? text;
     // One that the user had already is theirs, and stays out of the receipt.
     if (placed || edited !== undefined) merge.placed.push(placed ?? { ...entry, found });
-    if (standing(entry) !== "present") merge.kept.push(entry);
+    if (standing(entry) !== "present") (placed ? merge.kept : merge.skipped).push(entry);
   }
   const isOurs = before === undefined || earlier.some(({ found }) => found < 0);
   return { ...merge, after: isOurs && text === format.blank ? undefined : text };

@@ -79,7 +79,9 @@ describe("install", () => {
   test("leaves the user's own status line, edits and later settings", async () => {
     const project = new Project();
     project.write(SETTINGS, '{"statusLine": {"command": "mine"}}');
-    expect(kept(await project.ok("install", "claude"))).toEqual(["statusLine"]);
+    usePackageCopy(project);
+    expect((await project.ok("install", "claude")).changes.at(-1)).toMatchObject({ action: "skip", key: "statusLine" });
+    await project.ok("refresh", "--check");
     const settings = JSON.parse(project.read(SETTINGS));
     settings.hooks.Stop[0].hooks[0].timeout = 5;
     project.write(SETTINGS, JSON.stringify({ ...settings, model: "opus" }));
