@@ -8,12 +8,28 @@ export interface Batch {
   head: Head;
 }
 
+export type Batches = AsyncIterable<Batch> | Iterable<Batch>;
+
 const CHUNK_BYTES = 256 * 1024;
 
-/**
- * Reads and checks a ledger file from `after` to its last whole line, in constant memory. At a bad line it first
- * yields every good record before it, then throws.
- */
+/** Checks the whole lines that follow `after`, as one batch. At a bad line it first yields those before it, then throws. */
+export function* decodeLines(bytes: Buffer, after: Head): Generator<Batch> {
+  const records: LedgerRecord[] = [];
+  let head = after;
+  try {
+    for (let start = 0, end = bytes.indexOf(NEWLINE); end >= 0; start = end + 1, end = bytes.indexOf(NEWLINE, start)) {
+      const record = decodeRecord(bytes.subarray(start, end), head);
+      records.push(record);
+      head = { seq: record.seq, hash: record.hash, size: after.size + end + 1 };
+    }
+  } catch (damage) {
+    if (records.length > 0) yield { records, head };
+    throw damage;
+  }
+  if (records.length > 0) yield { records, head };
+}
+
+/** Reads and checks a ledger file from `after` to its last whole line, in constant memory. */
 export function* readChain(path: string, after: Head): Generator<Batch> {
   const fd = unlessMissing(() => openSync(path, "r"));
   if (fd === undefined) return;
@@ -21,24 +37,13 @@ export function* readChain(path: string, after: Head): Generator<Batch> {
     let head = after;
     for (let wanted = CHUNK_BYTES; ; ) {
       const chunk = readAt(fd, head.size, wanted);
-      const records: LedgerRecord[] = [];
-      try {
-        for (
-          let start = 0, end = chunk.indexOf(NEWLINE);
-          end >= 0;
-          start = end + 1, end = chunk.indexOf(NEWLINE, start)
-        ) {
-          const record = decodeRecord(chunk.subarray(start, end), head);
-          records.push(record);
-          head = { seq: record.seq, hash: record.hash, size: head.size + end + 1 - start };
-        }
-      } catch (damage) {
-        if (records.length > 0) yield { records, head };
-        throw damage;
+      const start = head;
+      for (const batch of decodeLines(chunk, start)) {
+        head = batch.head;
+        yield batch;
       }
-      if (records.length > 0) yield { records, head };
       if (chunk.length < wanted) return;
-      wanted = records.length > 0 ? CHUNK_BYTES : wanted * 4;
+      wanted = head === start ? wanted * 4 : CHUNK_BYTES;
     }
   } finally {
     closeSync(fd);

@@ -1,5 +1,5 @@
-import { fdatasyncSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { fdatasyncSync, statSync, watch } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { sha256 } from "../digest.ts";
 import { readRange, sizeOf, withFile } from "../files/read.ts";
 import { bestEffort, replaceFile, syncFolder, writeAt } from "../files/write.ts";
@@ -118,6 +118,20 @@ export class FileStore implements Store {
     bestEffort(() => this.pending.sweep(head.size));
     return true;
   }
+
+  now(): number {
+    return Date.now();
+  }
+
+  /** The folder is watched, since a restore replaces the file. */
+  watch(onChange: () => void): () => void {
+    const { ledger } = this.paths;
+    const watcher = watch(dirname(ledger), (_, name) => name === basename(ledger) && onChange());
+    watcher.on("error", () => {}).unref();
+    return () => watcher.close();
+  }
+
+  close(): void {}
 
   /** Notes that the ledger's present look is the engine's own doing. */
   markTouched(): void {

@@ -3,6 +3,7 @@ import { bestEffort, removeFile } from "../files/write.ts";
 import type { Happening } from "../team/events.ts";
 import { evolveRecord, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";
+import type { Batches } from "./chain.ts";
 import { History } from "./history.ts";
 import { EMPTY, type Head, type LedgerRecord } from "./record.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -60,9 +61,9 @@ export class Replica {
   }
 
   /** Reads what was appended since. Returns whether there was anything. */
-  async catchUp(): Promise<boolean> {
+  async catchUp(news: Batches = this.store.read(this.head)): Promise<boolean> {
     const before = this.head;
-    for await (const { records, head } of this.store.read(this.head)) {
+    for await (const { records, head } of news) {
       // Another caller in this process may have read some of the same records meanwhile.
       for (const record of records) if (record.seq > this.head.seq) this.apply(record);
       if (head.seq > this.head.seq) this.head = head;

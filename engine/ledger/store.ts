@@ -21,4 +21,12 @@ export interface Store {
 
   /** Appends the line, durably, only if `after` is still the head. False means that another writer came first. */
   append(after: Head, line: Buffer): Promise<boolean>;
+
+  /** The time that records carry and leases are measured by, which is the same for every writer. */
+  now(): number;
+
+  /** Calls back whenever there may be new records, until the function that it returns is called. */
+  watch(onChange: () => void): () => void;
+
+  close(): void;
 }

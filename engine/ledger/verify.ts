@@ -1,6 +1,6 @@
 import type { Citation } from "../team/tasks/task.ts";
 import { short } from "../text.ts";
-import type { Batch } from "./chain.ts";
+import type { Batches } from "./chain.ts";
 import { EMPTY, LedgerDamage } from "./record.ts";
 import type { Cited } from "./trailer.ts";
 
@@ -29,7 +29,7 @@ export interface Checkpoint extends Citation {
  * cannot change. Trailers and checkpoint must be read first: each cites a record that was written before it.
  */
 export async function verifyChain(
-  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  batches: Batches,
   cited: readonly Cited[],
   checkpoint?: Checkpoint,
 ): Promise<Verification> {

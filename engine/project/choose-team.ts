@@ -5,10 +5,12 @@ import { oneLine, pascalCase } from "../text.ts";
 import type { Project } from "./locate.ts";
 import { copiesFolder, teamsFolder } from "./paths.ts";
 
-/** Teams that have a ledger, or whose tree was deleted and left the copy in git's directory. */
+/** Teams that have a ledger, whose tree was deleted and left the copy in git's directory, or that were joined. */
 export function teamNames(project: Project): string[] {
   const names = [teamsFolder(project), copiesFolder(project)].flatMap((folder) =>
-    listNames(folder).filter((name) => sizeOf(join(folder, name, "Ledger.jsonl")) > 0),
+    listNames(folder).filter((name) =>
+      ["Ledger.jsonl", "Store.json"].some((file) => sizeOf(join(folder, name, file)) > 0),
+    ),
   );
   return [...new Set(names)];
 }
@@ -31,12 +33,12 @@ export function teamNameFor(root: string, given: string | undefined, existing: r
   );
 }
 
-export function chooseTeam(project: Project, given: string | undefined): string {
+export function chooseTeam(project: Project, given: string | undefined, toStart = "init"): string {
   const existing = teamNames(project);
   const name = teamNameFor(project.root, given, existing);
   if (existing.includes(name)) return name;
   if (existing.length === 0)
-    throw unanswerable("no-team", `There is no team in ${project.root}.`, "Run `teamwork init`.");
+    throw unanswerable("no-team", `There is no team in ${project.root}.`, `Run \`teamwork ${toStart}\`.`);
   const hint = `Its teams are ${existing.join(", ")}. To add one, run \`teamwork init --team ${name}\`.`;
   throw unanswerable("no-team", `This project has no team named ${name}.`, hint);
 }

@@ -5,6 +5,7 @@ import { HAND } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Decide } from "../team/turn.ts";
 import { ViewKeeper } from "../views/keeper.ts";
+import { requireOnFiles } from "./attachment.ts";
 import { copySettings, saveSettings } from "./settings-file.ts";
 import type { Team } from "./team.ts";
 
@@ -20,7 +21,8 @@ export interface Author {
  * Decides on fresh state and appends the events as one record, which is durable when this returns. Nothing slow
  * belongs in `decide`: do git work and runs first. It may be called again, so it must have no effects.
  */
-export function commit(team: Team, author: Author, decide: Decide): Promise<TeamEvent[]> {
+export async function commit(team: Team, author: Author, decide: Decide): Promise<TeamEvent[]> {
+  if (team.isShared()) return (await import("../machines/commit.ts")).commitShared(team, author, decide);
   return withLock([team.paths.lock("Write")], BRIEF_MS, async () => {
     await team.store.requireUntouched();
     await team.refresh();
@@ -39,7 +41,9 @@ export function commit(team: Team, author: Author, decide: Decide): Promise<Team
 async function record(team: Team, author: Author, decide: Decide): Promise<TeamEvent[]> {
   for (;;) {
     const upkeep = await upkeepDue(team);
-    const now = Date.now();
+    // A move may have been recorded since the look before the repair.
+    requireOnFiles(team.state.origin);
+    const now = team.store.now();
     const turn = { state: team.state, settings: team.settings, now, ...author };
     const [by, events] = upkeep.length > 0 ? [ENGINE, upkeep] : [author.by, decide(turn)];
     if (events.length === 0) return events;
@@ -53,6 +57,7 @@ async function record(team: Team, author: Author, decide: Decide): Promise<TeamE
 
 /** What must be on record before anything else: the repair of a dead writer's line, and edited settings. */
 async function upkeepDue(team: Team): Promise<TeamEvent[]> {
+  requireOnFiles(team.state.origin);
   const events = await team.store.repair(team.head);
   await team.replica.catchUp();
   const { settings, digest, text, missing } = team.settingsFile;

@@ -10,6 +10,7 @@ import type { TeamEvent } from "../team/events.ts";
 import { decideStaffing } from "../team/roster/staffing.ts";
 import { withDefaults } from "../team/settings.ts";
 import { oneLine, some } from "../text.ts";
+import { storeNamedIn } from "./attachment.ts";
 import { teamNameFor, teamNames } from "./choose-team.ts";
 import { commit } from "./commit.ts";
 import type { Toolchain } from "./detect.ts";
@@ -50,6 +51,11 @@ export async function foundTeam(
   const given = caller.team ?? (caller.env.TEAMWORK_TEAM || undefined);
   const existing = found ? teamNames(found) : [];
   const name = teamNameFor(found?.root ?? folder, given, existing);
+  const database = existing.includes(name) ? undefined : storeNamedIn(caller.env);
+  if (database) {
+    const { foundShared } = await import("../machines/found.ts");
+    return foundShared(caller, database, name, (onFiles) => foundTeam(onFiles, instances, base));
+  }
   const notes: string[] = [];
   const project = found ?? (await createRepository(folder, base, notes));
   const paths = teamPaths(project, name);
@@ -63,7 +69,7 @@ export async function foundTeam(
     saveSettings(paths, settingsText(settings));
   }
 
-  const team = await Team.open(project, name);
+  const team = await Team.open(project, name, caller.env);
   furnishTree(project, paths);
   if (base !== undefined && base !== team.settings.Base) {
     if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {

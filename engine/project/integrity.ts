@@ -5,20 +5,23 @@ import { BRIEF_MS, withLock } from "../files/lock.ts";
 import { gitList } from "../git/git.ts";
 import { landingsOn } from "../git/revisions.ts";
 import { readChain } from "../ledger/chain.ts";
-import { FileStore } from "../ledger/file-store.ts";
 import { EMPTY } from "../ledger/record.ts";
 import { type Restoration, restoreLedger } from "../ledger/restore.ts";
+import type { Store } from "../ledger/store.ts";
 import type { Cited } from "../ledger/trailer.ts";
 import { type Checkpoint, type Verification, verifyChain } from "../ledger/verify.ts";
 import type { Project } from "./locate.ts";
 import { checkpointOf, MANIFEST, readManifest } from "./manifest.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
 import { readSettings } from "./settings-file.ts";
+import { openStore } from "./team.ts";
 
 /** These work on a team whose ledger may not load, so they take its place and name, not an open team. */
 interface TeamPlace {
   project: Project;
   name: string;
+  /** An open team's. */
+  store?: Store;
 }
 
 /** With both settings files gone, the first record still names the base. */
@@ -42,11 +45,15 @@ function lastExport({ project }: TeamPlace): Checkpoint | undefined {
 export async function verifyLedger(place: TeamPlace): Promise<Verification> {
   const paths = teamPaths(place.project, place.name);
   const cited = await trailersOf(place, paths);
-  return verifyChain(new FileStore(paths).read(EMPTY), cited, lastExport(place));
+  const store = place.store ?? (await openStore(paths, process.env)).store;
+  return verifyChain(store.read(EMPTY), cited, lastExport(place)).finally(() => place.store ?? store.close());
 }
 
 export async function restoreTeamLedger(place: TeamPlace, by: string, acceptLoss?: string): Promise<Restoration> {
   const paths = teamPaths(place.project, place.name);
+  const { machine } = await openStore(paths, process.env);
+  if (machine)
+    return (await import("../machines/restore.ts")).restoreDatabase(place, machine, await baseOf(paths), acceptLoss);
   const [cited, branches, archived] = await Promise.all([
     trailersOf(place, paths),
     branchesOf(place, await baseOf(paths)),

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
+import { storeNamedIn } from "./attachment.ts";
 import { chooseTeam } from "./choose-team.ts";
 import { locateProject, type Project } from "./locate.ts";
 import type { Caller } from "./session.ts";
@@ -11,10 +12,11 @@ export function findTeam(caller: Caller): { project: Project; name: string } {
   const project = locateProject(folder);
   if (!project)
     throw unanswerable("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");
-  return { project, name: chooseTeam(project, caller.team ?? (caller.env.TEAMWORK_TEAM || undefined)) };
+  const given = caller.team ?? (caller.env.TEAMWORK_TEAM || undefined);
+  return { project, name: chooseTeam(project, given, storeNamedIn(caller.env) ? "join" : "init") };
 }
 
 export async function openTeam(caller: Caller): Promise<Team> {
   const { project, name } = findTeam(caller);
-  return Team.open(project, name);
+  return Team.open(project, name, caller.env);
 }

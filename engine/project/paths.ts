@@ -8,6 +8,8 @@ export interface TeamPaths extends LedgerPaths {
   tree: string;
   settings: string;
   settingsCopy: string;
+  /** There only in a clone whose team is on PostgreSQL. */
+  attachment: string;
   runtime: string;
   logs: string;
   /** The supervisor's own folder, which no sandboxed lane can write. */
@@ -48,6 +50,7 @@ export function teamPaths(project: Project, name: string): TeamPaths {
     ledgerCopy: `${copies}/Ledger.jsonl`,
     settings: `${tree}/Settings.json`,
     settingsCopy: `${copies}/Settings.json`,
+    attachment: `${copies}/Store.json`,
     pending: `${tree}/Pending`,
     knownHead: `${tree}/Head`,
     setAside: `${tree}/SetAside`,

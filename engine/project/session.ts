@@ -86,7 +86,7 @@ export class Session {
     return {
       state: this.state,
       settings: this.settings,
-      now: Date.now(),
+      now: this.team.store.now(),
       force: this.force,
       get by(): string {
         return by ?? session.by;

@@ -1,12 +1,29 @@
+import { refusal } from "../failure.ts";
+import type { Batches } from "../ledger/chain.ts";
 import { FileStore } from "../ledger/file-store.ts";
 import type { Head } from "../ledger/record.ts";
 import { Replica } from "../ledger/replica.ts";
 import type { Store } from "../ledger/store.ts";
+import type { Machine, SharedTeam } from "../machines/machine.ts";
 import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
+import { readAttachment, requireOnFiles, storeNamedIn } from "./attachment.ts";
 import type { Project } from "./locate.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
 import { readSettings, type SettingsFile } from "./settings-file.ts";
+
+/** Nothing of PostgreSQL is loaded for a team on files. */
+export async function openStore(paths: TeamPaths, env: NodeJS.ProcessEnv): Promise<Pick<Team, "store" | "machine">> {
+  const attachment = readAttachment(paths);
+  if (!attachment) return { store: new FileStore(paths) };
+  const machine = (await import("../machines/machine.ts")).machineOf(paths, attachment, env);
+  return { store: machine.store, machine };
+}
+
+function notMoved(name: string): Error {
+  const hint = "Run `teamwork store migrate` to move it there, or unset TEAMWORK_STORE.";
+  return refusal("store-differs", `TEAMWORK_STORE names a database, but the team ${name} is on files.`, hint);
+}
 
 /** One team, opened: where it is, and its state as of the last read. Reading never appends. */
 export class Team {
@@ -14,36 +31,46 @@ export class Team {
   readonly project: Project;
   readonly paths: TeamPaths;
   readonly store: Store;
+  /** Only for a team on PostgreSQL. */
+  readonly machine?: Machine;
   replica: Replica;
   settingsFile: SettingsFile;
 
-  private constructor(parts: Pick<Team, "name" | "project" | "paths" | "store" | "replica" | "settingsFile">) {
+  private constructor(
+    parts: Pick<Team, "name" | "project" | "paths" | "store" | "machine" | "replica" | "settingsFile">,
+  ) {
     this.name = parts.name;
     this.project = parts.project;
     this.paths = parts.paths;
     this.store = parts.store;
+    this.machine = parts.machine;
     this.replica = parts.replica;
     this.settingsFile = parts.settingsFile;
   }
 
-  static async open(project: Project, name: string): Promise<Team> {
+  /** `moving` is for `store migrate`, which alone may open a store that it has closed. */
+  static async open(project: Project, name: string, env = process.env, { moving = false } = {}): Promise<Team> {
     const paths = teamPaths(project, name);
-    const store = new FileStore(paths);
-    const replica = await Replica.open(store, paths.runtime);
+    const { store, machine } = await openStore(paths, env);
+    if (machine && moving) machine.store.mover = machine.name;
+    let replica: Replica | undefined;
     try {
+      replica = await Replica.open(store, paths.runtime);
+      const { origin } = replica.state;
+      if (!machine && !moving) requireOnFiles(origin);
+      if (!machine && !moving && storeNamedIn(env)) throw notMoved(name);
       replica.saveIfDue(2);
-      return new Team({
-        name,
-        project,
-        paths,
-        store,
-        replica,
-        settingsFile: await readSettings(paths, replica.state.origin),
-      });
+      const settingsFile = await (machine?.readSettings ?? readSettings)(paths, origin);
+      return new Team({ name, project, paths, store, machine, replica, settingsFile });
     } catch (error) {
-      replica.close();
+      replica?.close();
+      store.close();
       throw error;
     }
+  }
+
+  isShared(): this is SharedTeam {
+    return this.machine !== undefined;
   }
 
   get state(): TeamState {
@@ -64,9 +91,9 @@ export class Team {
   }
 
   /** Takes in what other processes have recorded, and edits to the settings. */
-  async refresh(): Promise<void> {
-    await this.replica.catchUp();
-    this.settingsFile = await readSettings(this.paths, this.state.origin);
+  async refresh(news?: Batches): Promise<void> {
+    await this.replica.catchUp(news);
+    this.settingsFile = await (this.machine?.readSettings ?? readSettings)(this.paths, this.state.origin);
   }
 
   /** For a process that lives on after `StaleCache`. */
@@ -78,5 +105,6 @@ export class Team {
 
   close(): void {
     this.replica.close();
+    this.store.close();
   }
 }

@@ -6,6 +6,8 @@ export type OriginEvent =
   | { type: "settings.changed"; digest: string; settings: Settings }
   | { type: "ledger.repaired"; how: "finished" | "set-aside"; bytes: number; keptAt?: string; padding?: string }
   | { type: "ledger.restored"; records: number; keptAt?: string }
+  /** The last record of one store, and the first that the next opens with. `ref` is `file`, or a database's address. */
+  | { type: "store.moved"; ref: string }
   /** Records were lost for good. `cited` has the hashes of those that commits on the base still name. */
   | { type: "ledger.gap"; after: number; lastKnown: number; reason: string; cited: string[]; lastIds: string[] };
 
@@ -16,6 +18,8 @@ export interface Origin {
   settings?: Settings;
   /** Of the settings file as it was last recorded. */
   settingsDigest?: string;
+  /** The database that the team is in. A ledger file that says so is only a copy. */
+  movedTo?: string;
 }
 
 export const origin: Slice<Origin> = {
@@ -23,5 +27,6 @@ export const origin: Slice<Origin> = {
   on: {
     "team.created": (state, { name }, { hash }) => Object.assign(state, { name, ledgerId: hash }),
     "settings.changed": (state, { settings, digest }) => Object.assign(state, { settings, settingsDigest: digest }),
+    "store.moved": (state, { ref }) => Object.assign(state, { movedTo: ref === "file" ? undefined : ref }),
   },
 };

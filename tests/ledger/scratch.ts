@@ -11,9 +11,9 @@ export function scratchStore() {
   return { paths, store: new FileStore(paths) };
 }
 
-export async function readAll(store) {
-  const all = { records: [], head: EMPTY };
-  for await (const { records, head } of store.read(EMPTY))
+export async function readAll(store, after = EMPTY) {
+  const all = { records: [], head: after };
+  for await (const { records, head } of store.read(after))
     Object.assign(all, { records: all.records.concat(records), head });
   return all;
 }

@@ -1,0 +1,146 @@
+import "./navigator.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { Exit, errorCode, errorMessage, Failure, unanswerable } from "../../failure.ts";
+import type { Address } from "./address.ts";
+
+const CONNECT_MS = 4000;
+/** Longer than a writer waits for its turn, even behind one that has stalled. */
+const ANSWER_MS = 8000;
+const RETRY_MS = 250;
+
+/** SQLSTATEs of a server that is starting, stopping, full or read-only, or that has ended a stalled session. */
+const PASSING_STATE = /^(08|57P0[1-35]|53300|25P03|25006)/;
+const LOST_LINE = /^(Connection terminated|timeout expired|Query read timeout|Client .* not queryable)/;
+
+/** An answer must mean that the record is on disk, whatever the server's default. */
+const DURABLE = `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+
+export const literal = pg.escapeLiteral;
+
+export function bytesLiteral(bytes: Buffer): string {
+  return `decode('${bytes.toString("base64")}', 'base64')`;
+}
+
+export class StoreAway extends Failure {
+  constructor({ shown }: Address, cause: unknown) {
+    const message = `The database at ${shown} is away: ${errorMessage(cause) || errorCode(cause)}.`;
+    super(Exit.unanswered, "store-away", message, "Run this again once it is back.");
+  }
+}
+
+/** For a process that outlasts an outage. */
+export interface Patience {
+  /** Asked after each failed try: whether to try again. */
+  away(failure: StoreAway): boolean;
+  back(): void;
+}
+
+/**
+ * One connection, made when it is first needed and again when it breaks. A statement whose answer was lost is sent
+ * again, so every statement must be safe to repeat. While idle it does not keep the process alive.
+ */
+export class Connection {
+  readonly address: Address;
+  patience?: Patience;
+  onNotice?: () => void;
+  private client?: pg.Client & { ref(): void; unref(): void };
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly greeting: string;
+
+  constructor(address: Address, greeting = DURABLE) {
+    this.address = address;
+    this.greeting = greeting;
+  }
+
+  /** Sends the statements in one round trip, and gives the rows of the last that has columns. */
+  query<Row>(sql: string, persistMs = 0): Promise<Row[]> {
+    const answer = this.queue.then(() => this.persist<Row>(sql, persistMs));
+    this.queue = answer.catch(() => {});
+    return answer;
+  }
+
+  /** Ends an open transaction. One on a broken connection has ended with it. */
+  async rollBack(): Promise<void> {
+    this.queue = this.queue.then(() => this.client && this.send("ROLLBACK")).catch(() => {});
+    await this.queue;
+  }
+
+  close(): void {
+    this.client?.end().catch(() => {});
+    this.client = undefined;
+  }
+
+  private async persist<Row>(sql: string, persistMs: number): Promise<Row[]> {
+    for (let giveUpAt: number | undefined; ; ) {
+      // A connection may have broken long ago, which says nothing of the server now.
+      const wasConnected = this.client !== undefined;
+      try {
+        const rows = await this.send<Row>(sql);
+        this.patience?.back();
+        return rows;
+      } catch (error) {
+        const failure = this.explain(error);
+        if (!(failure instanceof StoreAway)) throw failure;
+        giveUpAt ??= Date.now() + persistMs;
+        if (wasConnected) continue;
+        if (!this.patience?.away(failure) && Date.now() >= giveUpAt) throw failure;
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  private async send<Row>(text: string): Promise<Row[]> {
+    const client = this.client ?? (await this.connect());
+    try {
+      client.ref();
+      const results: pg.QueryResult[] = [await client.query(text)].flat();
+      return results.findLast(({ fields }) => fields.length > 0)?.rows ?? [];
+    } catch (error) {
+      this.close();
+      throw error;
+    } finally {
+      client.unref();
+    }
+  }
+
+  private async connect(): Promise<NonNullable<Connection["client"]>> {
+    const client = new pg.Client({
+      connectionString: this.address.url,
+      fallback_application_name: "teamwork",
+      connectionTimeoutMillis: CONNECT_MS,
+      query_timeout: ANSWER_MS,
+    }) as NonNullable<Connection["client"]>;
+    client.on("notification", () => this.onNotice?.());
+    // The next statement meets the same trouble, and reports it.
+    client.on("error", () => {});
+    try {
+      await client.connect();
+      await client.query(this.greeting);
+    } catch (error) {
+      client.connection.stream.destroy();
+      throw error;
+    }
+    this.client = client;
+    this.onNotice?.();
+    return client;
+  }
+
+  private explain(error: unknown): Failure {
+    const [code = "", message] = [errorCode(error), errorMessage(error)];
+    const away =
+      error instanceof pg.DatabaseError
+        ? PASSING_STATE.test(code)
+        : /^E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_AGAIN)/.test(code) ||
+          LOST_LINE.test(message) ||
+          Reflect.get(Object(error), "syscall") === "connect";
+    if (away) return new StoreAway(this.address, error);
+    const hint =
+      code.startsWith("28") || message.startsWith("SASL")
+        ? "No password is ever stored: put the whole address in TEAMWORK_STORE, or the password in PGPASSWORD."
+        : "Check the address, its `sslmode` and the user's rights; references/Postgres.md lists what is needed.";
+    return unanswerable("store-refused", `Cannot use the database at ${this.address.shown}: ${message}.`, hint).with({
+      data: { sqlState: code },
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { bestEffort, replaceFile, syncFolder } from "../files/write.ts";
+import { type Address, parseAddress } from "../ledger/postgres/address.ts";
+import { PostgresStore } from "../ledger/postgres/store.ts";
+import { type Attachment, readAttachment, storeNamedIn } from "../project/attachment.ts";
+import type { TeamPaths } from "../project/paths.ts";
+import type { Team } from "../project/team.ts";
+import { readSharedSettings } from "./settings.ts";
+
+/** One clone's part in a team on PostgreSQL. */
+export interface Machine {
+  name: string;
+  store: PostgresStore;
+  readSettings: typeof readSharedSettings;
+}
+
+export type SharedTeam = Team & { machine: Machine };
+
+/** `TEAMWORK_STORE` wins over the address that was joined: it has the password, and the database may have moved. */
+export function machineOf(paths: TeamPaths, attachment: Attachment, env: NodeJS.ProcessEnv): Machine {
+  const address = parseAddress(storeNamedIn(env) ?? attachment.address);
+  // After `git clean`, all that the tree held comes back from the database, and must be ignored again.
+  const ignore = join(paths.tree, ".gitignore");
+  if (!existsSync(ignore)) bestEffort(() => replaceFile(ignore, "*\n"));
+  const store = new PostgresStore(address, attachment.ledgerId, paths);
+  return { name: attachment.machine, store, readSettings: readSharedSettings };
+}
+
+/** A machine's name is made up, since a host's name would be on record for ever, and two clones may share one. */
+export function attach(paths: TeamPaths, { shown: address }: Address, ledgerId: string): void {
+  const machine = readAttachment(paths)?.machine ?? `m-${randomBytes(3).toString("hex")}`;
+  replaceFile(paths.attachment, `${JSON.stringify({ address, ledgerId, machine } satisfies Attachment)}\n`, {
+    sync: true,
+  });
+  syncFolder(join(paths.attachment, ".."));
+}
