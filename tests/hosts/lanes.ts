@@ -14,7 +14,7 @@ export function laneSpec(project, { task, agent = task?.owner ?? "ceo", ...chang
     env: { TEAMWORK_AGENT: agent },
     binFolder,
     scratch: join(project.folder, "scratch"),
-    writable: task ? [project.tree(), join(project.root, ".git/Teamwork"), join(task.worktree, "../../Checkouts")] : [],
+    writable: task ? [project.tree()] : [],
     gitDir: join(project.root, ".git"),
     mayEdit: true,
     commands: [],
