@@ -14,21 +14,53 @@ const VERBATIM = new Set([
   ...["commit", "mergeCommit", "from", "fork", "tree", "digest", "sha256", "hash", "fingerprint", "gateKey", "cited"],
 ]);
 
+const BATCH = 200;
+const SEPARATOR = "\n\0\n";
+
+interface Suspect {
+  holder: object;
+  key: string;
+  field: string;
+  text: string;
+}
+
 /** Every record passes through here, so that no command can forget to mask. Any other text is free text. */
 export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEvent[]> {
-  const copy: TeamEvent[] = JSON.parse(JSON.stringify(events));
-  const suspects: { holder: object; key: string; field: string; text: string }[] = [];
-  const visit = (holder: object, listName?: string): void => {
-    for (const [key, value] of Object.entries(holder)) {
-      const field = listName ?? key;
-      if (typeof value === "object" && value !== null) visit(value, Array.isArray(value) ? field : undefined);
+  const suspects: Suspect[] = [];
+  // The texts themselves are shared with the original, which matters in a record of many megabytes.
+  const copy = <T extends object>(original: T, listName?: string): T => {
+    const holder = (Array.isArray(original) ? original.slice() : { ...original }) as Record<string, unknown>;
+    for (const key in holder) {
+      const [value, field] = [holder[key], listName ?? key];
+      if (typeof value === "object" && value !== null)
+        holder[key] = copy(value, Array.isArray(value) ? field : undefined);
       else if (typeof value === "string" && field !== "type" && mayNeedMasking(value))
         suspects.push({ holder, key, field, text: value });
     }
+    return holder as T;
   };
-  for (const event of copy) visit(event);
-  for (const { holder, key, field, text } of suspects) Reflect.set(holder, key, await maskField(field, text));
-  return copy;
+  const masked = events.map((event) => copy(event));
+  const inBulk = suspects.length > BATCH;
+  const free: Suspect[] = [];
+  for (const suspect of suspects) {
+    const { holder, key, field, text } = suspect;
+    if (inBulk && ![COMMANDS, NAMES, VERBATIM].some((fields) => fields.has(field))) free.push(suspect);
+    else Reflect.set(holder, key, await maskField(field, text));
+  }
+  for (let at = 0; at < free.length; at += BATCH) await maskTogether(free.slice(at, at + BATCH));
+  return masked;
+}
+
+/** Each call of the rule set has a cost of its own, which thousands of texts cannot each pay. */
+async function maskTogether(batch: readonly Suspect[]): Promise<void> {
+  const joined = batch.map(({ text }) => text).join(SEPARATOR);
+  const masked = await maskText(joined);
+  if (masked === joined) return;
+  const parts = masked.split(SEPARATOR);
+  // A secret that ran on into the next text, or a text that holds the separator, would put the parts out of step.
+  const inStep = parts.length === batch.length && !batch.some(({ text }) => text.includes("\0"));
+  for (const [at, { holder, key, text }] of batch.entries())
+    Reflect.set(holder, key, inStep ? parts[at] : await maskText(text));
 }
 
 async function maskField(field: string, text: string): Promise<string> {
