@@ -1,0 +1,70 @@
+import { count, oneLine, short, some } from "../../text.ts";
+import type { Facts, Reason } from "../loop/reason.ts";
+import { laneFor } from "../roster/names.ts";
+import { taskWithKey } from "../tasks/lookup.ts";
+import type { Turn } from "../turn.ts";
+import { AUDITOR, alertKey, alertLine, dismissCommand, openAlerts, readerOf, staleScanners } from "./alerts.ts";
+import { isCiRequired, RED_CI, shipCommand, shipper } from "./rules.ts";
+
+const MOST_ALERTS = 20;
+
+/** From the ledger alone: `loop` never asks the host. */
+export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
+  if (!isCiRequired(turn)) return [];
+  const { ci, shipped } = turn.state.shipping;
+  const { Base } = turn.settings;
+  const about = (code: string, message: string, fix: string): Reason[] => [
+    { code, subject: "ci", message, fix, lane: shipper(turn) },
+  ];
+  const read = "teamwork ci --wait";
+  if (!ci || ci.fingerprint !== fingerprint) {
+    return shipped && shipped.fingerprint === fingerprint
+      ? about("ci-unread", `CI has not been read for ${short(shipped.commit)}.`, read)
+      : about("ci-unread", `CI is required, and ${Base} has not been shipped as it is now.`, shipCommand(turn));
+  }
+  if (ci.result === "green") return [];
+  if (ci.result !== "red")
+    return about(
+      "ci-unread",
+      `CI ${ci.result === "none" ? "had run no job" : "was still running"} for ${short(ci.commit)}.`,
+      read,
+    );
+  const failed = ci.jobs.flatMap(({ name, result }) => (result === "failed" ? oneLine(name, 60) : []));
+  const task = Object.values(turn.state.tasks).find(({ trouble }) => trouble === RED_CI);
+  return about(
+    "ci-red",
+    `CI is red at ${short(ci.commit)}: ${some(failed)}.`,
+    task ? `teamwork task show ${task.id}` : read,
+  );
+}
+
+export function alertReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
+  const { state } = turn;
+  const lane = laneFor(state.roster, AUDITOR);
+  const open = openAlerts(state);
+  const reasons = open.slice(0, MOST_ALERTS).map((alert): Reason => {
+    const { id } = alert;
+    const task = taskWithKey(state, alertKey(id));
+    const about = (fix: string, more = ""): Reason => ({
+      code: "alert-open",
+      subject: id,
+      message: `Open alert ${alertLine(alert)}${more}`,
+      fix,
+      lane,
+    });
+    if (task === undefined) return about(`${readerOf(id)} --commit`);
+    if (state.tasks[task]) return about(`teamwork task show ${task}`);
+    return about(readerOf(id), ` (${task} is closed; if it is a false alarm: \`${dismissCommand(id)}\`)`);
+  });
+  const next = open[MOST_ALERTS];
+  if (next) {
+    const message = `${count(open.length - MOST_ALERTS, "more open alert")}.`;
+    reasons.push({ code: "alert-open", subject: "alerts", message, fix: `${readerOf(next.id)} --commit`, lane });
+  }
+  const stale = staleScanners(turn, fingerprint);
+  if (stale.length > 0) {
+    const message = `${turn.settings.Base}, as it is now, has not been scanned by ${some(stale)}.`;
+    reasons.push({ code: "scan-stale", subject: "scan", message, fix: "teamwork scan", lane });
+  }
+  return reasons;
+}
