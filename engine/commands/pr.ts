@@ -29,12 +29,16 @@ function recordOf(
 
 const open = command({
   name: "pr open",
-  summary: "Print the pull-request record that a task's submission opened",
-  effect: "reads",
+  summary: "Print the pull-request record that a task's submission opened; --push opens it on the git host too",
+  effect: "writes",
   args: ["task"],
   doer: "agent",
-  input: () => ({ task: f.task(), agent: f.optional(f.name("its author")) }),
-  run({ task: id }, session) {
+  input: () => ({
+    task: f.task(),
+    agent: f.optional(f.name("its author")),
+    push: f.flag("push the submitted commit, and open the pull request on the host"),
+  }),
+  async run({ task: id, push }, session) {
     const task = findTask(session.state, id);
     const shown = detail(session, id);
     if (!task.pr)
@@ -51,12 +55,14 @@ const open = command({
         note: task.submission?.note,
       },
       task: shown,
+      hosted: push ? await (await import("../shipping/pulls.ts")).openOnHost(session, id) : undefined,
     };
   },
-  text: ({ pr, task }) =>
+  text: ({ pr, task, hosted }) =>
     lines(
       `${pr.id} ${pr.status}: ${oneLine(pr.title)}`,
       `${pr.task} by ${pr.author}${pr.commit ? `, ${pr.branch} at ${short(pr.commit)} into ${pr.base}` : ""}`,
+      hosted && `On ${hosted.host}: ${oneLine(hosted.url)}`,
       assignmentLines(task),
       pr.note && `Note: ${indent(pr.note).trimStart()}`,
       task.next && `Next: ${task.next}`,

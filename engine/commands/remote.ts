@@ -1,3 +1,40 @@
-import type { Command } from "./command.ts";
+import { Exit } from "../failure.ts";
+import { decidePolicy, landsOnHost } from "../team/shipping/rules.ts";
+import { POLICY } from "../team/shipping/state.ts";
+import { count, lines, table } from "../text.ts";
+import { command } from "./command.ts";
 
-export const commands: Command[] = [];
+const check = command({
+  name: "remote check",
+  summary: "Read the git host's settings, compare them with the policy, record them and report drift",
+  effect: "writes",
+  async run(_, session) {
+    const { Base } = session.settings;
+    const forge = (await (await import("../shipping/remote.ts")).Remote.open(session)).forge();
+    const found = await forge.policy(Base);
+    const checks = POLICY.map((rule) => ({ rule, ...found[rule] }));
+    await session.commit((turn) => decidePolicy(turn, forge.name, checks));
+    const rules = (status: string): string[] => checks.flatMap((each) => (each.status === status ? each.rule : []));
+    return {
+      host: forge.name,
+      base: Base,
+      checks,
+      drift: rules("drift"),
+      unknown: rules("unknown"),
+      landsOnHost: landsOnHost(session),
+    };
+  },
+  exit: ({ drift, unknown }) => (drift.length > 0 ? Exit.no : unknown.length > 0 ? Exit.unanswered : Exit.yes),
+  text: ({ host, base, checks, drift, unknown, landsOnHost: hosted }) =>
+    lines(
+      drift.length > 0
+        ? `${host} drifts from the policy for ${base} in ${count(drift.length, "rule")}.`
+        : unknown.length > 0
+          ? `unreadable: ${count(unknown.length, "rule")} of the policy for ${base} could not be read on ${host}.`
+          : `${host} meets the policy for ${base}.`,
+      table(checks.map(({ rule, status, advice = "" }) => ["", status, rule, advice])),
+      hosted && `Work lands through ${host}'s squash merge.`,
+    ),
+});
+
+export const commands = [check];

@@ -1,3 +1,116 @@
-import type { Command } from "./command.ts";
+import * as z from "zod/mini";
+import { Exit } from "../failure.ts";
+import type { Revision } from "../git/revisions.ts";
+import type { Session } from "../project/session.ts";
+import { alertLine, openAlerts } from "../team/shipping/alerts.ts";
+import type { Alert } from "../team/shipping/state.ts";
+import { findOpenTask } from "../team/tasks/lookup.ts";
+import { count, lines, short, some } from "../text.ts";
+import { type Command, command } from "./command.ts";
+import * as f from "./fields.ts";
+import { passOrFail, tipAbout } from "./run-forms.ts";
 
-export const commands: Command[] = [];
+const gate = () => import("../shipping/code-scanning.ts");
+const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");
+
+function alertLines(alerts: readonly Alert[], limit?: number): string[] {
+  const shown = f.paged(alerts, limit).map((alert) => `  ${alertLine(alert)}`);
+  return shown.length < alerts.length
+    ? [...shown, `  ${alerts.length - shown.length} more; --limit 0 prints all.`]
+    : shown;
+}
+
+function filedLine(noun: string, open: readonly Alert[], filed?: readonly string[]): string | false {
+  if (open.length === 0) return false;
+  if (!filed) return `\`teamwork ${noun} --commit\` files a task for each.`;
+  return `${filed.length > 0 ? `Filed ${some(filed)}` : "Each has had its task"}. An alert stays open until it is fixed, or the security auditor runs \`teamwork ${noun} dismiss <id> --reason "<why>"\`.`;
+}
+
+const codeScanning = command({
+  name: "code-scanning",
+  summary: "Read and record the git host's alerts; fails while an error, critical or high one is open",
+  effect: "writes",
+  input: () => ({ commit: commitFlag(), limit: f.limit() }),
+  async run({ commit }, session) {
+    const { readHostAlerts, fileAlertTasks } = await gate();
+    const read = await readHostAlerts(session);
+    return { ...read, filed: commit ? await fileAlertTasks(session) : undefined, alerts: openAlerts(session.state) };
+  },
+  exit: ({ alerts }) => (alerts.length > 0 ? Exit.no : Exit.yes),
+  text: ({ source, alerts, lesser, filed }, { limit }) =>
+    lines(
+      `${count(alerts.length, "blocking alert")} open${lesser > 0 ? `, and ${lesser} lesser` : ""}; read from ${source}.`,
+      alertLines(alerts, limit),
+      filedLine("code-scanning", alerts, filed),
+    ),
+});
+
+async function revisionToScan(task: string | undefined, { team, state }: Session): Promise<Revision | undefined> {
+  const [{ worktreeOf }, { workingRevision }] = await Promise.all([
+    import("../delivery/branches.ts"),
+    import("../git/changes.ts"),
+  ]);
+  return workingRevision(
+    task === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(state, task)),
+  );
+}
+
+const scan = command({
+  name: "scan",
+  summary: "Run the secret scan and the configured scanners on the base, and show what this checkout adds to it",
+  effect: "runs",
+  args: ["task"],
+  input: () => ({
+    task: f.optional(f.task("compare this task's worktree")),
+    commit: commitFlag(),
+    limit: f.limit(),
+  }),
+  about: async ({ task }, session) =>
+    JSON.stringify([
+      await tipAbout({}, session),
+      (await revisionToScan(task, session))?.tree,
+      session.settings.Scanners,
+    ]),
+  async run({ task: named, commit }, session) {
+    const task = named ?? session.taskHere()?.id;
+    // A task is judged on what it adds, so the base's last reading will do. Otherwise the scanners' own data may be newer.
+    const result = await (await import("../shipping/scan.ts")).scan(
+      session,
+      await revisionToScan(named, session),
+      task === undefined,
+    );
+    const filed = commit ? await (await gate()).fileAlertTasks(session) : undefined;
+    return { passed: !result.added?.length && (task !== undefined || result.open.length === 0), ...result, filed };
+  },
+  exit: passOrFail,
+  text: ({ base, scanners, open, added, fixed = [], filed }, { limit }) =>
+    lines(
+      `${count(open.length, "blocking alert")} open on the base at ${short(base)}; ran ${some(scanners, 10)}.`,
+      alertLines(open, limit),
+      filedLine("scan", open, filed),
+      added && [`This checkout adds ${added.length}, and fixes ${fixed.length}.`, ...alertLines(added, limit)],
+    ),
+});
+
+function dismiss(noun: string): Command {
+  return command({
+    name: `${noun} dismiss`,
+    summary: "Dismiss an alert, with a reason (security auditor only)",
+    effect: "writes",
+    args: ["alert"],
+    input: () => ({
+      alert: f
+        .text("its id, or its number on the host")
+        .check(z.regex(/^([a-z][a-z\d-]*-[\da-f]+|\d+)$/, "expected an alert's id, such as host-12")),
+      reason: f.text("why it need not be fixed"),
+    }),
+    async run({ alert, reason }, session) {
+      const id = alert.replace(/^(?=\d+$)/, "host-");
+      await (await gate()).dismiss(session, id, reason);
+      return { dismissed: id };
+    },
+    text: ({ dismissed }) => `Dismissed ${dismissed}.`,
+  });
+}
+
+export const commands = [codeScanning, dismiss("code-scanning"), scan, dismiss("scan")];

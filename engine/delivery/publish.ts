@@ -4,6 +4,8 @@ import type { Session } from "../project/session.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { type Approved, decideLanded, findApproved } from "../team/review/landing.ts";
 import type { Run } from "../team/runs/run.ts";
+import { landsOnHost } from "../team/shipping/rules.ts";
+import type { Decide } from "../team/turn.ts";
 
 /** A task's squash commit, made on the one before it. */
 export interface Step {
@@ -11,22 +13,24 @@ export interface Step {
   commit: string;
 }
 
-/**
- * Moves the base from `onto` to the last step, whose tree `runs` have passed, and records the landings. The record
- * before the move is what lets a crash after it be settled.
- */
+/** The record before the move is what lets a crash after it be settled. */
+export function preparing(steps: readonly Step[], runs: readonly Run[]): Decide {
+  return (turn) =>
+    steps.map(({ task, commit }): TeamEvent => {
+      const { id } = findApproved(turn, task.id, task.approval.seq);
+      return { type: "landing.prepared", task: id, commit, runs: runs.map(({ run }) => run) };
+    });
+}
+
+/** Moves the base from `onto` to the last step, whose tree `runs` have passed, and records the landings. */
 export async function publish(
   session: Session,
   onto: Revision,
   steps: readonly Step[],
   runs: readonly Run[],
 ): Promise<Move> {
-  await session.commit((turn) =>
-    steps.map(({ task, commit }): TeamEvent => {
-      const { id } = findApproved(turn, task.id, task.approval.seq);
-      return { type: "landing.prepared", task: id, commit, runs: runs.map(({ run }) => run) };
-    }),
-  );
+  if (landsOnHost(session)) return (await import("../shipping/host-landing.ts")).landOnHost(session, onto, steps, runs);
+  await session.commit(preparing(steps, runs));
   const move = await moveBase(
     session.team.project,
     session.settings.Base,

@@ -1,4 +1,5 @@
 import { USER } from "../person/state.ts";
+import { alertReasons, ciReasons } from "../shipping/reasons.ts";
 import type { Turn } from "../turn.ts";
 import { disputeReasons, questionReasons, redLineReasons } from "./person-reasons.ts";
 import { criteriaReasons, gateReasons, testReasons } from "./proof-reasons.ts";
@@ -32,6 +33,8 @@ const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
   taskReasons,
   criteriaReasons,
   testReasons,
+  alertReasons,
+  ciReasons,
 ];
 
 export function judge(turn: Turn, facts: Facts): LoopVerdict {
