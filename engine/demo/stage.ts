@@ -14,13 +14,14 @@ interface Answer {
   report: string;
   records: number;
   total: number;
+  tree: string;
 }
 
 /** A throwaway project, cut off from the user's git settings and teams, and the real CLI to drive it with. */
 export class Stage {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "teamwork-demo-")));
   readonly project = join(this.folder, "split-bill");
-  private readonly env: NodeJS.ProcessEnv;
+  readonly env: NodeJS.ProcessEnv;
 
   constructor() {
     const foreign = (name: string): boolean =>

@@ -107,6 +107,21 @@ export const settingsSchema = z.strictObject({
     ),
     "Commands that `scan` runs, by name. Each writes SARIF to the file named by $SARIF.",
   ),
+  Panels: about(
+    z.array(
+      z.strictObject({
+        Title: z.string().check(z.regex(/\S/, "expected a title"), z.maxLength(100)),
+        Command: z
+          .array(z.string(), 'expected a program and its arguments, such as ["node", "panel.js"]')
+          .check(
+            z.minLength(1, "expected a program"),
+            z.describe("It prints `{summary, items: [{text, detail, status, href, at}]}`."),
+          ),
+        RefreshSeconds: about(z.number().check(z.positive()), "How long its output is shown before it runs again."),
+      }),
+    ),
+    "The project's own panels on the board that `ui` serves.",
+  ),
 }) satisfies z.ZodMiniType<GivenSettings>;
 
 export function parseSettings(text: string, path: string): GivenSettings {

@@ -9,6 +9,13 @@ export interface RemoteSettings {
   Landing: "auto" | "local" | "host";
 }
 
+export interface PanelSettings {
+  Title: string;
+  /** A program and its arguments. */
+  Command: string[];
+  RefreshSeconds?: number;
+}
+
 export interface Settings {
   Base: string;
   LaneWip: number;
@@ -23,6 +30,7 @@ export interface Settings {
   Memory: { ShortTerm: number; LongTerm: number; Global: number };
   Remote: RemoteSettings;
   Scanners: Record<string, string>;
+  Panels: PanelSettings[];
 }
 
 /** Settings as a file gives them: only the base has no default. */
@@ -45,6 +53,7 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     PassEnv: [],
     NotifyCommand: "",
     Scanners: {},
+    Panels: [],
     ...given,
     Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], DevCommand: "", ...given.Worktree },
     Memory: { ShortTerm: 24, LongTerm: 64, Global: 64, ...given.Memory },

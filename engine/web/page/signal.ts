@@ -1,0 +1,28 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+
+/** A value that is shared by the whole page. */
+export class Signal<T> {
+  value: T;
+  private readonly listeners = new Set<(value: T) => void>();
+
+  constructor(value: T) {
+    this.value = value;
+  }
+
+  set(value: T): void {
+    this.value = value;
+    for (const listener of this.listeners) listener(value);
+  }
+
+  /** Returns the way to stop. */
+  listen(listener: (value: T) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+}
+
+export function useSignal<T>(signal: Signal<T>): T {
+  const [value, setValue] = useState(signal.value);
+  useLayoutEffect(() => signal.listen(setValue), [signal]);
+  return value;
+}

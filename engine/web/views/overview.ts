@@ -1,0 +1,93 @@
+import { isSupervised } from "../../project/supervision.ts";
+import { headline } from "../../supervisor/narration.ts";
+import { laneStatuses } from "../../team/lanes/status.ts";
+import { openQuestions } from "../../team/person/open-questions.ts";
+import { USER } from "../../team/person/state.ts";
+import { reviewQueue } from "../../team/review/claims.ts";
+import { staffedRoles } from "../../team/roster/names.ts";
+import { STATUSES } from "../../team/tasks/task.ts";
+import { oneLine } from "../../text.ts";
+import type { LiveTeam } from "../live.ts";
+import { grandTotal, titleOf, totalsBy } from "./history.ts";
+import { PAGE_ROWS, pageOf, type Query } from "./paging.ts";
+import { verdictOf } from "./verdict.ts";
+
+const REASONS_A_PAGE = 6;
+const RECENT_RECORDS = 40;
+const MOST_HEADLINES = 8;
+
+const openTasks = ({ session }: LiveTeam) => Object.values(session.state.tasks);
+
+/** What the frame of every page shows. */
+export async function summary(live: LiveTeam) {
+  const { verdict } = await live.cached(verdictOf);
+  const { state, team } = live.session;
+  const tasks = live.cached(openTasks);
+  return {
+    team: team.name,
+    verdict,
+    roles: staffedRoles(state.roster),
+    waiting: openQuestions(state).filter(({ early }) => !early).length + Object.keys(state.redlines).length,
+    open: tasks.length,
+    reviews: reviewQueue(tasks).length,
+    disputes: Object.keys(state.disputes).length,
+  };
+}
+
+function lanesOf(live: LiveTeam, supervised: boolean) {
+  const { state } = live.session;
+  const totals = totalsBy(live, ({ instance }) => instance);
+  return laneStatuses(state, supervised).map(({ note, ...lane }) => {
+    const stopped = state.lanes.stopped.includes(lane.agent);
+    const task = state.tasks[lane.task ?? ""];
+    const heldSince = task?.claim?.by === lane.agent ? task.claim.since : task?.owner === lane.agent && task.since;
+    return {
+      ...lane,
+      since: lane.since ?? (heldSince || undefined),
+      note: stopped ? undefined : note && oneLine(note, 200),
+      title: titleOf(live, lane.task),
+      stopped,
+      total: totals.get(lane.agent),
+    };
+  });
+}
+
+async function latestNews({ session: { team } }: LiveTeam) {
+  const records = await team.store.last(team.head, RECENT_RECORDS);
+  const news = records.flatMap(({ events, by, at, seq }) =>
+    events.slice(-MOST_HEADLINES).flatMap((event, index) => {
+      const text = headline(event, by);
+      return text === undefined ? [] : { key: `${seq}.${index}`, at, text: oneLine(text, 200) };
+    }),
+  );
+  return news.slice(-MOST_HEADLINES).reverse();
+}
+
+export async function overview(live: LiveTeam, query: Query) {
+  const { verdict, reasons } = await live.cached(verdictOf);
+  const { state, team, settings } = live.session;
+  const supervised = isSupervised(team.paths);
+  const tasks = live.cached(openTasks);
+  const questions = openQuestions(state);
+  const brief = state.criteria.briefs.at(-1)?.text;
+  const personFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
+  return {
+    brief: brief && oneLine(brief, 300),
+    questions: questions.slice(0, PAGE_ROWS),
+    redlines: Object.values(state.redlines).slice(0, PAGE_ROWS),
+    waiting: questions.length + Object.keys(state.redlines).length,
+    verdict,
+    reasons: pageOf(personFirst, query, (reason) => reason, REASONS_A_PAGE),
+    supervised,
+    lanes: lanesOf(live, supervised),
+    pauses: state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now()),
+    counts: STATUSES.filter((status) => status !== "done" && status !== "dropped").map((status) => ({
+      status,
+      count: tasks.filter((task) => task.status === status).length,
+    })),
+    landed: state.landed.count,
+    total: grandTotal(live),
+    news: await latestNews(live),
+    panels: settings.Panels.map(({ Title }) => Title),
+  };
+}
