@@ -90,7 +90,8 @@ async function drive(
     heart.beat();
     const effects = step(session.turn()).length === 0 ? effectsOf(session, context, root) : [];
     if (effects.length === 0) await session.commit(step);
-    else if (where === "background") return handOver(session, root, heart);
+    // A background process would run them outside the sandbox that this one confines them to.
+    else if (where === "background" && !session.caller.confine) return handOver(session, root, heart);
     else {
       const { perform } = await import("./effects.ts");
       await Promise.all(effects.map((each) => perform(session, graphNamed(context.graphs, each.run.workflow), each)));

@@ -7,8 +7,9 @@ function about<T extends z.ZodMiniType>(schema: T, description: string): T {
 
 const maybe = <T extends z.ZodMiniType>(schema: T, description: string) => z.optional(about(schema, description));
 
-export const NAME = /^[A-Za-z\d][\w.-]{0,63}$/;
-export const NAME_EXPECTED = "expected up to 64 letters, digits, dots, hyphens and underscores";
+/** Ranges for the letters of other scripts, since not every editor reads Unicode classes in a schema. */
+export const NAME = /^(?![._-])[\w.\u00c0-\u1fff\u3040-\ud7ff-]{1,64}$/;
+const NAME_EXPECTED = "expected up to 64 letters, digits, dots, hyphens and underscores";
 
 /** YAML reads a bare 3 or true as a number or a flag, where its writer means the word. */
 function word(...checks: z.core.$ZodCheck<string>[]) {

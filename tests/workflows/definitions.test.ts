@@ -62,6 +62,11 @@ test("the shell's own braces, and an escaped template, are left alone", () => {
   expect(messages(chain([shell(`echo "${slot("HOME:-x")}"`), note(`$${slot("literal")}`)]))).toEqual([]);
 });
 
+test("names may be in any script, and are never a path", () => {
+  expect(messages(chain([], { name: "prüfung-检查" }))).toEqual([]);
+  expect(messages(chain([], { name: "../up" }))).toHaveLength(1);
+});
+
 test("YAML over a limit is refused by the limit's name", () => {
   const first = (text) => readYaml(text).problems[0]?.message;
   const bomb = [
