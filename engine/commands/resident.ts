@@ -8,7 +8,9 @@ import type { Command } from "./command.ts";
 import { execute, failureOutcome, type Input, type Lender, type Outcome } from "./execute.ts";
 
 /** These take over a process, its signals or its standard streams. */
-const NEEDS_A_PROCESS = /^(run|up|ui|demo|mcp|hook)$/;
+const NEEDS_A_PROCESS = /^(run|up|ui|demo|mcp|hook|statusline)$/;
+
+const ENDLESS = ["watch", "follow", "every"];
 
 export function isEmbeddable({ name }: Command): boolean {
   return !NEEDS_A_PROCESS.test(name);
@@ -22,7 +24,7 @@ export async function findCommand(name: string): Promise<Command> {
 
 function requireEmbeddable(command: Command, input: Input): void {
   const hint = `Run \`teamwork ${command.name}\` in a shell.`;
-  if (!isEmbeddable(command) || input.watch === true || input.follow === true)
+  if (!isEmbeddable(command) || ENDLESS.some((key) => input[key]))
     throw unanswerable("needs-a-process", `That use of \`${command.name}\` needs a process of its own.`, hint);
   const piped = command.name === "handoff save" && (input.text ?? undefined) === undefined;
   if (piped || Object.values(input).includes("-"))
@@ -41,7 +43,7 @@ export class Resident implements Lender {
     } catch (error) {
       return Promise.resolve(failureOutcome(asFailure(error)));
     }
-    if (command.effect === "runs") return execute(command, input, caller);
+    if (command.effect === "runs" || input.tend) return execute(command, input, caller);
     const outcome = this.queue.then(() => execute(command, input, { ...caller, lender: this }));
     this.queue = outcome;
     return outcome;

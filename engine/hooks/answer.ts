@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { errorMessage, Failure } from "../failure.ts";
+import { type Conversation, findConversation, keyOf, note, readNotes } from "../hosts/conversations.ts";
 import { chooseTeam } from "../project/choose-team.ts";
 import { locateProject, type Project } from "../project/locate.ts";
 import { teamPaths } from "../project/paths.ts";
 import type { Caller } from "../project/session.ts";
-import { type Conversation, findConversation, keyOf, note, readNotes } from "./conversations.ts";
 import { type Answer, answerTo, type HookEvent, NO_ANSWER, type Reply, readEvent } from "./event.ts";
 import { guardCall, guardFiles } from "./guard.ts";
 import { type Call, callsIn, splitOptions } from "./shell.ts";

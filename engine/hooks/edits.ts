@@ -1,5 +1,6 @@
 import { relative, resolve } from "node:path";
 import { Failure } from "../failure.ts";
+import { type Conversation, note } from "../hosts/conversations.ts";
 import { expandHome } from "../project/home.ts";
 import { isInside } from "../project/locate.ts";
 import { GENERATED_DOCS } from "../project/paths.ts";
@@ -9,7 +10,6 @@ import { findTask } from "../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../team/tasks/next-step.ts";
 import { isBeingWorked } from "../team/tasks/task.ts";
 import { lines, oneLine, some } from "../text.ts";
-import { type Conversation, note } from "./conversations.ts";
 import type { HookEvent, Reply } from "./event.ts";
 import { realPath } from "./guard.ts";
 

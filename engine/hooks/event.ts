@@ -33,11 +33,21 @@ const KINDS = {
 
 const SHELL_TOOL = /^(Bash|run_shell_command)$/;
 const EDIT_TOOL = /^(Edit|MultiEdit|NotebookEdit|Write|write_file|replace)$/;
+const JOINING_TOOL = /^mcp_.*teamwork_+(load|task_next)$/;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 function textAt(holder: unknown, key: string): string | undefined {
   const value: unknown = Reflect.get(Object(holder), key);
   return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+/** An MCP call that joins counts as the command that it stands for: only a hook knows which subagent made it. */
+function commandOf(tool: string, input: unknown): string | undefined {
+  if (SHELL_TOOL.test(tool)) return textAt(input, "command");
+  const verb = JOINING_TOOL.exec(tool)?.[1];
+  const agent = textAt(input, "agent") ?? textAt(input, "by") ?? "";
+  if (verb === undefined || Reflect.get(Object(input), "peek") || /[^\w-]/.test(agent)) return undefined;
+  return `teamwork ${verb.replace("_", " ")} ${agent}`;
 }
 
 function filesOf(tool: string, input: unknown): string[] {
@@ -63,7 +73,7 @@ export function readEvent(json: string): HookEvent | undefined {
     subagent: textAt(given, "agent_id"),
     teammate: textAt(given, "teammate_name"),
     source: textAt(given, "source"),
-    command: SHELL_TOOL.test(tool) ? textAt(input, "command") : undefined,
+    command: commandOf(tool, input),
     files: filesOf(tool, input),
     hostTask: { subject: textAt(given, "task_subject") ?? "", description: textAt(given, "task_description") ?? "" },
   };

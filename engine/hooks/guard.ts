@@ -51,8 +51,9 @@ function guardGit({ args, cwd }: Call, scene: Scene): string | undefined {
   const valued = verb === "commit" ? /^(-[a-z]*[mFCc]|--message|--file|--author)$/ : /^(-e|--exclude|--source)$/;
   const { options, operands } = splitOptions(args.slice(at + 1), valued);
   // Letters after one that takes a value, as in -m"add a", are that value.
+  const letters = verb === "commit" ? /^-[^-mFSu]*/ : /^-[^-e]*/;
   const has = (letter: string, long: string): boolean =>
-    options.some((option) => option === long || /^-[^-meFSu]*[Su]?/.exec(option)?.[0].includes(letter, 1));
+    options.some((option) => option === long || letters.exec(option)?.[0].includes(letter, 1));
   if (has("h", "--help") || (verb === "commit" ? options.includes("--dry-run") : has("n", "--dry-run")))
     return undefined;
 
@@ -67,7 +68,8 @@ function guardGit({ args, cwd }: Call, scene: Scene): string | undefined {
   const addsAll =
     verb === "add" && (sweeping || (operands.length === 0 && (has("A", "--all") || has("u", "--update"))));
   const commitsAll = verb === "commit" && (sweeping || has("a", "--all"));
-  if (checkout === scene.project.root && (addsAll || commitsAll))
+  // A folder that the text does not show, as in `cd "$WORKTREE"`, is most likely the lane's own.
+  if (checkout === scene.project.root && existsSync(folder) && (addsAll || commitsAll))
     return "This checkout is shared, so that would take in others' files. Name your own, as in `git add -- <files>`, or work in your task's worktree: `teamwork branch start --task <task>`.";
   if (verb === "reset" && options.includes("--hard"))
     return "`git reset --hard` destroys uncommitted work. Use `git reset --keep <commit>`, `git restore -- <file>`, or `teamwork branch sync <task>` to catch up with the base.";

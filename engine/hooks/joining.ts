@@ -1,9 +1,9 @@
+import { findConversation, keyOf, keysIn, note, readNotes } from "../hosts/conversations.ts";
 import { hostSessions } from "../hosts/detect.ts";
 import { findTeam, openTeam } from "../project/open.ts";
 import { teamPaths } from "../project/paths.ts";
 import { type Caller, Session } from "../project/session.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { findConversation, keyOf, keysIn, note, readNotes } from "./conversations.ts";
 
 /** A conversation is in one team at a time. Without a name, it takes up whoever the command would act as. */
 export async function join(caller: Caller, key: string, name: string | undefined): Promise<void> {

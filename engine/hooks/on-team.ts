@@ -1,10 +1,10 @@
+import { type Conversation, mainAgent } from "../hosts/conversations.ts";
 import { expandHome } from "../project/home.ts";
 import { type Caller, Session } from "../project/session.ts";
 import { isLane } from "../project/supervision.ts";
 import { Team } from "../project/team.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { printable } from "../text.ts";
-import { type Conversation, mainAgent } from "./conversations.ts";
 import type { HookEvent, Reply } from "./event.ts";
 
 async function reply(event: HookEvent, conversation: Conversation, session: Session): Promise<Reply> {

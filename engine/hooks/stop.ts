@@ -1,5 +1,6 @@
 import { sha256 } from "../digest.ts";
 import { tryGit } from "../git/git.ts";
+import { type Conversation, keysIn, note, readNotes } from "../hosts/conversations.ts";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
 import { isLane, isSupervised } from "../project/supervision.ts";
@@ -8,9 +9,8 @@ import type { Reason } from "../team/loop/reason.ts";
 import { USER } from "../team/person/state.ts";
 import { planPulse } from "../team/pulse/plan.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
-import { isBeingWorked, type Task } from "../team/tasks/task.ts";
+import { workerOn } from "../team/tasks/worker.ts";
 import { lines, oneLine } from "../text.ts";
-import { type Conversation, keysIn, note, readNotes } from "./conversations.ts";
 import type { Reply } from "./event.ts";
 
 const MOST_TRIES = 3;
@@ -21,11 +21,6 @@ interface Hold {
   why: string;
   steps: string[];
   standing: unknown;
-}
-
-/** The instance that is in the middle of a task: its author before it is submitted, or its reviewer. */
-function workerOn(task: Task): string | undefined {
-  return isBeingWorked(task) ? task.owner : task.claim?.by;
 }
 
 export async function laneHold(agents: readonly string[], session: Session): Promise<Hold | undefined> {

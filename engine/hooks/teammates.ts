@@ -1,12 +1,12 @@
 import { detail, detailText } from "../commands/task-forms.ts";
 import { Failure } from "../failure.ts";
+import { type Conversation, keyOf, readNotes } from "../hosts/conversations.ts";
 import { Session } from "../project/session.ts";
 import { stepOf } from "../team/loop/holdups.ts";
 import { decideNextReview } from "../team/review/claims.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { decideNext } from "../team/tasks/claims.ts";
 import { lines, printable } from "../text.ts";
-import { type Conversation, keyOf, readNotes } from "./conversations.ts";
 import type { HookEvent, Reply } from "./event.ts";
 import { holdOrLetGo, laneHold } from "./stop.ts";
 

@@ -1,23 +1,23 @@
 import type { Command } from "../commands/command.ts";
 import type { Input } from "../commands/execute.ts";
 import { isEmbeddable } from "../commands/resident.ts";
-import { type Failure, refusal } from "../failure.ts";
+import { refusal } from "../failure.ts";
 
 export const ACCESS = ["read", "write", "run"] as const;
 export type Access = (typeof ACCESS)[number];
 
-/** The nouns whose writes only add records. A command that is not listed counts as one that runs something. */
+/** The nouns whose writes only add records. Any other counts as running something, as `answer` does to a workflow. */
 const RECORDS_ONLY =
-  /^(task|brief|criteria|tests|gates|roster|pulse|slot|override|remember|global|forget|handoff|log|sync|send|inbox|ask|escalate|answer|redline|dispute|decision|skill|watch|unwatch|review)( |$)/;
+  /^(task|brief|criteria|tests|gates|roster|pulse|slot|override|remember|global|forget|handoff|log|sync|send|inbox|ask|escalate|redline|dispute|decision|skill|watch|unwatch|review)( |$)/;
 
 /** They change nothing, but start other programs to find their answer. */
 const PROBES = /^(doctor|imaging probe)$/;
 
 /** They set up the machine or serve a terminal, and are the person's to type. */
-const NOT_SERVED = /^(install|uninstall|refresh|completions|statusline|store .*|join)$/;
+const NOT_SERVED = /^(install|uninstall|refresh|completions|store .*|join)$/;
 
-/** Fields that name a file, which the server would read from outside the host's sandbox. */
-const FILE_FIELDS = ["from", "file", "report"];
+/** These name a file, which the server would read from outside the host's sandbox, or move workflows on. */
+export const RUN_FIELDS = ["from", "file", "report", "tend", "every"];
 
 /** The least that a command can need. `review` only runs something for a pass, so its input decides. */
 export function leastAccess(command: Command): Access | undefined {
@@ -31,11 +31,11 @@ export function leastAccess(command: Command): Access | undefined {
 export function accessFor(command: Command, input: Input): Access | undefined {
   const least = leastAccess(command);
   const runs = command.effect === "runs" && command.slow?.(input);
-  return least && (runs || FILE_FIELDS.some((key) => input[key] !== undefined)) ? "run" : least;
+  return least && (runs || RUN_FIELDS.some((key) => input[key])) ? "run" : least;
 }
 
-export function runsNotAllowed(name: string): Failure {
-  return refusal(
+export function refuseRuns(name: string): never {
+  throw refusal(
     "runs-not-allowed",
     "That would run a program or read a file outside the host's sandbox, and this server was started without --allow-runs.",
     `Run \`teamwork ${name}\` in your shell.`,

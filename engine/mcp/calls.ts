@@ -6,7 +6,7 @@ import { asFailure, Exit, refusal } from "../failure.ts";
 import { joinByVariable } from "../hooks/joining.ts";
 import type { Caller } from "../project/session.ts";
 import { lines, printable } from "../text.ts";
-import { ACCESS, accessFor, leastAccess, runsNotAllowed } from "./access.ts";
+import { ACCESS, accessFor, leastAccess, refuseRuns } from "./access.ts";
 import { type Request, schemaOf, type Tool } from "./tools.ts";
 
 const PAGE_ROWS = 20;
@@ -75,13 +75,19 @@ export class Calls {
     const needed = accessFor(command, input);
     if (!needed)
       throw refusal("not-served", `\`${name}\` is not served over MCP.`, `Run \`teamwork ${name}\` in a shell.`);
-    if (needed === "run" && !this.allowRuns) throw runsNotAllowed(name);
+    if (needed === "run" && !this.allowRuns) refuseRuns(name);
     if (ACCESS.indexOf(needed) > ACCESS.indexOf(tool.access))
       throw refusal("wrong-tool", `That does more than the ${tool.name} tool may.`, `Call the ${needed} tool.`);
 
     const limit = fieldsOf(shape).find(({ key }) => key === "limit");
     const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.help);
-    const outcome = await this.resident.execute(command, page, caller);
+    const outcome = await this.resident.execute(command, page, {
+      ...caller,
+      // The caller is always an agent, so an answer is never recorded as the person's own.
+      by: name === "answer" && /^(user)?$/i.test(caller.by ?? "") ? "ceo" : caller.by,
+      // Every project command and commit hook asks for this first, so none gets past a mistake in `access.ts`.
+      confine: this.allowRuns ? undefined : () => refuseRuns(name),
+    });
     if (joins(command, input, outcome)) await joinByVariable(caller, input.agent as string | undefined);
     return outcome;
   }

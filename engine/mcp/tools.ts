@@ -1,7 +1,7 @@
 import type { Command } from "../commands/command.ts";
 import type { Input } from "../commands/execute.ts";
 import { type Field, fieldsOf, shapeOf } from "../commands/signature.ts";
-import { ACCESS, type Access, leastAccess } from "./access.ts";
+import { ACCESS, type Access, leastAccess, RUN_FIELDS } from "./access.ts";
 
 /** What a call asks for, whichever tool it came through. */
 export interface Request {
@@ -48,7 +48,7 @@ export function schemaOf(command: Command, without: readonly string[] = []) {
 }
 
 function everydayTool(command: Command): Tool {
-  const schema = schemaOf(command, ["from", "file"]);
+  const schema = schemaOf(command, RUN_FIELDS);
   return {
     name: command.name.replace(" ", "_"),
     description: command.summary,

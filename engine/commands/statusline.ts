@@ -1,0 +1,69 @@
+import { addAbortSignal } from "node:stream";
+import { json } from "node:stream/consumers";
+import * as z from "zod/mini";
+import { Failure } from "../failure.ts";
+import { permissionPrompts } from "../hosts/conversations.ts";
+import type { Session } from "../project/session.ts";
+import { backlogOf } from "../team/tasks/backlog.ts";
+import type { Status } from "../team/tasks/task.ts";
+import { workerOn } from "../team/tasks/worker.ts";
+import { count, oneLine, some } from "../text.ts";
+import { runRows, viewerOf } from "../workflows/rows.ts";
+import { bareCommand, type Command } from "./command.ts";
+import { withSession } from "./execute.ts";
+import { loopVerdict } from "./loop.ts";
+
+/** A host writes at once. An agent's shell may hold the pipe open and write nothing. */
+const INPUT_MS = 200;
+
+/** Claude Code says on standard input which conversation the line is for, and where it is. */
+async function conversation(): Promise<{ session_id?: string; cwd?: string }> {
+  if (process.stdin.isTTY) return {};
+  const given = await json(addAbortSignal(AbortSignal.timeout(INPUT_MS), process.stdin)).catch(() => ({}));
+  return z.partial(z.object({ session_id: z.string(), cwd: z.string() })).safeParse(given).data ?? {};
+}
+
+async function glance(session: Session, viewer: string | undefined) {
+  const { state, team } = session;
+  const { verdict, reasons } = await loopVerdict(session);
+  const { tasks, held } = backlogOf(session.turn());
+  const busy = new Set([...held.flatMap((task) => workerOn(task) ?? []), ...Object.keys(state.lanes.running)]);
+  const inStatus = (status: Status): number => tasks.filter((task) => task.status === status).length;
+  return {
+    team: team.name,
+    lanes: { busy: busy.size, total: state.roster.instances.length },
+    prompts: [...permissionPrompts(team.paths, state.activity).keys()],
+    queue: { todo: inStatus("todo"), review: inStatus("review"), blocked: inStatus("blocked") },
+    verdict,
+    reasons: reasons.length,
+    runs: runRows(session, { viewer }).filter(({ kind, root, watched }) => watched || (kind === "workflow" && !root)),
+  };
+}
+
+export const statusline: Command = bareCommand({
+  name: "statusline",
+  summary: "Print lanes, queue, verdict and your workflow runs in one line, or nothing where there is no team",
+  effect: "reads",
+  async runBare(input, caller) {
+    const { session_id, cwd = caller.cwd } = await conversation();
+    const viewer = viewerOf({ ...caller.env, ...(session_id && { CLAUDE_CODE_SESSION_ID: session_id }) });
+    return withSession(statusline, input, { ...caller, cwd }, (session) => glance(session, viewer)).catch((error) => {
+      if (error instanceof Failure && error.code === "no-team") return { team: null };
+      throw error;
+    });
+  },
+  text: (result) => {
+    if (result.team === null) return "";
+    const { team, lanes, prompts, queue, verdict, reasons, runs } = result;
+    const shown = runs.map(({ label, name, status, state }) => `${oneLine(label ?? name, 24)} ${status} (${state})`);
+    return [
+      `${team}: ${lanes.busy}/${lanes.total} lanes busy`,
+      prompts.length > 0 && `${some(prompts, 2)} at a permission prompt`,
+      `${queue.todo} todo, ${queue.review} in review${queue.blocked > 0 ? `, ${queue.blocked} blocked` : ""}`,
+      reasons > 0 ? `${verdict} (${count(reasons, "reason")})` : verdict,
+      oneLine(some(shown, 2)),
+    ]
+      .filter(Boolean)
+      .join(" | ");
+  },
+});
