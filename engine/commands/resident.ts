@@ -1,4 +1,5 @@
 import { asFailure, unanswerable } from "../failure.ts";
+import { readAttachment, requireOnFiles } from "../project/attachment.ts";
 import { findTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import { Team } from "../project/team.ts";
@@ -56,7 +57,7 @@ export class Resident implements Lender {
     const same = team?.name === name && team.project.folder === project.folder;
     if (team && same && (await caughtUp(team))) this.team = team;
     else team?.close();
-    this.team ??= await Team.open(project, name);
+    this.team ??= await Team.open(project, name, caller.env);
     return this.team;
   }
 
@@ -71,14 +72,15 @@ export class Resident implements Lender {
   }
 }
 
-/** False where the ledger was replaced or the settings changed. Opening afresh then gives the answer, or the error. */
+/** False where the ledger was replaced or moved, or the settings changed. Opening afresh then gives the answer, or the error. */
 async function caughtUp(team: Team): Promise<boolean> {
   try {
     const { digest } = team.settingsFile;
     if (!(await team.store.holds(team.head))) return false;
     await team.refresh();
+    if (!team.isShared()) requireOnFiles(team.state.origin);
     team.replica.saveIfDue(2);
-    return team.settingsFile.digest === digest;
+    return team.settingsFile.digest === digest && team.isShared() === Boolean(readAttachment(team.paths));
   } catch {
     return false;
   }

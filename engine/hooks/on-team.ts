@@ -21,7 +21,7 @@ async function reply(event: HookEvent, conversation: Conversation, session: Sess
 
 /** The events that need the team's state. Each loads only its own code. */
 export async function replyOnTeam(event: HookEvent, conversation: Conversation, caller: Caller): Promise<Reply> {
-  const team = await Team.open(conversation.project, conversation.team);
+  const team = await Team.open(conversation.project, conversation.team, caller.env);
   try {
     const { roster } = team.state;
     const agents = conversation.notes.agents.filter((name) => !roster.retired.includes(name));
