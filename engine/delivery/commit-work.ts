@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { preparationOf } from "../evidence/setup.ts";
 import { nothingToDo, refusal, unanswerable } from "../failure.ts";
-import { commitWithHooks, missingIdentity } from "../git/commit.ts";
+import { commitWithHooks } from "../git/commit.ts";
 import { git, gitList, tryGit } from "../git/git.ts";
+import { findRevision } from "../git/revisions.ts";
 import { isInside } from "../project/locate.ts";
 import type { Session } from "../project/session.ts";
 import { maskText } from "../secrets/mask.ts";
@@ -31,8 +32,6 @@ export async function commitWork(
   }
   const worktree = await worktreeOf(team, task);
   requireInCharge(session.turn(), task);
-  const noIdentity = await missingIdentity(worktree);
-  if (noIdentity) throw noIdentity;
 
   const from = isInside(worktree, team.project.folder) ? team.project.folder : worktree;
   const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
@@ -64,7 +63,7 @@ export async function commitWork(
   // A commit is its holder's activity, whoever typed the command.
   const { owner } = task;
   if (owner) await session.commit(() => [{ type: "lease.renewed", instance: owner }]);
-  return { commit: await git(worktree, ["rev-parse", "HEAD"]), files };
+  return { commit: (await findRevision(worktree, "HEAD"))?.commit ?? "", files };
 }
 
 async function stage(worktree: string, paths: readonly string[]): Promise<void> {

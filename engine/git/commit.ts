@@ -46,6 +46,8 @@ export async function commitWithHooks(
   const only = options.paths ? ["--only", "--", ...options.paths] : [];
   const args = [
     ...NO_GUESSING,
+    // Moving the base sees to housekeeping, which a sandboxed lane could not do.
+    ...["-c", "maintenance.auto=false"],
     "commit",
     "--quiet",
     "--cleanup=whitespace",

@@ -3,6 +3,7 @@ import { unanswerable } from "../failure.ts";
 import { type Cited, citationsIn, LEDGER_TRAILER } from "../ledger/trailer.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../project/paths.ts";
 import { git, gitList, scratchIdentity, tryGit } from "./git.ts";
+import { looseBranch, looseRevision } from "./loose.ts";
 
 export interface Revision {
   commit: string;
@@ -11,6 +12,8 @@ export interface Revision {
 
 export async function findRevision(cwd: string, name: string): Promise<Revision | undefined> {
   if (/[\n\0]/.test(name)) return undefined;
+  const loose = looseRevision(cwd, name);
+  if (loose) return loose;
   // The name goes in on standard input, where it cannot be taken for an option.
   const input = `${name}^{commit}\n${name}^{tree}\n`;
   const found = await git(cwd, ["cat-file", "--batch-check=%(objectname)"], { input });
@@ -31,6 +34,8 @@ export async function baseTip(cwd: string, base: string): Promise<Revision> {
 }
 
 export async function currentBranch(cwd: string): Promise<string | undefined> {
+  const loose = looseBranch(cwd);
+  if (loose) return loose;
   const { ok, stdout } = await tryGit(cwd, ["symbolic-ref", "-q", "HEAD"]);
   return ok ? stdout.trim().replace(/^refs\/heads\//, "") : undefined;
 }

@@ -52,6 +52,8 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       return `${event.provider} is resumed`;
     case "question.asked":
       return `${event.question} asks you: ${event.text}`;
+    case "question.answered":
+      return `${event.question} is answered: ${event.text}`;
     case "redline.recorded":
       return `${event.lane} stops at a red line: ${event.text}`;
     default:

@@ -66,7 +66,10 @@ export class Person {
   }
 
   private questions(): OpenQuestion[] {
-    const open = openQuestions(this.session.state).filter(({ early }) => !early);
+    const { state } = this.session;
+    // A planner that has set a manual criterion may not have added its tasks yet.
+    const planning = Object.values(state.lanes.running).some(({ work }) => work === "plan");
+    const open = openQuestions(state).filter(({ kind, early }) => !early && !(planning && kind === "criterion"));
     if (this.prompt && !open.some(({ id }) => id === this.prompt?.id)) this.prompt.cancel.abort();
     return open;
   }

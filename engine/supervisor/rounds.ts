@@ -76,11 +76,11 @@ export class Rounds {
     });
   }
 
-  /** In a large repository a look is slow, so it is given at most a tenth of the time. */
+  /** In a large repository a look is slow, so it is given at most a twentieth of the time. */
   private async lookForCollisions(): Promise<number> {
     const started = Date.now();
     await reportCollisions(this.session);
-    return Date.now() + Math.max(SHORTEST_LOOK_MS, 10 * (Date.now() - started));
+    return Date.now() + Math.max(SHORTEST_LOOK_MS, 20 * (Date.now() - started));
   }
 
   private async runSchedules(): Promise<number> {

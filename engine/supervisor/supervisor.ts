@@ -140,6 +140,7 @@ export class Supervisor {
 
     await session.team.refresh();
     await dispatcher.reconcile();
+    await this.person.follow();
     this.errands.takeUp();
     crew.police();
     const refused = crew.ended.find(({ ending }) => ending === "login-failed");
@@ -154,8 +155,8 @@ export class Supervisor {
     if (due.length > 0) chores.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(charge.options.lanes)));
     const outcome = crew.size > 0 || chores.has("land") || chores.has("verify") ? undefined : await this.atRest();
-    this.rounds.make();
     await this.person.follow();
+    if (!outcome) this.rounds.make();
     return outcome;
   }
 
