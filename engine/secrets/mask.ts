@@ -6,7 +6,7 @@ export const MASK = "[secret]";
 
 /** Loading the rule set takes longer than a whole command, so text is first checked for anything like a secret. */
 const MIGHT_HOLD_SECRET =
-  /(?<![A-Za-z\d])(?![\da-f]+(?![A-Za-z\d]))[A-Za-z\d]{16}|[_-][\da-f]{24}|[\w+/=-]{40}(?<![\da-f]{40})|:\/\/[^\s/]*@|PRIVATE KEY/;
+  /(?<![A-Za-z\d])(?![\da-f]+(?![A-Za-z\d]))[A-Za-z\d]{16}|[_-][\da-f]{24}|(?<![\w+/=-])(?![\da-f]+(?![\w+/=-]))[\w+/=-]{40}|:\/\/[^\s/]*@|PRIVATE KEY/;
 
 /** Shapes that the rule set leaves out or knows only at one exact length. */
 const FURTHER_SHAPES = new RegExp(

@@ -1,5 +1,9 @@
 import { lintSource } from "@secretlint/core";
+import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+// Its profiler is always on, and keeps and searches every mark, so each scan would be slower than the last.
+secretLintProfiler.mark = () => {};
 
 export type Range = readonly [start: number, end: number];
 

@@ -74,7 +74,7 @@ export function teamFaults(turn: Turn, facts: Facts): Fault[] {
 
 export function unreviewedTasks({ state }: Turn): Note[] {
   return closedTasks(state).flatMap(({ event: { task, status, how, reviewedBy = [], mergeCommit = "" } }) => {
-    if (status !== "done" || (how !== "forced" && reviewedBy.length > 0)) return [];
+    if (status !== "done" || how === "imported" || (how !== "forced" && reviewedBy.length > 0)) return [];
     const message = `${task} was ${how}${mergeCommit && ` as ${mergeCommit}`} without review.`;
     return { code: "task-unreviewed", subject: task, message };
   });

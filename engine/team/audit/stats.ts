@@ -170,6 +170,7 @@ export class Tally {
       case "task.closed":
         this.hand(task);
         this.open.delete(event.task);
+        if (event.how === "imported") break;
         if (event.status === "dropped") this.counts.dropped++;
         else this.leadTimes.push(this.time - task.added);
         if (event.status === "done" && event.owner) this.lane(event.owner).done++;
