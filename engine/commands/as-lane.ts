@@ -7,7 +7,7 @@ import type { Input } from "./execute.ts";
 
 /** With nobody watching, these would let a lane lower the bar, widen its own rights or act outside the project. */
 const FOR_THE_PERSON =
-  /^(run|up|down|start|stop|init|install|uninstall|refresh|ui|join|answer|brief add|store .*|model (set|auto|clear)|gates rm|pr waive|ledger restore)$/;
+  /^(run|up|down|start|stop|init|install|uninstall|refresh|ui|join|ship|cron (en|dis)able|answer|brief add|store .*|model (set|auto|clear)|gates rm|pr waive|ledger restore)$/;
 
 function forThePerson(what: string): Error {
   const hint = 'The CEO can ask for it: `teamwork ask "<question>"`. Any other lane runs `teamwork escalate "<why>"`.';

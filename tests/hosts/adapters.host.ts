@@ -18,7 +18,7 @@ const READ = {
 };
 
 describe.each(HOSTS)("%s", (name) => {
-  test("a developer commits and submits, a reviewer approves, and usage is read", async () => {
+  test("a developer commits and submits, a reviewer rules, and usage is read", async () => {
     const project = await team({ files: { "make.sh": "echo made > made.txt\n" } });
     const task = await project.begin();
     const develop = steps(
@@ -26,7 +26,7 @@ describe.each(HOSTS)("%s", (name) => {
       'git add -A && git commit -m "Make it"',
       `teamwork selfcheck ${task.id} --note "Made it." --test "grep made made.txt"`,
     );
-    const review = steps(`teamwork review ${task.id} --result pass --evidence "test -f made.txt" --no-merge`);
+    const review = steps(`teamwork review ${task.id} --result fail --findings "Too short."`);
     const { model, requests } = await useHost(project, name, (request) =>
       (request.packet.includes("Review it.") ? review : develop)(request),
     );
@@ -49,7 +49,7 @@ describe.each(HOSTS)("%s", (name) => {
     await lane(project, name, { task, model, agent: "reviewer-1", mayEdit: false, packet: "Review it." }).done;
 
     expect(project.records().at(-1).by, logOf(project)).toBe("reviewer-1");
-    expect(project.events("task.approved"), logOf(project)).toHaveLength(1);
+    expect(project.events("review.ruled"), logOf(project)).toHaveLength(1);
   });
 
   test.each([

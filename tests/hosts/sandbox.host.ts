@@ -7,7 +7,7 @@ import { execute } from "../../engine/evidence/process.ts";
 import { findHost } from "../../engine/hosts/find.ts";
 import { sandboxFor } from "../../engine/hosts/sandbox.ts";
 import { repository, team } from "../support/project.ts";
-import { beats, isBeating, lane, logOf, STRAY } from "./lanes.ts";
+import { beats, isBeating, lane, STRAY } from "./lanes.ts";
 import { steps } from "./model.ts";
 import { HOSTS, useHost } from "./rig.ts";
 
@@ -54,25 +54,23 @@ describe.runIf(HOSTS.includes("codex"))("a Codex lane", () => {
     expect(project.git("rev-parse", "main", `${task.branch}^`)).toBe(`${base}\n${base}`);
   });
 
-  test("runs beside others from commit to a passed gate, also with the default model", async () => {
+  test("runs beside others from commit to a landing, also with the default model", async () => {
     const project = await team({ files: NODE_PROJECT, agents: "ceo,developer,developer,developer,reviewer" });
-    await project.ok("gates", "add", "test", "--command", "npm test");
-    const tasks = [];
-    for (const at of [1, 2, 3]) tasks.push(await project.begin({ lane: `developer-${at}`, title: `Part ${at}` }));
+    for (const at of [1, 2, 3]) await project.begin({ lane: `developer-${at}`, title: `Part ${at}` });
     project.commit({ "later.txt": "The base moved.\n" });
     await useHost(project, "codex", (request) => {
-      const [id] = /(?<=Build )T-\d+/.exec(request.packet);
-      return steps(
+      const [, reviews, id] = /# Your assignment: (review )?(T-\d+)/.exec(request.packet);
+      const work = [
         `echo ${id} > ${id}.txt && teamwork commit --task ${id} --type feat --deliverable "Part" --all`,
         `teamwork branch sync ${id}`,
         `teamwork selfcheck ${id} --note "Done." --test "test -f later.txt"`,
-      )(request);
+      ];
+      return steps(...(reviews ? [`teamwork review ${id} --result pass --evidence "npm test"`] : work))(request);
     });
 
-    await Promise.all(tasks.map((task) => lane(project, "codex", { task, packet: `Build ${task.id}.` }).done));
+    await project.exits(4, "run");
 
-    const statuses = (await project.ok("task", "list")).tasks.map(({ status }) => status);
-    expect(statuses, logOf(project)).toEqual(["review", "review", "review"]);
+    expect(project.events("task.closed"), (await project.run("logs")).stdout).toHaveLength(3);
     expect((await project.ok("ledger", "verify")).intact).toBe(true);
   });
 });

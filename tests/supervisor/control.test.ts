@@ -81,3 +81,27 @@ test("down ends every process of its lanes, children too, and no other agent", a
   expect([other.exitCode, other.signalCode]).toEqual([null, null]);
   expect(project.read(join(project.tree(), "Agents/Ceo/Reports/Note.md"))).toContain("All work is kept");
 });
+
+test("a workflow moves on once its task has landed, and a hang-up with no terminal changes nothing", async () => {
+  const workflow = `name: build
+initialState: build
+terminalStates: [done]
+states:
+  - { id: build, onEnter: [{ kind: agent, options: { role: developer, input: Make it } }] }
+  - { id: done, onEnter: [{ kind: shell, options: { command: touch ../notes/finished } }] }
+transitions: [{ from: build, to: done }]
+`;
+  const project = await scripted(
+    { work: "await go; deliver" },
+    { files: { ".agents/workflows/build.yaml": workflow } },
+  );
+  await project.run("workflow", "run", "build");
+  const { child } = project.start("run", "--stay", ...project.host);
+  await until(() => project.runs().length > 0);
+
+  child.kill("SIGHUP");
+  project.note("go");
+
+  await until(() => project.noted("finished"));
+  expect(child.exitCode).toBeNull();
+});
