@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { watch } from "node:fs";
 import { asFailure } from "../failure.ts";
 import { StaleCache } from "../ledger/stale-cache.ts";
 import { type Caller, Session } from "../project/session.ts";
@@ -7,8 +6,8 @@ import { isSupervised } from "../project/supervision.ts";
 import type { Team } from "../project/team.ts";
 import type { EventOf, EventType, Happening } from "../team/events.ts";
 
-/** For a store that no file watcher sees. */
-const POLL_MS = 250;
+/** For the settings and the supervisor's pulse, and for a record that the store's watch missed. */
+const POLL_MS = 500;
 /** Git and the clock change what is shown without a record. */
 const BEAT_MS = 5000;
 
@@ -26,10 +25,10 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
     this.setMaxListeners(0);
     this.session = new Session(team, caller);
     const look = (): void => void this.catchUp().catch((error) => this.moveTo(asFailure(error).message));
-    const watcher = watch(team.paths.tree, (_, name) => /\.jsonl?$/.test(name ?? "") && look()).on("error", look);
+    const unwatch = team.store.watch(look);
     const poll = setInterval(() => this.listenerCount("change") > 0 && look(), POLL_MS);
     this.stop = () => {
-      watcher.close();
+      unwatch();
       clearInterval(poll);
     };
   }
@@ -67,7 +66,7 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
   async close(): Promise<void> {
     this.stop();
     await this.catchingUp;
-    await this.session.team.close();
+    this.session.team.close();
   }
 
   private catchUp(): Promise<void> {

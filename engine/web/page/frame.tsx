@@ -107,6 +107,7 @@ export function Frame() {
   const addTask = () => dialog.current?.showModal();
   useShortcuts(addTask);
   useLayoutEffect(() => {
+    document.querySelector("nav [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
     scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [shown]);
@@ -134,7 +135,7 @@ export function Frame() {
         </nav>
         <footer class="muted">
           <p>
-            <Hint text="`1`–`0` views, `/` search, `n` add" />
+            <kbd>1</kbd>–<kbd>0</kbd> views <kbd>/</kbd> search <kbd>n</kbd> add
           </p>
           <div class="spread">
             <span>

@@ -67,7 +67,7 @@ export async function graph(live: LiveTeam, { task: focus }: Query) {
   return {
     nodes: nodes.map(({ id, title, status }) => ({ id, title: oneLine(title, 120), status, strong: before.has(id) })),
     links,
-    layout: await layOut([...shown], links, { width: 196, height: 56, direction: "LR" }),
+    layout: await layOut([...shown], links, { width: 180, height: 56, direction: "LR" }),
     path: path.slice(0, 12),
     pathLength: path.length,
     total: neighbours.size,

@@ -32,7 +32,7 @@ export async function layOut(ids: readonly string[], links: readonly Link[], nod
   if (last?.key === key) return last.layout;
   const { Graph, layout: arrange } = await import("@dagrejs/dagre");
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ rankdir: node.direction, nodesep: 16, edgesep: 14, ranksep: 48, marginx: 20, marginy: 20 });
+  graph.setGraph({ rankdir: node.direction, nodesep: 16, edgesep: 14, ranksep: 40, marginx: 20, marginy: 20 });
   // Numbers stand for the ids, which may be any word, such as `constructor`.
   const names = new Map(ids.map((id, at) => [id, String(at)]));
   for (const name of names.values()) graph.setNode(name, { width: node.width, height: node.height });

@@ -10,7 +10,7 @@ const MOST_EVENTS = 8;
 /** A result stands for this many times as long as it took, which caps the share of time spent on rehashing. */
 const PATIENCE = 100;
 
-export function entryOf({ event, ...stamp }: Happening) {
+function entryOf({ event, ...stamp }: Happening) {
   const line = eventLine(stamp, event);
   return { ...stamp, type: event.type, detail: line.slice(line.indexOf(event.type) + event.type.length + 1) };
 }

@@ -2,7 +2,6 @@ import { isSupervised } from "../../project/supervision.ts";
 import { headline } from "../../supervisor/narration.ts";
 import { laneStatuses } from "../../team/lanes/status.ts";
 import { openQuestions } from "../../team/person/open-questions.ts";
-import { USER } from "../../team/person/state.ts";
 import { reviewQueue } from "../../team/review/claims.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { STATUSES } from "../../team/tasks/task.ts";
@@ -12,7 +11,7 @@ import { grandTotal, titleOf, totalsBy } from "./history.ts";
 import { PAGE_ROWS, pageOf, type Query } from "./paging.ts";
 import { verdictOf } from "./verdict.ts";
 
-const REASONS_A_PAGE = 6;
+const REASONS_A_PAGE = 5;
 const RECENT_RECORDS = 40;
 const MOST_HEADLINES = 8;
 
@@ -70,14 +69,13 @@ export async function overview(live: LiveTeam, query: Query) {
   const tasks = live.cached(openTasks);
   const questions = openQuestions(state);
   const brief = state.criteria.briefs.at(-1)?.text;
-  const personFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
   return {
     brief: brief && oneLine(brief, 300),
     questions: questions.slice(0, PAGE_ROWS),
     redlines: Object.values(state.redlines).slice(0, PAGE_ROWS),
     waiting: questions.length + Object.keys(state.redlines).length,
     verdict,
-    reasons: pageOf(personFirst, query, (reason) => reason, REASONS_A_PAGE),
+    reasons: pageOf(reasons, query, (reason) => reason, REASONS_A_PAGE),
     supervised,
     lanes: lanesOf(live, supervised),
     pauses: state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now()),

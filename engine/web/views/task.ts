@@ -1,16 +1,24 @@
 import { join } from "node:path";
 import { unanswerable } from "../../failure.ts";
 import { readText } from "../../files/read.ts";
+import { headline } from "../../supervisor/narration.ts";
+import type { Happening } from "../../team/events.ts";
 import { totalOf } from "../../team/lanes/usage.ts";
 import { stepOf } from "../../team/loop/holdups.ts";
 import { findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { depId } from "../../team/tasks/task.ts";
 import { oneLine } from "../../text.ts";
 import type { LiveTeam } from "../live.ts";
-import { entryOf } from "./ledger.ts";
 import { PAGE_ROWS, type Query } from "./paging.ts";
 
 const MOST_ENTRIES = 100;
+
+/** A run that went as it should is no news. */
+function told({ event, by, at }: Happening) {
+  const plain = /^(run|lane)\./.test(event.type) ? undefined : `${event.type.replace(".", " ")}, by ${by}`;
+  const text = headline(event, by) ?? plain;
+  return text === undefined ? [] : { at, text: oneLine(text, 200) };
+}
 
 /** A task's whole story. Its diff and its runs' output are read apart, when they are shown. */
 export function task(live: LiveTeam, { id = "" }: Query) {
@@ -48,7 +56,7 @@ export function task(live: LiveTeam, { id = "" }: Query) {
     runs: runs.slice(-MOST_ENTRIES),
     runCount: runs.length,
     total: totalOf(past.flatMap(({ event }) => (event.type === "lane.ended" ? event : []))),
-    history: past.slice(-MOST_ENTRIES).map(entryOf),
+    history: past.flatMap(told).slice(-MOST_ENTRIES),
   };
 }
 

@@ -74,7 +74,7 @@ export function busyTime(spans: readonly Pick<Span, "from" | "to">[]): number {
 
 /** The last `hours`, or with none given the last day of work, from its first span to its last. */
 export function timeline(live: LiveTeam, query: Query) {
-  const now = Date.now();
+  const now = live.session.team.store.now();
   const all = spansOf(live, now);
   const hours = Math.min(Math.max(Number(query.hours) || 0, 0), 24 * 365);
   const to = hours ? now : (all.at(-1)?.to ?? now);

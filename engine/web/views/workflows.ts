@@ -1,9 +1,11 @@
+import type { Session } from "../../project/session.ts";
 import type { TeamState } from "../../team/state.ts";
 import { guardText } from "../../team/workflows/graph.ts";
-import { type Ended, endedRuns, findRun, graphNamed, graphsOf, waitsOf } from "../../team/workflows/lookup.ts";
+import { type Ended, endedRuns, findRun, graphNamed, graphsOf } from "../../team/workflows/lookup.ts";
 import type { WorkflowRun } from "../../team/workflows/state.ts";
 import { trailOf } from "../../team/workflows/trail.ts";
 import { oneLine } from "../../text.ts";
+import { workflowRow } from "../../workflows/rows.ts";
 import type { LiveTeam } from "../live.ts";
 import { layOut } from "./layout.ts";
 import { PAGE_ROWS, pageOf, type Query } from "./paging.ts";
@@ -38,18 +40,31 @@ function tallyOf(state: TeamState, run: WorkflowRun | Ended): Tally {
   return tally;
 }
 
-function row(run: WorkflowRun | Ended) {
-  const { runId, workflow, label, state, move, since, startedAt, by, note } = run;
-  const status =
-    "status" in run ? run.status : Object.values(run.slots).some(({ ok }) => ok === undefined) ? "waiting" : "open";
-  return { runId, workflow, label, state, move, since, startedAt, by, status, note: note && oneLine(note, 300) };
+function row(session: Session, run: WorkflowRun | Ended) {
+  const { runId, workflow, label, state, move, since, startedAt, by } = run;
+  const { status, note, waitingFor } = workflowRow(session, run);
+  return {
+    runId,
+    workflow,
+    label,
+    state,
+    move,
+    since,
+    startedAt,
+    by,
+    status,
+    note: note && oneLine(note, 300),
+    waitingFor,
+  };
 }
 
-export function workflows({ session: { state } }: LiveTeam, query: Query) {
-  return pageOf([...Object.values(state.workflows.open).reverse(), ...endedRuns(state).reverse()], query, row);
+export function workflows({ session }: LiveTeam, query: Query) {
+  const runs = [...Object.values(session.state.workflows.open).reverse(), ...endedRuns(session.state).reverse()];
+  return pageOf(runs, query, (run) => row(session, run));
 }
 
-export async function workflow({ session: { state } }: LiveTeam, { id = "" }: Query) {
+export async function workflow({ session }: LiveTeam, { id = "" }: Query) {
+  const { state } = session;
   const run = findRun(state, id);
   const { nodes: all } = graphNamed(graphsOf(state, run.root), run.workflow);
   const { visits, steps } = tallyOf(state, run);
@@ -70,11 +85,10 @@ export async function workflow({ session: { state } }: LiveTeam, { id = "" }: Qu
     )
     .slice(0, MOST_LINKS);
   return {
-    ...row(run),
-    waits: "status" in run ? [] : waitsOf(state, run).flatMap(({ task, question }) => task ?? question ?? []),
+    ...row(session, run),
     nodes: nodes.map((node) => ({ id: node.id, visits: visits.get(node.id) ?? 0 })),
     links,
-    layout: await layOut([...shown], links, { width: 168, height: 36, direction: "TB" }),
+    layout: await layOut([...shown], links, { width: 144, height: 36, direction: "TB" }),
     states: all.length,
     trail: trailOf(state, run, PAGE_ROWS).reverse(),
   };

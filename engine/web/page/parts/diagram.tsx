@@ -1,5 +1,6 @@
 import type { Point } from "@dagrejs/dagre";
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Layout, Link } from "../../views/layout.ts";
 
 /** A curve that starts and ends on the outer points, and is drawn toward the others. */
@@ -19,8 +20,19 @@ export function Diagram(props: {
   children: ComponentChildren[];
 }) {
   const { width, height, node, corners, courses } = props.layout;
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const find = (selector: string) => frame.current?.querySelector<HTMLElement>(`.place:has(${selector})`);
+    const chief = find("[aria-current=true]") ?? find(".strong");
+    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
+    if (chief)
+      frame.current?.scrollTo(
+        chief.offsetLeft + (chief.offsetWidth - clientWidth) / 2,
+        chief.offsetTop - clientHeight / 2,
+      );
+  }, []);
   return (
-    <div class="scroll diagram">
+    <div ref={frame} class="scroll diagram">
       <div style={{ width: `${width}px`, height: `${height}px` }}>
         <svg width={width} height={height} aria-hidden="true">
           {["plain", "strong"].map((kind) => (

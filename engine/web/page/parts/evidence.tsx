@@ -12,7 +12,7 @@ const FILES_OPEN = 4;
 const LINES_OPEN = 200;
 
 /** Its content is made, and so read from the server, only once it is open. */
-function Fold(props: { open?: boolean; summary: ComponentChildren; children: ComponentChildren }) {
+export function Fold(props: { open?: boolean; summary: ComponentChildren; children: ComponentChildren }) {
   const [open, setOpen] = useState(props.open ?? false);
   return (
     <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -80,7 +80,7 @@ function RedLine({ line: { id, lane, task, text, at } }: { line: Overview["redli
           required
           autocomplete="off"
           aria-label={`Your decision on ${id}`}
-          placeholder="What you decided; the lane is told"
+          placeholder="What you decided"
         />
         <button type="submit" aria-busy={busy}>
           Close the line

@@ -54,7 +54,7 @@ export function Hint({ text }: { text: string }) {
 export function Command({ text }: { text: string }) {
   const copy = () => navigator.clipboard.writeText(text).then(() => announce("Copied."));
   return (
-    <button type="button" class="command" title="Copy" onClick={copy}>
+    <button type="button" class="command" title={`Copy: ${text}`} onClick={copy}>
       {text}
     </button>
   );

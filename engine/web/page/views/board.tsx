@@ -21,6 +21,9 @@ export const STATUS_NAMES: Record<TaskStatus, string> = {
   dropped: "Dropped",
 };
 
+/** The style sheet hides the rest. */
+const CARDS_ON_A_PHONE = 4;
+
 function Card({ id, title, priority, who, bug, waitsFor, findings, reason }: Column["rows"][number]) {
   return (
     <a class="card" href={href("task", { id })}>
@@ -43,7 +46,7 @@ function Card({ id, title, priority, who, bug, waitsFor, findings, reason }: Col
 function Cards({ column, alone }: { column: Column; alone: boolean }) {
   const { status, rows, total } = column;
   return (
-    <section class={`column ${alone ? "alone" : ""} ${total === 0 ? "bare" : ""}`} aria-label={STATUS_NAMES[status]}>
+    <section class={`column ${alone ? "alone" : ""} `} aria-label={STATUS_NAMES[status]}>
       <h2>
         <i class={`dot ${toneOf(status)}`} /> {STATUS_NAMES[status]} <span class="muted">{number(total)}</span>
       </h2>
@@ -52,7 +55,15 @@ function Cards({ column, alone }: { column: Column; alone: boolean }) {
           <Card key={card.id} {...card} />
         ))}
       </div>
-      {alone ? <Pager of={column} /> : total > rows.length && <a href={here({ status })}>Show all {number(total)}</a>}
+      {alone ? (
+        <Pager of={column} />
+      ) : (
+        total > CARDS_ON_A_PHONE && (
+          <a class={total > rows.length ? "" : "phone-only"} href={here({ status })}>
+            Show all {number(total)}
+          </a>
+        )
+      )}
     </section>
   );
 }

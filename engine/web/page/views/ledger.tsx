@@ -79,7 +79,7 @@ export function Ledger({ query }: { query: Query }) {
                         by,
                         <>
                           {entries.map(({ type, detail }, place) => (
-                            <p key={place}>
+                            <p key={place} class="clamp" title={detail}>
                               <strong>{type}</strong>{" "}
                               <span class="muted">
                                 <Prose text={detail} />

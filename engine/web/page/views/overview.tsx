@@ -15,6 +15,8 @@ type Data = View<"overview">;
 
 const QUESTIONS = { CONTINUE: "Why it has not stopped", WAIT: "Why it waits for you", STOP: "Why it has stopped" };
 
+const WORK = { work: "", review: "Review of", plan: "Planning", fix: "Clearing what holds off STOP" };
+
 function Verdict({ verdict, reasons }: Data) {
   return (
     <Section title={QUESTIONS[verdict]} aside={<Status is={verdict} />}>
@@ -22,7 +24,9 @@ function Verdict({ verdict, reasons }: Data) {
       <ul class="list">
         {reasons.rows.map(({ code, subject, message, fix }) => (
           <li key={`${code} ${subject} ${message}`} class="reason">
-            <Prose text={message} />
+            <p class="clamp" title={message}>
+              <Prose text={message} />
+            </p>
             <Command text={fix} />
           </li>
         ))}
@@ -54,7 +58,7 @@ function Lanes({ lanes, supervised, pauses }: Data) {
         </p>
       ))}
       <Table
-        head={["Lane", "?Status", "*Task", ">For", ">?Worked", ">Cost", "> "]}
+        head={["Lane", "?Status", "*Task", ">For", ">?Worked", ">?Cost", "> "]}
         rows={lanes.map(({ agent, status, stopped, work, task, title, note, since, total }) => {
           const state = stopped && status !== "running" ? "stopped" : status;
           const verb = stopped ? "Start" : "Stop";
@@ -68,7 +72,7 @@ function Lanes({ lanes, supervised, pauses }: Data) {
             </>,
             <Status is={state} />,
             <div class="clip">
-              {work && work !== "work" && <span class="muted">{work} </span>}
+              {work && <span class="muted">{WORK[work]} </span>}
               {task && <TaskLink id={task} title={title} />}
               {note && (
                 <span class="muted" title={note}>

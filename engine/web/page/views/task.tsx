@@ -6,7 +6,7 @@ import type { View } from "../../views/catalog.ts";
 import type { Query } from "../../views/paging.ts";
 import { cost } from "../format.ts";
 import { useAction } from "../parts/actions.tsx";
-import { Diff, Runs } from "../parts/evidence.tsx";
+import { Diff, Fold, Runs } from "../parts/evidence.tsx";
 import { Empty, Heading, Loaded, Section, Trouble } from "../parts/layout.tsx";
 import { Age, Command, Hash, Prose, Status, TaskLink } from "../parts/text.tsx";
 import { href } from "../route.ts";
@@ -106,12 +106,18 @@ function Rounds({ rounds, task }: Story) {
                 ))}
               </div>
             ))}
-            {setbacks.map(({ cause, detail }) => (
-              <div key={detail} class="stack verdict">
-                <div class="row">
-                  <Status is="failed">sent back</Status> {cause}
-                </div>
-                <pre>{detail}</pre>
+            {setbacks.map(({ detail }) => (
+              <div key={detail} class="verdict">
+                <Fold
+                  summary={
+                    <>
+                      <Status is="failed">sent back</Status>
+                      <span class="grow">{detail.split("\n", 1)}</span>
+                    </>
+                  }
+                >
+                  <pre>{detail}</pre>
+                </Fold>
               </div>
             ))}
           </li>
@@ -132,17 +138,18 @@ function Details({ task, closing, next, deps, dependents, total }: Story) {
           Priority: closing ? (
             priority
           ) : (
-            <select
-              aria-label="Priority"
-              value={priority}
-              onChange={(event) => run("task set", { task: id, priority: event.currentTarget.value })}
-            >
+            <fieldset class="choices" aria-label="Priority">
               {PRIORITIES.map((each) => (
-                <option key={each} value={each}>
+                <button
+                  key={each}
+                  type="button"
+                  aria-current={each === priority}
+                  onClick={() => run("task set", { task: id, priority: each })}
+                >
                   {each}
-                </option>
+                </button>
               ))}
-            </select>
+            </fieldset>
           ),
           Role: task.role,
           Lane: task.owner,
@@ -172,11 +179,9 @@ function History({ history, task: { id } }: Story) {
   return (
     <Section title="History" aside={<a href={href("ledger", { id })}>In the ledger</a>}>
       <ol class="list tight">
-        {history.map(({ seq, type, by, at, detail }, index) => (
-          <li key={`${seq} ${index}`} class="spread" title={detail}>
-            <div class="clip">
-              {type.replace(".", " ")} <span class="muted">{by}</span>
-            </div>
+        {history.map(({ at, text }, index) => (
+          <li key={index} class="spread" title={text}>
+            <div class="clip">{text}</div>
             <span class="muted">
               <Age of={at} ago />
             </span>

@@ -98,12 +98,12 @@ export function Workflow({ query: { id = "" } }: { query: Query }) {
                 </>
               }
             >
-              {run.waits.length > 0 && (
+              {run.waitingFor.length > 0 && (
                 <p class="note">
-                  <Prose text={`It waits for ${run.waits.join(", ")}.`} />
+                  <Prose text={`It waits for ${run.waitingFor.join(", ")}.`} />
                 </p>
               )}
-              {run.note && <p class="note muted">{run.note}</p>}
+              {run.note && <p class="note muted">Note: {run.note}</p>}
               <Diagram layout={run.layout} links={run.links}>
                 {run.nodes.map(({ id, visits }) => (
                   <div
