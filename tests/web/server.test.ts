@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project, team } from "../support/project.ts";
@@ -115,4 +115,18 @@ test("a panel shows what its command prints, masked and with web links only, or 
 
   project.configure({ Panels: [{ Title: "Panel", Command: "ls" }] });
   expect((await view("overview")).error.message).toContain("Panels.0.Command");
+});
+
+test("a panel that was added under a supervisor that died does not run until the settings are saved again", async () => {
+  const project = await team();
+  const post = join(project.root, ".git/Teamwork/Supervisors/Shop");
+  project.write(join(post, "Settings.json"), project.read(project.tree("Settings.json")));
+  project.write(join(post, "Lock"), "");
+  project.configure({ Panels: [{ Title: "Panel", Command: printing({ summary: "It ran." }) }] });
+  for (const path of [join(post, "Lock"), project.tree("Settings.json")]) utimesSync(path, 1e9, 1e9);
+  const { view } = await serve(project);
+
+  expect((await view("panel", { index: 0 })).error.code).toBe("settings-unsettled");
+  project.configure({});
+  expect((await view("panel", { index: 0 })).summary).toBe("It ran.");
 });

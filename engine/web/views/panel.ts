@@ -1,8 +1,11 @@
+import { statSync } from "node:fs";
 import * as z from "zod/mini";
 import { runEnvironment } from "../../evidence/environment.ts";
 import { execute } from "../../evidence/process.ts";
-import { asFailure, unanswerable } from "../../failure.ts";
+import { asFailure, refusal, unanswerable } from "../../failure.ts";
+import { readText } from "../../files/read.ts";
 import { parseJson } from "../../input.ts";
+import { isSupervised, lastHeartbeat, pinnedSettings, SUPERVISOR_STALE_MS } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { maskSecrets, maskText } from "../../secrets/mask.ts";
 import type { PanelSettings } from "../../team/settings.ts";
@@ -86,6 +89,15 @@ function isJson(text: string): boolean {
   }
 }
 
+/** A supervisor undoes edits to the settings as it leaves. One that died did not, and a lane may have made them. */
+function requireOwnSettings({ paths }: Team): void {
+  const pinned = isSupervised(paths) ? undefined : readText(pinnedSettings(paths));
+  if (pinned === undefined || pinned === (readText(paths.settings) ?? pinned)) return;
+  if (statSync(paths.settings).mtimeMs >= lastHeartbeat(paths) + SUPERVISOR_STALE_MS) return;
+  const message = "Settings.json was edited under a supervisor that died, so no panel runs.";
+  throw refusal("settings-unsettled", message, "Check the file and save it again; `teamwork run` would undo the edit.");
+}
+
 const readings = new Map<string, { reading: Promise<Reading>; until: number }>();
 
 /** A panel's command runs only while a page shows it, and once for all such pages. */
@@ -95,6 +107,7 @@ export function panel({ session: { team, settings } }: LiveTeam, { index }: Quer
   const key = JSON.stringify([team.paths.tree, wanted]);
   const known = readings.get(key);
   if (known && Date.now() < known.until) return known.reading;
+  requireOwnSettings(team);
   const reading = read(team, wanted)
     .catch(async (error) => ({ items: [], error: await shown(asFailure(error).message) }))
     .then((result) => {

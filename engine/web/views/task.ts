@@ -13,10 +13,16 @@ import { PAGE_ROWS, type Query } from "./paging.ts";
 
 const MOST_ENTRIES = 100;
 
+/** A supervisor claims on its lanes' behalf, so the record's author does not say who holds it. */
+function claimText(event: Happening["event"]): string | undefined {
+  if (event.type === "review.claimed") return `${event.reviewer} claims the review`;
+  return event.type === "task.claimed" ? `${event.lane} claims it` : undefined;
+}
+
 /** A run that went as it should is no news. */
 function told({ event, by, at }: Happening) {
   const plain = /^(run|lane)\./.test(event.type) ? undefined : `${event.type.replace(".", " ")}, by ${by}`;
-  const text = headline(event, by) ?? plain;
+  const text = headline(event, by) ?? claimText(event) ?? plain;
   return text === undefined ? [] : { at, text: oneLine(text, 200) };
 }
 
