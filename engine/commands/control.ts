@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { nothingToDo, refusal } from "../failure.ts";
 import { readRange, sizeOf } from "../files/read.ts";
+import { permissionPrompts } from "../hosts/conversations.ts";
 import { teamNames } from "../project/choose-team.ts";
 import { locateProject } from "../project/locate.ts";
 import { openTeam } from "../project/open.ts";
@@ -73,11 +74,15 @@ async function statusOf(caller: Caller): Promise<TeamStatus> {
   try {
     const { state } = team;
     const supervisor = isSupervised(team.paths);
+    const prompts = permissionPrompts(team.paths, state.activity);
     const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now());
     return {
       team: team.name,
       supervisor,
-      lanes: laneStatuses(state, supervisor),
+      lanes: laneStatuses(state, supervisor).map((lane): LaneStatus => {
+        const since = prompts.get(lane.agent);
+        return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
+      }),
       pauses,
       questions: Object.keys(state.questions).length,
     };

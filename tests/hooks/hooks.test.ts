@@ -177,6 +177,7 @@ test("the status line shows lanes, queue, verdict and a permission prompt, and n
   expect(await line()).toMatch(/^Shop: 1\/7 lanes busy \| 1 todo, 0 in review \| CONTINUE \(\d+ reasons\)\n$/);
   await lane.send("PermissionRequest");
   expect(await line()).toContain("developer-1 at a permission prompt");
+  expect((await project.run("status")).stdout).toMatch(/developer-1 +waiting .*at a permission prompt/);
   await lane.send("PostToolUse", { tool_name: "Bash", tool_input: { command: "ls" } });
   expect(await line()).not.toContain("prompt");
   expect(await repository().run("statusline")).toMatchObject({ exit: 0, stdout: "", stderr: "" });
