@@ -30,11 +30,12 @@ const migrate = bareCommand({
     const target = addressOf(to, caller, "store migrate --to <url|file>");
     return (await import("../machines/migrate.ts")).migrate(project, name, target, caller.env);
   },
-  text: ({ team, from, to, records, head }, typed) =>
+  text: ({ team, from, to, records, head, unshared }, typed) =>
     lines(
       `Moved ${team} to ${to === "file" ? "files" : to}: ${count(records, "record")}, head ${short(head)}.`,
       `${from === "file" ? "The ledger file" : from} is closed to writers.`,
       to === "file" ? "Unset TEAMWORK_STORE, if it is set." : `On each other machine, in a clone: teamwork join ${to}`,
+      unshared && `Earlier work has not reached the git remote: ${unshared} A supervisor here sends it when it starts.`,
       hasPassword(typed.to) && FOR_LATER,
     ),
 });

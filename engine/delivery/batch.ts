@@ -2,11 +2,12 @@ import { type CleanCheckout, withCleanCheckout } from "../evidence/clean-checkou
 import { type GateRun, runGatesIn } from "../evidence/gates.ts";
 import { failedRuns } from "../evidence/runner.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
-import { baseTip, branchTip, type Revision } from "../git/revisions.ts";
+import { branchTip, findRevision, type Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { type Approved, findApproved, landingWait } from "../team/review/landing.ts";
 import { retireBranch } from "./branches.ts";
 import { publish, type Step } from "./publish.ts";
+import { landingBase } from "./settle.ts";
 import { squash } from "./squash.ts";
 
 type Link = Step & { revision: Revision };
@@ -19,11 +20,11 @@ type Link = Step & { revision: Revision };
  * any others that did not land are fit for the next batch.
  */
 export function landBatch(session: Session, ids: readonly string[]): Promise<string[]> {
-  const { team, settings } = session;
+  const { team } = session;
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     await team.refresh();
     const gates = JSON.stringify(session.state.gates.list);
-    const onto = await baseTip(team.project.root, settings.Base);
+    const onto = await landingBase(team, ids);
     const { chain, passing, runs } = await withCleanCheckout(session, onto, async (checkout) => {
       const chain = await chainOf(session, checkout, onto, ids);
       return { chain, ...(await bisect(session, checkout, chain)) };
@@ -44,7 +45,10 @@ export function landBatch(session: Session, ids: readonly string[]): Promise<str
 }
 
 async function isReady(session: Session, task: Approved): Promise<boolean> {
-  const tip = task.branch === undefined ? undefined : await branchTip(session.team.project.root, task.branch);
+  const { project, machine } = session.team;
+  const own = task.branch === undefined ? undefined : await branchTip(project.root, task.branch);
+  // A branch that is on another machine is known here only by the commit that it pushed.
+  const tip = own ?? (machine && (await findRevision(project.root, task.submission.commit ?? "")));
   return tip !== undefined && tip.commit === task.submission.commit && !landingWait(session.turn(), task);
 }
 

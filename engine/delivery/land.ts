@@ -3,7 +3,7 @@ import { type GateRun, runGatesIn } from "../evidence/gates.ts";
 import { failedRuns } from "../evidence/runner.ts";
 import { Failure } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
-import { baseTip, type Revision } from "../git/revisions.ts";
+import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { type Approved, decideLanded, findApproved, landingWait } from "../team/review/landing.ts";
 import { findTask } from "../team/tasks/lookup.ts";
@@ -12,7 +12,7 @@ import { archiveBranch, retireBranch } from "./branches.ts";
 import { publish } from "./publish.ts";
 import { requirePinnedTip } from "./review.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
-import { settleLandings } from "./settle.ts";
+import { landingBase, settleLandings } from "./settle.ts";
 import { squash } from "./squash.ts";
 
 export interface Landing {
@@ -45,7 +45,8 @@ export async function land(session: Session, id: string, fresh = false): Promise
     }
     await requirePinnedTip(session, task);
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-      const onto = await baseTip(team.project.root, session.settings.Base);
+      const onto = await landingBase(team, [id]);
+      if (findTask(session.state, id).status === "done") return landing;
       const commit = await withCleanCheckout(session, onto, (checkout) =>
         buildAndGate(session, checkout, onto, task, landing, fresh),
       );

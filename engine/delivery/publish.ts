@@ -31,13 +31,14 @@ export async function publish(
 ): Promise<Move> {
   if (landsOnHost(session)) return (await import("../shipping/host-landing.ts")).landOnHost(session, onto, steps, runs);
   await session.commit(preparing(steps, runs));
-  const move = await moveBase(
-    session.team.project,
-    session.settings.Base,
-    onto.commit,
-    steps.at(-1)?.commit ?? onto.commit,
-  );
-  if (move.outcome === "moved")
-    await session.commit((turn) => steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)));
+  const { team, settings } = session;
+  const to = steps.at(-1)?.commit ?? onto.commit;
+  const move =
+    (team.isShared() && (await (await import("../machines/base.ts")).landOnRemote(team, onto.commit, to))) ||
+    (await moveBase(team.project, settings.Base, onto.commit, to));
+  if (move.outcome !== "moved") return move;
+  await session.commit((turn) => steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)));
+  // Where the remote's base was moved, this clone's follows it as any other machine's does.
+  await team.machine?.followIfDue(team);
   return move;
 }

@@ -47,6 +47,7 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
   const since = session.team.head.seq;
 
   let runs: GateRun[];
+  let submission: Submission;
   try {
     runs = await runChecks(session, task, work, request);
     if (failedRuns(runs).length > 0) {
@@ -59,6 +60,14 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
       );
     }
     if (work.revision) await requireUnmoved(task, work.place.path, work.revision);
+    submission = {
+      ...work.submission,
+      artifacts: work.submission.artifacts ?? runs.find((run) => run.artifacts)?.artifacts,
+      note,
+      runs: runs.map(({ run }) => run),
+    };
+    if (session.team.isShared())
+      await (await import("../machines/share.ts")).shareSubmission(session.team, id, submission);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const detail = error.detail ?? error.message;
@@ -67,10 +76,7 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
     );
     throw error;
   }
-  const artifacts = work.submission.artifacts ?? runs.find((run) => run.artifacts)?.artifacts;
-  await session.commit((turn) =>
-    decideSubmit(turn, id, since, { ...work.submission, artifacts, note, runs: runs.map(({ run }) => run) }),
-  );
+  await session.commit((turn) => decideSubmit(turn, id, since, submission));
   return runs;
 }
 

@@ -30,11 +30,15 @@ import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./bra
 export async function startBranch(session: Session, id: string, lane: string, here: boolean): Promise<void> {
   const { team } = session;
   const { root, checkout } = team.project;
-  const base = await baseTip(root, session.settings.Base);
+  let base = await baseTip(root, session.settings.Base);
   decideStart(session.turn(), id, lane);
   const branch = branchOf(team, id);
   if (here) await requireFreeToSwitch(session, id, branch);
   await session.commit((turn) => decideStart(turn, id, lane));
+  if (team.isShared()) {
+    await (await import("../machines/share.ts")).takeBranch(team, id, (rule) => session.commit(rule));
+    base = await baseTip(root, session.settings.Base);
+  }
 
   const task = findOpenTask(session.state, id);
   const recorded = task.worktree === undefined ? undefined : expandHome(task.worktree);
@@ -48,7 +52,11 @@ export async function startBranch(session: Session, id: string, lane: string, he
   const existing = checkoutsOf(team.project).find((each) => each.branch === branch || each.busyWith === branch)?.path;
   const worktree =
     existing ?? (here ? checkout : usable && isOwnWorktree(recorded, id) ? recorded : ownWorktreePath(team, id));
-  if (existing === undefined && (here || worktree === recorded) && (await isUsableWorktree(team, worktree))) {
+  if (
+    existing === undefined &&
+    (here || worktree === recorded || team.machine) &&
+    (await isUsableWorktree(team, worktree))
+  ) {
     await git(worktree, ["switch", "--quiet", "--no-overwrite-ignore", branch]);
   } else if (existing === undefined) await addWorktree(team, worktree, branch);
 

@@ -50,11 +50,16 @@ export async function keepArtifacts(session: Session, checkout: string, typed: r
     const within = [checkout, session.team.project.root].find((root) => isInside(root, source));
     artifacts.push({ path: within ? relative(within, source) : basename(source), sha256, bytes: stat.size, keptAt });
   }
+  if (session.team.isShared()) {
+    const kept = artifacts.map(({ keptAt }) => keptAt);
+    await (await import("../machines/files.ts")).sendFiles(session.team, kept);
+  }
   return artifacts;
 }
 
 export async function isArtifactIntact(team: Team, { keptAt, sha256 }: Artifact): Promise<boolean> {
   const kept = join(team.paths.tree, keptAt);
+  if (team.isShared()) await (await import("../machines/files.ts")).fetchFiles(team, [keptAt]);
   return existsSync(kept) && (await fileDigest(kept)) === sha256;
 }
 

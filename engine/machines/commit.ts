@@ -77,7 +77,7 @@ async function keepViews(team: SharedTeam, wanted: number): Promise<void> {
     release = tryLock(team.paths.lock("Write"), BRIEF_MS);
   }
   try {
-    await team.refresh();
+    await team.refresh(team.store.read(team.head));
     const views = new ViewKeeper(team);
     await views.takeInEdits((edit) => record(team, { by: HAND }, edit));
     views.update();

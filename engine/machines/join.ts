@@ -32,7 +32,7 @@ export async function joinTeam(caller: Caller, url: string): Promise<Team> {
     const paths = teamPaths(project, row.name);
     if (teamNames(project).includes(row.name)) await requireSameChain(connection, project, row);
     rmSync(paths.pending, { recursive: true, force: true });
-    attach(paths, address, row.ledgerId);
+    attach(paths, address, row.ledgerId, true);
     furnishTree(project, paths);
     const team = await Team.open(project, row.name, { ...caller.env, TEAMWORK_STORE: url });
     await commit(team, { by: ENGINE }, () => []);

@@ -7,13 +7,16 @@ import { PostgresStore } from "../ledger/postgres/store.ts";
 import { type Attachment, readAttachment, storeNamedIn } from "../project/attachment.ts";
 import type { TeamPaths } from "../project/paths.ts";
 import type { Team } from "../project/team.ts";
+import { followIfDue } from "./followed.ts";
 import { readSharedSettings } from "./settings.ts";
 
 /** One clone's part in a team on PostgreSQL. */
 export interface Machine {
   name: string;
+  joined: boolean;
   store: PostgresStore;
   readSettings: typeof readSharedSettings;
+  followIfDue: typeof followIfDue;
 }
 
 export type SharedTeam = Team & { machine: Machine };
@@ -25,13 +28,13 @@ export function machineOf(paths: TeamPaths, attachment: Attachment, env: NodeJS.
   const ignore = join(paths.tree, ".gitignore");
   if (!existsSync(ignore)) bestEffort(() => replaceFile(ignore, "*\n"));
   const store = new PostgresStore(address, attachment.ledgerId, paths);
-  return { name: attachment.machine, store, readSettings: readSharedSettings };
+  return { name: attachment.machine, joined: attachment.joined, store, readSettings: readSharedSettings, followIfDue };
 }
 
 /** A machine's name is made up, since a host's name would be on record for ever, and two clones may share one. */
-export function attach(paths: TeamPaths, { shown: address }: Address, ledgerId: string): void {
-  const machine = readAttachment(paths)?.machine ?? `m-${randomBytes(3).toString("hex")}`;
-  replaceFile(paths.attachment, `${JSON.stringify({ address, ledgerId, machine } satisfies Attachment)}\n`, {
+export function attach(paths: TeamPaths, { shown: address }: Address, ledgerId: string, joining = false): void {
+  const { machine = `m-${randomBytes(3).toString("hex")}`, joined = joining } = readAttachment(paths) ?? {};
+  replaceFile(paths.attachment, `${JSON.stringify({ address, ledgerId, machine, joined } satisfies Attachment)}\n`, {
     sync: true,
   });
   syncFolder(join(paths.attachment, ".."));

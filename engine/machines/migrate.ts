@@ -1,6 +1,6 @@
 import { fdatasyncSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { nothingToDo, refusal } from "../failure.ts";
+import { Failure, nothingToDo, refusal } from "../failure.ts";
 import { withFile } from "../files/read.ts";
 import { removeFile, syncFolder } from "../files/write.ts";
 import { FileStore } from "../ledger/file-store.ts";
@@ -20,6 +20,7 @@ import { record } from "./commit.ts";
 import { attach } from "./machine.ts";
 import { rootCommitOf } from "./root-commit.ts";
 import { sharedSettingsEvent } from "./settings.ts";
+import { shareEverything } from "./share.ts";
 
 export interface Migration {
   team: string;
@@ -27,6 +28,8 @@ export interface Migration {
   to: string;
   records: number;
   head: string;
+  /** Why earlier work could not be sent to the other machines. */
+  unshared?: string;
 }
 
 const FILES = "file";
@@ -45,9 +48,25 @@ export async function migrate(project: Project, name: string, to: string, env: N
     if (!intact) throw refusal("ledger-broken", problems.join(" "), "Run `teamwork ledger restore`.");
     const from = team.machine?.store.connection.address.shown ?? FILES;
     await (target ? moveToDatabase(team, target) : moveToFiles(team));
-    return { team: name, from, to: target?.shown ?? FILES, records: team.head.seq, head: team.head.hash };
+    const moved = { team: name, from, to: target?.shown ?? FILES, records: team.head.seq, head: team.head.hash };
+    return { ...moved, unshared: target && (await shareEarlierWork(team, to, env)) };
   } finally {
     team.close();
+  }
+}
+
+/** The team has moved either way, so trouble here is only reported. */
+async function shareEarlierWork(old: Team, url: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  let team: Team | undefined;
+  try {
+    team = await Team.open(old.project, old.name, { ...env, TEAMWORK_STORE: url });
+    if (team.isShared()) await shareEverything(team);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return error.message;
+  } finally {
+    team?.close();
   }
 }
 

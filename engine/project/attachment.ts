@@ -10,6 +10,8 @@ export interface Attachment {
   ledgerId: string;
   /** This clone's name among the team's machines. */
   machine: string;
+  /** The team began in another clone. */
+  joined: boolean;
 }
 
 export function readAttachment(paths: TeamPaths): Attachment | undefined {

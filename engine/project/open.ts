@@ -18,5 +18,8 @@ export function findTeam(caller: Caller): { project: Project; name: string } {
 
 export async function openTeam(caller: Caller): Promise<Team> {
   const { project, name } = findTeam(caller);
-  return Team.open(project, name, caller.env);
+  const team = await Team.open(project, name, caller.env);
+  const trouble = team.machine && (await import("../machines/followed.ts")).followed(team).trouble;
+  if (trouble) caller.warn?.(`This clone's git may be behind the team. ${trouble.text}`);
+  return team;
 }

@@ -35,6 +35,7 @@ export class Team {
   readonly machine?: Machine;
   replica: Replica;
   settingsFile: SettingsFile;
+  private moving = false;
 
   private constructor(
     parts: Pick<Team, "name" | "project" | "paths" | "store" | "machine" | "replica" | "settingsFile">,
@@ -61,7 +62,10 @@ export class Team {
       if (!machine && !moving && storeNamedIn(env)) throw notMoved(name);
       replica.saveIfDue(2);
       const settingsFile = await (machine?.readSettings ?? readSettings)(paths, origin);
-      return new Team({ name, project, paths, store, machine, replica, settingsFile });
+      const team = new Team({ name, project, paths, store, machine, replica, settingsFile });
+      team.moving = moving;
+      await machine?.followIfDue(team);
+      return team;
     } catch (error) {
       replica?.close();
       store.close();
@@ -90,10 +94,12 @@ export class Team {
     return { ...settings, Worktree: { ...settings.Worktree, Setup } };
   }
 
-  /** Takes in what other processes have recorded, and edits to the settings. */
+  /** Takes in what other processes have recorded, and edits to the settings. With `news` it starts no git. */
   async refresh(news?: Batches): Promise<void> {
     await this.replica.catchUp(news);
+    if (!this.machine && !this.moving) requireOnFiles(this.state.origin);
     this.settingsFile = await (this.machine?.readSettings ?? readSettings)(this.paths, this.state.origin);
+    if (!news) await this.machine?.followIfDue(this);
   }
 
   /** For a process that lives on after `StaleCache`. */

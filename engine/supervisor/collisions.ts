@@ -15,9 +15,9 @@ async function touchedBy({ worktree = "", forks = [] }: Task): Promise<string[]>
   return (await Promise.all(listings.map((args) => gitList(expandHome(worktree), args).catch(() => [])))).flat();
 }
 
-export function liveTasks({ state }: Session): Task[] {
-  return Object.values(state.lanes.running).flatMap(({ work, task = "" }) =>
-    work === "work" && state.tasks[task]?.worktree ? (state.tasks[task] ?? []) : [],
+export function liveTasks({ state, team }: Session): Task[] {
+  return Object.values(state.lanes.running).flatMap(({ work, machine, task = "" }) =>
+    work === "work" && machine === team.machine?.name && state.tasks[task]?.worktree ? (state.tasks[task] ?? []) : [],
   );
 }
 

@@ -16,6 +16,7 @@ import { decidePause } from "../team/lanes/pauses.ts";
 import type { LaneEnd, LaneStart } from "../team/lanes/state.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
 import { lines, pascalCase } from "../text.ts";
+import type { Fleet } from "./fleet.ts";
 import type { Options } from "./options.ts";
 import { type Outfit, writeLauncher } from "./outfit.ts";
 
@@ -29,6 +30,8 @@ interface Member {
   startedAt: string;
   budget: number;
   lane?: Lane;
+  /** In place of a worktree that is on another machine. */
+  lent?: Awaited<ReturnType<Fleet["lendCheckout"]>>;
   stopping: AbortController;
   windDown?: NodeJS.Timeout;
   done?: Promise<void>;
@@ -42,13 +45,15 @@ export class Crew {
   private readonly session: Session;
   private readonly outfit: Outfit;
   private readonly options: Options;
+  private readonly fleet: Fleet;
   private readonly binFolder: string;
   private readonly hooks: { onEnd(error?: unknown): void; whenQuiet(instance: string): Promise<unknown> };
 
-  constructor(session: Session, outfit: Outfit, options: Options, hooks: Crew["hooks"]) {
+  constructor(session: Session, outfit: Outfit, options: Options, fleet: Fleet, hooks: Crew["hooks"]) {
     this.session = session;
     this.outfit = outfit;
     this.options = options;
+    this.fleet = fleet;
     this.hooks = hooks;
     this.binFolder = writeLauncher(session.team);
   }
@@ -91,7 +96,9 @@ export class Crew {
     const turn = this.session.turn();
     const { lanes, roster } = turn.state;
     for (const [instance, member] of this.members) {
-      if (lanes.stopped.includes(instance) || roster.retired.includes(instance)) this.stop(member);
+      // Another machine gives a run up for lost while this one is cut off.
+      const givenUp = lanes.running[instance]?.laneRun !== member.start.laneRun;
+      if (givenUp || lanes.stopped.includes(instance) || roster.retired.includes(instance)) this.stop(member);
       else if (hasDelivered(turn, member.start, member.since))
         member.windDown ??= setTimeout(() => this.stop(member), WIND_DOWN_MS);
     }
@@ -119,9 +126,10 @@ export class Crew {
     // A set-up or an errand can take half an hour, and a stop does not wait for it.
     const stopped = once(signal, "abort").then(() => undefined);
     const unlessStopped = <T>(work: Promise<T>): Promise<T | undefined> => Promise.race([work, stopped]);
+    const began = Date.now();
     let tip: string | undefined;
     const report = await (async (): Promise<LaneReport> => {
-      const packet = await packetOf(session, job, await unlessStopped(this.prepare(start)));
+      const packet = await packetOf(session, job, await unlessStopped(this.prepare(member)));
       tip = await tipNow();
       if (signal.aborted) return { ending: "stopped", ms: 0 };
       member.lane = startLane(host, this.specOf(member, packet, host.sandboxed));
@@ -130,17 +138,22 @@ export class Crew {
 
     await unlessStopped(this.hooks.whenQuiet(start.instance));
     const moved = tip !== undefined && tip !== (await tipNow());
+    await member.lent?.remove();
+    if (!start.task || (start.work === "work" && moved)) await this.fleet.share(start.task);
     const { retryAt, ...seen } = report;
     const events = await session.commit((turn) => {
       const changed = start.task ? moved : (turn.state.activity[start.instance] ?? "") > member.startedAt;
       const pause = report.ending === "rate-limited" ? decidePause(turn, provider, member.startedAt, retryAt) : [];
-      return [...decideLaneEnd(turn, { ...start, ...seen }, { since, changed }), ...pause];
+      const cutOff = this.fleet.wasCutOffSince(began);
+      return [...decideLaneEnd(turn, { ...start, ...seen }, { since, changed, cutOff }), ...pause];
     });
     this.ended.push(...events.filter((event) => event.type === "lane.ended"));
   }
 
   /** Gives a task its worktree. A set-up that fails is the lane's to look into, so it is returned, not thrown. */
-  private async prepare({ work, task, instance }: LaneStart): Promise<string | undefined> {
+  private async prepare(member: Member): Promise<string | undefined> {
+    const { work, task, instance } = member.start;
+    if (work === "review" && task !== undefined) member.lent = await this.fleet.lendCheckout(instance, task);
     if (work !== "work" || task === undefined) return undefined;
     const { team, caller } = this.session;
     try {
@@ -152,14 +165,14 @@ export class Crew {
     return undefined;
   }
 
-  private specOf({ start, budget }: Member, packet: string, sandboxed: boolean): LaneSpec {
+  private specOf({ start, budget, lent }: Member, packet: string, sandboxed: boolean): LaneSpec {
     const { team, state } = this.session;
     const { instance, work, model } = start;
     const task = start.task === undefined ? undefined : replayTask(state, start.task);
     const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
     mkdirSync(scratch, { recursive: true });
     return {
-      cwd: task?.worktree ? expandHome(task.worktree) : team.project.root,
+      cwd: lent?.path ?? expandHome(task?.worktree ?? team.project.root),
       packet,
       model,
       env: {

@@ -9,6 +9,7 @@ import { decideEscalation, nextPressingTurn, pressingReasons, unplannedBriefs } 
 import { backlogOf, leaseEnd } from "../team/tasks/backlog.ts";
 import type { Decide, Turn } from "../team/turn.ts";
 import type { Crew } from "./crew.ts";
+import type { Fleet } from "./fleet.ts";
 import type { Outfit } from "./outfit.ts";
 
 type Choose = (turn: Turn, idle: string[]) => Job | undefined;
@@ -18,11 +19,13 @@ export class Dispatcher {
   private readonly session: Session;
   private readonly crew: Crew;
   private readonly outfit: Outfit;
+  private readonly fleet: Fleet;
 
-  constructor(session: Session, crew: Crew, outfit: Outfit) {
+  constructor(session: Session, crew: Crew, outfit: Outfit, fleet: Fleet) {
     this.session = session;
     this.crew = crew;
     this.outfit = outfit;
+    this.fleet = fleet;
   }
 
   /** Asks first without the lock, so that a tick with nothing to record costs no write. */
@@ -50,8 +53,8 @@ export class Dispatcher {
   }
 
   private lostRuns(turn: Turn): TeamEvent[] {
-    return Object.values(turn.state.lanes.running).flatMap(({ at: _, ...run }) => {
-      if (this.crew.has(run.instance)) return [];
+    return Object.values(turn.state.lanes.running).flatMap(({ at, ...run }) => {
+      if (this.crew.has(run.instance) || !this.fleet.isLost(turn, { ...run, at })) return [];
       const since = turn.state.past(run.laneRun)[0]?.seq ?? 0;
       return decideLaneEnd(turn, { ...run, ending: "lost", ms: 0 }, { since, changed: false });
     });
@@ -62,7 +65,17 @@ export class Dispatcher {
   }
 
   private idle(turn: Turn): string[] {
-    return idleInstances(turn, this.reachable(turn)).filter((instance) => !this.crew.has(instance));
+    return idleInstances(turn, this.reachable(turn)).filter(
+      (instance) => !this.crew.has(instance) && this.fleet.runs(instance),
+    );
+  }
+
+  /** One machine at a time takes turns, since they commit on its base. */
+  forTurns({ state }: Turn, idle: string[]): string[] {
+    const elsewhere = Object.values(state.lanes.running).some(
+      ({ task, instance }) => !task && !this.crew.has(instance),
+    );
+    return elsewhere ? [] : idle;
   }
 
   /** The claim and the start are one record, written before the process exists, so that a crash doubles no lane. */
@@ -71,7 +84,7 @@ export class Dispatcher {
       const job = choose(turn, this.idle(turn));
       if (!job) return { events: [] };
       const { host, model } = this.outfit.of(turn.state, job.instance);
-      return { job, ...decideLaneStart(turn, job, { host: host.name, model }) };
+      return { job, ...decideLaneStart(turn, job, { host: host.name, model, machine: this.fleet.machine }) };
     };
     if (!decide(this.session.turn()).job) return false;
     const { job, start } = await this.session.decide(decide);
@@ -81,8 +94,10 @@ export class Dispatcher {
 
   /** Starts the next pressing turn, review or task, adding an instance for it if that is all that it lacks. */
   async startWork(lanes: number): Promise<boolean> {
-    const choose: Choose = (turn, idle) => nextPressingTurn(turn, idle) ?? nextJob(turn, idle);
+    const choose: Choose = (turn, idle) => nextPressingTurn(turn, this.forTurns(turn, idle)) ?? nextJob(turn, idle);
     if (await this.startOne(choose)) return true;
-    return this.record((turn) => decideGrowth(turn, this.idle(turn), lanes, this.reachable(turn)));
+    return (
+      this.fleet.mayHire && this.record((turn) => decideGrowth(turn, this.idle(turn), lanes, this.reachable(turn)))
+    );
   }
 }

@@ -3,6 +3,7 @@ import type { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import type { LoopVerdict } from "../team/loop/verdict.ts";
 import { USER } from "../team/person/state.ts";
+import type { Fleet } from "./fleet.ts";
 import type { Outfit } from "./outfit.ts";
 import type { Person } from "./person.ts";
 import type { Written } from "./report.ts";
@@ -22,12 +23,14 @@ export class Endings {
   private readonly session: Session;
   private readonly person: Person;
   private readonly outfit: Outfit;
+  private readonly fleet: Fleet;
   private announced?: string;
 
-  constructor(session: Session, person: Person, outfit: Outfit) {
+  constructor(session: Session, person: Person, outfit: Outfit, fleet: Fleet) {
     this.session = session;
     this.person = person;
     this.outfit = outfit;
+    this.fleet = fleet;
   }
 
   private keyOf(fingerprint: string | undefined): string {
@@ -67,8 +70,12 @@ export class Endings {
     const { session, person } = this;
     const { pauseNote, stopReport } = await import("./report.ts");
     const since = session.state.criteria.briefs.at(-1)?.at ?? "";
+    const exports = kind === "stop" && this.fleet.leads;
     const written =
-      kind === "stop" ? await stopReport(session, since, this.outfit.notes()) : pauseNote(session, why, reasons, since);
+      kind === "stop"
+        ? await stopReport(session, since, this.outfit.notes(), exports)
+        : pauseNote(session, why, reasons, since);
+    if (exports) await this.fleet.share();
     // An open question has had its own notice, and whoever stopped the run knows.
     const told =
       kind === "stopped" || (kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER));

@@ -5,6 +5,7 @@ import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../f
 import { missingIdentity } from "../git/commit.ts";
 import { confineGit } from "../git/confined.ts";
 import { baseTip } from "../git/revisions.ts";
+import { storeNamedIn } from "../project/attachment.ts";
 import { ENGINE } from "../project/commit.ts";
 import { foundTeam } from "../project/create.ts";
 import { openTeam } from "../project/open.ts";
@@ -15,9 +16,11 @@ import type { Team } from "../project/team.ts";
 import { maskText } from "../secrets/mask.ts";
 import { decideBrief } from "../team/criteria/rules.ts";
 import { nextJob } from "../team/lanes/agenda.ts";
+import { parseName } from "../team/roster/names.ts";
 import type { Tier } from "../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../team/roster/staffing.ts";
 import type { Ending } from "./endings.ts";
+import { ALONE } from "./fleet.ts";
 import { type Choices, resolveOptions } from "./options.ts";
 import { Outfit } from "./outfit.ts";
 import { Post } from "./post.ts";
@@ -44,12 +47,23 @@ function instancesFor({ roster, agents }: Request, existing: boolean): string[] 
   return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
 }
 
+/** On several machines, those that this one runs. Every roster has a CEO, but only a machine that names it runs it. */
+function ownInstances({ agents }: Request): string[] | undefined {
+  const named = agents?.some((name) => parseName(name).role === "ceo");
+  return agents && listedInstances(agents).filter((instance) => named || instance !== "ceo");
+}
+
 /** Everything that can be found wrong is found before a team or a repository is made. */
 async function survey(request: Request, caller: Caller) {
   const { brief: _b, roster: _r, agents: _a, stay: _s, ...choices } = request;
   const team = await existingTeam(caller);
   const { options, remember } = resolveOptions(team?.paths, choices);
   const outfit = new Outfit(options, caller.env, team?.state);
+  const sandboxed = outfit.sandboxedHost();
+  if (sandboxed && (team ? team.machine : storeNamedIn(caller.env))) {
+    const message = `${sandboxed.title} keeps its lanes off the network, so they could not reach the team's database.`;
+    throw refusal("host-offline", message, "Choose another --host for a team on PostgreSQL.");
+  }
   const noIdentity = await missingIdentity(team?.project.root ?? resolve(caller.cwd, caller.project ?? "."));
   if (noIdentity) throw noIdentity;
   const add = instancesFor(request, team !== undefined).filter(
@@ -77,7 +91,10 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
   const confine = outfit.confinement(team);
   if (confine) confineGit({ confine, scratch: team.paths.supervisor });
   const session = new Session(team, { ...caller, progress: undefined, confine }, { actor: ENGINE });
-  const supervisor = new Supervisor(session, { options, outfit, post, stay });
+  const fleet = team.isShared()
+    ? new (await import("./shared-fleet.ts")).SharedFleet(session, team, ownInstances(request))
+    : ALONE;
+  const supervisor = new Supervisor(session, { options, outfit, post, fleet, stay });
   const interrupt = (signal: NodeJS.Signals): void => {
     // Node undoes `nohup`, so a hang-up is passed over where there is no terminal to lose.
     if (signal !== "SIGHUP" || caller.screen) supervisor.interrupt();
@@ -122,7 +139,9 @@ export interface Upping {
 export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<Upping> {
   const { team, outfit, add } = await survey(request, caller);
   const running = team !== undefined && (await isAlive(team.paths));
-  const lanes = (team?.state.roster.instances ?? []).map(({ name: agent }) => {
+  const own = team?.machine && ownInstances(request);
+  const instances = (team?.state.roster.instances ?? []).filter(({ name }) => own?.includes(name) ?? true);
+  const lanes = instances.map(({ name: agent }) => {
     const session = new Session(team as Team, caller, { actor: ENGINE });
     const { host, model } = outfit.of(session.state, agent);
     const job = nextJob(session.turn(), [agent]);

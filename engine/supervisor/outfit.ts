@@ -58,6 +58,10 @@ export class Outfit {
     };
   }
 
+  sandboxedHost(): Host | undefined {
+    return [...this.hosts.values()].find(({ sandboxed }) => sandboxed);
+  }
+
   /** What a person must know before leaving it alone. */
   notes(): string[] {
     return [...this.hosts.values()].map(({ title, sandboxed }) => {

@@ -60,9 +60,14 @@ async function howToRun({ team, settings, state }: Session): Promise<string[]> {
 }
 
 /** Exports and audits the team's records, and says what was delivered for the briefs from `since` on. */
-export async function stopReport(session: Session, since: string, limits: readonly string[]): Promise<Written> {
+export async function stopReport(
+  session: Session,
+  since: string,
+  limits: readonly string[],
+  exports: boolean,
+): Promise<Written> {
   const { state } = session;
-  const unexported = await exportTeam(session, { commit: true }).then(
+  const unexported = await Promise.resolve(exports && exportTeam(session, { commit: true })).then(
     () => [],
     (error) =>
       error instanceof Failure

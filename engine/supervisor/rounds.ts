@@ -6,6 +6,7 @@ import { lines } from "../text.ts";
 import { continueWaitingRuns } from "../workflows/waiting.ts";
 import type { Chores } from "./chores.ts";
 import { liveTasks, reportCollisions } from "./collisions.ts";
+import type { Fleet } from "./fleet.ts";
 import type { Person } from "./person.ts";
 
 const SHORTEST_LOOK_MS = 1000;
@@ -20,6 +21,7 @@ export class Rounds {
   private readonly session: Session;
   private readonly chores: Chores;
   private readonly person: Person;
+  private readonly fleet: Fleet;
   private readonly dueAt: Record<Round, number> = { collisions: 0, schedules: 0, workflows: 0 };
   /** Each gives the time before which it is not to be made again. */
   private readonly rounds: Record<Round, () => Promise<number>> = {
@@ -29,10 +31,11 @@ export class Rounds {
   };
   private startup = true;
 
-  constructor(session: Session, chores: Chores, person: Person) {
+  constructor(session: Session, chores: Chores, person: Person, fleet: Fleet) {
     this.session = session;
     this.chores = chores;
     this.person = person;
+    this.fleet = fleet;
   }
 
   make(): void {
@@ -58,11 +61,11 @@ export class Rounds {
   }
 
   private wanted(): Round[] {
-    const { session, chores } = this;
+    const { session, chores, fleet } = this;
     const wants: [Round, boolean][] = [
       ["collisions", liveTasks(session).length > 1],
-      ["schedules", true],
-      ["workflows", wokenRuns(session.state).length > 0],
+      ["schedules", fleet.leads],
+      ["workflows", fleet.leads && wokenRuns(session.state).length > 0],
     ];
     return wants.flatMap(([round, wanted]) => (wanted && !chores.has(round) ? round : []));
   }

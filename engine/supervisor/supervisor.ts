@@ -24,6 +24,7 @@ import { Crew } from "./crew.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { type Ending, Endings, type Outcome } from "./endings.ts";
 import { Errands } from "./errands.ts";
+import type { Fleet } from "./fleet.ts";
 import { Lander } from "./lander.ts";
 import type { Options } from "./options.ts";
 import type { Outfit } from "./outfit.ts";
@@ -33,12 +34,15 @@ import { Rounds } from "./rounds.ts";
 
 /** Nothing tells the supervisor that a person has moved the base, so it looks now and then. */
 const LONGEST_SLEEP_MS = 15_000;
+/** How long the lead may seem to do nothing about stale evidence before another supervisor runs it. */
+const LEAD_SILENCE_MS = 60_000;
 const PARTING_MS = 2000;
 
 export interface Charge {
   options: Options;
   outfit: Outfit;
   post: Post;
+  fleet: Fleet;
   /** Go on waiting for work where a run would end. */
   stay: boolean;
 }
@@ -64,6 +68,7 @@ export class Supervisor {
   private trouble?: unknown;
   /** The code and the record at which stale evidence was last run again, so that it is not tried without end. */
   private verified?: string;
+  private staleSince?: { seq: number; at: number };
   /** Whoever stops a lane while this runs may be about to start it again. One stopped before is not waited for. */
   private readonly stoppedBefore: string[];
 
@@ -77,15 +82,15 @@ export class Supervisor {
     };
     this.person = new Person(session);
     this.errands = new Errands(session);
-    this.crew = new Crew(session, charge.outfit, charge.options, {
+    this.crew = new Crew(session, charge.outfit, charge.options, charge.fleet, {
       onEnd,
       whenQuiet: (lane) => this.errands.whenQuiet(lane),
     });
-    this.dispatcher = new Dispatcher(session, this.crew, charge.outfit);
+    this.dispatcher = new Dispatcher(session, this.crew, charge.outfit, charge.fleet);
     this.lander = new Lander(session, this.person);
     this.chores = new Chores(onEnd);
-    this.rounds = new Rounds(session, this.chores, this.person);
-    this.endings = new Endings(session, this.person, charge.outfit);
+    this.rounds = new Rounds(session, this.chores, this.person, charge.fleet);
+    this.endings = new Endings(session, this.person, charge.outfit, charge.fleet);
   }
 
   interrupt(): void {
@@ -94,12 +99,18 @@ export class Supervisor {
   }
 
   async run(): Promise<Ending> {
-    const { paths } = this.session.team;
-    this.alarm.watch(paths.tree, /^(Ledger\.jsonl|Settings\.json)$/);
+    const { paths, store } = this.session.team;
+    const unwatch = store.watch(this.alarm.ring);
+    this.alarm.watch(paths.tree, /^Settings\.json$/);
     this.alarm.watch(paths.supervisor, /^Stop$/);
     this.alarm.watch(jobsFolder(paths), /\.errand$/);
     for (const note of [...this.charge.outfit.notes(), capsText(this.charge.options)]) this.person.say(note);
     try {
+      await this.charge.fleet.enter({
+        wake: this.alarm.ring,
+        say: (line) => this.person.say(line),
+        isEnding: () => this.isToldToStop() || this.charge.post.usurped,
+      });
       let outcome: Outcome | undefined;
       while (!outcome) {
         outcome = await this.tick().catch((error) => this.recover(error));
@@ -114,6 +125,8 @@ export class Supervisor {
       await this.endings.lament(asFailure(error));
       throw error;
     } finally {
+      await this.charge.fleet.leave();
+      unwatch();
       this.alarm.close();
       this.person.close();
     }
@@ -132,8 +145,7 @@ export class Supervisor {
     if (trouble) throw trouble;
     if (charge.post.usurped)
       throw refusal("supervisor-replaced", "Another supervisor has taken over.", "Run `teamwork status`.");
-    if (this.interrupted || existsSync(stopRequest(session.team.paths)))
-      return { kind: "stopped", why: "It was told to stop." };
+    if (this.isToldToStop()) return { kind: "stopped", why: "It was told to stop." };
     const kept = charge.post.undoEdits();
     if (kept)
       this.person.say(`Settings do not change under a supervisor, so an edit was undone; it is kept in ${kept}`);
@@ -151,13 +163,18 @@ export class Supervisor {
       };
     if (this.cap()?.hard) return { kind: "cap", why: this.cap()?.note ?? "" };
 
-    const due = chores.has("land") ? [] : await this.lander.due();
+    const due = chores.has("land") || !charge.fleet.leads ? [] : await this.lander.due();
     if (due.length > 0) chores.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(charge.options.lanes)));
-    const outcome = crew.size > 0 || chores.has("land") || chores.has("verify") ? undefined : await this.atRest();
+    const running = crew.size + Object.keys(session.state.lanes.running).length;
+    const outcome = running > 0 || chores.has("land") || chores.has("verify") ? undefined : await this.atRest();
     await this.person.follow();
     if (!outcome) this.rounds.make();
     return outcome;
+  }
+
+  private isToldToStop(): boolean {
+    return this.interrupted || existsSync(stopRequest(this.session.team.paths));
   }
 
   private cap(): Reached | undefined {
@@ -165,29 +182,42 @@ export class Supervisor {
   }
 
   private hasRoom(): boolean {
-    return this.crew.size < this.charge.options.lanes && !this.cap() && !this.interrupted;
+    return (
+      this.crew.size < this.charge.options.lanes && !this.cap() && !this.interrupted && this.charge.fleet.canWork()
+    );
   }
 
   /** No task is ready or under way: stale evidence is run again, then each reason goes to who can clear it. */
   private async atRest(): Promise<Outcome | undefined> {
     const { session, dispatcher } = this;
+    const { fleet } = this.charge;
     const { seq } = session.team.head;
+    if (!(await fleet.isInStep())) return undefined;
     const { verdict, reasons, fingerprint } = await quickVerdict(session);
+    if (session.team.head.seq !== seq) return void this.alarm.ring();
     const workIsOpen = Object.keys(session.state.tasks).length > 0;
     const tried = this.verified === `${fingerprint} ${seq}`;
-    if (reasons.some(isStale) && !tried && !workIsOpen)
-      return void this.chores.start("verify", () => this.verify(fingerprint));
+    if (reasons.some(isStale) && !tried && !workIsOpen) {
+      if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
+      if (fleet.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
+        this.chores.start("verify", () => this.verify(fingerprint));
+      return undefined;
+    }
 
     const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
     await dispatcher.record((turn) => [
       ...decideMootQuestions(turn, reasons, fingerprint),
       ...decideEscalation(turn, open),
     ]);
-    while (this.hasRoom() && (await dispatcher.startOne((turn, idle) => nextTurn(turn, "fix", open, idle))));
+    while (
+      this.hasRoom() &&
+      (await dispatcher.startOne((turn, idle) => nextTurn(turn, "fix", open, dispatcher.forTurns(turn, idle))))
+    );
     await session.team.refresh();
     if (session.team.head.seq !== seq) return void this.alarm.ring();
 
     if (verdict === "STOP" && this.endings.isNews(fingerprint)) {
+      if (!(await fleet.isInStep({ fresh: true }))) return undefined;
       const confirmed = await loopVerdict(session);
       if (confirmed.verdict === "STOP")
         return this.charge.stay
@@ -198,7 +228,7 @@ export class Supervisor {
     }
     const cap = this.cap();
     if (cap) return { kind: "cap", why: cap.note };
-    if (this.charge.stay || this.expectsChange()) return undefined;
+    if (this.charge.stay || this.expectsChange() || (fleet.hasCompany && verdict !== "WAIT")) return undefined;
     const stopped = session.state.lanes.stopped.map((name) => ` ${name} is stopped, until teamwork start ${name}.`);
     return { kind: "wait", why: `Only a person can go on from here.${stopped.join("")}` };
   }
@@ -225,13 +255,14 @@ export class Supervisor {
     const now = Date.now();
     const leaseCheck = now + (this.session.settings.SlotTtlMinutes * 60_000) / 4;
     const deadline = this.startedAt + this.charge.options.maxHours * 3_600_000;
-    const retries = this.chores.has("land") ? [] : this.lander.nextRetry();
+    const skew = now - this.session.team.store.now();
+    const retries = this.chores.has("land") || !this.charge.fleet.leads ? [] : this.lander.nextRetry();
     return Math.min(
       now + LONGEST_SLEEP_MS,
       leaseCheck,
       deadline,
-      nextResume(this.session.turn()) ?? Infinity,
-      nextDelivery(this.session.turn()),
+      (nextResume(this.session.turn()) ?? Infinity) + skew,
+      nextDelivery(this.session.turn()) + skew,
       this.rounds.nextDue(),
       ...retries,
     );

@@ -11,7 +11,7 @@ import type { LaneEnd, LaneStart, Yield } from "./state.ts";
 export function decideLaneStart(
   turn: Turn,
   job: Job,
-  on: Pick<LaneStart, "host" | "model">,
+  on: Pick<LaneStart, "host" | "model" | "machine">,
 ): { start: LaneStart; events: TeamEvent[] } {
   const { instance, work, task, reasons } = job;
   const start = {
@@ -43,13 +43,15 @@ export interface Seen {
   since: number;
   /** Its branch moved; or, for a turn, it recorded something. */
   changed: boolean;
+  /** The store was away for some of it. */
+  cutOff?: boolean;
 }
 
-function yieldOf(turn: Turn, run: Omit<LaneEnd, "yield">, { since, changed }: Seen): Yield {
+function yieldOf(turn: Turn, run: Omit<LaneEnd, "yield">, { since, changed, cutOff }: Seen): Yield {
   if (hasDelivered(turn, run, since)) return "delivered";
   const task = run.task === undefined ? undefined : turn.state.tasks[run.task];
   const heldUp = redLineOn(turn.state, run.instance) || (task && withheld(turn.state, task));
-  if (heldUp || ["stopped", "rate-limited", "login-failed", "lost"].includes(run.ending)) return "excused";
+  if (heldUp || cutOff || ["stopped", "rate-limited", "login-failed", "lost"].includes(run.ending)) return "excused";
   if (!changed) return "nothing";
   return run.task === undefined ? "delivered" : "advanced";
 }

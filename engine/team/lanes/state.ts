@@ -1,4 +1,5 @@
 import type { Slice } from "../slice.ts";
+import { type TravelEvent, travel } from "./travel.ts";
 
 /** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
 export type Work = "plan" | "work" | "review" | "fix";
@@ -20,6 +21,8 @@ export interface LaneStart {
   lastMessage?: number;
   host: string;
   model?: string;
+  /** Where it runs, in a team on several machines. */
+  machine?: string;
 }
 
 export interface LaneEnd extends LaneStart {
@@ -34,6 +37,7 @@ export interface LaneEnd extends LaneStart {
 }
 
 export type LaneEvent =
+  | TravelEvent
   | { type: "supervisor.started"; host: string; sandbox: string; caps: Record<string, number | undefined> }
   | { type: "supervisor.ended"; outcome: string; note: string }
   | ({ type: "lane.started" } & LaneStart)
@@ -132,4 +136,4 @@ const lanes: Slice<Lanes> = {
   },
 };
 
-export const laneSlices = { lanes };
+export const laneSlices = { lanes, travel };

@@ -1,0 +1,36 @@
+import type { Stamp } from "../events.ts";
+import type { Slice } from "../slice.ts";
+
+/** Only a team on several machines records these. */
+export type TravelEvent =
+  | { type: "branch.placed"; task: string; machine: string }
+  /** Commits that are no landing, such as an export, reached the remote's base. */
+  | { type: "base.pushed"; commit: string };
+
+export interface Travel {
+  /** The last record that can have left a machine's git behind the remote. */
+  seq: number;
+  /** By open task: the machine that has its worktree. */
+  machines: Record<string, string>;
+}
+
+function moved(state: Travel, _: unknown, { seq }: Stamp): void {
+  state.seq = seq;
+}
+
+export const travel: Slice<Travel> = {
+  initial: () => ({ seq: 0, machines: {} }),
+  on: {
+    "store.moved": moved,
+    "base.pushed": moved,
+    "task.submitted": moved,
+    "branch.placed": (state, { task, machine }, { seq }) => {
+      if (state.machines[task] !== undefined) state.seq = seq;
+      state.machines[task] = machine;
+    },
+    "task.closed": (state, { task }, { seq }) => {
+      state.seq = seq;
+      delete state.machines[task];
+    },
+  },
+};
