@@ -1,5 +1,3 @@
-import { BRIEF_MS, sleep, tryLock } from "../files/lock.ts";
-import { readCache } from "../files/read.ts";
 import { decodeLines } from "../ledger/chain.ts";
 import type { Departure } from "../ledger/postgres/store.ts";
 import { encodeRecord } from "../ledger/record.ts";
@@ -8,20 +6,19 @@ import { maskEvents } from "../secrets/events.ts";
 import { HAND } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Decide } from "../team/turn.ts";
-import { ViewKeeper } from "../views/keeper.ts";
 import { noteDoubt, requireNotRecorded } from "./doubt.ts";
 import type { SharedTeam } from "./machine.ts";
 import { sharedSettingsEvent, writeSharedSettings } from "./settings.ts";
-
-const VIEWS_POLL_MS = 10;
+import { hasEdits, keepViews } from "./views.ts";
 
 /** As `commit` on files, but the team's turn covers only the decision: views are each machine's own affair. */
 export async function commitShared(team: SharedTeam, author: Author, decide: Decide): Promise<TeamEvent[]> {
+  const byHand = (edit: Decide): Promise<TeamEvent[]> => record(team, { by: HAND }, edit);
   // What was typed came first, and the command may be about it.
-  if (await hasEdits(team)) await keepViews(team, Number.POSITIVE_INFINITY);
+  if (await hasEdits(team)) await keepViews(team, Number.POSITIVE_INFINITY, byHand);
   const events = await record(team, author, decide);
   // The record is durable, so nothing may now turn the answer into a failure. The next writer catches up.
-  const keeping = keepViews(team, team.head.seq);
+  const keeping = keepViews(team, team.head.seq, byHand);
   await (events.length > 0 ? keeping.catch(() => {}) : keeping);
   return events;
 }
@@ -56,35 +53,5 @@ export async function record(
       return undefined;
     });
     if (recorded) return recorded;
-  }
-}
-
-async function hasEdits(team: SharedTeam): Promise<boolean> {
-  let found = false;
-  await new ViewKeeper(team).takeInEdits(async () => {
-    found = true;
-    return [];
-  });
-  return found;
-}
-
-/** Whoever has the lock brings the views up to date for all who wait, so a busy machine rewrites them less often. */
-async function keepViews(team: SharedTeam, wanted: number): Promise<void> {
-  let release = tryLock(team.paths.lock("Write"), BRIEF_MS);
-  while (!release) {
-    await sleep(VIEWS_POLL_MS);
-    if ((readCache<{ seq: number }>(`${team.paths.runtime}/Views.json`)?.seq ?? 0) >= wanted) return;
-    release = tryLock(team.paths.lock("Write"), BRIEF_MS);
-  }
-  try {
-    await team.refresh(team.store.read(team.head));
-    const views = new ViewKeeper(team);
-    await views.takeInEdits((edit) => record(team, { by: HAND }, edit));
-    views.update();
-    team.replica.saveIfDue();
-    if (team.settingsFile.digest === team.state.origin.settingsDigest)
-      writeSharedSettings(team.paths, team.settingsFile);
-  } finally {
-    release();
   }
 }

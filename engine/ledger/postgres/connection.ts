@@ -1,25 +1,36 @@
 import "./navigator.ts";
+import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { Exit, errorCode, errorMessage, Failure, unanswerable } from "../../failure.ts";
 import type { Address } from "./address.ts";
 
 const CONNECT_MS = 4000;
-/** Longer than a writer waits for its turn, even behind one that has stalled. */
-const ANSWER_MS = 8000;
+const ANSWER_MS = 5000;
 const RETRY_MS = 250;
 
 /** SQLSTATEs of a server that is starting, stopping, full or read-only, or that has ended a stalled session. */
 const PASSING_STATE = /^(08|57P0[1-35]|53300|25P03|25006)/;
-const LOST_LINE = /^(Connection terminated|timeout expired|Query read timeout|Client .* not queryable)/;
+const LOST_LINE = /^(Connection terminated|timeout expired|Client .* not queryable)/;
 
 /** An answer must mean that the record is on disk, whatever the server's default. */
 const DURABLE = `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+
+interface Limits {
+  /** How long the line may be silent. A large record on a slow line takes as long as it takes. */
+  answerMs?: number;
+  /** How long to go on trying once the database is found to be away. */
+  persistMs?: number;
+}
 
 export const literal = pg.escapeLiteral;
 
 export function bytesLiteral(bytes: Buffer): string {
   return `decode('${bytes.toString("base64")}', 'base64')`;
+}
+
+function socketOf(client: pg.Client): Socket {
+  return client.connection.stream as Socket;
 }
 
 export class StoreAway extends Failure {
@@ -54,8 +65,8 @@ export class Connection {
   }
 
   /** Sends the statements in one round trip, and gives the rows of the last that has columns. */
-  query<Row>(sql: string, persistMs = 0): Promise<Row[]> {
-    const answer = this.queue.then(() => this.persist<Row>(sql, persistMs));
+  query<Row>(sql: string, limits: Limits = {}): Promise<Row[]> {
+    const answer = this.queue.then(() => this.persist<Row>(sql, limits));
     this.queue = answer.catch(() => {});
     return answer;
   }
@@ -71,12 +82,12 @@ export class Connection {
     this.client = undefined;
   }
 
-  private async persist<Row>(sql: string, persistMs: number): Promise<Row[]> {
+  private async persist<Row>(sql: string, { answerMs, persistMs = 0 }: Limits): Promise<Row[]> {
     for (let giveUpAt: number | undefined; ; ) {
       // A connection may have broken long ago, which says nothing of the server now.
       const wasConnected = this.client !== undefined;
       try {
-        const rows = await this.send<Row>(sql);
+        const rows = await this.send<Row>(sql, answerMs);
         this.patience?.back();
         return rows;
       } catch (error) {
@@ -90,16 +101,18 @@ export class Connection {
     }
   }
 
-  private async send<Row>(text: string): Promise<Row[]> {
+  private async send<Row>(text: string, answerMs = ANSWER_MS): Promise<Row[]> {
     const client = this.client ?? (await this.connect());
     try {
       client.ref();
+      socketOf(client).setTimeout(answerMs);
       const results: pg.QueryResult[] = [await client.query(text)].flat();
       return results.findLast(({ fields }) => fields.length > 0)?.rows ?? [];
     } catch (error) {
       this.close();
       throw error;
     } finally {
+      socketOf(client).setTimeout(0);
       client.unref();
     }
   }
@@ -109,16 +122,17 @@ export class Connection {
       connectionString: this.address.url,
       fallback_application_name: "teamwork",
       connectionTimeoutMillis: CONNECT_MS,
-      query_timeout: ANSWER_MS,
     }) as NonNullable<Connection["client"]>;
     client.on("notification", () => this.onNotice?.());
     // The next statement meets the same trouble, and reports it.
     client.on("error", () => {});
     try {
       await client.connect();
+      const socket = socketOf(client);
+      socket.setTimeout(ANSWER_MS).on("timeout", () => socket.destroy(new Error("timeout expired")));
       await client.query(this.greeting);
     } catch (error) {
-      client.connection.stream.destroy();
+      socketOf(client).destroy();
       throw error;
     }
     this.client = client;

@@ -18,10 +18,13 @@ const PAGE_BYTES = 2 * 1024 * 1024;
 const TURN_MS = 2000;
 /** How long a command goes on asking what became of a record that it sent. */
 const DOUBT_MS = 5000;
+/** A line of writers can be long where nothing is wrong. */
+const QUEUE_MS = 30_000;
 const LISTENER_CHECK_MS = 2000;
 
 interface Page {
   now: number;
+  /** The furthest record within reach, which is past `lines` where there is another page. */
   last: number | null;
   lines: string | null;
   open: boolean;
@@ -136,7 +139,7 @@ export class PostgresStore implements Store {
       ON CONFLICT DO NOTHING;
       ${closing ?? ""} ${record(head)}; NOTIFY teamwork_${team}; COMMIT`;
     this.inTransaction = false;
-    const found = await this.connection.query(sql, DOUBT_MS).catch((error) => {
+    const found = await this.connection.query(sql, { persistMs: DOUBT_MS }).catch((error) => {
       throw error instanceof StoreAway ? inDoubt(error, head) : error;
     });
     if (found.length > 0) this.copy(after, line, head);
@@ -189,14 +192,18 @@ export class PostgresStore implements Store {
 
   private async page({ seq, size }: Head, prelude: string): Promise<Page> {
     const team = await this.team();
-    const [page] = await this.connection.query<Page>(`${prelude}
+    const [page] = await this.connection.query<Page>(
+      `${prelude}
       SELECT extract(epoch FROM clock_timestamp())::float8 * 1000 AS now,
-        open, moved_to AS "movedTo", moved_by AS "movedBy",
-        (SELECT max(seq) FROM teamwork.records WHERE team = ${team})::float8 AS last,
-        (SELECT encode(string_agg(line, '' ORDER BY seq), 'base64') FROM teamwork.records
-         WHERE team = ${team} AND seq > ${seq} AND seq <= ${seq + PAGE_RECORDS}
-         AND (seq = ${seq + 1} OR ends_at <= ${size + PAGE_BYTES})) AS lines
-      FROM teamwork.teams WHERE id = ${team}`);
+        open, moved_to AS "movedTo", moved_by AS "movedBy", last, lines
+      FROM teamwork.teams, (
+        SELECT max(seq)::float8 AS last, encode(string_agg(line, '' ORDER BY seq)
+          FILTER (WHERE seq = ${seq + 1} OR seq > ${seq} AND ends_at <= ${size + PAGE_BYTES} AND seq <= ${seq + PAGE_RECORDS}),
+          'base64') AS lines
+        FROM teamwork.records WHERE team = ${team} AND seq BETWEEN ${seq} AND ${seq + PAGE_RECORDS + 1}) AS page
+      WHERE id = ${team}`,
+      prelude === "" ? {} : { answerMs: QUEUE_MS },
+    );
     if (!page) throw lostRecords(seq);
     this.clockOffset = page.now - performance.now();
     if (page.open || page.movedBy === this.mover) return page;
