@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { preparationOf } from "../evidence/setup.ts";
-import { nothingToDo, refusal, unanswerable } from "../failure.ts";
+import { errorMessage, nothingToDo, refusal, unanswerable } from "../failure.ts";
 import { commitWithHooks } from "../git/commit.ts";
 import { git, gitList, tryGit } from "../git/git.ts";
 import { findRevision } from "../git/revisions.ts";
@@ -63,6 +63,11 @@ export async function commitWork(
   // A commit is its holder's activity, whoever typed the command.
   const { owner } = task;
   if (owner) await session.commit(() => [{ type: "lease.renewed", instance: owner }]);
+  // Pushed now, it outlives this machine. The self-check is what insists on it.
+  if (team.isShared()) {
+    const { shareBranch } = await import("../machines/share.ts");
+    await shareBranch(team, task.id).catch((error) => session.caller.warn?.(errorMessage(error)));
+  }
   return { commit: (await findRevision(worktree, "HEAD"))?.commit ?? "", files };
 }
 

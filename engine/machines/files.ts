@@ -1,6 +1,6 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { readRange, sizeOf } from "../files/read.ts";
+import { listNames, readRange, sizeOf } from "../files/read.ts";
 import { removeFile, temporaryName, writeAt } from "../files/write.ts";
 import { bytesLiteral, Connection, literal } from "../ledger/postgres/connection.ts";
 import { isInside } from "../project/locate.ts";
@@ -15,6 +15,10 @@ export function filesOf({ paths }: SharedTeam, { runs, artifacts = [] }: Pick<Su
   return [...logs, ...artifacts.map(({ keptAt }) => keptAt)];
 }
 
+export function filesInReview(team: SharedTeam): string[] {
+  return Object.values(team.state.tasks).flatMap(({ submission }) => (submission ? filesOf(team, submission) : []));
+}
+
 /** A connection of its own, since the store's may be in a turn that is then rolled back. */
 async function withFiles(team: SharedTeam, use: (connection: Connection, id: number) => Promise<void>): Promise<void> {
   const { store } = team.machine;
@@ -26,8 +30,10 @@ async function withFiles(team: SharedTeam, use: (connection: Connection, id: num
 /** A path names one content for ever: a log by its run, an artifact by its hash. Part 0 goes last, and so says that all are there. */
 export function sendFiles(team: SharedTeam, paths: readonly string[]): Promise<void> {
   return withFiles(team, async (connection, id) => {
-    for (const path of paths.filter((each) => existsSync(join(team.paths.tree, each)))) {
+    for (const path of paths) {
       const file = join(team.paths.tree, path);
+      const sent = `SELECT 1 FROM teamwork.files WHERE team = ${id} AND path = ${literal(path)} AND part = 0`;
+      if (!statSync(file, { throwIfNoEntry: false })?.isFile() || (await connection.query(sent)).length > 0) continue;
       for (let part = Math.floor(sizeOf(file) / PART_BYTES); part >= 0; part--) {
         const bytes = bytesLiteral(readRange(file, part * PART_BYTES, PART_BYTES));
         await connection.query(
@@ -59,4 +65,25 @@ export function fetchFiles(team: SharedTeam, paths: readonly string[]): Promise<
       }
     }
   });
+}
+
+/** Before a team leaves a database, which may hold the only copy of what other machines made. */
+export function fetchEveryFile(team: SharedTeam): Promise<void> {
+  return withFiles(team, async (connection, id) => {
+    const rows = await connection.query<{ path: string }>(
+      `SELECT path FROM teamwork.files WHERE team = ${id} AND part = 0`,
+    );
+    await fetchFiles(
+      team,
+      rows.map(({ path }) => path),
+    );
+  });
+}
+
+/** After a team arrives in one: what reviews need now, and every artifact that an audit may ask for. */
+export function sendEveryFile(team: SharedTeam): Promise<void> {
+  const within = (folder: string): string[] =>
+    listNames(join(team.paths.tree, folder)).map((name) => `${folder}/${name}`);
+  const artifacts = within("Agents").flatMap((agent) => within(`${agent}/Artifacts`));
+  return sendFiles(team, [...new Set([...filesInReview(team), ...artifacts])]);
 }

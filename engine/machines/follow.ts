@@ -6,7 +6,7 @@ import { branchTip } from "../git/revisions.ts";
 import type { Team } from "../project/team.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
 import { adoptBase } from "./base.ts";
-import { fetchFiles, filesOf } from "./files.ts";
+import { fetchFiles, filesInReview } from "./files.ts";
 import { followed, noteFollowed } from "./followed.ts";
 import type { SharedTeam } from "./machine.ts";
 import { fetchTips, hasRemote, push, type Tips } from "./remote.ts";
@@ -34,12 +34,8 @@ async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
   await team.replica.catchUp();
   // Code is pushed before it is recorded, so a fetch that starts now brings all that the records so far name.
   const { seq } = team.state.travel;
-  const submissions = Object.values(team.state.tasks).flatMap(({ submission }) => submission ?? []);
   try {
-    await fetchFiles(
-      team,
-      submissions.flatMap((submission) => filesOf(team, submission)),
-    );
+    await fetchFiles(team, filesInReview(team));
     const tips = (await hasRemote(team)) ? await fetchTips(team) : undefined;
     if (tips) await tidy(team, tips);
     await adoptBase(team, tips?.base);

@@ -17,6 +17,7 @@ import { Team } from "../project/team.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Turn } from "../team/turn.ts";
 import { record } from "./commit.ts";
+import { fetchEveryFile } from "./files.ts";
 import { attach } from "./machine.ts";
 import { rootCommitOf } from "./root-commit.ts";
 import { sharedSettingsEvent } from "./settings.ts";
@@ -46,6 +47,7 @@ export async function migrate(project: Project, name: string, to: string, env: N
       throw refusal("supervised", "The team cannot move while its supervisor runs.", "Run `teamwork down` first.");
     const { intact, problems } = await verifyLedger(team);
     if (!intact) throw refusal("ledger-broken", problems.join(" "), "Run `teamwork ledger restore`.");
+    if (team.isShared()) await fetchEveryFile(team);
     const from = team.machine?.store.connection.address.shown ?? FILES;
     await (target ? moveToDatabase(team, target) : moveToFiles(team));
     const moved = { team: name, from, to: target?.shown ?? FILES, records: team.head.seq, head: team.head.hash };

@@ -6,7 +6,7 @@ import { commit, ENGINE } from "../project/commit.ts";
 import type { Submission } from "../team/tasks/task.ts";
 import type { Decide } from "../team/turn.ts";
 import { swapBase } from "./base.ts";
-import { filesOf, sendFiles } from "./files.ts";
+import { filesOf, sendEveryFile, sendFiles } from "./files.ts";
 import { follow } from "./follow.ts";
 import type { SharedTeam } from "./machine.ts";
 import { hasRemote, push, remoteFailure } from "./remote.ts";
@@ -65,11 +65,7 @@ export async function shareEverything(team: SharedTeam): Promise<void> {
   const { state, machine } = team;
   const here = (await branchesOf(team, team.settings.Base)).tasks.filter((id) => state.tasks[id]);
   for (const id of here) await shareBranch(team, id);
-  const submissions = Object.values(state.tasks).flatMap(({ submission }) => submission ?? []);
-  await sendFiles(
-    team,
-    submissions.flatMap((submission) => filesOf(team, submission)),
-  );
+  await sendEveryFile(team);
   if (state.landed.count > 0) await shareBase(team);
   await commit(team, { by: ENGINE }, ({ state: { travel } }) =>
     here.flatMap((task) => (travel.machines[task] ? [] : { type: "branch.placed", task, machine: machine.name })),

@@ -2,10 +2,12 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Cluster } from "../support/cluster.ts";
-import { joined, sharedTeam } from "./clones.ts";
+import { repository } from "../support/project.ts";
+import { joined, sharedTeam, withRemote } from "./clones.ts";
 import { relayTo } from "./relay.ts";
 
 const LANE = `${process.execPath} ${join(import.meta.dirname, "lane.mjs")}`;
+const said = (project) => project.read(project.tree("Runtime/Logs/Supervisor.log"));
 const until = (isSo) => vi.waitUntil(isSo, { timeout: 240_000, interval: 200 });
 
 test("three clones take a brief to STOP while one is killed, one is cut off, and the database restarts", async () => {
@@ -19,7 +21,6 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
   await steady.ok("gates", "add", "test", "--command", "test -f README.md");
   const [killed, cutOff] = [await joined(steady), await joined(steady, relay.url)];
   const all = [steady, killed, cutOff];
-  const said = (project) => project.read(project.tree("Runtime/Logs/Supervisor.log"));
   onTestFinished(({ task }) => {
     if (task.result.state === "fail") console.log(all.map(said).join("\n"));
   });
@@ -88,3 +89,30 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
   expect(new Set(homes.values()).size).toBe(3);
   expect(witness.git("ls-files", "docs/Team")).toContain("AuditManifest.json");
 }, 600_000);
+
+test("`run` founds a team in the database, and ends at STOP with everything on the remote", async () => {
+  const cluster = await Cluster.create();
+  onTestFinished(() => cluster.remove());
+  const project = withRemote(repository({ files: { "package.json": '{"scripts":{"test":"node -e 0"}}' } }));
+  project.env.TEAMWORK_STORE = cluster.database();
+
+  expect((await project.ok("run", "Write six files.", "--lane-command", LANE)).verdict).toBe("STOP");
+
+  expect(project.git("ls-remote", "--heads", "origin")).toBe(`${project.git("rev-parse", "HEAD")}\trefs/heads/main`);
+}, 600_000);
+
+test("`up` lists only this machine's lanes, and `down` does not wait for a database that is away", async () => {
+  const cluster = await Cluster.create();
+  onTestFinished(() => cluster.remove());
+  const relay = await relayTo(cluster.database());
+  onTestFinished(relay.close);
+  const project = await sharedTeam(relay.url);
+  onTestFinished(() => project.run("down"));
+
+  const { lanes } = await project.ok("up", "--agents", "developer-2", "--lane-command", LANE);
+  expect(lanes.map(({ agent }) => agent)).toEqual(["developer-2"]);
+  relay.set("cut");
+  await until(() => said(project).includes("Waiting for it."));
+
+  expect((await project.ok("down")).stopped).toBe(true);
+});
