@@ -4,8 +4,8 @@ import { refusal } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import { bestEffort, replaceFile } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
-import { copySettings, type SettingsFile, settingsText } from "../project/settings-file.ts";
-import { isSupervised, pinnedSettings } from "../project/supervision.ts";
+import { copySettings, ownSettingsText, type SettingsFile, settingsText } from "../project/settings-file.ts";
+import { isSupervised } from "../project/supervision.ts";
 import { maskEvents } from "../secrets/events.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Origin } from "../team/origin.ts";
@@ -43,7 +43,7 @@ export async function readSharedSettings(paths: TeamPaths, origin: Origin): Prom
   const recorded = teamWide(withDefaults(origin.settings as Settings));
   // The copy is written last, so it is read first.
   const agreed = readText(paths.settingsCopy) ?? settingsText(recorded);
-  const own = (isSupervised(paths) ? readText(pinnedSettings(paths)) : undefined) ?? readText(paths.settings);
+  const own = ownSettingsText(paths);
   const text = own ?? agreed;
   if (text !== agreed) (await import("../project/settings-schema.ts")).parseSettings(text, paths.settings);
   const mine = fromText(text);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { sha256 } from "../digest.ts";
 import { refusal, unanswerable } from "../failure.ts";
 import { readText } from "../files/read.ts";
@@ -21,12 +22,18 @@ export function settingsText(settings: GivenSettings): string {
   return `${JSON.stringify({ $schema: `./${SCHEMA_FILE}`, ...settings }, null, 2)}\n`;
 }
 
+/** The file that is in force: the one that a live supervisor pinned, or else the person's. */
+export function ownSettingsText(paths: TeamPaths): string | undefined {
+  const pinned = pinnedSettings(paths);
+  return (existsSync(pinned) && isSupervised(paths) ? readText(pinned) : undefined) ?? readText(paths.settings);
+}
+
 /** A file that was recorded as it stands was valid then, so only a changed one pays for validation. */
 export async function readSettings(
   paths: TeamPaths,
   origin: Pick<Origin, "settings" | "settingsDigest">,
 ): Promise<SettingsFile> {
-  const own = (isSupervised(paths) ? readText(pinnedSettings(paths)) : undefined) ?? readText(paths.settings);
+  const own = ownSettingsText(paths);
   const text = own ?? readText(paths.settingsCopy) ?? (origin.settings && settingsText(origin.settings));
   if (text === undefined) throw unanswerable("no-settings", `${paths.settings} is missing.`, "Run `teamwork init`.");
   const digest = sha256(text);
