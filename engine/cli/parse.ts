@@ -37,7 +37,12 @@ function unshield<T>(values: T): T {
 }
 
 function withGlobals(program: Program, hidden: boolean): Program {
-  for (const [flags, help] of GLOBAL_FLAGS) program.addOption(new Option(flags, help).hideHelp(hidden));
+  for (const [flags, help] of GLOBAL_FLAGS) {
+    // `runs --project` needs no folder: it asks for the whole of this project's runs.
+    const bare = program.name() === "runs" && flags.startsWith("--project");
+    const option = bare ? new Option("--project [folder]", help).preset(".") : new Option(flags, help);
+    program.addOption(option.hideHelp(hidden));
+  }
   return program;
 }
 

@@ -64,6 +64,7 @@ export function execute(
   env: NodeJS.ProcessEnv,
   timeoutMs: number,
   confined: readonly string[] = [],
+  abort?: AbortSignal,
 ): Promise<Execution> {
   return new Promise((resolve, reject) => {
     const started = Date.now();
@@ -92,6 +93,11 @@ export function execute(
       },
       Math.min(timeoutMs, 2 ** 31 - 1),
     );
+
+    const cutOff = (): void => signalGroup("SIGKILL");
+    if (abort?.aborted) cutOff();
+    abort?.addEventListener("abort", cutOff);
+    child.on("exit", () => abort?.removeEventListener("abort", cutOff));
 
     child.stdout?.on("data", (chunk: Buffer) => {
       hash.update(chunk);

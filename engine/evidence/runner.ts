@@ -6,8 +6,10 @@ import type { Revision } from "../git/revisions.ts";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
 import { maskText, requireNoSecret } from "../secrets/mask.ts";
+import type { TeamEvent } from "../team/events.ts";
 import { nextId } from "../team/ids.ts";
 import { outcomeOf, type Run, type RunEvent } from "../team/runs/run.ts";
+import type { Turn } from "../team/turn.ts";
 import { lines, oneLine, printable } from "../text.ts";
 import { runEnvironment } from "./environment.ts";
 import { execute } from "./process.ts";
@@ -21,6 +23,10 @@ export interface Place extends Partial<Revision> {
 export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOut" | "ms" | "digest" | "tail"> & {
   /** Seconds, in place of `RunTimeoutMinutes`. */
   timeout?: number;
+  /** Ends the command early. */
+  abort?: AbortSignal;
+  /** What follows from the run, to share its record. */
+  following?(turn: Turn, recorded: RunEvent): TeamEvent[];
   /** Looks at the folder after the command, and adds to the record. */
   afterwards?(passed: boolean): Promise<Partial<Run>>;
 };
@@ -32,7 +38,7 @@ const TAIL_CHARS = 3000;
 export async function runAndRecord(
   session: Session,
   place: Place,
-  { timeout, afterwards, ...request }: RunRequest,
+  { timeout, abort, following, afterwards, ...request }: RunRequest,
 ): Promise<Run> {
   const { team, settings } = session;
   await requireNoSecret(request.command);
@@ -42,17 +48,25 @@ export async function runAndRecord(
     session.progress(`Running ${label}`);
     const env = { ...runEnvironment(team, place.path), ...place.env };
     const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;
-    return execute(expandHome(request.command), place.path, env, timeoutMs, session.caller.confine?.(place.path));
+    return execute(
+      expandHome(request.command),
+      place.path,
+      env,
+      timeoutMs,
+      session.caller.confine?.(place.path),
+      abort,
+    );
   });
   const log = await maskText(printable(output.replace(/\r(?!\n)/g, "\n")));
   const tail =
     result.exit === 0 ? undefined : log.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-TAIL_CHARS);
   const seen = { ...request, commit: place.commit, tree: place.tree, ...result, timedOut: timedOut || undefined, tail };
   const extra = await afterwards?.(result.exit === 0);
-  const { events } = await session.decide(({ state }) => ({
-    events: [{ type: "run.recorded", run: nextId(state.ids, "R"), ...seen, ...extra }] satisfies [RunEvent],
-  }));
-  const { type: _, ...run } = events[0];
+  const { run } = await session.decide((turn) => {
+    const run = { run: nextId(turn.state.ids, "R"), ...seen, ...extra };
+    const recorded: RunEvent = { type: "run.recorded", ...run };
+    return { run, events: [recorded, ...(following?.(turn, recorded) ?? [])] };
+  });
   bestEffort(() => replaceFile(join(team.paths.logs, `${run.run}.log`), log));
   return run;
 }

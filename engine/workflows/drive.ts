@@ -6,13 +6,16 @@ import { MASK } from "../secrets/mask.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Turn } from "../team/turn.ts";
 import type { Context } from "../team/workflows/actions.ts";
-import { decideAdvance, effectsOf } from "../team/workflows/advance.ts";
+import { advance, decideAdvance, type Effect, effectsOf } from "../team/workflows/advance.ts";
 import { graphNamed, graphsOf, openRun } from "../team/workflows/lookup.ts";
 import { decideStartRun, type RunTerms } from "../team/workflows/start.ts";
+import type { WorkflowRun } from "../team/workflows/state.ts";
 import { Heartbeat, provesAlive } from "./heartbeat.ts";
 
 /** Gives a background process the name of the driver that it is to be. */
 const DRIVER_VARIABLE = "TEAMWORK_DRIVER";
+
+const LOOK_MS = 500;
 
 /** Texts are recorded, so a value whose name says that it is a credential never enters one. */
 const CREDENTIAL = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
@@ -92,11 +95,33 @@ async function drive(
     if (effects.length === 0) await session.commit(step);
     // A background process would run them outside the sandbox that this one confines them to.
     else if (where === "background" && !session.caller.confine) return handOver(session, root, heart);
-    else {
-      const { perform } = await import("./effects.ts");
-      await Promise.all(effects.map((each) => perform(session, graphNamed(context.graphs, each.run.workflow), each)));
-    }
+    else await performAll(session, context, effects, isMine);
   }
+}
+
+/** A command is ended once its run is cancelled, or is another process's. */
+async function performAll(session: Session, context: Context, effects: Effect[], isMine: () => boolean): Promise<void> {
+  const { perform } = await import("./effects.ts");
+  const performOne = async (effect: Effect): Promise<void> => {
+    const mine = (): WorkflowRun | undefined => (isMine() ? openRun(session.state, effect.run.runId) : undefined);
+    const ending = new AbortController();
+    // A ledger that cannot be read is reported when the command's outcome is recorded.
+    const look = (): Promise<unknown> => session.team.refresh().then(() => mine() ?? ending.abort(), String);
+    const looking = setInterval(look, LOOK_MS);
+    const following = (turn: Turn, recorded: TeamEvent): TeamEvent[] => {
+      const run = mine();
+      return run ? advance(turn, context, run, recorded) : [];
+    };
+    try {
+      await perform(session, graphNamed(context.graphs, effect.run.workflow), effect, {
+        abort: ending.signal,
+        following,
+      });
+    } finally {
+      clearInterval(looking);
+    }
+  };
+  await Promise.all(effects.map(performOne));
 }
 
 function handOver({ team, caller, by }: Session, root: string, heart: Heartbeat): void {

@@ -1,10 +1,10 @@
-import { runAndRecord } from "../evidence/runner.ts";
+import { type RunRequest, runAndRecord } from "../evidence/runner.ts";
 import { Failure, refusal } from "../failure.ts";
 import { expandHome } from "../project/home.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
 import { findGate } from "../team/gates/rules.ts";
-import { outcomeOf } from "../team/runs/run.ts";
+import { outcomeOf, type Run } from "../team/runs/run.ts";
 import { acted, scopeOf } from "../team/workflows/actions.ts";
 import type { Effect } from "../team/workflows/advance.ts";
 import type { Action, Graph } from "../team/workflows/graph.ts";
@@ -32,14 +32,27 @@ function environmentOf({ team, settings, caller }: Session, graph: Graph, run: W
 }
 
 /** Runs a command or the gates. When it returns, the outcome is on the ledger. */
-export async function perform(session: Session, graph: Graph, effect: Effect): Promise<void> {
+export async function perform(
+  session: Session,
+  graph: Graph,
+  effect: Effect,
+  control: Pick<RunRequest, "abort" | "following">,
+): Promise<void> {
   const { run, slot, action } = effect;
   const { runId, move } = run;
   let outcome: Outcome;
   try {
     if (action.kind === "shell") {
       const place = { path: session.team.project.root, env: environmentOf(session, graph, run) };
-      await runAndRecord(session, place, { purpose: "workflow", ...action.options, step: { runId, move, slot } });
+      // A command that was ended early says nothing of its action, which a new driver may be running again.
+      const afterwards = async (): Promise<Partial<Run>> => (control.abort?.aborted ? { step: undefined } : {});
+      await runAndRecord(session, place, {
+        purpose: "workflow",
+        afterwards,
+        ...action.options,
+        ...control,
+        step: { runId, move, slot },
+      });
       return;
     }
     outcome = await passGates(session, action.kind === "gates" ? action.options : undefined);

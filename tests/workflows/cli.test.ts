@@ -147,15 +147,14 @@ test("a background run is its owner's until another watches it, and can be cance
     },
   ]);
   expect((await shop.ok("runs", two)).runs).toEqual([]);
-  expect((await shop.ok("runs", "--everyone", two)).total).toBe(1);
+  for (const flag of ["--everyone", "--project"]) expect((await shop.ok("runs", flag, two)).total).toBe(1);
   for (const name of ["nightly", "."]) expect((await shop.ok("watch", name, two)).watched).toEqual(["W-0001"]);
   expect((await shop.ok("runs", "--for", "two")).runs).toMatchObject([{ watched: true }]);
   await shop.ok("unwatch", "W-0001", two);
   expect((await shop.ok("runs", two)).runs).toEqual([]);
 
   await shop.ok("workflow", "cancel", "W-0001", "--reason", "Not tonight");
-  shop.write("it-free", "");
-  await until(() => expect(shop.events("run.recorded")).toHaveLength(1));
+  await until(() => expect(shop.events("run.recorded")).toMatchObject([{ exit: 137 }]));
   expect((await shop.run("runs")).stdout).toMatch(/W-0001 +chain +one +nightly +cancelled +s0 +\d+s +Not tonight/);
   expect((await shop.exits(1, "workflow", "continue", "W-0001")).status).toBe("cancelled");
   expect(existsSync(join(shop.root, "later"))).toBe(false);

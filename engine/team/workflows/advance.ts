@@ -46,7 +46,8 @@ export function decideAdvance(turn: Turn, context: Context, root: string): TeamE
   return [];
 }
 
-function advance(turn: Turn, context: Context, recorded: WorkflowRun): TeamEvent[] {
+/** `pending` is an event about the run that goes ahead of these in the same record. */
+export function advance(turn: Turn, context: Context, recorded: WorkflowRun, pending?: TeamEvent): TeamEvent[] {
   const graph = graphNamed(context.graphs, recorded.workflow);
   const over = awaitedBy(recorded).find((awaited) => isOver(turn.state, awaited));
   if (over)
@@ -55,6 +56,7 @@ function advance(turn: Turn, context: Context, recorded: WorkflowRun): TeamEvent
   const run = { ...recorded, visits: { ...recorded.visits }, slots: { ...recorded.slots } };
   const draft = { ...workflows.initial(), open: { [run.runId]: run } };
   const stamp = { seq: 0, at: run.since, by: turn.by, hash: "" };
+  if (pending) evolve(workflows.on, draft, pending, stamp);
   const events: TeamEvent[] = [];
   const add = (...added: TeamEvent[]): void => {
     for (const event of added) evolve(workflows.on, draft, event, stamp);
