@@ -112,11 +112,13 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
       fields,
     );
     withGlobals(program, false).action(() => {
-      const { project, team, by, json, wait, ...given } = unshield(program.optsWithGlobals());
+      const { project, team, by, json, ...flags } = unshield(program.optsWithGlobals());
+      // Only a command that runs has `--wait <seconds>`; on any other, the flag is its own.
+      const { wait, ...given } = flags;
       parsed = {
         command,
         shape,
-        given: placeWords(command, fields, unshield(program.args), given),
+        given: placeWords(command, fields, unshield(program.args), command.effect === "runs" ? given : flags),
         globals: { project, team, by, json, wait },
       };
     });

@@ -127,6 +127,6 @@ test("required CI holds off STOP until it is read green, and a red run files one
   const asked = host.requests.length;
   expect(await loopReasons(project, "ci")).toMatchObject([{ code: "ci-red", fix: `teamwork task show ${id}` }]);
   expect(host.requests.length).toBe(asked);
-  expect((await project.ok("ci", "--wait", "--timeout", "60")).jobs).toEqual([{ name: "unit", result: "passed" }]);
+  expect((await project.ok("ci", "--wait")).jobs).toEqual([{ name: "unit", result: "passed" }]);
   expect(await loopReasons(project, "ci")).toEqual([]);
 });
