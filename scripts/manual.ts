@@ -4,6 +4,7 @@ import type { Command } from "../engine/commands/command.ts";
 import { fieldsOf, shapeOf } from "../engine/commands/signature.ts";
 import { settingsJsonSchema } from "../engine/project/settings-schema.ts";
 import { inline, markdownTable, page } from "../engine/views/markdown.ts";
+import { workflowJsonSchema } from "../engine/workflows/schema.ts";
 
 function flagTable(flags: readonly (readonly [string, string])[]): string {
   return markdownTable(
@@ -38,5 +39,9 @@ export async function generatedPages(): Promise<Record<string, string>> {
     flagTable([...GLOBAL_FLAGS, WAIT_FLAG]),
     ...sections,
   );
-  return { "references/Commands.md": commands, "references/Settings.schema.json": settingsJsonSchema() };
+  return {
+    "references/Commands.md": commands,
+    "references/Settings.schema.json": settingsJsonSchema(),
+    "references/Workflow.schema.json": workflowJsonSchema(),
+  };
 }

@@ -79,6 +79,8 @@ export function describeFailures(runs: readonly Run[]): string {
         `${run.gate ? `Gate ${run.gate}` : run.purpose} (${run.run}) ${outcomeOf(run)}: ${oneLine(run.command, 200)}`,
         run.claimed && `It was claimed to give: ${oneLine(run.claimed, 200)}`,
         run.tail || undefined,
+        (run.tail?.split("\n").length ?? 0) >= TAIL_LINES &&
+          `That is the end of its output; \`teamwork trace ${run.run}\` has the rest.`,
       ),
     ),
   );

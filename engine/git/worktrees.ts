@@ -15,11 +15,14 @@ function realPath(path: string): string {
   return existsSync(path) ? realFolder(path) : join(realPath(dirname(path)), path.slice(dirname(path).length));
 }
 
+export function stateFolder(env: NodeJS.ProcessEnv): string {
+  return join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "Teamwork");
+}
+
 /** Outside the project, where Node cannot resolve the main checkout's packages and its test runner does not look. */
 export function worktreeRoot({ settings, project, name, state }: Team): string {
-  const stateHome = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
   const configured = settings.Worktree.Root.replace(/^~(?=\/|$)/, homedir());
-  const root = realPath(configured === "" ? join(stateHome, "Teamwork") : resolve(project.root, configured));
+  const root = realPath(configured === "" ? stateFolder(process.env) : resolve(project.root, configured));
   if (configured !== "" && isInside(project.root, root)) {
     throw unanswerable(
       "bad-settings",

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { listNames } from "../files/read.ts";
+import { listNames, readText } from "../files/read.ts";
 import { packageFile } from "../project/package.ts";
 import { DOCS_FOLDER } from "../project/paths.ts";
 import { newlineOf, readUserFile } from "./user-file.ts";
@@ -22,6 +22,10 @@ export interface Page {
 /** The rules that every lane works under. */
 export function constitution(): string {
   return readFileSync(packageFile("templates", "Constitution.md"), "utf8").trim();
+}
+
+export function hasConstitution(checkout: string): boolean {
+  return (readText(join(checkout, "AGENTS.md")) ?? "").search(MARKER) >= 0;
 }
 
 /** The text with the managed block in its old place, or else at the end. Nothing outside the block changes. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { worktreeRoot } from "../git/worktrees.ts";
+import { stateFolder, worktreeRoot } from "../git/worktrees.ts";
 import { teamNames } from "../project/choose-team.ts";
 import { locateProject, realFolder } from "../project/locate.ts";
 import type { Caller } from "../project/session.ts";
@@ -56,5 +56,5 @@ export async function worktreeFolders({ user, root, env }: Place): Promise<strin
     if (team?.settings.Worktree.Root) folders.add(dirname(worktreeRoot(team)));
     team?.close();
   }
-  return folders.size > 0 ? [...folders] : [join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "Teamwork")];
+  return folders.size > 0 ? [...folders] : [stateFolder(env)];
 }

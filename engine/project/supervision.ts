@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { unlessMissing } from "../files/read.ts";
 import { pascalCase } from "../text.ts";
 import type { TeamPaths } from "./paths.ts";
 
@@ -9,7 +10,7 @@ const MISSED_BEAT_MS = 3000;
 
 /** When the team's supervisor on this machine last showed that it lives. */
 export function lastHeartbeat(paths: TeamPaths): number {
-  return statSync(`${paths.supervisor}/Lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return unlessMissing(() => statSync(`${paths.supervisor}/Lock`, { throwIfNoEntry: false }))?.mtimeMs ?? 0;
 }
 
 export function isSupervised(paths: TeamPaths): boolean {

@@ -1,10 +1,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { inHosts } from "./hosts.ts";
 import { importing } from "./import.ts";
 import { memoryAndMessages } from "./protocol.ts";
+import { supervising } from "./supervisor.ts";
 import { againstPeer, withHistory } from "./tasks.ts";
+import { inBrowser } from "./web.ts";
 import { acrossShapes, underLoad } from "./width.ts";
+import { workflowTransitions } from "./workflows.ts";
 
 const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   peer: againstPeer,
@@ -12,6 +16,10 @@ const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   protocol: memoryAndMessages,
   shapes: acrossShapes,
   load: underLoad,
+  supervisor: supervising,
+  hosts: inHosts,
+  workflows: workflowTransitions,
+  web: inBrowser,
   import: importing,
 };
 

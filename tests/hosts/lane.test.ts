@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { findHost } from "../../engine/hosts/find.ts";
 import { MOST_LOG_BYTES } from "../../engine/hosts/log.ts";
 import { sandboxFor } from "../../engine/hosts/sandbox.ts";
@@ -22,7 +22,8 @@ function withStray() {
   return project;
 }
 
-const untilBeating = (project) => expect.poll(() => beats(project.root), { timeout: 60_000 }).toBeGreaterThan(0);
+// `expect.poll` cannot tell which of several concurrent tests it is in.
+const untilBeating = (project) => vi.waitUntil(() => beats(project.root) > 0, { timeout: 30_000 });
 
 describe("finding a host", () => {
   test("takes the first that is installed, or the one named in any letter case", () => {
@@ -141,7 +142,7 @@ describe.concurrent("nothing outlives a lane", () => {
 
     process.kill(-supervisor.pid, "SIGKILL");
 
-    await expect.poll(() => isBeating(project.root), { timeout: 30_000 }).toBe(false);
+    await vi.waitFor(async () => expect(await isBeating(project.root)).toBe(false), { timeout: 30_000 });
     expect(project.read("term")).toBe("asked\n");
   });
 });
@@ -158,7 +159,7 @@ describe("a lane's log", () => {
     await shell(project, 'while read -r line; do printf "%s\\n" "$line"; sleep 0.1; done < printed').done;
 
     expect(logOf(project)).toMatch(
-      /^== \S+ command\ntoken \[secret\] \ufffd\]0;title\n.*\n(\[secret\]\n)+after\n== finished/,
+      /^== \S+ command\ntoken \[secret\] \ufffd\]0;title\n(-----BEGIN.*\n)?(\[secret\]\n)+after\n== finished/,
     );
   });
 
