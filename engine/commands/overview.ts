@@ -1,4 +1,5 @@
 import { criticalPath } from "../team/tasks/graph.ts";
+import { openTasks } from "../team/tasks/state.ts";
 import { depId, depUntil, STATUSES, type Task } from "../team/tasks/task.ts";
 import { count, lines, oneLine } from "../text.ts";
 import { command } from "./command.ts";
@@ -14,7 +15,7 @@ const board = command({
   input: () => ({ limit: f.optional(f.whole("the most tasks to show for each status; 0 shows all (default 15)")) }),
   run({ limit = 15 }, { state }) {
     const groups = new Map<string, Task[]>();
-    const open = Object.values(state.tasks);
+    const open = openTasks(state.tasks);
     for (const task of open) {
       const group = groups.get(task.status + task.priority);
       if (group) group.push(task);

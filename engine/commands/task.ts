@@ -5,6 +5,7 @@ import { decideAdd } from "../team/tasks/add.ts";
 import { decideChange, decideStatus } from "../team/tasks/change.ts";
 import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/tasks/claims.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
+import { openTasks } from "../team/tasks/state.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
 import { command } from "./command.ts";
@@ -83,7 +84,7 @@ const list = command({
     const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
     const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
     const closed = withClosed ? closedTasks(state).map(({ event }) => ({ ...event, id: event.task })) : [];
-    const tasks = [...Object.values(state.tasks), ...closed].filter(
+    const tasks = [...openTasks(state.tasks), ...closed].filter(
       (task) => (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status)),
     );
     return { tasks: f.paged(tasks, limit).map(summarize), total: tasks.length };

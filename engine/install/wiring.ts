@@ -64,7 +64,7 @@ function plugin({ source, skill }: Site): Wiring["files"] {
 function claude(site: Site): Wiring {
   const folder = hostFolder(site, "claude");
   const file = join(folder, site.user ? "settings.json" : "settings.local.json");
-  const tools = "Bash|Edit|Write|MultiEdit|NotebookEdit";
+  const tools = "Bash|Edit|Write|MultiEdit|NotebookEdit|mcp__.*teamwork__(load|task_next)";
   const events = { SessionStart: "", PreToolUse: tools, PostToolUse: tools, Stop: "", SubagentStop: "" };
   const waiting = { Notification: "", PermissionRequest: "", TaskCompleted: "", TeammateIdle: "" };
   // A status line set here would hide one that the user has set more widely.

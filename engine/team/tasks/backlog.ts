@@ -5,7 +5,7 @@ import type { Turn } from "../turn.ts";
 import { dropLostDepsCommand, stackedOn, unmetDep } from "./deps.ts";
 import { chainLengths } from "./graph.ts";
 import { pathsOverlap } from "./overlap.ts";
-import type { OpenTasks } from "./state.ts";
+import { type OpenTasks, openTasks } from "./state.ts";
 import { depId, depUntil, isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
 
 export function leaseEnd({ state, settings }: Turn, holder: string, since: string): number {
@@ -29,7 +29,7 @@ export interface Backlog {
 
 export function backlogOf(turn: Turn): Backlog {
   const { state, now } = turn;
-  const tasks = Object.values(state.tasks);
+  const tasks = openTasks(state.tasks);
   const freed: TeamEvent[] = [];
   const held: Task[] = [];
   const redone: OpenTasks = {};

@@ -66,6 +66,15 @@ export const taskEffects: Handlers<Task> = {
 
 export type OpenTasks = Record<string, Task>;
 
+/** Listing an object of thousands of keys sorts them, which would be most of a command in a process that lives on. */
+const listed = new WeakMap<OpenTasks, Task[]>();
+
+export function openTasks(open: OpenTasks): Task[] {
+  const list = listed.get(open) ?? Object.values(open);
+  listed.set(open, list);
+  return list.slice();
+}
+
 function evolveOpenTask(open: OpenTasks, event: TaskEvent, stamp: Stamp): void {
   const task = open[event.task];
   if (task) evolve(taskEffects, task, event, stamp);
@@ -81,10 +90,14 @@ export const tasks: Slice<OpenTasks> = {
   on: {
     ...Object.fromEntries(Object.keys(taskEffects).map((type) => [type, evolveOpenTask])),
     "task.added": (open, event) => {
-      open[event.task] = newTask(event);
+      const task = newTask(event);
+      if (open[task.id]) listed.delete(open);
+      open[task.id] = task;
+      listed.get(open)?.push(task);
     },
     "task.closed": (open, { task: id, stranded = [] }) => {
       delete open[id];
+      listed.delete(open);
       for (const task of stranded.flatMap((each) => open[each] ?? [])) task.lostDeps = [...(task.lostDeps ?? []), id];
     },
   },
