@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { refusal } from "../failure.ts";
+import { Failure, refusal } from "../failure.ts";
 import { git, gitList, tryGit } from "../git/git.ts";
 import { type Move, moveBase } from "../git/move-base.ts";
 import { branchTip, currentBranch, isAncestor } from "../git/revisions.ts";
 import { DOCS_FOLDER } from "../project/paths.ts";
 import { maskText } from "../secrets/mask.ts";
 import type { SharedTeam } from "./machine.ts";
-import { fetchTips, hasRemote, push } from "./remote.ts";
+import { fetchTips, hasRemote, push, requireFitToPush } from "./remote.ts";
 
 /** Brings the local base up to the remote's. One that is only ahead is left, and goes out with the next push. */
 export async function adoptBase(team: SharedTeam, theirs: string | undefined): Promise<void> {
@@ -57,6 +57,12 @@ export async function swapBase(team: SharedTeam, onto: string, to: string): Prom
   const { Base, Remote } = team.settings;
   const { base: before } = await fetchTips(team);
   if (before !== undefined && !(await isAncestor(root, before, onto))) return { outcome: "overtaken" };
+  try {
+    await requireFitToPush(team, to);
+  } catch (error) {
+    if (!(error instanceof Failure) || error.code !== "secret-found") throw error;
+    return { outcome: "in-the-way", reason: `${error.message} ${error.hint}`, detail: error.detail };
+  }
   const { output } = await push(team, Base, to, before ?? "");
   const { base: after } = await fetchTips(team);
   if (after !== undefined && (await isAncestor(root, to, after))) return { outcome: "moved" };

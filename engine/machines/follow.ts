@@ -12,10 +12,11 @@ import type { SharedTeam } from "./machine.ts";
 import { fetchTips, hasRemote, push, type Tips } from "./remote.ts";
 
 /** Brings this clone up to the team: the base, the commits and files that are in review, and its own task branches. */
-export function follow<T = void>(team: SharedTeam, then?: (tips?: Tips) => Promise<T>): Promise<T | undefined> {
+export function follow(team: SharedTeam, then?: (tips?: Tips) => Promise<void>): Promise<Tips | undefined> {
   return inTurn(team, async () => {
     const tips = await catchUp(team);
-    return then?.(tips);
+    await then?.(tips);
+    return tips;
   });
 }
 

@@ -2,6 +2,8 @@ import { branchOf } from "../delivery/branch-names.ts";
 import { type Failure, unanswerable } from "../failure.ts";
 import { hooksFolder } from "../git/commit.ts";
 import { type GitResult, git, tryGit } from "../git/git.ts";
+import { ENGINE } from "../project/commit.ts";
+import { Session } from "../project/session.ts";
 import { maskText } from "../secrets/mask.ts";
 import type { SharedTeam } from "./machine.ts";
 
@@ -62,6 +64,21 @@ export async function push(team: SharedTeam, branch: string, commit: string, fro
   const force = from === undefined ? "--force" : `--force-with-lease=${ref}:${from}`;
   const args = ["push", "--quiet", "--no-follow-tags", force, "--", team.settings.Remote.Name, `${commit}:${ref}`];
   return tryGit(team.project.root, [...UNLESS_STALLED, ...args], { hooks: await hooksFolder(team.project) });
+}
+
+/** What a push sends cannot be taken back, so it is scanned first, as `ship` does. */
+export async function requireFitToPush(team: SharedTeam, commit: string): Promise<void> {
+  const { root } = team.project;
+  const { requireNoSecrets, secretsInCommits } = await import("../shipping/secret-scan.ts");
+  const tracking = [team.settings.Base, branchOf(team, "")].map(
+    (name) => `refs/remotes/${team.settings.Remote.Name}/${name}`,
+  );
+  const known = await git(root, ["for-each-ref", "--format=%(objectname)", ...tracking]);
+  await requireNoSecrets(
+    new Session(team, { cwd: root, env: {} }, { actor: ENGINE }),
+    await secretsInCommits(root, commit, known.split("\n").filter(Boolean)),
+    "Take each out of the files and of the commits that are not pushed yet.",
+  );
 }
 
 export async function remoteFailure({ settings }: SharedTeam, doing: string, { output }: GitResult): Promise<Failure> {

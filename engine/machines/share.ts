@@ -3,13 +3,14 @@ import { refusal } from "../failure.ts";
 import { git } from "../git/git.ts";
 import { baseTip, branchTip } from "../git/revisions.ts";
 import { commit, ENGINE } from "../project/commit.ts";
+import { landsOnHost } from "../team/shipping/rules.ts";
 import type { Submission } from "../team/tasks/task.ts";
 import type { Decide } from "../team/turn.ts";
 import { swapBase } from "./base.ts";
 import { filesOf, sendEveryFile, sendFiles } from "./files.ts";
 import { follow } from "./follow.ts";
 import type { SharedTeam } from "./machine.ts";
-import { hasRemote, push, remoteFailure } from "./remote.ts";
+import { hasRemote, push, remoteFailure, requireFitToPush } from "./remote.ts";
 
 /** Gives this machine a task's branch, as the last one to work on it pushed it. `record` runs a rule as the lane. */
 export async function takeBranch(team: SharedTeam, id: string, record: (decide: Decide) => Promise<unknown>) {
@@ -31,6 +32,7 @@ export async function shareBranch(team: SharedTeam, id: string, pinned?: string)
   const branch = branchOf(team, id);
   const tip = pinned ?? (await branchTip(team.project.root, branch))?.commit;
   if (tip === undefined || !(await hasRemote(team))) return;
+  await requireFitToPush(team, tip);
   await team.replica.catchUp();
   const { tasks, travel } = team.state;
   if (!tasks[id] || (travel.machines[id] ?? team.machine.name) !== team.machine.name) return;
@@ -50,14 +52,16 @@ export async function shareSubmission(
 
 /** Follows the remote's base, and pushes whatever was committed on this machine's, so that all prove the same code. */
 export async function shareBase(team: SharedTeam): Promise<void> {
-  await follow(team, async (tips) => {
-    const { commit: ours } = await baseTip(team.project.root, team.settings.Base);
-    if (!tips || tips.base === ours) return;
-    const move = await swapBase(team, ours, ours);
-    if (move.outcome === "moved") await commit(team, { by: ENGINE }, () => [{ type: "base.pushed", commit: ours }]);
-    else if (move.outcome === "in-the-way")
-      throw refusal("push-refused", move.reason, "Clear what git reports.").with({ detail: move.detail });
-  });
+  const tips = await follow(team);
+  const { commit: ours } = await baseTip(team.project.root, team.settings.Base);
+  // A base that the host protects takes no push, and its landings say what to do about commits that it lacks.
+  if (!tips || tips.base === ours || landsOnHost(team)) return;
+  const move = await swapBase(team, ours, ours);
+  if (move.outcome === "moved") await commit(team, { by: ENGINE }, () => [{ type: "base.pushed", commit: ours }]);
+  else if (move.outcome === "in-the-way") {
+    const hint = "Clear that. If the host protects the base, run `teamwork remote check`.";
+    throw refusal("push-refused", move.reason, hint).with({ detail: move.detail });
+  }
 }
 
 /** What a team has made before it moved, which no other machine has yet. */

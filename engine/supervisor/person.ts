@@ -147,6 +147,12 @@ export class Person {
     const { caller, state } = this.session;
     if (this.held.length > 0) caller.screen?.([]);
     for (const line of this.held.splice(0)) caller.narrate?.(line);
-    caller.screen?.(withLanes ? laneRows(laneStatuses(state, true).filter(({ status }) => status === "running")) : []);
+    caller.screen?.(
+      withLanes
+        ? laneRows(
+            laneStatuses(state, true, this.session.team.machine?.name).filter(({ status }) => status === "running"),
+          )
+        : [],
+    );
   }
 }

@@ -141,3 +141,14 @@ test("the team's own commits on a base are replayed on the remote's, and a perso
   expect((await second.run("task", "list")).stderr).toContain("git pull --rebase origin main");
   expect(second.git("rev-parse", "HEAD")).toBe(mine);
 });
+
+test("a secret is not pushed, and its task stays with its holder", async () => {
+  const [first, second] = await pair();
+  const task = await first.begin();
+  first.commit({ "config.txt": `token = ghp_${"aB3dE6gH9".repeat(4)}\n` }, { cwd: task.worktree });
+
+  expect((await first.selfcheck(task, { exit: 1 })).error.code).toBe("secret-found");
+
+  expect(onRemote(first, "for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
+  expect((await second.ok("task", "show", task.id)).task.status).toBe("doing");
+});

@@ -153,7 +153,8 @@ export class Connection {
       code.startsWith("28") || message.startsWith("SASL")
         ? "No password is ever stored: put the whole address in TEAMWORK_STORE, or the password in PGPASSWORD."
         : "Check the address, its `sslmode` and the user's rights; references/Postgres.md lists what is needed.";
-    return unanswerable("store-refused", `Cannot use the database at ${this.address.shown}: ${message}.`, hint).with({
+    const cause = message.includes("client password must be") ? "it asks for a password" : message;
+    return unanswerable("store-refused", `Cannot use the database at ${this.address.shown}: ${cause}.`, hint).with({
       data: { sqlState: code },
     });
   }

@@ -12,11 +12,16 @@ export interface LaneStatus {
   note?: string;
 }
 
-/** `supervised` says whether the process that the ledger's running lanes belong to still lives. */
-export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: boolean): LaneStatus[] {
+/**
+ * `supervised` says whether the process that the ledger's running lanes belong to still lives. That is known
+ * only of this `machine`; a run on another counts as running until its lease ends.
+ */
+export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: boolean, machine?: string): LaneStatus[] {
   const held = Object.values(tasks).filter((task) => task.owner !== undefined);
   return roster.instances.map(({ name: agent }): LaneStatus => {
     const run = lanes.running[agent];
+    if (run?.machine !== undefined && run.machine !== machine)
+      return { agent, status: "running", work: run.work, task: run.task, since: run.at, note: `on ${run.machine}` };
     if (run)
       return {
         agent,
