@@ -34,6 +34,16 @@ export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOu
 const TAIL_LINES = 30;
 const TAIL_CHARS = 3000;
 
+/**
+ * A workflow's or a schedule's command may call teamwork, and would wait for ever on a slot that it holds itself.
+ * Such commands therefore queue apart from the project's checks, and apart from any that they were started within.
+ */
+function queueFor(purpose: Run["purpose"], env: NodeJS.ProcessEnv): { queue: string; mark?: NodeJS.ProcessEnv } {
+  if (purpose !== "workflow" && purpose !== "schedule") return { queue: "Run" };
+  const depth = (Number(env.TEAMWORK_DEPTH) || 0) + 1;
+  return { queue: `Depth${depth}Run`, mark: { TEAMWORK_DEPTH: String(depth) } };
+}
+
 /** Executes a command in its turn under `MaxParallelRuns`, and records what happened, pass or fail. */
 export async function runAndRecord(
   session: Session,
@@ -43,10 +53,11 @@ export async function runAndRecord(
   const { team, settings } = session;
   await requireNoSecret(request.command);
   const label = `${request.gate ?? request.purpose}: ${oneLine(request.command, 70)}`;
-  const slots = Array.from({ length: settings.MaxParallelRuns }, (_, at) => team.paths.lock(`Run${at + 1}`));
+  const { queue, mark } = queueFor(request.purpose, session.caller.env);
+  const slots = Array.from({ length: settings.MaxParallelRuns }, (_, at) => team.paths.lock(`${queue}${at + 1}`));
   const { output, timedOut, ...result } = await withLock(slots, PATIENT_MS, () => {
     session.progress(`Running ${label}`);
-    const env = { ...runEnvironment(team, place.path), ...place.env };
+    const env = { ...runEnvironment(team, place.path), ...place.env, ...mark };
     const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;
     return execute(
       expandHome(request.command),

@@ -29,6 +29,17 @@ test("validate, graph and a dry run need no team, and execute nothing", async ()
   expect((await folder.exits(2, "workflow", "run", "chain")).error.code).toBe("invalid-workflow");
 });
 
+test("a command may call teamwork, and run another workflow, with a single slot", async () => {
+  const shop = await team();
+  shop.configure({ MaxParallelRuns: 1 });
+  await shop.ok("gates", "add", "test", "--command", "true");
+  const calling = (words) => chain([shell(`node "$TEAMWORK_CLI" ${words}`)]);
+  define(shop, { ...calling("gates run"), name: "inner" });
+  define(shop, calling("workflow run inner"));
+  expect((await shop.ok("workflow", "run", "chain")).status).toBe("done");
+  expect(shop.events("run.recorded").map(({ purpose }) => purpose)).toEqual(["gate", "workflow", "workflow"]);
+});
+
 test("variables reach a command as they were given, also after a pause, and only listed environment does", async () => {
   const shop = await team();
   const x = `it's "q" \`touch hit\` $(touch hit) ; ${slot("runId")} a@example.org ${shop.home}/x\nnext`;
