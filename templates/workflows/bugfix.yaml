@@ -12,7 +12,7 @@ states:
       - kind: agent
         options:
           role: developer
-          title: "Fix: ${vars.bug}"
+          title: ${vars.bug}
           priority: P1
           # The task cannot reach review until the engine has seen one command fail before the fix and pass after it.
           bug: true

@@ -51,7 +51,7 @@ states:
       - kind: agent
         options:
           role: developer
-          title: ${vars.goal}
+          title: "feat: ${vars.goal}" # the type that it lands with, which `bug` would make a fix
           bug: true # its tests must be seen to fail without the code
           input: |
             ${vars.goal}

@@ -12,7 +12,7 @@ states:
       - kind: agent
         options:
           role: developer
-          title: ${vars.goal}
+          title: "feat: ${vars.goal}" # the type that it lands with, which `bug` would make a fix
           # The task cannot reach review until the engine has seen its tests fail without the code and pass with it.
           bug: true
           input: |

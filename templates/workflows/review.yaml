@@ -43,7 +43,8 @@ nodes:
         role: architect
         title: "Weigh the reviews of ${vars.subject}"
         input: |
-          Read the reports of ${vars.first} and ${vars.second}, which `teamwork trace` names. Check each finding.
+          Read the reports of ${vars.first} and ${vars.second}. In `teamwork trace <task> --json`, `keptAt` is where each
+          lies within the team's folder, under .pi/Teamwork/Teams. Check each finding.
           Add a task for each one that holds, and submit a list of what was kept and what was set aside, and why.
   - id: done
     action: { kind: note, options: { message: "Reviewed in ${vars.first} and ${vars.second}: ${vars.subject}" } }

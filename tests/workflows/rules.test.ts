@@ -160,11 +160,11 @@ describe("shipped workflows", () => {
   }
 
   test.each([
-    ["implement", { goal: "Tips" }],
-    ["bugfix", { bug: "Tips" }],
-  ])("%s wants a failing test, and repairs three times", (name, vars) => {
+    ["implement", { goal: "Tips" }, "feat: Tips"],
+    ["bugfix", { bug: "Tips" }, "Tips"],
+  ])("%s wants a failing test, and repairs three times", (name, vars, title) => {
     const flow = start(name, vars, () => false);
-    expect(flow.team.state.tasks["T-0001"].bug).toBe(true);
+    expect(flow.team.state.tasks["T-0001"]).toMatchObject({ bug: true, title });
     expect(flow.close().close().close().close().run).toMatchObject({ status: "failed", state: "gates" });
     expect(start(name, vars).close().run.status).toBe("done");
   });
