@@ -41,23 +41,30 @@ export class History {
 
   /** Files the happenings, and returns the history that includes them. */
   with(happenings: Map<string, Happening[]>): History {
-    const added = new Map<string, { seq: number; line: string }[]>();
+    const added = new Map<string, { subject: string; happening: Happening }[]>();
     // The order must not depend on where a snapshot happened to be taken: by record, then by subject.
     for (const subject of [...happenings.keys()].sort()) {
       const file = fileOf(subject);
       const entries = added.get(file) ?? [];
       added.set(file, entries);
-      for (const happening of happenings.get(subject) ?? []) {
-        const json = JSON.stringify(happening);
-        entries.push({ seq: happening.seq, line: `${subject}\t${checkOf(json)}${json}\n` });
-      }
+      for (const happening of happenings.get(subject) ?? []) entries.push({ subject, happening });
     }
+    // One event may be filed under several subjects, and is serialised and hashed once.
+    const encoded = new Map<Happening["event"], string>();
+    const encode = (happening: Happening): string => {
+      const known = encoded.get(happening.event);
+      if (known) return known;
+      const json = JSON.stringify(happening);
+      const entry = checkOf(json) + json;
+      encoded.set(happening.event, entry);
+      return entry;
+    };
     const extents = { ...this.extents };
     for (const [file, entries] of added) {
       const bytes = Buffer.from(
         entries
-          .sort((a, b) => a.seq - b.seq)
-          .map(({ line }) => line)
+          .sort((a, b) => a.happening.seq - b.happening.seq)
+          .map(({ subject, happening }) => `${subject}\t${encode(happening)}\n`)
           .join(""),
       );
       writeAt(join(this.folder, file), extents[file] ?? 0, bytes);

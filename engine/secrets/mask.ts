@@ -62,11 +62,31 @@ export async function findSecrets(text: string): Promise<Range[]> {
   return MIGHT_HOLD_SECRET.test(text) ? ranges.concat(await (await import("./scan.ts")).scanForSecrets(text)) : ranges;
 }
 
+const TOKEN_CHARS = 16;
+const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/=-]/.test(String.fromCharCode(code))));
+
+/** Each place is read from its far end, so that prose is crossed in strides and most of it is never looked at. */
+function holdsLongToken(text: string): boolean {
+  for (let start = 0; start + TOKEN_CHARS <= text.length; ) {
+    let end = start + TOKEN_CHARS;
+    while (end > start && IN_TOKEN[text.charCodeAt(end - 1)]) end--;
+    if (end === start) {
+      while (IN_TOKEN[text.charCodeAt(end)]) end++;
+      // A short path is made of the same characters.
+      if (end - start >= 40 || /[\w-]{16}/.test(text.slice(start, end))) return true;
+    }
+    start = end;
+  }
+  return false;
+}
+
 /** Whether `maskText` could change the text. It is quick and errs toward yes. */
 export function mayNeedMasking(text: string): boolean {
   return (
-    /[@/\\]|[\w-]{16}|PRIVATE KEY|earer |ization: /.test(text) ||
-    SECRET_NAME.test(text) ||
+    /[@\\]|\/home\/|\/Users\/|\.eyJ|PRIVATE KEY|earer |ization: /.test(text) ||
+    holdsLongToken(text) ||
+    (/[=:]/.test(text) && SECRET_NAME.test(text)) ||
+    (text.includes("/") && hideHome(text) !== text) ||
     (text.length >= 12 && valuesInEnvironment().some((value) => text.includes(value)))
   );
 }

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { maskEvents } from "../../engine/secrets/events.ts";
+import { maskText, mayNeedMasking } from "../../engine/secrets/mask.ts";
 import { team } from "../support/project.ts";
 
 /** Made here, so that nothing like a real token is ever committed. */
@@ -107,4 +109,29 @@ test("a token, a home path and an address reach no answer, record, log, view or 
   const everything = [...files, JSON.stringify([task.title, failed, refused]), shop.git("log", "--format=%B")].join();
   for (const hidden of [token, "pat@example.org", `${shop.home}/notes`])
     expect(everything.includes(hidden), hidden).toBe(false);
+});
+
+test("the quick look passes over prose and short paths, and over nothing that would be masked", async () => {
+  expect(mayNeedMasking("The export in src/orders/export.ts stops: see https://shop.io/faq.")).toBe(false);
+  const words = [
+    " ",
+    "/",
+    "=",
+    ":",
+    "-",
+    "a/b",
+    "ghp_",
+    "AKIA",
+    "token",
+    "Bearer ",
+    "/home/kim",
+    homedir(),
+    "k@shop.io",
+  ];
+  const piece = fc.oneof(fc.constantFrom(...words), fc.integer({ min: 1, max: 44 }).map(noise));
+  const unseen = fc.asyncProperty(fc.array(piece, { maxLength: 6 }), async (pieces) => {
+    const text = pieces.join("");
+    return mayNeedMasking(text) || (await maskText(text)) === text;
+  });
+  await fc.assert(unseen, { seed: 1, numRuns: 2000 });
 });
