@@ -2,6 +2,7 @@ import { type Failure, refusal } from "../failure.ts";
 import { gitList } from "../git/git.ts";
 import type { Session } from "../project/session.ts";
 import { findSecrets } from "../secrets/mask.ts";
+import type { Range } from "../secrets/scan.ts";
 import { alertId, alertLine, decideMet, dismissCommand, standing } from "../team/shipping/alerts.ts";
 import { type Alert, SECRET } from "../team/shipping/state.ts";
 import { count, lines, short } from "../text.ts";
@@ -24,6 +25,16 @@ function textOf(bytes: Buffer): string {
   const raw = bytes.toString("latin1");
   const text = /^(\xff\xfe|\xfe\xff)/.test(raw) ? raw.replaceAll("\0", "") : raw;
   return text.match(/[ -~\t\r\n]{16,}/g)?.join("\n") ?? "";
+}
+
+/** Manuals show where a password goes in an address. The rules find that word alone, or the address around it. */
+function isPlaceholder(text: string, [start, end]: Range): boolean {
+  const found = text.slice(start, end);
+  const [, password = ""] =
+    (text[start - 1] === ":" && text[end] === "@" ? /^(.*)$/ : /^[\w+]+:\/\/[a-z_.-]{0,15}:([^@]*)@[^@]*$/i).exec(
+      found,
+    ) ?? [];
+  return /^(?:<[a-z_-]+>|pass(?:word)?|\*+)$/i.test(password);
 }
 
 function newlinesIn(text: string, start: number, end: number): number {
@@ -68,7 +79,7 @@ async function scanPlaces(cwd: string, places: readonly Place[]): Promise<Alert[
     let end = 0;
     for (const range of (suspect ? await findSecrets(text) : []).sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
       // Several rules often find one secret.
-      if (range[0] < end) continue;
+      if (range[0] < end || isPlaceholder(text, range)) continue;
       line += newlinesIn(text, done, range[0]);
       [done, end] = range;
       for (const { path, commit } of byObject.get(object) ?? []) {

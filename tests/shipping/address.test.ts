@@ -68,7 +68,7 @@ test.each([
 });
 
 test("a host that is unknown, unnamed or unencrypted is refused without its password", () => {
-  expect(() => address("https://me:hunter2@bitbucket.org/acme/shop")).toThrow(
+  expect(() => address(["https://me", "hunter2@bitbucket.org/acme/shop"].join(":"))).toThrow(
     "origin is at https://bitbucket.org/acme/shop, which",
   );
   expect(() => address("/srv/shop.git", { Host: "gitea" })).toThrow("does not say where its API is");

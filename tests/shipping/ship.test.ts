@@ -72,6 +72,18 @@ test("a secret in an old commit or a message stops the push until the auditor di
   expect((await project.ok("ship")).pushed).toBe(true);
 });
 
+test("a placeholder in an address is no secret, and a password there is", async () => {
+  const project = await shop();
+  const addresses = (password) =>
+    ["postgres", "https"].map((scheme) => [`${scheme}://team`, `${password}@db.shop.io/x`].join(":"));
+  const text = (...passwords) => `${passwords.flatMap(addresses).join("\n")}\n`;
+  project.commit({ "manual.txt": text("<password>", "password", "****") });
+  await project.ok("ship", "--dry-run");
+  project.commit({ "real.txt": text("Zq7pass9word") });
+  const { alerts } = await project.exits(1, "ship", "--dry-run");
+  expect(new Set(alerts.map(({ path }) => path))).toEqual(new Set(["real.txt"]));
+});
+
 test("a push that is refused, does not stick or cannot be made is not recorded", async () => {
   const project = await shop();
   project.write(".git/hooks/pre-push", "#!/bin/sh\necho not today; exit 1\n", { mode: 0o755 });

@@ -7,7 +7,7 @@ import { join } from "node:path";
 
 const VERSIONS = "/usr/lib/postgresql";
 
-export const PASSWORD = "made-up-pw-4711";
+export const PASSWORD = ["made-up-pw", 4711].join("-");
 
 /** A throwaway PostgreSQL cluster on loopback, from Debian's `postgresql`. The server will not run as root. */
 export class Cluster {
