@@ -8,7 +8,7 @@ import { Session } from "../project/session.ts";
 import type { TeamState } from "../team/state.ts";
 import { findTask } from "../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../team/tasks/next-step.ts";
-import { isBeingWorked } from "../team/tasks/task.ts";
+import { isBeingWorked, type Task } from "../team/tasks/task.ts";
 import { lines, oneLine, some } from "../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
 import { realPath } from "./guard.ts";
@@ -41,6 +41,14 @@ function passedProofs({ criteria, testing }: TeamState): { id: string; words: st
   ].flatMap(({ id, proof, run }) => (proof?.passed ? { id, words: run.split(/[\s'"=;&|<>()]+(?:\.\/)?|^\.\//) } : []));
 }
 
+async function strayFrom(task: Task, path: string): Promise<string | undefined> {
+  if (!task.paths?.length && !task.forbid?.length) return undefined;
+  const { strayPaths } = await import("../delivery/stray-paths.ts");
+  return strayPaths(task, [path]).length > 0
+    ? `${oneLine(path, 200)} is outside the paths of ${task.id}, so another lane may be changing it. Undo the edit, or widen them: teamwork task set ${task.id} --paths "<globs>"`
+    : undefined;
+}
+
 async function inWorktree(state: TeamState, agents: string[], id: string, path: string): Promise<string | undefined> {
   const task = findTask(state, id);
   const file = oneLine(path, 200);
@@ -48,32 +56,33 @@ async function inWorktree(state: TeamState, agents: string[], id: string, path: 
     return `${file} is in the worktree of ${id}, which ${task.owner} holds. Undo the edit, and tell them: teamwork send ${task.owner} "<text>"`;
   if (task.status === "review")
     return `The runs of ${id} passed before this edit to ${file}, and its review is of that commit. To include the edit, commit it and run: ${selfcheckCommand(task)}`;
-  if (task.paths?.length || task.forbid?.length) {
-    const { strayPaths } = await import("../delivery/stray-paths.ts");
-    if (strayPaths(task, [path]).length > 0)
-      return `${file} is outside the paths of ${id}, so another lane may be changing it. Undo the edit, or widen them: teamwork task set ${id} --paths "<globs>"`;
-  }
+  const stray = await strayFrom(task, path);
+  if (stray) return stray;
   const proofs = passedProofs(state).flatMap(({ id: proof, words }) => (words.includes(path) ? proof : []));
   return proofs.length > 0
     ? `The passed run of ${some(proofs)} depended on ${file}. Once this lands, it must pass again: teamwork verify`
     : undefined;
 }
 
-function inMainCheckout(state: TeamState, agents: string[], path: string): string | undefined {
+async function inMainCheckout(state: TeamState, agents: string[], path: string): Promise<string | undefined> {
   if (path.startsWith(".pi/") || GENERATED_DOCS.includes(path)) return undefined;
   const file = oneLine(path, 200);
+  const isOwn = (task: Task): boolean => task.owner === agents.at(-1) && isBeingWorked(task);
   const own = (agents.at(-1) === "ceo" ? [] : Object.keys(state.worktrees))
     .map((id) => findTask(state, id))
-    .find((task) => task.owner === agents.at(-1) && isBeingWorked(task));
+    .find(isOwn);
   if (own)
     return `${file} is in the shared checkout, outside the paths of ${own.id}. Undo the edit, and make it in ${expandHome(own.worktree ?? "")}.`;
+  const claimed = (agents.at(-1) === "ceo" ? [] : Object.values(state.tasks)).find(isOwn);
+  const stray = claimed && (await strayFrom(findTask(state, claimed.id), path));
+  if (stray) return stray;
   const proofs = passedProofs(state).map(({ id }) => id);
   return proofs.length > 0
     ? `${some(proofs)} passed before this edit to ${file}, and will be stale once it is committed. Then run: teamwork verify`
     : undefined;
 }
 
-/** Reads only the one task whose worktree holds the file, so its time does not grow with the backlog. */
+/** For a file in a worktree it reads only that one task, so a lane's usual edit costs the same in any backlog. */
 export async function afterEdit({ files }: HookEvent, conversation: Conversation, session: Session): Promise<Reply> {
   const { state, team, caller } = session;
   const { agents } = conversation.notes;
@@ -86,7 +95,7 @@ export async function afterEdit({ files }: HookEvent, conversation: Conversation
     const warning =
       id && folder
         ? await inWorktree(state, agents, id, relative(expandHome(folder), file))
-        : isInside(root, file) && inMainCheckout(state, agents, relative(root, file));
+        : isInside(root, file) && (await inMainCheckout(state, agents, relative(root, file)));
     if (warning) warnings.push(`teamwork: ${warning}`);
   }
   return warnings.length > 0 ? { context: lines(warnings.slice(0, 3)) } : undefined;

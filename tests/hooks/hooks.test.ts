@@ -136,6 +136,15 @@ test("an idle teammate is handed the next ready task, and rests when there is no
   expect(await idle("developer-1")).toBeUndefined();
 });
 
+test("a lane that has no worktree yet is warned of a file outside its task's paths", async () => {
+  const project = await team();
+  await project.ok("task", "add", "developer", "Tips", "--paths", "src/**");
+  await project.ok("task", "next", "developer-1");
+  const lane = conversation(project, {}, { TEAMWORK_AGENT: "developer-1" });
+  expect(await lane.edit("src/a.js")).toBeUndefined();
+  expect(await lane.edit("README.md")).toContain("outside the paths of T-0001");
+});
+
 test("an edit warns of a stray file, renews only an old lease, and leaves no path on record", async () => {
   const project = await team();
   const task = await project.begin({ flags: ["--paths", "src/**"] });
