@@ -8,7 +8,7 @@ import { Session } from "../project/session.ts";
 import type { TeamState } from "../team/state.ts";
 import { findTask } from "../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../team/tasks/next-step.ts";
-import { isBeingWorked, type Task } from "../team/tasks/task.ts";
+import { type Assignment, isBeingWorked, type Task } from "../team/tasks/task.ts";
 import { lines, oneLine, some } from "../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
 import { realPath } from "./guard.ts";
@@ -41,7 +41,7 @@ function passedProofs({ criteria, testing }: TeamState): { id: string; words: st
   ].flatMap(({ id, proof, run }) => (proof?.passed ? { id, words: run.split(/[\s'"=;&|<>()]+(?:\.\/)?|^\.\//) } : []));
 }
 
-async function strayFrom(task: Task, path: string): Promise<string | undefined> {
+async function strayFrom(task: Task & Assignment, path: string): Promise<string | undefined> {
   if (!task.paths?.length && !task.forbid?.length) return undefined;
   const { strayPaths } = await import("../delivery/stray-paths.ts");
   return strayPaths(task, [path]).length > 0
