@@ -1,10 +1,10 @@
-import matter from "gray-matter";
 import { unanswerable } from "../failure.ts";
 import { readYaml } from "../files/yaml.ts";
 import { readFlat } from "./flat-yaml.ts";
 import { type Fields, isFields, listOf } from "./values.ts";
 
 const MOST_YAML_BYTES = 1024 * 1024;
+const CLOSING = "\n---";
 
 interface Read {
   fields: Fields;
@@ -32,16 +32,12 @@ export function fieldsIn(text: string, source: string): Read {
   return { fields: value };
 }
 
-/** Front matter is YAML or nothing: gray-matter would run any that calls itself JavaScript. */
+/** Front matter is YAML or nothing. It is cut out here, since gray-matter takes as long as reading it does. */
 export function splitFrontMatter(file: string, source: string): Read & { content: string } {
   const text = file.replace(/\r\n?/g, "\n").trimStart();
-  if (!/^---[ \t]*(?:ya?ml)?\n/.test(text) || !text.includes("\n---"))
+  const end = text.indexOf(CLOSING);
+  if (end < 0 || !/^---[ \t]*(?:ya?ml)?\n/.test(text))
     return { fields: {}, content: text, fault: "it has no YAML front matter" };
-  let read: Read = { fields: {} };
-  const yaml = (block: string): object => {
-    read = fieldsIn(block, source);
-    return read.fields;
-  };
-  const { content } = matter(text, { engines: { yaml, javascript: () => ({}) } });
-  return { ...read, content };
+  const { fields, fault } = fieldsIn(text.slice(text.indexOf("\n"), end), source);
+  return { fields, fault, content: text.slice(end + CLOSING.length).replace(/^\n/, "") };
 }
