@@ -5,6 +5,7 @@ import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
 import { findGate } from "../team/gates/rules.ts";
 import { outcomeOf, type Run } from "../team/runs/run.ts";
+import { shipper } from "../team/shipping/rules.ts";
 import { acted, scopeOf } from "../team/workflows/actions.ts";
 import type { Effect } from "../team/workflows/advance.ts";
 import type { Action, Graph } from "../team/workflows/graph.ts";
@@ -17,7 +18,7 @@ const BASICS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|(https?|no)_proxy)$/;
 
 /** Laid over the runner's own environment, where `undefined` takes a name away. */
-function environmentOf({ team, settings, caller }: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
+function environmentOf({ team, state, settings, caller }: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
   const { vars, env: _, ...builtIns } = scopeOf(run, {});
   const hidden = Object.keys(process.env).filter((name) => !BASICS.test(name) && !settings.PassEnv.includes(name));
   return {
@@ -27,6 +28,7 @@ function environmentOf({ team, settings, caller }: Session, graph: Graph, run: W
     ...Object.fromEntries(vars.map(({ key, command }) => [key, expandHome(command)])),
     TEAMWORK_CLI: engineEntry(),
     TEAMWORK_TEAM: team.name,
+    TEAMWORK_SHIPPER: shipper({ state }),
     TEAMWORK_AGENT: run.by === "ceo" ? undefined : run.by,
   };
 }

@@ -5,11 +5,14 @@ vars:
   goal: # required: what the feature is
   # guided: pauses after the plan and before shipping. ship: only before shipping. auto: only for the score.
   mode: guided
-  ship: node "$TEAMWORK_CLI" ship
+  ship: node "$TEAMWORK_CLI" ship --by "$TEAMWORK_SHIPPER"
   # The run fills these in.
   plan: ""
   failureClass: none # or baseline, plan, build, regression, ship, declined
   score: ""
+env:
+  # What `verify` and `ship` need in order to reach a shared ledger and the remote.
+  allow: [TEAMWORK_STORE, PGPASSWORD, SSH_AUTH_SOCK, SSH_ASKPASS, GIT_SSH_COMMAND, GIT_ASKPASS]
 iterationBound: 3
 initialState: goal
 terminalStates: [done]

@@ -1,7 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, team } from "../support/project.ts";
+import { parse } from "yaml";
+import { Project, REPOSITORY, team } from "../support/project.ts";
 import { agent, chain, define, human, note, shell, slot, until, untilFile } from "./support.ts";
 
 const hold = (name) => `touch ${name}-begun; until [ -e ${name}-free ]; do sleep 0.02; done`;
@@ -38,6 +39,17 @@ test("a command may call teamwork, and run another workflow, with a single slot"
   define(shop, calling("workflow run inner"));
   expect((await shop.ok("workflow", "run", "chain")).status).toBe("done");
   expect(shop.events("run.recorded").map(({ purpose }) => purpose)).toEqual(["gate", "workflow", "workflow"]);
+});
+
+test("feature's own ship command works where shipping is the release engineer's", async () => {
+  const shop = await team({ agents: "ceo,release-engineer,developer,reviewer" });
+  await shop.ok("gates", "add", "test", "--command", "true");
+  shop.git("init", "--quiet", "--bare", "../remote.git");
+  shop.git("remote", "add", "origin", "../remote.git");
+  const { ship } = parse(readFileSync(join(REPOSITORY, "templates/workflows/feature.yaml"), "utf8")).vars;
+  define(shop, chain([shell(ship)]));
+  await shop.ok("workflow", "run", "chain");
+  expect(shop.git("ls-remote", "origin")).toContain(shop.git("rev-parse", "main"));
 });
 
 test("variables reach a command as they were given, also after a pause, and only listed environment does", async () => {
