@@ -258,3 +258,14 @@ test("patching the queue and the archive gives the bytes that rendering does", (
   const steps = fc.array(fc.tuple(fc.constantFrom(..."abcdefg"), awkward), { maxLength: 25, size: "max" });
   fc.assert(fc.property(steps, holds), { seed: 1, numRuns: 25 });
 });
+
+test("deleting only an entry's first line does not hand the rest to the entry above", async () => {
+  const desk = new Desk();
+  desk.add("First");
+  desk.add("Second", { body: "its own body" });
+  desk.add("Third", { body: "another body", deps: ["T-0001"] });
+
+  const saved = await desk.save(desk.open().replace(/^- T-0003.*\n/m, ""));
+
+  expect(saved).toEqual({ events: [], rejected: ["- T-0003 [todo] [P2] Third"] });
+});

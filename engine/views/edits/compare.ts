@@ -1,8 +1,9 @@
 import { HAND } from "../../team/edits/state.ts";
 import type { TeamState } from "../../team/state.ts";
 import { type Entry, splitEntries } from "./entries.ts";
-import { readPage } from "./lines.ts";
+import { type Line, readPage } from "./lines.ts";
 import { type Edit, type Fields, isRejection, type Listing, rejected, rejection } from "./listing.ts";
+import { gist } from "./read-only.ts";
 
 export interface Comparison {
   state: TeamState;
@@ -14,11 +15,33 @@ export interface Comparison {
 
 const textOf = ({ head, below }: Entry): string => [head, ...below].map(({ text }) => text).join("\n");
 
+const filled = ({ below }: Entry): Line[] => below.filter(({ text }) => text.trim() !== "");
+
+/** Deleting only an entry's first line leaves the rest under the entry above, and it is no edit of that one. */
+function withoutOrphans(typed: readonly Entry[], current: readonly Entry[]): Entry[] {
+  const kept = new Set(typed.map(({ id }) => id));
+  const above = new Map<string | undefined, { own: number; orphans: Line[] }>();
+  let orphans: Line[] = [];
+  for (const entry of current) {
+    if (kept.has(entry.id)) {
+      orphans = [];
+      above.set(entry.id, { own: filled(entry).length, orphans });
+    } else for (const line of filled(entry)) orphans.push(line);
+  }
+  return typed.map((entry) => {
+    const { own = 0, orphans = [] } = above.get(entry.id) ?? {};
+    const tail = filled(entry).slice(own).slice(-orphans.length);
+    const [first] = tail;
+    if (!first || tail.map(gist).join("\n") !== orphans.map(gist).join("\n")) return entry;
+    return { ...entry, below: entry.below.filter(({ number }) => number < first.number) };
+  });
+}
+
 /** What was done to a list's entries since it was written. `current` is the list as it would be written now. */
 export function entryEdits(comparison: Comparison, typed: readonly Entry[], current: readonly Entry[]): Edit[] {
   const now = new Map(current.map((entry) => [entry.id, textOf(entry)]));
   const seen = new Map<string | undefined, Entry>();
-  const edits = typed.flatMap((entry) => {
+  const edits = withoutOrphans(typed, current).flatMap((entry) => {
     try {
       if (entry.id && seen.has(entry.id))
         throw rejection(`${entry.id} is listed twice.`, "For a new entry, leave the id out.");
