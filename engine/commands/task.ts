@@ -56,10 +56,12 @@ const next = command({
   input: () => ({ agent: f.optional(f.name("the instance that takes it")), peek: f.flag("show it without claiming") }),
   async run({ agent, peek }, session) {
     const lane = agent === undefined ? session.by : findInstance(session.state.roster, agent);
+    // A supervisor claims a lane's task before it starts the lane, and that run is for no other.
+    const given = session.caller.env.TEAMWORK_TASK;
     try {
       const { task } = peek
-        ? decideNext(session.turn(lane), lane)
-        : await session.decide((turn) => decideNext(turn, lane));
+        ? decideNext(session.turn(lane), lane, given)
+        : await session.decide((turn) => decideNext(turn, lane, given));
       return { task: detail(session, task.id) };
     } catch (error) {
       throw error instanceof Failure ? error.with({ data: { task: null } }) : error;

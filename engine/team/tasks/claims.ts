@@ -19,13 +19,16 @@ export function withheld(state: TeamState, task: Task): { why: string; fix: stri
   return dispute ? { why: `waits for a ruling on ${dispute}`, fix: `teamwork dispute show ${dispute}` } : undefined;
 }
 
-/** The task that a lane should take up now, and the events that give it. Exit 3 says why there is none. */
-export function decideNext(turn: Turn, lane: string): { task: Task; events: TeamEvent[] } {
+/** The task that a lane should take up now, `given` first while it works on that one. Exit 3 says why there is none. */
+export function decideNext(turn: Turn, lane: string, given?: string): { task: Task; events: TeamEvent[] } {
   requireNoRedLine(turn.state, lane);
   const backlog = backlogOf(turn);
   const own = backlog.held.filter((task) => task.owner === lane);
-  const returned = own.find((each) => each.returned && isBeingWorked(each) && !withheld(turn.state, each));
-  const task = returned ?? firstReady(turn, backlog, lane, own);
+  const begun = own.filter((each) => isBeingWorked(each) && !withheld(turn.state, each));
+  const task =
+    begun.find(({ id }) => id === given) ??
+    begun.find(({ returned }) => returned) ??
+    firstReady(turn, backlog, lane, own);
   return {
     task,
     events: [

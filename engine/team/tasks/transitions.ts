@@ -42,10 +42,12 @@ export function notHolder(task: Task, lane: string): Failure | undefined {
     const hint = `Claim it first: \`teamwork task assign ${task.id} <instance>\`, then \`teamwork task next <instance>\`.`;
     return refusal("not-holder", `Nobody holds ${task.id}.`, hint);
   }
+  // The CEO is also who acts when nobody is named, so this may be the holder, who left out --by.
+  const first = lane === "ceo" ? `If you are ${task.owner}, add --by ${task.owner}. Otherwise leave it` : "Leave it";
   return refusal(
     "not-holder",
     `${task.owner} holds ${task.id}, not ${lane}.`,
-    `Leave it to ${task.owner}, or run \`teamwork task reclaim ${task.id} --as ${lane} --reason "<why>"\`.`,
+    `${first} to ${task.owner}, or run \`teamwork task reclaim ${task.id} --as ${lane} --reason "<why>"\`.`,
   );
 }
 
