@@ -6,6 +6,7 @@ import type { Input } from "../commands/execute.ts";
 import { type Field, fieldsOf, shapeOf } from "../commands/signature.ts";
 import { unanswerable } from "../failure.ts";
 import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
+import { placeWords } from "./words.ts";
 
 export interface Globals {
   project?: string;
@@ -36,47 +37,42 @@ function unshield<T>(values: T): T {
   );
 }
 
+/** The flags that may be typed without a value, and the value that they then have. */
+const PRESETS: Record<string, string> = { "runs --project <folder>": ".", "ledger show --tail <n>": "20" };
+
+function optionFor(commandName: string, flags: string, help: string): Option {
+  const preset = PRESETS[`${commandName} ${flags}`];
+  return preset ? new Option(flags.replace(/<(.+)>/, "[$1]"), help).preset(preset) : new Option(flags, help);
+}
+
 function withGlobals(program: Program, hidden: boolean): Program {
-  for (const [flags, help] of GLOBAL_FLAGS) {
-    // `runs --project` needs no folder: it asks for the whole of this project's runs.
-    const bare = program.name() === "runs" && flags.startsWith("--project");
-    const option = bare ? new Option("--project [folder]", help).preset(".") : new Option(flags, help);
-    program.addOption(option.hideHelp(hidden));
-  }
+  for (const [flags, help] of GLOBAL_FLAGS) program.addOption(optionFor(program.name(), flags, help).hideHelp(hidden));
   return program;
+}
+
+/** A first word that names a role or an instance answers to `--agent` and `--role`, whatever its field is called. */
+function synonymsOf(command: Command, fields: readonly Field[]): string[] {
+  const namesSomeone = /^(agent|instance|role|target)$/.test(command.args?.[0] ?? "") || command.name === "roster add";
+  return namesSomeone ? ["agent", "role"].filter((name) => !fields.some(({ key }) => key === name)) : [];
+}
+
+function underOwnName({ name, args: [first = ""] = [] }: Command, synonyms: readonly string[], flags: Input): Input {
+  const entries = Object.entries(flags).map(([key, value]) => [synonyms.includes(key) ? first : key, value]);
+  if (entries.filter(([key]) => key === first).length < 2) return Object.fromEntries(entries);
+  throw unanswerable("bad-input", `<${first}> was given twice.`, `Give it once; see \`teamwork ${name} --help\`.`);
 }
 
 function addFields(program: Program, command: Command, fields: readonly Field[]): void {
   for (const field of fields) {
     const { flags, help } = optionOf(field);
     const letter = command.short?.[field.key];
-    const option = new Option(letter ? `-${letter}, ${flags}` : flags, help);
+    const option = optionFor(command.name, letter ? `-${letter}, ${flags}` : flags, help);
     // Commander would read `--no-merge` as the negation of `--merge`; here it is a flag like any other.
     option.negate = false;
     if (field.many) option.argParser((value: string, before: string[] = []) => [...before, value]);
     program.addOption(option);
   }
   if (command.effect === "runs") program.option(...WAIT_FLAG);
-}
-
-/** Bare words fill the command's `args` in order. A role or instance just ahead of a task id stays with that id. */
-function placeWords(command: Command, fields: readonly Field[], words: string[], given: Input): Input {
-  const input = { ...given };
-  const isTaskId = (word = ""): boolean => /^T-\d+$/.test(word);
-  const left = [...words];
-  // `--task developer T-0007` leaves the id as a bare word.
-  if (typeof input.task === "string" && !/T-\d/.test(input.task) && left.some(isTaskId)) {
-    input.task = `${input.task} ${left.splice(left.findIndex(isTaskId), 1)}`;
-  }
-  for (const key of command.args ?? []) {
-    const many = fields.some((field) => field.key === key && field.many);
-    if (left.length === 0 || (key in input && !many)) continue;
-    const prefixed = (key === "task" || key === "id") && !isTaskId(left[0]) && isTaskId(left[1]);
-    input[key] = many ? [input[key] ?? [], left.splice(0)].flat() : left.splice(0, prefixed ? 2 : 1).join(" ");
-  }
-  if (left.length === 0) return input;
-  const hint = `Quote a value that has spaces, and put commas between the items of a list; see \`teamwork ${command.name} --help\`.`;
-  throw unanswerable("bad-input", `Unexpected word: ${left[0]?.slice(0, 80)}`, hint);
 }
 
 /** Only the noun that was typed is loaded, and only the flags of the verb that was typed are built. */
@@ -111,14 +107,17 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
       command,
       fields,
     );
+    const synonyms = synonymsOf(command, fields);
+    for (const name of synonyms) program.addOption(new Option(`--${name} <name>`).hideHelp());
     withGlobals(program, false).action(() => {
       const { project, team, by, json, ...flags } = unshield(program.optsWithGlobals());
       // Only a command that runs has `--wait <seconds>`; on any other, the flag is its own.
-      const { wait, ...given } = flags;
+      const { wait, ...rest } = flags;
+      const given = underOwnName(command, synonyms, command.effect === "runs" ? rest : flags);
       parsed = {
         command,
         shape,
-        given: placeWords(command, fields, unshield(program.args), command.effect === "runs" ? given : flags),
+        given: placeWords(command, fields, unshield(program.args), given, argv),
         globals: { project, team, by, json, wait },
       };
     });

@@ -51,7 +51,7 @@ const add = command({
   summary: "Add an acceptance criterion; only the CEO changes one",
   effect: "writes",
   forcible: true,
-  args: ["text"],
+  args: ["id", "text"],
   input: () => ({
     id: f.optional(f.criterionId("its id (default: the next)")),
     text: f.text("what must be true"),

@@ -43,6 +43,7 @@ const archive = command({
   name: "archive",
   summary: "List closed tasks, the latest first: who did each, who passed it, and its commit",
   effect: "reads",
+  args: ["agent"],
   input: () => ({ agent: f.optional(f.name("only what this instance, or role, did or reviewed")), limit: f.limit() }),
   run({ agent, limit }, { state }) {
     const name = agent?.toLowerCase();

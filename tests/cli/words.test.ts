@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { team } from "../support/project.ts";
+
+const words = (line) => line.split(" ");
+
+test("words that are left over continue the list that they follow, and never one that gave an argument", async () => {
+  const project = await team();
+  const { task } = await project.ok(...words("task add developer One --paths a/** b/** --accept x y --priority P1"));
+  expect(task).toMatchObject({ title: "One", paths: ["a/**", "b/**"], accept: ["x", "y"] });
+  expect((await project.ok(...words("task add developer --paths a Two"))).task.title).toBe("Two");
+
+  await project.exits(2, ...words("task add developer --paths a b Three"));
+  await project.exits(2, ...words("task add developer two words --paths a b"));
+});
+
+test("a first word that names someone answers to --agent and --role", async () => {
+  const project = await team();
+  expect((await project.ok(...words("inbox --agent tester-1"))).instance).toBe("tester-1");
+  expect(await project.ok(...words("model set --role developer m1"))).toMatchObject({
+    target: "developer",
+    model: "m1",
+  });
+  expect((await project.ok(...words("roster add --role designer"))).added).toEqual(["designer-1"]);
+  await project.exits(2, ...words("task add --role developer --agent developer-1"));
+});
+
+test("an optional word gives way to a required one, and --tail needs no number", async () => {
+  const project = await team();
+  const add = async (line) => (await project.ok(...words(`criteria add ${line} --owner developer`))).criterion;
+  expect(await add("Works")).toMatchObject({ id: "AC-1", text: "Works" });
+  expect(await add("AC-7 Fast")).toMatchObject({ id: "AC-7", text: "Fast" });
+  expect(await add("AC-9 --text Small")).toMatchObject({ id: "AC-9", text: "Small" });
+  expect((await project.ok(...words("ledger show --tail"))).records).toHaveLength(4);
+});
+
+test("task next gives a lane the task that it was started for, and claims no second one", async () => {
+  const project = await team();
+  for (const title of ["One", "Two"]) await project.ok("task", "add", "developer", title);
+  await project.ok("task", "next", "developer-1");
+  const env = { TEAMWORK_AGENT: "developer-1", TEAMWORK_TASK: "T-0001" };
+  expect((await project.ok("task", "next", { env })).task.id).toBe("T-0001");
+  expect((await project.ok("task", "show", "T-0002")).task.status).toBe("todo");
+});
