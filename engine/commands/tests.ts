@@ -1,4 +1,6 @@
 import { parseEvidence } from "../evidence/claim.ts";
+import type { Checked } from "../evidence/proofs.ts";
+import { nothingToDo, unanswerable } from "../failure.ts";
 import { standingOf } from "../team/runs/run.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/testing/matrix.ts";
 import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/testing/rules.ts";
@@ -54,26 +56,39 @@ const run = command({
   forcible: true,
   args: ["id"],
   input: () => ({
-    id: f.id("TS", "the test"),
+    id: f.optional(f.id("TS", "the test (default with --task: every test)")),
     task: f.optional(f.task("try it on this task's branch, which does not count toward STOP")),
     result: f.optional(f.text("the result that you expect; kept only as a claim")),
     evidence: f.optional(f.text("what you saw; kept only as a claim")),
     ...f.runFields(),
   }),
   about: tipAbout,
-  async run({ id, task, result, evidence, ...options }, session) {
+  async run(
+    { id, task, result, evidence, ...options },
+    session,
+  ): Promise<(Checked & { test: object }) | { passed: boolean; checked: Checked[] }> {
     const { runTest, tryTestOnTask } = await import("../evidence/proofs.ts");
     const claim = {
       rev: evidence && parseEvidence(evidence).rev,
       claimed: [result, evidence].filter(Boolean).join(": ") || undefined,
     };
+    if (id === undefined) {
+      if (task === undefined)
+        throw unanswerable("bad-input", "No test was named.", "Run `teamwork tests list` for the ids.");
+      const checked: Checked[] = [];
+      for (const each of Object.keys(session.state.testing.byId))
+        checked.push(await tryTestOnTask(session, each, task, claim, options));
+      if (checked.length > 0) return { passed: checked.every(({ passed }) => passed), checked };
+      const hint = 'Run `teamwork tests add --layer <layer> --area <area> --command "<command>"`.';
+      throw nothingToDo("no-tests", "There is no test to run.", hint);
+    }
     const checked = await (task === undefined
       ? runTest(session, id, claim, options)
       : tryTestOnTask(session, id, task, claim, options));
     return { ...checked, test: findTest(session.state, id) };
   },
   exit: passOrFail,
-  text: checkedText,
+  text: (result) => lines(("checked" in result ? result.checked : [result]).map(checkedText)),
 });
 
 const list = command({

@@ -41,3 +41,16 @@ test("task next gives a lane the task that it was started for, and claims no sec
   expect((await project.ok("task", "next", { env })).task.id).toBe("T-0001");
   expect((await project.ok("task", "show", "T-0002")).task.status).toBe("todo");
 });
+
+test("tests run --task with no id tries every test on that branch", async () => {
+  const project = await team();
+  const { id } = await project.submit({ "more.txt": "" });
+  await project.exits(3, "tests", "run", "--task", id);
+  for (const line of ["test -f more.txt", "false"])
+    await project.ok("tests", "add", "--layer", "unit", "--area", "app", "--command", line);
+
+  const { checked } = await project.exits(1, "tests", "run", "--task", id);
+
+  expect(checked.map(({ passed }) => passed)).toEqual([true, false]);
+  await project.exits(2, "tests", "run");
+});
