@@ -3,7 +3,7 @@ import { gitList } from "../git/git.ts";
 import type { Session } from "../project/session.ts";
 import { findSecrets } from "../secrets/mask.ts";
 import type { Range } from "../secrets/scan.ts";
-import { alertId, alertLine, decideMet, dismissCommand, standing } from "../team/shipping/alerts.ts";
+import { alertId, alertLine, decideMet, dismissSteps, standing } from "../team/shipping/alerts.ts";
 import { type Alert, SECRET } from "../team/shipping/state.ts";
 import { count, lines, short } from "../text.ts";
 import { readObjects } from "./objects.ts";
@@ -142,11 +142,11 @@ export async function requireNoSecrets(session: Session, found: readonly Alert[]
   );
   if (alerts.length === 0) return;
   await session.commit((turn) => decideMet(turn, alerts));
-  throw secretsFailure(alerts, cure);
+  throw secretsFailure(session, alerts, cure);
 }
 
-function secretsFailure(alerts: readonly Alert[], cure: string): Failure {
-  const hint = `${cure} For a false alarm, or a secret that is revoked: \`${dismissCommand(alerts[0]?.id ?? "")}\`.`;
+function secretsFailure({ state }: Session, alerts: readonly Alert[], cure: string): Failure {
+  const hint = `${cure} For a false alarm, or a secret that is revoked: ${dismissSteps(state, alerts[0]?.id ?? "")}.`;
   const detail = lines(
     alerts.slice(0, MOST_SHOWN).map(alertLine),
     alerts.length > MOST_SHOWN && "--json lists the rest.",

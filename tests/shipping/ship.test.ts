@@ -80,7 +80,8 @@ test("a placeholder in an address is no secret, and a password there is", async 
   project.commit({ "manual.txt": text("<password>", "password", "****") });
   await project.ok("ship", "--dry-run");
   project.commit({ "real.txt": text("Zq7pass9word") });
-  const { alerts } = await project.exits(1, "ship", "--dry-run");
+  const { alerts, error } = await project.exits(1, "ship", "--dry-run");
+  expect(error.hint).toContain("`teamwork roster add security-auditor`, then `teamwork scan dismiss");
   expect(new Set(alerts.map(({ path }) => path))).toEqual(new Set(["real.txt"]));
 });
 

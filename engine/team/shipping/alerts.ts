@@ -39,8 +39,14 @@ export function readerOf(id: string): string {
   return sourceOf(id) === HOST ? "teamwork code-scanning" : "teamwork scan";
 }
 
-export function dismissCommand(id: string): string {
+function dismissCommand(id: string): string {
   return `${readerOf(id)} dismiss ${id} --by ${AUDITOR} --reason "<why>"`;
+}
+
+/** As a hint gives it: most rosters have no auditor until one is needed. */
+export function dismissSteps({ roster }: TeamState, id: string): string {
+  const staff = isStaffed(roster, AUDITOR) ? "" : `\`teamwork roster add ${AUDITOR}\`, then `;
+  return `${staff}\`${dismissCommand(id)}\``;
 }
 
 /** The host keeps its own dismissals, so an alert that someone reopens there is open again here. */

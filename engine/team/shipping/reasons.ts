@@ -3,7 +3,7 @@ import type { Facts, Reason } from "../loop/reason.ts";
 import { laneFor } from "../roster/names.ts";
 import { taskWithKey } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
-import { AUDITOR, alertKey, alertLine, dismissCommand, openAlerts, readerOf, staleScanners } from "./alerts.ts";
+import { AUDITOR, alertKey, alertLine, dismissSteps, openAlerts, readerOf, staleScanners } from "./alerts.ts";
 import { isCiRequired, RED_CI, shipCommand, shipper } from "./rules.ts";
 
 const MOST_ALERTS = 20;
@@ -54,7 +54,7 @@ export function alertReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
     });
     if (task === undefined) return about(`${readerOf(id)} --commit`);
     if (state.tasks[task]) return about(`teamwork task show ${task}`);
-    return about(readerOf(id), ` (${task} is closed; if it is a false alarm: \`${dismissCommand(id)}\`)`);
+    return about(readerOf(id), ` (${task} is closed; if it is a false alarm: ${dismissSteps(state, id)})`);
   });
   const next = open[MOST_ALERTS];
   if (next) {
