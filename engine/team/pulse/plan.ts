@@ -49,11 +49,14 @@ class Draft implements Plan {
   /** Every held task, as it will be held once the plan is applied. */
   readonly held: Task[];
   private readonly available?: readonly string[];
+  /** No red line or dispute stands, so no task need be held against one. */
+  private readonly undisputed: boolean;
   private readonly used: { agent: string; provider: string; spare: boolean }[];
 
   constructor(turn: Turn, available: readonly string[] | undefined) {
     this.available = available;
     this.turn = turn;
+    this.undisputed = Object.keys({ ...turn.state.redlines, ...turn.state.disputes }).length === 0;
     this.backlog = backlogOf(turn);
     this.held = this.backlog.held.map((task) => ({ ...task }));
     this.freed = [...this.backlog.freed, ...deadSlots(turn)];
@@ -74,7 +77,7 @@ class Draft implements Plan {
   }
 
   mayGo(task: Task): boolean {
-    return withheld(this.turn.state, task) === undefined;
+    return this.undisputed || withheld(this.turn.state, task) === undefined;
   }
 
   hasSlot(lane: string): boolean {
@@ -157,28 +160,30 @@ function planReviews(draft: Draft): void {
 function planWork(draft: Draft): void {
   const { backlog, turn } = draft;
   const free = backlog.tasks.filter((task) => task.status === "todo" && task.owner === undefined && draft.mayGo(task));
-  let ready = rank(backlog, free);
+  const ready = rank(backlog, free);
+  // Each role's places in `ready`, the best last, so that taking one does not touch the rest.
+  const queues = new Map<Role, number[]>(staffedRoles(turn.state.roster).map((role) => [role, []]));
+  for (let at = ready.length - 1; at >= 0; at--) queues.get(backlog.worker[(ready[at] as Task).role])?.push(at);
+  const best = (lane: string): number => queues.get(roleOf(lane))?.at(-1) ?? Infinity;
   const load = new Map(draft.lanes().map((name) => [name, draft.heldBy(name).length]));
   const lanesUnder = (limit: number): string[] => [...load].flatMap(([lane, held]) => (held < limit ? lane : []));
-  for (let limit = 1; limit <= turn.settings.LaneWip && ready.length > 0; limit++) {
-    let lanes = lanesUnder(limit).filter((lane) => draft.hasSlot(lane));
-    let roles = new Set(lanes.map(roleOf));
-    ready = ready.filter((task) => {
-      const role = backlog.worker[task.role];
-      if (!roles.has(role)) return true;
-      if (collision(backlog.byId, task, draft.held)) return false;
-      const agent = lanes.find((lane) => roleOf(lane) === role) ?? "";
+  const takers = (limit: number): string[] =>
+    lanesUnder(limit).filter((lane) => best(lane) < Infinity && draft.hasSlot(lane));
+
+  for (let limit = 1; limit <= turn.settings.LaneWip && takers(Infinity).length > 0; limit++) {
+    for (let lanes = takers(limit); ; ) {
+      const agent = lanes.reduce((a, b) => (best(b) < best(a) ? b : a), lanes[0] ?? "");
+      if (best(agent) === Infinity) break;
+      const task = ready[queues.get(roleOf(agent))?.pop() ?? 0] as Task;
+      if (collision(backlog.byId, task, draft.held)) continue;
       draft.give({ agent, task: task.id, kind: "work" });
       draft.held.push({ ...task, owner: agent });
       load.set(agent, (load.get(agent) ?? 0) + 1);
-      lanes = lanes.filter((lane) => lane !== agent && draft.hasSlot(lane));
-      roles = new Set(lanes.map(roleOf));
-      return false;
-    });
+      lanes = takers(limit);
+    }
   }
   const roomy = lanesUnder(turn.settings.LaneWip);
-  for (const role of staffedRoles(turn.state.roster)) {
-    const waiting = ready.filter((task) => backlog.worker[task.role] === role).length;
+  for (const [role, { length: waiting }] of queues) {
     draft.fallShort(
       role,
       waiting,
