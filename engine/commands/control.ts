@@ -75,11 +75,11 @@ async function statusOf(caller: Caller): Promise<TeamStatus> {
     const { state } = team;
     const supervisor = isSupervised(team.paths);
     const prompts = permissionPrompts(team.paths, state.activity);
-    const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now());
+    const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > team.store.now());
     return {
       team: team.name,
       supervisor,
-      lanes: laneStatuses(state, supervisor).map((lane): LaneStatus => {
+      lanes: laneStatuses(state, supervisor, team.machine?.name).map((lane): LaneStatus => {
         const since = prompts.get(lane.agent);
         return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
       }),

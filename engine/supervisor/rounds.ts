@@ -93,13 +93,8 @@ export class Rounds {
   }
 
   private async continueWorkflows(): Promise<number> {
-    const { team, caller, state } = this.session;
-    const session = new Session(team, caller, { actor: "ceo" });
-    if (caller.confine) {
-      // A background process would run their commands outside the sandbox.
-      const { continueRun } = await import("../workflows/drive.ts");
-      await Promise.all(wokenRuns(state).map(({ runId }) => continueRun(session, runId, "here")));
-    } else await continueWaitingRuns(session);
+    const { team, caller } = this.session;
+    await continueWaitingRuns(new Session(team, caller, { actor: "ceo" }));
     return Date.now() + SHORTEST_LOOK_MS;
   }
 }

@@ -3,6 +3,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { inHosts } from "./hosts.ts";
 import { importing } from "./import.ts";
+import { onPostgres } from "./postgres.ts";
 import { memoryAndMessages } from "./protocol.ts";
 import { supervising } from "./supervisor.ts";
 import { againstPeer, withHistory } from "./tasks.ts";
@@ -21,6 +22,7 @@ const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   workflows: workflowTransitions,
   web: inBrowser,
   import: importing,
+  postgres: onPostgres,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);

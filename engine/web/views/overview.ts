@@ -34,9 +34,9 @@ export async function summary(live: LiveTeam) {
 }
 
 function lanesOf(live: LiveTeam, supervised: boolean) {
-  const { state } = live.session;
+  const { state, team } = live.session;
   const totals = totalsBy(live, ({ instance }) => instance);
-  return laneStatuses(state, supervised).map(({ note, ...lane }) => {
+  return laneStatuses(state, supervised, team.machine?.name).map(({ note, ...lane }) => {
     const stopped = state.lanes.stopped.includes(lane.agent);
     const task = state.tasks[lane.task ?? ""];
     const heldSince = task?.claim?.by === lane.agent ? task.claim.since : task?.owner === lane.agent && task.since;
