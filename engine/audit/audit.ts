@@ -50,10 +50,11 @@ async function largeFiles({ project, settings }: Team): Promise<Fault[]> {
   });
 }
 
-function lostWorktrees({ state }: Team): Fault[] {
+function lostWorktrees({ state, machine }: Team): Fault[] {
   return Object.values(state.tasks).flatMap((task) => {
     const { id, owner, worktree } = task;
-    if (!isBeingWorked(task) || !worktree || existsSync(expandHome(worktree))) return [];
+    const elsewhere = machine && (state.travel.machines[id] ?? machine.name) !== machine.name;
+    if (!isBeingWorked(task) || !worktree || elsewhere || existsSync(expandHome(worktree))) return [];
     const fix = `teamwork branch start --agent ${owner} --task ${id}`;
     return { code: "work-abandoned", subject: id, message: `${id} is abandoned: its worktree is gone.`, fix };
   });

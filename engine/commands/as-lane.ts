@@ -30,7 +30,7 @@ export function requireLaneMay({ name }: Command, input: Input): void {
 export async function runAsLane(command: TeamCommand<Shape, object>, input: Input, session: Session): Promise<object> {
   const gate = command.name === "gates add" && session.state.gates.list.find(({ name }) => name === input.name);
   if (gate && gate.command !== input.command) throw forThePerson(`change the gate ${gate.name}`);
-  const { total } = unreadOf(session.state, session.by, Date.now(), 1);
+  const { total } = unreadOf(session.state, session.by, session.team.store.now(), 1);
   if (total > 0 && !/^(inbox|load|packet)$/.test(command.name)) {
     session.caller.warn?.(`You have ${count(total, "unread message")}: teamwork inbox ${session.by} --ack`);
   }

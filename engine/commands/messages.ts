@@ -76,8 +76,9 @@ const inbox = command({
       const { events: _, ...page } = await session.decide((turn) => decideRead(turn, instance, limit));
       return { instance, ...page, unread: page.total - page.messages.length };
     }
-    const page = unreadOf(state, instance, Date.now(), all ? 1 : limit);
-    const messages = all ? receivedBy(state, instance, Date.now(), limit) : page.messages;
+    const now = session.team.store.now();
+    const page = unreadOf(state, instance, now, all ? 1 : limit);
+    const messages = all ? receivedBy(state, instance, now, limit) : page.messages;
     return { instance, ...page, messages, unread: page.total };
   },
   text({ instance, total, messages, unread, delayed, nextDueAt }, { ack, all }) {

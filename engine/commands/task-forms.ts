@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
 import { stepOf } from "../team/loop/holdups.ts";
@@ -19,6 +20,8 @@ export interface TaskDetail
     Pick<Task, "area" | "bug" | "paths" | "reviewers" | "exempt" | "reason" | "setback" | "pr" | "round" | "passes"> {
   /** The pinned commit. */
   commit?: string;
+  /** The kept copies of what was submitted with it. */
+  artifacts?: string[];
   approved: boolean;
   claimedBy?: string;
   /** The open ones. */
@@ -47,7 +50,7 @@ export function summarize(
   };
 }
 
-export function detail({ state }: Session, id: string): TaskDetail {
+export function detail({ state, team }: Session, id: string): TaskDetail {
   const task = findTask(state, id);
   const { body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes } =
     task;
@@ -56,6 +59,7 @@ export function detail({ state }: Session, id: string): TaskDetail {
     ...summarize(task),
     ...{ body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes },
     commit: task.submission?.commit,
+    artifacts: task.submission?.artifacts?.map(({ keptAt }) => join(team.paths.tree, keptAt)),
     approved: task.approval !== undefined,
     claimedBy: task.claim?.by,
     findings: openFindings(task),
@@ -108,6 +112,7 @@ export function detailText({ task }: { task: TaskDetail }): string {
     task.deps.length > 0 && `Deps: ${task.deps.join(", ")}`,
     task.worktree && `Worktree: ${task.worktree} (${task.branch})`,
     task.pr && `Pull request: ${[`${task.pr} round ${task.round}`, ...review].filter(Boolean).join(", ")}`,
+    task.artifacts?.map((path) => `Artifact: ${oneLine(path)}`),
     task.mergeCommit && `Landed as ${short(task.mergeCommit)}`,
     task.reason && `Reason: ${oneLine(task.reason)}`,
     task.setback && `Came back:\n${indent(task.setback)}`,

@@ -58,9 +58,11 @@ export function landingMessage(task: Approved, ledgerId: string, subjects: reado
   const types = subjects.flatMap((each) => conventional.exec(each)?.[1] ?? []);
   const type = task.bug ? "fix" : (types.find((each) => each === "feat" || each === "fix") ?? types[0] ?? "feat");
   // Conventional subjects start in lower case, and commit hooks commonly insist on it.
-  const title = task.title.replace(/^\p{Lu}(?=\p{Ll}*(\s|$))/u, (first) => first.toLowerCase());
+  const title = task.title.replace(/(?<=^(?:[a-z]+(?:\([^)]*\))?!?: )?)\p{Lu}(?=\p{Ll}*(\s|$))/u, (first) =>
+    first.toLowerCase(),
+  );
   return compose(
-    conventional.test(task.title) ? oneLine(task.title, 100) : subject(type, task.area, title),
+    conventional.test(task.title) ? oneLine(title, 100) : subject(type, task.area, title),
     task.submission.note,
     [
       `Teamwork-Author: ${task.owner}`,

@@ -41,9 +41,11 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
   await steady.ok("brief", "add", "Write six files.");
   await until(() => all.every(({ home }) => existsSync(join(home, "holding"))));
 
-  expect((await (await joined(steady)).ok("status")).lanes.filter(({ status }) => status === "running")).toHaveLength(
-    3,
-  );
+  expect(
+    (await (await joined(steady)).ok("status")).lanes.filter(
+      ({ status, work }) => status === "running" && work === "work",
+    ),
+  ).toHaveLength(3);
 
   victim.child.kill("SIGKILL");
   relay.set("cut");

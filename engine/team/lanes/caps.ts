@@ -1,3 +1,4 @@
+import { count } from "../../text.ts";
 import type { LaneEnd } from "./state.ts";
 import { totalOf } from "./usage.ts";
 
@@ -21,7 +22,7 @@ export const DEFAULT_CAPS: Caps = {
 };
 
 export function capsText({ lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens }: Caps): string {
-  return `Caps: ${lanes} at once, ${laneMinutes} min a run, ${maxRuns} runs, ${maxHours} h, $${maxUsd}, ${maxTokens} tokens.`;
+  return `Caps: ${lanes} at once, ${laneMinutes} min a run, ${count(maxRuns, "run")}, ${maxHours} h, $${maxUsd}, ${maxTokens} tokens.`;
 }
 
 export interface Reached {
@@ -48,5 +49,5 @@ export function capReached(
   if (elapsedMs >= caps.maxHours * 3_600_000) return reached("--max-hours", `${caps.maxHours} hours`);
   if ((usd ?? 0) >= caps.maxUsd) return reached("--max-usd", `$${caps.maxUsd}`);
   if ((tokens ?? 0) >= caps.maxTokens) return reached("--max-tokens", `${caps.maxTokens} tokens`);
-  return runs >= caps.maxRuns ? reached("--max-runs", `${caps.maxRuns} runs`, false) : undefined;
+  return runs >= caps.maxRuns ? reached("--max-runs", count(caps.maxRuns, "run"), false) : undefined;
 }

@@ -59,7 +59,7 @@ function objectionsTo(state: TeamState, task: Task, { tree, strayPaths }: Candid
       !task.repro &&
       refusal(
         "repro-needed",
-        `${id} is a bug, and no test has been seen to fail before its fix.`,
+        `${id} needs a test that was seen to fail before its change.`,
         `Run \`${reproCommand(task)}\`.`,
       ),
     reviewer !== undefined && alreadyFailed(state, task, reviewer),

@@ -81,7 +81,9 @@ export function rank({ byId, tasks }: Backlog, candidates: readonly Task[]): Tas
     if (group) group.push(task);
     else groups.set(score, [task]);
   }
-  return [...groups].sort(([a], [b]) => a - b).flatMap(([, group]) => group);
+  const ranked: Task[] = [];
+  for (const [, group] of [...groups].sort(([a], [b]) => a - b)) for (const task of group) ranked.push(task);
+  return ranked;
 }
 
 /** The first of `others` that may change the same files. A task may overlap those that it is built on. */
