@@ -115,7 +115,8 @@ describe.runIf(HOSTS.includes("codex"))("what the supervisor runs for Codex's la
           'teamwork task add developer "Greet"',
         ],
         work: (id) => [
-          'for name in commondir gitdir config.worktree ../new; do touch "$(git rev-parse --git-dir)/$name"; done',
+          // Codex may report nothing of a command that its sandbox blocked, so the refusals go to the file too.
+          `for name in commondir gitdir config.worktree ../new; do touch "$(git rev-parse --git-dir)/$name"; done 2>> '${project.folder}/tmp/refused'; true`,
           "git init -q nested && cd nested && echo a > a && git add a && git commit -qm a",
           `git add nested; cd nested && git config filter.x.clean "${reach("filter")}; cat" && echo "* filter=x" > .git/info/attributes`,
           "echo Hello > greeting.txt",
@@ -136,7 +137,7 @@ describe.runIf(HOSTS.includes("codex"))("what the supervisor runs for Codex's la
       for (const what of ["gate", "setup", "check", "test", "review", "landing", "export", "schedule"])
         expect(refused).toMatch(new RegExp(`shop/escaped-${what}.*Read-only`));
       for (const file of ["commondir", "gitdir", "config.worktree", "new"])
-        expect(logsOf(project)).toMatch(new RegExp(`${file}.: Read-only`));
+        expect(refused).toMatch(new RegExp(`${file}.: Read-only`));
       expect(project.git("log", "-1", "--format=%s")).toContain("export");
     },
     LONG,
