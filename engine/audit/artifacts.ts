@@ -6,7 +6,7 @@ import { isInside } from "../project/locate.ts";
 import type { Team } from "../project/team.ts";
 import type { Fault } from "../team/audit/faults.ts";
 import type { Artifact } from "../team/runs/run.ts";
-import { oneLine } from "../text.ts";
+import { oneLine, shellWord } from "../text.ts";
 
 interface Cited extends Artifact {
   by: string;
@@ -25,10 +25,6 @@ async function citedArtifacts({ store }: Team): Promise<Cited[]> {
   return cited;
 }
 
-function quoted(path: string): string {
-  return `'${path.replaceAll("'", "'\\''")}'`;
-}
-
 /** The engine's copies, and originals in the team tree. An original in a checkout is free to change with the code. */
 export async function artifactFaults(team: Team): Promise<Fault[]> {
   const { tree } = team.paths;
@@ -36,7 +32,7 @@ export async function artifactFaults(team: Team): Promise<Fault[]> {
   const faults: Fault[] = [];
   const report = ({ path, by }: Cited, changed: string, from: string): void => {
     const message = `The artifact ${oneLine(path)}, which ${by} cites, is changed or gone at ${oneLine(changed)}.`;
-    faults.push({ code: "artifact-changed", subject: by, message, fix: `cp ${from} ${quoted(changed)}` });
+    faults.push({ code: "artifact-changed", subject: by, message, fix: `cp ${from} ${shellWord(changed)}` });
   };
   for (const artifact of new Map(cited.map((each) => [each.keptAt, each])).values()) {
     if (!(await isArtifactIntact(team, artifact)))
@@ -45,7 +41,7 @@ export async function artifactFaults(team: Team): Promise<Fault[]> {
   for (const artifact of new Map(cited.map((each) => [each.path, each])).values()) {
     const [original, kept] = [join(team.project.root, artifact.path), join(tree, artifact.keptAt)];
     if (original === kept || !isInside(tree, original) || !existsSync(original)) continue;
-    if ((await fileDigest(original)) !== artifact.sha256) report(artifact, original, quoted(kept));
+    if ((await fileDigest(original)) !== artifact.sha256) report(artifact, original, shellWord(kept));
   }
   return faults;
 }

@@ -7,6 +7,7 @@ import { locateProject } from "../project/locate.ts";
 import { openTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import { isSupervised, laneLog } from "../project/supervision.ts";
+import { sleep } from "../sleep.ts";
 import { type LaneStatus, laneStatuses } from "../team/lanes/status.ts";
 import { duration } from "../team/lanes/usage.ts";
 import { findInstance } from "../team/roster/names.ts";
@@ -14,8 +15,6 @@ import { requireRight } from "../team/turn.ts";
 import { lines, oneLine, some, table } from "../text.ts";
 import { bareCommand, command } from "./command.ts";
 import * as f from "./fields.ts";
-
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 const down = bareCommand({
   name: "down",
@@ -49,7 +48,7 @@ function switchCommand(name: "start" | "stop", summary: string) {
       });
       for (let waits = 0; name === "stop" && team.state.lanes.running[agent] && isSupervised(team.paths); waits++) {
         if (waits > 300) throw refusal("still-running", `${agent} has not ended yet.`, "Run `teamwork status`.");
-        await pause(50);
+        await sleep(50);
         await team.refresh();
       }
       return { agent, stopped: name === "stop", supervised: isSupervised(team.paths) };
@@ -131,7 +130,7 @@ const status = bareCommand({
       project
         ? { teams: await Promise.all(teamNames(project).map((team) => statusOf({ ...caller, team }))) }
         : statusOf(caller);
-    for (let shown = ""; watch; await pause(1000)) {
+    for (let shown = ""; watch; await sleep(1000)) {
       const now = await look();
       const same = JSON.stringify(now) === shown;
       shown = JSON.stringify(now);
@@ -171,7 +170,7 @@ const logs = command({
     if (!follow && end === 0) throw nothingToDo("no-log", `${agent} has no log yet.`, "Run `teamwork status`.");
     if (follow && log !== "") caller.narrate?.(log);
     while (follow) {
-      await pause(200);
+      await sleep(200);
       if (sizeOf(path) < end) end = 0;
       const added = readRange(path, end);
       const whole = added.subarray(0, added.lastIndexOf("\n") + 1);

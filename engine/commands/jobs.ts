@@ -3,11 +3,12 @@ import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { Exit, type ExitCode, Failure, unanswerable } from "../failure.ts";
-import { PATIENT_MS, sleep, withLock } from "../files/lock.ts";
+import { PATIENT_MS, withLock } from "../files/lock.ts";
 import { readCache, readInput } from "../files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
 import type { Caller } from "../project/session.ts";
+import { sleep } from "../sleep.ts";
 import type { Command } from "./command.ts";
 import { type Input, type Outcome, withSession } from "./execute.ts";
 

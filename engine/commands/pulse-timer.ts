@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import { Failure, unanswerable } from "../failure.ts";
-import { sleep } from "../files/lock.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
 import { runDueSchedules } from "../schedules/due.ts";
 import { secondsIn } from "../schedules/duration.ts";
+import { sleep } from "../sleep.ts";
+import { shellWord } from "../text.ts";
 import { continueWaitingRuns } from "../workflows/waiting.ts";
 
 /** What the pulse does for people who run no supervisor. */
@@ -55,7 +56,7 @@ function cronTimes(seconds: number): string {
 
 /** Cron's own PATH is nearly empty, and it reads a bare % as the end of the command. */
 export function crontabLine({ team, caller }: Session, seconds: number): string {
-  const quote = (word: string): string => `'${word.replaceAll("'", "'\\''").replaceAll("%", "'\\%'")}'`;
+  const quote = (word: string): string => shellWord(word).replaceAll("%", "'\\%'");
   const [node, entry, root, name] = [process.execPath, engineEntry(), team.project.root, team.name].map(quote);
   const path = quote(caller.env.PATH ?? dirname(process.execPath));
   return `${cronTimes(seconds)} PATH=${path} ${node} ${entry} pulse --commit --tend --project ${root} --team ${name} >/dev/null`;

@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { copyFileSync, existsSync, truncateSync } from "node:fs";
 import { constants } from "node:os";
-import { sleep, withLock } from "../files/lock.ts";
+import { withLock } from "../files/lock.ts";
 import { readCache, sizeOf, withFile } from "../files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../files/write.ts";
 import { startKeeper } from "../hosts/keeper.ts";
+import { sleep } from "../sleep.ts";
 import { type Answer, type DevFiles, devFiles, KEEPER_STALE_MS, KEEPER_VARIABLE, type Order } from "./files.ts";
 
 const WATCH_MS = 100;

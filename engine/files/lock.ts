@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { lockSync } from "proper-lockfile";
 import { errorCode } from "../failure.ts";
+import { sleep } from "../sleep.ts";
 import { bestEffort, inFolderOf } from "./write.ts";
 
 /**
@@ -49,10 +50,6 @@ export function tryLock(
   return () => {
     if (!lost) bestEffort(() => unlock?.());
   };
-}
-
-export function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 /** Waits for the first of the locks to come free. */

@@ -1,4 +1,15 @@
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage, unanswerable } from "../failure.ts";
 
 /** The action's result, or `undefined` where the file that it needs is not there. */
@@ -41,6 +52,11 @@ export function readInput(path: string): string {
     );
   }
   throw unanswerable("limit-input-file", `${path} is over the limit of 512 MiB for an input file.`, "Split it.");
+}
+
+/** The path with links followed as far as it exists, since hosts and git may name one folder in two ways. */
+export function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
 }
 
 export function listNames(folder: string): string[] {

@@ -1,5 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, Parser, parseDocument } from "yaml";
-import { errorMessage, unanswerable } from "../failure.ts";
+import { errorMessage } from "../failure.ts";
 import { oneLine } from "../text.ts";
 
 const MOST_BYTES = 1024 * 1024;
@@ -51,13 +51,6 @@ export function readYaml(text: string): Yaml {
     const message = errorMessage(error).replace(/^Excessive alias.*/, "over the limit of 100 aliases for YAML");
     return refused({ line: 1, message: oneLine(message, 200) });
   }
-}
-
-/** The value, or a failure that names `source` and the first line at fault. */
-export function parseYaml(text: string, source: string): unknown {
-  const { value, problems } = readYaml(text);
-  if (problems[0] === undefined) return value;
-  throw unanswerable("bad-yaml", `${source}:${problems[0].line}: ${problems[0].message}.`, "Correct that line.");
 }
 
 /** Composing a document recurses, so depth is first measured on the parser's tokens, which does not. */

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { Exit, errorMessage, Failure } from "../failure.ts";
-import { sleep } from "../files/lock.ts";
 import { MASK } from "../secrets/mask.ts";
+import { sleep } from "../sleep.ts";
 import { oneLine } from "../text.ts";
 import type { Address } from "./address.ts";
 

@@ -4,16 +4,11 @@ import { dirname, join, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
 import { unanswerable } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
-import { listNames, readText } from "../files/read.ts";
-import { gitDirOf, isInside, type Project, realFolder } from "../project/locate.ts";
+import { listNames, readText, realPath } from "../files/read.ts";
+import { gitDirOf, isInside, type Project } from "../project/locate.ts";
 import type { Team } from "../project/team.ts";
 import { short } from "../text.ts";
 import { git } from "./git.ts";
-
-/** The path with its links resolved, as far as it exists. */
-function realPath(path: string): string {
-  return existsSync(path) ? realFolder(path) : join(realPath(dirname(path)), path.slice(dirname(path).length));
-}
 
 export function stateFolder(env: NodeJS.ProcessEnv): string {
   return join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "Teamwork");

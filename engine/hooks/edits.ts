@@ -1,5 +1,6 @@
 import { relative, resolve } from "node:path";
 import { Failure } from "../failure.ts";
+import { realPath } from "../files/read.ts";
 import { type Conversation, note } from "../hosts/conversations.ts";
 import { expandHome } from "../project/home.ts";
 import { isInside } from "../project/locate.ts";
@@ -11,7 +12,6 @@ import { selfcheckCommand } from "../team/tasks/next-step.ts";
 import { type Assignment, isBeingWorked, type Task } from "../team/tasks/task.ts";
 import { lines, oneLine, some } from "../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
-import { realPath } from "./guard.ts";
 
 /** A renewal is a synced record, so it waits until this share of the lease has gone. */
 const RENEW_AFTER = 0.1;

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { realPath } from "../files/read.ts";
 import { isInside, locateProject, type Project } from "../project/locate.ts";
 import { teamsFolder } from "../project/paths.ts";
 import { type Call, splitOptions } from "./shell.ts";
@@ -15,11 +16,6 @@ const EVERYTHING = /^(\.\.?\/?)+\*?$|^\*$|^:\/?$/;
 
 const LEDGER_REFUSAL =
   "Only the engine writes the ledger, and a direct write breaks its chain. Make the change with a `teamwork` command (`teamwork --help`), or mend damage with `teamwork ledger restore`.";
-
-/** The path with links followed as far as it exists, since hosts and git may name one folder in two ways. */
-export function realPath(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : join(realPath(dirname(path)), basename(path));
-}
 
 export function guardFiles(files: readonly string[], cwd: string): string | undefined {
   return files.some((file) => LEDGER.test(resolve(cwd, file))) ? LEDGER_REFUSAL : undefined;

@@ -3,6 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { sha256 } from "../digest.ts";
 import { readRange, sizeOf, withFile } from "../files/read.ts";
 import { bestEffort, replaceFile, syncFolder, writeAt } from "../files/write.ts";
+import { sleep } from "../sleep.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { short } from "../text.ts";
 import { type Batch, chainHolds, lastRecords, readChain } from "./chain.ts";
@@ -78,7 +79,7 @@ export class FileStore implements Store {
       const busy = this.pending.isBusy();
       if (this.stamp().equals(readRange(this.paths.ledgerStamp, 0))) return;
       if (waits >= (busy || this.pending.isBusy() ? 20 : 1)) break;
-      await new Promise((resolve) => setTimeout(resolve, 5));
+      await sleep(5);
     }
     const stamp = this.stamp();
     for await (const _ of this.read(EMPTY));

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
-import { BRIEF_MS, sleep, tryLock } from "../files/lock.ts";
+import { BRIEF_MS, tryLock } from "../files/lock.ts";
 import { readCache, sizeOf } from "../files/read.ts";
 import { Replica } from "../ledger/replica.ts";
+import { sleep } from "../sleep.ts";
 import type { Recorder } from "../views/edits/intake.ts";
 import { ViewKeeper } from "../views/keeper.ts";
 import type { SharedTeam } from "./machine.ts";

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { unlessMissing } from "../files/read.ts";
+import { sleep } from "../sleep.ts";
 import { pascalCase } from "../text.ts";
 import type { TeamPaths } from "./paths.ts";
 
@@ -42,7 +43,7 @@ export async function isAlive(paths: TeamPaths): Promise<boolean> {
   const seen = lastHeartbeat(paths);
   while (isSupervised(paths) && Date.now() - seen < MISSED_BEAT_MS) {
     if (lastHeartbeat(paths) > seen) return true;
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    await sleep(50);
   }
   return lastHeartbeat(paths) > seen;
 }

@@ -1,9 +1,9 @@
 import { Failure } from "../failure.ts";
-import { sleep } from "../files/lock.ts";
 import type { Job } from "../forge/forge.ts";
 import { baseTip, fingerprintOf, isAncestor } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { maskText } from "../secrets/mask.ts";
+import { sleep } from "../sleep.ts";
 import { ciResultOf, decideCi, RED_CI } from "../team/shipping/rules.ts";
 import type { CiJob, CiResult } from "../team/shipping/state.ts";
 import { count, indent, lines, oneLine, printable, short } from "../text.ts";

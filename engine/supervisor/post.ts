@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
-import { sleep, tryLock } from "../files/lock.ts";
+import { tryLock } from "../files/lock.ts";
 import { readText } from "../files/read.ts";
 import { removeFile, replaceFile } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
 import { lastHeartbeat, pinnedSettings, SUPERVISOR_STALE_MS, stopRequest } from "../project/supervision.ts";
+import { sleep } from "../sleep.ts";
 
 /** Being the team's one supervisor on this machine, and holding its settings still meanwhile. */
 export class Post {

@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import { unanswerable } from "../failure.ts";
-import { sleep } from "../files/lock.ts";
 import { removeFile, replaceFile } from "../files/write.ts";
 import { findTeam, openTeam } from "../project/open.ts";
 import { teamPaths } from "../project/paths.ts";
 import { type Caller, Session } from "../project/session.ts";
 import { isSupervised, stopRequest } from "../project/supervision.ts";
+import { sleep } from "../sleep.ts";
 
 const PATIENCE_MS = 60_000;
 

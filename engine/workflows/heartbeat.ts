@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { sleep } from "../files/lock.ts";
 import { bestEffort, removeFile, writeAt } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
+import { sleep } from "../sleep.ts";
 
 const BEAT_MS = 250;
 const STALE_MS = 5000;

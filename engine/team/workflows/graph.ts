@@ -87,10 +87,6 @@ export function nodeOf(graph: Graph, id: string): Node {
   return index.get(id) as Node;
 }
 
-export function actionsOf({ nodes }: Graph): Action[] {
-  return nodes.flatMap(({ enter, exit }) => [...enter, ...exit]);
-}
-
 export function guardText(guard: Guard): string {
   if (guard.kind === "choice") return `choice: ${guard.options.choice}`;
   return guard.kind === "shell" ? `shell: ${guard.options.command}` : guard.kind;

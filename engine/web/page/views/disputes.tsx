@@ -26,12 +26,7 @@ function Dispute({
         <span class="id">{id}</span>
         <span>
           {parties.join(" against ")}
-          {task && (
-            <>
-              {" "}
-              on <TaskLink id={task} />
-            </>
-          )}
+          <OnTask task={task} />
         </span>
         <Age of={at} ago />
       </div>
@@ -55,6 +50,15 @@ function Dispute({
   );
 }
 
+function OnTask({ task }: { task?: string }) {
+  return task ? (
+    <>
+      {" "}
+      on <TaskLink id={task} />
+    </>
+  ) : null;
+}
+
 function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Data["decisions"]["rows"][number]) {
   return (
     <li class="stack">
@@ -62,12 +66,7 @@ function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Dat
         <span class="id">{id}</span>
         <span>
           {kind} by {signedBy?.join(", ") ?? by}
-          {task && (
-            <>
-              {" "}
-              on <TaskLink id={task} />
-            </>
-          )}
+          <OnTask task={task} />
         </span>
         <Age of={at} ago />
       </div>
