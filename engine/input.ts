@@ -1,16 +1,34 @@
 import type * as z from "zod/mini";
 import { errorMessage, unanswerable } from "./failure.ts";
-import { oneLine } from "./text.ts";
+import { oneLine, some } from "./text.ts";
 
 /** One validation issue in plain words, naming the field. Parse with `reportInput` so that it can quote the value. */
 export function explainIssue(issue: z.core.$ZodIssue, name = issue.path.join(".")): string {
   if (issue.code === "unrecognized_keys") {
-    return `unknown key ${issue.keys.map((key) => oneLine([...issue.path, key].join("."), 80)).join(", ")}`;
+    return `unknown key ${some(issue.keys.map((key) => oneLine([...issue.path, key].join("."), 80)))}`;
   }
-  const subject = name || "the value";
+  const subject = oneLine(name, 100) || "the value";
   if (issue.input === undefined) return `${subject} is required`;
-  const quoted = oneLine((JSON.stringify(issue.input) ?? "").slice(0, 200), 60);
-  return `${subject} is ${quoted}: ${expectation(issue)}`;
+  return `${subject} is ${oneLine(sketch(issue.input), 60)}: ${expectation(issue)}`;
+}
+
+/** The start of a value as JSON. Input can be huge, nested without end, or not JSON at all. */
+function sketch(value: unknown, depth = 0): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 100));
+  if (typeof value !== "object" || value === null) return String(value);
+  if (depth === 2) return "…";
+  const inner = (part: unknown): string => sketch(part, depth + 1);
+  if (Array.isArray(value)) return `[${value.slice(0, 30).map(inner)}]`;
+  const entries = Object.entries(value).slice(0, 30);
+  return `{${entries.map(([key, part]) => `${inner(key)}:${inner(part)}`)}}`;
+}
+
+/** The first few issues as one sentence, without its full stop. */
+export function explainIssues(issues: readonly z.core.$ZodIssue[]): string {
+  return issues
+    .slice(0, 5)
+    .map((issue) => explainIssue(issue))
+    .join("; ");
 }
 
 function expectation(issue: z.core.$ZodIssue): string {
@@ -39,12 +57,5 @@ export function parseJson<T>(text: string, schema: z.ZodMiniType<T>, source: str
   }
   const parsed = schema.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
-  throw unanswerable(
-    "bad-input",
-    `${source}: ${parsed.error.issues
-      .slice(0, 5)
-      .map((issue) => explainIssue(issue))
-      .join("; ")}.`,
-    hint,
-  );
+  throw unanswerable("bad-input", `${source}: ${explainIssues(parsed.error.issues)}.`, hint);
 }

@@ -51,6 +51,17 @@ export function lines(...parts: (string | false | undefined | null | readonly st
     .join("\n");
 }
 
+/** Each line that holds anything, trimmed, with its number from 1. A file of any size is never split whole. */
+export function* filledLines(text: string): Generator<{ line: string; number: number; offset: number }> {
+  const ending = /\r\n?|\n/g;
+  for (let number = 1, offset = 0; offset < text.length; number++) {
+    const next = ending.test(text) ? ending.lastIndex : text.length;
+    const line = text.slice(offset, next).trim();
+    if (line !== "") yield { line, number, offset };
+    offset = next;
+  }
+}
+
 /** Aligns every column but the last. */
 export function table(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];

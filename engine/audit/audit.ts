@@ -5,6 +5,7 @@ import { gitList } from "../git/git.ts";
 import { branchTip } from "../git/revisions.ts";
 import { readChain } from "../ledger/chain.ts";
 import { EMPTY } from "../ledger/record.ts";
+import { MIB } from "../limits.ts";
 import { expandHome } from "../project/home.ts";
 import { verifyLedger } from "../project/integrity.ts";
 import { MANIFEST, readManifest } from "../project/manifest.ts";
@@ -29,7 +30,6 @@ export interface Audit {
   notes: Note[];
 }
 
-const MIB = 1024 * 1024;
 const LARGE_FILE_BYTES = 5 * MIB;
 
 /** Nothing else can be judged on records that cannot be trusted. */

@@ -11,6 +11,7 @@ import { openTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
 import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
+import type { Gate } from "../team/gates/state.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { rosterWarnings } from "../team/roster/staffing.ts";
 import { count } from "../text.ts";
@@ -71,11 +72,11 @@ function requireWritable(path: string): string {
 }
 
 async function gateChecks({ project, state }: Team, missing: readonly GateClass[]): Promise<Check[]> {
-  const manifests = await check(
-    "manifests",
-    () => `${count(detectToolchain(project.root).gates.length, "check")} found`,
-  );
-  const offered = manifests.status === "ok" ? detectToolchain(project.root).gates : [];
+  let offered: Gate[] = [];
+  const manifests = await check("manifests", () => {
+    offered = detectToolchain(project.root).gates;
+    return `${count(offered.length, "check")} found`;
+  });
   const absent = missing.map((kind): Check => {
     const { name = kind.replace(/ check$/, ""), command = "<command>" } =
       offered.find((gate) => isOfClass(gate, kind)) ?? {};

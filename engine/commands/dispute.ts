@@ -1,5 +1,5 @@
-import { unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { maskText } from "../secrets/mask.ts";
 import { type AnyDispute, allDisputes, replayDispute } from "../team/disputes/lookup.ts";
 import { decideEscalate, decideOpen, decideRound, MOST_ROUNDS, unknownDispute } from "../team/disputes/rules.ts";
 import { decidePropose, decideResolve, decideSign } from "../team/disputes/rulings.ts";
@@ -11,6 +11,7 @@ import type { Decide } from "../team/turn.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
+import { requireText } from "./text-input.ts";
 
 type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: Step[] };
 
@@ -47,6 +48,9 @@ function disputeText(dispute: Shown, whole = false): string {
     moves.map(({ command }, at) => `${at === 0 ? "Next" : "Or"}: ${command}`),
   );
 }
+
+/** A ruling is compared with the one on record, which is masked. */
+const asRecorded = async (decision?: string) => decision && maskText(decision);
 
 const brief = ({ dispute }: { dispute: Shown }): string => disputeText(dispute);
 const id = () => f.id("D", "the dispute");
@@ -85,10 +89,9 @@ const round = command({
     evidence: f.optional(f.text("what supports it")),
   }),
   run({ id, text, evidence }, session) {
-    const argument = lines(text, evidence);
-    if (argument) return move(session, id, (turn) => decideRound(turn, id, argument));
     const hint = `Run \`teamwork dispute round ${id} --by ${session.by} --evidence "<evidence>"\`.`;
-    throw unanswerable("bad-input", "A round needs an argument or evidence.", hint);
+    const argument = requireText(lines(text, evidence), "A round's argument and evidence", hint);
+    return move(session, id, (turn) => decideRound(turn, id, argument));
   },
   text: brief,
 });
@@ -109,7 +112,10 @@ const propose = command({
   effect: "writes",
   args: ["id", "decision"],
   input: () => ({ id: id(), decision: f.text("the ruling") }),
-  run: ({ id, decision }, session) => move(session, id, (turn) => decidePropose(turn, id, decision)),
+  async run({ id, decision }, session) {
+    const text = await maskText(decision);
+    return move(session, id, (turn) => decidePropose(turn, id, text));
+  },
   text: brief,
 });
 
@@ -123,7 +129,10 @@ const sign = command({
     proposal: f.optional(f.whole("the number of the proposal that you read; refused if it has been replaced", 1)),
     decision: f.optional(f.text("its words, in place of its number")),
   }),
-  run: ({ id, ...meant }, session) => move(session, id, (turn) => decideSign(turn, id, meant)),
+  async run({ id, proposal, decision }, session) {
+    const meant = { proposal, decision: await asRecorded(decision) };
+    return move(session, id, (turn) => decideSign(turn, id, meant));
+  },
   text: brief,
 });
 
@@ -133,7 +142,10 @@ const resolve = command({
   effect: "writes",
   args: ["id", "decision"],
   input: () => ({ id: id(), decision: f.optional(f.text("the CEO's ruling on a dispute that is not escalated")) }),
-  run: ({ id, decision }, session) => move(session, id, (turn) => decideResolve(turn, id, decision)),
+  async run({ id, decision }, session) {
+    const text = await asRecorded(decision);
+    return move(session, id, (turn) => decideResolve(turn, id, text));
+  },
   text: brief,
 });
 

@@ -1,10 +1,9 @@
 import * as z from "zod/mini";
+import { fits, fitsTitle, LIMITS, type Limit, listLimit } from "../limits.ts";
 import { LAYERS } from "../team/roster/roles.ts";
 import { PRIORITIES } from "../team/tasks/task.ts";
 
 /** The kinds of input that commands share. Each takes the words that help, the manual and tools show for it. */
-
-const MIB = 1024 * 1024;
 
 export function about<T extends z.ZodMiniType>(schema: T, help: string): T {
   return schema.check(z.describe(help));
@@ -16,28 +15,30 @@ function filled(): z.core.$ZodCheck<string> {
   return z.refine((value: string) => /\S/.test(value) && !value.includes("\0"), "expected some text");
 }
 
+function within(limit: Limit): z.core.$ZodCheck<string> {
+  return z.refine((value: string) => fits(value, limit), limit.over);
+}
+
 export function text(help: string): z.ZodMiniString<string> {
   return about(maybeEmpty(), help).check(filled());
 }
 
 /** For a field that an empty value clears. */
 export function maybeEmpty(help = ""): z.ZodMiniString<string> {
-  const fits = z.refine<string>((value) => Buffer.byteLength(value) <= MIB, "over the limit of 1 MiB for a text");
-  return z.string().check(fits, z.describe(help));
+  return z.string().check(within(LIMITS.text), z.describe(help));
 }
 
 export function title(help: string): z.ZodMiniString<string> {
-  const fits = (value: string): boolean => value.length <= 1000 || (value.length <= 2000 && [...value].length <= 1000);
-  return z.string().check(filled(), z.refine(fits, "over the limit of 1,000 characters for a title"), z.describe(help));
+  return z.string().check(filled(), z.refine(fitsTitle, LIMITS.title.over), z.describe(help));
 }
 
-/** The system passes at most 128 KiB as one argument. */
 export function shell(help: string): z.ZodMiniString<string> {
-  const fits = z.refine<string>(
-    (value) => Buffer.byteLength(value) <= 100 * 1024,
-    "over the limit of 100 KiB for a command",
-  );
-  return z.string().check(filled(), fits, z.describe(help));
+  return shellOrEmpty(help).check(filled());
+}
+
+/** For a command that an empty value clears. */
+export function shellOrEmpty(help: string): z.ZodMiniString<string> {
+  return z.string().check(within(LIMITS.command), z.describe(help));
 }
 
 function matching(pattern: RegExp, expected: string, help: string): z.ZodMiniString<string> {
@@ -52,10 +53,14 @@ export function name(help: string): z.ZodMiniString<string> {
 /** The name of a gate, an area or a provider. */
 export function label(help: string): z.ZodMiniString<string> {
   // A pattern with Unicode classes takes a millisecond to compile, so it waits until there is a value.
-  const fits = (value: string): boolean => /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{N}_.:/ -]{0,63}$/u.test(value);
+  const isLabel = (value: string): boolean => /^[\p{L}\p{N}](?!.*\.\.)[\p{L}\p{N}_.:/ -]{0,63}$/u.test(value);
   return z
     .string()
-    .check(z.refine(fits, "expected a short name of letters, digits and hyphens"), z.toLowerCase(), z.describe(help));
+    .check(
+      z.refine(isLabel, "expected a short name of letters, digits and hyphens"),
+      z.toLowerCase(),
+      z.describe(help),
+    );
 }
 
 export function id(prefix: string, help: string): z.ZodMiniString<string> {
@@ -95,15 +100,15 @@ export const priority = (help: string) => choice(PRIORITIES, help);
 export const layer = (help: string) => choice(LAYERS, help);
 
 /** On the command line: repeatable, and each value may hold several with commas between. */
-export function list<T extends z.ZodMiniType>(item: T, help: string, what = "items"): z.ZodMiniArray<T> {
-  return z
-    .array(item)
-    .check(z.maxLength(1000, `over the limit of 1,000 ${what}`), z.meta({ description: help, commas: true }));
+export function list<T extends z.ZodMiniType>(item: T, help: string, what?: string): z.ZodMiniArray<T> {
+  const { most, over } = listLimit(what);
+  return z.array(item).check(z.maxLength(most, over), z.meta({ description: help, commas: true }));
 }
 
 /** On the command line: repeatable, and commas are part of the value. */
 export function repeated<T extends z.ZodMiniType>(item: T, help: string): z.ZodMiniArray<T> {
-  return z.array(item).check(z.maxLength(1000, "over the limit of 1,000 items"), z.describe(help));
+  const { most, over } = listLimit();
+  return z.array(item).check(z.maxLength(most, over), z.describe(help));
 }
 
 export function glob(): z.ZodMiniString<string> {

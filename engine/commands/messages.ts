@@ -1,6 +1,4 @@
-import { resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { readInput } from "../files/read.ts";
 import { everyoneElse, recipientsOf } from "../team/messages/address.ts";
 import { decideRead, decideSend, type Message, receivedBy, unreadOf } from "../team/messages/inbox.ts";
 import { findInstance } from "../team/roster/names.ts";
@@ -8,22 +6,11 @@ import { count, indent, lines, some } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
 import { splitCommas } from "./signature.ts";
+import { requireText, textIn } from "./text-input.ts";
 
 const YEAR_SECONDS = 366 * 24 * 3600;
 
-function badSend(message: string): Error {
-  return unanswerable("bad-input", message, 'Run `teamwork send <instance|role|--all> "<text>"`.');
-}
-
-/** The typed text, then the file's. */
-function bodyOf(text: string | undefined, file: string | undefined, cwd: string): string {
-  const content = file && readInput(file === "-" ? file : resolve(cwd, file)).trimEnd();
-  const body = [text, content].filter(Boolean).join("\n\n");
-  if (file === undefined && body !== "") return body;
-  const issue = f.text("").safeParse(body).error?.issues[0];
-  if (issue) throw badSend(`The message cannot be sent: ${issue.message}.`);
-  return body;
-}
+const USAGE = 'Run `teamwork send <instance|role|--all> "<text>"`.';
 
 const send = command({
   name: "send",
@@ -39,9 +26,11 @@ const send = command({
   }),
   async run({ to = "", text, all, file, delay }, session) {
     const names = all ? [] : splitCommas(to);
-    if (all ? to && text : names.length === 0) throw badSend("Name a recipient or give --all, but not both.");
+    if (all ? to && text : names.length === 0)
+      throw unanswerable("bad-input", "Name a recipient or give --all, but not both.", USAGE);
     // After --all, the only bare word is the text.
-    const body = bodyOf(all ? to || text : text, file, session.caller.cwd);
+    const parts = [all ? to || text : text, file && textIn(file, session.caller.cwd)];
+    const body = requireText(parts.filter(Boolean).join("\n\n"), "The message cannot be sent", USAGE);
     const { events: _, ...sent } = await session.decide((turn) => {
       const recipients = all ? everyoneElse(turn) : [...new Set(names.flatMap((name) => recipientsOf(turn, name)))];
       const dueAt = delay ? new Date(turn.now + delay * 1000).toISOString() : undefined;

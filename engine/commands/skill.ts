@@ -1,6 +1,4 @@
-import { resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { readInput } from "../files/read.ts";
 import type { Session } from "../project/session.ts";
 import { findRole } from "../team/roster/names.ts";
 import { roleOf } from "../team/roster/roles.ts";
@@ -13,6 +11,7 @@ import { count, lines, oneLine, some, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
 import { detail, moreRows } from "./task-forms.ts";
+import { requireText, textIn } from "./text-input.ts";
 
 type Listed = Partial<Skill> & Pick<Skill, "name" | "purpose">;
 
@@ -54,12 +53,13 @@ const create = command({
     role: f.optional(f.name("the role that it serves (default: yours)")),
     for: f.title("what it does, and when to use it"),
     steps: f.optional(f.text("its instructions, in Markdown")),
-    file: f.optional(f.text("a file that holds the instructions")),
+    file: f.optional(f.text("a file that holds the instructions; - is standard input")),
   }),
   async run({ name: typed, role: given, for: purpose, steps, file }, session) {
     const name = skillName(typed);
     const role = findRole(session.state.roster, given ?? session.by);
-    const body = lines(steps, file && readInput(resolve(session.caller.cwd, file)));
+    const body = lines(steps, file && textIn(file, session.caller.cwd));
+    if (body) requireText(body, "The instructions cannot be used", "Give them as text, of 1 MiB at most.");
     const { createSkill } = await import("../skills/create.ts");
     const { task, path } = await createSkill(session, { name, role, purpose }, body || undefined);
     const next = nextStep(session.state.roster, findOpenTask(session.state, task)).command;
@@ -76,7 +76,8 @@ const share = command({
   args: ["name"],
   input: () => ({ name: f.title("the skill"), role: f.optional(f.name("the role to tell (default: the skill's)")) }),
   async run({ name: typed, role: given }, session) {
-    const skill = (await skillsOf(session)).find(({ name }) => name === typed || name === skillName(typed));
+    const all = await skillsOf(session);
+    const skill = all.find(({ name }) => name === typed) ?? all.find(({ name }) => name === skillName(typed));
     if (!skill)
       throw unanswerable("unknown-skill", `There is no skill ${oneLine(typed, 80)}.`, "Run `teamwork skill list`.");
     const role = given === undefined ? (skill.role ?? roleOf(session.by)) : findRole(session.state.roster, given);

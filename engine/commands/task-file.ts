@@ -5,6 +5,7 @@ import { readInput } from "../files/read.ts";
 import { parseJson } from "../input.ts";
 import type { Session } from "../project/session.ts";
 import { type Draft, decideAdd } from "../team/tasks/add.ts";
+import { filledLines } from "../text.ts";
 import { coerceAll, fieldsOf } from "./signature.ts";
 import { draftFields } from "./task-fields.ts";
 
@@ -27,14 +28,13 @@ export async function addFromFile(session: Session, file: string, defaults: Part
   const schema = z.pipe(z.transform(withDefaults), z.strictObject(shape));
   const hint = "Each line is one JSON object with the fields of `teamwork task add`. Nothing was added.";
   const sources: string[] = [];
-  const drafts = readInput(file === "-" ? file : resolve(session.caller.cwd, file))
-    .split(/\r\n?|\n/)
-    .flatMap((line, at): Draft[] => {
-      if (line.trim() === "") return [];
-      sources.push(`${file} line ${at + 1}`);
-      const { noReview: exempt, ...draft } = parseJson(line.trim(), schema, sources.at(-1) ?? file, hint);
-      return [{ ...draft, exempt }];
-    });
+  const drafts: Draft[] = [];
+  for (const { line, number } of filledLines(readInput(file === "-" ? file : resolve(session.caller.cwd, file)))) {
+    const source = `${file} line ${number}`;
+    const { noReview: exempt, ...draft } = parseJson(line, schema, source, hint);
+    sources.push(source);
+    drafts.push({ ...draft, exempt });
+  }
   if (drafts.length === 0) throw unanswerable("bad-input", `${file} holds no task.`, hint);
 
   const { events, outcomes } = await session.decide((turn) => decideAdd(turn, drafts, (at) => sources[at] ?? file));

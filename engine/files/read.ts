@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   closeSync,
   existsSync,
@@ -11,6 +12,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage, unanswerable } from "../failure.ts";
+import { LIMITS, type Limit } from "../limits.ts";
+import { oneLine } from "../text.ts";
 
 /** The action's result, or `undefined` where the file that it needs is not there. */
 export function unlessMissing<T>(action: () => T): T | undefined {
@@ -36,22 +39,38 @@ export function readCache<T>(path: string): T | undefined {
   }
 }
 
-const MOST_INPUT_BYTES = 512 * 1024 * 1024;
+const PIPE_BYTES = 64 * 1024;
 
-/** A file that the user names, or standard input for `-`. */
-export function readInput(path: string): string {
-  try {
-    if (path === "-" || statSync(path).size <= MOST_INPUT_BYTES) {
-      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path === "-" ? 0 : path));
-    }
-  } catch (error) {
-    throw unanswerable(
-      "unreadable-file",
-      `Cannot read ${path}: ${errorMessage(error)}`,
-      "Name a text file saved as UTF-8.",
-    );
+/** All that is left to read, unless that is more than `most` bytes. A pipe or a device has no size, and may never end. */
+function readUpTo(fd: number, most: number): Buffer | undefined {
+  const { size } = fstatSync(fd);
+  const chunks: Buffer[] = [];
+  for (let total = 0; size <= most && total <= most; ) {
+    const chunk = Buffer.allocUnsafe(Math.min(total || size || PIPE_BYTES, most - total) + 1);
+    let filled = 0;
+    for (let read = 1; read > 0 && filled < chunk.length; filled += read)
+      read = readSync(fd, chunk, filled, chunk.length - filled, null);
+    chunks.push(chunk.subarray(0, filled));
+    if (filled < chunk.length) return total === 0 ? chunks[0] : Buffer.concat(chunks);
+    total += filled;
   }
-  throw unanswerable("limit-input-file", `${path} is over the limit of 512 MiB for an input file.`, "Split it.");
+  return undefined;
+}
+
+/** A text file that the user names, or standard input for `-`, less any byte-order mark. */
+export function readInput(path: string, { most, over }: Limit = LIMITS.file): string {
+  const name = (): string => (path === "-" ? "Standard input" : oneLine(path, 4096));
+  let bytes: Buffer | undefined;
+  try {
+    bytes = path === "-" ? readUpTo(0, most) : withFile(path, "r", (fd) => readUpTo(fd, most));
+  } catch (error) {
+    const message = `Cannot read ${name()}: ${oneLine(errorMessage(error), 300)}`;
+    throw unanswerable("unreadable-file", message, "Name a text file saved as UTF-8.");
+  }
+  if (!bytes) throw unanswerable("limit-input-file", `${name()} is ${over}.`, "Shorten it, or split it.");
+  if (!isUtf8(bytes)) throw unanswerable("unreadable-file", `${name()} is not UTF-8 text.`, "Save it as UTF-8.");
+  const text = bytes.toString();
+  return text.startsWith("\ufeff") ? text.slice(1) : text;
 }
 
 /** The path with links followed as far as it exists, since hosts and git may name one folder in two ways. */

@@ -1,8 +1,8 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, Parser, parseDocument } from "yaml";
 import { errorMessage } from "../failure.ts";
+import { fits, LIMITS } from "../limits.ts";
 import { oneLine } from "../text.ts";
 
-const MOST_BYTES = 1024 * 1024;
 const MOST_DEPTH = 64;
 const MOST_ALIASES = 100;
 
@@ -24,7 +24,7 @@ export interface Yaml {
 /** Reads one YAML 1.2 document, with merge keys. It never throws: a syntax error or a limit is a problem with a line. */
 export function readYaml(text: string): Yaml {
   const refused = (...problems: Problem[]): Yaml => ({ value: undefined, problems, lineOf: () => 1 });
-  if (Buffer.byteLength(text) > MOST_BYTES) return refused({ line: 1, message: "over the limit of 1 MiB for YAML" });
+  if (!fits(text, LIMITS.yaml)) return refused({ line: 1, message: LIMITS.yaml.over });
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const tooDeep = "over the limit of 64 levels for YAML";

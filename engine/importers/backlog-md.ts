@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import glob from "fast-glob";
 import { Failure } from "../failure.ts";
-import { readInput, readText } from "../files/read.ts";
+import { readInput } from "../files/read.ts";
+import { LIMITS } from "../limits.ts";
 import type { Standing } from "../team/imports/state.ts";
 import { PRIORITIES, type Priority } from "../team/tasks/task.ts";
 import { fieldsIn, splitFrontMatter } from "./front-matter.ts";
@@ -23,8 +25,7 @@ interface Config {
 }
 
 export function configIn(file: string): Fields | undefined {
-  const text = readText(file);
-  return text === undefined ? undefined : fieldsIn(text.replace(/\r\n?/g, "\n"), file).fields;
+  return existsSync(file) ? fieldsIn(readInput(file, LIMITS.yaml).replace(/\r\n?/g, "\n"), file).fields : undefined;
 }
 
 function readConfig(folder: string, root: string): Config {
@@ -58,7 +59,7 @@ function priorityIn(label: string, { priorities }: Config): Priority | undefined
 }
 
 function readTask(folder: string, path: string, config: Config, intake: Intake): undefined {
-  const { fields, content, fault } = splitFrontMatter(readInput(join(folder, path)), "it");
+  const { fields, content, fault } = splitFrontMatter(readInput(`${folder}/${path}`, LIMITS.taskFile), "it");
   const [, namedId = "", namedTitle = ""] = FILE_NAME.exec(basename(path)) ?? [];
   const source = textOf(fields.id) || namedId;
   if (source === "") return intake.skip(path, "neither its front matter nor its name gives a task id");
@@ -107,7 +108,7 @@ export function readBacklogMd(folder: string, intake: Intake, root = dirname(fol
       readTask(folder, path, config, intake);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      intake.skip(path, error.message.replace(join(folder, path), "it"));
+      intake.skip(path, error.message.replace(`${folder}/${path}`, "it"));
     }
   });
 }

@@ -1,11 +1,15 @@
 import { basename } from "node:path";
 import { unanswerable } from "../failure.ts";
 import { readInput } from "../files/read.ts";
+import { filledLines } from "../text.ts";
 import type { Found, Intake } from "./intake.ts";
 import { type Fields, isFields, listOf, namesOf, pointsIn, section, textOf } from "./values.ts";
 
 /** A project may define types of its own, so it is the ones that are not work that are listed. */
 const NOT_WORK = new Set("event message agent role gate molecule convoy rig merge-request slot".split(" "));
+
+/** A file that has this many lines before its first record is something else, such as a log. */
+const MOST_STRANGE_LINES = 1000;
 
 function parseLine(line: string): Fields | undefined {
   try {
@@ -74,26 +78,30 @@ function found(record: Fields, id: string, where: string): Found {
 export function readBeads(file: string, intake: Intake): void {
   // A merge can leave several versions of one issue, of which the one updated last is the issue.
   const latest = new Map<string, { issue: Found; updated: number }>();
-  let [lines, records] = [0, 0];
-  intake.each(readInput(file).split(/\r\n?|\n/), (line, at) => {
-    if (line.trim() === "") return;
-    lines++;
-    const where = `${basename(file)} line ${at + 1}`;
-    const record = parseLine(line.trim());
+  const text = readInput(file);
+  let isBeads = false;
+  const read = (line: string, where: string): undefined => {
+    const record = parseLine(line);
     if (!record) return intake.skip(where, "it is not a JSON object");
     const id = textOf(record.id);
     const notWork = whyNotWork(record);
-    if (id !== "" || notWork) records++;
+    isBeads ||= id !== "" || notWork !== undefined;
     if (id === "" || notWork) return intake.skip(id || where, notWork ?? "it has no id");
     const version = { issue: found(record, id, where), updated: Date.parse(textOf(record.updated_at)) };
     const other = latest.get(id);
     const [kept, dropped] = other && other.updated > version.updated ? [other, version] : [version, other];
     latest.set(id, kept);
     if (dropped) intake.skip(`${id} (${dropped.issue.where})`, `its id is repeated, and ${kept.issue.where} is later`);
-  });
-  if (lines > 0 && records === 0) {
+  };
+  const { skipped } = intake.reading;
+  for (const { line, number, offset } of filledLines(text)) {
+    intake.reached(Math.floor((100 * offset) / text.length), 100);
+    read(line, `${basename(file)} line ${number}`);
+    if (!isBeads && skipped.length === MOST_STRANGE_LINES) break;
+  }
+  if (!isBeads && skipped.length > 0) {
     const hint = "A beads file has one JSON object on each line, with an id and a title; `bd export` writes one.";
-    throw unanswerable("not-a-backlog", `${file} holds no beads record.`, hint);
+    throw unanswerable("not-a-backlog", `${file} does not start with a beads record.`, hint);
   }
   for (const { issue } of latest.values()) intake.take(issue);
 }

@@ -1,9 +1,9 @@
 import { unanswerable } from "../failure.ts";
 import { readYaml } from "../files/yaml.ts";
+import { fits, LIMITS } from "../limits.ts";
 import { readFlat } from "./flat-yaml.ts";
 import { type Fields, isFields, listOf } from "./values.ts";
 
-const MOST_YAML_BYTES = 1024 * 1024;
 const CLOSING = "\n---";
 
 interface Read {
@@ -14,8 +14,7 @@ interface Read {
 
 /** The fields of a YAML mapping, or as many as its lines give where it is not valid. */
 export function fieldsIn(text: string, source: string): Read {
-  if (Buffer.byteLength(text) > MOST_YAML_BYTES)
-    throw unanswerable("limit-yaml", `${source} is over the limit of 1 MiB for YAML.`, "Shorten it.");
+  if (!fits(text, LIMITS.yaml)) throw unanswerable("limit-yaml", `${source} is ${LIMITS.yaml.over}.`, "Shorten it.");
   const flat = readFlat(text);
   if (flat.certain) return flat;
   const { value, problems } = readYaml(text);

@@ -1,3 +1,4 @@
+import { fits, fitsTitle, LIMITS, listLimit } from "../limits.ts";
 import { FORMAT_NAMES, type Item, type Reading } from "../team/imports/item.ts";
 import type { Format, Standing } from "../team/imports/state.ts";
 import type { Priority } from "../team/tasks/task.ts";
@@ -5,9 +6,7 @@ import { oneLine } from "../text.ts";
 import { priorityOf, standingOf } from "./values.ts";
 
 const MOST_ID_CHARS = 200;
-const MOST_TITLE_CHARS = 1000;
-const MOST_POINTS = 1000;
-const MOST_TEXT_BYTES = 1024 * 1024;
+const POINTS = listLimit("acceptance points");
 const PROGRESS_STEPS = 50;
 
 /** A record as a reader found it. */
@@ -25,16 +24,12 @@ export interface Found extends Pick<Item, "key" | "source" | "title" | "accept" 
   reason?: string;
 }
 
-function isTooLong(text: string): boolean {
-  return text.length > MOST_TEXT_BYTES / 3 && Buffer.byteLength(text) > MOST_TEXT_BYTES;
-}
-
 function faultIn({ source, title, accept, reason = "" }: Found, body: string): string | undefined {
   if (source === "") return "it has no id";
   if (source.length > MOST_ID_CHARS) return `its id is over ${MOST_ID_CHARS} characters`;
   if (title === "") return "it has no title";
-  if (accept.length > MOST_POINTS) return "it is over the limit of 1,000 acceptance points";
-  return [body, reason, ...accept].some(isTooLong) ? "it is over the limit of 1 MiB for a text" : undefined;
+  if (accept.length > POINTS.most) return `it is ${POINTS.over}`;
+  return [body, reason, ...accept].every((text) => fits(text, LIMITS.text)) ? undefined : `it is ${LIMITS.text.over}`;
 }
 
 /** Takes the records of any format, holds them to a task's limits, and keeps account of those that it leaves out. */
@@ -44,17 +39,24 @@ export class Intake {
   /** Where each id was first found with each title. */
   private readonly places = new Map<string, Map<string, string>>();
 
+  private step?: number;
+
   constructor(format: Format, path: string, tell: (line: string) => void) {
     this.reading = { format, path, items: [], skipped: [], warnings: [] };
     this.tell = tell;
   }
 
-  /** Calls `read` for each record, and shows how far that has come. */
-  each<T>(records: readonly T[], read: (record: T, at: number) => void): void {
-    const step = Math.ceil(records.length / PROGRESS_STEPS);
+  /** Shows how far the reading has come. */
+  reached(done: number, total: number): void {
+    const step = Math.floor((done * PROGRESS_STEPS) / total);
+    if (step !== this.step) this.tell(`[${done}/${total}] Reading`);
+    this.step = step;
+  }
+
+  each<T>(records: readonly T[], read: (record: T) => void): void {
     for (const [at, record] of records.entries()) {
-      if (at % step === 0) this.tell(`[${at}/${records.length}] Reading`);
-      read(record, at);
+      this.reached(at, records.length);
+      read(record);
     }
   }
 
@@ -68,11 +70,11 @@ export class Intake {
 
   take(found: Found): undefined {
     const { key, source, where, accept, deps, bug, status, meaning } = found;
-    const fits = found.title.length <= MOST_TITLE_CHARS;
-    const title = fits ? found.title : oneLine(found.title, MOST_TITLE_CHARS);
+    const whole = fitsTitle(found.title);
+    const title = whole ? found.title : oneLine(found.title, LIMITS.title.most);
     const facts = Object.entries(found.facts).flatMap(([name, value]) => (value ? ` ${name}: ${value}.` : []));
     const origin = `Imported from ${FORMAT_NAMES[this.reading.format]}: ${source}.${facts.join("")}`;
-    const body = [fits ? "" : found.title, ...found.parts, origin].filter((part) => part !== "").join("\n\n");
+    const body = [whole ? "" : found.title, ...found.parts, origin].filter((part) => part !== "").join("\n\n");
     const fault = faultIn(found, body);
     if (fault) return this.skip(source ? `${source.slice(0, MOST_ID_CHARS)} (${where})` : where, fault);
 
@@ -83,7 +85,7 @@ export class Intake {
 
     const standing = meaning?.standing ?? standingOf(status || "open");
     const priority = meaning?.priority ?? priorityOf(found.priority || "P2");
-    if (!fits) this.warn(source, "its title is cut to 1,000 characters, and is whole in its body");
+    if (!whole) this.warn(source, "its title is cut to 1,000 characters, and is whole in its body");
     if (!standing) this.warn(source, `its status "${status}" is taken as open`);
     if (!priority) this.warn(source, `its priority "${found.priority}" is taken as P2`);
     const reason = found.reason || `${oneLine(status, 80) || "closed"} in ${FORMAT_NAMES[this.reading.format]}`;

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
 import { readInput } from "../files/read.ts";
 import { parseJson } from "../input.ts";
+import { listLimit } from "../limits.ts";
 import type { Found, Intake } from "./intake.ts";
 import { type Fields, isFields, listOf, namesOf, pointsIn, section, standingOf, textOf } from "./values.ts";
 
@@ -43,7 +44,11 @@ function readTask(task: Fields, tag: string, where: string, intake: Intake): voi
   const parent = found(task, keyOf(tag, id), where, [...inherited, ...own]);
   intake.take(parent);
 
-  const fromOutside = inherited.filter((dep) => !own.includes(dep));
+  // Every subtask gets these, so they are cut where it would reach its limit anyway.
+  const fromOutside = [...new Set(namesOf(task.dependencies))]
+    .filter((dep) => !siblings.has(dep))
+    .slice(0, listLimit().most)
+    .map((dep) => keyOf(tag, dep));
   const parentIsOpen = (standingOf(parent.status) ?? "open") === "open";
   for (const [at, { fields, id: subId }] of subtasks.entries()) {
     const deps = namesOf(fields.dependencies)

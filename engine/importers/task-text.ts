@@ -1,7 +1,7 @@
 import { LIST_MARK, pointsIn } from "./values.ts";
 
 const MARKER = /^\s*<!-- (?:SECTION:\w+|AC|DOD|COMMENTS?):(?:BEGIN|END) -->\s*$/;
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
+const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 const HEADING = /^(#{1,6})\s+(\S.*)/;
 
 /**

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
+import { parse as parseToml } from "smol-toml";
 import { readText } from "../files/read.ts";
 import { type Grade, MODEL_ID, type Reported } from "../team/models/ranking.ts";
 import { HOSTS, type Host } from "../team/models/state.ts";
@@ -11,11 +13,10 @@ export function named(source: string, value: unknown, more: Partial<Reported> = 
   return typeof value === "string" && MODEL_ID.test(value) ? [{ model: value, source, ...more }] : [];
 }
 
-/** Hosts allow comments and trailing commas. A file that still does not parse is its host's to complain of. */
-function parseConfig(text = ""): unknown {
-  const bare = text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1");
+/** Hosts allow comments and trailing commas in JSON. A file that does not parse is its host's to complain of. */
+function parseConfig(text = "", parse: (text: string) => unknown = parseJsonc): unknown {
   try {
-    return JSON.parse(bare.replace(/("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g, "$1"));
+    return parse(text);
   } catch {
     return undefined;
   }
@@ -63,9 +64,8 @@ function claude(env: Env, root: string): Reported[] {
 function codex(env: Env): Reported[] {
   const folder = env.CODEX_HOME || join(homedir(), ".codex");
   const config = join(folder, "config.toml");
-  const [beforeTables = ""] = readText(config)?.split(/^[ \t]*\[/m, 1) ?? [];
   return [
-    ...named(config, /^[ \t]*model[ \t]*=[ \t]*["'](.+?)["']/m.exec(beforeTables)?.[1]),
+    ...named(config, at(parseConfig(readText(config), parseToml), "model")),
     ...fromFiles([join(folder, "models_cache.json")], (cache, path) =>
       entriesAt(cache, "models").flatMap(([, entry]) =>
         at(entry, "visibility") === "list" ? named(path, at(entry, "slug")) : [],

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { sha256 } from "../digest.ts";
 import { refusal, unanswerable } from "../failure.ts";
-import { readText } from "../files/read.ts";
+import { readInput, readText } from "../files/read.ts";
 import { bestEffort, replaceFile } from "../files/write.ts";
+import { LIMITS } from "../limits.ts";
 import type { Origin } from "../team/origin.ts";
 import { type GivenSettings, type Settings, withDefaults } from "../team/settings.ts";
 import type { TeamPaths } from "./paths.ts";
@@ -25,7 +26,8 @@ export function settingsText(settings: GivenSettings): string {
 /** The file that is in force: the one that a live supervisor pinned, or else the person's. */
 export function ownSettingsText(paths: TeamPaths): string | undefined {
   const pinned = pinnedSettings(paths);
-  return (existsSync(pinned) && isSupervised(paths) ? readText(pinned) : undefined) ?? readText(paths.settings);
+  const text = existsSync(pinned) && isSupervised(paths) ? readText(pinned) : undefined;
+  return text ?? (existsSync(paths.settings) ? readInput(paths.settings, LIMITS.settings) : undefined);
 }
 
 /** A file that was recorded as it stands was valid then, so only a changed one pays for validation. */

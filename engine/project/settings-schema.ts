@@ -1,13 +1,18 @@
+import { printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
 import * as z from "zod/mini";
-import { errorMessage, unanswerable } from "../failure.ts";
-import { explainIssue } from "../input.ts";
+import { unanswerable } from "../failure.ts";
+import { explainIssues } from "../input.ts";
+import { fits, LIMITS } from "../limits.ts";
 import { GIT_HOSTS, type GivenSettings } from "../team/settings.ts";
+import { oneLine } from "../text.ts";
 
 const about = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
   z.optional(schema.check(z.describe(description)));
 
 const atLeastOne = (): z.ZodMiniNumberFormat => z.int().check(z.minimum(1));
 const minutes = (): z.ZodMiniNumber => z.number().check(z.positive(), z.maximum(30 * 24 * 60));
+const command = (): z.ZodMiniString<string> =>
+  z.string().check(z.refine((text) => fits(text, LIMITS.command), LIMITS.command.over));
 
 /** Linked in, a dependency folder would make a workspace package load the main checkout's code. */
 const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor|site-packages|\.yarn|\.pnpm-store)(\/|$)/;
@@ -41,19 +46,19 @@ export const settingsSchema = z.strictObject({
     z.array(z.string()),
     "Variables that runs inherit although they look like model keys or git-host tokens.",
   ),
-  NotifyCommand: about(z.string(), "Run by the supervisor to tell an absent person of a question, a cap or STOP."),
+  NotifyCommand: about(command(), "Run by the supervisor to tell an absent person of a question, a cap or STOP."),
   Worktree: z.optional(
     z.strictObject({
       Root: about(
         z.string(),
         "The folder, outside the project, for worktrees and clean checkouts. Empty means the user's state folder.",
       ),
-      Setup: about(z.string(), "Installs dependencies in a new checkout, and again when a lockfile changes."),
+      Setup: about(command(), "Installs dependencies in a new checkout, and again when a lockfile changes."),
       Rebuild: about(
-        z.string(),
+        command(),
         "Refreshes what the set-up derives from source, when a clean checkout is reused for another tree.",
       ),
-      DevCommand: about(z.string(), "What `dev` runs in a worktree, such as a development server."),
+      DevCommand: about(command(), "What `dev` runs in a worktree, such as a development server."),
       Symlinks: about(
         z.array(symlink),
         "Untracked files, such as `.env`, to link from the main checkout into every other.",
@@ -102,7 +107,7 @@ export const settingsSchema = z.strictObject({
   Scanners: about(
     z.record(
       z.string().check(z.regex(/^(?!(host|secret)$)[a-z][a-z\d-]{0,30}$/)),
-      z.string().check(z.regex(/\S/, "expected a command")),
+      command().check(z.regex(/\S/, "expected a command")),
       "expected short lower-case names, other than host and secret, each with a command",
     ),
     "Commands that `scan` runs, by name. Each writes SARIF to the file named by $SARIF.",
@@ -124,21 +129,44 @@ export const settingsSchema = z.strictObject({
   ),
 }) satisfies z.ZodMiniType<GivenSettings>;
 
+const MOST_DEPTH = 64;
+
+/** `JSON.parse` names no line, and takes the last of a repeated key: a value typed above the written one would be lost. */
+function requirePlainJson(text: string, hint: string): void {
+  const refuse = (line: number, why: string): never => {
+    throw unanswerable("bad-settings", `Settings.json line ${line + 1} ${why}.`, hint);
+  };
+  const open: Set<string>[] = [];
+  const enter = (_offset: number, _length: number, line: number): void => {
+    if (open.push(new Set()) > MOST_DEPTH) refuse(line, `is over the limit of ${MOST_DEPTH} levels`);
+  };
+  const leave = (): void => void open.pop();
+  visit(
+    text,
+    {
+      onObjectBegin: enter,
+      onArrayBegin: enter,
+      onObjectEnd: leave,
+      onArrayEnd: leave,
+      onObjectProperty(key, _offset, _length, line) {
+        if (open.at(-1)?.has(key)) refuse(line, `gives the key ${oneLine(key, 80)} a second time`);
+        open.at(-1)?.add(key);
+      },
+      onError(code, _offset, _length, line) {
+        const why = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+        refuse(line, `is not valid JSON: ${why.toLowerCase()}`);
+      },
+    },
+    { disallowComments: true },
+  );
+}
+
 export function parseSettings(text: string, path: string): GivenSettings {
   const hint = `Correct ${path}; references/Settings.md lists every key.`;
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    throw unanswerable("bad-settings", `Settings.json is not valid JSON: ${errorMessage(error)}`, hint);
-  }
-  const parsed = settingsSchema.safeParse(value, { reportInput: true });
+  requirePlainJson(text, hint);
+  const parsed = settingsSchema.safeParse(JSON.parse(text), { reportInput: true });
   if (parsed.success) return parsed.data;
-  throw unanswerable(
-    "bad-settings",
-    `Settings.json: ${parsed.error.issues.map((issue) => explainIssue(issue)).join("; ")}.`,
-    hint,
-  );
+  throw unanswerable("bad-settings", `Settings.json: ${explainIssues(parsed.error.issues)}.`, hint);
 }
 
 export function settingsJsonSchema(): string {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import matter from "gray-matter";
 import { parse, stringify } from "yaml";
 import { listNames, readText } from "../files/read.ts";
+import { readYaml } from "../files/yaml.ts";
 import { SKILLS_FOLDER, skillPath } from "../team/skills/rules.ts";
 import type { Skill } from "../team/skills/state.ts";
 import { inline, page } from "../views/markdown.ts";
@@ -18,8 +19,14 @@ export function skillText({ name, role, purpose }: SkillTerms, steps?: string): 
   );
 }
 
+function yaml(text: string): object {
+  const { value, problems } = readYaml(text);
+  if (problems[0]) throw new Error(problems[0].message);
+  return Object(value);
+}
+
 /** gray-matter would run front matter that calls itself JavaScript. */
-const ENGINES = { yaml: (text: string) => parse(text, { logLevel: "error" }), javascript: () => ({}) };
+const ENGINES = { yaml, javascript: () => ({}) };
 
 function descriptionIn(text: string): string {
   try {

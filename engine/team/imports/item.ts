@@ -45,7 +45,7 @@ export const TEXTS = ["title", "body", "accept"] as const;
 
 const DIGEST_CHARS = 10;
 
-export function textDigest(text: string): string {
+function textDigest(text: string): string {
   return text === "" ? "" : sha256(text).slice(0, DIGEST_CHARS);
 }
 

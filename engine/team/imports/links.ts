@@ -1,3 +1,4 @@
+import { listLimit } from "../../limits.ts";
 import { replayTask } from "../tasks/lookup.ts";
 import { depId } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
@@ -7,7 +8,7 @@ import type { Placed } from "./match.ts";
 import type { Sighting } from "./state.ts";
 import { notClosable } from "./update.ts";
 
-const MOST_DEPS = 1000;
+const DEPS = listLimit("dependencies on a task");
 
 export interface Links {
   /** What the task waits for after the import, the team's own dependencies included. */
@@ -59,8 +60,8 @@ export function link(
     for (const target of wanted) {
       if (earlier.has(target) || present.has(target)) kept.push(target);
       else if (isOpen(item.standing) && isDropped(target)) leaveOut(task, sourceOf(target), "that task is dropped");
-      else if (firm.length + waits.loose.length < MOST_DEPS) waits.loose.push(target);
-      else leaveOut(task, sourceOf(target), "over the limit of 1,000 dependencies on a task");
+      else if (firm.length + waits.loose.length < DEPS.most) waits.loose.push(target);
+      else leaveOut(task, sourceOf(target), DEPS.over);
     }
     (isOpen(item.standing) ? open : closed).set(task, waits);
     return { task, waits, kept };

@@ -57,8 +57,9 @@ export function unreadOf(state: TeamState, instance: string, now: number, limit?
     due.length === 0 ? unread : Uint32Array.from([...unread, ...due.map(({ message }) => message)]).sort();
   // Messages that share a number can fall due, and so be read, at different times.
   const arrived = new Set(due.map(({ message, dueAt }) => `${message} ${dueAt}`));
+  const undelayed = due.length === 0 ? undefined : new Set(unread);
   const isUnread = ({ number, dueAt }: Message): boolean =>
-    dueAt === undefined ? due.length === 0 || unread.includes(number) : arrived.has(`${number} ${dueAt}`);
+    dueAt === undefined ? !undelayed || undelayed.has(number) : arrived.has(`${number} ${dueAt}`);
   const messages: Message[] = [];
   let chars = 0;
   for (const group of messagesNumbered(state, instance, numbers)) {

@@ -18,8 +18,9 @@ export interface Answered {
   events: TeamEvent[];
 }
 
+/** Any word but "yes" must be a clause of its own: "OK button is missing" and "y-axis is wrong" are no approval. */
 const YES =
-  /^(y|yes|ok|okay|true|lgtm|pass(ed|es)?|(approve|verifie)d?|(confirm|accept)(ed)?|looks (good|right|fine))\b/i;
+  /^(yes\b(?!\?)|(y|ok|okay|true|lgtm|pass(ed|es)?|(approve|verifie)d?|(confirm|accept)(ed)?|looks (good|right|fine)( to me)?)($|[.,;!](\s|$)| [-–—] ))/i;
 const NO = /^(n|no|not|nope|false|fail(ed|s)?|reject(ed)?)\b/i;
 
 /** `turn.by` is `USER` for the person's own answer, and the CEO for one that it relays. */

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { LIMITS } from "../../limits.ts";
 import type { Note } from "../../team/edits/state.ts";
 import type { Scene, View } from "../view.ts";
 import { entryEdits } from "./compare.ts";
@@ -11,10 +12,11 @@ const LIKE_ENTRY = /^\s*[-*+]?(?:T-\d+\s*\[|\[(?:todo|p\d| )\])|^[-*+](?:T|MEM)-
 
 /** Everything that was done to a view's file since the engine wrote it. */
 export async function findEdits(view: View, file: Buffer, scene: Scene): Promise<Edit[]> {
-  if (!isUtf8(file) || file.includes(0)) {
-    const failure = rejection("The file is not UTF-8 text, so none of it was read.", "Save it as UTF-8.");
-    return [rejected({ number: 1, text: "" }, failure)];
-  }
+  const unread = (why: string, hint: string): Edit[] => [
+    rejected({ number: 1, text: "" }, rejection(`The file is ${why}, so none of it was read.`, hint)),
+  ];
+  if (file.length > LIMITS.file.most) return unread(LIMITS.file.over, "Open it again and repeat the edit.");
+  if (!isUtf8(file) || file.includes(0)) return unread("not UTF-8 text", "Save it as UTF-8.");
   const { state } = scene;
   const content = new TextDecoder().decode(file);
   const page = readPage(content);

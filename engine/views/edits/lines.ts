@@ -1,5 +1,3 @@
-import { remark } from "remark";
-import { visit } from "unist-util-visit";
 import { printable } from "../../text.ts";
 
 export interface Line {
@@ -63,18 +61,17 @@ export function paragraphsOf(lines: readonly Line[]): Line[][] {
   return paragraphs;
 }
 
-const parser = remark();
+/** An escape, a character reference of the kinds that editors write, or a span of code. */
+const INLINE = /\\([!-/:-@[-`{-~])|&(amp|lt|gt|quot|#\d{1,6}|#x[\da-fA-F]{1,5});|(?<!`)(`{1,8})(?!`).*?(?<!`)\3(?!`)/gs;
+const NAMED: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"' };
 
-/** One line with Markdown's escapes undone. Any other markup, such as code or a link, stays as it was typed. */
+/**
+ * One line with Markdown's escapes undone. Any other markup, such as code or a link, stays as it was typed. A parser
+ * of Markdown would take time that grows with the square of a line of unclosed brackets or comments.
+ */
 export function unescaped(line: string): string {
-  if (!/[\\&]/.test(line)) return line;
-  // The leading word keeps the line from being read as a heading, a list or indented code.
-  const source = `x ${line}`;
-  let plain = "";
-  let done = 0;
-  visit(parser.parse(source), "text", ({ value, position }) => {
-    plain += source.slice(done, position?.start.offset) + value;
-    done = position?.end.offset ?? done;
+  return line.replace(INLINE, (typed, escaped?: string, reference?: string) => {
+    if (reference === undefined) return escaped ?? typed;
+    return NAMED[reference] ?? printable(String.fromCodePoint(Number(reference.replace("#", "0"))));
   });
-  return (plain + source.slice(done)).slice(2);
 }

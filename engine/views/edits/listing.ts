@@ -1,5 +1,6 @@
 import { Failure, refusal } from "../../failure.ts";
 import { StaleCache } from "../../ledger/stale-cache.ts";
+import { fits, fitsTitle, LIMITS, listLimit } from "../../limits.ts";
 import type { TeamState } from "../../team/state.ts";
 import type { Decide } from "../../team/turn.ts";
 import type { Entry } from "./entries.ts";
@@ -49,13 +50,13 @@ export function rejected(line: Edit["line"], failure: Failure): Edit {
 }
 
 export function asTitle(text: string, what = "title"): string {
-  if ([...asText(text, what)].length <= 1000) return text;
-  throw rejection(`The ${what} is over the limit of 1,000 characters.`, "Shorten it.");
+  if (fitsTitle(text)) return asText(text, what);
+  throw rejection(`The ${what} is ${LIMITS.title.over}.`, "Shorten it.");
 }
 
 export function asText(text: string, what = "text"): string {
   if (text === "") throw rejection(`The ${what} is empty.`, "Type one.");
-  if (Buffer.byteLength(text) > 1024 * 1024) throw rejection(`The ${what} is over the limit of 1 MiB.`, "Shorten it.");
+  if (!fits(text, LIMITS.text)) throw rejection(`The ${what} is ${LIMITS.text.over}.`, "Shorten it.");
   return text;
 }
 
@@ -64,6 +65,7 @@ export function asList(text: string, what: string): string[] {
     .split(/[,;]/)
     .map((item) => item.trim())
     .filter(Boolean);
-  if (items.length <= 1000) return items.map((item) => asTitle(item, "item"));
-  throw rejection(`That is over the limit of 1,000 ${what}.`, "Leave some out.");
+  const { most, over } = listLimit(what);
+  if (items.length <= most) return items.map((item) => asTitle(item, "item"));
+  throw rejection(`That is ${over}.`, "Leave some out.");
 }

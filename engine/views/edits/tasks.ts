@@ -12,7 +12,7 @@ import { unescaped } from "./lines.ts";
 import { asList, asText, asTitle, type Fields, type Listing, rejection } from "./listing.ts";
 
 const SHAPE = "Write `- T-0007 [todo] [P2] Title`, or `- [P2] Title` for a new task.";
-const TAG = /^\\?\[\s*([a-z\d]*)\s*\\?\](?!\()\s*/i;
+const TAG = /^\\?\[\s*(?:([a-z\d]+)\s*)?\\?\](?!\()\s*/i;
 const BROKEN = new RegExp(
   `^(?:T-\\S*\\d|\\[x\\]|\\[p\\d+\\]|\\[[^\\]]*$|(?:\\S+\\s+)?\\[?(?:p\\d|${STATUSES.join("|")})\\]|\\[[^\\]]*(?:\\]\\s*)?\\[p\\d)`,
   "i",
@@ -65,7 +65,10 @@ function tidyDeps(typed: string): string {
   return typed
     .replace(/^(?:none|-)$/i, "")
     .replace(/\bt-\d+(?:@\w+)?/gi, (dep) => `T${dep.slice(1).toLowerCase()}`)
-    .replace(/\s*[,;]\s*|(?<=T-\d+(?:@\w+)?)\s+(?=T-\d)/g, ", ");
+    .replace(/(T-\d+(?:@\w+)?)\s+(?=T-\d)/g, "$1,")
+    .split(/[,;]/)
+    .map((dep) => dep.trim())
+    .join(", ");
 }
 
 export function taskListing(role: Role, works: readonly Role[]): Listing {
