@@ -50,15 +50,17 @@ export function replaceFile(path: string, content: string | readonly Uint8Array[
     removeFile(temporary);
     throw error;
   }
+  if (sync) syncFolder(dirname(path));
 }
 
 export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
 }
 
-/** Makes a new name in the folder durable. */
+/** Makes a new name in the folder durable. The folders above may be new too, or may not be ours to open. */
 export function syncFolder(folder: string): void {
   withFile(folder, "r", fsyncSync);
+  if (dirname(folder) !== folder) bestEffort(() => syncFolder(dirname(folder)));
 }
 
 /** For writes that only save later work: a full disk or a read-only sandbox must not fail the command. */

@@ -23,14 +23,16 @@ export interface LedgerPaths {
   ledgerStamp: string;
 }
 
-const COPY_CHUNK_BYTES = 4 * 1024 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 const STAMP_BYTES = 96;
 
 export class FileStore implements Store {
+  readonly file: string;
   private readonly paths: LedgerPaths;
   private readonly pending: Pending;
 
   constructor(paths: LedgerPaths) {
+    this.file = paths.ledger;
     this.paths = paths;
     this.pending = new Pending(paths.ledger, paths.pending);
   }
@@ -87,14 +89,14 @@ export class FileStore implements Store {
   }
 
   async repair(head: Head): Promise<TeamEvent[]> {
+    this.secure(head);
     const unfinished = readRange(this.paths.ledger, head.size);
     if (unfinished.includes(NEWLINE)) return [];
     const bytes = unfinished.length;
-    if (this.pending.finish(head)) return bytes === 0 ? [] : [{ type: "ledger.repaired", how: "finished", bytes }];
-    if (bytes === 0) return [];
-    const whole = this.completion(head);
-    if (whole) return (await this.append(head, whole)) ? [{ type: "ledger.repaired", how: "finished", bytes }] : [];
-    if (sizeOf(this.paths.ledger) !== head.size + bytes) return [];
+    const whole = this.pending.finish(head) ?? this.completion(head);
+    if (whole)
+      return (await this.append(head, whole)) && bytes > 0 ? [{ type: "ledger.repaired", how: "finished", bytes }] : [];
+    if (bytes === 0 || sizeOf(this.paths.ledger) !== head.size + bytes) return [];
 
     const kept = join(this.paths.setAside, `UnfinishedLine${head.seq + 1}-${short(sha256(unfinished))}.txt`);
     replaceFile(kept, [unfinished], { sync: true });
@@ -107,17 +109,32 @@ export class FileStore implements Store {
     const { ledger } = this.paths;
     this.pending.offer(after, line);
     if (!readRange(ledger, after.size, line.length).equals(line)) return false;
-    withFile(ledger, "r+", fdatasyncSync);
-    if (after.seq === 0) syncFolder(dirname(ledger));
-
     const { seq, hash } = decodeRecord(line.subarray(0, -1), after);
-    const head = { seq, hash, size: after.size + line.length };
+    this.acknowledge(after, { seq, hash, size: after.size + line.length });
+    return true;
+  }
+
+  /**
+   * Records past the known head may not be on the disk: their writer died before its sync, or the sync failed. They are
+   * written again, because after a failed sync Linux counts the pages as saved, and no later sync would save them.
+   */
+  private secure(head: Head): void {
+    const { ledger } = this.paths;
+    const known = knownHead(this.paths.knownHead);
+    if (known.size >= head.size) return;
+    for (let at = known.size; at < head.size; at += CHUNK_BYTES)
+      writeAt(ledger, at, readRange(ledger, at, Math.min(CHUNK_BYTES, head.size - at)));
+    this.acknowledge(known, head);
+  }
+
+  private acknowledge(after: Head, head: Head): void {
+    withFile(this.paths.ledger, "r+", fdatasyncSync);
+    if (after.seq === 0) syncFolder(dirname(this.paths.ledger));
     // The record is durable, so nothing below may turn the answer into a failure. The next writer catches up.
     bestEffort(() => advanceKnownHead(this.paths.knownHead, head));
     bestEffort(() => this.copyUpTo(head));
     bestEffort(() => this.markTouched());
     bestEffort(() => this.pending.sweep(head.size));
-    return true;
   }
 
   now(): number {
@@ -139,15 +156,21 @@ export class FileStore implements Store {
     writeAt(this.paths.ledgerStamp, 0, this.stamp());
   }
 
+  /** The copy is synced before each new chunk, so only its last can hold the zeros that a power cut leaves. */
   copyUpTo(head: Head): void {
     const { ledger, ledgerCopy } = this.paths;
-    for (let at = sizeOf(ledgerCopy); at < head.size; at += COPY_CHUNK_BYTES) {
-      writeAt(ledgerCopy, at, readRange(ledger, at, Math.min(COPY_CHUNK_BYTES, head.size - at)));
+    const lastChunk = Math.max(0, Math.ceil(sizeOf(ledgerCopy) / CHUNK_BYTES) - 1) * CHUNK_BYTES;
+    const unsynced = readRange(ledgerCopy, lastChunk);
+    const hole = unsynced.indexOf(0);
+    for (let at = lastChunk + (hole < 0 ? unsynced.length : hole), end = at; at < head.size; at = end) {
+      if (at > 0 && at % CHUNK_BYTES === 0) withFile(ledgerCopy, "r+", fdatasyncSync);
+      end = Math.min(head.size, at - (at % CHUNK_BYTES) + CHUNK_BYTES);
+      writeAt(ledgerCopy, at, readRange(ledger, at, end - at));
     }
     if (!chainHolds(ledgerCopy, head) && chainHolds(ledger, head)) {
       // The copy holds something else here. It is kept, since it may be the only trace of what was tampered with.
-      replaceFile(`${ledgerCopy}.${short(head.hash)}.diverged`, [readRange(ledgerCopy, 0)]);
-      replaceFile(ledgerCopy, [readRange(ledger, 0, head.size)]);
+      replaceFile(`${ledgerCopy}.${short(head.hash)}.diverged`, [readRange(ledgerCopy, 0)], { sync: true });
+      replaceFile(ledgerCopy, [readRange(ledger, 0, head.size)], { sync: true });
     }
   }
 

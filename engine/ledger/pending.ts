@@ -39,12 +39,11 @@ export class Pending {
     }
   }
 
-  /** Finishes a line that another writer offered for the place after `head`, if there is one. */
-  finish(head: Head): boolean {
+  /** Finishes a line that another writer offered for the place after `head`, if there is one, and returns it. */
+  finish(head: Head): Buffer | undefined {
     for (let attempt = 0; ; attempt++) {
       const line = unlessMissing(() => readFileSync(this.nameOf(head, attempt)));
-      if (!line) return false;
-      if (follows(line, head) && this.write(head, line)) return true;
+      if (!line || (follows(line, head) && this.write(head, line))) return line;
     }
   }
 

@@ -1,11 +1,11 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { bestEffort, removeFile } from "../files/write.ts";
 import type { Happening } from "../team/events.ts";
 import { evolveRecord, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";
-import type { Batches } from "./chain.ts";
+import { type Batch, type Batches, readChain } from "./chain.ts";
 import { History } from "./history.ts";
-import { EMPTY, type Head, type LedgerRecord } from "./record.ts";
+import { EMPTY, type Head, LedgerDamage, type LedgerRecord } from "./record.ts";
 import { Snapshot } from "./snapshot.ts";
 import { StaleCache } from "./stale-cache.ts";
 import type { Store } from "./store.ts";
@@ -63,12 +63,7 @@ export class Replica {
   /** Reads what was appended since. Returns whether there was anything. */
   async catchUp(news: Batches = this.store.read(this.head)): Promise<boolean> {
     const before = this.head;
-    for await (const { records, head } of news) {
-      // Another caller in this process may have read some of the same records meanwhile.
-      for (const record of records) if (record.seq > this.head.seq) this.apply(record);
-      if (head.seq > this.head.seq) this.head = head;
-      if (head.size - this.tailStart > SAVE_DURING_REPLAY_BYTES) this.save();
-    }
+    for await (const batch of news) this.take(batch);
     return this.head !== before;
   }
 
@@ -95,6 +90,13 @@ export class Replica {
     return join(this.folder, "Snapshot");
   }
 
+  private take({ records, head }: Batch): void {
+    // Another caller in this process may have read some of the same records meanwhile.
+    for (const record of records) if (record.seq > this.head.seq) this.apply(record);
+    if (head.seq > this.head.seq) this.head = head;
+    if (head.size - this.tailStart > SAVE_DURING_REPLAY_BYTES) this.save();
+  }
+
   private apply(record: LedgerRecord): void {
     this.tail.push(record);
     for (const [name, state] of this.loaded) evolveRecord(sliceNamed(name), state, record);
@@ -110,10 +112,7 @@ export class Replica {
 
   private slice(name: SliceName): unknown {
     if (!this.loaded.has(name)) {
-      const { snapshot } = this;
-      const state = snapshot
-        ? JSON.parse(this.guarded(() => snapshot.section(name)).toString())
-        : sliceNamed(name).initial();
+      const state = this.snapshot ? JSON.parse(this.section(name).toString()) : sliceNamed(name).initial();
       for (const record of this.tail) evolveRecord(sliceNamed(name), state, record);
       this.loaded.set(name, state);
     }
@@ -126,9 +125,7 @@ export class Replica {
       const types = new Set(this.tail.flatMap((record) => record.events.map((event) => event.type)));
       const sections = NAMES.map((name): [string, Buffer] => {
         const { on, onRecord } = sliceNamed(name);
-        const { snapshot } = this;
-        if (snapshot && !onRecord && ![...types].some((type) => on[type]))
-          return [name, this.guarded(() => snapshot.section(name))];
+        if (this.snapshot && !onRecord && ![...types].some((type) => on[type])) return [name, this.section(name)];
         return [name, Buffer.from(JSON.stringify(this.slice(name)))];
       });
       Snapshot.write(this.snapshotPath, this.head, this.history.with(this.tailBySubject).extents, new Map(sections));
@@ -149,12 +146,41 @@ export class Replica {
     this.tailBySubject = new Map();
   }
 
+  private section(name: SliceName): Buffer {
+    return this.guarded(() => (this.snapshot as Snapshot).section(name));
+  }
+
+  /** Damage may show only after a command has recorded, when starting it again would record twice. */
   private guarded<T>(read: () => T): T {
     try {
       return read();
     } catch (error) {
-      if (error instanceof StaleCache) removeFile(this.snapshotPath);
+      if (!(error instanceof StaleCache)) throw error;
+      removeFile(this.snapshotPath);
+      if (!this.mend()) throw error;
+      return read();
+    }
+  }
+
+  /** Makes the snapshot and its history again, at the same record. That fails where nothing can be written. */
+  private mend(): boolean {
+    const wanted = this.snapshot?.header.head ?? EMPTY;
+    const fresh = new Replica(this.store, dirname(this.folder));
+    try {
+      for (const { records, head } of readChain(this.store.file, EMPTY)) {
+        const reached = records.findIndex(({ hash }) => hash === wanted.hash) + 1;
+        fresh.take(reached ? { records: records.slice(0, reached), head: wanted } : { records, head });
+        if (reached) break;
+      }
+      fresh.save();
+      if (fresh.snapshot?.header.head.hash !== wanted.hash) return false;
+      [this.snapshot, fresh.snapshot, this.history] = [fresh.snapshot, this.snapshot, fresh.history];
+      return true;
+    } catch (error) {
+      if (error instanceof LedgerDamage) return false;
       throw error;
+    } finally {
+      fresh.close();
     }
   }
 }

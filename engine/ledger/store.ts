@@ -4,6 +4,9 @@ import type { Head, LedgerRecord } from "./record.ts";
 
 /** Where a team's records are kept. All safety among writers comes from `append`. */
 export interface Store {
+  /** The file on this machine that holds the lines that were read. */
+  readonly file: string;
+
   /** The checked records after `head`. Throws `LedgerDamage` at a bad line, or where known records are gone. */
   read(after: Head): AsyncIterable<Batch>;
 

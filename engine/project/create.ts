@@ -102,9 +102,9 @@ export async function foundTeam(
 
 /** The files of the team tree that are neither the ledger nor views. */
 export function furnishTree(project: Project, paths: TeamPaths): void {
-  replaceFile(join(paths.tree, ".gitignore"), "*\n");
+  replaceFile(join(paths.tree, ".gitignore"), "*\n", { sync: true });
   replaceFile(join(paths.tree, SCHEMA_FILE), settingsJsonSchema());
-  if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root);
+  if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root, { sync: true });
 }
 
 async function createRepository(folder: string, base: string | undefined, notes: string[]): Promise<Project> {

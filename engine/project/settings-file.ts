@@ -52,7 +52,7 @@ export function saveSettings(paths: TeamPaths, text: string): void {
 }
 
 export function copySettings(paths: TeamPaths, text: string): void {
-  bestEffort(() => replaceFile(paths.settingsCopy, text));
+  bestEffort(() => replaceFile(paths.settingsCopy, text, { sync: true }));
 }
 
 /** Changes some keys and keeps the rest as the person wrote them. */

@@ -92,7 +92,8 @@ export class ViewKeeper {
     if (lookOf(path) !== look) return undefined;
     for (const folder of before ? [] : (view.folders ?? []))
       mkdirSync(join(dirname(path), folder), { recursive: true });
-    replaceFile(path, after);
+    // In one write, so that a power cut can end it only at a disk block.
+    replaceFile(path, [Buffer.concat(after)]);
     return lookOf(path);
   }
 
@@ -101,9 +102,9 @@ export class ViewKeeper {
   }
 }
 
-/** An empty file is what a power cut leaves, and counts as a deleted one. */
+/** A power cut leaves a file empty or with runs of zeros, and it then counts as a deleted one. */
 function holdsEdits(file: Buffer): boolean {
-  return file.length > 0 && !isUnedited(file);
+  return file.length > 0 && !isUnedited(file) && !file.includes("\0\0\0\0");
 }
 
 function lookOf(path: string): string | undefined {

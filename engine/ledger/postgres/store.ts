@@ -44,6 +44,7 @@ export interface Departure {
  * database has lost records, and puts them back.
  */
 export class PostgresStore implements Store {
+  readonly file: string;
   readonly connection: Connection;
   /** Set on the machine that is moving the team away, which alone may read a store that it has closed. */
   mover?: string;
@@ -57,6 +58,7 @@ export class PostgresStore implements Store {
   constructor(address: Address, ledgerId: string, paths: LedgerPaths) {
     this.connection = new Connection(address);
     this.ledgerId = ledgerId;
+    this.file = paths.ledger;
     this.paths = paths;
   }
 

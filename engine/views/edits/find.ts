@@ -10,6 +10,8 @@ import { gist, insertedProse, readOnlyEdits } from "./read-only.ts";
 
 const LIKE_ENTRY = /^\s*[-*+]?(?:T-\d+\s*\[|\[(?:todo|p\d| )\])|^[-*+](?:T|MEM)-\d/i;
 
+const DISK_BLOCK_BYTES = 4096;
+
 /** Everything that was done to a view's file since the engine wrote it. */
 export async function findEdits(view: View, file: Buffer, scene: Scene): Promise<Edit[]> {
   const unread = (why: string, hint: string): Edit[] => [
@@ -17,6 +19,12 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
   ];
   if (file.length > LIMITS.file.most) return unread(LIMITS.file.over, "Open it again and repeat the edit.");
   if (!isUtf8(file) || file.includes(0)) return unread("not UTF-8 text", "Save it as UTF-8.");
+  // Such a file looks just like one whose last entries were shortened or deleted by hand.
+  if (file.length % DISK_BLOCK_BYTES === 0)
+    return unread(
+      "whole disk blocks long, as after a power cut",
+      "If you edited it, repeat that and add a blank line.",
+    );
   const { state } = scene;
   const content = new TextDecoder().decode(file);
   const page = readPage(content);
