@@ -3,6 +3,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { errorCode } from "../failure.ts";
+import { HOST_VARIABLES } from "../hosts/detect.ts";
 import { openTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import { boardApp } from "./app.ts";
@@ -36,7 +37,8 @@ export async function serveBoard(
   { port: wanted = DEFAULT_PORT, newToken = false }: { port?: number; newToken?: boolean } = {},
 ): Promise<Board> {
   const team = await openTeam(caller);
-  const { TEAMWORK_AGENT: _, ...env } = caller.env;
+  const agentsOwn = ["TEAMWORK_AGENT", ...HOST_VARIABLES];
+  const env = Object.fromEntries(Object.entries(caller.env).filter(([name]) => !agentsOwn.includes(name)));
   const live = new LiveTeam(team, { cwd: team.project.root, team: team.name, env });
   try {
     const token = boardToken(team.paths, newToken);
