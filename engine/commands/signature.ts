@@ -44,10 +44,14 @@ export function flagOf(key: string): string {
 
 /** Splits at the commas that are not inside a glob's braces. */
 export function splitCommas(value: string): string[] {
-  return value
-    .split(/,(?![^{}]*\})/)
-    .map((part) => part.trim())
-    .filter((part) => part !== "");
+  const parts = [""];
+  let depth = 0;
+  for (const piece of value.split(/([{},])/)) {
+    if (piece === "{" || piece === "}") depth = Math.max(0, depth + (piece === "{" ? 1 : -1));
+    if (piece === "," && depth === 0) parts.push("");
+    else parts[parts.length - 1] += piece;
+  }
+  return parts.map((part) => part.trim()).filter((part) => part !== "");
 }
 
 /** Takes the forms that people type for a value: digits for a number, any case for a choice, commas for a list. */

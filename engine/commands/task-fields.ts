@@ -13,7 +13,7 @@ export function termFields() {
     reviewers: f.optional(f.whole("how many reviewers must pass it", 1, 9)),
     paths: f.optional(f.list(f.glob(), "globs of the files that it may change")),
     accept: f.optional(f.repeated(f.text(""), "an acceptance point")),
-    verify: f.optional(f.maybeEmpty("a command that every self-check must pass")),
+    verify: f.optional(f.shellOrEmpty("a command that every self-check must pass")),
     forbid: f.optional(f.repeated(f.text(""), "something that it must not do; a glob is enforced")),
     noReview: f.flag("let it land on its self-check alone (CEO only)"),
   };

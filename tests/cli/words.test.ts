@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { splitCommas } from "../../engine/commands/signature.ts";
 import { team } from "../support/project.ts";
 
 const words = (line) => line.split(" ");
@@ -53,4 +55,18 @@ test("tests run --task with no id tries every test on that branch", async () => 
 
   expect(checked.map(({ passed }) => passed)).toEqual([true, false]);
   await project.exits(2, "tests", "run");
+});
+
+test("a list is split at its commas, and a glob's braces keep theirs at any depth", () => {
+  const glob = fc.letrec((tie) => ({
+    glob: fc.oneof(
+      { maxDepth: 3 },
+      fc.stringMatching(/^[a-z*/]{1,5}$/),
+      fc.array(tie("glob"), { minLength: 1, maxLength: 3 }).map((choices) => `src/{${choices.join()}}`),
+    ),
+  })).glob;
+  const property = fc.property(fc.array(glob), fc.constantFrom(",", ", ", ",,"), (globs, comma) => {
+    expect(splitCommas(globs.join(comma))).toEqual(globs);
+  });
+  fc.assert(property, { seed: 5 });
 });
