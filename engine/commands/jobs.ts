@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
-import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { Exit, type ExitCode, Failure, unanswerable } from "../failure.ts";
+import { beating, forgetBeat } from "../files/heartbeat.ts";
+import { lastBeat, seemsAlive } from "../files/liveness.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
 import { readCache, readInput } from "../files/read.ts";
-import { bestEffort, removeFile, replaceFile } from "../files/write.ts";
+import { removeFile, replaceFile } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
 import type { Caller } from "../project/session.ts";
 import { sleep } from "../sleep.ts";
@@ -15,7 +16,6 @@ import { type Input, type Outcome, withSession } from "./execute.ts";
 /** Names the job's files to the process that does its work. */
 export const JOB_VARIABLE = "TEAMWORK_JOB";
 
-const HEARTBEAT_MS = 1000;
 const UNCLAIMED_RESULT_MS = 60 * 60_000;
 
 interface Result extends Omit<Outcome, "text"> {
@@ -36,13 +36,9 @@ export function jobsFolder(paths: TeamPaths): string {
   return join(paths.runtime, "Jobs");
 }
 
-function ageOf(path: string): number {
-  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-}
-
 /**
  * Does a slow command's work in a process of its own, and waits a while for it. The same command on the same code
- * finds that job again and gets its result, once. Liveness is a heartbeat, since a sandbox hides process ids.
+ * finds that job again and gets its result, once.
  */
 export async function awaitJob(command: Command, given: Input, caller: Caller, seconds: number): Promise<Outcome> {
   const deadline = Date.now() + seconds * 1000;
@@ -60,7 +56,7 @@ export async function awaitJob(command: Command, given: Input, caller: Caller, s
   const [alive, result] = [`${job}.alive`, `${job}.json`];
   let died = false;
   await withLock([`${job}.lock`], PATIENT_MS, async () => {
-    if (ageOf(alive) < PATIENT_MS || ageOf(result) < UNCLAIMED_RESULT_MS) return;
+    if (seemsAlive(alive, PATIENT_MS) || Date.now() - lastBeat(result) < UNCLAIMED_RESULT_MS) return;
     removeFile(result);
     replaceFile(alive, "");
     if (text) replaceFile(`${job}.input`, text);
@@ -82,14 +78,14 @@ export async function awaitJob(command: Command, given: Input, caller: Caller, s
   });
 
   for (;;) {
-    const gone = died || ageOf(alive) >= PATIENT_MS;
+    const gone = died || !seemsAlive(alive, PATIENT_MS);
     const found = readCache<Result>(result);
     if (found) {
       for (const path of [result, alive, `${job}.input`]) removeFile(path);
       return { ...found, text: () => found.text };
     }
     if (gone) {
-      removeFile(alive);
+      forgetBeat(alive);
       throw unanswerable(
         "job-lost",
         "The background run ended without a result for this caller.",
@@ -109,11 +105,6 @@ export async function awaitJob(command: Command, given: Input, caller: Caller, s
 
 /** The other side of `awaitJob`. */
 export async function doJob(job: string, work: () => Promise<Outcome>): Promise<void> {
-  const alive = `${job}.alive`;
-  const beat = (): void =>
-    bestEffort(() => (existsSync(alive) ? utimesSync(alive, new Date(), new Date()) : replaceFile(alive, "")));
-  const heart = setInterval(beat, HEARTBEAT_MS);
-  const outcome = await work();
-  clearInterval(heart);
+  const outcome = await beating(`${job}.alive`, work);
   replaceFile(`${job}.json`, JSON.stringify({ ...outcome, text: outcome.text() } satisfies Result));
 }

@@ -1,6 +1,5 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { Exit, refusal, unanswerable } from "../failure.ts";
+import { seemsAlive } from "../files/liveness.ts";
 import { listNames } from "../files/read.ts";
 import { parseJson } from "../input.ts";
 import type { Caller, Session } from "../project/session.ts";
@@ -11,7 +10,7 @@ import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
 import { variablesFor } from "../team/workflows/start.ts";
 import { trailOf } from "../team/workflows/trail.ts";
 import { count, lines, oneLine, table } from "../text.ts";
-import { heartbeatFolder, isBeating } from "../workflows/heartbeat.ts";
+import { beatOf, driversFolder } from "../workflows/drivers.ts";
 import { mermaidOf, pictureOf } from "../workflows/picture.ts";
 import { problemLine } from "../workflows/problems.ts";
 import { type RunReport, reportOf } from "../workflows/report.ts";
@@ -117,9 +116,12 @@ const resume = command({
   summary: "Resume a run that waits or was cut off; exits as `workflow run`, or 5 where another process has it",
   effect: "runs",
   args: ["runId"],
-  input: () => ({ runId: runId() }),
-  async run({ runId: id }, session) {
-    await (await driving()).continueRun(session, findRun(session.state, id).root, "here");
+  input: () => ({
+    runId: runId(),
+    takeOver: f.flag("take it from another machine, where you know that its process is gone"),
+  }),
+  async run({ runId: id, takeOver }, session) {
+    await (await driving()).continueRun(session, findRun(session.state, id).root, "here", takeOver);
     return reportOf(session, id);
   },
   exit: ({ status }) => STATUS_EXITS[status],
@@ -198,8 +200,9 @@ const clean = command({
       const ended = endedRuns(state).map((each) => each.runId);
       return { cleaned: ended, events: ended.length === 0 ? [] : [{ type: "workflow.cleaned" }] };
     });
-    for (const driver of listNames(heartbeatFolder(paths)))
-      if (!isBeating(paths, driver)) rmSync(join(heartbeatFolder(paths), driver), { force: true });
+    const { forgetBeat } = await import("../files/heartbeat.ts");
+    const beats = listNames(driversFolder(paths)).map((driver) => beatOf(paths, driver));
+    for (const beat of beats) if (!seemsAlive(beat)) forgetBeat(beat);
     return { cleaned };
   },
   text: ({ cleaned }) => `Put away ${count(cleaned.length, "run")}.`,

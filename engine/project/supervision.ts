@@ -1,21 +1,23 @@
-import { statSync } from "node:fs";
-import { unlessMissing } from "../files/read.ts";
-import { sleep } from "../sleep.ts";
+import { lastBeat, SILENCE_MS, seemsAlive } from "../files/liveness.ts";
 import { pascalCase } from "../text.ts";
 import type { TeamPaths } from "./paths.ts";
 
 /** Longer than a dead supervisor's lanes take to be ended, so that its successor doubles none. */
-export const SUPERVISOR_STALE_MS = 5000;
+export const SUPERVISOR_STALE_MS = SILENCE_MS;
 
-const MISSED_BEAT_MS = 3000;
+/** Touching this lock is the supervisor's heartbeat. */
+export function supervisorLock(paths: TeamPaths): string {
+  return `${paths.supervisor}/Lock`;
+}
 
 /** When the team's supervisor on this machine last showed that it lives. */
 export function lastHeartbeat(paths: TeamPaths): number {
-  return unlessMissing(() => statSync(`${paths.supervisor}/Lock`, { throwIfNoEntry: false }))?.mtimeMs ?? 0;
+  return lastBeat(supervisorLock(paths));
 }
 
+/** A suspended supervisor counts, since its lanes go on. */
 export function isSupervised(paths: TeamPaths): boolean {
-  return Date.now() - lastHeartbeat(paths) < SUPERVISOR_STALE_MS;
+  return lastHeartbeat(paths) > 0 && seemsAlive(supervisorLock(paths));
 }
 
 /** Whether the caller is an agent that a supervisor started. */
@@ -36,14 +38,4 @@ export function laneLog(paths: TeamPaths, name: string): string {
 /** The supervisor watches for this file. Process ids would do nothing from inside a sandbox, and can be reused. */
 export function stopRequest(paths: TeamPaths): string {
   return `${paths.supervisor}/Stop`;
-}
-
-/** As `isSupervised`, but does not take a supervisor that was killed a moment ago for a live one. */
-export async function isAlive(paths: TeamPaths): Promise<boolean> {
-  const seen = lastHeartbeat(paths);
-  while (isSupervised(paths) && Date.now() - seen < MISSED_BEAT_MS) {
-    if (lastHeartbeat(paths) > seen) return true;
-    await sleep(50);
-  }
-  return lastHeartbeat(paths) > seen;
 }

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { flagOf } from "../commands/signature.ts";
 import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../failure.ts";
+import { provesAlive } from "../files/liveness.ts";
 import { missingIdentity } from "../git/commit.ts";
 import { confineGit } from "../git/confined.ts";
 import { baseTip } from "../git/revisions.ts";
@@ -11,7 +12,7 @@ import { foundTeam } from "../project/create.ts";
 import { openTeam } from "../project/open.ts";
 import { engineEntry } from "../project/package.ts";
 import { type Caller, Session } from "../project/session.ts";
-import { isAlive } from "../project/supervision.ts";
+import { supervisorLock } from "../project/supervision.ts";
 import type { Team } from "../project/team.ts";
 import { maskText } from "../secrets/mask.ts";
 import { decideBrief } from "../team/criteria/rules.ts";
@@ -138,7 +139,7 @@ export interface Upping {
 /** Starts `run --stay` as a process of its own, and waits until it has taken its post or has said why not. */
 export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<Upping> {
   const { team, outfit, add } = await survey(request, caller);
-  const running = team !== undefined && (await isAlive(team.paths));
+  const running = team !== undefined && (await provesAlive(supervisorLock(team.paths)));
   const own = team?.machine && ownInstances(request);
   const instances = (team?.state.roster.instances ?? []).filter(({ name }) => own?.includes(name) ?? true);
   const lanes = instances.map(({ name: agent }) => {

@@ -1,18 +1,26 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
+import { BEAT_MS, holdPipe } from "../files/heartbeat.ts";
+import { provesAlive } from "../files/liveness.ts";
 import { tryLock } from "../files/lock.ts";
 import { readText } from "../files/read.ts";
 import { removeFile, replaceFile } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
-import { lastHeartbeat, pinnedSettings, SUPERVISOR_STALE_MS, stopRequest } from "../project/supervision.ts";
+import {
+  lastHeartbeat,
+  pinnedSettings,
+  SUPERVISOR_STALE_MS,
+  stopRequest,
+  supervisorLock,
+} from "../project/supervision.ts";
 import { sleep } from "../sleep.ts";
 
 /** Being the team's one supervisor on this machine, and holding its settings still meanwhile. */
 export class Post {
   private readonly paths: TeamPaths;
   private readonly release: () => void;
-  /** Another supervisor took over while this one was suspended. */
+  /** Another supervisor, which could not see its pipe, took over while this one was suspended. */
   usurped = false;
 
   private constructor(paths: TeamPaths, release: () => void) {
@@ -20,29 +28,30 @@ export class Post {
     this.release = release;
   }
 
-  /** A lock that is no longer being touched is waited out, by which time its holder's lanes have been ended too. */
+  /** The lock of a dead supervisor is waited out, by which time its holder's lanes have been ended too. */
   static async take(paths: TeamPaths): Promise<Post> {
     const seen = lastHeartbeat(paths);
     let post: Post | undefined;
     const onLost = (): void => {
       if (post) post.usurped = true;
     };
-    for (;;) {
-      const release = tryLock(join(paths.supervisor, "Lock"), SUPERVISOR_STALE_MS, { update: 1000, onLost });
-      if (release) {
-        post = new Post(paths, release);
-        post.pin(seen);
-        return post;
-      }
-      if (lastHeartbeat(paths) > seen) {
-        throw refusal(
-          "supervisor-running",
-          "This team already has a supervisor on this machine.",
-          'See it with `teamwork status`, give it more with `teamwork brief add "<text>"`, or end it with `teamwork down`.',
-        );
-      }
-      await sleep(100);
+    const lock = supervisorLock(paths);
+    for (; !(await provesAlive(lock)); await sleep(100)) {
+      const unlock = tryLock(lock, SUPERVISOR_STALE_MS, { update: BEAT_MS, onLost });
+      if (!unlock) continue;
+      const letGo = holdPipe(lock);
+      post = new Post(paths, () => {
+        letGo();
+        unlock();
+      });
+      post.pin(seen);
+      return post;
     }
+    throw refusal(
+      "supervisor-running",
+      "This team already has a supervisor on this machine.",
+      'See it with `teamwork status`, give it more with `teamwork brief add "<text>"`, or end it with `teamwork down`.',
+    );
   }
 
   /** After a crash the old pin still holds, unless the file was edited once every lane had ended. */

@@ -20,7 +20,7 @@ export async function shutDown(caller: Caller, purge: boolean): Promise<{ stoppe
       throw unanswerable(
         "still-running",
         "The supervisor has not ended yet.",
-        "Run `teamwork logs` to see what it is doing.",
+        "Run `teamwork logs` to see what it is doing. One that is suspended ends once it is resumed, as by `fg`.",
       );
   }
   removeFile(stopRequest(paths));

@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { beating, forgetBeat } from "../files/heartbeat.ts";
+import { provesAlive } from "../files/liveness.ts";
 import { HOST_VARIABLES } from "../hosts/detect.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
@@ -10,9 +12,9 @@ import { advance, decideAdvance, type Effect, effectsOf } from "../team/workflow
 import { graphNamed, graphsOf, openRun } from "../team/workflows/lookup.ts";
 import { decideStartRun, type RunTerms } from "../team/workflows/start.ts";
 import type { WorkflowRun } from "../team/workflows/state.ts";
-import { Heartbeat, provesAlive } from "./heartbeat.ts";
+import { beatOf, elsewhere } from "./drivers.ts";
 
-/** Gives a background process the name of the driver that it is to be. */
+/** Names, to a background process, the driver that it takes over from. */
 const DRIVER_VARIABLE = "TEAMWORK_DRIVER";
 
 const LOOK_MS = 500;
@@ -31,34 +33,30 @@ function contextOf({ state, caller }: Session, root: string): Context {
 }
 
 export async function startRun(session: Session, terms: Omit<RunTerms, "driver">, where: Where): Promise<string> {
-  const heart = new Heartbeat(session.team.paths);
-  return beating(heart, async () => {
-    const { runId } = await session.decide((turn) => decideStartRun(turn, { ...terms, driver: heart.driver }));
-    await drive(session, runId, heart, where);
-    return runId;
+  return asDriver(session, where, async (driving) => {
+    return (await session.decide((turn) => decideStartRun(turn, { ...terms, ...driving }))).runId;
   });
 }
 
-/** Moves a family of runs as far as it goes, unless a living process is already doing so. */
-export async function continueRun(session: Session, root: string, where: Where): Promise<void> {
-  const { paths } = session.team;
+/** Moves a family of runs as far as it goes, unless a process that may still live is doing so. */
+export async function continueRun(session: Session, root: string, where: Where, takeOver = false): Promise<void> {
+  const { team, caller } = session;
   const known = openRun(session.state, root);
   if (!known) return;
   const { driver: seen } = known;
-  const inherited = seen !== undefined && seen === session.caller.env[DRIVER_VARIABLE];
-  if (seen !== undefined && !inherited && (await provesAlive(paths, seen))) return session.team.refresh();
+  if (seen !== undefined && seen !== caller.env[DRIVER_VARIABLE]) {
+    if (elsewhere(session, known) ? !takeOver : await provesAlive(beatOf(team.paths, seen))) return team.refresh();
+  }
   const context = contextOf(session, root);
-  const heart = new Heartbeat(paths, inherited ? seen : undefined);
-  await beating(heart, async () => {
-    // Of several that found the same driver dead, or none at all, the conditional append lets one through.
+  await asDriver(session, where, async (driving) => {
+    // Of several that found the same driver gone, or none at all, the conditional append lets one through.
     await session.commit((turn) => {
       const run = openRun(turn.state, root);
-      if (!run || inherited || (run.driver !== undefined && run.driver !== seen)) return [];
-      return run.paused && isStill(turn, context, root)
-        ? []
-        : [{ type: "workflow.driven", runId: root, driver: heart.driver }];
+      if (!run || (run.driver !== undefined && run.driver !== seen)) return [];
+      return run.paused && isStill(turn, context, root) ? [] : [{ type: "workflow.driven", runId: root, ...driving }];
     });
-    await drive(session, root, heart, where, context);
+    if (seen !== undefined) forgetBeat(beatOf(team.paths, seen));
+    return root;
   });
 }
 
@@ -66,22 +64,30 @@ function isStill(turn: Turn, context: Context, root: string): boolean {
   return decideAdvance(turn, context, root).length === 0 && effectsOf(turn, context, root).length === 0;
 }
 
-async function beating<T>(heart: Heartbeat, work: () => Promise<T>): Promise<T> {
+/** The heartbeat starts before `claim` puts the driver on record. `claim` gives the root, whether or not it won it. */
+async function asDriver(
+  session: Session,
+  where: Where,
+  claim: (driving: Pick<RunTerms, "driver" | "machine">) => Promise<string>,
+): Promise<string> {
+  const driver = `Driver${Math.random().toString(36).slice(2, 10)}`;
+  const beat = beatOf(session.team.paths, driver);
+  let handedOver = false;
   try {
-    return await work();
+    return await beating(beat, async () => {
+      const root = await claim({ driver, machine: session.team.machine?.name });
+      handedOver = await drive(session, root, driver, where);
+      return root;
+    });
   } finally {
-    heart.stop();
+    if (!handedOver) forgetBeat(beat);
   }
 }
 
-async function drive(
-  session: Session,
-  root: string,
-  heart: Heartbeat,
-  where: Where,
-  context = contextOf(session, root),
-): Promise<void> {
-  const isMine = (): boolean => openRun(session.state, root)?.driver === heart.driver;
+/** True where it has left the rest to a background process. */
+async function drive(session: Session, root: string, driver: string, where: Where): Promise<boolean> {
+  const context = contextOf(session, root);
+  const isMine = (): boolean => openRun(session.state, root)?.driver === driver;
   // Letting go is decided on the same state that shows nothing can move, so an answer that races it is never missed.
   const step = (turn: Turn): TeamEvent[] => {
     if (!isMine()) return [];
@@ -90,13 +96,15 @@ async function drive(
     return waits ? [{ type: "workflow.paused", runId: root }] : events;
   };
   while (isMine()) {
-    heart.beat();
     const effects = step(session.turn()).length === 0 ? effectsOf(session, context, root) : [];
     if (effects.length === 0) await session.commit(step);
     // A background process would run them outside the sandbox that this one confines them to.
-    else if (where === "background" && !session.caller.confine) return handOver(session, root, heart);
-    else await performAll(session, context, effects, isMine);
+    else if (where === "background" && !session.caller.confine) {
+      handOver(session, root, driver);
+      return true;
+    } else await performAll(session, context, effects, isMine);
   }
+  return false;
 }
 
 /** A command is ended once its run is cancelled, or is another process's. */
@@ -124,10 +132,9 @@ async function performAll(session: Session, context: Context, effects: Effect[],
   await Promise.all(effects.map(performOne));
 }
 
-function handOver({ team, caller, by }: Session, root: string, heart: Heartbeat): void {
-  heart.handOver();
+function handOver({ team, caller, by }: Session, root: string, driver: string): void {
   // With the marks of a host, it would only pass the work on to yet another process.
-  const env = { ...withoutHost(caller.env), [DRIVER_VARIABLE]: heart.driver };
+  const env = { ...withoutHost(caller.env), [DRIVER_VARIABLE]: driver };
   const args = [engineEntry(), "workflow", "continue", root, "--team", team.name, "--by", by];
   spawn(process.execPath, args, { cwd: team.project.root, env, detached: true, stdio: "ignore" }).unref();
 }

@@ -1,17 +1,19 @@
 import { type RunRequest, runAndRecord } from "../evidence/runner.ts";
 import { Failure, refusal } from "../failure.ts";
+import { removeFile } from "../files/write.ts";
 import { expandHome } from "../project/home.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
 import { findGate } from "../team/gates/rules.ts";
 import { outcomeOf, type Run } from "../team/runs/run.ts";
 import { shipper } from "../team/shipping/rules.ts";
-import { acted, scopeOf } from "../team/workflows/actions.ts";
+import { acted, failedBy, scopeOf } from "../team/workflows/actions.ts";
 import type { Effect } from "../team/workflows/advance.ts";
 import type { Action, Graph } from "../team/workflows/graph.ts";
 import { openRun } from "../team/workflows/lookup.ts";
 import type { Outcome, WorkflowRun } from "../team/workflows/state.ts";
 import { some } from "../text.ts";
+import { exitFileOf, witnessedExit, witnessing } from "./witness.ts";
 
 /** What any program needs in order to start, find its files and reach the network. */
 const BASICS =
@@ -33,39 +35,52 @@ function environmentOf({ team, state, settings, caller }: Session, graph: Graph,
   };
 }
 
+type Control = Pick<RunRequest, "abort" | "following">;
+
 /** Runs a command or the gates. When it returns, the outcome is on the ledger. */
-export async function perform(
+export async function perform(session: Session, graph: Graph, effect: Effect, control: Control): Promise<void> {
+  const { run, slot, action } = effect;
+  // The run is live state, and moves on as the outcome is recorded.
+  const [{ runId, move }, exitFile] = [run, exitFileOf(session, effect)];
+  const outcome = await (action.kind === "shell"
+    ? runCommand(session, graph, { ...effect, action }, control)
+    : passGates(session, action.kind === "gates" ? action.options : undefined)
+  ).catch((error): Outcome => {
+    if (!(error instanceof Failure)) throw error;
+    return failedBy(error);
+  });
+  if (outcome) {
+    await session.commit(({ state }) => {
+      const now = openRun(state, runId);
+      return now?.move === move && !now.slots[slot] ? [acted(now, effect, outcome)] : [];
+    });
+  }
+  removeFile(exitFile);
+}
+
+/** Gives an outcome only where the record of a run does not. */
+async function runCommand(
   session: Session,
   graph: Graph,
-  effect: Effect,
-  control: Pick<RunRequest, "abort" | "following">,
-): Promise<void> {
+  effect: Effect & { action: { kind: "shell" } },
+  control: Control,
+): Promise<Outcome | undefined> {
   const { run, slot, action } = effect;
-  const { runId, move } = run;
-  let outcome: Outcome;
-  try {
-    if (action.kind === "shell") {
-      const place = { path: session.team.project.root, env: environmentOf(session, graph, run) };
-      // A command that was ended early says nothing of its action, which a new driver may be running again.
-      const afterwards = async (): Promise<Partial<Run>> => (control.abort?.aborted ? { step: undefined } : {});
-      await runAndRecord(session, place, {
-        purpose: "workflow",
-        afterwards,
-        ...action.options,
-        ...control,
-        step: { runId, move, slot },
-      });
-      return;
-    }
-    outcome = await passGates(session, action.kind === "gates" ? action.options : undefined);
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    outcome = { ok: false, text: `${error.message} ${error.hint}`.replace(/\.$/, "") };
-  }
-  await session.commit(({ state }) => {
-    const now = openRun(state, runId);
-    return now?.move === move && !now.slots[slot] ? [acted(now, effect, outcome)] : [];
-  });
+  const file = exitFileOf(session, effect);
+  const earlier = witnessedExit(file);
+  if (earlier !== undefined)
+    return { ok: earlier === 0, text: `it gave exit ${earlier} as the run was cut off, and its output is lost` };
+  const afterwards = async (): Promise<Partial<Run>> => {
+    // A command that was ended early says nothing of its action, which a new driver may be running again.
+    if (control.abort?.aborted) return { step: undefined };
+    // A driver that wakes after the time limit finds it passed, although the command ended in time.
+    const exit = witnessedExit(file);
+    return exit === undefined ? {} : { exit, timedOut: undefined };
+  };
+  const place = { path: session.team.project.root, env: environmentOf(session, graph, run) };
+  const step = { runId: run.runId, move: run.move, slot };
+  const request = { purpose: "workflow", afterwards, step, ...action.options, ...control } as const;
+  return void (await runAndRecord(witnessing(session, file), place, request));
 }
 
 type GateOptions = Extract<Action, { kind: "gates" }>["options"];

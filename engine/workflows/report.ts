@@ -1,5 +1,6 @@
 import type { Session } from "../project/session.ts";
-import { findRun } from "../team/workflows/lookup.ts";
+import { findRun, openRun } from "../team/workflows/lookup.ts";
+import { elsewhere } from "./drivers.ts";
 import { type Status, workflowRow } from "./rows.ts";
 
 /** Where a run stands, and the command that moves it on. */
@@ -9,19 +10,16 @@ export interface RunReport {
   finalState: string;
   workflow: string;
   note?: string;
+  /** The other machine that it runs on. */
+  machine?: string;
   waitingFor?: { task?: string; question?: string; text?: string; choices?: string[] }[];
   next?: string;
 }
 
 export function reportOf(session: Session, runId: string): RunReport {
   const { state } = session;
-  const {
-    status,
-    state: finalState,
-    name: workflow,
-    note,
-    waitingFor: ids,
-  } = workflowRow(session, findRun(state, runId));
+  const run = findRun(state, runId);
+  const { status, state: finalState, name: workflow, note, waitingFor: ids } = workflowRow(session, run);
   const report = { runId, status, finalState, workflow, note };
   if (status === "done" || status === "cancelled") return report;
   if (status === "failed") return { ...report, next: `teamwork workflow trace ${runId}` };
@@ -33,5 +31,6 @@ export function reportOf(session: Session, runId: string): RunReport {
   });
   const asked = ids.find((id) => state.questions[id]);
   const next = asked ? `teamwork answer ${asked} "<answer>"` : `teamwork workflow continue ${runId}`;
-  return { ...report, waitingFor: status === "waiting" ? waitingFor : undefined, next };
+  const machine = elsewhere(session, openRun(state, run.root));
+  return { ...report, machine, waitingFor: status === "waiting" ? waitingFor : undefined, next };
 }

@@ -1,10 +1,13 @@
+import { seemsAlive } from "../files/liveness.ts";
+import { hostSessions } from "../hosts/detect.ts";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
-import { LANE_RUNS, type LaneEnd, type LaneStart } from "../team/lanes/state.ts";
+import type { LaneEnd, LaneStart } from "../team/lanes/state.ts";
+import { endedRuns as endedLaneRuns } from "../team/lanes/usage.ts";
 import { type Ended, endedRun, endedRuns, openRun, waitsOf } from "../team/workflows/lookup.ts";
 import type { Ending, WorkflowRun } from "../team/workflows/state.ts";
-import { isBeating } from "./heartbeat.ts";
+import { beatOf, elsewhere } from "./drivers.ts";
 
 /** How long a run that has ended stays in the short list, so that its closing note is seen. */
 const LINGER_MS = 10 * 60_000;
@@ -44,17 +47,17 @@ export interface Viewing {
 
 /** `TEAMWORK_OWNER`, else the host's conversation id. */
 export function viewerOf(env: NodeJS.ProcessEnv): string | undefined {
-  return env.TEAMWORK_OWNER || env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || env.PI_SESSION_ID || undefined;
+  return env.TEAMWORK_OWNER || hostSessions(env)[0];
 }
 
 function timed(since: string): Pick<RunRow, "since" | "seconds"> {
   return { since, seconds: Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000)) };
 }
 
-function statusOf({ state, team }: Session, run: WorkflowRun): Status {
-  const root = openRun(state, run.root);
-  if (root?.paused) return "waiting";
-  return isBeating(team.paths, root?.driver) ? "running" : "lost";
+function statusOf(session: Session, run: WorkflowRun): Status {
+  const root = openRun(session.state, run.root);
+  if (root?.driver === undefined) return "waiting";
+  return elsewhere(session, root) || seemsAlive(beatOf(session.team.paths, root.driver)) ? "running" : "lost";
 }
 
 export function workflowRow(session: Session, run: WorkflowRun | Ended): RunRow {
@@ -88,9 +91,7 @@ export function runRows(session: Session, { viewer, all, everyone }: Viewing): R
   const { open, recent, watches } = state.workflows;
   const watched = new Set(watches.flatMap((watch) => (watch.viewer === viewer ? watch.run : [])));
   const ended = all ? endedRuns(state) : recent.flatMap((runId) => endedRun(state, runId) ?? []);
-  const endedLanes = all
-    ? state.past(LANE_RUNS).flatMap(({ event, at }) => (event.type === "lane.ended" ? { ...event, at } : []))
-    : Object.values(state.lanes.last);
+  const endedLanes = all ? endedLaneRuns(state) : Object.values(state.lanes.last);
   const past = [...ended.map((run) => workflowRow(session, run)), ...endedLanes.map((run) => laneRow(session, run))];
   return [
     ...Object.values(open).map((run) => workflowRow(session, run)),

@@ -36,6 +36,10 @@ export function acted(
   return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved };
 }
 
+export function failedBy({ message, hint }: Failure): Outcome {
+  return { ok: false, text: `${message} ${hint}`.replace(/\.$/, "") };
+}
+
 /** Starts an action that needs only the ledger. A rule's refusal is the action's failure. */
 export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, job: Job): TeamEvent[] {
   const { action, slot } = job;
@@ -72,7 +76,7 @@ export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, jo
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return [acted(run, job, { ok: false, text: `${error.message} ${error.hint}`.replace(/\.$/, "") })];
+    return [acted(run, job, failedBy(error))];
   }
 }
 

@@ -41,16 +41,17 @@ export interface RunTerms extends Pick<Start, "label" | "key" | "path" | "vars">
   runId?: string;
   graphs: [Graph, ...Graph[]];
   driver: string;
+  machine?: string;
 }
 
 export function decideStartRun(
   { state }: Turn,
-  { runId = nextRunId(state.workflows), driver, ...terms }: RunTerms,
+  { runId = nextRunId(state.workflows), driver, machine, ...terms }: RunTerms,
 ): { runId: string; events: TeamEvent[] } {
   if (anyRun(state, runId)) {
     const hint = `Pick another --run-id, or run \`teamwork workflow continue ${runId}\`.`;
     throw refusal("run-exists", `There is already a run ${runId}.`, hint);
   }
   const start = starting(terms.graphs[0], { runId, root: runId, ...terms });
-  return { runId, events: [...start, { type: "workflow.driven", runId, driver }] };
+  return { runId, events: [...start, { type: "workflow.driven", runId, driver, machine }] };
 }

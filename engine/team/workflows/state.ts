@@ -49,6 +49,8 @@ export interface WorkflowRun extends Identity {
   carried?: Outcome;
   /** On a root: the one process that may execute the family's actions. */
   driver?: string;
+  /** Where that process is, in a team on several machines. */
+  machine?: string;
   /** On a root: its driver let go because nothing could move. */
   paused?: boolean;
   note?: string;
@@ -65,7 +67,7 @@ export type WorkflowEvent =
   | ScheduleEvent
   /** A root holds its own graph first, then that of every workflow that it may call. */
   | ({ type: "workflow.started"; vars: Variable[]; graphs?: Graph[] } & Identity)
-  | { type: "workflow.driven"; runId: string; driver: string }
+  | { type: "workflow.driven"; runId: string; driver: string; machine?: string }
   | { type: "workflow.paused"; runId: string }
   | ({ type: "workflow.entered"; state: string; iteration: number; carried?: Outcome } & Step)
   | ({ type: "workflow.waited"; slot: string; kind: string } & Step & Awaited)
@@ -129,10 +131,10 @@ export const workflows: Slice<Workflows> = {
       state.last = Math.max(state.last, Number(/^W-(\d{4,9})$/.exec(start.runId)?.[1] ?? 0));
       state.open[start.runId] = { ...start, by, startedAt: at, state: "", since: at, move: 0, visits: {}, slots: {} };
     },
-    "workflow.driven": (state, { runId, driver }) =>
-      change(state, runId, (run) => Object.assign(run, { driver, paused: undefined })),
+    "workflow.driven": (state, { runId, driver, machine }) =>
+      change(state, runId, (run) => Object.assign(run, { driver, machine, paused: undefined })),
     "workflow.paused": (state, { runId }) =>
-      change(state, runId, (run) => Object.assign(run, { driver: undefined, paused: true })),
+      change(state, runId, (run) => Object.assign(run, { driver: undefined, machine: undefined, paused: true })),
     "workflow.entered": (all, { runId, move, state, iteration, carried }, { at }) =>
       change(all, runId, (run) => {
         Object.assign(run, { state, move, carried, since: at, slots: {} });

@@ -1,0 +1,18 @@
+import { join } from "node:path";
+import type { TeamPaths } from "../project/paths.ts";
+import type { Session } from "../project/session.ts";
+import type { WorkflowRun } from "../team/workflows/state.ts";
+
+export function driversFolder(paths: TeamPaths): string {
+  return join(paths.runtime, "Workflows");
+}
+
+/** The heartbeat of the process that moves a run. */
+export function beatOf(paths: TeamPaths, driver: string): string {
+  return join(driversFolder(paths), driver);
+}
+
+/** The other machine that the run's driver is on. Whether it lives cannot be seen from here. */
+export function elsewhere({ team }: Session, root: WorkflowRun | undefined): string | undefined {
+  return team.machine && root?.machine !== team.machine.name ? root?.machine : undefined;
+}

@@ -1,0 +1,28 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { sha256 } from "../digest.ts";
+import { readText } from "../files/read.ts";
+import { Session } from "../project/session.ts";
+import type { Effect } from "../team/workflows/advance.ts";
+
+/**
+ * A command goes on while its driver is suspended, and the driver may die before it records the end. So a shell
+ * around the command leaves its exit code in a file, unless the command was told to end.
+ */
+const SCRIPT = `trap 'exit 143' TERM; "$@"; set -- $?; echo $1 >"$0"; exit $1`;
+
+export function exitFileOf({ team }: Session, { run, slot }: Effect): string {
+  return join(team.paths.runtime, "Exits", sha256([run.runId, run.startedAt, run.move, slot].join()).slice(0, 24));
+}
+
+export function witnessedExit(file: string): number | undefined {
+  const text = readText(file);
+  return text ? Number(text) : undefined;
+}
+
+/** The same session, whose commands leave their exit code in `file`. The witness stands outside any sandbox. */
+export function witnessing({ team, caller, by }: Session, file: string): Session {
+  mkdirSync(dirname(file), { recursive: true });
+  const confine = (folder: string): string[] => ["/bin/sh", "-c", SCRIPT, file, ...(caller.confine?.(folder) ?? [])];
+  return new Session(team, { ...caller, confine }, { actor: by });
+}
