@@ -1,3 +1,4 @@
+import { mermaidText } from "../mermaid.ts";
 import { criticalPath } from "../team/tasks/graph.ts";
 import { openTasks } from "../team/tasks/state.ts";
 import { depId, depUntil, STATUSES, type Task } from "../team/tasks/task.ts";
@@ -43,11 +44,6 @@ const board = command({
         ]),
     ),
 });
-
-/** Everything but letters, digits and spaces becomes an entity, so that a title cannot be read as Mermaid. */
-function mermaidText(text: string): string {
-  return oneLine(text, 60).replace(/[^\p{L}\p{N} .,-]/gu, (mark) => `#${mark.codePointAt(0)};`);
-}
 
 function mermaidOf(tasks: readonly TaskSummary[]): string {
   const node = (id: string): string => id.replace("-", "");

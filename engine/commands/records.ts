@@ -3,25 +3,30 @@ import { unanswerable } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import { findRole, parseName } from "../team/roster/names.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
+import { anyRun } from "../team/workflows/lookup.ts";
 import { indent, lines, oneLine, short } from "../text.ts";
 import { command } from "./command.ts";
 import { eventLine } from "./event-forms.ts";
 import * as f from "./fields.ts";
 import { moreRows } from "./task-forms.ts";
+import { traceText } from "./workflow-forms.ts";
 
 const trace = command({
   name: "trace",
-  summary: "Show everything recorded about a task, criterion, test, pull request or run",
+  summary: "Show everything recorded about a task, criterion, test, pull request, run or workflow run",
   effect: "reads",
   args: ["id"],
   input: () => ({
-    id: f.title("such as T-0007, AC-1, TS-0001, P-0001 or R-0001"),
+    id: f.title("such as T-0007, AC-1, TS-0001, P-0001, R-0001 or W-0001"),
     limit: f.optional(f.whole("the most events to show, the latest; 0 shows all (default 50)")),
   }),
-  run({ id: typed, limit }, { state, team }) {
+  async run({ id: typed, limit }, session) {
+    const { state, team } = session;
     const [, prefix, id = ""] = /^(?:(.+)[: ](?=T-))?([A-Z]+-[\w.-]+)$/.exec(typed) ?? [];
     if (prefix) parseName(prefix);
     const all = id === "" ? [] : state.past(id);
+    if (all.length === 0 && anyRun(state, typed))
+      return { id: typed, ...(await import("../workflows/report.ts")).traceOf(session, typed, limit) };
     if (all.length === 0)
       throw unanswerable(
         "unknown-id",
@@ -31,12 +36,15 @@ const trace = command({
     const log = id.startsWith("R-") ? readText(join(team.paths.logs, `${id}.log`)) : undefined;
     return { id, events: f.paged(all.toReversed(), limit).reverse(), total: all.length, log };
   },
-  text: ({ events, total, log }) =>
-    lines(
+  text(result) {
+    if ("trail" in result) return traceText(result);
+    const { events, total, log } = result;
+    return lines(
       events.map((happening) => eventLine(happening, happening.event)),
       moreRows(events.length, total),
       log && indent(log.trimEnd()),
-    ),
+    );
+  },
 });
 
 const archive = command({

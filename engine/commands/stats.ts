@@ -1,18 +1,14 @@
 import { EMPTY } from "../ledger/record.ts";
 import { type Spread, Tally } from "../team/audit/stats.ts";
+import { duration } from "../team/lanes/usage.ts";
 import { count, lines, table } from "../text.ts";
 import { command } from "./command.ts";
-
-function duration(seconds: number): string {
-  if (seconds < 120) return `${seconds.toFixed(1)} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
 
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 function spreadText({ count: measured, median, p90 }: Spread, noun: string): string {
   if (median === null || p90 === null) return "not measured yet";
-  return `median ${duration(median)}, 90th percentile ${duration(p90)}, over ${count(measured, noun)}`;
+  return `median ${duration(median * 1000)}, 90th percentile ${duration(p90 * 1000)}, over ${count(measured, noun)}`;
 }
 
 const stats = command({
@@ -35,7 +31,7 @@ const stats = command({
         ...lanes.map((each) => [
           each.lane,
           percent(each.use),
-          duration(each.busySeconds),
+          duration(each.busySeconds * 1000),
           `${each.done}`,
           `${each.reviews}`,
         ]),

@@ -1,7 +1,9 @@
 import * as z from "zod/mini";
 import { Exit, type ExitCode } from "../failure.ts";
+import { duration } from "../team/lanes/usage.ts";
 import type { TrailEntry } from "../team/workflows/trail.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
+import type { RunTrace } from "../workflows/report.ts";
 import type { RunRow, Status } from "../workflows/rows.ts";
 import * as f from "./fields.ts";
 
@@ -15,12 +17,6 @@ export const STATUS_EXITS: Record<Status, ExitCode> = {
   ...{ waiting: Exit.waiting, running: Exit.running, lost: Exit.running },
 };
 
-function span(seconds: number): string {
-  if (seconds < 120) return `${seconds}s`;
-  if (seconds < 7200) return `${Math.floor(seconds / 60)}m`;
-  return seconds < 172_800 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
-}
-
 function remark({ kind, status, waitingFor, note = "", runId: id }: RunRow): string {
   if (status === "lost" && kind === "workflow") return `teamwork workflow continue ${id}`;
   return status === "waiting" ? `waits for ${waitingFor.join(", ")}` : oneLine(note, 100);
@@ -29,12 +25,12 @@ function remark({ kind, status, waitingFor, note = "", runId: id }: RunRow): str
 export function runTable(rows: readonly RunRow[]): string[] {
   const cells = rows.map((row) => [
     ...[row.runId, row.name, oneLine(row.owner ?? "-", 20), oneLine(row.label ?? "-", 30)],
-    ...[row.status, row.state, span(row.seconds), remark(row)],
+    ...[row.status, row.state, duration(row.seconds * 1000), remark(row)],
   ]);
   return rows.length === 0 ? [] : table([["run", "what", "owner", "label", "status", "state", "for", ""], ...cells]);
 }
 
-export function visitText({ at, state, iteration, actions }: TrailEntry): string {
+function visitText({ at, state, iteration, actions }: TrailEntry): string {
   return lines(
     `${at.slice(0, 19)}Z ${state}${iteration > 1 ? ` (${iteration})` : ""}`,
     actions.map(({ slot, kind, status, text = "", command, run, tail }) => {
@@ -43,5 +39,14 @@ export function visitText({ at, state, iteration, actions }: TrailEntry): string
       const end = tail && !guard ? indent(tail.split("\n").slice(-5).join("\n"), "    | ") : undefined;
       return lines(`  ${guard ? "guard" : kind} ${status}: ${what}`, end);
     }),
+  );
+}
+
+export function traceText({ runId: id, workflow, status, finalState, note, next, trail, total }: RunTrace): string {
+  return lines(
+    total > trail.length && `${total - trail.length} earlier; --limit 0 prints all.`,
+    trail.map(visitText),
+    `${id} (${workflow}) is ${status} in ${finalState}.${note ? ` ${oneLine(note, 300)}` : ""}`,
+    status !== "failed" && next && `Next: ${next}`,
   );
 }

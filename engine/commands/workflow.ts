@@ -1,77 +1,20 @@
-import { Exit, refusal, unanswerable } from "../failure.ts";
+import { Exit } from "../failure.ts";
 import { seemsAlive } from "../files/liveness.ts";
 import { listNames } from "../files/read.ts";
-import { parseJson } from "../input.ts";
-import type { Caller, Session } from "../project/session.ts";
 import { decideCancel } from "../team/workflows/control.ts";
-import type { Graph, Variable } from "../team/workflows/graph.ts";
-import { anyRun, endedRuns, findRun, graphNamed, graphsOf } from "../team/workflows/lookup.ts";
+import { endedRuns, findRun } from "../team/workflows/lookup.ts";
 import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
-import { variablesFor } from "../team/workflows/start.ts";
-import { trailOf } from "../team/workflows/trail.ts";
 import { count, lines, oneLine, table } from "../text.ts";
 import { beatOf, driversFolder } from "../workflows/drivers.ts";
-import { mermaidOf, pictureOf } from "../workflows/picture.ts";
-import { problemLine } from "../workflows/problems.ts";
-import { type RunReport, reportOf } from "../workflows/report.ts";
+import { type RunReport, reportOf, traceOf } from "../workflows/report.ts";
 import { runRows, viewerOf } from "../workflows/rows.ts";
 import { bareCommand, command } from "./command.ts";
 import { withSession } from "./execute.ts";
 import * as f from "./fields.ts";
-import { runId, runTable, STATUS_EXITS, visitText } from "./workflow-forms.ts";
+import { definitions, fileOrName, graph, validate } from "./workflow-files.ts";
+import { runId, runTable, STATUS_EXITS, traceText } from "./workflow-forms.ts";
 
-const definitions = () => import("../workflows/definitions.ts");
 const driving = () => import("../workflows/drive.ts");
-const fileOrName = () => f.text("a YAML file, or the name of one in .agents/workflows or of a shipped workflow");
-
-const validate = bareCommand({
-  name: "workflow validate",
-  summary: "Report every error in a workflow, each with its line",
-  effect: "reads",
-  args: ["file"],
-  input: () => ({ file: fileOrName() }),
-  async runBare(input, caller) {
-    const { file, errors, graphs } = (await definitions()).readDefinition(caller, input.file);
-    return { valid: errors.length === 0, file, name: graphs[0]?.name, states: graphs[0]?.nodes.length, errors };
-  },
-  exit: ({ valid }) => (valid ? Exit.yes : Exit.no),
-  text: ({ valid, name, states = 0, errors }) =>
-    valid
-      ? `${name} is valid: ${count(states, "state")}.`
-      : lines(
-          errors.slice(0, 100).map(problemLine),
-          `${count(errors.length, "error")}${errors.length > 100 ? "; --json has all" : ""}.`,
-        ),
-});
-
-async function givenVariables(graph: Graph, json = "{}"): Promise<Variable[]> {
-  const [{ variables }, { findSecrets }] = await Promise.all([
-    import("../workflows/schema.ts"),
-    import("../secrets/mask.ts"),
-  ]);
-  const vars = variablesFor(
-    graph,
-    parseJson(json, variables, "--vars", `Give an object, such as --vars '{"goal":"text"}'.`),
-  );
-  for (const { key, command: value } of vars) {
-    if ((await findSecrets(value)).length === 0) continue;
-    const hint = "Put the secret in an environment variable, and list that under env.allow.";
-    throw refusal(
-      "secret-in-variable",
-      `The variable ${key} holds a secret, and variables are stored in the ledger.`,
-      hint,
-    );
-  }
-  return vars;
-}
-
-/** An id must come back from the ledger as it went in, and `answer` must not take it for a question's. */
-async function requireUsableId(id: string): Promise<void> {
-  const { maskText } = await import("../secrets/mask.ts");
-  if (!/^([QD]-\d{4,9}|AC-.+)$/.test(id) && (await maskText(id)) === id) return;
-  throw unanswerable("bad-input", "That --run-id would read as another kind of id, or as a secret.", "Pick another.");
-}
-
 type Ran = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
 
 const run = bareCommand({
@@ -90,6 +33,7 @@ const run = bareCommand({
   slow: (input) => !input.dryRun && !input.async,
   async runBare(input, caller): Promise<Ran> {
     const graphs = (await definitions()).requireGraphs(caller, input.file);
+    const { givenVariables, requireUsableId } = await import("../workflows/terms.ts");
     const vars = await givenVariables(graphs[0], input.vars);
     const { runId: id = "dry-run", label } = input;
     if (input.dryRun) return { runId: id, ...rehearse(graphs[0], id, vars), dryRun: true };
@@ -176,18 +120,8 @@ const trace = command({
   effect: "reads",
   args: ["runId"],
   input: () => ({ runId: runId(), limit: f.limit() }),
-  run({ runId: id, limit = 50 }, session) {
-    const found = findRun(session.state, id);
-    const vars = Object.fromEntries(found.vars.map(({ key, command: value }) => [key, value]));
-    return { ...reportOf(session, id), vars, trail: trailOf(session.state, found, limit), total: found.move };
-  },
-  text: ({ runId: id, workflow, status, finalState, note, next, trail, total }) =>
-    lines(
-      total > trail.length && `${total - trail.length} earlier; --limit 0 prints all.`,
-      trail.map(visitText),
-      `${id} (${workflow}) is ${status} in ${finalState}.${note ? ` ${oneLine(note, 300)}` : ""}`,
-      status !== "failed" && next && `Next: ${next}`,
-    ),
+  run: ({ runId: id, limit }, session) => traceOf(session, id, limit),
+  text: traceText,
 });
 
 const clean = command({
@@ -206,34 +140,6 @@ const clean = command({
     return { cleaned };
   },
   text: ({ cleaned }) => `Put away ${count(cleaned.length, "run")}.`,
-});
-
-async function graphMeant(input: { file: string }, caller: Caller): Promise<Graph> {
-  const ofRun = ({ state }: Session): Graph | undefined => {
-    const found = anyRun(state, input.file);
-    return found && graphNamed(graphsOf(state, found.root), found.workflow);
-  };
-  try {
-    return (await definitions()).requireGraphs(caller, input.file)[0];
-  } catch (error) {
-    const recorded = await withSession(graph, input, caller, ofRun).catch(() => undefined);
-    if (!recorded) throw error;
-    return recorded;
-  }
-}
-
-const graph = bareCommand({
-  name: "workflow graph",
-  summary: "Draw a workflow, or the one that a run started with, as Mermaid",
-  effect: "reads",
-  args: ["file"],
-  input: () => ({ file: f.text("a file, a workflow's name or a run's id") }),
-  async runBare(input, caller): Promise<{ name: string; mermaid: string }> {
-    const meant = await graphMeant(input, caller);
-    const picture = pictureOf(meant);
-    return { name: meant.name, ...picture, mermaid: mermaidOf(picture) };
-  },
-  text: ({ mermaid }) => mermaid,
 });
 
 export const commands = [validate, run, list, trace, resume, cancel, clean, graph];

@@ -97,6 +97,8 @@ export interface Adapter {
   program: string;
   /** Whether the operating system confines the commands of its lanes. An allow-list is not a sandbox. */
   sandboxed: boolean;
+  /** Whether it reports cost. */
+  priced?: boolean;
   /** The packet goes to standard input. May write policy files in `spec.scratch`. */
   launch(spec: LaneSpec, env: NodeJS.ProcessEnv): Launch;
   /** Reads one line of JSON from standard output. Without it, output is plain text and the exit code decides. */

@@ -5,11 +5,12 @@ import { packetOf } from "../commands/packets/packet.ts";
 import { startBranch } from "../delivery/start.ts";
 import { asFailure, Failure } from "../failure.ts";
 import { branchTip } from "../git/revisions.ts";
-import type { Lane, LaneReport, LaneSpec, Usage } from "../hosts/host.ts";
+import type { Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
 import { startLane } from "../hosts/lane.ts";
 import { expandHome } from "../project/home.ts";
 import { Session } from "../project/session.ts";
 import { laneLog } from "../project/supervision.ts";
+import { capReached, nextShare, type Reached } from "../team/lanes/caps.ts";
 import type { Job } from "../team/lanes/job.ts";
 import { decideLaneEnd, hasDelivered } from "../team/lanes/outcome.ts";
 import { decidePause } from "../team/lanes/pauses.ts";
@@ -28,7 +29,8 @@ interface Member {
   /** The record that started it, and that record's time. */
   since: number;
   startedAt: string;
-  budget: number;
+  /** Its share of `--max-usd`, where its host reports cost. */
+  budget?: number;
   lane?: Lane;
   /** In place of a worktree that is on another machine. */
   lent?: Awaited<ReturnType<Fleet["lendCheckout"]>>;
@@ -41,6 +43,7 @@ interface Member {
 export class Crew {
   /** Every run that has ended under this supervisor. */
   readonly ended: LaneEnd[] = [];
+  readonly startedAt = Date.now();
   private readonly members = new Map<string, Member>();
   private readonly session: Session;
   private readonly outfit: Outfit;
@@ -62,9 +65,21 @@ export class Crew {
     return this.members.size;
   }
 
-  /** What each live run has used so far. */
-  usage(): Usage[] {
-    return [...this.members.values()].map(({ lane }) => lane?.usage() ?? {});
+  cap(): Reached | undefined {
+    const live = [...this.members.values()].map(({ lane }) => lane?.usage() ?? {});
+    return capReached(this.options, this.ended, live, Date.now() - this.startedAt);
+  }
+
+  hasRoom(): boolean {
+    return this.size < this.options.lanes && !this.cap() && this.nextShare() !== undefined;
+  }
+
+  private nextShare(): number | undefined {
+    return nextShare(
+      this.options,
+      this.ended,
+      [...this.members.values()].map(({ budget = 0 }) => budget),
+    );
   }
 
   has(instance: string): boolean {
@@ -74,12 +89,12 @@ export class Crew {
   /** `start` is on record already. */
   launch(start: LaneStart, job: Job): void {
     const [{ seq: since, at: startedAt } = { seq: 0, at: "" }] = this.session.state.past(start.laneRun);
-    const spent = this.ended.reduce((sum, { usd = 0 }) => sum + usd, 0);
+    const { priced } = this.outfit.of(this.session.state, start.instance).host;
     const member: Member = {
       start,
       since,
       startedAt,
-      budget: Math.max(0.01, this.options.maxUsd - spent),
+      budget: priced ? this.nextShare() : undefined,
       stopping: new AbortController(),
     };
     this.members.set(start.instance, member);
@@ -144,9 +159,10 @@ export class Crew {
     const events = await session.commit((turn) => {
       const changed = start.task ? moved : (turn.state.activity[start.instance] ?? "") > member.startedAt;
       const pause = report.ending === "rate-limited" ? decidePause(turn, provider, member.startedAt, retryAt) : [];
-      const cutOff = this.fleet.wasCutOffSince(began);
+      const cutOff = this.fleet.wasCutOffSince(began) || (report.usd ?? 0) >= (member.budget ?? Infinity);
       return [...decideLaneEnd(turn, { ...start, ...seen }, { since, changed, cutOff }), ...pause];
     });
+    member.budget = undefined;
     this.ended.push(...events.filter((event) => event.type === "lane.ended"));
   }
 

@@ -1,4 +1,4 @@
-import { quickVerdict } from "../commands/loop.ts";
+import { loopVerdict } from "../commands/loop.ts";
 import type { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import type { LoopVerdict } from "../team/loop/verdict.ts";
@@ -54,9 +54,16 @@ export class Endings {
     await session.commit(() => [{ type: "supervisor.ended", outcome: kind, note: why }]);
     await this.person.follow();
     const { verdict, reasons } =
-      kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await quickVerdict(session);
+      kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
-    return { outcome: kind, why, verdict, reasons, ...(await this.write(outcome, yoursFirst)) };
+    // `loop` still gives an agent a reason that has gone to the person.
+    return {
+      outcome: kind,
+      why,
+      verdict: kind === "wait" ? "WAIT" : verdict,
+      reasons,
+      ...(await this.write(outcome, yoursFirst)),
+    };
   }
 
   /** For an error that ends the supervisor, which may well be that nothing can be recorded. */

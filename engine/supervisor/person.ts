@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { laneRows } from "../commands/control.ts";
+import { laneRows } from "../commands/status.ts";
 import { runEnvironment } from "../evidence/environment.ts";
 import { execute } from "../evidence/process.ts";
 import { Failure } from "../failure.ts";

@@ -4,6 +4,7 @@ import { exportTeam } from "../audit/export.ts";
 import { Failure } from "../failure.ts";
 import { replaceFile } from "../files/write.ts";
 import { tryGit } from "../git/git.ts";
+import { EMPTY } from "../ledger/record.ts";
 import { agentFolder } from "../project/paths.ts";
 import type { Session } from "../project/session.ts";
 import { decisionsOf } from "../team/disputes/decisions.ts";
@@ -27,7 +28,10 @@ function bullets(items: readonly string[], ifEmpty = "Nothing."): string {
 
 /** A command, in a fence longer than any run of backticks that it holds, so that it can be copied as it stands. */
 function code(command: string): string {
-  const line = command.replace(/\s*\n\s*/g, " ");
+  const line = command
+    .split("\n")
+    .map((part) => part.trim())
+    .join(" ");
   const fence = "`".repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)));
   return fence.length > 1 ? `${fence} ${line} ${fence}` : `\`${line}\``;
 }
@@ -57,6 +61,29 @@ async function howToRun({ team, settings, state }: Session): Promise<string[]> {
       (check ?? evidence) ? `See ${id} for yourself: ${code(check ?? evidence ?? "")}` : [],
     ),
   ];
+}
+
+/** Each time that the bar was moved. With nobody watching, a CEO could otherwise reach STOP by asking for less. */
+async function barChanges({ team }: Session, since: string): Promise<string[]> {
+  const changes: string[] = [];
+  const criteria = new Map<string, string>();
+  for await (const { records } of team.store.read(EMPTY)) {
+    for (const { at, by, events } of records) {
+      for (const event of events) {
+        const told = (what: string, why?: string): unknown =>
+          at >= since && changes.push(`${by} ${what}${why ? ` (${inline(why, 120)})` : ""}`);
+        if (event.type === "test.removed") told(`removed ${event.test}`, event.reason);
+        if (event.type !== "criterion.set" && event.type !== "criterion.removed") continue;
+        const before = criteria.get(event.criterion);
+        if (event.type === "criterion.removed") told(`removed ${event.criterion}, which was: ${before}`, event.reason);
+        else {
+          if (before) told(`changed ${event.criterion}, which was: ${before}`);
+          criteria.set(event.criterion, `${inline(event.text, 120)}${event.check ? ` ${code(event.check)}` : ""}`);
+        }
+      }
+    }
+  }
+  return changes;
 }
 
 /** Exports and audits the team's records, and says what was delivered for the briefs from `since` on. */
@@ -96,6 +123,7 @@ export async function stopReport(
   const caveats = [
     ...faults.map(({ message }) => `Audit fault: ${inline(message, 200)}`),
     ...unexported,
+    ...(await barChanges(session, since)),
     ...closed
       .filter((each) => !proved.includes(each))
       .map(({ task, how, title, reason = "" }) => `${task} was ${how}: ${inline(title, 80)} (${inline(reason, 120)})`),

@@ -1,23 +1,13 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { jobsFolder } from "../commands/jobs.ts";
-import { loopVerdict, quickVerdict } from "../commands/loop.ts";
-import { refreshStale } from "../evidence/proofs.ts";
-import { asFailure, Failure, refusal } from "../failure.ts";
+import { asFailure, refusal } from "../failure.ts";
 import { StaleCache } from "../ledger/stale-cache.ts";
 import type { Session } from "../project/session.ts";
 import { stopRequest } from "../project/supervision.ts";
-import { capReached, capsText, type Reached } from "../team/lanes/caps.ts";
+import { capsText } from "../team/lanes/caps.ts";
 import { nextDelivery } from "../team/lanes/mail.ts";
 import { nextResume } from "../team/lanes/pauses.ts";
-import {
-  clearable,
-  decideEscalation,
-  decideMootQuestions,
-  isStale,
-  nextTurn,
-  unplannedBriefs,
-} from "../team/lanes/turns.ts";
 import { Alarm } from "./alarm.ts";
 import { Chores } from "./chores.ts";
 import { Crew } from "./crew.ts";
@@ -26,6 +16,7 @@ import { type Ending, Endings, type Outcome } from "./endings.ts";
 import { Errands } from "./errands.ts";
 import type { Fleet } from "./fleet.ts";
 import { Lander } from "./lander.ts";
+import { Lull } from "./lull.ts";
 import type { Options } from "./options.ts";
 import type { Outfit } from "./outfit.ts";
 import { Person } from "./person.ts";
@@ -34,8 +25,6 @@ import { Rounds } from "./rounds.ts";
 
 /** Nothing tells the supervisor that a person has moved the base, so it looks now and then. */
 const LONGEST_SLEEP_MS = 15_000;
-/** How long the lead may seem to do nothing about stale evidence before another supervisor runs it. */
-const LEAD_SILENCE_MS = 60_000;
 const PARTING_MS = 2000;
 
 export interface Charge {
@@ -55,7 +44,6 @@ export class Supervisor {
   private readonly session: Session;
   private readonly charge: Charge;
   private readonly alarm = new Alarm();
-  private readonly startedAt = Date.now();
   private readonly person: Person;
   private readonly errands: Errands;
   private readonly crew: Crew;
@@ -64,18 +52,13 @@ export class Supervisor {
   private readonly chores: Chores;
   private readonly rounds: Rounds;
   private readonly endings: Endings;
+  private readonly lull: Lull;
   private interrupted = false;
   private trouble?: unknown;
-  /** The code and the record at which stale evidence was last run again, so that it is not tried without end. */
-  private verified?: string;
-  private staleSince?: { seq: number; at: number };
-  /** Whoever stops a lane while this runs may be about to start it again. One stopped before is not waited for. */
-  private readonly stoppedBefore: string[];
 
   constructor(session: Session, charge: Charge) {
     this.session = session;
     this.charge = charge;
-    this.stoppedBefore = [...session.state.lanes.stopped];
     const onEnd = (error?: unknown): void => {
       this.trouble ??= error;
       this.alarm.ring();
@@ -91,6 +74,9 @@ export class Supervisor {
     this.chores = new Chores(onEnd);
     this.rounds = new Rounds(session, this.chores, this.person, charge.fleet);
     this.endings = new Endings(session, this.person, charge.outfit, charge.fleet);
+    const { alarm, chores, crew, dispatcher, endings, person, rounds } = this;
+    const parts = { alarm, chores, crew, dispatcher, endings, person, rounds };
+    this.lull = new Lull(session, { ...parts, ...charge, hasRoom: () => this.hasRoom() });
   }
 
   interrupt(): void {
@@ -161,13 +147,14 @@ export class Supervisor {
         kind: "wait",
         why: `${refused.host} could not log in: ${refused.message ?? "no reason given"} Log in to it, then run this again.`,
       };
-    if (this.cap()?.hard) return { kind: "cap", why: this.cap()?.note ?? "" };
+    const cap = crew.cap();
+    if (cap?.hard) return { kind: "cap", why: cap.note };
 
     const due = chores.has("land") || !charge.fleet.leads ? [] : await this.lander.due();
     if (due.length > 0) chores.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(charge.options.lanes)));
     const running = crew.size + Object.keys(session.state.lanes.running).length;
-    const outcome = running > 0 || chores.has("land") || chores.has("verify") ? undefined : await this.atRest();
+    const outcome = running > 0 || chores.has("land") || chores.has("verify") ? undefined : await this.lull.look();
     await this.person.follow();
     if (!outcome) this.rounds.make();
     return outcome;
@@ -177,90 +164,19 @@ export class Supervisor {
     return this.interrupted || existsSync(stopRequest(this.session.team.paths));
   }
 
-  private cap(): Reached | undefined {
-    return capReached(this.charge.options, this.crew.ended, this.crew.usage(), Date.now() - this.startedAt);
-  }
-
   private hasRoom(): boolean {
-    return (
-      this.crew.size < this.charge.options.lanes && !this.cap() && !this.interrupted && this.charge.fleet.canWork()
-    );
-  }
-
-  /** No task is ready or under way: stale evidence is run again, then each reason goes to who can clear it. */
-  private async atRest(): Promise<Outcome | undefined> {
-    const { session, dispatcher } = this;
-    const { fleet } = this.charge;
-    const { seq } = session.team.head;
-    if (!(await fleet.isInStep())) return undefined;
-    const { verdict, reasons, fingerprint } = await quickVerdict(session);
-    if (session.team.head.seq !== seq) return void this.alarm.ring();
-    const workIsOpen = Object.keys(session.state.tasks).length > 0;
-    const tried = this.verified === `${fingerprint} ${seq}`;
-    if (reasons.some(isStale) && !tried && !workIsOpen) {
-      if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
-      if (fleet.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
-        this.chores.start("verify", () => this.verify(fingerprint));
-      return undefined;
-    }
-
-    const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
-    await dispatcher.record((turn) => [
-      ...decideMootQuestions(turn, reasons, fingerprint),
-      ...decideEscalation(turn, open),
-    ]);
-    while (
-      this.hasRoom() &&
-      (await dispatcher.startOne((turn, idle) => nextTurn(turn, "fix", open, dispatcher.forTurns(turn, idle))))
-    );
-    await session.team.refresh();
-    if (session.team.head.seq !== seq) return void this.alarm.ring();
-
-    if (verdict === "STOP" && this.endings.isNews(fingerprint)) {
-      if (!(await fleet.isInStep({ fresh: true }))) return undefined;
-      const confirmed = await loopVerdict(session);
-      if (confirmed.verdict === "STOP")
-        return this.charge.stay
-          ? this.endings.announceStop(fingerprint)
-          : { kind: "stop", why: "Everything is proved." };
-      const broken = confirmed.reasons.find(({ code }) => code === "ledger-broken");
-      if (broken) return { kind: "wait", why: `${broken.message} Run \`teamwork ledger verify\`.` };
-    }
-    const cap = this.cap();
-    if (cap) return { kind: "cap", why: cap.note };
-    if (this.charge.stay || this.expectsChange() || (fleet.hasCompany && verdict !== "WAIT")) return undefined;
-    const stopped = session.state.lanes.stopped.map((name) => ` ${name} is stopped, until teamwork start ${name}.`);
-    return { kind: "wait", why: `Only a person can go on from here.${stopped.join("")}` };
-  }
-
-  private async verify(fingerprint: string | undefined): Promise<void> {
-    try {
-      await refreshStale(this.session, {});
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      this.person.say(`Stale evidence could not be run again: ${error.message}`);
-    }
-    this.verified = `${fingerprint} ${this.session.team.head.seq}`;
-  }
-
-  /** Whether something will move without this process being started again. */
-  private expectsChange(): boolean {
-    const { lanes, tasks } = this.session.state;
-    const heldByPerson =
-      lanes.stopped.some((name) => !this.stoppedBefore.includes(name)) && Object.keys(tasks).length > 0;
-    return heldByPerson || nextResume(this.session.turn()) !== undefined || this.rounds.isBusy();
+    return this.crew.hasRoom() && !this.interrupted && this.charge.fleet.canWork();
   }
 
   private nextWake(): number {
     const now = Date.now();
     const leaseCheck = now + (this.session.settings.SlotTtlMinutes * 60_000) / 4;
-    const deadline = this.startedAt + this.charge.options.maxHours * 3_600_000;
     const skew = now - this.session.team.store.now();
     const retries = this.chores.has("land") || !this.charge.fleet.leads ? [] : this.lander.nextRetry();
     return Math.min(
       now + LONGEST_SLEEP_MS,
       leaseCheck,
-      deadline,
+      this.crew.startedAt + this.charge.options.maxHours * 3_600_000,
       (nextResume(this.session.turn()) ?? Infinity) + skew,
       nextDelivery(this.session.turn()) + skew,
       this.rounds.nextDue(),

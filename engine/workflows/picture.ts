@@ -1,8 +1,9 @@
+import { mermaidText } from "../mermaid.ts";
 import type { TeamState } from "../team/state.ts";
 import { type Graph, guardText } from "../team/workflows/graph.ts";
 import { anyRun, graphNamed, graphsOf } from "../team/workflows/lookup.ts";
 import { type TrailEntry, trailOf } from "../team/workflows/trail.ts";
-import { lines, oneLine } from "../text.ts";
+import { lines } from "../text.ts";
 
 /** A graph as a front end draws it. */
 export interface Picture {
@@ -31,11 +32,10 @@ export function courseOf(
   );
 }
 
-/** Nodes go by number and labels by entity, so that no name or command can be read as Mermaid. */
+/** Nodes go by number, so that no name can be read as Mermaid. */
 export function mermaidOf({ initial, nodes, edges }: Picture): string {
   const numbers = new Map(nodes.map(({ id }, at) => [id, `n${at}`]));
-  const label = (text: string): string =>
-    `"${oneLine(text, 60).replace(/[^\p{L}\p{N} :-]/gu, (mark) => `#${mark.codePointAt(0)};`)}"`;
+  const label = (text: string): string => `"${mermaidText(text)}"`;
   return lines(
     "flowchart TD",
     `  start((start)) --> ${numbers.get(initial)}`,

@@ -1,5 +1,6 @@
 import type { Session } from "../project/session.ts";
 import { findRun, openRun } from "../team/workflows/lookup.ts";
+import { type TrailEntry, trailOf } from "../team/workflows/trail.ts";
 import { elsewhere } from "./drivers.ts";
 import { type Status, workflowRow } from "./rows.ts";
 
@@ -33,4 +34,17 @@ export function reportOf(session: Session, runId: string): RunReport {
   const next = asked ? `teamwork answer ${asked} "<answer>"` : `teamwork workflow continue ${runId}`;
   const machine = elsewhere(session, openRun(state, run.root));
   return { ...report, machine, waitingFor: status === "waiting" ? waitingFor : undefined, next };
+}
+
+export interface RunTrace extends RunReport {
+  vars: Record<string, string>;
+  trail: TrailEntry[];
+  total: number;
+}
+
+/** With its last `most` visits; 0 gives all. */
+export function traceOf(session: Session, runId: string, most = 50): RunTrace {
+  const run = findRun(session.state, runId);
+  const vars = Object.fromEntries(run.vars.map(({ key, command }) => [key, command]));
+  return { ...reportOf(session, runId), vars, trail: trailOf(session.state, run, most), total: run.move };
 }

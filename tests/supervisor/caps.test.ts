@@ -10,7 +10,11 @@ const refused = (status, delay) =>
 /** The scripted lane under Claude Code's name, so that it can report usage and errors in that host's events. */
 async function reporting(lanes, tasks = 1) {
   const project = await scripted(lanes);
-  project.write(join(project.notes, "claude"), `#!/bin/sh\nexec ${project.host.at(-1)}\n`, { mode: 0o755 });
+  project.write(
+    join(project.notes, "claude"),
+    `#!/bin/sh\necho "$@" >> "${project.notes}/args"\nexec ${project.host.at(-1)}\n`,
+    { mode: 0o755 },
+  );
   project.env.PATH = project.notes + delimiter + project.env.PATH;
   for (let at = 0; at < tasks; at++) await project.ok("task", "add", "developer", `Part ${at}`);
   return project;
@@ -29,6 +33,16 @@ test.each([
   expect([outcome, project.events("lane.ended").length]).toEqual(["cap", runs]);
   expect(project.read(path)).toContain(flag);
   expect((await project.ok("task", "show", "T-0001")).task.status).toBe("doing");
+});
+
+test("runs at once share --max-usd, and one that spends its share uses no attempt", async () => {
+  const project = await reporting({ work: result({ is_error: true, total_cost_usd: 6 }) }, 3);
+
+  const { outcome } = await project.exits(4, "run", "--max-usd", "12", "--lanes", "3");
+
+  expect(outcome).toBe("cap");
+  expect(project.read(join(project.notes, "args")).match(/(?<=--max-budget-usd=)\S+/g)).toEqual(["5", "5"]);
+  expect(project.events("lane.ended").map((end) => end.yield)).toEqual(["excused", "excused"]);
 });
 
 test("--lanes bounds the runs at once, and --lane-minutes each run", async () => {

@@ -6,6 +6,12 @@ import { script, scripted } from "./scripted.ts";
 test("a brief goes from an empty folder to STOP with a report, and so does a second one", async () => {
   const project = script(new Project(), {
     work: "echo Read me > README.md; deliver",
+    review: `pass
+if first lowered; then
+  export TEAMWORK_AGENT=ceo
+  teamwork criteria add "It is fast" --id AC-fast --owner developer --check false
+  teamwork criteria rm AC-fast --reason "Too hard"
+fi`,
   });
 
   const first = await project.supervise(0, "Build a shop", "--agents", "ceo,developer,reviewer");
@@ -13,6 +19,7 @@ test("a brief goes from an empty folder to STOP with a report, and so does a sec
   expect(first.report).toMatch(
     /STOP: Build a shop.*Delivered.*T-0001.*How to run it.*Evidence.*AC-1.*no sandbox.*Cost: unknown/s,
   );
+  expect(first.report).toContain("ceo removed AC-fast, which was: It is fast `false` (Too hard)");
   expect(project.runs().slice(0, 3)).toEqual(["ceo plan", "developer-1 work T-0001", "reviewer-1 review T-0001"]);
   expect(project.git("status", "--porcelain")).toBe("");
   expect(project.git("ls-files", "docs/Team")).toContain("AuditManifest.json");
@@ -20,7 +27,7 @@ test("a brief goes from an empty folder to STOP with a report, and so does a sec
   const second = await project.exits(0, "run", "Add a basket");
 
   expect(second.report).toMatch(/STOP: Add a basket.*T-0002/s);
-  expect(second.report).not.toContain("T-0001 Make it");
+  expect(second.report).not.toMatch(/T-0001 Make it|AC-fast/);
   const runs = project.runs().length;
   await project.exits(0, "run");
   expect(project.runs()).toHaveLength(runs);
@@ -31,9 +38,10 @@ test("a brief that three turns leave unplanned goes to the person, whose answer 
   const told = join(project.folder, "told");
   project.configure({ NotifyCommand: `{ echo "$TEAMWORK_EVENT"; cat; } >> '${told}'` });
 
-  const { reasons } = await project.supervise(4, "Build $(touch planted)");
+  const { verdict, reasons } = await project.supervise(4, "Build $(touch planted)");
 
   expect(project.runs()).toEqual(Array(3).fill("ceo plan"));
+  expect(verdict).toBe("WAIT");
   expect(reasons.map(({ code }) => code)).toContain("question-open");
   expect(project.read(told)).toMatch(/^question\nQ-0001: Three turns.*\$\(touch planted\)/s);
   expect(project.git("status", "--porcelain")).not.toContain("planted");

@@ -79,6 +79,7 @@ test("variables reach a command as they were given, also after a pause, and only
   expect((await shop.run("workflow", "trace", "W-0002")).stdout).toMatch(
     "shell failed: false (R-0003, failed with exit 1)",
   );
+  expect(await shop.ok("trace", "W-0002")).toEqual({ id: "W-0002", ...(await shop.ok("workflow", "trace", "W-0002")) });
 });
 
 test("killed in any state, guard or exit action, a run repeats nothing that had finished", async () => {
@@ -178,7 +179,7 @@ test("a background run is its owner's until another watches it, and can be cance
 
   await shop.ok("workflow", "cancel", "W-0001", "--reason", "Not tonight");
   await until(() => expect(shop.events("run.recorded")).toMatchObject([{ exit: 137 }]));
-  expect((await shop.run("runs")).stdout).toMatch(/W-0001 +chain +one +nightly +cancelled +s0 +\d+s +Not tonight/);
+  expect((await shop.run("runs")).stdout).toMatch(/W-0001 +chain +one +nightly +cancelled +s0 +\d+ s +Not tonight/);
   expect((await shop.exits(1, "workflow", "continue", "W-0001")).status).toBe("cancelled");
   expect(existsSync(join(shop.root, "later"))).toBe(false);
   expect((await shop.ok("workflow", "clean")).cleaned).toEqual(["W-0001"]);

@@ -46,6 +46,7 @@ export const claude: Adapter = {
   title: "Claude Code",
   program: "claude",
   sandboxed: false,
+  priced: true,
 
   launch(spec) {
     const settings = join(spec.scratch, "ClaudeSettings.json");

@@ -28,6 +28,7 @@ export const opencode: Adapter = {
   title: "OpenCode",
   program: "opencode",
   sandboxed: false,
+  priced: true,
 
   launch(spec, env) {
     const own = parseJson(env[CONFIG] || "{}", z.looseObject({}), CONFIG, "Correct it, or unset it.");

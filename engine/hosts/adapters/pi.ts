@@ -20,6 +20,7 @@ export const pi: Adapter = {
   title: "pi",
   program: "pi",
   sandboxed: false,
+  priced: true,
 
   launch: ({ mayEdit, model }) => ({
     args: [

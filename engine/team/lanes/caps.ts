@@ -51,3 +51,23 @@ export function capReached(
   if ((tokens ?? 0) >= caps.maxTokens) return reached("--max-tokens", `${caps.maxTokens} tokens`);
   return runs >= caps.maxRuns ? reached("--max-runs", count(caps.maxRuns, "run"), false) : undefined;
 }
+
+/** Less than this would cut most runs short, to no use. */
+const LEAST_SHARE_USD = 5;
+
+/**
+ * What the next run may spend, or nothing where it must wait for one to end. Hosts report cost late, so the cap is
+ * shared out beforehand: `shares` are those of the live runs. A share is at least twice the dearest run so far.
+ */
+export function nextShare(
+  { maxUsd, lanes }: Caps,
+  ended: readonly Pick<LaneEnd, "usd">[],
+  shares: readonly number[],
+): number | undefined {
+  const costs = ended.map(({ usd = 0 }) => usd);
+  const free = [...costs, ...shares].reduce((left, usd) => left - usd, maxUsd);
+  const least = costs.reduce((most, usd) => Math.max(most, 2 * usd), LEAST_SHARE_USD);
+  if (free < least && shares.some((share) => share > 0)) return undefined;
+  const share = Math.min(free, Math.max(least, free / Math.max(1, lanes - shares.length)));
+  return Math.max(0.01, Math.floor(share * 100) / 100);
+}

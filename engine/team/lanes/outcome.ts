@@ -43,7 +43,7 @@ export interface Seen {
   since: number;
   /** Its branch moved; or, for a turn, it recorded something. */
   changed: boolean;
-  /** The store was away for some of it. */
+  /** The store was away for some of it, or its share of the money ran out. */
   cutOff?: boolean;
 }
 

@@ -3,6 +3,8 @@ import type { Turn } from "../turn.ts";
 
 const FIRST_PAUSE_MS = 60_000;
 const LONGEST_GUESS_MS = 15 * 60_000;
+/** A pause outlives its supervisor, so a time that is far off, or wrong, must not idle the team for days. */
+const LONGEST_PAUSE_MS = 6 * 3_600_000;
 const SHORTEST_PAUSE_MS = 1000;
 
 export function isPaused({ state }: Turn, provider: string): boolean {
@@ -21,7 +23,10 @@ export function decidePause(
   const guess = Math.min(FIRST_PAUSE_MS * 2 ** (last?.inARow ?? 0), LONGEST_GUESS_MS);
   // A provider that names a time and then refuses again is waited for longer each time.
   const least = Math.min(SHORTEST_PAUSE_MS * 4 ** (last?.inARow ?? 0), LONGEST_GUESS_MS);
-  const until = retryAt === undefined ? turn.now + guess : Math.max(retryAt, turn.now + least);
+  const until =
+    retryAt === undefined
+      ? turn.now + guess
+      : Math.max(Math.min(retryAt, turn.now + LONGEST_PAUSE_MS), turn.now + least);
   return [{ type: "provider.paused", provider, until: new Date(until).toISOString() }];
 }
 

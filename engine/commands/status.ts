@@ -1,0 +1,95 @@
+import { resolve } from "node:path";
+import { permissionPrompts } from "../hosts/conversations.ts";
+import { teamNames } from "../project/choose-team.ts";
+import { locateProject } from "../project/locate.ts";
+import { openTeam } from "../project/open.ts";
+import type { Caller } from "../project/session.ts";
+import { isSupervised } from "../project/supervision.ts";
+import { sleep } from "../sleep.ts";
+import { type LaneStatus, laneStatuses } from "../team/lanes/status.ts";
+import { duration } from "../team/lanes/usage.ts";
+import { lines, oneLine, table } from "../text.ts";
+import { bareCommand } from "./command.ts";
+import * as f from "./fields.ts";
+
+interface TeamStatus {
+  team: string;
+  supervisor: boolean;
+  lanes: LaneStatus[];
+  pauses: { provider: string; until?: string }[];
+  questions: number;
+}
+
+async function statusOf(caller: Caller): Promise<TeamStatus> {
+  const team = await openTeam(caller);
+  try {
+    const { state } = team;
+    const supervisor = isSupervised(team.paths);
+    const prompts = permissionPrompts(team.paths, state.activity);
+    const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > team.store.now());
+    return {
+      team: team.name,
+      supervisor,
+      lanes: laneStatuses(state, supervisor, team.machine?.name).map((lane): LaneStatus => {
+        const since = prompts.get(lane.agent);
+        return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
+      }),
+      pauses,
+      questions: Object.keys(state.questions).length,
+    };
+  } finally {
+    team.close();
+  }
+}
+
+export function laneRows(lanes: readonly LaneStatus[]): string[] {
+  const age = (since?: string): string => (since ? duration(Date.now() - Date.parse(since)) : "");
+  return table(
+    lanes.map(({ agent, status, work = "", task = "", since, note = "" }) => [
+      `  ${agent}`,
+      status,
+      `${work} ${task}`.trim(),
+      age(since),
+      oneLine(note, 80),
+    ]),
+  );
+}
+
+function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
+  return lines(
+    ("teams" in result ? result.teams : [result]).map(({ team, supervisor, lanes, pauses, questions }) =>
+      lines(
+        `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
+        laneRows(lanes),
+        pauses.map(({ provider, until }) => `${provider} is paused for a rate limit until ${until}.`),
+        questions > 0 && "A question waits for you: teamwork ask list",
+      ),
+    ),
+  );
+}
+
+export const status = bareCommand({
+  name: "status",
+  summary: "Show each lane as running, waiting, done, failed or lost",
+  effect: "reads",
+  input: () => ({
+    byTeam: f.flag("show every team of the project"),
+    watch: f.flag("keep showing it as it changes, until interrupted"),
+  }),
+  async runBare({ byTeam, watch }, caller) {
+    const project = byTeam ? locateProject(resolve(caller.cwd, caller.project ?? ".")) : undefined;
+    const look = async () =>
+      project
+        ? { teams: await Promise.all(teamNames(project).map((team) => statusOf({ ...caller, team }))) }
+        : statusOf(caller);
+    for (let shown = ""; watch; await sleep(1000)) {
+      const now = await look();
+      const same = JSON.stringify(now) === shown;
+      shown = JSON.stringify(now);
+      if (caller.screen) caller.screen(statusText(now).split("\n"));
+      else if (!same) caller.narrate?.(statusText(now));
+    }
+    return look();
+  },
+  text: statusText,
+});
