@@ -3,6 +3,7 @@ import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
 import type { Restoration } from "../ledger/restore.ts";
 import { findTeam } from "../project/open.ts";
+import { teamPaths } from "../project/paths.ts";
 import { maskText } from "../secrets/mask.ts";
 import { parseName } from "../team/roster/names.ts";
 import { count, lines, short } from "../text.ts";
@@ -92,13 +93,12 @@ const restore = bareCommand({
     const typed = caller.env.TEAMWORK_AGENT || caller.by || "ceo";
     const by = parseName(typed).instance ?? typed.toLowerCase();
     const { intact } = await verifyLedger(place);
+    // First, so that no crash leaves a ledger in a tree that git does not ignore.
+    (await import("../project/create.ts")).furnishTree(place.project, teamPaths(place.project, place.name));
     const restoration = intact
       ? undefined
       : await restoreTeamLedger(place, by, acceptLoss && (await maskText(acceptLoss)));
-    await withSession(restore, {}, caller, async (session) => {
-      (await import("../project/create.ts")).furnishTree(place.project, session.team.paths);
-      await session.commit(() => []);
-    });
+    await withSession(restore, {}, caller, (session) => session.commit(() => []));
     return { restored: !intact, ...restoration };
   },
   text: ({ restored, records = 0, from, keptAt, lost }) =>
@@ -106,7 +106,8 @@ const restore = bareCommand({
       ? lines(
           `Restored ${count(records, "record")} from ${from}.`,
           keptAt && `What was there is kept in the team tree, at ${keptAt}.`,
-          lost !== undefined && `The loss of at least ${count(lost, "record")} is on record.`,
+          lost === 0 && "It is on record that history was rewritten.",
+          !!lost && `The loss of at least ${count(lost, "record")} is on record.`,
         )
       : "The ledger is intact; nothing was replaced.",
 });

@@ -7,8 +7,8 @@ import type { TeamEvent } from "../team/events.ts";
 import { formatId, idNumber } from "../team/ids.ts";
 import { chainHolds, readChain } from "./chain.ts";
 import { FileStore, type LedgerPaths } from "./file-store.ts";
-import { knownHead } from "./known-head.ts";
-import { EMPTY, encodeRecord, type Head, LedgerDamage } from "./record.ts";
+import { advanceKnownHead, knownHead } from "./known-head.ts";
+import { decodeRecord, EMPTY, encodeRecord, type Head, LedgerDamage } from "./record.ts";
 import type { Cited } from "./trailer.ts";
 
 /** The part of one file that can be trusted. */
@@ -33,21 +33,34 @@ function survivorOf(path: string, known: Head, cited: readonly Cited[]): Survivo
   let ledgerId: string | undefined;
   const answered = new Set<string>();
   const wanted = new Set(cited.map(({ hash }) => hash));
+  const unclaimed = new Set(cited.map(({ commit }) => commit));
   try {
     for (const batch of readChain(path, EMPTY)) {
       head = batch.head;
       for (const { hash, events } of batch.records) {
         ledgerId ??= hash;
         if (wanted.has(hash)) answered.add(hash);
-        for (const event of events) if (event.type === "ledger.gap") for (const lost of event.cited) answered.add(lost);
+        for (const event of events) {
+          if (event.type === "ledger.gap") for (const lost of event.cited) answered.add(lost);
+          if (event.type === "task.closed") unclaimed.delete(event.mergeCommit ?? "");
+        }
       }
     }
   } catch (error) {
     if (!(error instanceof LedgerDamage)) throw error;
   }
-  const unmet = cited.filter((each) => each.ledgerId === ledgerId && !answered.has(each.hash));
+  // A rewritten first record gives the ledger another id, but the landings that it claims still cite the old one.
+  const ours = cited.filter((each) => each.ledgerId === ledgerId || !unclaimed.has(each.commit));
+  const unmet = ours.filter(({ hash }) => !answered.has(hash));
   const holdsKnown = known.seq === 0 || (head.seq >= known.seq && chainHolds(path, known));
   return { path, head, unmet, complete: head.seq > 0 && holdsKnown && unmet.length === 0 };
+}
+
+/** A file that a trailer shows to be rewritten ranks below one that is only short. */
+function merit({ complete, head, unmet }: Survivor): number {
+  if (head.seq === 0) return 0;
+  if (unmet.some(({ seq }) => seq <= head.seq)) return 1;
+  return complete ? 3 : 2;
 }
 
 /**
@@ -66,7 +79,7 @@ export function restoreLedger(
     survivorOf(paths.ledgerCopy, known, evidence.cited),
     survivorOf(paths.ledger, known, evidence.cited),
   ];
-  const best = (Number(own.complete) - Number(copy.complete) || own.head.seq - copy.head.seq) > 0 ? own : copy;
+  const best = (merit(own) - merit(copy) || own.head.seq - copy.head.seq) > 0 ? own : copy;
   if (best.head.seq === 0) {
     const hint =
       "Put a backup of Ledger.jsonl in the team's folder, or start again with `teamwork init --team <NewName>`.";
@@ -76,7 +89,9 @@ export function restoreLedger(
   if (!best.complete && acceptLoss === undefined) {
     throw refusal(
       "records-lost",
-      `Only records 1 to ${best.head.seq} can be read from the ledger or its copy, and the team had reached record ${lastKnown}.`,
+      lastKnown > best.head.seq
+        ? `Only records 1 to ${best.head.seq} can be read from the ledger or its copy, and the team had reached record ${lastKnown}.`
+        : "History was rewritten: neither the ledger nor its copy agrees with both the last known head and the trailers.",
       'Put a backup of Ledger.jsonl in place, or go on without them: `teamwork ledger restore --accept-loss "<why>"`.',
     );
   }
@@ -93,7 +108,12 @@ export function restoreLedger(
   install(best.path, paths.ledger, best.head, line);
   install(paths.ledger, paths.ledgerCopy, best.head, line);
   // The known head moves back only here, and only once the gap is on record.
-  if (!best.complete) rmSync(paths.knownHead, { recursive: true, force: true });
+  if (!best.complete) {
+    rmSync(paths.knownHead, { recursive: true, force: true });
+    syncFolder(dirname(paths.knownHead));
+  }
+  const { seq, hash } = decodeRecord(line.subarray(0, -1), best.head);
+  advanceKnownHead(paths.knownHead, { seq, hash, size: best.head.size + line.length });
   new FileStore(paths).markTouched();
   return {
     records: best.head.seq,
@@ -112,6 +132,7 @@ function keepAside(paths: LedgerPaths, own: Survivor, copy: Survivor, best: Surv
     const kept = join(paths.setAside, `${name}${time}.jsonl`);
     inFolderOf(kept, () => copyFileSync(survivor.path, kept));
     withFile(kept, "r+", fdatasyncSync);
+    syncFolder(paths.setAside);
     return relative(dirname(paths.ledger), kept);
   };
   const keptCopy = keep(copy, "LedgerCopy");

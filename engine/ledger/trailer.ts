@@ -17,7 +17,7 @@ export function ledgerTrailer(ledgerId: string, { seq, hash }: Citation): string
 /** One commit can cite several approvals, where a person has squashed landings together. */
 export function citationsIn(commit: string, message: string): Cited[] {
   const pattern = new RegExp(
-    `^\\s*(?:${TASK_TRAILER}: (\\S+)\\s+)?${LEDGER_TRAILER}: ([\\da-f]{64}) (\\d+) sha256:([\\da-f]{64})\\s*$`,
+    `^[ \\t]*(?:${TASK_TRAILER}: (\\S+)\\s+)?${LEDGER_TRAILER}: ([\\da-f]{64}) (\\d+) sha256:([\\da-f]{64})[ \\t]*$`,
     "gm",
   );
   return [...message.matchAll(pattern)].map(([, task, ledgerId = "", seq, hash = ""]) => ({
