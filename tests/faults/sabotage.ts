@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
 
-export const DISK_CALLS = "writeSync,writeFileSync,linkSync,renameSync,fdatasyncSync,mkdirSync";
+export const DISK_CALLS = "writeSync,writeFileSync,linkSync,renameSync,unlinkSync,fdatasyncSync,fsyncSync,mkdirSync";
 
 /** The environment in which call number `at` is killed (`kill`), fails (`error`), or is the first on a full disk (`full`). */
 export function sabotage(calls, how, at, log = "") {

@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { Failure } from "../../engine/failure.ts";
 import { decideCriterion } from "../../engine/team/criteria/rules.ts";
 import { decideEscalate } from "../../engine/team/disputes/rules.ts";
@@ -23,6 +22,7 @@ import { depId, STATUSES } from "../../engine/team/tasks/task.ts";
 import { gapsOf } from "../../engine/team/testing/matrix.ts";
 import { decideTest } from "../../engine/team/testing/rules.ts";
 import { MemoryTeam, MINUTE } from "../support/memory-team.ts";
+import { dice } from "./dice.ts";
 
 const PASS = { result: "pass", resolve: [] };
 const FAIL = { result: "fail", findings: ["No."] };
@@ -36,8 +36,7 @@ export class World extends MemoryTeam {
 
   constructor(seed) {
     super({ agents: "developer,developer,developer,tester,reviewer,reviewer" });
-    this.dice = fc.sample(fc.noBias(fc.nat(1 << 20)), { seed, numRuns: 4099 });
-    this.rolls = 0;
+    this.pick = dice(seed);
     this.settings.LaneWip = 1 + (seed % 3);
     this.act("ceo", (turn) => decideGate(turn, { name: "test", command: "true" }));
     this.act("ceo", (turn) => decideCriterion(turn, "AC-1", { text: "It works.", owner: "developer", check: "true" }));
@@ -67,10 +66,6 @@ export class World extends MemoryTeam {
       { type: "criterion.checked", criterion: "AC-1", proof },
       ...Object.keys(this.state.testing.byId).map((test) => ({ type: "test.checked", test, proof })),
     ]);
-  }
-
-  pick(items) {
-    return items[(this.dice[this.rolls++ % this.dice.length] + this.seq) % items.length];
   }
 
   get open() {

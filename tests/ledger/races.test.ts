@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { linesOf, rehash } from "../faults/aftermath.ts";
 import { team } from "../support/project.ts";
 
 const many = (amount, make) => Promise.all(Array.from({ length: amount }, (_, at) => make(at + 1)));
@@ -46,16 +46,7 @@ test("50 parallel adds from several worktrees give 50 ids, one tree and one boar
   const queue = project.read(project.tree("Roles/Developer/TaskQueue.md"));
   for (const { task } of added) expect(queue).toContain(`- ${task.id} [todo] [P2] ${task.title}\n`);
   expect(project.read(".git/Teamwork/Teams/Shop/Ledger.jsonl")).toBe(project.read(project.tree("Ledger.jsonl")));
-
-  // The chain, checked as the format says that anyone can.
-  let prev = "0".repeat(64);
-  for (const line of project.read(project.tree("Ledger.jsonl")).trimEnd().split("\n")) {
-    expect(JSON.parse(line).prev).toBe(prev);
-    prev = createHash("sha256")
-      .update(line.slice(0, line.lastIndexOf(',"hash":"')))
-      .digest("hex");
-    expect(JSON.parse(line).hash).toBe(prev);
-  }
+  expect(rehash(linesOf(project))).toEqual(linesOf(project));
 });
 
 test("a status change that races a priority change shows beside it", async () => {

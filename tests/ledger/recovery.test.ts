@@ -1,10 +1,8 @@
-import { createHash } from "node:crypto";
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import glob from "fast-glob";
 import { expect, test } from "vitest";
+import { COPY, linesOf, rehash, rewrite } from "../faults/aftermath.ts";
 import { team } from "../support/project.ts";
-
-const COPY = ".git/Teamwork/Teams/Shop/Ledger.jsonl";
 
 async function teamWithTasks(...titles) {
   const project = await team();
@@ -12,19 +10,7 @@ async function teamWithTasks(...titles) {
   return project;
 }
 
-const linesOf = (project, path = project.tree("Ledger.jsonl")) => project.read(path).trimEnd().split("\n");
-const rewrite = (project, lines, path = project.tree("Ledger.jsonl")) => project.write(path, `${lines.join("\n")}\n`);
 const titles = async (project) => (await project.ok("task", "list", "--all")).tasks.map(({ title }) => title);
-
-function rehash(lines) {
-  let prev = "0".repeat(64);
-  return lines.map((line) => {
-    const { hash: _, ...record } = JSON.parse(line);
-    const body = JSON.stringify({ ...record, prev }).slice(0, -1);
-    prev = createHash("sha256").update(body).digest("hex");
-    return `${body},"hash":"${prev}"}`;
-  });
-}
 
 test("after half a line, reads append nothing and a write continues the chain from the last whole record", async () => {
   const project = await teamWithTasks("One");
