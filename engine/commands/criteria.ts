@@ -152,7 +152,7 @@ const rm = command({
 
 const verify = command({
   name: "verify",
-  summary: "Run every stale criterion and test again on the base",
+  summary: "Run every stale criterion and test again on the base, and the gates if they failed there",
   effect: "runs",
   input: () => ({ timeout: f.timeout() }),
   about: (_, session) => tipAbout({}, session),

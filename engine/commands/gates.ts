@@ -1,8 +1,8 @@
+import type { GateOptions, GateRun } from "../evidence/gates.ts";
 import { refusal, unanswerable } from "../failure.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { decideGate, decideRemoveGate, decideSetup, decideWaiveGates, findGate } from "../team/gates/rules.ts";
-import { findOpenTask } from "../team/tasks/lookup.ts";
 import { lines, oneLine, short, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -80,15 +80,18 @@ const setup = command({
   text: ({ setup: all }) => (all === "" ? "There is no set-up." : `Set-up for each checkout: ${oneLine(all)}`),
 });
 
-async function revisionToGate({ task }: { task?: string }, { team, state }: Session): Promise<Revision> {
-  const [{ worktreeOf }, { workingRevision }] = await Promise.all([
-    import("../delivery/branches.ts"),
-    import("../git/changes.ts"),
-  ]);
-  const checkout = task === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(state, task));
-  const revision = await workingRevision(checkout);
+async function revisionToGate({ task }: { task?: string }, { team }: Session): Promise<Revision> {
+  const revision = await (await import("../delivery/branches.ts")).workingCopyOf(team, task);
   if (revision) return revision;
-  throw unanswerable("no-commit", `${checkout} has no commit yet.`, "Make a first commit.");
+  throw unanswerable("no-commit", `${team.project.checkout} has no commit yet.`, "Make a first commit.");
+}
+
+/** All the gates on a checkout that is just the base say how the base stands. */
+async function runOn(session: Session, revision: Revision, options: GateOptions): Promise<GateRun[]> {
+  const tip = await (await import("../git/revisions.ts")).branchTip(session.team.project.root, session.settings.Base);
+  return tip?.tree === revision.tree && !options.only
+    ? (await import("../evidence/base.ts")).gateBase(session, tip, { ...options, repair: false })
+    : (await import("../evidence/gates.ts")).runGates(session, revision, options);
 }
 
 const run = command({
@@ -113,9 +116,9 @@ const run = command({
         'Run `teamwork gates add test --command "<command>"`.',
       );
     }
-    const only = names?.map((name) => findGate(gates, name));
+    const only = names?.length ? names.map((name) => findGate(gates, name)) : undefined;
     const revision = await revisionToGate({ task }, session);
-    const runs = await (await import("../evidence/gates.ts")).runGates(session, revision, {
+    const runs = await runOn(session, revision, {
       task: task ?? session.taskHere()?.id,
       only,
       fresh,

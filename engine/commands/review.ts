@@ -24,7 +24,9 @@ const input = () => ({
   evidence: f.optional(f.shell("for a pass: a command, run in a clean checkout of the pinned commit")),
   findings: f.optional(f.repeated(f.text(""), "for a fail: what is wrong")),
   report: f.optional(f.text("a JSON review from which the verdict is derived, or - for standard input")),
-  resolve: f.optional(f.list(f.text(""), "for a pass: other reviewers' findings that you have seen fixed")),
+  resolve: f.optional(
+    f.list(f.text(""), "findings that you have seen fixed: other reviewers', or those that a report leaves out"),
+  ),
   note: f.optional(f.text("anything else to record")),
   noMerge: f.flag("approve without landing"),
   fresh: f.flag("run a gate even where it has passed on this tree"),
@@ -52,8 +54,9 @@ async function opinionOf(
   session: Session,
 ): Promise<Opinion & { summary?: string }> {
   if (report !== undefined) {
-    const { summary, ...rest } = (await import("./review-report.ts")).readReport(session.caller.cwd, report);
-    return { report: rest, summary };
+    const { summary, ...read } = (await import("./review-report.ts")).readReport(session.caller.cwd, report);
+    const resolved = resolve.map((id) => ({ id, status: "resolved" as const }));
+    return { report: { ...read, findings: [...read.findings, ...resolved] }, summary };
   }
   if (result === "pass") return { result, resolve };
   if (findings.length === 0) throw badInput("A fail needs --findings, which its author will read.");

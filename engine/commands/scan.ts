@@ -4,7 +4,6 @@ import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { alertLine, openAlerts } from "../team/shipping/alerts.ts";
 import type { Alert } from "../team/shipping/state.ts";
-import { findOpenTask } from "../team/tasks/lookup.ts";
 import { count, lines, short, some } from "../text.ts";
 import { type Command, command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -45,14 +44,8 @@ const codeScanning = command({
     ),
 });
 
-async function revisionToScan(task: string | undefined, { team, state }: Session): Promise<Revision | undefined> {
-  const [{ worktreeOf }, { workingRevision }] = await Promise.all([
-    import("../delivery/branches.ts"),
-    import("../git/changes.ts"),
-  ]);
-  return workingRevision(
-    task === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(state, task)),
-  );
+async function revisionToScan(task: string | undefined, { team }: Session): Promise<Revision | undefined> {
+  return (await import("../delivery/branches.ts")).workingCopyOf(team, task);
 }
 
 const scan = command({

@@ -1,4 +1,4 @@
-import { parseEvidence } from "../evidence/claim.ts";
+import { parseEvidence, splitClaim } from "../evidence/claim.ts";
 import type { Checked } from "../evidence/proofs.ts";
 import { nothingToDo, unanswerable } from "../failure.ts";
 import { standingOf } from "../team/runs/run.ts";
@@ -69,7 +69,7 @@ const run = command({
   ): Promise<(Checked & { test: object }) | { passed: boolean; checked: Checked[] }> {
     const { runTest, tryTestOnTask } = await import("../evidence/proofs.ts");
     const claim = {
-      rev: evidence && parseEvidence(evidence).rev,
+      rev: evidence && splitClaim(evidence).rev,
       claimed: [result, evidence].filter(Boolean).join(": ") || undefined,
     };
     if (id === undefined) {

@@ -5,6 +5,7 @@ import { PATIENT_MS, withLock } from "../files/lock.ts";
 import { branchTip, findRevision, type Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { type Approved, findApproved, landingWait } from "../team/review/landing.ts";
+import { landsOnHost } from "../team/shipping/rules.ts";
 import { retireBranch } from "./branches.ts";
 import { publish, type Step } from "./publish.ts";
 import { landingBase } from "./settle.ts";
@@ -19,7 +20,9 @@ type Link = Step & { revision: Revision };
  * It blames nobody. It returns the tasks that must go through `land` alone, which says what is wrong with each;
  * any others that did not land are fit for the next batch.
  */
-export function landBatch(session: Session, ids: readonly string[]): Promise<string[]> {
+export async function landBatch(session: Session, ids: readonly string[]): Promise<string[]> {
+  // Each merge on a host moves the base at once, and of a batch only the last tree would have passed the gates.
+  if (landsOnHost(session)) return [...ids];
   const { team } = session;
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     await team.refresh();

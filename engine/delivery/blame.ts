@@ -1,10 +1,12 @@
+import { decideRedBase } from "../evidence/base.ts";
 import type { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { type GateRun, runGatesIn } from "../evidence/gates.ts";
 import { describeFailures, failedRuns } from "../evidence/runner.ts";
 import type { Failure } from "../failure.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { type Approved, decideFlip, decideRedBase, RED_BASE } from "../team/review/landing.ts";
+import { RED_BASE } from "../team/gates/base.ts";
+import { type Approved, decideFlip } from "../team/review/landing.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
 
 /** What fails on the merged tree is the work's fault, unless all of it fails on the base alone too. */
@@ -21,9 +23,7 @@ export async function placeBlame(
   if (!red.every((run) => onBase.some(({ gate }) => gate === run.gate)))
     return sendBack(session, task, "gate", { reason: `It fails the gates once merged with ${Base}.`, detail });
   const reason = `${Base} fails its gates by itself; a P0 task is open to repair it.`;
-  return keepWaiting(session, task, { reason, detail }, (turn) =>
-    decideRedBase(turn, onto.commit, describeFailures(onBase)),
-  );
+  return keepWaiting(session, task, { reason, detail }, (turn) => decideRedBase(turn, onto.commit, onBase));
 }
 
 async function failuresOn(

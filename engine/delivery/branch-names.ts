@@ -1,8 +1,25 @@
+import { type Failure, refusal } from "../failure.ts";
 import { git } from "../git/git.ts";
+import { branchTip, type Revision } from "../git/revisions.ts";
 import type { Team } from "../project/team.ts";
+import type { Task } from "../team/tasks/task.ts";
 
 export function branchOf(team: Pick<Team, "name">, task: string): string {
   return `teamwork/${team.name}/${task}`;
+}
+
+export function startHint({ id, owner = "<instance>" }: Task): string {
+  return `Run \`teamwork branch start --agent ${owner} --task ${id}\`.`;
+}
+
+export function noBranch(task: Task): Failure {
+  return refusal("no-branch", `${task.id} has no branch.`, startHint(task));
+}
+
+export async function taskTip(root: string, task: Task): Promise<Revision> {
+  const tip = task.branch === undefined ? undefined : await branchTip(root, task.branch);
+  if (!tip) throw noBranch(task);
+  return tip;
 }
 
 /** The base's commit and the tasks that have a branch, from one call to git. */

@@ -3,15 +3,16 @@ import { join, relative, resolve } from "node:path";
 import { preparationOf } from "../evidence/setup.ts";
 import { errorMessage, refusal } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
-import { statusOf } from "../git/changes.ts";
+import { statusOf, workingRevision } from "../git/changes.ts";
 import { git, tryGit } from "../git/git.ts";
-import { branchTip, currentBranch } from "../git/revisions.ts";
+import { branchTip, currentBranch, type Revision } from "../git/revisions.ts";
 import { changeWorktrees, checkoutsOf, isUsableWorktree, worktreeRoot } from "../git/worktrees.ts";
 import { expandHome } from "../project/home.ts";
 import { isInside } from "../project/locate.ts";
 import type { Team } from "../project/team.ts";
+import { findOpenTask } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
-import { branchOf } from "./branch-names.ts";
+import { branchOf, noBranch, startHint } from "./branch-names.ts";
 
 export function ownWorktreePath(team: Team, task: string): string {
   return join(worktreeRoot(team), "Tasks", task);
@@ -24,14 +25,20 @@ export function isOwnWorktree(path: string, task: string): boolean {
 
 /** The task's worktree, which must exist and be on the task's branch. */
 export async function worktreeOf(team: Team, task: Task): Promise<string> {
-  const start = `Run \`teamwork branch start --agent ${task.owner ?? "<instance>"} --task ${task.id}\`.`;
-  if (!task.branch || !task.worktree) throw refusal("no-branch", `${task.id} has no branch.`, start);
+  if (!task.branch || !task.worktree) throw noBranch(task);
   const path = expandHome(task.worktree);
   if (!(await isUsableWorktree(team, path)))
-    throw refusal("no-worktree", `The worktree of ${task.id} is gone from ${path}.`, start);
+    throw refusal("no-worktree", `The worktree of ${task.id} is gone from ${path}.`, startHint(task));
   if ((await currentBranch(path)) === task.branch) return path;
   const hint = `Finish any rebase there, and run \`git switch ${task.branch}\`.`;
   throw refusal("off-branch", `The worktree of ${task.id}, ${path}, is not on the task's branch.`, hint);
+}
+
+/** A task's worktree, or else the current checkout, as it stands; nothing where that has no commit yet. */
+export async function workingCopyOf(team: Team, id: string | undefined): Promise<Revision | undefined> {
+  return workingRevision(
+    id === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(team.state, id)),
+  );
 }
 
 /** Uncommitted work. What the set-up made is not work, even where it is not ignored; nor is an untracked artifact. */

@@ -11,6 +11,7 @@ import { maskText } from "../secrets/mask.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { requireInCharge } from "../team/tasks/claims.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
+import { startHint } from "./branch-names.ts";
 import { worktreeOf } from "./branches.ts";
 import { type CommitParts, workMessage } from "./message.ts";
 
@@ -23,11 +24,10 @@ export async function commitWork(
   const { team } = session;
   const task = findOpenTask(session.state, parts.task);
   if (!task.branch) {
-    const hint = `Run \`teamwork branch start --agent ${task.owner ?? "<instance>"} --task ${task.id}\`.`;
     throw refusal(
       "on-base",
       `${task.id} has no branch, and nothing is committed on the base, ${session.settings.Base}.`,
-      hint,
+      startHint(task),
     );
   }
   const worktree = await worktreeOf(team, task);

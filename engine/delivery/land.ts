@@ -1,18 +1,22 @@
+import { decideRedBase } from "../evidence/base.ts";
 import { type CleanCheckout, withCleanCheckout } from "../evidence/clean-checkout.ts";
 import { type GateRun, runGatesIn } from "../evidence/gates.ts";
-import { failedRuns } from "../evidence/runner.ts";
+import { describeFailures, failedRuns } from "../evidence/runner.ts";
 import { Failure } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
+import type { Move } from "../git/move-base.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { type Approved, decideLanded, findApproved, landingWait } from "../team/review/landing.ts";
+import { landsOnHost } from "../team/shipping/rules.ts";
 import { findTask } from "../team/tasks/lookup.ts";
+import { short } from "../text.ts";
 import { placeBlame, retryFailures } from "./blame.ts";
 import { archiveBranch, retireBranch } from "./branches.ts";
-import { publish } from "./publish.ts";
+import { landed, preparing, publish, type Step } from "./publish.ts";
 import { requirePinnedTip } from "./review.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
-import { landingBase, settleLandings } from "./settle.ts";
+import { landingBase, mergeOf, settleLandings } from "./settle.ts";
 import { squash } from "./squash.ts";
 
 export interface Landing {
@@ -23,43 +27,100 @@ export interface Landing {
 
 const MOST_ATTEMPTS = 5;
 
+const onHost = () => import("../shipping/host-landing.ts");
+
 /** Lands an approved task as one commit whose tree has passed the gates. Throws where it goes back or must wait. */
 export async function land(session: Session, id: string, fresh = false): Promise<Landing> {
   const { team } = session;
   // A landing that died after its move still holds the lock, and there is no need to wait that out.
   await session.settle();
   if (findTask(session.state, id).status === "done") return { runs: [], notes: [] };
-  return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
-    await team.refresh();
-    await settleLandings(team);
-    const landing: Landing = { runs: [], notes: [] };
-    if (findTask(session.state, id).status === "done") return landing;
-    const task = { ...findApproved(session.turn(), id) };
-    const wait = landingWait(session.turn(), task);
-    if (wait) throw await keepWaiting(session, task, wait);
+  const landing: Landing = { runs: [], notes: [] };
+  const pinned = await withLock([team.paths.lock("Landing")], PATIENT_MS, () =>
+    landInTurn(session, id, landing, fresh),
+  );
+  if (pinned === undefined) return landing;
+  // Deleting a large worktree takes longer than the rest, and the next landing need not wait for it.
+  const kept = await retireBranch(team, id, pinned);
+  return kept ? { ...landing, notes: [...landing.notes, kept] } : landing;
+}
 
-    if (task.submission.commit === undefined) {
-      await session.commit((turn) => decideLanded(turn, findApproved(turn, id, task.approval.seq).id));
-      if (task.branch) await archiveBranch(team, id);
-      return landing;
-    }
-    await requirePinnedTip(session, task);
-    for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-      const onto = await landingBase(team, [id]);
-      if (findTask(session.state, id).status === "done") return landing;
-      const commit = await withCleanCheckout(session, onto, (checkout) =>
-        buildAndGate(session, checkout, onto, task, landing, fresh),
-      );
-      const move = commit === undefined ? undefined : await publish(session, onto, [{ task, commit }], landing.runs);
-      if (move?.outcome === "in-the-way") throw await keepWaiting(session, task, move);
-      if (move?.outcome !== "moved") continue;
-      const kept = await retireBranch(team, id, task.submission.commit);
-      return kept ? { ...landing, notes: [...landing.notes, kept] } : landing;
-    }
-    throw await keepWaiting(session, task, {
-      reason: `${session.settings.Base} moved during each of ${MOST_ATTEMPTS} attempts.`,
-    });
+/** Gives the task's pinned commit, once the base holds it. */
+async function landInTurn(session: Session, id: string, landing: Landing, fresh: boolean): Promise<string | undefined> {
+  const { team } = session;
+  await team.refresh();
+  await settleLandings(team);
+  if (findTask(session.state, id).status === "done") return undefined;
+  const task = { ...findApproved(session.turn(), id) };
+  const wait = landingWait(session.turn(), task);
+  if (wait) throw await keepWaiting(session, task, wait);
+
+  if (task.submission.commit === undefined) {
+    await session.commit((turn) => decideLanded(turn, findApproved(turn, id, task.approval.seq).id));
+    if (task.branch) await archiveBranch(team, id);
+    return undefined;
+  }
+  await requirePinnedTip(session, task);
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+    const move = await tryToLand(session, task, landing, fresh);
+    if (move.outcome === "in-the-way") throw await keepWaiting(session, task, move);
+    if (move.outcome === "overtaken") continue;
+    if (landsOnHost(session)) await (await onHost()).tidyHost(session, id);
+    return task.submission.commit;
+  }
+  throw await keepWaiting(session, task, {
+    reason: `${session.settings.Base} moved during each of ${MOST_ATTEMPTS} attempts.`,
   });
+}
+
+async function tryToLand(session: Session, task: Approved, landing: Landing, fresh: boolean): Promise<Move> {
+  const host = landsOnHost(session) ? await onHost() : undefined;
+  const followed = await host?.followHost(session);
+  if (followed && followed.outcome !== "moved") return followed;
+  const onto = await landingBase(session.team, [task.id]);
+  if (findTask(session.state, task.id).status === "done") return { outcome: "moved" };
+  const merge = await mergeOf(session.team, task);
+  if (merge) return proveInPlace(session, onto, { task, commit: merge }, landing, fresh);
+  const commit = await withCleanCheckout(session, onto, (checkout) =>
+    buildAndGate(session, checkout, onto, task, landing, fresh),
+  );
+  if (commit === undefined) return { outcome: "overtaken" };
+  const step = { task, commit };
+  return host ? host.landOnHost(session, onto, step, landing.runs) : publish(session, onto, [step], landing.runs);
+}
+
+/** A host has merged the task into a tree that the gates never saw. It is done only once the base passes with it. */
+async function proveInPlace(
+  session: Session,
+  tip: Revision,
+  step: Step,
+  landing: Landing,
+  fresh: boolean,
+): Promise<Move> {
+  const red = await withCleanCheckout(session, tip, (checkout) => gate(session, checkout, step.task, landing, fresh));
+  if (red.length > 0) {
+    const reason = `The host merged it as ${short(step.commit)} on top of another change, and ${session.settings.Base} fails its gates; a P0 task is open to repair it.`;
+    throw await keepWaiting(session, step.task, { reason, detail: describeFailures(red) }, (turn) =>
+      decideRedBase(turn, tip.commit, red),
+    );
+  }
+  await session.commit(preparing([step], landing.runs));
+  await session.commit(landed([step], tip.commit));
+  return { outcome: "moved" };
+}
+
+/** Runs the gates, a failed one twice, and gives those that still fail. */
+async function gate(
+  session: Session,
+  checkout: CleanCheckout,
+  task: Approved,
+  landing: Landing,
+  fresh: boolean,
+): Promise<GateRun[]> {
+  const first = await runGatesIn(session, checkout, { task: task.id, fresh });
+  landing.runs =
+    failedRuns(first).length === 0 ? first : await retryFailures(session, checkout, task, first, landing.notes);
+  return failedRuns(landing.runs);
 }
 
 /** The squash commit, once every gate has passed on it; nothing where the gates changed meanwhile. */
@@ -83,10 +144,7 @@ async function buildAndGate(
   }
   if ("failedSetup" in squashed) throw await placeBlame(session, checkout, onto, task, [squashed.failedSetup]);
   const gates = JSON.stringify(session.state.gates.list);
-  const first = await runGatesIn(session, checkout, { task: task.id, fresh });
-  landing.runs =
-    failedRuns(first).length === 0 ? first : await retryFailures(session, checkout, task, first, landing.notes);
-  const red = failedRuns(landing.runs);
+  const red = await gate(session, checkout, task, landing, fresh);
   if (red.length > 0) throw await placeBlame(session, checkout, onto, task, red);
   return gates === JSON.stringify(session.state.gates.list) ? squashed.revision.commit : undefined;
 }

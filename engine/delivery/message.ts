@@ -34,7 +34,7 @@ function subject(type: string, area: string | undefined, text: string): string {
 
 /** Free text is wrapped into a paragraph that no line of can be read as one of the engine's trailers. */
 function paragraph(text: string | undefined): string | undefined {
-  const safe = oneLine(text ?? "", 2000).replace(/(Teamwork-\w+):/gi, "$1");
+  const safe = oneLine(text ?? "", 2000).replace(/(Teamwork)-(?=\w+ ?:)/gi, "$1 ");
   return safe.replace(/(?=.{73})(.{1,72}) /g, "$1\n") || undefined;
 }
 

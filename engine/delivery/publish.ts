@@ -2,9 +2,9 @@ import { type Move, moveBase } from "../git/move-base.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import type { TeamEvent } from "../team/events.ts";
+import { decideGreenBase } from "../team/gates/base.ts";
 import { type Approved, decideLanded, findApproved } from "../team/review/landing.ts";
 import type { Run } from "../team/runs/run.ts";
-import { landsOnHost } from "../team/shipping/rules.ts";
 import type { Decide } from "../team/turn.ts";
 
 /** A task's squash commit, made on the one before it. */
@@ -22,6 +22,14 @@ export function preparing(steps: readonly Step[], runs: readonly Run[]): Decide 
     });
 }
 
+/** The base holds the steps, and the gates have passed on `tip`. */
+export function landed(steps: readonly Step[], tip: string): Decide {
+  return (turn) => [
+    ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)),
+    ...decideGreenBase(turn, tip),
+  ];
+}
+
 /** Moves the base from `onto` to the last step, whose tree `runs` have passed, and records the landings. */
 export async function publish(
   session: Session,
@@ -29,7 +37,6 @@ export async function publish(
   steps: readonly Step[],
   runs: readonly Run[],
 ): Promise<Move> {
-  if (landsOnHost(session)) return (await import("../shipping/host-landing.ts")).landOnHost(session, onto, steps, runs);
   await session.commit(preparing(steps, runs));
   const { team, settings } = session;
   const to = steps.at(-1)?.commit ?? onto.commit;
@@ -37,7 +44,7 @@ export async function publish(
     (team.isShared() && (await (await import("../machines/base.ts")).landOnRemote(team, onto.commit, to))) ||
     (await moveBase(team.project, settings.Base, onto.commit, to));
   if (move.outcome !== "moved") return move;
-  await session.commit((turn) => steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)));
+  await session.commit(landed(steps, to));
   // Where the remote's base was moved, this clone's follows it as any other machine's does.
   await team.machine?.followIfDue(team);
   return move;

@@ -1,5 +1,6 @@
 import { sha256 } from "../digest.ts";
 import { keepArtifacts } from "../evidence/artifacts.ts";
+import { gateBase } from "../evidence/base.ts";
 import { type Evidence, requireRevision } from "../evidence/claim.ts";
 import { type GateRun, runGates } from "../evidence/gates.ts";
 import { attach, type RunOptions } from "../evidence/proofs.ts";
@@ -8,6 +9,7 @@ import { Failure, refusal, unanswerable } from "../failure.ts";
 import { changesBetween, statusOf } from "../git/changes.ts";
 import { baseTip, changeOrigin, findRevision, type Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
+import { RED_BASE, repairOf } from "../team/gates/base.ts";
 import { decideCheck, decideCheckFailed, decideSubmit } from "../team/review/submit.ts";
 import { findOpenTask, findTask } from "../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../team/tasks/next-step.ts";
@@ -51,11 +53,10 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
   try {
     runs = await runChecks(session, task, work, request);
     if (failedRuns(runs).length > 0) {
-      const sync = ` If the fault is not in this work, \`teamwork branch sync ${id} --by ${task.owner}\` may bring its fix.`;
       throw runFailure(
         "selfcheck-failed",
         `${id} failed its self-check, and is back in doing.`,
-        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.${work.behind ? sync : ""}`,
+        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.${await adviceOnBase(session, task, work, runs)}`,
         runs,
       );
     }
@@ -149,10 +150,23 @@ async function runChecks(
   ];
   const runs: GateRun[] = [];
   for (const each of wanted) {
-    if (!each || runs.some(({ command }) => command === each.command)) continue;
+    if (!each || each !== wanted.find((first) => first?.command === each.command)) continue;
     runs.push(await runAndRecord(session, place, { timeout, ...each, task: task.id }));
   }
   return revision ? [...runs, ...(await runGates(session, revision, { task: task.id, fresh }))] : runs;
+}
+
+/** Every branch cut from a red base fails here, so no landing would ever come to notice it and file its repair. */
+async function adviceOnBase(session: Session, task: Task, { behind }: Work, runs: readonly GateRun[]): Promise<string> {
+  const { Base } = session.settings;
+  const sync = `\`teamwork branch sync ${task.id} --by ${task.owner}\``;
+  if (task.trouble !== RED_BASE && failedRuns(runs).some(({ gate }) => gate)) {
+    if (!repairOf(session.state))
+      await gateBase(session, await baseTip(session.team.project.root, Base), { repair: true });
+    const repair = repairOf(session.state);
+    if (repair) return ` ${Base} fails its gates by itself; once ${repair.id} has repaired it, run ${sync}.`;
+  }
+  return behind ? ` If the fault is not in this work, ${sync} may bring its fix.` : "";
 }
 
 /** The test ran on the worktree's files, so it speaks for the pinned commit only if they still are that commit. */

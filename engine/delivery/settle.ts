@@ -1,8 +1,8 @@
-import { baseTip, landingsOn, type Revision } from "../git/revisions.ts";
+import { baseTip, findRevision, landingsOn, type Revision } from "../git/revisions.ts";
 import { commit, ENGINE } from "../project/commit.ts";
 import type { Team } from "../project/team.ts";
-import { decideLanded } from "../team/review/landing.ts";
-import { replayTask } from "../team/tasks/lookup.ts";
+import { decideLanded, lastPrepared } from "../team/review/landing.ts";
+import type { Task } from "../team/tasks/task.ts";
 import { retireBranch } from "./branches.ts";
 
 /** Finishes each landing that moved the base and was not recorded. If its own process still lives, one of the two records it. */
@@ -13,25 +13,38 @@ export async function settleLandings(team: Team): Promise<void> {
 }
 
 /**
- * The commit to land these tasks on. Another machine may have landed one of them and died, which is recorded first,
- * so the caller must look again at which are still open.
+ * The commit to land these tasks on. The base may hold one of them already, from a try that died here or on another
+ * machine. That is recorded first, so the caller must look again at which are still open.
  */
 export async function landingBase(team: Team, ids: readonly string[]): Promise<Revision> {
   if (team.isShared()) await (await import("../machines/follow.ts")).follow(team);
   const onto = await baseTip(team.project.root, team.settings.Base);
-  if (team.isShared()) await settle(team, ids);
+  await settle(team, ids);
   return onto;
+}
+
+/** The commit on the base that cites the task's approval. */
+export async function mergeOf({ state, project, settings }: Team, task: Task): Promise<string | undefined> {
+  if (!task.approval || !lastPrepared(state, task)) return undefined;
+  const cited = task.approval.hash;
+  return (await landingsOn(project.root, settings.Base, cited)).find(({ hash }) => hash === cited)?.commit;
+}
+
+/** The engine moves the base only to what has passed. A host merges onto whatever its base is by then. */
+async function wasGated({ state, project }: Team, task: Task, merge: string): Promise<boolean> {
+  if (!state.past(task.id).some(({ event }) => event.type === "pr.hosted")) return true;
+  const prepared = lastPrepared(state, task)?.commit ?? "";
+  const [gated, merged] = await Promise.all([prepared, merge].map((commit) => findRevision(project.root, commit)));
+  return gated !== undefined && gated.tree === merged?.tree;
 }
 
 async function settle(team: Team, ids: readonly string[]): Promise<void> {
   for (const id of ids) {
-    const { approval, submission } = replayTask(team.state, id) ?? {};
-    if (!approval || !submission?.commit) continue;
-    const found = (await landingsOn(team.project.root, team.settings.Base, approval.hash)).find(
-      ({ hash }) => hash === approval.hash,
-    );
-    if (!found) continue;
-    const recorded = await commit(team, { by: ENGINE }, (turn) => decideLanded(turn, id, found.commit));
-    if (recorded.length > 0) await retireBranch(team, id, submission.commit);
+    const task = team.state.tasks[id];
+    const pinned = task?.submission?.commit;
+    const merge = task && (await mergeOf(team, task));
+    if (!merge || !pinned || !(await wasGated(team, task, merge))) continue;
+    const recorded = await commit(team, { by: ENGINE }, (turn) => decideLanded(turn, id, merge));
+    if (recorded.length > 0) await retireBranch(team, id, pinned);
   }
 }

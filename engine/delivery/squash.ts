@@ -1,8 +1,9 @@
 import type { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { runEnvironment } from "../evidence/environment.ts";
 import { listNames } from "../files/read.ts";
+import { conflictsIn } from "../git/changes.ts";
 import { commitWithHooks, hooksFolder } from "../git/commit.ts";
-import { git, gitList, scratchIdentity, tryGit } from "../git/git.ts";
+import { git, scratchIdentity, tryGit } from "../git/git.ts";
 import { findRevision, type Revision, scratchCommit } from "../git/revisions.ts";
 import { citationsIn } from "../ledger/trailer.ts";
 import type { Session } from "../project/session.ts";
@@ -34,7 +35,7 @@ export async function squash(
     env: scratchIdentity(),
   });
   if (!picked.ok) {
-    const conflicts = await gitList(path, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
+    const conflicts = await conflictsIn(path);
     if (conflicts.length === 0) return { trouble: "outside", reason: "git could not merge it.", detail: picked.output };
     return { trouble: "author", reason: `It conflicts with ${settings.Base} in ${some(conflicts, 10)}.` };
   }

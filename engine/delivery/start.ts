@@ -1,9 +1,9 @@
 import { setupFailure, withCleanCheckout } from "../evidence/clean-checkout.ts";
 import { prepareWorktree } from "../evidence/setup.ts";
 import { refusal } from "../failure.ts";
-import { statusOf } from "../git/changes.ts";
+import { conflictsIn, statusOf } from "../git/changes.ts";
 import { missingIdentity } from "../git/commit.ts";
-import { git, gitList, scratchIdentity, tryGit } from "../git/git.ts";
+import { git, scratchIdentity, tryGit } from "../git/git.ts";
 import {
   baseTip,
   branchTip,
@@ -136,16 +136,12 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
     );
   const upstream = await upstreamOf(session, task, await baseTip(worktree, settings.Base));
   const tip = await git(worktree, ["rev-parse", "HEAD"]);
-  if (
-    (await isAncestor(worktree, upstream, tip)) &&
-    (await changeOrigin(worktree, upstream, tip, task.forks ?? [])) === upstream
-  )
-    return { changed: false };
+  const origin = await changeOrigin(worktree, upstream, tip, task.forks ?? []);
+  if (origin === upstream && (await isAncestor(worktree, upstream, tip))) return { changed: false };
   const noIdentity = await missingIdentity(worktree);
   if (noIdentity) throw noIdentity;
 
   // Where the branch began from something that the base does not hold, that must still be the merge's base.
-  const origin = await changeOrigin(worktree, upstream, tip, task.forks ?? []);
   const direct = await isAncestor(worktree, origin, upstream);
   const fork = direct
     ? upstream
@@ -170,7 +166,7 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
     fork,
   ]);
   if (!merged.ok) {
-    const conflicts = await gitList(worktree, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
+    const conflicts = await conflictsIn(worktree);
     if (conflicts.length === 0) {
       const hint = `Clear what git reports in ${worktree}, then run this again.`;
       throw refusal("merge-failed", `git could not merge ${settings.Base} into ${id}.`, hint).with({

@@ -8,9 +8,8 @@ import { readCache, readRange, sizeOf } from "../files/read.ts";
 import { removeFile, replaceFile } from "../files/write.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
-import { maskText } from "../secrets/mask.ts";
+import { lastLines, maskOutput } from "../secrets/output.ts";
 import { sleep } from "../sleep.ts";
-import { printable } from "../text.ts";
 import { baseVenue, taskVenue } from "./checkouts.ts";
 import { type Answer, type DevFiles, devFiles, KEEPER_STALE_MS, KEEPER_VARIABLE, type Order } from "./files.ts";
 
@@ -20,6 +19,7 @@ export const BASE = "base";
 const SETTLE_MS = 700;
 const TAIL_BYTES = 64 * 1024;
 const TAIL_LINES = 15;
+const TAIL_CHARS = 2000;
 
 export interface Trial {
   running: boolean;
@@ -50,8 +50,7 @@ function answerTo({ token }: Order, files: DevFiles): Answer | undefined {
 
 async function tailOf({ log }: DevFiles): Promise<string> {
   const text = readRange(log, Math.max(0, sizeOf(log) - TAIL_BYTES)).toString();
-  const masked = await maskText(printable(text.replace(/\r(?!\n)/g, "\n")));
-  return masked.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-2000);
+  return lastLines(await maskOutput(text), TAIL_LINES, TAIL_CHARS);
 }
 
 function trialOf({ target, path }: Order, { log }: DevFiles, running: boolean): Trial {

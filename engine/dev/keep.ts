@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { copyFileSync, existsSync, truncateSync } from "node:fs";
-import { constants } from "node:os";
+import { shellStatus } from "../evidence/process.ts";
 import { withLock } from "../files/lock.ts";
 import { readCache, sizeOf, withFile } from "../files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../files/write.ts";
@@ -47,7 +47,7 @@ async function run(order: Order, files: DevFiles, env: NodeJS.ProcessEnv): Promi
   let exit: number | undefined;
   const ended = new Promise<number>((resolve) => {
     child.on("error", () => resolve(CANNOT_START));
-    child.on("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    child.on("exit", (code, signal) => resolve(shellStatus(code, signal)));
   }).then((code) => {
     exit = code;
   });

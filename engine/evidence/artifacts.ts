@@ -3,14 +3,13 @@ import { copyFileSync, createReadStream, existsSync, renameSync, statSync } from
 import { basename, extname, join, relative, resolve } from "node:path";
 import { refusal, unanswerable } from "../failure.ts";
 import { inFolderOf, removeFile, temporaryName } from "../files/write.ts";
+import { LIMITS } from "../limits.ts";
 import { isInside } from "../project/locate.ts";
 import { agentFolder } from "../project/paths.ts";
 import type { Session } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
 import type { Artifact } from "../team/runs/run.ts";
 import { pascalCase } from "../text.ts";
-
-const MOST_BYTES = 512 * 1024 * 1024;
 
 export async function fileDigest(path: string): Promise<string> {
   const hash = createHash("sha256");
@@ -33,12 +32,8 @@ export async function keepArtifacts(session: Session, checkout: string, typed: r
         "Give the path of one file; archive a folder first.",
       );
     }
-    if (stat.size > MOST_BYTES)
-      throw unanswerable(
-        "limit-input-file",
-        `${name} is over the limit of 512 MiB for an input file.`,
-        "Attach a smaller file.",
-      );
+    if (stat.size > LIMITS.file.most)
+      throw unanswerable("limit-input-file", `${name} is ${LIMITS.file.over}.`, "Attach a smaller file.");
     // The copy is what gets hashed, so the two agree even if the source is still being written.
     const folder = `${agentFolder(session.by)}/Artifacts`;
     const draft = temporaryName(join(session.team.paths.tree, folder, "Incoming"));

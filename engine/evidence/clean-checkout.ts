@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
+import { ignorePattern } from "../git/changes.ts";
 import { git, tryGit } from "../git/git.ts";
 import { findRevision, type Revision } from "../git/revisions.ts";
 import { addWorktree, isUsableWorktree, worktreeRoot } from "../git/worktrees.ts";
@@ -57,7 +58,7 @@ export class CleanCheckout {
       known.made.every((made) => untracked.some((each) => made.startsWith(each) || each.startsWith(made)));
     const kept = current ? known.made : [];
     if (untracked.some((each) => !kept.includes(each))) {
-      await git(path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=/${made.replace(/[*?[\\ ]/g, "\\$&")}`)]);
+      await git(path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]);
     }
     await furnish(session.team, path, "wipe");
     const { Rebuild } = session.settings.Worktree;

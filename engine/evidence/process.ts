@@ -57,6 +57,11 @@ class BoundedLog {
   }
 }
 
+/** How a process ended, as a shell would report it. */
+export function shellStatus(code: number | null, signal: NodeJS.Signals | null): number {
+  return code ?? 128 + (signal ? constants.signals[signal] : 0);
+}
+
 /** Runs a shell command to its end. Nothing that it started in its group outlives it. */
 export function execute(
   command: string,
@@ -118,7 +123,7 @@ export function execute(
     });
     child.on("close", (code, signal) => {
       clearTimeout(timer);
-      const exit = timedOut ? TIMED_OUT : (code ?? 128 + (signal ? constants.signals[signal] : 0));
+      const exit = timedOut ? TIMED_OUT : shellStatus(code, signal);
       resolve({ exit, timedOut, ms, digest: hash.digest("hex"), output: log.text() });
     });
   });

@@ -1,16 +1,18 @@
-import { refusal } from "../failure.ts";
-import { baseTip, branchTip, fingerprintOf, type Revision } from "../git/revisions.ts";
+import { taskTip } from "../delivery/branch-names.ts";
+import { baseTip, fingerprintOf, type Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { admitVerifier, findCriterion, requireUnchanged } from "../team/criteria/rules.ts";
 import type { Criterion } from "../team/criteria/state.ts";
+import { isBaseRed, repairOf } from "../team/gates/base.ts";
 import { type Attachments, type Proof, type Run, standingOf } from "../team/runs/run.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import { admitRunner, findTest } from "../team/testing/rules.ts";
 import type { Test } from "../team/testing/state.ts";
 import { keepArtifacts } from "./artifacts.ts";
+import { gateBase } from "./base.ts";
 import { type Evidence, requireRevision } from "./claim.ts";
 import { withCleanCheckout } from "./clean-checkout.ts";
-import type { RunRequest } from "./runner.ts";
+import { failedRuns, type RunRequest } from "./runner.ts";
 
 /** What a caller may attach to any run that it asks for. */
 export interface RunOptions extends Pick<Attachments, "baseline" | "replay"> {
@@ -148,14 +150,7 @@ export async function tryTestOnTask(
 ): Promise<Checked> {
   const { root } = session.team.project;
   const { command } = findTest(session.state, id);
-  const { branch, owner = "<instance>" } = findOpenTask(session.state, task);
-  const tip = branch === undefined ? undefined : await branchTip(root, branch);
-  if (!tip)
-    throw refusal(
-      "no-branch",
-      `${task} has no branch.`,
-      `Run \`teamwork branch start --agent ${owner} --task ${task}\`.`,
-    );
+  const tip = await taskTip(root, findOpenTask(session.state, task));
   await requireRevision(root, { ...claim, command }, tip.commit);
   const runs = await prove(
     session,
@@ -166,13 +161,18 @@ export async function tryTestOnTask(
   return { id, passed: runs.every((run) => run.exit === 0), commit: tip.commit, runs };
 }
 
-/** Runs again every criterion and test whose last result was for other code. Each keeps its verifier. */
+/** Runs again every criterion and test whose last result was for other code, and the gates if they failed on the base. */
 export async function refreshStale(session: Session, options: RunOptions): Promise<Checked[]> {
   const { root } = session.team.project;
-  const fingerprint = await fingerprintOf(root, (await baseTip(root, session.settings.Base)).commit);
+  const tip = await baseTip(root, session.settings.Base);
+  const fingerprint = await fingerprintOf(root, tip.commit);
   const stale = <T extends { proof?: Proof }>(all: Record<string, T>): T[] =>
     Object.values(all).flatMap((each) => (standingOf(each.proof, fingerprint) === "stale" ? { ...each } : []));
   const checked: Checked[] = [];
+  if (isBaseRed(session.state) || repairOf(session.state)) {
+    const runs = await gateBase(session, tip, { repair: true, timeout: options.timeout });
+    checked.push({ id: "gates", passed: failedRuns(runs).length === 0, commit: tip.commit, runs });
+  }
   for (const criterion of stale(session.state.criteria.byId)) {
     const evidence = criterion.evidence === undefined ? undefined : { command: criterion.evidence };
     checked.push(await checkCriterion(session, criterion, evidence, options, criterion.proof));

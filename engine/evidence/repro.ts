@@ -1,8 +1,9 @@
 import picomatch from "picomatch";
+import { taskTip } from "../delivery/branch-names.ts";
 import { refusal, unanswerable } from "../failure.ts";
 import { type Change, changesBetween, isTestFile } from "../git/changes.ts";
 import { git } from "../git/git.ts";
-import { baseTip, branchTip, changeOrigin, findRevision, isAncestor, type Revision } from "../git/revisions.ts";
+import { baseTip, changeOrigin, findRevision, isAncestor, type Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import type { Run } from "../team/runs/run.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
@@ -88,10 +89,8 @@ async function revisionsOf(
   { task: id, preRev, postRev }: ReproRequest,
 ): Promise<[Revision, Revision]> {
   const { root } = team.project;
-  const { branch, forks = [], owner = "<instance>" } = findOpenTask(state, id);
-  const tip = branch === undefined ? undefined : await branchTip(root, branch);
-  if (!tip)
-    throw refusal("no-branch", `${id} has no branch.`, `Run \`teamwork branch start --agent ${owner} --task ${id}\`.`);
+  const task = findOpenTask(state, id);
+  const tip = await taskTip(root, task);
   const find = async (name: string): Promise<Revision> => {
     const revision = await findRevision(root, name.replace(/^HEAD(?=$|[~^])/, tip.commit));
     if (revision) return revision;
@@ -102,7 +101,7 @@ async function revisionsOf(
     );
   };
   const before = await find(
-    preRev ?? (await changeOrigin(root, (await baseTip(root, settings.Base)).commit, tip.commit, forks)),
+    preRev ?? (await changeOrigin(root, (await baseTip(root, settings.Base)).commit, tip.commit, task.forks ?? [])),
   );
   const after = await find(postRev ?? tip.commit);
   const inOrder =

@@ -5,12 +5,13 @@ import { bestEffort, replaceFile } from "../files/write.ts";
 import type { Revision } from "../git/revisions.ts";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
-import { maskText, requireNoSecret } from "../secrets/mask.ts";
+import { maskAddresses, requireNoSecret } from "../secrets/mask.ts";
+import { lastLines, maskOutput } from "../secrets/output.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { nextId } from "../team/ids.ts";
 import { outcomeOf, type Run, type RunEvent } from "../team/runs/run.ts";
 import type { Turn } from "../team/turn.ts";
-import { lines, oneLine, printable } from "../text.ts";
+import { lines, oneLine } from "../text.ts";
 import { runEnvironment } from "./environment.ts";
 import { execute } from "./process.ts";
 
@@ -68,10 +69,19 @@ export async function runAndRecord(
       abort,
     );
   });
-  const log = await maskText(printable(output.replace(/\r(?!\n)/g, "\n")));
-  const tail =
-    result.exit === 0 ? undefined : log.trimEnd().split("\n").slice(-TAIL_LINES).join("\n").slice(-TAIL_CHARS);
-  const seen = { ...request, commit: place.commit, tree: place.tree, ...result, timedOut: timedOut || undefined, tail };
+  const log = await maskOutput(output);
+  const tail = result.exit === 0 ? undefined : lastLines(log, TAIL_LINES, TAIL_CHARS);
+  // The record of a run is never run again, so its command need not keep an address.
+  const command = maskAddresses(request.command);
+  const seen = {
+    ...request,
+    command,
+    commit: place.commit,
+    tree: place.tree,
+    ...result,
+    timedOut: timedOut || undefined,
+    tail,
+  };
   const extra = await afterwards?.(result.exit === 0);
   const { run } = await session.decide((turn) => {
     const run = { run: nextId(turn.state.ids, "R"), ...seen, ...extra };

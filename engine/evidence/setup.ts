@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { readCache } from "../files/read.ts";
 import { inFolderOf, removeFile, replaceFile } from "../files/write.ts";
+import { ignorePattern } from "../git/changes.ts";
 import { gitList, tryGit } from "../git/git.ts";
 import { type Filling, fillSubmodules } from "../git/submodules.ts";
 import { gitDirOf } from "../project/locate.ts";
@@ -60,7 +61,7 @@ export async function furnish(
     // Git has no ignore file for one worktree alone, and this is the one that is never committed.
     const exclude = join(project.gitDir, "info", "exclude");
     inFolderOf(exclude, () =>
-      appendFileSync(exclude, `\n# Linked into worktrees by teamwork\n/${path.replace(/[*?[\\ ]/g, "\\$&")}\n`),
+      appendFileSync(exclude, `\n# Linked into worktrees by teamwork\n${ignorePattern(path)}\n`),
     );
   }
 }

@@ -203,10 +203,11 @@ export class Client {
 
 /** A host works out in the background whether a pull request can merge, and refuses it until it knows. */
 export async function whenSettled(
+  isWanted: () => Promise<boolean>,
   merge: () => Promise<unknown>,
   isUnsettled: (failure: HostFailure) => boolean | Promise<boolean>,
 ): Promise<void> {
-  for (let pause = 250; ; pause *= 2) {
+  for (let pause = 250; await isWanted(); pause *= 2) {
     try {
       await merge();
       return;
@@ -219,3 +220,5 @@ export async function whenSettled(
 
 /** Hosts leave out, or send as null, whatever is unset or hidden. */
 export const maybe = z.nullish;
+export const text = maybe(z.string());
+export const yesOrNo = maybe(z.boolean());

@@ -12,6 +12,15 @@ export interface Proposal {
   body: string;
 }
 
+export interface Merge {
+  /** The host merges only if the pull request's head is still this. */
+  commit: string;
+  subject: string;
+  body: string;
+  /** Asked just before each try. On a no, nothing is merged. */
+  isWanted(): Promise<boolean>;
+}
+
 /** All that the engine asks of a git host. Whatever cannot be read or done throws a `Failure`. */
 export interface Forge {
   name: string;
@@ -20,8 +29,7 @@ export interface Forge {
   jobs(commit: string, branch: string): Promise<Job[]>;
   /** Finds the open pull request from that head, or opens it. */
   openPull(proposal: Proposal): Promise<Pull>;
-  /** Merges only if the pull request's head is still `commit`. */
-  squashMerge(pull: Pull, commit: string, message: { subject: string; body: string }): Promise<void>;
+  squashMerge(pull: Pull, merge: Merge): Promise<void>;
   /** Absent where the host has no code scanning. */
   scanning?: {
     /** Every open alert. It throws where no scan has run, since that is not the same as none found. */
@@ -43,6 +51,13 @@ export const SAMPLE_TAGS = ["v0.1.0", "v27.3.14"];
 
 /** For the patterns that hosts put on branch and tag names, where `*` stands for any run of characters. */
 export function matchesWildcard(pattern: string, name: string): boolean {
-  const parts = pattern.split(/\*+/).map((part) => part.replace(/[^\w]/g, "\\$&"));
-  return new RegExp(`^${parts.join(".*")}$`).test(name);
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return name === first;
+  let at = name.startsWith(first) ? first.length : -1;
+  for (const part of rest) {
+    const found = at < 0 ? -1 : name.indexOf(part, at);
+    at = found < 0 ? -1 : found + part.length;
+  }
+  return at >= 0 && name.slice(at).endsWith(last);
 }

@@ -1,11 +1,9 @@
 import * as z from "zod/mini";
 import type { JobResult } from "../team/shipping/state.ts";
 import type { Address } from "./address.ts";
-import { Client, HIDDEN, maybe, unless, whenSettled } from "./client.ts";
+import { Client, HIDDEN, text, unless, whenSettled, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
-const text = maybe(z.string());
-const yesOrNo = maybe(z.boolean());
 const branchState = z.object({
   protected: z.boolean(),
   required_approvals: z.number(),
@@ -120,8 +118,9 @@ export function gitea(address: Address): Forge {
       const { number, html_url } = open ?? (await client.send("POST", `${repo}/pulls`, proposal, pull));
       return { number, url: html_url };
     },
-    squashMerge: ({ number }, head_commit_id, { subject, body }) =>
+    squashMerge: ({ number }, { commit: head_commit_id, subject, body, isWanted }) =>
       whenSettled(
+        isWanted,
         () =>
           client.send(
             "POST",

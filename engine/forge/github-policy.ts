@@ -1,8 +1,7 @@
 import * as z from "zod/mini";
-import { type Client, HIDDEN, HostFailure, maybe, unless } from "./client.ts";
+import { type Client, HIDDEN, HostFailure, maybe, unless, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
-const yesOrNo = maybe(z.boolean());
 const names = maybe(z.array(z.string()));
 const anyItems = maybe(z.array(z.unknown()));
 const toggle = maybe(z.object({ enabled: yesOrNo }));

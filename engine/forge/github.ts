@@ -2,11 +2,10 @@ import * as z from "zod/mini";
 import { type Alert, HOST, type JobResult } from "../team/shipping/state.ts";
 import { lines, oneLine } from "../text.ts";
 import type { Address } from "./address.ts";
-import { Client, HostFailure, maybe, unless, whenSettled } from "./client.ts";
+import { Client, HostFailure, maybe, text, unless, whenSettled } from "./client.ts";
 import type { Forge, Job } from "./forge.ts";
 import { githubPolicy } from "./github-policy.ts";
 
-const text = maybe(z.string());
 const progress = { name: text, status: text, conclusion: text, html_url: text };
 const checkRun = z.object({
   ...progress,
@@ -135,8 +134,9 @@ export function github(address: Address): Forge {
       const { number, html_url } = open ?? (await client.send("POST", `${repo}/pulls`, proposal, pull));
       return { number, url: html_url };
     },
-    squashMerge: ({ number }, sha, { subject, body }) =>
+    squashMerge: ({ number }, { commit: sha, subject, body, isWanted }) =>
       whenSettled(
+        isWanted,
         () =>
           client.send(
             "PUT",

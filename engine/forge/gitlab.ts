@@ -2,14 +2,17 @@ import * as z from "zod/mini";
 import { type Alert, HOST, type JobResult } from "../team/shipping/state.ts";
 import { oneLine } from "../text.ts";
 import type { Address } from "./address.ts";
-import { Client, HIDDEN, HostFailure, maybe, unless, whenSettled } from "./client.ts";
+import { Client, HIDDEN, HostFailure, maybe, text, unless, whenSettled, yesOrNo } from "./client.ts";
 import { type Forge, finding, type Job, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
-const text = maybe(z.string());
-const yesOrNo = maybe(z.boolean());
 const named = z.object({ name: z.string() });
 const settings = z.object({ merge_method: text, squash_option: text, only_allow_merge_if_pipeline_succeeds: yesOrNo });
-const approvalRule = z.object({ approvals_required: z.number(), protected_branches: maybe(z.array(named)) });
+const approvalRule = z.object({
+  rule_type: text,
+  applies_to_all_protected_branches: yesOrNo,
+  approvals_required: z.number(),
+  protected_branches: maybe(z.array(named)),
+});
 const pipeline = z.object({ id: z.number(), status: z.string(), web_url: text });
 const job = z.extend(pipeline, {
   name: z.string(),
@@ -38,6 +41,8 @@ const vulnerability = z.object({
 
 const SECURITY_REPORT =
   /^(sast|dast|secret_detection|dependency_scanning|container_scanning|(api|coverage)_fuzzing|cyclonedx|sarif)$/;
+/** These ask for an approval only where an owned file changes or a report objects. */
+const CONDITIONAL_RULES = ["code_owner", "report_approver"];
 const UNSETTLED = ["unchecked", "checking", "preparing", "approvals_syncing"];
 
 function resultOf({ status, allow_failure }: { status: string; allow_failure?: boolean | null }): JobResult {
@@ -57,7 +62,7 @@ async function jobsOf(client: Client, project: string, commit: string, branch: s
       result: resultOf(each),
       url: each.web_url ?? undefined,
       log: async () =>
-        (await client.tail(`${project}/jobs/${each.id}/trace`)).replace(/section_(start|end):\d+:\S+\r/g, ""),
+        (await client.tail(`${project}/jobs/${each.id}/trace`)).replace(/section_(start|end):\d+:\S{1,500}\r/g, ""),
     }),
   );
   // The pipeline's own status also covers downstream pipelines, external checks and a broken configuration.
@@ -83,7 +88,10 @@ async function policyOf(client: Client, project: string, branch: string): Return
 
   const covers = ({ name }: { name: string }): boolean => matchesWildcard(name, branch);
   const needsApproval = approvalRules?.some(
-    ({ approvals_required, protected_branches: on }) => approvals_required > 0 && (!on?.length || on.some(covers)),
+    ({ rule_type, approvals_required, applies_to_all_protected_branches: ifProtected, protected_branches: on }) =>
+      approvals_required > 0 &&
+      !CONDITIONAL_RULES.includes(rule_type ?? "") &&
+      (ifProtected ? isProtected : !on?.length || on.some(covers)),
   );
   const unread = `${client.address.tokenAdvice}: this takes the Maintainer role.`;
   const protect = `Protect ${branch} under Settings > Repository > Branch rules.`;
@@ -194,7 +202,7 @@ export function gitlab(address: Address): Forge {
         ));
       return { number: iid, url: web_url };
     },
-    async squashMerge({ number }, sha, { subject, body }) {
+    async squashMerge({ number }, { commit: sha, subject, body, isWanted }) {
       const request = `${project}/merge_requests/${number}`;
       const message = `${subject}\n\n${body}`;
       // Unless it fast-forwards, GitLab puts a merge commit over the squash, and that is the one with the merged tree.
@@ -204,6 +212,7 @@ export function gitlab(address: Address): Forge {
           ? { squash_commit_message: message }
           : { squash_commit_message: subject, merge_commit_message: message };
       await whenSettled(
+        isWanted,
         () => client.send("PUT", `${request}/merge`, { sha, squash: true, ...messages }, z.unknown()),
         async (failure) => {
           if (![405, 406, 409, 422].includes(failure.status)) return false;

@@ -80,3 +80,13 @@ export async function workingRevision(checkout: string): Promise<Revision | unde
     removeFile(index);
   }
 }
+
+/** The files that a failed merge or cherry-pick left in conflict. */
+export function conflictsIn(checkout: string): Promise<string[]> {
+  return gitList(checkout, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
+}
+
+/** A line of an ignore file that matches this one path. */
+export function ignorePattern(path: string): string {
+  return `/${path.replace(/[*?[\\ ]/g, "\\$&")}`;
+}

@@ -103,9 +103,11 @@ export async function maskSecrets(text: string): Promise<string> {
 
 /** Masks secrets, home paths and e-mail addresses. A record cannot be changed once it is hashed. */
 export async function maskText(text: string): Promise<string> {
-  return hideHome(await maskSecrets(text), "~")
-    .replace(ANY_HOME, "~")
-    .replace(EMAIL, "[e-mail]");
+  return maskAddresses(hideHome(await maskSecrets(text), "~").replace(ANY_HOME, "~"));
+}
+
+export function maskAddresses(text: string): string {
+  return text.replace(EMAIL, "[e-mail]");
 }
 
 /** A command is stored to be run again, so it cannot be masked. */

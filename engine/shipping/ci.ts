@@ -2,11 +2,11 @@ import { Failure } from "../failure.ts";
 import type { Job } from "../forge/forge.ts";
 import { baseTip, fingerprintOf, isAncestor } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { maskText } from "../secrets/mask.ts";
+import { lastLines, maskOutput } from "../secrets/output.ts";
 import { sleep } from "../sleep.ts";
 import { ciResultOf, decideCi, RED_CI } from "../team/shipping/rules.ts";
 import type { CiJob, CiResult } from "../team/shipping/state.ts";
-import { count, indent, lines, oneLine, printable, short } from "../text.ts";
+import { count, indent, lines, oneLine, short } from "../text.ts";
 import { lastLander } from "./owners.ts";
 import { openHosting } from "./pulls.ts";
 
@@ -33,10 +33,7 @@ async function excerptOf(job: Job): Promise<string> {
     if (error instanceof Failure) return `Its log is ${error.message}`;
     throw error;
   });
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: runners erase lines as well as colour them
-  const plain = printable((log ?? "").replace(/\x1b\[\d*K/g, "").replace(/\r(?!\n)/g, "\n"));
-  // Masking comes before the cut, which could leave half of a secret.
-  const end = (await maskText(plain)).trimEnd().split("\n").slice(-EXCERPT_LINES).join("\n").slice(-EXCERPT_CHARS);
+  const end = lastLines(await maskOutput(log ?? ""), EXCERPT_LINES, EXCERPT_CHARS);
   return lines(`Job: ${job.name}`, job.url, end !== "" && indent(end, "    "));
 }
 

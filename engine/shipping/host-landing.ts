@@ -1,22 +1,27 @@
-import { retireBranch } from "../delivery/branches.ts";
-import { preparing, type Step } from "../delivery/publish.ts";
+import { landed, preparing, type Step } from "../delivery/publish.ts";
 import { withCleanCheckout } from "../evidence/clean-checkout.ts";
-import { runGates } from "../evidence/gates.ts";
-import { describeFailures, failedRuns, runFailure } from "../evidence/runner.ts";
 import { Failure, refusal } from "../failure.ts";
 import { HIDDEN, HostFailure, unless } from "../forge/client.ts";
 import { git, scratchIdentity, tryGit } from "../git/git.ts";
 import { type Move, moveBase } from "../git/move-base.ts";
-import { isAncestor, type Revision } from "../git/revisions.ts";
+import { baseTip, isAncestor, type Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { type Approved, decideLanded, decideRedBase } from "../team/review/landing.ts";
+import type { Approved } from "../team/review/landing.ts";
 import type { Run } from "../team/runs/run.ts";
 import { shipCommand } from "../team/shipping/rules.ts";
 import type { Pull } from "../team/shipping/state.ts";
-import { oneLine, short, some } from "../text.ts";
+import { findTask } from "../team/tasks/lookup.ts";
+import { lines, oneLine, short, some } from "../text.ts";
 import { type Hosting, openHosting, propose, retirePushedBranches } from "./pulls.ts";
+import { Remote } from "./remote.ts";
 
 const waits = (reason: string, detail?: string): Move => ({ outcome: "in-the-way", reason, detail });
+
+/** Until the host is asked to merge, trouble only makes the task wait. */
+function waitOn(error: unknown): Move {
+  if (error instanceof Failure) return waits(`${error.message} ${error.hint}`, error.detail);
+  throw error;
+}
 
 /** One landing through the host's squash merge. `step` is the same squash made here, whose tree has passed `runs`. */
 class HostLanding {
@@ -38,33 +43,15 @@ class HostLanding {
     this.runs = runs;
   }
 
-  /** Until the host is asked to merge, trouble only makes the task wait. */
   async start(): Promise<Move | (() => Promise<Move>)> {
     const hosting = await openHosting(this.session);
-    const earlier = await this.mergedIn(hosting.tip);
-    if (earlier) return () => this.finish(hosting, earlier);
-    if (hosting.tip !== this.onto.commit) return this.catchUp(hosting);
+    if (hosting.tip !== this.onto.commit) return { outcome: "overtaken" };
     if (!(await this.mergesAlike()))
       return waits(
         `${hosting.forge.name} would merge it into a tree that the gates have not seen. Run \`teamwork branch sync ${this.task.id}\`, and submit it again.`,
       );
     const pull = await propose(this.session, hosting, this.task);
     return () => this.merge(hosting, pull);
-  }
-
-  /** The gates must see the host's base, so the local one follows it and the landing starts over. */
-  private async catchUp({ remote, tip }: Hosting): Promise<Move> {
-    const { root, base, onto, session } = this;
-    if (await isAncestor(root, onto.commit, tip)) {
-      const move = await moveBase(session.team.project, base, onto.commit, tip);
-      return move.outcome === "moved" ? { outcome: "overtaken" } : move;
-    }
-    const pull = (await isAncestor(root, tip, onto.commit))
-      ? ""
-      : `\`git pull --no-rebase ${remote.name} ${base}\` and `;
-    return waits(
-      `${base} has commits that ${remote.name} lacks. Run ${pull}\`${shipCommand(session)}\`, or merge them there by a pull request.`,
-    );
   }
 
   /** The host merges from the merge base. A branch that was cut from another task's is measured from elsewhere here. */
@@ -111,19 +98,29 @@ class HostLanding {
       await git(this.root, ["log", "-1", "--no-show-signature", "--format=%s%x00%b", step.commit])
     ).split("\0");
     await session.commit(preparing([step], this.runs));
+    // No host's merge can be pinned to a base, so the base is read again as late as can be, before each try.
+    const isWanted = async (): Promise<boolean> => (await remote.fetch(this.base)) === this.onto.commit;
     const refused = await forge
-      .squashMerge(pull, task.submission.commit ?? "", { subject, body: body.trim() })
+      .squashMerge(pull, { commit: task.submission.commit ?? "", subject, body: body.trim(), isWanted })
       .catch((error) => {
         if (error instanceof HostFailure) return error;
         throw error;
       });
-    const merged = await this.mergedIn(await remote.fetch(this.base));
-    if (merged) return this.finish(hosting, merged);
+    const tip = await remote.fetch(this.base);
+    const merged = await this.mergedIn(tip);
+    if (merged?.tree === (await this.gatedTree()) && (await isAncestor(this.root, this.onto.commit, merged.commit)))
+      return this.finish(hosting, merged.commit);
+    // Merged or not, it is the host's new base that the gates must see next.
+    if (tip !== this.onto.commit) return { outcome: "overtaken" };
     if (refused && refused.status >= 400 && refused.status < 500) {
       const why = refused.message.replace(/^unreadable: /, "");
+      const behind = task.submission.from !== this.onto.commit;
       return waits(
         `${forge.name} will not merge ${oneLine(pull.url)} yet. ${why}${await this.openJobs(hosting)}`,
-        refused.hint,
+        lines(
+          refused.hint,
+          behind && `If it wants the branch up to date, run \`teamwork branch sync ${task.id}\`, and submit it again.`,
+        ),
       );
     }
     throw this.unfinished(
@@ -150,46 +147,46 @@ class HostLanding {
     );
   }
 
-  /** No host lets a merge be pinned to a base, so someone else's push can slip in ahead. That tree is gated afresh. */
-  private async finish({ remote, forge }: Hosting, merged: Revision): Promise<Move> {
+  private async finish({ forge }: Hosting, merged: string): Promise<Move> {
     const { session, task, onto, base } = this;
-    const runs =
-      merged.tree === (await this.gatedTree()) ? this.runs : await runGates(session, merged, { task: task.id });
-    await session.commit(preparing([{ task, commit: merged.commit }], runs));
-    const move = (await isAncestor(this.root, onto.commit, merged.commit))
-      ? await moveBase(session.team.project, base, onto.commit, merged.commit)
-      : waits(`${base} has commits that ${remote.name} lacks; run \`git pull --no-rebase ${remote.name} ${base}\`.`);
-    if (move.outcome === "overtaken") return move;
+    const steps = [{ task, commit: merged }];
+    await session.commit(preparing(steps, this.runs));
+    const move = await moveBase(session.team.project, base, onto.commit, merged);
     if (move.outcome === "in-the-way")
       throw this.unfinished(
-        `${forge.name} merged ${task.id} as ${short(merged.commit)}, and ${base} here could not follow. ${move.reason}`,
+        `${forge.name} merged ${task.id} as ${short(merged)}, and ${base} here could not follow. ${move.reason}`,
       ).with({ detail: move.detail });
-
-    const red = failedRuns(runs);
-    await session.commit((turn) => [
-      ...decideLanded(turn, task.id, merged.commit),
-      ...(red.length > 0 ? decideRedBase(turn, merged.commit, describeFailures(red)) : []),
-    ]);
-    await retirePushedBranches(session, remote, merged.commit);
-    if (red.length === 0) return move;
-    await retireBranch(session.team, task.id, task.submission.commit ?? "");
-    const message = `${forge.name} merged ${task.id} with a change that arrived meanwhile, and the result fails the gates.`;
-    throw runFailure("merged-red", message, "A P0 task is open to repair it: `teamwork task list`.", runs);
+    if (move.outcome === "moved") await session.commit(landed(steps, merged));
+    return move;
   }
 }
 
-export async function landOnHost(
-  session: Session,
-  onto: Revision,
-  steps: readonly Step[],
-  runs: readonly Run[],
-): Promise<Move> {
-  const [step, ...others] = steps;
-  // Each merge there moves the base at once, and of a batch only the last tree has passed the gates.
-  if (!step || others.length > 0) return waits("Tasks land on the host one at a time.");
-  const next = await new HostLanding(session, onto, step, runs).start().catch((error) => {
-    if (error instanceof Failure) return waits(`${error.message} ${error.hint}`, error.detail);
-    throw error;
-  });
+export async function landOnHost(session: Session, onto: Revision, step: Step, runs: readonly Run[]): Promise<Move> {
+  const next = await new HostLanding(session, onto, step, runs).start().catch(waitOn);
   return typeof next === "function" ? next() : next;
+}
+
+/** The gates must see the host's base, so the local one follows it first. */
+export function followHost(session: Session): Promise<Move> {
+  return catchUp(session).catch(waitOn);
+}
+
+async function catchUp(session: Session): Promise<Move> {
+  const { project } = session.team;
+  const { Base } = session.settings;
+  const { remote, tip } = await openHosting(session);
+  const { commit: ours } = await baseTip(project.root, Base);
+  if (ours === tip) return { outcome: "moved" };
+  if (await isAncestor(project.root, ours, tip)) return moveBase(project, Base, ours, tip);
+  const pull = (await isAncestor(project.root, tip, ours))
+    ? ""
+    : `\`git pull --no-rebase ${remote.name} ${Base}\` and `;
+  return waits(
+    `${Base} has commits that ${remote.name} lacks. Run ${pull}\`${shipCommand(session)}\`, or merge them there by a pull request.`,
+  );
+}
+
+/** Deletes the pushed branch of a task that has landed on the host. */
+export async function tidyHost(session: Session, id: string): Promise<void> {
+  await retirePushedBranches(session, await Remote.open(session), findTask(session.state, id).mergeCommit ?? "");
 }

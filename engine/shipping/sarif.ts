@@ -64,7 +64,7 @@ function severityOf(score: number, level: string): string {
 
 /** The findings in a SARIF 2.1.0 log. An id leaves out the line and the checkout, so that it lasts as code moves. */
 export function alertsInSarif(json: string, source: string, checkout: string, hint: string): Alert[] {
-  const { runs } = parseJson(json.replace(/^\ufeff/, ""), sarif, `unreadable: the SARIF of ${source}`, hint);
+  const { runs } = parseJson(json, sarif, `unreadable: the SARIF of ${source}`, hint);
   const seen = new Map<string, number>();
   return runs.flatMap(({ tool, artifacts, results }) => {
     const byId = new Map(

@@ -1,9 +1,9 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { withCleanCheckout } from "../evidence/clean-checkout.ts";
 import { describeFailures } from "../evidence/runner.ts";
 import { unanswerable } from "../failure.ts";
-import { readText } from "../files/read.ts";
+import { readInput } from "../files/read.ts";
 import { removeFile, temporaryName } from "../files/write.ts";
 import { git } from "../git/git.ts";
 import { baseTip, findRevision, fingerprintOf, type Revision } from "../git/revisions.ts";
@@ -33,11 +33,8 @@ function runScanner(session: Session, name: string, revision: Revision): Promise
     const SARIF = `${temporaryName(join(session.team.paths.logs, name))}.sarif`;
     const hint = `Correct Scanners.${name} in Settings.json: it must write SARIF to the file named by $SARIF.`;
     try {
-      const run = await checkout.run(
-        { purpose: "gate", gate: `scan:${name}`, command: session.settings.Scanners[name] ?? "" },
-        { SARIF },
-      );
-      const json = run.timedOut ? undefined : readText(SARIF);
+      const run = await checkout.run({ purpose: "scan", command: session.settings.Scanners[name] ?? "" }, { SARIF });
+      const json = run.timedOut || !existsSync(SARIF) ? undefined : readInput(SARIF);
       const found = json ? alertsInSarif(json, name, checkout.path, hint) : undefined;
       if (found && (run.exit === 0 || found.length > 0))
         // A scanner may quote the secret that it found.

@@ -1,6 +1,7 @@
 import { checkLinks } from "../audit/links.ts";
+import { gateBase } from "../evidence/base.ts";
 import { withCleanCheckout } from "../evidence/clean-checkout.ts";
-import { type GateRun, runGates } from "../evidence/gates.ts";
+import type { GateRun } from "../evidence/gates.ts";
 import { failedRuns, runFailure } from "../evidence/runner.ts";
 import { refusal, unanswerable } from "../failure.ts";
 import { git, tryGit } from "../git/git.ts";
@@ -53,9 +54,9 @@ export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean
   const fingerprint = await fingerprintOf(root, commit);
   await scanForPush(session, tip, fingerprint, held);
   const links = await requireLinks(session, tip);
-  const runs = await runGates(session, tip, {});
+  const runs = await gateBase(session, tip, { repair: false });
   if (failedRuns(runs).length > 0) {
-    const hint = `Land a fix: \`teamwork task add developer "Repair ${Base}" --priority P0\`.`;
+    const hint = "Run `teamwork verify`, which files a P0 task to repair it.";
     throw runFailure("gate-failed", `Nothing was pushed: ${Base} fails its gates at ${short(commit)}.`, hint, runs);
   }
 

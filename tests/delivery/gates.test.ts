@@ -48,6 +48,24 @@ test("a base that is red by itself gets one P0 task, and approved work waits for
   expect((await project.ok("pr", "merge", "--pr", waiting[0].pr, "--by", "reviewer-1")).task.status).toBe("done");
 });
 
+test("a red base is found at a self-check too, and its repair is withdrawn once a person has mended it", async () => {
+  const project = await team();
+  await project.ok("gates", "add", "test", "--command", "test ! -f broken");
+  const own = await project.begin();
+  project.commit({ broken: "" }, { cwd: own.worktree });
+  await project.selfcheck(own, { exit: 1 });
+  expect(await openTasks(project)).toHaveLength(1);
+
+  project.commit({ broken: "" });
+  for (const _ of [1, 2])
+    expect((await project.selfcheck(own, { exit: 1 })).error.hint).toContain("once T-0002 has repaired it");
+  expect(await openTasks(project)).toHaveLength(2);
+  expect((await project.exits(1, "verify")).checked).toMatchObject([{ id: "gates", passed: false }]);
+  project.git("revert", "--no-edit", "HEAD");
+  await project.ok("verify");
+  expect(await openTasks(project)).toMatchObject([{ id: own.id }]);
+});
+
 test("a gate that flips at landing is recorded, and one task is filed however often it does", async () => {
   const project = await team();
   const tasks = [await project.submit({ a: "" }), await project.submit({ b: "" })];

@@ -7,7 +7,7 @@ import { reply, serve, TOKEN } from "./host.ts";
 
 const REPO = "/repos/acme/shop";
 const PROJECT = "/projects/acme%2Fshop";
-const MESSAGE = { subject: "feat: work", body: "Teamwork-Task: T-0001" };
+const MERGE = { commit: "abc", isWanted: async () => true, subject: "feat: work", body: "Teamwork-Task: T-0001" };
 const PROPOSAL = { head: "topic", base: "main", title: "T-0001: Work", body: "Done." };
 
 async function on(adapter, routes) {
@@ -39,7 +39,7 @@ describe("any host", () => {
     const moved = reply(307, "", { location: `${other.url}/moved` });
     const { forge, requests } = await on(github, { [branch]: moved, [`PUT ${REPO}/pulls/1/merge`]: moved });
     expect(await forge.isProtected("main")).toBe(true);
-    await expect(forge.squashMerge({ number: 1 }, "abc", MESSAGE)).rejects.toThrow("answered 307");
+    await expect(forge.squashMerge({ number: 1 }, MERGE)).rejects.toThrow("answered 307");
     expect(requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
     expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
   });
@@ -210,6 +210,9 @@ describe("GitLab", () => {
     routes[`GET ${PROJECT}/approval_rules`] = [{ approvals_required: 1, protected_branches: [] }];
     routes[`GET ${PROJECT}/approvals`] = { merge_requests_author_approval: false };
     expect(kinds(await forge.policy("main"))).toEqual(["met"]);
+    routes[`GET ${PROJECT}/approval_rules`][0].rule_type = "code_owner";
+    expect(statuses(await forge.policy("main")).approval).toBe("drift");
+    routes[`GET ${PROJECT}/approval_rules`][0].rule_type = "any_approver";
     routes[`GET ${PROJECT}/approvals`] = { merge_requests_author_approval: true };
     expect(statuses(await forge.policy("main")).approval).toBe("drift");
   });
@@ -224,14 +227,14 @@ describe("GitLab", () => {
       [`GET ${request}`]: inTurn({ detailed_merge_status: "checking" }, { detailed_merge_status: "not_approved" }),
     });
     const pull = await forge.openPull(PROPOSAL);
-    await forge.squashMerge(pull, "abc", MESSAGE);
+    await forge.squashMerge(pull, MERGE);
     expect(requests.at(-1).body).toEqual({
       sha: "abc",
       squash: true,
       squash_commit_message: "feat: work",
       merge_commit_message: "feat: work\n\nTeamwork-Task: T-0001",
     });
-    await expect(forge.squashMerge(pull, "abc", MESSAGE)).rejects.toThrow("(not_approved)");
+    await expect(forge.squashMerge(pull, MERGE)).rejects.toThrow("(not_approved)");
   });
 
   test("vulnerabilities are alerts, and an empty list counts only where a pipeline has a security report", async () => {

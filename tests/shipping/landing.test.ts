@@ -86,14 +86,81 @@ test("a merge whose answer is lost, and which the checkout cannot take yet, is f
   expect(host.requests.filter(({ route }) => route.startsWith("PUT")).length).toBe(1);
 });
 
-test("a change that slips in ahead of the merge is gated afresh, and a red result files a repair", async () => {
-  const { project, state } = await protectedShop();
+test("a task that the host merges into a failing tree is not done until the base passes with it", async () => {
+  const { project, host, state } = await protectedShop();
   project.configure({ Remote: { ...project.remote, Landing: "host" } });
   state.beforeMerge = () => pushFromElsewhere(project, { broken: "" });
-  expect((await project.pass(await project.submit({ "a.txt": "a" }), { exit: 1 })).error.code).toBe("merged-red");
-  expect((await project.ok("task", "list")).tasks).toMatchObject([
+  const task = await project.submit({ "a.txt": "a" });
+  const waiting = await project.pass(task, { exit: 1 });
+  expect(waiting).toMatchObject({ error: { code: "landing-waits" }, task: { status: "review", approved: true } });
+  const merge = project.remoteGit("rev-parse", "main");
+  await project.refused("pr", "merge", "--task", task.id);
+  expect(project.events("task.closed")).toEqual([]);
+  expect(project.events("task.added").slice(1)).toMatchObject([
     { priority: "P0", title: "Repair main: its gates fail" },
   ]);
+
+  const cwd = join(project.folder, "host");
+  project.git("rm", "-q", "broken", { cwd });
+  project.git("commit", "-qm", "mend", { cwd });
+  project.git("push", "-q", { cwd });
+  const done = await project.ok("pr", "merge", "--task", task.id);
+  expect(done).toMatchObject({ task: { status: "done", mergeCommit: merge }, runs: [{ exit: 0 }] });
+  expect((await project.ok("task", "list")).tasks).toEqual([]);
+  expect(host.requests.filter(({ route }) => route.startsWith("PUT")).length).toBe(1);
+  expect(project.remoteGit("branch", "--list", "teamwork/*")).toBe("");
+  expect((await project.ok("ledger", "verify")).intact).toBe(true);
+});
+
+test("a merge into a tree that the gates never saw is not settled as landed after a crash", async () => {
+  const { project, state } = await protectedShop();
+  project.configure({ Remote: { ...project.remote, Landing: "host" } });
+  const task = await project.submit({ "a.txt": "a" });
+  const { child, done } = project.start(
+    "review",
+    task.id,
+    "--by",
+    "reviewer-1",
+    "--result",
+    "pass",
+    "--evidence",
+    "true",
+  );
+  state.beforeMerge = () => {
+    child.kill("SIGKILL");
+    pushFromElsewhere(project, { broken: "" });
+  };
+  await done;
+  project.git("pull", "-q", "origin", "main");
+  expect(project.read("a.txt")).toBe("a");
+  await project.ok(
+    "branch",
+    "start",
+    "--agent",
+    "developer-2",
+    "--task",
+    (await project.ok("task", "add", "developer", "Next")).task.id,
+  );
+  expect((await project.ok("task", "show", task.id)).task.status).toBe("review");
+});
+
+test("a base that moves while the pull request opens, or between two tries, is gated before any merge", async () => {
+  const { project, host } = await protectedShop();
+  project.configure({ Remote: { ...project.remote, Landing: "host" } });
+  const task = await project.submit({ "a.txt": "a" });
+  const open = host.routes[`POST ${REPO}/pulls`];
+  host.routes[`POST ${REPO}/pulls`] = (request) => {
+    pushFromElsewhere(project, { "theirs.txt": "" });
+    return open(request);
+  };
+  const seen = [];
+  host.routes[`PUT ${REPO}/pulls/1/merge`] = () => {
+    seen.push(project.git("rev-parse", "main") === project.remoteGit("rev-parse", "main"));
+    pushFromElsewhere(project, { broken: "" });
+    return reply(405, { message: "Base branch was modified. Review and try the merge again." });
+  };
+  expect((await project.pass(task, { exit: 1 })).error.message).toContain("main fails its gates by itself");
+  expect(seen).toEqual([true]);
 });
 
 test("commits that nobody reviewed, on the branch there or the base here, make the landing wait", async () => {

@@ -3,6 +3,7 @@ import type { TeamEvent } from "../events.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
+import { requireCanFail } from "../runs/command.ts";
 import { type Standing, standingOf } from "../runs/run.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
@@ -42,6 +43,7 @@ export function decideCriterion(
     const message = "A manual criterion has no check: it is for what no command can tell.";
     throw unanswerable("bad-input", message, "Give --manual or --check, not both.");
   }
+  if (terms.check) requireCanFail(terms.check);
   if (!known && turn.state.past(id).length > 0) {
     throw refusal(
       "id-used",

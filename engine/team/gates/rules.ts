@@ -1,5 +1,6 @@
 import { refusal, unanswerable } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
+import { requireCanFail } from "../runs/command.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Gate, Gates } from "./state.ts";
 
@@ -13,6 +14,7 @@ export function findGate(gates: Gates, name: string): Gate {
 export function decideGate(turn: Turn, { name, command }: Gate): TeamEvent[] {
   const known = turn.state.gates.list.find((gate) => gate.name === name);
   if (known?.command === command) return [];
+  requireCanFail(command);
   return [
     ...overrule(turn, name, known && lacksRight(turn, "direct", `change the gate ${name}`)),
     { type: "gate.set", gate: name, command },

@@ -7,7 +7,10 @@ export type GateEvent =
   | { type: "gates.waived"; reason: string }
   | { type: "setup.added"; command: string }
   | { type: "setup.cleared" }
-  | { type: "gate.flipped"; gate: string; task: string; runs: string[] };
+  | { type: "gate.flipped"; gate: string; task: string; runs: string[] }
+  /** Of the base by itself. A pass is recorded only after a failure. */
+  | { type: "base.failed"; commit: string; gates: string[]; runs: string[] }
+  | { type: "base.passed"; commit: string };
 
 export interface Gate {
   name: string;
@@ -21,6 +24,13 @@ export interface Gates {
   waiver?: string;
   /** Steps that follow `Worktree.Setup`. */
   setup?: string[];
+  /** The gates that failed on the base, and have not been seen to pass there since. */
+  failing?: string[];
+}
+
+/** A failure says nothing of a gate that has since been changed or removed. */
+function forgetFailure(state: Gates, gate: string): void {
+  state.failing = state.failing?.filter((name) => name !== gate);
 }
 
 export const gates: Slice<Gates> = {
@@ -32,10 +42,14 @@ export const gates: Slice<Gates> = {
       if (known) known.command = command;
       else state.list.push({ name, command });
       state.waiver = undefined;
+      forgetFailure(state, name);
     },
     "gate.removed": (state, { gate }) => {
       state.list = state.list.filter(({ name }) => name !== gate);
+      forgetFailure(state, gate);
     },
+    "base.failed": (state, { gates: failing }) => Object.assign(state, { failing }),
+    "base.passed": (state) => Object.assign(state, { failing: undefined }),
     "setup.added": (state, { command }) => Object.assign(state, { setup: [...(state.setup ?? []), command] }),
     "setup.cleared": (state) => Object.assign(state, { setup: undefined }),
     "gates.waived": (state, { reason }) => {

@@ -1,7 +1,7 @@
 import { refusal } from "../../failure.ts";
-import { short } from "../../text.ts";
-import type { TeamEvent } from "../events.ts";
+import type { EventOf, TeamEvent } from "../events.ts";
 import { requireNoRedLine } from "../person/stops.ts";
+import type { TeamState } from "../state.ts";
 import { decideFile } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
 import { dropLostDepsCommand } from "../tasks/deps.ts";
@@ -11,8 +11,6 @@ import { type Citation, depId, depUntil, type Submission, type Task } from "../t
 import { requireRight, type Turn } from "../turn.ts";
 
 export type Approved = Task & { approval: Citation; submission: Submission };
-
-export const RED_BASE = "red-base";
 
 /** The task under its current approval; with `seq`, only under the approval in that record. */
 export function findApproved({ state, by }: Turn, id: string, seq?: number): Approved {
@@ -36,6 +34,15 @@ export function landingWait({ state }: Turn, task: Task): { reason: string; fix:
     : undefined;
 }
 
+/** The last try to land the task under its current approval. */
+export function lastPrepared(state: TeamState, { id, approval }: Task): EventOf<"landing.prepared"> | undefined {
+  const since = approval?.seq ?? Number.POSITIVE_INFINITY;
+  return state
+    .past(id)
+    .flatMap(({ seq, event }) => (event.type === "landing.prepared" && seq > since ? event : []))
+    .at(-1);
+}
+
 /** Records that the base holds the task, or that its artifact is accepted. Whoever sees it first records it. */
 export function decideLanded(turn: Turn, id: string, mergeCommit?: string): TeamEvent[] {
   const task = turn.state.tasks[id];
@@ -43,21 +50,11 @@ export function decideLanded(turn: Turn, id: string, mergeCommit?: string): Team
   const reviews = turn.state.past(id).flatMap(({ event, at }) => {
     return event.type === "review.ruled" && event.run && at >= (task.submission?.at ?? "") ? event.run : [];
   });
-  const runs = new Set([...(task.submission?.runs ?? []), ...reviews, ...(turn.state.landings[id]?.runs ?? [])]);
+  const runs = new Set([...(task.submission?.runs ?? []), ...reviews, ...(lastPrepared(turn.state, task)?.runs ?? [])]);
   const { approval, passes: reviewedBy = [] } = task;
   return [
     closing(task, { how: mergeCommit ? "landed" : "accepted", mergeCommit, approval, reviewedBy, runs: [...runs] }),
   ];
-}
-
-export function decideRedBase(turn: Turn, commit: string, output: string): TeamEvent[] {
-  return decideFile(turn, {
-    role: "developer",
-    priority: "P0",
-    trouble: RED_BASE,
-    title: `Repair ${turn.settings.Base}: its gates fail`,
-    body: `Nothing can land until the gates pass on the base again. At ${short(commit)}:\n\n${output}`,
-  });
 }
 
 export function decideFlip(turn: Turn, task: string, gate: string, runs: string[], output: string): TeamEvent[] {

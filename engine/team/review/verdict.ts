@@ -18,11 +18,15 @@ export interface Report {
 export type Opinion =
   { result: "fail"; findings: string[] } | { result: "pass"; resolve: string[] } | { report: Report };
 
-function newFinding(task: Task, by: string, taken: readonly Finding[], text: string, severity: Severity): Finding {
-  const ids = new Set([...(task.findings ?? []), ...taken].map(({ id }) => id));
-  let number = ids.size + 1;
-  while (ids.has(`F${number}`)) number++;
-  return { id: `F${number}`, severity, text, by, round: task.round ?? 1, open: true };
+/** Makes findings under ids that the task has never used, nor `reserved`. */
+function findingMaker(task: Task, by: string, reserved: readonly string[] = []): (text: string) => Finding {
+  const taken = new Set([...(task.findings ?? []).map(({ id }) => id), ...reserved]);
+  let number = taken.size;
+  return (text) => {
+    do number++;
+    while (taken.has(`F${number}`));
+    return { id: `F${number}`, severity: "major", text, by, round: task.round ?? 1, open: true };
+  };
 }
 
 function isLastPass(task: Task): boolean {
@@ -34,11 +38,8 @@ export function deriveVerdict(turn: Turn, id: string, opinion: Opinion): Verdict
   const task = findTask(turn.state, id);
   const reviewer = turn.by;
   if ("report" in opinion) return fromReport(task, task.accept ?? [], reviewer, opinion.report);
-  if (opinion.result === "fail") {
-    const findings: Finding[] = [];
-    for (const text of opinion.findings) findings.push(newFinding(task, reviewer, findings, text, "major"));
-    return { reviewer, result: "fail", findings, resolved: [] };
-  }
+  if (opinion.result === "fail")
+    return { reviewer, result: "fail", findings: opinion.findings.map(findingMaker(task, reviewer)), resolved: [] };
   // A sole reviewer's pass closes every finding. One of several closes its own, and others only by naming them.
   for (const each of opinion.resolve) requireFinding(task, each);
   const closes = (finding: Finding): boolean =>
@@ -68,31 +69,44 @@ function requireFinding(task: Task, id: string): Finding {
   throw unanswerable("unknown-finding", `${task.id} has no finding ${id}.`, hint);
 }
 
-function fromReport(task: Task, points: readonly string[], reviewer: string, report: Report): Verdict {
-  const acceptance = rulingsOn(task, points, report);
-  const findings: Finding[] = [];
-  for (const { id, text, severity, status } of report.findings.toSorted((a, b) => Number(!a.id) - Number(!b.id))) {
-    const known = text === undefined ? requireFinding(task, id ?? "") : task.findings?.find((each) => each.id === id);
-    const finding = known ?? newFinding(task, reviewer, findings, text ?? "", "major");
-    findings.push({
+function findingsIn(task: Task, reviewer: string, report: Report): Finding[] {
+  const named = report.findings.flatMap(({ id }) => id ?? []);
+  const twice = named.find((id, at) => named.indexOf(id) < at);
+  if (twice) throw unanswerable("bad-report", `The report gives the finding ${twice} twice.`, "Keep one of them.");
+  const make = findingMaker(task, reviewer, named);
+  return report.findings.map(({ id, text, severity, status }) => {
+    const known = task.findings?.find((each) => each.id === id);
+    if (id === undefined && text === undefined)
+      throw unanswerable("bad-report", "A finding in the report has neither an id nor a text.", "Give it a text.");
+    const finding = known ?? (text === undefined ? requireFinding(task, id ?? "") : make(text));
+    return {
       ...finding,
       id: id ?? finding.id,
       text: text ?? finding.text,
       severity: severity ?? finding.severity,
       open: status !== "resolved",
-    });
-  }
-  const several = (task.reviewers ?? 1) > 1;
-  // A finding that the report leaves out stays open, and counts against it unless its own reviewer is still to come.
-  const carried = openFindings(task).filter(
-    (finding) => !findings.some(({ id }) => id === finding.id) && (finding.by === reviewer || isLastPass(task)),
+    };
+  });
+}
+
+function fromReport(task: Task, points: readonly string[], reviewer: string, report: Report): Verdict {
+  const acceptance = rulingsOn(task, points, report);
+  const findings = findingsIn(task, reviewer, report);
+  const blocks = ({ open, severity }: Finding): boolean =>
+    open && ((task.reviewers ?? 1) > 1 || severity === "blocker" || severity === "major");
+  if (findings.some(blocks) || acceptance.some(({ met }) => !met))
+    return { reviewer, result: "fail", findings, resolved: [], acceptance };
+  // A finding that the report leaves out stays open, and stops a pass unless its own reviewer is still to come.
+  const left = openFindings(task)
+    .filter((each) => blocks(each) && (each.by === reviewer || isLastPass(task)))
+    .flatMap(({ id }) => (findings.some((each) => each.id === id) ? [] : id));
+  if (left.length === 0) return { reviewer, result: "pass", findings, resolved: [], acceptance };
+  // Failing it would bar this tree for good, over what may only be an oversight.
+  throw refusal(
+    "findings-open",
+    `The report would pass ${task.id}, but leaves out findings that are open: ${some(left)}.`,
+    `Add each to its "findings", as {"id": "${left[0]}", "status": "resolved"}, or with "status": "open" to fail the review.`,
   );
-  const blocking = [...findings, ...carried].some(
-    ({ open, severity }) => open && (several || severity === "blocker" || severity === "major"),
-  );
-  const unmet = acceptance.filter(({ met }) => !met);
-  const result = blocking || unmet.length > 0 ? "fail" : "pass";
-  return { reviewer, result, findings, resolved: [], acceptance };
 }
 
 function rulingsOn(task: Task, points: readonly string[], report: Report): NonNullable<Verdict["acceptance"]> {

@@ -1,5 +1,15 @@
 export type Purpose =
-  "setup" | "gate" | "selfcheck" | "verify" | "repro" | "review" | "criterion" | "test" | "workflow" | "schedule";
+  | "setup"
+  | "gate"
+  | "selfcheck"
+  | "verify"
+  | "repro"
+  | "review"
+  | "criterion"
+  | "test"
+  | "workflow"
+  | "schedule"
+  | "scan";
 
 export interface Artifact {
   /** Relative to the checkout that held it, or its bare name where it lay outside. */

@@ -4,6 +4,7 @@ import { nextId } from "../ids.ts";
 import { coverOf, laneFor } from "../roster/names.ts";
 import { type Layer, roleOf, roleOfLayer } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
+import { requireCanFail } from "../runs/command.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { defaultLayers } from "./matrix.ts";
@@ -23,6 +24,7 @@ export function decideRequire(turn: Turn, area: string, layers: Layer[] | undefi
 }
 
 export function decideTest(turn: Turn, terms: TestTerms): TeamEvent[] {
+  requireCanFail(terms.command);
   return [{ type: "test.added", test: nextId(turn.state.ids, "TS"), ...terms }];
 }
 

@@ -1,0 +1,56 @@
+import { short, some } from "../../text.ts";
+import type { TeamEvent } from "../events.ts";
+import type { Reason } from "../loop/reason.ts";
+import type { Run } from "../runs/run.ts";
+import type { TeamState } from "../state.ts";
+import { decideFile } from "../tasks/add.ts";
+import { closing } from "../tasks/change.ts";
+import { depId, type Task } from "../tasks/task.ts";
+import type { Turn } from "../turn.ts";
+
+export const RED_BASE = "red-base";
+
+/** The open task that the engine filed to repair the base. */
+export function repairOf({ tasks }: TeamState): Task | undefined {
+  return Object.values(tasks).find(({ trouble }) => trouble === RED_BASE);
+}
+
+export function isBaseRed({ gates }: TeamState): boolean {
+  return Boolean(gates.failing?.length);
+}
+
+export function baseFailed(commit: string, red: readonly Run[]): TeamEvent {
+  return {
+    type: "base.failed",
+    commit,
+    gates: red.map(({ gate }) => gate ?? "set-up"),
+    runs: red.map(({ run }) => run),
+  };
+}
+
+export function decideRepair(turn: Turn, commit: string, output: string): TeamEvent[] {
+  return decideFile(turn, {
+    role: "developer",
+    priority: "P0",
+    trouble: RED_BASE,
+    title: `Repair ${turn.settings.Base}: its gates fail`,
+    body: `Nothing can land until the gates pass on the base again. At ${short(commit)}:\n\n${output}`,
+  });
+}
+
+/** A repair that nobody has begun or waits for is withdrawn: it could never be submitted, having nothing to change. */
+export function decideGreenBase({ state, settings }: Turn, commit: string): TeamEvent[] {
+  const passed: TeamEvent[] = isBaseRed(state) ? [{ type: "base.passed", commit }] : [];
+  const repair = repairOf(state);
+  if (repair?.status !== "todo" || repair.holders) return passed;
+  if (Object.values(state.tasks).some(({ deps }) => deps.some((dep) => depId(dep) === repair.id))) return passed;
+  const reason = `${settings.Base} passes its gates again at ${short(commit)}.`;
+  return [...passed, closing(repair, { how: "dropped", reason })];
+}
+
+/** An open repair holds off STOP by itself, and may be waiting on the person. */
+export function redBaseReasons({ state, settings }: Turn): Reason[] {
+  if (!isBaseRed(state) || repairOf(state)) return [];
+  const message = `${settings.Base} failed ${some(state.gates.failing ?? [])}, and has not been seen to pass its gates since.`;
+  return [{ code: "gate-failed", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
+}
