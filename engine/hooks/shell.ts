@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
 import parse from "shell-quote/parse.js";
+import { asOneLine } from "./shell-lines.ts";
 
 /** One program that a command line starts. */
 export interface Call {
@@ -23,20 +24,6 @@ const WRAPPERS = new Map<string, string[]>([
   ["xargs", ["-n", "-I", "-P", "-L", "-d"]],
   ...["command", "exec", "nohup", "time", "npx"].map((name): [string, string[]] => [name, []]),
 ]);
-
-const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*\\?(['"]?)([\w-]+)\1(.*)\n((?:.*\n)*?)[ \t]*\2(?=\n|$)/g;
-const QUOTED_OR_BREAK = /\\[\s\S]|'[^']*'|"(?:\\[\s\S]|[^"\\])*"|(?<=^|\s)(#.*)|([\n`])|(?<=\s)(\d)(?=[<>])/g;
-
-/** shell-quote reads a line break as a space, and a here-document's text as words. */
-function asOneLine(script: string): string {
-  return script
-    .replace(HERE_DOCUMENT, (_all, _quote, _end, rest: string, body: string, at: number) =>
-      /(^|[\s;&|/])(ba|da|k|z)?sh( -\w+)* *$/.test(script.slice(Math.max(0, at - 20), at)) ? `${rest}\n${body}` : rest,
-    )
-    .replace(QUOTED_OR_BREAK, (all, comment, separator, descriptor) =>
-      separator ? " ; " : comment || descriptor ? "" : all,
-    );
-}
 
 function unwrap(words: string[], start: string): { words: string[]; cwd: string } {
   let cwd = start;

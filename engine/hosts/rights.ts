@@ -13,7 +13,7 @@ export const SHELL_BASICS = ["cd", "pwd", "ls", "echo", "printf", "head", "tail"
 const SIMPLE_COMMAND = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|[^;&|\n"'\\])+/gs;
 
 /** Hosts match a command without its redirections. */
-const LAST_REDIRECTIONS = /(?: \d?[<>][>&]? ?[^\s"'<>]+)+$/;
+const LAST_REDIRECTIONS = /(?: \d?[<>][>&]? ?[^\s"'<>&]+){1,9}$/;
 
 /** How the commands on a lane's allow-list begin. Hosts judge each part of `a && b` alone, so each is listed. */
 export function allowedCommands({ mayEdit, commands }: LaneSpec): string[] {

@@ -8,7 +8,7 @@ import { newlineOf, readUserFile } from "./user-file.ts";
 
 const BEGIN = "<!-- teamwork:begin (`teamwork agents-md` rewrites this block; write your own text outside it) -->";
 const END = "<!-- teamwork:end -->";
-const MARKER = /(?<=^\uFEFF?[ \t]*)<!--\s*teamwork:(begin|end)\b[^>\n]*-->/gim;
+const MARKER = /<!--(?<=^\uFEFF?[ \t]*<!--)\s*teamwork:(begin|end)\b[^>\n]*-->/gim;
 
 /** Where one of these exists, its host reads it in place of AGENTS.md. */
 const HOST_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];

@@ -48,7 +48,9 @@ function mergeFile(path: string, earlier: readonly Placed[], wanted: readonly En
     const placed = earlier.find((old) => isSame(entry, old));
     const found =
       before === undefined ? -1 : keysFound(format.parse(text, path), entry.keys, [...earlier, ...merge.placed]);
-    const edited = standing(entry) === "absent" ? format.add(text, entry) : undefined;
+    const added = standing(entry) === "absent" ? format.add(text, entry) : undefined;
+    // Where a file gives a key twice, the edit can go under the one that the host does not read.
+    const edited = added && standingOf(format.parse(added, path), entry) === "present" ? added : undefined;
     text = edited ?? text;
     // One that the user had already is theirs, and stays out of the receipt.
     if (placed || edited !== undefined) merge.placed.push(placed ?? { ...entry, found });

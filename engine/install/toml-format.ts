@@ -27,8 +27,8 @@ function spellings(text: string, entry: Entry): { after: RegExp; insert: string 
   if (!entry.item) return [own];
   return [
     own,
-    { after: /^\s*\[.*\].*/gm, insert: table.slice(table.indexOf(newline)) },
-    { after: /=\s*\[/g, insert: `${JSON.stringify(entry.value)}, ` },
+    { after: /^[ \t]*\[.*/gm, insert: table.slice(table.indexOf(newline)) },
+    { after: /(?<![\w-])[\w-]+["']?[ \t]*=[ \t]*\[/g, insert: `${JSON.stringify(entry.value)}, ` },
   ];
 }
 
@@ -45,6 +45,8 @@ export const toml: Format = {
     spellings(text, entry)
       .flatMap(({ after, insert }) =>
         [...text.matchAll(after)]
+          // Each try parses the whole file, which may have thousands of tables.
+          .filter(([found]) => found === "" || entry.keys.some((key) => found.includes(key)))
           .map((match) => match.index + match[0].length)
           .map((at) => text.slice(0, at) + insert + text.slice(at)),
       )

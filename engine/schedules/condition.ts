@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import { compileExpression } from "filtrex";
 import { errorMessage } from "../failure.ts";
 import { oneLine } from "../text.ts";
@@ -6,6 +7,10 @@ export interface Facts {
   exitCode: number;
   output: string;
 }
+
+const MOST_CHARS = 10_000;
+/** A regular expression can take years on some output, and the supervisor would wait for it. */
+const MOST_MS = 2000;
 
 const FUNCTIONS = {
   contains: (text: unknown, part: unknown): boolean => String(text).includes(String(part)),
@@ -48,13 +53,16 @@ function translate(source: string): { expression: string; texts: Record<string, 
 
 /** Whether the condition holds, or else why it gives no answer. */
 export function evaluate(source: string, facts: Facts): boolean | string {
+  if (source.length > MOST_CHARS) return "it is over the limit of 10,000 characters for a condition";
   try {
     const { expression, texts } = translate(source);
     const test = compileExpression(expression, { extraFunctions: FUNCTIONS, constants: { true: true, false: false } });
-    const result: unknown = test({ ...texts, ...facts });
+    const result: unknown = runInNewContext("test(data)", { test, data: { ...texts, ...facts } }, { timeout: MOST_MS });
     if (result instanceof Error) throw result;
     return typeof result === "boolean" ? result : "it gives a value, where a comparison is needed";
   } catch (error) {
+    // The timeout is an error of the other context, so it is no `Error` here.
+    if (Reflect.get(Object(error), "code") === "ERR_SCRIPT_EXECUTION_TIMEOUT") return "it took over 2 seconds";
     return oneLine(errorMessage(error), 200).replace(/^(Parse|Lexical) error.*/, "it is not a valid expression");
   }
 }

@@ -59,7 +59,9 @@ function faultsIn(schedule: Schedule): Fault[] {
   const verdict = condition === undefined || evaluate(condition, { exitCode: 0, output: "" });
   const unknown = namesIn(message).find((each) => !MESSAGE_NAMES.includes(each));
   const objections = {
-    schedule: timeObjection(schedule),
+    ...(isTimeZone(schedule.timezone)
+      ? { schedule: timeObjection(schedule) }
+      : { timezone: `${schedule.timezone} is not a time zone such as Europe/Oslo` }),
     condition: typeof verdict === "string" && verdict,
     message: unknown !== undefined && `\${${unknown}} is unknown; use ${MESSAGE_NAMES.join(", ")}`,
     target:
@@ -68,7 +70,16 @@ function faultsIn(schedule: Schedule): Fault[] {
   return Object.entries(objections).flatMap(([key, why]) => (why ? { path: [key], message: `${key}: ${why}` } : []));
 }
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
 function timeObjection(schedule: Schedule): string | false {
+  if (schedule.schedule === "@reboot") return `write ${STARTUP}`;
   try {
     return schedule.schedule !== STARTUP && nextTime(schedule, Date.now()) === undefined && "that time never comes";
   } catch (error) {

@@ -31,7 +31,7 @@ function items({ path, value }: Part): Part[] {
   return Array.isArray(value) ? value.map((item, at) => ({ path: [...path, at], value: item })) : [];
 }
 
-function words(...parts: Part[]): Placed<string>[] {
+function words(parts: Part[]): Placed<string>[] {
   return parts.flatMap(({ path, value }) => (typeof value === "string" ? { path, value } : []));
 }
 
@@ -54,7 +54,7 @@ export function compile(text: string): Compiled {
   const { name, description, iterationBound } = data;
   const vars = Object.entries(data.vars ?? {}).map(([key, value]) => ({ key, command: value ?? undefined }));
   const initial = outline.initial?.value ?? "";
-  const graph = { name, description, iterationBound, initial, vars, env: outline.env, nodes: nodesOf(outline) };
+  const graph = { name, description, iterationBound, initial, vars, env: [...outline.env], nodes: nodesOf(outline) };
   return { graph, problems, calls };
 }
 
@@ -79,16 +79,16 @@ function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): Outline {
   const gates = (path: Path): Part[] => [{ path, value: { kind: "gates" } }];
   return {
     noun: form.noun,
-    initial: words(field(top, form.initial))[0],
+    initial: words([field(top, form.initial)])[0],
     nodes: items(field(top, form.nodes)).flatMap((node) => {
       const type = field(node, "type").value;
       const own = form === FLOW ? actionsAt(node) : items(field(node, "onEnter"));
       const enter = read(type === "gate" && own.length === 0 ? gates(node.path) : own);
       const exit = read(items(field(node, "onExit")));
-      return words(field(node, "id")).map((id) => ({ ...id, enter, exit, parallel: type === "parallel" }));
+      return words([field(node, "id")]).map((id) => ({ ...id, enter, exit, parallel: type === "parallel" }));
     }),
     edges: items(field(top, form.edges)).flatMap((edge) => {
-      const [from, to] = words(field(edge, "from"), field(edge, "to"));
+      const [from, to] = words([field(edge, "from"), field(edge, "to")]);
       const { path, value = "always" } = field(edge, form.guard);
       const { data } = schema.guard.safeParse(value);
       return from && to
@@ -96,11 +96,11 @@ function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): Outline {
         : [];
     }),
     ends: (["done", "failed"] as const).flatMap((end) =>
-      words(...items(field(top, form[end]))).map((id) => ({ ...id, end })),
+      words(items(field(top, form[end]))).map((id) => ({ ...id, end })),
     ),
     bounded: field(top, "iterationBound").value !== undefined,
-    vars: Object.keys(Object(field(top, "vars").value)),
-    env: words(...items(field(field(top, "env"), "allow"))).map(({ value }) => value),
+    vars: new Set(Object.keys(Object(field(top, "vars").value))),
+    env: new Set(words(items(field(field(top, "env"), "allow"))).map(({ value }) => value)),
   };
 }
 

@@ -3,13 +3,14 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { Failure, unanswerable } from "../failure.ts";
 import { listNames, readInput } from "../files/read.ts";
 import type { Problem } from "../files/yaml.ts";
+import { LIMITS } from "../limits.ts";
 import { locateProject } from "../project/locate.ts";
 import { packageFile } from "../project/package.ts";
 import type { Caller } from "../project/session.ts";
 import type { Graph } from "../team/workflows/graph.ts";
 import { variablesFor } from "../team/workflows/start.ts";
 import { count, lines, oneLine, some } from "../text.ts";
-import { compile } from "./compile.ts";
+import { type Compiled, compile } from "./compile.ts";
 import { problemLine } from "./problems.ts";
 import { NAME } from "./schema.ts";
 
@@ -40,6 +41,16 @@ function fileNamed(name: string, folders: readonly string[]): string | undefined
   return folders.flatMap((folder) => [join(folder, `${bare}.yaml`), join(folder, `${bare}.yml`)]).find(isFile);
 }
 
+/** A file that cannot be read has a problem like any other, and so keeps no other from being listed. */
+function compileFile(path: string): Compiled {
+  try {
+    return compile(readInput(path, LIMITS.yaml));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { problems: [{ line: 1, message: `${error.message} ${error.hint}` }], calls: [] };
+  }
+}
+
 /** Every workflow that can be run by name, with its file. */
 export function availableWorkflows(caller: Caller): { name: string; file: string; shipped: boolean }[] {
   const folders = foldersOf(caller);
@@ -68,7 +79,7 @@ export function readDefinition(caller: Caller, typed: string): Definition {
   const graphs = new Map<string, Graph | undefined>();
 
   const load = (path: string, callers: string[]): void => {
-    const { graph, problems, calls } = compile(readInput(path));
+    const { graph, problems, calls } = compileFile(path);
     // A child is found by the name that it is called by, which is its file's.
     graphs.set(path, graph && callers.length > 0 ? { ...graph, name: basename(path).replace(YAML_FILE, "") } : graph);
     errors.push(...problems.map((problem) => ({ file: shown(path), ...problem })));

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { fits, LIMITS, listLimit } from "../limits.ts";
 import { PRIORITIES } from "../team/tasks/task.ts";
 
 function about<T extends z.ZodMiniType>(schema: T, description: string): T {
@@ -21,14 +22,14 @@ export const text = word(z.regex(/\S/, "expected some text"));
 export const name = z.string().check(z.regex(NAME, NAME_EXPECTED));
 export const command = word(
   z.regex(/\S/, "expected a command"),
-  z.refine((value) => Buffer.byteLength(value) <= 100 * 1024, "over the limit of 100 KiB for a command"),
+  z.refine((value) => fits(value, LIMITS.command), LIMITS.command.over),
 );
 
 const variableName = z.string().check(z.regex(/^(?!__)[A-Za-z_]\w{0,63}$/, "expected a name that a shell can read"));
-const value = word(
-  z.refine((given) => Buffer.byteLength(given) <= 100 * 1024, "over the limit of 100 KiB for a value"),
-);
+const value = word(z.refine((given) => fits(given, LIMITS.command), "over the limit of 100 KiB for a value"));
 export const variables = z.record(variableName, value);
+
+const ACTIONS = listLimit("actions in one list");
 
 const onError = z.enum(["fail", "continue"]);
 const shell = z.strictObject({
@@ -110,7 +111,7 @@ export const guard = z.union([
 z.globalRegistry.add(action, { id: "action" });
 z.globalRegistry.add(guard, { id: "guard" });
 
-const actions = z.optional(z.array(action));
+const actions = z.optional(z.array(action).check(z.maxLength(ACTIONS.most, ACTIONS.over)));
 const names = z.array(name);
 const description = z.optional(z.string());
 

@@ -66,6 +66,11 @@ test.each([
   ["echo $(git reset --hard)", "reset"],
   ["echo `git reset --hard`", "reset"],
   ["sh <<EOF\ngit reset --hard\nEOF", "reset"],
+  ['grep "<<EOF" f\ngit push\ncat <<EOF\nx\nEOF', "ship"],
+  ["echo $((1 << 2)) $(( (1 << 2) + 1 ))\ngit push\n2", "ship"],
+  [`echo \${name// /_} \${a:-b c}; git push`, "ship"],
+  [`rm -rf "\${HOME}"`, "whole checkout"],
+  [`echo "$(echo "it's")"; git push`, "ship"],
   ["(cd ../lane && true); git add -A", "shared"],
 ])("refuses %j", (command, hint) => {
   expect(refusalOf(command)).toContain(hint);
@@ -81,6 +86,10 @@ test.each([
   "git commit --allow-empty -m x",
   `git commit -m "$(cat <<'EOF'\nIt's "done"\ngit push --force\nEOF\n)"`,
   "cat > notes.md <<EOF\nrm -rf /\nEOF\nls",
+  "cat <<A <<B\nx\nA\ngit push\nB",
+  "cat <<'END.TXT'\ngit push\nEND.TXT",
+  "cat <<-EOF\na\r\ngit push\n\tEOF",
+  "true;# a; git push",
   'cd "$WORKTREE" && git add -A',
   "git push --dry-run",
   "git stash push -- src/a.js",
@@ -116,6 +125,22 @@ test("quoted text is never taken for a command, and hides none that follows", ()
     fc.property(text, (word) => {
       expect(refusalOf(`echo ${word}`)).toBeUndefined();
       expect(refusalOf(`echo ${word}\ngit push`)).toContain("teamwork ship");
+    }),
+    { seed: 5, numRuns: 500 },
+  );
+});
+
+test("any text gives calls, and a here-document hides its text and nothing after it", () => {
+  const pieces = `$ { } ( ) \${ $( $(( $' ' " \\ \` < << <<< > & | ; # - a EOF sh eval cd`.split(" ");
+  const text = fc.array(fc.constantFrom(...pieces, " ", "\n", "\r", "rm -rf /")).map((each) => each.join(""));
+  fc.assert(
+    fc.property(text, (body) => {
+      expect(callsIn(body, project.root, project.home)).toBeInstanceOf(Array);
+      const document = `cat <<'END'\n${body}\nEND\n`;
+      for (const script of [document, `git commit -m "$(${document})"\n`]) {
+        expect(refusalOf(script)).toBeUndefined();
+        expect(refusalOf(`${script}git push`)).toContain("teamwork ship");
+      }
     }),
     { seed: 5, numRuns: 500 },
   );

@@ -103,6 +103,16 @@ test("no event, however it is shaped, breaks a reader or a count", () => {
   );
 });
 
+test("any command gives allow-list entries that are parts of it", () => {
+  const piece = fc.constantFrom("a", " ", "'", '"', "\\", ";", "&&", "|", "\n", " >&1", " 2>x", "<");
+  const holds = (pieces) => {
+    const own = allowedCommands({ commands: [pieces.join("")] }).slice(allowedCommands({ commands: [] }).length);
+    return own.every((part) => part !== "" && pieces.join("").includes(part));
+  };
+  fc.assert(fc.property(fc.array(piece), holds), { seed: 1, numRuns: 500 });
+  expect(allowedCommands({ commands: [`a${" >&1".repeat(99)} b`] }).at(-1)).toMatch(/ b$/);
+});
+
 test("an allow-list has each part of a project's command, and git's writing verbs only for a lane that edits", () => {
   const allowed = allowedCommands({ mayEdit: false, commands: [`make 2>&1 | tee log && sh -c "a; b" || grep 'x|y'`] });
 

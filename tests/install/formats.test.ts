@@ -55,6 +55,27 @@ test.each([
   for (const entry of [ITEM, KEY]) expectRoundTrip(toml, text, entry);
 });
 
+test("any text is refused as settings, has no room, or gains the entry and nothing else", () => {
+  const piece = fc.constantFrom(
+    ...`{ } [ ] : , = " "hooks" "Stop" hooks Stop [hooks] {} [] 1 . # // /* */`.split(" "),
+    " ",
+    "\n",
+  );
+  const holds = (format, pieces, entry) => {
+    const text = pieces.join("");
+    let before: unknown;
+    try {
+      before = format.parse(text, "file");
+    } catch (error) {
+      return void expect(error.code).toBe("bad-host-settings");
+    }
+    const added = format.add(text, entry);
+    if (added) expect(leavesOf(format.parse(added, "file"))).toBe(leavesOf(before, nested(entry.keys, entry)));
+  };
+  const property = fc.property(fc.constantFrom(json, toml), fc.array(piece), fc.constantFrom(ITEM, KEY), holds);
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
 test("a table that the user has added to keeps its header", () => {
   const edited = `a = 1\n${toml.add("", ITEM)}mine = true\n`;
 

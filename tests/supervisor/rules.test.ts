@@ -1,8 +1,9 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decideBrief, decideCriterion } from "../../engine/team/criteria/rules.ts";
 import { decideOpen } from "../../engine/team/disputes/rules.ts";
 import { decideGrowth, idleInstances, nextJob } from "../../engine/team/lanes/agenda.ts";
-import { capReached, DEFAULT_CAPS } from "../../engine/team/lanes/caps.ts";
+import { capReached, DEFAULT_CAPS, nextShare } from "../../engine/team/lanes/caps.ts";
 import { newMail, nextDelivery } from "../../engine/team/lanes/mail.ts";
 import { decideCollision, decideLaneEnd, decideLaneStart, decideTreadmills } from "../../engine/team/lanes/outcome.ts";
 import { decidePause, decideResumes, isPaused } from "../../engine/team/lanes/pauses.ts";
@@ -250,6 +251,32 @@ describe("limits", () => {
       1,
     );
     expect(Date.parse(limited(team.now)[0].until) - team.now).toBe(2 * MINUTE);
+  });
+
+  test("a pause lasts at most six hours, whatever the provider says", () => {
+    const turn = teamWith().turn();
+
+    expect(Date.parse(decidePause(turn, "claude", "", 1e18)[0].until) - turn.now).toBe(360 * MINUTE);
+  });
+
+  test("what is spent and what is promised never pass --max-usd, and a run can always start when none is live", () => {
+    const holds = (maxUsd, lanes, moves) => {
+      const [caps, ended, shares] = [{ ...DEFAULT_CAPS, maxUsd, lanes }, [], []];
+      const total = () => [...ended.map(({ usd }) => usd), ...shares].reduce((a, b) => a + b, 0);
+      for (const spent of moves) {
+        if (spent !== null && shares.length > 0) ended.push({ usd: (shares.shift() * spent) / 4 });
+        if (shares.length === lanes || capReached(caps, ended, [], 0)) continue;
+        const share = nextShare(caps, ended, shares);
+        if (share !== undefined) shares.push(share);
+        expect(shares).not.toEqual([]);
+        expect(total()).toBeLessThan(maxUsd + 0.011);
+      }
+    };
+    const moves = fc.array(fc.option(fc.nat(4), { freq: 2 }), { maxLength: 40, size: "max" });
+    fc.assert(fc.property(fc.integer({ min: 1, max: 200 }), fc.integer({ min: 1, max: 32 }), moves, holds), {
+      seed: 3,
+    });
+    expect([nextShare(DEFAULT_CAPS, [], []), nextShare(DEFAULT_CAPS, [], [25, 25, 25])]).toEqual([25, 25]);
   });
 
   test.each([

@@ -183,9 +183,10 @@ test("a background run is its owner's until another watches it, and can be cance
   expect((await shop.exits(1, "workflow", "continue", "W-0001")).status).toBe("cancelled");
   expect(existsSync(join(shop.root, "later"))).toBe(false);
   expect((await shop.ok("workflow", "clean")).cleaned).toEqual(["W-0001"]);
+  shop.write(".agents/workflows/wide.yaml", Buffer.from("\ufeffname: wide", "utf16le"));
   const { workflows, runs } = await shop.ok("workflow", "list");
   expect([workflows.map(({ name }) => name), runs]).toEqual([
-    ["bugfix", "chain", "feature", "implement", "review"],
+    ["bugfix", "chain", "feature", "implement", "review", "wide"],
     [],
   ]);
   expect((await shop.refused("workflow", "run", "chain", "--run-id", "W-0001")).code).toBe("run-exists");

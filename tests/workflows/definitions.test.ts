@@ -67,6 +67,13 @@ test("names may be in any script, and are never a path", () => {
   expect(messages(chain([], { name: "../up" }))).toHaveLength(1);
 });
 
+test("a list of actions, a command and a variable each have a limit", () => {
+  const long = "x".repeat(100 * 1024 + 1);
+  expect(messages(chain([Array.from({ length: 1001 }, () => note("x")), shell(long)], { vars: { v: long } }))).toEqual(
+    ["1,000 actions", "100 KiB for a command", "100 KiB for a value"].map((limit) => expect.stringContaining(limit)),
+  );
+});
+
 test("YAML over a limit is refused by the limit's name", () => {
   const first = (text) => readYaml(text).problems[0]?.message;
   const bomb = [

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { evaluate } from "../../engine/schedules/condition.ts";
 import { nextTime, readSchedule } from "../../engine/schedules/definition.ts";
@@ -36,6 +36,50 @@ test("any quoted text is only ever compared", () => {
   const holds = (output) =>
     evaluate(`output == "${output.replace(/["\\]/g, "\\$&")}"`, { exitCode: 0, output }) === true;
   fc.assert(fc.property(fc.string(), holds), { seed: 7, numRuns: 200 });
+});
+
+test("whatever a condition says, the code compiled from it holds only known names", () => {
+  const compiled = [];
+  const construct = (real, parts) => compiled.push(parts.at(-1)) && new real(...parts);
+  vi.stubGlobal("Function", new Proxy(Function, { construct }));
+  onTestFinished(() => vi.unstubAllGlobals());
+  const known = `output exitCode true not and in mod ( ) , == != === ~= < + - * / . 1 1.5 && || ! contains( length(
+    output.length output.includes( "evil" 'evil' "evil\\"" '"'`.split(/\s+/);
+  const foreign = `evil of if text1 constructor __proto__ " ' \\ \` [ ] ; = ? : ^ $ /* é output.evil`.split(" ");
+  const piece = fc.oneof(
+    { weight: 9, arbitrary: fc.constantFrom(...known, " ", "\n") },
+    { weight: 1, arbitrary: fc.constantFrom(...foreign) },
+  );
+  const names = "output exitCode true contains length text\\d+";
+  const filtrex = "return function var tmp\\d+ call ops std prop data name type unescaped coerceBoolean isSubset mod";
+  const allowed = new RegExp(`^(${`${names} ${filtrex}`.replaceAll(" ", "|")})$`);
+  const holds = (pieces) => {
+    expect(typeof evaluate(pieces.join(""), FACTS)).toMatch(/^(boolean|string)$/);
+    for (const word of compiled.at(-1)?.match(/[\p{L}_$][\p{L}\w$]*|[\\`]/gu) ?? []) expect(word).toMatch(allowed);
+  };
+  fc.assert(fc.property(fc.array(piece, { maxLength: 6 }), holds), { seed: 7, numRuns: 1500 });
+  expect(compiled.length).toBeGreaterThan(20);
+});
+
+test("a condition that is too long or too slow gives no answer", () => {
+  expect(evaluate(`output == "${"x".repeat(10_000)}"`, FACTS)).toMatch("10,000 characters");
+  expect(evaluate('output ~= "^(a+)+$"', { exitCode: 0, output: `${"a".repeat(99)}!` })).toMatch("2 seconds");
+});
+
+test("any value under any key gives a schedule or problems", () => {
+  const keys = ["name", "schedule", "timezone", "command", "message", "condition", "target", "timeout", "enabled"];
+  const field = fc.constantFrom(..."* ? 0 5 31 60 */0 */7 1-5 5-1 L 5L 1W MON 1#2 , -".split(" "));
+  const cron = fc.array(field, { minLength: 4, maxLength: 7 }).map((fields) => ["schedule", fields.join(" ")]);
+  const holds = ([key, value]) => {
+    const { schedule, problems } = readSchedule(
+      stringify({ name: "a", schedule: "@daily", command: "b", [key]: value }),
+    );
+    expect(problems.length === 0).toBe(schedule !== undefined);
+    if (schedule) expect(nextTime(schedule, 1_800_000_000_000)).toBeGreaterThan(1_800_000_000_000);
+  };
+  const damage = fc.oneof(cron, fc.tuple(fc.constantFrom(...keys), fc.jsonValue({ maxDepth: 1 })));
+  fc.assert(fc.property(damage, holds), { seed: 7, numRuns: 300 });
+  expect(readSchedule("name: a\ncommand: b\nschedule: '@daily'\ntimezone: Mars").problems).toMatchObject([{ line: 4 }]);
 });
 
 test("times are UTC unless a zone is named, and every fault has its line", () => {

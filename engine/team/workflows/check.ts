@@ -25,8 +25,8 @@ export interface Outline {
   edges: { path: Path; from: string; to: string; guard?: Placed<Guard> }[];
   ends: (Placed<string> & { end: "done" | "failed" })[];
   bounded: boolean;
-  vars: string[];
-  env: string[];
+  vars: Set<string>;
+  env: Set<string>;
 }
 
 type Links = (id: string) => string[];
@@ -138,8 +138,8 @@ function textFaults({ vars, env }: Outline, { path: base, value }: Placed<Action
     const bare = name.replace(/^(vars|env)\./, "");
     if (option === "command") return isOurs(name) ? `is a template inside a command: write "$${bare}"` : undefined;
     if (!TAKES_TEMPLATES.includes(option)) return `is a template, which ${String(option)} does not take`;
-    if (name.startsWith("vars.")) return vars.includes(bare) ? undefined : "is not declared in vars";
-    if (name.startsWith("env.")) return env.includes(bare) ? undefined : "is not listed in env.allow";
+    if (name.startsWith("vars.")) return vars.has(bare) ? undefined : "is not declared in vars";
+    if (name.startsWith("env.")) return env.has(bare) ? undefined : "is not listed in env.allow";
     return isOurs(name) ? undefined : `is unknown: use vars.X, env.X, ${BUILT_INS.join(", ")}`;
   };
   return textsIn("options" in value ? value.options : {}, [...base, "options"]).flatMap(({ path, value: text }) =>
@@ -153,7 +153,7 @@ function textFaults({ vars, env }: Outline, { path: base, value }: Placed<Action
 function optionFaults({ vars }: Outline, { path, value: action }: Placed<Action>): Fault[] {
   const faults: Fault[] = [];
   const add = (message: string, ...within: string[]): number => faults.push({ path: [...path, ...within], message });
-  if (action.saveAs !== undefined && !vars.includes(action.saveAs))
+  if (action.saveAs !== undefined && !vars.has(action.saveAs))
     add(`${action.saveAs} is not declared in vars`, "saveAs");
   if (action.kind === "agent") {
     const { role } = action.options;

@@ -50,9 +50,12 @@ function failed(note: string): Move {
 /** Nothing once the actions are behind the run. A parallel node waits for them all before it looks at any. */
 function through(run: Cursor, phase: string, actions: Action[], { parallel, tested }: Partial<Node>): Move | undefined {
   const jobs = actions.map((action, at) => ({ action, slot: `${phase}.${at}` }));
-  for (const { action, slot } of jobs) {
-    const unfinished = (parallel ? jobs : [{ action, slot }]).filter((job) => run.slots[job.slot]?.ok === undefined);
-    if (unfinished.length > 0) return { kind: "act", jobs: unfinished.filter((job) => !run.slots[job.slot]) };
+  const isOpen = ({ slot }: Job): boolean => run.slots[slot]?.ok === undefined;
+  const act = (open: Job[]): Move => ({ kind: "act", jobs: open.filter(({ slot }) => !run.slots[slot]) });
+  if (parallel && jobs.some(isOpen)) return act(jobs);
+  for (const job of jobs) {
+    if (isOpen(job)) return act([job]);
+    const { action, slot } = job;
     const { ok, text } = run.slots[slot] ?? {};
     if (ok || action.onError === "continue") continue;
     return tested ? undefined : failed(`The ${action.kind} action of ${run.state} failed: ${text}.`);
