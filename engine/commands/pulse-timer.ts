@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
-import { Failure, unanswerable } from "../failure.ts";
+import { Chores } from "../chores.ts";
+import { asFailure, Failure, unanswerable } from "../failure.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
 import { runDueSchedules } from "../schedules/due.ts";
@@ -19,25 +20,27 @@ export function intervalOf(typed: string): number {
 }
 
 /** Gives the time at which the next schedule is due. */
-export async function tend(session: Session, startup = false): Promise<number | undefined> {
+export async function tend(session: Session, startup = false, underWay?: Chores): Promise<number | undefined> {
   await session.team.refresh();
   await continueWaitingRuns(session);
-  return runDueSchedules(session, { startup });
+  return runDueSchedules(session, { startup, underWay });
 }
 
 /** Goes on until it is interrupted. It also wakes between pulses for a schedule that is due. */
 export async function keepPulsing(session: Session, seconds: number, pulse: () => Promise<string>): Promise<never> {
   const tell = (text: string): void => session.caller.narrate?.(`${new Date().toISOString().slice(0, 19)}Z ${text}`);
+  const complain = ({ message, hint }: Failure): void => tell(`${message} ${hint}`);
+  const underWay = new Chores((error) => error && complain(asFailure(error)));
   for (let pulseAt = 0, startup = true; ; startup = false) {
     let due: number | undefined;
     const beats = Date.now() >= pulseAt;
     if (beats) pulseAt = Date.now() + seconds * 1000;
     try {
-      due = await tend(session, startup);
+      due = await tend(session, startup, underWay);
       if (beats) tell(await pulse());
     } catch (error) {
       if (!(error instanceof Failure) || startup) throw error;
-      tell(`${error.message} ${error.hint}`);
+      complain(error);
     }
     await sleep(Math.max(0, Math.min(pulseAt, due ?? pulseAt) - Date.now()));
   }

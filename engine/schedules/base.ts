@@ -29,7 +29,8 @@ async function readTimetable(root: string, tree: string): Promise<Timetable> {
     const [, blob, file] = /^100\d+ blob (\w+)\t(.*\.ya?ml)$/s.exec(entry) ?? [];
     if (blob === undefined || file === undefined) continue;
     const { readSchedule } = await import("./definition.ts");
-    const { schedule, problems } = readSchedule(await git(root, ["cat-file", "blob", blob]));
+    // `git` drops the last line feed, which would leave half of a Windows line ending in the last value.
+    const { schedule, problems } = readSchedule(`${await git(root, ["cat-file", "blob", blob])}\n`);
     const twin = timetable.schedules.find(({ name }) => name === schedule?.name);
     if (twin) problems.push({ line: 1, message: `the name ${twin.name} is taken by ${twin.file}` });
     else if (schedule) timetable.schedules.push({ ...schedule, file });

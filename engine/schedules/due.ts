@@ -1,3 +1,4 @@
+import type { Chores } from "../chores.ts";
 import type { Session } from "../project/session.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { TeamState } from "../team/state.ts";
@@ -6,6 +7,8 @@ import type { Schedule } from "./definition.ts";
 
 /** As with cron, a schedule that is first seen during one of its minutes runs in that minute. */
 const LOOK_BACK_MS = 60_000;
+/** How often a schedule that is due again, but has not ended yet, is looked at. */
+const OVERDUE_MS = 1000;
 
 export function isEnabled({ schedules }: TeamState, { name, enabled }: Schedule): boolean {
   return schedules.find((each) => each.name === name)?.enabled ?? enabled;
@@ -19,11 +22,12 @@ export function countedFrom({ schedules }: TeamState, { name }: Schedule): numbe
 
 /**
  * Runs what is due on the base's definitions, and gives the time at which the next is due. However many of its times
- * were missed, a schedule runs once. It returns when their commands have ended, and costs one git call when idle.
+ * were missed, a schedule runs once. Commands go on among `underWay`, so that a slow one holds up no other; without
+ * that, this returns when they have ended. It costs one git call when idle.
  */
 export async function runDueSchedules(
   session: Session,
-  { startup }: { startup: boolean },
+  { startup, underWay }: { startup: boolean; underWay?: Chores },
 ): Promise<number | undefined> {
   const calledAt = Date.now();
   const { schedules } = await timetableOf(session);
@@ -33,6 +37,7 @@ export async function runDueSchedules(
 
   const claims = (now: number): TeamEvent[] =>
     enabled().flatMap((schedule): TeamEvent[] => {
+      if (underWay?.has(schedule.name)) return [];
       const since = countedFrom(session.state, schedule);
       const from = since ?? now - LOOK_BACK_MS;
       const due =
@@ -49,10 +54,12 @@ export async function runDueSchedules(
       events.some((event) => event.type === "schedule.claimed" && event.key === name),
     );
     const { runSchedule } = await import("./run.ts");
-    await Promise.all(won.map((schedule) => runSchedule(session, schedule)));
+    if (underWay) for (const schedule of won) underWay.start(schedule.name, () => runSchedule(session, schedule));
+    else await Promise.all(won.map((schedule) => runSchedule(session, schedule)));
   }
-  const times = enabled().flatMap(
-    (schedule) => nextTime(schedule, countedFrom(session.state, schedule) ?? calledAt) ?? [],
-  );
+  const times = enabled().flatMap((schedule) => {
+    const next = nextTime(schedule, countedFrom(session.state, schedule) ?? calledAt);
+    return next === undefined ? [] : Math.max(next, underWay?.has(schedule.name) ? Date.now() + OVERDUE_MS : 0);
+  });
   return times.length === 0 ? undefined : Math.min(...times);
 }

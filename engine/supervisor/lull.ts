@@ -1,3 +1,4 @@
+import type { Chores } from "../chores.ts";
 import { loopVerdict, quickVerdict } from "../commands/loop.ts";
 import { refreshStale } from "../evidence/proofs.ts";
 import { Failure } from "../failure.ts";
@@ -12,7 +13,6 @@ import {
   unplannedBriefs,
 } from "../team/lanes/turns.ts";
 import type { Alarm } from "./alarm.ts";
-import type { Chores } from "./chores.ts";
 import type { Crew } from "./crew.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Endings, Outcome } from "./endings.ts";

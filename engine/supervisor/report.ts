@@ -73,6 +73,7 @@ async function barChanges({ team }: Session, since: string): Promise<string[]> {
         const told = (what: string, why?: string): unknown =>
           at >= since && changes.push(`${by} ${what}${why ? ` (${inline(why, 120)})` : ""}`);
         if (event.type === "test.removed") told(`removed ${event.test}`, event.reason);
+        if (event.type === "alert.dismissed") told(`dismissed the alert ${inline(event.alert)}`, event.reason);
         if (event.type !== "criterion.set" && event.type !== "criterion.removed") continue;
         const before = criteria.get(event.criterion);
         if (event.type === "criterion.removed") told(`removed ${event.criterion}, which was: ${before}`, event.reason);

@@ -1,10 +1,10 @@
-import { Failure } from "../failure.ts";
+import { Chores } from "../chores.ts";
+import { asFailure, Failure } from "../failure.ts";
 import { Session } from "../project/session.ts";
 import { runDueSchedules } from "../schedules/due.ts";
 import { wokenRuns } from "../team/workflows/lookup.ts";
 import { lines } from "../text.ts";
 import { continueWaitingRuns } from "../workflows/waiting.ts";
-import type { Chores } from "./chores.ts";
 import { liveTasks, reportCollisions } from "./collisions.ts";
 import type { Fleet } from "./fleet.ts";
 import type { Person } from "./person.ts";
@@ -29,13 +29,18 @@ export class Rounds {
     schedules: () => this.runSchedules(),
     workflows: () => this.continueWorkflows(),
   };
+  private readonly schedules: Chores;
   private startup = true;
 
-  constructor(session: Session, chores: Chores, person: Person, fleet: Fleet) {
+  constructor(session: Session, chores: Chores, person: Person, fleet: Fleet, wake: () => void) {
     this.session = session;
     this.chores = chores;
     this.person = person;
     this.fleet = fleet;
+    this.schedules = new Chores((error) => {
+      if (error) this.complain("schedules", asFailure(error));
+      wake();
+    });
   }
 
   make(): void {
@@ -53,7 +58,7 @@ export class Rounds {
 
   isBusy(): boolean {
     this.make();
-    return ["ask", "notify", "schedules", "workflows"].some((name) => this.chores.has(name));
+    return this.schedules.size > 0 || ["ask", "notify", "schedules", "workflows"].some((name) => this.chores.has(name));
   }
 
   nextDue(): number {
@@ -74,9 +79,13 @@ export class Rounds {
   private async attempt(round: Round): Promise<void> {
     this.dueAt[round] = await this.rounds[round]().catch((error) => {
       if (!(error instanceof Failure)) throw error;
-      this.person.say(`Trouble with ${round}: ${error.message} ${error.hint}`);
+      this.complain(round, error);
       return Date.now() + AFTER_TROUBLE_MS;
     });
+  }
+
+  private complain(round: Round, { message, hint }: Failure): void {
+    this.person.say(`Trouble with ${round}: ${message} ${hint}`);
   }
 
   /** In a large repository a look is slow, so it is given at most a twentieth of the time. */
@@ -89,7 +98,8 @@ export class Rounds {
   private async runSchedules(): Promise<number> {
     const { startup } = this;
     this.startup = false;
-    return Math.min((await runDueSchedules(this.session, { startup })) ?? Infinity, Date.now() + TIMETABLE_MS);
+    const next = await runDueSchedules(this.session, { startup, underWay: this.schedules });
+    return Math.min(next ?? Infinity, Date.now() + TIMETABLE_MS);
   }
 
   private async continueWorkflows(): Promise<number> {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Chores } from "../chores.ts";
 import { jobsFolder } from "../commands/jobs.ts";
 import { asFailure, refusal } from "../failure.ts";
 import { StaleCache } from "../ledger/stale-cache.ts";
@@ -9,7 +10,6 @@ import { capsText } from "../team/lanes/caps.ts";
 import { nextDelivery } from "../team/lanes/mail.ts";
 import { nextResume } from "../team/lanes/pauses.ts";
 import { Alarm } from "./alarm.ts";
-import { Chores } from "./chores.ts";
 import { Crew } from "./crew.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { type Ending, Endings, type Outcome } from "./endings.ts";
@@ -72,7 +72,7 @@ export class Supervisor {
     this.dispatcher = new Dispatcher(session, this.crew, charge.outfit, charge.fleet);
     this.lander = new Lander(session, this.person);
     this.chores = new Chores(onEnd);
-    this.rounds = new Rounds(session, this.chores, this.person, charge.fleet);
+    this.rounds = new Rounds(session, this.chores, this.person, charge.fleet, this.alarm.ring);
     this.endings = new Endings(session, this.person, charge.outfit, charge.fleet);
     const { alarm, chores, crew, dispatcher, endings, person, rounds } = this;
     const parts = { alarm, chores, crew, dispatcher, endings, person, rounds };

@@ -116,7 +116,8 @@ test("only the base's definitions count, and the message goes to the target wher
   };
   shop.commit({
     ...file("disk", disk),
-    ...file("quiet", { condition: "exitCode != 0" }),
+    ".agents/cron/quiet.yaml": "name: quiet\r\nschedule: '@yearly'\r\ncondition: exitCode != 0\r\ncommand: exit 0\r\n",
+    ".agents/cron/latin.yaml": Buffer.from("name: latin\nschedule: '@yearly'\ncommand: ls café\n", "latin1"),
     ...file("slow", { command: "sleep 60", timeout: 0.05 }),
     ".agents/cron/bad.yaml": "name: [",
   });
@@ -125,7 +126,7 @@ test("only the base's definitions count, and the message goes to the target wher
   const { schedules, errors } = await shop.ok("cron", "list");
   expect([schedules.map(({ name }) => name), errors]).toMatchObject([
     ["disk", "quiet", "slow"],
-    [{ file: ".agents/cron/bad.yaml" }],
+    [{ file: ".agents/cron/bad.yaml" }, { message: "it is not UTF-8 text" }],
   ]);
   expect((await shop.exits(2, "cron", "run", "draft")).error.code).toBe("unknown-schedule");
   expect((await shop.exits(1, "cron", "run", "disk")).delivered).toEqual(["developer-1", "developer-2"]);
@@ -153,11 +154,27 @@ test("racing pulses run a due schedule once and a disabled one never", async () 
   const { child, done } = shop.start("pulse", "--every", "5m");
   try {
     await until(() => expect(shop.read(shop.tree("Ledger.jsonl"))).toMatch(/task\.(assigned|claimed)/));
+    await until(() => expect(shop.events("schedule.ran")).toHaveLength(2));
   } finally {
     child.kill();
     await done;
   }
   expect(shop.events("schedule.ran").map(({ key }) => key)).toEqual(["due", "boot"]);
+});
+
+test("a slow schedule holds up no other, and is not started beside itself", async () => {
+  const shop = await team();
+  const schedule = "* * * * * *";
+  shop.commit({ ...file("slow", { schedule, command: "sleep 60" }), ...file("quick", { schedule }) });
+  const claims = (name) => shop.events("schedule.claimed").filter(({ key }) => key === name).length;
+  const { child, done } = shop.start("pulse", "--every", "5m");
+  try {
+    await until(() => expect(claims("quick")).toBeGreaterThan(1));
+  } finally {
+    child.kill();
+    await done;
+  }
+  expect(claims("slow")).toBe(1);
 });
 
 test("the printed crontab line works from anywhere, whatever the folder is called", async () => {

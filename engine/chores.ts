@@ -1,10 +1,14 @@
-/** Work that goes on beside the supervisor's loop, at most one piece under each name. */
+/** Work that goes on beside a loop, at most one piece under each name. */
 export class Chores {
   private readonly running = new Map<string, Promise<void>>();
   private readonly onEnd: (error?: unknown) => void;
 
   constructor(onEnd: (error?: unknown) => void) {
     this.onEnd = onEnd;
+  }
+
+  get size(): number {
+    return this.running.size;
   }
 
   has(name: string): boolean {
