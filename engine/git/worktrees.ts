@@ -32,7 +32,7 @@ export function worktreeRoot({ settings, project, name, state }: Team): string {
 export interface Checkout {
   path: string;
   branch?: string;
-  /** The branch is being rebased or bisected here, so HEAD does not name it. */
+  /** The branch is being rebased here, so HEAD does not name it. */
   busyWith?: string;
 }
 

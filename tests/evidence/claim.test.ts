@@ -20,7 +20,7 @@ test.each(["@HEAD -> passed", " -> passed"])("%j has no command, so it is refuse
 });
 
 test("evidence whose pipe would hide its failure is refused", () => {
-  expect(() => parseEvidence("npm test | tail -3 @HEAD -> 12 passed")).toThrow("would pass whatever came before");
+  expect(() => parseEvidence("npm test | tail -3 @HEAD -> 12 passed")).toThrow("would pass whatever happened");
 });
 
 test("whatever is claimed, the command stays the same", () => {

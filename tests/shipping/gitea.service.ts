@@ -140,6 +140,12 @@ test("on a real Gitea: ship, CI, the policy, and a landing through a protected b
     expect((await project.pass(task, { exit: 1 })).error.code).toBe("landing-waits");
     await report(project.git("rev-parse", task.branch), "test", "success");
     await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "APPROVED" }, "peer");
+    if (task === tasks[1]) {
+      const blockOutdated = (on) => api("PATCH", `${REPO}/branch_protections/main`, { block_on_outdated_branch: on });
+      await blockOutdated(true);
+      expect((await project.refused("pr", "merge", "--task", task.id)).detail).toContain("teamwork branch sync");
+      await blockOutdated(false);
+    }
     const { mergeCommit } = (await project.ok("pr", "merge", "--task", task.id)).task;
     expect(await api("GET", `${REPO}/pulls/${number}`)).toMatchObject({ merged: true, merge_commit_sha: mergeCommit });
     expect(project.git("log", "-1", "--format=%H %(trailers:key=Teamwork-Task)", "main")).toBe(
