@@ -8,6 +8,9 @@ import { oneLine } from "../text.ts";
 
 const maybe = z.nullish;
 const text = maybe(z.string());
+/** A word that is not known could be a blocking one, so it makes the log unreadable rather than clean. */
+const oneOf = (...words: string[]) => maybe(z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(words)));
+const level = oneOf("error", "warning", "note", "info", "none");
 const index = maybe(z.number());
 const message = maybe(z.object({ text }));
 const properties = maybe(z.object({ "security-severity": maybe(z.union([z.string(), z.number()])) }));
@@ -15,7 +18,7 @@ const artifact = maybe(z.object({ uri: text, index }));
 const rule = z.object({
   id: text,
   shortDescription: message,
-  defaultConfiguration: maybe(z.object({ level: text })),
+  defaultConfiguration: maybe(z.object({ level })),
   properties,
 });
 const component = z.object({ rules: maybe(z.array(rule)) });
@@ -23,8 +26,8 @@ const result = z.object({
   ruleId: text,
   ruleIndex: index,
   rule: maybe(z.object({ id: text, index, toolComponent: maybe(z.object({ index })) })),
-  kind: text,
-  level: text,
+  kind: oneOf("fail", "pass", "open", "review", "informational", "notapplicable"),
+  level,
   baselineState: text,
   message,
   properties,

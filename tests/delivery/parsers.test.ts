@@ -122,7 +122,13 @@ test("SARIF of any shape gives alerts with distinct ids, or is unreadable", () =
   const file = some({ uri: text, index });
   const rules = list(some({ id: text, properties: some({ "security-severity": text }) }));
   const place = some({ physicalLocation: some({ artifactLocation: file, region: some({ startLine: index }) }) });
-  const result = some({ ruleId: text, ruleIndex: index, level: text, message: some({ text }), locations: list(place) });
+  const result = some({
+    ruleId: text,
+    ruleIndex: index,
+    level: fc.constantFrom("error", "Note", null),
+    message: some({ text }),
+    locations: list(place),
+  });
   const run = fc.record({
     tool: fc.record({ driver: some({ rules }) }),
     artifacts: list(some({ location: file })),

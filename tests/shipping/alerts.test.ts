@@ -118,6 +118,11 @@ test("SARIF: a run that did not look is unreadable", () => {
   expect(() => alertsInSarif('{"runs":[]}', "lint", "/", "")).toThrow("unreadable");
 });
 
+test("SARIF: a level counts in any letter case, and one that is not known is never taken for a lesser one", () => {
+  expect(read({ results: [{ level: "Error ", kind: "FAIL" }] })).toMatchObject([{ severity: "error" }]);
+  expect(() => read({ results: [{ level: "critical" }] })).toThrow('level is "critical": expected one of error');
+});
+
 test("SARIF: ids are distinct, and the same in any checkout and on any line", () => {
   const property = fc.property(fc.array(fc.constantFrom("a.js", "b%20c.js")), fc.nat(), (files, shift) => {
     const ids = (prefix, checkout, offset) =>
