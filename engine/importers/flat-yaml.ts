@@ -35,15 +35,21 @@ export function readFlat(text: string): Flat {
   let firstIndent: string | undefined;
   let afterGap = false;
   for (const line of text.split("\n")) {
-    const [, key, written = ""] = FIELD.exec(line.trimEnd()) ?? [];
+    const field = FIELD.exec(line.trimEnd());
+    const key = field?.[1];
+    const written = field?.[2] ?? "";
     if (key !== undefined) {
       flat.certain &&= !(key in flat.fields);
-      [name, opening, firstIndent, afterGap] = [key, written, undefined, false];
+      name = key;
+      opening = written;
+      firstIndent = undefined;
+      afterGap = false;
       // Writers fold a long title under `>-`.
       flat.fields[name] = written === ">-" ? "" : value(written);
     } else if (line === "") afterGap = true;
     else {
-      const [, indent = "", rest = ""] = /^(\s*)(.*)$/s.exec(line) ?? [];
+      const rest = line.trimStart();
+      const indent = line.slice(0, line.length - rest.length);
       const last = flat.fields[name];
       firstIndent ??= indent;
       flat.certain &&= name !== "" && indent === firstIndent && rest !== "" && !rest.endsWith(" ") && !afterGap;

@@ -37,6 +37,8 @@ export function splitFrontMatter(file: string, source: string): Read & { content
   const end = text.indexOf(CLOSING);
   if (end < 0 || !/^---[ \t]*(?:ya?ml)?\n/.test(text))
     return { fields: {}, content: text, fault: "it has no YAML front matter" };
-  const { fields, fault } = fieldsIn(text.slice(text.indexOf("\n"), end), source);
+  // A copy, since a title that was only a slice of the file would keep all of the file in memory.
+  const matter = Buffer.from(text.slice(text.indexOf("\n"), end)).toString();
+  const { fields, fault } = fieldsIn(matter, source);
   return { fields, fault, content: text.slice(end + CLOSING.length).replace(/^\n/, "") };
 }

@@ -2,6 +2,8 @@ import { LIST_MARK, pointsIn } from "./values.ts";
 
 const MARKER = /^\s*<!-- (?:SECTION:\w+|AC|DOD|COMMENTS?):(?:BEGIN|END) -->\s*$/;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
+/** How a fence, a marker or a heading starts. Most lines are none of them. */
+const MAY_BE_SYNTAX = /^\s*[`~<#]/;
 const HEADING = /^(#{1,6})\s+(\S.*)/;
 
 /**
@@ -17,6 +19,10 @@ export function splitTaskText(content: string): { text: string; accept: string[]
   let level = 0;
   let inPoint = false;
   for (const line of content.split("\n")) {
+    if (level === 0 && line !== "" && !MAY_BE_SYNTAX.test(line)) {
+      kept.push(line);
+      continue;
+    }
     const ticks = FENCE.exec(line)?.[1];
     if (fence !== undefined || ticks !== undefined) {
       fence = fence !== undefined && ticks?.startsWith(fence) ? undefined : (fence ?? ticks);
