@@ -1,97 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
-import { errorMessage, unanswerable } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import type { Gate } from "../team/gates/state.ts";
-import { oneLine } from "../text.ts";
+import { node } from "./detect-node.ts";
+import { gatesFrom, type Manifests, type Toolchain } from "./toolchain.ts";
 
-/** What a project's manifests and lockfiles say about checking it and installing it. */
-export interface Toolchain {
-  gates: Gate[];
-  setup?: string;
-  rebuild?: string;
-}
-
-interface Manifests {
-  has(name: string): boolean;
-  read(name: string): string;
-  find(globs: string[]): string[];
-}
-
-/** Each gate, in the order that they run, and the script names that stand for it. */
-const SCRIPTS = {
-  lint: ["lint"],
-  types: ["typecheck", "type-check", "check-types", "check:types", "types", "tsc"],
-  build: ["build"],
-  test: ["test"],
-};
-
-function gatesFrom(commandFor: (script: string) => string | undefined): Gate[] {
-  return Object.entries(SCRIPTS).flatMap(([name, scripts]) => {
-    const command = scripts.map(commandFor).find((each) => each !== undefined);
-    return command === undefined ? [] : { name, command };
-  });
-}
-
-interface Package {
-  scripts?: Record<string, unknown>;
-  workspaces?: string[] | { packages?: string[] };
-  [field: string]: unknown;
-}
-
-function readPackage({ read }: Manifests, path: string): Package {
-  try {
-    return JSON.parse(read(path)) ?? {};
-  } catch (error) {
-    const message = `${path} is not valid JSON: ${oneLine(errorMessage(error), 200)}`;
-    throw unanswerable("bad-manifest", message, "Correct it, then run this again.");
-  }
-}
-
-/** Leaves out npm's placeholder for a test, and Husky's install step, which writes the repository's config. */
-function hasScript({ scripts }: Package, name: string): boolean {
-  const body = scripts?.[name];
-  return typeof body === "string" && /\S/.test(body) && !/no test specified|^husky\b/.test(body);
-}
-
-function node(manifests: Manifests): Toolchain | undefined {
-  const { has, find } = manifests;
-  if (!has("package.json")) return undefined;
-  const manifest = readPackage(manifests, "package.json");
-  const installs: [lockfile: string, tool: string, install: string][] = [
-    ["pnpm-lock.yaml", "pnpm", "install --frozen-lockfile --prefer-offline"],
-    ["yarn.lock", "yarn", has(".yarnrc.yml") ? "install --immutable" : "install --frozen-lockfile --prefer-offline"],
-    ["bun.lock", "bun", "install --frozen-lockfile"],
-    ["bun.lockb", "bun", "install --frozen-lockfile"],
-    ["package-lock.json", "npm", "ci --prefer-offline --no-audit --no-fund"],
-    ["npm-shrinkwrap.json", "npm", "ci --prefer-offline --no-audit --no-fund"],
-  ];
-  const needsInstall = ["dependencies", "devDependencies", "workspaces"].some(
-    (field) => Object.keys(manifest[field] ?? {}).length > 0,
-  );
-  const unlocked = needsInstall ? "install --no-package-lock --prefer-offline --no-audit --no-fund" : undefined;
-  const [, tool = "npm", install = unlocked] = installs.find(([lockfile]) => has(lockfile)) ?? [];
-  const { workspaces = [] } = manifest;
-  const folders = tool === "npm" ? ((Array.isArray(workspaces) ? workspaces : workspaces?.packages) ?? []) : [];
-  const members = find(folders.map((folder) => `${folder}/package.json`)).map((path) => readPackage(manifests, path));
-  const inRoot = (script: string): string | undefined => {
-    if (!hasScript(manifest, script)) return undefined;
-    return script === "test" && tool !== "bun" ? `${tool} test` : `${tool} run ${script}`;
-  };
-  const inMembers = (script: string): string | undefined =>
-    members.some((member) => hasScript(member, script)) ? `npm run ${script} --workspaces --if-present` : undefined;
-  const run = (script: string): string | undefined => inRoot(script) ?? inMembers(script);
-  // These run at install time and may build from source, which a reused checkout must do again.
-  const rebuild = [inMembers, inRoot].flatMap((where) =>
-    ["postinstall", "prepare"].flatMap((script) => where(script) ?? []),
-  );
-  return {
-    gates: gatesFrom(run),
-    setup: install && `${tool} ${install}`,
-    rebuild: (install && rebuild.join(" && ")) || undefined,
-  };
-}
+export type { Toolchain };
 
 function python({ has, read }: Manifests): Toolchain | undefined {
   if (!["pyproject.toml", "setup.py", "requirements.txt"].some(has)) return undefined;
@@ -102,7 +17,7 @@ function python({ has, read }: Manifests): Toolchain | undefined {
   // Each checkout gets its own environment, so that an editable install points at that checkout.
   const [setup, prefix] = has("uv.lock")
     ? ["uv sync --frozen", "uv run --frozen "]
-    : has("poetry.lock")
+    : has("poetry.lock") || /^\[tool\.poetry[.\]]/m.test(declared)
       ? ["POETRY_VIRTUALENVS_IN_PROJECT=true env -u VIRTUAL_ENV poetry install", "poetry run "]
       : [
           requirements.length > 0
@@ -134,7 +49,8 @@ const ECOSYSTEMS = {
   node,
   python,
   rust: fixed("Cargo.toml", { build: "cargo build", test: "cargo test" }),
-  go: fixed("go.mod", { lint: "go vet ./...", build: "go build ./...", test: "go test ./..." }),
+  // Go looks past a worktree's .git file for a repository to stamp the build with, and fails on what it finds above.
+  go: fixed("go.mod", { lint: "go vet ./...", build: "go build -buildvcs=false ./...", test: "go test ./..." }),
 };
 
 /** Files that git ignores do not count, since no other checkout has them. */

@@ -66,6 +66,13 @@ test("a lockfile that checkouts will not have is not relied on", async () => {
   expect((await project.ok("init")).notes.join()).toContain("yarn.lock");
 });
 
+const TESTED = { "package.json": manifest({ scripts: { test: "vitest" } }) };
+const MEMBERS = {
+  "package.json": manifest({ workspaces: ["parts/*"] }),
+  "parts/a/package.json": TESTED["package.json"],
+};
+const BERRY = "# Generated.\n\n__metadata:\n  version: 8\n";
+
 test.each([
   [
     { "package.json": manifest({ scripts: { test: "vitest", typecheck: "tsc", lint: 1 } }), "pnpm-lock.yaml": "" },
@@ -78,6 +85,28 @@ test.each([
     ["uv run --frozen ruff check .", "uv run --frozen pytest"],
     /^uv sync/,
   ],
+  [{ "go.mod": "module shop\n" }, ["go vet ./...", "go build -buildvcs=false ./...", "go test ./..."], /^$/],
+  [{ ...TESTED, "yarn.lock": "# yarn lockfile v1\n" }, ["yarn test"], /^yarn install --frozen-lockfile/],
+  [{ ...TESTED, "yarn.lock": BERRY }, ["yarn test"], /^yarn install --immutable$/],
+  [{ ...TESTED, "yarn.lock": "", ".yarnrc.yml": "" }, ["yarn test"], /^yarn install --immutable$/],
+  [{ ...TESTED, "bun.lock": "" }, ["bun run test"], /^bun install --frozen-lockfile$/],
+  [{ ...TESTED, "bun.lockb": "" }, ["bun run test"], /^bun install --frozen-lockfile$/],
+  [{ ...MEMBERS, "yarn.lock": "" }, ["npm run test --workspaces --if-present"], /^yarn/],
+  [{ ...MEMBERS, "yarn.lock": BERRY }, ["yarn workspaces foreach --all --topological run test"], /^yarn/],
+  [{ ...MEMBERS, "bun.lock": "" }, ["bun run --filter '*' test"], /^bun/],
+  [
+    { ...MEMBERS, "package.json": "{}", "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\n  - parts/*\n" },
+    ["pnpm --recursive run test"],
+    /^pnpm/,
+  ],
+  [{ "package.json": manifest({ workspaces: { packages: [1, null, ""] }, scripts: 5 }) }, [], /^npm install/],
+  [
+    { "pyproject.toml": "[tool.mypy]\n", "poetry.lock": "" },
+    ["poetry run mypy ."],
+    /IN_PROJECT=true .*poetry install$/,
+  ],
+  [{ "pyproject.toml": "[tool.poetry.dependencies]\npytest = '*'\n" }, ["poetry run pytest"], /poetry install$/],
+  [{ ...TESTED, "go.mod": "" }, ["npm test", "go vet ./...", "go build -buildvcs=false ./...", "go test ./..."], /^$/],
   [{ "Cargo.toml": "" }, ["cargo build", "cargo test"], /^$/],
   [{ Makefile: "lint:\n\ttrue\ntest: lint\n" }, ["make lint", "make test"], /^$/],
 ])("gates and set-up come from %j", (files, commands, setup) => {
