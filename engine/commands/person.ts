@@ -140,8 +140,10 @@ const answer = bareCommand({
     text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
   }),
   runBare(input, caller): ReturnType<typeof answerAndResume> {
-    const by = caller.by?.toLowerCase() === USER ? undefined : caller.by;
-    const inPerson = !caller.env.TEAMWORK_AGENT && by === undefined;
+    const named = caller.by?.toLowerCase() === USER;
+    const by = named ? undefined : caller.by;
+    // What a host runs is an agent's doing, whether or not the agent names itself.
+    const inPerson = !caller.env.TEAMWORK_AGENT && by === undefined && (named || !isUnderHost(caller.env));
     return withSession(answer, input, { ...caller, by }, (session) =>
       answerAndResume(session, input.id, input.text, inPerson),
     );

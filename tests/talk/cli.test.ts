@@ -63,6 +63,26 @@ test("loop says WAIT while only the person can act, and STOP once they have", as
   expect((await project.ok("loop")).verdict).toBe("STOP");
 });
 
+test("under a host, an answer is the person's own only where it says so", async () => {
+  const project = await team();
+  const { worktree } = await project.begin();
+  const env = { CLAUDECODE: "1" };
+  for (const text of ["Which colour?", "Which size?"]) await project.ok("ask", text);
+  expect((await project.refused("answer", "Q-0001", "Red", { env, cwd: worktree })).code).toBe("not-the-person");
+  expect((await project.ok("answer", "Q-0001", "Red", { env })).answer.relayed).toBe(true);
+  expect((await project.ok("answer", "Q-0002", "Big", "--by", "user", { env })).answer.relayed).toBe(false);
+});
+
+test("a ruling is signed by its words, although the record masks them", async () => {
+  const project = await team();
+  await project.ok("dispute", "open", "Scope", "--by", "tester-1", "--against", "developer-1", "--evidence", "Brief");
+  await project.ok("dispute", "escalate", "D-0001");
+  const words = ["D-0001", "--decision", "Mail sam@shop.example.com first"];
+  await project.ok("dispute", "propose", ...words);
+  await project.ok("dispute", "sign", ...words, "--by", "reviewer-1");
+  expect((await project.ok("dispute", "resolve", ...words)).dispute.ruling.text).toBe("Mail [e-mail] first");
+});
+
 test("a lane escalates instead of asking or answering, and waits at a red line", async () => {
   const project = await team();
   const lane = () => as("developer-1");

@@ -111,7 +111,11 @@ describe("a manual criterion", () => {
     const team = withManual();
     const verify = (turn) => admitVerifier({ ...turn, force: "trust me" }, team.state.criteria.byId["AC-1"], true);
     expect(team.refusal("reviewer-1", verify)).toBe("manual-criterion");
-    expect(team.refusal("user", (turn) => decideAnswer(turn, "AC-1", "Maybe"))).toBe("yes-or-no");
+    const objection = (text) => team.refusal("user", (turn) => decideAnswer(turn, "AC-1", text));
+    for (const text of ["Maybe", "OK button is missing", "y-axis is cut off", "Confirm dialog never opens", "yes?"])
+      expect(objection(text), text).toBe("yes-or-no");
+    for (const text of ["y", "OK", "ok, thanks", "Looks good to me!", "Approved - ship it", "yes it is"])
+      expect(decideAnswer(team.turn("user"), "AC-1", text).answer.passed, text).toBe(true);
     expect(lanes(team)["AC-1"]).toBe("user");
     answer(team, "AC-1", "Yes, lovely");
     finishWork(team);
