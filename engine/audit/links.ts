@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
+import { unanswerable } from "../failure.ts";
 import { readText, unlessMissing } from "../files/read.ts";
 import { gitList } from "../git/git.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../project/paths.ts";
@@ -44,6 +45,17 @@ function withoutPlainRows(markdown: string): string {
   return markdown.replace(/^\|.*/gm, (row) => (/(?<!\\)[[<]/.test(row) ? row : ""));
 }
 
+function outlineOfPage(path: string, text: string): Outline {
+  try {
+    return outlineOf(GENERATED_DOCS.includes(path) ? withoutPlainRows(text) : text);
+  } catch (error) {
+    // The parser recurses, and runs out of stack some thousands of levels down.
+    if (!(error instanceof RangeError)) throw error;
+    const message = `${oneLine(path)} nests its quotes or lists too deeply to be read.`;
+    throw unanswerable("unreadable-file", message, "Put that part in a fenced block of code.");
+  }
+}
+
 class Pages {
   private readonly checkout: string;
   private readonly outlines = new Map<string, Outline>();
@@ -65,8 +77,7 @@ class Pages {
   outline(path: string): Outline {
     let outline = this.outlines.get(path);
     if (!outline) {
-      const text = readText(join(this.checkout, path)) ?? "";
-      outline = outlineOf(GENERATED_DOCS.includes(path) ? withoutPlainRows(text) : text);
+      outline = outlineOfPage(path, readText(join(this.checkout, path)) ?? "");
       this.outlines.set(path, outline);
     }
     return outline;

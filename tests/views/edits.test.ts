@@ -6,9 +6,12 @@ import { decideForget, decideRemember } from "../../engine/team/memory/rules.ts"
 import { decideAdd } from "../../engine/team/tasks/add.ts";
 import { decideChange, decideStatus } from "../../engine/team/tasks/change.ts";
 import { replayTask } from "../../engine/team/tasks/lookup.ts";
+import { oneLine, printable } from "../../engine/text.ts";
 import { viewsOf } from "../../engine/views/catalog.ts";
 import { findEdits } from "../../engine/views/edits/find.ts";
+import { unescaped } from "../../engine/views/edits/lines.ts";
 import { frame } from "../../engine/views/frame.ts";
+import { inline } from "../../engine/views/markdown.ts";
 import { MemoryTeam } from "../support/memory-team.ts";
 
 const QUEUE = "Roles/Developer/TaskQueue.md";
@@ -219,6 +222,11 @@ const PIECES = [
   "&amp;",
   "1. ",
   "[P0]",
+  "\ud800",
+];
+const TYPED = [
+  ...["\n- ", "\n\n", "\n  > ", "\n  - Tags: ", "\n  - Key: ", "\n  - Status: ", "\n  - constructor: ", "\r", "~~~"],
+  ...["MEM-0001", "T-0002", "<!-- seal 0 notes 9 -->", "<!-- record 0 -->", "&#0;", "&#xd800;", "\u2028", "\n# "],
 ];
 const awkward = fc
   .array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 12 })
@@ -239,6 +247,39 @@ test("no recorded text reads back as an edit, or spoils an edit beside it", asyn
   await fc.assert(fc.asyncProperty(awkward, awkward, holds), { seed: 1, numRuns: 150 });
 });
 
+test("an escaped line reads back as it was written, and code and unknown references as they were typed", () => {
+  const text = fc.oneof(awkward, fc.string({ unit: "grapheme" })).map((each) => printable(oneLine(each)));
+  fc.assert(
+    fc.property(text, (line) => unescaped(inline(line)) === line),
+    { seed: 1, numRuns: 2000 },
+  );
+  expect(unescaped("a &lt; b&#x20;&#38; `c\\*&lt;` \\`d\\* \\&amp; &copy; C:\\dir")).toBe(
+    "a < b & `c\\*&lt;` `d* &amp; &copy; C:\\dir",
+  );
+});
+
+test("whatever is typed into any view is recorded or rejected, and leaves a view that reads as unedited", async () => {
+  const piece = fc.constantFrom(...PIECES, ...TYPED);
+  const change = fc.tuple(fc.nat(), fc.nat(12), fc.array(piece, { maxLength: 5 }));
+  const paths = viewsOf(desk().state).map(({ path }) => path);
+  const path = fc.oneof(fc.constantFrom(QUEUE, SHORT), fc.constantFrom(...paths));
+  const holds = async (path, changes) => {
+    const team = desk();
+    let text = team.open(path);
+    for (const [place, cut, pieces] of changes) {
+      const at = place % (text.length + 1);
+      text = text.slice(0, at) + pieces.join("") + text.slice(at + cut);
+    }
+    await team.save(text, path);
+    expect(Object.values(team.state.tasks).filter(({ status }) => status !== "todo")).toEqual([]);
+    expect(await team.save(SAVED_AS["CRLF and a BOM"](team.open(path)), path)).toEqual(NOTHING);
+  };
+  await fc.assert(fc.asyncProperty(path, fc.array(change, { minLength: 1, maxLength: 4 }), holds), {
+    seed: Number(process.env.FUZZ_SEED ?? 1),
+    numRuns: Number(process.env.FUZZ_RUNS ?? 400),
+  });
+});
+
 test("patching the queue and the archive gives the bytes that rendering does", () => {
   const holds = (steps) => {
     const team = desk();
@@ -252,7 +293,7 @@ test("patching the queue and the archive gives the bytes that rendering does", (
         ),
       ];
       for (const [at, view] of [QUEUE, ARCHIVE].map((path) => team.view(path)).entries())
-        expect(view.patch(before[at], events, team.scene).toString()).toBe(view.render(team.scene));
+        expect(view.patch(before[at], events, team.scene).toString()).toBe(view.render(team.scene).toWellFormed());
     }
   };
   const steps = fc.array(fc.tuple(fc.constantFrom(..."abcdefg"), awkward), { maxLength: 25, size: "max" });

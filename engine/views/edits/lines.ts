@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 import { printable } from "../../text.ts";
 
 export interface Line {
@@ -32,7 +33,11 @@ export function isBullet({ text, fenced }: Line): boolean {
 export function readPage(content: string): Page {
   const page: Page = { lines: [], notes: 0 };
   let open: { at: number; fence: string } | undefined;
-  for (const [at, saved] of content.split(/\r?\n|\r/).entries()) {
+  // Half of a surrogate pair, which JSON can hold, does not survive being written to the file.
+  for (const [at, saved] of content
+    .toWellFormed()
+    .split(/\r?\n|\r/)
+    .entries()) {
     // Pasted text brings colour codes and no-break spaces that nobody meant.
     const typed = printable(saved).replaceAll("\u00a0", " ");
     const [comment = "", record, notes] = COMMENT.exec(typed) ?? [];
@@ -70,8 +75,15 @@ const NAMED: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"' };
  * of Markdown would take time that grows with the square of a line of unclosed brackets or comments.
  */
 export function unescaped(line: string): string {
-  return line.replace(INLINE, (typed, escaped?: string, reference?: string) => {
-    if (reference === undefined) return escaped ?? typed;
-    return NAMED[reference] ?? printable(String.fromCodePoint(Number(reference.replace("#", "0"))));
-  });
+  const parts: string[] = [];
+  let done = 0;
+  for (const { 0: typed, 1: escaped, 2: reference, index } of line.matchAll(INLINE)) {
+    parts.push(line.slice(done, index), escaped ?? (reference ? characterOf(reference) : typed));
+    done = index + typed.length;
+  }
+  return parts.join("") + line.slice(done);
+}
+
+function characterOf(reference: string): string {
+  return NAMED[reference] ?? printable(String.fromCodePoint(Number(reference.replace("#", "0"))));
 }
