@@ -45,6 +45,8 @@ export function tryLock(
     });
   } catch (error) {
     if (errorCode(error) === "ELOCKED") return undefined;
+    // A rival removed the new lock, taking it for the stale one that it had seen.
+    if (errorCode(error) === "ENOENT" && Reflect.get(error as Error, "syscall") !== "mkdir") return undefined;
     throw error;
   }
   return () => {
