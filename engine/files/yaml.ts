@@ -1,4 +1,16 @@
-import { Composer, type CST, type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, Parser } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  Parser,
+  visit,
+} from "yaml";
 import { errorMessage } from "../failure.ts";
 import { fits, LIMITS } from "../limits.ts";
 import { oneLine } from "../text.ts";
@@ -31,8 +43,11 @@ interface Fault {
   message: string;
 }
 
-/** Reads one YAML 1.2 document, with merge keys. It never throws: a syntax error or a limit is a problem with a line. */
-export function readYaml(text: string): Yaml {
+/**
+ * Reads one YAML 1.2 document, with merge keys. It never throws: a syntax error or a limit is a problem with a line.
+ * Where `numberKeys` is given, a number under any other key that would not be written back the same, as `1.10`, is text.
+ */
+export function readYaml(text: string, numberKeys?: readonly string[]): Yaml {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const refused = (faults: Fault[]): Yaml => ({
@@ -61,6 +76,7 @@ export function readYaml(text: string): Yaml {
     ...repeatedKeys(document.contents),
   ];
   if (faults.length > 0) return refused(faults);
+  if (numberKeys) keepSpellings(document, numberKeys);
   try {
     const value: unknown = document.toJS({ maxAliasCount: MOST_EXPANSIONS });
     if (isDeeperThan(MOST_DEPTH, value)) return refused([{ offset: 0, message: TOO_DEEP }]);
@@ -73,6 +89,15 @@ export function readYaml(text: string): Yaml {
     );
     return refused([{ offset: 0, message }]);
   }
+}
+
+function keepSpellings(document: Document, numberKeys: readonly string[]): void {
+  visit(document, {
+    Pair: (_, { key, value }) => (isScalar(value) && numberKeys.includes(String(key)) ? visit.SKIP : undefined),
+    Scalar(_, scalar) {
+      if (typeof scalar.value === "number" && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
+    },
+  });
 }
 
 /** Composing a document recurses, so the limits are first checked on the parser's tokens, which does not. */

@@ -48,7 +48,7 @@ export function nextTime(
 
 export function readSchedule(source: string): { schedule?: Schedule; problems: Problem[] } {
   if (/[\0\ufffd]/.test(source)) return { problems: [{ line: 1, message: "it is not UTF-8 text" }] };
-  const yaml = readYaml(source);
+  const yaml = readYaml(source, ["timeout"]);
   if (yaml.problems.length > 0) return { problems: yaml.problems };
   const { data, error } = shape.safeParse(yaml.value, { reportInput: true });
   const problems = problemsOf(yaml, data ? faultsIn(data) : shapeFaults(error?.issues));

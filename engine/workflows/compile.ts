@@ -37,7 +37,7 @@ function words(parts: Part[]): Placed<string>[] {
 
 /** Reads a definition of either kind. Its graph is checked even where its shape is wrong, so that one pass names all. */
 export function compile(text: string): Compiled {
-  const yaml = readYaml(text);
+  const yaml = readYaml(text, ["timeout", "iterationBound"]);
   if (yaml.problems.length > 0) return { problems: yaml.problems, calls: [] };
   const top = { path: [], value: yaml.value };
   const form = field(top, "kind").value === "transition-flow" ? FLOW : MACHINE;

@@ -62,6 +62,17 @@ test("the shell's own braces, and an escaped template, are left alone", () => {
   expect(messages(chain([shell(`echo "${slot("HOME:-x")}"`), note(`$${slot("literal")}`)]))).toEqual([]);
 });
 
+test("a value that looks like a number stays as it was written", () => {
+  const { graph } = compile(`name: deploy
+vars: { version: 1.10, zip: 007, commit: 1234e56, count: 3 }
+initialState: a
+terminalStates: [a]
+states: [{ id: a, onEnter: [{ kind: shell, options: { command: x, timeout: 1.50 } }] }]`);
+
+  expect(graph.vars.map(({ command }) => command)).toEqual(["1.10", "007", "1234e56", "3"]);
+  expect(graph.nodes[0].enter[0].options.timeout).toBe(1.5);
+});
+
 test("names may be in any script, and are never a path", () => {
   expect(messages(chain([], { name: "prüfung-检查" }))).toEqual([]);
   expect(messages(chain([], { name: "../up" }))).toHaveLength(1);
