@@ -36,13 +36,22 @@ const TAIL_LINES = 30;
 const TAIL_CHARS = 3000;
 
 /**
- * A workflow's or a schedule's command may call teamwork, and would wait for ever on a slot that it holds itself.
- * Such commands therefore queue apart from the project's checks, and apart from any that they were started within.
+ * A workflow's or a schedule's command may call teamwork and wait for a check, so such commands leave the first slot to
+ * checks. Where that is the only one, or they were started within another such command, they queue apart.
  */
-function queueFor(purpose: Run["purpose"], env: NodeJS.ProcessEnv): { queue: string; mark?: NodeJS.ProcessEnv } {
-  if (purpose !== "workflow" && purpose !== "schedule") return { queue: "Run" };
-  const depth = (Number(env.TEAMWORK_DEPTH) || 0) + 1;
-  return { queue: `Depth${depth}Run`, mark: { TEAMWORK_DEPTH: String(depth) } };
+function queueFor(
+  { settings, caller }: Session,
+  purpose: Run["purpose"],
+): { slots: string[]; mark?: NodeJS.ProcessEnv } {
+  const slotsOf = (queue: string): string[] =>
+    Array.from({ length: settings.MaxParallelRuns }, (_, at) => `${queue}${at + 1}`);
+  if (purpose !== "workflow" && purpose !== "schedule") return { slots: slotsOf("Run") };
+  const depth = (Number(caller.env.TEAMWORK_DEPTH) || 0) + 1;
+  const shares = depth === 1 && settings.MaxParallelRuns > 1;
+  return {
+    slots: shares ? slotsOf("Run").slice(1) : slotsOf(`Depth${depth}Run`),
+    mark: { TEAMWORK_DEPTH: String(depth) },
+  };
 }
 
 /** Executes a command in its turn under `MaxParallelRuns`, and records what happened, pass or fail. */
@@ -54,9 +63,8 @@ export async function runAndRecord(
   const { team, settings } = session;
   await requireNoSecret(request.command);
   const label = `${request.gate ?? request.purpose}: ${oneLine(request.command, 70)}`;
-  const { queue, mark } = queueFor(request.purpose, session.caller.env);
-  const slots = Array.from({ length: settings.MaxParallelRuns }, (_, at) => team.paths.lock(`${queue}${at + 1}`));
-  const { output, timedOut, ...result } = await withLock(slots, PATIENT_MS, () => {
+  const { slots, mark } = queueFor(session, request.purpose);
+  const { output, timedOut, ...result } = await withLock(slots.map(team.paths.lock), PATIENT_MS, () => {
     session.progress(`Running ${label}`);
     const env = { ...runEnvironment(team, place.path), ...place.env, ...mark };
     const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;

@@ -41,6 +41,17 @@ test("a command may call teamwork, and run another workflow, with a single slot"
   expect(shop.events("run.recorded").map(({ purpose }) => purpose)).toEqual(["gate", "workflow", "workflow"]);
 });
 
+test("commands count against MaxParallelRuns, and leave a place for the gate that they wait for", async () => {
+  const shop = await team();
+  shop.configure({ MaxParallelRuns: 2 });
+  await shop.ok("gates", "add", "test", "--command", "true");
+  const action = shell('echo in >> ../log; node "$TEAMWORK_CLI" gates run --fresh && echo out >> ../log');
+  const nodes = [{ id: "both", type: "parallel", actions: [action, action] }];
+  define(shop, { name: "pair", kind: "transition-flow", initialNode: "both", terminalNodes: ["both"], nodes });
+  await shop.ok("workflow", "run", "pair");
+  expect(shop.read("../log")).toBe("in\nout\nin\nout\n");
+});
+
 test("feature's own ship command works where shipping is the release engineer's", async () => {
   const shop = await team({ agents: "ceo,release-engineer,developer,reviewer" });
   await shop.ok("gates", "add", "test", "--command", "true");
