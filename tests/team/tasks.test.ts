@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { describe, expect, test } from "vitest";
+import { judge } from "../../engine/team/loop/verdict.ts";
 import { planPulse } from "../../engine/team/pulse/plan.ts";
 import { decideAcquire, decideRenew } from "../../engine/team/pulse/slots.ts";
 import { decideCheck, decideSubmit } from "../../engine/team/review/submit.ts";
@@ -246,4 +247,21 @@ describe("paths", () => {
     });
     fc.assert(property, { seed: 3, numRuns: 1000 });
   });
+});
+
+test("a check that would pass whatever happened cannot be a task's, from the start or later", () => {
+  const team = teamWith([{}]);
+  const verify = "npm test | tail";
+  const draft = { role: "developer", title: "Work", verify };
+  expect(team.refusal("ceo", (turn) => decideAdd(turn, [draft]))).toBe("exit-hidden");
+  expect(team.refusal("ceo", (turn) => decideChange(turn, "T-0001", { verify }))).toBe("exit-hidden");
+});
+
+test("a base that was seen to fail its gates holds off STOP, with no task to repair it", () => {
+  const team = teamWith([]);
+  const facts = { ledgerProblems: [], missingLandings: [], branches: [] };
+  const codes = () => judge(team.turn(), facts).reasons.map(({ code }) => code);
+  expect(codes()).not.toContain("gate-failed");
+  team.record("ceo", [{ type: "base.failed", commit: "c", gates: ["test"], runs: [] }]);
+  expect(codes()).toContain("gate-failed");
 });

@@ -1,3 +1,4 @@
+import { redBaseReasons } from "../gates/base.ts";
 import { USER } from "../person/state.ts";
 import { alertReasons, ciReasons } from "../shipping/reasons.ts";
 import type { Turn } from "../turn.ts";
@@ -30,6 +31,7 @@ const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
   overrideReasons,
   baseReasons,
   gateReasons,
+  redBaseReasons,
   taskReasons,
   criteriaReasons,
   testReasons,

@@ -3,6 +3,7 @@ import { oneLine } from "../../text.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { findRole } from "../roster/names.ts";
+import { requireCanFail } from "../runs/command.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";
 import { taskWithKey } from "./lookup.ts";
@@ -50,6 +51,7 @@ export function decideAdd(turn: Turn, drafts: readonly Draft[], source?: (at: nu
 
 function added(turn: Turn, task: string, draft: Draft, newKeys: Map<string, string>): EventOf<"task.added"> {
   if (draft.exempt) requireRight(turn, "direct", "exempt a task from review");
+  if (draft.verify) requireCanFail(draft.verify);
   if (draft.key !== undefined && /^T-\d+$|@(done|review|started)$/.test(draft.key)) {
     throw unanswerable(
       "bad-key",

@@ -2,6 +2,7 @@ import { type Failure, refusal, unanswerable } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { coverOf, instancesOf } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
+import { requireCanFail } from "../runs/command.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { decideRelease, decideStart, notInCharge } from "./claims.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";
@@ -18,6 +19,7 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
   const task = findOpenTask(state, id);
   const changes: Changes = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value !== undefined));
   if (Object.keys(changes).length === 0) return [];
+  if (changes.verify) requireCanFail(changes.verify);
   if (changes.deps) {
     const deps = resolveDeps(state, changes.deps);
     requireNoCycle([id], (each) => (each === id ? deps : (state.tasks[each]?.deps ?? [])));
