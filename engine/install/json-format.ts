@@ -71,7 +71,12 @@ export const json: Format = {
 
   parse(text, file) {
     const errors: ParseError[] = [];
-    const tree = treeOf(text, errors);
+    let tree: Node | undefined;
+    try {
+      tree = treeOf(text, errors);
+    } catch (error) {
+      throw error instanceof RangeError ? badSettings(file, "it is nested too deeply") : error;
+    }
     const [first] = errors;
     if (first) {
       const line = text.slice(0, first.offset).split("\n").length;

@@ -74,6 +74,7 @@ test("any text is refused as settings, has no room, or gains the entry and nothi
   };
   const property = fc.property(fc.constantFrom(json, toml), fc.array(piece), fc.constantFrom(ITEM, KEY), holds);
   fc.assert(property, { seed: 1, numRuns: 2000 });
+  expect(() => json.parse("[".repeat(100_000), "file")).toThrow("nested too deeply");
 });
 
 test("a table that the user has added to keeps its header", () => {
