@@ -1,5 +1,5 @@
 import { unanswerable } from "../failure.ts";
-import { everyoneElse, recipientsOf } from "../team/messages/address.ts";
+import { everyoneElse, isOnlyAName, recipientsOf } from "../team/messages/address.ts";
 import { decideRead, decideSend, type Message, receivedBy, unreadOf } from "../team/messages/inbox.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { count, indent, lines, some } from "../text.ts";
@@ -26,7 +26,7 @@ const send = command({
   }),
   async run({ to = "", text, all, file, delay }, session) {
     const names = all ? [] : splitCommas(to);
-    if (all ? to && text : names.length === 0)
+    if (all ? to && (text || isOnlyAName(to)) : names.length === 0)
       throw unanswerable("bad-input", "Name a recipient or give --all, but not both.", USAGE);
     // After --all, the only bare word is the text.
     const parts = [all ? to || text : text, file && textIn(file, session.caller.cwd)];

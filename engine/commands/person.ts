@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
 import { isUnderHost } from "../hosts/detect.ts";
 import type { Session } from "../project/session.ts";
-import { decideEscalation } from "../team/messages/address.ts";
+import { decideEscalation, isOnlyAName } from "../team/messages/address.ts";
 import { type Answered, decideAnswer } from "../team/person/answers.ts";
 import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
 import { decideAsk, decideWithdraw, findQuestion } from "../team/person/questions.ts";
@@ -176,7 +176,10 @@ const record = command({
     // A single bare word is the text.
     const given = [text, reason].filter(Boolean).join("\n");
     const [named, step] = given ? [agent, given] : [undefined, agent];
-    if (!step) throw unanswerable("bad-input", "<text> is required.", 'Run `teamwork redline record "<the step>"`.');
+    if (!step || (!given && isOnlyAName(step))) {
+      const hint = `Run \`teamwork redline record ${step ? `${step} ` : ""}"<the step>"\`.`;
+      throw unanswerable("bad-input", "<text> is required.", hint);
+    }
     const { id } = await session.decide((turn) =>
       decideRedLine(turn, named ? findInstance(turn.state.roster, named) : turn.by, step, task),
     );

@@ -38,7 +38,7 @@ function found(record: Fields, id: string, where: string): Found {
   const related: string[] = [];
   for (const each of listOf(record.dependencies)) {
     const edge = isFields(each) ? each : { depends_on_id: each };
-    const [target, type] = [textOf(edge.depends_on_id), textOf(edge.type) || "blocks"];
+    const [target, type] = [textOf(edge.depends_on_id), textOf(edge.type).toLowerCase() || "blocks"];
     if (target === "") continue;
     if (type === "blocks") deps.push(target);
     else if (type === "parent-child") parents.push(target);

@@ -43,5 +43,9 @@ export function splitTaskText(content: string): { text: string; accept: string[]
     }
   }
   const text = kept.join("\n").trim();
-  return { text: text.replace(/^## Description(?:\n+|$)/, ""), accept: pointsIn(points.join("\n")), heading };
+  return {
+    text: text.replace(/^## Description[ \t]*(?:\n\s*\n|\n|$)/, ""),
+    accept: pointsIn(points.join("\n")),
+    heading,
+  };
 }

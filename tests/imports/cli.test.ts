@@ -24,7 +24,7 @@ test("beads: takes the work in one record, and accounts for every other line", a
         issue_type: "bug",
         priority: 0,
         status: "hooked",
-        dependencies: [edge("s-2", "blocks"), edge("s-3", "parent-child")],
+        dependencies: [edge("s-2", "Blocks"), edge("s-3", "parent-child")],
         comments: [{ author: "agent", text: "Seen twice" }],
       }),
       bead("s-2", { status: "closed", close_reason: "Shipped", priority: 4, updated_at: "2030-01-02T00:00:00Z" }),

@@ -77,6 +77,10 @@ test("front matter that is not valid still gives its fields, and one that never 
   expect(() => splitFrontMatter(`---\na: ${"b".repeat(1 << 20)}\n---\n`, "it")).toThrow("limit of 1 MiB");
 });
 
+test("spaces after the Description heading make no difference", () => {
+  expect(splitTaskText("## Description  \n \nText").text).toBe("Text");
+});
+
 test("acceptance points are the list under their heading, and never code or a later list", () => {
   const example = "```\n## Acceptance Criteria\n- [ ] Not one\n```";
   const { text, accept } = splitTaskText(

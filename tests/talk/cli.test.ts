@@ -73,6 +73,13 @@ test("under a host, an answer is the person's own only where it says so", async 
   expect((await project.ok("answer", "Q-0002", "Big", "--by", "user", { env })).answer.relayed).toBe(false);
 });
 
+test("a name without its text is not taken for the text", async () => {
+  const project = await team();
+  await project.exits(2, "send", "developer-1", "--all");
+  const { hint } = (await project.exits(2, "redline", "record", "developer-2")).error;
+  expect((await project.ok(...wordsOf(hint))).redline).toMatchObject({ id: "RL-0001", lane: "developer-2" });
+});
+
 test("a ruling is signed by its words, although the record masks them", async () => {
   const project = await team();
   await project.ok("dispute", "open", "Scope", "--by", "tester-1", "--against", "developer-1", "--evidence", "Brief");

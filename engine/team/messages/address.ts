@@ -1,6 +1,7 @@
 import { refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { findInstance, instancesOf, managerOf, parseName } from "../roster/names.ts";
+import { isRole } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import { findTask } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
@@ -11,6 +12,11 @@ export function recipientsOf({ state, by }: Turn, typed: string): string[] {
   const { role, instance } = parseName(typed);
   const peers = instance ? [] : instancesOf(state.roster, role).filter((name) => name !== by);
   return peers.length > 0 ? peers : [findInstance(state.roster, typed)];
+}
+
+/** A lone word that names someone is not the text that was meant: that was left out. */
+export function isOnlyAName(word: string): boolean {
+  return isRole(word.toLowerCase().replace(/-\d+$/, ""));
 }
 
 export function everyoneElse({ state, by }: Turn): string[] {
