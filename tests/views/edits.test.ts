@@ -277,6 +277,10 @@ test("whatever is typed into any view is recorded or rejected, and leaves a view
   await fc.assert(fc.asyncProperty(path, fc.array(change, { minLength: 1, maxLength: 4 }), holds), {
     seed: Number(process.env.FUZZ_SEED ?? 1),
     numRuns: Number(process.env.FUZZ_RUNS ?? 400),
+    examples: [
+      [QUEUE, [[0, 0, ["<!-- record 1 --><!-- record 1 -->Mine\n\n"]]]],
+      ["TeamMap.md", [[0, 1, ["\n```\n", "\n```\n"]]]],
+    ],
   });
 });
 

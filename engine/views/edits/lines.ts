@@ -19,7 +19,7 @@ export interface Page {
 
 export const BULLET = /^\s*(?:[-*+•–]|\d{1,9}[.)])(?:\s+|$)/;
 const RULE = /^\s*([-*_])(?:\s*\1){2,}$/;
-const COMMENT = /^\s*<!--\s*(?:record\s+(\d+)|seal\s+\w*(?:\s+notes\s+(\d+))?)\s*-->/i;
+const COMMENTS = /\s*<!--\s*(?:record\s+(\d+)|seal\s+\w*(?:\s+notes\s+(\d+))?)\s*-->/giy;
 export const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
 
 export function isBullet({ text, fenced }: Line): boolean {
@@ -40,10 +40,14 @@ export function readPage(content: string): Page {
     .entries()) {
     // Pasted text brings colour codes and no-break spaces that nobody meant.
     const typed = printable(saved).replaceAll("\u00a0", " ");
-    const [comment = "", record, notes] = COMMENT.exec(typed) ?? [];
-    if (record) page.record ??= Number(record);
-    if (notes) page.notes = Number(notes);
-    const text = typed.slice(comment.length).trimEnd();
+    let start = 0;
+    // All that lead the line: one that stayed would be kept as a note, and pass for the engine's own next time.
+    for (const [comment, record, notes] of typed.includes("<!--") ? typed.matchAll(COMMENTS) : []) {
+      if (record) page.record ??= Number(record);
+      if (notes) page.notes = Number(notes);
+      start += comment.length;
+    }
+    const text = typed.slice(start).trimEnd();
     page.lines.push({ number: at + 1, text, fenced: false });
     const fence = FENCE.exec(text)?.[0];
     if (fence && !open) open = { at, fence };
