@@ -160,7 +160,8 @@ describe("files", () => {
     await refusedBy("512 MiB", "import", "huge.jsonl");
     await refusedBy("512 MiB", "import", huge("huge.json"));
     await refusedBy("512 MiB", "review", "T-0001", "--by", "reviewer-1", "--result", "fail", "--report", "huge.json");
-    await refusedBy("512 MiB", "workflow", "validate", huge("huge.yaml"));
+    const { errors } = await project.exits(1, "workflow", "validate", huge("huge.yaml"));
+    expect(errors).toMatchObject([{ message: naming("1 MiB for YAML") }]);
   });
 
   test("of settings", async () => {
