@@ -1,6 +1,15 @@
 // Adds, claims and drops tasks through the built library until it is killed, and prints each yes.
-import { writeSync } from "node:fs";
+import fs, { writeSync } from "node:fs";
 import { openTeam } from "../../dist/index.js";
+
+// An append takes microseconds. Drawn out, it is where most kills and pauses strike, and where writers overtake.
+for (const name of ["linkSync", "writeSync", "fdatasyncSync"]) {
+  const real = fs[name];
+  fs[name] = (...args) => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * 10);
+    return real(...args);
+  };
+}
 
 const [lane, life] = process.argv.slice(2);
 const team = await openTeam();
