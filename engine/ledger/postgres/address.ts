@@ -6,8 +6,22 @@ export interface Address {
   shown: string;
 }
 
+const PARAMETER = /^(ssl\w*|host|port|user|password|options|\w*(name|timeout|encoding|binding|compat|attrs))$/;
+
+/** A password with a bare `#`, `/`, `?` or `&` in it still parses, and the rest of it would be shown as something else. */
+function spillsPassword({ href, pathname, searchParams }: URL): boolean {
+  const keys = [...searchParams.keys()];
+  const afterPassword = keys.includes("password") ? keys.slice(keys.indexOf("password")) : [];
+  return (
+    href.includes("#") ||
+    pathname.includes("@") ||
+    [...searchParams].some(([key, value]) => !PARAMETER.test(key) && `${key}${value}`.includes("@")) ||
+    afterPassword.some((key) => !PARAMETER.test(key))
+  );
+}
+
 export function parseAddress(typed: string): Address {
-  if (!/^postgres(ql)?:\/\//.test(typed) || !URL.canParse(typed)) {
+  if (!/^postgres(ql)?:\/\//.test(typed) || !URL.canParse(typed) || spillsPassword(new URL(typed))) {
     // It is not quoted, since a mistyped address still holds its password.
     const hint = "Write it as postgres://user:password@host:5432/database, with odd characters percent-encoded.";
     throw unanswerable("bad-store", "That is not the address of a PostgreSQL database.", hint);
