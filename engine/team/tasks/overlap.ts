@@ -1,20 +1,34 @@
 const WILDCARD = /[*?[\]{}()]/;
 const MOST_ALTERNATIVES = 64;
+const MOST_PATTERNS = 2000;
 
 /**
  * Whether two lists of globs could match the same file. Where that cannot be ruled out from the patterns alone,
  * the answer is yes: a needless wait costs less than a conflict.
  */
 export function pathsOverlap(left: readonly string[], right: readonly string[]): boolean {
-  const others = right.flatMap(alternatives).map(segmentsOf);
-  return left.flatMap(alternatives).some((glob) => others.some((other) => meet(segmentsOf(glob), other)));
+  const others = patternsOf(right);
+  return patternsOf(left).some(({ stem, segments }) =>
+    others.some(
+      (other) => (stem.startsWith(other.stem) || other.stem.startsWith(stem)) && meet(segments, other.segments),
+    ),
+  );
+}
+
+/** `stem` is the plain names that a pattern starts with, which part most pairs at once. */
+function patternsOf(globs: readonly string[]): { stem: string; segments: string[] }[] {
+  const expanded = globs.flatMap(alternatives);
+  return (expanded.length > MOST_PATTERNS ? ["**"] : expanded).map(segmentsOf).map((segments) => {
+    const wild = segments.findIndex((segment) => WILDCARD.test(segment));
+    return { stem: segments.slice(0, wild < 0 ? undefined : wild).join("/"), segments };
+  });
 }
 
 function alternatives(glob: string): string[] {
   let globs = [glob];
   for (;;) {
     const expanded = globs.flatMap((each) => {
-      const [, before, choices, after] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(each) ?? [];
+      const [, before, choices, after] = /^(.*)\{([^{},]*,[^{}]*)\}(.*)$/.exec(each) ?? [];
       return choices?.split(",").map((choice) => `${before}${choice}${after}`) ?? each;
     });
     if (expanded.length === globs.length) return globs;
