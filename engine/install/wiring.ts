@@ -96,7 +96,7 @@ function codex(site: Site): Wiring {
   // Codex hands a server only the variables that are named, and refuses unattended calls that are not approved.
   const access = {
     default_tools_approval_mode: "approve",
-    env_vars: ["TEAMWORK_AGENT", "TEAMWORK_TEAM", "XDG_STATE_HOME"],
+    env_vars: ["TEAMWORK_AGENT", "TEAMWORK_TEAM", "TEAMWORK_STORE", "PGPASSWORD", "XDG_STATE_HOME"],
   };
   return {
     files: [],
