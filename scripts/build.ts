@@ -35,6 +35,21 @@ function standIns(): Plugin {
   };
 }
 
+/**
+ * Loading a chunk costs about as much as 25 kB of its bytecode, so what most commands load together is one chunk.
+ * Each takes along whatever it imports that an earlier one has not.
+ */
+const CHUNKS: Record<string, RegExp> = {
+  plumbing: /engine\/(failure|text|files\/(read|write)|hosts\/detect|cli\/output|project\/(locate|choose-team))\.ts$/,
+  session: /engine\/project\/(session|open)\.ts$/,
+  zod: /node_modules\/zod\/(mini|v4\/mini)\//,
+  execute: /engine\/(commands\/(execute|catalog|command)|cli\/usage)\.ts$|package\.json$/,
+  rules:
+    /engine\/team\/(loop\/holdups|tasks\/(add|change|claims)|(memory|messages|testing|roster)\/(lookup|inbox|matrix|staffing))\.ts$/,
+  lock: /engine\/files\/lock\.ts$/,
+  write: /engine\/project\/commit\.ts$/,
+};
+
 /** Compiles every function of every chunk, and saves the bytecode for `engine/cli/launch.ts`. */
 function saveBytecode(): Plugin {
   return {
@@ -80,6 +95,7 @@ export default defineConfig([
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name].cjs",
       dynamicImportInCjs: false,
+      codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
       minify: true,
     },
   },
