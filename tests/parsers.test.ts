@@ -17,12 +17,11 @@ import { skillsIn, skillText } from "../engine/skills/skill-file.ts";
 import { decideImport } from "../engine/team/imports/rules.ts";
 import { MODEL_ID } from "../engine/team/models/ranking.ts";
 import { filledLines } from "../engine/text.ts";
+import { RUNS } from "./support/fuzz.ts";
 import { MemoryTeam } from "./support/memory-team.ts";
 import { Project } from "./support/project.ts";
 
 /** Each reader of outside text gives a value or a `Failure`, whatever it is given. */
-
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 100) };
 
 function holds(...parts) {
   const check = parts.pop();

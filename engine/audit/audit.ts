@@ -51,10 +51,10 @@ async function largeFiles({ project, settings }: Team): Promise<Fault[]> {
 }
 
 function lostWorktrees({ state, machine }: Team): Fault[] {
-  return Object.values(state.tasks).flatMap((task) => {
+  return state.tasks.filter(isBeingWorked).flatMap((task) => {
     const { id, owner, worktree } = task;
     const elsewhere = machine && (state.travel.machines[id] ?? machine.name) !== machine.name;
-    if (!isBeingWorked(task) || !worktree || elsewhere || existsSync(expandHome(worktree))) return [];
+    if (!worktree || elsewhere || existsSync(expandHome(worktree))) return [];
     const fix = `teamwork branch start --agent ${owner} --task ${id}`;
     return { code: "work-abandoned", subject: id, message: `${id} is abandoned: its worktree is gone.`, fix };
   });

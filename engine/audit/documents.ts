@@ -16,7 +16,7 @@ function generated(title: string, ...blocks: (string | false | undefined)[]): st
 }
 
 export function boardPage(state: TeamState): string {
-  const tasks = Object.values(state.tasks);
+  const tasks = state.tasks.all();
   const sections = STATUSES.map((status) => {
     const rows = tasks
       .filter((task) => task.status === status)

@@ -19,9 +19,7 @@ import { detail, summarize } from "./task-forms.ts";
 function taskMeant(session: Session, given: string | undefined): string {
   const here = given ?? session.taskHere()?.id;
   if (here !== undefined) return here;
-  const [only, another] = Object.values(session.state.tasks).filter(
-    (task) => task.owner === session.by && isBeingWorked(task),
-  );
+  const [only, another] = session.state.tasks.filter((task) => task.owner === session.by && isBeingWorked(task));
   if (only && !another) return only.id;
   throw unanswerable("bad-input", "No task was named, and this is not a task's worktree.", "Add --task <id>.");
 }

@@ -27,7 +27,8 @@ export async function landIfApproved(
   options: { noMerge?: boolean; fresh?: boolean },
 ): Promise<Landing> {
   // A supervisor lands what its lanes approve, several on one run of the gates.
-  if (options.noMerge || isLane(session.caller.env) || !session.state.tasks[id]?.approval) return { runs, notes: [] };
+  if (options.noMerge || isLane(session.caller.env) || !session.state.tasks.get(id)?.approval)
+    return { runs, notes: [] };
   const landing = await (await import("../delivery/land.ts")).land(session, id, options.fresh);
   return { ...landing, runs: [...runs, ...landing.runs] };
 }

@@ -1,7 +1,6 @@
 import { mermaidText } from "../mermaid.ts";
 import { criticalPath } from "../team/tasks/graph.ts";
-import { openTasks } from "../team/tasks/state.ts";
-import { depId, depUntil, STATUSES, type Task } from "../team/tasks/task.ts";
+import { depId, depUntil, PRIORITIES, STATUSES } from "../team/tasks/task.ts";
 import { count, lines, oneLine } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -15,20 +14,17 @@ const board = command({
   effect: "reads",
   input: () => ({ limit: f.optional(f.whole("the most tasks to show for each status; 0 shows all (default 15)")) }),
   run({ limit = 15 }, { state }) {
-    const groups = new Map<string, Task[]>();
-    const open = openTasks(state.tasks);
-    for (const task of open) {
-      const group = groups.get(task.status + task.priority);
-      if (group) group.push(task);
-      else groups.set(task.status + task.priority, [task]);
-    }
+    const { tasks } = state;
     const columns = COLUMNS.map((status) => {
-      const tasks = ([] as Task[]).concat(
-        ...["P0", "P1", "P2", "P3"].map((priority) => groups.get(status + priority) ?? []),
+      const places = tasks.places((task) => task.status === status);
+      const urgent = PRIORITIES.map((priority) => places.filter((at) => tasks.outlineAt(at).priority === priority));
+      const shown = f.paged(
+        urgent.flatMap((group) => f.paged(group, limit)),
+        limit,
       );
-      return { status, total: tasks.length, tasks: f.paged(tasks, limit).map(summarize) };
+      return { status, total: places.length, tasks: tasks.tasksAt(shown).map(summarize) };
     });
-    return { team: state.origin.name, open: open.length, landed: state.landed.count, columns };
+    return { team: state.origin.name, open: tasks.size, landed: state.landed.count, columns };
   },
   text: ({ team, open, landed, columns }) =>
     lines(
@@ -71,10 +67,10 @@ const graph = command({
     limit: f.optional(f.whole("the most tasks to show; 0 shows all (default 200)")),
   }),
   run({ format, mermaid, limit = 200 }, { state }) {
-    const open = Object.values(state.tasks);
-    const tasks = f.paged(open, limit).map((task) => ({
+    const open = state.tasks.places(() => true);
+    const tasks = state.tasks.tasksAt(f.paged(open, limit)).map((task) => ({
       ...summarize(task),
-      deps: task.deps.filter((dep) => state.tasks[depId(dep)] || task.lostDeps?.includes(depId(dep))),
+      deps: task.deps.filter((dep) => state.tasks.get(depId(dep)) || task.lostDeps?.includes(depId(dep))),
     }));
     return {
       tasks,

@@ -13,7 +13,7 @@ import { packetOf } from "./packets/packet.ts";
 async function jobOf(session: Session, instance: string): Promise<Omit<Job, "events"> | undefined> {
   const turn = session.turn(instance);
   const running = session.state.lanes.running[instance];
-  if (running?.task && session.state.tasks[running.task]) return running;
+  if (running?.task && session.state.tasks.get(running.task)) return running;
   const job = nextPressingTurn(turn, [instance]) ?? nextJob(turn, [instance]);
   if (job) return job;
   const { reasons, fingerprint } = await quickVerdict(session);

@@ -30,7 +30,7 @@ const ask = command({
   async run({ text, option: options, recommend, task }, session) {
     const { id } = await session.decide((turn) => decideAsk(turn, { text, options, recommend, task }));
     const { state } = session;
-    return { question: findQuestion(state, id), blocked: task && state.tasks[task]?.status === "blocked" };
+    return { question: findQuestion(state, id), blocked: task && state.tasks.get(task)?.status === "blocked" };
   },
   text: ({ question, blocked }) =>
     lines(

@@ -76,7 +76,7 @@ const list = command({
   input: () => ({ all: f.flag("add merged and closed ones"), limit: f.limit() }),
   run({ all, limit }, { state }) {
     const closed = all ? closedTasks(state).map(({ event }) => ({ ...event, id: event.task })) : [];
-    const prs = [...Object.values(state.tasks), ...closed].filter((task) => task.pr);
+    const prs = [...state.tasks.filter((task) => task.pr), ...closed.filter((task) => task.pr)];
     return { prs: f.paged(prs, limit).map(recordOf), total: prs.length };
   },
   text: ({ prs, total }) =>

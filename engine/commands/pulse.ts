@@ -5,7 +5,8 @@ import { type Plan, planPulse } from "../team/pulse/plan.ts";
 import { capOf, decideAcquire, decideReleaseSlots, decideRenew, leasesOf, providerOf } from "../team/pulse/slots.ts";
 import { reviewQueue } from "../team/review/claims.ts";
 import { findInstance, instancesOf, staffedRoles } from "../team/roster/names.ts";
-import { backlogOf, obstacleTo } from "../team/tasks/backlog.ts";
+import { backlogOf, collision, isFree, placesIn, rank, taskAt } from "../team/tasks/backlog.ts";
+import { isInProgress } from "../team/tasks/task.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, table } from "../text.ts";
 import { command } from "./command.ts";
@@ -99,7 +100,10 @@ const parallel = command({
     const turn = session.turn();
     const { roster } = turn.state;
     const backlog = backlogOf(turn);
-    const ready = backlog.tasks.filter((task) => task.status === "todo" && !task.owner && !obstacleTo(backlog, task));
+    const rivals = backlog.held.filter((task) => isInProgress(task) && task.paths);
+    const ready = rank(backlog, placesIn(backlog, isFree))
+      .filter((place) => rivals.length === 0 || !collision(backlog.byId, taskAt(backlog, place), rivals))
+      .map((place) => backlog.open.outlineAt(place));
     const room = (lane: string): number =>
       Math.max(0, turn.settings.LaneWip - backlog.held.filter(({ owner }) => owner === lane).length);
     const roles = staffedRoles(roster).map((role) => ({

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { unanswerable } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import { findRole, parseName } from "../team/roster/names.ts";
+import { Subject } from "../team/subjects.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
 import { anyRun } from "../team/workflows/lookup.ts";
 import { indent, lines, oneLine, short } from "../text.ts";
@@ -53,17 +54,17 @@ const archive = command({
   effect: "reads",
   args: ["agent"],
   input: () => ({ agent: f.optional(f.name("only what this instance, or role, did or reviewed")), limit: f.limit() }),
-  run({ agent, limit }, { state }) {
+  run({ agent, limit = 50 }, { state }) {
     const name = agent?.toLowerCase();
     if (name !== undefined && !state.roster.retired.includes(name)) findRole(state.roster, name);
     const involved = (lane = ""): boolean => lane === name || lane.replace(/-\d+$/, "") === name;
-    const all = closedTasks(state).filter(
+    const all = closedTasks(state, (name === undefined && limit) || undefined).filter(
       ({ event }) => name === undefined || involved(event.owner) || event.reviewedBy?.some(involved),
     );
     const tasks = f
       .paged(all.toReversed(), limit)
       .map(({ at, event: { type: _, task: id, stranded: _s, ...rest } }) => ({ id, ...rest, closedAt: at }));
-    return { tasks, total: all.length };
+    return { tasks, total: name === undefined ? state.countPast(Subject.closed) : all.length };
   },
   text: ({ tasks, total }) =>
     lines(

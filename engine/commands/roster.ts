@@ -16,7 +16,7 @@ export function vacancyLines(vacant: ReturnType<typeof vacancies>): string[] {
 }
 
 function members({ roster, tasks }: TeamState, names: readonly string[]) {
-  const held = Object.values(tasks).filter((task) => task.owner !== undefined);
+  const held = tasks.filter((task) => task.owner !== undefined);
   return names.map((name) => ({
     name,
     role: roleOf(name),

@@ -28,7 +28,7 @@ export async function tipAbout(
   { task }: { task?: string },
   { team, state, settings }: Session,
 ): Promise<string | undefined> {
-  const branch = task === undefined ? settings.Base : state.tasks[task]?.branch;
+  const branch = task === undefined ? settings.Base : state.tasks.get(task)?.branch;
   return branch && (await (await import("../git/revisions.ts")).branchTip(team.project.root, branch))?.commit;
 }
 

@@ -24,7 +24,7 @@ export const commands = [
     }),
     // Its branch is gone once an exempt task has landed, and the result must still be found.
     about: (input, session) =>
-      session.state.tasks[input.task]?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
+      session.state.tasks.get(input.task)?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
     run: ({ test, result, ...request }, session) =>
       deliver(session, request.task, async () => {
         const { task, note, fresh } = request;

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { Failure } from "../failure.ts";
 import { permissionPrompts } from "../hosts/conversations.ts";
 import type { Session } from "../project/session.ts";
-import { backlogOf } from "../team/tasks/backlog.ts";
+import { backlogOf, placesIn } from "../team/tasks/backlog.ts";
 import type { Status } from "../team/tasks/task.ts";
 import { workerOn } from "../team/tasks/worker.ts";
 import { count, oneLine, some } from "../text.ts";
@@ -26,9 +26,9 @@ async function conversation(): Promise<{ session_id?: string; cwd?: string }> {
 async function glance(session: Session, viewer: string | undefined) {
   const { state, team } = session;
   const { verdict, reasons } = await loopVerdict(session);
-  const { tasks, held } = backlogOf(session.turn());
-  const busy = new Set([...held.flatMap((task) => workerOn(task) ?? []), ...Object.keys(state.lanes.running)]);
-  const inStatus = (status: Status): number => tasks.filter((task) => task.status === status).length;
+  const backlog = backlogOf(session.turn());
+  const busy = new Set([...backlog.held.flatMap((task) => workerOn(task) ?? []), ...Object.keys(state.lanes.running)]);
+  const inStatus = (status: Status): number => placesIn(backlog, (task) => task.status === status).length;
   return {
     team: team.name,
     lanes: { busy: busy.size, total: state.roster.instances.length },

@@ -5,7 +5,7 @@ import { decideAdd } from "../team/tasks/add.ts";
 import { decideChange, decideStatus } from "../team/tasks/change.ts";
 import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/tasks/claims.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
-import { openTasks } from "../team/tasks/state.ts";
+import type { Outline } from "../team/tasks/open.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
 import { command } from "./command.ts";
@@ -85,11 +85,16 @@ const list = command({
     const role = name === undefined ? undefined : findRole(state.roster, name);
     const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
     const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
-    const closed = withClosed ? closedTasks(state).map(({ event }) => ({ ...event, id: event.task })) : [];
-    const tasks = [...openTasks(state.tasks), ...closed].filter(
-      (task) => (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status)),
-    );
-    return { tasks: f.paged(tasks, limit).map(summarize), total: tasks.length };
+    const wanted = (task: Outline): boolean =>
+      (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status));
+    const open = state.tasks.places(wanted);
+    const closed = withClosed ? closedTasks(state).filter(({ event }) => wanted(event)) : [];
+    const shown = f.paged([...open, ...closed], limit).length;
+    const tasks = [
+      ...state.tasks.tasksAt(open.slice(0, shown)),
+      ...closed.slice(0, Math.max(0, shown - open.length)).map(({ event }) => ({ ...event, id: event.task })),
+    ];
+    return { tasks: tasks.map(summarize), total: open.length + closed.length };
   },
   text: ({ tasks, total }) => (total === 0 ? "No tasks." : lines(tasks.map(taskLine), moreRows(tasks.length, total))),
 });

@@ -63,7 +63,7 @@ async function chainOf(
   ids: readonly string[],
 ): Promise<Link[]> {
   const chain: Link[] = [];
-  for (const id of ids.filter((each) => session.state.tasks[each]?.approval)) {
+  for (const id of ids.filter((each) => session.state.tasks.get(each)?.approval)) {
     const task = { ...findApproved(session.turn(), id) };
     if (!(await isReady(session, task))) continue;
     const parent = chain.at(-1)?.revision ?? onto;

@@ -64,7 +64,7 @@ export async function giveVerdict(
   } catch (error) {
     // A claim that was taken only for this verdict goes with it.
     await session.commit(({ state, by }) =>
-      claimedNow && state.tasks[id]?.claim?.by === by ? [{ type: "review.released", task: id, reviewer: by }] : [],
+      claimedNow && state.tasks.get(id)?.claim?.by === by ? [{ type: "review.released", task: id, reviewer: by }] : [],
     );
     throw error;
   }
@@ -105,7 +105,7 @@ export async function requirePinnedTip(session: Session, task: Task): Promise<vo
   if (!pinned || !tip || tip.commit === pinned) return;
   const detail = `The branch of ${task.id} moved from ${short(pinned)} to ${short(tip.commit)} after its self-check, so it needs a new one.`;
   await session.commit(({ state }) =>
-    state.tasks[task.id]?.submission?.commit === pinned
+    state.tasks.get(task.id)?.submission?.commit === pinned
       ? [{ type: "task.returned", task: task.id, cause: "moved", detail }]
       : [],
   );

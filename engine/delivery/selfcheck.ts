@@ -73,7 +73,7 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
     if (!(error instanceof Failure)) throw error;
     const detail = error.detail ?? error.message;
     await session.commit((turn) =>
-      turn.state.tasks[id]?.status === "selfcheck" ? decideCheckFailed(turn, id, detail) : [],
+      turn.state.tasks.get(id)?.status === "selfcheck" ? decideCheckFailed(turn, id, detail) : [],
     );
     throw error;
   }

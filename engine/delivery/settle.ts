@@ -27,7 +27,8 @@ export async function landingBase(team: Team, ids: readonly string[]): Promise<R
 export async function mergeOf({ state, project, settings }: Team, task: Task): Promise<string | undefined> {
   if (!task.approval || !lastPrepared(state, task)) return undefined;
   const cited = task.approval.hash;
-  return (await landingsOn(project.root, settings.Base, cited)).find(({ hash }) => hash === cited)?.commit;
+  return (await landingsOn(project.root, settings.Base, { mentioning: cited })).find(({ hash }) => hash === cited)
+    ?.commit;
 }
 
 /** The engine moves the base only to what has passed. A host merges onto whatever its base is by then. */
@@ -40,7 +41,7 @@ async function wasGated({ state, project }: Team, task: Task, merge: string): Pr
 
 async function settle(team: Team, ids: readonly string[]): Promise<void> {
   for (const id of ids) {
-    const task = team.state.tasks[id];
+    const task = team.state.tasks.get(id);
     const pinned = task?.submission?.commit;
     const merge = task && (await mergeOf(team, task));
     if (!merge || !pinned || !(await wasGated(team, task, merge))) continue;

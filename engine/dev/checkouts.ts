@@ -17,7 +17,7 @@ export interface Venue {
 
 export async function taskVenue(session: Session, id: string): Promise<Venue> {
   const task = findTask(session.state, id);
-  if (!session.state.tasks[id])
+  if (!session.state.tasks.get(id))
     throw refusal("task-closed", `${id} is ${task.status}, and has no worktree.`, "Run `teamwork dev base`.");
   const path = await worktreeOf(session.team, task);
   return { path, ready: () => requireSetUp(session, id, path) };

@@ -1,4 +1,4 @@
-import { constants, fdatasyncSync, fsyncSync, mkdirSync, renameSync, unlinkSync, writeSync } from "node:fs";
+import { constants, fdatasyncSync, fsyncSync, mkdirSync, renameSync, unlinkSync, writeSync, writevSync } from "node:fs";
 import { dirname } from "node:path";
 import { unlessMissing, withFile } from "./read.ts";
 
@@ -37,11 +37,11 @@ export function replaceFile(path: string, content: string | readonly Uint8Array[
   try {
     inFolderOf(path, () =>
       withFile(temporary, "wx", (fd) => {
-        let position = 0;
-        for (const part of typeof content === "string" ? [Buffer.from(content)] : content) {
-          writeAll(fd, part, position);
-          position += part.length;
-        }
+        const parts = typeof content === "string" ? [Buffer.from(content)] : content;
+        // In one call, so that a power cut can end the file only at a disk block. A full disk shows in the second.
+        const written = writevSync(fd, parts);
+        if (written < parts.reduce((sum, { length }) => sum + length, 0))
+          writeAll(fd, Buffer.concat(parts).subarray(written), written);
         if (sync) fdatasyncSync(fd);
       }),
     );

@@ -76,7 +76,11 @@ export async function fingerprintOf(cwd: string, commit: string): Promise<string
 }
 
 /** Landings are found by their trailers, which survive a rebase where their commit ids do not. */
-export async function landingsOn(cwd: string, base: string, mentioning = `${LEDGER_TRAILER}: `): Promise<Cited[]> {
+export async function landingsOn(
+  cwd: string,
+  base: string,
+  { mentioning = `${LEDGER_TRAILER}: `, since }: { mentioning?: string; since?: string } = {},
+): Promise<Cited[]> {
   const args = [
     "log",
     "-z",
@@ -86,6 +90,7 @@ export async function landingsOn(cwd: string, base: string, mentioning = `${LEDG
     `--grep=${mentioning}`,
     "--ignore-missing",
     `refs/heads/${base}`,
+    ...(since ? [`^${since}`] : []),
     "--",
   ];
   return (await gitList(cwd, args)).flatMap((entry) => citationsIn(entry.slice(0, entry.indexOf(" ")), entry));

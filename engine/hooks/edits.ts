@@ -73,7 +73,7 @@ async function inMainCheckout(state: TeamState, agents: string[], path: string):
     .find(isOwn);
   if (own)
     return `${file} is in the shared checkout, outside the paths of ${own.id}. Undo the edit, and make it in ${expandHome(own.worktree ?? "")}.`;
-  const claimed = (agents.at(-1) === "ceo" ? [] : Object.values(state.tasks)).find(isOwn);
+  const claimed = (agents.at(-1) === "ceo" ? [] : state.tasks.filter(({ owner }) => owner)).find(isOwn);
   const stray = claimed && (await strayFrom(findTask(state, claimed.id), path));
   if (stray) return stray;
   const proofs = passedProofs(state).map(({ id }) => id);

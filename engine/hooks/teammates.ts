@@ -14,7 +14,7 @@ import { holdOrLetGo, laneHold } from "./stop.ts";
 export function onTaskCompleted({ hostTask }: HookEvent, { state }: Session): Reply {
   const idsIn = (text: string): string[] => [...new Set(text.match(/\bT-\d{4,9}\b/g))];
   const described = idsIn(hostTask.description);
-  const task = state.tasks[idsIn(hostTask.subject)[0] ?? (described.length === 1 ? (described[0] as string) : "")];
+  const task = state.tasks.get(idsIn(hostTask.subject)[0] ?? (described.length === 1 ? (described[0] as string) : ""));
   // A review that failed the work is complete, although the task has gone back to its author.
   if (!task || task.status === "review" || (task.round && /^review\b/i.test(hostTask.subject))) return undefined;
   return {

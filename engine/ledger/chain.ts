@@ -10,7 +10,8 @@ export interface Batch {
 
 export type Batches = AsyncIterable<Batch> | Iterable<Batch>;
 
-const CHUNK_BYTES = 256 * 1024;
+/** A larger batch outlives a minor collection, and the heap then grows to make room for such batches. */
+const CHUNK_BYTES = 32 * 1024;
 
 /** Checks the whole lines that follow `after`, as one batch. At a bad line it first yields those before it, then throws. */
 export function* decodeLines(bytes: Buffer, after: Head): Generator<Batch> {
@@ -30,12 +31,12 @@ export function* decodeLines(bytes: Buffer, after: Head): Generator<Batch> {
 }
 
 /** Reads and checks a ledger file from `after` to its last whole line, in constant memory. */
-export function* readChain(path: string, after: Head): Generator<Batch> {
+export function* readChain(path: string, after: Head, chunkBytes = CHUNK_BYTES): Generator<Batch> {
   const fd = unlessMissing(() => openSync(path, "r"));
   if (fd === undefined) return;
   try {
     let head = after;
-    for (let wanted = CHUNK_BYTES; ; ) {
+    for (let wanted = chunkBytes; ; ) {
       const chunk = readAt(fd, head.size, wanted);
       const start = head;
       for (const batch of decodeLines(chunk, start)) {
@@ -43,7 +44,7 @@ export function* readChain(path: string, after: Head): Generator<Batch> {
         yield batch;
       }
       if (chunk.length < wanted) return;
-      wanted = head === start ? wanted * 4 : CHUNK_BYTES;
+      wanted = head === start ? wanted * 4 : chunkBytes;
     }
   } finally {
     closeSync(fd);

@@ -9,7 +9,7 @@ import { short } from "../text.ts";
 import { type Batch, chainHolds, lastRecords, readChain } from "./chain.ts";
 import { advanceKnownHead, knownHead } from "./known-head.ts";
 import { Pending } from "./pending.ts";
-import { decodeRecord, EMPTY, follows, type Head, LedgerDamage, type LedgerRecord, NEWLINE } from "./record.ts";
+import { EMPTY, follows, type Head, headAfter, LedgerDamage, type LedgerRecord, NEWLINE } from "./record.ts";
 import type { Store } from "./store.ts";
 
 export interface LedgerPaths {
@@ -109,8 +109,7 @@ export class FileStore implements Store {
     const { ledger } = this.paths;
     this.pending.offer(after, line);
     if (!readRange(ledger, after.size, line.length).equals(line)) return false;
-    const { seq, hash } = decodeRecord(line.subarray(0, -1), after);
-    this.acknowledge(after, { seq, hash, size: after.size + line.length });
+    this.acknowledge(after, headAfter(after, line));
     return true;
   }
 

@@ -10,8 +10,14 @@ import { StaleCache } from "./stale-cache.ts";
 export type Extents = Record<string, number>;
 
 const BUCKETS = 512;
-const TAB = 0x09;
 const CHECK_CHARS = 8;
+
+/** One history file: for each subject, as its bytes read in Latin-1, where its entries start. */
+interface Opened {
+  bytes: Buffer;
+  starts: Map<string, number[]>;
+  decoded: Map<number, Happening>;
+}
 
 /**
  * Past events by subject, so that a closed task or an old run costs one small read however long the ledger is.
@@ -23,20 +29,27 @@ const CHECK_CHARS = 8;
 export class History {
   readonly extents: Extents;
   private readonly folder: string;
-  private readonly opened = new Map<string, Map<string, Buffer[]>>();
+  private readonly opened = new Map<string, Opened>();
 
   constructor(folder: string, extents: Extents) {
     this.folder = folder;
     this.extents = extents;
   }
 
-  of(subject: string): Happening[] {
-    const entries = this.open(fileOf(subject)).get(subject) ?? [];
-    return entries.map((entry) => {
-      const json = entry.toString("utf8", CHECK_CHARS);
-      if (checkOf(json) !== entry.toString("latin1", 0, CHECK_CHARS)) throw new StaleCache();
-      return JSON.parse(json);
-    });
+  count(subject: string): number {
+    return this.startsOf(subject).length;
+  }
+
+  /** Oldest first, leaving out the first `skip`. */
+  of(subject: string, skip: number): Happening[] {
+    const { bytes, decoded } = this.open(fileOf(subject));
+    return this.startsOf(subject)
+      .slice(skip)
+      .map((start) => {
+        const happening = decoded.get(start) ?? decode(bytes.subarray(start, bytes.indexOf(NEWLINE, start)));
+        decoded.set(start, happening);
+        return happening;
+      });
   }
 
   /** Files the happenings, and returns the history that includes them. */
@@ -50,30 +63,26 @@ export class History {
       for (const happening of happenings.get(subject) ?? []) entries.push({ subject, happening });
     }
     // One event may be filed under several subjects, and is serialised and hashed once.
-    const encoded = new Map<Happening["event"], string>();
-    const encode = (happening: Happening): string => {
-      const known = encoded.get(happening.event);
-      if (known) return known;
-      const json = JSON.stringify(happening);
-      const entry = checkOf(json) + json;
+    const encoded = new Map<Happening["event"], Buffer>();
+    const lineOf = ({ subject, happening }: { subject: string; happening: Happening }): Buffer[] => {
+      const entry = encoded.get(happening.event) ?? encode(happening);
       encoded.set(happening.event, entry);
-      return entry;
+      return [Buffer.from(`${subject}\t`), entry];
     };
     const extents = { ...this.extents };
     for (const [file, entries] of added) {
-      const bytes = Buffer.from(
-        entries
-          .sort((a, b) => a.happening.seq - b.happening.seq)
-          .map(({ subject, happening }) => `${subject}\t${encode(happening)}\n`)
-          .join(""),
-      );
+      const bytes = Buffer.concat(entries.sort((a, b) => a.happening.seq - b.happening.seq).flatMap(lineOf));
       writeAt(join(this.folder, file), extents[file] ?? 0, bytes);
       extents[file] = (extents[file] ?? 0) + bytes.length;
     }
     return new History(this.folder, extents);
   }
 
-  private open(file: string): Map<string, Buffer[]> {
+  private startsOf(subject: string): number[] {
+    return this.open(fileOf(subject)).starts.get(Buffer.from(subject).toString("latin1")) ?? [];
+  }
+
+  private open(file: string): Opened {
     const known = this.opened.get(file);
     if (known) return known;
     const extent = this.extents[file] ?? 0;
@@ -81,28 +90,56 @@ export class History {
     // JSON never holds a zero byte; a file that lost its data to power loss or deletion does.
     if (bytes.length !== extent || bytes.includes(0) || (extent > 0 && bytes.at(-1) !== NEWLINE))
       throw new StaleCache();
-    const bySubject = new Map<string, Buffer[]>();
-    for (let start = 0, end = 0; start < extent; start = end + 1) {
-      const tab = bytes.indexOf(TAB, start);
-      end = bytes.indexOf(NEWLINE, start);
-      const subject = bytes.toString("utf8", start, tab);
-      const entries = bySubject.get(subject);
-      if (entries) entries.push(bytes.subarray(tab + 1, end));
-      else bySubject.set(subject, [bytes.subarray(tab + 1, end)]);
-    }
-    this.opened.set(file, bySubject);
-    return bySubject;
+    const opened = { bytes, starts: isList(file) ? startsInList(file, bytes) : startsIn(bytes), decoded: new Map() };
+    this.opened.set(file, opened);
+    return opened;
   }
 }
 
+function startsInList(subject: string, bytes: Buffer): Opened["starts"] {
+  const starts: number[] = [];
+  for (let at = 0; at < bytes.length; at = bytes.indexOf(NEWLINE, at) + 1) starts.push(at + subject.length + 1);
+  return new Map([[subject, starts]]);
+}
+
+/** Searching a string is several times quicker than calling into a buffer for every subject. */
+function startsIn(bytes: Buffer): Opened["starts"] {
+  const bySubject: Opened["starts"] = new Map();
+  const text = bytes.toString("latin1");
+  for (let at = 0; at < text.length; at = text.indexOf("\n", at) + 1) {
+    const tab = text.indexOf("\t", at);
+    const subject = text.slice(at, tab);
+    const starts = bySubject.get(subject);
+    if (starts) starts.push(tab + 1);
+    else bySubject.set(subject, [tab + 1]);
+  }
+  return bySubject;
+}
+
+function encode(happening: Happening): Buffer {
+  const entry = Buffer.from(`${" ".repeat(CHECK_CHARS)}${JSON.stringify(happening)}\n`);
+  entry.write(checkOf(entry.subarray(CHECK_CHARS, -1)));
+  return entry;
+}
+
+function decode(entry: Buffer): Happening {
+  const json = entry.subarray(CHECK_CHARS);
+  if (entry.toString("latin1", 0, CHECK_CHARS) !== checkOf(json)) throw new StaleCache();
+  return JSON.parse(json.toString());
+}
+
 /** A subject that is one word is a list that keeps growing, and has a file to itself. */
+function isList(subject: string): boolean {
+  return /^[A-Z][A-Za-z]*$/.test(subject);
+}
+
 function fileOf(subject: string): string {
-  if (/^[A-Z][A-Za-z]*$/.test(subject)) return subject;
+  if (isList(subject)) return subject;
   let hash = 0;
   for (let at = 0; at < subject.length; at++) hash = (hash * 31 + subject.charCodeAt(at)) % 1_000_003;
   return `B${hash % BUCKETS}`;
 }
 
-function checkOf(json: string): string {
+function checkOf(json: Buffer): string {
   return sha256(json).slice(0, CHECK_CHARS);
 }

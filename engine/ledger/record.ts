@@ -1,5 +1,6 @@
 import { sha256 } from "../digest.ts";
 import { Exit, Failure, unanswerable } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
 import type { Stamp, TeamEvent } from "../team/events.ts";
 
 export const FORMAT = 1;
@@ -40,8 +41,24 @@ export class LedgerDamage extends Failure {
 export function encodeRecord(head: Head, by: string, now: number, events: readonly TeamEvent[]): Buffer {
   const nonce = Math.random().toString(36).slice(2) + Math.random().toString(36).slice(2, 8);
   const at = new Date(now).toISOString();
-  const body = JSON.stringify({ v: FORMAT, seq: head.seq + 1, at, by, nonce, events, prev: head.hash }).slice(0, -1);
-  return Buffer.from(`${body}${seal(sha256(body))}\n`);
+  const opening = JSON.stringify({ v: FORMAT, seq: head.seq + 1, at, by, nonce, events: [] }).slice(0, -2);
+  // Event by event: as one string, a bulk record would take two bytes a character, and be encoded twice.
+  const line = Buffer.concat([
+    Buffer.from(opening),
+    ...events.map((event, at) => Buffer.from((at > 0 ? "," : "") + JSON.stringify(event))),
+    Buffer.from(`],"prev":"${head.hash}"${seal(EMPTY.hash)}\n`),
+  ]);
+  if (line.length > LIMITS.file.most)
+    throw unanswerable("limit-record", "That change is over the limit of 512 MiB for one record.", "Split the input.");
+  const sealAt = line.length - SEAL_BYTES - 1;
+  line.write(seal(sha256(line.subarray(0, sealAt))), sealAt);
+  return line;
+}
+
+/** The head once a line that follows `head` has been appended. */
+export function headAfter({ seq, size }: Head, line: Buffer): Head {
+  const end = line.length - '"}\n'.length;
+  return { seq: seq + 1, hash: line.toString("latin1", end - EMPTY.hash.length, end), size: size + line.length };
 }
 
 /** Checks that a line, without its newline, is the record that follows `head`. */
@@ -58,7 +75,7 @@ export function decodeRecord(line: Buffer, head: Pick<Head, "seq" | "hash">): Le
     const message = `Ledger line ${number} is in format ${record.v}, and this teamwork reads format ${FORMAT}.`;
     throw unanswerable("ledger-newer", message, "Upgrade teamwork.");
   }
-  if (record?.v !== FORMAT || !Array.isArray(record.events)) throw badLine(number, "it is not a record");
+  if (!isRecord(record)) throw badLine(number, "it is not a record");
   if (!text.endsWith(seal(sha256(line.subarray(0, -SEAL_BYTES)))))
     throw badLine(number, "its hash does not match its content");
   if (record.seq !== number) throw badLine(number, `it holds record ${record.seq}`);
@@ -75,6 +92,11 @@ export function follows(bytes: Buffer, head: Head): boolean {
   } catch {
     return false;
   }
+}
+
+function isRecord(record: LedgerRecord | null): boolean {
+  if (record?.v !== FORMAT || typeof record.at !== "string" || typeof record.by !== "string") return false;
+  return Array.isArray(record.events) && record.events.every((event) => typeof event?.type === "string");
 }
 
 function badLine(number: number, why: string): LedgerDamage {

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { bestEffort, removeFile } from "../files/write.ts";
 import type { Happening } from "../team/events.ts";
-import { evolveRecord, type Slice } from "../team/slice.ts";
+import { evolveRecord, packingOf, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";
 import { type Batch, type Batches, readChain } from "./chain.ts";
 import { History } from "./history.ts";
@@ -39,11 +39,15 @@ export class Replica {
     this.folder = join(runtime, `State${RULES_DIGEST}`);
     this.history = new History(this.folder, {});
     const getters = NAMES.map((name) => [name, { enumerable: true, get: () => this.slice(name) }]);
-    const past = (subject: string): Happening[] => [
-      ...this.guarded(() => this.history.of(subject)),
-      ...(this.tailBySubject.get(subject) ?? []),
-    ];
-    this.state = Object.defineProperties({ past }, Object.fromEntries(getters)) as TeamState;
+    const tailOf = (subject: string): Happening[] => this.tailBySubject.get(subject) ?? [];
+    const filed = (subject: string): number => this.guarded(() => this.history.count(subject));
+    const countPast = (subject: string): number => filed(subject) + tailOf(subject).length;
+    const past = (subject: string, latest = Infinity): Happening[] => {
+      const skip = Math.max(0, countPast(subject) - latest);
+      const older = this.guarded(() => this.history.of(subject, skip));
+      return older.concat(tailOf(subject).slice(Math.max(0, skip - filed(subject))));
+    };
+    this.state = Object.defineProperties({ past, countPast }, Object.fromEntries(getters)) as TeamState;
   }
 
   static async open(store: Store, runtime: string): Promise<Replica> {
@@ -112,7 +116,9 @@ export class Replica {
 
   private slice(name: SliceName): unknown {
     if (!this.loaded.has(name)) {
-      const state = this.snapshot ? JSON.parse(this.section(name).toString()) : sliceNamed(name).initial();
+      const state = this.snapshot
+        ? packingOf(sliceNamed(name)).unpack(this.section(name).toString())
+        : sliceNamed(name).initial();
       for (const record of this.tail) evolveRecord(sliceNamed(name), state, record);
       this.loaded.set(name, state);
     }
@@ -126,7 +132,7 @@ export class Replica {
       const sections = NAMES.map((name): [string, Buffer] => {
         const { on, onRecord } = sliceNamed(name);
         if (this.snapshot && !onRecord && ![...types].some((type) => on[type])) return [name, this.section(name)];
-        return [name, Buffer.from(JSON.stringify(this.slice(name)))];
+        return [name, Buffer.from(packingOf(sliceNamed(name)).pack(this.slice(name)))];
       });
       Snapshot.write(this.snapshotPath, this.head, this.history.with(this.tailBySubject).extents, new Map(sections));
       const saved = Snapshot.open(this.snapshotPath);

@@ -16,7 +16,9 @@ export function filesOf({ paths }: SharedTeam, { runs, artifacts = [] }: Pick<Su
 }
 
 export function filesInReview(team: SharedTeam): string[] {
-  return Object.values(team.state.tasks).flatMap(({ submission }) => (submission ? filesOf(team, submission) : []));
+  return team.state.tasks
+    .filter(({ submission }) => submission)
+    .flatMap(({ submission }) => (submission ? filesOf(team, submission) : []));
 }
 
 /** A connection of its own, since the store's may be in a turn that is then rolled back. */

@@ -53,11 +53,11 @@ async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
 async function tidy(team: SharedTeam, tips: Tips): Promise<void> {
   const { state, machine } = team;
   const landedAt = (id: string): string | undefined => {
-    const task = state.tasks[id] ? undefined : replayTask(state, id);
+    const task = state.tasks.get(id) ? undefined : replayTask(state, id);
     return task?.mergeCommit && task.submission?.commit;
   };
   for (const id of (await branchesOf(team, team.settings.Base)).tasks) {
-    const isOurs = state.tasks[id] && (state.travel.machines[id] ?? machine.name) === machine.name;
+    const isOurs = state.tasks.get(id) && (state.travel.machines[id] ?? machine.name) === machine.name;
     if (isOurs || !replayTask(state, id)) continue;
     const tip = (await branchTip(team.project.root, branchOf(team, id)))?.commit;
     if (tip !== undefined && tip === landedAt(id)) await retireBranch(team, id, tip);

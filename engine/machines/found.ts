@@ -3,6 +3,7 @@ import { refusal } from "../failure.ts";
 import { parseAddress } from "../ledger/postgres/address.ts";
 import { Connection } from "../ledger/postgres/connection.ts";
 import { prepareTables } from "../ledger/postgres/schema.ts";
+import { teamNamedBy } from "../project/choose-team.ts";
 import type { Founding } from "../project/create.ts";
 import { locateProject } from "../project/locate.ts";
 import type { Caller } from "../project/session.ts";
@@ -21,7 +22,7 @@ export async function foundShared(
   try {
     await prepareTables(connection, { create: true });
     const rows = await teamsOfProject(connection, locateProject(resolve(caller.cwd, caller.project ?? ".")));
-    const named = Boolean(caller.team ?? caller.env.TEAMWORK_TEAM);
+    const named = teamNamedBy(caller) !== undefined;
     // Clones' folders differ, so a name that comes from this one's says nothing of which team is meant.
     const taken = rows.find(
       (row) => row.name.toLowerCase() === name.toLowerCase() || (!named && row.rootCommit !== ""),

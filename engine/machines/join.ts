@@ -9,7 +9,7 @@ import { Connection } from "../ledger/postgres/connection.ts";
 import { hasRecord, type TeamRow, teamsIn } from "../ledger/postgres/teams.ts";
 import { EMPTY } from "../ledger/record.ts";
 import { readAttachment } from "../project/attachment.ts";
-import { teamNameFor, teamNames } from "../project/choose-team.ts";
+import { teamNamedBy, teamNameFor, teamNames } from "../project/choose-team.ts";
 import { commit, ENGINE } from "../project/commit.ts";
 import { furnishTree } from "../project/create.ts";
 import { locateProject, type Project } from "../project/locate.ts";
@@ -27,7 +27,7 @@ export async function joinTeam(caller: Caller, url: string): Promise<Team> {
     throw unanswerable("no-clone", `${folder} is not in a git repository.`, "Clone the project, and run this there.");
   const connection = new Connection(address);
   try {
-    const given = caller.team ?? (caller.env.TEAMWORK_TEAM || undefined);
+    const given = teamNamedBy(caller);
     const row = choose(project, await teamsOfProject(connection, project), given, address);
     const paths = teamPaths(project, row.name);
     if (teamNames(project).includes(row.name)) await requireSameChain(connection, project, row);

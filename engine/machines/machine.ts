@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { bestEffort, replaceFile, syncFolder } from "../files/write.ts";
+import { bestEffort, replaceFile } from "../files/write.ts";
 import { type Address, parseAddress } from "../ledger/postgres/address.ts";
 import { PostgresStore } from "../ledger/postgres/store.ts";
 import { type Attachment, readAttachment, storeNamedIn } from "../project/attachment.ts";
@@ -37,5 +37,4 @@ export function attach(paths: TeamPaths, { shown: address }: Address, ledgerId: 
   replaceFile(paths.attachment, `${JSON.stringify({ address, ledgerId, machine, joined } satisfies Attachment)}\n`, {
     sync: true,
   });
-  syncFolder(join(paths.attachment, ".."));
 }

@@ -22,7 +22,7 @@ export async function takeBranch(team: SharedTeam, id: string, record: (decide: 
     await record(({ state }) =>
       state.travel.machines[id] === machine ? [] : [{ type: "branch.placed", task: id, machine }],
     );
-    if (pushed && team.state.tasks[id]?.branch && !(await branchTip(root, branch)))
+    if (pushed && team.state.tasks.get(id)?.branch && !(await branchTip(root, branch)))
       await git(root, ["update-ref", `refs/heads/${branch}`, pushed, ""]);
   });
 }
@@ -35,7 +35,7 @@ export async function shareBranch(team: SharedTeam, id: string, pinned?: string)
   await requireFitToPush(team, tip);
   await team.replica.catchUp();
   const { tasks, travel } = team.state;
-  if (!tasks[id] || (travel.machines[id] ?? team.machine.name) !== team.machine.name) return;
+  if (!tasks.get(id) || (travel.machines[id] ?? team.machine.name) !== team.machine.name) return;
   const pushed = await push(team, branch, tip);
   if (!pushed.ok) throw await remoteFailure(team, `push ${branch} to`, pushed);
 }
@@ -67,7 +67,7 @@ export async function shareBase(team: SharedTeam): Promise<void> {
 /** What a team has made before it moved, which no other machine has yet. */
 export async function shareEverything(team: SharedTeam): Promise<void> {
   const { state, machine } = team;
-  const here = (await branchesOf(team, team.settings.Base)).tasks.filter((id) => state.tasks[id]);
+  const here = (await branchesOf(team, team.settings.Base)).tasks.filter((id) => state.tasks.get(id));
   for (const id of here) await shareBranch(team, id);
   await sendEveryFile(team);
   if (state.landed.count > 0) await shareBase(team);

@@ -4,6 +4,7 @@ import { listNames, sizeOf } from "../files/read.ts";
 import { oneLine, pascalCase } from "../text.ts";
 import type { Project } from "./locate.ts";
 import { copiesFolder, teamsFolder } from "./paths.ts";
+import type { Caller } from "./session.ts";
 
 /** Teams that have a ledger, whose tree was deleted and left the copy in git's directory, or that were joined. */
 export function teamNames(project: Project): string[] {
@@ -13,6 +14,10 @@ export function teamNames(project: Project): string[] {
     ),
   );
   return [...new Set(names)];
+}
+
+export function teamNamedBy({ team, env }: Pick<Caller, "team" | "env">): string | undefined {
+  return team ?? (env.TEAMWORK_TEAM || undefined);
 }
 
 /** The name of the team that is meant, whether or not it exists yet. */

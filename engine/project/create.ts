@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { sha256 } from "../digest.ts";
 import { Failure, refusal, unanswerable } from "../failure.ts";
 import { replaceFile } from "../files/write.ts";
 import { commitWithHooks, missingIdentity } from "../git/commit.ts";
@@ -11,7 +10,7 @@ import { decideStaffing } from "../team/roster/staffing.ts";
 import { withDefaults } from "../team/settings.ts";
 import { oneLine, some } from "../text.ts";
 import { storeNamedIn } from "./attachment.ts";
-import { teamNameFor, teamNames } from "./choose-team.ts";
+import { teamNamedBy, teamNameFor, teamNames } from "./choose-team.ts";
 import { commit } from "./commit.ts";
 import type { Toolchain } from "./detect.ts";
 import { locateProject, type Project, realFolder, rootPointer } from "./locate.ts";
@@ -48,7 +47,7 @@ export async function foundTeam(
   }
   const folder = realFolder(resolve(caller.cwd, caller.project ?? "."));
   const found = locateProject(folder);
-  const given = caller.team ?? (caller.env.TEAMWORK_TEAM || undefined);
+  const given = teamNamedBy(caller);
   const existing = found ? teamNames(found) : [];
   const name = teamNameFor(found?.root ?? folder, given, existing);
   const database = existing.includes(name) ? undefined : storeNamedIn(caller.env);
@@ -86,7 +85,7 @@ export async function foundTeam(
     if (team.head.seq > 0) return staffing;
     return [
       { type: "team.created", name },
-      { type: "settings.changed", digest: sha256(team.settingsFile.text), settings },
+      { type: "settings.changed", digest: team.settingsFile.digest, settings },
       ...staffing,
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
     ];

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
 import { storeNamedIn } from "./attachment.ts";
-import { chooseTeam } from "./choose-team.ts";
+import { chooseTeam, teamNamedBy } from "./choose-team.ts";
 import { locateProject, type Project } from "./locate.ts";
 import type { Caller } from "./session.ts";
 import { Team } from "./team.ts";
@@ -12,8 +12,7 @@ export function findTeam(caller: Caller): { project: Project; name: string } {
   const project = locateProject(folder);
   if (!project)
     throw unanswerable("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");
-  const given = caller.team ?? (caller.env.TEAMWORK_TEAM || undefined);
-  return { project, name: chooseTeam(project, given, storeNamedIn(caller.env) ? "join" : "init") };
+  return { project, name: chooseTeam(project, teamNamedBy(caller), storeNamedIn(caller.env) ? "join" : "init") };
 }
 
 export async function openTeam(caller: Caller): Promise<Team> {

@@ -6,6 +6,7 @@ import { lastLines, maskOutput } from "../secrets/output.ts";
 import { sleep } from "../sleep.ts";
 import { ciResultOf, decideCi, RED_CI } from "../team/shipping/rules.ts";
 import type { CiJob, CiResult } from "../team/shipping/state.ts";
+import { taskAbout } from "../team/tasks/lookup.ts";
 import { count, indent, lines, oneLine, short } from "../text.ts";
 import { lastLander } from "./owners.ts";
 import { openHosting } from "./pulls.ts";
@@ -67,6 +68,6 @@ export async function readCi(session: Session, waitMs: number): Promise<CiReport
       : { role: await lastLander(root, commit), excerpts: await Promise.all(failed.map(excerptOf)) };
   const fingerprint = await fingerprintOf(root, commit);
   await session.commit((turn) => decideCi(turn, { commit, fingerprint, jobs, blame }));
-  const task = blame && Object.values(session.state.tasks).find(({ trouble }) => trouble === RED_CI)?.id;
+  const task = blame && taskAbout(session.state, RED_CI)?.id;
   return { host: forge.name, commit, result: ciResultOf(jobs), jobs, task, unshipped: commit !== ours };
 }

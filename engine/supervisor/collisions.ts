@@ -17,7 +17,9 @@ async function touchedBy({ worktree = "", forks = [] }: Task): Promise<string[]>
 
 export function liveTasks({ state, team }: Session): Task[] {
   return Object.values(state.lanes.running).flatMap(({ work, machine, task = "" }) =>
-    work === "work" && machine === team.machine?.name && state.tasks[task]?.worktree ? (state.tasks[task] ?? []) : [],
+    work === "work" && machine === team.machine?.name && state.tasks.get(task)?.worktree
+      ? (state.tasks.get(task) ?? [])
+      : [],
   );
 }
 

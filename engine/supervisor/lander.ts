@@ -22,7 +22,7 @@ export class Lander {
 
   /** Keyed by approval, so that work which comes round again starts afresh. */
   private keyOf(id: string): string {
-    return `${id} ${this.session.state.tasks[id]?.approval?.seq}`;
+    return `${id} ${this.session.state.tasks.get(id)?.approval?.seq}`;
   }
 
   async due(): Promise<string[]> {

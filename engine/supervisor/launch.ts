@@ -76,8 +76,13 @@ async function survey(request: Request, caller: Caller) {
 export async function runSupervisor(request: Request, caller: Caller): Promise<Ending> {
   const { brief, stay = false } = request;
   const { team: found, options, remember, outfit, add } = await survey(request, caller);
-  const { criteria, tasks = {} } = found?.state ?? {};
-  if (brief === undefined && !stay && Object.keys({ ...criteria?.briefs, ...criteria?.byId, ...tasks }).length === 0) {
+  const { criteria, tasks } = found?.state ?? {};
+  if (
+    brief === undefined &&
+    !stay &&
+    !tasks?.size &&
+    Object.keys({ ...criteria?.briefs, ...criteria?.byId }).length === 0
+  ) {
     throw (found ? nothingToDo : unanswerable)(
       "no-brief",
       "There is no brief and no work to carry on with.",

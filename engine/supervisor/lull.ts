@@ -60,7 +60,7 @@ export class Lull {
     if (!(await fleet.isInStep())) return undefined;
     const { verdict, reasons, fingerprint } = await quickVerdict(session);
     if (session.team.head.seq !== seq) return void alarm.ring();
-    const workIsOpen = Object.keys(session.state.tasks).length > 0;
+    const workIsOpen = session.state.tasks.size > 0;
     const tried = this.verified === `${fingerprint} ${seq}`;
     if (reasons.some(isStale) && !tried && !workIsOpen) {
       if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
@@ -109,8 +109,7 @@ export class Lull {
   /** Whether something will move without this process being started again. */
   private expectsChange(): boolean {
     const { lanes, tasks } = this.session.state;
-    const heldByPerson =
-      lanes.stopped.some((name) => !this.stoppedBefore.includes(name)) && Object.keys(tasks).length > 0;
+    const heldByPerson = lanes.stopped.some((name) => !this.stoppedBefore.includes(name)) && tasks.size > 0;
     return heldByPerson || nextResume(this.session.turn()) !== undefined || this.parts.rounds.isBusy();
   }
 }

@@ -112,7 +112,7 @@ export class SharedFleet implements Fleet {
     if ((team.state.travel.machines[task] ?? this.machine) === this.machine) return undefined;
     if (followed(team).seq < team.state.travel.seq) await follow(team);
     const { root } = team.project;
-    const pinned = team.state.tasks[task]?.submission?.commit;
+    const pinned = team.state.tasks.get(task)?.submission?.commit;
     const revision = pinned ? await findRevision(root, pinned) : await baseTip(root, team.settings.Base);
     if (!revision)
       throw refusal("commit-gone", `The remote does not have the commit of ${task}.`, "Its holder submits it again.");

@@ -2,17 +2,28 @@ import type { EventOf, EventType, Stamp, TeamEvent } from "./events.ts";
 
 export type Handlers<S> = { [T in EventType]?: (state: S, event: EventOf<T>, stamp: Stamp) => void };
 
+export interface Packing<S> {
+  pack(state: S): string;
+  unpack(text: string): S;
+}
+
 /**
- * One subject's share of the team state: plain JSON, folded from events without looking at any other slice.
+ * One subject's share of the team state, folded from events without looking at any other slice.
  * That independence lets a command load only the slices that it reads.
  */
 export interface Slice<S> {
   initial(): S;
+  /** How a snapshot holds it, where that is not as JSON. */
+  packing?: Packing<S>;
   on: Handlers<S>;
   /** Sees every record, whatever its events. */
   onRecord?(state: S, record: Stamp & { events: readonly TeamEvent[] }): void;
   /** Subjects, beyond the ids that it carries, to file an event under for `state.past`. None holds a tab or a newline. */
   files?(event: TeamEvent): string[] | undefined;
+}
+
+export function packingOf<S>({ packing }: Slice<S>): Packing<S> {
+  return packing ?? { pack: JSON.stringify, unpack: JSON.parse };
 }
 
 /** Folds one event in, in place. Replay never re-checks a rule, so old ledgers load after rules change. */

@@ -60,6 +60,7 @@ export type SliceName = keyof typeof SLICES;
 
 /** Slices hold what is open now. Whatever is closed, long or rarely read is looked up through `past`. */
 export type TeamState = { readonly [Name in SliceName]: ReturnType<(typeof SLICES)[Name]["initial"]> } & {
-  /** The events filed under a subject by `subjectsOf`, oldest first. */
-  past(subject: string): Happening[];
+  /** The events filed under a subject by `subjectsOf`, oldest first: all, or so many of the latest. */
+  past(subject: string, latest?: number): Happening[];
+  countPast(subject: string): number;
 };

@@ -1,4 +1,4 @@
-import { sha256 } from "../digest.ts";
+import { sha256, sha256OfParts } from "../digest.ts";
 import type { Note } from "../team/edits/state.ts";
 import { short } from "../text.ts";
 
@@ -9,16 +9,26 @@ import { short } from "../text.ts";
 
 const SEAL = "\n<!-- seal ";
 
-function sealOf(above: Buffer, below: Buffer): string {
-  return short(sha256(sha256(above) + sha256(below)));
+/** A view's first line, and the rest in parts, so that a long one is not copied from step to step. */
+export interface Body {
+  title: Buffer;
+  below: Buffer[];
 }
 
-export function frame(body: Buffer, notes: readonly Note[]): Buffer[] {
-  const titleEnd = body.indexOf("\n") + 1;
-  const noted = Buffer.from(notes.map(({ text }) => `\n${text}\n`).join(""));
-  const [above, below] = [Buffer.concat([body.subarray(0, titleEnd), noted]), body.subarray(titleEnd)];
+function sealOf(above: Buffer, ...below: Buffer[]): string {
+  return short(sha256(sha256(above) + sha256OfParts(below)));
+}
+
+export function bodyOf(text: string): Body {
+  const bytes = Buffer.from(text);
+  const titleEnd = bytes.indexOf("\n") + 1;
+  return { title: bytes.subarray(0, titleEnd), below: [bytes.subarray(titleEnd)] };
+}
+
+export function frame({ title, below }: Body, notes: readonly Note[]): Buffer[] {
+  const above = Buffer.concat([title, Buffer.from(notes.map(({ text }) => `\n${text}\n`).join(""))]);
   const newest = notes.length > 0 ? ` notes ${notes.at(-1)?.seq}` : "";
-  return [above, Buffer.from(`${SEAL}${sealOf(above, below)}${newest} -->\n`), below];
+  return [above, Buffer.from(`${SEAL}${sealOf(above, ...below)}${newest} -->\n`), ...below];
 }
 
 function partsOf(file: Buffer): { above: Buffer; seal: string; below: Buffer } | undefined {
@@ -33,8 +43,9 @@ export function isUnedited(file: Buffer): boolean {
   return !!parts && parts.seal.startsWith(SEAL + sealOf(parts.above, parts.below));
 }
 
-/** The body that an unedited file was made from. */
-export function unframe(file: Buffer): Buffer | undefined {
+/** The body of an unedited file, with what is below its title changed. The change may decline. */
+export function reframe(file: Buffer, change: (below: Buffer) => Buffer[] | undefined): Body | undefined {
   const parts = partsOf(file);
-  return parts && Buffer.concat([file.subarray(0, file.indexOf("\n") + 1), parts.below]);
+  const below = parts && change(parts.below);
+  return below && { title: file.subarray(0, file.indexOf("\n") + 1), below };
 }

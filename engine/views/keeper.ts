@@ -7,7 +7,7 @@ import type { Team } from "../project/team.ts";
 import type { Happening } from "../team/events.ts";
 import { viewsOf } from "./catalog.ts";
 import type { Recorder } from "./edits/intake.ts";
-import { frame, isUnedited, unframe } from "./frame.ts";
+import { bodyOf, frame, isUnedited, reframe } from "./frame.ts";
 import type { Scene, View } from "./view.ts";
 
 /** The record that the views were last brought up to, and how each file looked then. */
@@ -22,6 +22,8 @@ export class ViewKeeper {
   private readonly team: Team;
   private readonly memo: string;
   private readonly written?: Written;
+  /** How each untouched file looked at the start. One that is about to be replaced is looked at again. */
+  private readonly looked = new Map<string, string | undefined>();
   /** The edited files whose edits are on record, and which may therefore be replaced. */
   private readonly takenIn = new Map<string, Buffer>();
 
@@ -37,7 +39,9 @@ export class ViewKeeper {
       const path = this.pathOf(view);
       let file: Buffer | undefined;
       bestEffort(() => {
-        if (lookOf(path) !== this.written?.looks[view.path]) file = readFileSync(path);
+        const look = lookOf(path);
+        if (look === this.written?.looks[keyOf(view)]) this.looked.set(keyOf(view), look);
+        else file = readFileSync(path);
       });
       if (!file || !holdsEdits(file)) continue;
       await (await import("./edits/intake.ts")).takeIn(this.team, view, file, record);
@@ -59,7 +63,7 @@ export class ViewKeeper {
       const looks: Written["looks"] = {};
       for (const view of viewsOf(state)) {
         bestEffort(() => {
-          looks[view.path] = this.bringUp(view, scene, news);
+          looks[keyOf(view)] = this.bringUp(view, scene, news);
         });
       }
       const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
@@ -73,8 +77,8 @@ export class ViewKeeper {
   /** Without `news`, nothing is known of what changed. Returns how the file looks, if it is now the engine's own. */
   private bringUp(view: View, scene: Scene, news: readonly Happening[] | undefined): string | undefined {
     const path = this.pathOf(view);
-    const look = lookOf(path);
-    const since = look && look === this.written?.looks[view.path] ? news : undefined;
+    const look = this.looked.get(keyOf(view)) ?? lookOf(path);
+    const since = look && look === this.written?.looks[keyOf(view)] ? news : undefined;
     const touches = ({ event }: Happening): boolean =>
       event.type === "note.added" || event.type === "note.removed"
         ? event.view === view.path
@@ -84,16 +88,13 @@ export class ViewKeeper {
     const before = unlessMissing(() => readFileSync(path));
     // Someone saved it during this command, so it is the next writer's to take in.
     if (before && !since && !this.takenIn.get(view.path)?.equals(before) && holdsEdits(before)) return undefined;
-    const body = before && since && view.patch && unframe(before);
-    const events = since?.map(({ event }) => event) ?? [];
-    const patched = body && view.patch?.(body, events, scene, since);
-    const after = frame(patched ?? Buffer.from(view.render(scene)), scene.state.viewNotes[view.path] ?? []);
+    const patched = before && since && reframe(before, (below) => view.patch?.(below, since, scene));
+    const after = frame(patched ?? bodyOf(view.render(scene)), scene.state.viewNotes[view.path] ?? []);
     if (!patched && before?.equals(Buffer.concat(after))) return look;
     if (lookOf(path) !== look) return undefined;
     for (const folder of before ? [] : (view.folders ?? []))
       mkdirSync(join(dirname(path), folder), { recursive: true });
-    // In one write, so that a power cut can end it only at a disk block.
-    replaceFile(path, [Buffer.concat(after)]);
+    replaceFile(path, after);
     return lookOf(path);
   }
 
@@ -105,6 +106,10 @@ export class ViewKeeper {
 /** A power cut leaves a file empty or with runs of zeros, and it then counts as a deleted one. */
 function holdsEdits(file: Buffer): boolean {
   return file.length > 0 && !isUnedited(file) && !file.includes("\0\0\0\0");
+}
+
+function keyOf({ path, basis }: View): string {
+  return basis === undefined ? path : `${path} ${basis}`;
 }
 
 function lookOf(path: string): string | undefined {

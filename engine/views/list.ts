@@ -9,23 +9,27 @@ const ENTRY = "\n- ";
 export type Change = [id: string, text: string];
 
 /** The record's number says what the entries were when the file was written, however stale a copy becomes. */
-function heading(title: string, seq: number): string {
-  return page(title, `<!-- record ${seq} -->`);
+function stamp(seq: number): string {
+  return `<!-- record ${seq} -->`;
 }
 
 /** Each entry starts with its newline, so that one can be cut out or put in without touching its neighbours. */
 export function listPage(title: string, seq: number, entries: readonly string[]): string {
-  return `${heading(title, seq)}${entries.join("")}\n`;
+  return `${page(title, stamp(seq))}${entries.join("")}\n`;
 }
 
-export function patchList(before: Buffer, title: string, seq: number, changes: readonly Change[]): Buffer {
-  let entries = before.subarray(before.indexOf(ENTRY), -1);
+export function patchList(before: Buffer, seq: number, changes: readonly Change[]): Buffer[] {
+  const parts = [before.subarray(before.indexOf(ENTRY), -1)];
   for (const [id, text] of changes) {
-    const found = entries.indexOf(`${ENTRY}${id} `);
-    const start = found < 0 ? entries.length : found;
-    const next = entries.indexOf(ENTRY, start + 1);
-    const rest = entries.subarray(next < 0 ? entries.length : next);
-    entries = Buffer.concat([entries.subarray(0, start), Buffer.from(text), rest]);
+    const starts = parts.map((part) => part.indexOf(`${ENTRY}${id} `));
+    const at = starts.findIndex((start) => start >= 0);
+    const [part, start = 0] = [parts[at], starts[at]];
+    if (!part) {
+      parts.push(Buffer.from(text));
+      continue;
+    }
+    const next = part.indexOf(ENTRY, start + 1);
+    parts.splice(at, 1, part.subarray(0, start), Buffer.from(text), part.subarray(next < 0 ? part.length : next));
   }
-  return Buffer.concat([Buffer.from(heading(title, seq)), entries, Buffer.from("\n")]);
+  return [Buffer.from(`\n${stamp(seq)}\n`), ...parts, Buffer.from("\n")];
 }

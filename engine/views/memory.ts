@@ -45,9 +45,9 @@ function archiveView(scope: Scope, path: string, title: string): View {
   return {
     ...tierView(scope, "archive", path, title),
     touchedBy: (event) => changeBy(event).length > 0,
-    patch: (before, events, { seq }) => {
-      const changes = events.flatMap(changeBy);
-      return changes.length > MOST_PATCHES ? undefined : patchList(before, title, seq, changes);
+    patch: (before, news, { seq }) => {
+      const changes = news.flatMap(({ event }) => changeBy(event));
+      return changes.length > MOST_PATCHES ? undefined : patchList(before, seq, changes);
     },
   };
 }
@@ -77,9 +77,9 @@ export function workLogView(instance: string): View {
     touchedBy: (event) => event.type === "work.logged" && event.instance === instance,
     render: ({ state }) =>
       page(`Work log: ${instance}`) + logText(journalOf(state.past(MemorySubject.workLog), instance)),
-    patch: (before, _events, _scene, happenings) => {
-      const logged = happenings.filter(({ event }) => event.type === "work.logged");
-      return Buffer.concat([before, Buffer.from(logText(journalOf(logged, instance)))]);
+    patch: (before, news) => {
+      const logged = news.filter(({ event }) => event.type === "work.logged");
+      return [before, Buffer.from(logText(journalOf(logged, instance)))];
     },
   };
 }

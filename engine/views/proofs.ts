@@ -94,7 +94,7 @@ export const reviewsView: View = {
     ) ||
     (event.type === "task.claimed" && event.reason !== undefined),
   render: ({ state }) => {
-    const submitted = Object.values(state.tasks).filter((task) => task.round !== undefined);
+    const submitted = state.tasks.filter((task) => task.round !== undefined);
     return page(
       "Reviews",
       "## Waiting for a verdict",

@@ -16,15 +16,12 @@ export interface View {
   path: string;
   /** Empty folders that belong beside it. */
   folders?: string[];
+  /** What it was set up from. When this changes, it is rendered afresh. */
+  basis?: string;
   touchedBy(event: TeamEvent, scene: Scene): boolean;
   render(scene: Scene): string;
-  /** For a view that can be long: the same bytes as `render`, made from the last ones. It may decline. */
-  patch?(
-    before: Buffer,
-    events: readonly TeamEvent[],
-    scene: Scene,
-    happenings: readonly Happening[],
-  ): Buffer | undefined;
+  /** For a view that can be long: the bytes that `render` gives below the title, made from the last ones. It may decline. */
+  patch?(before: Buffer, news: readonly Happening[], scene: Scene): Buffer[] | undefined;
   /** For a view whose entries may be edited by hand. It is loaded only when one was. */
   listing?(): Promise<Listing>;
 }

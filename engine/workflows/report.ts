@@ -28,7 +28,7 @@ export function reportOf(session: Session, runId: string): RunReport {
     const question = state.questions[id];
     return question
       ? { question: id, text: question.text, choices: question.options }
-      : { task: id, text: state.tasks[id]?.title };
+      : { task: id, text: state.tasks.get(id)?.title };
   });
   const asked = ids.find((id) => state.questions[id]);
   const next = asked ? `teamwork answer ${asked} "<answer>"` : `teamwork workflow continue ${runId}`;

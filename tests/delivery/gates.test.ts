@@ -56,7 +56,7 @@ test("a red base is found at a self-check too, and its repair is withdrawn once 
   await project.selfcheck(own, { exit: 1 });
   expect(await openTasks(project)).toHaveLength(1);
 
-  project.commit({ broken: "" });
+  project.commit({ broken: "" }, { message: "Break the base" });
   for (const _ of [1, 2])
     expect((await project.selfcheck(own, { exit: 1 })).error.hint).toContain("once T-0002 has repaired it");
   expect(await openTasks(project)).toHaveLength(2);

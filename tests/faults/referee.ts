@@ -119,19 +119,22 @@ export class Referee {
     const { verdict, reasons } = this.world.loop();
     const unclosed = [...this.tasks.values()].filter(({ closed }) => !closed);
     for (const task of open)
-      if (task.approval && task.deps.some((dep) => state.tasks[depId(dep)])) this.waited.add(task.id);
+      if (task.approval && task.deps.some((dep) => state.tasks.get(depId(dep)))) this.waited.add(task.id);
     const taking = open.filter((task) => isInProgress(task) && !this.waited.has(task.id));
     const claims = open.flatMap(({ claim }) => claim?.by ?? []);
     return {
       "the state is what the records say":
-        unclosed.length === open.length && unclosed.every(({ task, holder }) => state.tasks[task].owner === holder),
+        unclosed.length === open.length && unclosed.every(({ task, holder }) => state.tasks.get(task).owner === holder),
       "work in progress has a holder": open.filter(isInProgress).every(({ owner, holders }) => holders.includes(owner)),
       "a lane keeps to its limit": taking.every(
         ({ owner }) => taking.filter((task) => task.owner === owner).length <= settings.LaneWip,
       ),
       "a reviewer has one claim, on what is in review":
         new Set(claims).size === claims.length && open.every(({ claim, status }) => !claim || status === "review"),
-      "no task waits for itself": !findCycle(Object.keys(state.tasks), (id) => state.tasks[id]?.deps ?? []),
+      "no task waits for itself": !findCycle(
+        state.tasks.all().map(({ id }) => id),
+        (id) => state.tasks.get(id)?.deps ?? [],
+      ),
       "every reason has a fix": reasons.every(({ fix, message }) => fix && !/undefined/.test(fix + message)),
       "STOP means nothing open, no override, and proof since the last landing":
         verdict !== "STOP" || (unclosed.length + this.overrides.size === 0 && this.provedAt > this.landedAt),

@@ -15,6 +15,8 @@ import { decideLanded, findApproved, landingWait } from "../../engine/team/revie
 import { decideCheck, decideCheckFailed, decideSubmit } from "../../engine/team/review/submit.ts";
 import { decideVerdict } from "../../engine/team/review/verdict.ts";
 import { decideHire, decideRetire } from "../../engine/team/roster/staffing.ts";
+import { packingOf } from "../../engine/team/slice.ts";
+import { SLICES } from "../../engine/team/state.ts";
 import { decideAdd } from "../../engine/team/tasks/add.ts";
 import { decideChange, decideStatus } from "../../engine/team/tasks/change.ts";
 import { decideAssign, decideNext, decideReclaim, decideRelease } from "../../engine/team/tasks/claims.ts";
@@ -69,7 +71,7 @@ export class World extends MemoryTeam {
   }
 
   get open() {
-    return Object.values(this.state.tasks);
+    return this.state.tasks.all();
   }
 
   /** A refusal is a fine answer, as long as it says why and what next. Anything else thrown is a fault. */
@@ -98,14 +100,14 @@ export class World extends MemoryTeam {
   }
 
   rule(reviewer, id, opinion) {
-    const { round, submission } = this.state.tasks[id] ?? {};
+    const { round, submission } = this.state.tasks.get(id) ?? {};
     // The note tells the referee what the reviewer really looked at.
     return () =>
       this.attempt(reviewer, (turn) => decideVerdict(turn, id, round, opinion, { note: submission?.commit }));
   }
 
   land(id, passes = true) {
-    const task = { ...this.state.tasks[id] };
+    const task = { ...this.state.tasks.get(id) };
     if (!task.approval || landingWait(this.turn(), task)) return undefined;
     const { commit } = task.submission;
     const outcome = passes
@@ -175,7 +177,10 @@ export class World extends MemoryTeam {
       () => anyone === "ceo" || this.lost.delete(anyone) || this.lost.add(anyone),
       () => this.lost.delete(this.pick([...this.lost])),
       // As when the next command starts from a snapshot.
-      () => Object.assign(this.state, JSON.parse(JSON.stringify(this.state))),
+      () => {
+        for (const [name, { pack, unpack }] of Object.entries(SLICES).map(([name, slice]) => [name, packingOf(slice)]))
+          this.state[name] = unpack(pack(this.state[name]));
+      },
       () => this.attempt(reviewer, decideNextReview),
       () => this.attempt(anyone, (turn) => decideReviewRelease(turn, submitted.id)),
       () =>
@@ -226,7 +231,7 @@ export class World extends MemoryTeam {
     this.record("engine", job?.events ?? decideGrowth(turn, idle, 4, () => true));
     if (job?.work === "work") this.submit(job.instance, job.task)?.();
     if (job?.work === "review") {
-      const resolve = (state.tasks[job.task].findings ?? []).map((finding) => finding.id);
+      const resolve = (state.tasks.get(job.task).findings ?? []).map((finding) => finding.id);
       this.rule(job.instance, job.task, { result: "pass", resolve })();
     }
     if (!job) this.now += 60 * MINUTE;

@@ -150,6 +150,13 @@ test("a commit made on the base during the gates is kept, and a rebased base kee
   expect(reason.subject).toBe(second.id);
   project.git(...reason.fix.split(" ").slice(1));
   expect(await missing()).toEqual([]);
+
+  // The base has only moved forward since `loop` last looked, and still lacks what landed meanwhile.
+  const third = await project.submit({ "c.txt": "c" });
+  await project.pass(third);
+  project.git("reset", "-q", "--hard", "HEAD~");
+  project.commit({ "later.txt": "" });
+  expect((await missing()).map(({ subject }) => subject)).toEqual([third.id]);
 });
 
 test("landings at the same instant, amid other writers, each give one commit and one record", async () => {

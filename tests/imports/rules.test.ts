@@ -36,7 +36,7 @@ describe("a first import", () => {
       standings.map((standing) => item(standing, { standing })),
     );
     expect(report).toMatchObject({ created: 4, closed: 2, skipped: [{ source: "deleted" }] });
-    expect(Object.values(team.state.tasks).map(({ status }) => status)).toEqual(["todo", "blocked"]);
+    expect(team.state.tasks.all().map(({ status }) => status)).toEqual(["todo", "blocked"]);
     expect(closedTasks(team.state).map(({ event }) => [event.status, event.how])).toEqual([
       ["done", "imported"],
       ["dropped", "imported"],
@@ -52,7 +52,7 @@ describe("a first import", () => {
       item("gone", { standing: "dropped" }),
       item("old", { standing: "done", deps: ["a"] }),
     ]);
-    expect(Object.values(team.state.tasks).map(({ deps }) => deps)).toEqual([["T-0002", "T-0004"], []]);
+    expect(team.state.tasks.all().map(({ deps }) => deps)).toEqual([["T-0002", "T-0004"], []]);
     expect(warnings).toHaveLength(5);
     expect(reasons(warnings)).toContain("b: its dependency on a is left out: it would close a cycle");
   });
@@ -61,7 +61,7 @@ describe("a first import", () => {
     const chain = Array.from({ length: 12_000 }, (_, at) => item(`n${at}`, { deps: [`n${at + 1}`] }));
     const team = new MemoryTeam();
     const { warnings } = bring(team, [item("all", { deps: chain.slice(0, 1001).map(({ key }) => key) }), ...chain]);
-    expect(team.state.tasks["T-0001"].deps).toHaveLength(1000);
+    expect(team.state.tasks.get("T-0001").deps).toHaveLength(1000);
     expect(reasons(warnings)).toMatch(/limit of 1,000.*\n.*no such task$/);
   });
 });
@@ -77,7 +77,7 @@ describe("importing again", () => {
     expect(report).toMatchObject({ created: 0, updated: 1, unchanged: 2 });
     const expected = { ...ours, title: "New", accept: ["Works"], deps: ["T-0004", "T-0003"] };
     expect(findTask(team.state, "T-0001")).toMatchObject(expected);
-    expect(team.state.tasks["T-0001"].lostDeps).toEqual([]);
+    expect(team.state.tasks.get("T-0001").lostDeps).toEqual([]);
     expect(findTask(team.state, "T-0002").status).toBe("dropped");
   });
 
@@ -87,7 +87,7 @@ describe("importing again", () => {
     const now = [item("a", { standing: "deleted" }), item("b", { standing: "done" }), item("c", { deps: ["a"] })];
     expect(bring(team, now)).toMatchObject({ updated: 1, closed: 1, skipped: [{ source: "b" }] });
     expect(reasons(bring(team, now).skipped)).toContain("work on T-0002 has begun, so that stays doing");
-    expect(team.state.tasks["T-0003"].lostDeps).toEqual(["T-0001"]);
+    expect(team.state.tasks.get("T-0003").lostDeps).toEqual(["T-0001"]);
     team.act("ceo", (turn) => decideStatus(turn, "T-0002", "dropped", "done elsewhere"));
     expect(bring(team, now)).toMatchObject({ unchanged: 3, skipped: [] });
   });
@@ -96,14 +96,14 @@ describe("importing again", () => {
     const team = teamWith(item("a"));
     const { skipped } = bring(team, [item("a", { standing: "done" })], { by: "developer-1" });
     expect(reasons(skipped)).toContain("developer-1 may not close T-0001");
-    expect(team.state.tasks["T-0001"].status).toBe("todo");
+    expect(team.state.tasks.get("T-0001").status).toBe("todo");
   });
 
   test("lifts its own hold, and not the team's", () => {
     const team = teamWith(item("a", { standing: "held" }), item("b", { standing: "held" }));
     team.act("ceo", (turn) => decideStatus(turn, "T-0002", "blocked", "waits for legal"));
     bring(team, [item("a"), item("b")]);
-    expect(Object.values(team.state.tasks).map(({ status }) => status)).toEqual(["todo", "blocked"]);
+    expect(team.state.tasks.all().map(({ status }) => status)).toEqual(["todo", "blocked"]);
   });
 
   test("gives reopened work one new task, and corrects the text of work that it closed", () => {
@@ -118,14 +118,14 @@ describe("importing again", () => {
     const team = teamWith(item("a"), item("b"));
     team.act("ceo", (turn) => decideChange(turn, "T-0002", { deps: ["T-0001@review"] }));
     expect(reasons(bring(team, [item("a", { deps: ["b"] }), item("b")]).warnings)).toContain("cycle");
-    expect(Object.values(team.state.tasks).map(({ deps }) => deps)).toEqual([[], ["T-0001@review"]]);
+    expect(team.state.tasks.all().map(({ deps }) => deps)).toEqual([[], ["T-0001@review"]]);
   });
 
   test("tells two tasks with one id apart by title, and names the one that went", () => {
     const team = teamWith(item("a", { title: "First" }), item("a", { title: "Second" }));
     const report = bring(team, [item("a", { title: "Second", priority: "P0" })]);
     expect(report).toMatchObject({ created: 0, updated: 1, warnings: [{ source: "T-0001" }] });
-    expect(team.state.tasks["T-0002"].priority).toBe("P0");
+    expect(team.state.tasks.get("T-0002").priority).toBe("P0");
   });
 
   test("knows a moved backlog from another with the same ids", () => {
@@ -157,7 +157,12 @@ describe("properties", () => {
         const { created, updated, unchanged, skipped } = bring(team, items);
         expect(created + updated + unchanged + skipped.length).toBe(items.length);
         const { tasks } = team.state;
-        expect(findCycle(Object.keys(tasks), (id) => tasks[id]?.deps ?? [])).toBeUndefined();
+        expect(
+          findCycle(
+            tasks.all().map(({ id }) => id),
+            (id) => tasks.get(id)?.deps ?? [],
+          ),
+        ).toBeUndefined();
         expect(bring(team, items)).toMatchObject({ created: 0, updated: 0 });
       }
     };

@@ -27,7 +27,16 @@ const event = fc.oneof(
 );
 
 const picture = ({ state }) =>
-  JSON.parse(JSON.stringify([{ ...state }, ["T-0001", "T-0004", "Closed", 'key:"a\\tb"'].map(state.past)]));
+  JSON.parse(
+    JSON.stringify([
+      { ...state },
+      ["T-0001", "T-0004", "Closed", 'key:"a\\tb"'].map((subject) => [
+        state.past(subject),
+        state.past(subject, 2),
+        state.countPast(subject),
+      ]),
+    ]),
+  );
 
 test("wherever rival processes take their snapshots, the state is that of a plain replay", async () => {
   const steps = fc.array(fc.record({ events: fc.array(event, { minLength: 1, maxLength: 3 }), saver: fc.nat(4) }), {

@@ -74,7 +74,10 @@ describe("runs on a task", () => {
     const team = teamWith([{}]);
 
     expect(drain(team, { ending, changed })).toHaveLength(runs);
-    expect(team.state.tasks["T-0001"]).toMatchObject({ status: "blocked", reason: expect.stringContaining("Decide") });
+    expect(team.state.tasks.get("T-0001")).toMatchObject({
+      status: "blocked",
+      reason: expect.stringContaining("Decide"),
+    });
   });
 
   test.each(["rate-limited", "login-failed", "stopped", "lost"])("a run that is %s uses no attempt", (ending) => {

@@ -14,7 +14,10 @@ export class MemoryTeam {
 
   constructor({ agents, settings } = {}) {
     const slices = Object.entries(SLICES).map(([name, slice]) => [name, slice.initial()]);
-    this.state = { ...Object.fromEntries(slices), past: (subject) => this.history.get(subject) ?? [] };
+    const countPast = (subject) => this.history.get(subject)?.length ?? 0;
+    const past = (subject, latest = Infinity) =>
+      this.history.get(subject)?.slice(Math.max(0, countPast(subject) - latest)) ?? [];
+    this.state = { ...Object.fromEntries(slices), past, countPast };
     this.settings = withDefaults({ Base: "main", ...settings });
     const instances = agents ? listedInstances(agents.split(",")) : tierInstances("slim");
     this.record("ceo", [{ type: "team.created", name: "Shop" }, ...decideStaffing(this.state.roster, instances)]);

@@ -28,7 +28,7 @@ export function submit(team, id, tree, lane = ONE) {
 export function failReview(team, id, tree, reviewer = "reviewer-1") {
   submit(team, id, tree);
   const opinion = { result: "fail", findings: ["It is wrong."] };
-  team.act(reviewer, (turn) => decideVerdict(turn, id, team.state.tasks[id].round, opinion, {}));
+  team.act(reviewer, (turn) => decideVerdict(turn, id, team.state.tasks.get(id).round, opinion, {}));
 }
 
 export const mail = (team, instance) => unreadOf(team.state, instance, team.now, 0).messages.map(({ text }) => text);

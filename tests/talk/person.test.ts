@@ -35,9 +35,9 @@ describe("questions", () => {
     const task = next(team);
     const [first, second] = [ask(team, { task }), ask(team, { task, text: "When?" })];
     answer(team, first, "That one");
-    expect(team.state.tasks[task].status).toBe("blocked");
+    expect(team.state.tasks.get(task).status).toBe("blocked");
     team.act("ceo", (turn) => decideWithdraw(turn, second));
-    expect(team.state.tasks[task]).toMatchObject({ status: "todo", owner: ONE });
+    expect(team.state.tasks.get(task)).toMatchObject({ status: "todo", owner: ONE });
     expect(mail(team, ONE)).toEqual([expect.stringContaining("That one")]);
   });
 
@@ -46,7 +46,7 @@ describe("questions", () => {
     submit(team, next(team), "tree");
     team.act("ceo", (turn) => decideStatus(turn, "T-0002", "blocked", "No hardware"));
     for (const task of ["T-0001", "T-0002"]) answer(team, ask(team, { task }), "Yes");
-    expect(Object.values(team.state.tasks).map(({ status }) => status)).toEqual(["review", "blocked"]);
+    expect(team.state.tasks.all().map(({ status }) => status)).toEqual(["review", "blocked"]);
   });
 
   test("the engine asks once for each key, even after the answer", () => {

@@ -96,7 +96,7 @@ describe("a claim", () => {
 
     team.now += 11 * MINUTE;
     next(team, TWO);
-    expect(team.state.tasks["T-0001"]).toMatchObject({ owner: TWO, branch: "b", holders: [ONE, TWO] });
+    expect(team.state.tasks.get("T-0001")).toMatchObject({ owner: TWO, branch: "b", holders: [ONE, TWO] });
   });
 
   test("once reclaimed, is beyond its former holder's submission and release", () => {

@@ -10,7 +10,7 @@ import { oneLine, printable } from "../../engine/text.ts";
 import { viewsOf } from "../../engine/views/catalog.ts";
 import { findEdits } from "../../engine/views/edits/find.ts";
 import { unescaped } from "../../engine/views/edits/lines.ts";
-import { frame } from "../../engine/views/frame.ts";
+import { bodyOf, frame } from "../../engine/views/frame.ts";
 import { inline } from "../../engine/views/markdown.ts";
 import { MemoryTeam } from "../support/memory-team.ts";
 
@@ -28,7 +28,7 @@ class Desk extends MemoryTeam {
   }
 
   open(path = QUEUE) {
-    const body = Buffer.from(this.view(path).render(this.scene));
+    const body = bodyOf(this.view(path).render(this.scene));
     return Buffer.concat(frame(body, this.state.viewNotes[path] ?? [])).toString();
   }
 
@@ -206,7 +206,7 @@ test("paragraphs and code are kept as notes, start no task, and go when they are
   const before = team.open();
   await team.save(`${before}Right below.\n\n\`\`\`\n- not a task\n\n\`\`\`\n`);
   expect(team.open()).toContain("Right below.\n\n```\n- not a task\n\n```\n");
-  expect(Object.values(team.state.tasks).map(({ title }) => title)).toEqual(["First", "Second"]);
+  expect(team.state.tasks.all().map(({ title }) => title)).toEqual(["First", "Second"]);
   expect(await team.save(`${team.open()}\n`)).toEqual(NOTHING);
   expect(await team.save(`${before}\n`)).toEqual(NOTHING);
   await team.save(team.open().replace("Right below.", ""));
@@ -271,7 +271,7 @@ test("whatever is typed into any view is recorded or rejected, and leaves a view
       text = text.slice(0, at) + pieces.join("") + text.slice(at + cut);
     }
     await team.save(text, path);
-    expect(Object.values(team.state.tasks).filter(({ status }) => status !== "todo")).toEqual([]);
+    expect(team.state.tasks.all().filter(({ status }) => status !== "todo")).toEqual([]);
     expect(await team.save(SAVED_AS["CRLF and a BOM"](team.open(path)), path)).toEqual(NOTHING);
   };
   await fc.assert(fc.asyncProperty(path, fc.array(change, { minLength: 1, maxLength: 4 }), holds), {
@@ -288,16 +288,23 @@ test("patching the queue and the archive gives the bytes that rendering does", (
   const holds = (steps) => {
     const team = desk();
     for (const [key, text] of steps) {
-      const before = [QUEUE, ARCHIVE].map((path) => Buffer.from(team.view(path).render(team.scene)));
+      const before = [QUEUE, ARCHIVE].map((path) => bodyOf(team.view(path).render(team.scene)));
       const events = [
         ...team.act("ceo", (turn) => decideRemember(turn, "developer", { key, text })).events,
         ...team.act("ceo", (turn) => decideAdd(turn, [{ role: "developer", title: text, body: text }])).events,
         ...team.act("ceo", (turn) =>
-          decideStatus(turn, Object.keys(team.state.tasks)[key.charCodeAt(0) % 3], "dropped", "no"),
+          decideStatus(turn, team.state.tasks.all().map(({ id }) => id)[key.charCodeAt(0) % 3], "dropped", "no"),
         ),
       ];
-      for (const [at, view] of [QUEUE, ARCHIVE].map((path) => team.view(path)).entries())
-        expect(view.patch(before[at], events, team.scene).toString()).toBe(view.render(team.scene).toWellFormed());
+      for (const [at, view] of [QUEUE, ARCHIVE].map((path) => team.view(path)).entries()) {
+        const { title, below } = before[at];
+        const patched = view.patch(
+          below[0],
+          events.map((event) => ({ event })),
+          team.scene,
+        );
+        expect(Buffer.concat([title, ...patched]).toString()).toBe(view.render(team.scene).toWellFormed());
+      }
     }
   };
   const steps = fc.array(fc.tuple(fc.constantFrom(..."abcdefg"), awkward), { maxLength: 25, size: "max" });

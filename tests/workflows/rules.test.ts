@@ -26,7 +26,7 @@ const untilGreen = {
 
 test("a failure that a guard tests takes the next transition, and a task's result moves the run on", () => {
   const flow = new MemoryRun(untilGreen, { passes: (_, run) => run.visits.lint === 2 });
-  expect(flow.team.state.tasks["T-0001"]).toMatchObject({ role: "developer", title: "Make the linter pass (1)" });
+  expect(flow.team.state.tasks.get("T-0001")).toMatchObject({ role: "developer", title: "Make the linter pass (1)" });
   expect(flow.close().states).toEqual(["lint", "repair", "lint", "done"]);
   expect(flow.run.status).toBe("done");
   expect(flow.team.state.workflows.open).toEqual({});
@@ -80,7 +80,7 @@ test("a parallel node starts all of its actions and joins them, and a decision t
       ],
     ],
   });
-  expect([Object.keys(flow.team.state.tasks), flow.executed]).toEqual([
+  expect([flow.team.state.tasks.all().map(({ id }) => id), flow.executed]).toEqual([
     ["T-0001", "T-0002"],
     ["gates", "false"],
   ]);
@@ -111,7 +111,7 @@ test("cancelling takes back a child's question and an unbegun task, and is not f
   expect([team.state.questions, team.state.workflows.open]).toEqual([{}, {}]);
   const other = new MemoryRun(chain([agent("developer", "Work")])).team;
   other.act("architect", (turn) => decideCancel(turn, "W-0001"));
-  expect(other.state.tasks).toEqual({});
+  expect(other.state.tasks.all()).toEqual([]);
 });
 
 test("a value stays text in a template, whatever it holds", () => {
@@ -164,14 +164,14 @@ describe("shipped workflows", () => {
     ["bugfix", { bug: "Tips" }, "Tips"],
   ])("%s wants a failing test, and repairs three times", (name, vars, title) => {
     const flow = start(name, vars, () => false);
-    expect(flow.team.state.tasks["T-0001"]).toMatchObject({ bug: true, title });
+    expect(flow.team.state.tasks.get("T-0001")).toMatchObject({ bug: true, title });
     expect(flow.close().close().close().close().run).toMatchObject({ status: "failed", state: "gates" });
     expect(start(name, vars).close().run.status).toBe("done");
   });
 
   test("review reserves its tasks for different reviewers, and fails where there is one", () => {
     const flow = start("review", {});
-    expect(Object.values(flow.team.state.tasks).map(({ owner }) => owner)).toEqual(["reviewer-1", "reviewer-2"]);
+    expect(flow.team.state.tasks.all().map(({ owner }) => owner)).toEqual(["reviewer-1", "reviewer-2"]);
     expect(flow.close().close().close().run).toMatchObject({
       status: "done",
       note: expect.stringMatching("T-0001 and T-0002"),

@@ -68,7 +68,7 @@ export class MemoryRun {
     return this.go();
   }
 
-  close(status = "done", task = Object.keys(this.team.state.tasks)[0]) {
+  close(status = "done", task = this.team.state.tasks.all().map(({ id }) => id)[0]) {
     this.team.act("ceo", (turn) => decideStatus(turn, task, status, "why"), "for the test");
     return this.go();
   }

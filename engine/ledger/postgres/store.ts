@@ -5,7 +5,7 @@ import type { TeamEvent } from "../../team/events.ts";
 import { type Batch, chainHolds, decodeLines } from "../chain.ts";
 import type { LedgerPaths } from "../file-store.ts";
 import { advanceKnownHead, knownHead } from "../known-head.ts";
-import { decodeRecord, type Head, LedgerDamage, type LedgerRecord } from "../record.ts";
+import { type Head, headAfter, LedgerDamage, type LedgerRecord } from "../record.ts";
 import type { Store } from "../store.ts";
 import type { Address } from "./address.ts";
 import { bytesLiteral, Connection, literal, StoreAway } from "./connection.ts";
@@ -127,8 +127,8 @@ export class PostgresStore implements Store {
   /** Sent twice, it inserts nothing and finds its own hash in place, so a lost answer is only asked for again. */
   async append(after: Head, line: Buffer, departure?: Departure): Promise<boolean> {
     const team = await this.team();
-    const { seq, hash } = decodeRecord(line.subarray(0, -1), after);
-    const head = { seq, hash, size: after.size + line.length };
+    const head = headAfter(after, line);
+    const { seq, hash } = head;
     const record = (at: Head): string =>
       `SELECT 1 FROM teamwork.records WHERE team = ${team} AND seq = ${at.seq} AND hash = ${literal(at.hash)}`;
     const closing =

@@ -14,6 +14,8 @@ export interface TeamRow {
   open: boolean;
 }
 
+const UPLOAD_BYTES = 256 * 1024;
+
 const COLUMNS = `id, ledger_id AS "ledgerId", name, root_commit AS "rootCommit", open`;
 
 export async function teamsIn(connection: Connection, ledgerId?: string): Promise<TeamRow[]> {
@@ -51,7 +53,7 @@ export async function upload(connection: Connection, team: number, ledger: strin
     const message = `${connection.address.shown} has records of this team that this clone lacks.`;
     throw refusal("store-differs", message, `To use those, run \`teamwork join ${connection.address.shown}\`.`);
   }
-  for (const batch of readChain(ledger, head)) {
+  for (const batch of readChain(ledger, head, UPLOAD_BYTES)) {
     const bytes = readRange(ledger, head.size, batch.head.size - head.size);
     let end = 0;
     const rows = batch.records.map(({ seq, hash }) => {

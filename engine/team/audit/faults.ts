@@ -40,7 +40,7 @@ function idleFault(turn: Turn, task: Task): Fault | undefined {
 
 function workFaults(turn: Turn): Fault[] {
   const backlog = backlogOf(turn);
-  return Object.values(turn.state.tasks).flatMap((task) => {
+  return turn.state.tasks.all().flatMap((task) => {
     const stranded = task.lostDeps?.length ? obstacleTo(backlog, task) : undefined;
     if (!stranded) return idleFault(turn, task) ?? [];
     const message = `${task.id} is abandoned: it waits for ${some(task.lostDeps ?? [])}, which was dropped.`;
@@ -49,7 +49,7 @@ function workFaults(turn: Turn): Fault[] {
 }
 
 function duplicateFaults({ state }: Turn): Fault[] {
-  return nearDuplicates(Object.values(state.tasks)).map(([{ id, title }, original]) => ({
+  return nearDuplicates(state.tasks.all()).map(([{ id, title }, original]) => ({
     code: "task-duplicate",
     subject: id,
     message: `${id} looks like a duplicate of ${original.id}: ${oneLine(title, 80)}. If it is not, give it a title that says so.`,

@@ -102,7 +102,7 @@ export function ruling(
   ruled: Pick<Ruling, "text" | "signedBy" | "relayed">,
 ): TeamEvent[] {
   const { id, topic, parties, task } = dispute;
-  const holder = task && turn.state.tasks[task]?.owner;
+  const holder = task && turn.state.tasks.get(task)?.owner;
   const news = `Ruling on ${id} (${oneLine(topic, 200)}) by ${ruled.signedBy.join(", ")}: ${ruled.text}`;
   return [
     { type: "dispute.resolved", dispute: id, topic, parties, task, ...ruled },

@@ -5,14 +5,16 @@ import type { Run } from "../runs/run.ts";
 import type { TeamState } from "../state.ts";
 import { decideFile } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
-import { depId, type Task } from "../tasks/task.ts";
+import { dependentsOf } from "../tasks/graph.ts";
+import { taskAbout } from "../tasks/lookup.ts";
+import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 
 export const RED_BASE = "red-base";
 
 /** The open task that the engine filed to repair the base. */
-export function repairOf({ tasks }: TeamState): Task | undefined {
-  return Object.values(tasks).find(({ trouble }) => trouble === RED_BASE);
+export function repairOf(state: TeamState): Task | undefined {
+  return taskAbout(state, RED_BASE);
 }
 
 export function isBaseRed({ gates }: TeamState): boolean {
@@ -43,7 +45,7 @@ export function decideGreenBase({ state, settings }: Turn, commit: string): Team
   const passed: TeamEvent[] = isBaseRed(state) ? [{ type: "base.passed", commit }] : [];
   const repair = repairOf(state);
   if (repair?.status !== "todo" || repair.holders) return passed;
-  if (Object.values(state.tasks).some(({ deps }) => deps.some((dep) => depId(dep) === repair.id))) return passed;
+  if (dependentsOf(state.tasks, repair).length > 0) return passed;
   const reason = `${settings.Base} passes its gates again at ${short(commit)}.`;
   return [...passed, closing(repair, { how: "dropped", reason })];
 }

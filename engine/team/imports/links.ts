@@ -35,15 +35,13 @@ export function link(
   const isDropped = (task: string): boolean => {
     const entry = byTask.get(task);
     if (entry?.item.standing === "dropped" || entry?.item.standing === "deleted") return true;
-    return !entry?.isNew && !state.tasks[task] && replayTask(state, task)?.status === "dropped";
+    return !entry?.isNew && !state.tasks.get(task) && replayTask(state, task)?.status === "dropped";
   };
 
-  const open = new Map<string, Waits>(
-    Object.values(state.tasks).map(({ id, deps }) => [id, { firm: deps, loose: [] }]),
-  );
+  const open = new Map<string, Waits>(state.tasks.all().map(({ id, deps }) => [id, { firm: deps, loose: [] }]));
   const closed = new Map<string, Waits>();
   const drafts = placed.flatMap(({ item, task, isNew, before }) => {
-    const current = state.tasks[task];
+    const current = state.tasks.get(task);
     if (current && !isOpen(item.standing) && !notClosable(turn, current)) open.delete(task);
     if (!isNew && !(current && isOpen(item.standing))) return [];
     const wanted = new Set<string>();

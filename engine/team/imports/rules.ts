@@ -38,7 +38,7 @@ export function decideImport(
   const { name: backlog, sightings: known } = identify(state, reading, entries, options.name);
   const [skipped, warnings] = [[...reading.skipped], [...reading.warnings]];
   const gone = pair(entries, known);
-  for (const { task } of gone.filter((each) => state.tasks[each.task]))
+  for (const { task } of gone.filter((each) => state.tasks.get(each.task)))
     warnings.push({ source: task, reason: "it is no longer among the source's tasks, and stays open" });
   const placed = place(state, entries, skipped, warnings);
   const links = link(turn, placed, gone, warnings);
@@ -64,7 +64,7 @@ export function decideImport(
     } else if (isSame(sighting, before)) report.unchanged++;
     else {
       // Cycles were broken with these in place, so they go in even where the rest of the change is refused.
-      const relinked = deps !== undefined && deps.join() !== state.tasks[task]?.deps.join();
+      const relinked = deps !== undefined && deps.join() !== state.tasks.get(task)?.deps.join();
       if (relinked) updates.push({ type: "task.changed", task, changes: { deps } });
       const events = updated(turn, entry, before, report);
       updates.push(...(events ?? []));
@@ -138,7 +138,7 @@ function strand(state: TeamState, updates: readonly TeamEvent[]): void {
     if (event.type === "task.closed" && event.status === "dropped") drops.set(event.task, event);
     if (event.type === "task.changed" && event.changes.deps) changedDeps.set(event.task, event.changes.deps);
   }
-  for (const { id, deps } of drops.size > 0 ? Object.values(state.tasks) : []) {
+  for (const { id, deps } of drops.size > 0 ? state.tasks.all() : []) {
     for (const drop of (changedDeps.get(id) ?? deps).flatMap((dep) => drops.get(depId(dep)) ?? [])) {
       drop.stranded ??= [];
       drop.stranded.push(id);

@@ -49,7 +49,7 @@ export function notClosable(turn: Turn, task: Task): Failure | undefined {
 /** Brings all but a task's dependencies up to what its source changed, and leaves the rest as the team has it. */
 export function decideUpdate(turn: Turn, entry: Placed, before: Sighting): TeamEvent[] {
   const { item, task: id } = entry;
-  const task = turn.state.tasks[id];
+  const task = turn.state.tasks.get(id);
   const changes = item.standing === "deleted" ? {} : changesIn(entry, before);
   if (!task) return updateClosed(turn.state, id, changes);
 

@@ -30,8 +30,9 @@ function isOccupied({ state }: Turn, task: string): boolean {
 }
 
 export function landable(turn: Turn): Task[] {
-  return Object.values(turn.state.tasks)
-    .filter((task) => task.approval && !isOccupied(turn, task.id) && !landingWait(turn, task))
+  return turn.state.tasks
+    .filter(({ approval }) => approval)
+    .filter((task) => !isOccupied(turn, task.id) && !landingWait(turn, task))
     .sort((a, b) => (a.approval?.seq ?? 0) - (b.approval?.seq ?? 0));
 }
 
@@ -77,7 +78,9 @@ export function decideGrowth(turn: Turn, idle: readonly string[], lanes: number,
   const { shortfall } = planPulse(turn, idle);
   const wanted = (role: Role): boolean =>
     shortfall.some((each) => each.role === role && !each.provider) && instancesOf(roster, role).length < lanes;
-  const unreviewable = reviewQueue(Object.values(tasks)).some((task) => eligibleReviewers(roster, task).length === 0);
+  const unreviewable = reviewQueue(tasks.filter(({ status }) => status === "review")).some(
+    (task) => eligibleReviewers(roster, task).length === 0,
+  );
   const role = unreviewable || wanted("reviewer") ? "reviewer" : "developer";
   if (!(unreviewable || wanted(role)) || heldBack(role)) return [];
   const provider = roster.instances.findLast((member) => member.role === role)?.provider;

@@ -12,6 +12,9 @@ export interface Letter {
 /** A message to more than this many is an announcement, which can wait for a run that is due anyway. */
 const MOST_CONCERNED = 3;
 
+/** Older ones wait in the inbox: a lane that nothing wakes must not make every round slower. */
+const MOST_NEW = 200;
+
 /** The unread messages that have arrived since the instance's last run began, oldest first. */
 export function newMail({ state, now }: Turn, instance: string): Letter[] {
   const { unread = [], delayed = [] } = state.messages.inboxes[instance] ?? {};
@@ -19,7 +22,7 @@ export function newMail({ state, now }: Turn, instance: string): Letter[] {
   const isNew = (number: number, dueAt?: string): boolean =>
     dueAt === undefined ? number > last : (number > last || dueAt > at) && Date.parse(dueAt) <= now;
   const numbers = new Set([
-    ...unread.filter((number) => isNew(number)),
+    ...unread.slice(-MOST_NEW).filter((number) => isNew(number)),
     ...delayed.flatMap(({ message, dueAt }) => (isNew(message, dueAt) ? message : [])),
   ]);
   return [...new Set([...numbers].sort((a, b) => a - b).map(pageOf))]

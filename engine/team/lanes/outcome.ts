@@ -49,7 +49,7 @@ export interface Seen {
 
 function yieldOf(turn: Turn, run: Omit<LaneEnd, "yield">, { since, changed, cutOff }: Seen): Yield {
   if (hasDelivered(turn, run, since)) return "delivered";
-  const task = run.task === undefined ? undefined : turn.state.tasks[run.task];
+  const task = run.task === undefined ? undefined : turn.state.tasks.get(run.task);
   const heldUp = redLineOn(turn.state, run.instance) || (task && withheld(turn.state, task));
   if (heldUp || cutOff || ["stopped", "rate-limited", "login-failed", "lost"].includes(run.ending)) return "excused";
   if (!changed) return "nothing";
@@ -62,7 +62,7 @@ export function decideLaneEnd(turn: Turn, run: Omit<LaneEnd, "yield">, seen: See
   if (state.lanes.running[run.instance]?.laneRun !== run.laneRun) return [];
   const came = yieldOf(turn, run, seen);
   const ended: TeamEvent = { type: "lane.ended", ...run, yield: came };
-  const task = run.task === undefined ? undefined : state.tasks[run.task];
+  const task = run.task === undefined ? undefined : state.tasks.get(run.task);
   if (!task || came === "delivered" || came === "excused") return [ended];
   const { runs = 0, idle = 0 } = state.lanes.attempts[task.id] ?? {};
   const idling = came === "nothing" && idle + 1 >= MOST_ATTEMPTS;
@@ -82,16 +82,18 @@ export function decideLaneEnd(turn: Turn, run: Omit<LaneEnd, "yield">, seen: See
 
 /** Blocks each task that goes round and round: every run submits it, and it never lands. */
 export function decideTreadmills({ state }: Turn): TeamEvent[] {
-  return Object.values(state.tasks).flatMap(({ id, returned, round = 0, status, setback = "" }) => {
-    if (!returned || status !== "doing" || round < MOST_RETURNS) return [];
-    const history = state.past(id).map(({ event }) => event);
-    const returns = history
-      .slice(history.findLastIndex(({ type }) => type === "task.blocked") + 1)
-      .filter((event) => event.type === "task.returned" && !["review", "selfcheck"].includes(event.cause));
-    if (returns.length < MOST_RETURNS) return [];
-    const reason = `It was submitted and came back ${returns.length} times. The last trouble: ${oneLine(setback, 300)} Decide whether to clarify it, split it or drop it.`;
-    return { type: "task.blocked", task: id, reason };
-  });
+  return state.tasks
+    .filter(({ returned }) => returned)
+    .flatMap(({ id, round = 0, status, setback = "" }) => {
+      if (status !== "doing" || round < MOST_RETURNS) return [];
+      const history = state.past(id).map(({ event }) => event);
+      const returns = history
+        .slice(history.findLastIndex(({ type }) => type === "task.blocked") + 1)
+        .filter((event) => event.type === "task.returned" && !["review", "selfcheck"].includes(event.cause));
+      if (returns.length < MOST_RETURNS) return [];
+      const reason = `It was submitted and came back ${returns.length} times. The last trouble: ${oneLine(setback, 300)} Decide whether to clarify it, split it or drop it.`;
+      return { type: "task.blocked", task: id, reason };
+    });
 }
 
 /** Tells both holders, once for each file, that their worktrees change it. */
@@ -100,7 +102,7 @@ export function decideCollision(turn: Turn, pair: readonly [string, string], pat
     .filter(({ tasks }) => pair.every((id) => tasks.includes(id)))
     .flatMap((each) => each.paths);
   const fresh = paths.filter((path) => !told.includes(path));
-  const [first, second] = pair.map((id) => turn.state.tasks[id]);
+  const [first, second] = pair.map((id) => turn.state.tasks.get(id));
   if (fresh.length === 0 || !first || !second) return [];
   const text =
     `${first.id} (${first.owner}) and ${second.id} (${second.owner}) both change ${oneLine(fresh.join(", "), 400)}. ` +

@@ -17,7 +17,7 @@ export interface LaneStatus {
  * only of this `machine`; a run on another counts as running until its lease ends.
  */
 export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: boolean, machine?: string): LaneStatus[] {
-  const held = Object.values(tasks).filter((task) => task.owner !== undefined);
+  const held = tasks.filter((task) => task.owner !== undefined);
   return roster.instances.map(({ name: agent }): LaneStatus => {
     const run = lanes.running[agent];
     if (run?.machine !== undefined && run.machine !== machine)

@@ -52,7 +52,7 @@ function keyOf({ code, subject, lane, fix }: Reason, fingerprint: string): strin
 /** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and gets no turns. */
 export function clearable({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
   if (state.criteria.briefs.length + Object.keys(state.criteria.byId).length === 0) return [];
-  const workIsOpen = Object.keys(state.tasks).length > 0;
+  const workIsOpen = state.tasks.size > 0;
   return (
     reasons
       .filter(({ code, lane }) => lane !== USER && !NOT_FOR_A_TURN.test(code))
@@ -63,9 +63,7 @@ export function clearable({ state }: Turn, reasons: readonly Reason[], fingerpri
 }
 
 export function pressingReasons(turn: Turn): Keyed[] {
-  const heldUp = Object.values(turn.state.tasks).some(
-    ({ status, lostDeps }) => status === "blocked" || lostDeps?.length,
-  );
+  const heldUp = turn.state.tasks.places(({ status, lostDeps }) => status === "blocked" || lostDeps?.length).length > 0;
   const reasons = [...redLineReasons(turn), ...disputeReasons(turn), ...(heldUp ? taskReasons(turn) : [])];
   return clearable(turn, reasons).filter(({ code }) => PRESSING.test(code));
 }

@@ -5,7 +5,7 @@ import { redLineAbout, redLineOn } from "../person/stops.ts";
 import { instancesOf } from "../roster/names.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
-import { type Backlog, collision } from "../tasks/backlog.ts";
+import { type Backlog, collision, tasksIn } from "../tasks/backlog.ts";
 import { unmetDep } from "../tasks/deps.ts";
 import { nextStep, type Step } from "../tasks/next-step.ts";
 import { depId, depUntil, isInProgress, type Task } from "../tasks/task.ts";
@@ -51,12 +51,19 @@ export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, s
   const { state } = turn;
   const waiting = new Map<string, string>();
   if (Object.keys(state.questions).length === 0) return waiting;
+  const heldUp = new Set<string>();
+  // Without a red line, only a task that is blocked or has failed a review can be held up.
+  const anyRedLine = Object.keys(state.redlines).length > 0;
+  for (const task of tasksIn(backlog, (each) => anyRedLine || each.status === "blocked" || each.failedTrees)) {
+    const holdup = holdupOf(state, task);
+    if (holdup) heldUp.add(task.id);
+    if (holdup?.lane === USER) waiting.set(task.id, holdup.command);
+  }
+  if (waiting.size === 0) return waiting;
   const behind = new Map<string, Task[]>();
   const inProgress = backlog.held.filter(isInProgress);
-  for (const task of backlog.tasks) {
-    const holdup = holdupOf(state, task);
-    if (holdup?.lane === USER) waiting.set(task.id, holdup.command);
-    if (holdup || task.lostDeps?.length) continue;
+  for (const task of tasksIn(backlog)) {
+    if (heldUp.has(task.id) || task.lostDeps?.length) continue;
     for (const id of tasksAhead(backlog, inProgress, task)) {
       const others = behind.get(id) ?? [];
       behind.set(id, others);
@@ -79,7 +86,7 @@ function crowdedOut({ state, settings }: Turn, backlog: Backlog, lane: string, w
   const filling = backlog.held.filter((task) => isInProgress(task) && waiting.has(task.id));
   const full = (name: string): boolean => filling.filter(({ owner }) => owner === name).length >= settings.LaneWip;
   if (!instancesOf(state.roster, role).every(full)) return [];
-  return backlog.tasks.filter((task) => task.status === "todo" && backlog.worker[task.role] === role);
+  return tasksIn(backlog, (task) => task.status === "todo" && backlog.worker[task.role] === role);
 }
 
 /** The tasks that must each move before this one can. */
@@ -87,7 +94,7 @@ function tasksAhead({ byId }: Backlog, inProgress: Task[], task: Task): string[]
   if (task.approval) return task.deps.filter((dep) => depUntil(dep) !== "started").map(depId);
   if (task.status !== "todo") return [];
   // A bare id is unmet for as long as its task is open, which spares most dependencies the full test.
-  const unmet = task.deps.filter((dep) => byId[dep] || unmetDep(byId, { ...task, deps: [dep] })).map(depId);
+  const unmet = task.deps.filter((dep) => byId.get(dep) || unmetDep(byId, { ...task, deps: [dep] })).map(depId);
   const rival = collision(byId, task, inProgress);
   return rival ? [...unmet, rival.id] : unmet;
 }

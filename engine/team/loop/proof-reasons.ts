@@ -25,9 +25,8 @@ const TROUBLE: Record<Exclude<Standing, "passed">, string> = {
 function mendingWaits(turn: Turn, mends: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
   const { state } = turn;
   if (Object.keys(state.questions).length === 0) return undefined;
-  const backlog = backlogOf(turn);
-  const waiting = tasksAwaitingPerson(turn, backlog);
-  const fix = waiting.get(backlog.tasks.find((task) => waiting.has(task.id) && mends(task))?.id ?? "");
+  const waiting = tasksAwaitingPerson(turn, backlogOf(turn));
+  const fix = waiting.get([...waiting.keys()].flatMap((id) => state.tasks.get(id) ?? []).find(mends)?.id ?? "");
   return fix === undefined ? undefined : { fix, lane: USER };
 }
 

@@ -1,7 +1,8 @@
 import { count, oneLine, short } from "../../text.ts";
 import { USER } from "../person/state.ts";
 import { landingWait } from "../review/landing.ts";
-import { type Backlog, backlogOf, obstacleTo } from "../tasks/backlog.ts";
+import { type Backlog, backlogOf, isFree, obstacleTo, placesIn, taskAt } from "../tasks/backlog.ts";
+import type { Outline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { holdupOf, stepOf, tasksAwaitingPerson } from "./holdups.ts";
@@ -12,23 +13,24 @@ const MOST_QUEUED = 50;
 
 export function taskReasons(turn: Turn): Reason[] {
   const backlog = backlogOf(turn);
-  const reasons: Reason[] = [];
   const waiting = tasksAwaitingPerson(turn, backlog);
-  let queued = 0;
+  const person = ({ id }: Task): Pick<Reason, "fix" | "lane"> | undefined => {
+    const fix = waiting.get(id);
+    return fix === undefined ? undefined : { fix, lane: USER };
+  };
+  const waitsItsTurn = (task: Outline): boolean => isFree(task) && !task.lostDeps?.length;
+  const queued = placesIn(backlog, waitsItsTurn);
+  const reasons = [...placesIn(backlog, (task) => !waitsItsTurn(task)), ...queued.slice(0, MOST_QUEUED)]
+    .sort((a, b) => a - b)
+    .map((place) => taskAt(backlog, place))
+    .map((task) => ({ ...reasonFor(turn, backlog, task), ...person(task) }));
+  const rest = queued.slice(MOST_QUEUED);
+  if (rest.length === 0) return reasons;
   // The counted tasks wait on the person only if every one of them does.
-  let rest: Pick<Reason, "fix" | "lane"> | undefined;
-  for (const task of backlog.tasks) {
-    const waitsItsTurn = task.status === "todo" && task.owner === undefined && !task.lostDeps?.length;
-    const answer = waiting.get(task.id);
-    const person = answer === undefined ? undefined : { fix: answer, lane: USER };
-    if (!waitsItsTurn || ++queued <= MOST_QUEUED) reasons.push({ ...reasonFor(turn, backlog, task), ...person });
-    else if (rest?.lane !== "ceo") rest = person ?? { fix: "teamwork pulse --commit", lane: "ceo" };
-  }
-  if (rest) {
-    const message = `${count(queued - MOST_QUEUED, "more task")} in the queues.`;
-    reasons.push({ code: "task-open", subject: "tasks", message, ...rest });
-  }
-  return reasons;
+  const stuck = rest.every((place) => person(taskAt(backlog, place))) && person(taskAt(backlog, rest.at(-1) ?? 0));
+  const message = `${count(rest.length, "more task")} in the queues.`;
+  const step = stuck || { fix: "teamwork pulse --commit", lane: "ceo" };
+  return [...reasons, { code: "task-open", subject: "tasks", message, ...step }];
 }
 
 function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {

@@ -5,7 +5,7 @@ import { noticesFor } from "../person/notices.ts";
 import { managerOf } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
-import { openTasks } from "../tasks/state.ts";
+import { tasksOf } from "../tasks/lookup.ts";
 import { isBeingWorked, openFindings, SEVERITIES, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { Budget, clip, type Section } from "./budget.ts";
@@ -35,9 +35,7 @@ const MOST_MESSAGES = 10;
 /** `showPath` turns a recorded path into one that can be opened. */
 export function briefingOf({ state, now }: Turn, agent: string, showPath = (path: string) => path): Briefing {
   const role = roleOf(agent);
-  const held = openTasks(state.tasks)
-    .filter((task) => task.owner === agent || task.claim?.by === agent)
-    .sort((a, b) => urgency(a, agent) - urgency(b, agent));
+  const held = tasksOf(state, agent).sort((a, b) => urgency(a, agent) - urgency(b, agent));
   const saved = state.handoffs[agent];
   const unread = unreadOf(state, agent, now, MOST_MESSAGES);
   const memory = leastValuedFirst([...activeMemory(state, role), ...activeMemory(state, "global")]).reverse();

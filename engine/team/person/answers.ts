@@ -45,7 +45,7 @@ function answerQuestion(turn: Turn, typed: string, given: Answer): Answered {
   const events: TeamEvent[] = [{ type: "question.answered", question: id, task, ...answer }];
   if (dispute) events.push(...ruling(turn, findDispute(state, dispute), { ...answer, signedBy: [USER] }));
   else {
-    const concerned = ["ceo", question.by, (task && state.tasks[task]?.owner) || "ceo"];
+    const concerned = ["ceo", question.by, (task && state.tasks.get(task)?.owner) || "ceo"];
     events.push(...unblocking(turn, question), ...decideSend(turn, concerned, report(answer, id, question.text)));
   }
   return { answer: { id, ...answer }, events };

@@ -18,7 +18,7 @@ export function openQuestions(state: TeamState): OpenQuestion[] {
   const manual = Object.values(state.criteria.byId)
     .filter(({ manual, answer }) => manual && !answer)
     .map(({ id, text }): OpenQuestion => {
-      const early = Object.keys(state.tasks).length > 0;
+      const early = state.tasks.size > 0;
       return { id, kind: "criterion", text, options: ["yes", "no"], early, command: confirmCommand(id) };
     });
   return [...asked, ...manual];

@@ -72,7 +72,7 @@ export function findQuestion(state: TeamState, id: string): Question {
 
 /** Gives the question's task back to its holder, unless something else blocks it too. */
 export function unblocking({ state }: Turn, { id, task: about }: Question): TeamEvent[] {
-  const task = about === undefined ? undefined : state.tasks[about];
+  const task = about === undefined ? undefined : state.tasks.get(about);
   if (task?.status !== "blocked" || !task.reason?.startsWith(BLOCKED)) return [];
   const other = Object.values(state.questions).find((each) => each.task === about && each.id !== id);
   if (other) return [{ type: "task.blocked", task: task.id, reason: `${BLOCKED} ${other.id}.` }];

@@ -5,7 +5,7 @@ import { nextId } from "../ids.ts";
 import { decideTell } from "../messages/inbox.ts";
 import { findInstance, managerOf } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
-import { findOpenTask } from "../tasks/lookup.ts";
+import { findOpenTask, tasksOf } from "../tasks/lookup.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import type { RedLine } from "./state.ts";
@@ -21,7 +21,7 @@ export function decideRedLine(
   about?: string,
 ): { id: string; events: TeamEvent[] } {
   const { state } = turn;
-  const tasks = Object.values(state.tasks);
+  const tasks = tasksOf(state, lane);
   const [working, ...more] = tasks.filter((each) => each.owner === lane && isBeingWorked(each));
   const task = about ? findOpenTask(state, about).id : more.length === 0 ? working?.id : undefined;
   const id = nextId(state.ids, "RL");

@@ -4,7 +4,7 @@ import { redLineOn } from "../person/stops.ts";
 import { eligibleReviewers, mayReview, reviewQueue } from "../review/claims.ts";
 import { instancesOf, staffedRoles } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
-import { type Backlog, backlogOf, collision, obstacleTo, rank } from "../tasks/backlog.ts";
+import { type Backlog, backlogOf, collision, isFree, obstacleTo, placesIn, rank, taskAt } from "../tasks/backlog.ts";
 import { withheld } from "../tasks/claims.ts";
 import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
@@ -49,14 +49,11 @@ class Draft implements Plan {
   /** Every held task, as it will be held once the plan is applied. */
   readonly held: Task[];
   private readonly available?: readonly string[];
-  /** No red line or dispute stands, so no task need be held against one. */
-  private readonly undisputed: boolean;
   private readonly used: { agent: string; provider: string; spare: boolean }[];
 
   constructor(turn: Turn, available: readonly string[] | undefined) {
     this.available = available;
     this.turn = turn;
-    this.undisputed = Object.keys({ ...turn.state.redlines, ...turn.state.disputes }).length === 0;
     this.backlog = backlogOf(turn);
     this.held = this.backlog.held.map((task) => ({ ...task }));
     this.freed = [...this.backlog.freed, ...deadSlots(turn)];
@@ -77,7 +74,17 @@ class Draft implements Plan {
   }
 
   mayGo(task: Task): boolean {
-    return this.undisputed || withheld(this.turn.state, task) === undefined;
+    return withheld(this.turn.state, task) === undefined;
+  }
+
+  /** The places of the tasks that nobody holds and that may be given out. */
+  free(): number[] {
+    const { state } = this.turn;
+    const stopped = [...Object.values(state.redlines), ...Object.values(state.disputes)]
+      .flatMap(({ task = "" }) => state.tasks.get(task) ?? [])
+      .flatMap((task) => (this.mayGo(task) ? [] : state.tasks.placeOf(task)));
+    const free = placesIn(this.backlog, isFree);
+    return stopped.length === 0 ? free : free.filter((place) => !stopped.includes(place));
   }
 
   hasSlot(lane: string): boolean {
@@ -159,11 +166,11 @@ function planReviews(draft: Draft): void {
 /** Round by round, so that no lane gets a second task while another that could work has none. */
 function planWork(draft: Draft): void {
   const { backlog, turn } = draft;
-  const free = backlog.tasks.filter((task) => task.status === "todo" && task.owner === undefined && draft.mayGo(task));
-  const ready = rank(backlog, free);
+  const ready = rank(backlog, draft.free());
   // Each role's places in `ready`, the best last, so that taking one does not touch the rest.
   const queues = new Map<Role, number[]>(staffedRoles(turn.state.roster).map((role) => [role, []]));
-  for (let at = ready.length - 1; at >= 0; at--) queues.get(backlog.worker[(ready[at] as Task).role])?.push(at);
+  for (let at = ready.length - 1; at >= 0; at--)
+    queues.get(backlog.worker[backlog.open.outlineAt(ready[at] as number).role])?.push(at);
   const best = (lane: string): number => queues.get(roleOf(lane))?.at(-1) ?? Infinity;
   const load = new Map(draft.lanes().map((name) => [name, draft.heldBy(name).length]));
   const lanesUnder = (limit: number): string[] => [...load].flatMap(([lane, held]) => (held < limit ? lane : []));
@@ -174,7 +181,7 @@ function planWork(draft: Draft): void {
     for (let lanes = takers(limit); ; ) {
       const agent = lanes.reduce((a, b) => (best(b) < best(a) ? b : a), lanes[0] ?? "");
       if (best(agent) === Infinity) break;
-      const task = ready[queues.get(roleOf(agent))?.pop() ?? 0] as Task;
+      const task = taskAt(backlog, ready[queues.get(roleOf(agent))?.pop() ?? 0] as number);
       if (collision(backlog.byId, task, draft.held)) continue;
       draft.give({ agent, task: task.id, kind: "work" });
       draft.held.push({ ...task, owner: agent });

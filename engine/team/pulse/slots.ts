@@ -2,7 +2,7 @@ import { refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { DEFAULT_PROVIDER, DEFAULT_PROVIDER_CAP } from "../settings.ts";
 import { type Backlog, backlogOf, leaseEnd } from "../tasks/backlog.ts";
-import { findOpenTask } from "../tasks/lookup.ts";
+import { findOpenTask, tasksOf } from "../tasks/lookup.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 
 /** One use of a provider: a task being worked or about to be, a review claim, or a slot taken by hand. */
@@ -62,9 +62,7 @@ export function decideAcquire(turn: Turn, lane: string, wanted?: string, task?: 
 }
 
 export function decideRenew(turn: Turn, lane: string): TeamEvent[] {
-  const holds =
-    turn.state.slots.held.some((slot) => slot.instance === lane) ||
-    Object.values(turn.state.tasks).some((task) => task.owner === lane || task.claim?.by === lane);
+  const holds = turn.state.slots.held.some((slot) => slot.instance === lane) || tasksOf(turn.state, lane).length > 0;
   if (!holds) throw refusal("no-lease", `${lane} holds no claim or slot.`, `Run \`teamwork task next ${lane}\`.`);
   return [...actingFor(turn, lane), { type: "lease.renewed", instance: lane }];
 }

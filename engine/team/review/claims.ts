@@ -55,7 +55,7 @@ export function decideReviewClaim(turn: Turn, id: string): TeamEvent[] {
     throw refusal("not-in-review", `${id} is ${current.status}, so there is nothing to review.`, hint);
   }
   const backlog = backlogOf(turn);
-  const task = backlog.byId[id] as Task;
+  const task = backlog.byId.get(id) as Task;
   const overrides = overrule(turn, id, lacksRight(turn, "review", "review"), ownWork(turn, task));
   const obstacle = obstacleToClaim(backlog, task, by);
   if (obstacle) throw obstacle;

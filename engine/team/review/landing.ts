@@ -28,7 +28,7 @@ export function landingWait({ state }: Turn, task: Task): { reason: string; fix:
   const first = task.deps
     .filter((dep) => depUntil(dep) !== "started")
     .map(depId)
-    .find((id) => state.tasks[id]);
+    .find((id) => state.tasks.get(id));
   return first
     ? { reason: `It lands after ${first}, which is still open.`, fix: `teamwork task show ${first}` }
     : undefined;
@@ -45,7 +45,7 @@ export function lastPrepared(state: TeamState, { id, approval }: Task): EventOf<
 
 /** Records that the base holds the task, or that its artifact is accepted. Whoever sees it first records it. */
 export function decideLanded(turn: Turn, id: string, mergeCommit?: string): TeamEvent[] {
-  const task = turn.state.tasks[id];
+  const task = turn.state.tasks.get(id);
   if (!task) return [];
   const reviews = turn.state.past(id).flatMap(({ event, at }) => {
     return event.type === "review.ruled" && event.run && at >= (task.submission?.at ?? "") ? event.run : [];

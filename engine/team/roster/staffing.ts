@@ -51,7 +51,7 @@ export function decideRetire(turn: Turn, instance: string): TeamEvent[] {
   if (instance === "ceo") throw refusal("ceo-stays", "A team needs its CEO.", "Retire another instance.");
   const events = overrule(turn, "roster", lacksRight(turn, "dispatch", "change the roster"));
   const reason = `${instance} retired`;
-  for (const task of Object.values(turn.state.tasks)) {
+  for (const task of turn.state.tasks.filter((each) => each.owner === instance || each.claim?.by === instance)) {
     if (task.claim?.by === instance)
       events.push({ type: "review.released", task: task.id, reviewer: instance, reason });
     if (task.owner === instance && task.status !== "review" && task.status !== "blocked") {

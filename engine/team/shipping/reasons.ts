@@ -1,7 +1,7 @@
 import { count, oneLine, short, some } from "../../text.ts";
 import type { Facts, Reason } from "../loop/reason.ts";
 import { laneFor } from "../roster/names.ts";
-import { taskWithKey } from "../tasks/lookup.ts";
+import { taskAbout, taskWithKey } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
 import { AUDITOR, alertKey, alertLine, dismissSteps, openAlerts, readerOf, staleScanners } from "./alerts.ts";
 import { isCiRequired, RED_CI, shipCommand, shipper } from "./rules.ts";
@@ -30,7 +30,7 @@ export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
       read,
     );
   const failed = ci.jobs.flatMap(({ name, result }) => (result === "failed" ? oneLine(name, 60) : []));
-  const task = Object.values(turn.state.tasks).find(({ trouble }) => trouble === RED_CI);
+  const task = taskAbout(turn.state, RED_CI);
   return about(
     "ci-red",
     `CI is red at ${short(ci.commit)}: ${some(failed)}.`,
@@ -53,7 +53,7 @@ export function alertReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
       lane,
     });
     if (task === undefined) return about(`${readerOf(id)} --commit`);
-    if (state.tasks[task]) return about(`teamwork task show ${task}`);
+    if (state.tasks.get(task)) return about(`teamwork task show ${task}`);
     return about(readerOf(id), ` (${task} is closed; if it is a false alarm: ${dismissSteps(state, id)})`);
   });
   const next = open[MOST_ALERTS];

@@ -20,7 +20,7 @@ export function skillCandidates(state: TeamState, least: number): Candidate[] {
   const done = closedTasks(state).flatMap(({ event }) => (event.status === "done" ? { ...event, id: event.task } : []));
   const ownTasks = new Set(state.skills.list.map(({ task }) => task));
   const groups = new Map<string, Candidate>();
-  for (const { id, role, title } of [...done, ...Object.values(state.tasks)]) {
+  for (const { id, role, title } of [...done, ...state.tasks.all()]) {
     const [verb = "", ...rest] = keyWords(title)
       .filter((word) => !/^v?\d+$/.test(word))
       .slice(0, MOST_WORDS);

@@ -40,7 +40,7 @@ function writerOf(turn: Turn, role: Role): string {
   const lanes = instancesOf(roster, coverOf(roster, role));
   if (lanes.includes(turn.by)) return turn.by;
   requireRight(turn, "dispatch", `create a skill for ${role}`);
-  const busy = Object.values(tasks).filter(isInProgress);
+  const busy = tasks.filter(isInProgress);
   const load = (lane: string): number => busy.filter(({ owner }) => owner === lane).length;
   return lanes.toSorted((a, b) => load(a) - load(b))[0] ?? turn.by;
 }
@@ -52,7 +52,8 @@ export function decideSkill(
 ): { task: string; lane: string; events: TeamEvent[] } {
   const known = skillNamed(turn.state, name);
   if (known && (known.status === "landed" || known.role !== role || known.purpose !== purpose)) throw skillExists(name);
-  if (known) return { task: known.task, lane: turn.state.tasks[known.task]?.owner ?? writerOf(turn, role), events: [] };
+  if (known)
+    return { task: known.task, lane: turn.state.tasks.get(known.task)?.owner ?? writerOf(turn, role), events: [] };
   const task = nextId(turn.state.ids, "T");
   const draft = { role, title: `Add the skill ${name}`, body: purpose, paths: [`${SKILLS_FOLDER}/${name}/**`] };
   return {

@@ -6,7 +6,7 @@ import { findRole } from "../roster/names.ts";
 import { requireCanFail } from "../runs/command.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";
-import { taskWithKey } from "./lookup.ts";
+import { taskAbout, taskWithKey } from "./lookup.ts";
 import type { Assignment, Terms } from "./task.ts";
 
 export interface Draft extends Partial<Omit<Terms, "role" | "title">>, Assignment {
@@ -71,6 +71,5 @@ function added(turn: Turn, task: string, draft: Draft, newKeys: Map<string, stri
 
 /** Files a task for trouble that the engine met, unless one is open for it already. */
 export function decideFile(turn: Turn, draft: Draft & { trouble: string }): TeamEvent[] {
-  const open = Object.values(turn.state.tasks).some((task) => task.trouble === draft.trouble);
-  return open ? [] : decideAdd(turn, [draft]).events;
+  return taskAbout(turn.state, draft.trouble) ? [] : decideAdd(turn, [draft]).events;
 }

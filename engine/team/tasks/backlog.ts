@@ -2,11 +2,11 @@ import type { TeamEvent } from "../events.ts";
 import { coverOf } from "../roster/names.ts";
 import { ROLE_NAMES, type Role } from "../roster/roles.ts";
 import type { Turn } from "../turn.ts";
-import { dropLostDepsCommand, stackedOn, unmetDep } from "./deps.ts";
+import { dropLostDepsCommand, stackedOn, type TasksById, unmetDep } from "./deps.ts";
 import { chainLengths } from "./graph.ts";
+import type { OpenTasks, Outline } from "./open.ts";
 import { pathsOverlap } from "./overlap.ts";
-import { type OpenTasks, openTasks } from "./state.ts";
-import { depId, depUntil, isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
+import { depId, depUntil, isAssigned, isBeingWorked, isInProgress, PRIORITIES, type Task } from "./task.ts";
 
 export function leaseEnd({ state, settings }: Turn, holder: string, since: string): number {
   // A retired holder's lease is over, whatever the clock says.
@@ -17,8 +17,11 @@ export function leaseEnd({ state, settings }: Turn, holder: string, since: strin
 
 /** The open tasks as a scheduler sees them: with dead leases already freed. */
 export interface Backlog {
-  byId: OpenTasks;
-  tasks: Task[];
+  /** As they are recorded. */
+  open: OpenTasks;
+  byId: TasksById;
+  /** By place, the tasks that freeing a lease has changed. */
+  redone: Map<number, Task>;
   /** The tasks that have an owner and are neither blocked nor parked. */
   held: Task[];
   /** What must be recorded for this picture to be true. */
@@ -29,65 +32,92 @@ export interface Backlog {
 
 export function backlogOf(turn: Turn): Backlog {
   const { state, now } = turn;
-  const tasks = openTasks(state.tasks);
+  const open = state.tasks;
   const freed: TeamEvent[] = [];
   const held: Task[] = [];
-  const redone: OpenTasks = {};
+  const redone = new Map<number, Task>();
   const reason = "its lease ended";
-  for (const task of tasks.filter((each) => each.owner !== undefined && each.status !== "blocked")) {
+  for (const task of open.filter((each) => each.owner !== undefined && each.status !== "blocked")) {
     const { id, owner = "", since = "", claim } = task;
+    const place = open.placeOf(task);
     if (claim && leaseEnd(turn, claim.by, claim.since) <= now) {
       freed.push({ type: "review.released", task: id, reviewer: claim.by, reason });
-      redone[id] = { ...task, claim: undefined };
+      redone.set(place, { ...task, claim: undefined });
     }
     if ((isBeingWorked(task) || isAssigned(task)) && leaseEnd(turn, owner, since) <= now) {
       freed.push({ type: "task.released", task: id, lane: owner, reason });
-      redone[id] = { ...task, status: "todo", owner: undefined, returned: task.setback !== undefined };
-    } else held.push(redone[id] ?? task);
+      redone.set(place, { ...task, status: "todo", owner: undefined, returned: task.setback !== undefined });
+    } else held.push(redone.get(place) ?? task);
   }
   const worker = Object.fromEntries(ROLE_NAMES.map((role) => [role, coverOf(state.roster, role)])) as Record<
     Role,
     Role
   >;
-  const byId = freed.length === 0 ? state.tasks : { ...state.tasks, ...redone };
+  const get = (id: string): Task | undefined => {
+    const task = open.get(id);
+    return task && (redone.get(open.placeOf(task)) ?? task);
+  };
+  const byId = redone.size === 0 ? open : { get };
   const active = held.filter((task) => !task.approval || !isParked(byId, task));
-  return { byId, tasks: freed.length === 0 ? tasks : Object.values(byId), held: active, freed, worker };
+  return { open, byId, redone, held: active, freed, worker };
+}
+
+/** The places of the tasks that pass the test, in the order that they were added. */
+export function placesIn({ open, redone }: Backlog, test: (outline: Outline) => unknown): number[] {
+  if (redone.size === 0) return open.places(test);
+  return open.places(() => true).filter((place) => test(redone.get(place) ?? open.outlineAt(place)));
+}
+
+export function taskAt({ open, redone }: Backlog, place: number): Task {
+  return redone.get(place) ?? open.at(place);
+}
+
+export function tasksIn(backlog: Backlog, test: (outline: Outline) => unknown = () => true): Task[] {
+  const places = placesIn(backlog, test);
+  return backlog.open.tasksAt(places).map((task, at) => backlog.redone.get(places[at] as number) ?? task);
+}
+
+export function isFree({ status, owner }: Outline): boolean {
+  return status === "todo" && owner === undefined;
 }
 
 /**
  * Approved, but to land after a task that nobody is working on. It takes no room in its lane and no paths meanwhile,
  * or it could keep the very task that it waits for from starting.
  */
-function isParked(byId: OpenTasks, task: Task): boolean {
+function isParked(byId: TasksById, task: Task): boolean {
   const chain = new Set([task]);
   for (const each of chain) {
     if (!isInProgress(each)) return true;
     const before = each.approval ? each.deps.filter((dep) => depUntil(dep) !== "started") : [];
-    for (const open of before.flatMap((dep) => byId[depId(dep)] ?? [])) chain.add(open);
+    for (const open of before.flatMap((dep) => byId.get(depId(dep)) ?? [])) chain.add(open);
   }
   return false;
 }
 
-/** Tasks whose dependencies are met, best first: returned work, then priority, then the longest chain waiting. */
-export function rank({ byId, tasks }: Backlog, candidates: readonly Task[]): Task[] {
-  const ready = candidates.filter((task) => unmetDep(byId, task) === undefined);
-  if (ready.length < 2) return ready;
-  const chains = chainLengths(byId, tasks);
+/** Of these places, those whose dependencies are met, best first: returned work, priority, the longest chain waiting. */
+export function rank(backlog: Backlog, candidates: readonly number[]): number[] {
+  if (candidates.length === 0) return [];
+  const { open, byId, redone } = backlog;
+  const links = open.links();
+  const chains = chainLengths(links);
   // Few tasks differ in rank, so grouping is far quicker than sorting, and keeps equals in the order added.
-  const groups = new Map<number, Task[]>();
-  for (const task of ready) {
-    const score = ((task.returned ? 0 : 4) + Number(task.priority[1])) * tasks.length - (chains.get(task) ?? 0);
+  const groups = new Map<number, number[]>();
+  for (const place of candidates) {
+    if (links.firm[place]) continue;
+    const { returned, priority, lostDeps } = redone.get(place) ?? open.outlineAt(place);
+    const inDoubt = lostDeps || links.starts[place] !== links.starts[place + 1];
+    if (inDoubt && unmetDep(byId, taskAt(backlog, place)) !== undefined) continue;
+    const score = ((returned ? 0 : 4) + PRIORITIES.indexOf(priority)) * chains.length - (chains[place] as number);
     const group = groups.get(score);
-    if (group) group.push(task);
-    else groups.set(score, [task]);
+    if (group) group.push(place);
+    else groups.set(score, [place]);
   }
-  const ranked: Task[] = [];
-  for (const [, group] of [...groups].sort(([a], [b]) => a - b)) for (const task of group) ranked.push(task);
-  return ranked;
+  return [...groups].sort(([a], [b]) => a - b).flatMap(([, group]) => group);
 }
 
 /** The first of `others` that may change the same files. A task may overlap those that it is built on. */
-export function collision(byId: OpenTasks, task: Task, others: readonly Task[]): Task | undefined {
+export function collision(byId: TasksById, task: Task, others: readonly Task[]): Task | undefined {
   const { paths } = task;
   if (!paths?.length) return undefined;
   const related = (other: Task): boolean =>

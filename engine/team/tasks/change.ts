@@ -7,8 +7,9 @@ import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { decideRelease, decideStart, notInCharge } from "./claims.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";
 import type { Changes, Closing } from "./events.ts";
+import { dependentsOf } from "./graph.ts";
 import { findOpenTask } from "./lookup.ts";
-import { depId, type Status, type Task } from "./task.ts";
+import type { Status, Task } from "./task.ts";
 import { requireNotLanding, requireTransition } from "./transitions.ts";
 
 /** What a self-check and a review hold the work against. */
@@ -22,7 +23,7 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
   if (changes.verify) requireCanFail(changes.verify);
   if (changes.deps) {
     const deps = resolveDeps(state, changes.deps);
-    requireNoCycle([id], (each) => (each === id ? deps : (state.tasks[each]?.deps ?? [])));
+    requireNoCycle([id], (each) => (each === id ? deps : (state.tasks.get(each)?.deps ?? [])));
     changes.deps = deps;
   }
   const standard = STANDARD.find((field) => field in changes);
@@ -71,8 +72,7 @@ export function decideStatus(turn: Turn, id: string, status: Status, reason: str
     }
     case "dropped": {
       const events = overrule(turn, id, lacksRight(turn, "direct", "drop a task"));
-      const waiting = Object.values(turn.state.tasks).filter((each) => each.deps.some((dep) => depId(dep) === id));
-      const stranded = waiting.map((each) => each.id);
+      const stranded = dependentsOf(turn.state.tasks, task).map((each) => each.id);
       return [...events, closing(task, { how: "dropped", reason: requireReason(id, status, reason), stranded })];
     }
   }

@@ -6,8 +6,9 @@ import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
-import { type Backlog, backlogOf, collision, obstacleTo, rank } from "./backlog.ts";
+import { type Backlog, backlogOf, collision, isFree, obstacleTo, placesIn, rank, taskAt } from "./backlog.ts";
 import { findOpenTask } from "./lookup.ts";
+import type { Outline } from "./open.ts";
 import { isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
 import { notHolder, requireHolder, requireNotLanding, requireTransition } from "./transitions.ts";
 
@@ -43,18 +44,19 @@ function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Ta
   const full = atLimit(turn, lane, own.filter(isInProgress));
   if (full) throw nothingToDo(full.code, full.message, full.hint);
   const role = roleOf(lane);
-  const queue = backlog.tasks.filter((task) => backlog.worker[task.role] === role && !isInProgress(task));
+  const waits = (task: Outline): boolean => backlog.worker[task.role] === role && !isInProgress(task);
   const inProgress = backlog.held.filter(isInProgress);
-  const best = (candidates: Task[], rivals: Task[]): Task | undefined =>
-    rank(backlog, candidates).find((task) => !collision(backlog.byId, task, rivals) && !withheld(turn.state, task));
-  const free = (): Task[] => queue.filter((task) => task.status === "todo" && task.owner === undefined);
-  const task = best(own.filter(isAssigned), inProgress) ?? best(free(), inProgress);
-  if (task) return task;
-  throw nothingReady(turn.state, backlog, lane, queue, own);
+  const mayStart = (task: Task): boolean => !collision(backlog.byId, task, inProgress) && !withheld(turn.state, task);
+  const best = (test: (task: Outline) => boolean): number | undefined =>
+    rank(backlog, placesIn(backlog, test)).find((place) => mayStart(taskAt(backlog, place)));
+  const place = best((task) => task.owner === lane && isAssigned(task)) ?? best((task) => waits(task) && isFree(task));
+  if (place !== undefined) return taskAt(backlog, place);
+  throw nothingReady(turn.state, backlog, lane, placesIn(backlog, waits), own);
 }
 
-function nothingReady(state: TeamState, backlog: Backlog, lane: string, queue: Task[], own: Task[]): Failure {
-  const obstacles = queue.slice(0, 5).map((task) => {
+function nothingReady(state: TeamState, backlog: Backlog, lane: string, queue: number[], own: Task[]): Failure {
+  const obstacles = queue.slice(0, 5).map((place) => {
+    const task = taskAt(backlog, place);
     const { id, owner = lane } = task;
     if (task.status === "blocked") return { id, why: "is blocked", fix: `teamwork task show ${id}` };
     const taken = { why: `is assigned to ${owner}`, fix: "teamwork pulse --commit" };
@@ -104,11 +106,11 @@ function objectionsToStart(turn: Turn, backlog: Backlog, task: Task, lane: strin
 
 /** A lane takes up one named task: its own, or one that is free. */
 export function decideStart(turn: Turn, id: string, lane: string): TeamEvent[] {
-  findOpenTask(turn.state, id);
+  const recorded = findOpenTask(turn.state, id);
   requireNoRedLine(turn.state, lane, id);
   const backlog = backlogOf(turn);
   // A holder that comes back to a lease that has ended keeps the task, as long as nobody has taken it.
-  const task = (turn.state.tasks[id]?.owner === lane ? turn.state.tasks[id] : backlog.byId[id]) as Task;
+  const task = recorded.owner === lane ? recorded : (backlog.byId.get(id) as Task);
   if (task.owner !== undefined && task.status !== "blocked") requireHolder(task, lane);
   if (task.status === "review" || (isBeingWorked(task) && !task.returned)) return [];
   const objections = isBeingWorked(task) ? [] : objectionsToStart(turn, backlog, task, lane);
@@ -123,7 +125,7 @@ export function decideAssign(turn: Turn, id: string, lane: string): TeamEvent[] 
   findOpenTask(turn.state, id);
   requireNoRedLine(turn.state, lane, id);
   const backlog = backlogOf(turn);
-  const task = backlog.byId[id] as Task;
+  const task = backlog.byId.get(id) as Task;
   if (task.owner === lane && task.status !== "blocked") return [];
   if (isInProgress(task)) requireHolder(task, lane);
   if (task.status === "blocked") {

@@ -3,8 +3,10 @@ import { oneLine } from "../../text.ts";
 import type { TeamState } from "../state.ts";
 import { findCycle } from "./graph.ts";
 import { replayTask, taskWithKey } from "./lookup.ts";
-import type { OpenTasks } from "./state.ts";
+import type { OpenTasks } from "./open.ts";
 import { depId, depUntil, isInProgress, type Task } from "./task.ts";
+
+export type TasksById = Pick<OpenTasks, "get">;
 
 /** Turns ids and keys, each perhaps with `@review` or `@started`, into dependencies on tasks that can finish. */
 export function resolveDeps(state: TeamState, typed: readonly string[], newKeys?: Map<string, string>): string[] {
@@ -39,12 +41,12 @@ export function requireNoCycle(starts: Iterable<string>, depsOf: (id: string) =>
 }
 
 /** The first dependency that keeps the task from starting. */
-export function unmetDep(open: OpenTasks, task: Task): string | undefined {
+export function unmetDep(open: TasksById, task: Task): string | undefined {
   if (task.deps.length === 0) return undefined;
   return (
     task.lostDeps?.[0] ??
     task.deps.find((dep) => {
-      const target = open[depId(dep)];
+      const target = open.get(depId(dep));
       if (!target) return false;
       const until = depUntil(dep);
       return until === "done" || (until === "review" ? target.status !== "review" : !isInProgress(target));
@@ -53,8 +55,8 @@ export function unmetDep(open: OpenTasks, task: Task): string | undefined {
 }
 
 /** The open tasks that this one is built on, and so must land after. */
-export function stackedOn(open: OpenTasks, task: Task): Task[] {
-  return task.deps.filter((dep) => depUntil(dep) === "review").flatMap((dep) => open[depId(dep)] ?? []);
+export function stackedOn(open: TasksById, task: Task): Task[] {
+  return task.deps.filter((dep) => depUntil(dep) === "review").flatMap((dep) => open.get(depId(dep)) ?? []);
 }
 
 export function dropLostDepsCommand(task: Task): string {

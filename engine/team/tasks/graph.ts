@@ -1,50 +1,52 @@
-import type { OpenTasks } from "./state.ts";
+import type { Links, OpenTasks } from "./open.ts";
 import { depId, type Task } from "./task.ts";
 
-/** For each open task that others wait on, the length of the longest chain of open tasks waiting on it. */
-export function chainLengths(open: OpenTasks, tasks: readonly Task[]): Map<Task, number> {
-  const dependents = new Map<Task, number>();
-  const waiting = tasks.filter((task) => task.deps.length > 0);
-  for (const task of waiting) {
-    for (const dep of task.deps) {
-      const target = open[depId(dep)];
-      if (target) dependents.set(target, (dependents.get(target) ?? 0) + 1);
-    }
-  }
+/** By place: the length of the longest chain of open tasks that wait on the task there. */
+export function chainLengths({ starts, targets, firm: { length } }: Links): Int32Array {
+  const lengths = new Int32Array(length);
+  const dependents = new Int32Array(length);
+  for (let at = 0; at < targets.length; at++) (dependents[targets[at] as number] as number)++;
   // Walks from the far ends inward, taking a task once all that wait on it are measured.
-  const lengths = new Map<Task, number>();
-  const measured = waiting.filter((task) => !dependents.has(task));
-  for (const task of measured) {
-    const length = (lengths.get(task) ?? 0) + 1;
-    for (const dep of task.deps) {
-      const target = open[depId(dep)];
-      if (!target) continue;
-      if (length > (lengths.get(target) ?? 0)) lengths.set(target, length);
-      const left = (dependents.get(target) ?? 0) - 1;
-      dependents.set(target, left);
-      if (left === 0) measured.push(target);
+  const measured: number[] = [];
+  for (let place = 0; place < length; place++) if (dependents[place] === 0) measured.push(place);
+  for (let place = measured.pop(); place !== undefined; place = measured.pop()) {
+    const chain = (lengths[place] as number) + 1;
+    for (let at = starts[place] as number; at < (starts[place + 1] as number); at++) {
+      const target = targets[at] as number;
+      if (chain > (lengths[target] as number)) lengths[target] = chain;
+      if (--(dependents[target] as number) === 0) measured.push(target);
     }
   }
   return lengths;
 }
 
+function waitsAt({ starts, targets }: Links, place: number): Int32Array {
+  return targets.subarray(starts[place], starts[place + 1]);
+}
+
+/** The open tasks that wait for this open one. */
+export function dependentsOf(open: OpenTasks, task: Task): Task[] {
+  const [links, target] = [open.links(), open.placeOf(task)];
+  return open.tasksAt(open.places(() => true).filter((place) => waitsAt(links, place).includes(target)));
+}
+
 /** The longest chain of open tasks, first to last. */
 export function criticalPath(open: OpenTasks): string[] {
-  const tasks = Object.values(open);
-  const lengths = chainLengths(open, tasks);
-  const byLength: Task[][] = [];
-  for (const task of tasks) {
-    const length = lengths.get(task) ?? 0;
+  const links = open.links();
+  const lengths = chainLengths(links);
+  const byLength: number[][] = [];
+  for (const place of open.places(() => true)) {
+    const length = lengths[place] as number;
     byLength[length] ??= [];
-    byLength[length].push(task);
+    byLength[length].push(place);
   }
-  const path: string[] = [];
+  const path: number[] = [];
   for (const level of byLength.reverse()) {
     const before = path.at(-1);
-    const next = level.find((task) => before === undefined || task.deps.some((dep) => depId(dep) === before));
-    if (next) path.push(next.id);
+    const next = level.find((place) => before === undefined || waitsAt(links, place).includes(before));
+    if (next !== undefined) path.push(next);
   }
-  return path;
+  return open.tasksAt(path).map(({ id }) => id);
 }
 
 /** A cycle that can be reached from any of `starts`, as the ids on it with the first repeated. */

@@ -31,7 +31,7 @@ export function findTask(state: TeamState, id: string): Task & Assignment {
 }
 
 export function findOpenTask(state: TeamState, id: string): Task {
-  const task = state.tasks[id];
+  const task = state.tasks.get(id);
   if (!task) throw alreadyClosed(findTask(state, id));
   return task;
 }
@@ -46,9 +46,19 @@ export function taskWithKey(state: TeamState, key: string): string | undefined {
   return event?.type === "task.added" ? event.task : undefined;
 }
 
-/** Every closed task, in the order that they closed. */
-export function closedTasks(state: TeamState): Happening<EventOf<"task.closed">>[] {
-  return state.past(Subject.closed) as Happening<EventOf<"task.closed">>[];
+/** The open tasks that a lane holds or has claimed the review of. */
+export function tasksOf(state: TeamState, lane: string): Task[] {
+  return state.tasks.filter((task) => task.owner === lane || task.claim?.by === lane);
+}
+
+/** The open task that the engine filed for this trouble. */
+export function taskAbout(state: TeamState, trouble: string): Task | undefined {
+  return state.tasks.filter((task) => task.trouble === trouble)[0];
+}
+
+/** Every closed task, or so many of the latest, in the order that they closed. */
+export function closedTasks(state: TeamState, latest?: number): Happening<EventOf<"task.closed">>[] {
+  return state.past(Subject.closed, latest) as Happening<EventOf<"task.closed">>[];
 }
 
 export function taskOfPr(state: TeamState, pr: string): string {

@@ -2,11 +2,12 @@ import type { EventOf, Stamp } from "../events.ts";
 import { evolve, type Handlers, type Slice } from "../slice.ts";
 import { Subject } from "../subjects.ts";
 import type { Changes, TaskEvent } from "./events.ts";
+import { OpenTasks } from "./open.ts";
 import { depId, type Task } from "./task.ts";
 
 function change(task: Task, { body, accept: _a, verify: _v, forbid: _f, ...terms }: Changes): void {
   Object.assign(task, terms);
-  if (body !== undefined) task.hasBody = body !== "" || undefined;
+  if (body !== undefined) task.bodyLength = body.length || undefined;
   if (terms.deps) task.lostDeps = task.lostDeps?.filter((id) => terms.deps?.some((dep) => depId(dep) === id));
 }
 
@@ -64,41 +65,26 @@ export const taskEffects: Handlers<Task> = {
   },
 };
 
-export type OpenTasks = Record<string, Task>;
-
-/** Listing an object of thousands of keys sorts them, which would be most of a command in a process that lives on. */
-const listed = new WeakMap<OpenTasks, Task[]>();
-
-export function openTasks(open: OpenTasks): Task[] {
-  const list = listed.get(open) ?? Object.values(open);
-  listed.set(open, list);
-  return list.slice();
-}
-
 function evolveOpenTask(open: OpenTasks, event: TaskEvent, stamp: Stamp): void {
-  const task = open[event.task];
+  const task = open.get(event.task);
   if (task) evolve(taskEffects, task, event, stamp);
 }
 
-/** Open tasks, in the order that they were added. A dependency that is not here is done, unless it is lost. */
+/** A dependency that is not here is done, unless it is lost. */
 export const tasks: Slice<OpenTasks> = {
-  initial: () => ({}),
+  initial: () => new OpenTasks(),
+  packing: { pack: (open) => open.pack(), unpack: (text) => new OpenTasks(text) },
   files: (event) => {
     if (event.type === "task.closed") return [Subject.closed];
     return event.type === "task.added" && event.key !== undefined ? [Subject.key(event.key)] : undefined;
   },
   on: {
     ...Object.fromEntries(Object.keys(taskEffects).map((type) => [type, evolveOpenTask])),
-    "task.added": (open, event) => {
-      const task = newTask(event);
-      if (open[task.id]) listed.delete(open);
-      open[task.id] = task;
-      listed.get(open)?.push(task);
-    },
+    "task.added": (open, event) => open.add(newTask(event)),
     "task.closed": (open, { task: id, stranded = [] }) => {
-      delete open[id];
-      listed.delete(open);
-      for (const task of stranded.flatMap((each) => open[each] ?? [])) task.lostDeps = [...(task.lostDeps ?? []), id];
+      open.remove(id);
+      for (const task of stranded.flatMap((each) => open.get(each) ?? []))
+        task.lostDeps = [...(task.lostDeps ?? []), id];
     },
   },
 };
@@ -130,12 +116,16 @@ export const landings: Slice<Record<string, { commit: string; runs: string[]; at
   },
 };
 
-/** How many tasks have landed, and which of them the base need no longer hold. */
-export const landed: Slice<{ count: number; waived: string[] }> = {
-  initial: () => ({ count: 0, waived: [] }),
+const LATEST_LANDINGS = 64;
+
+/** How many tasks have landed, the approvals that the latest cite, and those that the base need no longer hold. */
+export const landed: Slice<{ count: number; latest: string[]; waived: string[] }> = {
+  initial: () => ({ count: 0, latest: [], waived: [] }),
   on: {
-    "task.closed": (state, { mergeCommit }) => {
-      if (mergeCommit) state.count++;
+    "task.closed": (state, { mergeCommit, approval }) => {
+      if (!mergeCommit) return;
+      state.count++;
+      if (state.latest.push(approval?.hash ?? mergeCommit) > LATEST_LANDINGS) state.latest.shift();
     },
     "landing.waived": (state, { task }) => state.waived.push(task),
   },

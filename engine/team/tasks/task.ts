@@ -65,7 +65,8 @@ export interface Citation {
 export interface Task extends Terms {
   id: string;
   status: Status;
-  hasBody?: boolean;
+  /** In UTF-16 units. The body itself is in the assignment. */
+  bodyLength?: number;
   /** Dependencies that were dropped, and so will never be met. */
   lostDeps?: string[];
   /** A `todo` task with an owner is assigned and not begun. */
@@ -112,15 +113,15 @@ export function depUntil(dep: string): Until {
   return at < 0 ? "done" : (dep.slice(at + 1) as Until);
 }
 
-export function isBeingWorked(task: Task): boolean {
+export function isBeingWorked(task: Pick<Task, "status">): boolean {
   return task.status === "doing" || task.status === "selfcheck";
 }
 
-export function isInProgress(task: Task): boolean {
+export function isInProgress(task: Pick<Task, "status">): boolean {
   return isBeingWorked(task) || task.status === "review";
 }
 
-export function isAssigned(task: Task): boolean {
+export function isAssigned(task: Pick<Task, "status" | "owner">): boolean {
   return task.status === "todo" && task.owner !== undefined;
 }
 

@@ -24,7 +24,7 @@ export function decideCancel(turn: Turn, runId: string, reason = `Cancelled by $
   const cancel = (run: WorkflowRun): TeamEvent[] => [
     ...awaitedBy(run).flatMap(({ task = "", question = "", child = "" }): TeamEvent[] => {
       const why = `The workflow run ${runId} was cancelled.`;
-      const [inner, open] = [openRun(state, child), state.tasks[task]];
+      const [inner, open] = [openRun(state, child), state.tasks.get(task)];
       if (inner) return cancel(inner);
       if (state.questions[question]) return [{ type: "question.withdrawn", question, reason: why }];
       // The run filed the task, so taking it back needs no right of the one who cancels.

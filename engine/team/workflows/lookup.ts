@@ -67,7 +67,7 @@ export function waitsOf(state: TeamState, run: WorkflowRun): Awaited[] {
 }
 
 export function isOver(state: TeamState, { task, question, child = "" }: Awaited): boolean {
-  if (task !== undefined) return !state.tasks[task];
+  if (task !== undefined) return !state.tasks.get(task);
   return question === undefined ? !openRun(state, child) : !state.questions[question];
 }
 

@@ -6,12 +6,14 @@ import type { Changes } from "../../team/tasks/events.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { PRIORITIES, type Priority, STATUSES } from "../../team/tasks/task.ts";
 import { oneLine, short } from "../../text.ts";
-import { isQueued, taskEntry } from "../task-queue.ts";
+import { BODY_LEFT_OUT, isQueued, showsBodies, taskEntry } from "../task-queue.ts";
 import { type Entry, fieldsBelow } from "./entries.ts";
 import { unescaped } from "./lines.ts";
 import { asList, asText, asTitle, type Fields, type Listing, rejection } from "./listing.ts";
 
 const SHAPE = "Write `- T-0007 [todo] [P2] Title`, or `- [P2] Title` for a new task.";
+const LEFT_OUT = new RegExp(`^[^>]{0,20}${BODY_LEFT_OUT}$`, "i");
+const REPLACE_BODY = "Type the whole body in place of that line, or run `teamwork task set` with --body.";
 const TAG = /^\\?\[\s*(?:([a-z\d]+)\s*)?\\?\](?!\()\s*/i;
 const BROKEN = new RegExp(
   `^(?:T-\\S*\\d|\\[x\\]|\\[p\\d+\\]|\\[[^\\]]*$|(?:\\S+\\s+)?\\[?(?:p\\d|${STATUSES.join("|")})\\]|\\[[^\\]]*(?:\\]\\s*)?\\[p\\d)`,
@@ -83,7 +85,12 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
       return task && { text: taskEntry(task, task.body), listed: isQueued(task, works) };
     },
     read(entry) {
-      const fields = { ...readHead(entry), ...fieldsBelow(entry, listing, ["deps", "owner", "reason"]) };
+      const below = entry.below.filter(({ text }) => !LEFT_OUT.test(text));
+      const fields = { ...readHead(entry), ...fieldsBelow({ ...entry, below }, listing, ["deps", "owner", "reason"]) };
+      if (below.length < entry.below.length) {
+        if (fields.body?.value) throw rejection("Its body is left out here, so it cannot be added to.", REPLACE_BODY);
+        fields.body = undefined;
+      }
       const tidy = { deps: tidyDeps, priority: (text: string) => text.toUpperCase() };
       for (const [name, field] of Object.entries(fields)) {
         if (!field) continue;
@@ -108,12 +115,16 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
       const key = `typed:${stamp}:${short(sha256(JSON.stringify(draft)))}`;
       return (turn) => {
         const { events } = decideAdd(turn, [{ ...draft, key }]);
-        const twin = Object.values(turn.state.tasks).find((task) => task.title === draft.title && task.role === role);
+        const twin = turn.state.tasks.all().find((task) => task.title === draft.title && task.role === role);
         if (events.length === 0 || !twin) return events;
         throw rejection(`${twin.id} has this title already.`, "Open the file again and edit that task.");
       };
     },
-    change: (id, field, value) => (turn) => decideChange(turn, id, changeOf(id, field, value)),
+    change: (id, field, value) => (turn) => {
+      if (field === "body" && value === "" && !showsBodies(turn.state, works))
+        throw rejection(`The body of ${id} is not shown here, so it was kept.`, REPLACE_BODY);
+      return decideChange(turn, id, changeOf(id, field, value));
+    },
     removal: (id) => `teamwork task set ${id} --status dropped --reason "<why>"`,
   };
   return listing;

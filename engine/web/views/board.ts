@@ -1,6 +1,6 @@
 import { reviewQueue } from "../../team/review/claims.ts";
 import { unmetDep } from "../../team/tasks/deps.ts";
-import type { OpenTasks } from "../../team/tasks/state.ts";
+import type { OpenTasks } from "../../team/tasks/open.ts";
 import { openFindings, STATUSES, type Task } from "../../team/tasks/task.ts";
 import { oneLine } from "../../text.ts";
 import type { LiveTeam } from "../live.ts";
@@ -40,7 +40,7 @@ function card(open: OpenTasks, task: Task) {
 export function board(live: LiveTeam, query: Query) {
   const { tasks } = live.session.state;
   const matches = filterOf(query);
-  const open = Object.values(tasks).filter((task) => matches(task.id, task));
+  const open = tasks.all().filter((task) => matches(task.id, task));
   const asked = STATUSES.filter((status) => status === query.status);
   const [paging, size] = asked.length > 0 ? [query, CARDS_A_PAGE] : [{}, CARDS_A_COLUMN];
   const columns = (asked.length > 0 ? asked : STATUSES).map((status) => {
@@ -60,7 +60,7 @@ export function board(live: LiveTeam, query: Query) {
 
 /** What waits for a verdict, in the order that reviewers take it, then what is approved and has not landed. */
 export function reviews({ session }: LiveTeam, query: Query) {
-  const tasks = Object.values(session.state.tasks);
+  const tasks = session.state.tasks.filter(({ status }) => status === "review");
   return pageOf([...reviewQueue(tasks), ...tasks.filter(({ approval }) => approval)], query, (task) => ({
     ...card(session.state.tasks, task),
     round: task.round,

@@ -38,6 +38,7 @@ const VIEWS = {
 } satisfies Record<string, (live: LiveTeam, query: Query) => object>;
 
 export type ViewName = keyof typeof VIEWS;
+export const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
 export type View<Name extends ViewName> = Awaited<ReturnType<(typeof VIEWS)[Name]>>;
 
 export async function readView(live: LiveTeam, name: string, query: Query): Promise<object> {

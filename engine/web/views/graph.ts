@@ -46,7 +46,7 @@ export async function graph(live: LiveTeam, { task: focus }: Query) {
   const closed = closings(live)
     .slice(-RECENTLY_CLOSED)
     .map(({ event }): Task => ({ ...event, id: event.task }));
-  const tasks = new Map([...Object.values(open), ...closed].map((task) => [task.id, task]));
+  const tasks = new Map([...open.all(), ...closed].map((task) => [task.id, task]));
   const neighbours = neighboursOf(tasks);
   const longest = criticalPath(open);
   const path = longest.length > 1 ? longest : [];

@@ -10,7 +10,7 @@ export const closings = (live: LiveTeam) => live.all("task.closed", Subject.clos
 export const laneEndings = (live: LiveTeam) => live.all("lane.ended", LANE_RUNS);
 
 export function titleOf({ session: { state } }: LiveTeam, id: string | undefined): string | undefined {
-  const task = id === undefined ? undefined : (state.tasks[id] ?? replayTask(state, id));
+  const task = id === undefined ? undefined : (state.tasks.get(id) ?? replayTask(state, id));
   return task && oneLine(task.title, 200);
 }
 

@@ -15,20 +15,17 @@ const REASONS_A_PAGE = 5;
 const RECENT_RECORDS = 40;
 const MOST_HEADLINES = 8;
 
-const openTasks = ({ session }: LiveTeam) => Object.values(session.state.tasks);
-
 /** What the frame of every page shows. */
 export async function summary(live: LiveTeam) {
   const { verdict } = await live.cached(verdictOf);
   const { state, team } = live.session;
-  const tasks = live.cached(openTasks);
   return {
     team: team.name,
     verdict,
     roles: staffedRoles(state.roster),
     waiting: openQuestions(state).filter(({ early }) => !early).length + Object.keys(state.redlines).length,
-    open: tasks.length,
-    reviews: reviewQueue(tasks).length,
+    open: state.tasks.size,
+    reviews: reviewQueue(state.tasks.filter(({ status }) => status === "review")).length,
     disputes: Object.keys(state.disputes).length,
   };
 }
@@ -38,7 +35,7 @@ function lanesOf(live: LiveTeam, supervised: boolean) {
   const totals = totalsBy(live, ({ instance }) => instance);
   return laneStatuses(state, supervised, team.machine?.name).map(({ note, ...lane }) => {
     const stopped = state.lanes.stopped.includes(lane.agent);
-    const task = state.tasks[lane.task ?? ""];
+    const task = state.tasks.get(lane.task ?? "");
     const heldSince = task?.claim?.by === lane.agent ? task.claim.since : task?.owner === lane.agent && task.since;
     return {
       ...lane,
@@ -66,7 +63,6 @@ export async function overview(live: LiveTeam, query: Query) {
   const { verdict, reasons } = await live.cached(verdictOf);
   const { state, team, settings } = live.session;
   const supervised = isSupervised(team.paths);
-  const tasks = live.cached(openTasks);
   const questions = openQuestions(state);
   const brief = state.criteria.briefs.at(-1)?.text;
   return {
@@ -81,7 +77,7 @@ export async function overview(live: LiveTeam, query: Query) {
     pauses: state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now()),
     counts: STATUSES.filter((status) => status !== "done" && status !== "dropped").map((status) => ({
       status,
-      count: tasks.filter((task) => task.status === status).length,
+      count: state.tasks.places((task) => task.status === status).length,
     })),
     landed: state.landed.count,
     total: grandTotal(live),

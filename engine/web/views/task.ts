@@ -35,7 +35,7 @@ export function task(live: LiveTeam, { id = "" }: Query) {
     const { title = "", status = "dropped" } = replayTask(state, depId(dep)) ?? {};
     return { id: depId(dep), title: oneLine(title, 120), status };
   };
-  const dependents = Object.values(state.tasks).filter(({ deps }) => deps.some((dep) => depId(dep) === id));
+  const dependents = state.tasks.all().filter(({ deps }) => deps.some((dep) => depId(dep) === id));
   const rounds = past.flatMap(({ event, at, by, seq }) =>
     event.type === "task.submitted" ? { seq, at, by, note: event.note, commit: event.commit } : [],
   );
@@ -45,7 +45,7 @@ export function task(live: LiveTeam, { id = "" }: Query) {
   );
   return {
     task: found,
-    next: state.tasks[id] && stepOf(state, found).command,
+    next: state.tasks.get(id) && stepOf(state, found).command,
     closing: past.flatMap(({ event, at }) => (event.type === "task.closed" ? { ...event, at } : [])).at(-1),
     deps: found.deps.slice(0, PAGE_ROWS).map(link),
     dependents: dependents.slice(0, PAGE_ROWS).map((each) => link(each.id)),

@@ -49,7 +49,7 @@ function spansOf(live: LiveTeam, now: number): Span[] {
   const begun = Object.values(running).map(
     ({ instance: lane, work, task, at }): Span => ({ lane, work, task, from: Date.parse(at), to: now }),
   );
-  const held = Object.values(state.tasks).flatMap(({ id, holders }) => (holders ? id : []));
+  const held = state.tasks.filter(({ holders }) => holders).map(({ id }) => id);
   const claims = [
     ...closings(live)
       .slice(-MOST_TASKS)

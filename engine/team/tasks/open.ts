@@ -1,0 +1,225 @@
+import { idNumber } from "../ids.ts";
+import { depId, depUntil, type Task } from "./task.ts";
+
+const PARTICULARS = ["id", "title", "deps", "area", "bug", "paths", "reviewers", "bodyLength"] as const;
+
+/** A task without what tells it from its neighbours in a queue, so that thousands of waiting tasks share a few. */
+export type Outline = Omit<Task, (typeof PARTICULARS)[number]>;
+
+/** Which open tasks each open task waits for: those of place `p` are `targets` from `starts[p]` up to `starts[p + 1]`. */
+export interface Links {
+  starts: Int32Array;
+  targets: Int32Array;
+  /** 1 where the task waits for one of them to be done. */
+  firm: Uint8Array;
+}
+
+/** The first line of the packed form, by place. The second is `Waits`, and each further line is one task as JSON. */
+interface Index {
+  numbers: number[];
+  /** The position of each task's outline in `outlines`. */
+  kinds: number[];
+  outlines: Outline[];
+  bodyLengths: number[];
+}
+
+/** Laid out as `Links`. A wait is the place waited for, or its complement where less than `done` will do. */
+interface Waits {
+  starts: number[];
+  waits: number[];
+}
+
+/**
+ * The open tasks, in the order that they were added. Most commands need a few of them whole and only the outlines of
+ * the rest, so a task stays text until it is asked for. Its `place` is its position, and holds while it is open.
+ */
+export class OpenTasks {
+  private readonly index: Index;
+  private packedWaits: string | Waits;
+  /** A closed task leaves a hole. */
+  private readonly rows: (string | Task | undefined)[];
+  private readonly placeByNumber = new Map<number, number>();
+
+  constructor(
+    packed = packLines({ numbers: [], kinds: [], outlines: [], bodyLengths: [] }, { starts: [0], waits: [] }),
+  ) {
+    const lines = packed.split("\n");
+    this.index = JSON.parse(lines[0] as string);
+    this.packedWaits = lines[1] as string;
+    this.rows = lines.slice(2);
+    const { numbers } = this.index;
+    for (let place = 0; place < numbers.length; place++) this.placeByNumber.set(numbers[place] as number, place);
+  }
+
+  get size(): number {
+    return this.placeByNumber.size;
+  }
+
+  has(id: string): boolean {
+    return this.get(id) !== undefined;
+  }
+
+  get(id: string): Task | undefined {
+    const place = this.placeByNumber.get(idNumber(id));
+    const task = place === undefined ? undefined : this.at(place);
+    return task?.id === id ? task : undefined;
+  }
+
+  all(): Task[] {
+    return this.filter(() => true);
+  }
+
+  filter(test: (outline: Outline) => unknown): Task[] {
+    return this.tasksAt(this.places(test));
+  }
+
+  places(test: (outline: Outline) => unknown): number[] {
+    const places: number[] = [];
+    const answers = this.index.outlines.map(test);
+    const { rows, index } = this;
+    for (let place = 0; place < rows.length; place++) {
+      const row = rows[place];
+      if (typeof row === "string" ? answers[index.kinds[place] as number] : row && test(row)) places.push(place);
+    }
+    return places;
+  }
+
+  placeOf(task: Task): number {
+    return this.placeByNumber.get(idNumber(task.id)) as number;
+  }
+
+  at(place: number): Task {
+    const row = this.rows[place];
+    if (typeof row === "string") this.rows[place] = JSON.parse(row);
+    return this.rows[place] as Task;
+  }
+
+  /** Many are read as one document, which is several times quicker. */
+  tasksAt(places: readonly number[]): Task[] {
+    const { rows } = this;
+    const unread = places.filter((place) => typeof rows[place] === "string");
+    const read: Task[] = JSON.parse(`[${unread.map((place) => rows[place]).join()}]`);
+    for (let at = 0; at < read.length; at++) rows[unread[at] as number] = read[at];
+    return unread.length === places.length ? read : places.map((place) => rows[place] as Task);
+  }
+
+  outlineAt(place: number): Outline {
+    const row = this.rows[place];
+    return (typeof row === "string" ? this.index.outlines[this.index.kinds[place] as number] : row) as Outline;
+  }
+
+  /** Of all the tasks that pass the test, together. */
+  bodyLength(test: (outline: Outline) => unknown): number {
+    return this.places(test).reduce((sum, place) => sum + this.bodyLengthAt(place), 0);
+  }
+
+  links(): Links {
+    const { rows } = this;
+    const packed = this.readWaits();
+    const unpacked = rows.map((row) => (typeof row === "object" ? this.waitsOf(row) : undefined));
+    const most = unpacked.reduce((sum, waits) => sum + (waits?.length ?? 0), packed.waits.length);
+    const [starts, targets, firm] = [
+      new Int32Array(rows.length + 1),
+      new Int32Array(most),
+      new Uint8Array(rows.length),
+    ];
+    let found = 0;
+    for (let place = 0; place < rows.length; starts[++place] = found) {
+      if (rows[place] === undefined) continue;
+      // Packed waits are read where they lie: a list for each task would be most of a command.
+      const own = unpacked[place];
+      const waits = own ?? packed.waits;
+      const end = own ? own.length : (packed.starts[place + 1] as number);
+      for (let at = own ? 0 : (packed.starts[place] as number); at < end; at++) {
+        const wait = waits[at] as number;
+        const target = wait < 0 ? ~wait : wait;
+        if (rows[target] === undefined) continue;
+        targets[found++] = target;
+        if (wait >= 0) firm[place] = 1;
+      }
+    }
+    return { starts, targets: targets.subarray(0, found), firm };
+  }
+
+  add(task: Task): void {
+    const number = idNumber(task.id);
+    const place = this.placeByNumber.get(number) ?? this.rows.length;
+    this.placeByNumber.set(number, place);
+    this.rows[place] = task;
+  }
+
+  remove(id: string): void {
+    const place = this.placeByNumber.get(idNumber(id));
+    if (place !== undefined) this.rows[place] = undefined;
+    this.placeByNumber.delete(idNumber(id));
+  }
+
+  pack(): string {
+    const index: Index = { numbers: [], kinds: [], outlines: [], bodyLengths: [] };
+    const [before, after]: [Waits, Waits] = [this.readWaits(), { starts: [0], waits: [] }];
+    const known = this.index.outlines.map((outline) => JSON.stringify(outline));
+    const kinds = new Map<string, number>();
+    const rows: string[] = [];
+    // The holes are left out, so tasks move up.
+    const moved = new Int32Array(this.rows.length).fill(-1);
+    let count = 0;
+    for (const place of this.placeByNumber.values()) moved[place] = count++;
+    this.placeByNumber.forEach((place, number) => {
+      const row = this.rows[place] as string | Task;
+      const isPacked = typeof row === "string";
+      const outline = isPacked ? (known[this.index.kinds[place] as number] as string) : outlineOf(row);
+      if (!kinds.has(outline)) kinds.set(outline, index.outlines.push(JSON.parse(outline)) - 1);
+      index.numbers.push(number);
+      index.kinds.push(kinds.get(outline) as number);
+      index.bodyLengths.push(this.bodyLengthAt(place));
+      for (const wait of isPacked
+        ? before.waits.slice(before.starts[place], before.starts[place + 1])
+        : this.waitsOf(row)) {
+        const target = moved[wait < 0 ? ~wait : wait] as number;
+        if (target >= 0) after.waits.push(wait < 0 ? ~target : target);
+      }
+      after.starts.push(after.waits.length);
+      rows.push(isPacked ? row : inAscii(JSON.stringify(row)));
+    });
+    return packLines(index, after, rows);
+  }
+
+  toJSON(): Task[] {
+    return this.all();
+  }
+
+  private bodyLengthAt(place: number): number {
+    const row = this.rows[place];
+    return (typeof row === "string" ? this.index.bodyLengths[place] : row?.bodyLength) ?? 0;
+  }
+
+  private readWaits(): Waits {
+    if (typeof this.packedWaits === "string") this.packedWaits = JSON.parse(this.packedWaits) as Waits;
+    return this.packedWaits;
+  }
+
+  /** A task that is not open never will be again, so a wait for one is dropped. */
+  private waitsOf({ deps }: Task): number[] {
+    const waits: number[] = [];
+    for (const dep of deps) {
+      const place = this.placeByNumber.get(idNumber(depId(dep)));
+      if (place !== undefined) waits.push(depUntil(dep) === "done" ? place : ~place);
+    }
+    return waits;
+  }
+}
+
+function packLines(index: Index, waits: Waits, rows: readonly string[] = []): string {
+  return [inAscii(JSON.stringify(index)), JSON.stringify(waits)].concat(rows).join("\n");
+}
+
+const WITHOUT_PARTICULARS = Object.fromEntries(PARTICULARS.map((key) => [key, undefined]));
+
+function outlineOf(task: Task): string {
+  return JSON.stringify({ ...task, ...WITHOUT_PARTICULARS });
+}
+
+/** One other character anywhere would make the whole text ten times slower to decode. */
+function inAscii(json: string): string {
+  return json.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
