@@ -2,14 +2,12 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { BARE_NODE, ENV, printTable, quantile, times } from "./measure.ts";
+import { BARE_NODE, ENV, precise, printTable, quantile, times } from "./measure.ts";
 import { BenchTeam, CLI } from "./teams.ts";
 
 const TASKS = 10_000;
 const ROUNDS = 41;
 const CALLS = 200;
-
-const precise = (value: number): string => `${value.toFixed(1)} ms`;
 
 function timeNode(args: string[], input: string): number {
   const started = performance.now();

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { everyCommand } from "./every.ts";
 import { inHosts } from "./hosts.ts";
 import { importing } from "./import.ts";
 import { onPostgres } from "./postgres.ts";
@@ -16,6 +17,7 @@ const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   history: withHistory,
   protocol: memoryAndMessages,
   shapes: acrossShapes,
+  every: everyCommand,
   load: underLoad,
   supervisor: supervising,
   hosts: inHosts,

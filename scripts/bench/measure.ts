@@ -73,4 +73,5 @@ export function printTable(
 }
 
 export const ms = (value: number): string => `${Math.round(value).toLocaleString("en")} ms`;
+export const precise = (value: number): string => `${value.toFixed(1)} ms`;
 export const times = (value: number): string => `${value.toFixed(value < 2 ? 2 : 1)}x`;

@@ -7,13 +7,13 @@ import { BenchTeam } from "./teams.ts";
 const STORED = 10_000;
 const WORDS = "cache parser retry schema token index queue socket render import locale budget cursor mirror".split(" ");
 
-function sentence(number: number): string {
+export function sentence(number: number): string {
   return `Note ${number}: the ${Array.from({ length: 12 }, (_, at) => WORDS[(number * (at + 3) + at * at) % WORDS.length]).join(" ")}.`;
 }
 
 /** Memories that have been moved down to the archive, and messages that nobody has read. */
-function* stored(): Generator<[string, TeamEvent[]]> {
-  for (let number = 1; number <= STORED; number++) {
+export function* stored(amount: number): Generator<[string, TeamEvent[]]> {
+  for (let number = 1; number <= amount; number++) {
     const at = new Date().toISOString();
     const entry = {
       id: formatId("MEM", number),
@@ -38,7 +38,7 @@ function* stored(): Generator<[string, TeamEvent[]]> {
 export function memoryAndMessages(folder: string): void {
   const team = new BenchTeam(join(folder, "protocol"));
   team.addOpenTasks(100);
-  team.append(stored());
+  team.append(stored(STORED));
   // Both tiers above the archive are filled, so that each further entry moves others down.
   for (let number = 1; number <= 90; number++) team.teamwork("remember", "developer-1", sentence(STORED + number));
   const subjects: [string, Subject][] = [

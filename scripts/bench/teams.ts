@@ -1,11 +1,22 @@
 import { closeSync, mkdirSync, openSync, readFileSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { encodeRecord, type Head } from "../../engine/ledger/record.ts";
+import { encodeRecord, type Head, headAfter } from "../../engine/ledger/record.ts";
 import type { TeamEvent } from "../../engine/team/events.ts";
 import { formatId } from "../../engine/team/ids.ts";
 import { run, type Subject } from "./measure.ts";
 
 export const CLI = resolve("dist/teamwork.cjs");
+
+/** Those of the full roster that take tasks. */
+export const ROLES = [
+  "developer",
+  "tester",
+  "architect",
+  "designer",
+  "data-engineer",
+  "technical-writer",
+  "product-manager",
+];
 
 export function makeRepository(folder: string): void {
   mkdirSync(folder, { recursive: true });
@@ -79,11 +90,7 @@ export class BenchTeam {
     for (const [by, events] of records) {
       const line = encodeRecord(head, by, Date.now(), events);
       writeSync(fd, line);
-      head = {
-        seq: head.seq + 1,
-        hash: line.toString("latin1", line.length - 67, line.length - 3),
-        size: head.size + line.length,
-      };
+      head = headAfter(head, line);
     }
     closeSync(fd);
     this.teamwork("log", "Seeded.");

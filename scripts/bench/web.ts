@@ -13,7 +13,7 @@ const ROUNDS = 11;
 /** Playwright's own waits back off to half a second. This one looks on every frame. */
 const shows = (text: string): string => `document.querySelector("main")?.textContent.includes(${JSON.stringify(text)})`;
 
-async function serve(team: BenchTeam) {
+export async function serve(team: BenchTeam): Promise<{ url: string; stop(): void }> {
   const child = spawn(process.execPath, [CLI, "ui", "--port", "0", "--json"], {
     cwd: team.folder,
     env: ENV,

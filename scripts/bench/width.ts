@@ -4,9 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { BARE_NODE, ENV, ms, peakMemory, printTable, quantile, race, run, type Subject, times } from "./measure.ts";
 import { installPeer, seedPeer } from "./peer.ts";
-import { BenchTeam, CLI } from "./teams.ts";
-
-const ROLES = ["developer", "tester", "architect", "designer", "data-engineer", "technical-writer", "product-manager"];
+import { BenchTeam, CLI, ROLES } from "./teams.ts";
 
 /** Backlogs that the engine was not shaped around. Each gives the draft of task number `at`. */
 const SHAPES: [name: string, size: number, draft: (at: number) => object][] = [

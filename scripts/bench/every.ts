@@ -1,0 +1,161 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { sizeOf } from "../../engine/files/read.ts";
+import { VIEW_NAMES } from "../../engine/web/views/catalog.ts";
+import { cliDoor, type Door, libraryDoor, mcpDoor, through } from "./doors.ts";
+import { BARE_NODE, ENV, precise, printTable, quantile, run, times } from "./measure.ts";
+import { sentence, stored } from "./protocol.ts";
+import { BenchTeam, closedHistory, ROLES } from "./teams.ts";
+import { type Call, prepareTour, tour } from "./tour.ts";
+import { serve } from "./web.ts";
+
+const SIZES = [1000, 10_000];
+/** After one to warm up. */
+const DAYS = 3;
+
+/** Times by name, of which the median counts. */
+class Times extends Map<string, number[]> {
+  readonly add = (name: string, time: number): void => void this.set(name, [...(this.get(name) ?? []), time]);
+
+  show(name: string, form: (value: number) => string): string {
+    return this.has(name) ? form(quantile(this.get(name) ?? [], 0.5)) : "";
+  }
+}
+
+/** For each open task: twenty records of closed history, a memory and an unread message. Most tasks wait for others. */
+export function livedInTeam(folder: string, size: number): BenchTeam {
+  const team = new BenchTeam(folder);
+  team.teamwork("init", "--roster", "full");
+  team.append(closedHistory(20 * size));
+  team.append(stored(size));
+  team.addTasks(
+    Array.from({ length: size }, (_, at) => ({
+      role: ROLES[at % ROLES.length],
+      title: sentence(at).slice(0, 60),
+      body: sentence(at).repeat(1 + (at % 9)),
+      priority: `P${1 + (at % 3)}`,
+      paths: [`src/part${at % 90}/**`],
+      key: `k${at}`,
+      deps: Array.from({ length: at % 4 }, (_, dep) => `k${(at * 7919 + dep * 104_729) % Math.max(1, at - 1)}`),
+    })),
+  );
+  prepareTour(folder);
+  return team;
+}
+
+function timeOf(action: () => unknown): number {
+  const started = performance.now();
+  action();
+  return performance.now() - started;
+}
+
+/** The command line's times are in Node starts, each against a bare start that follows it at once. */
+async function throughEveryDoor(team: BenchTeam, env: typeof ENV, withGit: Set<string>): Promise<Times[]> {
+  const trace = `${team.folder}-git-trace`;
+  const cli = cliDoor(team.folder, env);
+  let day = 0;
+  const days = async (door: Door, measure = (time: number) => time): Promise<Times> => {
+    const taken = new Times();
+    await tour(
+      through(door, cli, () => {}),
+      team.folder,
+      ++day,
+    );
+    const call = through(door, cli, (command, time) => taken.add(command, measure(time)));
+    for (let round = 0; round < DAYS; round++) await tour(call, team.folder, ++day);
+    await door.close();
+    return taken;
+  };
+  const traced = through(cliDoor(team.folder, { ...env, GIT_TRACE: trace }), cli, (command) => {
+    if (sizeOf(trace) > 0) withGit.add(command);
+    rmSync(trace, { force: true });
+  });
+  await tour(traced, team.folder, ++day);
+  return [
+    await days(cli, (time) => time / timeOf(() => run(BARE_NODE.program, BARE_NODE.args(0), "."))),
+    await days(await mcpDoor(team.folder, env)),
+    await days(await libraryDoor(team.folder, env)),
+  ];
+}
+
+/** Each view is read just after a change, so that nothing that the server remembered answers for it. */
+async function overHttp(team: BenchTeam, call: Call): Promise<Times> {
+  const { url, stop } = await serve(team);
+  const taken = new Times();
+  const ask = async (name: string, path: string, query: object, body?: object) => {
+    const address = new URL(url);
+    address.pathname = `/api/${path}`;
+    for (const [key, value] of Object.entries(query)) address.searchParams.set(key, value);
+    const started = performance.now();
+    const answer = await fetch(address, body && { method: "POST", body: JSON.stringify(body) });
+    const text = await answer.text();
+    taken.add(name, performance.now() - started);
+    if (!answer.ok) throw new Error(`${name}: ${text}`);
+    return JSON.parse(text);
+  };
+  const act = (command: string, input: object) => ask(command, "actions", {}, { command, input });
+  try {
+    const landed = (await call("archive", { limit: 0 })).tasks.find(
+      ({ mergeCommit }: { mergeCommit?: string }) => mergeCommit,
+    );
+    const id = landed.task ?? landed.id;
+    const { runId } = await call("workflow run", { file: "sign-off" });
+    const queries: Record<string, object> = {
+      task: { id },
+      diff: { id },
+      patch: { id, path: (await ask("view diff", "views/diff", { id })).files[0].path },
+      output: { id: landed.runs[0] },
+      workflow: { id: runId },
+      verification: { again: "yes" },
+    };
+    for (let round = 0; round < 5; round++) {
+      const { task } = await act("task add", { role: "developer", title: `From the board ${round}` });
+      const { question } = await call("ask", { text: "Now?", option: ["yes", "no"], recommend: "yes" });
+      await act("answer", { id: question.id, text: "yes" });
+      const { redline } = await call("redline record", { text: "It cannot be undone." }, "developer-1");
+      await act("redline close", { id: redline.id, reason: "It can." });
+      for (const command of ["stop", "start"]) await act(command, { agent: "tester" });
+      for (const [at, view] of VIEW_NAMES.filter((name) => name !== "panel").entries()) {
+        await act("task set", { task: task.id, priority: `P${at % 2}` });
+        await ask(`view ${view}`, `views/${view}`, queries[view] ?? {});
+      }
+    }
+    return taken;
+  } finally {
+    stop();
+  }
+}
+
+export async function everyCommand(folder: string): Promise<void> {
+  const env = { ...ENV, HOME: join(folder, "every-home") };
+  mkdirSync(env.HOME);
+  const withGit = new Set<string>();
+  const columns: Times[] = [];
+  for (const size of SIZES) {
+    const team = livedInTeam(join(folder, `every-${size}`), size);
+    const cli = cliDoor(team.folder, env);
+    columns.push(...(await throughEveryDoor(team, env, withGit)), await overHttp(team, cli.call));
+  }
+  const doors = ["CLI", "MCP", "Library", "Web"];
+  const header = SIZES.flatMap((size) => doors.map((door) => `${door}, ${size.toLocaleString("en")}`));
+  const names = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort();
+  const rows = (wanted: (name: string) => boolean): string[][] =>
+    names
+      .filter(wanted)
+      .map((name) => [
+        `\`${name}\``,
+        ...columns.map((column, at) => column.show(name, at % doors.length ? precise : times)),
+      ]);
+  const isView = (name: string): boolean => name.startsWith("view ");
+  printTable(
+    "Every command that runs no git",
+    ["Command", ...header],
+    rows((name) => !withGit.has(name) && !isView(name)),
+  );
+  printTable(
+    "Every command that runs git",
+    ["Command", ...header],
+    rows((name) => withGit.has(name)),
+  );
+  printTable("Every view of the board", ["View", ...header], rows(isView));
+}
