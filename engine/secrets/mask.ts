@@ -17,12 +17,16 @@ const FURTHER_SHAPES = new RegExp(
     /(?<=\b[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*/,
     /(?<=\b[Aa]uthorization: (?:Basic|[Tt]oken) )[\w+/]{12,}=*/,
     /(?<=:\/\/[^\s/:@]{1,200}:)(?!\$)[^\s/@]{3,200}(?=@)/,
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/,
   ]
     .map((shape) => shape.source)
     .join("|"),
   "g",
 );
+
+/** A piece of each of those shapes. */
+const FURTHER_CUES = /\bsk-|glpat-|gh[pousr]_|github_pat_|xox|AIza|hf_|k_live_|A[KS]IA|\.eyJ|earer |ization: |:\/\//g;
+
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g;
 
 const SECRET_NAME = /(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)\\?["']? ?[=:]/i;
 
@@ -39,6 +43,29 @@ const EMAIL =
 
 const ANY_HOME = /(?:(?<![\w.~/-])|(?<=file:\/\/))\/(?:home|Users)\/[\w.-]+|\b[A-Z]:\\+Users\\+[\w.-]+/g;
 
+/** The matches on the lines that hold a cue. A look-behind is tried at every character, which is slow on a long text. */
+function rangesNear(text: string, cue: RegExp, pattern: RegExp): Range[] {
+  const ranges: Range[] = [];
+  cue.lastIndex = 0;
+  for (let found = cue.exec(text); found; found = cue.exec(text)) {
+    const start = text.lastIndexOf("\n", found.index) + 1;
+    cue.lastIndex = text.indexOf("\n", found.index) + 1 || text.length;
+    for (const { index, 0: match } of text.slice(start, cue.lastIndex).matchAll(pattern))
+      ranges.push([start + index, start + index + match.length]);
+  }
+  return ranges;
+}
+
+function replaceRanges(text: string, ranges: Range[], mark: string): string {
+  let replaced = "";
+  let done = 0;
+  for (const [start, end] of ranges.sort(([a], [b]) => a - b)) {
+    if (start >= done) replaced += text.slice(done, start) + mark;
+    done = Math.max(done, end);
+  }
+  return replaced + text.slice(done);
+}
+
 let secretValues: string[] | undefined;
 
 /** The values of this process's variables whose names say that they are secret. */
@@ -52,14 +79,15 @@ function valuesInEnvironment(): string[] {
 }
 
 export async function findSecrets(text: string): Promise<Range[]> {
-  const ranges: Range[] = [];
+  const ranges = rangesNear(text, FURTHER_CUES, FURTHER_SHAPES);
   for (const value of text.length < 12 ? [] : valuesInEnvironment()) {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
       ranges.push([at, at + value.length]);
   }
-  for (const shapes of SECRET_NAME.test(text) ? [FURTHER_SHAPES, ASSIGNED_SECRET] : [FURTHER_SHAPES])
+  for (const shapes of SECRET_NAME.test(text) ? [PRIVATE_KEY, ASSIGNED_SECRET] : [PRIVATE_KEY])
     for (const match of text.matchAll(shapes)) ranges.push([match.index, match.index + match[0].length]);
-  return MIGHT_HOLD_SECRET.test(text) ? ranges.concat(await (await import("./scan.ts")).scanForSecrets(text)) : ranges;
+  const might = (holdsLongToken(text) || /:\/\/|PRIVATE KEY/.test(text)) && MIGHT_HOLD_SECRET.test(text);
+  return might ? ranges.concat(await (await import("./scan.ts")).scanForSecrets(text)) : ranges;
 }
 
 const TOKEN_CHARS = 16;
@@ -92,22 +120,17 @@ export function mayNeedMasking(text: string): boolean {
 }
 
 export async function maskSecrets(text: string): Promise<string> {
-  let masked = "";
-  let done = 0;
-  for (const [start, end] of (await findSecrets(text)).sort(([a], [b]) => a - b)) {
-    if (start >= done) masked += text.slice(done, start) + MASK;
-    done = Math.max(done, end);
-  }
-  return masked + text.slice(done);
+  return replaceRanges(text, await findSecrets(text), MASK);
 }
 
 /** Masks secrets, home paths and e-mail addresses. A record cannot be changed once it is hashed. */
 export async function maskText(text: string): Promise<string> {
-  return maskAddresses(hideHome(await maskSecrets(text), "~").replace(ANY_HOME, "~"));
+  const masked = hideHome(await maskSecrets(text), "~");
+  return maskAddresses(replaceRanges(masked, rangesNear(masked, /\/home\/|Users/g, ANY_HOME), "~"));
 }
 
 export function maskAddresses(text: string): string {
-  return text.replace(EMAIL, "[e-mail]");
+  return replaceRanges(text, rangesNear(text, /@/g, EMAIL), "[e-mail]");
 }
 
 /** A command is stored to be run again, so it cannot be masked. */
