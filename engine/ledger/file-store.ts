@@ -23,6 +23,9 @@ export interface LedgerPaths {
   ledgerStamp: string;
 }
 
+/** Ends the name of a copy that was set aside for holding other records than the ledger. */
+export const DIVERGED = ".diverged";
+
 const CHUNK_BYTES = 256 * 1024;
 const STAMP_BYTES = 96;
 
@@ -168,7 +171,7 @@ export class FileStore implements Store {
     }
     if (!chainHolds(ledgerCopy, head) && chainHolds(ledger, head)) {
       // The copy holds something else here. It is kept, since it may be the only trace of what was tampered with.
-      replaceFile(`${ledgerCopy}.${short(head.hash)}.diverged`, [readRange(ledgerCopy, 0)], { sync: true });
+      replaceFile(`${ledgerCopy}.${short(head.hash)}${DIVERGED}`, [readRange(ledgerCopy, 0)], { sync: true });
       replaceFile(ledgerCopy, [readRange(ledger, 0, head.size)], { sync: true });
     }
   }

@@ -1,14 +1,14 @@
 import { copyFileSync, fdatasyncSync, mkdirSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { refusal } from "../failure.ts";
-import { readRange, sizeOf, withFile } from "../files/read.ts";
+import { listNames, readRange, sizeOf, withFile } from "../files/read.ts";
 import { inFolderOf, syncFolder, temporaryName, writeAt } from "../files/write.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { formatId, idNumber } from "../team/ids.ts";
 import { chainHolds, readChain } from "./chain.ts";
-import { FileStore, type LedgerPaths } from "./file-store.ts";
+import { DIVERGED, FileStore, type LedgerPaths } from "./file-store.ts";
 import { advanceKnownHead, knownHead } from "./known-head.ts";
-import { decodeRecord, EMPTY, encodeRecord, type Head, LedgerDamage } from "./record.ts";
+import { EMPTY, encodeRecord, type Head, headAfter, LedgerDamage } from "./record.ts";
 import type { Cited } from "./trailer.ts";
 
 /** The part of one file that can be trusted. */
@@ -79,7 +79,10 @@ export function restoreLedger(
     survivorOf(paths.ledgerCopy, known, evidence.cited),
     survivorOf(paths.ledger, known, evidence.cited),
   ];
-  const best = (merit(own) - merit(copy) || own.head.seq - copy.head.seq) > 0 ? own : copy;
+  const best = [own, ...formerCopies(paths).map((path) => survivorOf(path, known, evidence.cited))].reduce(
+    (a, b) => ((merit(b) - merit(a) || (b === own ? b.head.seq - a.head.seq : 0)) > 0 ? b : a),
+    copy,
+  );
   if (best.head.seq === 0) {
     const hint =
       "Put a backup of Ledger.jsonl in the team's folder, or start again with `teamwork init --team <NewName>`.";
@@ -112,8 +115,7 @@ export function restoreLedger(
     rmSync(paths.knownHead, { recursive: true, force: true });
     syncFolder(dirname(paths.knownHead));
   }
-  const { seq, hash } = decodeRecord(line.subarray(0, -1), best.head);
-  advanceKnownHead(paths.knownHead, { seq, hash, size: best.head.size + line.length });
+  advanceKnownHead(paths.knownHead, headAfter(best.head, line));
   new FileStore(paths).markTouched();
   return {
     records: best.head.seq,
@@ -121,6 +123,12 @@ export function restoreLedger(
     keptAt,
     lost: best.complete ? undefined : lastKnown - best.head.seq,
   };
+}
+
+/** A write after the ledger was rewritten moves the true copy aside. */
+function formerCopies({ ledgerCopy }: LedgerPaths): string[] {
+  const folder = dirname(ledgerCopy);
+  return listNames(folder).flatMap((name) => (name.endsWith(DIVERGED) ? join(folder, name) : []));
 }
 
 /** Keeps each file that is about to lose anything, and names the kept ledger. */

@@ -85,6 +85,7 @@ describe("lines", () => {
   const PLACES = {
     ledger: (lines) => rewrite(project, lines),
     copy: (lines) => rewrite(project, lines, COPY),
+    "a write": () => project.ok(...WRITE),
     head(lines) {
       rmSync(project.tree("Head"), { recursive: true });
       const size = Buffer.byteLength(`${lines.join("\n")}\n`);
@@ -95,7 +96,7 @@ describe("lines", () => {
   /** Does the harm, and then what the product says to, until the ledger verifies and takes a write. */
   async function recover(lines, places, first) {
     reset();
-    for (const place of places) PLACES[place](lines);
+    for (const place of places) await PLACES[place](lines);
     const hinted = await heeding(project, first);
     await project.ok(...(first === WRITE ? VERIFY : WRITE));
     const whole = original.every((line, at) => linesOf(project)[at] === line);
@@ -132,6 +133,7 @@ describe("lines", () => {
 
     expect(await recover(forged, ["ledger"], WRITE)).toEqual({ whole: true, gaps: 0 });
     expect(await recover(forged, ["ledger", "head"], VERIFY)).toEqual({ whole: true, gaps: 1 });
+    expect(await recover(forged, ["ledger", "head", "a write"], VERIFY)).toEqual({ whole: true, gaps: 1 });
     expect(await recover(forged, ["ledger", "copy"], WRITE)).toEqual({ whole: false, gaps: 1 });
     expect(await recover(forged, ["ledger", "copy", "head"], VERIFY)).toEqual({ whole: false, gaps: 1 });
   });
