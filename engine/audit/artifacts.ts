@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileDigest, isArtifactIntact } from "../evidence/artifacts.ts";
-import { EMPTY } from "../ledger/record.ts";
 import { isInside } from "../project/locate.ts";
 import type { Team } from "../project/team.ts";
 import type { Fault } from "../team/audit/faults.ts";
 import type { Artifact } from "../team/runs/run.ts";
+import { Subject } from "../team/subjects.ts";
 import { oneLine, shellWord } from "../text.ts";
 
 interface Cited extends Artifact {
@@ -13,22 +13,18 @@ interface Cited extends Artifact {
 }
 
 /** Every artifact in the ledger, oldest first. */
-async function citedArtifacts({ store }: Team): Promise<Cited[]> {
-  const cited: Cited[] = [];
-  for await (const { records } of store.read(EMPTY)) {
-    for (const event of records.flatMap((record) => record.events)) {
-      if (event.type !== "run.recorded" && event.type !== "task.submitted") continue;
-      const by = event.type === "run.recorded" ? event.run : event.task;
-      for (const artifact of event.artifacts ?? []) cited.push({ ...artifact, by });
-    }
-  }
-  return cited;
+function citedArtifacts({ state }: Team): Cited[] {
+  return state.past(Subject.artifacts).flatMap(({ event }) => {
+    if (event.type !== "run.recorded" && event.type !== "task.submitted") return [];
+    const by = event.type === "run.recorded" ? event.run : event.task;
+    return (event.artifacts ?? []).map((artifact) => ({ ...artifact, by }));
+  });
 }
 
 /** The engine's copies, and originals in the team tree. An original in a checkout is free to change with the code. */
 export async function artifactFaults(team: Team): Promise<Fault[]> {
   const { tree } = team.paths;
-  const cited = await citedArtifacts(team);
+  const cited = citedArtifacts(team);
   const faults: Fault[] = [];
   const report = ({ path, by }: Cited, changed: string, from: string): void => {
     const message = `The artifact ${oneLine(path)}, which ${by} cites, is changed or gone at ${oneLine(changed)}.`;

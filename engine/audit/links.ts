@@ -41,13 +41,16 @@ function decoded(text: string): string {
 }
 
 /** A page of a long history has thousands of table rows, which parse slowly; one with no bracket holds no link. */
-function withoutPlainRows(markdown: string): string {
-  return markdown.replace(/^\|.*/gm, (row) => (/(?<!\\)[[<]/.test(row) ? row : ""));
+function outlineWithoutPlainRows(markdown: string): Outline {
+  const lines = markdown.split("\n");
+  const kept = [...lines.keys()].filter((at) => !/^\|(?!.*(?<!\\)[[<])/.test(lines[at] ?? ""));
+  const { links, anchors } = outlineOf(kept.map((at) => lines[at]).join("\n"));
+  return { links: links.map(({ url, line }) => ({ url, line: (kept[line - 1] ?? 0) + 1 })), anchors };
 }
 
 function outlineOfPage(path: string, text: string): Outline {
   try {
-    return outlineOf(GENERATED_DOCS.includes(path) ? withoutPlainRows(text) : text);
+    return GENERATED_DOCS.includes(path) ? outlineWithoutPlainRows(text) : outlineOf(text);
   } catch (error) {
     // The parser recurses, and runs out of stack some thousands of levels down.
     if (!(error instanceof RangeError)) throw error;

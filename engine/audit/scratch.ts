@@ -33,7 +33,7 @@ async function citedNames({ store, project }: Team): Promise<Set<string>> {
 export async function scratchOf(team: Team, instance: string, inUse: Set<string>): Promise<Leftover[]> {
   const { root } = team.project;
   const top = join(team.paths.tree, agentFolder(instance), "Scratch");
-  if (!lstatSync(top, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!lstatSync(top, { throwIfNoEntry: false })?.isDirectory() || readdirSync(top).length === 0) return [];
   const cited = await citedNames(team);
   const tracked = new Set(await gitList(root, ["ls-files", "-z", "--", `:(literal)${top}`]));
   const reasonToKeep = (path: string, isFolder: boolean): string | undefined => {

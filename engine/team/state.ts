@@ -17,6 +17,7 @@ import { activity, roster } from "./roster/state.ts";
 import { shippingSlices } from "./shipping/state.ts";
 import { skillSlices } from "./skills/state.ts";
 import type { Slice } from "./slice.ts";
+import { Subject } from "./subjects.ts";
 import { landed, landings, tasks, worktrees } from "./tasks/state.ts";
 import { testing } from "./testing/state.ts";
 import { workflowSlices } from "./workflows/state.ts";
@@ -52,6 +53,7 @@ const FILERS = Object.values<Pick<Slice<never>, "files">>(SLICES).flatMap(({ fil
 
 export function subjectsOf(event: TeamEvent): string[] {
   const subjects = idsIn(event);
+  if ("artifacts" in event && event.artifacts?.length) subjects.push(Subject.artifacts);
   for (const files of FILERS) subjects.push(...(files(event) ?? []));
   return subjects;
 }
