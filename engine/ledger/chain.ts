@@ -1,6 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { readAt, readRange, unlessMissing } from "../files/read.ts";
-import { decodeRecord, EMPTY, type Head, type LedgerRecord, NEWLINE, seal } from "./record.ts";
+import { decodeRecord, EMPTY, type Head, headAfter, type LedgerRecord, NEWLINE, seal } from "./record.ts";
 
 /** Checked records, and the head after the last of them. */
 export interface Batch {
@@ -28,6 +28,13 @@ export function* decodeLines(bytes: Buffer, after: Head): Generator<Batch> {
     throw damage;
   }
   if (records.length > 0) yield { records, head };
+}
+
+/** The batch of a line that was just encoded from these events, which spares a writer from parsing it back. */
+export function ownBatch(after: Head, line: Buffer, events: LedgerRecord["events"]): Batch {
+  const head = headAfter(after, line);
+  const opening = JSON.parse(`${line.toString("utf8", 0, line.indexOf(',"events":['))}}`);
+  return { records: [{ ...opening, events, prev: after.hash, hash: head.hash }], head };
 }
 
 /** Reads and checks a ledger file from `after` to its last whole line, in constant memory. */

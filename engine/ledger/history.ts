@@ -40,16 +40,14 @@ export class History {
     return this.startsOf(subject).length;
   }
 
-  /** Oldest first, leaving out the first `skip`. */
-  of(subject: string, skip: number): Happening[] {
+  /** So many of the latest, oldest first. */
+  of(subject: string, latest: number): Happening[] {
     const { bytes, decoded } = this.open(fileOf(subject));
-    return this.startsOf(subject)
-      .slice(skip)
-      .map((start) => {
-        const happening = decoded.get(start) ?? decode(bytes.subarray(start, bytes.indexOf(NEWLINE, start)));
-        decoded.set(start, happening);
-        return happening;
-      });
+    return lastOf(this.startsOf(subject), latest).map((start) => {
+      const happening = decoded.get(start) ?? decode(bytes.subarray(start, bytes.indexOf(NEWLINE, start)));
+      decoded.set(start, happening);
+      return happening;
+    });
   }
 
   /** Files the happenings, and returns the history that includes them. */
@@ -94,6 +92,10 @@ export class History {
     this.opened.set(file, opened);
     return opened;
   }
+}
+
+export function lastOf<T>(items: readonly T[], count: number): T[] {
+  return items.slice(Math.max(0, items.length - count));
 }
 
 function startsInList(subject: string, bytes: Buffer): Opened["starts"] {

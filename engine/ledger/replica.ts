@@ -4,7 +4,7 @@ import type { Happening } from "../team/events.ts";
 import { evolveRecord, packingOf, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";
 import { type Batch, type Batches, readChain } from "./chain.ts";
-import { History } from "./history.ts";
+import { History, lastOf } from "./history.ts";
 import { EMPTY, type Head, LedgerDamage, type LedgerRecord } from "./record.ts";
 import { Snapshot } from "./snapshot.ts";
 import { StaleCache } from "./stale-cache.ts";
@@ -40,12 +40,11 @@ export class Replica {
     this.history = new History(this.folder, {});
     const getters = NAMES.map((name) => [name, { enumerable: true, get: () => this.slice(name) }]);
     const tailOf = (subject: string): Happening[] => this.tailBySubject.get(subject) ?? [];
-    const filed = (subject: string): number => this.guarded(() => this.history.count(subject));
-    const countPast = (subject: string): number => filed(subject) + tailOf(subject).length;
+    const countPast = (subject: string): number =>
+      this.guarded(() => this.history.count(subject)) + tailOf(subject).length;
     const past = (subject: string, latest = Infinity): Happening[] => {
-      const skip = Math.max(0, countPast(subject) - latest);
-      const older = this.guarded(() => this.history.of(subject, skip));
-      return older.concat(tailOf(subject).slice(Math.max(0, skip - filed(subject))));
+      const newer = lastOf(tailOf(subject), latest);
+      return this.guarded(() => this.history.of(subject, latest - newer.length)).concat(newer);
     };
     this.state = Object.defineProperties({ past, countPast }, Object.fromEntries(getters)) as TeamState;
   }

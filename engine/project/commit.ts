@@ -1,4 +1,5 @@
 import { BRIEF_MS, withLock } from "../files/lock.ts";
+import { ownBatch } from "../ledger/chain.ts";
 import { encodeRecord } from "../ledger/record.ts";
 import { maskEvents } from "../secrets/events.ts";
 import { HAND } from "../team/edits/state.ts";
@@ -48,7 +49,10 @@ async function record(team: Team, author: Author, decide: Decide): Promise<TeamE
     const [by, events] = upkeep.length > 0 ? [ENGINE, upkeep] : [author.by, decide(turn)];
     if (events.length === 0) return events;
     const { head } = team;
-    const won = await team.store.append(head, encodeRecord(head, by, now, await maskEvents(events)));
+    const masked = await maskEvents(events);
+    const line = encodeRecord(head, by, now, masked);
+    const won = await team.store.append(head, line);
+    if (won) await team.replica.catchUp([ownBatch(head, line, masked)]);
     // A lost race means that the state has changed, so the decision is made again rather than resent.
     await team.refresh();
     if (won && events !== upkeep) return events;

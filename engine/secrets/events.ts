@@ -29,12 +29,14 @@ export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEven
   const suspects: Suspect[] = [];
   // The texts themselves are shared with the original, which matters in a record of many megabytes.
   const copy = <T extends object>(original: T, listName?: string): T => {
-    const holder = (Array.isArray(original) ? original.slice() : { ...original }) as Record<string, unknown>;
-    for (const key in holder) {
-      const [value, field] = [holder[key], listName ?? key];
-      if (typeof value === "object" && value !== null)
-        holder[key] = copy(value, Array.isArray(value) ? field : undefined);
-      else if (typeof value === "string" && field !== "type" && mayNeedMasking(value))
+    // As JSON would have it, with no key for what is undefined, since the writer's own state is folded from this copy.
+    const holder = (Array.isArray(original) ? [] : {}) as Record<string, unknown>;
+    for (const key in original) {
+      const [value, field] = [original[key], listName ?? key];
+      if (value === undefined && !Array.isArray(original)) continue;
+      const isObject = typeof value === "object" && value !== null;
+      holder[key] = isObject ? copy(value, Array.isArray(value) ? field : undefined) : (value ?? null);
+      if (typeof value === "string" && field !== "type" && mayNeedMasking(value))
         suspects.push({ holder, key, field, text: value });
     }
     return holder as T;

@@ -22,6 +22,7 @@ export class ViewKeeper {
   private readonly team: Team;
   private readonly memo: string;
   private readonly written?: Written;
+  private listed?: { roster: string; views: View[] };
   /** How each untouched file looked at the start. One that is about to be replaced is looked at again. */
   private readonly looked = new Map<string, string | undefined>();
   /** The edited files whose edits are on record, and which may therefore be replaced. */
@@ -35,7 +36,7 @@ export class ViewKeeper {
 
   async takeInEdits(record: Recorder): Promise<void> {
     if (this.team.head.seq === 0) return;
-    for (const view of viewsOf(this.team.state)) {
+    for (const view of this.views()) {
       const path = this.pathOf(view);
       let file: Buffer | undefined;
       bestEffort(() => {
@@ -61,7 +62,7 @@ export class ViewKeeper {
     const scene = { state, settings, seq: head.seq };
     try {
       const looks: Written["looks"] = {};
-      for (const view of viewsOf(state)) {
+      for (const view of this.views()) {
         bestEffort(() => {
           looks[keyOf(view)] = this.bringUp(view, scene, news);
         });
@@ -96,6 +97,14 @@ export class ViewKeeper {
       mkdirSync(join(dirname(path), folder), { recursive: true });
     replaceFile(path, after);
     return lookOf(path);
+  }
+
+  /** Which views there are depends on the roster alone. */
+  private views(): View[] {
+    const { state } = this.team;
+    const roster = JSON.stringify(state.roster);
+    if (this.listed?.roster !== roster) this.listed = { roster, views: viewsOf(state) };
+    return this.listed.views;
   }
 
   private pathOf(view: View): string {
