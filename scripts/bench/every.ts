@@ -9,21 +9,26 @@ import { BenchTeam, closedHistory, ROLES } from "./teams.ts";
 import { type Call, prepareTour, tour } from "./tour.ts";
 import { serve } from "./web.ts";
 
-const SIZES = [1000, 10_000];
+/** Open tasks, and the Node starts that a command which runs no git should take at most. */
+const SIZES = [
+  [1000, 2.5],
+  [10_000, 3.5],
+] as const;
+const DOORS = ["CLI", "MCP", "Library", "Web"];
 /** After one to warm up. */
-const DAYS = 3;
+const DAYS = 5;
 
 /** Times by name, of which the median counts. */
 class Times extends Map<string, number[]> {
   readonly add = (name: string, time: number): void => void this.set(name, [...(this.get(name) ?? []), time]);
 
-  show(name: string, form: (value: number) => string): string {
-    return this.has(name) ? form(quantile(this.get(name) ?? [], 0.5)) : "";
+  median(name: string): number {
+    return quantile(this.get(name) ?? [], 0.5);
   }
 }
 
 /** For each open task: twenty records of closed history, a memory and an unread message. Most tasks wait for others. */
-export function livedInTeam(folder: string, size: number): BenchTeam {
+function livedInTeam(folder: string, size: number): BenchTeam {
   const team = new BenchTeam(folder);
   team.teamwork("init", "--roster", "full");
   team.append(closedHistory(20 * size));
@@ -98,7 +103,7 @@ async function overHttp(team: BenchTeam, call: Call): Promise<Times> {
     const landed = (await call("archive", { limit: 0 })).tasks.find(
       ({ mergeCommit }: { mergeCommit?: string }) => mergeCommit,
     );
-    const id = landed.task ?? landed.id;
+    const { id } = landed;
     const { runId } = await call("workflow run", { file: "sign-off" });
     const queries: Record<string, object> = {
       task: { id },
@@ -130,32 +135,64 @@ export async function everyCommand(folder: string): Promise<void> {
   const env = { ...ENV, HOME: join(folder, "every-home") };
   mkdirSync(env.HOME);
   const withGit = new Set<string>();
-  const columns: Times[] = [];
-  for (const size of SIZES) {
+  const columns: Column[] = [];
+  for (const [size, target] of SIZES) {
     const team = livedInTeam(join(folder, `every-${size}`), size);
-    const cli = cliDoor(team.folder, env);
-    columns.push(...(await throughEveryDoor(team, env, withGit)), await overHttp(team, cli.call));
+    const taken = [
+      ...(await throughEveryDoor(team, env, withGit)),
+      await overHttp(team, cliDoor(team.folder, env).call),
+    ];
+    for (const [at, each] of taken.entries()) {
+      const title = `${DOORS[at]}, ${size.toLocaleString("en")}`;
+      columns.push(at === 0 ? { title, taken: each, form: times, target } : { title, taken: each, form: precise });
+    }
   }
-  const doors = ["CLI", "MCP", "Library", "Web"];
-  const header = SIZES.flatMap((size) => doors.map((door) => `${door}, ${size.toLocaleString("en")}`));
-  const names = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort();
-  const rows = (wanted: (name: string) => boolean): string[][] =>
-    names
-      .filter(wanted)
-      .map((name) => [
-        `\`${name}\``,
-        ...columns.map((column, at) => column.show(name, at % doors.length ? precise : times)),
-      ]);
-  const isView = (name: string): boolean => name.startsWith("view ");
-  printTable(
-    "Every command that runs no git",
-    ["Command", ...header],
-    rows((name) => !withGit.has(name) && !isView(name)),
+  const names = [...new Set(columns.flatMap(({ taken }) => [...taken.keys()]))].sort();
+  const views = names.filter((name) => name.startsWith("view "));
+  report(
+    "Commands that run no git",
+    names.filter((name) => !withGit.has(name) && !views.includes(name)),
+    columns,
   );
-  printTable(
-    "Every command that runs git",
-    ["Command", ...header],
-    rows((name) => withGit.has(name)),
+  report(
+    "Commands that run git",
+    names.filter((name) => withGit.has(name)),
+    columns.map(({ target: _, ...rest }) => rest),
   );
-  printTable("Every view of the board", ["View", ...header], rows(isView));
+  report("Views of the board", views, columns);
+}
+
+interface Column {
+  title: string;
+  taken: Times;
+  form(value: number): string;
+  target?: number;
+}
+
+function report(title: string, names: readonly string[], all: readonly Column[]): void {
+  const columns = all.filter(({ taken }) => names.some((name) => taken.has(name)));
+  printTable(
+    `${title}, one by one`,
+    ["Name", ...columns.map((column) => column.title)],
+    names.map((name) => [
+      `\`${name}\``,
+      ...columns.map(({ taken, form }) => (taken.has(name) ? form(taken.median(name)) : "")),
+    ]),
+  );
+  const rows = columns.map(({ title: way, taken, form, target }) => {
+    const slowest = names.filter((name) => taken.has(name)).sort((a, b) => taken.median(b) - taken.median(a));
+    const medians = slowest.map((name) => taken.median(name));
+    return [
+      way,
+      target
+        ? `${medians.length}, ${medians.filter((time) => time <= target).length} within ${target}x`
+        : medians.length,
+      ...[0.5, 0.9].map((share) => form(quantile(medians, share))),
+      slowest
+        .slice(0, 4)
+        .map((name) => `\`${name}\` ${form(taken.median(name))}`)
+        .join(", "),
+    ];
+  });
+  printTable(title, ["Way in, open tasks", "Timed", "Median", "90th percentile", "Slowest"], rows);
 }

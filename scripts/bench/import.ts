@@ -5,13 +5,20 @@ import { BenchTeam } from "./teams.ts";
 
 const ROUNDS = 3;
 
-/** About 600 bytes of text a task, with a path in it. A third are closed, and most wait for one or two others. */
-function sample(number: number) {
+/** How many tasks, and how many sentences of about 90 bytes each has. Real backlogs come near the last. */
+const SIZES = [
+  [10_000, 5],
+  [20_000, 5],
+  [10_000, 26],
+] as const;
+
+/** Each sentence has a path in it. A third are closed, and most wait for one or two others. */
+function sample(number: number, sentences: number) {
   return {
     number,
     title: `Handle case ${number} of the order export`,
     text: `The export in src/orders/export.ts stops on case ${number}, and the customer sees nothing. `
-      .repeat(5)
+      .repeat(sentences)
       .trim(),
     points: [`Case ${number} is exported with every column`, "A failure is shown to the customer, with its cause"],
     closed: number % 3 === 0,
@@ -72,10 +79,10 @@ export function importing(folder: string): void {
     return new BenchTeam(project);
   };
   const rows = Object.entries(WRITERS).flatMap(([format, write]) =>
-    [10_000, 20_000].map((size) => {
-      const source = join(folder, `${format}-${size}`);
+    SIZES.map(([size, sentences]) => {
+      const source = join(folder, `${format}-${size}-${sentences}`);
       mkdirSync(source);
-      const tasks = Array.from({ length: size }, (_, at) => sample(at + 1));
+      const tasks = Array.from({ length: size }, (_, at) => sample(at + 1, sentences));
       write(source, tasks);
       const team = before();
       const { created } = JSON.parse(team.teamwork("import", source, "--json"));
@@ -83,8 +90,20 @@ export function importing(folder: string): void {
       const again = team.subject(["import", source]);
       const fresh: Subject = { ...again, before };
       const [[first = 0], [second = 0]] = [race([fresh], ROUNDS), race([again], ROUNDS)];
-      return [format, size.toLocaleString("en"), ms(first), `${Math.round(peakMemory(fresh, 0))} MiB`, ms(second)];
+      const text = `${((tasks[0]?.text.length ?? 0) / 1000).toFixed(1)} kB`;
+      return [
+        format,
+        size.toLocaleString("en"),
+        text,
+        ms(first),
+        `${Math.round(peakMemory(fresh, 0))} MiB`,
+        ms(second),
+      ];
     }),
   );
-  printTable("Importing a backlog", ["Format", "Tasks", "First import", "Peak memory", "Again, unchanged"], rows);
+  printTable(
+    "Importing a backlog",
+    ["Format", "Tasks", "Body", "First import", "Peak memory", "Again, unchanged"],
+    rows,
+  );
 }

@@ -6,6 +6,14 @@ import { BARE_NODE, ENV, ms, peakMemory, printTable, quantile, race, run, type S
 import { installPeer, seedPeer } from "./peer.ts";
 import { BenchTeam, CLI, ROLES } from "./teams.ts";
 
+const longBody = (at: number): object => ({
+  body: `Step ${at} of the plan, in more words than it needs.\n`.repeat(40),
+});
+
+const tenDeps = (at: number): object => ({
+  deps: at >= 200 ? Array.from({ length: 10 }, (_, dep) => `k${(at * 7 + dep * 13) % 200}`) : [],
+});
+
 /** Backlogs that the engine was not shaped around. Each gives the draft of task number `at`. */
 const SHAPES: [name: string, size: number, draft: (at: number) => object][] = [
   [
@@ -13,22 +21,16 @@ const SHAPES: [name: string, size: number, draft: (at: number) => object][] = [
     1000,
     (at) => ({ role: ROLES[at % ROLES.length], priority: `P${at % 4}`, paths: [`src/part${at % 90}/**`] }),
   ],
+  ["1,000, 2 kB bodies", 1000, longBody],
+  ["1,000, 10 deps each", 1000, tenDeps],
   [
     "10,000, many roles",
     10_000,
     (at) => ({ role: ROLES[at % ROLES.length], priority: `P${at % 4}`, paths: [`src/part${at % 90}/**`] }),
   ],
-  [
-    "10,000, 2 kB bodies",
-    10_000,
-    (at) => ({ body: `Step ${at} of the plan, in more words than it needs.\n`.repeat(40) }),
-  ],
+  ["10,000, 2 kB bodies", 10_000, longBody],
   ["10,000, deep chains", 10_000, (at) => ({ deps: at >= 40 ? [`k${at - 40}`] : [] })],
-  [
-    "10,000, 10 deps each",
-    10_000,
-    (at) => ({ deps: at >= 200 ? Array.from({ length: 10 }, (_, dep) => `k${(at * 7 + dep * 13) % 200}`) : [] }),
-  ],
+  ["10,000, 10 deps each", 10_000, tenDeps],
   ["100,000", 100_000, (at) => ({ deps: at % 3 === 2 ? [`k${at - 1}`] : [] })],
 ];
 
@@ -58,7 +60,7 @@ export function acrossShapes(folder: string): void {
     const subjects: Subject[] = commands.map((line) =>
       team.subject(line.split(" "), { exit: line === "loop" ? 1 : 0 }),
     );
-    const [node = 0, ...own] = race([BARE_NODE, ...subjects], 7);
+    const [node = 0, ...own] = race([BARE_NODE, ...subjects], 15);
     const memory = Math.max(...subjects.map((subject) => peakMemory(subject, 0)));
     return [name, ...own.map((time) => times(time / node)), `${Math.round(memory)} MiB`];
   });
@@ -118,6 +120,7 @@ export async function underLoad(folder: string): Promise<void> {
     team.folder,
   );
   const theirs = await inParallel(peer, (lane, round) => ["task", "create", `Task ${lane}.${round}`], peerFolder);
+  const bare = await inParallel(BARE_NODE.program, () => BARE_NODE.args(0), ".");
   const kept = JSON.parse(team.teamwork("task", "list", "--json")).total;
 
   // A lock that nobody touches any more is exactly what a killed holder leaves.
@@ -128,6 +131,7 @@ export async function underLoad(folder: string): Promise<void> {
     ["Work", "Result"],
     [
       ["8 processes making 80 tasks", `${ms(ours)}, ${kept} kept; the peer ${ms(theirs)} (${times(theirs / ours)})`],
+      ["8 processes starting Node 80 times, to do nothing", `${ms(bare)} (${times(theirs / bare)} the peer)`],
       ["The next write after a writer dies holding the lock", ms(takeover)],
       ["Self-check, review and landing, 1,000 files", ms(deliveryTime(join(folder, "files-1000"), 1000))],
       ["The same, 50,000 files", ms(deliveryTime(join(folder, "files-50000"), 50_000))],
