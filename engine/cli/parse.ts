@@ -18,7 +18,7 @@ export interface Globals {
 
 export type Parsed = { help: string } | { command: Command; shape: Shape; given: Input; globals: Globals };
 
-/** The first two bare words, which are enough to know whose code to load. */
+/** The first bare words, which are enough to know whose code to load. */
 function leadingWords(argv: readonly string[]): string[] {
   const takesValue = (word = ""): boolean => GLOBAL_FLAGS.some(([flags]) => flags.startsWith(`${word} <`));
   return argv.filter((word, at) => !word.startsWith("-") && !takesValue(argv[at - 1])).slice(0, 3);
@@ -78,7 +78,8 @@ function addFields(program: Program, command: Command, fields: readonly Field[])
 /** Only the noun that was typed is loaded, and only the flags of the verb that was typed are built. */
 export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   const words = leadingWords(argv);
-  const [noun = "", verb] = words[0] === "help" ? words.slice(1) : words;
+  const helpAt = words.slice(0, 2).indexOf("help");
+  const [noun = "", verb] = words.filter((_, at) => at !== helpAt);
   let help = "";
   const collect = (text: string): void => {
     help += text;
@@ -136,8 +137,10 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
     else for (const { name, summary } of commands) group.command(name.slice(noun.length + 1)).description(summary);
   }
 
+  // Commander's own `help` looks only one word ahead.
+  const helpsVerb = helpAt >= 0 && chosen?.name === `${noun} ${verb}`;
   try {
-    root.parse(argv.map(shield), { from: "user" });
+    root.parse(helpsVerb ? [...chosen.name.split(" "), "--help"] : argv.map(shield), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0 || argv.length === 0) return { help: help.trimEnd() };

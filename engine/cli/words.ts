@@ -2,27 +2,40 @@ import type { Command } from "../commands/command.ts";
 import type { Input } from "../commands/execute.ts";
 import { type Field, flagOf } from "../commands/signature.ts";
 import { unanswerable } from "../failure.ts";
+import { isRole } from "../team/roster/roles.ts";
 
 function isTaskId(word = ""): boolean {
   return /^T-\d+$/.test(word);
 }
 
-/** For each list flag that was typed, the last first: the bare words straight after its value. */
-function trailsOf(fields: readonly Field[], argv: readonly string[]): { key: string; words: string[] }[] {
-  const lists = new Map(fields.filter(({ many }) => many).map(({ key }) => [flagOf(key), key]));
-  const trails = argv.flatMap((word, at) => {
-    const key = lists.get(word);
-    if (key === undefined) return [];
-    const after = argv.slice(at + 2);
-    const end = after.findIndex((each) => each.startsWith("-"));
-    return { key, words: end < 0 ? after : after.slice(0, end) };
+/** Whether the word is plainly an item of that list, and so no title, brief or role. */
+function isItemOf({ key, choices = [] }: Field, word: string, { args = [] }: Command): boolean {
+  if (key === "deps") return !args.includes("task") && isTaskId(word.split("@")[0]);
+  const lower = word.toLowerCase();
+  if (key === "agents") return isRole(lower.replace(/-\d+$/, ""));
+  return choices.some((choice) => choice.toLowerCase() === lower);
+}
+
+function leading(words: readonly string[], fits: (word: string) => boolean): string[] {
+  const end = words.findIndex((word) => !fits(word));
+  return words.slice(0, end < 0 ? undefined : end);
+}
+
+/** For each list flag that was typed, the bare words straight after its value: its plain items, and then the rest. */
+function trailsOf(command: Command, fields: readonly Field[], argv: readonly string[]) {
+  const lists = new Map(fields.filter(({ many }) => many).map((field) => [flagOf(field.key), field]));
+  return argv.flatMap((flag, at) => {
+    const field = lists.get(flag);
+    if (field === undefined) return [];
+    const trail = leading(argv.slice(at + 2), (word) => !word.startsWith("-"));
+    const items = leading(trail, (word) => isItemOf(field, word, command));
+    return { key: field.key, items, rest: trail.slice(items.length) };
   });
-  return trails.filter(({ words }) => words.length > 0).reverse();
 }
 
 /**
  * Bare words fill the command's `args` in order, and a role or instance just ahead of a task id stays with that id.
- * Words that are left over continue the list that they follow, as in `--layers unit integration`.
+ * A word continues the list that it follows if it is plainly an item, as in `--status todo doing`, or is left over.
  */
 export function placeWords(
   command: Command,
@@ -33,6 +46,11 @@ export function placeWords(
 ): Input {
   const input = { ...given };
   const left = [...words];
+  const trails = trailsOf(command, fields, argv);
+  for (const { key, items } of trails) {
+    for (const item of items.filter((each) => left.includes(each)))
+      input[key] = [input[key] ?? [], left.splice(left.lastIndexOf(item), 1)].flat();
+  }
   // `--task developer T-0007` leaves the id as a bare word.
   if (typeof input.task === "string" && !/T-\d/.test(input.task) && left.some(isTaskId)) {
     input.task = `${input.task} ${left.splice(left.findIndex(isTaskId), 1)}`;
@@ -48,9 +66,9 @@ export function placeWords(
     input[key] = many ? [input[key] ?? [], left.splice(0)].flat() : left.splice(0, prefixed ? 2 : 1).join(" ");
   }
   // A trail is taken whole or not at all: where part of it filled an argument, nobody can tell which part was meant.
-  for (const { key, words: trail } of left.length > 0 ? trailsOf(fields, argv) : []) {
-    if (trail.every((word, at) => word === left.at(at - trail.length)))
-      input[key] = [input[key] ?? [], left.splice(-trail.length)].flat();
+  for (const { key, rest } of trails.reverse()) {
+    if (rest.length > 0 && rest.every((word, at) => word === left.at(at - rest.length)))
+      input[key] = [input[key] ?? [], left.splice(-rest.length)].flat();
   }
   if (left.length === 0) return input;
   const hint = `Quote a value that has spaces, and put commas between the items of a list; see \`teamwork ${command.name} --help\`.`;

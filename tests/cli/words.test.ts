@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseArguments } from "../../engine/cli/parse.ts";
 import { splitCommas } from "../../engine/commands/signature.ts";
 import { team } from "../support/project.ts";
 
@@ -13,6 +14,25 @@ test("words that are left over continue the list that they follow, and never one
 
   await project.exits(2, ...words("task add developer --paths a b Three"));
   await project.exits(2, ...words("task add developer two words --paths a b"));
+});
+
+test.each([
+  ["task list --status todo Doing", { status: ["todo", "Doing"] }],
+  ["task list --status todo doing developer", { status: ["todo", "doing"], role: "developer" }],
+  ["run --agents ceo developer-2 reviewer", { agents: ["ceo", "developer-2", "reviewer"] }],
+  ["run --agents ceo reviewer Refactor", { agents: ["ceo", "reviewer"], brief: "Refactor" }],
+  ["task add tester --deps T-0001 T-0002@review", { role: "tester", deps: ["T-0001", "T-0002@review"] }],
+  ["task set --deps T-0001 T-0002", { task: "T-0002", deps: ["T-0001"] }],
+  ["task add tester One --deps a T-0002 b", { role: "tester", title: "One", deps: ["a", "T-0002", "b"] }],
+])("a plain item of a list is not taken for an argument: %s", async (line, given) => {
+  expect((await parseArguments(words(line))).given).toEqual(given);
+});
+
+test("help for a verb is the same however it is asked for, and `help` is still a word", async () => {
+  const asked = await parseArguments(words("task add --help"));
+  expect(asked.help).toContain("--priority");
+  for (const line of ["help task add", "task help add"]) expect(await parseArguments(words(line))).toEqual(asked);
+  expect((await parseArguments(words("recall help"))).given).toEqual({ words: ["help"] });
 });
 
 test("a first word that names someone answers to --agent and --role", async () => {
