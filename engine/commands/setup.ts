@@ -52,9 +52,11 @@ const init = bareCommand({
       `Roster: ${instances.join(", ")}`,
       vacancyLines(vacant),
       `Base: ${base}`,
-      gates.length > 0
-        ? gates.map(({ name, command: run }) => `Gate ${name}: ${run}`)
-        : 'No gate was found. Add one: teamwork gates add test --command "<command>"',
+      gates.map(({ name, command: run }) => `Gate ${name}: ${run}`),
+      gates.length === 0 &&
+        (created
+          ? 'No gate was found. Add one: teamwork gates add test --command "<command>"'
+          : "The team has no gate. `teamwork doctor` names the checks that the project has now."),
       setup !== "" && `Set-up for each checkout: ${setup}`,
       warnings.map((warning) => `Warning: ${warning}`),
       created && 'Next: teamwork brief add "<what the user asked for>"',

@@ -1,6 +1,8 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { Failure, refusal, unanswerable } from "../failure.ts";
+import { unlessMissing } from "../files/read.ts";
 import { replaceFile } from "../files/write.ts";
 import { commitWithHooks, missingIdentity } from "../git/commit.ts";
 import { git, gitList, tryGit } from "../git/git.ts";
@@ -13,7 +15,7 @@ import { storeNamedIn } from "./attachment.ts";
 import { teamNamedBy, teamNameFor, teamNames } from "./choose-team.ts";
 import { commit } from "./commit.ts";
 import type { Toolchain } from "./detect.ts";
-import { locateProject, type Project, realFolder, rootPointer } from "./locate.ts";
+import { isInside, locateProject, type Project, realFolder, rootPointer } from "./locate.ts";
 import { LOCKFILES, MANIFESTS } from "./manifests.ts";
 import { commitOwnFiles, starterIgnore } from "./own-files.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
@@ -47,6 +49,7 @@ export async function foundTeam(
   }
   const folder = realFolder(resolve(caller.cwd, caller.project ?? "."));
   const found = locateProject(folder);
+  if (!found) refuseHome(folder);
   const given = teamNamedBy(caller);
   const existing = found ? teamNames(found) : [];
   const name = teamNameFor(found?.root ?? folder, given, existing);
@@ -104,6 +107,17 @@ export function furnishTree(project: Project, paths: TeamPaths): void {
   replaceFile(join(paths.tree, ".gitignore"), "*\n", { sync: true });
   replaceFile(join(paths.tree, SCHEMA_FILE), settingsJsonSchema());
   if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root, { sync: true });
+}
+
+/** A repository there would claim every folder of the user's that has none, and `git clean` in it would empty their home. */
+function refuseHome(folder: string): void {
+  const home = unlessMissing(() => realpathSync.native(homedir()));
+  if (folder !== "/" && !(home && isInside(folder, home))) return;
+  throw refusal(
+    "not-a-project",
+    `${folder} ${folder === home ? "is" : "holds"} your home folder, so no repository is made there.`,
+    "Run this in your project's folder. If this is that folder, run `git init` first.",
+  );
 }
 
 async function createRepository(folder: string, base: string | undefined, notes: string[]): Promise<Project> {

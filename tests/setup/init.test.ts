@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { detectToolchain } from "../../engine/project/detect.ts";
@@ -18,6 +18,24 @@ test("with no repository, only an empty .git above, init makes one and commits o
   ignoring.write(".gitignore", "mine\n");
   await ignoring.ok("init", "--base", "trunk");
   expect([ignoring.git("ls-tree", "trunk"), ignoring.read(".gitignore")]).toEqual(["", "mine\n"]);
+});
+
+test("init makes no repository of the home folder or one above it, and uses one that the user made", async () => {
+  const project = new Project();
+  for (const cwd of [project.home, project.folder]) {
+    expect((await project.refused("init", { cwd })).code).toBe("not-a-project");
+    expect(readdirSync(cwd).filter((name) => /^\.(git|gitignore|pi)$/.test(name))).toEqual([]);
+  }
+  project.git("init", "-q", { cwd: project.home });
+  expect((await project.ok("init", { cwd: project.home })).created).toBe(true);
+});
+
+test("run again on a team with no gate, init points to the checks that the project has gained", async () => {
+  const project = repository();
+  await project.ok("init");
+  project.commit({ "package.json": manifest({ scripts: { test: "node --test" } }) });
+  expect((await project.run("init")).stdout).toContain("`teamwork doctor`");
+  expect((await project.run("doctor")).stdout).toContain('teamwork gates add test --command "npm test"');
 });
 
 test("with no git identity, init says so and invents none, and repo finishes the job", async () => {
