@@ -19,6 +19,7 @@ import type { Turn } from "../team/turn.ts";
 import { record } from "./commit.ts";
 import { fetchEveryFile } from "./files.ts";
 import { attach } from "./machine.ts";
+import { hasRemote } from "./remote.ts";
 import { rootCommitOf } from "./root-commit.ts";
 import { sharedSettingsEvent } from "./settings.ts";
 import { shareEverything } from "./share.ts";
@@ -62,8 +63,10 @@ async function shareEarlierWork(old: Team, url: string, env: NodeJS.ProcessEnv):
   let team: Team | undefined;
   try {
     team = await Team.open(old.project, old.name, { ...env, TEAMWORK_STORE: url });
-    if (team.isShared()) await shareEverything(team);
-    return undefined;
+    if (!team.isShared()) return undefined;
+    await shareEverything(team);
+    if (await hasRemote(team)) return undefined;
+    return `This clone has none; other machines need \`git remote add ${team.settings.Remote.Name} <address>\` here.`;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return error.message;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import pg from "pg";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Failure } from "../../engine/failure.ts";
 import { parseAddress } from "../../engine/ledger/postgres/address.ts";
 import { decodeRecord, EMPTY, encodeRecord, headAfter } from "../../engine/ledger/record.ts";
@@ -67,4 +68,22 @@ test("no password is shown of a database's address, however it was typed", () =>
     expect(shown ?? message).not.toContain("hunter");
   });
   fc.assert(property, { ...RUNS, numRuns: 10 * RUNS.numRuns });
+});
+
+test.each([
+  ["db.example.com/shop", {}, {}],
+  ["127.0.0.1.example.com/shop?sslmode=", {}, {}],
+  ["localhost/shop?host=db.example.com", {}, {}],
+  ["/shop", { PGHOST: "db.example.com" }, {}],
+  ["db.example.com/shop?sslmode=require", {}, { rejectUnauthorized: false }],
+  ["db.example.com/shop?sslmode=disable", {}, false],
+  ["db.example.com/shop", { PGSSLMODE: "disable" }, false],
+  ...["localhost", "127.0.0.1:5433", "[::1]", "%2Frun%2Fpostgresql", ""].map((host) => [`${host}/shop`, {}, false]),
+])("a database on another machine gets checked TLS unless told otherwise: %s %j", (rest, env, ssl) => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  for (const name of ["PGHOST", "PGSSLMODE"]) vi.stubEnv(name, env[name]);
+  const { url, shown } = parseAddress(`postgres://${rest}`);
+  // A client connects only when asked to.
+  expect(new pg.Client({ connectionString: url }).ssl).toEqual(ssl);
+  expect(shown).toBe(`postgres://${rest}`);
 });

@@ -175,6 +175,12 @@ test("a database that has lost records is noticed, and gets them back from a mac
   expect((await failure(project, "task", "list")).code).toBe("store-newer");
 });
 
+test("a move from a clone with no git remote says that other machines need one", async () => {
+  const project = await team();
+  const { unshared } = await project.ok("store", "migrate", { env: { TEAMWORK_STORE: cluster.database() } });
+  expect(unshared).toContain("git remote add origin");
+});
+
 test("the password is in no output and no file", async () => {
   const url = cluster.database();
   const project = withRemote(await team());
@@ -194,19 +200,22 @@ test("the password is in no output and no file", async () => {
 });
 
 test("TLS is used and checked as `sslmode` says", async () => {
-  const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"];
+  const subject = ["-subj", "/CN=database", "-addext", "subjectAltName=IP:127.0.0.1"];
   const files = ["-keyout", "data/server.key", "-out", "data/server.crt"];
   cluster.run("/usr/bin/openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, ...files);
   const url = cluster.database();
+  const project = withRemote(await team());
+  const plain = await failure(project, "store", "migrate", "--to", `${url}?sslmode=verify-full`);
+  expect(plain.hint).toContain("sslmode=disable");
   cluster.configure("ssl = on");
   cluster.stop();
   cluster.start();
-  const project = withRemote(await team());
   const authority = join(project.folder, "authority.crt");
   cpSync(join(cluster.folder, "data/server.crt"), authority);
 
   const unknown = await failure(project, "store", "migrate", "--to", `${url}?sslmode=verify-full`);
   expect(unknown.message).toContain("certificate");
+  expect(unknown.hint).toContain("sslrootcert");
   await project.ok("store", "migrate", "--to", `${url}?sslmode=verify-full&sslrootcert=${authority}`);
   await project.ok("task", "list", { env: { TEAMWORK_STORE: `${url}?sslmode=require` } });
 });

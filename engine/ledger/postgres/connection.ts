@@ -33,6 +33,16 @@ function socketOf(client: pg.Client): Socket {
   return client.connection.stream as Socket;
 }
 
+function hintFor(code: string, message: string): string {
+  if (code.startsWith("28") || message.startsWith("SASL"))
+    return "No password is ever stored: put the whole address in TEAMWORK_STORE, or the password in PGPASSWORD.";
+  if (message.includes("does not support SSL"))
+    return "Turn TLS on in the server. On a network that you trust, put `sslmode=disable` in the address's query.";
+  if (message.includes("certificate"))
+    return "Put `sslrootcert=<its authority's file>` in the address's query, or `sslmode=require` to encrypt with no check.";
+  return "Check the address, its `sslmode` and the user's rights; references/Postgres.md lists what is needed.";
+}
+
 export class StoreAway extends Failure {
   constructor({ shown }: Address, cause: unknown) {
     const message = `The database at ${shown} is away: ${errorMessage(cause) || errorCode(cause)}.`;
@@ -149,10 +159,7 @@ export class Connection {
           LOST_LINE.test(message) ||
           Reflect.get(Object(error), "syscall") === "connect";
     if (away) return new StoreAway(this.address, error);
-    const hint =
-      code.startsWith("28") || message.startsWith("SASL")
-        ? "No password is ever stored: put the whole address in TEAMWORK_STORE, or the password in PGPASSWORD."
-        : "Check the address, its `sslmode` and the user's rights; references/Postgres.md lists what is needed.";
+    const hint = hintFor(code, message);
     const cause = message.includes("client password must be") ? "it asks for a password" : message;
     return unanswerable("store-refused", `Cannot use the database at ${this.address.shown}: ${cause}.`, hint).with({
       data: { sqlState: code },
