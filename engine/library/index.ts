@@ -46,9 +46,9 @@ export const openTeam: OpenTeam = async ({ project = ".", team, by, env = proces
   const caller: Caller = { cwd, env, team: name, by };
   let closed = false;
 
-  const run: Team["run"] = async (command, input = {}, options = {}) => {
+  const run: Team["run"] = async (command, input, options) => {
     const outcome = await findCommand(command).then(
-      (found) => resident.execute(found, input, { ...caller, by: options.by ?? by }),
+      (found) => resident.execute(found, input ?? {}, { ...caller, by: options?.by ?? by }),
       (error) => failureOutcome(asFailure(error)),
     );
     if (closed) await resident.close();

@@ -1,8 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Command } from "../commands/command.ts";
 import { failureOutcome, type Input, joins, type Outcome, parseInput } from "../commands/execute.ts";
 import { findCommand, Resident } from "../commands/resident.ts";
 import { fieldsOf, shapeOf } from "../commands/signature.ts";
-import { asFailure, Exit, refusal } from "../failure.ts";
+import { asFailure, Exit, refusal, unanswerable } from "../failure.ts";
 import { joinByVariable } from "../hooks/joining.ts";
 import type { Caller } from "../project/session.ts";
 import { lines, printable } from "../text.ts";
@@ -30,6 +31,21 @@ function paged(input: Input, help: string | undefined): Input {
   return input.limit === 0 || Number(input.limit) > MOST_ROWS ? { ...input, limit: MOST_ROWS } : input;
 }
 
+/** The shell's hint would send the caller to `--help`, which no tool offers. */
+function commandNamed(name: unknown): Promise<Command> {
+  const hint = "Give `command` a name that the read or write tool lists, such as `task set`, with no flags.";
+  if (typeof name !== "string") throw unanswerable("bad-input", "No command was named.", hint);
+  return findCommand(name).catch((error) => {
+    const { code, message } = asFailure(error);
+    throw code === "unknown-command" ? unanswerable(code, message, hint) : error;
+  });
+}
+
+function requireFields(input: unknown): Input {
+  if (typeof input === "object" && !Array.isArray(input)) return { ...input };
+  throw unanswerable("bad-input", "`input` is not an object.", "Give it the fields that the help tool lists.");
+}
+
 /** Answers tool calls. It decides what a tool may reach, and leaves every rule to the command. */
 export class Calls {
   private readonly resident = new Resident();
@@ -54,9 +70,9 @@ export class Calls {
     return resultOf(outcome, request.json === true, warnings);
   }
 
-  async help(name: string): Promise<CallToolResult> {
+  async help(name: unknown): Promise<CallToolResult> {
     try {
-      const command = await findCommand(name);
+      const command = await commandNamed(name);
       const json = { summary: command.summary, tool: leastAccess(command) ?? null, input: schemaOf(command) };
       return resultOf({ exit: Exit.yes, failed: false, json, text: () => JSON.stringify(json) });
     } catch (error) {
@@ -68,8 +84,10 @@ export class Calls {
     return this.resident.close();
   }
 
-  private async run(tool: Tool, { command: name, input: given }: Request, caller: Caller): Promise<Outcome> {
-    const command = await findCommand(name);
+  private async run(tool: Tool, request: Request, caller: Caller): Promise<Outcome> {
+    const command = await commandNamed(request.command);
+    const { name } = command;
+    const given = requireFields(request.input ?? {});
     const shape = shapeOf(command);
     const input = parseInput(command, given, shape);
     const needed = accessFor(command, input);

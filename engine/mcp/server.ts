@@ -49,7 +49,7 @@ function serverOf(tools: readonly Tool[], calls: Calls): McpServer {
       inputSchema: described(HELP_SCHEMA),
       annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false },
     },
-    ({ command }) => calls.help(String(command)),
+    ({ command }) => calls.help(command),
   );
   return server;
 }

@@ -5,8 +5,8 @@ import { ACCESS, type Access, leastAccess, RUN_FIELDS } from "./access.ts";
 
 /** What a call asks for, whichever tool it came through. */
 export interface Request {
-  command: string;
-  input: Input;
+  command?: unknown;
+  input?: unknown;
   by?: unknown;
   json?: unknown;
 }
@@ -76,7 +76,7 @@ function generalTool(access: Access, commands: readonly Command[]): Tool {
     schema: { type: "object", properties, required: ["command"] },
     access,
     destructive: access !== "read",
-    request: ({ command, input, by, json }) => ({ command: String(command), input: Object(input), by, json }),
+    request: (args) => args,
   };
 }
 
