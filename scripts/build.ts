@@ -78,6 +78,26 @@ function libraryFace(): Plugin {
   };
 }
 
+/** `install` copies the bundle without its packages, so the bundle carries their licences. */
+function licences(): Plugin {
+  return {
+    name: "licences",
+    writeBundle() {
+      const folders = new Set(
+        [...this.getModuleIds()].flatMap((id) => /^\/.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []),
+      );
+      const notices = [...folders]
+        .sort()
+        .flatMap((cwd) =>
+          glob
+            .sync("licen[cs]e*", { cwd, caseSensitiveMatch: false, absolute: true })
+            .map((file) => `${cwd.split("node_modules/").at(-1)}\n\n${readFileSync(file, "utf8")}`),
+        );
+      writeFileSync("dist/Licences.txt", notices.join("\n\n"));
+    },
+  };
+}
+
 rmSync("dist", { recursive: true, force: true });
 
 /** CommonJS, because Node 20 starts it about 10 ms sooner than an ES module. */
@@ -87,7 +107,7 @@ export default defineConfig([
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [standIns(), saveBytecode(), libraryFace()],
+    plugins: [standIns(), saveBytecode(), libraryFace(), licences()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",

@@ -161,7 +161,9 @@ const verify = command({
     return { passed: checked.every(({ passed }) => passed), checked };
   },
   exit: passOrFail,
-  text: ({ checked }) => lines(checked.map(checkedText)) || "Nothing is stale, so nothing was run.",
+  text: ({ checked }) =>
+    lines(checked.map(checkedText)) ||
+    "Nothing is stale, so nothing was run. `teamwork loop` names what has never been run.",
 });
 
 export const commands = [briefAdd, briefList, add, verifyOne, list, reopen, rm, verify];

@@ -42,7 +42,7 @@ const add = command({
   },
   text: (result) => {
     if ("task" in result) return `${taskLine(result.task)}${result.existed ? " (that key was already added)" : ""}`;
-    const range = result.created > 0 ? `, ${result.first} to ${result.last}` : "";
+    const range = result.created > 0 ? `, ${[...new Set([result.first, result.last])].join(" to ")}` : "";
     return `Added ${count(result.created, "task")}${range}; ${result.skipped.length} skipped for a key already added.`;
   },
 });

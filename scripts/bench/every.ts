@@ -48,13 +48,13 @@ function livedInTeam(folder: string, size: number): BenchTeam {
   return team;
 }
 
-function timeOf(action: () => unknown): number {
+/** Against a bare start that follows at once. */
+function inNodeStarts(time: number): number {
   const started = performance.now();
-  action();
-  return performance.now() - started;
+  run(BARE_NODE.program, BARE_NODE.args(0), ".");
+  return time / (performance.now() - started);
 }
 
-/** The command line's times are in Node starts, each against a bare start that follows it at once. */
 async function throughEveryDoor(team: BenchTeam, env: typeof ENV, withGit: Set<string>): Promise<Times[]> {
   const trace = `${team.folder}-git-trace`;
   const cli = cliDoor(team.folder, env);
@@ -77,10 +77,22 @@ async function throughEveryDoor(team: BenchTeam, env: typeof ENV, withGit: Set<s
   });
   await tour(traced, team.folder, ++day);
   return [
-    await days(cli, (time) => time / timeOf(() => run(BARE_NODE.program, BARE_NODE.args(0), "."))),
+    await days(cli, inNodeStarts),
     await days(await mcpDoor(team.folder, env)),
     await days(await libraryDoor(team.folder, env)),
   ];
+}
+
+async function inLargeRepository(folder: string, env: typeof ENV): Promise<Times> {
+  const team = new BenchTeam(folder);
+  team.teamwork("init", "--roster", "full");
+  team.writeFiles(50_000);
+  prepareTour(folder);
+  const cli = cliDoor(folder, env);
+  const taken = new Times();
+  const call = through(cli, cli, (command, time) => taken.add(command, inNodeStarts(time)));
+  for (let day = 1; day <= 3; day++) await tour(call, folder, day);
+  return taken;
 }
 
 /** Each view is read just after a change, so that nothing that the server remembered answers for it. */
@@ -147,6 +159,11 @@ export async function everyCommand(folder: string): Promise<void> {
       columns.push(at === 0 ? { title, taken: each, form: times, target } : { title, taken: each, form: precise });
     }
   }
+  columns.push({
+    title: "CLI, 50,000 files",
+    taken: await inLargeRepository(join(folder, "every-files"), env),
+    form: times,
+  });
   const names = [...new Set(columns.flatMap(({ taken }) => [...taken.keys()]))].sort();
   const views = names.filter((name) => name.startsWith("view "));
   report(

@@ -64,6 +64,14 @@ export class BenchTeam {
     };
   }
 
+  /** Small source files, in a hundred folders. They are not committed yet. */
+  writeFiles(amount: number): void {
+    for (let at = 0; at < amount; at++) {
+      mkdirSync(join(this.folder, `src/${at % 100}`), { recursive: true });
+      writeFileSync(join(this.folder, `src/${at % 100}/${at}.js`), `export default ${at};\n`);
+    }
+  }
+
   addTasks(drafts: readonly object[]): string {
     const file = `${this.folder}-tasks.jsonl`;
     writeFileSync(file, drafts.map((draft) => JSON.stringify(draft)).join("\n"));

@@ -84,10 +84,7 @@ async function inParallel(
 /** Self-check, review and landing, with `true` as every project command. The base moves first, so each is a real merge. */
 function deliveryTime(folder: string, files: number): number {
   const team = new BenchTeam(folder);
-  for (let at = 0; at < files; at++) {
-    mkdirSync(join(folder, `src/${at % 100}`), { recursive: true });
-    writeFileSync(join(folder, `src/${at % 100}/${at}.js`), `export default ${at};\n`);
-  }
+  team.writeFiles(files);
   const commit = (cwd: string, file: string): void => {
     writeFileSync(join(cwd, file), file);
     run("git", ["add", "-A"], cwd);
