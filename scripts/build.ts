@@ -35,6 +35,20 @@ function standIns(): Plugin {
   };
 }
 
+/** The MCP library uses nearly all of zod. It gets a copy of its own, or every command would load those parts too. */
+function ownZodForMcp(): Plugin {
+  const MARK = "?mcp";
+  return {
+    name: "own-zod-for-mcp",
+    async resolveId(source, importer = "") {
+      if (!importer.endsWith(MARK) && !(importer.includes("@modelcontextprotocol") && /^zod\b/.test(source))) return null;
+      const found = await this.resolve(source, importer.replace(MARK, ""));
+      return found && { ...found, id: found.id + MARK };
+    },
+    load: (id) => (id.endsWith(MARK) ? readFileSync(id.replace(MARK, ""), "utf8") : null),
+  };
+}
+
 /**
  * Loading a chunk costs about as much as 25 kB of its bytecode, so what most commands load together is one chunk.
  * Each takes along whatever it imports that an earlier one has not.
@@ -42,7 +56,7 @@ function standIns(): Plugin {
 const CHUNKS: Record<string, RegExp> = {
   plumbing: /engine\/(failure|text|files\/(read|write)|hosts\/detect|cli\/output|project\/(locate|choose-team))\.ts$/,
   session: /engine\/project\/(session|open)\.ts$/,
-  zod: /node_modules\/zod\/(mini|v4\/mini)\//,
+  zod: /node_modules\/zod\/(mini|v4\/mini)\/.*\.js$/,
   execute: /engine\/(commands\/(execute|catalog|command)|cli\/usage)\.ts$|package\.json$/,
   rules:
     /engine\/team\/(loop\/holdups|tasks\/(add|change|claims)|(memory|messages|testing|roster)\/(lookup|inbox|matrix|staffing))\.ts$/,
@@ -107,7 +121,7 @@ export default defineConfig([
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [standIns(), saveBytecode(), libraryFace(), licences()],
+    plugins: [standIns(), ownZodForMcp(), saveBytecode(), libraryFace(), licences()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",
