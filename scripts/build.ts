@@ -41,7 +41,8 @@ function ownZodForMcp(): Plugin {
   return {
     name: "own-zod-for-mcp",
     async resolveId(source, importer = "") {
-      if (!importer.endsWith(MARK) && !(importer.includes("@modelcontextprotocol") && /^zod\b/.test(source))) return null;
+      if (!importer.endsWith(MARK) && !(importer.includes("@modelcontextprotocol") && /^zod\b/.test(source)))
+        return null;
       const found = await this.resolve(source, importer.replace(MARK, ""));
       return found && { ...found, id: found.id + MARK };
     },

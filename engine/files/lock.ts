@@ -55,7 +55,7 @@ export function tryLock(
 }
 
 /** Waits for the first of the locks to come free. */
-export async function lockAny(paths: readonly string[], stale: number, onWait?: () => void): Promise<Held> {
+async function lockAny(paths: readonly string[], stale: number, onWait?: () => void): Promise<Held> {
   for (let round = 0; ; round++) {
     for (const [index, path] of paths.entries()) {
       const release = tryLock(path, stale);

@@ -13,7 +13,7 @@ export function inFolderOf(path: string, action: () => void): void {
   action();
 }
 
-export function writeAll(fd: number, bytes: Uint8Array, position: number): void {
+function writeAll(fd: number, bytes: Uint8Array, position: number): void {
   for (let done = 0; done < bytes.length; ) done += writeSync(fd, bytes, done, bytes.length - done, position + done);
 }
 

@@ -3,7 +3,7 @@ import { Exit, Failure, unanswerable } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Stamp, TeamEvent } from "../team/events.ts";
 
-export const FORMAT = 1;
+const FORMAT = 1;
 
 export interface LedgerRecord extends Stamp {
   v: number;

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 
 /** Stands for the home folder in a stored command or path, which must work again when it is read back. */
-export const HOME_MARK = "<home>";
+const HOME_MARK = "<home>";
 
 export function hideHome(text: string, mark = HOME_MARK): string {
   const home = homedir().replace(/\/$/, "");

@@ -28,7 +28,7 @@ const symlink = z.string().check(
   ),
 );
 
-export const settingsSchema = z.strictObject({
+const settingsSchema = z.strictObject({
   $schema: z.optional(z.string()),
   Base: z
     .string()

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { admitVerifier, decideCriterion, decideReopen } from "../../engine/team/criteria/rules.ts";
-import { answerUnder, decideAnswer } from "../../engine/team/person/answers.ts";
+import { decideAnswer } from "../../engine/team/person/answers.ts";
 import { noticesFor } from "../../engine/team/person/notices.ts";
 import { openQuestions } from "../../engine/team/person/open-questions.ts";
 import { decideAsk, decideAskOnce, decideWithdraw } from "../../engine/team/person/questions.ts";
@@ -53,10 +53,8 @@ describe("questions", () => {
     const team = teamWith();
     const once = () => team.act("engine", (turn) => decideAskOnce(turn, "budget", { text: "Spend more?" }));
     const { id } = once();
-    expect(answerUnder(team.state, "budget")).toBeUndefined();
     answer(team, id, "No");
     expect(once()).toEqual({ id, events: [] });
-    expect(answerUnder(team.state, "budget")).toEqual({ text: "No", relayed: false });
   });
 });
 

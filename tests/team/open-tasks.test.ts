@@ -71,7 +71,7 @@ test("whenever it is packed, it holds the tasks that a map would, in the same or
     expect([open.size, open.bodyLength(urgent)]).toEqual([tasks.length, length]);
     expect(open.filter(urgent)).toEqual(tasks.filter(urgent));
     expect(open.all()).toEqual(tasks);
-    expect(["T-1", "T-00001", "P-0001", "", "constructor"].some((id) => open.has(id))).toBe(false);
+    expect(["T-1", "T-00001", "P-0001", "", "constructor"].some((id) => open.get(id))).toBe(false);
   });
 });
 

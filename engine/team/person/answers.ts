@@ -6,11 +6,10 @@ import type { TeamEvent } from "../events.ts";
 import { escalateCommand } from "../messages/address.ts";
 import { decideSend } from "../messages/inbox.ts";
 import { hasRight } from "../roster/roles.ts";
-import type { TeamState } from "../state.ts";
 import type { Turn } from "../turn.ts";
 import { confirmCommand } from "./open-questions.ts";
 import { findQuestion, optionNamed, unblocking } from "./questions.ts";
-import { type Answer, questionKey, USER } from "./state.ts";
+import { type Answer, USER } from "./state.ts";
 
 export interface Answered {
   /** `passed` is for a manual criterion. */
@@ -67,11 +66,4 @@ function answerCriterion(turn: Turn, id: string, answer: Answer): Answered {
     ...decideSend(turn, ["ceo"], report(answer, id, criterion.text)),
   ];
   return { answer: { id, passed, ...answer }, events };
-}
-
-/** The answer to the question that `decideAskOnce` put under a key, once there is one. */
-export function answerUnder(state: TeamState, key: string): Answer | undefined {
-  const asked = state.past(questionKey(key))[0]?.event;
-  const last = asked?.type === "question.asked" ? state.past(asked.question).at(-1)?.event : undefined;
-  return last?.type === "question.answered" ? { text: last.text, relayed: last.relayed } : undefined;
 }

@@ -50,7 +50,7 @@ export function dismissSteps({ roster }: TeamState, id: string): string {
 }
 
 /** The host keeps its own dismissals, so an alert that someone reopens there is open again here. */
-export function isDismissed(state: TeamState, id: string): boolean {
+function isDismissed(state: TeamState, id: string): boolean {
   return sourceOf(id) !== HOST && state.past(alertSubject(id)).some(({ event }) => event.type === "alert.dismissed");
 }
 

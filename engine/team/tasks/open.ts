@@ -55,10 +55,6 @@ export class OpenTasks {
     return this.placeByNumber.size;
   }
 
-  has(id: string): boolean {
-    return this.get(id) !== undefined;
-  }
-
   get(id: string): Task | undefined {
     const place = this.placeByNumber.get(idNumber(id));
     const task = place === undefined ? undefined : this.at(place);

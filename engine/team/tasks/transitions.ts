@@ -3,7 +3,7 @@ import type { Turn } from "../turn.ts";
 import type { Status, Task } from "./task.ts";
 
 /** Where a task may go from each status. Only a self-check reaches `review`, and only a landing `done`. */
-export const TRANSITIONS: Record<Status, readonly Status[]> = {
+const TRANSITIONS: Record<Status, readonly Status[]> = {
   todo: ["doing", "blocked", "dropped"],
   doing: ["selfcheck", "todo", "blocked", "dropped"],
   selfcheck: ["review", "doing", "todo", "blocked", "dropped"],

@@ -13,7 +13,7 @@ export interface Effect extends Job {
   run: WorkflowRun;
 }
 
-export function isEffect({ action }: Job): boolean {
+function isEffect({ action }: Job): boolean {
   return action.kind === "shell" || action.kind === "gates";
 }
 

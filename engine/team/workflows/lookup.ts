@@ -35,7 +35,7 @@ export function findRun(state: TeamState, runId: string): WorkflowRun | Ended {
   return run;
 }
 
-export function unknownRun(name: string): Failure {
+function unknownRun(name: string): Failure {
   return unanswerable("unknown-run", `There is no run ${oneLine(name, 80)}.`, "Run `teamwork workflow list --all`.");
 }
 
