@@ -19,7 +19,7 @@ export function noteFollowed({ paths }: Team, memo: Followed): void {
   bestEffort(() => replaceFile(join(paths.runtime, "Followed.json"), JSON.stringify(memo)));
 }
 
-export function isFollowDue(team: Team): boolean {
+function isFollowDue(team: Team): boolean {
   const { seq, trouble } = followed(team);
   return trouble ? Date.now() - trouble.at > RETRY_MS : seq < team.state.travel.seq;
 }

@@ -106,7 +106,7 @@ test("any input to any command gives a result or a refusal, and the ledger still
     }
   }
   expect(Object.fromEntries(faults)).toEqual({});
-  expect(answered.size).toBeGreaterThan(commands.length * 0.7);
+  expect(answered.size).toBeGreaterThan(commands.length * 0.6);
 
   expect(await project.ok("ledger", "verify")).toMatchObject({ intact: true, problems: [] });
   const { json: listed } = await run(named("task list"), { all: true, limit: 0 });

@@ -3,7 +3,7 @@ import { admitVerifier, decideCriterion, decideReopen } from "../../engine/team/
 import { decideAnswer } from "../../engine/team/person/answers.ts";
 import { noticesFor } from "../../engine/team/person/notices.ts";
 import { openQuestions } from "../../engine/team/person/open-questions.ts";
-import { decideAsk, decideAskOnce, decideWithdraw } from "../../engine/team/person/questions.ts";
+import { decideAsk, decideWithdraw } from "../../engine/team/person/questions.ts";
 import { decideCloseRedLine, decideRedLine } from "../../engine/team/person/redlines.ts";
 import { decideNextReview, decideReviewClaim } from "../../engine/team/review/claims.ts";
 import { findApproved } from "../../engine/team/review/landing.ts";
@@ -47,14 +47,6 @@ describe("questions", () => {
     team.act("ceo", (turn) => decideStatus(turn, "T-0002", "blocked", "No hardware"));
     for (const task of ["T-0001", "T-0002"]) answer(team, ask(team, { task }), "Yes");
     expect(team.state.tasks.all().map(({ status }) => status)).toEqual(["review", "blocked"]);
-  });
-
-  test("the engine asks once for each key, even after the answer", () => {
-    const team = teamWith();
-    const once = () => team.act("engine", (turn) => decideAskOnce(turn, "budget", { text: "Spend more?" }));
-    const { id } = once();
-    answer(team, id, "No");
-    expect(once()).toEqual({ id, events: [] });
   });
 });
 

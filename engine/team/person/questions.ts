@@ -7,7 +7,7 @@ import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
 import { requireRight, type Turn } from "../turn.ts";
-import { type Question, type QuestionTerms, questionKey } from "./state.ts";
+import type { Question, QuestionTerms } from "./state.ts";
 
 /** Starts the reason of a task that a question blocked, and that its answer therefore frees. */
 const BLOCKED = "It waits for the person's answer to";
@@ -33,16 +33,8 @@ export function putQuestion({ state }: Turn, terms: QuestionTerms): Asked {
   return { id, events };
 }
 
-/** The engine's own question. One is asked for each key, ever; a repeat gives its id and no events. */
-export function decideAskOnce(turn: Turn, key: string, terms: Omit<QuestionTerms, "key">): Asked {
-  const earlier = turn.state.past(questionKey(key))[0]?.event;
-  return earlier?.type === "question.asked"
-    ? { id: earlier.question, events: [] }
-    : putQuestion(turn, { ...terms, key });
-}
-
 /** Asking again what is still open changes nothing. */
-export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "key" | "dispute">): Asked {
+export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "dispute">): Asked {
   const { state, by } = turn;
   if (!hasRight(by, "direct")) {
     const hint = `Raise it with your manager: \`${escalateCommand(state.roster, by)}\`.`;

@@ -10,8 +10,6 @@ export interface QuestionTerms {
   task?: string;
   /** The dispute that the answer will rule on. */
   dispute?: string;
-  /** For a question that the engine puts: one is asked for each key. */
-  key?: string;
 }
 
 export interface Question extends QuestionTerms {
@@ -42,13 +40,8 @@ export type PersonEvent =
   | { type: "redline.recorded"; redline: string; lane: string; text: string; task?: string }
   | { type: "redline.closed"; redline: string; task?: string; reason?: string };
 
-export function questionKey(key: string): string {
-  return `question:${JSON.stringify(key)}`;
-}
-
 const questions: Slice<Record<string, Question>> = {
   initial: () => ({}),
-  files: (event) => (event.type === "question.asked" && event.key !== undefined ? [questionKey(event.key)] : undefined),
   on: {
     "question.asked": (open, { type: _, question: id, ...terms }, { by, at }) => {
       open[id] = { id, ...terms, by, at };
