@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { setFlagsFromString } from "node:v8";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
-import { compileChunk } from "../engine/cli/chunk.ts";
+import { saveBytecode } from "../engine/cli/bytecode.ts";
 import { webBuilds } from "./build-web.ts";
 
 /** A snapshot is valid only for the code that folded it, so its folder is named after that code. */
@@ -65,19 +64,10 @@ const CHUNKS: Record<string, RegExp> = {
   write: /engine\/project\/commit\.ts$/,
 };
 
-/** Compiles every function of every chunk, and saves the bytecode for `engine/cli/launch.ts`. */
-function saveBytecode(): Plugin {
+function bytecode(): Plugin {
   return {
-    name: "save-bytecode",
-    writeBundle(_, bundle) {
-      for (const path of Object.keys(bundle).map((name) => `dist/${name}`)) {
-        setFlagsFromString("--no-lazy");
-        const script = compileChunk(path);
-        // Bytecode is accepted only under the flags that it was saved with.
-        setFlagsFromString("--lazy");
-        writeFileSync(`${path}.v8`, script.createCachedData());
-      }
-    },
+    name: "bytecode",
+    writeBundle: (_, bundle) => saveBytecode(Object.keys(bundle).map((name) => `dist/${name}`)),
   };
 }
 
@@ -115,14 +105,17 @@ function licences(): Plugin {
 
 rmSync("dist", { recursive: true, force: true });
 
-/** CommonJS, because Node 20 starts it about 10 ms sooner than an ES module. */
+/**
+ * CommonJS, because Node 20 starts it about 10 ms sooner than an ES module. A start-up snapshot would gain nothing:
+ * reading even an empty one takes 7 ms, and it needs a flag before the script's name.
+ */
 export default defineConfig([
   {
     input: { main: "engine/cli/main.ts", "hook-entry": "engine/cli/hook.ts", library: "engine/library/index.ts" },
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [standIns(), ownZodForMcp(), saveBytecode(), libraryFace(), licences()],
+    plugins: [standIns(), ownZodForMcp(), bytecode(), libraryFace(), licences()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",
@@ -139,5 +132,6 @@ export default defineConfig([
     platform: "node",
     output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
   },
+  { input: "engine/cli/postinstall.ts", platform: "node", output: { file: "dist/postinstall.cjs", format: "cjs" } },
   ...webBuilds,
 ]);

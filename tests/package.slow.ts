@@ -37,14 +37,27 @@ async function expectDemoFrom(spec) {
     env: user.env,
   });
   expect(stdout).toMatch(/^STOP after/m);
+  const main = join(user.root, "node_modules/teamwork/dist/main.cjs");
+  const fits = `import { readFileSync } from "node:fs";
+    import { compileChunk } from ${JSON.stringify(join(REPOSITORY, "engine/cli/chunk.ts"))};
+    console.log(compileChunk(process.argv[1], readFileSync(process.argv[1] + ".v8")).cachedDataRejected);`;
+  const args = ["--import", "tsx", "--input-type=module", "-e", fits, main];
+  expect((await promisify(execFile)(process.execPath, args, { cwd: REPOSITORY, env: user.env })).stdout).toBe(
+    "false\n",
+  );
 }
 
-test("installed from npm pack, it runs the demo", { timeout: 240_000 }, async () => {
+test("installed from npm pack, it runs the demo, with bytecode for this Node", { timeout: 240_000 }, async () => {
   const source = sourceCopy();
   symlinkSync(join(REPOSITORY, "node_modules"), join(source.root, "node_modules"));
+  await npm(source.root, "run", "build");
+  // As another version of Node would find it.
+  source.write("dist/main.cjs.v8", "foreign");
+  const manifest = JSON.parse(source.read("package.json"));
+  source.write("package.json", JSON.stringify({ ...manifest, scripts: { ...manifest.scripts, prepare: undefined } }));
   await npm(source.root, "pack");
   rmSync(join(source.root, "node_modules"));
-  await expectDemoFrom(join(source.root, `teamwork-${JSON.parse(source.read("package.json")).version}.tgz`));
+  await expectDemoFrom(join(source.root, `teamwork-${manifest.version}.tgz`));
 });
 
 test("installed from a git URL, it runs the demo", { timeout: 240_000 }, async () => {
