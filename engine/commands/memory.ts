@@ -1,5 +1,6 @@
 import { unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { idOn } from "../team/memory/cards.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
 import { searchMemory, termsOf } from "../team/memory/recall.ts";
 import {
@@ -113,7 +114,10 @@ const recall = command({
     const name = role ?? agent;
     const only = name === undefined ? undefined : findScope(state.roster, name);
     const found = searchMemory(state, terms, only ?? roleOf(session.by), only !== undefined);
-    return { memories: f.paged(found, limit).flatMap((id) => replayMemory(state, id) ?? []), total: found.length };
+    return {
+      memories: f.paged(found, limit).flatMap((card) => replayMemory(state, idOn(card)) ?? []),
+      total: found.length,
+    };
   },
   text: ({ memories, total }, { words }) => {
     if (total === 0) return "No memory matches.";

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BRIEFING_BYTES, briefingOf, loadText } from "../../engine/team/memory/briefing.ts";
+import { idOn } from "../../engine/team/memory/cards.ts";
 import { activeMemory, archivedMemory, replayMemory } from "../../engine/team/memory/lookup.ts";
 import { searchMemory, termsOf } from "../../engine/team/memory/recall.ts";
 import { decideForget, decideHandoff, decideRemember, requireKeeper } from "../../engine/team/memory/rules.ts";
@@ -100,7 +101,9 @@ test("recall puts more words, rarer words and whole words first, from any tier",
   for (const text of ["The port is 5433 (Postgres)", "port report", "port one", "the export", "nothing", "数据库端口"])
     remember(team, text);
   const found = (query) =>
-    searchMemory(team.state, termsOf(query), "developer").map((id) => replayMemory(team.state, id).text);
+    searchMemory(team.state, termsOf(query), "developer")
+      .map(idOn)
+      .map((id) => replayMemory(team.state, id).text);
   expect(found("POSTGRES port?")).toEqual(["The port is 5433 (Postgres)", "port one", "port report", "the export"]);
   expect(found("端口")).toEqual(["数据库端口"]);
   expect(found(".*")).toEqual([]);

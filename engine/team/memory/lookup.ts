@@ -1,5 +1,6 @@
 import type { Happening } from "../events.ts";
 import type { TeamState } from "../state.ts";
+import { idOn, scopeLetter } from "./cards.ts";
 import { type Memory, MemorySubject, memoryIn, type Scope } from "./state.ts";
 
 export const MEMORY_PREFIX = "MEM";
@@ -29,7 +30,8 @@ export function activeMemory(state: TeamState, scope: Scope): Memory[] {
 
 /** A scope's archive, in the order that entries arrived. Each is read from the history, so this is not quick. */
 export function archivedMemory(state: TeamState, scope: Scope): Memory[] {
-  return state.memoryArchive.flatMap(([id, of]) => (of === scope && replayMemory(state, id)) || []);
+  const letter = scopeLetter(scope);
+  return state.memoryArchive.flatMap((card) => (card[0] === letter && replayMemory(state, idOn(card))) || []);
 }
 
 /** From entries that are oldest first: the first to move down comes first, and pinned ones last. */

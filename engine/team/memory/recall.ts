@@ -1,5 +1,6 @@
 import type { TeamState } from "../state.ts";
-import { type Card, cardOf, type Scope } from "./state.ts";
+import { type Card, cardOf, scopeLetter, WORDS_START } from "./cards.ts";
+import type { Scope } from "./state.ts";
 
 const MOST_TERMS = 32;
 
@@ -15,9 +16,9 @@ function isLetterOrDigit(code: number): boolean {
 }
 
 /** 1 for a whole word, less for the start of one, least for a part, and 0 for no match. */
-function closeness(text: string, term: string): number {
+function closeness(text: Card, term: string): number {
   let best = 0;
-  for (let at = text.indexOf(term); at >= 0; at = text.indexOf(term, at + term.length)) {
+  for (let at = text.indexOf(term, WORDS_START); at >= 0; at = text.indexOf(term, at + term.length)) {
     if (isLetterOrDigit(text.charCodeAt(at - 1))) best ||= 0.25;
     else if (isLetterOrDigit(text.charCodeAt(at + term.length))) best = 0.5;
     else return 1;
@@ -26,32 +27,31 @@ function closeness(text: string, term: string): number {
 }
 
 /**
- * The ids of the entries, in any tier, that hold any term, best first. A rare term counts for more than a common
+ * The cards of the entries, in any tier, that hold any term, best first. A rare term counts for more than a common
  * one. Among equal matches the reader's own role comes first, then the more important, then the newer.
  */
-export function searchMemory(state: TeamState, terms: readonly string[], own: Scope, only = false): string[] {
+export function searchMemory(state: TeamState, terms: readonly string[], own: Scope, only = false): Card[] {
+  const [ownLetter, globalLetter] = [scopeLetter(own), scopeLetter("global")];
   const all = state.memoryArchive.concat(Object.values(state.memory.byScope).flat().map(cardOf));
-  const cards = only ? all.filter(([, scope]) => scope === own || scope === "global") : all;
+  const cards = only ? all.filter((card) => card[0] === ownLetter || card[0] === globalLetter) : all;
   const scores = new Float64Array(cards.length);
   const matched: number[] = [];
   for (const term of terms) {
     const holders: number[] = [];
-    for (let at = 0; at < cards.length; at++) if (cards[at]?.[3].includes(term)) holders.push(at);
+    for (let at = 0; at < cards.length; at++) if (cards[at]?.includes(term, WORDS_START)) holders.push(at);
     const rarity = Math.log(1 + cards.length / holders.length);
     for (const at of holders) {
       if (scores[at] === 0) matched.push(at);
-      scores[at] = (scores[at] ?? 0) + rarity * closeness(cards[at]?.[3] ?? "", term);
+      scores[at] = (scores[at] ?? 0) + rarity * closeness(cards[at] ?? "", term);
     }
   }
   // Score, standing and place are packed into one number, since a typed array sorts without calling back.
   const ranks = new Float64Array(
     matched.map((at) => {
       const card = cards[at] as Card;
-      const standing = (card[1] === own ? 8 : 0) + card[2];
+      const standing = (card[0] === ownLetter ? 8 : 0) + Number(card[1]);
       return (Math.round((scores[at] ?? 0) * 1000) * 16 + standing) * cards.length + at;
     }),
   );
-  const ids: string[] = [];
-  for (const rank of ranks.sort().reverse()) ids.push((cards[rank % cards.length] as Card)[0]);
-  return ids;
+  return Array.from(ranks.sort().reverse(), (rank) => cards[rank % cards.length] as Card);
 }

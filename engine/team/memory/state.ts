@@ -1,5 +1,6 @@
 import type { Role } from "../roster/roles.ts";
 import type { Slice } from "../slice.ts";
+import { type Card, cardOf, idOn } from "./cards.ts";
 
 export type Scope = Role | "global";
 export type Tier = "short" | "long" | "global" | "archive";
@@ -74,21 +75,15 @@ const memory: Slice<{ created: number; byScope: Partial<Record<Scope, Memory[]>>
   },
 };
 
-/** What a search needs of an entry. Ten thousand of these load in a fraction of the time that whole entries take. */
-export type Card = [id: string, scope: Scope, importance: number, words: string];
-
-export function cardOf({ id, scope, importance, key = "", tags = [], text }: Memory): Card {
-  return [id, scope, importance, [id, key, ...tags, text].join(" ").toLowerCase()];
-}
-
 function removeCard(cards: Card[], id: string): void {
-  const at = cards.findLastIndex(([each]) => each === id);
+  const at = cards.findLastIndex((card) => idOn(card) === id);
   if (at >= 0) cards.splice(at, 1);
 }
 
 /** In the order that entries arrived. It keeps growing, so it is a slice that only `recall` needs to load. */
 const memoryArchive: Slice<Card[]> = {
   initial: () => [],
+  packing: { pack: (cards) => cards.join("\n"), unpack: (text) => (text === "" ? [] : text.split("\n")) },
   on: {
     "memory.archived": (cards, { entry }) => cards.push(cardOf(entry)),
     "memory.saved": (cards, { entry, was }) => was === "archive" && removeCard(cards, entry.id),

@@ -1,10 +1,8 @@
 import { idNumber } from "../ids.ts";
 import { depId, depUntil, type Task } from "./task.ts";
 
-const PARTICULARS = ["id", "title", "deps", "area", "bug", "paths", "reviewers", "bodyLength"] as const;
-
 /** A task without what tells it from its neighbours in a queue, so that thousands of waiting tasks share a few. */
-export type Outline = Omit<Task, (typeof PARTICULARS)[number]>;
+export type Outline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
 
 /** Which open tasks each open task waits for: those of place `p` are `targets` from `starts[p]` up to `starts[p + 1]`. */
 export interface Links {
@@ -209,10 +207,9 @@ function packLines(index: Index, waits: Waits, rows: readonly string[] = []): st
   return [inAscii(JSON.stringify(index)), JSON.stringify(waits)].concat(rows).join("\n");
 }
 
-const WITHOUT_PARTICULARS = Object.fromEntries(PARTICULARS.map((key) => [key, undefined]));
-
 function outlineOf(task: Task): string {
-  return JSON.stringify({ ...task, ...WITHOUT_PARTICULARS });
+  const { id: _1, title: _2, deps: _3, area: _4, bug: _5, paths: _6, reviewers: _7, bodyLength: _8, ...outline } = task;
+  return JSON.stringify(outline satisfies Outline);
 }
 
 /** One other character anywhere would make the whole text ten times slower to decode. */
