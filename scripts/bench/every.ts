@@ -14,9 +14,8 @@ const SIZES = [
   [1000, 2.5],
   [10_000, 3.5],
 ] as const;
-const DOORS = ["CLI", "MCP", "Library", "Web"];
 /** After one to warm up. */
-const DAYS = 5;
+const DAYS = 3;
 
 /** Times by name, of which the median counts. */
 class Times extends Map<string, number[]> {
@@ -55,44 +54,49 @@ function inNodeStarts(time: number): number {
   return time / (performance.now() - started);
 }
 
-async function throughEveryDoor(team: BenchTeam, env: typeof ENV, withGit: Set<string>): Promise<Times[]> {
-  const trace = `${team.folder}-git-trace`;
-  const cli = cliDoor(team.folder, env);
-  let day = 0;
-  const days = async (door: Door, measure = (time: number) => time): Promise<Times> => {
+/** Tours one team, through one door after another. */
+class Guide {
+  readonly team: BenchTeam;
+  readonly cli: Door;
+  private readonly env: typeof ENV;
+  private day = 0;
+
+  constructor(team: BenchTeam, env: typeof ENV) {
+    this.team = team;
+    this.env = env;
+    this.cli = cliDoor(team.folder, env);
+  }
+
+  async commandsThatRunGit(): Promise<Set<string>> {
+    const trace = `${this.team.folder}-git-trace`;
+    const found = new Set<string>();
+    await this.take(cliDoor(this.team.folder, { ...this.env, GIT_TRACE: trace }), (command) => {
+      if (sizeOf(trace) > 0) found.add(command);
+      rmSync(trace, { force: true });
+    });
+    return found;
+  }
+
+  async time(door: Door, measure = (time: number) => time): Promise<Times> {
     const taken = new Times();
-    await tour(
-      through(door, cli, () => {}),
-      team.folder,
-      ++day,
-    );
-    const call = through(door, cli, (command, time) => taken.add(command, measure(time)));
-    for (let round = 0; round < DAYS; round++) await tour(call, team.folder, ++day);
+    await this.take(door, () => {});
+    for (let round = 0; round < DAYS; round++)
+      await this.take(door, (command, time) => taken.add(command, measure(time)));
     await door.close();
     return taken;
-  };
-  const traced = through(cliDoor(team.folder, { ...env, GIT_TRACE: trace }), cli, (command) => {
-    if (sizeOf(trace) > 0) withGit.add(command);
-    rmSync(trace, { force: true });
-  });
-  await tour(traced, team.folder, ++day);
-  return [
-    await days(cli, inNodeStarts),
-    await days(await mcpDoor(team.folder, env)),
-    await days(await libraryDoor(team.folder, env)),
-  ];
+  }
+
+  private take(door: Door, timed: (command: string, ms: number) => void): Promise<void> {
+    return tour(through(door, this.cli, timed), this.team.folder, ++this.day);
+  }
 }
 
-async function inLargeRepository(folder: string, env: typeof ENV): Promise<Times> {
+function teamOfManyFiles(folder: string): BenchTeam {
   const team = new BenchTeam(folder);
   team.teamwork("init", "--roster", "full");
   team.writeFiles(50_000);
   prepareTour(folder);
-  const cli = cliDoor(folder, env);
-  const taken = new Times();
-  const call = through(cli, cli, (command, time) => taken.add(command, inNodeStarts(time)));
-  for (let day = 1; day <= 3; day++) await tour(call, folder, day);
-  return taken;
+  return team;
 }
 
 /** Each view is read just after a change, so that nothing that the server remembered answers for it. */
@@ -146,24 +150,25 @@ async function overHttp(team: BenchTeam, call: Call): Promise<Times> {
 export async function everyCommand(folder: string): Promise<void> {
   const env = { ...ENV, HOME: join(folder, "every-home") };
   mkdirSync(env.HOME);
-  const withGit = new Set<string>();
-  const columns: Column[] = [];
-  for (const [size, target] of SIZES) {
-    const team = livedInTeam(join(folder, `every-${size}`), size);
-    const taken = [
-      ...(await throughEveryDoor(team, env, withGit)),
-      await overHttp(team, cliDoor(team.folder, env).call),
-    ];
-    for (const [at, each] of taken.entries()) {
-      const title = `${DOORS[at]}, ${size.toLocaleString("en")}`;
-      columns.push(at === 0 ? { title, taken: each, form: times, target } : { title, taken: each, form: precise });
-    }
-  }
-  columns.push({
-    title: "CLI, 50,000 files",
-    taken: await inLargeRepository(join(folder, "every-files"), env),
-    form: times,
+  const teams = SIZES.map(([size, target]) => {
+    const guide = new Guide(livedInTeam(join(folder, `every-${size}`), size), env);
+    return { guide, target, size: size.toLocaleString("en") };
   });
+  const withGit = (await teams[0]?.guide.commandsThatRunGit()) ?? new Set();
+  const columns: Column[] = [];
+  for (const { guide, size, target } of teams)
+    columns.push({ title: `CLI, ${size}`, taken: await guide.time(guide.cli, inNodeStarts), form: times, target });
+  const large = new Guide(teamOfManyFiles(join(folder, "every-files")), env);
+  columns.push({ title: "CLI, 50,000 files", taken: await large.time(large.cli, inNodeStarts), form: times });
+  // The library comes last, since it makes this process large, and so slower to start others.
+  const ways: Record<string, (guide: Guide) => Promise<Times>> = {
+    MCP: async (guide) => guide.time(await mcpDoor(guide.team.folder, env)),
+    Web: (guide) => overHttp(guide.team, guide.cli.call),
+    Library: async (guide) => guide.time(await libraryDoor(guide.team.folder, env)),
+  };
+  for (const [way, time] of Object.entries(ways))
+    for (const { guide, size } of teams)
+      columns.push({ title: `${way}, ${size}`, taken: await time(guide), form: precise });
   const names = [...new Set(columns.flatMap(({ taken }) => [...taken.keys()]))].sort();
   const views = names.filter((name) => name.startsWith("view "));
   report(

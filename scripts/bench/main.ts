@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -27,15 +28,24 @@ const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   postgres: onPostgres,
 };
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
-const folder = mkdtempSync(join(tmpdir(), "teamwork-bench-"));
-console.log(`${cpus().length} cores (${cpus()[0]?.model}), ${process.platform}, Node ${process.version}`);
-try {
-  for (const name of chosen) {
-    const suite = SUITES[name];
-    if (!suite) throw new Error(`There is no suite ${name}; the suites are ${Object.keys(SUITES).join(", ")}.`);
+async function runSuite(name: string): Promise<void> {
+  const suite = SUITES[name];
+  if (!suite) throw new Error(`There is no suite ${name}; the suites are ${Object.keys(SUITES).join(", ")}.`);
+  const folder = mkdtempSync(join(tmpdir(), "teamwork-bench-"));
+  try {
     await suite(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
   }
-} finally {
-  rmSync(folder, { recursive: true, force: true });
+}
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
+if (process.env.BENCH_SUITE) await runSuite(process.env.BENCH_SUITE);
+else {
+  console.log(`${cpus().length} cores (${cpus()[0]?.model}), ${process.platform}, Node ${process.version}`);
+  // Each in a fresh process: starting a child costs more the larger its parent has grown, which flatters a ratio.
+  for (const name of chosen) {
+    const args = [...process.execArgv, ...process.argv.slice(1, 2)];
+    execFileSync(process.execPath, args, { stdio: "inherit", env: { ...process.env, BENCH_SUITE: name } });
+  }
 }
