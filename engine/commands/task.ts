@@ -81,7 +81,7 @@ const list = command({
     all: f.flag("add closed tasks, after the open ones"),
     limit: f.limit(),
   }),
-  run({ role: name, status, all, limit }, { state }) {
+  run({ role: name, status, all, limit = 50 }, { state }) {
     const role = name === undefined ? undefined : findRole(state.roster, name);
     const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
     const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
@@ -89,12 +89,13 @@ const list = command({
       (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status));
     const open = state.tasks.places(wanted);
     const closed = withClosed ? closedTasks(state).filter(({ event }) => wanted(event)) : [];
-    const shown = f.paged([...open, ...closed], limit).length;
-    const tasks = [
-      ...state.tasks.tasksAt(open.slice(0, shown)),
-      ...closed.slice(0, Math.max(0, shown - open.length)).map(({ event }) => ({ ...event, id: event.task })),
-    ];
-    return { tasks: tasks.map(summarize), total: open.length + closed.length };
+    const total = open.length + closed.length;
+    const shown = f.paged(open, limit);
+    const earlier = closed.slice(0, limit === 0 ? undefined : limit - shown.length);
+    const tasks = state.tasks
+      .map(shown, summarize)
+      .concat(earlier.map(({ event }) => summarize({ ...event, id: event.task })));
+    return { tasks, total };
   },
   text: ({ tasks, total }) => (total === 0 ? "No tasks." : lines(tasks.map(taskLine), moreRows(tasks.length, total))),
 });

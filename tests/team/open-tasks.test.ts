@@ -69,6 +69,12 @@ test("whenever it is packed, it holds the tasks that a map would, in the same or
     const urgent = (task) => task.priority === "P0" && task.status === "todo";
     const length = tasks.filter(urgent).reduce((sum, { bodyLength = 0 }) => sum + bodyLength, 0);
     expect([open.size, open.bodyLength(urgent)]).toEqual([tasks.length, length]);
+    expect(
+      open.map(
+        open.places(() => true),
+        ({ id }) => id,
+      ),
+    ).toEqual(tasks.map(({ id }) => id));
     expect(open.filter(urgent)).toEqual(tasks.filter(urgent));
     expect(open.all()).toEqual(tasks);
     expect(["T-1", "T-00001", "P-0001", "", "constructor"].some((id) => open.get(id))).toBe(false);

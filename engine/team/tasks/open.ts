@@ -1,6 +1,8 @@
 import { idNumber } from "../ids.ts";
 import { depId, depUntil, type Task } from "./task.ts";
 
+const BATCH = 250;
+
 /** A task without what tells it from its neighbours in a queue, so that thousands of waiting tasks share a few. */
 export type Outline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
 
@@ -88,13 +90,17 @@ export class OpenTasks {
     return this.rows[place] as Task;
   }
 
-  /** Many are read as one document, which is several times quicker. */
   tasksAt(places: readonly number[]): Task[] {
-    const { rows } = this;
-    const unread = places.filter((place) => typeof rows[place] === "string");
-    const read: Task[] = JSON.parse(`[${unread.map((place) => rows[place]).join()}]`);
-    for (let at = 0; at < read.length; at++) rows[unread[at] as number] = read[at];
-    return unread.length === places.length ? read : places.map((place) => rows[place] as Task);
+    const tasks = this.read(places);
+    for (let at = 0; at < places.length; at++) this.rows[places[at] as number] = tasks[at];
+    return tasks;
+  }
+
+  /** For a long listing. Each batch of tasks is let go before the next, so the collector never has to move them. */
+  map<T>(places: readonly number[], show: (task: Task) => T): T[] {
+    const shown: T[] = [];
+    for (let at = 0; at < places.length; at += BATCH) shown.push(...this.read(places.slice(at, at + BATCH)).map(show));
+    return shown;
   }
 
   outlineAt(place: number): Outline {
@@ -180,6 +186,16 @@ export class OpenTasks {
 
   toJSON(): Task[] {
     return this.all();
+  }
+
+  /** Many are parsed as one document, which is several times quicker. */
+  private read(places: readonly number[]): Task[] {
+    const rows = places.map((place) => this.rows[place] as string | Task);
+    const parsed: Task[] = JSON.parse(`[${rows.filter((row) => typeof row === "string").join()}]`);
+    let next = 0;
+    return parsed.length === rows.length
+      ? parsed
+      : rows.map((row) => (typeof row === "string" ? (parsed[next++] as Task) : row));
   }
 
   private bodyLengthAt(place: number): number {
