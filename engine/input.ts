@@ -32,7 +32,8 @@ export function explainIssues(issues: readonly z.core.$ZodIssue[]): string {
 }
 
 function expectation(issue: z.core.$ZodIssue): string {
-  if (issue.message !== "Invalid input") return issue.message;
+  // These are zod's own words. It has more of them once the MCP library, or a program that embeds this one, loads it whole.
+  if (!/^(Invalid (input|option)|Too (big|small))\b/.test(issue.message)) return issue.message;
   switch (issue.code) {
     case "invalid_type":
       return `expected ${issue.expected === "int" ? "a whole number" : `a value of type ${issue.expected}`}`;
