@@ -8,7 +8,7 @@ import { bestEffort, inFolderOf } from "./write.ts";
  * Locks here only make processes take turns. Two can hold one after a holder dies or pauses, so nothing may be
  * right only because of a lock: the conditional append and git's own compare-and-swap keep things safe.
  */
-export interface Held {
+interface Held {
   index: number;
   release(): void;
 }
@@ -55,13 +55,12 @@ export function tryLock(
 }
 
 /** Waits for the first of the locks to come free. */
-async function lockAny(paths: readonly string[], stale: number, onWait?: () => void): Promise<Held> {
+async function lockAny(paths: readonly string[], stale: number): Promise<Held> {
   for (let round = 0; ; round++) {
     for (const [index, path] of paths.entries()) {
       const release = tryLock(path, stale);
       if (release) return { index, release };
     }
-    if (round === 0) onWait?.();
     await sleep(2 + Math.random() * Math.min(8 + round * 2, stale / 100));
   }
 }

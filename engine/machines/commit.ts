@@ -1,4 +1,4 @@
-import { decodeLines } from "../ledger/chain.ts";
+import { ownBatch } from "../ledger/chain.ts";
 import type { Departure } from "../ledger/postgres/store.ts";
 import { encodeRecord } from "../ledger/record.ts";
 import { type Author, ENGINE } from "../project/commit.ts";
@@ -41,13 +41,14 @@ export async function record(
         : [author.by, decide({ state, settings, now, ...author })];
       if (events.length === 0) return events;
       await requireNotRecorded(team, by, events);
-      const line = encodeRecord(head, by, now, await maskEvents(events));
+      const masked = await maskEvents(events);
+      const line = encodeRecord(head, by, now, masked);
       const won = await store.append(head, line, upkeep ? undefined : departure).catch((error) => {
         noteDoubt(team, by, events, error);
         throw error;
       });
       if (!won) return undefined;
-      await team.replica.catchUp(decodeLines(line, head));
+      await team.replica.catchUp([ownBatch(head, line, masked)]);
       if (!upkeep) return events;
       writeSharedSettings(team.paths, settingsFile);
       return undefined;

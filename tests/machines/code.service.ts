@@ -92,16 +92,7 @@ test("a machine that dies between the push and the record is settled by another"
   const task = await first.submit({ "a.txt": "a\n" });
   const pid = join(first.folder, "pid");
   hook(first, "post-receive", `grep -q refs/heads/main && kill -9 $(cat ${pid})`);
-  const { child, done } = first.start(
-    "review",
-    task.id,
-    "--by",
-    "reviewer-1",
-    "--result",
-    "pass",
-    "--evidence",
-    "true",
-  );
+  const { child, done } = first.startPass(task);
   first.write(pid, String(child.pid));
   expect((await done).exit).toBeNull();
   hook(first, "post-receive", "");

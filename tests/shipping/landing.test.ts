@@ -116,16 +116,7 @@ test("a merge into a tree that the gates never saw is not settled as landed afte
   const { project, state } = await protectedShop();
   project.configure({ Remote: { ...project.remote, Landing: "host" } });
   const task = await project.submit({ "a.txt": "a" });
-  const { child, done } = project.start(
-    "review",
-    task.id,
-    "--by",
-    "reviewer-1",
-    "--result",
-    "pass",
-    "--evidence",
-    "true",
-  );
+  const { child, done } = project.startPass(task);
   state.beforeMerge = () => {
     child.kill("SIGKILL");
     pushFromElsewhere(project, { broken: "" });

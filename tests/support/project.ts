@@ -132,6 +132,11 @@ export class Project {
     return this.exits(exit, "review", task.id, "--by", by, "--result", "pass", "--evidence", evidence, ...flags);
   }
 
+  /** A pass that is still running, for a test that kills it. */
+  startPass(task) {
+    return this.start("review", task.id, "--by", "reviewer-1", "--result", "pass", "--evidence", "true");
+  }
+
   async land(files, options) {
     return (await this.pass(await this.submit(files, options))).task;
   }

@@ -1,6 +1,7 @@
 import { refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { idNumber } from "../ids.ts";
+import { tasksOf } from "../tasks/lookup.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { coverOf, instancesOf, isStaffed, parseName } from "./names.ts";
 import { ROLE_NAMES, ROLES, type Role, roleOf, TIERS, type Tier } from "./roles.ts";
@@ -51,7 +52,7 @@ export function decideRetire(turn: Turn, instance: string): TeamEvent[] {
   if (instance === "ceo") throw refusal("ceo-stays", "A team needs its CEO.", "Retire another instance.");
   const events = overrule(turn, "roster", lacksRight(turn, "dispatch", "change the roster"));
   const reason = `${instance} retired`;
-  for (const task of turn.state.tasks.filter((each) => each.owner === instance || each.claim?.by === instance)) {
+  for (const task of tasksOf(turn.state, instance)) {
     if (task.claim?.by === instance)
       events.push({ type: "review.released", task: task.id, reviewer: instance, reason });
     if (task.owner === instance && task.status !== "review" && task.status !== "blocked") {
