@@ -18,6 +18,7 @@ export const LIMITS = {
   yaml: limit(MIB, "1 MiB for YAML"),
   settings: limit(MIB, "1 MiB for the settings"),
   taskFile: limit(4 * MIB, "4 MiB for the file of one task"),
+  fromBox: limit(64 * MIB, "64 MiB for a file from outside a sandbox's checkout"),
   /** Node's longest string is 24 characters short of this. */
   file: limit(512 * MIB - 24, "512 MiB for an input file"),
 };

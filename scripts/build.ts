@@ -132,6 +132,7 @@ export default defineConfig([
     platform: "node",
     output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
   },
+  { input: "engine/sandbox/init.ts", platform: "node", output: { file: "dist/box-init.cjs", format: "cjs" } },
   { input: "engine/cli/postinstall.ts", platform: "node", output: { file: "dist/postinstall.cjs", format: "cjs" } },
   ...webBuilds,
 ]);

@@ -6,10 +6,13 @@ import { missingIdentity } from "../git/commit.ts";
 import { git } from "../git/git.ts";
 import { baseTip } from "../git/revisions.ts";
 import { worktreeRoot } from "../git/worktrees.ts";
+import { findHost } from "../hosts/find.ts";
+import { checkHost, requireVersion } from "../hosts/version.ts";
 import { detectToolchain } from "../project/detect.ts";
 import { openTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
+import { chooseBackend } from "../sandbox/trial.ts";
 import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
 import type { Gate } from "../team/gates/state.ts";
 import { HOSTS } from "../team/models/state.ts";
@@ -41,28 +44,52 @@ async function check(name: string, look: () => string | Promise<string>): Promis
   }
 }
 
-function requireVersion(program: string, found: string, least: string): string {
-  if (found.localeCompare(least, "en", { numeric: true }) >= 0) return found;
-  throw refusal("too-old", `${program} ${found} is too old.`, `Install ${program} ${least} or later.`);
+/** Starts a real box, and each installed host in one. Without a host nothing needs a box, so its failure is then a warning. */
+async function agentChecks(env: NodeJS.ProcessEnv, folder: string): Promise<Check[]> {
+  const hosts = HOSTS.filter((host) => findProgram(host, env));
+  const backend = await chooseBackend(env);
+  const sandbox = await check("sandbox", () =>
+    checkHost(findHost("command", env), backend, folder).then(() => `${backend.name} starts`),
+  );
+  const each = await Promise.all(
+    hosts.map((name) =>
+      check(name, async () => {
+        const host = findHost(name, env);
+        const version = await checkHost(host, sandbox.status === "ok" ? backend : undefined, folder);
+        const { billed } = host.account(env, {});
+        return `${version ?? "starts"}; ${billed ? `it bills ${billed}` : "no login was found"}`;
+      }),
+    ),
+  );
+  const found: Check = {
+    name: "hosts",
+    status: hosts.length > 0 ? "ok" : "warn",
+    message: hosts.join(", ") || `None of ${HOSTS.join(", ")} is on the PATH.`,
+  };
+  // `run` takes the first host, so trouble with another does not stop it.
+  const asWarning = (seen: Check): Check => (seen.status === "fail" ? { ...seen, status: "warn" } : seen);
+  return [
+    found,
+    hosts.length > 0 ? sandbox : asWarning(sandbox),
+    ...each.map((seen, at) => (at === 0 ? seen : asWarning(seen))),
+  ];
 }
 
 async function machineChecks({ cwd, project, env }: Caller): Promise<Check[]> {
   const folder = resolve(cwd, project ?? ".");
-  const hosts = HOSTS.filter((host) => findProgram(host, env));
-  return Promise.all([
-    check("node", () => requireVersion("Node", process.versions.node, "20")),
-    check("git", async () => requireVersion("git", (await git(folder, ["--version"])).split(" ")[2] ?? "", "2.31")),
+  const atLeast = (program: string, found: string, least: string): string =>
+    requireVersion(program, found, least, `Install ${program} ${least} or later.`);
+  const checks = await Promise.all([
+    check("node", () => atLeast("Node", process.versions.node, "20.19")),
+    check("git", async () => atLeast("git", (await git(folder, ["--version"])).split(" ")[2] ?? "", "2.31")),
     check("identity", async () => {
       const objection = await missingIdentity(folder);
       if (objection) throw objection;
       return "git has a name and an address to commit with";
     }),
-    {
-      name: "hosts",
-      status: hosts.length > 0 ? "ok" : "warn",
-      message: hosts.join(", ") || `None of ${HOSTS.join(", ")} is on the PATH.`,
-    } satisfies Check,
+    agentChecks(env, folder),
   ]);
+  return checks.flat();
 }
 
 function requireWritable(path: string): string {

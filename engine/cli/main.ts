@@ -2,6 +2,7 @@ import { failureOutcome, joins, type Outcome, parseInput, perform } from "../com
 import { asFailure, Exit, unanswerable } from "../failure.ts";
 import { hostSessions, isUnderHost } from "../hosts/detect.ts";
 import type { Caller } from "../project/session.ts";
+import { SOCKET_VARIABLE } from "../project/supervision.ts";
 import { print, progress, say, tell } from "./output.ts";
 import { parseArguments } from "./parse.ts";
 import { terminalScreen } from "./screen.ts";
@@ -9,11 +10,13 @@ import { terminalScreen } from "./screen.ts";
 /** Hosts cut a command off after about two minutes. */
 const HOST_WAIT_SECONDS = 90;
 
+/** These need only the files at hand, and no team. */
+const WORKS_IN_A_BOX = /^(links|agents-md|completions|hook|imaging probe|workflow (validate|graph))$/;
+
 function secondsToWait(typed: string | undefined): number | undefined {
   const { env } = process;
-  // Codex lets a long command run on while its agent waits, and its sandbox would end a background job.
-  if (typed === undefined)
-    return env.TEAMWORK_SANDBOXED || (isUnderHost(env) && !env.CODEX_THREAD_ID) ? HOST_WAIT_SECONDS : undefined;
+  // Codex lets a long command run on while its agent waits, and its own sandbox would end a background job.
+  if (typed === undefined) return isUnderHost(env) && !env.CODEX_THREAD_ID ? HOST_WAIT_SECONDS : undefined;
   if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
   throw unanswerable("bad-input", "--wait is not a number of seconds.", "Give one, such as --wait 90.");
 }
@@ -41,18 +44,18 @@ async function main(argv: string[]): Promise<void> {
 
     const slow = command.effect === "runs" && (command.slow?.(input) ?? true);
     const seconds = slow ? secondsToWait(wait) : undefined;
-    if (seconds === undefined) outcome = await perform(command, input, caller);
+    const socket = WORKS_IN_A_BOX.test(command.name) ? undefined : process.env[SOCKET_VARIABLE];
+    if (socket)
+      outcome = await (await import("../commands/from-box.ts")).askSupervisor(socket, command, input, caller, seconds);
+    else if (seconds === undefined) outcome = await perform(command, input, caller);
     else {
       const { awaitJob, doJob, JOB_VARIABLE } = await import("../commands/jobs.ts");
       const job = process.env[JOB_VARIABLE];
       delete process.env[JOB_VARIABLE];
-      const fromFile = Object.fromEntries(
-        Object.entries(input).map(([key, value]) => [key, value === "-" ? `${job}.input` : value]),
-      );
-      if (job) return await doJob(job, () => perform(command, fromFile, caller));
+      if (job) return await doJob(job, command, input, caller);
       outcome = await awaitJob(command, input, caller, seconds);
     }
-    if (joins(command, input, outcome) && hostSessions(process.env).length > 0)
+    if (!socket && joins(command, input, outcome) && hostSessions(process.env).length > 0)
       await (await import("../hooks/joining.ts")).joinByVariable(caller, input.agent as string | undefined);
   } catch (error) {
     outcome = failureOutcome(asFailure(error));

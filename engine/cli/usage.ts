@@ -14,7 +14,7 @@ export const GLOBAL_FLAGS: [flags: string, help: string][] = [
 
 export const WAIT_FLAG = [
   "--wait <seconds>",
-  "exit 5 after this long and go on in the background (default: 90 under an agent host or as a sandboxed lane; never elsewhere, or under Codex without a supervisor)",
+  "exit 5 after this long and go on in the background (default: 90 under an agent host other than Codex; never elsewhere)",
 ] as const;
 
 export function optionOf(field: Field): { flags: string; help: string } {

@@ -32,6 +32,16 @@ export function title(help: string): z.ZodMiniString<string> {
   return z.string().check(filled(), z.refine(fitsTitle, LIMITS.title.over), z.describe(help));
 }
 
+/** The name of a file that the command reads, or `-` for standard input. */
+export function file(help: string): z.ZodMiniString<string> {
+  return text(help).check(z.meta({ description: help, reads: "file" }));
+}
+
+/** A text, or `-` for standard input. With `orInput`, leaving it out means the same. */
+export function piped(help: string, orInput = false): z.ZodMiniString<string> {
+  return text(help).check(z.meta({ description: help, reads: orInput ? "input-by-default" : "input" }));
+}
+
 export function shell(help: string): z.ZodMiniString<string> {
   return shellOrEmpty(help).check(filled());
 }
@@ -128,11 +138,14 @@ export function paged<T>(rows: readonly T[], most = 50): T[] {
 /** What may travel with any run. */
 export function runFields() {
   return {
-    artifact: optional(repeated(text(""), "a file to hash and keep with the run")),
+    artifact: optional(repeated(file(""), "a file to hash and keep with the run")),
     baseline: optional(text("what the result is compared with")),
     replay: optional(text("how someone else can repeat it")),
     timeout: timeout(),
   };
 }
+
+export const unverified = () =>
+  optional(repeated(text(""), "something that you could not check, and why; the report repeats it"));
 
 export const timeout = () => optional(positive("seconds before a run is ended, in place of RunTimeoutMinutes"));

@@ -2,7 +2,8 @@ import type { GateOptions, GateRun } from "../evidence/gates.ts";
 import { refusal, unanswerable } from "../failure.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { decideGate, decideRemoveGate, decideSetup, decideWaiveGates, findGate } from "../team/gates/rules.ts";
+import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
+import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
 import { lines, oneLine, short, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -19,10 +20,14 @@ const add = command({
     command: f.shell("what to run, from the top of the checkout"),
   }),
   async run({ name, command: run }, session) {
-    await session.commit((turn) => decideGate(turn, { name, command: run }));
+    const manifest = manifestAwaitedBy(run);
+    const awaits =
+      manifest && (await (await import("../evidence/manifests.ts")).isBaseBlank(session.team)) ? manifest : undefined;
+    await session.commit((turn) => decideGate(turn, { name, command: run, awaits }));
     return { gate: findGate(session.state.gates, name) };
   },
-  text: ({ gate }) => `Gate ${gate.name}: ${oneLine(gate.command)}`,
+  text: ({ gate }) =>
+    `Gate ${gate.name}: ${oneLine(gate.command)}${gate.awaits ? `\nIt runs once the project has a ${gate.awaits}.` : ""}`,
 });
 
 const list = command({
@@ -66,18 +71,30 @@ const none = command({
 
 const setup = command({
   name: "gates setup",
-  summary: "Add a step to what every checkout runs before its gates, such as an install (CEO only)",
+  summary: "Show, add to or replace the steps that every checkout runs before its gates, such as an install (CEO only)",
   effect: "writes",
   args: ["command"],
   input: () => ({
-    command: f.optional(f.shell("the step; it follows Worktree.Setup")),
-    clear: f.flag("take back the steps added this way"),
+    command: f.optional(f.repeated(f.shell(""), "a step; it follows Worktree.Setup")),
+    replace: f.flag("use these steps alone, in place of all others"),
+    clear: f.flag("take back all that was done this way"),
   }),
-  async run({ command: step, clear }, session) {
-    if (step !== undefined || clear) await session.commit((turn) => decideSetup(turn, clear ? undefined : step));
-    return { setup: session.settings.Worktree.Setup };
+  async run({ command: given = [], replace, clear }, session) {
+    if (replace && given.length === 0)
+      throw unanswerable(
+        "bad-input",
+        "--replace needs the steps to use.",
+        'Run `teamwork gates setup --replace "<step>"`.',
+      );
+    if (given.length > 0 || clear) await session.commit((turn) => decideSetup(turn, { steps: given, replace, clear }));
+    const steps = await (await import("../evidence/setup.ts")).stepsOnBase(session.team);
+    return { setup: steps.join(" && "), steps };
   },
-  text: ({ setup: all }) => (all === "" ? "There is no set-up." : `Set-up for each checkout: ${oneLine(all)}`),
+  text: ({ steps }) =>
+    lines(
+      steps.length === 0 ? "There is no set-up." : "Set-up for each checkout:",
+      steps.map((step) => `  ${oneLine(step)}`),
+    ),
 });
 
 async function revisionToGate({ task }: { task?: string }, { team }: Session): Promise<Revision> {
@@ -124,6 +141,12 @@ const run = command({
       fresh,
       timeout,
     });
+    if (runs.length === 0)
+      throw refusal(
+        "no-gate",
+        "No gate can run before the project has its manifest, so nothing was checked.",
+        "Run `teamwork gates list`.",
+      );
     return { passed: runs.every(({ exit }) => exit === 0), tree: revision.tree, runs };
   },
   exit: passOrFail,

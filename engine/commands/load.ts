@@ -35,12 +35,12 @@ const save = command({
   effect: "writes",
   args: ["agent", "text"],
   doer: "agent",
-  input: () => ({ agent: agent(), text: f.optional(f.text("the note; standard input where it is left out")) }),
+  input: () => ({ agent: agent(), text: f.optional(f.piped("the note; standard input where it is left out", true)) }),
   async run({ agent: name, text: given }, session) {
     const instance = instanceMeant(session, name);
-    if (given === undefined && (await import("node:tty")).isatty(0))
+    if (given === undefined && !session.caller.box && (await import("node:tty")).isatty(0))
       throw unanswerable("bad-input", "No note was given.", `Run \`teamwork handoff save ${instance} "<note>"\`.`);
-    const text = textOrInput(given ?? "-");
+    const text = textOrInput(session, given ?? "-");
     await session.commit((turn) => decideHandoff(turn, instance, text));
     return { agent: instance, fits: clip(text, HANDOFF_BYTES) === printable(text) };
   },
@@ -81,13 +81,13 @@ const log = command({
   effect: "writes",
   args: ["agent", "text"],
   input: () => ({
-    agent: f.optional(f.text("the instance that logs it; may be left out")),
-    text: f.optional(f.text("what happened, or - for standard input")),
+    agent: f.optional(f.piped("the instance that logs it; may be left out")),
+    text: f.optional(f.piped("what happened, or - for standard input")),
   }),
   async run({ agent: first, text: second }, session) {
     const [given, doer] = second === undefined ? [first] : [second, first];
     if (given === undefined) throw unanswerable("bad-input", "No text was given.", 'Run `teamwork log "<text>"`.');
-    const text = textOrInput(given);
+    const text = textOrInput(session, given);
     const author = actingAs(session, doer);
     await author.commit(({ by }) => [{ type: "work.logged", instance: by, text }]);
     return { agent: author.by, log: `${session.team.paths.tree}/${agentFolder(author.by)}/WorkLog.md` };

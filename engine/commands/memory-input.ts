@@ -2,9 +2,9 @@ import { Session } from "../project/session.ts";
 import { requireText, textIn } from "./text-input.ts";
 
 /** The text as it was given, or standard input for `-`, under the same limits. */
-export function textOrInput(given: string): string {
+export function textOrInput({ caller }: Session, given: string): string {
   return given === "-"
-    ? requireText(textIn(given), "Standard input", "Give the text in quotes, or pipe it in.")
+    ? requireText(textIn(caller, given), "Standard input", "Give the text in quotes, or pipe it in.")
     : given;
 }
 

@@ -24,7 +24,7 @@ const TIER_NAMES = { short: "short-term memory", long: "long-term memory", globa
 
 function entryFields() {
   return {
-    text: f.text("what to remember, or - for standard input"),
+    text: f.piped("what to remember, or - for standard input"),
     key: f.optional(f.title("a name of your own; the same key replaces the text")),
     importance: f.optional(
       f.whole(
@@ -51,7 +51,7 @@ function findScope(roster: Roster, name: string): Scope {
 async function save(session: Session, scope: Scope, input: InputOf<ReturnType<typeof entryFields>>) {
   const { pin, unpin, ...given } = input;
   if (pin && unpin) throw unanswerable("bad-input", "--pin and --unpin were both given.", "Leave one out.");
-  const text = textOrInput(given.text);
+  const text = textOrInput(session, given.text);
   const { id, replaced, events } = await session.decide((turn) => {
     requireKeeper(turn, scope);
     return decideRemember(turn, scope, { ...given, text, pinned: unpin ? false : pin });

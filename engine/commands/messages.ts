@@ -21,7 +21,7 @@ const send = command({
     to: f.optional(f.text("an instance or a role; several with commas between")),
     text: f.optional(f.text("the message")),
     all: f.flag("send it to everyone else"),
-    file: f.optional(f.text("a text file that holds the message; - is standard input")),
+    file: f.optional(f.file("a text file that holds the message; - is standard input")),
     delay: f.optional(f.whole("seconds before it is delivered", 0, YEAR_SECONDS)),
   }),
   async run({ to = "", text, all, file, delay }, session) {
@@ -29,7 +29,7 @@ const send = command({
     if (all ? to && (text || isOnlyAName(to)) : names.length === 0)
       throw unanswerable("bad-input", "Name a recipient or give --all, but not both.", USAGE);
     // After --all, the only bare word is the text.
-    const parts = [all ? to || text : text, file && textIn(file, session.caller.cwd)];
+    const parts = [all ? to || text : text, file && textIn(session.caller, file)];
     const body = requireText(parts.filter(Boolean).join("\n\n"), "The message cannot be sent", USAGE);
     const { events: _, ...sent } = await session.decide((turn) => {
       const recipients = all ? everyoneElse(turn) : [...new Set(names.flatMap((name) => recipientsOf(turn, name)))];

@@ -23,7 +23,8 @@ async function jobOf(session: Session, instance: string): Promise<Omit<Job, "eve
 export const commands = [
   command({
     name: "packet",
-    summary: "Print what a supervisor would give this instance now: charter, load, assignment and finishing commands",
+    summary:
+      "Print what a supervisor would give this instance now: charter, sandbox, memory, assignment and finishing commands",
     effect: "reads",
     args: ["agent"],
     input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
@@ -31,7 +32,9 @@ export const commands = [
       const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
       const job = await jobOf(session, agent);
       if (!job) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
-      return { agent, work: job.work, task: job.task ?? null, packet: await packetOf(session, job) };
+      const mode = session.state.lanes.sandbox ?? "on";
+      const packet = await packetOf(session, job, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
+      return { agent, work: job.work, task: job.task ?? null, packet };
     },
     text: ({ packet }) => packet.trimEnd(),
   }),

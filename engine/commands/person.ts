@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
 import { isUnderHost } from "../hosts/detect.ts";
+import { hideHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
 import { decideEscalation, isOnlyAName } from "../team/messages/address.ts";
 import { type Answered, decideAnswer } from "../team/person/answers.ts";
@@ -10,6 +11,9 @@ import { decideCloseRedLine, decideRedLine } from "../team/person/redlines.ts";
 import { type RedLine, USER } from "../team/person/state.ts";
 import { closeCommand } from "../team/person/stops.ts";
 import { findInstance } from "../team/roster/names.ts";
+import { ACCESS_FORMS, parseAccess } from "../team/sandbox/access.ts";
+import { decideAskAccess } from "../team/sandbox/rules.ts";
+import { findOpenTask } from "../team/tasks/lookup.ts";
 import type { Turn } from "../team/turn.ts";
 import { indent, lines, oneLine } from "../text.ts";
 import { bareCommand, command } from "./command.ts";
@@ -18,24 +22,39 @@ import * as f from "./fields.ts";
 
 const ask = command({
   name: "ask",
-  summary: "Put a question to the person (CEO only); `ask list` shows those that are open",
+  summary:
+    "Put a question to the person (CEO only), or ask for what the sandbox refuses; `ask list` shows those that are open",
   effect: "writes",
   args: ["text"],
   input: () => ({
-    text: f.text("the question"),
+    text: f.text("the question; with --allow, why it is needed"),
     option: f.optional(f.repeated(f.title(""), "an answer to offer")),
     recommend: f.optional(f.title("the answer that you would choose")),
     task: f.optional(f.task("the task that is blocked until the answer")),
+    allow: f.optional(f.title(`any lane: what sandboxes should be given, as ${ACCESS_FORMS}`)),
   }),
-  async run({ text, option: options, recommend, task }, session) {
-    const { id } = await session.decide((turn) => decideAsk(turn, { text, options, recommend, task }));
+  async run({ text, option: options, recommend, task, allow }, session) {
+    const access =
+      allow === undefined ? undefined : hideHome(parseAccess(allow).replace(/^read:~(?=\/)/, "read:<home>"));
+    const { id } = await session.decide((turn) =>
+      access === undefined
+        ? decideAsk(turn, { text, options, recommend, task })
+        : decideAskAccess(
+            turn,
+            access,
+            text,
+            turn.state.lanes.running[turn.by]?.task ?? (task && findOpenTask(turn.state, task).id),
+          ),
+    );
     const { state } = session;
     return { question: findQuestion(state, id), blocked: task && state.tasks.get(task)?.status === "blocked" };
   },
-  text: ({ question, blocked }) =>
+  text: ({ question, blocked }, { allow }) =>
     lines(
       `Asked ${question.id}.${blocked ? ` ${question.task} is blocked until the answer.` : ""}`,
-      `The person answers with: ${answerCommand(question)}`,
+      allow === undefined
+        ? `The person answers with: ${answerCommand(question)}`
+        : "Commit what you have, and end your run. It goes on in a new one once the person has answered.",
     ),
 });
 

@@ -7,6 +7,7 @@ import { oneLine } from "../text.ts";
 import { commandsOf } from "./catalog.ts";
 import type { Command } from "./command.ts";
 import { execute, failureOutcome, type Input, type Lender, type Outcome } from "./execute.ts";
+import { filesNamed } from "./signature.ts";
 
 /** These take over a process, its signals or its standard streams. */
 const NEEDS_A_PROCESS = /^(run|up|ui|demo|mcp|hook|statusline)$/;
@@ -27,8 +28,7 @@ function requireEmbeddable(command: Command, input: Input): void {
   const hint = `Run \`teamwork ${command.name}\` in a shell.`;
   if (!isEmbeddable(command) || ENDLESS.some((key) => input[key]))
     throw unanswerable("needs-a-process", `That use of \`${command.name}\` needs a process of its own.`, hint);
-  const piped = command.name === "handoff save" && (input.text ?? undefined) === undefined;
-  if (piped || Object.values(input).includes("-"))
+  if (filesNamed(command, input).includes("-"))
     throw unanswerable("bad-input", "There is no standard input to read here.", "Give the text itself.");
 }
 

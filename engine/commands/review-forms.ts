@@ -30,7 +30,15 @@ export function queueText(queue: readonly QueueRow[], total: number): string {
   return lines(table(rows), moreRows(queue.length, total)) || "Nothing waits for review.";
 }
 
-export function packetText(task: TaskDetail, { submission, changes, runs, findings }: Packet): string {
+export function packetText(task: TaskDetail, packet: Packet): string {
+  return lines(
+    submissionText(task, packet),
+    `Next: ${task.next}`,
+    !task.approved && '  or, in place of the pass: --result fail --findings "<what is wrong>"',
+  );
+}
+
+export function submissionText(task: TaskDetail, { submission, changes, runs, findings, unverified }: Packet): string {
   const { from, commit, note, artifacts = [] } = submission;
   // Flagged files come first, so that a long list cannot hide one.
   const files = changes.toSorted((a, b) => Number(!a.flag) - Number(!b.flag));
@@ -43,6 +51,7 @@ export function packetText(task: TaskDetail, { submission, changes, runs, findin
       body: task.body && task.body.length > 1500 ? `${task.body.slice(0, 1500)}… (task show has the rest)` : task.body,
     }),
     `Author's note: ${indent(note.slice(0, 1500)).trimStart()}`,
+    unverified.map(({ by, text }) => `Not verified by ${by}: ${oneLine(text, 500)}`),
     from &&
       commit &&
       `Diff: ${count(changes.length, "file")}, +${sum("added")} -${sum("removed")}; git diff ${short(from)} ${short(commit)}`,
@@ -59,7 +68,5 @@ export function packetText(task: TaskDetail, { submission, changes, runs, findin
       "Earlier findings:",
       ...findings.map((finding) => `${findingLine(finding)}${finding.open ? "" : " (resolved)"}`),
     ],
-    `Next: ${task.next}`,
-    !task.approved && '  or, in place of the pass: --result fail --findings "<what is wrong>"',
   );
 }

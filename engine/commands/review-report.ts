@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { readInput } from "../files/read.ts";
 import { parseJson } from "../input.ts";
+import { readGiven } from "../project/given-files.ts";
+import type { Caller } from "../project/session.ts";
 import type { Report } from "../team/review/verdict.ts";
 import { SEVERITIES } from "../team/tasks/task.ts";
 import * as f from "./fields.ts";
@@ -26,7 +26,7 @@ function omissible<T extends z.ZodMiniType>(schema: T) {
   );
 }
 
-export function readReport(cwd: string, file: string): Report & { summary?: string } {
+export function readReport(caller: Caller, file: string): Report & { summary?: string } {
   const numbered = z.pipe(z.string().check(z.regex(/^\d+$/)), z.transform(Number));
   const ruling = z.strictObject({
     point: z.union([z.int(), numbered, z.string()]),
@@ -44,7 +44,7 @@ export function readReport(cwd: string, file: string): Report & { summary?: stri
     acceptance: omissible(f.repeated(ruling, "")),
     findings: omissible(f.repeated(finding, "")),
   });
-  const text = readInput(file === "-" ? file : resolve(cwd, file));
+  const text = readGiven(caller, file);
   const { summary, acceptance = [], findings = [] } = parseJson(text, schema, file, `A report looks like ${EXAMPLE}`);
   return { summary, acceptance, findings };
 }

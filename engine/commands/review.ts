@@ -23,11 +23,12 @@ const input = () => ({
   result: f.optional(f.choice(["pass", "fail"], "the verdict; a pass lands the work")),
   evidence: f.optional(f.shell("for a pass: a command, run in a clean checkout of the pinned commit")),
   findings: f.optional(f.repeated(f.text(""), "for a fail: what is wrong")),
-  report: f.optional(f.text("a JSON review from which the verdict is derived, or - for standard input")),
+  report: f.optional(f.file("a JSON review from which the verdict is derived, or - for standard input")),
   resolve: f.optional(
     f.list(f.text(""), "findings that you have seen fixed: other reviewers', or those that a report leaves out"),
   ),
   note: f.optional(f.text("anything else to record")),
+  unverified: f.unverified(),
   noMerge: f.flag("approve without landing"),
   fresh: f.flag("run a gate even where it has passed on this tree"),
   limit: f.limit(),
@@ -54,7 +55,7 @@ async function opinionOf(
   session: Session,
 ): Promise<Opinion & { summary?: string }> {
   if (report !== undefined) {
-    const { summary, ...read } = (await import("./review-report.ts")).readReport(session.caller.cwd, report);
+    const { summary, ...read } = (await import("./review-report.ts")).readReport(session.caller, report);
     const resolved = resolve.map((id) => ({ id, status: "resolved" as const }));
     return { report: { ...read, findings: [...read.findings, ...resolved] }, summary };
   }

@@ -2,6 +2,7 @@ import { Exit } from "../failure.ts";
 import { HOST_NAMES } from "../hosts/host.ts";
 import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
+import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
 import { lines } from "../text.ts";
 import { bareCommand } from "./command.ts";
 import * as f from "./fields.ts";
@@ -18,8 +19,8 @@ function supervisorFields() {
     model: f.optional(f.title("the model for roles that `model set` gives none")),
     sandbox: f.optional(
       f.choice(
-        ["on", "network", "off"],
-        "for the project's commands, where lanes are sandboxed (default on, with no network)",
+        SANDBOX_MODES,
+        "network opens the network; off leaves the project's commands outside; none, for a container, has no sandbox (default on; none for --host command)",
       ),
     ),
     roster: f.optional(f.choice(TIERS, "the tier to staff (default slim, for a new team)")),

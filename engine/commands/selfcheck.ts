@@ -19,6 +19,7 @@ export const commands = [
       note: f.text("what you did and checked; it becomes the landing's body"),
       test: f.optional(f.shell("a command that shows the work is right; needed unless the work is an artifact")),
       result: f.optional(f.choice(["pass", "fail"], "fail records that the work is not ready, and runs nothing")),
+      unverified: f.unverified(),
       fresh: f.flag("run a gate even where it has passed on this tree"),
       ...f.runFields(),
     }),

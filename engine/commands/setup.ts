@@ -1,6 +1,7 @@
 import { unanswerable } from "../failure.ts";
 import { foundTeam } from "../project/create.ts";
 import { commitOwnFiles } from "../project/own-files.ts";
+import { givenSteps } from "../team/gates/setup.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
 import { lines, some } from "../text.ts";
@@ -36,7 +37,7 @@ const init = bareCommand({
       added,
       vacancies: vacancies(state.roster),
       gates: state.gates.list,
-      setup: settings.Worktree.Setup,
+      setup: givenSteps(settings, state.gates).join(" && "),
       notes,
       warnings: rosterWarnings(state.roster),
     };

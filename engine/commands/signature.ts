@@ -12,6 +12,8 @@ export interface Field {
   /** Several values may be given as one, with commas between. */
   commas: boolean;
   choices?: string[];
+  /** Its value can name a file, or standard input. */
+  reads?: "file" | "input" | "input-by-default";
 }
 
 export function shapeOf(command: Command): Shape {
@@ -33,9 +35,19 @@ export function fieldsOf(shape: Shape): Field[] {
       kind: item.type === "boolean" ? "flag" : item.type === "number" ? "number" : "text",
       many: item !== given,
       commas: meta?.commas === true,
+      reads: z.globalRegistry.get(item)?.reads as Field["reads"],
       choices: item instanceof z.ZodMiniEnum ? item.options.map(String) : undefined,
     };
   });
+}
+
+/** The files that a command will read on this input, with `-` for standard input. */
+export function filesNamed(command: Command, input: Record<string, unknown>): string[] {
+  const names = fieldsOf(shapeOf(command)).flatMap(({ key, reads }) => {
+    const values = [input[key] ?? (reads === "input-by-default" ? "-" : [])].flat().map(String);
+    return reads === "file" ? values : values.filter((value) => reads && value === "-");
+  });
+  return [...new Set(names)];
 }
 
 export function flagOf(key: string): string {

@@ -53,12 +53,12 @@ const create = command({
     role: f.optional(f.name("the role that it serves (default: yours)")),
     for: f.title("what it does, and when to use it"),
     steps: f.optional(f.text("its instructions, in Markdown")),
-    file: f.optional(f.text("a file that holds the instructions; - is standard input")),
+    file: f.optional(f.file("a file that holds the instructions; - is standard input")),
   }),
   async run({ name: typed, role: given, for: purpose, steps, file }, session) {
     const name = skillName(typed);
     const role = findRole(session.state.roster, given ?? session.by);
-    const body = lines(steps, file && textIn(file, session.caller.cwd));
+    const body = lines(steps, file && textIn(session.caller, file));
     if (body) requireText(body, "The instructions cannot be used", "Give them as text, of 1 MiB at most.");
     const { createSkill } = await import("../skills/create.ts");
     const { task, path } = await createSkill(session, { name, role, purpose }, body || undefined);

@@ -16,7 +16,7 @@ interface TeamStatus {
   team: string;
   supervisor: boolean;
   lanes: LaneStatus[];
-  pauses: { provider: string; until?: string }[];
+  pauses: { provider: string; until?: string; outage?: string }[];
   questions: number;
 }
 
@@ -61,7 +61,10 @@ function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
       lines(
         `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
         laneRows(lanes),
-        pauses.map(({ provider, until }) => `${provider} is paused for a rate limit until ${until}.`),
+        pauses.map(
+          ({ provider, until, outage }) =>
+            `${provider} is paused for ${outage ? "an outage" : "a rate limit"} until ${until}.`,
+        ),
         questions > 0 && "A question waits for you: teamwork ask list",
       ),
     ),

@@ -1,8 +1,7 @@
-import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
-import { readInput } from "../files/read.ts";
 import { parseJson } from "../input.ts";
+import { readGiven } from "../project/given-files.ts";
 import type { Session } from "../project/session.ts";
 import { type Draft, decideAdd } from "../team/tasks/add.ts";
 import { filledLines } from "../text.ts";
@@ -29,7 +28,7 @@ export async function addFromFile(session: Session, file: string, defaults: Part
   const hint = "Each line is one JSON object with the fields of `teamwork task add`. Nothing was added.";
   const sources: string[] = [];
   const drafts: Draft[] = [];
-  for (const { line, number } of filledLines(readInput(file === "-" ? file : resolve(session.caller.cwd, file)))) {
+  for (const { line, number } of filledLines(readGiven(session.caller, file))) {
     const source = `${file} line ${number}`;
     const { noReview: exempt, ...draft } = parseJson(line, schema, source, hint);
     sources.push(source);

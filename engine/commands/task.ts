@@ -27,7 +27,7 @@ const add = command({
   input: () => {
     const { role, title, ...rest } = draftFields();
     const from = f.optional(
-      f.text("a JSON Lines file of tasks with these fields, or - for standard input; all or nothing"),
+      f.file("a JSON Lines file of tasks with these fields, or - for standard input; all or nothing"),
     );
     return { role: f.optional(role), title: f.optional(title), ...rest, from };
   },

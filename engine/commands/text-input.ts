@@ -1,17 +1,15 @@
-import { resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { readInput } from "../files/read.ts";
 import { LIMITS } from "../limits.ts";
+import { readGiven } from "../project/given-files.ts";
+import type { Caller } from "../project/session.ts";
 import * as f from "./fields.ts";
 
 /** Saved with CRLF and a byte-order mark, a text that is within its limit can be this long. */
 const AS_SAVED = { ...LIMITS.text, most: 2 * LIMITS.text.most + 8 };
 
 /** The text in a file, or on standard input for `-`, as it would have been typed. */
-export function textIn(file: string, cwd = "."): string {
-  return readInput(file === "-" ? file : resolve(cwd, file), AS_SAVED)
-    .replaceAll("\r\n", "\n")
-    .trimEnd();
+export function textIn(caller: Caller, file: string): string {
+  return readGiven(caller, file, AS_SAVED).replaceAll("\r\n", "\n").trimEnd();
 }
 
 /** Holds a text that was read, or put together, to what a typed one must be. */

@@ -1,4 +1,5 @@
 import { type CleanCheckout, withCleanCheckout } from "../evidence/clean-checkout.ts";
+import { followProject } from "../evidence/follow-project.ts";
 import { type GateRun, runGatesIn } from "../evidence/gates.ts";
 import { failedRuns } from "../evidence/runner.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
@@ -43,6 +44,10 @@ export async function landBatch(session: Session, ids: readonly string[]): Promi
     const { outcome } = await publish(session, onto, good, runs);
     if (outcome !== "moved") return [...ids];
     for (const { task } of good) await retireBranch(team, task.id, task.submission.commit ?? "");
+    await followProject(
+      session,
+      good.map(({ task }) => task.submission),
+    );
     return alone;
   });
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { preparationOf } from "../evidence/setup.ts";
+import { setupOutput } from "../evidence/setup.ts";
 import { errorMessage, refusal } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../files/lock.ts";
 import { statusOf, workingRevision } from "../git/changes.ts";
@@ -43,7 +43,7 @@ export async function workingCopyOf(team: Team, id: string | undefined): Promise
 
 /** Uncommitted work. What the set-up made is not work, even where it is not ignored; nor is an untracked artifact. */
 export async function uncommittedIn(worktree: string, artifacts: readonly string[] = []): Promise<string[]> {
-  const made = preparationOf(worktree)?.made ?? [];
+  const made = setupOutput(worktree);
   const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
   const excluding = named.map((path) => `:(exclude,literal)${relative(worktree, path)}`);
   const [all, unnamed] = await Promise.all([

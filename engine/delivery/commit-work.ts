@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import { preparationOf } from "../evidence/setup.ts";
+import { setupOutput } from "../evidence/setup.ts";
 import { errorMessage, nothingToDo, refusal, unanswerable } from "../failure.ts";
 import { commitWithHooks } from "../git/commit.ts";
 import { git, gitList, tryGit } from "../git/git.ts";
@@ -33,10 +33,11 @@ export async function commitWork(
   const worktree = await worktreeOf(team, task);
   requireInCharge(session.turn(), task);
 
-  const from = isInside(worktree, team.project.folder) ? team.project.folder : worktree;
+  const folder = session.caller.box ? session.caller.cwd : team.project.folder;
+  const from = isInside(worktree, folder) ? folder : worktree;
   const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
   await stage(worktree, only ?? ["."]);
-  const made = only ? [] : (preparationOf(worktree)?.made ?? []);
+  const made = only ? [] : setupOutput(worktree);
   if (made.length > 0) await git(worktree, ["--literal-pathspecs", "reset", "--quiet", "--", ...made]);
   const files = await gitList(worktree, [
     "diff",

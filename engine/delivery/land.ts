@@ -1,5 +1,6 @@
 import { decideRedBase } from "../evidence/base.ts";
 import { type CleanCheckout, withCleanCheckout } from "../evidence/clean-checkout.ts";
+import { followProject } from "../evidence/follow-project.ts";
 import { type GateRun, runGatesIn } from "../evidence/gates.ts";
 import { describeFailures, failedRuns } from "../evidence/runner.ts";
 import { Failure } from "../failure.ts";
@@ -36,13 +37,17 @@ export async function land(session: Session, id: string, fresh = false): Promise
   await session.settle();
   if (findTask(session.state, id).status === "done") return { runs: [], notes: [] };
   const landing: Landing = { runs: [], notes: [] };
+  const { submission = {} } = findTask(session.state, id);
   const pinned = await withLock([team.paths.lock("Landing")], PATIENT_MS, () =>
     landInTurn(session, id, landing, fresh),
   );
   if (pinned === undefined) return landing;
   // Deleting a large worktree takes longer than the rest, and the next landing need not wait for it.
   const kept = await retireBranch(team, id, pinned);
-  return kept ? { ...landing, notes: [...landing.notes, kept] } : landing;
+  return {
+    ...landing,
+    notes: [...landing.notes, ...(kept ? [kept] : []), ...(await followProject(session, [submission]))],
+  };
 }
 
 /** Gives the task's pinned commit, once the base holds it. */

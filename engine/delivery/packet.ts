@@ -1,6 +1,7 @@
 import { refusal } from "../failure.ts";
 import { type Change, changesBetween, isTestFile } from "../git/changes.ts";
 import type { Session } from "../project/session.ts";
+import { unverifiedIn } from "../team/review/unverified.ts";
 import type { Run } from "../team/runs/run.ts";
 import { findTask } from "../team/tasks/lookup.ts";
 import type { Finding, Submission } from "../team/tasks/task.ts";
@@ -12,6 +13,7 @@ export interface Packet {
   /** `flag` marks an existing test that was changed or deleted, which is how a red suite is turned green by force. */
   changes: (Change & { flag?: string })[];
   runs: Run[];
+  unverified: { by: string; text: string }[];
 }
 
 /** What a reviewer needs on one screen. */
@@ -29,6 +31,7 @@ export async function reviewPacket({ state, team }: Session, id: string): Promis
   return {
     submission: task.submission,
     findings: task.findings ?? [],
+    unverified: unverifiedIn(state, { task: id }),
     changes: changes.map((change) => ({
       ...change,
       flag: change.kind !== "added" && isTestFile(change.path) ? `test ${change.kind}` : undefined,

@@ -7,6 +7,7 @@ import { refusal } from "../failure.ts";
 import { baseTip, branchTip, findRevision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { decideReviewClaim } from "../team/review/claims.ts";
+import { unverifiedEvents } from "../team/review/unverified.ts";
 import { decideVerdict, deriveVerdict, type Opinion } from "../team/review/verdict.ts";
 import type { Run } from "../team/runs/run.ts";
 import type { Verdict } from "../team/tasks/events.ts";
@@ -20,6 +21,7 @@ export interface ReviewRequest extends RunOptions {
   opinion: Opinion;
   evidence?: Evidence;
   note?: string;
+  unverified?: string[];
   /** The result that the reviewer gave beside a report. It can only agree. */
   stated?: Verdict["result"];
 }
@@ -30,6 +32,7 @@ export async function giveVerdict(
   request: ReviewRequest,
 ): Promise<{ result: Verdict["result"]; runs: Run[] }> {
   const { task: id, opinion, evidence, note } = request;
+  const remarks = unverifiedEvents(id, request.unverified, note);
   await session.settle();
   decideReviewClaim(session.turn(), id);
   const task = { ...findOpenTask(session.state, id) };
@@ -42,7 +45,7 @@ export async function giveVerdict(
     );
   }
   if (result === "fail") {
-    await session.commit((turn) => decideVerdict(turn, id, task.round, opinion, { note }));
+    await session.commit((turn) => [...decideVerdict(turn, id, task.round, opinion, { note }), ...remarks]);
     return { result, runs: [] };
   }
   if (!evidence) {
@@ -59,7 +62,10 @@ export async function giveVerdict(
       const hint = `If the work is at fault, run \`teamwork review ${id} --by ${session.by} --result fail --findings "<what is wrong>"\`.`;
       throw runFailure("evidence-failed", `The evidence failed, so ${id} is not passed.`, hint, [run]);
     }
-    await session.commit((turn) => decideVerdict(turn, id, task.round, opinion, { note, run: run.run, result }));
+    await session.commit((turn) => [
+      ...decideVerdict(turn, id, task.round, opinion, { note, run: run.run, result }),
+      ...remarks,
+    ]);
     return { result, runs: [run] };
   } catch (error) {
     // A claim that was taken only for this verdict goes with it.

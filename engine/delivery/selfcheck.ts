@@ -8,9 +8,11 @@ import { failedRuns, type Place, type RunRequest, runAndRecord, runFailure } fro
 import { Failure, refusal, unanswerable } from "../failure.ts";
 import { changesBetween, statusOf } from "../git/changes.ts";
 import { baseTip, changeOrigin, findRevision, type Revision } from "../git/revisions.ts";
+import { isLockfile } from "../project/manifests.ts";
 import type { Session } from "../project/session.ts";
 import { RED_BASE, repairOf } from "../team/gates/base.ts";
 import { decideCheck, decideCheckFailed, decideSubmit } from "../team/review/submit.ts";
+import { unverifiedEvents } from "../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../team/tasks/next-step.ts";
 import type { Assignment, Submission, Task } from "../team/tasks/task.ts";
@@ -25,6 +27,7 @@ export interface SelfcheckRequest extends RunOptions {
   note: string;
   test?: Evidence;
   fresh?: boolean;
+  unverified?: string[];
 }
 
 /** What is being submitted, and where its commands run. */
@@ -77,7 +80,10 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
     );
     throw error;
   }
-  await session.commit((turn) => decideSubmit(turn, id, since, submission));
+  await session.commit((turn) => [
+    ...decideSubmit(turn, id, since, submission),
+    ...unverifiedEvents(id, request.unverified, note),
+  ]);
   return runs;
 }
 
@@ -136,7 +142,12 @@ async function runChecks(
   request: SelfcheckRequest,
 ): Promise<GateRun[]> {
   const { test, timeout, fresh } = request;
-  if (revision) await requireSetUp(session, task.id, place.path);
+  const ranSetUp = revision !== undefined && (await requireSetUp(session, task.id, place.path));
+  const locked = ranSetUp ? (await uncommittedIn(place.path)).filter(isLockfile) : [];
+  if (locked.length > 0) {
+    const hint = `That is part of the work: run \`teamwork commit --task ${task.id} --type build --deliverable "update the lockfile" --all\`, then the self-check again.`;
+    throw refusal("lockfile-changed", `The set-up changed ${some(locked)}.`, hint);
+  }
   const wanted: (RunRequest | undefined)[] = [
     test && {
       purpose: "selfcheck",

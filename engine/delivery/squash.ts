@@ -1,8 +1,7 @@
 import type { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { runEnvironment } from "../evidence/environment.ts";
-import { listNames } from "../files/read.ts";
 import { conflictsIn } from "../git/changes.ts";
-import { commitWithHooks, hooksFolder } from "../git/commit.ts";
+import { commitWithHooks, hasCommitHooks } from "../git/commit.ts";
 import { git, scratchIdentity, tryGit } from "../git/git.ts";
 import { findRevision, type Revision, scratchCommit } from "../git/revisions.ts";
 import { citationsIn } from "../ledger/trailer.ts";
@@ -43,9 +42,7 @@ export async function squash(
   if (merged === onto.tree) return { trouble: "author", reason: `${settings.Base} already has all of its changes.` };
 
   // Hooks usually call the project's own tools, so the set-up comes first.
-  const hooked = listNames(await hooksFolder(team.project)).some((name) =>
-    /^(pre-commit|(prepare-)?commit-msg)$/.test(name),
-  );
+  const hooked = await hasCommitHooks(team.project);
   checkout.assume({ commit: onto.commit, tree: merged });
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };

@@ -1,5 +1,5 @@
 import { setupFailure, withCleanCheckout } from "../evidence/clean-checkout.ts";
-import { prepareWorktree } from "../evidence/setup.ts";
+import { furnish, planSetup, preparationOf, setUp } from "../evidence/setup.ts";
 import { refusal } from "../failure.ts";
 import { conflictsIn, statusOf } from "../git/changes.ts";
 import { missingIdentity } from "../git/commit.ts";
@@ -80,10 +80,21 @@ async function createBranch(root: string, branch: string, commit: string): Promi
   }
 }
 
-export async function requireSetUp(session: Session, id: string, worktree: string): Promise<void> {
-  if (!isOwnWorktree(worktree, id)) return;
-  const failed = await prepareWorktree(session, { path: worktree, ...(await findRevision(worktree, "HEAD")) }, id);
+/** Brings a task's worktree up to its lockfiles, and says whether that took a set-up. The user's own checkout is the user's to set up. */
+export async function requireSetUp(
+  session: Session,
+  id: string,
+  worktree: string,
+  { again = false } = {},
+): Promise<boolean> {
+  if (!isOwnWorktree(worktree, id)) return false;
+  const place = { path: worktree, ...(await findRevision(worktree, "HEAD")) };
+  await furnish(session.team, worktree);
+  const plan = await planSetup(session.team, place.tree);
+  if (!again && preparationOf(worktree)?.key === plan.key) return false;
+  const failed = await setUp(session, place, plan, id);
   if (failed) throw setupFailure(failed);
+  return true;
 }
 
 async function requireFreeToSwitch(session: Session, id: string, branch: string): Promise<void> {

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { isLockfile } from "../project/manifests.ts";
 import type { Assignment, Task } from "../team/tasks/task.ts";
 
 /** A glob also covers what is under the folders that it matches. Entries of `forbid` that are prose match nothing. */
@@ -13,5 +14,5 @@ export function strayPaths({ paths, forbid = [] }: Task & Assignment, changed: r
   };
   const allowed = paths?.length ? matcher(paths) : () => true;
   const forbidden = matcher(forbid.filter((entry) => /^\S{1,1000}$/.test(entry)));
-  return changed.filter((path) => !allowed(path) || forbidden(path));
+  return changed.filter((path) => !(allowed(path) || isLockfile(path)) || forbidden(path));
 }

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { isOwnWorktree, worktreeOf } from "../delivery/branches.ts";
 import { requireSetUp } from "../delivery/start.ts";
-import { CleanCheckout, setupFailure } from "../evidence/clean-checkout.ts";
-import { furnish, setUp, setupKey } from "../evidence/setup.ts";
+import { CleanCheckout } from "../evidence/clean-checkout.ts";
 import { refusal } from "../failure.ts";
-import { baseTip, findRevision } from "../git/revisions.ts";
+import { baseTip } from "../git/revisions.ts";
 import { worktreeRoot } from "../git/worktrees.ts";
 import type { Session } from "../project/session.ts";
 import { findOpenTask, findTask } from "../team/tasks/lookup.ts";
@@ -12,7 +11,7 @@ import { findOpenTask, findTask } from "../team/tasks/lookup.ts";
 /** A checkout to try. It is found before the running one is stopped, and readied after, as that may be using it. */
 export interface Venue {
   path: string;
-  ready(): Promise<void>;
+  ready(): Promise<unknown>;
 }
 
 export async function taskVenue(session: Session, id: string): Promise<Venue> {
@@ -44,7 +43,5 @@ export async function setUpAgain(session: Session, id: string): Promise<void> {
     const message = `${id} is worked on in your own checkout, which teamwork does not set up.`;
     throw refusal("own-checkout", message, `Run your set-up command in ${path}.`);
   }
-  await furnish(team, path);
-  const failed = await setUp(session, { path, ...(await findRevision(path, "HEAD")) }, await setupKey(team, path), id);
-  if (failed) throw setupFailure(failed);
+  await requireSetUp(session, id, path, { again: true });
 }

@@ -8,8 +8,9 @@ import { readCache, readRange, sizeOf } from "../files/read.ts";
 import { removeFile, replaceFile } from "../files/write.ts";
 import { engineEntry } from "../project/package.ts";
 import type { Session } from "../project/session.ts";
-import { lastLines, maskOutput } from "../secrets/output.ts";
+import { maskOutput } from "../secrets/output.ts";
 import { sleep } from "../sleep.ts";
+import { lastLines } from "../team/runs/cause.ts";
 import { baseVenue, taskVenue } from "./checkouts.ts";
 import { type Answer, type DevFiles, devFiles, KEEPER_STALE_MS, KEEPER_VARIABLE, type Order } from "./files.ts";
 

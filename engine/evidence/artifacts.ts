@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
-import { copyFileSync, createReadStream, existsSync, renameSync, statSync } from "node:fs";
+import { copyFileSync, createReadStream, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, extname, join, relative, resolve } from "node:path";
 import { refusal, unanswerable } from "../failure.ts";
+import { readInside, requireInside } from "../files/inside.ts";
 import { inFolderOf, removeFile, temporaryName } from "../files/write.ts";
 import { LIMITS } from "../limits.ts";
+import { fileFromBox } from "../project/given-files.ts";
 import { isInside } from "../project/locate.ts";
 import { agentFolder } from "../project/paths.ts";
 import type { Session } from "../project/session.ts";
@@ -17,33 +19,48 @@ export async function fileDigest(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
-/** Hashes each file and keeps a copy. A relative path is looked for in the checkout first, then from the caller's folder. */
+/** Where an artifact is, and how to copy it. A relative path is looked for in the checkout first, then from the caller's folder. */
+function findArtifact(
+  { caller }: Session,
+  checkout: string,
+  name: string,
+): { source: string; size: number; copy(to: string): void } | undefined {
+  const places = [checkout, caller.cwd].map((folder) => resolve(folder, name));
+  if (caller.box) {
+    const made = readInside(checkout, places[0] ?? "", LIMITS.file.most + 1);
+    const bytes = made ?? fileFromBox(caller, name);
+    return bytes && { source: places[made ? 0 : 1] ?? "", size: bytes.length, copy: (to) => writeFileSync(to, bytes) };
+  }
+  const source = places.find((path) => existsSync(path));
+  const stat = source === undefined ? undefined : statSync(source);
+  return source && stat?.isFile() ? { source, size: stat.size, copy: (to) => copyFileSync(source, to) } : undefined;
+}
+
+/** Hashes each file and keeps a copy. */
 export async function keepArtifacts(session: Session, checkout: string, typed: readonly string[]): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
   for (const name of typed) {
-    const source = [checkout, session.caller.cwd]
-      .map((folder) => resolve(folder, name))
-      .find((path) => existsSync(path));
-    const stat = source === undefined ? undefined : statSync(source);
-    if (source === undefined || !stat?.isFile()) {
+    const found = findArtifact(session, checkout, name);
+    if (!found) {
       throw unanswerable(
         "no-artifact",
         `The artifact ${name} is not a file.`,
         "Give the path of one file; archive a folder first.",
       );
     }
-    if (stat.size > LIMITS.file.most)
+    const { source, size, copy } = found;
+    if (size > LIMITS.file.most)
       throw unanswerable("limit-input-file", `${name} is ${LIMITS.file.over}.`, "Attach a smaller file.");
     // The copy is what gets hashed, so the two agree even if the source is still being written.
     const folder = `${agentFolder(session.by)}/Artifacts`;
     const draft = temporaryName(join(session.team.paths.tree, folder, "Incoming"));
-    inFolderOf(draft, () => copyFileSync(source, draft));
+    inFolderOf(draft, () => copy(draft));
     const sha256 = await fileDigest(draft);
     const stem = pascalCase(basename(source, extname(source))).slice(0, 60) || "Artifact";
     const keptAt = `${folder}/${stem}${sha256.slice(0, 12)}${extname(source)}`;
     renameSync(draft, join(session.team.paths.tree, keptAt));
     const within = [checkout, session.team.project.root].find((root) => isInside(root, source));
-    artifacts.push({ path: within ? relative(within, source) : basename(source), sha256, bytes: stat.size, keptAt });
+    artifacts.push({ path: within ? relative(within, source) : basename(source), sha256, bytes: size, keptAt });
   }
   if (session.team.isShared()) {
     const kept = artifacts.map(({ keptAt }) => keptAt);
@@ -69,6 +86,7 @@ export async function placeArtifacts(team: Team, checkout: string, artifacts: re
       );
     }
     const target = join(checkout, artifact.path);
+    requireInside(checkout, target);
     // The name may be one of Worktree.Symlinks, and a copy onto that would overwrite the user's file.
     removeFile(target);
     inFolderOf(target, () => copyFileSync(join(team.paths.tree, artifact.keptAt), target));

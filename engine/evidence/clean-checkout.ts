@@ -10,7 +10,7 @@ import { gitDirOf } from "../project/locate.ts";
 import type { Session } from "../project/session.ts";
 import type { Run } from "../team/runs/run.ts";
 import { type Place, type RunRequest, runAndRecord, runFailure } from "./runner.ts";
-import { furnish, notePreparation, preparationOf, runSetupCommand, setUp, setupKey, untrackedIn } from "./setup.ts";
+import { furnish, notePreparation, planSetup, preparationOf, runSteps, setUp, untrackedIn } from "./setup.ts";
 
 /** One of the engine's own checkouts. It holds a commit, what the set-up made, and nothing else. */
 export class CleanCheckout {
@@ -51,24 +51,22 @@ export class CleanCheckout {
   async prepare(task?: string): Promise<Run | undefined> {
     if (this.ready) return undefined;
     const { session, path, place } = this;
-    const [key, untracked] = await Promise.all([setupKey(session.team, path), untrackedIn(path)]);
+    const [plan, untracked] = await Promise.all([planSetup(session.team, place.tree), untrackedIn(path)]);
     const known = preparationOf(path);
     const current =
-      known?.key === key &&
+      known?.key === plan.key &&
       known.made.every((made) => untracked.some((each) => made.startsWith(each) || each.startsWith(made)));
     const kept = current ? known.made : [];
     if (untracked.some((each) => !kept.includes(each))) {
       await git(path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]);
     }
     await furnish(session.team, path, "wipe");
-    const { Rebuild } = session.settings.Worktree;
     let failed: Run | undefined;
-    if (!current) failed = await setUp(session, place, key, task);
-    else if (Rebuild !== "" && known.tree !== place.tree) {
+    if (!current) failed = await setUp(session, place, plan, task);
+    else if (plan.rebuild.length > 0 && known.tree !== place.tree) {
       notePreparation(path, { ...known, tree: undefined });
-      const run = await runSetupCommand(session, place, Rebuild, task);
-      if (run.exit === 0) notePreparation(path, { ...known, tree: place.tree });
-      else failed = run;
+      failed = await runSteps(session, place, plan.rebuild, task);
+      if (!failed) notePreparation(path, { ...known, tree: place.tree });
     }
     this.ready = failed === undefined;
     return failed;
@@ -80,7 +78,7 @@ export class CleanCheckout {
   }
 
   /** Runs here, and refuses the result if another process took the checkout over meanwhile. */
-  run(request: RunRequest, env?: NodeJS.ProcessEnv): Promise<Run> {
+  run(request: RunRequest, more: Pick<Place, "env" | "writable"> = {}): Promise<Run> {
     const afterwards = async (passed: boolean): Promise<Partial<Run>> => {
       if ((await findRevision(this.path, "HEAD"))?.commit !== this.revision?.commit) {
         const hint = "Run it again. A check must not commit or switch branches.";
@@ -92,7 +90,7 @@ export class CleanCheckout {
       }
       return (await request.afterwards?.(passed)) ?? {};
     };
-    return runAndRecord(this.session, { ...this.place, env }, { ...request, afterwards });
+    return runAndRecord(this.session, { ...this.place, ...more }, { ...request, afterwards });
   }
 }
 
@@ -100,7 +98,7 @@ export function setupFailure(run: Run): Error {
   return runFailure(
     "setup-failed",
     "The checkout could not be set up.",
-    "Fix the cause, or Worktree.Setup in Settings.json, then run this again.",
+    'Fix the cause, then run this again. If the step itself is wrong, the CEO runs `teamwork gates setup --replace "<step>"`.',
     [run],
   );
 }
@@ -111,8 +109,17 @@ export function withCleanCheckout<T>(
   revision: Revision,
   use: (checkout: CleanCheckout) => Promise<T>,
 ): Promise<T> {
+  return withCheckoutOf(session, { name: "Clean", most: session.settings.MaxParallelRuns }, revision, use);
+}
+
+export function withCheckoutOf<T>(
+  session: Session,
+  pool: { name: string; most: number },
+  revision: Revision,
+  use: (checkout: CleanCheckout) => Promise<T>,
+): Promise<T> {
   const folder = join(worktreeRoot(session.team), "Checkouts");
-  const paths = Array.from({ length: session.settings.MaxParallelRuns }, (_, at) => join(folder, `Clean${at + 1}`));
+  const paths = Array.from({ length: pool.most }, (_, at) => join(folder, `${pool.name}${at + 1}`));
   const locks = paths.map((path) => `${path}.lock`);
   return withLock(locks, PATIENT_MS, async (index) => {
     const checkout = new CleanCheckout(session, paths[index] ?? "");

@@ -17,11 +17,14 @@ const CALLER =
   /^(TEAMWORK_.*|UV_PROJECT_ENVIRONMENT|NODE_TEST_CONTEXT|npm_(package|lifecycle)_.*|npm_config_local_prefix|INIT_CWD)$/;
 
 /** What a project's command sees in a checkout: the caller's environment, less its credentials, pointed at that checkout. */
-export function runEnvironment({ project, settings }: Team, checkout: string): NodeJS.ProcessEnv {
+export function runEnvironment(
+  { project, settings }: Team,
+  checkout: string,
+  passed = settings.PassEnv,
+): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(
     ([name]) =>
-      settings.PassEnv.includes(name) ||
-      !(CREDENTIAL.test(name) || CALLER.test(name) || REPOSITORY_VARIABLES.test(name)),
+      passed.includes(name) || !(CREDENTIAL.test(name) || CALLER.test(name) || REPOSITORY_VARIABLES.test(name)),
   );
   const env: NodeJS.ProcessEnv = Object.fromEntries(kept);
   if (checkout === project.root) return env;

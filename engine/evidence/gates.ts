@@ -5,10 +5,12 @@ import { statusOf } from "../git/changes.ts";
 import { git } from "../git/git.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
+import { givenSteps, isWaiting } from "../team/gates/setup.ts";
 import type { Gate } from "../team/gates/state.ts";
 import type { Run } from "../team/runs/run.ts";
 import { Subject } from "../team/subjects.ts";
 import { type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
+import { manifestsIn } from "./manifests.ts";
 
 export interface GateOptions {
   task?: string;
@@ -26,14 +28,23 @@ interface Step {
   earlierPass?: GateRun;
 }
 
-function planGates({ state, settings }: Session, tree: string, { fresh, only }: GateOptions): Step[] {
-  const { Setup, Rebuild, Symlinks } = settings.Worktree;
-  const steps = (only ?? state.gates.list).map((gate): Step => {
-    const gateKey = sha256(JSON.stringify([tree, gate.command, Setup, Rebuild, Symlinks]));
-    const last = fresh ? undefined : state.past(Subject.gateRuns(gateKey)).at(-1)?.event;
-    const passed = last?.type === "run.recorded" && last.exit === 0;
-    return { gate, gateKey, earlierPass: passed ? { ...last, gate: gate.name, cached: true } : undefined };
-  });
+async function planGates(
+  { state, settings, team }: Session,
+  tree: string,
+  { fresh, only }: GateOptions,
+): Promise<Step[]> {
+  const { Rebuild, Symlinks } = settings.Worktree;
+  const wanted = only ?? state.gates.list;
+  const has = wanted.some(({ awaits }) => awaits) ? (await manifestsIn(team.project.root, tree)).has : () => true;
+  const setup = [givenSteps(settings, state.gates), settings.Worktree.Setup === "" && !state.gates.setupReplaced];
+  const steps = wanted
+    .filter((gate) => !isWaiting(gate, has))
+    .map((gate): Step => {
+      const gateKey = sha256(JSON.stringify([tree, gate.command, setup, Rebuild, Symlinks]));
+      const last = fresh ? undefined : state.past(Subject.gateRuns(gateKey)).at(-1)?.event;
+      const passed = last?.type === "run.recorded" && last.exit === 0;
+      return { gate, gateKey, earlierPass: passed ? { ...last, gate: gate.name, cached: true } : undefined };
+    });
   // A gate that builds something is repeated for the sake of a later gate that must run.
   const lastToRun = steps.findLastIndex((step) => !step.earlierPass);
   return steps.map((step, at) =>
@@ -46,7 +57,7 @@ export async function runGatesIn(session: Session, checkout: CleanCheckout, opti
   const { task, timeout } = options;
   const runs: GateRun[] = [];
   let litter: string | undefined;
-  for (const { gate, gateKey, earlierPass } of planGates(session, checkout.place.tree ?? "", options)) {
+  for (const { gate, gateKey, earlierPass } of await planGates(session, checkout.place.tree ?? "", options)) {
     if (earlierPass) {
       runs.push(earlierPass);
       continue;
@@ -75,7 +86,7 @@ export async function runGatesIn(session: Session, checkout: CleanCheckout, opti
 
 /** Gates always run in a clean checkout, so that a pass depends on the tree alone and can be trusted later. */
 export async function runGates(session: Session, revision: Revision, options: GateOptions): Promise<GateRun[]> {
-  const steps = planGates(session, revision.tree, options);
+  const steps = await planGates(session, revision.tree, options);
   const passes = steps.flatMap((step) => step.earlierPass ?? []);
   if (passes.length === steps.length) return passes;
   return withCleanCheckout(session, revision, (checkout) => runGatesIn(session, checkout, options));

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { constants } from "node:os";
+import { causesIn } from "../team/runs/cause.ts";
 
 export interface Execution {
   exit: number;
@@ -14,6 +15,7 @@ export interface Execution {
 
 const KEPT_START_BYTES = 64 * 1024;
 const KEPT_END_BYTES = 192 * 1024;
+const MOST_CAUSES = 20;
 const GRACE_MS = 2000;
 const TIMED_OUT = 124;
 
@@ -29,6 +31,8 @@ class BoundedLog {
   private startBytes = 0;
   private endBytes = 0;
   private dropped = 0;
+  /** Lines from the part that is left out which may say why the command failed. */
+  private readonly causes: string[] = [];
 
   add(chunk: Buffer): void {
     if (this.startBytes < KEPT_START_BYTES) {
@@ -39,9 +43,15 @@ class BoundedLog {
     this.end.push(chunk);
     this.endBytes += chunk.length;
     while (this.endBytes - (this.end[0]?.length ?? 0) >= KEPT_END_BYTES) {
-      const bytes = this.end.shift()?.length ?? 0;
-      this.endBytes -= bytes;
-      this.dropped += bytes;
+      const left = this.end.shift() ?? Buffer.alloc(0);
+      this.endBytes -= left.length;
+      this.dropped += left.length;
+      if (this.causes.length >= MOST_CAUSES) continue;
+      // A line that runs on into the next piece is looked at whole, and one that began in the last is passed over.
+      const text = Buffer.concat([left, this.end[0]?.subarray(0, 1000) ?? Buffer.alloc(0)]).toString();
+      this.causes.push(
+        ...causesIn(text.slice(text.indexOf("\n") + 1, text.lastIndexOf("\n")), MOST_CAUSES - this.causes.length),
+      );
     }
   }
 
@@ -53,7 +63,7 @@ class BoundedLog {
     const after = Buffer.concat(this.end)
       .toString()
       .replace(/^\S{0,256}/, "");
-    return `${before}\n[${this.dropped} bytes left out]\n${after}`;
+    return `${before}\n[${this.dropped} bytes left out${this.causes.length > 0 ? `, but for:\n${[...new Set(this.causes)].join("\n")}\n` : ""}]\n${after}`;
   }
 }
 

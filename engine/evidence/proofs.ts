@@ -12,6 +12,7 @@ import { keepArtifacts } from "./artifacts.ts";
 import { gateBase } from "./base.ts";
 import { type Evidence, requireRevision } from "./claim.ts";
 import { withCleanCheckout } from "./clean-checkout.ts";
+import { followProject } from "./follow-project.ts";
 import { failedRuns, type RunRequest } from "./runner.ts";
 
 /** What a caller may attach to any run that it asks for. */
@@ -169,6 +170,7 @@ export async function refreshStale(session: Session, options: RunOptions): Promi
   const stale = <T extends { proof?: Proof }>(all: Record<string, T>): T[] =>
     Object.values(all).flatMap((each) => (standingOf(each.proof, fingerprint) === "stale" ? { ...each } : []));
   const checked: Checked[] = [];
+  await followProject(session, []);
   if (isBaseRed(session.state) || repairOf(session.state)) {
     const runs = await gateBase(session, tip, { repair: true, timeout: options.timeout });
     checked.push({ id: "gates", passed: failedRuns(runs).length === 0, commit: tip.commit, runs });

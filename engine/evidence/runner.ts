@@ -5,20 +5,27 @@ import { bestEffort, replaceFile } from "../files/write.ts";
 import type { Revision } from "../git/revisions.ts";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
+import type { Actor } from "../sandbox/box.ts";
 import { maskAddresses, requireNoSecret } from "../secrets/mask.ts";
-import { lastLines, maskOutput } from "../secrets/output.ts";
+import { maskOutput } from "../secrets/output.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { nextId } from "../team/ids.ts";
+import { causeAndEnd } from "../team/runs/cause.ts";
 import { outcomeOf, type Run, type RunEvent } from "../team/runs/run.ts";
+import { refusalText } from "../team/sandbox/access.ts";
+import { refusalEvents } from "../team/sandbox/rules.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, oneLine } from "../text.ts";
 import { runEnvironment } from "./environment.ts";
-import { execute } from "./process.ts";
+import { type Execution, execute } from "./process.ts";
 
 /** A folder to run in, and the revision that it holds. */
 export interface Place extends Partial<Revision> {
   path: string;
   env?: NodeJS.ProcessEnv;
+  /** For a box: a folder that it may write too, and who its `teamwork` commands act as. */
+  writable?: string[];
+  actor?: Actor;
 }
 
 export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOut" | "ms" | "digest" | "tail"> & {
@@ -26,6 +33,10 @@ export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOu
   timeout?: number;
   /** Ends the command early. */
   abort?: AbortSignal;
+  /** The words to put before it, outside any box. */
+  wrapper?: string[];
+  /** For a set-up of landed code: names what it installs, which later checkouts then need not download. */
+  installs?: string;
   /** What follows from the run, to share its record. */
   following?(turn: Turn, recorded: RunEvent): TeamEvent[];
   /** Looks at the folder after the command, and adds to the record. */
@@ -58,27 +69,36 @@ function queueFor(
 export async function runAndRecord(
   session: Session,
   place: Place,
-  { timeout, abort, following, afterwards, ...request }: RunRequest,
+  { timeout, abort, wrapper = [], installs, following, afterwards, ...request }: RunRequest,
 ): Promise<Run> {
   const { team, settings } = session;
   await requireNoSecret(request.command);
   const label = `${request.gate ?? request.purpose}: ${oneLine(request.command, 70)}`;
   const { slots, mark } = queueFor(session, request.purpose);
-  const { output, timedOut, ...result } = await withLock(slots.map(team.paths.lock), PATIENT_MS, () => {
+  const { output, timedOut, refused, ...result } = await withLock(slots.map(team.paths.lock), PATIENT_MS, async () => {
     session.progress(`Running ${label}`);
-    const env = { ...runEnvironment(team, place.path), ...place.env, ...mark };
+    const { path: checkout, writable, actor } = place;
+    const given = { ...place.env, ...mark };
+    const box = await session.caller.sandbox?.open({ checkout, writable, actor, env: given });
+    const env = box?.env ?? { ...runEnvironment(team, checkout), ...given };
     const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;
-    return execute(
-      expandHome(request.command),
-      place.path,
-      env,
-      timeoutMs,
-      session.caller.confine?.(place.path),
-      abort,
-    );
+    let execution: Execution | undefined;
+    try {
+      execution = await execute(
+        expandHome(request.command),
+        checkout,
+        env,
+        timeoutMs,
+        [...wrapper, ...(box?.words ?? [])],
+        abort,
+      );
+      return { ...execution, refused: box?.refused ?? [] };
+    } finally {
+      await box?.close({ shareDownloads: execution?.exit === 0 ? installs : undefined });
+    }
   });
-  const log = await maskOutput(output);
-  const tail = result.exit === 0 ? undefined : lastLines(log, TAIL_LINES, TAIL_CHARS);
+  const log = await maskOutput(lines(output, refused.map(refusalText)));
+  const tail = result.exit === 0 ? undefined : causeAndEnd(log, TAIL_LINES, TAIL_CHARS);
   // The record of a run is never run again, so its command need not keep an address.
   const command = maskAddresses(request.command);
   const seen = {
@@ -94,7 +114,10 @@ export async function runAndRecord(
   const { run } = await session.decide((turn) => {
     const run = { run: nextId(turn.state.ids, "R"), ...seen, ...extra };
     const recorded: RunEvent = { type: "run.recorded", ...run };
-    return { run, events: [recorded, ...(following?.(turn, recorded) ?? [])] };
+    return {
+      run,
+      events: [recorded, ...refusalEvents(refused, { task: run.task }), ...(following?.(turn, recorded) ?? [])],
+    };
   });
   bestEffort(() => replaceFile(join(team.paths.logs, `${run.run}.log`), log));
   return run;
@@ -109,7 +132,7 @@ export function describeFailures(runs: readonly Run[]): string {
         run.claimed && `It was claimed to give: ${oneLine(run.claimed, 200)}`,
         run.tail || undefined,
         (run.tail?.split("\n").length ?? 0) >= TAIL_LINES &&
-          `That is the end of its output; \`teamwork trace ${run.run}\` has the rest.`,
+          `That is part of its output; \`teamwork trace ${run.run}\` has the rest.`,
       ),
     ),
   );

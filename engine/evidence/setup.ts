@@ -1,16 +1,21 @@
 import { appendFileSync, existsSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import picomatch from "picomatch";
 import { sha256 } from "../digest.ts";
+import { requireInside } from "../files/inside.ts";
 import { readCache } from "../files/read.ts";
 import { inFolderOf, removeFile, replaceFile } from "../files/write.ts";
 import { ignorePattern } from "../git/changes.ts";
 import { gitList, tryGit } from "../git/git.ts";
+import { branchTip } from "../git/revisions.ts";
 import { type Filling, fillSubmodules } from "../git/submodules.ts";
 import { gitDirOf } from "../project/locate.ts";
-import { LOCKFILES, MANIFESTS } from "../project/manifests.ts";
+import { isLockfile, LOCKFILES, MANIFESTS } from "../project/manifests.ts";
 import type { Session } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
+import { NO_TOOLCHAIN, setupOf } from "../team/gates/setup.ts";
 import type { Run } from "../team/runs/run.ts";
+import { manifestsIn, toolchainIn } from "./manifests.ts";
 import { type Place, runAndRecord } from "./runner.ts";
 
 /** What a checkout was last set up for. It lives in the checkout's git directory, and goes with it. */
@@ -35,13 +40,26 @@ export function notePreparation(checkout: string, preparation: Preparation): voi
   replaceFile(stampOf(checkout), JSON.stringify(preparation));
 }
 
-/** Changes with the set-up command and with any lockfile; with the manifests, where the project has no lockfile. */
-export async function setupKey({ settings }: Team, checkout: string): Promise<string> {
-  const { Setup, Symlinks } = settings.Worktree;
-  const patterns = [...LOCKFILES, ...MANIFESTS].map((name) => `:(glob)**/${name}`);
-  const files = Setup === "" ? [] : await gitList(checkout, ["ls-files", "-z", "--stage", "--", ...patterns]);
-  const locks = files.filter((entry) => !MANIFESTS.some((name) => entry.endsWith(name)));
-  return sha256(JSON.stringify([Setup, Symlinks, locks.length > 0 ? locks : files]));
+export interface SetupPlan {
+  setup: string[];
+  rebuild: string[];
+  /** Changes with the steps and with any lockfile; with the manifests, where the project has no lockfile. */
+  key: string;
+}
+
+export async function planSetup({ project, settings, state }: Team, tree: string | undefined): Promise<SetupPlan> {
+  const manifests = await manifestsIn(project.root, tree ?? "");
+  const steps = setupOf(settings, state.gates, await toolchainIn(project.root, manifests), manifests.has);
+  const named = (names: string[]) => [...manifests.blobs].filter(([path]) => picomatch.isMatch(basename(path), names));
+  const files = steps.setup.length === 0 ? [] : [named(LOCKFILES), named(MANIFESTS)].find((each) => each.length > 0);
+  return { ...steps, key: sha256(JSON.stringify([steps.setup, settings.Worktree.Symlinks, files])) };
+}
+
+/** The steps for the base as it is, and those that still wait for a manifest. */
+export async function stepsOnBase({ project, settings, state }: Team): Promise<string[]> {
+  const tip = await branchTip(project.root, settings.Base);
+  const found = tip ? await toolchainIn(project.root, await manifestsIn(project.root, tip.tree)) : NO_TOOLCHAIN;
+  return setupOf(settings, state.gates, found, () => true).setup;
 }
 
 /** Gives a checkout what the user's has beyond its tracked files: submodules, and the linked files. */
@@ -54,6 +72,7 @@ export async function furnish(
   for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
     const [source, link] = [join(project.root, path), join(checkout, path)];
     if (!existsSync(source) || existsSync(link)) continue;
+    requireInside(checkout, link);
     // A link made before the project was moved leads nowhere.
     removeFile(link);
     inFolderOf(link, () => symlinkSync(source, link));
@@ -70,15 +89,36 @@ export function untrackedIn(checkout: string): Promise<string[]> {
   return gitList(checkout, ["ls-files", "-z", "--others", "--directory"]);
 }
 
-export function runSetupCommand(session: Session, place: Place, command: string, task?: string): Promise<Run> {
-  // Husky's install step would otherwise write the repository's git config, which every checkout shares.
-  return runAndRecord(session, { ...place, env: { HUSKY: "0" } }, { purpose: "setup", command, task });
+/** Runs the steps in turn, and returns the run of the first that fails. */
+export async function runSteps(
+  session: Session,
+  place: Place,
+  steps: readonly string[],
+  task?: string,
+  key?: string,
+): Promise<Run | undefined> {
+  const { project, settings } = session.team;
+  const isLanded = session.caller.sandbox && key && (await branchTip(project.root, settings.Base))?.tree === place.tree;
+  for (const [at, command] of steps.entries()) {
+    // Husky's install step would otherwise write the repository's git config, which every checkout shares.
+    const run = await runAndRecord(
+      session,
+      { ...place, env: { HUSKY: "0" } },
+      { purpose: "setup", command, task, installs: isLanded ? `${key} ${at}` : undefined },
+    );
+    if (run.exit !== 0) return run;
+  }
+  return undefined;
 }
 
-/** Runs `Worktree.Setup`, and returns its run if that failed. */
-export async function setUp(session: Session, place: Place, key: string, task?: string): Promise<Run | undefined> {
-  const { Setup } = session.settings.Worktree;
-  if (Setup === "") {
+/** Sets a checkout up, and returns the run that failed, if one did. */
+export async function setUp(
+  session: Session,
+  place: Place,
+  { setup, key }: SetupPlan,
+  task?: string,
+): Promise<Run | undefined> {
+  if (setup.length === 0) {
     notePreparation(place.path, { key, tree: place.tree, made: [] });
     return undefined;
   }
@@ -86,15 +126,13 @@ export async function setUp(session: Session, place: Place, key: string, task?: 
   const earlier = preparationOf(place.path)?.made ?? [];
   notePreparation(place.path, { made: earlier });
   const before = new Set((await untrackedIn(place.path)).filter((path) => !earlier.includes(path)));
-  const run = await runSetupCommand(session, place, Setup, task);
+  const failed = await runSteps(session, place, setup, task, key);
   const made = (await untrackedIn(place.path)).filter((path) => !before.has(path));
-  notePreparation(place.path, run.exit === 0 ? { key, tree: place.tree, made } : { made });
-  return run.exit === 0 ? undefined : run;
+  notePreparation(place.path, failed ? { made } : { key, tree: place.tree, made });
+  return failed;
 }
 
-/** Brings a task's worktree up to its lockfiles. The user's own checkout is the user's to set up. */
-export async function prepareWorktree(session: Session, place: Place, task: string): Promise<Run | undefined> {
-  await furnish(session.team, place.path);
-  const key = await setupKey(session.team, place.path);
-  return preparationOf(place.path)?.key === key ? undefined : setUp(session, place, key, task);
+/** What the set-up left in a task's worktree that is not work. A lockfile is work, whoever wrote it. */
+export function setupOutput(worktree: string): string[] {
+  return preparationOf(worktree)?.made.filter((path) => !isLockfile(path)) ?? [];
 }

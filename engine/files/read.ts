@@ -57,18 +57,35 @@ function readUpTo(fd: number, most: number): Buffer | undefined {
   return undefined;
 }
 
-/** A text file that the user names, or standard input for `-`, less any byte-order mark. */
-export function readInput(path: string, { most, over }: Limit = LIMITS.file): string {
-  const name = (): string => (path === "-" ? "Standard input" : oneLine(path, 4096));
-  let bytes: Buffer | undefined;
+function nameOf(path: string): string {
+  return path === "-" ? "Standard input" : oneLine(path, 4096);
+}
+
+function tooLong(path: string, { over }: Limit): Error {
+  return unanswerable("limit-input-file", `${nameOf(path)} is ${over}.`, "Shorten it, or split it.");
+}
+
+/** A file, or standard input for `-`; undefined where there is no such file. */
+export function readBytes(path: string, limit: Limit): Buffer | undefined {
+  const read = (fd: number): Buffer => {
+    const bytes = readUpTo(fd, limit.most);
+    if (!bytes) throw tooLong(path, limit);
+    return bytes;
+  };
+  return path === "-" ? read(0) : unlessMissing(() => withFile(path, "r", read));
+}
+
+/** A text file that the user names, or standard input for `-`, less any byte-order mark. `given` is its content, where that is in hand. */
+export function readInput(path: string, limit: Limit = LIMITS.file, given?: Buffer): string {
+  let bytes = given;
   try {
-    bytes = path === "-" ? readUpTo(0, most) : withFile(path, "r", (fd) => readUpTo(fd, most));
+    bytes ??= path === "-" ? readUpTo(0, limit.most) : withFile(path, "r", (fd) => readUpTo(fd, limit.most));
   } catch (error) {
-    const message = `Cannot read ${name()}: ${oneLine(errorMessage(error), 300)}`;
+    const message = `Cannot read ${nameOf(path)}: ${oneLine(errorMessage(error), 300)}`;
     throw unanswerable("unreadable-file", message, "Name a text file saved as UTF-8.");
   }
-  if (!bytes) throw unanswerable("limit-input-file", `${name()} is ${over}.`, "Shorten it, or split it.");
-  if (!isUtf8(bytes)) throw unanswerable("unreadable-file", `${name()} is not UTF-8 text.`, "Save it as UTF-8.");
+  if (!bytes || bytes.length > limit.most) throw tooLong(path, limit);
+  if (!isUtf8(bytes)) throw unanswerable("unreadable-file", `${nameOf(path)} is not UTF-8 text.`, "Save it as UTF-8.");
   const text = bytes.toString();
   return text.startsWith("\ufeff") ? text.slice(1) : text;
 }

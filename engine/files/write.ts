@@ -1,5 +1,16 @@
-import { constants, fdatasyncSync, fsyncSync, mkdirSync, renameSync, unlinkSync, writeSync, writevSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  constants,
+  fchmodSync,
+  fdatasyncSync,
+  fsyncSync,
+  mkdirSync,
+  renameSync,
+  unlinkSync,
+  writeSync,
+  writevSync,
+} from "node:fs";
+import { chmod, readdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { unlessMissing, withFile } from "./read.ts";
 
 /** Runs the action, and again after making the folder of `path` where that was missing. */
@@ -32,11 +43,16 @@ export function temporaryName(path: string): string {
 }
 
 /** Readers see the old content or the new, never a part. */
-export function replaceFile(path: string, content: string | readonly Uint8Array[], { sync = false } = {}): void {
+export function replaceFile(
+  path: string,
+  content: string | readonly Uint8Array[],
+  { sync = false, secret = false } = {},
+): void {
   const temporary = temporaryName(path);
   try {
     inFolderOf(path, () =>
       withFile(temporary, "wx", (fd) => {
+        if (secret) fchmodSync(fd, 0o600);
         const parts = typeof content === "string" ? [Buffer.from(content)] : content;
         // In one call, so that a power cut can end the file only at a disk block. A full disk shows in the second.
         const written = writevSync(fd, parts);
@@ -55,6 +71,18 @@ export function replaceFile(path: string, content: string | readonly Uint8Array[
 
 export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
+}
+
+async function unlock(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) await unlock(join(folder, entry.name));
+}
+
+/** Removes a folder that the project's commands have used, which may have left read-only folders in it. */
+export async function removeTree(folder: string): Promise<void> {
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 2 });
+  await remove().catch(() => unlock(folder).then(remove));
 }
 
 /** Makes a new name in the folder durable. The folders above may be new too, or may not be ours to open. */

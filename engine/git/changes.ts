@@ -1,11 +1,9 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessMissing } from "../files/read.ts";
-import { removeFile, temporaryName } from "../files/write.ts";
 import { gitDirOf } from "../project/locate.ts";
-import { shunsNestedRepositories } from "./confined.ts";
-import { git, gitList, withGitVariables } from "./git.ts";
+import { git, gitGuard, gitList, withGitVariables } from "./git.ts";
 import { findRevision, type Revision, scratchCommit } from "./revisions.ts";
 
 export interface Change {
@@ -45,39 +43,44 @@ export interface Dirty {
 }
 
 export async function statusOf(checkout: string, flags: readonly string[] = []): Promise<Dirty[]> {
+  const guard = gitGuard();
   const entries = await gitList(checkout, [
     "status",
     "--porcelain",
     "-z",
     "--no-renames",
     "--untracked-files=normal",
-    ...(shunsNestedRepositories() ? ["--ignore-submodules=dirty"] : []),
+    // To tell whether a nested repository is dirty, git runs in it under its own config, which can name programs.
+    ...(guard && !(await guard.isBoxed(checkout)) ? ["--ignore-submodules=dirty"] : []),
     ...flags,
   ]);
   return entries.map((entry) => ({ state: entry.slice(0, 2), path: entry.slice(3) }));
-}
-
-async function nestedRepositories(checkout: string): Promise<string[]> {
-  const entries = await gitList(checkout, ["ls-files", "-z", "--stage"]);
-  return entries.flatMap((entry) => (entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : []));
 }
 
 /** The checkout as it stands, uncommitted changes included, as a commit. Its index is not touched. */
 export async function workingRevision(checkout: string): Promise<Revision | undefined> {
   const [head, dirty] = await Promise.all([findRevision(checkout, "HEAD"), statusOf(checkout)]);
   if (!head || dirty.length === 0) return head;
-  const own = join(gitDirOf(checkout) ?? checkout, "index");
-  // A sandboxed lane may not be able to write beside the real one.
-  const index = temporaryName(join(tmpdir(), "TeamworkIndex"));
+  return revisionWith(checkout, ["."], head.commit);
+}
+
+/** What a commit would hold with these paths added: to what is staged, or with `onlyThese` to its parent. */
+export async function revisionWith(
+  checkout: string,
+  paths: readonly string[],
+  parent: string,
+  onlyThese = false,
+): Promise<Revision> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "TeamworkIndex")));
   try {
-    unlessMissing(() => copyFileSync(own, index));
-    const env = withGitVariables({ GIT_INDEX_FILE: index });
-    const nested = shunsNestedRepositories() ? await nestedRepositories(checkout) : [];
-    await git(checkout, ["add", "-A", "--", ".", ...nested.map((path) => `:(exclude,literal)${path}`)], { env });
+    const env = withGitVariables({ GIT_INDEX_FILE: join(folder, "index") });
+    if (onlyThese) await git(checkout, ["read-tree", parent], { env });
+    else unlessMissing(() => copyFileSync(join(gitDirOf(checkout) ?? checkout, "index"), join(folder, "index")));
+    await git(checkout, ["add", "-A", ...(onlyThese ? ["--force"] : []), "--", ...paths], { env });
     const tree = await git(checkout, ["write-tree"], { env });
-    return { tree, commit: await scratchCommit(checkout, tree, [head.commit]) };
+    return { tree, commit: await scratchCommit(checkout, tree, [parent]) };
   } finally {
-    removeFile(index);
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Failure, refusal } from "../failure.ts";
+import { listNames } from "../files/read.ts";
 import type { Project } from "../project/locate.ts";
-import { withConfinedHooks } from "./confined.ts";
-import { type GitResult, tryGit } from "./git.ts";
+import { revisionWith } from "./changes.ts";
+import { type GitResult, git, gitGuard, tryGit } from "./git.ts";
 
 /** Git would otherwise make up an identity from the user and host names. */
 const NO_GUESSING = ["-c", "user.useConfigOnly=true"];
@@ -36,28 +37,54 @@ export async function hooksFolder(project: Project): Promise<string> {
   return configured !== "" && existsSync(folder) ? folder : "/dev/null";
 }
 
+export async function hasCommitHooks(project: Project): Promise<boolean> {
+  return listNames(await hooksFolder(project)).some((name) => /^((pre|post)-commit|(prepare-)?commit-msg)$/.test(name));
+}
+
+interface CommitOptions {
+  paths?: readonly string[];
+  env?: NodeJS.ProcessEnv;
+  empty?: boolean;
+}
+
+function commitArgs({ paths, empty }: CommitOptions): string[] {
+  return [
+    ...NO_GUESSING,
+    // Moving the base sees to housekeeping.
+    ...["-c", "maintenance.auto=false", "commit", "--quiet", "--cleanup=whitespace", "--file=-"],
+    ...(empty ? ["--allow-empty"] : []),
+    ...(paths ? ["--only", "--", ...paths] : []),
+  ];
+}
+
+/** Hooks run the project's code, so where that is boxed they see a trial commit. The real one, which may be signed, is made as they left that. */
+async function commitGuarded(
+  project: Project,
+  checkout: string,
+  message: string,
+  options: CommitOptions,
+): Promise<GitResult> {
+  const { paths, env } = options;
+  const [guard, hooks] = [gitGuard(), await hooksFolder(project)];
+  if (!guard?.tryHooks || (await guard.isBoxed(checkout)))
+    return tryGit(checkout, commitArgs(options), { input: message, env, hooks });
+  if (!(await hasCommitHooks(project))) return tryGit(checkout, commitArgs(options), { input: message, env });
+  const tree = paths ? (await revisionWith(checkout, paths, "HEAD", true)).tree : await git(checkout, ["write-tree"]);
+  const tried = await guard.tryHooks(checkout, tree, commitArgs({ empty: options.empty }), { input: message, hooks });
+  if (tried.commit === undefined) return { ...tried, ok: false };
+  const input = await git(checkout, ["log", "-1", "--no-show-signature", "--format=%B", tried.commit]);
+  if (!paths) await git(checkout, ["read-tree", "--reset", tried.commit]);
+  return tryGit(checkout, commitArgs(options), { input, env });
+}
+
 /** Commits with the user's identity and hooks. With `paths`, only those are committed, whatever else is staged. */
 export async function commitWithHooks(
   project: Project,
   checkout: string,
   message: string,
-  options: { paths?: readonly string[]; env?: NodeJS.ProcessEnv; empty?: boolean } = {},
+  options: CommitOptions = {},
 ): Promise<GitResult> {
-  const only = options.paths ? ["--only", "--", ...options.paths] : [];
-  const args = [
-    ...NO_GUESSING,
-    // Moving the base sees to housekeeping, which a sandboxed lane could not do.
-    ...["-c", "maintenance.auto=false"],
-    "commit",
-    "--quiet",
-    "--cleanup=whitespace",
-    "--file=-",
-    ...(options.empty ? ["--allow-empty"] : []),
-    ...only,
-  ];
-  const result = await withConfinedHooks(project, checkout, await hooksFolder(project), (hooks) =>
-    tryGit(checkout, args, { input: message, env: options.env, hooks }),
-  );
+  const result = await commitGuarded(project, checkout, message, options);
   const objection = result.ok ? undefined : await missingIdentity(checkout);
   if (objection) throw objection;
   return result;

@@ -6,15 +6,49 @@ export interface GitResult {
   stdout: string;
   /** Both streams, as a person would have seen them. */
   output: string;
+  /** Standard output, where `binary` was asked for. */
+  bytes?: Buffer;
 }
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Buffer;
+  binary?: boolean;
   env?: NodeJS.ProcessEnv;
   /** The folder of hooks to run. The engine's own housekeeping runs none. */
   hooks?: string;
   /** Lets git finish even if this process's group is killed, so that it leaves no lock in the user's checkout. */
   detached?: boolean;
+  /** Asks the user's repository itself, even about a checkout where a sandboxed lane works. It must touch no file there. */
+  outside?: boolean;
+  /** What git must be able to read besides, if it is run in a box. */
+  readable?: readonly string[];
+  /** The box to start git in. */
+  box?: { words: readonly string[]; env: NodeJS.ProcessEnv };
+}
+
+/** Decides where each git command runs, once lanes work in boxes. */
+export interface GitGuard {
+  run(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult>;
+  /** Whether git runs in a box in this checkout, and its hooks with it. */
+  isBoxed(checkout: string): Promise<boolean>;
+  /** Runs the hooks on a commit of this tree and message in a box, and gives the commit that they left. */
+  tryHooks?(
+    checkout: string,
+    tree: string,
+    args: readonly string[],
+    options: GitOptions,
+  ): Promise<GitResult & { commit?: string }>;
+}
+
+let guard: GitGuard | undefined;
+
+/** It holds for the whole process, so that no caller can forget it. */
+export function guardGit(given: GitGuard): void {
+  guard = given;
+}
+
+export function gitGuard(): GitGuard | undefined {
+  return guard;
 }
 
 /** Set inside a git hook, these would point every git command at the hook's repository and index. */
@@ -28,19 +62,26 @@ function gitEnvironment(): NodeJS.ProcessEnv {
   return inherited;
 }
 
+export function verbOf(args: readonly string[]): string | undefined {
+  return args.find((word, at) => !word.startsWith("-") && args[at - 1] !== "-c");
+}
+
 /** No shell is involved. Callers put `--` or `--end-of-options` ahead of any argument that came from outside. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  return guard && !options.outside ? guard.run(cwd, args, options) : spawnGit(cwd, args, options);
+}
+
+/** For the guard alone. */
+export function spawnGit(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const { box, hooks = "/dev/null" } = options;
+  const [program = "", ...words] = [...(box?.words ?? []), "git", "-C", cwd, "-c", "core.fsmonitor=false"];
   return new Promise((resolve, reject) => {
-    const child = spawn(
-      "git",
-      ["-C", cwd, "-c", "core.fsmonitor=false", "-c", `core.hooksPath=${options.hooks ?? "/dev/null"}`, ...args],
-      {
-        // Without optional locks, `git status` leaves the user's index file alone.
-        env: { ...(options.env ?? gitEnvironment()), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
-        stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-        detached: options.detached,
-      },
-    );
+    const child = spawn(program, [...words, "-c", `core.hooksPath=${hooks}`, ...args], {
+      // Without optional locks, `git status` leaves the user's index file alone.
+      env: { ...(box?.env ?? options.env ?? gitEnvironment()), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
+      stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      detached: options.detached,
+    });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
@@ -54,8 +95,8 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
       );
     });
     child.on("close", (code) => {
-      const text = Buffer.concat(stdout).toString();
-      resolve({ ok: code === 0, stdout: text, output: (text + Buffer.concat(stderr).toString()).trim() });
+      const [text, bytes] = options.binary ? ["", Buffer.concat(stdout)] : [Buffer.concat(stdout).toString()];
+      resolve({ ok: code === 0, stdout: text, output: (text + Buffer.concat(stderr).toString()).trim(), bytes });
     });
   });
 }
@@ -64,10 +105,9 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
 export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, output } = await tryGit(cwd, args, options);
   if (ok) return stdout.replace(/\n$/, "");
-  const verb = args.find((word, at) => !word.startsWith("-") && args[at - 1] !== "-c");
   throw unanswerable(
     "git-failed",
-    `git ${verb} failed in ${cwd}.`,
+    `git ${verbOf(args)} failed in ${cwd}.`,
     "Clear what git reports, then run the command again.",
   ).with({ detail: output });
 }

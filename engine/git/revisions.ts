@@ -2,7 +2,7 @@ import { sha256 } from "../digest.ts";
 import { unanswerable } from "../failure.ts";
 import { type Cited, citationsIn, LEDGER_TRAILER } from "../ledger/trailer.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../project/paths.ts";
-import { git, gitList, scratchIdentity, tryGit } from "./git.ts";
+import { git, gitGuard, gitList, scratchIdentity, tryGit } from "./git.ts";
 import { looseBranch, looseRevision } from "./loose.ts";
 
 export interface Revision {
@@ -33,10 +33,11 @@ export async function baseTip(cwd: string, base: string): Promise<Revision> {
   throw unanswerable("no-base", `The base branch ${base} has no commit.`, hint);
 }
 
-export async function currentBranch(cwd: string): Promise<string | undefined> {
-  const loose = looseBranch(cwd);
+export async function currentBranch(cwd: string, { outside = false } = {}): Promise<string | undefined> {
+  // A sandboxed lane switches branches in a repository of its own.
+  const loose = !outside && (await gitGuard()?.isBoxed(cwd)) ? undefined : looseBranch(cwd);
   if (loose) return loose;
-  const { ok, stdout } = await tryGit(cwd, ["symbolic-ref", "-q", "HEAD"]);
+  const { ok, stdout } = await tryGit(cwd, ["symbolic-ref", "-q", "HEAD"], { outside });
   return ok ? stdout.trim().replace(/^refs\/heads\//, "") : undefined;
 }
 

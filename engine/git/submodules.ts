@@ -1,6 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
+import { realPath } from "../files/read.ts";
+import { gitDirOf, isInside } from "../project/locate.ts";
 import { git, tryGit } from "./git.ts";
 
 /** A submodule that is there already is left as it is, moved to the commit named for it, or also wiped of changes. */
@@ -24,17 +26,34 @@ export async function fillSubmodules(source: string, checkout: string, filling: 
     const [users, own] = [join(source, path), join(checkout, path)];
     if (!existsSync(join(users, ".git")) || !existsSync(own)) continue;
     if (filling === "leave" && existsSync(join(own, ".git"))) continue;
-    const local = ["-c", "protocol.file.allow=always", "-c", `${key}.url=${users}`, "-c", `${key}.active=true`];
-    const updated = await tryGit(checkout, [
-      ...local,
-      "submodule",
-      "--quiet",
-      "update",
-      "--checkout",
-      ...(filling === "wipe" ? ["--force"] : []),
-      "--",
-      path,
-    ]);
+    if (realPath(own) !== join(realPath(checkout), path) || !isInside(checkout, own)) continue;
+    // A run may have put a repository of its own there, whose config would choose the programs that git starts.
+    if (filling === "wipe" && !isInside(gitDirOf(checkout) ?? "", realPath(gitDirOf(own) ?? own))) {
+      rmSync(own, { recursive: true, force: true });
+      mkdirSync(own);
+    }
+    // A box can read the repository of the user's copy, and not its files.
+    const repository = gitDirOf(users) ?? users;
+    const local = [
+      "protocol.file.allow=always",
+      `${key}.url=${users}`,
+      `${key}.active=true`,
+      `url.${repository}.insteadOf=${users}`,
+    ].flatMap((each) => ["-c", each]);
+    const updated = await tryGit(
+      checkout,
+      [
+        ...local,
+        "submodule",
+        "--quiet",
+        "update",
+        "--checkout",
+        ...(filling === "wipe" ? ["--force"] : []),
+        "--",
+        path,
+      ],
+      { readable: [repository] },
+    );
     if (!updated.ok) {
       const message = `The submodule ${path} could not be checked out from your copy, which must have the commit that it names.`;
       throw refusal("submodule-commit-missing", message, `Fetch that commit into ${users}, then run this again.`).with({

@@ -12,11 +12,12 @@ const PARENT_SESSION = new RegExp(
     "CODEX_(SESSION_ID|VERSION|CI|SANDBOX.*)",
     "PI_(SESSION_ID|SESSION_FILE|PROVIDER|MODEL)",
     "OPENCODE_PID",
-    "TEAMWORK_(AGENT|TASK|WORK|JOB)",
+    "TEAMWORK_(AGENT|TASK|WORK|JOB|SOCKET)",
   ].join("|")})$`,
 );
 
 export function laneEnvironment(host: Host, spec: LaneSpec): NodeJS.ProcessEnv {
+  if (spec.box) return { ...spec.box.env, ...spec.env };
   const inherited = Object.entries(host.env).filter(
     ([name]) => !PARENT_SESSION.test(name) && !REPOSITORY_VARIABLES.test(name),
   );

@@ -1,3 +1,7 @@
+import type { Entry, Needs } from "../sandbox/box.ts";
+import type { Ending as LaneEnding } from "../team/lanes/state.ts";
+import type { LoginStore } from "./login-store.ts";
+
 export const HOST_NAMES = ["claude", "codex", "pi", "opencode", "gemini", "command"] as const;
 export type HostName = (typeof HOST_NAMES)[number];
 
@@ -6,19 +10,16 @@ export interface LaneSpec {
   cwd: string;
   packet: string;
   model?: string;
-  /** Added to the environment that the host was found in. */
+  /** Added to the environment of its box, or else to the one that the host was found in. */
   env: Record<string, string>;
-  /** Holds the `teamwork` program, and goes first on the lane's PATH. */
+  /** Without one it has the user's rights. */
+  box?: Entry;
+  /** Holds the `teamwork` program, for a lane with no box. */
   binFolder: string;
-  /** This lane's own folder for policy files, outside every checkout and every `writable` folder. */
+  /** This lane's own folder for policy files, which it can read and not write. */
   scratch: string;
-  /** Folders outside `cwd` that its `teamwork` commands write; made if missing. Git's are added from `gitDir`. */
-  writable: string[];
-  /** Git's common directory. */
-  gitDir: string;
-  mayEdit: boolean;
-  /** The project's own commands, such as its gates, that the lane may run. */
-  commands: string[];
+  /** It judges another lane's work, so nothing in that work may configure its host. */
+  reviews?: boolean;
   /** Appended to. */
   logPath: string;
   timeoutMs: number;
@@ -34,7 +35,7 @@ export interface Usage {
   usd?: number;
 }
 
-export type Ending = "finished" | "failed" | "timeout" | "stopped" | "rate-limited" | "login-failed";
+export type Ending = Exclude<LaneEnding, "lost">;
 
 /** How the host ended. `finished` does not say that the work was done: only the ledger and git can. */
 export interface LaneReport extends Usage {
@@ -44,6 +45,8 @@ export interface LaneReport extends Usage {
   retryAt?: number;
   ms: number;
   model?: string;
+  /** The model answered at least once. Of a host that reports no events, this is unknown. */
+  answered?: boolean;
 }
 
 export interface Lane {
@@ -81,13 +84,24 @@ export interface Launch {
   env?: Record<string, string>;
 }
 
-/** What a project's command may do in a sandbox, besides reading and using the temporary folder. */
-export interface Confinement {
-  /** Writable but for its `.git`, unless it is `frozen`. */
-  cwd: string;
-  frozen?: boolean;
-  writable: string[];
-  network: boolean;
+/** A login that its host renews, and that its lanes therefore share. */
+export interface Login {
+  store: LoginStore;
+  /** The keys of it that a box gets; all, where this is left out. */
+  part?: string[];
+  /** Where the host looks for it, from the home folder; or in the folder that `folderVariable` names. */
+  inBox: string;
+  folderVariable?: string;
+}
+
+/** What the user has set up for a host to reach its model. */
+export interface Account {
+  /** Who pays, in words that follow "It bills"; undefined where no login was found. */
+  billed?: string;
+  needs: Needs;
+  login?: Login;
+  /** For what is fetched anew for each run, outside the box. */
+  fetch?(): Promise<Needs>;
 }
 
 export interface Adapter {
@@ -95,8 +109,9 @@ export interface Adapter {
   title: string;
   /** Looked for on the PATH. */
   program: string;
-  /** Whether the operating system confines the commands of its lanes. An allow-list is not a sandbox. */
-  sandboxed: boolean;
+  /** The oldest version that takes all of its flags, and the command that brings a newer one. */
+  oldest?: { version: string; update: string };
+  account(env: NodeJS.ProcessEnv, choice: Pick<LaneSpec, "model" | "laneCommand">): Account;
   /** Whether it reports cost. */
   priced?: boolean;
   /** The packet goes to standard input. May write policy files in `spec.scratch`. */
@@ -105,8 +120,6 @@ export interface Adapter {
   readEvent?(json: unknown, now: number): HostEvent[];
   /** Finds what a host says only in a line of its standard error. */
   readDiagnostic?(line: string): HostEvent[];
-  /** Arguments under which the program runs the rest of its command line in the lanes' sandbox. */
-  confine?(confinement: Confinement): string[];
 }
 
 /** An adapter, its installed program, and the environment that its lanes start from. */

@@ -9,13 +9,35 @@ const LIST_MARKED =
     ? 'grep -lsF "$1=" /proc/[0-9]*/environ | cut -d/ -f3'
     : `ps axeww -o pid= -o command= | awk -v name="$1" 'index($0, name "=") { print $1 }'`;
 
+/** Each live process, with its parent and its group. */
+const LIST_ALL =
+  process.platform === "linux"
+    ? `cat /proc/[0-9]*/stat | awk '{ id = $1; sub(/.*\\) /, ""); if ($1 != "Z") print id, $2, $3 }'`
+    : `ps ax -o pid= -o ppid= -o pgid= -o stat= | awk '$4 !~ /^Z/ { print $1, $2, $3 }'`;
+
+/**
+ * The processes that are given, their descendants, and the rest of their groups. The variable can be hidden: macOS
+ * withholds the environment of its own shells, and a process that sets its title overwrites it.
+ */
+const WITH_KIN = `awk -v given="$*" 'BEGIN { for (n = split(given, ids); n; n--) found[ids[n]] }
+{ parent[$1] = $2; group[$1] = $3 }
+END {
+  do {
+    more = 0
+    for (id in parent) {
+      if (id in done || !(id in found || parent[id] in done || group[id] in groups || group[id] in found)) continue
+      done[id]; groups[group[id]]; more = 1; print id
+    }
+  } while (more)
+}'`;
+
 /** Reads the lane's process group, then waits for its input to close, which it does however the engine ends. */
 const SCRIPT = `
 marked() { ${LIST_MARKED}; }
+kin() { ${LIST_ALL} | ${WITH_KIN}; }
 signal() {
-  found=1
-  for each in \${group:+-$group} $(marked "$1"); do kill -s "$2" -- "$each" && found=0; done
-  return $found
+  known=$(kin $group $known $(marked "$1"))
+  [ -n "$known" ] && { kill -s "$2" $known; :; }
 }
 read group; read _
 signal "$1" TERM || exit 0

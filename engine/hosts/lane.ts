@@ -71,14 +71,22 @@ class LaneRun {
     for (const entry of this.takeReply()) this.log.write(entry);
     const message = verdict.message && oneLine(await maskText(printable(clip(verdict.message, MOST_WORDS))), 500);
     await this.log.write(`== ${verdict.ending} after ${(ms / 1000).toFixed(1)} s${message ? `: ${message}` : ""}`);
-    return { ...verdict, message, ms, ...progress.usage, model: progress.model ?? spec.model };
+    return {
+      ...verdict,
+      message,
+      ms,
+      ...progress.usage,
+      model: progress.model ?? spec.model,
+      answered: host.readEvent && progress.answered,
+    };
   }
 
   private async follow(): Promise<Verdict> {
     const { host, spec, keeper } = this;
     const env = laneEnvironment(host, spec);
     const launch = host.launch(spec, env);
-    const child = spawn(host.path, launch.args, {
+    const [program = "", ...args] = [...(spec.box?.words ?? []), host.path, ...launch.args];
+    const child = spawn(program, args, {
       cwd: spec.cwd,
       env: { ...env, ...launch.env, ...keeper.mark },
       detached: true,
@@ -87,7 +95,10 @@ class LaneRun {
     child.stdin.on("error", () => {}).end(spec.packet);
     const reading = Promise.allSettled([this.read(child.stdout, true), this.read(child.stderr, false)]);
     const timeout = { ending: "timeout", message: `It was still running after ${spec.timeoutMs / 1000} s.` } as const;
-    let timer = setTimeout(() => this.end(timeout), Math.min(spec.timeoutMs, 2 ** 31 - 1));
+    let timer = setTimeout(
+      () => this.end(this.progress.providersTrouble ?? timeout),
+      Math.min(spec.timeoutMs, 2 ** 31 - 1),
+    );
     const exit = await new Promise<string | undefined>((resolve, reject) => {
       child.on("error", reject);
       child.on("exit", (code, signal) => resolve(code === 0 ? undefined : (signal ?? `exit code ${code}`)));
@@ -102,7 +113,9 @@ class LaneRun {
     clearTimeout(timer);
     if (imposed) return imposed;
     if (host.readEvent) return this.progress.conclude(exit, this.lastWords.trim());
-    return exit ? { ending: "failed", message: `The lane command ended with ${exit}.` } : { ending: "finished" };
+    return exit
+      ? { ending: "failed", message: `The lane command ended with ${exit}. ${this.lastWords}`.trim() }
+      : { ending: "finished" };
   }
 
   private async read(stream: Readable, hasEvents: boolean): Promise<void> {

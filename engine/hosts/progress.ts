@@ -7,16 +7,25 @@ const MOST_LIMITED_RETRIES = 3;
 /** The first refusal may be of a token that has expired, which the host then renews. */
 const MOST_LOGIN_RETRIES = 2;
 const LONGEST_WAIT_MS = 30_000;
+/** A host loses its context when it is ended, so it is left to ride out a short outage. Some would retry for ever. */
+const MOST_OUTAGE_RETRIES = 12;
 
-const STATUS = /(?:^|\b(?:status|code|HTTP)\W{0,4})([45]\d\d)\b/i;
+const STATUS = /(?:^|\b(?:status|code|HTTP|API Error)\W{0,4})([45]\d\d)\b/i;
 const LOGIN =
-  /not logged in|\/login\b|(log|sign) in again|\b(no|missing|invalid|incorrect)\b.{0,30}api.?key|api.?key not valid|set an auth method/i;
+  /not logged in|\/login\b|(log|sign) in again|\b(no|missing|invalid|incorrect)\b.{0,30}api.?key|api.?key not valid|set an auth method|token could not be refreshed/i;
+/** Google's passing limits also say "check your plan and billing", beside the time to try again. */
+const ACCOUNT =
+  /credit balance|out of credits|insufficient.(credits|quota|funds|balance)|spend(ing)?.(cap|limit)|billing.(error|hard.limit|is not|not.active|account)|payment required|(account|organization) (is |has been )?(on hold|disabled|deactivated|suspended)|specified (workspace )?API usage limits|^(?![\s\S]*(retry in|RESOURCE_EXHAUSTED|per.?minute))[\s\S]*check your plan and billing/i;
 const LIMIT = /rate.?limit|usage.?limit|too many requests|quota|RESOURCE_EXHAUSTED/i;
+const OUTAGE =
+  /overloaded|at capacity|high demand|(server|connection|network|stream) error|service unavailable|bad gateway|answered nothing|unable to connect|cannot connect|waiting for network|stream disconnected|error sending request|fetch failed|socket hang up|request timed out|\bE(CONN(REFUSED|RESET)|NOTFOUND|AI_AGAIN|TIMEDOUT)\b/i;
 
 function verdictOn({ message, status = Number(STATUS.exec(message)?.[1]), retryAt }: Trouble): Verdict {
+  if (status === 402 || ACCOUNT.test(message)) return { ending: "account-refused", message };
   if (status === 401) return { ending: "login-failed", message };
   if (status === 429 || LIMIT.test(message)) return { ending: "rate-limited", message, retryAt };
-  return { ending: LOGIN.test(message) ? "login-failed" : "failed", message };
+  if (LOGIN.test(message)) return { ending: "login-failed", message };
+  return { ending: status >= 500 || (!status && OUTAGE.test(message)) ? "unavailable" : "failed", message };
 }
 
 export function sum(...amounts: (number | undefined)[]): number | undefined {
@@ -29,6 +38,7 @@ export class Progress {
   model?: string;
   /** Set once the lane should not be left to go on. */
   hopeless?: Verdict;
+  answered = false;
   private last?: Verdict;
   private lastRequest?: string;
   /** The trouble that the host is retrying, and how often in a row it has met it. */
@@ -43,6 +53,7 @@ export class Progress {
       case "saying":
       case "ran":
         this.retrying = undefined;
+        this.answered = true;
         break;
       case "used":
         if (event.request !== undefined && event.request === this.lastRequest) break;
@@ -63,6 +74,11 @@ export class Progress {
         this.last = { ending: "finished" };
         break;
     }
+  }
+
+  /** What the host is waiting out, where that is its provider's doing. */
+  get providersTrouble(): Verdict | undefined {
+    return this.retrying?.verdict.ending === "failed" ? undefined : this.retrying?.verdict;
   }
 
   /** For a host that ended by itself. `words` are the last that it wrote outside its events. */
@@ -90,6 +106,7 @@ export class Progress {
     const times = this.retrying?.verdict.ending === ending ? this.retrying.times + 1 : 1;
     this.retrying = { verdict, times };
     const limited = ending === "rate-limited" && (times >= MOST_LIMITED_RETRIES || retryAt > now + LONGEST_WAIT_MS);
-    if (limited || (ending === "login-failed" && times >= MOST_LOGIN_RETRIES)) this.hopeless ??= verdict;
+    const most = { "account-refused": 1, "login-failed": MOST_LOGIN_RETRIES, unavailable: MOST_OUTAGE_RETRIES };
+    if (limited || times >= (Reflect.get(most, ending) ?? Infinity)) this.hopeless ??= verdict;
   }
 }

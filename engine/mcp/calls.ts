@@ -103,8 +103,8 @@ export class Calls {
       ...caller,
       // The caller is always an agent, so an answer is never recorded as the person's own.
       by: name === "answer" && /^(user)?$/i.test(caller.by ?? "") ? "ceo" : caller.by,
-      // Every project command and commit hook asks for this first, so none gets past a mistake in `access.ts`.
-      confine: this.allowRuns ? undefined : () => refuseRuns(name),
+      // Every project command asks for this first, so none gets past a mistake in `access.ts`.
+      sandbox: this.allowRuns ? undefined : { open: () => refuseRuns(name) },
     });
     if (joins(command, input, outcome)) await joinByVariable(caller, input.agent as string | undefined);
     return outcome;

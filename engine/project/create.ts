@@ -8,13 +8,13 @@ import { commitWithHooks, missingIdentity } from "../git/commit.ts";
 import { git, gitList, tryGit } from "../git/git.ts";
 import { branchTip, currentBranch } from "../git/revisions.ts";
 import type { TeamEvent } from "../team/events.ts";
+import { NO_TOOLCHAIN, type Toolchain } from "../team/gates/setup.ts";
 import { decideStaffing } from "../team/roster/staffing.ts";
 import { withDefaults } from "../team/settings.ts";
 import { oneLine, some } from "../text.ts";
 import { storeNamedIn } from "./attachment.ts";
 import { teamNamedBy, teamNameFor, teamNames } from "./choose-team.ts";
 import { commit } from "./commit.ts";
-import type { Toolchain } from "./detect.ts";
 import { isInside, locateProject, type Project, realFolder, rootPointer } from "./locate.ts";
 import { LOCKFILES, MANIFESTS } from "./manifests.ts";
 import { commitOwnFiles, starterIgnore } from "./own-files.ts";
@@ -63,9 +63,12 @@ export async function foundTeam(
   const paths = teamPaths(project, name);
   const created = !existing.includes(name);
   if (base !== undefined) await requireBranch(project, base);
-  const toolchain = created ? await toolchainOf(project) : { gates: [] };
+  const toolchain = created ? await toolchainOf(project) : NO_TOOLCHAIN;
   if (created && !existsSync(paths.settings)) {
-    const Worktree = { Setup: toolchain.setup, Rebuild: toolchain.rebuild };
+    const Worktree = {
+      Setup: toolchain.setup.length > 1 ? toolchain.setup : (toolchain.setup[0] ?? ""),
+      Rebuild: toolchain.rebuild.join(" && "),
+    };
     const settings = withDefaults({ Base: base ?? (await detectBase(project)), Worktree });
     furnishTree(project, paths);
     saveSettings(paths, settingsText(settings));

@@ -1,7 +1,7 @@
 import { errorMessage, unanswerable } from "../failure.ts";
 import { readYaml } from "../files/yaml.ts";
 import { oneLine } from "../text.ts";
-import { gatesFrom, type Manifests, type Toolchain } from "./toolchain.ts";
+import { type Ecosystem, gatesFrom, type Manifests } from "./toolchain.ts";
 
 interface Package {
   scripts?: Record<string, unknown>;
@@ -67,7 +67,7 @@ function hasScript({ scripts }: Package, name: string): boolean {
   return typeof body === "string" && /\S/.test(body) && !/no test specified|^husky\b/.test(body);
 }
 
-export function node(manifests: Manifests): Toolchain | undefined {
+export function node(manifests: Manifests): Ecosystem | undefined {
   if (!manifests.has("package.json")) return undefined;
   const manifest = readPackage(manifests, "package.json");
   const manager = managerOf(manifests, manifest);
@@ -86,6 +86,6 @@ export function node(manifests: Manifests): Toolchain | undefined {
   return {
     gates: gatesFrom((script) => inRoot(script) ?? inMembers(script)),
     setup: install && `${tool} ${install}`,
-    rebuild: (install && rebuild.join(" && ")) || undefined,
+    rebuild: install ? rebuild : [],
   };
 }

@@ -2,13 +2,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
 import { readText } from "../files/read.ts";
+import type { Toolchain } from "../team/gates/setup.ts";
 import type { Gate } from "../team/gates/state.ts";
 import { node } from "./detect-node.ts";
-import { gatesFrom, type Manifests, type Toolchain } from "./toolchain.ts";
+import { type Ecosystem, gatesFrom, type Manifests } from "./toolchain.ts";
 
-export type { Toolchain };
-
-function python({ has, read }: Manifests): Toolchain | undefined {
+function python({ has, read }: Manifests): Ecosystem | undefined {
   if (!["pyproject.toml", "setup.py", "requirements.txt"].some(has)) return undefined;
   const declared = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"]
     .map(read)
@@ -33,11 +32,11 @@ function python({ has, read }: Manifests): Toolchain | undefined {
   };
 }
 
-function fixed(manifest: string, commands: Record<string, string>): (manifests: Manifests) => Toolchain | undefined {
+function fixed(manifest: string, commands: Record<string, string>): (manifests: Manifests) => Ecosystem | undefined {
   return ({ has }) => (has(manifest) ? { gates: gatesFrom((script) => commands[script]) } : undefined);
 }
 
-function make({ read }: Manifests): Toolchain {
+function make({ read }: Manifests): Ecosystem {
   return {
     gates: gatesFrom((script) =>
       new RegExp(`^${script}\\s*:(?!=)`, "m").test(read("Makefile")) ? `make ${script}` : undefined,
@@ -55,11 +54,14 @@ const ECOSYSTEMS = {
 
 /** Files that git ignores do not count, since no other checkout has them. */
 export function detectToolchain(root: string, ignored: readonly string[] = []): Toolchain {
-  const manifests: Manifests = {
+  return detectFrom({
     has: (name) => !ignored.includes(name) && existsSync(join(root, name)),
     find: (globs) => glob.sync(globs, { cwd: root, ignore: ["**/node_modules/**"] }),
     read: (name) => readText(join(root, name)) ?? "",
-  };
+  });
+}
+
+export function detectFrom(manifests: Manifests): Toolchain {
   const found = Object.entries(ECOSYSTEMS).flatMap(([ecosystem, detect]) => {
     const toolchain = detect(manifests);
     return toolchain ? { ecosystem, ...toolchain } : [];
@@ -69,6 +71,6 @@ export function detectToolchain(root: string, ignored: readonly string[] = []): 
     for (const { name, command } of own)
       gates.push({ name: gates.some((gate) => gate.name === name) ? `${name}-${ecosystem}` : name, command });
   }
-  const all = (step: "setup" | "rebuild"): string => found.flatMap((toolchain) => toolchain[step] ?? []).join(" && ");
+  const all = (step: "setup" | "rebuild"): string[] => found.flatMap((toolchain) => toolchain[step] ?? []);
   return { gates: gates.length > 0 ? gates : make(manifests).gates, setup: all("setup"), rebuild: all("rebuild") };
 }

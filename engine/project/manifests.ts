@@ -6,3 +6,14 @@ export const LOCKFILES = [
 ];
 
 export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
+
+/** What else says which tools a project uses. */
+export const DETECTED_FROM = [
+  ...["pnpm-workspace.yaml", ".yarnrc.yml", "setup.cfg", "tox.ini"],
+  ...["Cargo.toml", "go.mod", "Gemfile", "pom.xml", "Makefile"],
+];
+
+/** One that a tool writes. It belongs to whatever task changes it, and is never mere output. */
+export function isLockfile(path: string): boolean {
+  return LOCKFILES.includes(path.slice(path.lastIndexOf("/") + 1));
+}

@@ -1,4 +1,5 @@
 import { refusal } from "../failure.ts";
+import type { Sandbox } from "../sandbox/box.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { findInstance } from "../team/roster/names.ts";
 import type { Settings } from "../team/settings.ts";
@@ -17,8 +18,10 @@ export interface Caller {
   project?: string;
   team?: string;
   by?: string;
-  /** Set where the caller's code may only run in a sandbox: the words to put before a command that runs in `folder`. */
-  confine?(folder: string, alsoWritable?: string[]): string[];
+  /** Set where the project's code may only run in a box. */
+  sandbox?: Sandbox;
+  /** Set for a call from inside a box: all that it may have read for it is its own checkout, and the files that it sent. */
+  box?: { checkout: string; files: Map<string, Buffer> };
   /** Tells a person what is going on during slow work. */
   progress?(line: string): void;
   /** On a terminal: replaces the block of live lines at its foot. */

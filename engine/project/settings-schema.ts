@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
 import { explainIssues } from "../input.ts";
 import { fits, LIMITS } from "../limits.ts";
+import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
 import { GIT_HOSTS, type GivenSettings } from "../team/settings.ts";
 import { oneLine } from "../text.ts";
 
@@ -13,6 +14,8 @@ const atLeastOne = (): z.ZodMiniNumberFormat => z.int().check(z.minimum(1));
 const minutes = (): z.ZodMiniNumber => z.number().check(z.positive(), z.maximum(30 * 24 * 60));
 const command = (): z.ZodMiniString<string> =>
   z.string().check(z.refine((text) => fits(text, LIMITS.command), LIMITS.command.over));
+
+const domain = (): z.ZodMiniString<string> => z.string().check(z.regex(DOMAIN, "expected a host, such as example.com"));
 
 /** Linked in, a dependency folder would make a workspace package load the main checkout's code. */
 const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor|site-packages|\.yarn|\.pnpm-store)(\/|$)/;
@@ -44,7 +47,7 @@ const settingsSchema = z.strictObject({
   ),
   PassEnv: about(
     z.array(z.string()),
-    "Variables that runs inherit although they look like model keys or git-host tokens.",
+    "Variables to pass into every sandbox, and to runs outside one although they look like model keys or git-host tokens.",
   ),
   NotifyCommand: about(command(), "Run by the supervisor to tell an absent person of a question, a cap or STOP."),
   Worktree: z.optional(
@@ -53,7 +56,10 @@ const settingsSchema = z.strictObject({
         z.string(),
         "The folder, outside the project, for worktrees and clean checkouts. Empty means the user's state folder.",
       ),
-      Setup: about(command(), "Installs dependencies in a new checkout, and again when a lockfile changes."),
+      Setup: about(
+        z.union([command(), z.array(command())], "expected a command, or a list of them"),
+        "The steps that install dependencies in a new checkout, and again when a lockfile changes. Empty text means those that its manifests call for, and an empty list none.",
+      ),
       Rebuild: about(
         command(),
         "Refreshes what the set-up derives from source, when a clean checkout is reused for another tree.",
@@ -62,6 +68,26 @@ const settingsSchema = z.strictObject({
       Symlinks: about(
         z.array(symlink),
         "Untracked files, such as `.env`, to link from the main checkout into every other.",
+      ),
+    }),
+  ),
+  Sandbox: z.optional(
+    z.strictObject({
+      Domains: about(
+        z.array(domain()),
+        "More hosts that a sandbox may reach, such as `github.com`, `*.example.com` or `example.com:8443`.",
+      ),
+      Ports: about(
+        z.array(z.int().check(z.minimum(LOWEST_PORT), z.maximum(65_535))),
+        "Ports of this machine, such as a database's, that a sandbox finds on its own loopback.",
+      ),
+      Read: about(
+        z.array(z.string().check(z.regex(READABLE_PATH, "expected a path that starts with / or ~/"))),
+        "More files and folders that a sandbox may read.",
+      ),
+      RegistryTokens: about(
+        z.array(domain()),
+        "The private registries, by host, whose token a sandbox is given, and so can read.",
       ),
     }),
   ),

@@ -25,6 +25,9 @@ export function isLane(env: NodeJS.ProcessEnv): boolean {
   return Boolean(env.TEAMWORK_WORK);
 }
 
+/** In a box, names the socket behind which the supervisor carries out `teamwork` commands. */
+export const SOCKET_VARIABLE = "TEAMWORK_SOCKET";
+
 /** The settings as the supervisor found them. While it runs they are the ones in force, since a lane can edit the others. */
 export function pinnedSettings(paths: TeamPaths): string {
   return `${paths.supervisor}/Settings.json`;

@@ -85,13 +85,8 @@ export class Team {
     return this.replica.head;
   }
 
-  /** The file's, with the set-up steps that `gates setup` has added. */
   get settings(): Settings {
-    const { settings } = this.settingsFile;
-    const { setup = [] } = this.state.gates;
-    if (setup.length === 0) return settings;
-    const Setup = [settings.Worktree.Setup, ...setup].filter((step) => step !== "").join(" && ");
-    return { ...settings, Worktree: { ...settings.Worktree, Setup } };
+    return this.settingsFile.settings;
   }
 
   /** Takes in what other processes have recorded, and edits to the settings. With `news` it starts no git. */

@@ -1,10 +1,10 @@
 import type { Gate } from "../team/gates/state.ts";
 
-/** What a project's manifests and lockfiles say about checking it and installing it. */
-export interface Toolchain {
+/** What one kind of manifest calls for. */
+export interface Ecosystem {
   gates: Gate[];
   setup?: string;
-  rebuild?: string;
+  rebuild?: string[];
 }
 
 export interface Manifests {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { runAndRecord } from "../evidence/runner.ts";
+import { withProjectFolder } from "../evidence/trial-checkout.ts";
 import { Failure } from "../failure.ts";
 import { readText } from "../files/read.ts";
 import type { Session } from "../project/session.ts";
@@ -31,10 +32,16 @@ function messageOf({ name, message }: Schedule, { exitCode, output }: Facts): st
 /** Runs the command, and delivers the message where the condition holds or gives no answer. */
 export async function runSchedule(session: Session, schedule: Schedule): Promise<Ran> {
   const { name, command, timeout, condition, target } = schedule;
-  const { project, paths } = session.team;
+  const { paths } = session.team;
   let seen: Omit<Ran, "delivered">;
   try {
-    const run = await runAndRecord(session, { path: project.root }, { purpose: "schedule", command, timeout });
+    const run = await withProjectFolder(session, (path) =>
+      runAndRecord(
+        session,
+        { path, actor: { instance: "ceo", work: "schedule" } },
+        { purpose: "schedule", command, timeout },
+      ),
+    );
     const output = (readText(join(paths.logs, `${run.run}.log`)) ?? run.tail ?? "").trim();
     const facts = { exitCode: run.exit, output };
     const verdict = condition === undefined || evaluate(condition, facts);

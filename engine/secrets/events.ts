@@ -10,7 +10,7 @@ const NAMES = new Set(["key", "paths"]);
 
 /** Fields that are matched or opened again, and hashes. Only the home folder is hidden, reversibly. */
 const VERBATIM = new Set([
-  ...["path", "keptAt", "branch", "worktree", "ref", "padding", "area", "areas", "gate", "trouble"],
+  ...["path", "keptAt", "branch", "worktree", "ref", "padding", "area", "areas", "gate", "trouble", "access"],
   ...["commit", "mergeCommit", "from", "fork", "tree", "digest", "sha256", "hash", "fingerprint", "gateKey", "cited"],
 ]);
 

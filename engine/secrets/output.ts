@@ -6,7 +6,3 @@ export function maskOutput(output: string): Promise<string> {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: progress bars erase and redraw their line
   return maskText(printable(output.replace(/\x1b\[\d*K/g, "").replace(/\r(?!\n)/g, "\n")));
 }
-
-export function lastLines(text: string, lines: number, chars: number): string {
-  return text.trimEnd().slice(-chars).split("\n").slice(-lines).join("\n");
-}

@@ -2,8 +2,9 @@ import { Failure } from "../failure.ts";
 import type { Job } from "../forge/forge.ts";
 import { baseTip, fingerprintOf, isAncestor } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { lastLines, maskOutput } from "../secrets/output.ts";
+import { maskOutput } from "../secrets/output.ts";
 import { sleep } from "../sleep.ts";
+import { causeAndEnd } from "../team/runs/cause.ts";
 import { ciResultOf, decideCi, RED_CI } from "../team/shipping/rules.ts";
 import type { CiJob, CiResult } from "../team/shipping/state.ts";
 import { taskAbout } from "../team/tasks/lookup.ts";
@@ -34,7 +35,7 @@ async function excerptOf(job: Job): Promise<string> {
     if (error instanceof Failure) return `Its log is ${error.message}`;
     throw error;
   });
-  const end = lastLines(await maskOutput(log ?? ""), EXCERPT_LINES, EXCERPT_CHARS);
+  const end = causeAndEnd(await maskOutput(log ?? ""), EXCERPT_LINES, EXCERPT_CHARS);
   return lines(`Job: ${job.name}`, job.url, end !== "" && indent(end, "    "));
 }
 

@@ -1,12 +1,15 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { withCleanCheckout } from "../evidence/clean-checkout.ts";
 import { describeFailures } from "../evidence/runner.ts";
 import { unanswerable } from "../failure.ts";
+import { readInside } from "../files/inside.ts";
 import { readInput } from "../files/read.ts";
-import { removeFile, temporaryName } from "../files/write.ts";
+import { removeTree } from "../files/write.ts";
 import { git } from "../git/git.ts";
 import { baseTip, findRevision, fingerprintOf, type Revision } from "../git/revisions.ts";
+import { LIMITS } from "../limits.ts";
 import type { Session } from "../project/session.ts";
 import { maskText } from "../secrets/mask.ts";
 import { outcomeOf } from "../team/runs/run.ts";
@@ -29,12 +32,14 @@ export interface Scan {
 function runScanner(session: Session, name: string, revision: Revision): Promise<Alert[]> {
   return withCleanCheckout(session, revision, async (checkout) => {
     await checkout.requirePrepared();
-    mkdirSync(session.team.paths.logs, { recursive: true });
-    const SARIF = `${temporaryName(join(session.team.paths.logs, name))}.sarif`;
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), "TeamworkScan")));
+    const SARIF = join(folder, `${name}.sarif`);
     const hint = `Correct Scanners.${name} in Settings.json: it must write SARIF to the file named by $SARIF.`;
     try {
-      const run = await checkout.run({ purpose: "scan", command: session.settings.Scanners[name] ?? "" }, { SARIF });
-      const json = run.timedOut || !existsSync(SARIF) ? undefined : readInput(SARIF);
+      const command = session.settings.Scanners[name] ?? "";
+      const run = await checkout.run({ purpose: "scan", command }, { env: { SARIF }, writable: [folder] });
+      const written = run.timedOut ? undefined : readInside(folder, SARIF, LIMITS.file.most + 1);
+      const json = written && readInput(SARIF, LIMITS.file, written);
       const found = json ? alertsInSarif(json, name, checkout.path, hint) : undefined;
       if (found && (run.exit === 0 || found.length > 0))
         // A scanner may quote the secret that it found.
@@ -44,7 +49,7 @@ function runScanner(session: Session, name: string, revision: Revision): Promise
       const message = `unreadable: the scanner ${name} ${run.exit === 0 ? "wrote no SARIF" : `${outcomeOf(run)}, and reported nothing`}.`;
       throw unanswerable("unreadable", message, hint).with({ detail: describeFailures([run]) });
     } finally {
-      removeFile(SARIF);
+      await removeTree(folder);
     }
   });
 }

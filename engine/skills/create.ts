@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { worktreeOf } from "../delivery/branches.ts";
 import { commitWork } from "../delivery/commit-work.ts";
 import { startBranch } from "../delivery/start.ts";
+import { requireInside } from "../files/inside.ts";
 import { replaceFile } from "../files/write.ts";
 import { tryGit } from "../git/git.ts";
 import { baseTip } from "../git/revisions.ts";
@@ -33,6 +34,7 @@ export async function createSkill(
   const worktree = await worktreeOf(session.team, findOpenTask(session.state, task));
   await requireAbsent(worktree, "HEAD");
   const path = join(worktree, file);
+  requireInside(worktree, path);
   // A hook may have refused the commit last time, and the file been mended by hand since.
   if (!existsSync(path)) replaceFile(path, skillText(terms, steps && (await maskText(steps))));
   await commitWork(session, { type: "docs", deliverable: `add the skill ${terms.name}`, task, why: terms.purpose }, [

@@ -2,24 +2,27 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { packetOf } from "../commands/packets/packet.ts";
-import { startBranch } from "../delivery/start.ts";
-import { asFailure, Failure } from "../failure.ts";
+import { asFailure } from "../failure.ts";
 import { branchTip } from "../git/revisions.ts";
-import type { Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
+import type { Lane, LaneReport } from "../hosts/host.ts";
 import { startLane } from "../hosts/lane.ts";
-import { expandHome } from "../project/home.ts";
-import { Session } from "../project/session.ts";
+import { writeLauncher } from "../project/package.ts";
+import type { Session } from "../project/session.ts";
 import { laneLog } from "../project/supervision.ts";
 import { capReached, nextShare, type Reached } from "../team/lanes/caps.ts";
 import type { Job } from "../team/lanes/job.ts";
-import { decideLaneEnd, hasDelivered } from "../team/lanes/outcome.ts";
-import { decidePause } from "../team/lanes/pauses.ts";
+import { hasDelivered } from "../team/lanes/outcome.ts";
+import { decideRunEnd, type Observed } from "../team/lanes/run-end.ts";
 import type { LaneEnd, LaneStart } from "../team/lanes/state.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
-import { lines, pascalCase } from "../text.ts";
+import { pascalCase } from "../text.ts";
+import type { Confinement } from "./confinement.ts";
 import type { Fleet } from "./fleet.ts";
 import type { Options } from "./options.ts";
-import { type Outfit, writeLauncher } from "./outfit.ts";
+import type { Outfit } from "./outfit.ts";
+import { type Workplace, withWorkplace } from "./workplace.ts";
+
+type Report = LaneReport & Pick<Observed, "silent" | "refused">;
 
 /** How long a process may go on once its task has left its hands. */
 const WIND_DOWN_MS = 60_000;
@@ -32,8 +35,6 @@ interface Member {
   /** Its share of `--max-usd`, where its host reports cost. */
   budget?: number;
   lane?: Lane;
-  /** In place of a worktree that is on another machine. */
-  lent?: Awaited<ReturnType<Fleet["lendCheckout"]>>;
   stopping: AbortController;
   windDown?: NodeJS.Timeout;
   done?: Promise<void>;
@@ -50,15 +51,22 @@ export class Crew {
   private readonly options: Options;
   private readonly fleet: Fleet;
   private readonly binFolder: string;
-  private readonly hooks: { onEnd(error?: unknown): void; whenQuiet(instance: string): Promise<unknown> };
+  private readonly confinement?: Confinement;
+  private readonly onEnd: (error?: unknown) => void;
 
-  constructor(session: Session, outfit: Outfit, options: Options, fleet: Fleet, hooks: Crew["hooks"]) {
+  constructor(
+    session: Session,
+    parts: { outfit: Outfit; options: Options; fleet: Fleet; confinement?: Confinement },
+    onEnd: Crew["onEnd"],
+  ) {
     this.session = session;
-    this.outfit = outfit;
-    this.options = options;
-    this.fleet = fleet;
-    this.hooks = hooks;
-    this.binFolder = writeLauncher(session.team);
+    this.outfit = parts.outfit;
+    this.options = parts.options;
+    this.fleet = parts.fleet;
+    this.confinement = parts.confinement;
+    this.onEnd = onEnd;
+    this.binFolder = join(session.team.paths.supervisor, "Bin");
+    writeLauncher(this.binFolder);
   }
 
   get size(): number {
@@ -101,7 +109,7 @@ export class Crew {
     const leave = (error?: unknown): void => {
       clearTimeout(member.windDown);
       this.members.delete(start.instance);
-      this.hooks.onEnd(error);
+      this.onEnd(error);
     };
     member.done = this.run(member, job).then(() => leave(), leave);
   }
@@ -130,90 +138,81 @@ export class Crew {
   }
 
   private async run(member: Member, job: Job): Promise<void> {
-    const { session } = this;
-    const { start, since } = member;
+    const { session, fleet } = this;
+    const { start, since, startedAt, stopping } = member;
     const { host, provider } = this.outfit.of(session.state, start.instance);
     const tipNow = async (): Promise<string | undefined> => {
       const branch = start.task && replayTask(session.state, start.task)?.branch;
       return branch && (await branchTip(session.team.project.root, branch))?.commit;
     };
-    const { signal } = member.stopping;
-    // A set-up or an errand can take half an hour, and a stop does not wait for it.
-    const stopped = once(signal, "abort").then(() => undefined);
-    const unlessStopped = <T>(work: Promise<T>): Promise<T | undefined> => Promise.race([work, stopped]);
     const began = Date.now();
     let tip: string | undefined;
-    const report = await (async (): Promise<LaneReport> => {
-      const packet = await packetOf(session, job, await unlessStopped(this.prepare(member)));
-      tip = await tipNow();
-      if (signal.aborted) return { ending: "stopped", ms: 0 };
-      member.lane = startLane(host, this.specOf(member, packet, host.sandboxed));
-      return member.lane.done;
-    })().catch((error): LaneReport => ({ ending: "failed", ms: 0, message: asFailure(error).message }));
+    let begun = false;
+    const working = (async (): Promise<Report> => {
+      const elsewhere = start.work === "review" && (await fleet.fetchIfElsewhere(start.task ?? ""));
+      const trial = elsewhere || host.name !== "command" || this.confinement !== undefined;
+      return withWorkplace(session, start, trial, async (workplace) => {
+        tip = await tipNow();
+        begun = !stopping.signal.aborted;
+        return begun ? this.runHost(member, job, workplace) : { ending: "stopped", ms: 0 };
+      });
+    })().catch((error): Report => ({ ending: "failed", ms: 0, message: asFailure(error).message }));
+    // A set-up can take half an hour, and a stop does not wait for it.
+    const stopped = once(stopping.signal, "abort").then((): Promise<Report> | Report =>
+      begun ? working : { ending: "stopped", ms: 0 },
+    );
+    const report = await Promise.race([working, stopped]);
 
-    await unlessStopped(this.hooks.whenQuiet(start.instance));
     const moved = tip !== undefined && tip !== (await tipNow());
-    await member.lent?.remove();
-    if (!start.task || (start.work === "work" && moved)) await this.fleet.share(start.task);
-    const { retryAt, ...seen } = report;
-    const events = await session.commit((turn) => {
-      const changed = start.task ? moved : (turn.state.activity[start.instance] ?? "") > member.startedAt;
-      const pause = report.ending === "rate-limited" ? decidePause(turn, provider, member.startedAt, retryAt) : [];
-      const cutOff = this.fleet.wasCutOffSince(began) || (report.usd ?? 0) >= (member.budget ?? Infinity);
-      return [...decideLaneEnd(turn, { ...start, ...seen }, { since, changed, cutOff }), ...pause];
-    });
+    if (!start.task || (start.work === "work" && moved)) await fleet.share(start.task);
+    const { budget } = member;
+    const observed = { since, startedAt, provider, moved, budget, storeWasAway: fleet.wasCutOffSince(began) };
+    const events = await session.commit((turn) => decideRunEnd(turn, start, { ...report, ...observed }));
     member.budget = undefined;
     this.ended.push(...events.filter((event) => event.type === "lane.ended"));
   }
 
-  /** Gives a task its worktree. A set-up that fails is the lane's to look into, so it is returned, not thrown. */
-  private async prepare(member: Member): Promise<string | undefined> {
-    const { work, task, instance } = member.start;
-    if (work === "review" && task !== undefined) member.lent = await this.fleet.lendCheckout(instance, task);
-    if (work !== "work" || task === undefined) return undefined;
-    const { team, caller } = this.session;
-    try {
-      await startBranch(new Session(team, caller, { actor: instance }), task, instance, false);
-    } catch (error) {
-      if (error instanceof Failure && error.code === "setup-failed") return lines(error.message, error.detail);
-      throw error;
-    }
-    return undefined;
-  }
-
-  private specOf({ start, budget, lent }: Member, packet: string, sandboxed: boolean): LaneSpec {
-    const { team, state } = this.session;
-    const { instance, work, model } = start;
-    const task = start.task === undefined ? undefined : replayTask(state, start.task);
+  private async runHost(member: Member, job: Job, { path, isTrial = false, trouble }: Workplace): Promise<Report> {
+    const { session, confinement, options } = this;
+    const { team } = session;
+    const { start, stopping } = member;
+    const { instance, work, task, model } = start;
+    const { host } = this.outfit.of(session.state, instance);
+    const { laneCommand } = options;
     const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
     mkdirSync(scratch, { recursive: true });
-    return {
-      cwd: lent?.path ?? expandHome(task?.worktree ?? team.project.root),
-      packet,
-      model,
-      env: {
-        TEAMWORK_TEAM: team.name,
-        TEAMWORK_AGENT: instance,
-        TEAMWORK_TASK: task?.id ?? "",
-        TEAMWORK_WORK: work,
-        TEAMWORK_SANDBOXED: sandboxed ? "1" : "",
-      },
-      binFolder: this.binFolder,
-      scratch,
-      writable: [team.paths.tree],
-      gitDir: team.project.gitDir,
-      mayEdit: work === "work",
-      commands: [
-        ...state.gates.list.map(({ command }) => command),
-        task?.verify ?? "",
-        this.session.settings.Worktree.Setup,
-      ]
-        .filter(Boolean)
-        .map(expandHome),
-      logPath: laneLog(team.paths, instance),
-      timeoutMs: this.options.laneMinutes * 60_000,
-      maxUsd: budget,
-      laneCommand: this.options.laneCommand,
-    };
+    const sandbox = { mode: this.outfit.mode, withheld: confinement?.boxes.registries.withheld ?? [] };
+    const packet = await packetOf(session, job, { isTrial, trouble, sandbox });
+    const needs = { host, model, laneCommand, scratch, stopped: stopping.signal };
+    const box = await confinement?.openLane(path, { instance, work, task }, needs);
+    let report: Report = { ending: "stopped", ms: 0 };
+    try {
+      if (stopping.signal.aborted) return report;
+      const lastActive = session.state.activity[instance];
+      member.lane = startLane(host, {
+        ...{
+          cwd: path,
+          packet,
+          model,
+          box,
+          scratch,
+          laneCommand,
+          binFolder: this.binFolder,
+          reviews: work === "review",
+        },
+        env: { TEAMWORK_TEAM: team.name, TEAMWORK_AGENT: instance, TEAMWORK_TASK: task ?? "", TEAMWORK_WORK: work },
+        logPath: laneLog(team.paths, instance),
+        timeoutMs: options.laneMinutes * 60_000,
+        maxUsd: member.budget,
+      });
+      report = { ...(await member.lane.done), refused: box?.refused };
+      await team.refresh();
+      report.silent = session.state.activity[instance] === lastActive;
+      // Nor does a stop wait for a check that the lane asked for.
+      if (!stopping.signal.aborted) await Promise.race([box?.whenQuiet(), once(stopping.signal, "abort")]);
+    } finally {
+      await box?.close().catch((error) => Object.assign(report, { message: asFailure(error).message }));
+    }
+    return report;
   }
 }

@@ -29,8 +29,8 @@ export interface Fleet {
   isInStep(options?: { fresh: boolean }): Promise<boolean>;
   /** Sends out what a run has committed: on its task's branch or, for a turn, on the base. */
   share(task?: string): Promise<void>;
-  /** Where a run on a task works, if the task's worktree is on another machine. */
-  lendCheckout(instance: string, task: string): Promise<{ path: string; remove(): Promise<void> } | undefined>;
+  /** Brings a task's commit here if its worktree is on another machine, and says whether it is. */
+  fetchIfElsewhere(task: string): Promise<boolean>;
   leave(): Promise<void>;
 }
 
@@ -45,6 +45,6 @@ export const ALONE: Fleet = {
   wasCutOffSince: () => false,
   isInStep: async () => true,
   share: async () => {},
-  lendCheckout: async () => undefined,
+  fetchIfElsewhere: async () => false,
   leave: async () => {},
 };

@@ -3,10 +3,9 @@ import { resolve } from "node:path";
 import { flagOf } from "../commands/signature.ts";
 import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../failure.ts";
 import { provesAlive } from "../files/liveness.ts";
+import { findProgram } from "../files/programs.ts";
 import { missingIdentity } from "../git/commit.ts";
-import { confineGit } from "../git/confined.ts";
 import { baseTip } from "../git/revisions.ts";
-import { storeNamedIn } from "../project/attachment.ts";
 import { ENGINE } from "../project/commit.ts";
 import { foundTeam } from "../project/create.ts";
 import { openTeam } from "../project/open.ts";
@@ -20,6 +19,7 @@ import { nextJob } from "../team/lanes/agenda.ts";
 import { parseName } from "../team/roster/names.ts";
 import type { Tier } from "../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../team/roster/staffing.ts";
+import { Confinement } from "./confinement.ts";
 import type { Ending } from "./endings.ts";
 import { ALONE } from "./fleet.ts";
 import { type Choices, resolveOptions } from "./options.ts";
@@ -35,6 +35,15 @@ export interface Request extends Choices {
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** A Mac that falls asleep stops every lane. `caffeinate` ends by itself when this process does. */
+function keepAwake(env: NodeJS.ProcessEnv): void {
+  const caffeinate = findProgram("caffeinate", env);
+  if (caffeinate)
+    spawn(caffeinate, ["-i", "-w", String(process.pid)], { stdio: "ignore" })
+      .on("error", () => {})
+      .unref();
+}
 
 function existingTeam(caller: Caller): Promise<Team | undefined> {
   return openTeam(caller).catch((error) =>
@@ -60,22 +69,19 @@ async function survey(request: Request, caller: Caller) {
   const team = await existingTeam(caller);
   const { options, remember } = resolveOptions(team?.paths, choices);
   const outfit = new Outfit(options, caller.env, team?.state);
-  const sandboxed = outfit.sandboxedHost();
-  if (sandboxed && (team ? team.machine : storeNamedIn(caller.env))) {
-    const message = `${sandboxed.title} keeps its lanes off the network, so they could not reach the team's database.`;
-    throw refusal("host-offline", message, "Choose another --host for a team on PostgreSQL.");
-  }
-  const noIdentity = await missingIdentity(team?.project.root ?? resolve(caller.cwd, caller.project ?? "."));
+  const folder = team?.project.root ?? resolve(caller.cwd, caller.project ?? ".");
+  const noIdentity = await missingIdentity(folder);
   if (noIdentity) throw noIdentity;
+  const backend = await outfit.check(folder);
   const add = instancesFor(request, team !== undefined).filter(
     (name) => !team?.state.roster.instances.some((each) => each.name === name),
   );
-  return { team, options, remember, outfit, add };
+  return { team, options, remember, outfit, backend, add };
 }
 
 export async function runSupervisor(request: Request, caller: Caller): Promise<Ending> {
   const { brief, stay = false } = request;
-  const { team: found, options, remember, outfit, add } = await survey(request, caller);
+  const { team: found, options, remember, outfit, backend, add } = await survey(request, caller);
   const { criteria, tasks } = found?.state ?? {};
   if (
     brief === undefined &&
@@ -94,13 +100,18 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
   await baseTip(team.project.root, team.settings.Base);
 
   const post = await Post.take(team.paths);
-  const confine = outfit.confinement(team);
-  if (confine) confineGit({ confine, scratch: team.paths.supervisor });
-  const session = new Session(team, { ...caller, progress: undefined, confine }, { actor: ENGINE });
+  const session = new Session(team, { ...caller, progress: undefined }, { actor: ENGINE });
+  const confinement = await Promise.resolve(backend && Confinement.start(session, backend, outfit.mode)).catch(
+    (error) => {
+      post.leave();
+      throw error;
+    },
+  );
+  keepAwake(caller.env);
   const fleet = team.isShared()
-    ? new (await import("./shared-fleet.ts")).SharedFleet(session, team, ownInstances(request))
+    ? new (await import("./shared-fleet.ts")).SharedFleet(team, ownInstances(request))
     : ALONE;
-  const supervisor = new Supervisor(session, { options, outfit, post, fleet, stay });
+  const supervisor = new Supervisor(session, { options, outfit, confinement, post, fleet, stay });
   const interrupt = (signal: NodeJS.Signals): void => {
     // Node undoes `nohup`, so a hang-up is passed over where there is no terminal to lose.
     if (signal !== "SIGHUP" || caller.screen) supervisor.interrupt();
@@ -116,7 +127,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
       {
         type: "supervisor.started",
         host: outfit.main.name,
-        sandbox: confine ? (options.sandbox ?? "on") : "off",
+        sandbox: outfit.mode,
         caps,
       },
     ]);
@@ -127,6 +138,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
     return ending;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
+    await confinement?.close().catch(() => {});
     post.leave();
     // Abandoned runs end with this process, and must not keep it alive once the answer is out.
     setTimeout(() => process.exit(), 200).unref();

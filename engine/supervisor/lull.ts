@@ -3,6 +3,7 @@ import { loopVerdict, quickVerdict } from "../commands/loop.ts";
 import { refreshStale } from "../evidence/proofs.ts";
 import { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { hostTrouble } from "../team/lanes/false-starts.ts";
 import { nextResume } from "../team/lanes/pauses.ts";
 import {
   clearable,
@@ -91,6 +92,8 @@ export class Lull {
     }
     const cap = crew.cap();
     if (cap) return { kind: "cap", why: cap.note };
+    const why = this.expectsChange() ? undefined : hostTrouble(session.state, [], fleet.machine, true);
+    if (why) return { kind: "wait", why };
     if (stay || this.expectsChange() || (fleet.hasCompany && verdict !== "WAIT")) return undefined;
     const stopped = session.state.lanes.stopped.map((name) => ` ${name} is stopped, until teamwork start ${name}.`);
     return { kind: "wait", why: `Only a person can go on from here.${stopped.join("")}` };

@@ -47,7 +47,11 @@ export function headline(event: TeamEvent, by: string): string | undefined {
     case "lanes.collided":
       return `${event.tasks.join(" and ")} both change ${some(event.paths)}`;
     case "provider.paused":
-      return `${event.provider} is rate-limited, and paused until ${event.until}`;
+      return `${event.provider} is ${event.outage ? "unavailable" : "rate-limited"}, and paused until ${event.until}${event.outage ? `: ${event.outage}` : ""}`;
+    case "access.refused":
+      return `The sandbox refused ${event.access} to ${event.instance ?? "a check"}`;
+    case "gate.set":
+      return `${by} sets the gate ${event.gate}: ${event.command}`;
     case "provider.resumed":
       return `${event.provider} is resumed`;
     case "question.asked":

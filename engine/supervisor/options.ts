@@ -4,18 +4,19 @@ import { readCache } from "../files/read.ts";
 import { replaceFile } from "../files/write.ts";
 import type { TeamPaths } from "../project/paths.ts";
 import { type Caps, DEFAULT_CAPS } from "../team/lanes/caps.ts";
+import type { SandboxMode } from "../team/sandbox/mode.ts";
 
 /** What a person can say of how a supervisor runs. */
 export interface Choices extends Partial<Caps> {
   host?: string;
   laneCommand?: string;
   model?: string;
-  sandbox?: "on" | "network" | "off";
+  sandbox?: SandboxMode;
 }
 
 export type Options = Choices & Caps;
 
-const PROGRAM = ["host", "laneCommand", "model"];
+const PROGRAM = ["host", "laneCommand", "model", "sandbox"];
 
 function memoOf(paths: TeamPaths): string {
   return join(paths.supervisor, "Options.json");
@@ -31,9 +32,16 @@ export function resolveOptions(
 ): { options: Options; remember(paths: TeamPaths, withCaps: boolean): void } {
   const stated: Choices = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   if (stated.laneCommand !== undefined) stated.host ??= "command";
-  const { host, laneCommand, model, ...earlier } = (paths && readCache<Choices>(memoOf(paths))) ?? {};
+  const { host, laneCommand, model, sandbox, ...earlier } = (paths && readCache<Choices>(memoOf(paths))) ?? {};
   const sameHost = stated.host === undefined || stated.host === host;
-  const chosen = { ...earlier, ...(sameHost && { host, laneCommand, model }), ...stated };
+  const chosen = {
+    ...earlier,
+    ...(sameHost && { host, laneCommand, model }),
+    ...(stated.host === undefined && { sandbox }),
+    ...stated,
+  };
+  // Carrying on must not take a lane command out of the box that it was given.
+  const kept = { ...chosen, sandbox: chosen.sandbox === "on" || chosen.sandbox === "network" ? "on" : undefined };
   if ((chosen.host === "command") !== (chosen.laneCommand !== undefined)) {
     throw unanswerable(
       "bad-input",
@@ -44,6 +52,6 @@ export function resolveOptions(
   return {
     options: { ...DEFAULT_CAPS, ...chosen },
     remember: (where, withCaps) =>
-      replaceFile(memoOf(where), JSON.stringify(chosen, [...PROGRAM, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
+      replaceFile(memoOf(where), JSON.stringify(kept, [...PROGRAM, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
   };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { audit } from "../audit/audit.ts";
 import { exportTeam } from "../audit/export.ts";
+import { stepsOnBase } from "../evidence/setup.ts";
 import { Failure } from "../failure.ts";
 import { replaceFile } from "../files/write.ts";
 import { tryGit } from "../git/git.ts";
@@ -10,8 +11,11 @@ import type { Session } from "../project/session.ts";
 import { decisionsOf } from "../team/disputes/decisions.ts";
 import { costText, duration, endedRuns, tokensText, totalOf } from "../team/lanes/usage.ts";
 import type { Reason } from "../team/loop/reason.ts";
+import { unverifiedIn } from "../team/review/unverified.ts";
+import { settingFor } from "../team/sandbox/access.ts";
+import { refusalsSince } from "../team/sandbox/rules.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
-import { count, short } from "../text.ts";
+import { count, short, some } from "../text.ts";
 import { inline, markdownTable, page } from "../views/markdown.ts";
 
 export interface Written {
@@ -54,7 +58,7 @@ async function howToRun({ team, settings, state }: Session): Promise<string[]> {
   const criteria = Object.values(state.criteria.byId);
   return [
     `The work is on ${inline(settings.Base)} in ${inline(team.project.root)}${readme.ok ? "; README.md describes it" : ""}.`,
-    ...(settings.Worktree.Setup ? [`Set up: ${code(settings.Worktree.Setup)}`] : []),
+    ...(await stepsOnBase(team)).map((step) => `Set up: ${code(step)}`),
     ...(/"start"\s*:/.test(manifest.stdout) ? ["Start: `npm start`"] : []),
     ...state.gates.list.map(({ name, command }) => `Gate ${inline(name)}: ${code(command)}`),
     ...criteria.flatMap(({ id, check, evidence }) =>
@@ -73,6 +77,8 @@ async function barChanges({ team }: Session, since: string): Promise<string[]> {
         const told = (what: string, why?: string): unknown =>
           at >= since && changes.push(`${by} ${what}${why ? ` (${inline(why, 120)})` : ""}`);
         if (event.type === "test.removed") told(`removed ${event.test}`, event.reason);
+        if (event.type === "setup.replaced")
+          told(`replaced the set-up${event.was.length > 0 ? `, which was: ${event.was.map(code).join(", ")}` : ""}`);
         if (event.type === "alert.dismissed") told(`dismissed the alert ${inline(event.alert)}`, event.reason);
         if (event.type !== "criterion.set" && event.type !== "criterion.removed") continue;
         const before = criteria.get(event.criterion);
@@ -85,6 +91,20 @@ async function barChanges({ team }: Session, since: string): Promise<string[]> {
     }
   }
   return changes;
+}
+
+/** What runs say that they could not check, and what sandboxes refused. A section with nothing to say is left out. */
+function unchecked({ state }: Session, since: string): string[] {
+  const remarks = unverifiedIn(state, { since }).map(({ task, by, text }) => `${task}, ${by}: ${inline(text, 500)}`);
+  const refusals = refusalsSince(state, since).map(({ access, met, allowed }) => {
+    const answer =
+      allowed === undefined
+        ? `${settingFor(access)} in Settings.json allows it.`
+        : `You said ${allowed ? "yes" : "no"}.`;
+    return `${code(access.replace("<home>", "~"))}, met by ${some(met)}. ${answer}`;
+  });
+  const section = (title: string, items: string[]): string[] => (items.length > 0 ? [title, bullets(items)] : []);
+  return [...section("## Not verified", remarks), ...section("## Refused by the sandbox", refusals)];
 }
 
 /** Exports and audits the team's records, and says what was delivered for the briefs from `since` on. */
@@ -147,6 +167,7 @@ export async function stopReport(
           `${task} ${inline(title, 100)} (${[mergeCommit && short(mergeCommit), `by ${owner}`, reviewedBy.length > 0 && `passed by ${reviewedBy.join(" and ")}`].filter(Boolean).join(", ")})`,
       ),
     ),
+    ...unchecked(session, since),
     "## How to run it",
     bullets(await howToRun(session)),
     "## Evidence",
@@ -166,6 +187,7 @@ export function pauseNote(session: Session, why: string, reasons: readonly Reaso
     `${inline(why)} All work is kept; \`teamwork run\` carries on, and counts its caps afresh.`,
     "## What is left",
     bullets(reasons.map(({ message, fix }) => `${inline(message, 400)}\n  ${code(fix)}`)),
+    ...unchecked(session, since),
     "## Cost so far",
     costOf(session, since),
   );

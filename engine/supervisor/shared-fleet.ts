@@ -1,19 +1,13 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { prepareWorktree } from "../evidence/setup.ts";
-import { Failure, refusal } from "../failure.ts";
-import { baseTip, findRevision } from "../git/revisions.ts";
-import { addWorktree, changeWorktrees, worktreeRoot } from "../git/worktrees.ts";
+import { Failure } from "../failure.ts";
 import { follow } from "../machines/follow.ts";
 import { followed } from "../machines/followed.ts";
 import type { SharedTeam } from "../machines/machine.ts";
 import { Presence } from "../machines/presence.ts";
 import { shareBase, shareBranch, shareEverything } from "../machines/share.ts";
-import type { Session } from "../project/session.ts";
 import type { Lanes } from "../team/lanes/state.ts";
 import { leaseEnd } from "../team/tasks/backlog.ts";
 import type { Turn } from "../team/turn.ts";
-import { lines, pascalCase } from "../text.ts";
+import { lines } from "../text.ts";
 import type { Fleet, FleetHooks } from "./fleet.ts";
 
 /** Nothing tells a supervisor that a person has pushed to the remote, so it looks now and then. */
@@ -23,7 +17,6 @@ const AFTER_TROUBLE_MS = 5000;
 /** The supervisors of a team on PostgreSQL, as one of them sees them. The one that has been there longest leads. */
 export class SharedFleet implements Fleet {
   readonly machine: string;
-  private readonly session: Session;
   private readonly team: SharedTeam;
   private readonly agents?: readonly string[];
   private hooks?: FleetHooks;
@@ -33,9 +26,8 @@ export class SharedFleet implements Fleet {
   private baseTrouble?: string;
   private said?: string;
 
-  constructor(session: Session, team: SharedTeam, agents: readonly string[] | undefined) {
+  constructor(team: SharedTeam, agents: readonly string[] | undefined) {
     this.machine = team.machine.name;
-    this.session = session;
     this.team = team;
     this.agents = agents;
     this.presence = new Presence(team, agents, () => this.hooks?.wake());
@@ -107,23 +99,11 @@ export class SharedFleet implements Fleet {
     this.nextLook = Date.now() + (trouble ? AFTER_TROUBLE_MS : LOOK_MS);
   }
 
-  async lendCheckout(instance: string, task: string): ReturnType<Fleet["lendCheckout"]> {
-    const { team, session } = this;
-    if ((team.state.travel.machines[task] ?? this.machine) === this.machine) return undefined;
+  async fetchIfElsewhere(task: string): Promise<boolean> {
+    const { team } = this;
+    if ((team.state.travel.machines[task] ?? this.machine) === this.machine) return false;
     if (followed(team).seq < team.state.travel.seq) await follow(team);
-    const { root } = team.project;
-    const pinned = team.state.tasks.get(task)?.submission?.commit;
-    const revision = pinned ? await findRevision(root, pinned) : await baseTip(root, team.settings.Base);
-    if (!revision)
-      throw refusal("commit-gone", `The remote does not have the commit of ${task}.`, "Its holder submits it again.");
-    const path = join(worktreeRoot(team), "Reviews", pascalCase(instance));
-    rmSync(path, { recursive: true, force: true });
-    await addWorktree(team, path, revision.commit);
-    await prepareWorktree(session, { path, ...revision }, task);
-    return {
-      path,
-      remove: async () => void (await changeWorktrees(team, ["remove", "--force", path]).catch(() => {})),
-    };
+    return true;
   }
 
   leave(): Promise<void> {

@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Chores } from "../chores.ts";
-import { jobsFolder } from "../commands/jobs.ts";
 import { asFailure, refusal } from "../failure.ts";
 import { StaleCache } from "../ledger/stale-cache.ts";
 import type { Session } from "../project/session.ts";
 import { stopRequest } from "../project/supervision.ts";
 import { capsText } from "../team/lanes/caps.ts";
+import { hostTrouble } from "../team/lanes/false-starts.ts";
 import { nextDelivery } from "../team/lanes/mail.ts";
 import { nextResume } from "../team/lanes/pauses.ts";
 import { Alarm } from "./alarm.ts";
+import type { Confinement } from "./confinement.ts";
 import { Crew } from "./crew.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { type Ending, Endings, type Outcome } from "./endings.ts";
-import { Errands } from "./errands.ts";
 import type { Fleet } from "./fleet.ts";
 import { Lander } from "./lander.ts";
 import { Lull } from "./lull.ts";
@@ -30,6 +30,7 @@ const PARTING_MS = 2000;
 export interface Charge {
   options: Options;
   outfit: Outfit;
+  confinement?: Confinement;
   post: Post;
   fleet: Fleet;
   /** Go on waiting for work where a run would end. */
@@ -45,7 +46,6 @@ export class Supervisor {
   private readonly charge: Charge;
   private readonly alarm = new Alarm();
   private readonly person: Person;
-  private readonly errands: Errands;
   private readonly crew: Crew;
   private readonly dispatcher: Dispatcher;
   private readonly lander: Lander;
@@ -64,11 +64,7 @@ export class Supervisor {
       this.alarm.ring();
     };
     this.person = new Person(session);
-    this.errands = new Errands(session);
-    this.crew = new Crew(session, charge.outfit, charge.options, charge.fleet, {
-      onEnd,
-      whenQuiet: (lane) => this.errands.whenQuiet(lane),
-    });
+    this.crew = new Crew(session, charge, onEnd);
     this.dispatcher = new Dispatcher(session, this.crew, charge.outfit, charge.fleet);
     this.lander = new Lander(session, this.person);
     this.chores = new Chores(onEnd);
@@ -89,9 +85,10 @@ export class Supervisor {
     const unwatch = store.watch(this.alarm.ring);
     this.alarm.watch(paths.tree, /^Settings\.json$/);
     this.alarm.watch(paths.supervisor, /^Stop$/);
-    this.alarm.watch(jobsFolder(paths), /\.errand$/);
-    for (const note of [...this.charge.outfit.notes(), capsText(this.charge.options)]) this.person.say(note);
+    const { outfit, confinement, options } = this.charge;
+    for (const note of [...outfit.notes(), ...(confinement?.notes() ?? []), capsText(options)]) this.person.say(note);
     try {
+      confinement?.lendLogins([...outfit.hosts.values()], options.model, (text) => this.person.say(text));
       await this.charge.fleet.enter({
         wake: this.alarm.ring,
         say: (line) => this.person.say(line),
@@ -139,14 +136,9 @@ export class Supervisor {
     await session.team.refresh();
     await dispatcher.reconcile();
     await this.person.follow();
-    this.errands.takeUp();
     crew.police();
-    const refused = crew.ended.find(({ ending }) => ending === "login-failed");
-    if (refused)
-      return {
-        kind: "wait",
-        why: `${refused.host} could not log in: ${refused.message ?? "no reason given"} Log in to it, then run this again.`,
-      };
+    const why = hostTrouble(session.state, crew.ended, charge.fleet.machine);
+    if (why) return { kind: "wait", why };
     const cap = crew.cap();
     if (cap?.hard) return { kind: "cap", why: cap.note };
 

@@ -13,6 +13,7 @@ import type { PersonEvent } from "./person/state.ts";
 import type { SlotEvent } from "./pulse/state.ts";
 import type { RosterEvent } from "./roster/state.ts";
 import type { RunEvent } from "./runs/run.ts";
+import type { SandboxEvent } from "./sandbox/state.ts";
 import type { ShippingEvent } from "./shipping/state.ts";
 import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
@@ -37,6 +38,7 @@ export type TeamEvent =
   | ModelEvent
   | SkillEvent
   | LaneEvent
+  | SandboxEvent
   | WorkflowEvent
   | ShippingEvent
   | ImportEvent;

@@ -26,7 +26,8 @@ export interface Settings {
   Providers: Record<string, number>;
   PassEnv: string[];
   NotifyCommand: string;
-  Worktree: { Root: string; Setup: string; Rebuild: string; Symlinks: string[]; DevCommand: string };
+  Worktree: { Root: string; Setup: string | string[]; Rebuild: string; Symlinks: string[]; DevCommand: string };
+  Sandbox: { Domains: string[]; Ports: number[]; Read: string[]; RegistryTokens: string[] };
   Memory: { ShortTerm: number; LongTerm: number; Global: number };
   Remote: RemoteSettings;
   Scanners: Record<string, string>;
@@ -35,7 +36,9 @@ export interface Settings {
 
 /** Settings as a file gives them: only the base has no default. */
 export type GivenSettings = { Base: string } & {
-  [Key in keyof Settings]?: Key extends "Worktree" | "Memory" | "Remote" ? Partial<Settings[Key]> : Settings[Key];
+  [Key in keyof Settings]?: Key extends "Worktree" | "Sandbox" | "Memory" | "Remote"
+    ? Partial<Settings[Key]>
+    : Settings[Key];
 };
 
 export const DEFAULT_PROVIDER = "default";
@@ -56,6 +59,7 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     Panels: [],
     ...given,
     Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], DevCommand: "", ...given.Worktree },
+    Sandbox: { Domains: [], Ports: [], Read: [], RegistryTokens: [], ...given.Sandbox },
     Memory: { ShortTerm: 24, LongTerm: 64, Global: 64, ...given.Memory },
     Remote: {
       Name: "origin",

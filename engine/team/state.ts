@@ -14,6 +14,7 @@ import { overrides } from "./overrides/state.ts";
 import { personSlices } from "./person/state.ts";
 import { slots } from "./pulse/state.ts";
 import { activity, roster } from "./roster/state.ts";
+import { sandboxSlices } from "./sandbox/state.ts";
 import { shippingSlices } from "./shipping/state.ts";
 import { skillSlices } from "./skills/state.ts";
 import type { Slice } from "./slice.ts";
@@ -44,6 +45,7 @@ export const SLICES = {
   ...modelSlices,
   ...skillSlices,
   ...laneSlices,
+  ...sandboxSlices,
   ...workflowSlices,
   ...shippingSlices,
   ...importSlices,

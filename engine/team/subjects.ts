@@ -2,6 +2,7 @@
 export const Subject = {
   closed: "Closed",
   artifacts: "Artifacts",
+  unverified: "Unverified",
   key: (key: string): string => `key:${JSON.stringify(key)}`,
   gateRuns: (gateKey: string): string => `gate:${gateKey}`,
 };

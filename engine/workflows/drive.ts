@@ -12,7 +12,7 @@ import { advance, decideAdvance, type Effect, effectsOf } from "../team/workflow
 import { graphNamed, graphsOf, openRun } from "../team/workflows/lookup.ts";
 import { decideStartRun, type RunTerms } from "../team/workflows/start.ts";
 import type { WorkflowRun } from "../team/workflows/state.ts";
-import { beatOf, elsewhere } from "./drivers.ts";
+import { beatOf, elsewhere, grantedVariables } from "./drivers.ts";
 
 /** Names, to a background process, the driver that it takes over from. */
 const DRIVER_VARIABLE = "TEAMWORK_DRIVER";
@@ -25,9 +25,13 @@ const CREDENTIAL = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 /** `here` runs commands in this process; `background` leaves them to a process that outlives it. */
 export type Where = "here" | "background";
 
-function contextOf({ state, caller }: Session, root: string): Context {
+function contextOf(session: Session, root: string): Context {
+  const { state, caller } = session;
   const graphs = graphsOf(state, root);
-  const allowed = graphs.flatMap(({ env }) => env).filter((name) => caller.env[name]);
+  const allowed = grantedVariables(
+    session,
+    graphs.flatMap(({ env }) => env),
+  );
   const env = Object.fromEntries(allowed.map((name) => [name, CREDENTIAL.test(name) ? MASK : caller.env[name]]));
   return { graphs, env };
 }
@@ -99,7 +103,7 @@ async function drive(session: Session, root: string, driver: string, where: Wher
     const effects = step(session.turn()).length === 0 ? effectsOf(session, context, root) : [];
     if (effects.length === 0) await session.commit(step);
     // A background process would run them outside the sandbox that this one confines them to.
-    else if (where === "background" && !session.caller.confine) {
+    else if (where === "background" && !session.caller.sandbox) {
       handOver(session, root, driver);
       return true;
     } else await performAll(session, context, effects, isMine);

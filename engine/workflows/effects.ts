@@ -1,4 +1,5 @@
 import { type RunRequest, runAndRecord } from "../evidence/runner.ts";
+import { withProjectFolder } from "../evidence/trial-checkout.ts";
 import { Failure, refusal } from "../failure.ts";
 import { removeFile } from "../files/write.ts";
 import { expandHome } from "../project/home.ts";
@@ -13,19 +14,24 @@ import type { Action, Graph } from "../team/workflows/graph.ts";
 import { openRun } from "../team/workflows/lookup.ts";
 import type { Outcome, WorkflowRun } from "../team/workflows/state.ts";
 import { some } from "../text.ts";
-import { exitFileOf, witnessedExit, witnessing } from "./witness.ts";
+import { grantedVariables } from "./drivers.ts";
+import { exitFileOf, witness, witnessedExit } from "./witness.ts";
 
 /** What any program needs in order to start, find its files and reach the network. */
 const BASICS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|(https?|no)_proxy)$/;
 
 /** Laid over the runner's own environment, where `undefined` takes a name away. */
-function environmentOf({ team, state, settings, caller }: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
+function environmentOf(session: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
+  const { team, state, settings, caller } = session;
   const { vars, env: _, ...builtIns } = scopeOf(run, {});
-  const hidden = Object.keys(process.env).filter((name) => !BASICS.test(name) && !settings.PassEnv.includes(name));
+  // A box starts with none of them.
+  const hidden = Object.keys(caller.sandbox ? {} : process.env).filter(
+    (name) => !BASICS.test(name) && !settings.PassEnv.includes(name),
+  );
   return {
     ...Object.fromEntries(hidden.map((name) => [name, undefined])),
-    ...Object.fromEntries(graph.env.map((name) => [name, caller.env[name]])),
+    ...Object.fromEntries(grantedVariables(session, graph.env).map((name) => [name, caller.env[name]])),
     ...builtIns,
     ...Object.fromEntries(vars.map(({ key, command }) => [key, expandHome(command)])),
     TEAMWORK_CLI: engineEntry(),
@@ -77,10 +83,18 @@ async function runCommand(
     const exit = witnessedExit(file);
     return exit === undefined ? {} : { exit, timedOut: undefined };
   };
-  const place = { path: session.team.project.root, env: environmentOf(session, graph, run) };
   const step = { runId: run.runId, move: run.move, slot };
-  const request = { purpose: "workflow", afterwards, step, ...action.options, ...control } as const;
-  return void (await runAndRecord(witnessing(session, file), place, request));
+  const request = {
+    purpose: "workflow",
+    afterwards,
+    step,
+    wrapper: witness(file),
+    ...action.options,
+    ...control,
+  } as const;
+  const place = { env: environmentOf(session, graph, run), actor: { instance: run.by, work: "workflow" } };
+  await withProjectFolder(session, (path) => runAndRecord(session, { ...place, path }, request));
+  return undefined;
 }
 
 type GateOptions = Extract<Action, { kind: "gates" }>["options"];

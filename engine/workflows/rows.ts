@@ -71,16 +71,18 @@ export function workflowRow(session: Session, run: WorkflowRun | Ended): RunRow 
   };
 }
 
-const LANE_ENDINGS: Record<LaneEnd["ending"], Status> = {
-  ...{ finished: "done", stopped: "cancelled", lost: "lost" },
-  ...{ failed: "failed", timeout: "failed", "rate-limited": "failed", "login-failed": "failed" },
+const LANE_ENDINGS: Partial<Record<LaneEnd["ending"], Status>> = {
+  finished: "done",
+  stopped: "cancelled",
+  lost: "lost",
 };
 
 function laneRow({ state, team }: Session, run: (LaneStart | LaneEnd) & { at: string }): RunRow {
   const { laneRun: runId, instance: owner, work, task } = run;
   const folder = task === undefined ? undefined : state.worktrees[task];
   const row = { runId, kind: "lane" as const, name: work, owner, label: task, waitingFor: [], ...timed(run.at) };
-  if ("ending" in run) return { ...row, status: LANE_ENDINGS[run.ending], state: run.ending, note: run.message };
+  if ("ending" in run)
+    return { ...row, status: LANE_ENDINGS[run.ending] ?? "failed", state: run.ending, note: run.message };
   const status = isSupervised(team.paths) ? "running" : "lost";
   return { ...row, status, state: work, folder: folder && expandHome(folder) };
 }

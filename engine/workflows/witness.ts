@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { readText } from "../files/read.ts";
-import { Session } from "../project/session.ts";
+import type { Session } from "../project/session.ts";
 import type { Effect } from "../team/workflows/advance.ts";
 
 /**
@@ -20,9 +20,8 @@ export function witnessedExit(file: string): number | undefined {
   return text ? Number(text) : undefined;
 }
 
-/** The same session, whose commands leave their exit code in `file`. The witness stands outside any sandbox. */
-export function witnessing({ team, caller, by }: Session, file: string): Session {
+/** The words that make a command leave its exit code in `file`. */
+export function witness(file: string): string[] {
   mkdirSync(dirname(file), { recursive: true });
-  const confine = (folder: string): string[] => ["/bin/sh", "-c", SCRIPT, file, ...(caller.confine?.(folder) ?? [])];
-  return new Session(team, { ...caller, confine }, { actor: by });
+  return ["/bin/sh", "-c", SCRIPT, file];
 }

@@ -4,8 +4,11 @@ import type { Session } from "../../project/session.ts";
 import { findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { depId, openFindings } from "../../team/tasks/task.ts";
 import { indent, lines, oneLine } from "../../text.ts";
-import { packetText } from "../review-forms.ts";
+import { submissionText } from "../review-forms.ts";
 import { assignmentLines, detail, findingLine } from "../task-forms.ts";
+
+const UNVERIFIED =
+  'For each thing that you could not check, add --unverified "<what, and why>". The person is shown those.';
 
 function retryNote({ state }: Session, id: string): string | false {
   const { runs = 0 } = state.lanes.attempts[id] ?? {};
@@ -26,7 +29,13 @@ export function workSection(session: Session, lane: string, id: string, trouble?
     `Goal: ${oneLine(task.title)}`,
     assignmentLines(task),
     deps.map((dep) => `Builds on ${dep.id} (${dep.status}): ${oneLine(dep.title, 100)}`),
-    state.gates.list.map(({ name, command }) => `Gate ${name}: ${oneLine(command)}`),
+    task.paths?.length
+      ? "Only files in those paths may change, and lockfiles. Name in your note any document outside them that this makes untrue."
+      : undefined,
+    state.gates.list.map(
+      ({ name, command, awaits }) =>
+        `Gate ${name}: ${oneLine(command)}${awaits ? ` (runs once there is a ${awaits})` : ""}`,
+    ),
     task.setback && `It came back:\n${indent(task.setback)}`,
     findings.length > 0 && ["Open findings, each to be fixed:", ...findings.map(findingLine)],
     retryNote(session, id),
@@ -40,6 +49,7 @@ export function workSection(session: Session, lane: string, id: string, trouble?
     task.bug && `    teamwork tests repro ${id} ${as} --pre-evidence "<the test that failed before the fix>"`,
     `    teamwork selfcheck ${id} ${as} --note "<what you did and checked>" --test "<a command that shows it works>"`,
     "\nYou are done when the self-check passes. If it fails, fix the cause, commit and run it again.",
+    UNVERIFIED,
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, or needs files outside its paths, do not guess:\n",
     `    teamwork task handback ${id} ${as} --reason "<what is wrong>" --option "<one way>" --option "<another>" --recommend "<your choice>"`,
@@ -48,15 +58,15 @@ export function workSection(session: Session, lane: string, id: string, trouble?
   );
 }
 
-export async function reviewSection(session: Session, lane: string, id: string): Promise<string> {
+export async function reviewSection(session: Session, lane: string, id: string, folder: string): Promise<string> {
   return lines(
     `# Your assignment: review ${id}\n`,
-    packetText(detail(session, id), await reviewPacket(session, id)),
-    retryNote(session, id),
-    "\nRead the diff and try the work. Change no file.",
+    submissionText(detail(session, id), await reviewPacket(session, id)),
+    `\nRead the diff and try the work. ${folder}`,
     "\n## Finish with one of\n",
     `    teamwork review ${id} --by ${lane} --result pass --evidence "<a command that shows it is right>"`,
     `    teamwork review ${id} --by ${lane} --result fail --findings "<what is wrong, where, and how to see it>"`,
     "\nThe engine runs your evidence in a clean checkout of the pinned commit. You are done once a verdict is recorded.",
+    UNVERIFIED,
   );
 }

@@ -1,4 +1,5 @@
 import type { Session } from "../../project/session.ts";
+import { givenSteps } from "../../team/gates/setup.ts";
 import type { Job } from "../../team/lanes/job.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
@@ -25,7 +26,7 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
     teamwork task set <id> --body "<the goal, with what you have decided>"
     teamwork task set <id> --status dropped --reason "<why>"`;
 
-export function planSection(session: Session, turn: Turn): string {
+export function planSection(session: Session, turn: Turn, folder: string): string {
   const { state, settings } = session;
   const briefs = state.criteria.briefs.filter(({ number }) =>
     turn.reasons?.some(({ subject }) => subject === `brief ${number}`),
@@ -35,14 +36,15 @@ export function planSection(session: Session, turn: Turn): string {
   return lines(
     "# Your assignment: plan\n",
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
-    `Work lands on ${settings.Base}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${settings.Worktree.Setup || "none"}.`,
+    `Work lands on ${settings.Base}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${givenSteps(settings, state.gates).join("; ") || "whatever its lockfiles call for"}.`,
     `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
     history(session, turn),
-    "\nRead the project and change no file. Lanes start on a task the moment that it is ready, so add the gates first,",
-    "and add each task with its dependencies. Every self-check runs the gates, so the first task must make them pass.",
+    `\nRead the project first. ${folder}`,
+    "Lanes start on a task the moment that it is ready, so add each task with its dependencies. Every self-check runs the",
+    "gates. In a new project, the set-up and the lint, types, build and test gates are detected once a manifest lands.",
     "\n## Finish with\n",
-    '    teamwork gates add test --command "<command>"    (and lint, types, build; only those that are missing)',
-    '    teamwork gates setup "<install command>"    (only where a checkout needs one that it lacks)',
+    '    teamwork gates add test --command "<command>"    (only those that are missing, and would not be detected)',
+    '    teamwork gates setup "<step>"    (only for what no lockfile installs; --replace puts it in place of the others)',
     '    teamwork decision add "<an assumption that you made>"',
     `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --owner <role> --check "<a command that proves it>"`,
     '    teamwork task add <role> "<title>" --key <name> --deps <names> --paths "<globs>" --accept "<point>" --body "<goal and interfaces>"',
@@ -53,7 +55,7 @@ export function planSection(session: Session, turn: Turn): string {
   );
 }
 
-export function fixSection(session: Session, turn: Turn): string {
+export function fixSection(session: Session, turn: Turn, folder: string): string {
   const { instance, reasons = [] } = turn;
   const brief = session.state.criteria.briefs.at(-1);
   const given =
@@ -67,7 +69,8 @@ export function fixSection(session: Session, turn: Turn): string {
     reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
     reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,
     history(session, turn),
-    "\nChange no file here. Where code or a test must be written, add a task for it, and a lane will take it:\n",
+    `\n${folder}`,
+    "Where code or a test must be written, add a task for it, and a lane will take it:\n",
     `    teamwork task add <role> "<title>" --by ${instance} --body "<what is missing>"`,
     "\nA test that you register must be able to fail; run it once it is added. `teamwork trace <id>` shows a failure's output.",
     "\n## Stop and ask\n",

@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { replaceFile } from "../../files/write.ts";
 import type { Adapter, HostEvent, Usage } from "../host.ts";
 import { sum } from "../progress.ts";
-import { allowedCommands } from "../rights.ts";
+import { claudeAccount } from "./claude-account.ts";
 import { amountAt, contentAt, field, listAt, modelAt, shown, textAt, toolCall } from "./fields.ts";
+
+const TOOLS = ["Bash", "Read", "Grep", "Glob", "Skill", "Edit", "Write", "NotebookEdit"];
 
 function tokensAt(json: unknown, path: string): Usage {
   const amount = (name: string): number | undefined => amountAt(json, `${path}.${name}_tokens`);
@@ -45,26 +47,26 @@ export const claude: Adapter = {
   name: "claude",
   title: "Claude Code",
   program: "claude",
-  sandboxed: false,
+  oldest: { version: "2.1.259", update: "claude update" },
   priced: true,
+  account: claudeAccount,
 
   launch(spec) {
     const settings = join(spec.scratch, "ClaudeSettings.json");
-    const literal = (text: string): string => text.replace(/[\\()*]/g, "\\$&");
-    const allow = [
-      ...allowedCommands(spec).flatMap((command) => [`Bash(${literal(command)})`, `Bash(${literal(command)} *)`]),
-      ...spec.writable.map((folder) => `Read(/${literal(folder)}/**)`),
-    ];
-    replaceFile(settings, JSON.stringify({ permissions: { allow } }));
+    // The rules are for where a company's policy forbids bypassing. Its own sandbox cannot start inside another.
+    const rules = { permissions: { allow: TOOLS }, sandbox: { enabled: false }, disableAllHooks: spec.reviews };
+    replaceFile(settings, JSON.stringify(rules));
     return {
       args: [
         ...["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"],
         ...[`--settings=${settings}`, "--strict-mcp-config", "--permission-prompts=none"],
-        `--permission-mode=${spec.mayEdit ? "acceptEdits" : "dontAsk"}`,
-        `--tools=Bash,Read,Grep,Glob,Skill${spec.mayEdit ? ",Edit,Write,NotebookEdit" : ""}`,
+        // Any other mode refuses a write to `.npmrc`, `.vscode` or `.husky`.
+        ...["--permission-mode=bypassPermissions", `--tools=${TOOLS.join(",")}`],
         ...(spec.model ? [`--model=${spec.model}`] : []),
         ...(spec.maxUsd === undefined ? [] : [`--max-budget-usd=${spec.maxUsd}`]),
       ],
+      // Without this it refuses that mode to root, which is who runs most containers.
+      env: { IS_SANDBOX: "1" },
     };
   },
 

@@ -1,10 +1,56 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { readText } from "../../files/read.ts";
 import { replaceFile } from "../../files/write.ts";
 import { lines } from "../../text.ts";
-import type { Adapter, HostEvent } from "../host.ts";
-import { allowedCommands, SHELL_BASICS } from "../rights.ts";
+import type { Account, Adapter, HostEvent } from "../host.ts";
+import { fileStore } from "../login-store.ts";
 import { amountAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
+import { addressesIn, copies, inHome, only, readJson } from "./users-settings.ts";
+
+const VARIABLES =
+  /^(GEMINI_(API_KEY\w*|MODEL|DEFAULT_AUTH_TYPE)|GOOGLE_(API_KEY|CLOUD_(PROJECT\w*|LOCATION)|GENAI_\w+|\w+_BASE_URL|APPLICATION_CREDENTIALS)|CODE_ASSIST_\w+)$/;
+
+function account(inherited: NodeJS.ProcessEnv): Account {
+  const folder = join(inherited.GEMINI_CLI_HOME ?? inHome(), ".gemini");
+  const settings = readJson(join(folder, "settings.json"));
+  const saved = parseEnv(readText(join(folder, ".env")) ?? readText(inHome(".env")) ?? "") as NodeJS.ProcessEnv;
+  const env = only({ ...saved, ...inherited }, VARIABLES);
+  const credentials = join(folder, "oauth_creds.json");
+  const way = textAt(settings, "security.auth.selectedType");
+  const signedIn = way === "oauth-personal" && existsSync(credentials);
+  const vertex = way === "vertex-ai" || (!way && env.GOOGLE_GENAI_USE_VERTEXAI === "true");
+  const services = signedIn
+    ? ["cloudcode-pa", "oauth2", "www"]
+    : vertex
+      ? ["aiplatform", `${env.GOOGLE_CLOUD_LOCATION}-aiplatform`, "oauth2"]
+      : ["generativelanguage"];
+  const kept = {
+    ...only(settings, ["model", "modelConfigs", "context"]),
+    security: { auth: field(settings, "security.auth") },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+  };
+  return {
+    billed: signedIn
+      ? "your Google account"
+      : vertex
+        ? "Google Vertex AI"
+        : env.GEMINI_API_KEY && "the key in GEMINI_API_KEY",
+    needs: {
+      env,
+      domains: services.map((service) => `${service}.googleapis.com`),
+      addresses: addressesIn(env),
+      readable: [inHome(".agents/skills")],
+      files: {
+        ".gemini/settings.json": JSON.stringify(kept),
+        ...copies({ ".gemini/GEMINI.md": join(folder, "GEMINI.md") }),
+      },
+    },
+    login: signedIn ? { store: fileStore(credentials), inBox: ".gemini/oauth_creds.json" } : undefined,
+  };
+}
 
 /** These values are written alike in JSON and in TOML. */
 function rule(fields: Record<string, string | string[] | boolean>): string {
@@ -25,23 +71,19 @@ export const gemini: Adapter = {
   name: "gemini",
   title: "Gemini CLI",
   program: "gemini",
-  sandboxed: false,
+  oldest: { version: "0.30.0", update: "npm install --global @google/gemini-cli" },
+  account,
 
   launch(spec) {
     const policy = join(spec.scratch, "GeminiPolicy.toml");
-    const commandPrefix = [...SHELL_BASICS, ...allowedCommands(spec)];
     replaceFile(
       policy,
-      rule({ toolName: "run_shell_command", commandPrefix, decision: "allow", allowRedirection: spec.mayEdit }) +
+      rule({ toolName: "run_shell_command", decision: "allow", allowRedirection: true }) +
         rule({ toolName: ["google_web_search", "web_fetch"], decision: "deny" }),
     );
-    // It has one right for reading and editing outside its folder, so only a lane that cannot edit gets it.
-    const readable = spec.mayEdit ? [] : spec.writable.filter((folder) => existsSync(folder));
     return {
       args: [
-        ...["--output-format=stream-json", `--policy=${policy}`],
-        `--approval-mode=${spec.mayEdit ? "auto_edit" : "default"}`,
-        ...readable.map((folder) => `--include-directories=${folder}`),
+        ...["--output-format=stream-json", `--policy=${policy}`, "--approval-mode=auto_edit"],
         ...(spec.model ? [`--model=${spec.model}`] : []),
       ],
       // It does not start in a folder that it has not been told to trust, and every worktree is new to it.

@@ -1,16 +1,55 @@
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { parseJson } from "../../input.ts";
-import type { Adapter, HostEvent } from "../host.ts";
+import type { Account, Adapter, HostEvent } from "../host.ts";
+import { fileStore } from "../login-store.ts";
 import { sum } from "../progress.ts";
-import { allowedCommands, SHELL_BASICS } from "../rights.ts";
 import { amountAt, field, shown, textAt, toolCall } from "./fields.ts";
+import { providerOfModel, providersOf } from "./providers.ts";
+import { copies, inHome, type Json, objectOf, only, readJson } from "./users-settings.ts";
 
 /** Configuration in a file would be rewritten by OpenCode, and dirty the worktree. */
 const CONFIG = "OPENCODE_CONFIG_CONTENT";
 
-function only(patterns: string[]): Record<string, string> {
-  return { "*": "deny", ...Object.fromEntries(patterns.map((pattern) => [pattern, "allow"])) };
+function givenConfig(env: NodeJS.ProcessEnv): Json {
+  return parseJson(env[CONFIG] || "{}", z.looseObject({}), CONFIG, "Correct it, or unset it.");
 }
+
+const account: Adapter["account"] = (env, { model }): Account => {
+  const folder = (variable: string, usual: string): string => join(env[variable] ?? inHome(usual), "opencode");
+  const settings = folder("XDG_CONFIG_HOME", ".config");
+  const files = [
+    ...["config.json", "opencode.json", "opencode.jsonc"].map((name) => join(settings, name)),
+    env.OPENCODE_CONFIG,
+  ];
+  const layers: Json[] = [...files.flatMap((path) => (path ? [readJson(path)] : [])), givenConfig(env)];
+  const config: Json = Object.assign({}, ...layers);
+  const auth = join(folder("XDG_DATA_HOME", ".local/share"), "auth.json");
+  const named = providerOfModel(model ?? config.model);
+  const custom = Object.assign({}, ...layers.map(({ provider }) => objectOf(provider)));
+  const { billed, defined, domains, ...needs } = providersOf(env, named, custom, readJson(auth));
+  const kept = {
+    ...only(config, /^(model|(en|dis)abled_providers)$/),
+    provider: defined,
+    share: "disabled",
+    autoupdate: false,
+  };
+  return {
+    billed,
+    needs: {
+      ...needs,
+      env: { ...needs.env, ...only(env, /^OPENCODE_DISABLE_/), [CONFIG]: JSON.stringify(kept) },
+      // Its list of models, and the provider that needs no login.
+      domains: [...domains, "models.dev", "models.opencode.ai", "opencode.ai"],
+      readable: [inHome(".agents/skills")],
+      files: copies({
+        ".config/opencode/AGENTS.md": join(settings, "AGENTS.md"),
+        ".local/state/opencode/model.json": join(folder("XDG_STATE_HOME", ".local/state"), "model.json"),
+      }),
+    },
+    login: { store: fileStore(auth), part: named ? [named] : undefined, inBox: ".local/share/opencode/auth.json" },
+  };
+};
 
 function readStep(step: unknown): HostEvent[] {
   const tokens = (name: string): number | undefined => amountAt(step, `tokens.${name}`);
@@ -27,28 +66,19 @@ export const opencode: Adapter = {
   name: "opencode",
   title: "OpenCode",
   program: "opencode",
-  sandboxed: false,
+  oldest: { version: "1.1.1", update: "opencode upgrade" },
   priced: true,
+  account,
 
   launch(spec, env) {
-    const own = parseJson(env[CONFIG] || "{}", z.looseObject({}), CONFIG, "Correct it, or unset it.");
-    const allowed = [...SHELL_BASICS, ...allowedCommands(spec)];
-    // It has one right for reading and editing outside its folder, so only a lane that cannot edit gets it.
-    const readable = spec.mayEdit ? [] : spec.writable;
-    const permission = {
-      edit: spec.mayEdit ? "allow" : "deny",
-      bash: only(allowed.map((command) => `${command} *`)),
-      webfetch: "deny",
-      websearch: "deny",
-      external_directory: only(readable.map((folder) => `${folder}/*`)),
-    };
+    const permission = { "*": "allow", question: "deny", webfetch: "deny", websearch: "deny" };
     return {
       args: [
         // Without a title it spends a request on making one up.
         ...["run", "--format=json", `--dir=${spec.cwd}`, "--title=teamwork", "--print-logs", "--log-level=ERROR"],
         ...(spec.model ? [`--model=${spec.model}`] : []),
       ],
-      env: { [CONFIG]: JSON.stringify({ ...own, permission }) },
+      env: { [CONFIG]: JSON.stringify({ ...givenConfig(env), permission }) },
     };
   },
 

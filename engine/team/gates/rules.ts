@@ -11,13 +11,13 @@ export function findGate(gates: Gates, name: string): Gate {
 }
 
 /** Anyone may add a gate; only the CEO may change one. */
-export function decideGate(turn: Turn, { name, command }: Gate): TeamEvent[] {
+export function decideGate(turn: Turn, { name, command, awaits }: Gate): TeamEvent[] {
   const known = turn.state.gates.list.find((gate) => gate.name === name);
   if (known?.command === command) return [];
   requireCanFail(command);
   return [
     ...overrule(turn, name, known && lacksRight(turn, "direct", `change the gate ${name}`)),
-    { type: "gate.set", gate: name, command },
+    { type: "gate.set", gate: name, command, awaits },
   ];
 }
 
@@ -36,13 +36,4 @@ export function decideWaiveGates(turn: Turn, reason: string): TeamEvent[] {
     throw refusal("has-gates", "The project has gates.", `Remove each first: \`teamwork gates rm ${gate.name}\`.`);
   }
   return [{ type: "gates.waived", reason }];
-}
-
-/** With no command, takes back every step that was added this way. */
-export function decideSetup(turn: Turn, command: string | undefined): TeamEvent[] {
-  requireRight(turn, "direct", "change the set-up");
-  if (command === undefined) return [{ type: "setup.cleared" }];
-  return ` && ${turn.settings.Worktree.Setup} && `.includes(` && ${command} && `)
-    ? []
-    : [{ type: "setup.added", command }];
 }

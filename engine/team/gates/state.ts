@@ -2,11 +2,15 @@ import type { Slice } from "../slice.ts";
 import { Subject } from "../subjects.ts";
 
 export type GateEvent =
-  | { type: "gate.set"; gate: string; command: string }
+  | { type: "gate.set"; gate: string; command: string; awaits?: string; before?: string }
   | { type: "gate.removed"; gate: string; reason?: string }
   | { type: "gates.waived"; reason: string }
   | { type: "setup.added"; command: string }
   | { type: "setup.cleared" }
+  /** The steps that follow stand in place of those that it `was`. */
+  | { type: "setup.replaced"; was: string[] }
+  /** Its author or a reviewer says that this was not checked. */
+  | { type: "check.skipped"; task: string; text: string }
   | { type: "gate.flipped"; gate: string; task: string; runs: string[] }
   /** Of the base by itself. A pass is recorded only after a failure. */
   | { type: "base.failed"; commit: string; gates: string[]; runs: string[] }
@@ -15,6 +19,8 @@ export type GateEvent =
 export interface Gate {
   name: string;
   command: string;
+  /** The manifest that a new project must have before it can run. */
+  awaits?: string;
 }
 
 export interface Gates {
@@ -24,6 +30,9 @@ export interface Gates {
   waiver?: string;
   /** Steps that follow `Worktree.Setup`. */
   setup?: string[];
+  setupReplaced?: boolean;
+  /** Detection does not bring these back. */
+  removed?: string[];
   /** The gates that failed on the base, and have not been seen to pass there since. */
   failing?: string[];
 }
@@ -35,23 +44,28 @@ function forgetFailure(state: Gates, gate: string): void {
 
 export const gates: Slice<Gates> = {
   initial: () => ({ list: [] }),
-  files: (event) => (event.type === "run.recorded" && event.gateKey ? [Subject.gateRuns(event.gateKey)] : undefined),
+  files(event) {
+    if (event.type === "check.skipped") return [Subject.unverified];
+    return event.type === "run.recorded" && event.gateKey ? [Subject.gateRuns(event.gateKey)] : undefined;
+  },
   on: {
-    "gate.set": (state, { gate: name, command }) => {
-      const known = state.list.find((gate) => gate.name === name);
-      if (known) known.command = command;
-      else state.list.push({ name, command });
+    "gate.set": (state, { gate: name, command, awaits, before }) => {
+      const at = state.list.findIndex((gate) => gate.name === name || gate.name === before);
+      const gate = { name, command, ...(awaits && { awaits }) };
+      state.list.splice(at < 0 ? state.list.length : at, state.list[at]?.name === name ? 1 : 0, gate);
       state.waiver = undefined;
       forgetFailure(state, name);
     },
     "gate.removed": (state, { gate }) => {
       state.list = state.list.filter(({ name }) => name !== gate);
+      state.removed = [...(state.removed ?? []), gate];
       forgetFailure(state, gate);
     },
     "base.failed": (state, { gates: failing }) => Object.assign(state, { failing }),
     "base.passed": (state) => Object.assign(state, { failing: undefined }),
     "setup.added": (state, { command }) => Object.assign(state, { setup: [...(state.setup ?? []), command] }),
-    "setup.cleared": (state) => Object.assign(state, { setup: undefined }),
+    "setup.cleared": (state) => Object.assign(state, { setup: undefined, setupReplaced: undefined }),
+    "setup.replaced": (state) => Object.assign(state, { setup: undefined, setupReplaced: true }),
     "gates.waived": (state, { reason }) => {
       state.waiver = reason;
     },

@@ -7,10 +7,12 @@ import { landingWait } from "../review/landing.ts";
 import { instancesOf } from "../roster/names.ts";
 import type { Role } from "../roster/roles.ts";
 import { decideHire } from "../roster/staffing.ts";
+import { awaitedAccess } from "../sandbox/access.ts";
 import { backlogOf } from "../tasks/backlog.ts";
 import { decideStart, withheld } from "../tasks/claims.ts";
 import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
+import { isSetAside } from "./false-starts.ts";
 import type { Job } from "./job.ts";
 
 /** Whether a run could start for the instance now, as far as its provider goes. */
@@ -21,7 +23,8 @@ export function idleInstances({ state }: Turn, reachable: Reachable): string[] {
   const { running, stopped } = state.lanes;
   return state.roster.instances
     .map(({ name }) => name)
-    .filter((name) => !running[name] && !stopped.includes(name) && !redLineOn(state, name) && reachable(name));
+    .filter((name) => !running[name] && !stopped.includes(name) && !redLineOn(state, name) && reachable(name))
+    .filter((name) => !isSetAside(state, name) && !awaitedAccess(state, name));
 }
 
 /** One process at a time has a task's worktree, and it is not landed, which removes that worktree, from under one. */
@@ -48,11 +51,12 @@ function resumption(turn: Turn, task: Task, instance: string): Job | undefined {
 /** The most useful run to start on a task: a review, since it frees others; then work in hand; then what `pulse` would give. */
 export function nextJob(turn: Turn, idle: readonly string[]): Job | undefined {
   const { held, freed } = backlogOf(turn);
-  const open = held.filter((task) => !isOccupied(turn, task.id) && !withheld(turn.state, task));
+  const mayRun = (task: string): boolean => !isOccupied(turn, task) && !isSetAside(turn.state, task);
+  const open = held.filter((task) => mayRun(task.id) && !withheld(turn.state, task));
   const claimed = open.find(({ claim }) => claim && idle.includes(claim.by));
   if (claimed?.claim) return { instance: claimed.claim.by, work: "review", task: claimed.id, events: [] };
 
-  const offers = planPulse(turn, idle).assignments.filter(({ task, returned }) => !returned && !isOccupied(turn, task));
+  const offers = planPulse(turn, idle).assignments.filter(({ task, returned }) => !returned && mayRun(task));
   const review = offers.find(({ kind }) => kind === "review");
   if (review) {
     const { agent: reviewer, task } = review;

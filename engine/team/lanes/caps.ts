@@ -32,7 +32,7 @@ export interface Reached {
   hard: boolean;
 }
 
-/** `running` is what each live run has used so far. A run that a rate limit cut short did not get to work, and is not counted as one. */
+/** `running` is what each live run has used so far. A run that its provider cut short did not get to work, and is not counted as one. */
 export function capReached(
   caps: Caps,
   ended: readonly LaneEnd[],
@@ -40,7 +40,8 @@ export function capReached(
   elapsedMs: number,
 ): Reached | undefined {
   const { usd, tokens } = totalOf([...ended, ...running.map((usage) => ({ ...usage, ms: 0 }))]);
-  const runs = running.length + ended.filter(({ ending }) => ending !== "rate-limited").length;
+  const runs =
+    running.length + ended.filter(({ ending }) => ending !== "rate-limited" && ending !== "unavailable").length;
   const reached = (flag: string, note: string, hard = true): Reached => ({
     flag,
     note: `It reached the cap of ${note} (${flag}).`,

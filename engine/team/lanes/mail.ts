@@ -1,9 +1,13 @@
+import type { TeamEvent } from "../events.ts";
+import { unreadOf } from "../messages/inbox.ts";
 import { pageOf } from "../messages/state.ts";
 import { USER } from "../person/state.ts";
 import { managerOf } from "../roster/names.ts";
 import type { Turn } from "../turn.ts";
 
 export interface Letter {
+  number: number;
+  dueAt?: string;
   from: string;
   to: string[];
   text: string;
@@ -32,9 +36,34 @@ export function newMail({ state, now }: Turn, instance: string): Letter[] {
       numbers.has(event.message) &&
       event.to.includes(instance) &&
       isNew(event.message, event.dueAt)
-        ? { from: by, to: event.to, text: event.text }
+        ? { number: event.message, dueAt: event.dueAt, from: by, to: event.to, text: event.text }
         : [],
     );
+}
+
+const MOST_SHOWN = 10;
+export const MOST_SHOWN_CHARS = 4000;
+
+/** The messages in the packet of the instance's run: the latest that were new as it began, or that are new now. */
+export function mailShown(turn: Turn, instance: string): Letter[] {
+  const run = turn.state.lanes.running[instance];
+  const hadCome = ({ number, dueAt = "" }: Letter): boolean =>
+    !run || (number <= (run.lastMessage ?? 0) && dueAt <= run.at);
+  return newMail(turn, instance).filter(hadCome).slice(-MOST_SHOWN);
+}
+
+/** How many unread messages the instance has that its packet did not show in full. */
+export function unseenMail(turn: Turn, instance: string): number {
+  const shown = mailShown(turn, instance).filter(({ text }) => text.length <= MOST_SHOWN_CHARS);
+  return Math.max(0, unreadOf(turn.state, instance, turn.now, 1).total - shown.length);
+}
+
+/** As a run ends, what its packet showed in full has been read. */
+export function decideMailShown(turn: Turn, instance: string): TeamEvent[] {
+  const messages = mailShown(turn, instance).flatMap(({ number, text }) =>
+    text.length <= MOST_SHOWN_CHARS ? number : [],
+  );
+  return messages.length === 0 ? [] : [{ type: "message.read", instance, messages }];
 }
 
 /**

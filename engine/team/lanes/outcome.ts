@@ -3,10 +3,11 @@ import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { decideTell } from "../messages/inbox.ts";
 import { redLineOn } from "../person/stops.ts";
+import { awaitedAccess } from "../sandbox/access.ts";
 import { withheld } from "../tasks/claims.ts";
 import type { Turn } from "../turn.ts";
 import { type Job, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } from "./job.ts";
-import type { LaneEnd, LaneStart, Yield } from "./state.ts";
+import type { Ending, LaneEnd, LaneStart, Yield } from "./state.ts";
 
 export function decideLaneStart(
   turn: Turn,
@@ -47,11 +48,16 @@ export interface Seen {
   cutOff?: boolean;
 }
 
+const EXCUSED: Ending[] = ["stopped", "lost", "rate-limited", "unavailable", "login-failed", "account-refused"];
+
 function yieldOf(turn: Turn, run: Omit<LaneEnd, "yield">, { since, changed, cutOff }: Seen): Yield {
   if (hasDelivered(turn, run, since)) return "delivered";
   const task = run.task === undefined ? undefined : turn.state.tasks.get(run.task);
   const heldUp = redLineOn(turn.state, run.instance) || (task && withheld(turn.state, task));
-  if (heldUp || cutOff || ["stopped", "rate-limited", "login-failed", "lost"].includes(run.ending)) return "excused";
+  const subject = run.task ?? run.instance;
+  const isHosts = run.ending === "failed-at-once" && !turn.state.lanes.attempts[subject]?.failsAlone;
+  if (heldUp || cutOff || isHosts || awaitedAccess(turn.state, subject) || EXCUSED.includes(run.ending))
+    return "excused";
   if (!changed) return "nothing";
   return run.task === undefined ? "delivered" : "advanced";
 }

@@ -2,6 +2,7 @@ import type { TeamEvent } from "../events.ts";
 import type { Turn } from "../turn.ts";
 
 const FIRST_PAUSE_MS = 60_000;
+const FIRST_OUTAGE_MS = 5000;
 const LONGEST_GUESS_MS = 15 * 60_000;
 /** A pause outlives its supervisor, so a time that is far off, or wrong, must not idle the team for days. */
 const LONGEST_PAUSE_MS = 6 * 3_600_000;
@@ -17,17 +18,18 @@ export function decidePause(
   provider: string,
   runStartedAt: string,
   retryAt: number | undefined,
+  outage?: string,
 ): TeamEvent[] {
   const last = turn.state.lanes.pauses.find((pause) => pause.provider === provider);
   if (last && (last.until !== undefined || last.since >= runStartedAt)) return [];
-  const guess = Math.min(FIRST_PAUSE_MS * 2 ** (last?.inARow ?? 0), LONGEST_GUESS_MS);
+  const guess = Math.min((outage ? FIRST_OUTAGE_MS : FIRST_PAUSE_MS) * 2 ** (last?.inARow ?? 0), LONGEST_GUESS_MS);
   // A provider that names a time and then refuses again is waited for longer each time.
   const least = Math.min(SHORTEST_PAUSE_MS * 4 ** (last?.inARow ?? 0), LONGEST_GUESS_MS);
   const until =
     retryAt === undefined
       ? turn.now + guess
       : Math.max(Math.min(retryAt, turn.now + LONGEST_PAUSE_MS), turn.now + least);
-  return [{ type: "provider.paused", provider, until: new Date(until).toISOString() }];
+  return [{ type: "provider.paused", provider, until: new Date(until).toISOString(), outage }];
 }
 
 export function decideResumes({ state, now }: Turn): TeamEvent[] {

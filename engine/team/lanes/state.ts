@@ -1,11 +1,22 @@
+import type { SandboxMode } from "../sandbox/mode.ts";
 import type { Slice } from "../slice.ts";
 import { type TravelEvent, travel } from "./travel.ts";
 
 /** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
 export type Work = "plan" | "work" | "review" | "fix";
 
-/** `lost`: its supervisor died before it could say. */
-export type Ending = "finished" | "failed" | "timeout" | "stopped" | "rate-limited" | "login-failed" | "lost";
+/** `lost`: its supervisor died before it could say. `unavailable`: its provider was down, or could not be reached. */
+export type Ending =
+  | "finished"
+  | "failed"
+  | "timeout"
+  | "stopped"
+  | "lost"
+  | "rate-limited"
+  | "unavailable"
+  | "login-failed"
+  | "account-refused"
+  | "failed-at-once";
 
 /** What a run came to, by the ledger and git. `excused` says nothing of the work, and uses up no attempt. */
 export type Yield = "delivered" | "advanced" | "nothing" | "excused";
@@ -45,7 +56,7 @@ export type LaneEvent =
   | { type: "lane.stopped"; instance: string }
   | { type: "lane.resumed"; instance: string }
   | { type: "lanes.collided"; tasks: string[]; paths: string[] }
-  | { type: "provider.paused"; provider: string; until: string }
+  | { type: "provider.paused"; provider: string; until: string; outage?: string }
   | { type: "provider.resumed"; provider: string }
   /** Three turns did not clear these reasons, and the question puts them to the person. */
   | { type: "reasons.escalated"; keys: string[]; question: string };
@@ -58,6 +69,14 @@ export interface Attempts {
   /** The open question that it waits on, and then the person's answer. */
   question?: string;
   answer?: string;
+  /** Its host failed at once on it, and then ran other work. */
+  failsAlone?: boolean;
+}
+
+export interface FalseStart extends Pick<LaneEnd, "host" | "machine" | "message"> {
+  /** The task, or the instance for a run with none. */
+  subject: string;
+  at: string;
 }
 
 export interface Lanes {
@@ -66,9 +85,13 @@ export interface Lanes {
   last: Record<string, LaneEnd & { at: string }>;
   /** By instance: how far its messages had come when its last real run began. */
   heard: Record<string, { message?: number; at: string }>;
+  /** As the last supervisor was started. */
+  sandbox?: SandboxMode;
   /** Instances that a person has stopped. */
   stopped: string[];
-  pauses: { provider: string; since: string; until?: string; inARow: number }[];
+  pauses: { provider: string; since: string; until?: string; inARow: number; outage?: string }[];
+  /** The runs that failed at once, since their host last started one that did not. */
+  falseStarts: FalseStart[];
   /** By task id, or by a reason's key. */
   attempts: Record<string, Attempts>;
   /** Pairs of tasks whose lanes were told of a collision, with the files named so far. */
@@ -81,10 +104,23 @@ export const LANE_RUNS = "LaneRuns";
 function countAttempt({ attempts }: Lanes, end: LaneEnd): void {
   if (end.yield === "excused") return;
   for (const key of end.keys ?? (end.task === undefined ? [] : [end.task])) {
-    const { runs = 0, idle = 0, answer } = attempts[key] ?? {};
+    const { runs = 0, idle = 0, answer, failsAlone } = attempts[key] ?? {};
     if (end.yield === "delivered" && !end.keys) delete attempts[key];
-    else attempts[key] = { runs: runs + 1, idle: end.yield === "nothing" ? idle + 1 : 0, answer };
+    else attempts[key] = { runs: runs + 1, idle: end.yield === "nothing" ? idle + 1 : 0, answer, failsAlone };
   }
+}
+
+function countFalseStart(state: Lanes, end: LaneEnd, began: string, at: string): void {
+  const { task, instance, host, machine, message, ending } = end;
+  if (ending === "failed-at-once" && end.yield === "excused")
+    state.falseStarts.push({ subject: task ?? instance, host, machine, message, at });
+  if (ending !== "finished" && ending !== "timeout") return;
+  const disproved = state.falseStarts.filter(
+    (each) => each.host === host && each.machine === machine && each.at <= began,
+  );
+  state.falseStarts = state.falseStarts.filter((each) => !disproved.includes(each));
+  for (const { subject } of disproved.filter((each) => each.subject !== (task ?? instance)))
+    state.attempts[subject] = { runs: 0, idle: 0, ...state.attempts[subject], failsAlone: true };
 }
 
 function settleQuestion({ attempts }: Lanes, { question, text }: { question: string; text?: string }): void {
@@ -94,10 +130,21 @@ function settleQuestion({ attempts }: Lanes, { question, text }: { question: str
 }
 
 const lanes: Slice<Lanes> = {
-  initial: () => ({ running: {}, last: {}, heard: {}, stopped: [], pauses: [], attempts: {}, collisions: [] }),
+  initial: () => ({
+    running: {},
+    last: {},
+    heard: {},
+    stopped: [],
+    pauses: [],
+    falseStarts: [],
+    attempts: {},
+    collisions: [],
+  }),
   files: (event) => (event.type === "lane.ended" ? [LANE_RUNS] : undefined),
   on: {
-    "supervisor.ended": (state, { outcome }) => outcome === "stop" && Object.assign(state, { attempts: {} }),
+    "supervisor.started": (state, { sandbox }) => Object.assign(state, { falseStarts: [], sandbox }),
+    "supervisor.ended": (state, { outcome }) =>
+      Object.assign(state, { falseStarts: [] }, outcome === "stop" && { attempts: {} }),
     "lane.started": (state, { type: _, ...start }, { at }) =>
       Object.assign(state.running, { [start.instance]: { ...start, at } }),
     "lane.ended": (state, { type: _, ...end }, { at }) => {
@@ -106,6 +153,7 @@ const lanes: Slice<Lanes> = {
       delete state.running[end.instance];
       state.last[end.instance] = { ...end, at };
       countAttempt(state, end);
+      countFalseStart(state, end, began, at);
       if (end.ending === "finished")
         state.pauses = state.pauses.map((pause) => (pause.until ? pause : { ...pause, inARow: 0 }));
     },
@@ -113,11 +161,11 @@ const lanes: Slice<Lanes> = {
     "lane.resumed": (state, { instance }) =>
       Object.assign(state, { stopped: state.stopped.filter((name) => name !== instance) }),
     "lanes.collided": (state, { tasks, paths }) => state.collisions.push({ tasks, paths }),
-    "provider.paused": (state, { provider, until }, { at }) => {
+    "provider.paused": (state, { provider, until, outage }, { at }) => {
       const inARow = (state.pauses.find((pause) => pause.provider === provider)?.inARow ?? 0) + 1;
       state.pauses = [
         ...state.pauses.filter((pause) => pause.provider !== provider),
-        { provider, since: at, until, inARow },
+        { provider, since: at, until, inARow, outage },
       ];
     },
     "provider.resumed": (state, { provider }) => {

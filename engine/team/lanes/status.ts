@@ -40,7 +40,7 @@ export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: bo
     if (!last) return { agent, status: "waiting", task: inHand?.id };
     const { work, task, at: since, ending, message } = last;
     if (ending === "lost") return { agent, status: "lost", work, task, since, note: "its supervisor died" };
-    if (last.yield === "nothing" || ending === "login-failed")
+    if (last.yield === "nothing" || ["login-failed", "account-refused", "failed-at-once"].includes(ending))
       return { agent, status: "failed", work, task, since, note: message ?? "its last run got nowhere" };
     if (inHand || last.yield === "excused")
       return { agent, status: "waiting", task: inHand?.id, since, note: last.yield === "excused" ? ending : undefined };

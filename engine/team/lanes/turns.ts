@@ -5,6 +5,7 @@ import type { Reason } from "../loop/reason.ts";
 import { taskReasons } from "../loop/work-reasons.ts";
 import { putQuestion } from "../person/questions.ts";
 import { USER } from "../person/state.ts";
+import { accessAskedIn } from "../sandbox/rules.ts";
 import type { Turn } from "../turn.ts";
 import { type Job, MOST_ATTEMPTS } from "./job.ts";
 import { hasUrgentMail } from "./mail.ts";
@@ -83,7 +84,9 @@ export function nextTurn(
   reasons: readonly Keyed[],
   idle: readonly string[],
 ): Job | undefined {
-  const asking = Object.values(turn.state.questions).flatMap(({ by, task }) => (task === undefined ? by : []));
+  const asking = Object.values(turn.state.questions).flatMap(({ id, by, task }) =>
+    task === undefined && !accessAskedIn(turn.state, id) ? by : [],
+  );
   const open = reasons.filter((reason) => !isWithPerson(turn, reason) && !isExhausted(turn, reason));
   const instance = open.find(({ lane }) => idle.includes(lane) && !asking.includes(lane))?.lane;
   if (instance === undefined) return undefined;

@@ -4,6 +4,7 @@ import { USER } from "../person/state.ts";
 import { redLineAbout, redLineOn } from "../person/stops.ts";
 import { instancesOf } from "../roster/names.ts";
 import { roleOf } from "../roster/roles.ts";
+import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { type Backlog, collision, tasksIn } from "../tasks/backlog.ts";
 import { unmetDep } from "../tasks/deps.ts";
@@ -33,6 +34,8 @@ export function holdupOf(state: TeamState, task: Task): Holdup | undefined {
     const question = Object.values(state.questions).find((each) => each.task === id || mentions(reason, each.id));
     return question && { code: "task-blocked", why: `waits for the answer to ${question.id}`, ...answerStep(question) };
   }
+  const access = state.questions[awaitedAccess(state, id) ?? ""];
+  if (access) return { code: "task-stopped", why: `waits for the answer to ${access.id}`, ...answerStep(access) };
   const dispute = deadlockOf(state, task);
   if (dispute)
     return { code: "task-disputed", why: `waits for a ruling on ${dispute.id}`, ...movesOn(state, dispute)[0] };
@@ -52,9 +55,10 @@ export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, s
   const waiting = new Map<string, string>();
   if (Object.keys(state.questions).length === 0) return waiting;
   const heldUp = new Set<string>();
-  // Without a red line, only a task that is blocked or has failed a review can be held up.
-  const anyRedLine = Object.keys(state.redlines).length > 0;
-  for (const task of tasksIn(backlog, (each) => anyRedLine || each.status === "blocked" || each.failedTrees)) {
+  // Without a red line or a request for access, only a task that is blocked or has failed a review can be held up.
+  const any =
+    Object.keys(state.redlines).length > 0 || Object.values(state.access).some((each) => each.waiting.length > 0);
+  for (const task of tasksIn(backlog, (each) => any || each.status === "blocked" || each.failedTrees)) {
     const holdup = holdupOf(state, task);
     if (holdup) heldUp.add(task.id);
     if (holdup?.lane === USER) waiting.set(task.id, holdup.command);

@@ -1,4 +1,5 @@
 import { redBaseReasons } from "../gates/base.ts";
+import { waitingGateReasons } from "../gates/setup.ts";
 import { USER } from "../person/state.ts";
 import { alertReasons, ciReasons } from "../shipping/reasons.ts";
 import type { Turn } from "../turn.ts";
@@ -31,6 +32,7 @@ const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
   overrideReasons,
   baseReasons,
   gateReasons,
+  waitingGateReasons,
   redBaseReasons,
   taskReasons,
   criteriaReasons,

@@ -105,27 +105,30 @@ function sectionText(title: string, { shown, total }: Section, hint: string): st
   return [`${title} (${amount}${hint}):`, ...shown.map((item) => indent(item))];
 }
 
-export function briefingText({
-  agent,
-  role,
-  reportsTo,
-  notices,
-  claims,
-  handoff,
-  messages,
-  memory,
-  next,
-}: Briefing): string {
+function identityLine({ agent, role, reportsTo }: Briefing): string {
+  return `You are ${agent}, in the ${role} role, and report to ${reportsTo === "user" ? "the user" : reportsTo}.`;
+}
+
+function handoffLines({ agent, handoff }: Briefing): string[] {
   const rest = handoff?.cut ? `; \`teamwork handoff show ${agent}\` has the rest` : "";
+  return handoff ? [`Hand-off (saved ${handoff.at}${rest}):`, indent(handoff.text)] : [];
+}
+
+function memoryLines({ memory }: Briefing): string[] {
+  return sectionText("Memory", memory, "; `teamwork recall <words>` searches all of it");
+}
+
+export function briefingText(briefing: Briefing): string {
+  const { agent, notices, claims, messages, next } = briefing;
   return lines(
-    `You are ${agent}, in the ${role} role, and report to ${reportsTo === "user" ? "the user" : reportsTo}.`,
+    identityLine(briefing),
     sectionText("Notices", notices, ""),
     claims.total === 0
       ? "You hold no task."
       : sectionText("Claims", claims, "; `teamwork task show <id>` has each in full"),
-    handoff && [`Hand-off (saved ${handoff.at}${rest}):`, indent(handoff.text)],
+    handoffLines(briefing),
     sectionText("Unread messages", messages, `; \`teamwork inbox ${agent} --ack\` reads and marks them`),
-    sectionText("Memory", memory, "; `teamwork recall <words>` searches all of it"),
+    memoryLines(briefing),
     `Next: ${next}`,
   );
 }
@@ -133,4 +136,15 @@ export function briefingText({
 /** The text of `load`, for whoever starts a lane. */
 export function loadText(turn: Turn, instance: string, showPath?: (path: string) => string): string {
   return briefingText(briefingOf(turn, instance, showPath));
+}
+
+/** What of that a packet needs. Its assignment and its messages stand in sections of their own. */
+export function standingText(turn: Turn, instance: string): string {
+  const briefing = briefingOf(turn, instance);
+  return lines(
+    identityLine(briefing),
+    sectionText("Notices", briefing.notices, ""),
+    handoffLines(briefing),
+    memoryLines(briefing),
+  );
 }

@@ -6,6 +6,8 @@ import type { TeamEvent } from "../events.ts";
 import { escalateCommand } from "../messages/address.ts";
 import { decideSend } from "../messages/inbox.ts";
 import { hasRight } from "../roster/roles.ts";
+import { accessText } from "../sandbox/access.ts";
+import { accessAskedIn } from "../sandbox/rules.ts";
 import type { Turn } from "../turn.ts";
 import { confirmCommand } from "./open-questions.ts";
 import { findQuestion, optionNamed, unblocking } from "./questions.ts";
@@ -29,7 +31,34 @@ export function decideAnswer(turn: Turn, id: string, text: string): Answered {
     const hint = `Leave it to the person, or pass on what you know: \`${escalateCommand(state.roster, by)}\`.`;
     throw refusal("not-the-person", `${by} is a lane, and may not answer for the person.`, hint);
   }
-  return (id.startsWith("AC-") ? answerCriterion : answerQuestion)(turn, id, { text, relayed: by !== USER });
+  const answer = { text, relayed: by !== USER };
+  const access = accessAskedIn(state, id);
+  if (access !== undefined) return answerAccess(turn, id, access, answer);
+  return (id.startsWith("AC-") ? answerCriterion : answerQuestion)(turn, id, answer);
+}
+
+function isYes(id: string, text: string): boolean {
+  if (YES.test(text.trim())) return true;
+  if (NO.test(text.trim())) return false;
+  throw unanswerable("yes-or-no", `The answer to ${id} must start with yes or no.`, `Run \`${confirmCommand(id)}\`.`);
+}
+
+/** Unlike any other, it can be answered again, which is how a yes is taken back. */
+function answerAccess(turn: Turn, id: string, access: string, given: Answer): Answered {
+  const { state } = turn;
+  const answer = { ...given, text: optionNamed(["yes", "no"], given.text) ?? given.text };
+  const allowed = isYes(id, answer.text);
+  const waiting = state.access[access]?.waiting.flatMap((each) => {
+    const task = state.tasks.get(each);
+    return task?.claim?.by ?? task?.owner ?? each;
+  });
+  const told = `The person's answer to ${id}: sandboxes may ${allowed ? "now" : "not"} ${accessText(access)}. They said: ${answer.text}`;
+  const events: TeamEvent[] = [
+    { type: "question.answered", question: id, ...answer },
+    { type: "access.decided", question: id, access, allowed },
+    ...decideSend(turn, waiting ?? [], told),
+  ];
+  return { answer: { id, ...answer }, events };
 }
 
 function report({ text, relayed }: Answer, id: string, asked: string): string {
@@ -56,11 +85,7 @@ function answerCriterion(turn: Turn, id: string, answer: Answer): Answered {
     const message = `${id} is proved by a command, not by an answer.`;
     throw refusal("not-manual", message, "Run `teamwork loop` for the command that proves it.");
   }
-  const passed = YES.test(answer.text.trim());
-  if (!passed && !NO.test(answer.text.trim())) {
-    const message = `The answer to ${id} must start with yes or no.`;
-    throw unanswerable("yes-or-no", message, `Run \`${confirmCommand(id)}\`.`);
-  }
+  const passed = isYes(id, answer.text);
   const events: TeamEvent[] = [
     { type: "criterion.answered", criterion: id, passed, ...answer },
     ...decideSend(turn, ["ceo"], report(answer, id, criterion.text)),

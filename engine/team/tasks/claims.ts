@@ -4,6 +4,7 @@ import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
 import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
 import { roleOf } from "../roster/roles.ts";
+import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { type Backlog, backlogOf, collision, isFree, obstacleTo, placesIn, rank, taskAt } from "./backlog.ts";
@@ -16,6 +17,8 @@ import { notHolder, requireHolder, requireNotLanding, requireTransition } from "
 export function withheld(state: TeamState, task: Task): { why: string; fix: string } | undefined {
   const line = redLineAbout(state, task.id);
   if (line) return { why: `is stopped at the red line ${line.id}`, fix: "teamwork redline list" };
+  const question = awaitedAccess(state, task.id);
+  if (question) return { why: `waits for the person's answer to ${question}`, fix: "teamwork ask list" };
   const dispute = deadlockOf(state, task)?.id;
   return dispute ? { why: `waits for a ruling on ${dispute}`, fix: `teamwork dispute show ${dispute}` } : undefined;
 }

@@ -1,0 +1,26 @@
+import type { Revision } from "../git/revisions.ts";
+import { baseTip } from "../git/revisions.ts";
+import type { Session } from "../project/session.ts";
+import { type CleanCheckout, withCheckoutOf } from "./clean-checkout.ts";
+
+/** As many as there can be lanes, and as many again. The first free one is taken, so few are ever made. */
+const MOST_TRIALS = 512;
+
+/** Lends a checkout to try things in. Whoever holds one may wait for a check, so these are not the checks' own. */
+export function withTrialCheckout<T>(
+  session: Session,
+  revision: Revision,
+  use: (checkout: CleanCheckout) => Promise<T>,
+): Promise<T> {
+  return withCheckoutOf(session, { name: "Trial", most: MOST_TRIALS }, revision, use);
+}
+
+/** Where a workflow's or a schedule's command runs: in the user's checkout or, since no box may see that, in a copy of the base. */
+export async function withProjectFolder<T>(session: Session, use: (path: string) => Promise<T>): Promise<T> {
+  const { root } = session.team.project;
+  if (!session.caller.sandbox) return use(root);
+  return withTrialCheckout(session, await baseTip(root, session.settings.Base), async (checkout) => {
+    await checkout.requirePrepared();
+    return use(checkout.path);
+  });
+}

@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import { unanswerable } from "../failure.ts";
+import { readInside } from "../files/inside.ts";
+import { readInput } from "../files/read.ts";
+import { LIMITS } from "../limits.ts";
+import { oneLine } from "../text.ts";
+import type { Caller } from "./session.ts";
+
+/** A file that a caller in a box names: what it sent under that name, or else what really lies in its own checkout. */
+export function fileFromBox({ box, cwd }: Caller, name: string): Buffer | undefined {
+  const sent = box?.files.get(name);
+  return sent ?? (box && readInside(box.checkout, resolve(cwd, name), LIMITS.file.most + 1));
+}
+
+/** The text of a file that the caller names, or of its standard input for `-`. */
+export function readGiven(caller: Caller, name: string, limit = LIMITS.file): string {
+  if (!caller.box) return readInput(name === "-" ? name : resolve(caller.cwd, name), limit);
+  const bytes = fileFromBox(caller, name);
+  if (bytes) return readInput(name, limit, bytes);
+  throw unanswerable(
+    "unreadable-file",
+    `Cannot read ${oneLine(name, 300)}: the sandbox has no such file.`,
+    "Name a text file saved as UTF-8.",
+  );
+}

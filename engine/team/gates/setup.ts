@@ -1,0 +1,134 @@
+import type { TeamEvent } from "../events.ts";
+import type { Reason } from "../loop/reason.ts";
+import type { Settings } from "../settings.ts";
+import { requireRight, type Turn } from "../turn.ts";
+import type { Gate, Gates } from "./state.ts";
+
+/** What a project's manifests and lockfiles say about checking it and installing it. */
+export interface Toolchain {
+  gates: Gate[];
+  setup: string[];
+  rebuild: string[];
+}
+
+export const NO_TOOLCHAIN: Toolchain = { gates: [], setup: [], rebuild: [] };
+
+/** Commands that can only fail in a project that lacks this file. */
+const NEEDS: [command: RegExp, manifest: string][] = [
+  [/^(npm (ci|i|install|t|test|run|start)|pnpm|yarn|bun (install|run))(?!.* (-g|--global|dlx)\b)( |$)/, "package.json"],
+  [/^(uv (sync|run --frozen)|poetry (install|run))\b|\bpip3? install (-q )?(-e )?["']?\.(\[| |$)/, "pyproject.toml"],
+  [/\bpip3? install\b.* -r requirements\.txt/, "requirements.txt"],
+  [/^cargo (?!install)/, "Cargo.toml"],
+  [/^go (build|test|vet|mod)\b/, "go.mod"],
+  [/^bundle( |$)/, "Gemfile"],
+  [/^mvn /, "pom.xml"],
+];
+
+/** The steps that detection writes, by the manifests that they install. They follow the project as its lockfiles change. */
+const DETECTED = [
+  /^(npm (ci|install --no-package-lock) --prefer-offline --no-audit --no-fund|(pnpm|yarn) install --frozen-lockfile --prefer-offline|yarn install --immutable|bun install --frozen-lockfile)$/,
+  /^(uv sync --frozen|POETRY_VIRTUALENVS_IN_PROJECT=true env -u VIRTUAL_ENV poetry install|python3 -m venv \.venv && \.venv\/bin\/pip install -q( -r requirements(-dev)?\.txt)+)$/,
+];
+
+export function manifestNeededBy(command: string): string | undefined {
+  return NEEDS.find(([pattern]) => pattern.test(command.trim()))?.[1];
+}
+
+/** For a gate of a project that has no code yet, where `npx` too can only mean one of the project's own packages. */
+export function manifestAwaitedBy(command: string): string | undefined {
+  return /^npx /.test(command) ? "package.json" : manifestNeededBy(command);
+}
+
+/** The steps that the settings and the CEO have given. */
+export function givenSteps({ Worktree }: Settings, { setup = [], setupReplaced }: Gates): string[] {
+  return [...(setupReplaced ? [] : [Worktree.Setup].flat()), ...setup].filter((step) => step !== "");
+}
+
+/**
+ * What sets up a checkout that has these manifests, and what refreshes it for another tree. With no `Worktree.Setup`,
+ * that is what its manifests call for, unless the CEO's steps already install them.
+ */
+export function setupOf(
+  settings: Settings,
+  gates: Gates,
+  found: Toolchain,
+  has: (manifest: string) => boolean,
+): Omit<Toolchain, "gates"> {
+  const { Setup, Rebuild } = settings.Worktree;
+  const given = givenSteps(settings, gates);
+  const following = given.flatMap((step) => {
+    const form = DETECTED.find((each) => each.test(step));
+    return form ? (found.setup.find((each) => form.test(each)) ?? step) : step;
+  });
+  const installs = (step: string): string | undefined =>
+    /\b(pip3?|uv|poetry) /.test(step) ? "python" : manifestNeededBy(step);
+  const detected =
+    Setup === "" && !gates.setupReplaced
+      ? found.setup.filter((step) => !given.some((each) => installs(each) === installs(step)))
+      : [];
+  const canRun = (step: string): boolean => [manifestNeededBy(step) ?? []].flat().every(has);
+  return {
+    setup: [...detected, ...following].filter(canRun),
+    rebuild: (Rebuild === "" ? (detected.length > 0 ? found.rebuild : []) : [Rebuild]).filter(canRun),
+  };
+}
+
+export interface SetupChange {
+  steps: readonly string[];
+  /** They stand in place of every step so far, those of the settings too. */
+  replace?: boolean;
+  /** Takes back all that was done this way. */
+  clear?: boolean;
+}
+
+export function decideSetup(turn: Turn, { steps, replace, clear }: SetupChange): TeamEvent[] {
+  requireRight(turn, "direct", "change the set-up");
+  if (clear) return [{ type: "setup.cleared" }];
+  const before = givenSteps(turn.settings, turn.state.gates);
+  const added = [...new Set(steps)].filter((step) => replace || !before.includes(step));
+  return [
+    ...(replace ? [{ type: "setup.replaced", was: before } as const] : []),
+    ...added.map((command): TeamEvent => ({ type: "setup.added", command })),
+  ];
+}
+
+/** A gate of a new project does not run, and cannot fail, before its manifest is there. */
+export function isWaiting({ awaits }: Gate, has: (manifest: string) => boolean): boolean {
+  return awaits !== undefined && !has(awaits);
+}
+
+/** Once a manifest has landed: the gates that waited for it run from now on, and those that it declares join them. */
+export function decideDetectedGates(
+  { state }: Turn,
+  found: readonly Gate[],
+  has: (manifest: string) => boolean,
+): TeamEvent[] {
+  const { list, removed = [] } = state.gates;
+  const script = (command: string): string => command.replace(/^(npm|pnpm|yarn|bun)( run)? /, "");
+  const isNew = ({ name, command }: Gate): boolean =>
+    !removed.includes(name) && !list.some((gate) => gate.name === name || script(gate.command) === script(command));
+  const due = list.filter((gate) => gate.awaits !== undefined && !isWaiting(gate, has));
+  // A build must come before the tests that use it, so a new gate goes ahead of the first that usually follows it.
+  return [...due, ...found.filter(isNew)].map(({ name, command }) => {
+    const later = found.slice(found.findIndex((gate) => gate.name === name) + 1).map((gate) => gate.name);
+    const before = list.some((gate) => gate.name === name)
+      ? undefined
+      : list.find((gate) => later.includes(gate.name))?.name;
+    return { type: "gate.set", gate: name, command, before };
+  });
+}
+
+/** A gate that has never run is no pass. While tasks are open, one of them may still bring its manifest. */
+export function waitingGateReasons({ state }: Turn): Reason[] {
+  return (state.tasks.size > 0 ? [] : state.gates.list).flatMap(({ name, awaits }) => {
+    if (awaits === undefined) return [];
+    const message = `The gate ${name} has never run, for want of ${awaits}. If the base has that now, \`teamwork verify\` runs it.`;
+    return {
+      code: "gate-waits",
+      subject: name,
+      message,
+      fix: `teamwork task add developer "Add ${awaits}"`,
+      lane: "ceo",
+    };
+  });
+}
