@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { sha256 } from "../digest.ts";
 import { keepArtifacts } from "../evidence/artifacts.ts";
 import { gateBase } from "../evidence/base.ts";
@@ -97,7 +98,7 @@ async function workOf(
     if (!test) throw unanswerable("bad-input", "--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
     const path = await worktreeOf(team, task);
     const [dirty, revision, base] = await Promise.all([
-      uncommittedIn(path, artifact),
+      uncommittedIn(path, [...artifact, ...artifact.map((name) => resolve(session.caller.cwd, name))]),
       findRevision(path, "HEAD"),
       baseTip(path, settings.Base),
     ]);

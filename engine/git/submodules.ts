@@ -39,6 +39,7 @@ export async function fillSubmodules(source: string, checkout: string, filling: 
       `${key}.url=${users}`,
       `${key}.active=true`,
       `url.${repository}.insteadOf=${users}`,
+      "remote.origin.uploadpack=git --work-tree=. upload-pack",
     ].flatMap((each) => ["-c", each]);
     const updated = await tryGit(
       checkout,

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { Project, team } from "../support/project.ts";
 import { BACKENDS, boxedTask, expectSeen, inBoxes } from "./boxed.ts";
 
-const DECOY = "decoy[-]that-no-box-may-see";
+const DECOY = "decoy-that-no-box-may-see";
 
 /** Gives the paths of decoys in each place that a box must not read. */
 function plantDecoys(project) {
