@@ -57,5 +57,5 @@ export function locateProject(start: string): Project | undefined {
 }
 
 export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }

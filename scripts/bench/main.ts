@@ -7,6 +7,7 @@ import { inHosts } from "./hosts.ts";
 import { importing } from "./import.ts";
 import { onPostgres } from "./postgres.ts";
 import { memoryAndMessages } from "./protocol.ts";
+import { inSandbox } from "./sandbox.ts";
 import { supervising } from "./supervisor.ts";
 import { againstPeer, withHistory } from "./tasks.ts";
 import { inBrowser } from "./web.ts";
@@ -21,6 +22,7 @@ const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   every: everyCommand,
   load: underLoad,
   supervisor: supervising,
+  sandbox: inSandbox,
   hosts: inHosts,
   workflows: workflowTransitions,
   web: inBrowser,

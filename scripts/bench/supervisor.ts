@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { TeamEvent } from "../../engine/team/events.ts";
 import { shellWord } from "../../engine/text.ts";
 import { ENV, ms, printTable, quantile, run, times } from "./measure.ts";
 import { BenchTeam, CLI } from "./teams.ts";
@@ -18,13 +17,6 @@ function teamOf(folder: string): BenchTeam {
   const team = new BenchTeam(folder, {}, "ceo,developer,reviewer");
   team.teamwork("gates", "add", "test", "--command", "true");
   return team;
-}
-
-function eventsOf(team: BenchTeam): (TeamEvent & { time: number })[] {
-  const records = readFileSync(join(team.tree, "Ledger.jsonl"), "utf8").trimEnd().split("\n");
-  return records
-    .map((line): { at: string; events: TeamEvent[] } => JSON.parse(line))
-    .flatMap(({ at, events }) => events.map((event) => ({ ...event, time: Date.parse(at) })));
 }
 
 /** A lane that takes its time, then goes through the real commit, self-check and review. It notes when it began. */
@@ -45,7 +37,7 @@ esac`;
 /** With no brief, the run ends with 4 once every task has landed. Gives when the tasks' lanes began and the tasks closed. */
 function runToEnd(team: BenchTeam, seconds: number, tasks: number): { began: number; closed: number }[] {
   run(process.execPath, [CLI, "run", ...laneFlags(team, seconds)], team.folder, 4);
-  const closed = eventsOf(team).filter((event) => event.type === "task.closed");
+  const closed = team.events().filter((event) => event.type === "task.closed");
   if (closed.length !== tasks) throw new Error(`Only ${closed.length} of ${tasks} tasks landed in ${team.folder}.`);
   return closed.map(({ task, time }) => ({ began: statSync(`${team.folder}-began-${task}`).mtimeMs, closed: time }));
 }
@@ -53,14 +45,7 @@ function runToEnd(team: BenchTeam, seconds: number, tasks: number): { began: num
 /** Each task of a chain becomes ready as the one before it lands. The time includes making its worktree. */
 function startDelays(folder: string): number[] {
   const team = teamOf(folder);
-  team.addTasks(
-    Array.from({ length: STARTS + 1 }, (_, at) => ({
-      role: "developer",
-      title: `Link ${at}`,
-      key: `link-${at}`,
-      deps: at === 0 ? [] : [`link-${at - 1}`],
-    })),
-  );
+  team.addChain(STARTS + 1);
   const links = runToEnd(team, 0, STARTS + 1);
   return links.slice(1).map(({ began }, at) => began - (links[at]?.closed ?? 0));
 }

@@ -55,6 +55,26 @@ export class BenchTeam {
     return run(process.execPath, [CLI, ...args], this.folder).stdout;
   }
 
+  events(): (TeamEvent & { time: number })[] {
+    const records = readFileSync(join(this.tree, "Ledger.jsonl"), "utf8").trimEnd().split("\n");
+    return records
+      .map((line): { at: string; events: TeamEvent[] } => JSON.parse(line))
+      .flatMap(({ at, events }) => events.map((event) => ({ ...event, time: Date.parse(at) })));
+  }
+
+  /** Each task waits for the one before. */
+  addChain(length: number): void {
+    const link = (at: number): string => `link-${at}`;
+    this.addTasks(
+      Array.from({ length }, (_, at) => ({
+        role: "developer",
+        title: `Link ${at}`,
+        key: link(at),
+        deps: at === 0 ? [] : [link(at - 1)],
+      })),
+    );
+  }
+
   subject(args: string[] | ((round: number) => string[]), extra: Partial<Subject> = {}): Subject {
     return {
       program: process.execPath,

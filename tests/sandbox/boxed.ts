@@ -30,6 +30,7 @@ prove() { printf '%s\\n' "$packet" | sed -n 's/^ *\\(teamwork \\(tests add\\|tes
 export function inBoxes(project, backend, lanes = {}) {
   const script = join(project.folder, "lane.sh");
   if (backend === "srt") project.env.TEAMWORK_SANDBOX = "srt";
+  delete project.env.npm_config_update_notifier;
   onTestFinished(() => project.run("down"));
   const logs = () => {
     const folder = project.tree("Runtime/Logs");

@@ -20,6 +20,9 @@ function plantDecoys(project) {
   project.git("remote", "add", "origin", `https://user:${DECOY}@git.example.invalid/shop.git`);
   project.git("config", "--global", "http.extraHeader", `X-Decoy: ${DECOY}`);
   project.env.SHOP_DATABASE = DECOY;
+  project.env.PATH += ["", "/usr/local/bin", "/usr/bin", "/sbin", "/bin", "/", project.folder, project.root].join(
+    delimiter,
+  );
   return decoys;
 }
 
