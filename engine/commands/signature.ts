@@ -44,8 +44,10 @@ export function fieldsOf(shape: Shape): Field[] {
 /** The files that a command will read on this input, with `-` for standard input. */
 export function filesNamed(command: Command, input: Record<string, unknown>): string[] {
   const names = fieldsOf(shapeOf(command)).flatMap(({ key, reads }) => {
-    const values = [input[key] ?? (reads === "input-by-default" ? "-" : [])].flat().map(String);
-    return reads === "file" ? values : values.filter((value) => reads && value === "-");
+    const values = [input[key] ?? (reads === "input-by-default" ? "-" : [])].flat();
+    return values.flatMap((value) =>
+      typeof value === "string" && (reads === "file" || (reads && value === "-")) ? value : [],
+    );
   });
   return [...new Set(names)];
 }
