@@ -7,8 +7,9 @@ import { Failure } from "../../engine/failure.ts";
 import { addressOf, withoutCredentials } from "../../engine/forge/address.ts";
 import { matchesWildcard } from "../../engine/forge/forge.ts";
 import { citationsIn } from "../../engine/ledger/trailer.ts";
-import { lastLines, maskOutput } from "../../engine/secrets/output.ts";
+import { maskOutput } from "../../engine/secrets/output.ts";
 import { alertsInSarif } from "../../engine/shipping/sarif.ts";
+import { lastLines } from "../../engine/team/runs/cause.ts";
 import { withDefaults } from "../../engine/team/settings.ts";
 
 const RUNS = { seed: 1, numRuns: 300 };

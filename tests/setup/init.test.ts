@@ -132,5 +132,5 @@ test.each([
   for (const [path, content] of Object.entries(files)) project.write(path, content);
   const toolchain = detectToolchain(project.root);
   expect(toolchain.gates.map(({ command }) => command)).toEqual(commands);
-  expect(toolchain.setup).toMatch(setup);
+  expect(toolchain.setup.join(" && ")).toMatch(setup);
 });

@@ -1,6 +1,6 @@
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
-import { scripted } from "./scripted.ts";
+import { scripted, until } from "./scripted.ts";
 
 const say = (event) => `echo '${JSON.stringify(event)}'`;
 const result = (fields) => say({ type: "result", subtype: "success", is_error: false, ...fields });
@@ -12,12 +12,12 @@ async function reporting(lanes, tasks = 1) {
   const project = await scripted(lanes);
   project.write(
     join(project.notes, "claude"),
-    `#!/bin/sh\necho "$@" >> "${project.notes}/args"\nexec ${project.host.at(-1)}\n`,
+    `#!/bin/sh\n[ "$1" = --version ] && exec echo 99.0.0\necho "$@" >> "${project.notes}/args"\nexec ${project.host.at(-1)}\n`,
     { mode: 0o755 },
   );
   project.env.PATH = project.notes + delimiter + project.env.PATH;
   for (let at = 0; at < tasks; at++) await project.ok("task", "add", "developer", `Part ${at}`);
-  return project;
+  return Object.assign(project, { unboxed: (...args) => project.exits(4, "run", "--sandbox", "none", ...args) });
 }
 
 test.each([
@@ -28,7 +28,7 @@ test.each([
 ])("%s ends the run with 4 and a note", async (flag, amount, work, runs) => {
   const project = await reporting({ work });
 
-  const { outcome, path } = await project.exits(4, "run", flag, amount);
+  const { outcome, path } = await project.unboxed(flag, amount);
 
   expect([outcome, project.events("lane.ended").length]).toEqual(["cap", runs]);
   expect(project.read(path)).toContain(flag);
@@ -38,7 +38,7 @@ test.each([
 test("runs at once share --max-usd, and one that spends its share uses no attempt", async () => {
   const project = await reporting({ work: result({ is_error: true, total_cost_usd: 6 }) }, 3);
 
-  const { outcome } = await project.exits(4, "run", "--max-usd", "12", "--lanes", "3");
+  const { outcome } = await project.unboxed("--max-usd", "12", "--lanes", "3");
 
   expect(outcome).toBe("cap");
   expect(project.read(join(project.notes, "args")).match(/(?<=--max-budget-usd=)\S+/g)).toEqual(["5", "5"]);
@@ -48,7 +48,7 @@ test("runs at once share --max-usd, and one that spends its share uses no attemp
 test("--lanes bounds the runs at once, and --lane-minutes each run", async () => {
   const project = await reporting({ work: "await never" }, 3);
 
-  await project.exits(4, "run", "--lanes", "2", "--lane-minutes", "0.01", "--max-runs", "3");
+  await project.unboxed("--lanes", "2", "--lane-minutes", "0.01", "--max-runs", "3");
 
   const types = project
     .records()
@@ -61,7 +61,7 @@ test("a rate limit on every lane pauses once, resumes once and uses no attempt",
   const limit = `first $task; await T-0001; await T-0002; ${Array(3).fill(refused(429, 1500)).join(";")}; await never`;
   const project = await reporting({ work: `if first limited-$task; then ${limit}; fi; ${result({})}` }, 2);
 
-  await project.exits(4, "run");
+  await project.unboxed();
 
   expect(["provider.paused", "provider.resumed"].map((type) => project.events(type).length)).toEqual([1, 1]);
   expect(project.runs()).toHaveLength(2 + 2 * 3);
@@ -72,8 +72,28 @@ test("a failed login stops at once, with the cause", async () => {
     work: result({ is_error: true, api_error_status: 401, result: "Invalid API key" }),
   });
 
-  const { why } = await project.exits(4, "run");
+  const { why } = await project.unboxed();
 
   expect(why).toMatch(/could not log in: Invalid API key/);
   expect(project.runs()).toHaveLength(1);
+});
+
+test("an empty account stops at once, with the cause, and uses no attempt", async () => {
+  const empty = result({ is_error: true, api_error_status: 400, result: "Credit balance is too low" });
+  const project = await reporting({ work: empty }, 6);
+
+  const { why } = await project.unboxed();
+
+  expect(why).toMatch(/refuses the account: Credit balance is too low/);
+  expect(new Set(project.events("lane.ended").map((end) => end.yield))).toEqual(new Set(["excused"]));
+});
+
+test("an outage pauses the provider and uses no attempt, and status says so", async () => {
+  const project = await reporting({ work: result({ is_error: true, api_error_status: 529, result: "Overloaded" }) });
+
+  await project.ok("up", "--sandbox", "none");
+  await until(() => project.events("provider.paused").length > 0);
+
+  expect((await project.run("status")).stdout).toContain("is paused for an outage");
+  expect(project.events("lane.ended")[0]).toMatchObject({ ending: "unavailable", yield: "excused" });
 });

@@ -41,14 +41,14 @@ test("up, status, packet, logs, stop, start, usage and down", async () => {
   await project.exits(3, "logs", "developer-1");
 });
 
-test("under up, a schedule's message reaches an inbox and the agent", async () => {
+test("under up, a schedule's message reaches the agent, and then counts as read", async () => {
   const files = { ".agents/cron/Disk.yaml": "name: Disk\nschedule: '@startup'\ncommand: echo Nearly full\n" };
   const project = await scripted({ fix: "true" }, { files });
 
   await project.up();
   await until(() => project.events("lane.ended").length > 0);
 
-  expect(JSON.stringify(await project.ok("inbox", "ceo"))).toContain("Nearly full");
+  expect((await project.ok("inbox", "ceo")).unread).toBe(0);
   expect(project.packet("ceo")).toMatch(/# New messages.*Nearly full/s);
   expect(project.runs()).toEqual(["ceo fix"]);
 });

@@ -18,7 +18,6 @@ export class Project {
       PATH: join(process.env.TEAMWORK_TESTS_ROOT, "tools"),
       HOME: this.home,
       GIT_CONFIG_NOSYSTEM: "1",
-      npm_config_update_notifier: "false",
     };
   }
 
