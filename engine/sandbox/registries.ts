@@ -17,16 +17,21 @@ export interface Registries extends Required<Pick<Needs, "env" | "files" | "addr
   withheld: string[];
 }
 
-const URLS = /https?:\/\/[^\s"'<>,|]+/g;
+const URLS = /https?:\/\/([^\s/"<>]*@)?[^\s"'<>,|]+/g;
+const ADDRESS = /^(\w+\+)?(https?:)?\/\//;
 const SECRET =
   /token|passw|secret|passphrase|credential|api.?key|auth(?!or)|(^|[:_.-])(key(file)?|otp|user(name)?|client.cert)$/i;
 /** These name the user's folders, proxy or programs, where a box has its own. */
 const OUTSIDE =
-  /cache|prefix|(?<!go)proxy|config(.file)?$|[_-]dir$|folder|wrapper|^(env|tmp|editor|email)$|go(path|bin|env)$/i;
+  /cache|prefix|(?<!go|gono)proxy|config(.file)?$|[_-]dir$|folder|wrapper|^(env|tmp|editor|email)$|go(path|bin|env)$/i;
 const VARIABLES =
   /^(npm_config_.*registry|npm_config_\/\/.*|npm_config_(cafile|strict_ssl)|(YARN|COREPACK)_(NPM_)?REGISTRY(_SERVER)?|(PIP|UV)_.*(INDEX|FIND_LINKS|TRUSTED_HOST).*|GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB|FLAGS|INSECURE)|CARGO_REGISTRIES_.*_INDEX)$/i;
 
 type Json = Record<string, unknown>;
+
+function withoutLogins(text: string): string {
+  return text.replace(/\/\/[^/]*@/g, "//");
+}
 
 /** Copies settings, keeping a credential only where it belongs to a registry that the user has allowed by name. */
 class Copier {
@@ -36,12 +41,12 @@ class Copier {
 
   constructor(env: NodeJS.ProcessEnv, allowed: readonly string[]) {
     this.env = env;
-    this.allowed = allowed;
+    this.allowed = allowed.map((host) => host.toLowerCase());
   }
 
   /** Whether the credential of the registry that `context` names may go in. */
   private admits(context: string): boolean {
-    const host = /\/\/(?:[^/@\s"]*@)?([\w.-]+(?::\d+)?)/.exec(context)?.[1]?.toLowerCase();
+    const host = /\/\/(?:[^/\s"]*@)?([\w.-]+(?::\d+)?)/.exec(context)?.[1]?.toLowerCase();
     if (host === undefined) return false;
     if (this.allowed.includes(host) || this.allowed.includes(host.replace(/:\d+$/, ""))) return true;
     this.found.withheld.push(host);
@@ -51,7 +56,7 @@ class Copier {
   /** Notes the addresses in a value, and takes the logins out of them. */
   value(text: string): string {
     return text.replace(URLS, (url) => {
-      const bare = url.replace(/\/\/[^/]*@/, "//");
+      const bare = withoutLogins(url);
       this.found.addresses.push(bare);
       return bare === url || this.admits(url) ? url : bare;
     });
@@ -62,11 +67,11 @@ class Copier {
     // A box lacks the variables that a setting may refer to.
     const value = text.replace(/\$\{(\w+)[^}]*\}/g, (_, name) => (SECRET.test(key) && this.env[name]) || "");
     const name = key.replace(/.*\/:/, "");
-    if (SECRET.test(name) && !/^(true|false|web|legacy)$/.test(value))
+    if (SECRET.test(name) && !/:registry"?$/.test(name) && !/^(true|false|web|legacy)$/.test(value))
       return this.admits(`${key} ${registry}`) ? value : undefined;
     if (OUTSIDE.test(name) && !/registry|mirror/i.test(name)) return undefined;
     if (/cafile|cert|cainfo|find.links/i.test(name) && isAbsolute(value)) this.found.readable.push(value);
-    return this.value(value);
+    return this.value(value.replace(/\s+[#;].*/, ""));
   }
 
   /** `.npmrc`, `.yarnrc`, `pip.conf` and Go's `env`. Comments go, since old tokens are kept in them. */
@@ -75,11 +80,12 @@ class Copier {
     let dropping = false;
     const kept = text.split(/\r?\n/).flatMap((line) => {
       if (/^\s*([#;]|$)/.test(line)) return [];
-      if (/^\s*\[|^\s+[^\s=]+$/.test(line)) return dropping && /^\s/.test(line) ? [] : this.value(line);
-      const [, key = "", gap, given = ""] = /^\s*([^\s=]+)(\s*=\s*|\s+|$)(.*)/.exec(line) ?? [];
+      if (/^\s*\[|^\s+([^\s=]+$|\S*:\/\/)/.test(line) && !/^\s*[^\s:/=]+(:registry)?=/.test(line))
+        return dropping && /^\s/.test(line) ? [] : this.value(line);
+      const [, key = "", gap, given = ""] = /^\s*([\w-]+(?=:http)|[^\s=]+)(\s*=\s*|:|\s+|$)(.*)/.exec(line) ?? [];
       const value = this.setting(key, given, registry);
       dropping = value === undefined;
-      return dropping ? [] : `${key}${gap}${value}`;
+      return dropping ? [] : `${withoutLogins(key)}${gap}${value}`;
     });
     return `${kept.join("\n")}\n`;
   }
@@ -89,10 +95,14 @@ class Copier {
     if (typeof node === "string") return this.value(node);
     if (Array.isArray(node)) return node.map((item) => this.tree(item));
     if (typeof node !== "object" || node === null) return node;
-    const registry = [name, ...Object.values(node)].find((each) => typeof each === "string" && each.includes("//"));
-    const entries = Object.entries(node).flatMap(([key, value]) => {
-      this.value(key);
-      if (typeof value === "string") return [[key, this.setting(key, value, registry)]];
+    const beside = Object.entries(node).flatMap(([key, value]) =>
+      SECRET.test(key) || /proxy/i.test(key) ? [] : value,
+    );
+    const registry = [name, ...beside].find((each) => typeof each === "string" && ADDRESS.test(each));
+    const entries = Object.entries(node).flatMap(([given, value]) => {
+      const key = this.value(given);
+      if (typeof value === "string" || (typeof value === "number" && SECRET.test(key)))
+        return [[key, this.setting(key, String(value), registry)]];
       return /^(env|credential.*)$/.test(key) ? [] : [[key, this.tree(value, key)]];
     });
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
