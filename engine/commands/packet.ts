@@ -1,5 +1,6 @@
 import { nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { isSupervised } from "../project/supervision.ts";
 import { nextJob } from "../team/lanes/agenda.ts";
 import type { Job } from "../team/lanes/job.ts";
 import { clearable, nextPressingTurn, nextTurn } from "../team/lanes/turns.ts";
@@ -32,7 +33,8 @@ export const commands = [
       const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
       const job = await jobOf(session, agent);
       if (!job) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
-      const mode = session.state.lanes.sandbox ?? "on";
+      // With no supervisor its reader is a subagent, which has no box and works among the user's own files.
+      const mode = (isSupervised(session.team.paths) && session.state.lanes.sandbox) || "none";
       const packet = await packetOf(session, job, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
       return { agent, work: job.work, task: job.task ?? null, packet };
     },
