@@ -52,6 +52,8 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       return `The sandbox refused ${event.access} to ${event.instance ?? "a check"}`;
     case "gate.set":
       return `${by} sets the gate ${event.gate}: ${event.command}`;
+    case "supervisor.ended":
+      return event.outcome === "wait" ? event.note : undefined;
     case "provider.resumed":
       return `${event.provider} is resumed`;
     case "question.asked":
