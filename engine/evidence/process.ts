@@ -16,6 +16,7 @@ export interface Execution {
 const KEPT_START_BYTES = 64 * 1024;
 const KEPT_END_BYTES = 192 * 1024;
 const MOST_CAUSES = 20;
+const LINE_BYTES = 1000;
 const GRACE_MS = 2000;
 const TIMED_OUT = 124;
 
@@ -32,12 +33,15 @@ class BoundedLog {
   private endBytes = 0;
   private dropped = 0;
   /** Lines from the part that is left out which may say why the command failed. */
-  private readonly causes: string[] = [];
+  private causes: string[] = [];
+  /** The end of what came before the first piece of `end`. */
+  private edge: Buffer = Buffer.alloc(0);
 
   add(chunk: Buffer): void {
     if (this.startBytes < KEPT_START_BYTES) {
       this.start.push(chunk);
       this.startBytes += chunk.length;
+      this.edge = chunk.subarray(-LINE_BYTES);
       return;
     }
     this.end.push(chunk);
@@ -46,12 +50,11 @@ class BoundedLog {
       const left = this.end.shift() ?? Buffer.alloc(0);
       this.endBytes -= left.length;
       this.dropped += left.length;
-      if (this.causes.length >= MOST_CAUSES) continue;
-      // A line that runs on into the next piece is looked at whole, and one that began in the last is passed over.
-      const text = Buffer.concat([left, this.end[0]?.subarray(0, 1000) ?? Buffer.alloc(0)]).toString();
-      this.causes.push(
-        ...causesIn(text.slice(text.indexOf("\n") + 1, text.lastIndexOf("\n")), MOST_CAUSES - this.causes.length),
-      );
+      // A line that lies across two pieces is looked at whole.
+      const text = Buffer.concat([this.edge, left, this.end[0]?.subarray(0, LINE_BYTES) ?? Buffer.alloc(0)]).toString();
+      const whole = text.slice(text.indexOf("\n") + 1, text.lastIndexOf("\n") + 1);
+      this.causes = causesIn([...this.causes, whole].join("\n"), MOST_CAUSES);
+      this.edge = left.subarray(-LINE_BYTES);
     }
   }
 
@@ -63,7 +66,7 @@ class BoundedLog {
     const after = Buffer.concat(this.end)
       .toString()
       .replace(/^\S{0,256}/, "");
-    return `${before}\n[${this.dropped} bytes left out${this.causes.length > 0 ? `, but for:\n${[...new Set(this.causes)].join("\n")}\n` : ""}]\n${after}`;
+    return `${before}\n[${this.dropped} bytes left out${this.causes.length > 0 ? `, but for:\n${this.causes.join("\n")}\n` : ""}]\n${after}`;
   }
 }
 
