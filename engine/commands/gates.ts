@@ -20,9 +20,9 @@ const add = command({
     command: f.shell("what to run, from the top of the checkout"),
   }),
   async run({ name, command: run }, session) {
-    const manifest = manifestAwaitedBy(run);
     const awaits =
-      manifest && (await (await import("../evidence/manifests.ts")).isBaseBlank(session.team)) ? manifest : undefined;
+      manifestAwaitedBy(run, "nothing") &&
+      manifestAwaitedBy(run, await (await import("../evidence/manifests.ts")).holdingsOfBase(session.team));
     await session.commit((turn) => decideGate(turn, { name, command: run, awaits }));
     return { gate: findGate(session.state.gates, name) };
   },

@@ -5,7 +5,7 @@ import { statusOf } from "../git/changes.ts";
 import { git } from "../git/git.ts";
 import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { givenSteps, isWaiting } from "../team/gates/setup.ts";
+import { detectsSetup, givenSteps, isWaiting } from "../team/gates/setup.ts";
 import type { Gate } from "../team/gates/state.ts";
 import type { Run } from "../team/runs/run.ts";
 import { Subject } from "../team/subjects.ts";
@@ -36,7 +36,7 @@ async function planGates(
   const { Rebuild, Symlinks } = settings.Worktree;
   const wanted = only ?? state.gates.list;
   const has = wanted.some(({ awaits }) => awaits) ? (await manifestsIn(team.project.root, tree)).has : () => true;
-  const setup = [givenSteps(settings, state.gates), settings.Worktree.Setup === "" && !state.gates.setupReplaced];
+  const setup = [givenSteps(settings, state.gates), detectsSetup(settings, state.gates)];
   const steps = wanted
     .filter((gate) => !isWaiting(gate, has))
     .map((gate): Step => {

@@ -6,7 +6,7 @@ import { git, gitList } from "../git/git.ts";
 import { branchTip } from "../git/revisions.ts";
 import { DETECTED_FROM, LOCKFILES, MANIFESTS } from "../project/manifests.ts";
 import type { Team } from "../project/team.ts";
-import { NO_TOOLCHAIN, type Toolchain } from "../team/gates/setup.ts";
+import { type Holdings, NO_TOOLCHAIN, type Toolchain } from "../team/gates/setup.ts";
 
 /** The manifests and lockfiles in a tree. They are read from git, since in a checkout they could be links that lead anywhere. */
 export interface TreeManifests {
@@ -14,12 +14,12 @@ export interface TreeManifests {
   blobs: Map<string, string>;
   /** Whether a file of that name is anywhere in the tree. */
   has(name: string): boolean;
-  /** It holds nothing but what a repository is started with. */
-  isBlank: boolean;
+  holds: Holdings;
 }
 
 const STARTER =
   /^(\.git\w+|(README|LICEN[CS]E|AGENTS|CLAUDE|GEMINI)(\.\w+)?|(docs\/Team|\.agents|\.claude|\.codex)\/.*)$/i;
+const DOCUMENT = /\.(md|rst|adoc|txt|svg|png)$/i;
 const isWanted = picomatch([...LOCKFILES, ...MANIFESTS, ...DETECTED_FROM], { dot: true });
 
 let lastTree: { tree: string; manifests: Promise<TreeManifests> } | undefined;
@@ -31,7 +31,9 @@ async function listManifests(root: string, tree: string): Promise<TreeManifests>
   const wanted = entries.filter((entry) => entry.startsWith("100") && isWanted(basename(pathOf(entry))));
   const blobs = new Map(wanted.map((entry) => [pathOf(entry), entry.split(/\s/)[2] ?? ""]));
   const names = new Set([...blobs.keys()].map((path) => basename(path)));
-  return { blobs, has: (name) => names.has(name), isBlank: entries.every((entry) => STARTER.test(pathOf(entry))) };
+  const added = entries.map(pathOf).filter((path) => !STARTER.test(path));
+  const holds = added.length === 0 ? "nothing" : added.every((path) => DOCUMENT.test(path)) ? "documents" : "code";
+  return { blobs, has: (name) => names.has(name), holds };
 }
 
 export function manifestsIn(root: string, tree: string): Promise<TreeManifests> {
@@ -74,7 +76,7 @@ export async function toolchainIn(root: string, { blobs }: TreeManifests): Promi
   }
 }
 
-export async function isBaseBlank({ project, settings }: Team): Promise<boolean> {
+export async function holdingsOfBase({ project, settings }: Team): Promise<Holdings> {
   const tip = await branchTip(project.root, settings.Base);
-  return !tip || (await manifestsIn(project.root, tip.tree)).isBlank;
+  return tip ? (await manifestsIn(project.root, tip.tree)).holds : "nothing";
 }

@@ -11,6 +11,9 @@ export interface Toolchain {
   rebuild: string[];
 }
 
+/** What a tree has beyond the files that a repository is started with. */
+export type Holdings = "nothing" | "documents" | "code";
+
 export const NO_TOOLCHAIN: Toolchain = { gates: [], setup: [], rebuild: [] };
 
 /** Commands that can only fail in a project that lacks this file. */
@@ -34,14 +37,20 @@ export function manifestNeededBy(command: string): string | undefined {
   return NEEDS.find(([pattern]) => pattern.test(command.trim()))?.[1];
 }
 
-/** For a gate of a project that has no code yet, where `npx` too can only mean one of the project's own packages. */
-export function manifestAwaitedBy(command: string): string | undefined {
-  return /^npx /.test(command) ? "package.json" : manifestNeededBy(command);
+/** For a gate of a project that has no code yet. Where it has documents, `npx` may mean a tool for those. */
+export function manifestAwaitedBy(command: string, holds: Holdings): string | undefined {
+  if (holds === "code") return undefined;
+  const ofPackage = holds === "nothing" ? /^npx / : /^npx (tsc|tsx|vitest|jest|mocha|eslint|biome)\b/;
+  return ofPackage.test(command) ? "package.json" : manifestNeededBy(command);
 }
 
 /** The steps that the settings and the CEO have given. */
 export function givenSteps({ Worktree }: Settings, { setup = [], setupReplaced }: Gates): string[] {
   return [...(setupReplaced ? [] : [Worktree.Setup].flat()), ...setup].filter((step) => step !== "");
+}
+
+export function detectsSetup({ Worktree }: Settings, { setupReplaced }: Gates): boolean {
+  return Worktree.Setup === "" && !setupReplaced;
 }
 
 /**
@@ -54,7 +63,7 @@ export function setupOf(
   found: Toolchain,
   has: (manifest: string) => boolean,
 ): Omit<Toolchain, "gates"> {
-  const { Setup, Rebuild } = settings.Worktree;
+  const { Rebuild } = settings.Worktree;
   const given = givenSteps(settings, gates);
   const following = given.flatMap((step) => {
     const form = DETECTED.find((each) => each.test(step));
@@ -62,10 +71,9 @@ export function setupOf(
   });
   const installs = (step: string): string | undefined =>
     /\b(pip3?|uv|poetry) /.test(step) ? "python" : manifestNeededBy(step);
-  const detected =
-    Setup === "" && !gates.setupReplaced
-      ? found.setup.filter((step) => !given.some((each) => installs(each) === installs(step)))
-      : [];
+  const detected = detectsSetup(settings, gates)
+    ? found.setup.filter((step) => !given.some((each) => installs(each) === installs(step)))
+    : [];
   const canRun = (step: string): boolean => [manifestNeededBy(step) ?? []].flat().every(has);
   return {
     setup: [...detected, ...following].filter(canRun),
@@ -105,15 +113,16 @@ export function decideDetectedGates(
 ): TeamEvent[] {
   const { list, removed = [] } = state.gates;
   const script = (command: string): string => command.replace(/^(npm|pnpm|yarn|bun)( run)? /, "");
-  const isNew = ({ name, command }: Gate): boolean =>
-    !removed.includes(name) && !list.some((gate) => gate.name === name || script(gate.command) === script(command));
+  const isSame = (one: Gate, other: Gate): boolean =>
+    one.name === other.name || script(one.command) === script(other.command);
+  const isNew = (gate: Gate): boolean => !removed.includes(gate.name) && !list.some((each) => isSame(each, gate));
   const due = list.filter((gate) => gate.awaits !== undefined && !isWaiting(gate, has));
   // A build must come before the tests that use it, so a new gate goes ahead of the first that usually follows it.
   return [...due, ...found.filter(isNew)].map(({ name, command }) => {
-    const later = found.slice(found.findIndex((gate) => gate.name === name) + 1).map((gate) => gate.name);
+    const later = found.slice(found.findIndex((gate) => gate.name === name) + 1);
     const before = list.some((gate) => gate.name === name)
       ? undefined
-      : list.find((gate) => later.includes(gate.name))?.name;
+      : list.find((gate) => later.some((each) => isSame(each, gate)))?.name;
     return { type: "gate.set", gate: name, command, before };
   });
 }
