@@ -1,4 +1,7 @@
+import type { TeamEvent } from "../events.ts";
+import { decideSend } from "../messages/inbox.ts";
 import type { TeamState } from "../state.ts";
+import type { Turn } from "../turn.ts";
 import type { FalseStart, LaneEnd } from "./state.ts";
 
 /**
@@ -18,6 +21,29 @@ export function failedAtOnce({ ending, ms }: Pick<LaneEnd, "ending" | "ms">, ans
 /** `subject` is a task, or an instance for its runs with no task. */
 export function isSetAside({ lanes }: TeamState, subject: string): boolean {
   return lanes.falseStarts.filter((each) => each.subject === subject).length >= MOST_TRIES;
+}
+
+/**
+ * Tells the CEO as the first task is set aside on a host that has worked before. There may be no other work left, and
+ * the CEO's run on this message then shows whether the host still works.
+ */
+export function decideSetAside(
+  turn: Turn,
+  { task, host, machine, ending, message = "", yield: came }: LaneEnd,
+): TeamEvent[] {
+  const { state } = turn;
+  const { falseStarts, last } = state.lanes;
+  if (task === undefined || ending !== "failed-at-once" || came !== "excused") return [];
+  const isLastTry = falseStarts.filter(({ subject }) => subject === task).length === MOST_TRIES - 1;
+  const hasWorked = Object.values(last).some(
+    (run) => run.host === host && run.machine === machine && run.ending === "finished",
+  );
+  if (!isLastTry || !hasWorked || falseStarts.some(({ subject }) => isSetAside(state, subject))) return [];
+  return decideSend(
+    turn,
+    ["ceo"],
+    `Runs on ${task} fail at once. It is tried again, and blocked if that goes on. ${message}`.trim(),
+  );
 }
 
 /** The failure that shows a host on this machine to be broken: it has failed on several things, or on all that is left. */

@@ -1,7 +1,7 @@
 import type { TeamEvent } from "../events.ts";
 import { refusalEvents } from "../sandbox/rules.ts";
 import type { Turn } from "../turn.ts";
-import { failedAtOnce } from "./false-starts.ts";
+import { decideSetAside, failedAtOnce } from "./false-starts.ts";
 import { decideMailShown } from "./mail.ts";
 import { decideLaneEnd } from "./outcome.ts";
 import { decidePause } from "./pauses.ts";
@@ -62,6 +62,7 @@ export function decideRunEnd(turn: Turn, start: LaneStart, observed: Observed): 
   return [
     ...(heard ? decideMailShown(turn, instance) : []),
     ...ended,
+    ...ended.flatMap((event) => (event.type === "lane.ended" ? decideSetAside(turn, event) : [])),
     ...(outage || ending === "rate-limited" ? decidePause(turn, provider, startedAt, retryAt, outage) : []),
     ...refusalEvents(refused, { instance, task }),
   ];
