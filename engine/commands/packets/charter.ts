@@ -8,21 +8,26 @@ import type { Roster } from "../../team/roster/state.ts";
 
 /** The team's rules, less what a packet has already done for its reader. */
 export function laneRules(): string {
-  return constitution().replace(/ Begin with `teamwork load[^\n]*\n[^\n]*/, "");
+  return constitution().replace(/ Begin with `teamwork load[^.]*\./, "");
+}
+
+/** Each sentence of a hand-off names one colleague, so one about a role that nobody holds can go whole. */
+function withoutVacancies(charter: string, roster: Roster): string {
+  const vacant = ROLE_NAMES.filter((role) => !isStaffed(roster, role)).map((role) => role.replace("-", "\\s"));
+  const named = new RegExp(`\\b(${vacant.join("|")})s?\\b`, "i");
+  const isMoot = (sentence: string): boolean => vacant.length > 0 && named.test(sentence.replace(/`[^`]*`/g, ""));
+  return charter.replace(/^## Hand-offs\n\n(.+\n)+\n/m, (section) => {
+    const [heading, body = ""] = section.split("\n\n");
+    const kept = body.split(/(?<=\.)\s+(?=[A-Z])/).filter((sentence) => !isMoot(sentence));
+    return kept.length === 0 ? "" : `${heading}\n\n${kept.join(" ")}\n\n`;
+  });
 }
 
 /** A role's charter as it holds on this team, and for a task that may change only `paths`. */
 export function charterOf(roster: Roster, instance: string, paths: readonly string[] = []): string {
   const manager = managerOf(roster, instance);
-  let text = (readText(packageFile("roles", `${roleOf(instance)}.md`)) ?? "").trim();
+  let text = withoutVacancies((readText(packageFile("roles", `${roleOf(instance)}.md`)) ?? "").trim(), roster);
   if (manager !== "user") text = text.replace(/^Reports to: [\w-]+\./m, `Reports to: ${manager}.`);
-  for (const role of ROLE_NAMES.filter((each) => !isStaffed(roster, each))) {
-    const heir = instance === "ceo" ? "the first developer" : "the CEO";
-    text = text.replace(
-      new RegExp(`\\b([Tt])he\\s+${role.replace("-", "[ -]")}s?\\b(?!')`, "gi"),
-      (_, first) => first + heir.slice(1),
-    );
-  }
   if (paths.length === 0) return text;
   const mayChange = picomatch(
     paths.flatMap((glob) => [glob, `${glob.replace(/\/+$/, "")}/**`]),

@@ -12,7 +12,7 @@ export interface SandboxFacts {
 /** What a lane may run and reach, and how to ask for more. */
 export function sandboxSection({ settings, state }: Session, { mode, withheld }: SandboxFacts): string {
   if (mode === "none")
-    return "# What you can run and reach\n\nAny command. There is no sandbox, so you have the user's rights: keep to your own folder.";
+    return "# What you can run and reach\n\nAny command. teamwork gives you no sandbox, so you may have the user's rights: keep to your own folder.";
   const { domain, port, read, env } = allowances(settings, state);
   const listed = (lead: string, names: readonly string[]): string =>
     names.length > 0 ? `${lead}${some(names, 20)}` : "";

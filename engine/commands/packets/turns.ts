@@ -1,5 +1,5 @@
 import type { Session } from "../../project/session.ts";
-import { givenSteps } from "../../team/gates/setup.ts";
+import { detectsSetup, givenSteps } from "../../team/gates/setup.ts";
 import type { Job } from "../../team/lanes/job.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
@@ -32,11 +32,15 @@ export function planSection(session: Session, turn: Turn, folder: string): strin
     turn.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
   const gates = state.gates.list.map(({ name, command }) => `${name}: ${oneLine(command)}`);
+  const setup = [
+    ...(detectsSetup(settings, state.gates) ? ["whatever its lockfiles call for"] : []),
+    ...givenSteps(settings, state.gates),
+  ];
   const layers = staffedRoles(state.roster).map((role) => `${ROLES[role].layer} (${role})`);
   return lines(
     "# Your assignment: plan\n",
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
-    `Work lands on ${settings.Base}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${givenSteps(settings, state.gates).join("; ") || "whatever its lockfiles call for"}.`,
+    `Work lands on ${settings.Base}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
     `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
     history(session, turn),
     `\nRead the project first. ${folder}`,
