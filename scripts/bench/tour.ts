@@ -144,6 +144,8 @@ async function talk(call: Call, _: string, day: number): Promise<void> {
   await call("escalate", { text: "The header is unclear." }, by);
   const question = { text: `Which separator on day ${day}?`, option: ["comma", "tab"], recommend: "comma" };
   await call("answer", { id: (await call("ask", question)).question.id, text: "comma" });
+  const access = { text: "It has the fixtures.", allow: `domain:day${day}.example` };
+  await call("answer", { id: (await call("ask", access)).question.id, text: "no" });
   await call("ask withdraw", { id: (await call("ask", question)).question.id });
   const { redline } = await call("redline record", { text: "It would delete the reports." }, by);
   await call("redline close", { id: redline.id, reason: "It was a copy." });
