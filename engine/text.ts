@@ -1,6 +1,11 @@
 /** Folds any text onto one line, cut to `width` characters. */
 export function oneLine(text: string, width = Number.POSITIVE_INFINITY): string {
-  const line = text.replace(/[\s\p{Cc}]{2,}|[\p{Cc}\u2028\u2029]/gu, " ").trim();
+  return commandLine(text.replace(/[\s\p{Cc}]{2,}/gu, " "), width);
+}
+
+/** As `oneLine`, but runs of spaces stay, since a reader may copy the command. */
+export function commandLine(command: string, width = Number.POSITIVE_INFINITY): string {
+  const line = command.replace(/[\p{Cc}\u2028\u2029]+/gu, " ").trim();
   return line.length > width ? `${line.slice(0, width - 1).replace(/\p{Cs}$/u, "")}…` : line;
 }
 

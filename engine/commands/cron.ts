@@ -5,7 +5,7 @@ import { SCHEDULES_FOLDER, type Timetable, timetableOf } from "../schedules/base
 import { nextTime } from "../schedules/definition.ts";
 import { countedFrom, isEnabled } from "../schedules/due.ts";
 import { requireRight } from "../team/turn.ts";
-import { indent, lines, oneLine, table } from "../text.ts";
+import { commandLine, indent, lines, oneLine, table } from "../text.ts";
 import { problemLine } from "../workflows/problems.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
@@ -60,7 +60,7 @@ const list = command({
   effect: "reads",
   run: (_, session) => overview(session),
   text: (result) =>
-    overviewText(result, ({ schedule, target, command: run }) => [oneLine(schedule), target, oneLine(run, 80)]),
+    overviewText(result, ({ schedule, target, command: run }) => [oneLine(schedule), target, commandLine(run, 80)]),
 });
 
 const minute = (time: string): string => `${time.slice(0, 16)}Z`;

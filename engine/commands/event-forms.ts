@@ -1,5 +1,5 @@
 import type { Stamp, TeamEvent } from "../team/events.ts";
-import { oneLine } from "../text.ts";
+import { commandLine } from "../text.ts";
 
 /** Too long to read and of no use to a reader; `--json` has them. */
 const HIDDEN = new Set([
@@ -18,7 +18,9 @@ const HIDDEN = new Set([
 function brief(value: unknown): string {
   if (Array.isArray(value)) return value.map(brief).join(", ");
   if (typeof value === "object" && value !== null) return `(${fields(value)})`;
-  return /^[\da-f]{40,64}$/.test(String(value)) ? String(value).slice(0, 8) : oneLine(String(value).slice(0, 400), 160);
+  return /^[\da-f]{40,64}$/.test(String(value))
+    ? String(value).slice(0, 8)
+    : commandLine(String(value).slice(0, 400), 160);
 }
 
 function fields(holder: object): string {
@@ -30,5 +32,5 @@ function fields(holder: object): string {
 
 /** Any event on one line, so that a new kind of event needs no code here. */
 export function eventLine({ seq, at, by }: Stamp, event: TeamEvent): string {
-  return oneLine(`#${seq} ${at.slice(0, 19)}Z ${by} ${event.type} ${fields(event)}`, 500);
+  return commandLine(`#${seq} ${at.slice(0, 19)}Z ${by} ${event.type} ${fields(event)}`, 500);
 }

@@ -4,7 +4,7 @@ import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
-import { lines, oneLine, short, table } from "../text.ts";
+import { commandLine, lines, oneLine, short, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
 import { passOrFail, runLine } from "./run-forms.ts";
@@ -27,7 +27,7 @@ const add = command({
     return { gate: findGate(session.state.gates, name) };
   },
   text: ({ gate }) =>
-    `Gate ${gate.name}: ${oneLine(gate.command)}${gate.awaits ? `\nIt runs once the project has a ${gate.awaits}.` : ""}`,
+    `Gate ${gate.name}: ${commandLine(gate.command)}${gate.awaits ? `\nIt runs once the project has a ${gate.awaits}.` : ""}`,
 });
 
 const list = command({
@@ -37,7 +37,7 @@ const list = command({
   run: (_, { state }) => ({ gates: state.gates.list, waiver: state.gates.waiver }),
   text: ({ gates, waiver }) =>
     lines(
-      table(gates.map(({ name, command: run }) => [name, oneLine(run)])),
+      table(gates.map(({ name, command: run }) => [name, commandLine(run)])),
       gates.length === 0 && `No gates${waiver ? `: ${oneLine(waiver)}` : "."}`,
     ),
 });
@@ -93,7 +93,7 @@ const setup = command({
   text: ({ steps }) =>
     lines(
       steps.length === 0 ? "There is no set-up." : "Set-up for each checkout:",
-      steps.map((step) => `  ${oneLine(step)}`),
+      steps.map((step) => `  ${commandLine(step)}`),
     ),
 });
 

@@ -36,5 +36,6 @@ export async function landIfApproved(
 export function deliveredText({ task, runs, notes }: Delivered): string {
   const done = task.mergeCommit ? `${task.id} landed as ${short(task.mergeCommit)}.` : `${task.id} is done.`;
   const approved = task.status === "review" && task.approved && `${task.id} is approved, and has not landed.`;
-  return lines(runs.map(runLine), approved, task.status === "done" ? done : briefText({ task }), notes);
+  const handedOn = task.status === "review" && !task.next && `The supervisor takes ${task.id} from here.`;
+  return lines(runs.map(runLine), handedOn || approved, task.status === "done" ? done : briefText({ task }), notes);
 }

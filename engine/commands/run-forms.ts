@@ -4,13 +4,13 @@ import { Exit, type ExitCode } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { outcomeOf } from "../team/runs/run.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
-import { indent, lines, oneLine, short } from "../text.ts";
+import { commandLine, indent, lines, short } from "../text.ts";
 
 export function runLine(run: GateRun): string {
   const time = run.cached ? "earlier on this tree" : `in ${(run.ms / 1000).toFixed(1)} s`;
   return lines(
-    `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${run.run}): ${oneLine(run.command, 100)}`,
-    run.exit !== 0 && run.claimed && `    It was claimed to give: ${oneLine(run.claimed, 200)}`,
+    `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${run.run}): ${commandLine(run.command, 100)}`,
+    run.exit !== 0 && run.claimed && `    It was claimed to give: ${commandLine(run.claimed, 200)}`,
     run.tail ? indent(run.tail, "    ") : undefined,
   );
 }

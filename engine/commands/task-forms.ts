@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { expandHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
+import { isLane } from "../project/supervision.ts";
 import { stepOf } from "../team/loop/holdups.ts";
 import { findTask } from "../team/tasks/lookup.ts";
 import { type Assignment, type Finding, openFindings, type Task } from "../team/tasks/task.ts";
-import { indent, lines, oneLine, short } from "../text.ts";
+import { commandLine, indent, lines, oneLine, short } from "../text.ts";
 
 /** The fields of a task that every JSON document has. They are fixed, and `null` where a task has none. */
 export interface TaskSummary extends Pick<Task, "id" | "role" | "title" | "status" | "priority" | "deps"> {
@@ -50,11 +51,13 @@ export function summarize(
   };
 }
 
-export function detail({ state, team }: Session, id: string): TaskDetail {
+export function detail({ state, team, caller }: Session, id: string): TaskDetail {
   const task = findTask(state, id);
   const { body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes } =
     task;
   const closed = task.status === "done" || task.status === "dropped";
+  // Under a supervisor, what follows a submission or a pass is not its author's to type.
+  const isHandedOn = isLane(caller.env) && task.status === "review" && task.claim?.by !== caller.env.TEAMWORK_AGENT;
   return {
     ...summarize(task),
     ...{ body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes },
@@ -63,7 +66,7 @@ export function detail({ state, team }: Session, id: string): TaskDetail {
     approved: task.approval !== undefined,
     claimedBy: task.claim?.by,
     findings: openFindings(task),
-    next: closed ? undefined : stepOf(state, task).command,
+    next: closed || isHandedOn ? undefined : stepOf(state, task).command,
   };
 }
 
@@ -89,7 +92,7 @@ export function assignmentLines(task: Assignment & Pick<Task, "paths">): string[
     ...(body ? [indent(body)] : []),
     ...accept.map((point, at) => `Accept ${at + 1}: ${oneLine(point)}`),
     ...(paths.length > 0 ? [`Paths: ${paths.join(", ")}`] : []),
-    ...(verify ? [`Verify: ${oneLine(verify)}`] : []),
+    ...(verify ? [`Verify: ${commandLine(verify)}`] : []),
     ...forbid.map((entry) => `Forbidden: ${oneLine(entry)}`),
   ];
 }

@@ -4,7 +4,7 @@ import { nothingToDo, unanswerable } from "../failure.ts";
 import { standingOf } from "../team/runs/run.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/testing/matrix.ts";
 import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/testing/rules.ts";
-import { lines, oneLine, some, table } from "../text.ts";
+import { commandLine, lines, some, table } from "../text.ts";
 import { command } from "./command.ts";
 import * as f from "./fields.ts";
 import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "./run-forms.ts";
@@ -46,7 +46,7 @@ const add = command({
     return { test, next: runCommand(session.state.roster, test) };
   },
   text: ({ test, next }) =>
-    lines(`${test.id} ${test.layer} (${test.areas.join(", ")}): ${oneLine(test.command, 100)}`, `Next: ${next}`),
+    lines(`${test.id} ${test.layer} (${test.areas.join(", ")}): ${commandLine(test.command, 100)}`, `Next: ${next}`),
 });
 
 const run = command({
@@ -112,7 +112,7 @@ const list = command({
           status,
           layer,
           areas.join(","),
-          oneLine(line, 80),
+          commandLine(line, 80),
         ]),
       ),
     ) || "No test yet.",

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { Exit, type ExitCode } from "../failure.ts";
 import { duration } from "../team/lanes/usage.ts";
 import type { TrailEntry } from "../team/workflows/trail.ts";
-import { indent, lines, oneLine, table } from "../text.ts";
+import { commandLine, indent, lines, oneLine, table } from "../text.ts";
 import type { RunTrace } from "../workflows/report.ts";
 import type { RunRow, Status } from "../workflows/rows.ts";
 import * as f from "./fields.ts";
@@ -35,7 +35,7 @@ function visitText({ at, state, iteration, actions }: TrailEntry): string {
     `${at.slice(0, 19)}Z ${state}${iteration > 1 ? ` (${iteration})` : ""}`,
     actions.map(({ slot, kind, status, text = "", command, run, tail }) => {
       const guard = slot.startsWith("guard");
-      const what = command === undefined ? oneLine(text, 300) : `${oneLine(command, 120)} (${run}, ${text})`;
+      const what = command === undefined ? oneLine(text, 300) : `${commandLine(command, 120)} (${run}, ${text})`;
       const end = tail && !guard ? indent(tail.split("\n").slice(-5).join("\n"), "    | ") : undefined;
       return lines(`  ${guard ? "guard" : kind} ${status}: ${what}`, end);
     }),

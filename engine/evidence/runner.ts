@@ -15,7 +15,7 @@ import { outcomeOf, type Run, type RunEvent } from "../team/runs/run.ts";
 import { refusalText } from "../team/sandbox/access.ts";
 import { refusalEvents } from "../team/sandbox/rules.ts";
 import type { Turn } from "../team/turn.ts";
-import { lines, oneLine } from "../text.ts";
+import { commandLine, lines } from "../text.ts";
 import { runEnvironment } from "./environment.ts";
 import { type Execution, execute } from "./process.ts";
 
@@ -73,7 +73,7 @@ export async function runAndRecord(
 ): Promise<Run> {
   const { team, settings } = session;
   await requireNoSecret(request.command);
-  const label = `${request.gate ?? request.purpose}: ${oneLine(request.command, 70)}`;
+  const label = `${request.gate ?? request.purpose}: ${commandLine(request.command, 70)}`;
   const { slots, mark } = queueFor(session, request.purpose);
   const { output, timedOut, refused, ...result } = await withLock(slots.map(team.paths.lock), PATIENT_MS, async () => {
     session.progress(`Running ${label}`);
@@ -128,8 +128,8 @@ export function describeFailures(runs: readonly Run[]): string {
   return lines(
     runs.map((run) =>
       lines(
-        `${run.gate ? `Gate ${run.gate}` : run.purpose} (${run.run}) ${outcomeOf(run)}: ${oneLine(run.command, 200)}`,
-        run.claimed && `It was claimed to give: ${oneLine(run.claimed, 200)}`,
+        `${run.gate ? `Gate ${run.gate}` : run.purpose} (${run.run}) ${outcomeOf(run)}: ${commandLine(run.command, 200)}`,
+        run.claimed && `It was claimed to give: ${commandLine(run.claimed, 200)}`,
         run.tail || undefined,
         (run.tail?.split("\n").length ?? 0) >= TAIL_LINES &&
           `That is part of its output; \`teamwork trace ${run.run}\` has the rest.`,

@@ -81,7 +81,10 @@ export function bubblewrap(env: NodeJS.ProcessEnv): Backend {
 
     cure(output) {
       if (/not found|Unknown option/.test(output)) return INSTALL;
-      return /uid map|RTM_NEWADDR/.test(output) ? APPARMOR : NAMESPACES;
+      if (/uid map|RTM_NEWADDR/.test(output)) return APPARMOR;
+      return /namespace|not permitted/.test(output)
+        ? NAMESPACES
+        : "Look at what it names, in your PATH and your Sandbox.Read.";
     },
   };
 }

@@ -6,7 +6,7 @@ import { oneLine, short, some } from "../text.ts";
 export function headline(event: TeamEvent, by: string): string | undefined {
   switch (event.type) {
     case "lane.started":
-      return `${event.instance} starts: ${[event.work, event.task].filter(Boolean).join(" ")}`;
+      return `${event.instance} starts: ${[event.work === "fix" ? "what holds off STOP" : event.work, event.task].filter(Boolean).join(" ")}`;
     case "lane.ended": {
       const { instance, ending, message, ms } = event;
       if (event.yield === "delivered") return undefined;

@@ -73,3 +73,37 @@ teamwork selfcheck $task --test true --note "Speed is UNVERIFIED." --unverified 
   expect(all.match(/Use tabs/g)).toHaveLength(1);
   expect(all).toMatch(/Not verified by developer-1: No Mac\nNot verified by developer-1: Speed is UNVERIFIED/);
 });
+
+test("a lane that has handed its work on is given no command of another's, and commands keep their spaces", async () => {
+  const project = await team();
+  const task = await project.begin();
+  project.commit({ "a.txt": "a   b\n" }, { cwd: task.worktree });
+  const check = "grep -F 'a   b' a.txt";
+  const as = (agent, work) => ({ env: { TEAMWORK_AGENT: agent, TEAMWORK_WORK: work } });
+
+  const submitted = await project.run(
+    "selfcheck",
+    task.id,
+    "--note",
+    "Done.",
+    "--test",
+    check,
+    as("developer-1", "work"),
+  );
+  const passed = await project.run(
+    "review",
+    task.id,
+    "--result",
+    "pass",
+    "--evidence",
+    check,
+    as("reviewer-1", "review"),
+  );
+
+  for (const { stdout } of [submitted, passed]) {
+    expect(stdout).toContain(`The supervisor takes ${task.id} from here.`);
+    expect(stdout).toContain(check);
+    expect(stdout).not.toContain("Next:");
+  }
+  expect((await project.run("trace", task.id)).stdout).toContain(check);
+});

@@ -3,7 +3,7 @@ import { expandHome } from "../../project/home.ts";
 import type { Session } from "../../project/session.ts";
 import { findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { depId, openFindings } from "../../team/tasks/task.ts";
-import { indent, lines, oneLine } from "../../text.ts";
+import { commandLine, indent, lines, oneLine } from "../../text.ts";
 import { submissionText } from "../review-forms.ts";
 import { assignmentLines, detail, findingLine } from "../task-forms.ts";
 
@@ -34,7 +34,7 @@ export function workSection(session: Session, lane: string, id: string, trouble?
       : undefined,
     state.gates.list.map(
       ({ name, command, awaits }) =>
-        `Gate ${name}: ${oneLine(command)}${awaits ? ` (runs once there is a ${awaits})` : ""}`,
+        `Gate ${name}: ${commandLine(command)}${awaits ? ` (runs once there is a ${awaits})` : ""}`,
     ),
     task.setback && `It came back:\n${indent(task.setback)}`,
     findings.length > 0 && ["Open findings, each to be fixed:", ...findings.map(findingLine)],

@@ -3,7 +3,7 @@ import { detectsSetup, givenSteps } from "../../team/gates/setup.ts";
 import type { Job } from "../../team/lanes/job.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
-import { indent, lines, oneLine } from "../../text.ts";
+import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
 type Turn = Pick<Job, "instance" | "reasons">;
 
@@ -31,7 +31,7 @@ export function planSection(session: Session, turn: Turn, folder: string): strin
   const briefs = state.criteria.briefs.filter(({ number }) =>
     turn.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
-  const gates = state.gates.list.map(({ name, command }) => `${name}: ${oneLine(command)}`);
+  const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
   const setup = [
     ...(detectsSetup(settings, state.gates) ? ["whatever its lockfiles call for"] : []),
     ...givenSteps(settings, state.gates),

@@ -76,7 +76,7 @@ export function criteriaReasons(turn: Turn, facts: Facts): Reason[] {
 export function gateReasons({ state }: Turn): Reason[] {
   if (state.gates.list.length > 0 || state.gates.waiver) return [];
   const message =
-    "There is no gate. Where the project can have none, the CEO says why with `teamwork gates none --reason`.";
+    "There is no gate. A new project's are detected once its manifest lands. Where it can have none, the CEO says why with `teamwork gates none --reason`.";
   return [
     { code: "no-gate", subject: "gates", message, fix: 'teamwork gates add test --command "<command>"', lane: "ceo" },
   ];
