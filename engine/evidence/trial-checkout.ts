@@ -1,5 +1,8 @@
+import { basename, dirname, join } from "node:path";
+import { PATIENT_MS, tryLock } from "../files/lock.ts";
 import type { Revision } from "../git/revisions.ts";
 import { baseTip } from "../git/revisions.ts";
+import { changeWorktrees, checkoutsOf, worktreeRoot } from "../git/worktrees.ts";
 import type { Session } from "../project/session.ts";
 import { type CleanCheckout, withCheckoutOf } from "./clean-checkout.ts";
 
@@ -23,4 +26,16 @@ export async function withProjectFolder<T>(session: Session, use: (path: string)
     await checkout.requirePrepared();
     return use(checkout.path);
   });
+}
+
+/** Each may hold a whole install. The first clean one stays, to spare the next check its set-up. */
+export async function removeSpareCheckouts({ team }: Session): Promise<void> {
+  const folder = join(worktreeRoot(team), "Checkouts");
+  for (const { path } of checkoutsOf(team.project)) {
+    const release = dirname(path) === folder && basename(path) !== "Clean1" && tryLock(`${path}.lock`, PATIENT_MS);
+    if (release)
+      await changeWorktrees(team, ["remove", "--force", "--force", path])
+        .catch(() => {})
+        .finally(release);
+  }
 }

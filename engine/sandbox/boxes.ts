@@ -154,11 +154,14 @@ export class Boxes implements Sandbox {
         writeLauncher(bin);
       }
 
+      // So that `npm link` and `npm install --global` work, and go with the box.
+      const npmPrefix = join(backend.homeIn({ home }), ".npm-global");
+      if (cache) mkdirSync(join(home, ".npm-global", "lib"), { recursive: true });
       const files: Record<string, string> = { ".gitconfig": surroundings.gitConfig.global };
       if (cache) {
         Object.assign(files, registries.files, cache.files, request.files, {
           // With a new home each time, npm would otherwise look for its own update on every run.
-          ".npmrc": `${registries.files[".npmrc"] ?? ""}cache=${cache.npm}\nupdate-notifier=false\n`,
+          ".npmrc": `${registries.files[".npmrc"] ?? ""}cache=${cache.npm}\nprefix=${npmPrefix}\nupdate-notifier=false\n`,
           [MAVEN_SETTINGS]: mavenSettings(registries.files[MAVEN_SETTINGS] ?? "", cache.maven, proxy?.port),
         });
       }
@@ -187,7 +190,7 @@ export class Boxes implements Sandbox {
       const passed = passedVariables(runEnvironment(team, checkout, allowed().env), allowed().env, openNetwork);
       const env: NodeJS.ProcessEnv = {
         ...{ ...passed, ...registries.env, ...cache?.env, ...proxy?.env, ...entry.env, ...request.env },
-        PATH: [bin, passed.PATH].join(delimiter),
+        PATH: [bin, join(npmPrefix, "bin"), passed.PATH].join(delimiter),
         PWD: checkout,
         SHELL: findProgram("bash", users) ?? "/bin/sh",
         // Go otherwise makes its cache's folders read-only.

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { flagOf } from "../commands/signature.ts";
+import { removeSpareCheckouts } from "../evidence/trial-checkout.ts";
 import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../failure.ts";
 import { provesAlive } from "../files/liveness.ts";
 import { findProgram } from "../files/programs.ts";
@@ -135,6 +136,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
     const ending = await supervisor.run();
     // Caps belong to one piece of work: they outlast a crash or a question, but not its end.
     if (ending.outcome === "stop" || ending.outcome === "cap") remember(team.paths, false);
+    if (ending.outcome === "stop") await removeSpareCheckouts(session);
     return ending;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);

@@ -115,8 +115,8 @@ export async function stopReport(
   exports: boolean,
 ): Promise<Written> {
   const { state } = session;
-  const unexported = await Promise.resolve(exports && exportTeam(session, { commit: true })).then(
-    () => [],
+  const exported = await Promise.resolve(exports && exportTeam(session, { commit: true })).then(
+    () => (exports ? ["The team's records are in docs/Team, in a commit of their own."] : []),
     (error) =>
       error instanceof Failure
         ? [`The export in docs/Team is not committed: ${inline(error.message)}`]
@@ -143,7 +143,7 @@ export async function stopReport(
   ];
   const caveats = [
     ...faults.map(({ message }) => `Audit fault: ${inline(message, 200)}`),
-    ...unexported,
+    ...exported,
     ...(await barChanges(session, since)),
     ...closed
       .filter((each) => !proved.includes(each))

@@ -40,6 +40,8 @@ describe.each(BACKENDS)("in %s", (backend) => {
     expect(project.git("status", "--porcelain")).toBe("");
     const [checkouts] = readdirSync(join(project.home, ".local/state/Teamwork"));
     expect(readdirSync(join(project.home, ".local/state/Teamwork", checkouts, "Sandbox"))).toEqual(["Caches"]);
+    expect(project.git("worktree", "list").match(/Checkouts\/\w+/g)).toEqual(["Checkouts/Clean1"]);
+    expect(report).toContain("in a commit of their own");
   });
 
   test("neither a lane nor a check reads the user's home, checkout, variables, tokens or other projects", async () => {
@@ -86,6 +88,17 @@ deliver`,
     expect(project.read(".git/config")).toBe(config);
     expect(project.git("fsck", "--no-dangling")).toBe("");
     expect((await project.ok("ledger", "verify")).intact).toBe(true);
+  });
+
+  test("a package can be linked and run by its name", async () => {
+    const project = await boxedTask(backend, {
+      work: `echo '{"name": "shop", "version": "1.0.0", "bin": {"shop": "cli.sh"}}' > package.json; printf '#!/bin/sh\\necho open' > cli.sh
+see link npm link --no-audit; see run shop`,
+    });
+
+    await project.supervise(4, { more: ["--max-runs", "1"] });
+
+    expect(project.seen().run, project.logs()).toEqual({ ok: true, text: "open" });
   });
 
   test("a planner has a set-up copy of the base, and not the user's checkout", async () => {
