@@ -1,10 +1,10 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { wrapCommandWithSandboxLinux } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { findProgram } from "../files/programs.ts";
-import { listNames } from "../files/read.ts";
+import { listNames, realPath } from "../files/read.ts";
 import { bestEffort } from "../files/write.ts";
 import { isInside } from "../project/locate.ts";
 import { shellWord } from "../text.ts";
@@ -69,11 +69,18 @@ export function srt(env: NodeJS.ProcessEnv, platform = process.platform): Backen
       const unlisted = listNames("/")
         .map((name) => `/${name}`)
         .filter((path) => !readable.includes(path) && !["/dev", "/proc"].includes(path));
+      // On Linux each is mounted, which fails on a link that the box sees already, such as a program on the PATH.
+      const shown = readable.filter(
+        (path) =>
+          platform === "darwin" ||
+          !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ||
+          !readable.some((outer) => isInside(outer, realPath(dirname(path)))),
+      );
       const terms = {
         command: RUN_WORDS,
         binShell: "/bin/sh",
         needsNetworkRestriction: !openNetwork,
-        readConfig: { denyOnly: [...unlisted, ...hidden], allowWithinDeny: [...readable, ...writable] },
+        readConfig: { denyOnly: [...unlisted, ...hidden], allowWithinDeny: [...shown, ...writable] },
         writeConfig: { allowOnly: [...DEVICES, ...writable], denyWithinAllow: gitDir ? [join(cwd, ".git")] : [] },
       };
       const line =
