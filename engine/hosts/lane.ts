@@ -7,6 +7,7 @@ import { laneEnvironment } from "./environment.ts";
 import type { Host, HostEvent, Lane, LaneReport, LaneSpec } from "./host.ts";
 import { type Keeper, startKeeper } from "./keeper.ts";
 import { clip, describe, LaneLog } from "./log.ts";
+import { guardLogout } from "./logout.ts";
 import { Progress, type Verdict } from "./progress.ts";
 
 const MOST_LINE = 16 * 1024 * 1024;
@@ -84,6 +85,7 @@ class LaneRun {
   private async follow(): Promise<Verdict> {
     const { host, spec, keeper } = this;
     const env = laneEnvironment(host, spec);
+    if (spec.box && host.name !== "command") env.PATH = guardLogout(host, spec, env.PATH);
     const launch = host.launch(spec, env);
     const [program = "", ...args] = [...(spec.box?.words ?? []), host.path, ...launch.args];
     const child = spawn(program, args, {

@@ -4,12 +4,15 @@ import { findProgram } from "../files/programs.ts";
 import { readText, realPath } from "../files/read.ts";
 import { replaceFile } from "../files/write.ts";
 
+const NO_SUCH_ITEM = 44;
+
 /** Where the user's host keeps its login. */
 export interface LoginStore {
   /** Tells this store from another of the same host. */
   name: string;
   /** How often it is worth looking at. */
   everyMs: number;
+  /** Undefined means that the user has logged out, so a store that cannot be read throws. */
   read(): string | undefined;
   write(text: string): void;
 }
@@ -30,12 +33,15 @@ export function keychainStore(service: string, env: NodeJS.ProcessEnv): LoginSto
   const security = (args: string[], input?: string) =>
     spawnSync(program, args, { env, input, encoding: "utf8", timeout: 30_000 });
   const account = env.USER ?? userInfo().username;
+  const find = () => security(["find-generic-password", "-a", account, "-s", service, "-w"]);
   const store: LoginStore = {
     name: service,
     everyMs: 5000,
     read() {
-      const { status, stdout } = security(["find-generic-password", "-a", account, "-s", service, "-w"]);
-      return status === 0 ? stdout.trim() : undefined;
+      const { status, stdout } = find();
+      if (status === 0) return stdout.trim();
+      if (status === NO_SUCH_ITEM) return undefined;
+      throw new Error(`The Keychain does not give ${service}; it may be locked.`);
     },
     write(text) {
       // On standard input, since any process can read another's arguments.
@@ -46,5 +52,5 @@ export function keychainStore(service: string, env: NodeJS.ProcessEnv): LoginSto
       if (store.read() !== text) throw new Error(`The Keychain did not take the renewed login for ${service}.`);
     },
   };
-  return store.read() === undefined ? undefined : store;
+  return find().status === 0 ? store : undefined;
 }

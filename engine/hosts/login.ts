@@ -15,6 +15,8 @@ import { isDue, withRenewals } from "./tokens.ts";
 
 /** How long lanes wait for the first of them to renew a login. */
 const RENEWAL_MS = 20_000;
+/** A host empties the file before it writes a renewal, so a copy that looks damaged gets this long. */
+const WRITING_MS = 200;
 
 function parsed(text: string | undefined): Json | undefined {
   try {
@@ -22,6 +24,10 @@ function parsed(text: string | undefined): Json | undefined {
   } catch {
     return undefined;
   }
+}
+
+function readBoxed(folder: string, path: string): string | undefined {
+  return readInside(folder, path, MIB)?.toString();
 }
 
 /**
@@ -64,6 +70,7 @@ export class SharedLogin {
 
   /** Waits until the lane with this home may start. Where the login is due, one lane renews it before another starts. */
   async enter(home: string, stopped: AbortSignal): Promise<void> {
+    if (this.readCopy() !== readText(this.agreedFile)) await sleep(WRITING_MS);
     this.sync({ mend: true });
     const due = (): boolean => isDue(parsed(readText(this.agreedFile)) ?? {}, Date.now());
     while (!stopped.aborted && this.renewing && Date.now() < this.renewing.until && due()) await sleep(50);
@@ -92,6 +99,10 @@ export class SharedLogin {
     if (this.trouble === undefined) await removeTree(this.folder);
   }
 
+  private readCopy(): string | undefined {
+    return readBoxed(this.shared, this.file);
+  }
+
   /** With `mend`, a copy that a lane has damaged is replaced. That waits for a lane's start, since a host may be halfway through writing it. */
   private sync({ mend = false } = {}): void {
     try {
@@ -111,10 +122,9 @@ export class SharedLogin {
     if (text === undefined) for (const path of [this.file, this.agreedFile]) removeFile(path);
     if (users === undefined) return;
     const agreed = readText(this.agreedFile);
-    const read = (folder: string, path: string): string | undefined => readInside(folder, path, MIB)?.toString();
-    const copy = read(this.shared, this.file);
+    const copy = this.readCopy();
     // A host that saves by renaming replaces its link to the shared copy.
-    for (const boxed of [copy, ...[...this.homes].map((home) => read(home, join(home, inBox)))]) {
+    for (const boxed of [copy, ...[...this.homes].map((home) => readBoxed(home, join(home, inBox)))]) {
       const renewed: Json | undefined = withRenewals(users, parsed(agreed) ?? {}, parsed(boxed) ?? {});
       if (renewed) store.write(JSON.stringify(renewed));
       users = renewed ?? users;

@@ -18,7 +18,7 @@ const ACCOUNT =
   /credit balance|out of credits|insufficient.(credits|quota|funds|balance)|spend(ing)?.(cap|limit)|billing.(error|hard.limit|is not|not.active|account)|payment required|(account|organization) (is |has been )?(on hold|disabled|deactivated|suspended)|specified (workspace )?API usage limits|^(?![\s\S]*(retry in|RESOURCE_EXHAUSTED|per.?minute))[\s\S]*check your plan and billing/i;
 const LIMIT = /rate.?limit|usage.?limit|too many requests|quota|RESOURCE_EXHAUSTED/i;
 const OUTAGE =
-  /overloaded|at capacity|high demand|(server|connection|network|stream) error|service unavailable|bad gateway|answered nothing|unable to connect|cannot connect|waiting for network|stream disconnected|error sending request|fetch failed|socket hang up|request timed out|\bE(CONN(REFUSED|RESET)|NOTFOUND|AI_AGAIN|TIMEDOUT)\b/i;
+  /overloaded|at capacity|high demand|(server|connection|network|stream) error|service unavailable|bad gateway|answered nothing|unable to connect|cannot connect|waiting for network|stream disconnected|error sending request|(fetch|routing discovery) failed|socket hang up|request timed out|\bE(CONN(REFUSED|RESET)|NOTFOUND|AI_AGAIN|TIMEDOUT)\b/i;
 
 function verdictOn({ message, status = Number(STATUS.exec(message)?.[1]), retryAt }: Trouble): Verdict {
   if (status === 402 || ACCOUNT.test(message)) return { ending: "account-refused", message };

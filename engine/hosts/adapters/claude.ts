@@ -51,7 +51,7 @@ export const claude: Adapter = {
   priced: true,
   account: claudeAccount,
 
-  launch(spec) {
+  launch(spec, { BASH_ENV }) {
     const settings = join(spec.scratch, "ClaudeSettings.json");
     // The rules are for where a company's policy forbids bypassing. Its own sandbox cannot start inside another.
     const rules = { permissions: { allow: TOOLS }, sandbox: { enabled: false }, disableAllHooks: spec.reviews };
@@ -65,8 +65,12 @@ export const claude: Adapter = {
         ...(spec.model ? [`--model=${spec.model}`] : []),
         ...(spec.maxUsd === undefined ? [] : [`--max-budget-usd=${spec.maxUsd}`]),
       ],
-      // Without this it refuses that mode to root, which is who runs most containers.
-      env: { IS_SANDBOX: "1" },
+      env: {
+        // Without this it refuses that mode to root, which is who runs most containers.
+        IS_SANDBOX: "1",
+        // A box tells of its refusals through BASH_ENV, which the shells of Claude Code do not read.
+        ...(spec.box && BASH_ENV && { CLAUDE_ENV_FILE: BASH_ENV }),
+      },
     };
   },
 

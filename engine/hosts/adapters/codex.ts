@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import { errorMessage, unanswerable } from "../../failure.ts";
 import { readText } from "../../files/read.ts";
-import { oneLine } from "../../text.ts";
+import { replaceFile } from "../../files/write.ts";
+import { lines, oneLine, shellWord } from "../../text.ts";
 import type { Account, Adapter, HostEvent, Trouble } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, field, listAt, shown, textAt } from "./fields.ts";
@@ -23,6 +24,11 @@ const SETTINGS =
 const VARIABLES =
   /^(CODEX_(API_KEY|ACCESS_TOKEN|CA_CERTIFICATE|OSS_\w+|\w+_URL_OVERRIDE)|OPENAI_(BASE_URL|ORGANIZATION|PROJECT))$/;
 const LOCAL_PROVIDERS: Json = { ollama: "http://localhost:11434", lmstudio: "http://localhost:1234" };
+/** Without a rule it refuses `rm -f`. It judges a script that it cannot split as one command of its shell. */
+const RULES = `prefix_rule(pattern = [${JSON.stringify([
+  ...["rm", "env", "xargs"],
+  ...["", "/bin/", "/usr/bin/"].flatMap((folder) => ["sh", "bash", "zsh"].map((shell) => folder + shell)),
+])}], decision = "allow")\n`;
 
 function readConfig(path: string): Json {
   try {
@@ -59,7 +65,7 @@ function account(inherited: NodeJS.ProcessEnv): Account {
         : login || undefined,
     needs: {
       env,
-      domains: ofOpenAi ? ["api.openai.com", "chatgpt.com", "auth.openai.com"] : [],
+      domains: ofOpenAi ? ["api.openai.com", "chatgpt.com", "*.chatgpt.com", "auth.openai.com"] : [],
       addresses: addressesIn([only(settings, /url|providers/), env, LOCAL_PROVIDERS[name]]),
       readable: [
         inHome(".agents/skills"),
@@ -67,6 +73,9 @@ function account(inherited: NodeJS.ProcessEnv): Account {
       ],
       files: {
         ".codex/config.toml": stringify({ ...settings, ...quiet }),
+        ".codex/rules/teamwork.rules": RULES,
+        // It runs commands in the user's login shell, and a box tells of its refusals through BASH_ENV.
+        ".zshenv": '[ -z "$BASH_ENV" ] || . "$BASH_ENV"\n',
         ...copies({ ".codex/AGENTS.md": join(folder, "AGENTS.md") }),
       },
     },
@@ -106,19 +115,25 @@ export const codex: Adapter = {
   oldest: { version: "0.100.0", update: "npm install --global @openai/codex" },
   account,
 
-  launch: ({ cwd, model }) => ({
-    args: [
-      // Its own sandbox cannot start inside another.
-      ...["exec", "--json", "--ephemeral", `--cd=${cwd}`, "--sandbox=danger-full-access"],
-      ...["approval_policy=never", "web_search=disabled", "features.plugins=false", "features.apps=false"].flatMap(
-        (each) => ["-c", each],
-      ),
-      // A login shell would reset the PATH, and lose `teamwork`.
-      ...["-c", "allow_login_shell=false"],
-      ...(model ? [`--model=${model}`] : []),
-      "-",
-    ],
-  }),
+  launch({ cwd, model, scratch }, { BASH_ENV }) {
+    // It kills a command's process group as the command ends. Job control gives a server a group of its own.
+    const startUp = join(scratch, "CodexShell.sh");
+    replaceFile(startUp, lines("unset BASH_ENV", BASH_ENV && `. ${shellWord(BASH_ENV)}`, '[ -z "$BASH" ] || set -m\n'));
+    return {
+      args: [
+        // Its own sandbox cannot start inside another.
+        ...["exec", "--json", "--ephemeral", `--cd=${cwd}`, "--sandbox=danger-full-access"],
+        ...["approval_policy=never", "web_search=disabled", "features.plugins=false", "features.apps=false"].flatMap(
+          (each) => ["-c", each],
+        ),
+        // A login shell would reset the PATH, and lose `teamwork`.
+        ...["-c", "allow_login_shell=false"],
+        ...(model ? [`--model=${model}`] : []),
+        "-",
+      ],
+      env: { BASH_ENV: startUp },
+    };
+  },
 
   readEvent(json, now) {
     switch (field(json, "type")) {

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { readText } from "../../files/read.ts";
 import { replaceFile } from "../../files/write.ts";
-import { lines } from "../../text.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
@@ -11,6 +10,11 @@ import { addressesIn, copies, inHome, only, readJson } from "./users-settings.ts
 
 const VARIABLES =
   /^(GEMINI_(API_KEY\w*|MODEL|DEFAULT_AUTH_TYPE)|GOOGLE_(API_KEY|CLOUD_(PROJECT\w*|LOCATION)|GENAI_\w+|\w+_BASE_URL|APPLICATION_CREDENTIALS)|CODE_ASSIST_\w+)$/;
+const NO_WEB = `[[rule]]
+toolName = ["google_web_search", "web_fetch"]
+decision = "deny"
+priority = 100
+`;
 
 function account(inherited: NodeJS.ProcessEnv): Account {
   const folder = join(inherited.GEMINI_CLI_HOME ?? inHome(), ".gemini");
@@ -52,12 +56,6 @@ function account(inherited: NodeJS.ProcessEnv): Account {
   };
 }
 
-/** These values are written alike in JSON and in TOML. */
-function rule(fields: Record<string, string | string[] | boolean>): string {
-  const pairs = Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
-  return lines("[[rule]]", pairs, "priority = 100", "");
-}
-
 function readResult(json: unknown): HostEvent[] {
   const [inputTokens, outputTokens] = ["input", "output"].map((way) => amountAt(json, `stats.${way}_tokens`));
   const message = textAt(json, "error.message") ?? "It failed.";
@@ -74,16 +72,15 @@ export const gemini: Adapter = {
   oldest: { version: "0.30.0", update: "npm install --global @google/gemini-cli" },
   account,
 
-  launch(spec) {
+  launch(spec, env) {
     const policy = join(spec.scratch, "GeminiPolicy.toml");
-    replaceFile(
-      policy,
-      rule({ toolName: "run_shell_command", decision: "allow", allowRedirection: true }) +
-        rule({ toolName: ["google_web_search", "web_fetch"], decision: "deny" }),
-    );
+    replaceFile(policy, NO_WEB);
     return {
       args: [
-        ...["--output-format=stream-json", `--policy=${policy}`, "--approval-mode=auto_edit"],
+        // Any other mode refuses `$(...)`, `rm -rf` and a write to `.vscode`.
+        ...["--output-format=stream-json", `--policy=${policy}`, "--approval-mode=yolo"],
+        // Its file tools keep to the folders that they are given.
+        ...(spec.box ? [`--include-directories=${env.TMPDIR}`] : []),
         ...(spec.model ? [`--model=${spec.model}`] : []),
       ],
       // It does not start in a folder that it has not been told to trust, and every worktree is new to it.

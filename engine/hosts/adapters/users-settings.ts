@@ -11,8 +11,9 @@ export function inHome(...parts: string[]): string {
   return join(homedir(), ...parts);
 }
 
+/** A TOML table has no prototype, so `instanceof` would miss it. */
 export function objectOf(value: unknown): Json {
-  return value instanceof Object && !Array.isArray(value) ? (value as Json) : {};
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Json) : {};
 }
 
 /** Several hosts allow comments. What is missing or broken reads as empty. */
@@ -36,7 +37,7 @@ export function copies(files: Record<string, string>): Record<string, string> {
 /** Every address that a provider's settings or variables give. */
 export function addressesIn(settings: unknown): string[] {
   if (typeof settings === "string") return /^https?:\/\/\S+$/.test(settings) ? [settings] : [];
-  return settings instanceof Object ? Object.values(settings).flatMap(addressesIn) : [];
+  return Object.values(settings ?? {}).flatMap(addressesIn);
 }
 
 /** The variables that a provider's settings name, as `NAME`, `$NAME` or `{env:NAME}`. */
