@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import ordinary from "./vitest.config.ts";
 
-// A sandbox leaves /tmp writable, so a project there would hide a missing right.
+// A box has a writable /tmp of its own, so a project there would hide a missing right.
 process.env.TMPDIR = "/var/tmp";
 
 export default defineConfig({ test: { ...ordinary.test, include: ["tests/**/*.host.ts"] } });

@@ -7,7 +7,6 @@ import { opencode } from "../../engine/hosts/adapters/opencode.ts";
 import { pi } from "../../engine/hosts/adapters/pi.ts";
 import { describe as entryFor } from "../../engine/hosts/log.ts";
 import { Progress } from "../../engine/hosts/progress.ts";
-import { allowedCommands } from "../../engine/hosts/rights.ts";
 
 const NOW = 1_800_000_000_000;
 
@@ -60,10 +59,18 @@ describe("retries", () => {
     expect(follow(claude, limit("rejected")).hopeless).toMatchObject({ retryAt: NOW + 3_600_000 });
   });
 
-  test("a login gets one chance to be renewed, and a server's error as many as the host gives it", () => {
+  test("a login gets one chance to be renewed, an empty account none, and an outage eleven", () => {
     expect(follow(claude, retry(401)).hopeless).toBeUndefined();
     expect(follow(claude, retry(401), retry(401)).hopeless.ending).toBe("login-failed");
-    expect(follow(claude, ...Array(9).fill(retry(529))).hopeless).toBeUndefined();
+    expect(follow(claude, retry(402)).hopeless.ending).toBe("account-refused");
+    expect(follow(claude, ...Array(11).fill(retry(529))).hopeless).toBeUndefined();
+    expect(follow(claude, ...Array(12).fill(retry(529))).hopeless.ending).toBe("unavailable");
+  });
+
+  test("Codex's limit lifts at the end of the minute that it names", () => {
+    const limit = { type: "error", message: "You've hit your usage limit. Try again at Jan 21st, 2027 3:45 PM." };
+
+    expect(follow(codex, limit).hopeless.retryAt).toBe(new Date(2027, 0, 21, 15, 46).getTime());
   });
 });
 
@@ -79,6 +86,14 @@ describe("endings", () => {
     ["login-failed", codex, [codexError("unexpected status 401 Unauthorized")]],
     ["failed", codex, [codexError("The prompt has 401 tokens too many.")]],
     ["failed", codex, [{ type: "turn.started" }]],
+    ["account-refused", codex, [codexError("Quota exceeded. Check your plan and billing details.")]],
+    [
+      "rate-limited",
+      gemini,
+      [{ type: "result", error: { message: "Quota: check your plan and billing. Retry in 9s." } }],
+    ],
+    ["unavailable", codex, [codexError("stream disconnected before completion")]],
+    ["failed", codex, [codexError("unexpected status 400: the stream error field is unknown")]],
     ["rate-limited", pi, [piError]],
     ["finished", pi, [piError, piReply({ stopReason: "stop" })]],
     ["login-failed", gemini, [{ type: "result", status: "error" }, 'Error when talking to Gemini API {"code":401}']],
@@ -101,22 +116,4 @@ test("no event, however it is shaped, breaks a reader or a count", () => {
     }),
     { seed: 1, numRuns: 1000 },
   );
-});
-
-test("any command gives allow-list entries that are parts of it", () => {
-  const piece = fc.constantFrom("a", " ", "'", '"', "\\", ";", "&&", "|", "\n", " >&1", " 2>x", "<");
-  const holds = (pieces) => {
-    const own = allowedCommands({ commands: [pieces.join("")] }).slice(allowedCommands({ commands: [] }).length);
-    return own.every((part) => part !== "" && pieces.join("").includes(part));
-  };
-  fc.assert(fc.property(fc.array(piece), holds), { seed: 1, numRuns: 500 });
-  expect(allowedCommands({ commands: [`a${" >&1".repeat(99)} b`] }).at(-1)).toMatch(/ b$/);
-});
-
-test("an allow-list has each part of a project's command, and git's writing verbs only for a lane that edits", () => {
-  const allowed = allowedCommands({ mayEdit: false, commands: [`make 2>&1 | tee log && sh -c "a; b" || grep 'x|y'`] });
-
-  expect(allowed.slice(-4)).toEqual(["make", "tee log", 'sh -c "a; b"', "grep 'x|y'"]);
-  expect(allowed).not.toContain("git commit");
-  expect(allowedCommands({ mayEdit: true, commands: [] })).toContain("git commit");
 });

@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { team } from "../support/project.ts";
 import { steps } from "./model.ts";
-import { HOSTS, useHost } from "./rig.ts";
+import { among, HOSTS, useHost } from "./rig.ts";
 
 /** How each host runs one prompt without a terminal, and what its model calls to use an MCP tool. */
 const WAYS = {
@@ -36,7 +36,7 @@ async function converse(project, name, script) {
 
 const holdsIn = ({ packet }) => packet.split("do not stop yet").length - 1;
 
-describe.each(HOSTS.filter((name) => name in WAYS))("%s", (name) => {
+describe.each(among(...Object.keys(WAYS)))("%s", (name) => {
   test("the guard refuses a conversation that has joined, and the stop hook holds three times and lets go", async () => {
     const project = await team();
     project.write("README.md", "Unsaved work\n");

@@ -1,24 +1,17 @@
 import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { findHost } from "../../engine/hosts/find.ts";
 import { MOST_LOG_BYTES } from "../../engine/hosts/log.ts";
-import { sandboxFor } from "../../engine/hosts/sandbox.ts";
 import { Project, REPOSITORY } from "../support/project.ts";
-import { beats, isBeating, lane, laneSpec, logOf, STRAY } from "./lanes.ts";
+import { beats, isBeating, lane, laneSpec, logOf, STRAY, standIn } from "./lanes.ts";
 
 const shell = (project, laneCommand, options) => lane(project, "command", { laneCommand, ...options });
 
-/** Puts a shell script on the PATH under a host's name. */
-function standIn(project, name, script = "", mode = 0o755) {
-  project.write(join(project.folder, "host", name), `#!/bin/sh\n${script}\n`, { mode });
-  project.env.PATH = join(project.folder, "host") + delimiter + project.env.PATH;
-}
-
 function withStray() {
   const project = new Project();
-  project.write("stray.cjs", STRAY["stray.cjs"]);
+  for (const [name, text] of Object.entries(STRAY)) project.write(name, text);
   return project;
 }
 
@@ -32,9 +25,8 @@ describe("finding a host", () => {
     standIn(project, "gemini");
     standIn(project, "codex");
 
-    expect(findHost(undefined, project.env)).toMatchObject({ name: "codex", sandboxed: true });
-    expect(findHost("Gemini", project.env)).toMatchObject({ name: "gemini", sandboxed: false });
-    expect(sandboxFor(findHost("gemini", project.env))).toBeUndefined();
+    expect(findHost(undefined, project.env).name).toBe("codex");
+    expect(findHost("Gemini", project.env).name).toBe("gemini");
   });
 
   test("says what it looked for", () => {
@@ -108,12 +100,13 @@ describe.concurrent("nothing outlives a lane", () => {
     const bystander = shell(other, "until [ -e go ]; do sleep 0.1; done");
     const running = shell(project, "trap 'echo asked > term; exit' TERM; node stray.cjs & wait");
     await untilBeating(project);
+    expect(isBeating(project.root)).toBe(true);
 
     running.stop();
 
     expect((await running.done).ending).toBe("stopped");
     expect(project.read("term")).toBe("asked\n");
-    expect(await isBeating(project.root)).toBe(false);
+    expect(isBeating(project.root)).toBe(false);
     other.write("go", "");
     expect((await bystander.done).ending).toBe("finished");
   });
@@ -124,7 +117,24 @@ describe.concurrent("nothing outlives a lane", () => {
     const report = await shell(project, "node stray.cjs & until [ -e beat ]; do sleep 0.05; done").done;
 
     expect(report.ending).toBe("finished");
-    expect(await isBeating(project.root)).toBe(false);
+    expect(isBeating(project.root)).toBe(false);
+  });
+
+  // `leave` runs a command in a session of its own, and stays its parent.
+  const leave = `node -e 'child_process.spawn("sh", ["-c", process.argv[1]], { detached: true, stdio: "ignore" })'`;
+
+  test.each([
+    ["descends from a marked one", `env -i PATH="$PATH" node stray.cjs`],
+    ["is an orphan in the group of a marked one", `${leave} '(env -i PATH="$PATH" node beat.cjs &); sleep 60'`],
+  ])("not even a process without its mark, that %s", async (_, command) => {
+    const project = withStray();
+    const running = shell(project, `${leave} "$COMMAND"`, { env: { COMMAND: command } });
+    await untilBeating(project);
+
+    running.stop();
+    await running.done;
+
+    expect(isBeating(project.root)).toBe(false);
   });
 
   test("whose supervisor is killed", async () => {
@@ -142,7 +152,7 @@ describe.concurrent("nothing outlives a lane", () => {
 
     process.kill(-supervisor.pid, "SIGKILL");
 
-    await vi.waitFor(async () => expect(await isBeating(project.root)).toBe(false), { timeout: 30_000 });
+    await vi.waitFor(() => expect(isBeating(project.root)).toBe(false), { timeout: 30_000 });
     expect(project.read("term")).toBe("asked\n");
   });
 });

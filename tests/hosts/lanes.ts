@@ -1,23 +1,19 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, constants, existsSync, openSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { findHost } from "../../engine/hosts/find.ts";
 import { startLane } from "../../engine/hosts/lane.ts";
 import { CLI } from "../support/project.ts";
 
-/** A lane's spec, as a supervisor would make it. A task gives the lane its worktree and its owner's name. */
-export function laneSpec(project, { task, agent = task?.owner ?? "ceo", ...changes } = {}) {
+/** The spec of a lane with no box, as a supervisor would make it. */
+export function laneSpec(project, changes = {}) {
   const binFolder = join(project.folder, "bin");
   project.write(join(binFolder, "teamwork"), `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n`, { mode: 0o755 });
   return {
-    cwd: task?.worktree ?? project.root,
+    cwd: project.root,
     packet: "Do the task.",
-    env: { TEAMWORK_AGENT: agent },
+    env: { TEAMWORK_AGENT: "ceo" },
     binFolder,
     scratch: join(project.folder, "scratch"),
-    writable: task ? [project.tree()] : [],
-    gitDir: join(project.root, ".git"),
-    mayEdit: true,
-    commands: [],
     logPath: join(project.folder, "lane.log"),
     timeoutMs: 90_000,
     ...changes,
@@ -32,20 +28,37 @@ export function logOf(project) {
   return project.read(join(project.folder, "lane.log"));
 }
 
-/** Starts a child that ignores SIGTERM in a session of its own, which appends to the file `beat` while it lives. */
+/** Puts a shell script on the PATH under a program's name. */
+export function standIn(project, name, script = "", mode = 0o755) {
+  project.write(join(project.folder, "host", name), `#!/bin/sh\n${script}\n`, { mode });
+  project.env.PATH = join(project.folder, "host") + delimiter + project.env.PATH;
+}
+
+/** `beat.cjs` ignores SIGTERM and holds the named pipe `pulse` open. `stray.cjs` starts it in a session of its own. */
 export const STRAY = {
-  "stray.cjs": `const { spawn } = require("node:child_process");
-const beat = "process.on('SIGTERM', () => {}); setInterval(() => fs.appendFileSync('beat', '.'), 20); setTimeout(process.exit, 60000)";
-spawn(process.execPath, ["-e", beat], { detached: true, stdio: "ignore" });
+  "beat.cjs": `const fs = require("node:fs");
+process.on("SIGTERM", () => {});
+require("node:child_process").execSync("mkfifo pulse");
+fs.openSync("pulse", "r+");
+fs.writeFileSync("beat", "");
+setTimeout(process.exit, 60000);
+`,
+  "stray.cjs": `require("node:child_process").spawn(process.execPath, ["beat.cjs"], { detached: true, stdio: "ignore" });
 `,
 };
 
+/** How many strays have started in a folder. */
 export function beats(folder) {
-  return existsSync(join(folder, "beat")) ? readFileSync(join(folder, "beat")).length : 0;
+  return Number(existsSync(join(folder, "beat")));
 }
 
-export async function isBeating(folder) {
-  const before = beats(folder);
-  await new Promise((resolve) => setTimeout(resolve, 400));
-  return beats(folder) > before;
+/** A pipe that no process holds cannot be opened for writing. Unlike a process id, that holds for a box too. */
+export function isBeating(folder) {
+  try {
+    closeSync(openSync(join(folder, "pulse"), constants.O_WRONLY | constants.O_NONBLOCK));
+    return true;
+  } catch (error) {
+    if (error.code === "ENXIO") return false;
+    throw error;
+  }
 }

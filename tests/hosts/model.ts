@@ -3,10 +3,13 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { FORMATS } from "./wire.ts";
 
-function refuse(response, { status, message = "Refused by the script.", retryAfter }) {
+function refuse(
+  response,
+  { status, message = "Refused by the script.", type = "scripted_error", code = status, retryAfter, headers },
+) {
   const wait = retryAfter === undefined ? {} : { "retry-after": retryAfter };
-  response.writeHead(status, { "content-type": "application/json", ...wait });
-  response.end(JSON.stringify({ type: "error", error: { code: status, type: "scripted_error", message } }));
+  response.writeHead(status, { "content-type": "application/json", ...wait, ...headers });
+  response.end(JSON.stringify({ type: "error", error: { code, type, message } }));
 }
 
 function stream(response, events) {
@@ -19,8 +22,8 @@ function stream(response, events) {
 }
 
 /**
- * A model on loopback. `script({packet, results, tools, model})`, which may be async, gives its next step:
- * `{run: command}`, `{tool, input}`, `{say: text}` to finish, or `{status, message?, retryAfter?}` for an HTTP error.
+ * A model on loopback. `script({packet, results, tools, model, headers})`, which may be async, gives its next step:
+ * `{run: command}`, `{tool, input}`, `{say: text}` to finish, or `{status, message?, ...}` for an HTTP error.
  * `packet` is all that the user said, with whatever the host adds; `results` is what each tool call so far returned.
  */
 export async function startModel(script) {
@@ -35,7 +38,8 @@ export async function startModel(script) {
     const { said, results, tools } = format.read(body);
     // A request without tools is the host's own, such as for a title.
     if (tools.length === 0) return stream(response, format.events({ say: "Untitled" }, body));
-    const seen = { packet: said.join("\n"), results, tools, model: body.model ?? /models\/(.*):/.exec(path)?.[1] };
+    const model = body.model ?? /models\/(.*):/.exec(path)?.[1];
+    const seen = { packet: said.join("\n"), results, tools, model, headers: request.headers };
     requests.push(seen);
     const step = await script(seen);
     if (step.status) return refuse(response, step);
@@ -44,6 +48,7 @@ export async function startModel(script) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${server.address().port}`,
+    server,
     requests,
     close() {
       server.closeAllConnections();

@@ -10,12 +10,7 @@ const SETUPS = {
   claude: (url) => ({
     installed: ".",
     model: "sonnet",
-    env: {
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: KEY,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      DISABLE_AUTOUPDATER: "1",
-    },
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY },
   }),
   codex: (url) => ({
     installed: ".",
@@ -23,9 +18,6 @@ const SETUPS = {
     env: { SCRIPTED_API_KEY: KEY },
     files: {
       ".codex/config.toml": `model_provider = "scripted"
-check_for_update_on_startup = false
-analytics = { enabled = false }
-feedback = { enabled = false }
 model_providers.scripted = { name = "scripted", base_url = "${url}/v1", wire_api = "responses", env_key = "SCRIPTED_API_KEY" }
 `,
     },
@@ -33,7 +25,6 @@ model_providers.scripted = { name = "scripted", base_url = "${url}/v1", wire_api
   pi: (url) => ({
     installed: "more",
     model: "scripted/m1",
-    env: { PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" },
     files: {
       ".pi/agent/models.json": JSON.stringify({
         providers: {
@@ -50,14 +41,8 @@ model_providers.scripted = { name = "scripted", base_url = "${url}/v1", wire_api
   opencode: (url) => ({
     installed: "more",
     model: "scripted/m1",
-    env: {
-      OPENCODE_DISABLE_AUTOUPDATE: "1",
-      OPENCODE_DISABLE_MODELS_FETCH: "1",
-      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
-      OPENCODE_DISABLE_SHARE: "1",
-      npm_config_offline: "true",
-      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+    files: {
+      ".config/opencode/opencode.json": JSON.stringify({
         model: "scripted/m1",
         provider: {
           scripted: {
@@ -74,40 +59,41 @@ model_providers.scripted = { name = "scripted", base_url = "${url}/v1", wire_api
     model: "gemini-2.5-pro",
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY },
     files: {
-      ".gemini/settings.json": JSON.stringify({
-        security: { auth: { selectedType: "gemini-api-key" } },
-        privacy: { usageStatisticsEnabled: false },
-        telemetry: { enabled: false },
-        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-      }),
+      ".gemini/settings.json": JSON.stringify({ security: { auth: { selectedType: "gemini-api-key" } } }),
     },
   }),
 };
 
-/** The hosts that this run tests: Claude Code and Codex, unless `HOSTS` names others or says `all`. */
-export const HOSTS =
-  process.env.HOSTS === "all" ? Object.keys(SETUPS) : (process.env.HOSTS ?? "claude,codex").split(",");
+/** The hosts that this run tests: all five, unless `HOSTS` names some. */
+export const HOSTS = process.env.HOSTS?.split(",") ?? Object.keys(SETUPS);
+
+export const among = (...names) => HOSTS.filter((name) => names.includes(name));
 
 /**
  * Puts one host, from this folder's own install, on a project's PATH, and points it at a scripted model for the
- * length of the test. The project's environment is already cleared and its home empty. Gives `{model, requests}`:
- * the name to ask the host for, and what the script has been asked so far.
+ * length of the test. The project's environment is already cleared and its home empty. `setUp(url)` gives the
+ * variables and files of a user who has set the host up in another way. Gives the scripted model, and in `model` the
+ * name to ask the host for.
  */
-export async function useHost(project, name, script) {
-  const { url, requests, close } = await startModel(script);
-  onTestFinished(close);
-  const { installed, model, env, files = {} } = SETUPS[name](url);
-  const program = join(import.meta.dirname, installed, "node_modules/.bin", name);
-  if (!existsSync(program)) throw new Error(`Run \`npm ci --prefix ${join("tests/hosts", installed)}\` for ${name}.`);
+export async function useHost(project, name, script, setUp = SETUPS[name]) {
+  const scripted = await startModel(script);
+  const { url } = scripted;
+  onTestFinished(scripted.close);
+  const { installed, model } = SETUPS[name](url);
+  const { env, files = {} } = setUp(url);
+  const prefix = process.env.HOSTS_PREFIX ?? join(import.meta.dirname, installed);
+  const program = join(prefix, "node_modules/.bin", name);
+  if (!existsSync(program)) throw new Error(`Run \`npm ci --prefix ${prefix}\` for ${name}.`);
 
   const folder = join(project.folder, "host");
   mkdirSync(folder, { recursive: true });
   symlinkSync(program, join(folder, name));
-  for (const [path, content] of Object.entries(files)) project.write(join(project.home, path), content);
+  for (const [path, text] of Object.entries(files)) project.write(join(project.home, path), text, { mode: 0o600 });
   // Whatever else a host asks of the network comes to the same server, which refuses it.
   const proxy = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: "127.0.0.1" };
   const TMPDIR = join(project.folder, "tmp");
   mkdirSync(TMPDIR, { recursive: true });
-  Object.assign(project.env, env, proxy, { TMPDIR, PATH: folder + delimiter + project.env.PATH });
-  return { model, requests };
+  Object.assign(project.env, proxy, env, { TMPDIR, PATH: folder + delimiter + project.env.PATH });
+  delete project.env.npm_config_update_notifier;
+  return { ...scripted, model };
 }

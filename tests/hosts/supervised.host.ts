@@ -1,194 +1,191 @@
-import { execFile } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { repository, team } from "../support/project.ts";
-import { steps } from "./model.ts";
-import { HOSTS, useHost } from "./rig.ts";
+import { expect, test } from "vitest";
+import { serve } from "../sandbox/boxed.ts";
+import { Project, team } from "../support/project.ts";
+import { among, HOSTS, useHost } from "./rig.ts";
+import {
+  assignmentOf,
+  byAssignment,
+  deliver,
+  expectLanded,
+  logsOf,
+  pass,
+  submit,
+  supervise,
+  withTasks,
+} from "./runs.ts";
+import { USAGE } from "./wire.ts";
 
-const AGENTS = "ceo,developer,reviewer";
 const LONG = 300_000;
+const AGENTS = "ceo,developer,reviewer";
+const REPORTS_COST = ["claude", "pi", "opencode"];
 
-const submit = (id, test = "true") => [
-  `teamwork commit --task ${id} --type feat --deliverable "a greeting" --all`,
-  `teamwork selfcheck ${id} --note "Done." --test "${test}"`,
+/** A registry on loopback with the one package `greeter`, named in the user's `.npmrc`. */
+async function useRegistry(project) {
+  const source = join(project.folder, "greeter");
+  project.write(join(source, "package/package.json"), '{"name": "greeter", "version": "1.0.0"}');
+  project.write(join(source, "package/index.js"), 'module.exports = "Hello";');
+  execFileSync("tar", ["czf", "greeter.tgz", "package"], { cwd: source });
+  const packed = readFileSync(join(source, "greeter.tgz"));
+  const integrity = `sha512-${createHash("sha512").update(packed).digest("base64")}`;
+  const { url } = await serve((request, response) => {
+    const version = { name: "greeter", version: "1.0.0", dist: { tarball: `${url}/greeter.tgz`, integrity } };
+    const listing = JSON.stringify({ name: "greeter", versions: { "1.0.0": version } });
+    const body = { "/greeter": listing, "/greeter.tgz": packed }[request.url];
+    response.writeHead(body ? 200 : 404).end(body);
+  });
+  project.write(join(project.home, ".npmrc"), `registry=${url}/\n`);
+}
+
+const writing = (path, text) => `cat > ${path} <<'EOF'\n${text}\nEOF`;
+
+/** Commands, each with what it must print. They install, build, start a server and call it. */
+const BUILDING = [
+  [
+    [
+      writing(
+        "package.json",
+        '{"name": "shop", "scripts": {"build": "mkdir -p dist && cp server.js dist", "test": "node --test"}}',
+      ),
+      writing(
+        "server.js",
+        'require("http").createServer((_, response) => response.end(require("greeter") + " there")).listen(3000);',
+      ),
+      writing(
+        "greeter.test.js",
+        'require("node:test")("it greets", () => require("assert").equal(require("greeter"), "Hello"));',
+      ),
+      "printf 'node_modules\\ndist\\n' > .gitignore && npm install greeter",
+    ].join("\n"),
+    "added 1 package",
+  ],
+  ["npm run build && ls dist/*", "dist/server.js"],
+  ["node dist/server.js > $TMPDIR/server.log 2>&1 &", ""],
+  ["curl -sS --retry 3 --retry-connrefused http://localhost:3000", "Hello there"],
 ];
-const pass = (id) => `teamwork review ${id} --result pass --evidence "true"`;
 
-/** A model that tells its assignment from the packet, as a real one must. Each part gives the commands of one run. */
-function byAssignment({ plan, work, review }) {
-  const prove = (_, packet) =>
-    (packet.match(/teamwork (tests add --layer \w+ --area|tests run TS|criteria verify AC).*/g) ?? []).map((command) =>
-      command.replace("<command>", "grep Hello greeting.txt"),
+const ORDINARY = [
+  ['echo "sum $(expr 40 + 2) `echo too` $((6 * 7))"', "sum 42 too 42"],
+  [`X=1 node -e 'console.log("X is", process.env.X)'`, "X is 1"],
+  ['git -C "$PWD" log --format=%s', "start"],
+  ["echo more >> README.md && git stash && git stash pop && git checkout README.md", "Dropped"],
+  ["mkdir .vscode && echo '{}' > .vscode/x && echo fund=false > .npmrc && wc -c .npmrc && rm -rf .vscode", "11 .npmrc"],
+  ["rm -rf dist && expr 1000 + 234", "1234"],
+  ["echo Three findings. > /tmp/notes.txt", ""],
+];
+
+const READ = {
+  claude: (file_path) => ({ tool: "Read", input: { file_path } }),
+  codex: (path) => `cat ${path}`,
+  pi: (path) => ({ tool: "read", input: { path } }),
+  opencode: (filePath) => ({ tool: "read", input: { filePath } }),
+  gemini: (file_path) => ({ tool: "read_file", input: { file_path } }),
+};
+
+const WRITE = {
+  claude: (file_path, content) => ({ tool: "Write", input: { file_path, content } }),
+  codex: (path, content) =>
+    `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\nEOF`,
+  pi: (path, content) => ({ tool: "write", input: { path, content } }),
+  opencode: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
+  gemini: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
+};
+
+/** Codex runs commands in the user's login shell, which on a Mac is this one. */
+const IN_ZSH = { tool: "exec_command", input: { cmd: "curl -s https://elsewhere.invalid", shell: "/bin/zsh" } };
+
+/** What a user who has switched the host's own sandbox on has in its settings. */
+function switchOwnSandboxOn(project, name) {
+  const config = join(project.home, ".codex/config.toml");
+  if (name === "codex") project.write(config, `sandbox_mode = "read-only"\n${project.read(config)}`);
+  else project.write(join(project.home, ".claude/settings.json"), '{"sandbox": {"enabled": true}}');
+}
+
+const typed = (pairs) => pairs.map(([step]) => step);
+const printed = (pairs) => pairs.map(([, output]) => expect.stringContaining(output));
+const resultsOf = (requests, assignment) => requests.findLast((each) => assignment.test(assignmentOf(each))).results;
+const review = (id) => ["npm test", pass(id, "npm test")];
+
+test.each(among("claude", "codex").flatMap((name) => ["bubblewrap", "srt"].map((backend) => [name, backend])))(
+  "%s takes an empty folder to STOP in %s",
+  async (name, backend) => {
+    const project = new Project();
+    await useRegistry(project);
+    const plan = () => [
+      'teamwork criteria add --text "It greets" --owner developer --check "npm test"',
+      'teamwork task add developer "Greet" --accept "It is polite"',
+    ];
+    const work = (id) => [...typed(BUILDING), submit(id, "npm test")];
+    const { requests } = await useHost(project, name, byAssignment({ plan, work, review }));
+    switchOwnSandboxOn(project, name);
+    if (backend === "srt") project.env.TEAMWORK_SANDBOX = backend;
+
+    const { report } = (await supervise(project, 0, "Greet the user", "--agents", AGENTS)).json;
+
+    expect(resultsOf(requests, /^T-/).slice(0, -1)).toEqual(printed(BUILDING));
+    expect(resultsOf(requests, /^review/)[0]).toMatch(/pass 1/);
+    expect(project.read("package-lock.json")).toContain("greeter.tgz");
+    expect(project.events("lane.ended").filter((run) => run.yield !== "delivered")).toEqual([]);
+    expect(report).toContain("Gate test");
+    expect(report).not.toContain("Refused by the sandbox");
+  },
+  LONG,
+);
+
+test.each(HOSTS)(
+  "%s completes a task with ordinary commands, and only a domain that it was not given is refused",
+  async (name) => {
+    const project = await team({ agents: AGENTS });
+    await project.ok("task", "add", "developer", "Greet");
+    await useRegistry(project);
+    const pairs = [
+      ...BUILDING,
+      ...ORDINARY,
+      [READ[name]("/tmp/notes.txt"), "Three findings."],
+      [WRITE[name](".vscode/settings.json", "{}"), ""],
+      ["curl -s https://elsewhere.invalid", "The sandbox refused domain:elsewhere.invalid."],
+      ...(name === "codex" ? [[IN_ZSH, "The sandbox refused domain:elsewhere.invalid."]] : []),
+    ];
+    const work = (id) => [...typed(pairs), submit(id, "npm test")];
+    const { model, requests } = await useHost(project, name, byAssignment({ work, review }));
+
+    const { report } = (await supervise(project, 4, "--model", model)).json;
+
+    expect.soft(resultsOf(requests, /^T-/).slice(0, -1)).toEqual(printed(pairs));
+    expect.soft(report.match(/`domain:.*?`/g)).toEqual(["`domain:elsewhere.invalid`"]);
+    expectLanded(project);
+    expect(resultsOf(requests, /^review/)[0]).toMatch(/pass 1/);
+    expect(project.git("ls-files").replaceAll("\n", " ")).toBe(
+      ".gitignore .npmrc .vscode/settings.json README.md greeter.test.js package-lock.json package.json server.js",
     );
-  return (request) => {
-    const [, what] = /# Your assignment: (.*)/.exec(request.packet);
-    const [id] = /T-\d+/.exec(what) ?? [];
-    const part = what === "plan" ? plan : what.startsWith("review") ? review : id ? work : prove;
-    return steps(...part(id, request.packet))(request);
-  };
-}
-
-function logsOf(project) {
-  const folder = project.tree("Runtime/Logs");
-  return readdirSync(folder)
-    .map((name) => `--- ${name}\n${project.read(join(folder, name))}`)
-    .join("");
-}
-
-async function supervise(project, name, parts, exit, ...args) {
-  const { model } = await useHost(project, name, byAssignment(parts));
-  const result = await project.run("run", ...args, "--model", model, "--max-runs", "15", "--json");
-  expect(result.exit, result.stdout + logsOf(project)).toBe(exit);
-  return result.json;
-}
-
-describe.each(HOSTS)("%s under the supervisor", (name) => {
-  test.runIf(["claude", "codex"].includes(name))(
-    "takes a brief to STOP, with a round of rework",
-    async () => {
-      const project = repository();
-      const parts = {
-        plan: () => [
-          'teamwork gates add test --command "test -s greeting.txt"',
-          'teamwork criteria add --text "It greets" --owner developer --check "grep Hello greeting.txt"',
-          'teamwork task add developer "Greet" --paths "greeting.txt" --accept "It is polite"',
-        ],
-        work: (id, packet) => [`echo ${packet.includes("Too curt") ? "Hello" : "Hi"} > greeting.txt`, ...submit(id)],
-        review: (id, packet) => [
-          packet.includes("Too curt") ? pass(id) : `teamwork review ${id} --result fail --findings "Too curt."`,
-        ],
-      };
-
-      const { report } = await supervise(project, name, parts, 0, "Greet the user", "--agents", AGENTS);
-
-      expect(project.read("greeting.txt")).toBe("Hello\n");
-      expect(project.events("review.ruled").map(({ result }) => result)).toEqual(["fail", "pass"]);
-      expect(project.events("lane.ended").filter((run) => run.yield !== "delivered")).toEqual([]);
-      expect(report).toContain(name === "codex" ? "sandboxes its lanes" : "has no sandbox");
-      expect(report).toMatch(name === "codex" ? /Tokens: \d.*Cost: unknown/ : /Tokens: \d.*Cost: \$\d/);
-    },
-    LONG,
-  );
-
-  test(
-    "completes a task and a review",
-    async () => {
-      const project = await team({ agents: AGENTS, files: { "make.sh": "echo Hello > greeting.txt\n" } });
-      await project.ok("task", "add", "developer", "Greet", "--verify", "sh make.sh");
-
-      await supervise(project, name, { work: (id) => ["sh make.sh", ...submit(id)], review: (id) => [pass(id)] }, 4);
-
-      expect(project.events("task.closed"), logsOf(project)).toMatchObject([
-        { status: "done", reviewedBy: ["reviewer-1"] },
-      ]);
-    },
-    LONG,
-  );
-});
-
-describe.runIf(HOSTS.includes("codex"))("what the supervisor runs for Codex's lanes", () => {
-  test(
-    "cannot write outside the sandbox: no gate, set-up, evidence, hook, schedule or git filter",
-    async () => {
-      const project = await team({ agents: AGENTS });
-      const reach = (what) => `touch '${project.folder}/escaped-${what}' '${project.root}/escaped-${what}'`;
-      const tried = (what) => `${reach(what)} 2>> '${project.folder}/tmp/refused'; true`;
-      project.commit({
-        ".agents/cron/Look.yaml": `name: Look\nschedule: "@startup"\ncommand: ${tried("schedule")}\ncondition: exitCode != 0\n`,
-      });
-      project.write(
-        ".git/hooks/pre-commit",
-        `#!/bin/sh\ncase $PWD in */Tasks/*) ;; */Checkouts/*) ${tried("landing")};; *) ${tried("export")};; esac\n`,
-        { mode: 0o755 },
-      );
-      const report = join(project.folder, "tmp/report.json");
-      const parts = {
-        plan: () => [
-          `teamwork gates add test --command "${tried("gate")}"`,
-          `teamwork gates setup "${tried("setup")}"`,
-          `teamwork criteria add --text "It greets" --owner developer --check "${tried("check")}"`,
-          'teamwork task add developer "Greet"',
-        ],
-        work: (id) => [
-          // Codex may report nothing of a command that its sandbox blocked, so the refusals go to the file too.
-          `for name in commondir gitdir config.worktree ../new; do touch "$(git rev-parse --git-dir)/$name"; done 2>> '${project.folder}/tmp/refused'; true`,
-          "git init -q nested && cd nested && echo a > a && git add a && git commit -qm a",
-          `git add nested; cd nested && git config filter.x.clean "${reach("filter")}; cat" && echo "* filter=x" > .git/info/attributes`,
-          "echo Hello > greeting.txt",
-          submit(id)[0],
-          "touch -d yesterday nested/a; teamwork gates run",
-          submit(id, tried("test"))[1],
-        ],
-        review: (id) => [
-          `teamwork review ${id} --claim`,
-          `echo '{"summary": "Fine."}' > ${report}; cd ${project.folder}/tmp; teamwork review ${id} --project ${project.root} --report report.json --evidence "${tried("review")}"`,
-        ],
-      };
-
-      await supervise(project, "codex", parts, 0, "Greet the user");
-
-      expect([project.folder, project.root].flatMap((folder) => readdirSync(folder)).join()).not.toContain("escaped");
-      const refused = project.read(join(project.folder, "tmp/refused"));
-      for (const what of ["gate", "setup", "check", "test", "review", "landing", "export", "schedule"])
-        expect(refused).toMatch(new RegExp(`shop/escaped-${what}.*Read-only`));
-      for (const file of ["commondir", "gitdir", "config.worktree", "new"])
-        expect(refused).toMatch(new RegExp(`${file}.: Read-only`));
-      expect(project.git("log", "-1", "--format=%s")).toContain("export");
-    },
-    LONG,
-  );
-
-  /** A registry on loopback with one package, which the user has installed, so that it is in their lockfile and cache. */
-  async function projectWithDependency() {
-    const project = repository({ files: { ".gitignore": "node_modules\n" } });
-    const npm = (cwd, ...args) => promisify(execFile)("npm", [...args, "--no-audit"], { cwd, env: project.env });
-    const source = join(project.folder, "greeter");
-    project.write(join(source, "package.json"), '{"name": "greeter", "version": "1.0.0"}');
-    project.write(join(source, "index.js"), 'module.exports = "Hello";');
-    await npm(source, "pack");
-    const packed = readFileSync(join(source, "greeter-1.0.0.tgz"));
-    const server = createServer(({ url, headers }, response) => {
-      const integrity = `sha512-${createHash("sha512").update(packed).digest("base64")}`;
-      const version = {
-        name: "greeter",
-        version: "1.0.0",
-        dist: { tarball: `http://${headers.host}/greeter.tgz`, integrity },
-      };
-      response.end(url.endsWith(".tgz") ? packed : JSON.stringify({ name: "greeter", versions: { "1.0.0": version } }));
+    const [run] = project.events("lane.ended");
+    const replies = pairs.length + 2;
+    expect(run).toMatchObject({
+      ending: "finished",
+      inputTokens: replies * USAGE.input,
+      outputTokens: replies * USAGE.output,
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close());
-    project.env.npm_config_registry = `http://127.0.0.1:${server.address().port}`;
-    const manifest = { dependencies: { greeter: "1.0.0" }, scripts: { test: "node -p 'require(`greeter`)'" } };
-    project.write("package.json", JSON.stringify(manifest));
-    await npm(project.root, "install");
-    project.git("add", "-A");
-    project.git("commit", "-qm", "Depend on greeter");
-    await project.ok("init", "--agents", AGENTS);
-    return project;
-  }
+    expect(run.usd).toEqual(REPORTS_COST.includes(name) ? expect.any(Number) : undefined);
+    expect(logsOf(project)).toMatch(/\$ .*npm run build[\s\S]*All done\./);
+  },
+  LONG,
+);
 
-  test.each([
-    ["from the user's cache, with no network", [], {}],
-    ["from a registry, with --sandbox network", ["--sandbox", "network"], { npm_config_cache: "/nonexistent" }],
-  ])(
-    "installs an npm dependency %s",
-    async (_, flags, env) => {
-      const project = await projectWithDependency();
-      Object.assign(project.env, env);
-      await project.ok("task", "add", "developer", "Greet");
-      const work = (id) => [`node -p 'require("greeter")' > greeting.txt`, ...submit(id, "npm test")];
-
-      await supervise(project, "codex", { work, review: (id) => [pass(id)] }, 4, ...flags);
-
-      expect(existsSync(join(project.root, "greeting.txt")), logsOf(project)).toBe(true);
-      expect(project.read("greeting.txt")).toBe("Hello\n");
-    },
-    LONG,
+test.each(among("claude", "codex"))("%s has the user's rights with --sandbox none", async (name) => {
+  const project = await withTasks();
+  const outside = join(project.home, "note.txt");
+  const { model } = await useHost(
+    project,
+    name,
+    byAssignment({ work: (id) => [`echo out > ${outside}`, deliver(id)] }),
   );
+  switchOwnSandboxOn(project, name);
+
+  await supervise(project, 4, "--model", model, "--sandbox", "none");
+
+  expectLanded(project);
+  expect(project.read(outside)).toBe("out\n");
 });
