@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { among } from "./rig.ts";
+import { among, HOSTS } from "./rig.ts";
 import { byAssignment, deliver, expectLanded, logsOf, pass, startRun, supervise, withTasks } from "./runs.ts";
 import { useSubscription } from "./subscription.ts";
 
@@ -9,6 +9,8 @@ const BILLED = {
   claude: "Claude Code bills your Claude subscription.",
   codex: "Codex bills your ChatGPT subscription.",
   pi: "pi bills its login to anthropic.",
+  opencode: "OpenCode bills its login to openai.",
+  gemini: "Gemini CLI bills your Google account.",
 };
 
 /** Where a lane finds its copy. */
@@ -31,25 +33,22 @@ const bearers = (requests) => [
   ...new Set(requests.map(({ headers }) => headers["x-api-key"] ?? headers.authorization)),
 ];
 
-test.each(among("claude", "codex", "pi"))(
-  "%s renews an expired login once for three lanes, and no gate sees it",
-  async (name) => {
-    const project = await withTasks(3);
-    await project.ok("gates", "add", "blind", "--command", `! ${SEARCH} | grep .`);
-    const login = await useSubscription(project, name, byAssignment({ work: (id) => [SEARCH, deliver(id)] }));
+test.each(HOSTS)("%s renews an expired login once for three lanes, and no gate sees it", async (name) => {
+  const project = await withTasks(3);
+  await project.ok("gates", "add", "blind", "--command", `! ${SEARCH} | grep .`);
+  const login = await useSubscription(project, name, byAssignment({ work: (id) => [SEARCH, deliver(id)] }));
 
-    const { stderr, json } = await supervise(project, 4, "--model", login.model);
+  const { stderr, json } = await supervise(project, 4, "--model", login.model);
 
-    expectLanded(project, 3);
-    expect(stderr).toContain(BILLED[name]);
-    expect(login.renewals).toBe(1);
-    expect(bearers(login.requests)).toEqual([`Bearer ${login.tokens.access}`]);
-    expectNewest(project, login);
-    expect(login.requests.find(({ results }) => results.length > 0).results[0]).toMatch(/(auth|credentials)\.json/);
-    expect(copiesIn(project)).toEqual([login.path]);
-    expect(json.report).not.toContain("Refused by the sandbox");
-  },
-);
+  expectLanded(project, 3);
+  expect(stderr).toContain(BILLED[name]);
+  expect(login.renewals).toBe(1);
+  expect(bearers(login.requests)).toEqual([`Bearer ${login.tokens.access}`]);
+  expectNewest(project, login);
+  expect(login.requests.find(({ results }) => results.length > 0).results[0]).toMatch(/(auth|credentials|creds)\.json/);
+  expect(copiesIn(project)).toEqual([login.path]);
+  expect(json.report).not.toContain("Refused by the sandbox");
+});
 
 describe.each(among("claude", "codex"))("%s", (name) => {
   test("leaves the user's login alone when a lane tries to log out, and garbles and deletes its copy", async () => {

@@ -11,6 +11,7 @@ const DOMAINS = [
   "chatgpt.com",
   "us.chatgpt.com",
   "auth.openai.com",
+  "*.googleapis.com",
 ];
 const HOUR = 3_600_000;
 
@@ -66,6 +67,29 @@ const LOGINS = {
       groq: { type: "api_key", key: "made-up-for-groq" },
     }),
   },
+  opencode: {
+    path: ".local/share/opencode/auth.json",
+    model: "openai/gpt-5.5",
+    token: chatGptToken,
+    file: ({ access, refresh, expires }) => ({
+      openai: { type: "oauth", access, refresh, expires, accountId: "made-up" },
+      groq: { type: "api", key: "made-up-for-groq" },
+    }),
+  },
+  gemini: {
+    path: ".gemini/oauth_creds.json",
+    model: "gemini-2.5-pro",
+    files: { ".gemini/settings.json": '{"security": {"auth": {"selectedType": "oauth-personal"}}}' },
+    // Google's refresh tokens last.
+    lasting: true,
+    token: (serial) => `ya29.made-up-${serial}`,
+    file: ({ access, refresh, expires }) => ({
+      access_token: access,
+      refresh_token: refresh,
+      token_type: "Bearer",
+      expiry_date: expires,
+    }),
+  },
 };
 
 function certificate(folder) {
@@ -85,7 +109,7 @@ function certificate(folder) {
  * answers for the provider's own domains. A refresh token works once; `reused` counts the tries after that.
  */
 export async function useSubscription(project, name, script, { expired = true } = {}) {
-  const { path, model, files, token, file } = LOGINS[name];
+  const { path, model, files, lasting, token, file } = LOGINS[name];
   const login = {
     model,
     path: join(project.home, path),
@@ -97,7 +121,12 @@ export async function useSubscription(project, name, script, { expired = true } 
     issue(expires = Date.now() + HOUR) {
       const serial = ++login.serial;
       const renewed = new Date(expires - HOUR).toISOString();
-      login.tokens = { access: token(serial, expires), refresh: `made-up-refresh-${serial}`, expires, renewed };
+      login.tokens = {
+        access: token(serial, expires),
+        refresh: `made-up-refresh-${lasting ? 1 : serial}`,
+        expires,
+        renewed,
+      };
       return login.tokens;
     },
     /** Writes the newest tokens in the user's file, as their own host would. */
@@ -119,7 +148,10 @@ export async function useSubscription(project, name, script, { expired = true } 
     login.asked.push(request.headers.host + request.url);
     if (request.headers.upgrade) return answer(426, {});
     if (request.url.includes("/accounts/check")) return answer(200, { accounts: [WORKSPACE] });
-    if (!request.url.endsWith("/oauth/token")) return server.emit("request", request, response);
+    if (request.url.includes("/tokeninfo")) return answer(200, { expires_in: 3600, scope: "made-up" });
+    if (request.url.endsWith(":loadCodeAssist"))
+      return answer(200, { currentTier: { id: "standard-tier" }, cloudaicompanionProject: "made-up" });
+    if (!request.url.endsWith("/token")) return server.emit("request", request, response);
     if (!(await text(request)).includes(login.tokens.refresh)) {
       login.reused++;
       return answer(400, { error: "invalid_grant", code: "refresh_token_reused" });

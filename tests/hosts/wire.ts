@@ -62,22 +62,24 @@ const responses = {
   shell(cmd, body) {
     // Otherwise Codex answers after ten seconds, with the command still running.
     const input = { cmd, yield_time_ms: 30_000 };
+    if (body.tools?.some(({ name }) => name === "bash")) return chat.shell(cmd);
     if (!inCodeMode(body)) return { tool: "exec_command", input };
     return { tool: "exec", input: `text((await tools.exec_command(${JSON.stringify(input)})).output)` };
   },
-  events({ say, tool, input }) {
+  events({ say, tool, input }, { model }) {
     const call =
       typeof input === "string"
         ? { type: "custom_tool_call", input }
         : { type: "function_call", arguments: JSON.stringify(input) };
     const item = tool
-      ? { ...call, call_id: newId("call"), name: tool }
+      ? { ...call, id: newId("item"), status: "completed", call_id: newId("call"), name: tool }
       : { type: "message", id: newId("msg"), role: "assistant", content: [{ type: "output_text", text: say }] };
     const id = newId("resp");
     const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output };
     return [
-      { type: "response.created", response: { id } },
-      { type: "response.output_item.done", item },
+      { type: "response.created", response: { id, created_at: 0, model } },
+      { type: "response.output_item.added", output_index: 0, item },
+      { type: "response.output_item.done", output_index: 0, item },
       { type: "response.completed", response: { id, usage } },
     ];
   },
@@ -128,5 +130,13 @@ const gemini = {
   ],
 };
 
-/** The four ways in which hosts talk to a model, each as little of it as a host needs. */
-export const FORMATS = [anthropic, responses, chat, gemini];
+/** For a Google login, the same goes in a wrapper. */
+const codeAssist = {
+  ...gemini,
+  path: /internal:streamGenerateContent$/,
+  read: ({ request }) => gemini.read(request),
+  events: (step) => gemini.events(step).map((response) => ({ response })),
+};
+
+/** The ways in which hosts talk to a model, each as little of it as a host needs. */
+export const FORMATS = [anthropic, responses, chat, codeAssist, gemini];
