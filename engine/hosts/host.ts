@@ -109,7 +109,7 @@ export interface Adapter {
   title: string;
   /** Looked for on the PATH. */
   program: string;
-  /** The oldest version that takes all of its flags, and the command that brings a newer one. */
+  /** The oldest version that was seen to complete a task, and the command that brings a newer one. */
   oldest?: { version: string; update: string };
   account(env: NodeJS.ProcessEnv, choice: Pick<LaneSpec, "model" | "laneCommand">): Account;
   /** Whether it reports cost. */

@@ -92,6 +92,7 @@ describe("endings", () => {
       gemini,
       [{ type: "result", error: { message: "Quota: check your plan and billing. Retry in 9s." } }],
     ],
+    ["unavailable", codex, [codexError("workspace routing discovery failed")]],
     ["unavailable", codex, [codexError("stream disconnected before completion")]],
     ["failed", codex, [codexError("unexpected status 400: the stream error field is unknown")]],
     ["rate-limited", pi, [piError]],

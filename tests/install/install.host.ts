@@ -82,12 +82,14 @@ test.each(HOSTS.flatMap((name) => SCOPES.map(([flags]) => [name, flags])))(
   "%s finds the skill, and calls the hook around a command %j",
   async (name, flags) => {
     const project = await team({ name: AWKWARD });
-    const { model, requests } = await useHost(
+    const { model, requests, url } = await useHost(
       project,
       name,
       steps(...(OPENING[name] ?? []), "echo hi", "touch refused"),
     );
     const calls = spyOnHooks(project, (await project.ok("install", name, ...flags)).skill);
+    // OpenCode waits for the packages of its plugins, so it is given a registry that says no at once.
+    project.env.npm_config_registry = url;
     project.env.GEMINI_CLI_TRUST_WORKSPACE = "true";
 
     await host(project, name, ...ASKING[name](model));

@@ -112,7 +112,7 @@ export const codex: Adapter = {
   name: "codex",
   title: "Codex",
   program: "codex",
-  oldest: { version: "0.100.0", update: "npm install --global @openai/codex" },
+  oldest: { version: "0.110.0", update: "npm install --global @openai/codex" },
   account,
 
   launch({ cwd, model, scratch }, { BASH_ENV }) {

@@ -66,7 +66,7 @@ export const opencode: Adapter = {
   name: "opencode",
   title: "OpenCode",
   program: "opencode",
-  oldest: { version: "1.1.1", update: "opencode upgrade" },
+  oldest: { version: "1.2.1", update: "opencode upgrade" },
   priced: true,
   account,
 
