@@ -1,15 +1,13 @@
 import { readFileSync } from "node:fs";
-import glob from "fast-glob";
 import type { Plugin, RolldownOptions } from "rolldown";
+import { filesMatching } from "./files-matching.ts";
 
-const PAGE = "engine/web/page";
+const PAGE = "engine/frontends/web/page";
 
 /** The style sheets are joined into one, in the order of their names. */
 function staticFiles(): Plugin {
   const read = (pattern: string): string =>
-    glob
-      .sync(`${PAGE}/${pattern}`)
-      .sort()
+    filesMatching(`${PAGE}/${pattern}`)
       .map((path) => readFileSync(path, "utf8"))
       .join("\n");
   return {

@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
-import { saveBytecode } from "../engine/cli/bytecode.ts";
+import { saveBytecode } from "../engine/frontends/cli/bytecode.ts";
 import { webBuilds } from "./build-web.ts";
+import { filesMatching } from "./files-matching.ts";
 
 /** A snapshot is valid only for the code that folded it, so its folder is named after that code. */
 function rulesDigest(): string {
   const hash = createHash("sha256");
-  for (const file of glob.sync("engine/{team,ledger}/**/*.ts").sort()) hash.update(readFileSync(file));
+  for (const file of ["engine/team/**/*.ts", "engine/ledger/**/*.ts"].flatMap(filesMatching))
+    hash.update(readFileSync(file));
   return hash.digest("hex").slice(0, 10);
 }
 
@@ -24,10 +26,15 @@ const STAND_INS: Record<string, string> = {
 };
 
 function standIns(): Plugin {
+  const unused = new Set(Object.keys(STAND_INS));
   return {
     name: "stand-ins",
+    buildEnd(error) {
+      if (!error && unused.size > 0) throw new Error(`Nothing imports the stand-in for ${[...unused].join(", ")}.`);
+    },
     resolveId(source, importer = "") {
       const key = `${/node_modules\/([^/]+)\/(?!.*node_modules)/.exec(importer)?.[1]} ${source}`;
+      unused.delete(key);
       return key in STAND_INS ? `\0${key}` : null;
     },
     load: (id) => (id.slice(1) in STAND_INS ? `module.exports = ${STAND_INS[id.slice(1)]};` : null),
@@ -53,16 +60,33 @@ function ownZodForMcp(): Plugin {
  * Loading a chunk costs about as much as 25 kB of its bytecode, so what most commands load together is one chunk.
  * Each takes along whatever it imports that an earlier one has not.
  */
-const CHUNKS: Record<string, RegExp> = {
-  plumbing: /engine\/(failure|text|files\/(read|write)|hosts\/detect|cli\/output|project\/(locate|choose-team))\.ts$/,
-  session: /engine\/project\/(session|open)\.ts$/,
-  zod: /node_modules\/zod\/(mini|v4\/mini)\/.*\.js$/,
-  execute: /engine\/(commands\/(execute|catalog|command)|cli\/usage)\.ts$|package\.json$/,
-  rules:
-    /engine\/team\/(loop\/holdups|tasks\/(add|change|claims)|(memory|messages|testing|roster)\/(lookup|inbox|matrix|staffing))\.ts$/,
-  lock: /engine\/files\/lock\.ts$/,
-  write: /engine\/project\/commit\.ts$/,
+const CHUNKS: Record<string, string[]> = {
+  plumbing: [
+    ...["engine/failure.ts", "engine/text.ts", "engine/system/files/read.ts", "engine/system/files/write.ts"],
+    ...["engine/system/process/under-host.ts", "engine/system/git/locate.ts", "engine/project/choose-team.ts"],
+    "engine/frontends/cli/output.ts",
+  ],
+  session: ["engine/project/session.ts", "engine/delivery/open-team.ts"],
+  zod: ["node_modules/zod/mini/*.js", "node_modules/zod/v4/mini/*.js"],
+  execute: [
+    ...["engine/commands/core/execute.ts", "engine/commands/core/catalog.ts", "engine/commands/core/command.ts"],
+    ...["engine/frontends/cli/usage.ts", "package.json"],
+  ],
+  rules: [
+    ...["engine/team/tasks/add.ts", "engine/team/tasks/change.ts", "engine/team/tasks/claims.ts"],
+    ...["engine/team/loop/blockers.ts", "engine/team/memory/lookup.ts", "engine/team/messages/inbox.ts"],
+    ...["engine/team/tests/matrix.ts", "engine/team/roster/staffing.ts"],
+  ],
+  lock: ["engine/system/files/lock.ts"],
+  write: ["engine/project/commit.ts"],
 };
+
+function chunkGroups(): { name: string; test(id: string): boolean }[] {
+  return Object.entries(CHUNKS).map(([name, patterns]) => {
+    const files = new Set(patterns.flatMap(filesMatching).map((file) => realpathSync(file)));
+    return { name, test: (id) => files.has(id) };
+  });
+}
 
 function bytecode(): Plugin {
   return {
@@ -76,7 +100,7 @@ function libraryFace(): Plugin {
   return {
     name: "library-face",
     writeBundle() {
-      const types = readFileSync("engine/library/api.ts", "utf8");
+      const types = readFileSync("engine/frontends/library/api.ts", "utf8");
       writeFileSync("dist/index.js", 'export { openTeam } from "./library.cjs";\n');
       writeFileSync("dist/index.d.ts", `${types}\nexport declare const openTeam: OpenTeam;\n`);
     },
@@ -111,7 +135,11 @@ rmSync("dist", { recursive: true, force: true });
  */
 export default defineConfig([
   {
-    input: { main: "engine/cli/main.ts", "hook-entry": "engine/cli/hook.ts", library: "engine/library/index.ts" },
+    input: {
+      main: "engine/frontends/cli/main.ts",
+      "hook-entry": "engine/frontends/cli/hook.ts",
+      library: "engine/frontends/library/index.ts",
+    },
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
@@ -123,16 +151,20 @@ export default defineConfig([
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name].cjs",
       dynamicImportInCjs: false,
-      codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
+      codeSplitting: { groups: chunkGroups() },
       minify: true,
     },
   },
   {
-    input: "engine/cli/launch.ts",
+    input: "engine/frontends/cli/launch.ts",
     platform: "node",
     output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
   },
   { input: "engine/sandbox/init.ts", platform: "node", output: { file: "dist/box-init.cjs", format: "cjs" } },
-  { input: "engine/cli/postinstall.ts", platform: "node", output: { file: "dist/postinstall.cjs", format: "cjs" } },
+  {
+    input: "engine/frontends/cli/postinstall.ts",
+    platform: "node",
+    output: { file: "dist/postinstall.cjs", format: "cjs" },
+  },
   ...webBuilds,
 ]);

@@ -1,10 +1,10 @@
-import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "../engine/cli/usage.ts";
-import { CATALOG, commandsOf } from "../engine/commands/catalog.ts";
-import type { Command } from "../engine/commands/command.ts";
-import { fieldsOf, shapeOf } from "../engine/commands/signature.ts";
+import { workflowJsonSchema } from "../engine/automation/workflows/schema.ts";
+import { CATALOG, commandsOf } from "../engine/commands/core/catalog.ts";
+import type { Command } from "../engine/commands/core/command.ts";
+import { fieldsOf, shapeOf } from "../engine/commands/core/signature.ts";
+import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "../engine/frontends/cli/usage.ts";
+import { inline, markdownTable, page } from "../engine/project/markdown/syntax.ts";
 import { settingsJsonSchema } from "../engine/project/settings-schema.ts";
-import { inline, markdownTable, page } from "../engine/views/markdown.ts";
-import { workflowJsonSchema } from "../engine/workflows/schema.ts";
 
 function flagTable(flags: readonly (readonly [string, string])[]): string {
   return markdownTable(

@@ -44,14 +44,14 @@ const MUTANTS: Mutant[] = [
   },
   {
     without: "the merged-tree gate",
-    file: "engine/delivery/land.ts",
+    file: "engine/delivery/landing/land.ts",
     from: /await runGatesIn\(.*\);/g,
     to: "[];",
-    test: ["tests/delivery/gates.test.ts", "pass alone and fail together"],
+    test: ["tests/delivery/checks/gates.test.ts", "pass alone and fail together"],
   },
   {
     without: "the merged-tree gate of a batch",
-    file: "engine/delivery/batch.ts",
+    file: "engine/delivery/landing/batch.ts",
     from: /await runGatesIn\(.*\);/g,
     to: "[];",
     test: ["tests/faults/batch.test.ts", "a batch lands only the first"],

@@ -39,7 +39,7 @@ async function expectDemoFrom(spec) {
   expect(stdout).toMatch(/^STOP after/m);
   const main = join(user.root, "node_modules/teamwork/dist/main.cjs");
   const fits = `import { readFileSync } from "node:fs";
-    import { compileChunk } from ${JSON.stringify(join(REPOSITORY, "engine/cli/chunk.ts"))};
+    import { compileChunk } from ${JSON.stringify(join(REPOSITORY, "engine/frontends/cli/chunk.ts"))};
     console.log(compileChunk(process.argv[1], readFileSync(process.argv[1] + ".v8")).cachedDataRejected);`;
   const args = ["--import", "tsx", "--input-type=module", "-e", fits, main];
   expect((await promisify(execFile)(process.execPath, args, { cwd: REPOSITORY, env: user.env })).stdout).toBe(

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
-import { allCommands } from "../engine/commands/catalog.ts";
+import { allCommands } from "../engine/commands/core/catalog.ts";
 import { cliDoor, libraryDoor, mcpDoor, through } from "../scripts/bench/doors.ts";
 import { OFF_TOUR, prepareTour, tour } from "../scripts/bench/tour.ts";
-import { withRemote } from "./machines/clones.ts";
+import { withRemote } from "./delivery/shared/clones.ts";
 import { Cluster } from "./support/cluster.ts";
 import { repository } from "./support/project.ts";
 

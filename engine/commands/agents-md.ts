@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
+import { missingDocuments, staleInstructions } from "../agents/install/agents-md.ts";
+import { writeUserFile } from "../agents/install/user-file.ts";
 import { Exit } from "../failure.ts";
-import { missingDocuments, staleInstructions } from "../install/agents-md.ts";
-import { writeUserFile } from "../install/user-file.ts";
-import { locateProject, realFolder } from "../project/locate.ts";
-import { bareCommand } from "./command.ts";
-import * as f from "./fields.ts";
+import { locateProject, realFolder } from "../system/git/locate.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const agentsMd = bareCommand({
   name: "agents-md",

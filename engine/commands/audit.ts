@@ -1,11 +1,11 @@
-import { type Audit, audit, brokenLedger } from "../audit/audit.ts";
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
+import { moreRows } from "../project/text/tasks.ts";
+import { type Audit, audit, brokenLedger } from "../records/audit/audit.ts";
 import { count, lines } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import { withSession } from "./execute.ts";
-import * as f from "./fields.ts";
-import { moreRows } from "./task-forms.ts";
+import { bareCommand } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
 
 const auditing = bareCommand({
   name: "audit",

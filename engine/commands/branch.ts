@@ -1,19 +1,19 @@
-import { archiveAndRecord, archivedText } from "../delivery/archive.ts";
-import { branchesOf, branchOf } from "../delivery/branch-names.ts";
-import { commitWork } from "../delivery/commit-work.ts";
-import { COMMIT_TYPES } from "../delivery/message.ts";
-import { startBranch, syncBranch } from "../delivery/start.ts";
-import { setUpAgain } from "../dev/checkouts.ts";
+import { archiveAndRecord, archivedText } from "../delivery/branches/archive.ts";
+import { commitWork } from "../delivery/branches/commit.ts";
+import { branchesOf, branchOf } from "../delivery/branches/names.ts";
+import { startBranch, syncBranch } from "../delivery/branches/start.ts";
+import { setUpAgain } from "../delivery/dev/checkouts.ts";
+import { COMMIT_TYPES } from "../delivery/landing/message.ts";
 import { nothingToDo, unanswerable } from "../failure.ts";
-import { git } from "../git/git.ts";
 import type { Session } from "../project/session.ts";
+import { detail, summarize } from "../project/text/tasks.ts";
+import { git } from "../system/git/git.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
 import { isBeingWorked } from "../team/tasks/task.ts";
 import { count, lines, short, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { detail, summarize } from "./task-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 /** The task that was named, or else this worktree's, or else the only one that the actor is working on. */
 function taskMeant(session: Session, given: string | undefined): string {

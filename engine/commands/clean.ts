@@ -1,8 +1,8 @@
-import { clean } from "../audit/clean.ts";
+import { moreRows } from "../project/text/tasks.ts";
+import { clean } from "../records/clean/clean.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { moreRows } from "./task-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const cleaning = command({
   name: "clean",

@@ -1,11 +1,11 @@
 import { refusal } from "../failure.ts";
 import { isSupervised } from "../project/supervision.ts";
-import { sleep } from "../sleep.ts";
+import { sleep } from "../system/sleep.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { requireRight } from "../team/turn.ts";
 import { lines, some } from "../text.ts";
-import { bareCommand, command } from "./command.ts";
-import * as f from "./fields.ts";
+import { bareCommand, command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 import { logs } from "./logs.ts";
 import { status } from "./status.ts";
 
@@ -16,7 +16,8 @@ const down = bareCommand({
   input: () => ({
     purge: f.flag("also remove its logs, remembered options and finished worktrees; never unmerged work"),
   }),
-  runBare: async ({ purge = false }, caller) => (await import("../supervisor/shutdown.ts")).shutDown(caller, purge),
+  runBare: async ({ purge = false }, caller) =>
+    (await import("../agents/supervisor/shutdown.ts")).shutDown(caller, purge),
   text: ({ stopped, removed }) =>
     lines(
       stopped ? "The supervisor and its lanes have ended." : "No supervisor was running.",

@@ -1,4 +1,5 @@
-import { parseEvidence } from "../evidence/claim.ts";
+import { parseEvidence } from "../delivery/checks/evidence.ts";
+import { baseFingerprint, checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
 import {
   criterionStanding,
   decideBrief,
@@ -11,11 +12,10 @@ import {
 } from "../team/criteria/rules.ts";
 import { findRole } from "../team/roster/names.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { baseFingerprint, checkedText, passOrFail, tipAbout } from "./run-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
-const proofs = () => import("../evidence/proofs.ts");
+const proofs = () => import("../delivery/checks/proofs.ts");
 
 const briefAdd = command({
   name: "brief add",

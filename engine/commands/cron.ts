@@ -1,14 +1,14 @@
+import { SCHEDULES_FOLDER, type Timetable, timetableOf } from "../automation/schedules/base.ts";
+import { nextTime } from "../automation/schedules/definition.ts";
+import { countedFrom, isEnabled } from "../automation/schedules/due.ts";
+import { problemLine } from "../automation/workflows/problems.ts";
 import { Exit, unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
-import { SCHEDULES_FOLDER, type Timetable, timetableOf } from "../schedules/base.ts";
-import { nextTime } from "../schedules/definition.ts";
-import { countedFrom, isEnabled } from "../schedules/due.ts";
 import { requireRight } from "../team/turn.ts";
 import { commandLine, indent, lines, oneLine, table } from "../text.ts";
-import { problemLine } from "../workflows/problems.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 type Listed = Timetable["schedules"][number];
 
@@ -96,7 +96,7 @@ const run = command({
   input: named,
   async run({ name }, session) {
     const schedule = await findSchedule(session, name);
-    return { name, ...(await (await import("../schedules/run.ts")).runSchedule(session, schedule)) };
+    return { name, ...(await (await import("../automation/schedules/run.ts")).runSchedule(session, schedule)) };
   },
   exit: ({ error, exitCode }) => (error === undefined && exitCode === 0 ? Exit.yes : Exit.no),
   text: ({ name, run: id, exitCode, delivered, message, error }) =>

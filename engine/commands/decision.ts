@@ -1,7 +1,7 @@
 import { type Decision, decideDecision, decisionsOf } from "../team/disputes/decisions.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const add = command({
   name: "decision add",

@@ -1,12 +1,12 @@
-import { BASE, showDev, startDev, stopDev, type Trial } from "../dev/control.ts";
-import { KEEPER_VARIABLE } from "../dev/files.ts";
-import { keep } from "../dev/keep.ts";
+import { BASE, showDev, startDev, stopDev, type Trial } from "../delivery/dev/control.ts";
+import { keep } from "../delivery/dev/daemon.ts";
+import { KEEPER_VARIABLE } from "../delivery/dev/files.ts";
 import { unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { indent, lines, oneLine } from "../text.ts";
-import { bareCommand, type Command } from "./command.ts";
-import { withSession } from "./execute.ts";
-import * as f from "./fields.ts";
+import { bareCommand, type Command } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
 
 function targetOf({ settings }: Session, typed: string): string {
   if (f.task().safeParse(typed).success) return typed;

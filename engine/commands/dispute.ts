@@ -1,5 +1,5 @@
 import type { Session } from "../project/session.ts";
-import { maskText } from "../secrets/mask.ts";
+import { maskText } from "../system/secrets/mask.ts";
 import { type AnyDispute, allDisputes, replayDispute } from "../team/disputes/lookup.ts";
 import { decideEscalate, decideOpen, decideRound, MOST_ROUNDS, unknownDispute } from "../team/disputes/rules.ts";
 import { decidePropose, decideResolve, decideSign } from "../team/disputes/rulings.ts";
@@ -9,9 +9,9 @@ import type { TeamState } from "../team/state.ts";
 import type { Step } from "../team/tasks/next-step.ts";
 import type { Decide } from "../team/turn.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { requireText } from "./text-input.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { requireText } from "./parts/text-input.ts";
 
 type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: Step[] };
 

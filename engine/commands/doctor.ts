@@ -1,7 +1,7 @@
-import { diagnose } from "../audit/doctor.ts";
+import { diagnose } from "../agents/doctor.ts";
 import { Exit } from "../failure.ts";
 import { lines, oneLine, table } from "../text.ts";
-import { bareCommand } from "./command.ts";
+import { bareCommand } from "./core/command.ts";
 
 const doctor = bareCommand({
   name: "doctor",

@@ -1,13 +1,13 @@
-import type { GateOptions, GateRun } from "../evidence/gates.ts";
+import type { GateOptions, GateRun } from "../delivery/checks/gates.ts";
+import { passOrFail, runLine } from "../delivery/checks/text.ts";
 import { refusal, unanswerable } from "../failure.ts";
-import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
+import type { Revision } from "../system/git/revisions.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
 import { commandLine, lines, oneLine, short, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { passOrFail, runLine } from "./run-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const add = command({
   name: "gates add",
@@ -22,7 +22,7 @@ const add = command({
   async run({ name, command: run }, session) {
     const awaits =
       manifestAwaitedBy(run, "nothing") &&
-      manifestAwaitedBy(run, await (await import("../evidence/manifests.ts")).holdingsOfBase(session.team));
+      manifestAwaitedBy(run, await (await import("../delivery/checks/detected.ts")).holdingsOfBase(session.team));
     await session.commit((turn) => decideGate(turn, { name, command: run, awaits }));
     return { gate: findGate(session.state.gates, name) };
   },
@@ -87,7 +87,7 @@ const setup = command({
         'Run `teamwork gates setup --replace "<step>"`.',
       );
     if (given.length > 0 || clear) await session.commit((turn) => decideSetup(turn, { steps: given, replace, clear }));
-    const steps = await (await import("../evidence/setup.ts")).stepsOnBase(session.team);
+    const steps = await (await import("../delivery/checks/setup.ts")).stepsOnBase(session.team);
     return { setup: steps.join(" && "), steps };
   },
   text: ({ steps }) =>
@@ -98,17 +98,20 @@ const setup = command({
 });
 
 async function revisionToGate({ task }: { task?: string }, { team }: Session): Promise<Revision> {
-  const revision = await (await import("../delivery/branches.ts")).workingCopyOf(team, task);
+  const revision = await (await import("../delivery/branches/retire.ts")).workingCopyOf(team, task);
   if (revision) return revision;
   throw unanswerable("no-commit", `${team.project.checkout} has no commit yet.`, "Make a first commit.");
 }
 
 /** All the gates on a checkout that is just the base say how the base stands. */
 async function runOn(session: Session, revision: Revision, options: GateOptions): Promise<GateRun[]> {
-  const tip = await (await import("../git/revisions.ts")).branchTip(session.team.project.root, session.settings.Base);
+  const tip = await (await import("../system/git/revisions.ts")).branchTip(
+    session.team.project.root,
+    session.settings.Base,
+  );
   return tip?.tree === revision.tree && !options.only
-    ? (await import("../evidence/base.ts")).gateBase(session, tip, { ...options, repair: false })
-    : (await import("../evidence/gates.ts")).runGates(session, revision, options);
+    ? (await import("../delivery/checks/red-base.ts")).gateBase(session, tip, { ...options, repair: false })
+    : (await import("../delivery/checks/gates.ts")).runGates(session, revision, options);
 }
 
 const run = command({

@@ -1,5 +1,5 @@
-import { configuredGenerators, SVG } from "../models/imaging.ts";
-import { bareCommand } from "./command.ts";
+import { configuredGenerators, SVG } from "../agents/models/imaging.ts";
+import { bareCommand } from "./core/command.ts";
 
 const probe = bareCommand({
   name: "imaging probe",

@@ -1,11 +1,11 @@
-import { readBacklog } from "../importers/read.ts";
+import { readBacklog } from "../records/imports/read.ts";
 import { FORMAT_NAMES, type Remark } from "../team/imports/item.ts";
 import { decideImport } from "../team/imports/rules.ts";
 import { findRole } from "../team/roster/names.ts";
 import type { Turn } from "../team/turn.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const REMARKS_SHOWN = 10;
 

@@ -1,11 +1,15 @@
+import {
+  install as installFor,
+  refresh as refreshCopies,
+  uninstall as uninstallFor,
+} from "../agents/install/install.ts";
+import { placeOf } from "../agents/install/place.ts";
 import { Exit, unanswerable } from "../failure.ts";
-import { install as installFor, refresh as refreshCopies, uninstall as uninstallFor } from "../install/install.ts";
-import { placeOf } from "../install/place.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { lines } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import * as f from "./fields.ts";
-import { changeLines, NEXT_STEPS } from "./install-forms.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { changeLines, NEXT_STEPS } from "./parts/install-text.ts";
 
 const dryRun = () => f.flag("show what would change, and change nothing");
 

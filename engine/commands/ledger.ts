@@ -1,18 +1,18 @@
-import type { Exported } from "../audit/export.ts";
+import { findTeam } from "../delivery/open-team.ts";
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
 import type { Restoration } from "../ledger/restore.ts";
-import { findTeam } from "../project/open.ts";
 import { teamPaths } from "../project/paths.ts";
-import { maskText } from "../secrets/mask.ts";
+import type { Exported } from "../records/audit/export.ts";
+import { maskText } from "../system/secrets/mask.ts";
 import { parseName } from "../team/roster/names.ts";
 import { count, lines, short } from "../text.ts";
-import { bareCommand, command } from "./command.ts";
-import { eventLine } from "./event-forms.ts";
-import { withSession } from "./execute.ts";
-import * as f from "./fields.ts";
+import { bareCommand, command } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
+import { eventLine } from "./parts/event-text.ts";
 
-const integrity = () => import("../project/integrity.ts");
+const integrity = () => import("../delivery/loop/integrity.ts");
 
 const MOST_EVENTS_SHOWN = 10;
 
@@ -42,7 +42,7 @@ const verify = bareCommand({
   effect: "reads",
   input: () => ({ file: f.optional(f.text("check this exported ledger instead; it needs a clone and no team")) }),
   async runBare({ file }, caller) {
-    const { verifyExported, verifyWithManifest } = await import("../audit/verify.ts");
+    const { verifyExported, verifyWithManifest } = await import("../records/audit/verify.ts");
     return file === undefined ? verifyWithManifest(findTeam(caller)) : verifyExported(file, caller);
   },
   exit: ({ intact }) => (intact ? Exit.yes : Exit.no),
@@ -67,7 +67,7 @@ const exporting = bareCommand({
     withLedger: f.flag("add the ledger itself, so that anyone can check it from a clone"),
   }),
   async runBare(options, caller): Promise<Exported> {
-    const { brokenChain, exportTeam } = await import("../audit/export.ts");
+    const { brokenChain, exportTeam } = await import("../records/audit/export.ts");
     try {
       return await withSession(exporting, options, caller, (session) => exportTeam(session, options));
     } catch (error) {
@@ -94,7 +94,7 @@ const restore = bareCommand({
     const by = parseName(typed).instance ?? typed.toLowerCase();
     const { intact } = await verifyLedger(place);
     // First, so that no crash leaves a ledger in a tree that git does not ignore.
-    (await import("../project/create.ts")).furnishTree(place.project, teamPaths(place.project, place.name));
+    (await import("../records/setup/create.ts")).furnishTree(place.project, teamPaths(place.project, place.name));
     const restoration = intact
       ? undefined
       : await restoreTeamLedger(place, by, acceptLoss && (await maskText(acceptLoss)));

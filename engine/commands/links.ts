@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { Exit, unanswerable } from "../failure.ts";
-import { locateProject } from "../project/locate.ts";
+import { moreRows } from "../project/text/tasks.ts";
+import { locateProject } from "../system/git/locate.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import * as f from "./fields.ts";
-import { moreRows } from "./task-forms.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const links = bareCommand({
   name: "links",
@@ -15,7 +15,7 @@ const links = bareCommand({
     const folder = resolve(caller.cwd, caller.project ?? ".");
     const project = locateProject(folder);
     if (!project) throw unanswerable("no-repository", `${folder} is not in a git repository.`, "Run `teamwork init`.");
-    return (await import("../audit/links.ts")).checkLinks(project.checkout);
+    return (await import("../delivery/checks/links.ts")).checkLinks(project.checkout);
   },
   exit: ({ problems }) => (problems.length === 0 ? Exit.yes : Exit.no),
   text: ({ files, links: total, problems }, { limit }) => {

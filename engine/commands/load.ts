@@ -1,7 +1,7 @@
 import { unanswerable } from "../failure.ts";
-import { expandHome } from "../project/home.ts";
 import { agentFolder } from "../project/paths.ts";
 import type { Session } from "../project/session.ts";
+import { expandHome } from "../system/files/home.ts";
 import { briefingOf, briefingText, HANDOFF_BYTES } from "../team/memory/briefing.ts";
 import { clip } from "../team/memory/budget.ts";
 import { journalOf } from "../team/memory/lookup.ts";
@@ -9,9 +9,9 @@ import { decideHandoff } from "../team/memory/rules.ts";
 import { MemorySubject } from "../team/memory/state.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { indent, lines, printable } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { actingAs, textOrInput } from "./memory-input.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { actingAs, textOrInput } from "./parts/memory-input.ts";
 
 const agent = () => f.optional(f.name("the instance (default: whoever acts)"));
 

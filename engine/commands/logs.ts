@@ -1,10 +1,10 @@
 import { nothingToDo } from "../failure.ts";
-import { readRange, sizeOf } from "../files/read.ts";
 import { laneLog } from "../project/supervision.ts";
-import { sleep } from "../sleep.ts";
+import { readRange, sizeOf } from "../system/files/read.ts";
+import { sleep } from "../system/sleep.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 /** More than a lane's log ever holds. */
 const MOST_LOG_BYTES = 4 * 1024 * 1024;

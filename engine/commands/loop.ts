@@ -1,12 +1,12 @@
-import { baseFacts } from "../delivery/base-facts.ts";
+import { baseFacts } from "../delivery/loop/facts.ts";
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
 import type { Session } from "../project/session.ts";
 import { judge, type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
 import { count, lines } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import { withSession } from "./execute.ts";
-import * as f from "./fields.ts";
+import { bareCommand } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
 
 /** By the cheap checks alone, so its STOP is not yet proved. `fingerprint` names the code on the base. */
 export async function quickVerdict(session: Session): Promise<LoopVerdict & { fingerprint?: string }> {
@@ -20,7 +20,7 @@ export async function loopVerdict(session: Session): Promise<LoopVerdict> {
   const { team } = session;
   const { fingerprint: _, ...quick } = await quickVerdict(session);
   if (quick.verdict !== "STOP") return quick;
-  const { problems } = await (await import("../project/integrity.ts")).verifyLedger(team);
+  const { problems } = await (await import("../delivery/loop/integrity.ts")).verifyLedger(team);
   await team.refresh();
   return judge(session.turn(), { ...(await baseFacts(team, { fresh: true })), ledgerProblems: problems });
 }

@@ -15,9 +15,9 @@ import { findInstance, findRole, isStaffed } from "../team/roster/names.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import type { Roster } from "../team/roster/state.ts";
 import { count, indent, lines, oneLine } from "../text.ts";
-import { command, type InputOf } from "./command.ts";
-import * as f from "./fields.ts";
-import { actingAs, textOrInput } from "./memory-input.ts";
+import { command, type InputOf } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { actingAs, textOrInput } from "./parts/memory-input.ts";
 
 const RECALLED = 10;
 const TIER_NAMES = { short: "short-term memory", long: "long-term memory", global: "memory", archive: "archive" };

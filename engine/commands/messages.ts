@@ -3,10 +3,10 @@ import { everyoneElse, isOnlyAName, recipientsOf } from "../team/messages/addres
 import { decideRead, decideSend, type Message, receivedBy, unreadOf } from "../team/messages/inbox.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { count, indent, lines, some } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { splitCommas } from "./signature.ts";
-import { requireText, textIn } from "./text-input.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { splitCommas } from "./core/signature.ts";
+import { requireText, textIn } from "./parts/text-input.ts";
 
 const YEAR_SECONDS = 366 * 24 * 3600;
 

@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
 import { nothingToDo, unanswerable } from "../failure.ts";
-import { HOST_VARIABLES } from "../hosts/detect.ts";
+import { HOST_VARIABLES } from "../system/process/under-host.ts";
 import { gradeOf, MODEL_ID, pickModels } from "../team/models/ranking.ts";
 import { decideClearModel, decideModel, findTarget, modelOf } from "../team/models/rules.ts";
 import { HOSTS, type ModelChoice } from "../team/models/state.ts";
 import { staffedRoles } from "../team/roster/names.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const modelId = (help: string) => f.about(z.string().check(z.regex(MODEL_ID, "expected a model id")), help);
 const host = (help: string) => f.optional(f.choice(HOSTS, help));
@@ -78,7 +78,7 @@ const auto = command({
   }),
   async run(input, session) {
     const { env } = session.caller;
-    const { named, reportedByHost } = await import("../models/reported.ts");
+    const { named, reportedByHost } = await import("../agents/models/reported.ts");
     const { host: given } = input;
     const running = HOSTS.find((_, at) => env[HOST_VARIABLES[at] ?? ""]);
     const listed = (input.models ?? env.TEAMWORK_MODELS?.split(/[\s,]+/) ?? []).flatMap((model) =>

@@ -1,7 +1,7 @@
 import { decideClear } from "../team/overrides/rules.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const list = command({
   name: "override list",

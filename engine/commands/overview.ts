@@ -1,10 +1,10 @@
-import { mermaidText } from "../mermaid.ts";
+import { moreRows, summarize, type TaskSummary } from "../project/text/tasks.ts";
+import { mermaidText } from "../system/mermaid.ts";
 import { criticalPath } from "../team/tasks/graph.ts";
 import { depId, depUntil, PRIORITIES, STATUSES } from "../team/tasks/task.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { moreRows, summarize, type TaskSummary } from "./task-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const COLUMNS = STATUSES.filter((status) => status !== "done" && status !== "dropped");
 

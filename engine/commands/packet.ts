@@ -1,14 +1,14 @@
+import { packetOf } from "../agents/packets/packet.ts";
 import { nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
-import { nextJob } from "../team/lanes/agenda.ts";
-import type { Job } from "../team/lanes/job.ts";
-import { clearable, nextPressingTurn, nextTurn } from "../team/lanes/turns.ts";
+import { nextJob } from "../team/lanes/next-work.ts";
+import { clearable, nextPressingTurn, nextTurn } from "../team/lanes/taskless.ts";
+import type { Job } from "../team/lanes/work.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 import { quickVerdict } from "./loop.ts";
-import { packetOf } from "./packets/packet.ts";
 
 /** What it is running now, or else what a supervisor would give it next. */
 async function jobOf(session: Session, instance: string): Promise<Omit<Job, "events"> | undefined> {

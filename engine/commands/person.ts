@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
-import { isUnderHost } from "../hosts/detect.ts";
-import { hideHome } from "../project/home.ts";
 import type { Session } from "../project/session.ts";
+import { hideHome } from "../system/files/home.ts";
+import { isUnderHost } from "../system/process/under-host.ts";
 import { decideEscalation, isOnlyAName } from "../team/messages/address.ts";
 import { type Answered, decideAnswer } from "../team/person/answers.ts";
 import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
@@ -16,9 +16,9 @@ import { decideAskAccess } from "../team/sandbox/rules.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import type { Turn } from "../team/turn.ts";
 import { indent, lines, oneLine } from "../text.ts";
-import { bareCommand, command } from "./command.ts";
-import { withSession } from "./execute.ts";
-import * as f from "./fields.ts";
+import { bareCommand, command } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
 
 const ask = command({
   name: "ask",
@@ -138,8 +138,8 @@ async function answerAndResume(session: Session, named: string, text: string, in
   const { answer: given } = await (inPerson ? answerInPerson(session, rule) : session.decide(rule));
   if (root === undefined) return { answer: given };
   const [{ continueRun }, { reportOf }] = await Promise.all([
-    import("../workflows/drive.ts"),
-    import("../workflows/report.ts"),
+    import("../automation/workflows/drive.ts"),
+    import("../automation/workflows/report.ts"),
   ]);
   // A host would cut a long command off.
   await continueRun(session, root, isUnderHost(session.caller.env) ? "background" : "here");

@@ -1,14 +1,14 @@
+import { roundAbout } from "../delivery/checks/text.ts";
 import { refusal, unanswerable } from "../failure.ts";
-import { decideWaiveLanding } from "../team/review/landing.ts";
+import { assignmentLines, detail, moreRows } from "../project/text/tasks.ts";
+import { decideWaiveLanding } from "../team/landing/rules.ts";
 import { closedTasks, findTask, taskOfPr } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
 import { lacksRight, requireRight } from "../team/turn.ts";
 import { indent, lines, oneLine, short, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { deliver, deliveredText } from "./landing-forms.ts";
-import { roundAbout } from "./run-forms.ts";
-import { assignmentLines, detail, moreRows } from "./task-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { deliver, deliveredText } from "./parts/landing.ts";
 
 function recordOf(
   task: Pick<Task, "id" | "pr" | "title" | "status" | "owner" | "branch" | "approval" | "mergeCommit">,
@@ -55,7 +55,7 @@ const open = command({
         note: task.submission?.note,
       },
       task: shown,
-      hosted: push ? await (await import("../shipping/pulls.ts")).openOnHost(session, id) : undefined,
+      hosted: push ? await (await import("../delivery/remote/pulls.ts")).openOnHost(session, id) : undefined,
     };
   },
   text: ({ pr, task, hosted }) =>
@@ -104,7 +104,7 @@ const merge = command({
     const exempt = findTask(session.state, task).exempt === true;
     if (!exempt && lacksRight(session.turn(), "direct", ""))
       requireRight(session.turn(), "review", "land a pull request");
-    return deliver(session, task, async () => (await import("../delivery/land.ts")).land(session, task, fresh));
+    return deliver(session, task, async () => (await import("../delivery/landing/land.ts")).land(session, task, fresh));
   },
   text: deliveredText,
 });

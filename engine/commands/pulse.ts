@@ -9,8 +9,8 @@ import { backlogOf, collision, isFree, placesIn, rank, taskAt } from "../team/ta
 import { isInProgress } from "../team/tasks/task.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 function shortfallLines(shortfall: Plan["shortfall"]): string[] {
   return shortfall.map(({ message, fix }) => `Shortfall: ${message} Try \`${fix}\`.`);
@@ -47,7 +47,7 @@ function beatText({ assignments, shortfall, freed, committed, pulseMinutes, stor
   );
 }
 
-const timer = () => import("./pulse-timer.ts");
+const timer = () => import("./parts/pulse-timer.ts");
 
 const pulse = command({
   name: "pulse",

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { readText } from "../files/read.ts";
+import { moreRows } from "../project/text/tasks.ts";
+import { readText } from "../system/files/read.ts";
 import { findRole, parseName } from "../team/roster/names.ts";
 import { Subject } from "../team/subjects.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
 import { anyRun } from "../team/workflows/lookup.ts";
 import { indent, lines, oneLine, short } from "../text.ts";
-import { command } from "./command.ts";
-import { eventLine } from "./event-forms.ts";
-import * as f from "./fields.ts";
-import { moreRows } from "./task-forms.ts";
-import { traceText } from "./workflow-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { eventLine } from "./parts/event-text.ts";
+import { traceText } from "./parts/workflow-text.ts";
 
 const trace = command({
   name: "trace",
@@ -27,7 +27,7 @@ const trace = command({
     if (prefix) parseName(prefix);
     const all = id === "" ? [] : state.past(id);
     if (all.length === 0 && anyRun(state, typed))
-      return { id: typed, ...(await import("../workflows/report.ts")).traceOf(session, typed, limit) };
+      return { id: typed, ...(await import("../automation/workflows/report.ts")).traceOf(session, typed, limit) };
     if (all.length === 0)
       throw unanswerable(
         "unknown-id",

@@ -1,8 +1,8 @@
 import { Exit } from "../failure.ts";
-import { decidePolicy, landsOnHost } from "../team/shipping/rules.ts";
-import { POLICY } from "../team/shipping/state.ts";
+import { decidePolicy, landsOnHost } from "../team/remote/rules.ts";
+import { POLICY } from "../team/remote/state.ts";
 import { count, lines, table } from "../text.ts";
-import { command } from "./command.ts";
+import { command } from "./core/command.ts";
 
 const check = command({
   name: "remote check",
@@ -10,7 +10,7 @@ const check = command({
   effect: "writes",
   async run(_, session) {
     const { Base } = session.settings;
-    const forge = (await (await import("../shipping/remote.ts")).Remote.open(session)).forge();
+    const forge = (await (await import("../delivery/remote/remote.ts")).Remote.open(session)).forge();
     const found = await forge.policy(Base);
     const checks = POLICY.map((rule) => ({ rule, ...found[rule] }));
     await session.commit((turn) => decidePolicy(turn, forge.name, checks));

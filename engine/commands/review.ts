@@ -1,17 +1,17 @@
-import type { Packet } from "../delivery/packet.ts";
-import { parseEvidence } from "../evidence/claim.ts";
+import { parseEvidence } from "../delivery/checks/evidence.ts";
+import { roundAbout } from "../delivery/checks/text.ts";
+import type { Packet } from "../delivery/review/submission.ts";
+import { packetText, type QueueRow, queueRow, queueText } from "../delivery/review/text.ts";
 import { unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { detail, findingLine, type TaskDetail } from "../project/text/tasks.ts";
 import { decideNextReview, decideReviewClaim, decideReviewRelease, reviewQueue } from "../team/review/claims.ts";
 import type { Opinion } from "../team/review/verdict.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
 import { lines } from "../text.ts";
-import { command, type InputOf } from "./command.ts";
-import * as f from "./fields.ts";
-import { type Delivered, deliver, deliveredText, landIfApproved } from "./landing-forms.ts";
-import { packetText, type QueueRow, queueRow, queueText } from "./review-forms.ts";
-import { roundAbout } from "./run-forms.ts";
-import { detail, findingLine, type TaskDetail } from "./task-forms.ts";
+import { command, type InputOf } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { type Delivered, deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
 const input = () => ({
   task: f.optional(f.task("the deliverable")),
@@ -47,7 +47,10 @@ function badInput(message: string): Error {
 }
 
 async function withPacket(session: Session, id: string): Promise<Result> {
-  return { task: detail(session, id), packet: await (await import("../delivery/packet.ts")).reviewPacket(session, id) };
+  return {
+    task: detail(session, id),
+    packet: await (await import("../delivery/review/submission.ts")).reviewPacket(session, id),
+  };
 }
 
 async function opinionOf(
@@ -55,7 +58,7 @@ async function opinionOf(
   session: Session,
 ): Promise<Opinion & { summary?: string }> {
   if (report !== undefined) {
-    const { summary, ...read } = (await import("./review-report.ts")).readReport(session.caller, report);
+    const { summary, ...read } = (await import("./parts/review-report.ts")).readReport(session.caller, report);
     const resolved = resolve.map((id) => ({ id, status: "resolved" as const }));
     return { report: { ...read, findings: [...read.findings, ...resolved] }, summary };
   }
@@ -65,7 +68,7 @@ async function opinionOf(
 }
 
 async function rule(task: string, given: Input, session: Session): Promise<Result> {
-  const { giveVerdict } = await import("../delivery/review.ts");
+  const { giveVerdict } = await import("../delivery/review/verdict.ts");
   const opinion = await opinionOf(given, session);
   const evidence = given.evidence === undefined ? undefined : parseEvidence(given.evidence);
   // Findings given with a pass, and evidence given with a fail, decide nothing and are kept as remarks.

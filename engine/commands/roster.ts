@@ -1,11 +1,11 @@
+import { LAYOUT, reportingTree } from "../project/markdown/roster.ts";
 import { findInstance, managerOf } from "../team/roster/names.ts";
 import { ROLES, roleOf } from "../team/roster/roles.ts";
 import { decideHire, decideRetire, rosterWarnings, vacancies } from "../team/roster/staffing.ts";
 import type { TeamState } from "../team/state.ts";
 import { lines, table } from "../text.ts";
-import { LAYOUT, reportingTree } from "../views/roster.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 export function vacancyLines(vacant: ReturnType<typeof vacancies>): string[] {
   const covers = [...new Set(vacant.map(({ coveredBy }) => coveredBy))];

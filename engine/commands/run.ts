@@ -1,13 +1,13 @@
+import { HOST_NAMES } from "../agents/hosts/host.ts";
 import { Exit } from "../failure.ts";
-import { HOST_NAMES } from "../hosts/host.ts";
 import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
 import { lines } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import * as f from "./fields.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
-const launch = () => import("../supervisor/launch.ts");
+const launch = () => import("../agents/supervisor/launch.ts");
 
 function supervisorFields() {
   const { lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = DEFAULT_CAPS;

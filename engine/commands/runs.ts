@@ -1,15 +1,15 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { courseOf } from "../automation/workflows/picture.ts";
+import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { unanswerable } from "../failure.ts";
-import { unlessMissing } from "../files/read.ts";
 import type { Session } from "../project/session.ts";
+import { unlessMissing } from "../system/files/read.ts";
 import { openRun } from "../team/workflows/lookup.ts";
 import { lines, oneLine, some } from "../text.ts";
-import { courseOf } from "../workflows/picture.ts";
-import { runRows, viewerOf } from "../workflows/rows.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { runTable } from "./workflow-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { runTable } from "./parts/workflow-text.ts";
 
 const viewerField = () => f.optional(f.title("the viewer (default: TEAMWORK_OWNER, or the host's conversation)"));
 

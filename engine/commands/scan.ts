@@ -1,15 +1,15 @@
 import * as z from "zod/mini";
+import { passOrFail, tipAbout } from "../delivery/checks/text.ts";
 import { Exit } from "../failure.ts";
-import type { Revision } from "../git/revisions.ts";
 import type { Session } from "../project/session.ts";
-import { alertLine, openAlerts } from "../team/shipping/alerts.ts";
-import type { Alert } from "../team/shipping/state.ts";
+import type { Revision } from "../system/git/revisions.ts";
+import { alertLine, openAlerts } from "../team/remote/alerts.ts";
+import type { Alert } from "../team/remote/state.ts";
 import { count, lines, short, some } from "../text.ts";
-import { type Command, command } from "./command.ts";
-import * as f from "./fields.ts";
-import { passOrFail, tipAbout } from "./run-forms.ts";
+import { type Command, command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
-const gate = () => import("../shipping/code-scanning.ts");
+const gate = () => import("../delivery/remote/code-scanning.ts");
 const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");
 
 function alertLines(alerts: readonly Alert[], limit?: number): string[] {
@@ -45,7 +45,7 @@ const codeScanning = command({
 });
 
 async function revisionToScan(task: string | undefined, { team }: Session): Promise<Revision | undefined> {
-  return (await import("../delivery/branches.ts")).workingCopyOf(team, task);
+  return (await import("../delivery/branches/retire.ts")).workingCopyOf(team, task);
 }
 
 const scan = command({
@@ -67,7 +67,7 @@ const scan = command({
   async run({ task: named, commit }, session) {
     const task = named ?? session.taskHere()?.id;
     // A task is judged on what it adds, so the base's last reading will do. Otherwise the scanners' own data may be newer.
-    const result = await (await import("../shipping/scan.ts")).scan(
+    const result = await (await import("../delivery/remote/scan.ts")).scan(
       session,
       await revisionToScan(named, session),
       task === undefined,

@@ -1,11 +1,11 @@
-import { selfcheck } from "../delivery/selfcheck.ts";
-import { parseEvidence } from "../evidence/claim.ts";
+import { parseEvidence } from "../delivery/checks/evidence.ts";
+import { tipAbout } from "../delivery/checks/text.ts";
+import { selfcheck } from "../delivery/review/selfcheck.ts";
 import { refusal } from "../failure.ts";
 import { decideCheckFailed } from "../team/review/submit.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { deliver, deliveredText, landIfApproved } from "./landing-forms.ts";
-import { tipAbout } from "./run-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
 export const commands = [
   command({

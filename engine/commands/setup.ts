@@ -1,12 +1,12 @@
 import { unanswerable } from "../failure.ts";
-import { foundTeam } from "../project/create.ts";
 import { commitOwnFiles } from "../project/own-files.ts";
+import { foundTeam } from "../records/setup/create.ts";
 import { givenSteps } from "../team/gates/setup.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
 import { lines, some } from "../text.ts";
-import { bareCommand, command } from "./command.ts";
-import * as f from "./fields.ts";
+import { bareCommand, command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 import { vacancyLines } from "./roster.ts";
 
 const init = bareCommand({

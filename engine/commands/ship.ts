@@ -1,10 +1,10 @@
+import { runLine, tipAbout } from "../delivery/checks/text.ts";
 import { Exit } from "../failure.ts";
-import { isUnderHost } from "../hosts/detect.ts";
-import type { CiResult } from "../team/shipping/state.ts";
+import { isUnderHost } from "../system/process/under-host.ts";
+import type { CiResult } from "../team/remote/state.ts";
 import { count, lines, short, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { runLine, tipAbout } from "./run-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const ship = command({
   name: "ship",
@@ -16,7 +16,7 @@ const ship = command({
     tag: f.optional(f.title("also tag that commit and push the tag (CEO only)")),
   }),
   about: (_, session) => tipAbout({}, session),
-  run: async (input, session) => (await import("../shipping/ship.ts")).ship(session, input),
+  run: async (input, session) => (await import("../delivery/remote/ship.ts")).ship(session, input),
   text: ({ remote, base, commit, commits, pushed, tag, runs, links }, { dryRun }) => {
     const what = `${base} at ${short(commit)}`;
     const sent = `${count(commits, "commit")} to ${remote}`;
@@ -54,7 +54,7 @@ const ci = command({
   }),
   async run({ wait, timeout }, session) {
     const usual = isUnderHost(session.caller.env) ? HOSTED_WAIT_SECONDS : session.settings.RunTimeoutMinutes * 60;
-    return (await import("../shipping/ci.ts")).readCi(session, (timeout ?? (wait ? usual : 0)) * 1000);
+    return (await import("../delivery/remote/ci.ts")).readCi(session, (timeout ?? (wait ? usual : 0)) * 1000);
   },
   exit: ({ result }) => ({ green: Exit.yes, red: Exit.no, none: Exit.unanswered, pending: Exit.running })[result],
   text: ({ host, commit, result, jobs, task, unshipped }) => {

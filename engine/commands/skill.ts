@@ -1,5 +1,6 @@
 import { unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { detail, moreRows } from "../project/text/tasks.ts";
 import { findRole } from "../team/roster/names.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { skillCandidates } from "../team/skills/candidates.ts";
@@ -8,16 +9,15 @@ import type { Skill } from "../team/skills/state.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import { nextStep } from "../team/tasks/next-step.ts";
 import { count, lines, oneLine, some, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { detail, moreRows } from "./task-forms.ts";
-import { requireText, textIn } from "./text-input.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { requireText, textIn } from "./parts/text-input.ts";
 
 type Listed = Partial<Skill> & Pick<Skill, "name" | "purpose">;
 
 /** The team's own skills, then any others that the project has. */
 async function skillsOf({ state, team }: Session): Promise<Listed[]> {
-  const { skillsIn } = await import("../skills/skill-file.ts");
+  const { skillsIn } = await import("../records/skills/skill-file.ts");
   return [...state.skills.list, ...skillsIn(team.project.root).filter(({ name }) => !skillNamed(state, name))];
 }
 
@@ -60,7 +60,7 @@ const create = command({
     const role = findRole(session.state.roster, given ?? session.by);
     const body = lines(steps, file && textIn(session.caller, file));
     if (body) requireText(body, "The instructions cannot be used", "Give them as text, of 1 MiB at most.");
-    const { createSkill } = await import("../skills/create.ts");
+    const { createSkill } = await import("../records/skills/create.ts");
     const { task, path } = await createSkill(session, { name, role, purpose }, body || undefined);
     const next = nextStep(session.state.roster, findOpenTask(session.state, task)).command;
     return { skill: { name, role, path }, task: detail(session, task), next };

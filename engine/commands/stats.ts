@@ -2,7 +2,7 @@ import { EMPTY } from "../ledger/record.ts";
 import { type Spread, Tally } from "../team/audit/stats.ts";
 import { duration } from "../team/lanes/usage.ts";
 import { count, lines, table } from "../text.ts";
-import { command } from "./command.ts";
+import { command } from "./core/command.ts";
 
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import { permissionPrompts } from "../hosts/conversations.ts";
+import { permissionPrompts } from "../agents/hosts/conversations.ts";
+import { openTeam } from "../delivery/open-team.ts";
 import { teamNames } from "../project/choose-team.ts";
-import { locateProject } from "../project/locate.ts";
-import { openTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
-import { sleep } from "../sleep.ts";
+import { locateProject } from "../system/git/locate.ts";
+import { sleep } from "../system/sleep.ts";
 import { type LaneStatus, laneStatuses } from "../team/lanes/status.ts";
 import { duration } from "../team/lanes/usage.ts";
 import { lines, oneLine, table } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import * as f from "./fields.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 interface TeamStatus {
   team: string;

@@ -1,16 +1,16 @@
 import { addAbortSignal } from "node:stream";
 import { json } from "node:stream/consumers";
 import * as z from "zod/mini";
+import { permissionPrompts } from "../agents/hosts/conversations.ts";
+import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { Failure } from "../failure.ts";
-import { permissionPrompts } from "../hosts/conversations.ts";
 import type { Session } from "../project/session.ts";
 import { backlogOf, placesIn } from "../team/tasks/backlog.ts";
 import type { Status } from "../team/tasks/task.ts";
 import { workerOn } from "../team/tasks/worker.ts";
 import { count, oneLine, some } from "../text.ts";
-import { runRows, viewerOf } from "../workflows/rows.ts";
-import { bareCommand, type Command } from "./command.ts";
-import { withSession } from "./execute.ts";
+import { bareCommand, type Command } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
 import { loopVerdict } from "./loop.ts";
 
 /** A host writes at once. An agent's shell may hold the pipe open and write nothing. */

@@ -1,10 +1,10 @@
+import { findTeam } from "../delivery/open-team.ts";
 import { unanswerable } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
-import { findTeam } from "../project/open.ts";
 import type { Caller } from "../project/session.ts";
 import { count, lines, short } from "../text.ts";
-import { bareCommand } from "./command.ts";
-import * as f from "./fields.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const FOR_LATER =
   "The password is not stored: keep the whole address in TEAMWORK_STORE, or the password in PGPASSWORD.";
@@ -28,7 +28,7 @@ const migrate = bareCommand({
   async runBare({ to }, caller) {
     const { project, name } = findTeam(caller);
     const target = addressOf(to, caller, "store migrate --to <url|file>");
-    return (await import("../machines/migrate.ts")).migrate(project, name, target, caller.env);
+    return (await import("../records/shared/migrate.ts")).migrate(project, name, target, caller.env);
   },
   text: ({ team, from, to, records, head, unshared }, typed) =>
     lines(
@@ -47,7 +47,10 @@ const join = bareCommand({
   args: ["url"],
   input: () => ({ url: f.optional(f.text("a postgres:// address (default TEAMWORK_STORE)")) }),
   async runBare({ url }, caller) {
-    const team = await (await import("../machines/join.ts")).joinTeam(caller, addressOf(url, caller, "join <url>"));
+    const team = await (await import("../records/shared/join.ts")).joinTeam(
+      caller,
+      addressOf(url, caller, "join <url>"),
+    );
     const { name, machine, head, paths, state } = team;
     const instances = state.roster.instances.map((instance) => instance.name);
     const store = machine?.store.connection.address.shown;

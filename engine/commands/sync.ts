@@ -4,8 +4,8 @@ import { HAND, type RejectedEdit } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { requireRight } from "../team/turn.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const MOST_SHOWN = 50;
 

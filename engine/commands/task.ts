@@ -1,5 +1,14 @@
 import { Failure, unanswerable } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import {
+  briefText,
+  detail,
+  detailText,
+  moreRows,
+  summarize,
+  type TaskDetail,
+  taskLine,
+} from "../project/text/tasks.ts";
 import { findInstance, findRole, parseName } from "../team/roster/names.ts";
 import { decideAdd } from "../team/tasks/add.ts";
 import { decideChange, decideStatus } from "../team/tasks/change.ts";
@@ -8,11 +17,10 @@ import { closedTasks } from "../team/tasks/lookup.ts";
 import type { Outline } from "../team/tasks/open.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { draftFields, termFields } from "./task-fields.ts";
-import type { Imported } from "./task-file.ts";
-import { briefText, detail, detailText, moreRows, summarize, type TaskDetail, taskLine } from "./task-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { draftFields, termFields } from "./parts/task-fields.ts";
+import type { Imported } from "./parts/task-file.ts";
 
 /** The instance that was named ahead of the task id, if one was. */
 function prefixOf(input: object): string | undefined {
@@ -33,7 +41,7 @@ const add = command({
   },
   async run({ from, ...given }, session): Promise<Imported | { task: TaskDetail; existed: boolean }> {
     const { role, title, noReview: exempt, ...terms } = given;
-    if (from !== undefined) return (await import("./task-file.ts")).addFromFile(session, from, given);
+    if (from !== undefined) return (await import("./parts/task-file.ts")).addFromFile(session, from, given);
     if (role === undefined || title === undefined) {
       throw unanswerable("bad-input", "A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
     }
@@ -164,7 +172,7 @@ const set = command({
 
 /** A task that closes without landing leaves its commits under an archive ref. */
 async function shelve(session: Session, task: string): Promise<string | undefined> {
-  const { archiveAndRecord, archivedText } = await import("../delivery/archive.ts");
+  const { archiveAndRecord, archivedText } = await import("../delivery/branches/archive.ts");
   try {
     const archived = await archiveAndRecord(session, task);
     return archived && archivedText(archived);

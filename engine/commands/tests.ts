@@ -1,14 +1,14 @@
-import { parseEvidence, splitClaim } from "../evidence/claim.ts";
-import type { Checked } from "../evidence/proofs.ts";
+import { parseEvidence, splitClaim } from "../delivery/checks/evidence.ts";
+import type { Checked } from "../delivery/checks/proofs.ts";
+import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
 import { nothingToDo, unanswerable } from "../failure.ts";
-import { standingOf } from "../team/runs/run.ts";
-import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/testing/matrix.ts";
-import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/testing/rules.ts";
+import { detail } from "../project/text/tasks.ts";
+import { standingOf } from "../team/checks/run.ts";
+import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
+import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/tests/rules.ts";
 import { commandLine, lines, some, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
-import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "./run-forms.ts";
-import { detail } from "./task-forms.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 const requireLayers = command({
   name: "tests require",
@@ -67,7 +67,7 @@ const run = command({
     { id, task, result, evidence, ...options },
     session,
   ): Promise<(Checked & { test: object }) | { passed: boolean; checked: Checked[] }> {
-    const { runTest, tryTestOnTask } = await import("../evidence/proofs.ts");
+    const { runTest, tryTestOnTask } = await import("../delivery/checks/proofs.ts");
     const claim = {
       rev: evidence && splitClaim(evidence).rev,
       claimed: [result, evidence].filter(Boolean).join(": ") || undefined,
@@ -176,7 +176,7 @@ const repro = command({
   about: tipAbout,
   async run({ preEvidence, postEvidence, ...request }, session) {
     const post = postEvidence === undefined ? undefined : parseEvidence(postEvidence);
-    const seen = await (await import("../evidence/repro.ts")).reproduce(session, {
+    const seen = await (await import("../delivery/checks/repro.ts")).reproduce(session, {
       ...request,
       pre: parseEvidence(preEvidence),
       post,

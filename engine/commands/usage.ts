@@ -2,8 +2,8 @@ import type { LaneEnd } from "../team/lanes/state.ts";
 import { costText, duration, endedRuns, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { lines, oneLine, table } from "../text.ts";
-import { command } from "./command.ts";
-import * as f from "./fields.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
 
 type Row = Total & { name: string };
 

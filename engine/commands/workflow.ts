@@ -1,20 +1,20 @@
+import { beatOf, driversFolder } from "../automation/workflows/drivers.ts";
+import { type RunReport, reportOf, traceOf } from "../automation/workflows/report.ts";
+import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { Exit } from "../failure.ts";
-import { seemsAlive } from "../files/liveness.ts";
-import { listNames } from "../files/read.ts";
+import { listNames } from "../system/files/read.ts";
+import { seemsAlive } from "../system/process/alive.ts";
 import { decideCancel } from "../team/workflows/control.ts";
 import { endedRuns, findRun } from "../team/workflows/lookup.ts";
 import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
 import { count, lines, oneLine, table } from "../text.ts";
-import { beatOf, driversFolder } from "../workflows/drivers.ts";
-import { type RunReport, reportOf, traceOf } from "../workflows/report.ts";
-import { runRows, viewerOf } from "../workflows/rows.ts";
-import { bareCommand, command } from "./command.ts";
-import { withSession } from "./execute.ts";
-import * as f from "./fields.ts";
-import { definitions, fileOrName, graph, validate } from "./workflow-files.ts";
-import { runId, runTable, STATUS_EXITS, traceText } from "./workflow-forms.ts";
+import { bareCommand, command } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
+import { definitions, fileOrName, graph, validate } from "./parts/workflow-files.ts";
+import { runId, runTable, STATUS_EXITS, traceText } from "./parts/workflow-text.ts";
 
-const driving = () => import("../workflows/drive.ts");
+const driving = () => import("../automation/workflows/drive.ts");
 type Ran = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
 
 const run = bareCommand({
@@ -33,7 +33,7 @@ const run = bareCommand({
   slow: (input) => !input.dryRun && !input.async,
   async runBare(input, caller): Promise<Ran> {
     const graphs = (await definitions()).requireGraphs(caller, input.file);
-    const { givenVariables, requireUsableId } = await import("../workflows/terms.ts");
+    const { givenVariables, requireUsableId } = await import("../automation/workflows/terms.ts");
     const vars = await givenVariables(graphs[0], input.vars);
     const { runId: id = "dry-run", label } = input;
     if (input.dryRun) return { runId: id, ...rehearse(graphs[0], id, vars), dryRun: true };
@@ -80,7 +80,7 @@ const cancel = command({
   input: () => ({ runId: runId(), reason: f.optional(f.text("its closing note")) }),
   async run({ runId: id, reason }, session) {
     await session.commit((turn) => decideCancel(turn, id, reason));
-    await (await import("../workflows/waiting.ts")).continueWaitingRuns(session);
+    await (await import("../automation/workflows/waiting.ts")).continueWaitingRuns(session);
     return reportOf(session, id);
   },
   text: ({ runId: id, finalState }) => `Cancelled ${id} in ${finalState}.`,
@@ -134,7 +134,7 @@ const clean = command({
       const ended = endedRuns(state).map((each) => each.runId);
       return { cleaned: ended, events: ended.length === 0 ? [] : [{ type: "workflow.cleaned" }] };
     });
-    const { forgetBeat } = await import("../files/heartbeat.ts");
+    const { forgetBeat } = await import("../system/process/heartbeat.ts");
     const beats = listNames(driversFolder(paths)).map((driver) => beatOf(paths, driver));
     for (const beat of beats) if (!seemsAlive(beat)) forgetBeat(beat);
     return { cleaned };

@@ -1,5 +1,5 @@
 import { closeSync, openSync } from "node:fs";
-import { readAt, readRange, unlessMissing } from "../files/read.ts";
+import { readAt, readRange, unlessMissing } from "../system/files/read.ts";
 import { decodeRecord, EMPTY, type Head, headAfter, type LedgerRecord, NEWLINE, seal } from "./record.ts";
 
 /** Checked records, and the head after the last of them. */

@@ -1,9 +1,9 @@
 import { fdatasyncSync, statSync, watch } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { sha256 } from "../digest.ts";
-import { readRange, sizeOf, withFile } from "../files/read.ts";
-import { bestEffort, replaceFile, syncFolder, writeAt } from "../files/write.ts";
-import { sleep } from "../sleep.ts";
+import { readRange, sizeOf, withFile } from "../system/files/read.ts";
+import { bestEffort, replaceFile, syncFolder, writeAt } from "../system/files/write.ts";
+import { sleep } from "../system/sleep.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { short } from "../text.ts";
 import { type Batch, chainHolds, lastRecords, readChain } from "./chain.ts";

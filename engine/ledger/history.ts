@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { sha256 } from "../digest.ts";
-import { readRange } from "../files/read.ts";
-import { writeAt } from "../files/write.ts";
+import { readRange } from "../system/files/read.ts";
+import { writeAt } from "../system/files/write.ts";
 import type { Happening } from "../team/events.ts";
 import { NEWLINE } from "./record.ts";
 import { StaleCache } from "./stale-cache.ts";

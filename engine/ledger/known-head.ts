@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listNames, unlessMissing } from "../files/read.ts";
-import { inFolderOf, removeFile } from "../files/write.ts";
+import { listNames, unlessMissing } from "../system/files/read.ts";
+import { inFolderOf, removeFile } from "../system/files/write.ts";
 import { EMPTY, type Head } from "./record.ts";
 
 /**

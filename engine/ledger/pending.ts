@@ -1,8 +1,8 @@
 import { linkSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, unanswerable } from "../failure.ts";
-import { listNames, readRange, unlessMissing } from "../files/read.ts";
-import { inFolderOf, removeFile, temporaryName, writeAt } from "../files/write.ts";
+import { listNames, readRange, unlessMissing } from "../system/files/read.ts";
+import { inFolderOf, removeFile, temporaryName, writeAt } from "../system/files/write.ts";
 import { follows, type Head, NEWLINE } from "./record.ts";
 
 /**

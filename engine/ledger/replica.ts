@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { bestEffort, removeFile } from "../files/write.ts";
+import { bestEffort, removeFile } from "../system/files/write.ts";
 import type { Happening } from "../team/events.ts";
 import { evolveRecord, packingOf, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";

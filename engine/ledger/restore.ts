@@ -1,15 +1,15 @@
 import { copyFileSync, fdatasyncSync, mkdirSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { refusal } from "../failure.ts";
-import { listNames, readRange, sizeOf, withFile } from "../files/read.ts";
-import { inFolderOf, syncFolder, temporaryName, writeAt } from "../files/write.ts";
+import { listNames, readRange, sizeOf, withFile } from "../system/files/read.ts";
+import { inFolderOf, syncFolder, temporaryName, writeAt } from "../system/files/write.ts";
+import type { Cited } from "../system/git/trailers.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { formatId, idNumber } from "../team/ids.ts";
 import { chainHolds, readChain } from "./chain.ts";
 import { DIVERGED, FileStore, type LedgerPaths } from "./file-store.ts";
 import { advanceKnownHead, knownHead } from "./known-head.ts";
 import { EMPTY, encodeRecord, type Head, headAfter, LedgerDamage } from "./record.ts";
-import type { Cited } from "./trailer.ts";
 
 /** The part of one file that can be trusted. */
 interface Survivor {

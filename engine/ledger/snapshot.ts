@@ -1,7 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { sha256 } from "../digest.ts";
-import { readAt, unlessMissing } from "../files/read.ts";
-import { replaceFile } from "../files/write.ts";
+import { readAt, unlessMissing } from "../system/files/read.ts";
+import { replaceFile } from "../system/files/write.ts";
 import type { Extents } from "./history.ts";
 import { type Head, NEWLINE } from "./record.ts";
 import { StaleCache } from "./stale-cache.ts";

@@ -1,8 +1,8 @@
+import type { Cited } from "../system/git/trailers.ts";
 import type { Citation } from "../team/tasks/task.ts";
 import { short } from "../text.ts";
 import type { Batches } from "./chain.ts";
 import { EMPTY, LedgerDamage } from "./record.ts";
-import type { Cited } from "./trailer.ts";
 
 export interface Verification {
   intact: boolean;

@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { listNames, sizeOf } from "../files/read.ts";
+import { listNames, sizeOf } from "../system/files/read.ts";
+import type { Project } from "../system/git/locate.ts";
 import { oneLine, pascalCase } from "../text.ts";
-import type { Project } from "./locate.ts";
 import { copiesFolder, teamsFolder } from "./paths.ts";
 import type { Caller } from "./session.ts";
 

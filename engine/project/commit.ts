@@ -1,12 +1,12 @@
-import { BRIEF_MS, withLock } from "../files/lock.ts";
 import { ownBatch } from "../ledger/chain.ts";
+import { maskEvents } from "../ledger/mask-events.ts";
 import { encodeRecord } from "../ledger/record.ts";
-import { maskEvents } from "../secrets/events.ts";
+import { BRIEF_MS, withLock } from "../system/files/lock.ts";
 import { HAND } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Decide } from "../team/turn.ts";
-import { ViewKeeper } from "../views/keeper.ts";
 import { requireOnFiles } from "./attachment.ts";
+import { ViewKeeper } from "./markdown/writer.ts";
 import { copySettings, saveSettings } from "./settings-file.ts";
 import type { Team } from "./team.ts";
 
@@ -23,7 +23,7 @@ export interface Author {
  * belongs in `decide`: do git work and runs first. It may be called again, so it must have no effects.
  */
 export async function commit(team: Team, author: Author, decide: Decide): Promise<TeamEvent[]> {
-  if (team.isShared()) return (await import("../machines/commit.ts")).commitShared(team, author, decide);
+  if (team.isShared()) return (await import("./shared/commit.ts")).commitShared(team, author, decide);
   return withLock([team.paths.lock("Write")], BRIEF_MS, async () => {
     await team.store.requireUntouched();
     await team.refresh();

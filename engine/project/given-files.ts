@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { unanswerable } from "../failure.ts";
-import { readInside } from "../files/inside.ts";
-import { readInput } from "../files/read.ts";
 import { LIMITS } from "../limits.ts";
+import { readInside } from "../system/files/inside.ts";
+import { readInput } from "../system/files/read.ts";
 import { oneLine } from "../text.ts";
 import type { Caller } from "./session.ts";
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
-import { readText } from "../files/read.ts";
-import { commitWithHooks, missingIdentity } from "../git/commit.ts";
-import { git, gitList } from "../git/git.ts";
-import { currentBranch } from "../git/revisions.ts";
-import type { Project } from "./locate.ts";
-import { packageFile } from "./package.ts";
+import { readText } from "../system/files/read.ts";
+import { commitWithHooks, missingIdentity } from "../system/git/commit.ts";
+import { git, gitList } from "../system/git/git.ts";
+import type { Project } from "../system/git/locate.ts";
+import { currentBranch } from "../system/git/revisions.ts";
+import { packageFile } from "../system/package.ts";
 import { DOCS_FOLDER } from "./paths.ts";
 
 const OWN_PATHS = [DOCS_FOLDER, ".agents/skills", ".agents/workflows", ".agents/cron"];

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { LedgerPaths } from "../ledger/file-store.ts";
+import type { Project } from "../system/git/locate.ts";
 import { pascalCase } from "../text.ts";
-import type { Project } from "./locate.ts";
 
 /** Where one team keeps its things. */
 export interface TeamPaths extends LedgerPaths {

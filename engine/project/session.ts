@@ -1,5 +1,6 @@
 import { refusal } from "../failure.ts";
-import type { Sandbox } from "../sandbox/box.ts";
+import { expandHome } from "../system/files/home.ts";
+import type { Sandbox } from "../system/process/box.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { findInstance } from "../team/roster/names.ts";
 import type { Settings } from "../team/settings.ts";
@@ -7,7 +8,6 @@ import type { TeamState } from "../team/state.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
 import type { Decide, Turn } from "../team/turn.ts";
-import { expandHome } from "./home.ts";
 import type { Team } from "./team.ts";
 
 /** How a command was called, whichever front end it came through. */
@@ -120,7 +120,7 @@ export class Session {
     if (this.settled) return;
     this.settled = true;
     if (Object.keys(this.state.landings).length > 0)
-      await (await import("../delivery/settle.ts")).settleLandings(this.team);
+      await (await import("../delivery/landing/settle.ts")).settleLandings(this.team);
   }
 
   progress(line: string): void {

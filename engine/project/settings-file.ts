@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { sha256 } from "../digest.ts";
 import { refusal, unanswerable } from "../failure.ts";
-import { readInput, readText } from "../files/read.ts";
-import { bestEffort, replaceFile } from "../files/write.ts";
 import { LIMITS } from "../limits.ts";
+import { readInput, readText } from "../system/files/read.ts";
+import { bestEffort, replaceFile } from "../system/files/write.ts";
 import type { Origin } from "../team/origin.ts";
 import { type GivenSettings, type Settings, withDefaults } from "../team/settings.ts";
 import type { TeamPaths } from "./paths.ts";

@@ -1,8 +1,8 @@
 import { printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
 import * as z from "zod/mini";
 import { unanswerable } from "../failure.ts";
-import { explainIssues } from "../input.ts";
 import { fits, LIMITS } from "../limits.ts";
+import { explainIssues } from "../system/input.ts";
 import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
 import { GIT_HOSTS, type GivenSettings } from "../team/settings.ts";
 import { oneLine } from "../text.ts";

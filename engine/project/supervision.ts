@@ -1,4 +1,4 @@
-import { lastBeat, SILENCE_MS, seemsAlive } from "../files/liveness.ts";
+import { lastBeat, SILENCE_MS, seemsAlive } from "../system/process/alive.ts";
 import { pascalCase } from "../text.ts";
 import type { TeamPaths } from "./paths.ts";
 

@@ -4,19 +4,19 @@ import { FileStore } from "../ledger/file-store.ts";
 import type { Head } from "../ledger/record.ts";
 import { Replica } from "../ledger/replica.ts";
 import type { Store } from "../ledger/store.ts";
-import type { Machine, SharedTeam } from "../machines/machine.ts";
+import type { Project } from "../system/git/locate.ts";
 import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
 import { readAttachment, requireOnFiles, storeNamedIn } from "./attachment.ts";
-import type { Project } from "./locate.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
 import { readSettings, type SettingsFile } from "./settings-file.ts";
+import type { Machine, SharedTeam } from "./shared/machine.ts";
 
 /** Nothing of PostgreSQL is loaded for a team on files. */
 export async function openStore(paths: TeamPaths, env: NodeJS.ProcessEnv): Promise<Pick<Team, "store" | "machine">> {
   const attachment = readAttachment(paths);
   if (!attachment) return { store: new FileStore(paths) };
-  const machine = (await import("../machines/machine.ts")).machineOf(paths, attachment, env);
+  const machine = (await import("./shared/machine.ts")).machineOf(paths, attachment, env);
   return { store: machine.store, machine };
 }
 

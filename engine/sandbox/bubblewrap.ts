@@ -1,10 +1,10 @@
 import { lstatSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { findProgram } from "../files/programs.ts";
-import { unlessMissing } from "../files/read.ts";
-import { isInside } from "../project/locate.ts";
-import type { Backend, BoxPlan } from "./box.ts";
+import { unlessMissing } from "../system/files/read.ts";
+import { isInside } from "../system/git/locate.ts";
+import type { Backend, BoxPlan } from "../system/process/box.ts";
+import { findProgram } from "../system/process/programs.ts";
 
 interface Mount {
   at: string;

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { constants, cp } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { listNames, readText } from "../files/read.ts";
-import { removeTree, temporaryName } from "../files/write.ts";
-import { Queue } from "../queue.ts";
-import type { Needs } from "./box.ts";
+import { listNames, readText } from "../system/files/read.ts";
+import { removeTree, temporaryName } from "../system/files/write.ts";
+import type { Needs } from "../system/process/box.ts";
+import { Queue } from "../system/queue.ts";
 
 const COPYING = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE };
 

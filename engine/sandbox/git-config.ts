@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { gitList } from "../git/git.ts";
+import { gitList } from "../system/git/git.ts";
 
 /** What a box needs in order to commit as the user does. Helpers, headers and signing keys are not among it. */
 const KEPT =

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { appendFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
-import { bestEffort } from "../files/write.ts";
+import { bestEffort } from "../system/files/write.ts";
 import { DOMAIN, refusalText } from "../team/sandbox/access.ts";
 import { shellWord } from "../text.ts";
 import type { Pipe } from "./init.ts";

@@ -1,10 +1,10 @@
 import { constants, copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listNames, readText, unlessMissing } from "../files/read.ts";
-import { inFolderOf } from "../files/write.ts";
-import { git } from "../git/git.ts";
-import { currentBranch, findRevision } from "../git/revisions.ts";
-import { gitDirOf, type Project } from "../project/locate.ts";
+import { listNames, readText, unlessMissing } from "../system/files/read.ts";
+import { inFolderOf } from "../system/files/write.ts";
+import { git } from "../system/git/git.ts";
+import { gitDirOf, type Project } from "../system/git/locate.ts";
+import { currentBranch, findRevision } from "../system/git/revisions.ts";
 
 /**
  * No box writes the user's repository. Each has one of its own for its checkout, which borrows the user's objects to

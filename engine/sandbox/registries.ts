@@ -2,8 +2,8 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import { parse as parseYaml, stringify as stringifyYaml } from "yaml";
-import { readText } from "../files/read.ts";
-import type { Needs } from "./box.ts";
+import { readText } from "../system/files/read.ts";
+import type { Needs } from "../system/process/box.ts";
 
 export const PUBLIC_REGISTRIES = [
   ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "pypi.org", "files.pythonhosted.org"],

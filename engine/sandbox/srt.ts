@@ -3,12 +3,12 @@ import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { wrapCommandWithSandboxLinux } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
-import { findProgram } from "../files/programs.ts";
-import { listNames, realPath } from "../files/read.ts";
-import { bestEffort } from "../files/write.ts";
-import { isInside } from "../project/locate.ts";
+import { listNames, realPath } from "../system/files/read.ts";
+import { bestEffort } from "../system/files/write.ts";
+import { isInside } from "../system/git/locate.ts";
+import type { Backend, BoxPlan } from "../system/process/box.ts";
+import { findProgram } from "../system/process/programs.ts";
 import { shellWord } from "../text.ts";
-import type { Backend, BoxPlan } from "./box.ts";
 import { outermost } from "./toolchains.ts";
 
 /**

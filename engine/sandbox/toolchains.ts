@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { bestEffort } from "../files/write.ts";
-import { isInside } from "../project/locate.ts";
+import { bestEffort } from "../system/files/write.ts";
+import { isInside } from "../system/git/locate.ts";
 
 /** The system's own software and settings, on Linux and on macOS. */
 const SYSTEM = [

@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { execute } from "../evidence/process.ts";
 import { refusal } from "../failure.ts";
-import { removeTree } from "../files/write.ts";
+import { removeTree } from "../system/files/write.ts";
+import type { Backend } from "../system/process/box.ts";
+import { execute } from "../system/process/shell.ts";
 import { oneLine } from "../text.ts";
-import type { Backend } from "./box.ts";
 import { passedVariables } from "./environment.ts";
 import { toolchainPaths } from "./toolchains.ts";
 

@@ -1,3 +1,4 @@
+import type { RunEvent } from "./checks/run.ts";
 import type { CriteriaEvent } from "./criteria/state.ts";
 import type { DisputeEvent } from "./disputes/state.ts";
 import type { EditEvent } from "./edits/state.ts";
@@ -11,13 +12,12 @@ import type { OriginEvent } from "./origin.ts";
 import type { OverrideEvent } from "./overrides/state.ts";
 import type { PersonEvent } from "./person/state.ts";
 import type { SlotEvent } from "./pulse/state.ts";
+import type { ShippingEvent } from "./remote/state.ts";
 import type { RosterEvent } from "./roster/state.ts";
-import type { RunEvent } from "./runs/run.ts";
 import type { SandboxEvent } from "./sandbox/state.ts";
-import type { ShippingEvent } from "./shipping/state.ts";
 import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
-import type { TestingEvent } from "./testing/state.ts";
+import type { TestingEvent } from "./tests/state.ts";
 import type { WorkflowEvent } from "./workflows/state.ts";
 
 export type TeamEvent =

@@ -13,14 +13,14 @@ import { origin } from "./origin.ts";
 import { overrides } from "./overrides/state.ts";
 import { personSlices } from "./person/state.ts";
 import { slots } from "./pulse/state.ts";
+import { shippingSlices } from "./remote/state.ts";
 import { activity, roster } from "./roster/state.ts";
 import { sandboxSlices } from "./sandbox/state.ts";
-import { shippingSlices } from "./shipping/state.ts";
 import { skillSlices } from "./skills/state.ts";
 import type { Slice } from "./slice.ts";
 import { Subject } from "./subjects.ts";
 import { landed, landings, tasks, worktrees } from "./tasks/state.ts";
-import { testing } from "./testing/state.ts";
+import { testing } from "./tests/state.ts";
 import { workflowSlices } from "./workflows/state.ts";
 
 export const SLICES = {

@@ -2,10 +2,10 @@ import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { findCommand, isEmbeddable } from "../../engine/commands/resident.ts";
-import { flagOf } from "../../engine/commands/signature.ts";
-import type { OpenTeam } from "../../engine/library/api.ts";
-import { leastAccess } from "../../engine/mcp/access.ts";
+import { findCommand, isEmbeddable } from "../../engine/commands/core/embedded.ts";
+import { flagOf } from "../../engine/commands/core/signature.ts";
+import type { OpenTeam } from "../../engine/frontends/library/api.ts";
+import { leastAccess } from "../../engine/frontends/mcp/access.ts";
 import { CLI } from "./teams.ts";
 import type { Call, Input } from "./tour.ts";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { sizeOf } from "../../engine/files/read.ts";
-import { VIEW_NAMES } from "../../engine/web/views/catalog.ts";
+import { VIEW_NAMES } from "../../engine/frontends/web/data/catalog.ts";
+import { sizeOf } from "../../engine/system/files/read.ts";
 import { cliDoor, type Door, libraryDoor, mcpDoor, through } from "./doors.ts";
 import { BARE_NODE, ENV, precise, printTable, quantile, run, times } from "./measure.ts";
 import { sentence, stored } from "./protocol.ts";

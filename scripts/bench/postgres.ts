@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { commit } from "../../engine/project/commit.ts";
-import { locateProject, type Project } from "../../engine/project/locate.ts";
 import { Team } from "../../engine/project/team.ts";
+import { locateProject, type Project } from "../../engine/system/git/locate.ts";
 import { decideNext, decideRelease } from "../../engine/team/tasks/claims.ts";
 import { Cluster, PASSWORD } from "../../tests/support/cluster.ts";
 import { ENV, ms, printTable, quantile, race, times } from "./measure.ts";

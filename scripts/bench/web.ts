@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { type Browser, chromium } from "playwright-core";
-import { findProgram } from "../../engine/files/programs.ts";
+import { findProgram } from "../../engine/system/process/programs.ts";
 import { ENV, ms, printTable, quantile } from "./measure.ts";
 import { BenchTeam, CLI } from "./teams.ts";
 

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { landingMessage, workMessage } from "../../engine/delivery/message.ts";
-import { strayPaths } from "../../engine/delivery/stray-paths.ts";
-import { parseEvidence } from "../../engine/evidence/claim.ts";
+import { strayPaths } from "../../engine/delivery/branches/stray-paths.ts";
+import { parseEvidence } from "../../engine/delivery/checks/evidence.ts";
+import { landingMessage, workMessage } from "../../engine/delivery/landing/message.ts";
+import { addressOf, withoutCredentials } from "../../engine/delivery/remote/forge/address.ts";
+import { matchesWildcard } from "../../engine/delivery/remote/forge/forge.ts";
+import { alertsInSarif } from "../../engine/delivery/remote/sarif.ts";
 import { Failure } from "../../engine/failure.ts";
-import { addressOf, withoutCredentials } from "../../engine/forge/address.ts";
-import { matchesWildcard } from "../../engine/forge/forge.ts";
-import { citationsIn } from "../../engine/ledger/trailer.ts";
-import { maskOutput } from "../../engine/secrets/output.ts";
-import { alertsInSarif } from "../../engine/shipping/sarif.ts";
-import { lastLines } from "../../engine/team/runs/cause.ts";
+import { citationsIn } from "../../engine/system/git/trailers.ts";
+import { maskOutput } from "../../engine/system/secrets/output.ts";
+import { lastLines } from "../../engine/team/checks/cause.ts";
 import { withDefaults } from "../../engine/team/settings.ts";
 
 const RUNS = { seed: 1, numRuns: 300 };

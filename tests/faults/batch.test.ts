@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scripted } from "../supervisor/scripted.ts";
+import { scripted } from "../agents/supervisor/scripted.ts";
 
 test("of two tasks that pass alone, a batch lands only the first where they fail together", async () => {
   const project = await scripted({ work: "true" });

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Failure } from "../../engine/failure.ts";
 import { parseAddress } from "../../engine/ledger/postgres/address.ts";
 import { decodeRecord, EMPTY, encodeRecord, headAfter } from "../../engine/ledger/record.ts";
-import { citationsIn, ledgerTrailer } from "../../engine/ledger/trailer.ts";
+import { citationsIn, ledgerTrailer } from "../../engine/system/git/trailers.ts";
 import { RUNS } from "../support/fuzz.ts";
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");

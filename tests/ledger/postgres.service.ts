@@ -4,7 +4,7 @@ import { Connection } from "../../engine/ledger/postgres/connection.ts";
 import { PostgresStore } from "../../engine/ledger/postgres/store.ts";
 import { enrol, openAt } from "../../engine/ledger/postgres/teams.ts";
 import { EMPTY, encodeRecord } from "../../engine/ledger/record.ts";
-import { relayTo } from "../machines/relay.ts";
+import { relayTo } from "../delivery/shared/relay.ts";
 import { Cluster } from "../support/cluster.ts";
 import { keepsTheContract } from "./contract.ts";
 import { readAll, scratchStore, write } from "./scratch.ts";

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { idleInstances, nextJob } from "../../engine/team/lanes/agenda.ts";
+import { idleInstances, nextJob } from "../../engine/team/lanes/next-work.ts";
 import { judge } from "../../engine/team/loop/verdict.ts";
 import { decideAnswer } from "../../engine/team/person/answers.ts";
 import { allowances, matchesDomain, parseAccess } from "../../engine/team/sandbox/access.ts";
 import { sandboxMode } from "../../engine/team/sandbox/mode.ts";
 import { decideAskAccess } from "../../engine/team/sandbox/rules.ts";
-import { scripted } from "../supervisor/scripted.ts";
+import { scripted } from "../agents/supervisor/scripted.ts";
 import { RUNS } from "../support/fuzz.ts";
-import { FACTS, mail, next, ONE, TWO, teamWith } from "../talk/moves.ts";
+import { FACTS, mail, next, ONE, TWO, teamWith } from "../team/moves.ts";
 
 const asking = (access, task) => (turn) => decideAskAccess(turn, access, "The tests need it.", task);
 const answer = (team, text) => team.act("user", (turn) => decideAnswer(turn, "Q-0001", text));

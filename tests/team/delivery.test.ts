@@ -4,7 +4,7 @@ import { baseFailed, decideGreenBase, decideRepair, redBaseReasons } from "../..
 import { decideGate, decideRemoveGate } from "../../engine/team/gates/rules.ts";
 import { deriveVerdict } from "../../engine/team/review/verdict.ts";
 import { decideStatus } from "../../engine/team/tasks/change.ts";
-import { decideTest } from "../../engine/team/testing/rules.ts";
+import { decideTest } from "../../engine/team/tests/rules.ts";
 import { MemoryTeam } from "../support/memory-team.ts";
 
 const TASK = "T-0001";

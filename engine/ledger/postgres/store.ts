@@ -1,6 +1,6 @@
 import { refusal, unanswerable } from "../../failure.ts";
-import { sizeOf } from "../../files/read.ts";
-import { bestEffort, writeAt } from "../../files/write.ts";
+import { sizeOf } from "../../system/files/read.ts";
+import { bestEffort, writeAt } from "../../system/files/write.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { type Batch, chainHolds, decodeLines } from "../chain.ts";
 import type { LedgerPaths } from "../file-store.ts";

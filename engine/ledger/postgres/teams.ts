@@ -1,5 +1,5 @@
 import { refusal } from "../../failure.ts";
-import { readRange } from "../../files/read.ts";
+import { readRange } from "../../system/files/read.ts";
 import { chainHolds, readChain } from "../chain.ts";
 import { EMPTY, type Head, NEWLINE } from "../record.ts";
 import { bytesLiteral, type Connection, literal } from "./connection.ts";

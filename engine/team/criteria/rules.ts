@@ -1,10 +1,10 @@
 import { refusal, unanswerable } from "../../failure.ts";
+import { requireCanFail } from "../checks/command.ts";
+import { type Standing, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
-import { requireCanFail } from "../runs/command.ts";
-import { type Standing, standingOf } from "../runs/run.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Criterion, CriterionTerms } from "./state.ts";

@@ -1,6 +1,6 @@
+import type { Proof } from "../checks/run.ts";
 import type { Answer } from "../person/state.ts";
 import type { Role } from "../roster/roles.ts";
-import type { Proof } from "../runs/run.ts";
 import type { Slice } from "../slice.ts";
 
 export interface Brief {

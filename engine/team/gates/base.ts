@@ -1,7 +1,7 @@
 import { short, some } from "../../text.ts";
+import type { Run } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
-import type { Run } from "../runs/run.ts";
 import type { TeamState } from "../state.ts";
 import { decideFile } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";

@@ -1,6 +1,6 @@
 import { refusal, unanswerable } from "../../failure.ts";
+import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
-import { requireCanFail } from "../runs/command.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Gate, Gates } from "./state.ts";
 

@@ -6,8 +6,8 @@ import { redLineOn } from "../person/stops.ts";
 import { awaitedAccess } from "../sandbox/access.ts";
 import { withheld } from "../tasks/claims.ts";
 import type { Turn } from "../turn.ts";
-import { type Job, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } from "./job.ts";
 import type { Ending, LaneEnd, LaneStart, Yield } from "./state.ts";
+import { type Job, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } from "./work.ts";
 
 export function decideLaneStart(
   turn: Turn,

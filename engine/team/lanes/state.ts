@@ -1,6 +1,6 @@
 import type { SandboxMode } from "../sandbox/mode.ts";
+import { type TravelEvent, travel } from "../shared/state.ts";
 import type { Slice } from "../slice.ts";
-import { type TravelEvent, travel } from "./travel.ts";
 
 /** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
 export type Work = "plan" | "work" | "review" | "fix";

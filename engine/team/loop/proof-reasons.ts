@@ -1,17 +1,17 @@
 import { oneLine } from "../../text.ts";
+import { type Standing, standingOf } from "../checks/run.ts";
 import { criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
 import type { Criterion } from "../criteria/state.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { USER } from "../person/state.ts";
 import { laneFor } from "../roster/names.ts";
 import { roleOfLayer } from "../roster/roles.ts";
-import { type Standing, standingOf } from "../runs/run.ts";
 import { backlogOf } from "../tasks/backlog.ts";
 import type { Task } from "../tasks/task.ts";
-import { gapsOf, WHOLE_PROJECT } from "../testing/matrix.ts";
-import { runCommand } from "../testing/rules.ts";
+import { gapsOf, WHOLE_PROJECT } from "../tests/matrix.ts";
+import { runCommand } from "../tests/rules.ts";
 import type { Turn } from "../turn.ts";
-import { tasksAwaitingPerson } from "./holdups.ts";
+import { tasksAwaitingPerson } from "./blockers.ts";
 import { mentions } from "./person-reasons.ts";
 import type { Facts, Reason } from "./reason.ts";
 

@@ -1,7 +1,7 @@
 import { redBaseReasons } from "../gates/base.ts";
 import { waitingGateReasons } from "../gates/setup.ts";
 import { USER } from "../person/state.ts";
-import { alertReasons, ciReasons } from "../shipping/reasons.ts";
+import { alertReasons, ciReasons } from "../remote/reasons.ts";
 import type { Turn } from "../turn.ts";
 import { disputeReasons, questionReasons, redLineReasons } from "./person-reasons.ts";
 import { criteriaReasons, gateReasons, testReasons } from "./proof-reasons.ts";

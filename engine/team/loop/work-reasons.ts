@@ -1,11 +1,11 @@
 import { count, oneLine, short } from "../../text.ts";
+import { landingWait } from "../landing/rules.ts";
 import { USER } from "../person/state.ts";
-import { landingWait } from "../review/landing.ts";
 import { type Backlog, backlogOf, isFree, obstacleTo, placesIn, taskAt } from "../tasks/backlog.ts";
 import type { Outline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
-import { holdupOf, stepOf, tasksAwaitingPerson } from "./holdups.ts";
+import { holdupOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
 import type { Facts, Reason } from "./reason.ts";
 
 /** Past this many, tasks that only wait their turn are counted in one reason. */

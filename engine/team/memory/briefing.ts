@@ -1,5 +1,5 @@
 import { indent, lines, oneLine, printable } from "../../text.ts";
-import { stepOf } from "../loop/holdups.ts";
+import { stepOf } from "../loop/blockers.ts";
 import { unreadOf } from "../messages/inbox.ts";
 import { noticesFor } from "../person/notices.ts";
 import { managerOf } from "../roster/names.ts";

@@ -1,9 +1,9 @@
 import { Failure, unanswerable } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
+import { requireCanFail } from "../checks/command.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { findRole } from "../roster/names.ts";
-import { requireCanFail } from "../runs/command.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";
 import { taskAbout, taskWithKey } from "./lookup.ts";

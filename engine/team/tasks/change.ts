@@ -1,8 +1,8 @@
 import { type Failure, refusal, unanswerable } from "../../failure.ts";
+import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
 import { coverOf, instancesOf } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
-import { requireCanFail } from "../runs/command.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { decideRelease, decideStart, notInCharge } from "./claims.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";

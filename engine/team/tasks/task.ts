@@ -1,5 +1,5 @@
+import type { Artifact } from "../checks/run.ts";
 import type { Role } from "../roster/roles.ts";
-import type { Artifact } from "../runs/run.ts";
 
 export const PRIORITIES = ["P0", "P1", "P2", "P3"] as const;
 export type Priority = (typeof PRIORITIES)[number];

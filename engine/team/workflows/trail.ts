@@ -1,4 +1,4 @@
-import { outcomeOf } from "../runs/run.ts";
+import { outcomeOf } from "../checks/run.ts";
 import type { TeamState } from "../state.ts";
 import { MOVES_A_PAGE, trailSubject } from "./state.ts";
 

@@ -1,0 +1,150 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { detectToolchain } from "../delivery/checks/detect.ts";
+import { openTeam } from "../delivery/open-team.ts";
+import { asFailure, refusal } from "../failure.ts";
+import type { Caller } from "../project/session.ts";
+import type { Team } from "../project/team.ts";
+import { worktreeRoot } from "../project/worktrees.ts";
+import { verifyWithManifest } from "../records/audit/verify.ts";
+import { chooseBackend } from "../sandbox/trial.ts";
+import { missingIdentity } from "../system/git/commit.ts";
+import { git } from "../system/git/git.ts";
+import { baseTip } from "../system/git/revisions.ts";
+import { findProgram } from "../system/process/programs.ts";
+import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
+import type { Gate } from "../team/gates/state.ts";
+import { HOSTS } from "../team/models/state.ts";
+import { rosterWarnings } from "../team/roster/staffing.ts";
+import { count } from "../text.ts";
+import { findHost } from "./hosts/find.ts";
+import { checkHost, requireVersion } from "./hosts/version.ts";
+
+export interface Check {
+  name: string;
+  /** A warning is something that the team can work without. */
+  status: "ok" | "warn" | "fail";
+  message: string;
+  hint?: string;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  checks: Check[];
+  missingGates: GateClass[];
+}
+
+/** Whatever the look throws is that check's failure, and the other checks go on. */
+async function check(name: string, look: () => string | Promise<string>): Promise<Check> {
+  try {
+    return { name, status: "ok", message: await look() };
+  } catch (error) {
+    const { message, hint } = asFailure(error);
+    return { name, status: "fail", message, hint };
+  }
+}
+
+/** Starts a real box, and each installed host in one. Without a host nothing needs a box, so its failure is then a warning. */
+async function agentChecks(env: NodeJS.ProcessEnv, folder: string): Promise<Check[]> {
+  const hosts = HOSTS.filter((host) => findProgram(host, env));
+  const backend = await chooseBackend(env);
+  const sandbox = await check("sandbox", () =>
+    checkHost(findHost("command", env), backend, folder).then(() => `${backend.name} starts`),
+  );
+  const each = await Promise.all(
+    hosts.map((name) =>
+      check(name, async () => {
+        const host = findHost(name, env);
+        const version = await checkHost(host, sandbox.status === "ok" ? backend : undefined, folder);
+        const { billed } = host.account(env, {});
+        return `${version ?? "starts"}; ${billed ? `it bills ${billed}` : "no login was found"}`;
+      }),
+    ),
+  );
+  const found: Check = {
+    name: "hosts",
+    status: hosts.length > 0 ? "ok" : "warn",
+    message: hosts.join(", ") || `None of ${HOSTS.join(", ")} is on the PATH.`,
+  };
+  // `run` takes the first host, so trouble with another does not stop it.
+  const asWarning = (seen: Check): Check => (seen.status === "fail" ? { ...seen, status: "warn" } : seen);
+  return [
+    found,
+    hosts.length > 0 ? sandbox : asWarning(sandbox),
+    ...each.map((seen, at) => (at === 0 ? seen : asWarning(seen))),
+  ];
+}
+
+async function machineChecks({ cwd, project, env }: Caller): Promise<Check[]> {
+  const folder = resolve(cwd, project ?? ".");
+  const atLeast = (program: string, found: string, least: string): string =>
+    requireVersion(program, found, least, `Install ${program} ${least} or later.`);
+  const checks = await Promise.all([
+    check("node", () => atLeast("Node", process.versions.node, "20.19")),
+    check("git", async () => atLeast("git", (await git(folder, ["--version"])).split(" ")[2] ?? "", "2.31")),
+    check("identity", async () => {
+      const objection = await missingIdentity(folder);
+      if (objection) throw objection;
+      return "git has a name and an address to commit with";
+    }),
+    agentChecks(env, folder),
+  ]);
+  return checks.flat();
+}
+
+function requireWritable(path: string): string {
+  if (!existsSync(path)) requireWritable(dirname(path));
+  else accessSync(path, constants.W_OK);
+  return path;
+}
+
+async function gateChecks({ project, state }: Team, missing: readonly GateClass[]): Promise<Check[]> {
+  let offered: Gate[] = [];
+  const manifests = await check("manifests", () => {
+    offered = detectToolchain(project.root).gates;
+    return `${count(offered.length, "check")} found`;
+  });
+  const absent = missing.map((kind): Check => {
+    const { name = kind.replace(/ check$/, ""), command = "<command>" } =
+      offered.find((gate) => isOfClass(gate, kind)) ?? {};
+    const hint = `Run \`teamwork gates add ${name} --command "${command}"\`.`;
+    return { name: "gates", status: "warn", message: `No command for ${kind}.`, hint };
+  });
+  const names = state.gates.list.map(({ name }) => name).join(", ");
+  return [manifests, ...(names ? [{ name: "gates", status: "ok", message: names } as const] : []), ...absent];
+}
+
+async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Check[]> {
+  const { project, settings, state } = team;
+  const checks = await Promise.all([
+    check("ledger", async () => {
+      const { intact, records, problems, hint = "" } = await verifyWithManifest(team);
+      if (!intact) throw refusal("ledger-broken", problems[0] ?? "", hint);
+      return `${count(records, "record")}, intact`;
+    }),
+    check("base", () => baseTip(project.root, settings.Base).then(() => settings.Base)),
+    check("tree", () => requireWritable(team.paths.tree)),
+    check("worktrees", () => requireWritable(worktreeRoot(team))),
+  ]);
+  const roster = rosterWarnings(state.roster).map((message): Check => ({ name: "roster", status: "warn", message }));
+  return [...checks, ...roster, ...(await gateChecks(team, missing))];
+}
+
+/** Works where there is no team, or one that does not load, and says so. It changes nothing. */
+export async function diagnose(caller: Caller): Promise<Diagnosis> {
+  const checks = await machineChecks(caller);
+  let missingGates: GateClass[] = [];
+  let ofTeam: Check[] = [];
+  const opened = await check("team", async () => {
+    const team = await openTeam(caller);
+    try {
+      missingGates = missingClasses(team.state.gates.list);
+      ofTeam = await teamChecks(team, missingGates);
+      return `${team.name}, ${count(team.state.roster.instances.length, "instance")}`;
+    } finally {
+      team.close();
+    }
+  });
+  checks.push(opened, ...ofTeam);
+  return { ok: checks.every(({ status }) => status !== "fail"), checks, missingGates };
+}

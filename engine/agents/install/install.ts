@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { nothingToDo, unanswerable } from "../../failure.ts";
+import type { Caller } from "../../project/session.ts";
+import { listNames } from "../../system/files/read.ts";
+import { isInside } from "../../system/git/locate.ts";
+import { HOSTS, type Host } from "../../team/models/state.ts";
+import { engineFolder, type Place, placeOf, skillFolder, worktreeFolders } from "./place.ts";
+import { type Change, type Goal, planFor } from "./plan.ts";
+import { readReceipt } from "./receipt.ts";
+import { type Files, skillFiles } from "./skill-files.ts";
+import { type Fetched, fetchSource, mirrorOf, ownSource, type Source, type Upstream } from "./source.ts";
+import { WIRING } from "./wiring.ts";
+
+/** One copy of the skill, and what was or would be done to it. */
+export interface Copy {
+  skill: string;
+  hosts: Host[];
+  changes: Change[];
+}
+
+async function goalFor(place: Place, skill: string, hosts: Host[], from: Source, files: Files): Promise<Goal> {
+  const worktrees = hosts.length > 0 ? await worktreeFolders(place) : [];
+  const wirings = hosts.map((host) => WIRING[host]({ ...place, source: from.source, skill, worktrees }));
+  return {
+    ...{ ...from, skill, hosts, user: place.user, root: place.root, folders: worktrees },
+    files: new Map([...files, ...wirings.flatMap((wiring) => wiring.files)]),
+    entries: wirings.flatMap((wiring) => wiring.entries),
+  };
+}
+
+function reach(goal: Goal, dryRun: boolean): Copy {
+  const { changes, apply } = planFor(goal, readReceipt(goal.skill));
+  if (!dryRun) apply();
+  return { skill: goal.skill, hosts: goal.hosts, changes };
+}
+
+export async function install(place: Place, host: Host, dryRun: boolean): Promise<Copy> {
+  const skill = skillFolder(place, host);
+  const hosts = [...new Set([...(readReceipt(skill)?.hosts ?? []), host])];
+  const from = ownSource();
+  return reach(await goalFor(place, skill, hosts, from, skillFiles(from.source, skill)), dryRun);
+}
+
+/** Without a host, all of them. The skill itself goes with the last host that shares it. */
+export async function uninstall(place: Place, host: Host | undefined, dryRun: boolean): Promise<Copy[]> {
+  const leaving = host ? [host] : HOSTS;
+  const copies: Copy[] = [];
+  for (const skill of new Set(leaving.map((each) => skillFolder(place, each)))) {
+    const receipt = readReceipt(skill);
+    if (!receipt || (host && !receipt.hosts.includes(host))) continue;
+    const staying = receipt.hosts.filter((each) => !leaving.includes(each));
+    const goal = await goalFor(place, skill, staying, { source: receipt.source, mirror: receipt.mirror }, new Map());
+    copies.push(reach({ ...goal, leaves: (path) => staying.length > 0 && isInside(skill, path) }, dryRun));
+  }
+  if (copies.length > 0) return copies;
+  throw nothingToDo(
+    "not-installed",
+    `teamwork is not installed${host ? ` for ${host}` : ""} in ${place.root}.`,
+    place.user ? "Leave out --user for a project's copy." : "Add --user for a copy in your home folder.",
+  );
+}
+
+function installedCopies(caller: Caller, userOnly: boolean): [string, Place][] {
+  const places = [...(userOnly ? [] : [placeOf(caller, false)]), placeOf(caller, true)];
+  const all = new Map(places.flatMap((place) => HOSTS.map((host) => [skillFolder(place, host), place] as const)));
+  const found = [...all].filter(([skill]) => readReceipt(skill));
+  if (found.length > 0) return found;
+  throw unanswerable(
+    "not-installed",
+    `There is no installed copy in ${places.map(({ root }) => root).join(" or ")}.`,
+    "Run `teamwork install <host>`, or name a copy with --dest.",
+  );
+}
+
+/** A folder that is new or empty gets the skill alone, for a host that `install` does not know. */
+function namedCopy(caller: Caller, dest: string): [string, Place] {
+  const skill = resolve(caller.cwd, dest);
+  const { user = false, hosts = [] } = readReceipt(skill) ?? {};
+  const isOurs = readReceipt(skill) !== undefined || existsSync(engineFolder(skill));
+  if (!isOurs && listNames(skill).length > 0) {
+    const hint = `Name the skill's own folder, such as ${join(skill, "teamwork")}.`;
+    throw unanswerable("not-a-copy", `${skill} holds other files, and no copy of teamwork.`, hint);
+  }
+  const root = user ? homedir() : hosts.length > 0 ? resolve(skill, "../../..") : skill;
+  return [skill, { user, root, env: caller.env }];
+}
+
+export interface Refresh extends Upstream {
+  dest?: string;
+  user?: boolean;
+  /** The repository to keep a mirror of. */
+  repo?: string;
+}
+
+export async function refresh(caller: Caller, asked: Refresh): Promise<Fetched & { copies: Copy[] }> {
+  const { dest, user = false, repo, branch, look } = asked;
+  const targets = dest === undefined ? installedCopies(caller, user) : [namedCopy(caller, dest)];
+  const local = repo !== undefined && existsSync(resolve(caller.cwd, repo)) ? resolve(caller.cwd, repo) : repo;
+  const from = local === undefined ? ownSource() : mirrorOf({ repo: local, branch }, caller.env);
+  const fetched = await fetchSource(from, asked);
+  const copies: Copy[] = [];
+  for (const [skill, place] of fetched.behind && !existsSync(from.source) ? [] : targets) {
+    const hosts = readReceipt(skill)?.hosts ?? [];
+    const copy = reach(await goalFor(place, skill, hosts, from, skillFiles(from.source, skill)), look);
+    // A setting that was always the user's is not drift, or `--check` could never pass.
+    copies.push({ ...copy, changes: copy.changes.filter(({ action }) => action !== "skip") });
+  }
+  return { ...fetched, copies };
+}

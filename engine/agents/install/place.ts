@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { teamNames } from "../../project/choose-team.ts";
+import type { Caller } from "../../project/session.ts";
+import { Team } from "../../project/team.ts";
+import { stateFolder, worktreeRoot } from "../../project/worktrees.ts";
+import { locateProject, realFolder } from "../../system/git/locate.ts";
+import type { Host } from "../../team/models/state.ts";
+
+/** Where an install goes: one project, or the user's home. */
+export interface Place {
+  user: boolean;
+  root: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** A folder with no repository is a project too, since the skill's first step creates one. */
+export function placeOf(caller: Caller, user: boolean): Place {
+  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const root = user ? homedir() : (locateProject(folder)?.root ?? realFolder(folder));
+  return { user, root, env: caller.env };
+}
+
+export function hostFolder({ user, root, env }: Place, host: Host): string {
+  if (!user) return join(root, `.${host}`);
+  return {
+    claude: env.CLAUDE_CONFIG_DIR || join(root, ".claude"),
+    codex: env.CODEX_HOME || join(root, ".codex"),
+    pi: env.PI_CODING_AGENT_DIR || join(root, ".pi", "agent"),
+    opencode: join(env.XDG_CONFIG_HOME || join(root, ".config"), "opencode"),
+    gemini: join(root, ".gemini"),
+  }[host];
+}
+
+/** Every host but Claude Code reads `.agents/skills`, so those share one copy. */
+export function skillFolder(place: Place, host: Host): string {
+  return resolve(host === "claude" ? hostFolder(place, host) : join(place.root, ".agents"), "skills", "teamwork");
+}
+
+export function engineFolder(skill: string): string {
+  // Under this name, the project's own linters and test runners pass over it.
+  return join(skill, "node_modules", "teamwork");
+}
+
+export function programOf(skill: string): string {
+  return join(skill, "bin", "teamwork");
+}
+
+/** The folders that hold teams' worktrees. A team's own folder will not do, since most are made after the install. */
+export async function worktreeFolders({ user, root, env }: Place): Promise<string[]> {
+  const project = user || !existsSync(root) ? undefined : locateProject(root);
+  const folders = new Set<string>();
+  for (const name of project ? teamNames(project) : []) {
+    const team = project && (await Team.open(project, name));
+    if (team?.settings.Worktree.Root) folders.add(dirname(worktreeRoot(team)));
+    team?.close();
+  }
+  return folders.size > 0 ? [...folders] : [stateFolder(env)];
+}

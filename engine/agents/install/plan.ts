@@ -1,0 +1,130 @@
+import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { sha256 } from "../../digest.ts";
+import { unanswerable } from "../../failure.ts";
+import { listNames, unlessMissing } from "../../system/files/read.ts";
+import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts";
+import { isInside } from "../../system/git/locate.ts";
+import type { Entry } from "./entry.ts";
+import { programOf } from "./place.ts";
+import { RECEIPT, type Receipt } from "./receipt.ts";
+import { type Merge, mergeSettings } from "./settings.ts";
+import type { Files } from "./skill-files.ts";
+import { writeUserFile } from "./user-file.ts";
+
+/** What one copy of the skill should come to. Installing, refreshing and uninstalling differ only in this. */
+export interface Goal extends Pick<Receipt, "source" | "mirror" | "user" | "hosts"> {
+  skill: string;
+  /** The project or home folder. Nothing above it is tidied away, and a project's receipt names nothing outside it. */
+  root: string;
+  files: Files;
+  entries: Entry[];
+  /** Folders that a host accepts in its settings only if they exist. */
+  folders: string[];
+  /** Installed files that are neither updated nor removed. */
+  leaves?(path: string): boolean;
+}
+
+export interface Change {
+  path: string;
+  /** `keep`: the user's version is in the way, and stays. `skip`: so is a setting that was theirs from the start. */
+  action: "add" | "update" | "remove" | "keep" | "skip";
+  /** The setting, where only one is meant. */
+  key?: string;
+  /** What would have been put there. */
+  value?: unknown;
+}
+
+export interface Plan {
+  changes: Change[];
+  apply(): void;
+}
+
+interface Write {
+  path: string;
+  action: Change["action"];
+  content?: string | Uint8Array;
+}
+
+function planFiles({ skill, files, leaves }: Goal, written: Receipt["files"]) {
+  const hashes: Receipt["files"] = {};
+  const writes: Write[] = [];
+  for (const path of new Set([...files.keys(), ...Object.keys(written).map((name) => resolve(skill, name))])) {
+    const name = relative(skill, path);
+    const content = files.get(path);
+    const [held, wanted] = [unlessMissing(() => readFileSync(path)), content].map((each) =>
+      each === undefined ? undefined : sha256(each),
+    );
+    const isLeft = leaves?.(path) ?? false;
+    const isEdited = held !== undefined && held !== wanted && held !== written[name];
+    const hash = isLeft || (isEdited && wanted) ? written[name] : wanted;
+    if (hash) hashes[name] = hash;
+    if (isLeft || held === wanted) continue;
+    writes.push({ path, content, action: isEdited ? "keep" : actionFor(held, wanted) });
+  }
+  return { hashes, writes };
+}
+
+function entriesLeft({ path, kept, skipped }: Merge): Change[] {
+  return [...kept, ...skipped].map((entry) => ({
+    path,
+    action: kept.includes(entry) ? "keep" : "skip",
+    key: entry.keys.join("."),
+    value: entry.value,
+  }));
+}
+
+function actionFor(before: string | undefined, after: string | undefined): Change["action"] {
+  return before === undefined ? "add" : after === undefined ? "remove" : "update";
+}
+
+/** A project's receipt may have come with a clone, so it is not trusted to name files elsewhere. */
+function checkReach({ skill, root, user }: Goal, { files, entries }: Receipt): void {
+  const names = [...Object.keys(files), ...entries.map(({ file }) => file)];
+  const stray = names.find((name) => !user && !isInside(root, resolve(skill, name)));
+  if (stray === undefined) return;
+  const message = `${join(skill, RECEIPT)} names ${stray}, which is outside ${root}.`;
+  throw unanswerable("bad-receipt", message, `Delete ${skill}, then install again.`);
+}
+
+function removeWithFolders(path: string, root: string): void {
+  removeFile(path);
+  bestEffort(() => {
+    for (let at = dirname(path); at !== root && isInside(root, at) && listNames(at).length === 0; at = dirname(at)) {
+      rmdirSync(at);
+    }
+  });
+}
+
+/** Reads and parses everything first, so that a bad settings file stops it before anything is written. */
+export function planFor(goal: Goal, earlier: Receipt | undefined): Plan {
+  const { skill, root, source, mirror, user, hosts } = goal;
+  if (earlier) checkReach(goal, earlier);
+  const { hashes, writes } = planFiles(goal, earlier?.files ?? {});
+  const wanted = goal.entries.map((entry) => ({ ...entry, file: relative(skill, entry.file) }));
+  const merges = mergeSettings(skill, earlier?.entries ?? [], wanted);
+  const edits = merges
+    .filter(({ before, after }) => before !== after)
+    .map(({ path, before, after }): Write => ({ path, action: actionFor(before, after), content: after }));
+  const placed = merges.flatMap((merge) => merge.placed);
+
+  const receipt = join(skill, RECEIPT);
+  const record = (files: Receipt["files"], entries: Receipt["entries"]): void =>
+    replaceFile(receipt, `${JSON.stringify({ source, mirror, user, hosts, files, entries }, null, 2)}\n`);
+  const perform = ({ path, action, content }: Write): void => {
+    if (action === "keep") return;
+    if (content === undefined) removeWithFolders(path, root);
+    else writeUserFile(path, content, path === programOf(skill) ? 0o777 : undefined);
+  };
+  return {
+    changes: [...[...writes, ...edits].map(({ path, action }) => ({ path, action })), ...merges.flatMap(entriesLeft)],
+    apply() {
+      // After a crash, a file is known by its hash, old or new. An entry is known only from the receipt, so that is first.
+      if (edits.length > 0) record(earlier?.files ?? {}, [...new Set([...(earlier?.entries ?? []), ...placed])]);
+      for (const folder of goal.folders) mkdirSync(folder, { recursive: true });
+      for (const write of [...writes, ...edits]) perform(write);
+      if (Object.keys(hashes).length > 0) record(hashes, placed);
+      else removeWithFolders(receipt, root);
+    },
+  };
+}

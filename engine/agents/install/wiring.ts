@@ -1,0 +1,151 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { readText } from "../../system/files/read.ts";
+import type { Host } from "../../team/models/state.ts";
+import { ROLE_NAMES, ROLES } from "../../team/roster/roles.ts";
+import { shellWord } from "../../text.ts";
+import { type Entry, valueAt } from "./entry.ts";
+import { json } from "./json-format.ts";
+import { engineFolder, hostFolder, type Place, programOf } from "./place.ts";
+
+export interface Site extends Place {
+  source: string;
+  skill: string;
+  worktrees: string[];
+}
+
+/** What connects one host to the skill: whole files, and entries in the user's settings. Paths are absolute. */
+export interface Wiring {
+  files: [path: string, text: string][];
+  entries: Entry[];
+}
+
+const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const server = ({ skill }: Site) => ({ command: programOf(skill), args: ["mcp"] });
+
+/** `events` gives each event's matcher, or "" for all of its occasions. */
+function hooks(file: string, { skill }: Site, host: Host, events: Record<string, string>): Entry[] {
+  const mark = ` hook --host ${host}`;
+  const handlers = [{ type: "command", command: shellWord(programOf(skill)) + mark }];
+  return Object.entries(events).map(([event, matcher]) => ({
+    file,
+    keys: ["hooks", event],
+    value: { ...(matcher && { matcher }), hooks: handlers },
+    item: true,
+    mark,
+  }));
+}
+
+function allowed(file: string, keys: string[], { worktrees }: Site): Entry[] {
+  return worktrees.map((value) => ({ file, keys, value, item: true }));
+}
+
+/** For the hosts whose hooks are JavaScript: a line that loads the engine's own extension. */
+function extension({ skill }: Site, host: Host): string {
+  const path = join(engineFolder(skill), "templates", "hosts", `${host}.mjs`);
+  return `export { default } from ${JSON.stringify(path)};\n`;
+}
+
+/** Claude Code loads a skill's folder as a plugin when it has a manifest, and puts its `bin/` on the PATH. */
+function plugin({ source, skill }: Site): Wiring["files"] {
+  const read = (...parts: string[]): string => readFileSync(join(source, ...parts), "utf8");
+  const { name, version, description, license } = JSON.parse(read("package.json"));
+  const subagent = read("templates", "hosts", "Subagent.md");
+  return [
+    [join(skill, ".claude-plugin", "plugin.json"), asJson({ name, version, description, license, author: { name } })],
+    ...ROLE_NAMES.map((role): [string, string] => [
+      join(skill, "agents", `${role}.md`),
+      subagent.replaceAll("{role}", role).replaceAll("{example}", ROLES[role].numbered ? `${role}-1` : role),
+    ]),
+  ];
+}
+
+function claude(site: Site): Wiring {
+  const folder = hostFolder(site, "claude");
+  const file = join(folder, site.user ? "settings.json" : "settings.local.json");
+  const tools = "Bash|Edit|Write|MultiEdit|NotebookEdit|mcp__.*teamwork__(load|task_next)";
+  const events = { SessionStart: "", PreToolUse: tools, PostToolUse: tools, Stop: "", SubagentStop: "" };
+  const waiting = { Notification: "", PermissionRequest: "", TaskCompleted: "", TeammateIdle: "" };
+  // A status line set here would hide one that the user has set more widely.
+  const hidesOne = [folder, hostFolder({ ...site, user: true, root: homedir() }, "claude")]
+    .map((each) => join(each, "settings.json"))
+    .some((path) => path !== file && valueAt(json.parse(readText(path) ?? "", path), ["statusLine"]));
+  const statusLine = { type: "command", command: `${shellWord(programOf(site.skill))} statusline` };
+  return {
+    files: plugin(site),
+    entries: [
+      ...hooks(file, site, "claude", { ...events, ...waiting }),
+      ...allowed(file, ["permissions", "additionalDirectories"], site),
+      ...(hidesOne ? [] : [{ file, keys: ["statusLine"], value: statusLine }]),
+      // The user's own list of servers is in a file that a running Claude Code rewrites, so the plugin carries this.
+      {
+        file: join(site.user ? site.skill : site.root, ".mcp.json"),
+        keys: ["mcpServers", "teamwork"],
+        value: server(site),
+      },
+    ],
+  };
+}
+
+function codex(site: Site): Wiring {
+  const folder = hostFolder(site, "codex");
+  const file = join(folder, "config.toml");
+  const tools = "Bash|apply_patch|Edit|Write";
+  const events = { SessionStart: "", PreToolUse: tools, PostToolUse: tools, Stop: "", SubagentStop: "" };
+  // Codex hands a server only the variables that are named, and refuses unattended calls that are not approved.
+  const access = {
+    default_tools_approval_mode: "approve",
+    env_vars: ["TEAMWORK_AGENT", "TEAMWORK_TEAM", "TEAMWORK_STORE", "PGPASSWORD", "XDG_STATE_HOME"],
+  };
+  return {
+    files: [],
+    entries: [
+      ...hooks(join(folder, "hooks.json"), site, "codex", { ...events, PermissionRequest: "" }),
+      { file, keys: ["mcp_servers", "teamwork"], value: { ...server(site), ...access } },
+      ...allowed(file, ["sandbox_workspace_write", "writable_roots"], site),
+    ],
+  };
+}
+
+function pi(site: Site): Wiring {
+  const folder = hostFolder(site, "pi");
+  const value = { ...server(site), exposure: "direct" };
+  return {
+    files: [[join(folder, "extensions", "teamwork.ts"), extension(site, "pi")]],
+    entries: [{ file: join(folder, "mcp.json"), keys: ["mcpServers", "teamwork"], value }],
+  };
+}
+
+function opencode(site: Site): Wiring {
+  const folder = hostFolder(site, "opencode");
+  const plain = join(site.user ? folder : site.root, "opencode.json");
+  const file = existsSync(`${plain}c`) ? `${plain}c` : plain;
+  return {
+    files: [[join(folder, "plugins", "teamwork.js"), extension(site, "opencode")]],
+    entries: [
+      { file, keys: ["mcp", "teamwork"], value: { type: "local", command: [programOf(site.skill), "mcp"] } },
+      ...site.worktrees.map((each) => ({
+        file,
+        keys: ["permission", "external_directory", `${each}/**`],
+        value: "allow",
+      })),
+    ],
+  };
+}
+
+function gemini(site: Site): Wiring {
+  const file = join(hostFolder(site, "gemini"), "settings.json");
+  const tools = "run_shell_command|write_file|replace";
+  const events = { SessionStart: "", BeforeTool: tools, AfterTool: tools, AfterAgent: "", Notification: "" };
+  return {
+    files: [],
+    entries: [
+      ...hooks(file, site, "gemini", events),
+      { file, keys: ["mcpServers", "teamwork"], value: server(site) },
+      ...allowed(file, ["context", "includeDirectories"], site),
+    ],
+  };
+}
+
+export const WIRING: Record<Host, (site: Site) => Wiring> = { claude, codex, pi, opencode, gemini };

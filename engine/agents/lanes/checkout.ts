@@ -1,0 +1,52 @@
+import { startBranch } from "../../delivery/branches/start.ts";
+import { placeArtifacts } from "../../delivery/checks/artifacts.ts";
+import { setupFailure } from "../../delivery/checks/clean-checkout.ts";
+import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
+import { Failure, refusal } from "../../failure.ts";
+import { Session } from "../../project/session.ts";
+import { expandHome } from "../../system/files/home.ts";
+import { baseTip, findRevision } from "../../system/git/revisions.ts";
+import type { LaneStart } from "../../team/lanes/state.ts";
+import { replayTask } from "../../team/tasks/lookup.ts";
+import { lines } from "../../text.ts";
+
+export interface Workplace {
+  path: string;
+  isTrial?: boolean;
+  /** A set-up that fails is the lane's to look into. */
+  trouble?: string;
+}
+
+function troubleIn(error: unknown): string {
+  if (error instanceof Failure && error.code === "setup-failed") return lines(error.message, error.detail);
+  throw error;
+}
+
+/** Gives a task its worktree, and a reviewer or planner a checkout to try things in. Without `trial`, those use what is there. */
+export async function withWorkplace<T>(
+  session: Session,
+  { work, task: id, instance }: LaneStart,
+  trial: boolean,
+  use: (workplace: Workplace) => Promise<T>,
+): Promise<T> {
+  const { team, caller } = session;
+  const { root } = team.project;
+  const taskNow = () => (id === undefined ? undefined : replayTask(team.state, id));
+  if (work === "work" && id !== undefined) {
+    const trouble = await startBranch(new Session(team, caller, { actor: instance }), id, instance, false).then(
+      () => undefined,
+      troubleIn,
+    );
+    return use({ path: expandHome(taskNow()?.worktree ?? root), trouble });
+  }
+  if (!trial) return use({ path: expandHome(taskNow()?.worktree ?? root) });
+
+  const { commit, artifacts = [] } = taskNow()?.submission ?? {};
+  const revision = commit ? await findRevision(root, commit) : await baseTip(root, session.settings.Base);
+  if (!revision) throw refusal("commit-gone", `git does not have the commit of ${id}.`, "Its holder submits it again.");
+  return withTrialCheckout(session, revision, async (checkout) => {
+    const failed = await checkout.prepare(id);
+    if (commit === undefined) await placeArtifacts(team, checkout.path, artifacts);
+    return use({ path: checkout.path, isTrial: true, trouble: failed && troubleIn(setupFailure(failed)) });
+  });
+}

@@ -1,0 +1,168 @@
+import { spawn } from "node:child_process";
+import type { Readable } from "node:stream";
+import { errorMessage } from "../../failure.ts";
+import { type Keeper, startKeeper } from "../../system/process/own.ts";
+import { maskText } from "../../system/secrets/mask.ts";
+import { oneLine, printable } from "../../text.ts";
+import { laneEnvironment } from "../hosts/environment.ts";
+import type { Host, HostEvent, Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
+import { guardLogout } from "../hosts/logout.ts";
+import { clip, describe, LaneLog } from "./log.ts";
+import { Progress, type Verdict } from "./progress.ts";
+
+const MOST_LINE = 16 * 1024 * 1024;
+const MOST_WORDS = 2000;
+const DRAIN_MS = 2000;
+
+/** Whole lines, as many at a time as have arrived. What a line has beyond the limit is dropped. */
+async function* linesOf(stream: Readable): AsyncGenerator<string[]> {
+  let partial = "";
+  for await (const chunk of stream.setEncoding("utf8") as AsyncIterable<string>) {
+    const [first = "", ...rest] = chunk.split("\n");
+    if (partial.length < MOST_LINE) partial += first;
+    if (rest.length === 0) continue;
+    const whole = [partial, ...rest];
+    partial = whole.pop() ?? "";
+    yield whole;
+  }
+  if (partial !== "") yield [partial];
+}
+
+function parseEvent(line: string): unknown {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+class LaneRun {
+  private readonly host: Host;
+  private readonly spec: LaneSpec;
+  private readonly log: LaneLog;
+  private readonly keeper: Keeper = startKeeper();
+  readonly progress = new Progress();
+  /** The first reason to end the lane is the one reported. */
+  private verdict?: Verdict;
+  private lastWords = "";
+  private reply = "";
+
+  constructor(host: Host, spec: LaneSpec) {
+    this.host = host;
+    this.spec = spec;
+    this.log = new LaneLog(spec.logPath);
+  }
+
+  end(verdict: Verdict): void {
+    this.verdict ??= verdict;
+    this.keeper.endAll();
+  }
+
+  async run(): Promise<LaneReport> {
+    const { host, spec, progress } = this;
+    const started = Date.now();
+    const heading = [host.name, spec.env.TEAMWORK_WORK, spec.env.TEAMWORK_TASK].filter(Boolean).join(" ");
+    this.log.write(`== ${new Date(started).toISOString()} ${heading}`);
+    const verdict = await this.follow().catch(
+      (error): Verdict => ({ ending: "failed", message: `Cannot run ${host.title}: ${errorMessage(error)}` }),
+    );
+    this.end(verdict);
+    await this.keeper.ended;
+    const ms = Date.now() - started;
+    for (const entry of this.takeReply()) this.log.write(entry);
+    const message = verdict.message && oneLine(await maskText(printable(clip(verdict.message, MOST_WORDS))), 500);
+    await this.log.write(`== ${verdict.ending} after ${(ms / 1000).toFixed(1)} s${message ? `: ${message}` : ""}`);
+    return {
+      ...verdict,
+      message,
+      ms,
+      ...progress.usage,
+      model: progress.model ?? spec.model,
+      answered: host.readEvent && progress.answered,
+    };
+  }
+
+  private async follow(): Promise<Verdict> {
+    const { host, spec, keeper } = this;
+    const env = laneEnvironment(host, spec);
+    if (spec.box && host.name !== "command") env.PATH = guardLogout(host, spec, env.PATH);
+    const launch = host.launch(spec, env);
+    const [program = "", ...args] = [...(spec.box?.words ?? []), host.path, ...launch.args];
+    const child = spawn(program, args, {
+      cwd: spec.cwd,
+      env: { ...env, ...launch.env, ...keeper.mark },
+      detached: true,
+    });
+    if (child.pid) keeper.keep(child.pid);
+    child.stdin.on("error", () => {}).end(spec.packet);
+    const reading = Promise.allSettled([this.read(child.stdout, true), this.read(child.stderr, false)]);
+    const timeout = { ending: "timeout", message: `It was still running after ${spec.timeoutMs / 1000} s.` } as const;
+    let timer = setTimeout(
+      () => this.end(this.progress.providersTrouble ?? timeout),
+      Math.min(spec.timeoutMs, 2 ** 31 - 1),
+    );
+    const exit = await new Promise<string | undefined>((resolve, reject) => {
+      child.on("error", reject);
+      child.on("exit", (code, signal) => resolve(code === 0 ? undefined : (signal ?? `exit code ${code}`)));
+    }).finally(() => clearTimeout(timer));
+    const imposed = this.verdict;
+
+    keeper.endAll();
+    await keeper.ended;
+    // A process that shed both its group and its mark could hold the pipes open for ever.
+    timer = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS);
+    await reading;
+    clearTimeout(timer);
+    if (imposed) return imposed;
+    if (host.readEvent) return this.progress.conclude(exit, this.lastWords.trim());
+    return exit
+      ? { ending: "failed", message: `The lane command ended with ${exit}. ${this.lastWords}`.trim() }
+      : { ending: "finished" };
+  }
+
+  private async read(stream: Readable, hasEvents: boolean): Promise<void> {
+    for await (const lines of linesOf(stream)) {
+      const entries = lines.flatMap((line) => this.take(line, hasEvents));
+      // Waiting here slows a flood of output down to the pace of the log, so memory stays flat.
+      if (entries.length > 0) await this.log.write(entries.join("\n"));
+    }
+  }
+
+  /** Acts on one line, and gives what the log shows of it. */
+  private take(line: string, hasEvents: boolean): string[] {
+    const { readEvent, readDiagnostic } = this.host;
+    const json = hasEvents && readEvent ? parseEvent(line) : undefined;
+    if (json !== undefined) return (readEvent?.(json, Date.now()) ?? []).flatMap((event) => this.apply(event));
+    const text = clip(line, MOST_WORDS);
+    // A stack trace would push out the cause.
+    if (readEvent && /^\s+at /.test(text)) return [];
+    this.lastWords = [...this.lastWords.split("\n").slice(-2), text].join("\n").trim();
+    for (const event of readDiagnostic?.(text) ?? []) this.apply(event);
+    return [text];
+  }
+
+  private apply(event: HostEvent): string[] {
+    const { progress, spec } = this;
+    progress.add(event, Date.now());
+    if (progress.hopeless) this.end(progress.hopeless);
+    if (event.type === "used" && spec.maxUsd !== undefined && (progress.usage.usd ?? 0) > spec.maxUsd) {
+      this.end({ ending: "failed", message: `It went over its budget of $${spec.maxUsd}.` });
+    }
+    if (event.type === "saying" && this.reply.length < MOST_LINE) this.reply += event.text;
+    const entry = describe(event);
+    return entry ? [...this.takeReply(), entry] : [];
+  }
+
+  /** A reply is logged whole, since a secret could span its pieces. */
+  private takeReply(): string[] {
+    const entry = describe({ type: "said", text: this.reply });
+    this.reply = "";
+    return entry ? [entry] : [];
+  }
+}
+
+/** Starts the host at once, in a process group of its own. Nothing that it starts outlives it, or this process. */
+export function startLane(host: Host, spec: LaneSpec): Lane {
+  const lane = new LaneRun(host, spec);
+  return { stop: () => lane.end({ ending: "stopped" }), usage: () => lane.progress.usage, done: lane.run() };
+}

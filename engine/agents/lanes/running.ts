@@ -1,0 +1,218 @@
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { asFailure } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { laneLog } from "../../project/supervision.ts";
+import { branchTip } from "../../system/git/revisions.ts";
+import { writeLauncher } from "../../system/package.ts";
+import { capReached, nextShare, type Reached } from "../../team/lanes/caps.ts";
+import { hasDelivered } from "../../team/lanes/outcome.ts";
+import { decideRunEnd, type Observed } from "../../team/lanes/run-end.ts";
+import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
+import type { Job } from "../../team/lanes/work.ts";
+import { replayTask } from "../../team/tasks/lookup.ts";
+import { pascalCase } from "../../text.ts";
+import type { Outfit } from "../hosts/choice.ts";
+import type { Lane, LaneReport } from "../hosts/host.ts";
+import { packetOf } from "../packets/packet.ts";
+import type { Options } from "../supervisor/options.ts";
+import type { Fleet } from "../supervisor/peers.ts";
+import { type Workplace, withWorkplace } from "./checkout.ts";
+import { startLane } from "./process.ts";
+import type { Confinement } from "./sandbox.ts";
+
+type Report = LaneReport & Pick<Observed, "silent" | "refused">;
+
+/** How long a process may go on once its task has left its hands. */
+const WIND_DOWN_MS = 60_000;
+
+interface Member {
+  start: LaneStart;
+  /** The record that started it, and that record's time. */
+  since: number;
+  startedAt: string;
+  /** Its share of `--max-usd`, where its host reports cost. */
+  budget?: number;
+  lane?: Lane;
+  stopping: AbortController;
+  windDown?: NodeJS.Timeout;
+  done?: Promise<void>;
+}
+
+/** The lane processes of one supervisor, from preparing a worktree to recording what came of the run. */
+export class Crew {
+  /** Every run that has ended under this supervisor. */
+  readonly ended: LaneEnd[] = [];
+  readonly startedAt = Date.now();
+  private readonly members = new Map<string, Member>();
+  private readonly session: Session;
+  private readonly outfit: Outfit;
+  private readonly options: Options;
+  private readonly fleet: Fleet;
+  private readonly binFolder: string;
+  private readonly confinement?: Confinement;
+  private readonly onEnd: (error?: unknown) => void;
+
+  constructor(
+    session: Session,
+    parts: { outfit: Outfit; options: Options; fleet: Fleet; confinement?: Confinement },
+    onEnd: Crew["onEnd"],
+  ) {
+    this.session = session;
+    this.outfit = parts.outfit;
+    this.options = parts.options;
+    this.fleet = parts.fleet;
+    this.confinement = parts.confinement;
+    this.onEnd = onEnd;
+    this.binFolder = join(session.team.paths.supervisor, "Bin");
+    writeLauncher(this.binFolder);
+  }
+
+  get size(): number {
+    return this.members.size;
+  }
+
+  cap(): Reached | undefined {
+    const live = [...this.members.values()].map(({ lane }) => lane?.usage() ?? {});
+    return capReached(this.options, this.ended, live, Date.now() - this.startedAt);
+  }
+
+  hasRoom(): boolean {
+    return this.size < this.options.lanes && !this.cap() && this.nextShare() !== undefined;
+  }
+
+  private nextShare(): number | undefined {
+    return nextShare(
+      this.options,
+      this.ended,
+      [...this.members.values()].map(({ budget = 0 }) => budget),
+    );
+  }
+
+  has(instance: string): boolean {
+    return this.members.has(instance);
+  }
+
+  /** `start` is on record already. */
+  launch(start: LaneStart, job: Job): void {
+    const [{ seq: since, at: startedAt } = { seq: 0, at: "" }] = this.session.state.past(start.laneRun);
+    const { priced } = this.outfit.of(this.session.state, start.instance).host;
+    const member: Member = {
+      start,
+      since,
+      startedAt,
+      budget: priced ? this.nextShare() : undefined,
+      stopping: new AbortController(),
+    };
+    this.members.set(start.instance, member);
+    const leave = (error?: unknown): void => {
+      clearTimeout(member.windDown);
+      this.members.delete(start.instance);
+      this.onEnd(error);
+    };
+    member.done = this.run(member, job).then(() => leave(), leave);
+  }
+
+  /** Ends the processes that should not go on: of an instance that was stopped or retired, or whose job is long done. */
+  police(): void {
+    const turn = this.session.turn();
+    const { lanes, roster } = turn.state;
+    for (const [instance, member] of this.members) {
+      // Another machine gives a run up for lost while this one is cut off.
+      const givenUp = lanes.running[instance]?.laneRun !== member.start.laneRun;
+      if (givenUp || lanes.stopped.includes(instance) || roster.retired.includes(instance)) this.stop(member);
+      else if (hasDelivered(turn, member.start, member.since))
+        member.windDown ??= setTimeout(() => this.stop(member), WIND_DOWN_MS);
+    }
+  }
+
+  async stopAll(): Promise<void> {
+    for (const member of this.members.values()) this.stop(member);
+    await Promise.all([...this.members.values()].map(({ done }) => done));
+  }
+
+  private stop(member: Member): void {
+    member.stopping.abort();
+    member.lane?.stop();
+  }
+
+  private async run(member: Member, job: Job): Promise<void> {
+    const { session, fleet } = this;
+    const { start, since, startedAt, stopping } = member;
+    const { host, provider } = this.outfit.of(session.state, start.instance);
+    const tipNow = async (): Promise<string | undefined> => {
+      const branch = start.task && replayTask(session.state, start.task)?.branch;
+      return branch && (await branchTip(session.team.project.root, branch))?.commit;
+    };
+    const began = Date.now();
+    let tip: string | undefined;
+    let begun = false;
+    const working = (async (): Promise<Report> => {
+      const elsewhere = start.work === "review" && (await fleet.fetchIfElsewhere(start.task ?? ""));
+      const trial = elsewhere || host.name !== "command" || this.confinement !== undefined;
+      return withWorkplace(session, start, trial, async (workplace) => {
+        tip = await tipNow();
+        begun = !stopping.signal.aborted;
+        return begun ? this.runHost(member, job, workplace) : { ending: "stopped", ms: 0 };
+      });
+    })().catch((error): Report => ({ ending: "failed", ms: 0, message: asFailure(error).message }));
+    // A set-up can take half an hour, and a stop does not wait for it.
+    const stopped = once(stopping.signal, "abort").then((): Promise<Report> | Report =>
+      begun ? working : { ending: "stopped", ms: 0 },
+    );
+    const report = await Promise.race([working, stopped]);
+
+    const moved = tip !== undefined && tip !== (await tipNow());
+    if (!start.task || (start.work === "work" && moved)) await fleet.share(start.task);
+    const { budget } = member;
+    const observed = { since, startedAt, provider, moved, budget, storeWasAway: fleet.wasCutOffSince(began) };
+    const events = await session.commit((turn) => decideRunEnd(turn, start, { ...report, ...observed }));
+    member.budget = undefined;
+    this.ended.push(...events.filter((event) => event.type === "lane.ended"));
+  }
+
+  private async runHost(member: Member, job: Job, { path, isTrial = false, trouble }: Workplace): Promise<Report> {
+    const { session, confinement, options } = this;
+    const { team } = session;
+    const { start, stopping } = member;
+    const { instance, work, task, model } = start;
+    const { host } = this.outfit.of(session.state, instance);
+    const { laneCommand } = options;
+    const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
+    mkdirSync(scratch, { recursive: true });
+    const sandbox = { mode: this.outfit.mode, withheld: confinement?.boxes.registries.withheld ?? [] };
+    const packet = await packetOf(session, job, { isTrial, trouble, sandbox });
+    const needs = { host, model, laneCommand, scratch, stopped: stopping.signal };
+    const box = await confinement?.openLane(path, { instance, work, task }, needs);
+    let report: Report = { ending: "stopped", ms: 0 };
+    try {
+      if (stopping.signal.aborted) return report;
+      const lastActive = session.state.activity[instance];
+      member.lane = startLane(host, {
+        ...{
+          cwd: path,
+          packet,
+          model,
+          box,
+          scratch,
+          laneCommand,
+          binFolder: this.binFolder,
+          reviews: work === "review",
+        },
+        env: { TEAMWORK_TEAM: team.name, TEAMWORK_AGENT: instance, TEAMWORK_TASK: task ?? "", TEAMWORK_WORK: work },
+        logPath: laneLog(team.paths, instance),
+        timeoutMs: options.laneMinutes * 60_000,
+        maxUsd: member.budget,
+      });
+      report = { ...(await member.lane.done), refused: box?.refused };
+      await team.refresh();
+      report.silent = session.state.activity[instance] === lastActive;
+      // Nor does a stop wait for a check that the lane asked for.
+      if (!stopping.signal.aborted) await Promise.race([box?.whenQuiet(), once(stopping.signal, "abort")]);
+    } finally {
+      await box?.close().catch((error) => Object.assign(report, { message: asFailure(error).message }));
+    }
+    return report;
+  }
+}

@@ -1,0 +1,83 @@
+import type { Session } from "../../project/session.ts";
+import { detectsSetup, givenSteps } from "../../team/gates/setup.ts";
+import type { Job } from "../../team/lanes/work.ts";
+import { staffedRoles } from "../../team/roster/names.ts";
+import { ROLES } from "../../team/roster/roles.ts";
+import { commandLine, indent, lines, oneLine } from "../../text.ts";
+
+type Turn = Pick<Job, "instance" | "reasons">;
+
+/** What earlier turns and the person have had to say about these reasons. */
+function history({ state }: Session, { reasons = [] }: Turn): string[] {
+  const attempts = reasons.flatMap(({ key }) => state.lanes.attempts[key] ?? []);
+  const answers = new Set(attempts.flatMap(({ answer }) => answer ?? []));
+  const turns = Math.max(0, ...attempts.map(({ runs }) => runs));
+  return [
+    ...(turns > 0 ? [`This is turn ${turns + 1} on it; after three it goes to the person.`] : []),
+    ...[...answers].map((answer) => `The person was asked about this, and said:\n${indent(answer)}`),
+  ];
+}
+
+const ASK = '    teamwork ask "<question>" --option "<one>" --option "<another>" --recommend "<one>"';
+
+const UNBLOCKING = `
+A blocked task that is only set going again will stop again. \`teamwork task show <id>\` has its whole note. First do one of:
+
+    teamwork task set <id> --body "<the goal, with what you have decided>"
+    teamwork task set <id> --status dropped --reason "<why>"`;
+
+export function planSection(session: Session, turn: Turn, folder: string): string {
+  const { state, settings } = session;
+  const briefs = state.criteria.briefs.filter(({ number }) =>
+    turn.reasons?.some(({ subject }) => subject === `brief ${number}`),
+  );
+  const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
+  const setup = [
+    ...(detectsSetup(settings, state.gates) ? ["whatever its lockfiles call for"] : []),
+    ...givenSteps(settings, state.gates),
+  ];
+  const layers = staffedRoles(state.roster).map((role) => `${ROLES[role].layer} (${role})`);
+  return lines(
+    "# Your assignment: plan\n",
+    briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
+    `Work lands on ${settings.Base}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
+    `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
+    history(session, turn),
+    `\nRead the project first. ${folder}`,
+    "Lanes start on a task the moment that it is ready, so add each task with its dependencies. Every self-check runs the",
+    "gates. In a new project, the set-up and the lint, types, build and test gates are detected once a manifest lands.",
+    "\n## Finish with\n",
+    '    teamwork gates add test --command "<command>"    (only those that are missing, and would not be detected)',
+    '    teamwork gates setup "<step>"    (only for what no lockfile installs; --replace puts it in place of the others)',
+    '    teamwork decision add "<an assumption that you made>"',
+    `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --owner <role> --check "<a command that proves it>"`,
+    '    teamwork task add <role> "<title>" --key <name> --deps <names> --paths "<globs>" --accept "<point>" --body "<goal and interfaces>"',
+    "\nYou are done when each brief has its criteria and the tasks that will meet them. Do not wait for the work.",
+    "\n## Stop and ask\n",
+    "Only where a wrong guess would waste the work, since the person may be away for hours:\n",
+    ASK,
+  );
+}
+
+export function fixSection(session: Session, turn: Turn, folder: string): string {
+  const { instance, reasons = [] } = turn;
+  const brief = session.state.criteria.briefs.at(-1);
+  const given =
+    reasons.length === 0
+      ? 'Act on the new messages above: decide what is yours to decide, and reply with `teamwork send <instance> "<text>"`.'
+      : "`teamwork loop` gives these reasons, which are yours. Each has its command:\n";
+  return lines(
+    `# Your assignment: ${reasons.length === 0 ? "see to your messages" : "clear what holds off STOP"}\n`,
+    brief && `The latest brief: ${oneLine(brief.text, 1500)}\n`,
+    given,
+    reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
+    reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,
+    history(session, turn),
+    `\n${folder}`,
+    "Where code or a test must be written, add a task for it, and a lane will take it:\n",
+    `    teamwork task add <role> "<title>" --by ${instance} --body "<what is missing>"`,
+    "\nA test that you register must be able to fail; run it once it is added. `teamwork trace <id>` shows a failure's output.",
+    "\n## Stop and ask\n",
+    instance === "ceo" ? ASK : `    teamwork escalate "<what must be decided>" --by ${instance}`,
+  );
+}

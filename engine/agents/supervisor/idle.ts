@@ -1,0 +1,118 @@
+import { loopVerdict, quickVerdict } from "../../commands/loop.ts";
+import { refreshStale } from "../../delivery/checks/proofs.ts";
+import { Failure } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import type { Chores } from "../../system/background-work.ts";
+import { hostTrouble } from "../../team/lanes/false-starts.ts";
+import { nextResume } from "../../team/lanes/pauses.ts";
+import {
+  clearable,
+  decideEscalation,
+  decideMootQuestions,
+  isStale,
+  nextTurn,
+  unplannedBriefs,
+} from "../../team/lanes/taskless.ts";
+import type { Crew } from "../lanes/running.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import type { Person } from "./notifier.ts";
+import type { Fleet } from "./peers.ts";
+import type { Rounds } from "./periodic.ts";
+import type { Endings, Outcome } from "./reporter.ts";
+import type { Alarm } from "./waker.ts";
+
+/** How long the lead may seem to do nothing about stale evidence before another supervisor runs it. */
+const LEAD_SILENCE_MS = 60_000;
+
+interface Parts {
+  alarm: Alarm;
+  chores: Chores;
+  crew: Crew;
+  dispatcher: Dispatcher;
+  endings: Endings;
+  fleet: Fleet;
+  person: Person;
+  rounds: Rounds;
+  stay: boolean;
+  hasRoom(): boolean;
+}
+
+/** What a supervisor does while no task is ready or under way. */
+export class Lull {
+  private readonly session: Session;
+  private readonly parts: Parts;
+  /** The code and the record at which stale evidence was last run again, so that it is not tried without end. */
+  private verified?: string;
+  private staleSince?: { seq: number; at: number };
+  /** Whoever stops a lane while this runs may be about to start it again. One stopped before is not waited for. */
+  private readonly stoppedBefore: string[];
+
+  constructor(session: Session, parts: Parts) {
+    this.session = session;
+    this.parts = parts;
+    this.stoppedBefore = [...session.state.lanes.stopped];
+  }
+
+  /** Stale evidence is run again, then each reason goes to who can clear it. Gives an outcome where the run ends. */
+  async look(): Promise<Outcome | undefined> {
+    const { session } = this;
+    const { alarm, chores, crew, dispatcher, endings, fleet, hasRoom, stay } = this.parts;
+    const { seq } = session.team.head;
+    if (!(await fleet.isInStep())) return undefined;
+    const { verdict, reasons, fingerprint } = await quickVerdict(session);
+    if (session.team.head.seq !== seq) return void alarm.ring();
+    const workIsOpen = session.state.tasks.size > 0;
+    const tried = this.verified === `${fingerprint} ${seq}`;
+    if (reasons.some(isStale) && !tried && !workIsOpen) {
+      if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
+      if (fleet.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
+        chores.start("verify", () => this.verify(fingerprint));
+      return undefined;
+    }
+
+    const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
+    await dispatcher.record((turn) => [
+      ...decideMootQuestions(turn, reasons, fingerprint),
+      ...decideEscalation(turn, open),
+    ]);
+    while (
+      hasRoom() &&
+      (await dispatcher.startOne((turn, idle) => nextTurn(turn, "fix", open, dispatcher.forTurns(turn, idle))))
+    );
+    await session.team.refresh();
+    if (session.team.head.seq !== seq) return void alarm.ring();
+
+    if (verdict === "STOP" && endings.isNews(fingerprint)) {
+      if (!(await fleet.isInStep({ fresh: true }))) return undefined;
+      const confirmed = await loopVerdict(session);
+      if (confirmed.verdict === "STOP")
+        return stay ? endings.announceStop(fingerprint) : { kind: "stop", why: "Everything is proved." };
+      const broken = confirmed.reasons.find(({ code }) => code === "ledger-broken");
+      if (broken) return { kind: "wait", why: `${broken.message} Run \`teamwork ledger verify\`.` };
+    }
+    const cap = crew.cap();
+    if (cap) return { kind: "cap", why: cap.note };
+    const why = this.expectsChange() ? undefined : hostTrouble(session.state, [], fleet.machine, true);
+    if (why) return { kind: "wait", why };
+    if (stay || this.expectsChange() || (fleet.hasCompany && verdict !== "WAIT")) return undefined;
+    const stopped = session.state.lanes.stopped.map((name) => ` ${name} is stopped, until teamwork start ${name}.`);
+    return { kind: "wait", why: `Only a person can go on from here.${stopped.join("")}` };
+  }
+
+  private async verify(fingerprint: string | undefined): Promise<void> {
+    try {
+      await refreshStale(this.session, {});
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      this.parts.person.say(`Stale evidence could not be run again: ${error.message}`);
+    }
+    this.verified = `${fingerprint} ${this.session.team.head.seq}`;
+  }
+
+  /** Whether something will move without this process being started again. */
+  private expectsChange(): boolean {
+    const { lanes, tasks } = this.session.state;
+    const heldByPerson = lanes.stopped.some((name) => !this.stoppedBefore.includes(name)) && tasks.size > 0;
+    return heldByPerson || nextResume(this.session.turn()) !== undefined || this.parts.rounds.isBusy();
+  }
+}

@@ -1,0 +1,194 @@
+import { spawn } from "node:child_process";
+import { resolve } from "node:path";
+import { flagOf } from "../../commands/core/signature.ts";
+import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
+import { openTeam } from "../../delivery/open-team.ts";
+import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { ENGINE } from "../../project/commit.ts";
+import { type Caller, Session } from "../../project/session.ts";
+import { supervisorLock } from "../../project/supervision.ts";
+import type { Team } from "../../project/team.ts";
+import { foundTeam } from "../../records/setup/create.ts";
+import { missingIdentity } from "../../system/git/commit.ts";
+import { baseTip } from "../../system/git/revisions.ts";
+import { engineEntry } from "../../system/package.ts";
+import { provesAlive } from "../../system/process/alive.ts";
+import { findProgram } from "../../system/process/programs.ts";
+import { maskText } from "../../system/secrets/mask.ts";
+import { decideBrief } from "../../team/criteria/rules.ts";
+import { nextJob } from "../../team/lanes/next-work.ts";
+import { parseName } from "../../team/roster/names.ts";
+import type { Tier } from "../../team/roster/roles.ts";
+import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
+import { Outfit } from "../hosts/choice.ts";
+import { Confinement } from "../lanes/sandbox.ts";
+import { Post } from "./lock.ts";
+import { type Choices, resolveOptions } from "./options.ts";
+import { ALONE } from "./peers.ts";
+import type { Ending } from "./reporter.ts";
+import { Supervisor } from "./supervisor.ts";
+
+export interface Request extends Choices {
+  brief?: string;
+  roster?: Tier;
+  agents?: string[];
+  stay?: boolean;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** A Mac that falls asleep stops every lane. `caffeinate` ends by itself when this process does. */
+function keepAwake(env: NodeJS.ProcessEnv): void {
+  const caffeinate = findProgram("caffeinate", env);
+  if (caffeinate)
+    spawn(caffeinate, ["-i", "-w", String(process.pid)], { stdio: "ignore" })
+      .on("error", () => {})
+      .unref();
+}
+
+function existingTeam(caller: Caller): Promise<Team | undefined> {
+  return openTeam(caller).catch((error) =>
+    error instanceof Failure && error.code === "no-team" ? undefined : Promise.reject(error),
+  );
+}
+
+function instancesFor({ roster, agents }: Request, existing: boolean): string[] {
+  if (roster && agents)
+    throw unanswerable("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+  return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
+}
+
+/** On several machines, those that this one runs. Every roster has a CEO, but only a machine that names it runs it. */
+function ownInstances({ agents }: Request): string[] | undefined {
+  const named = agents?.some((name) => parseName(name).role === "ceo");
+  return agents && listedInstances(agents).filter((instance) => named || instance !== "ceo");
+}
+
+/** Everything that can be found wrong is found before a team or a repository is made. */
+async function survey(request: Request, caller: Caller) {
+  const { brief: _b, roster: _r, agents: _a, stay: _s, ...choices } = request;
+  const team = await existingTeam(caller);
+  const { options, remember } = resolveOptions(team?.paths, choices);
+  const outfit = new Outfit(options, caller.env, team?.state);
+  const folder = team?.project.root ?? resolve(caller.cwd, caller.project ?? ".");
+  const noIdentity = await missingIdentity(folder);
+  if (noIdentity) throw noIdentity;
+  const backend = await outfit.check(folder);
+  const add = instancesFor(request, team !== undefined).filter(
+    (name) => !team?.state.roster.instances.some((each) => each.name === name),
+  );
+  return { team, options, remember, outfit, backend, add };
+}
+
+export async function runSupervisor(request: Request, caller: Caller): Promise<Ending> {
+  const { brief, stay = false } = request;
+  const { team: found, options, remember, outfit, backend, add } = await survey(request, caller);
+  const { criteria, tasks } = found?.state ?? {};
+  if (
+    brief === undefined &&
+    !stay &&
+    !tasks?.size &&
+    Object.keys({ ...criteria?.briefs, ...criteria?.byId }).length === 0
+  ) {
+    throw (found ? nothingToDo : unanswerable)(
+      "no-brief",
+      "There is no brief and no work to carry on with.",
+      'Run `teamwork run "<what you want>"`.',
+    );
+  }
+  const { team, notes } = found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, () => add);
+  for (const note of notes) caller.narrate?.(note);
+  await baseTip(team.project.root, team.settings.Base);
+
+  const post = await Post.take(team.paths);
+  const session = new Session(team, { ...caller, progress: undefined }, { actor: ENGINE });
+  const confinement = await Promise.resolve(backend && Confinement.start(session, backend, outfit.mode)).catch(
+    (error) => {
+      post.leave();
+      throw error;
+    },
+  );
+  keepAwake(caller.env);
+  const fleet = team.isShared()
+    ? new (await import("./shared-peers.ts")).SharedFleet(team, ownInstances(request))
+    : ALONE;
+  const supervisor = new Supervisor(session, { options, outfit, confinement, post, fleet, stay });
+  const interrupt = (signal: NodeJS.Signals): void => {
+    // Node undoes `nohup`, so a hang-up is passed over where there is no terminal to lose.
+    if (signal !== "SIGHUP" || caller.screen) supervisor.interrupt();
+  };
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    remember(team.paths, true);
+    // The same command typed again after a crash carries on; it is not a second brief.
+    const again = brief === undefined || team.state.criteria.briefs.at(-1)?.text === (await maskText(brief));
+    if (!again) await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief));
+    const { host: _h, laneCommand: _l, model: _m, sandbox: _s, ...caps } = options;
+    await session.commit(() => [
+      {
+        type: "supervisor.started",
+        host: outfit.main.name,
+        sandbox: outfit.mode,
+        caps,
+      },
+    ]);
+    process.send?.("started", () => process.disconnect?.());
+    const ending = await supervisor.run();
+    // Caps belong to one piece of work: they outlast a crash or a question, but not its end.
+    if (ending.outcome === "stop" || ending.outcome === "cap") remember(team.paths, false);
+    if (ending.outcome === "stop") await removeSpareCheckouts(session);
+    return ending;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    await confinement?.close().catch(() => {});
+    post.leave();
+    // Abandoned runs end with this process, and must not keep it alive once the answer is out.
+    setTimeout(() => process.exit(), 200).unref();
+  }
+}
+
+export interface Upping {
+  running: boolean;
+  started: boolean;
+  add: string[];
+  lanes: { agent: string; host: string; model?: string; next?: string }[];
+  notes: string[];
+}
+
+/** Starts `run --stay` as a process of its own, and waits until it has taken its post or has said why not. */
+export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<Upping> {
+  const { team, outfit, add } = await survey(request, caller);
+  const running = team !== undefined && (await provesAlive(supervisorLock(team.paths)));
+  const own = team?.machine && ownInstances(request);
+  const instances = (team?.state.roster.instances ?? []).filter(({ name }) => own?.includes(name) ?? true);
+  const lanes = instances.map(({ name: agent }) => {
+    const session = new Session(team as Team, caller, { actor: ENGINE });
+    const { host, model } = outfit.of(session.state, agent);
+    const job = nextJob(session.turn(), [agent]);
+    return { agent, host: host.name, model, next: check && job ? `${job.work} ${job.task}` : undefined };
+  });
+  const upping = { running, started: false, add: running ? [] : add, lanes, notes: running ? [] : outfit.notes() };
+  if (running || check) return upping;
+
+  const flags = Object.entries({ ...request, project: caller.project, team: caller.team }).flatMap(([key, value]) =>
+    value === undefined ? [] : `${flagOf(key)}=${value}`,
+  );
+  const child = spawn(process.execPath, [engineEntry(), "run", "--stay", "--json", ...flags], {
+    cwd: caller.cwd,
+    env: caller.env,
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore", "ipc"],
+  });
+  let answer = "";
+  child.stdout?.on("data", (chunk) => (answer += chunk));
+  const exit = await new Promise<number | null | undefined>((settle) =>
+    child.on("message", () => settle(undefined)).on("close", settle),
+  );
+  child.stdout?.destroy();
+  child.unref();
+  if (exit === undefined) return { ...upping, started: true };
+  const { error } = JSON.parse(answer || "{}");
+  if (!error)
+    throw refusal("supervisor-ended", "The supervisor ended as it started.", "Run `teamwork run` to see why.");
+  throw new Failure(exit as ExitCode, error.code, error.message, error.hint);
+}

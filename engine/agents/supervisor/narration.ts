@@ -1,0 +1,72 @@
+import type { TeamEvent } from "../../team/events.ts";
+import { duration } from "../../team/lanes/usage.ts";
+import { oneLine, short, some } from "../../text.ts";
+
+/** What a person following a run wants to hear of an event, if anything. */
+export function headline(event: TeamEvent, by: string): string | undefined {
+  switch (event.type) {
+    case "lane.started":
+      return `${event.instance} starts: ${[event.work === "fix" ? "what holds off STOP" : event.work, event.task].filter(Boolean).join(" ")}`;
+    case "lane.ended": {
+      const { instance, ending, message, ms } = event;
+      if (event.yield === "delivered") return undefined;
+      const came = { advanced: "committed, and did not submit", nothing: "got nowhere", excused: `ended (${ending})` }[
+        event.yield
+      ];
+      return `${instance} ${came} after ${duration(ms)}${message ? `: ${message}` : ""}`;
+    }
+    case "instance.joined":
+      return `${event.instance} joins the team`;
+    case "criterion.set":
+      return `${by} sets ${event.criterion}: ${event.text}`;
+    case "task.added":
+      return `${by} adds ${event.task}: ${event.title}`;
+    case "run.recorded":
+      return event.exit === 0
+        ? undefined
+        : `${event.run} fails${event.task ? ` on ${event.task}` : ""}: ${event.command}${event.claimed ? ` (claimed: ${event.claimed})` : ""}`;
+    case "task.submitted":
+      return `${by} submits ${event.task}`;
+    case "review.ruled":
+      return `${by} ${event.result === "pass" ? "passes" : "fails"} ${event.task}${event.findings[0] ? `: ${event.findings[0].text}` : ""}`;
+    case "task.returned":
+      if (event.cause === "selfcheck") return `${event.task} failed its self-check`;
+      return event.cause === "review" ? undefined : `${event.task} goes back: ${event.detail.split("\n")[0]}`;
+    case "task.blocked":
+      return `${event.task} is blocked: ${event.reason}`;
+    case "landing.waiting":
+      return `${event.task} waits to land: ${event.reason}`;
+    case "task.closed":
+      return event.mergeCommit
+        ? `${event.task} lands as ${short(event.mergeCommit)}`
+        : `${event.task} is ${event.status}`;
+    case "criterion.checked":
+      return `${event.criterion} ${event.proof.passed ? "is verified" : "fails"}`;
+    case "test.checked":
+      return `${event.test} ${event.proof.passed ? "passes" : "fails"}`;
+    case "lanes.collided":
+      return `${event.tasks.join(" and ")} both change ${some(event.paths)}`;
+    case "provider.paused":
+      return `${event.provider} is ${event.outage ? "unavailable" : "rate-limited"}, and paused until ${event.until}${event.outage ? `: ${event.outage}` : ""}`;
+    case "access.refused":
+      return `The sandbox refused ${event.access} to ${event.instance ?? "a check"}`;
+    case "gate.set":
+      return `${by} sets the gate ${event.gate}: ${event.command}`;
+    case "supervisor.ended":
+      return event.outcome === "wait" ? event.note : undefined;
+    case "provider.resumed":
+      return `${event.provider} is resumed`;
+    case "question.asked":
+      return `${event.question} asks you: ${event.text}`;
+    case "question.answered":
+      return `${event.question} is answered: ${event.text}`;
+    case "redline.recorded":
+      return `${event.lane} stops at a red line: ${event.text}`;
+    default:
+      return undefined;
+  }
+}
+
+export function stamped(text: string, at = new Date().toISOString()): string {
+  return `${at.slice(11, 19)} ${oneLine(text, 200)}`;
+}

@@ -1,0 +1,110 @@
+import { runDueSchedules } from "../../automation/schedules/due.ts";
+import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
+import { asFailure, Failure } from "../../failure.ts";
+import { Session } from "../../project/session.ts";
+import { Chores } from "../../system/background-work.ts";
+import { wokenRuns } from "../../team/workflows/lookup.ts";
+import { lines } from "../../text.ts";
+import { liveTasks, reportCollisions } from "../lanes/collisions.ts";
+import type { Person } from "./notifier.ts";
+import type { Fleet } from "./peers.ts";
+
+const SHORTEST_LOOK_MS = 1000;
+/** Schedules are defined on the base, which can move unannounced. */
+const TIMETABLE_MS = 10_000;
+const AFTER_TROUBLE_MS = 60_000;
+
+type Round = "collisions" | "schedules" | "workflows";
+
+/** The supervisor's duties besides dispatching and landing. Each runs as a chore, so that none holds up a lane's start. */
+export class Rounds {
+  private readonly session: Session;
+  private readonly chores: Chores;
+  private readonly person: Person;
+  private readonly fleet: Fleet;
+  private readonly dueAt: Record<Round, number> = { collisions: 0, schedules: 0, workflows: 0 };
+  /** Each gives the time before which it is not to be made again. */
+  private readonly rounds: Record<Round, () => Promise<number>> = {
+    collisions: () => this.lookForCollisions(),
+    schedules: () => this.runSchedules(),
+    workflows: () => this.continueWorkflows(),
+  };
+  private readonly schedules: Chores;
+  private startup = true;
+
+  constructor(session: Session, chores: Chores, person: Person, fleet: Fleet, wake: () => void) {
+    this.session = session;
+    this.chores = chores;
+    this.person = person;
+    this.fleet = fleet;
+    this.schedules = new Chores((error) => {
+      if (error) this.complain("schedules", asFailure(error));
+      wake();
+    });
+  }
+
+  make(): void {
+    const { chores, person } = this;
+    for (const round of this.wanted().filter((each) => this.dueAt[each] <= Date.now()))
+      chores.start(round, () => this.attempt(round));
+    const fresh = chores.has("notify") ? [] : person.unannounced();
+    if (fresh.length > 0)
+      chores.start("notify", () =>
+        person.notify("question", lines(fresh.map(({ id, text, command }) => `${id}: ${text}\n${command}`))),
+      );
+    const question = person.nextToAsk();
+    if (question) chores.start("ask", () => person.ask(question));
+  }
+
+  isBusy(): boolean {
+    this.make();
+    return this.schedules.size > 0 || ["ask", "notify", "schedules", "workflows"].some((name) => this.chores.has(name));
+  }
+
+  nextDue(): number {
+    return Math.min(...this.wanted().map((round) => this.dueAt[round]));
+  }
+
+  private wanted(): Round[] {
+    const { session, chores, fleet } = this;
+    const wants: [Round, boolean][] = [
+      ["collisions", liveTasks(session).length > 1],
+      ["schedules", fleet.leads],
+      ["workflows", fleet.leads && wokenRuns(session.state).length > 0],
+    ];
+    return wants.flatMap(([round, wanted]) => (wanted && !chores.has(round) ? round : []));
+  }
+
+  /** Trouble with one of these is no reason to end a night's work. */
+  private async attempt(round: Round): Promise<void> {
+    this.dueAt[round] = await this.rounds[round]().catch((error) => {
+      if (!(error instanceof Failure)) throw error;
+      this.complain(round, error);
+      return Date.now() + AFTER_TROUBLE_MS;
+    });
+  }
+
+  private complain(round: Round, { message, hint }: Failure): void {
+    this.person.say(`Trouble with ${round}: ${message} ${hint}`);
+  }
+
+  /** In a large repository a look is slow, so it is given at most a twentieth of the time. */
+  private async lookForCollisions(): Promise<number> {
+    const started = Date.now();
+    await reportCollisions(this.session);
+    return Date.now() + Math.max(SHORTEST_LOOK_MS, 20 * (Date.now() - started));
+  }
+
+  private async runSchedules(): Promise<number> {
+    const { startup } = this;
+    this.startup = false;
+    const next = await runDueSchedules(this.session, { startup, underWay: this.schedules });
+    return Math.min(next ?? Infinity, Date.now() + TIMETABLE_MS);
+  }
+
+  private async continueWorkflows(): Promise<number> {
+    const { team, caller } = this.session;
+    await continueWaitingRuns(new Session(team, caller, { actor: "ceo" }));
+    return Date.now() + SHORTEST_LOOK_MS;
+  }
+}

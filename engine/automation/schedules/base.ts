@@ -1,0 +1,40 @@
+import type { Session } from "../../project/session.ts";
+import type { Problem } from "../../system/files/yaml.ts";
+import { git, gitList } from "../../system/git/git.ts";
+import { branchTip } from "../../system/git/revisions.ts";
+import type { Schedule } from "./definition.ts";
+
+export const SCHEDULES_FOLDER = ".agents/cron";
+
+export interface Timetable {
+  schedules: (Schedule & { file: string })[];
+  /** A broken file is named, and keeps no other from running. */
+  errors: (Problem & { file: string })[];
+}
+
+let cached: { key: string; timetable: Timetable } | undefined;
+
+/** Only what the base holds counts: a schedule runs commands unattended, so it must have been landed or committed. */
+export async function timetableOf({ team, settings }: Session): Promise<Timetable> {
+  const { root } = team.project;
+  const tip = await branchTip(root, settings.Base);
+  if (!tip) return { schedules: [], errors: [] };
+  if (cached?.key !== tip.tree) cached = { key: tip.tree, timetable: await readTimetable(root, tip.tree) };
+  return cached.timetable;
+}
+
+async function readTimetable(root: string, tree: string): Promise<Timetable> {
+  const timetable: Timetable = { schedules: [], errors: [] };
+  for (const entry of await gitList(root, ["ls-tree", "-z", "--full-tree", tree, "--", `${SCHEDULES_FOLDER}/`])) {
+    const [, blob, file] = /^100\d+ blob (\w+)\t(.*\.ya?ml)$/s.exec(entry) ?? [];
+    if (blob === undefined || file === undefined) continue;
+    const { readSchedule } = await import("./definition.ts");
+    // `git` drops the last line feed, which would leave half of a Windows line ending in the last value.
+    const { schedule, problems } = readSchedule(`${await git(root, ["cat-file", "blob", blob])}\n`);
+    const twin = timetable.schedules.find(({ name }) => name === schedule?.name);
+    if (twin) problems.push({ line: 1, message: `the name ${twin.name} is taken by ${twin.file}` });
+    else if (schedule) timetable.schedules.push({ ...schedule, file });
+    timetable.errors.push(...problems.map((problem) => ({ file, ...problem })));
+  }
+  return timetable;
+}

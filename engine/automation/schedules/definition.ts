@@ -1,0 +1,89 @@
+import { Cron } from "croner";
+import * as z from "zod/mini";
+import { errorMessage } from "../../failure.ts";
+import { type Problem, readYaml } from "../../system/files/yaml.ts";
+import { isRole } from "../../team/roster/roles.ts";
+import type { Fault } from "../../team/workflows/check.ts";
+import { namesIn } from "../../team/workflows/templates.ts";
+import { problemsOf, shapeFaults } from "../workflows/problems.ts";
+import { command, name, text } from "../workflows/schema.ts";
+import { evaluate } from "./condition.ts";
+import { secondsIn } from "./duration.ts";
+
+export const STARTUP = "@startup";
+export const EVERYONE = ["all", "everyone"];
+const MESSAGE_NAMES = ["output", "exitCode", "name"];
+
+const duration = z.pipe(
+  z.pipe(
+    z.union([z.string(), z.number(), z.null()]),
+    z.transform((given) => secondsIn(String(given)) ?? given),
+  ),
+  z.number("expected seconds, or a time such as 90s or 5m").check(z.positive()),
+);
+
+const shape = z.strictObject({
+  name,
+  description: z.optional(z.string()),
+  schedule: text,
+  timezone: z._default(z.string(), "UTC"),
+  command,
+  message: z.optional(text),
+  condition: z.optional(text),
+  target: z._default(z.string().check(z.toLowerCase()), "ceo"),
+  timeout: z.optional(duration),
+  enabled: z._default(z.boolean(), true),
+});
+
+export type Schedule = z.infer<typeof shape>;
+
+/** The first of its times after a moment, in milliseconds. */
+export function nextTime(
+  { schedule, timezone }: Pick<Schedule, "schedule" | "timezone">,
+  after: number,
+): number | undefined {
+  if (schedule === STARTUP) return undefined;
+  return new Cron(schedule, { timezone }).nextRun(new Date(after))?.getTime();
+}
+
+export function readSchedule(source: string): { schedule?: Schedule; problems: Problem[] } {
+  if (/[\0\ufffd]/.test(source)) return { problems: [{ line: 1, message: "it is not UTF-8 text" }] };
+  const yaml = readYaml(source, ["timeout"]);
+  if (yaml.problems.length > 0) return { problems: yaml.problems };
+  const { data, error } = shape.safeParse(yaml.value, { reportInput: true });
+  const problems = problemsOf(yaml, data ? faultsIn(data) : shapeFaults(error?.issues));
+  return { schedule: problems.length === 0 ? data : undefined, problems };
+}
+
+function faultsIn(schedule: Schedule): Fault[] {
+  const { condition, message = "", target } = schedule;
+  const verdict = condition === undefined || evaluate(condition, { exitCode: 0, output: "" });
+  const unknown = namesIn(message).find((each) => !MESSAGE_NAMES.includes(each));
+  const objections = {
+    ...(isTimeZone(schedule.timezone)
+      ? { schedule: timeObjection(schedule) }
+      : { timezone: `${schedule.timezone} is not a time zone such as Europe/Oslo` }),
+    condition: typeof verdict === "string" && verdict,
+    message: unknown !== undefined && `\${${unknown}} is unknown; use ${MESSAGE_NAMES.join(", ")}`,
+    target:
+      !EVERYONE.includes(target) && !isRole(target.replace(/-\d+$/, "")) && `${target} is not a role or an instance`,
+  };
+  return Object.entries(objections).flatMap(([key, why]) => (why ? { path: [key], message: `${key}: ${why}` } : []));
+}
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+function timeObjection(schedule: Schedule): string | false {
+  if (schedule.schedule === "@reboot") return `write ${STARTUP}`;
+  try {
+    return schedule.schedule !== STARTUP && nextTime(schedule, Date.now()) === undefined && "that time never comes";
+  } catch (error) {
+    return errorMessage(error).replace(/^Cron\w+: |\.$/g, "");
+  }
+}

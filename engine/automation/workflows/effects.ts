@@ -1,0 +1,124 @@
+import { type RunRequest, runAndRecord } from "../../delivery/checks/runner.ts";
+import { withProjectFolder } from "../../delivery/checks/trial-checkout.ts";
+import { Failure, refusal } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { expandHome } from "../../system/files/home.ts";
+import { removeFile } from "../../system/files/write.ts";
+import { engineEntry } from "../../system/package.ts";
+import { outcomeOf, type Run } from "../../team/checks/run.ts";
+import { findGate } from "../../team/gates/rules.ts";
+import { shipper } from "../../team/remote/rules.ts";
+import { acted, failedBy, scopeOf } from "../../team/workflows/actions.ts";
+import type { Effect } from "../../team/workflows/advance.ts";
+import type { Action, Graph } from "../../team/workflows/graph.ts";
+import { openRun } from "../../team/workflows/lookup.ts";
+import type { Outcome, WorkflowRun } from "../../team/workflows/state.ts";
+import { some } from "../../text.ts";
+import { grantedVariables } from "./drivers.ts";
+import { exitFileOf, witness, witnessedExit } from "./exit-file.ts";
+
+/** What any program needs in order to start, find its files and reach the network. */
+const BASICS =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|(https?|no)_proxy)$/;
+
+/** Laid over the runner's own environment, where `undefined` takes a name away. */
+function environmentOf(session: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
+  const { team, state, settings, caller } = session;
+  const { vars, env: _, ...builtIns } = scopeOf(run, {});
+  // A box starts with none of them.
+  const hidden = Object.keys(caller.sandbox ? {} : process.env).filter(
+    (name) => !BASICS.test(name) && !settings.PassEnv.includes(name),
+  );
+  return {
+    ...Object.fromEntries(hidden.map((name) => [name, undefined])),
+    ...Object.fromEntries(grantedVariables(session, graph.env).map((name) => [name, caller.env[name]])),
+    ...builtIns,
+    ...Object.fromEntries(vars.map(({ key, command }) => [key, expandHome(command)])),
+    TEAMWORK_CLI: engineEntry(),
+    TEAMWORK_TEAM: team.name,
+    TEAMWORK_SHIPPER: shipper({ state }),
+    TEAMWORK_AGENT: run.by === "ceo" ? undefined : run.by,
+  };
+}
+
+type Control = Pick<RunRequest, "abort" | "following">;
+
+/** Runs a command or the gates. When it returns, the outcome is on the ledger. */
+export async function perform(session: Session, graph: Graph, effect: Effect, control: Control): Promise<void> {
+  const { run, slot, action } = effect;
+  // The run is live state, and moves on as the outcome is recorded.
+  const [{ runId, move }, exitFile] = [run, exitFileOf(session, effect)];
+  const outcome = await (action.kind === "shell"
+    ? runCommand(session, graph, { ...effect, action }, control)
+    : passGates(session, action.kind === "gates" ? action.options : undefined)
+  ).catch((error): Outcome => {
+    if (!(error instanceof Failure)) throw error;
+    return failedBy(error);
+  });
+  if (outcome) {
+    await session.commit(({ state }) => {
+      const now = openRun(state, runId);
+      return now?.move === move && !now.slots[slot] ? [acted(now, effect, outcome)] : [];
+    });
+  }
+  removeFile(exitFile);
+}
+
+/** Gives an outcome only where the record of a run does not. */
+async function runCommand(
+  session: Session,
+  graph: Graph,
+  effect: Effect & { action: { kind: "shell" } },
+  control: Control,
+): Promise<Outcome | undefined> {
+  const { run, slot, action } = effect;
+  const file = exitFileOf(session, effect);
+  const earlier = witnessedExit(file);
+  if (earlier !== undefined)
+    return { ok: earlier === 0, text: `it gave exit ${earlier} as the run was cut off, and its output is lost` };
+  const afterwards = async (): Promise<Partial<Run>> => {
+    // A command that was ended early says nothing of its action, which a new driver may be running again.
+    if (control.abort?.aborted) return { step: undefined };
+    // A driver that wakes after the time limit finds it passed, although the command ended in time.
+    const exit = witnessedExit(file);
+    return exit === undefined ? {} : { exit, timedOut: undefined };
+  };
+  const step = { runId: run.runId, move: run.move, slot };
+  const request = {
+    purpose: "workflow",
+    afterwards,
+    step,
+    wrapper: witness(file),
+    ...action.options,
+    ...control,
+  } as const;
+  const place = { env: environmentOf(session, graph, run), actor: { instance: run.by, work: "workflow" } };
+  await withProjectFolder(session, (path) => runAndRecord(session, { ...place, path }, request));
+  return undefined;
+}
+
+type GateOptions = Extract<Action, { kind: "gates" }>["options"];
+
+async function passGates(session: Session, { names, against }: GateOptions = {}): Promise<Outcome> {
+  const { gates } = session.state;
+  const only = names?.map((name) => findGate(gates, name.toLowerCase()));
+  if (gates.list.length === 0) {
+    if (gates.waiver) return { ok: true, text: `the project has no gate: ${gates.waiver}` };
+    const hint = 'Run `teamwork gates add test --command "<command>"`.';
+    throw refusal("no-gate", "There is no gate, so nothing was checked.", hint);
+  }
+  const [{ runGates }, { baseTip }, { workingRevision }] = await Promise.all([
+    import("../../delivery/checks/gates.ts"),
+    import("../../system/git/revisions.ts"),
+    import("../../system/git/changes.ts"),
+  ]);
+  const { root } = session.team.project;
+  const revision =
+    (against !== "base" && (await workingRevision(root))) || (await baseTip(root, session.settings.Base));
+  const runs = await runGates(session, revision, { only });
+  const failed = runs.filter(({ exit }) => exit !== 0);
+  const told = (failed.length > 0 ? failed : runs).map(
+    (run) => `${run.gate ?? "set-up"} ${outcomeOf(run)} (${run.run})`,
+  );
+  return { ok: failed.length === 0, text: some(told, 10) };
+}

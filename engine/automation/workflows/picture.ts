@@ -1,0 +1,48 @@
+import { mermaidText } from "../../system/mermaid.ts";
+import type { TeamState } from "../../team/state.ts";
+import { type Graph, guardText } from "../../team/workflows/graph.ts";
+import { anyRun, graphNamed, graphsOf } from "../../team/workflows/lookup.ts";
+import { type TrailEntry, trailOf } from "../../team/workflows/trail.ts";
+import { lines } from "../../text.ts";
+
+/** A graph as a front end draws it. */
+export interface Picture {
+  initial: string;
+  nodes: { id: string; actions: string[]; end?: "done" | "failed" }[];
+  edges: { from: string; to: string; guard: string }[];
+}
+
+export function pictureOf({ initial, nodes }: Graph): Picture {
+  return {
+    initial,
+    nodes: nodes.map(({ id, enter, exit, end }) => ({ id, actions: [...enter, ...exit].map(({ kind }) => kind), end })),
+    edges: nodes.flatMap(({ id, edges }) => edges.map(({ to, guard }) => ({ from: id, to, guard: guardText(guard) }))),
+  };
+}
+
+/** A workflow run's graph and its last `most` visits (0 gives all). Nothing for a lane's run. */
+export function courseOf(
+  state: TeamState,
+  runId: string,
+  most = 50,
+): { graph: Picture; trail: TrailEntry[] } | undefined {
+  const run = anyRun(state, runId);
+  return (
+    run && { graph: pictureOf(graphNamed(graphsOf(state, run.root), run.workflow)), trail: trailOf(state, run, most) }
+  );
+}
+
+/** Nodes go by number, so that no name can be read as Mermaid. */
+export function mermaidOf({ initial, nodes, edges }: Picture): string {
+  const numbers = new Map(nodes.map(({ id }, at) => [id, `n${at}`]));
+  const label = (text: string): string => `"${mermaidText(text)}"`;
+  return lines(
+    "flowchart TD",
+    `  start((start)) --> ${numbers.get(initial)}`,
+    nodes.map(({ id, end }) => `  ${numbers.get(id)}${end ? `([${label(id)}])` : `[${label(id)}]`}`),
+    edges.map(
+      ({ from, to, guard }) =>
+        `  ${numbers.get(from)} -->${guard === "always" ? "" : `|${label(guard)}|`} ${numbers.get(to)}`,
+    ),
+  );
+}

@@ -1,0 +1,50 @@
+import type { Session } from "../../project/session.ts";
+import { findRun, openRun } from "../../team/workflows/lookup.ts";
+import { type TrailEntry, trailOf } from "../../team/workflows/trail.ts";
+import { elsewhere } from "./drivers.ts";
+import { type Status, workflowRow } from "./rows.ts";
+
+/** Where a run stands, and the command that moves it on. */
+export interface RunReport {
+  runId: string;
+  status: Status;
+  finalState: string;
+  workflow: string;
+  note?: string;
+  /** The other machine that it runs on. */
+  machine?: string;
+  waitingFor?: { task?: string; question?: string; text?: string; choices?: string[] }[];
+  next?: string;
+}
+
+export function reportOf(session: Session, runId: string): RunReport {
+  const { state } = session;
+  const run = findRun(state, runId);
+  const { status, state: finalState, name: workflow, note, waitingFor: ids } = workflowRow(session, run);
+  const report = { runId, status, finalState, workflow, note };
+  if (status === "done" || status === "cancelled") return report;
+  if (status === "failed") return { ...report, next: `teamwork workflow trace ${runId}` };
+  const waitingFor = ids.map((id) => {
+    const question = state.questions[id];
+    return question
+      ? { question: id, text: question.text, choices: question.options }
+      : { task: id, text: state.tasks.get(id)?.title };
+  });
+  const asked = ids.find((id) => state.questions[id]);
+  const next = asked ? `teamwork answer ${asked} "<answer>"` : `teamwork workflow continue ${runId}`;
+  const machine = elsewhere(session, openRun(state, run.root));
+  return { ...report, machine, waitingFor: status === "waiting" ? waitingFor : undefined, next };
+}
+
+export interface RunTrace extends RunReport {
+  vars: Record<string, string>;
+  trail: TrailEntry[];
+  total: number;
+}
+
+/** With its last `most` visits; 0 gives all. */
+export function traceOf(session: Session, runId: string, most = 50): RunTrace {
+  const run = findRun(session.state, runId);
+  const vars = Object.fromEntries(run.vars.map(({ key, command }) => [key, command]));
+  return { ...reportOf(session, runId), vars, trail: trailOf(session.state, run, most), total: run.move };
+}

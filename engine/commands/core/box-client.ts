@@ -1,0 +1,61 @@
+import { connect } from "node:net";
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { errorMessage, unanswerable } from "../../failure.ts";
+import { LIMITS } from "../../limits.ts";
+import type { Caller } from "../../project/session.ts";
+import { readBytes, realPath } from "../../system/files/read.ts";
+import { isInside } from "../../system/git/locate.ts";
+import type { Command } from "./command.ts";
+import type { Input, Outcome } from "./execute.ts";
+import { filesNamed } from "./signature.ts";
+
+/** What a box sends to its supervisor. Who sent it is not among it: each box has a socket of its own. */
+export interface BoxCall {
+  command: string;
+  input: Input;
+  cwd: string;
+  by?: string;
+  seconds?: number;
+  /** Standard input, and the files outside its checkout, which the supervisor will not look for. In base64. */
+  files: Record<string, string>;
+}
+
+export interface BoxAnswer extends Omit<Outcome, "text"> {
+  text: string;
+  warnings: string[];
+}
+
+/** A box sees nothing of the team, so its supervisor carries out its commands. */
+export async function askSupervisor(
+  socket: string,
+  command: Command,
+  given: Input,
+  caller: Caller,
+  seconds?: number,
+): Promise<Outcome> {
+  const { cwd, by, env } = caller;
+  const files = filesNamed(command, given).flatMap((name) => {
+    const path = name === "-" ? name : resolve(cwd, name);
+    const bytes =
+      name !== "-" && isInside(env.TEAMWORK_CHECKOUT ?? cwd, realPath(path))
+        ? undefined
+        : readBytes(path, LIMITS.fromBox);
+    return bytes ? [[name, bytes.toString("base64")]] : [];
+  });
+  const { taskPrefix: _, ...input } = given;
+  const call: BoxCall = { command: command.name, input, cwd, by, seconds, files: Object.fromEntries(files) };
+  try {
+    const answer: BoxAnswer = JSON.parse(
+      await text(connect({ path: socket, allowHalfOpen: true }).end(JSON.stringify(call))),
+    );
+    for (const warning of answer.warnings) caller.warn?.(warning);
+    return { ...answer, text: () => answer.text };
+  } catch (error) {
+    throw unanswerable(
+      "no-supervisor",
+      `The supervisor did not answer: ${errorMessage(error)}`,
+      "Run the command again.",
+    );
+  }
+}

@@ -1,0 +1,137 @@
+import type { Socket } from "node:net";
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import { asFailure, unanswerable } from "../../failure.ts";
+import { LIMITS } from "../../limits.ts";
+import type { Caller, Session } from "../../project/session.ts";
+import type { BoxedGit } from "../../sandbox/boxed-git.ts";
+import { parseJson } from "../../system/input.ts";
+import type { Actor } from "../../system/process/box.ts";
+import { isOutdated } from "../../team/checks/outdated.ts";
+import { requireBoxMay } from "./access.ts";
+import type { BoxAnswer, BoxCall } from "./box-client.ts";
+import type { Command } from "./command.ts";
+import { findCommand } from "./embedded.ts";
+import { failureOutcome, type Input, type Outcome, parseInput, perform, withSession } from "./execute.ts";
+import { jobIdentity, stillRunning } from "./jobs.ts";
+
+/** Files grow by a third in base64. */
+const MOST_CALL_BYTES = 2 * LIMITS.fromBox.most;
+
+const callSchema = z.object({
+  command: z.string(),
+  input: z.record(z.string(), z.unknown()),
+  cwd: z.string(),
+  by: z.optional(z.string()),
+  seconds: z.optional(z.number()),
+  files: z.record(z.string(), z.string()),
+}) satisfies z.ZodMiniType<BoxCall>;
+
+async function readCall(connection: Socket): Promise<BoxCall> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of connection.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MOST_CALL_BYTES)
+      throw unanswerable("limit-input-file", `The call is ${LIMITS.fromBox.over}.`, "Put its files in your checkout.");
+    chunks.push(chunk);
+  }
+  return parseJson(Buffer.concat(chunks).toString(), callSchema, "The call", "Use the teamwork command.");
+}
+
+/** Carries out the `teamwork` commands of one box, as the instance that the box was made for, whatever a call says. */
+export class Desk {
+  private readonly session: Session;
+  private readonly git: BoxedGit;
+  private readonly actor: Actor;
+  private readonly checkout: string;
+  /** Slow commands that outlasted their caller's wait. The same command gets the result, once. */
+  private readonly jobs = new Map<string, Promise<{ outcome: Outcome; seq: number }>>();
+  private readonly underWay = new Set<Promise<unknown>>();
+
+  constructor(session: Session, git: BoxedGit, actor: Actor, checkout: string) {
+    this.session = session;
+    this.git = git;
+    this.actor = actor;
+    this.checkout = checkout;
+  }
+
+  answer(connection: Socket): void {
+    const warnings: string[] = [];
+    const answering = this.carryOut(
+      connection.on("error", () => {}),
+      warnings,
+    )
+      .then(({ text, ...outcome }) => ({ ...outcome, text: text() }))
+      .catch((error) => {
+        const { text, ...outcome } = failureOutcome(asFailure(error));
+        return { ...outcome, text: text() };
+      })
+      .then((outcome) => connection.end(JSON.stringify({ ...outcome, warnings } satisfies BoxAnswer)));
+    this.track(answering);
+  }
+
+  /** Until all that the box asked for has been done. */
+  async whenQuiet(): Promise<void> {
+    while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
+  }
+
+  private track(work: Promise<unknown>): void {
+    this.underWay.add(work);
+    void Promise.allSettled([work]).then(() => this.underWay.delete(work));
+  }
+
+  private async carryOut(connection: Socket, warnings: string[]): Promise<Outcome> {
+    const { session, checkout, actor } = this;
+    const call = await readCall(connection);
+    const command = await findCommand(call.command);
+    const input = parseInput(command, call.input);
+    requireBoxMay(command, input);
+    const files = new Map(Object.entries(call.files).map(([name, content]) => [name, Buffer.from(content, "base64")]));
+    const caller: Caller = {
+      cwd: resolve(checkout, call.cwd),
+      project: checkout,
+      team: session.team.name,
+      by: call.by,
+      env: {
+        ...session.caller.env,
+        TEAMWORK_AGENT: actor.instance,
+        TEAMWORK_WORK: actor.work,
+        TEAMWORK_TASK: actor.task,
+      },
+      box: { checkout, files },
+      sandbox: session.caller.sandbox,
+      warn: (line) => warnings.push(line),
+    };
+    await this.git.publish(checkout);
+    await this.git.show(checkout, session.settings.Base);
+    const slow = command.effect === "runs" && call.seconds !== undefined;
+    return slow ? this.awaitJob(command, input, caller, call) : perform(command, input, caller);
+  }
+
+  private async awaitJob(command: Command, input: Input, caller: Caller, call: BoxCall): Promise<Outcome> {
+    const { files, seconds = 0 } = call;
+    const { team } = this.session;
+    const key = await withSession(command, input, caller, (session) => jobIdentity(command, input, session, files));
+    const known = this.jobs.get(key);
+    const job =
+      known ??
+      perform(command, input, caller).then(async (outcome) => {
+        await team.refresh();
+        return { outcome, seq: team.head.seq };
+      });
+    this.jobs.set(key, job);
+    this.track(job);
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<void>((settle) => {
+      timer = setTimeout(settle, Math.min(seconds * 1000, 2 ** 31 - 1));
+    });
+    const result = await Promise.race([job, late]).finally(() => clearTimeout(timer));
+    if (!result) throw stillRunning();
+    this.jobs.delete(key);
+    if (known) await team.refresh();
+    return known && isOutdated(team.state, input, result.seq)
+      ? this.awaitJob(command, input, caller, call)
+      : result.outcome;
+  }
+}

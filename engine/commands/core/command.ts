@@ -1,0 +1,52 @@
+import type * as z from "zod/mini";
+import type { ExitCode } from "../../failure.ts";
+import type { Caller, Session } from "../../project/session.ts";
+
+export type Shape = Record<string, z.ZodMiniType>;
+export type InputOf<S extends Shape> = z.infer<z.ZodMiniObject<S>>;
+
+/** All that is known of a command. Its flags, help and reference entry derive from this. */
+interface Declaration<S extends Shape, R extends object> {
+  /** A noun, or a noun and a verb. */
+  name: string;
+  summary: string;
+  /** A function, so that only the schema of the command that was typed is ever built. */
+  input?(): S;
+  /** The fields that may be given as bare words, in order. A list takes all that are left. */
+  args?: (keyof S & string)[];
+  /** One-letter forms of flags. */
+  short?: { [Key in keyof S]?: string };
+  /** `reads` never appends. `runs` also executes the project's commands, and so can take long. */
+  effect: "reads" | "writes" | "runs";
+  /** The field that names who acts, where `--by` does not. */
+  doer?: keyof S & string;
+  /** Takes `--force REASON`. */
+  forcible?: boolean;
+  /** For a command that runs only on some input: whether this is such input. */
+  slow?(input: InputOf<S>): boolean;
+  /** For a command that runs: names the code that it would run on, so that an older background result is not taken for this one. */
+  about?(input: InputOf<S>, session: Session): Promise<string | undefined>;
+  /** The text form of the result, which is also the JSON document. */
+  text(result: NoInfer<R>, input: InputOf<S>): string;
+  /** Where a result can itself be a no. */
+  exit?(result: NoInfer<R>): ExitCode;
+}
+
+export interface TeamCommand<S extends Shape, R extends object> extends Declaration<S, R> {
+  run(input: InputOf<S>, session: Session): R | Promise<R>;
+}
+
+/** One that must work where there is no team, or where its ledger does not load. */
+export interface BareCommand<S extends Shape, R extends object> extends Declaration<S, R> {
+  runBare(input: InputOf<S>, caller: Caller): R | Promise<R>;
+}
+
+export type Command = TeamCommand<Shape, object> | BareCommand<Shape, object>;
+
+export function command<S extends Shape, R extends object>(declaration: TeamCommand<S, R>): Command {
+  return declaration as unknown as Command;
+}
+
+export function bareCommand<S extends Shape, R extends object>(declaration: BareCommand<S, R>): Command {
+  return declaration as unknown as Command;
+}

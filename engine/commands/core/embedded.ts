@@ -1,0 +1,87 @@
+import { findTeam } from "../../delivery/open-team.ts";
+import { asFailure, unanswerable } from "../../failure.ts";
+import { readAttachment, requireOnFiles } from "../../project/attachment.ts";
+import type { Caller } from "../../project/session.ts";
+import { Team } from "../../project/team.ts";
+import { oneLine } from "../../text.ts";
+import { commandsOf } from "./catalog.ts";
+import type { Command } from "./command.ts";
+import { execute, failureOutcome, type Input, type Lender, type Outcome } from "./execute.ts";
+import { filesNamed } from "./signature.ts";
+
+/** These take over a process, its signals or its standard streams. */
+const NEEDS_A_PROCESS = /^(run|up|ui|demo|mcp|hook|statusline)$/;
+
+const ENDLESS = ["watch", "follow", "every"];
+
+export function isEmbeddable({ name }: Command): boolean {
+  return !NEEDS_A_PROCESS.test(name);
+}
+
+export async function findCommand(name: string): Promise<Command> {
+  const command = (await commandsOf(name.split(" ")[0] ?? "")).find((each) => each.name === name);
+  if (command) return command;
+  throw unanswerable("unknown-command", `There is no command "${oneLine(name, 80)}".`, "Run `teamwork --help`.");
+}
+
+function requireEmbeddable(command: Command, input: Input): void {
+  const hint = `Run \`teamwork ${command.name}\` in a shell.`;
+  if (!isEmbeddable(command) || ENDLESS.some((key) => input[key]))
+    throw unanswerable("needs-a-process", `That use of \`${command.name}\` needs a process of its own.`, hint);
+  if (filesNamed(command, input).includes("-"))
+    throw unanswerable("bad-input", "There is no standard input to read here.", "Give the text itself.");
+}
+
+/** Runs commands for a process that lives on. It keeps the team open, and reads only the records that are new. */
+export class Resident implements Lender {
+  private team?: Team;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  /** Quick commands take turns on the open team. One that runs something opens its own, and so delays no other. */
+  execute(command: Command, input: Input, caller: Caller): Promise<Outcome> {
+    try {
+      requireEmbeddable(command, input);
+    } catch (error) {
+      return Promise.resolve(failureOutcome(asFailure(error)));
+    }
+    if (command.effect === "runs" || input.tend) return execute(command, input, caller);
+    const outcome = this.queue.then(() => execute(command, input, { ...caller, lender: this }));
+    this.queue = outcome;
+    return outcome;
+  }
+
+  async lend(caller: Caller): Promise<Team> {
+    const { project, name } = findTeam(caller);
+    const { team } = this;
+    this.team = undefined;
+    const same = team?.name === name && team.project.folder === project.folder;
+    if (team && same && (await caughtUp(team))) this.team = team;
+    else team?.close();
+    this.team ??= await Team.open(project, name, caller.env);
+    return this.team;
+  }
+
+  drop(): void {
+    this.team?.close();
+    this.team = undefined;
+  }
+
+  async close(): Promise<void> {
+    await this.queue;
+    this.drop();
+  }
+}
+
+/** False where the ledger was replaced or moved, or the settings changed. Opening afresh then gives the answer, or the error. */
+async function caughtUp(team: Team): Promise<boolean> {
+  try {
+    const { digest } = team.settingsFile;
+    if (!(await team.store.holds(team.head))) return false;
+    await team.refresh();
+    if (!team.isShared()) requireOnFiles(team.state.origin);
+    team.replica.saveIfDue(2);
+    return team.settingsFile.digest === digest && team.isShared() === Boolean(readAttachment(team.paths));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,106 @@
+import * as z from "zod/mini";
+import { openTeam } from "../../delivery/open-team.ts";
+import { asFailure, Exit, type ExitCode, type Failure, unanswerable } from "../../failure.ts";
+import { StaleCache } from "../../ledger/stale-cache.ts";
+import { type Caller, Session } from "../../project/session.ts";
+import { isLane } from "../../project/supervision.ts";
+import type { Team } from "../../project/team.ts";
+import { explainIssue } from "../../system/input.ts";
+import { parseName } from "../../team/roster/names.ts";
+import { lines } from "../../text.ts";
+import type { Command, Shape, TeamCommand } from "./command.ts";
+import { coerceAll, fieldsOf, flagOf, shapeOf } from "./signature.ts";
+
+/** What every front end gets back. A failure is an outcome too. */
+export interface Outcome {
+  exit: ExitCode;
+  json: object;
+  /** Made on demand, since a long list costs time that a caller who wants JSON should not pay. */
+  text(): string;
+  failed: boolean;
+}
+
+export type Input = Record<string, unknown>;
+
+/** Keeps a team open from one command to the next. */
+export interface Lender {
+  lend(caller: Caller): Promise<Team>;
+  /** The team that was lent is stale. */
+  drop(): void;
+}
+
+type AnyCaller = Caller & { lender?: Lender };
+
+export function failureOutcome({ exit, code, message, hint, detail, data }: Failure): Outcome {
+  const json = { error: { code, message, hint, detail }, ...data };
+  return { exit, json, failed: true, text: () => lines(message, detail || undefined, hint) };
+}
+
+/** Validates outside input. The role or instance before a task id is checked, and moves to `taskPrefix`. */
+export function parseInput(command: Command, given: Input, shape = shapeOf(command)): Input {
+  const parsed = z.strictObject(shape).safeParse(coerceAll(fieldsOf(shape), given), { reportInput: true });
+  if (!parsed.success) {
+    const nameOf = (key: string): string => (command.args?.includes(key) ? `<${key}>` : flagOf(key));
+    const issues = parsed.error.issues.slice(0, 5).map((issue) => explainIssue(issue, nameOf(String(issue.path[0]))));
+    throw unanswerable("bad-input", `${issues.join("; ")}.`, `Run \`teamwork ${command.name} --help\`.`);
+  }
+  const input: Input = parsed.data;
+  const [, prefix, id] = /^(.+)[: ](T-\d+)$/.exec(String(input.task)) ?? [];
+  return prefix === undefined ? input : { ...input, task: id, taskPrefix: parseName(prefix).instance };
+}
+
+export async function withSession<T>(
+  command: Command,
+  input: Input,
+  caller: AnyCaller,
+  use: (session: Session) => T | Promise<T>,
+): Promise<T> {
+  const { lender } = caller;
+  for (let attempt = 1; ; attempt++) {
+    let session: Session | undefined;
+    try {
+      const doer = command.doer && (input[command.doer] as string | undefined);
+      const team = await (lender ? lender.lend(caller) : openTeam(caller));
+      session = new Session(team, caller, { doer, force: input.force as string | undefined });
+      return await use(session);
+    } catch (error) {
+      if (error instanceof StaleCache) lender?.drop();
+      if (!(error instanceof StaleCache) || session?.wrote || attempt > 1) throw error;
+    } finally {
+      if (!lender) session?.team.close();
+    }
+  }
+}
+
+function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {
+  return withSession(command, input, caller, async (session) => {
+    if (caller.by !== undefined) session.requireActor();
+    if (!isLane(caller.env)) return command.run(input, session);
+    return (await import("./access.ts")).runAsLane(command, input, session);
+  });
+}
+
+/** Runs a command on input that `parseInput` has passed. It never throws. */
+export async function perform(command: Command, input: Input, caller: Caller): Promise<Outcome> {
+  try {
+    if (isLane(caller.env)) (await import("./access.ts")).requireLaneMay(command, input);
+    const json = "runBare" in command ? await command.runBare(input, caller) : await runOnTeam(command, input, caller);
+    return { exit: command.exit?.(json) ?? Exit.yes, json, failed: false, text: () => command.text(json, input) };
+  } catch (error) {
+    return failureOutcome(asFailure(error));
+  }
+}
+
+/** Whether the host conversation that got this outcome has thereby joined the team. */
+export function joins({ name }: Command, input: Input, { failed }: Outcome): boolean {
+  return !failed && (name === "load" || (name === "task next" && !input.peek));
+}
+
+/** The one way in for a front end: validates, runs, and turns whatever happens into an outcome. */
+export async function execute(command: Command, given: Input, caller: AnyCaller): Promise<Outcome> {
+  try {
+    return await perform(command, parseInput(command, given), caller);
+  } catch (error) {
+    return failureOutcome(asFailure(error));
+  }
+}

@@ -1,0 +1,111 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { sha256 } from "../../digest.ts";
+import { Exit, type ExitCode, Failure, unanswerable } from "../../failure.ts";
+import type { TeamPaths } from "../../project/paths.ts";
+import type { Caller, Session } from "../../project/session.ts";
+import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { readCache, readInput, withFile } from "../../system/files/read.ts";
+import { removeFile, replaceFile } from "../../system/files/write.ts";
+import { lastBeat, seemsAlive } from "../../system/process/alive.ts";
+import { beating, forgetBeat } from "../../system/process/heartbeat.ts";
+import { sleep } from "../../system/sleep.ts";
+import { isOutdated } from "../../team/checks/outdated.ts";
+import type { Command } from "./command.ts";
+import { type Input, type Outcome, perform, withSession } from "./execute.ts";
+import { filesNamed } from "./signature.ts";
+
+/** Names the job's files to the process that does its work. */
+export const JOB_VARIABLE = "TEAMWORK_JOB";
+
+const UNCLAIMED_RESULT_MS = 60 * 60_000;
+
+interface Result extends Omit<Outcome, "text"> {
+  text: string;
+  exit: ExitCode;
+  /** The last record when it ended. */
+  seq: number;
+}
+
+function jobsFolder(paths: TeamPaths): string {
+  return join(paths.runtime, "Jobs");
+}
+
+/** The same for the same command, by the same instance, on the same code. `read` is what it was given to read. */
+export async function jobIdentity(command: Command, input: Input, session: Session, read: unknown): Promise<string> {
+  return sha256(JSON.stringify([command.name, input, read, session.by, await command.about?.(input, session)]));
+}
+
+export function stillRunning(): Failure {
+  const hint = "Run the same command again for its result.";
+  return new Failure(Exit.running, "still-running", "It is still running, in the background.", hint);
+}
+
+/**
+ * Does a slow command's work in a process of its own, and waits a while for it. The same command on the same code
+ * finds that job again and gets its result, once.
+ */
+export async function awaitJob(command: Command, input: Input, caller: Caller, seconds: number): Promise<Outcome> {
+  const deadline = Date.now() + seconds * 1000;
+  const text = filesNamed(command, input).includes("-") ? readInput("-") : "";
+  const job = await withSession(command, input, caller, async (session) => {
+    const name = join(
+      jobsFolder(session.team.paths),
+      `Job${(await jobIdentity(command, input, session, text)).slice(0, 24)}`,
+    );
+    const kept = readCache<Result>(`${name}.json`);
+    if (kept && isOutdated(session.state, input, kept.seq))
+      for (const end of ["json", "alive"]) removeFile(`${name}.${end}`);
+    return name;
+  });
+  const [alive, result] = [`${job}.alive`, `${job}.json`];
+  let died = false;
+  await withLock([`${job}.lock`], PATIENT_MS, async () => {
+    if (seemsAlive(alive, PATIENT_MS) || Date.now() - lastBeat(result) < UNCLAIMED_RESULT_MS) return;
+    removeFile(result);
+    replaceFile(alive, "");
+    replaceFile(`${job}.input`, text);
+    const worker = withFile(`${job}.input`, "r", (stdin) =>
+      spawn(process.execPath, process.argv.slice(1), {
+        cwd: caller.cwd,
+        env: { ...caller.env, [JOB_VARIABLE]: job },
+        detached: true,
+        stdio: [stdin, "ignore", "ignore"],
+      }),
+    );
+    removeFile(`${job}.input`);
+    worker.on("exit", () => {
+      died = true;
+    });
+    worker.unref();
+  });
+
+  for (;;) {
+    const gone = died || !seemsAlive(alive, PATIENT_MS);
+    const found = readCache<Result>(result);
+    if (found) {
+      for (const path of [result, alive]) removeFile(path);
+      return { ...found, text: () => found.text };
+    }
+    if (gone) {
+      forgetBeat(alive);
+      throw unanswerable(
+        "job-lost",
+        "The background run ended without a result for this caller.",
+        "Run the command again.",
+      );
+    }
+    if (Date.now() >= deadline) throw stillRunning();
+    await sleep(15);
+  }
+}
+
+/** The other side of `awaitJob`. */
+export async function doJob(job: string, command: Command, input: Input, caller: Caller): Promise<void> {
+  const result = await beating(`${job}.alive`, async (): Promise<Result> => {
+    const outcome = await perform(command, input, caller);
+    const seq = await withSession(command, input, caller, ({ team }) => team.head.seq).catch(() => 0);
+    return { ...outcome, text: outcome.text(), seq };
+  });
+  replaceFile(`${job}.json`, JSON.stringify(result));
+}

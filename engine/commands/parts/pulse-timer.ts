@@ -1,0 +1,66 @@
+import { dirname } from "node:path";
+import { runDueSchedules } from "../../automation/schedules/due.ts";
+import { secondsIn } from "../../automation/schedules/duration.ts";
+import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
+import { asFailure, Failure, unanswerable } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { Chores } from "../../system/background-work.ts";
+import { engineEntry } from "../../system/package.ts";
+import { sleep } from "../../system/sleep.ts";
+import { shellWord } from "../../text.ts";
+
+/** What the pulse does for people who run no supervisor. */
+
+const MOST_SECONDS = 86_400;
+
+export function intervalOf(typed: string): number {
+  const seconds = secondsIn(/^[\d.]+$/.test(typed) ? `${typed}m` : typed) ?? 0;
+  if (seconds >= 1 && seconds <= MOST_SECONDS) return seconds;
+  throw unanswerable("bad-input", "--every is not a time from 1s to 1d.", "Give one, such as --every 5m.");
+}
+
+/** Gives the time at which the next schedule is due. */
+export async function tend(session: Session, startup = false, underWay?: Chores): Promise<number | undefined> {
+  await session.team.refresh();
+  await continueWaitingRuns(session);
+  return runDueSchedules(session, { startup, underWay });
+}
+
+/** Goes on until it is interrupted. It also wakes between pulses for a schedule that is due. */
+export async function keepPulsing(session: Session, seconds: number, pulse: () => Promise<string>): Promise<never> {
+  const tell = (text: string): void => session.caller.narrate?.(`${new Date().toISOString().slice(0, 19)}Z ${text}`);
+  const complain = ({ message, hint }: Failure): void => tell(`${message} ${hint}`);
+  const underWay = new Chores((error) => error && complain(asFailure(error)));
+  for (let pulseAt = 0, startup = true; ; startup = false) {
+    let due: number | undefined;
+    const beats = Date.now() >= pulseAt;
+    if (beats) pulseAt = Date.now() + seconds * 1000;
+    try {
+      due = await tend(session, startup, underWay);
+      if (beats) tell(await pulse());
+    } catch (error) {
+      if (!(error instanceof Failure) || startup) throw error;
+      complain(error);
+    }
+    await sleep(Math.max(0, Math.min(pulseAt, due ?? pulseAt) - Date.now()));
+  }
+}
+
+/** Cron counts steps within the hour or the day, so an interval is rounded down to one that divides them. */
+function cronTimes(seconds: number): string {
+  const step = (amount: number, whole: number): string => {
+    let size = Math.max(1, Math.floor(amount));
+    while (whole % size !== 0) size--;
+    return size === 1 ? "*" : `*/${size}`;
+  };
+  if (seconds < 3600) return `${step(seconds / 60, 60)} * * * *`;
+  return seconds < MOST_SECONDS ? `0 ${step(seconds / 3600, 24)} * * *` : "0 0 * * *";
+}
+
+/** Cron's own PATH is nearly empty, and it reads a bare % as the end of the command. */
+export function crontabLine({ team, caller }: Session, seconds: number): string {
+  const quote = (word: string): string => shellWord(word).replaceAll("%", "'\\%'");
+  const [node, entry, root, name] = [process.execPath, engineEntry(), team.project.root, team.name].map(quote);
+  const path = quote(caller.env.PATH ?? dirname(process.execPath));
+  return `${cronTimes(seconds)} PATH=${path} ${node} ${entry} pulse --commit --tend --project ${root} --team ${name} >/dev/null`;
+}

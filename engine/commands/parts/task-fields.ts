@@ -1,0 +1,29 @@
+import * as f from "../core/fields.ts";
+
+/** What `task add`, its input file and `task set` all take. */
+export function termFields() {
+  return {
+    priority: f.optional(f.priority("P0 is the most urgent (default P2)")),
+    deps: f.optional(
+      f.list(f.title(""), "tasks or keys to wait for; add @review or @started to wait less", "dependencies on a task"),
+    ),
+    body: f.optional(f.maybeEmpty("the goal in full")),
+    area: f.optional(f.label("the part of the product")),
+    bug: f.flag("it must first be reproduced by a failing test"),
+    reviewers: f.optional(f.whole("how many reviewers must pass it", 1, 9)),
+    paths: f.optional(f.list(f.glob(), "globs of the files that it may change")),
+    accept: f.optional(f.repeated(f.text(""), "an acceptance point")),
+    verify: f.optional(f.shellOrEmpty("a command that every self-check must pass")),
+    forbid: f.optional(f.repeated(f.text(""), "something that it must not do; a glob is enforced")),
+    noReview: f.flag("let it land on its self-check alone (CEO only)"),
+  };
+}
+
+export function draftFields() {
+  return {
+    role: f.name("whose queue it goes in"),
+    title: f.title("what is to be done, in one line"),
+    ...termFields(),
+    key: f.optional(f.title("a name of your own; the same key twice adds one task")),
+  };
+}

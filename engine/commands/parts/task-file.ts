@@ -1,0 +1,44 @@
+import * as z from "zod/mini";
+import { unanswerable } from "../../failure.ts";
+import { readGiven } from "../../project/given-files.ts";
+import type { Session } from "../../project/session.ts";
+import { parseJson } from "../../system/input.ts";
+import { type Draft, decideAdd } from "../../team/tasks/add.ts";
+import { filledLines } from "../../text.ts";
+import { coerceAll, fieldsOf } from "../core/signature.ts";
+import { draftFields } from "./task-fields.ts";
+
+export interface Imported {
+  created: number;
+  updated: number;
+  skipped: { source: string; reason: string }[];
+  first?: string;
+  last?: string;
+}
+
+/** Adds the tasks in a JSON Lines file as one record: all of them, or none. */
+export async function addFromFile(session: Session, file: string, defaults: Partial<Draft>): Promise<Imported> {
+  const shape = draftFields();
+  const fields = fieldsOf(shape);
+  const withDefaults = (value: unknown): unknown =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? coerceAll(fields, { ...defaults, ...value })
+      : value;
+  const schema = z.pipe(z.transform(withDefaults), z.strictObject(shape));
+  const hint = "Each line is one JSON object with the fields of `teamwork task add`. Nothing was added.";
+  const sources: string[] = [];
+  const drafts: Draft[] = [];
+  for (const { line, number } of filledLines(readGiven(session.caller, file))) {
+    const source = `${file} line ${number}`;
+    const { noReview: exempt, ...draft } = parseJson(line, schema, source, hint);
+    sources.push(source);
+    drafts.push({ ...draft, exempt });
+  }
+  if (drafts.length === 0) throw unanswerable("bad-input", `${file} holds no task.`, hint);
+
+  const { events, outcomes } = await session.decide((turn) => decideAdd(turn, drafts, (at) => sources[at] ?? file));
+  const skipped = outcomes.flatMap(({ task, created }, at) =>
+    created ? [] : { source: sources[at] ?? file, reason: `its key already names ${task}` },
+  );
+  return { created: events.length, updated: 0, skipped, first: events[0]?.task, last: events.at(-1)?.task };
+}

@@ -1,0 +1,20 @@
+import { unanswerable } from "../../failure.ts";
+import { LIMITS } from "../../limits.ts";
+import { readGiven } from "../../project/given-files.ts";
+import type { Caller } from "../../project/session.ts";
+import * as f from "../core/fields.ts";
+
+/** Saved with CRLF and a byte-order mark, a text that is within its limit can be this long. */
+const AS_SAVED = { ...LIMITS.text, most: 2 * LIMITS.text.most + 8 };
+
+/** The text in a file, or on standard input for `-`, as it would have been typed. */
+export function textIn(caller: Caller, file: string): string {
+  return readGiven(caller, file, AS_SAVED).replaceAll("\r\n", "\n").trimEnd();
+}
+
+/** Holds a text that was read, or put together, to what a typed one must be. */
+export function requireText(text: string, what: string, hint: string): string {
+  const issue = f.text("").safeParse(text).error?.issues[0];
+  if (issue) throw unanswerable("bad-input", `${what}: ${issue.message}.`, hint);
+  return text;
+}

@@ -1,0 +1,129 @@
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { errorMessage, refusal } from "../../failure.ts";
+import type { Team } from "../../project/team.ts";
+import { changeWorktrees, checkoutsOf, isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
+import { expandHome } from "../../system/files/home.ts";
+import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { statusOf, workingRevision } from "../../system/git/changes.ts";
+import { git, tryGit } from "../../system/git/git.ts";
+import { isInside } from "../../system/git/locate.ts";
+import { branchTip, currentBranch, type Revision } from "../../system/git/revisions.ts";
+import { findOpenTask } from "../../team/tasks/lookup.ts";
+import type { Task } from "../../team/tasks/task.ts";
+import { setupOutput } from "../checks/setup.ts";
+import { branchOf, noBranch, startHint } from "./names.ts";
+
+export function ownWorktreePath(team: Team, task: string): string {
+  return join(worktreeRoot(team), "Tasks", task);
+}
+
+/** Whether the engine made this checkout for the task, as opposed to the user lending one with `--here`. */
+export function isOwnWorktree(path: string, task: string): boolean {
+  return path.endsWith(`/Tasks/${task}`);
+}
+
+/** The task's worktree, which must exist and be on the task's branch. */
+export async function worktreeOf(team: Team, task: Task): Promise<string> {
+  if (!task.branch || !task.worktree) throw noBranch(task);
+  const path = expandHome(task.worktree);
+  if (!(await isUsableWorktree(team, path)))
+    throw refusal("no-worktree", `The worktree of ${task.id} is gone from ${path}.`, startHint(task));
+  if ((await currentBranch(path)) === task.branch) return path;
+  const hint = `Finish any rebase there, and run \`git switch ${task.branch}\`.`;
+  throw refusal("off-branch", `The worktree of ${task.id}, ${path}, is not on the task's branch.`, hint);
+}
+
+/** A task's worktree, or else the current checkout, as it stands; nothing where that has no commit yet. */
+export async function workingCopyOf(team: Team, id: string | undefined): Promise<Revision | undefined> {
+  return workingRevision(
+    id === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(team.state, id)),
+  );
+}
+
+/** Uncommitted work. What the set-up made is not work, even where it is not ignored; nor is an untracked artifact. */
+export async function uncommittedIn(worktree: string, artifacts: readonly string[] = []): Promise<string[]> {
+  const made = setupOutput(worktree);
+  const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
+  const excluding = named.map((path) => `:(exclude,literal)${relative(worktree, path)}`);
+  const [all, unnamed] = await Promise.all([
+    statusOf(worktree),
+    named.length > 0 ? statusOf(worktree, ["--untracked-files=all", "--", ...excluding]) : undefined,
+  ]);
+  const onlyArtifacts = (entry: string): boolean => unnamed?.every(({ path }) => !path.startsWith(entry)) ?? false;
+  return all
+    .filter(({ state, path }) => state !== "??" || !(made.includes(path) || onlyArtifacts(path)))
+    .map(({ path }) => path);
+}
+
+/** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */
+async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string }> {
+  const branch = branchOf(team, task);
+  const checkouts = checkoutsOf(team.project);
+  const busy = checkouts.find(({ busyWith }) => busyWith === branch);
+  if (busy) return { free: false, kept: busy.path };
+  const path = checkouts.find((checkout) => checkout.branch === branch)?.path;
+  if (path === undefined) {
+    // A worktree whose folder was deleted would still pin its registration.
+    const gone = ownWorktreePath(team, task);
+    if (!existsSync(gone)) await changeWorktrees(team, ["remove", "--force", gone]).catch(() => {});
+    return { free: true };
+  }
+  if (!(await isUsableWorktree(team, path))) return { free: false, kept: path };
+  if (!isOwnWorktree(path, task)) {
+    const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.settings.Base]);
+    if (back.ok) return { free: true };
+  } else if ((await uncommittedIn(path)).length === 0) {
+    await changeWorktrees(team, ["remove", "--force", path]);
+    return { free: true };
+  }
+  return { free: (await tryGit(path, ["switch", "--quiet", "--detach"])).ok, kept: path };
+}
+
+/**
+ * Removes the branch and worktree of a landed task, unless they hold anything that did not land; says what was kept.
+ * The task has landed either way, so trouble here is only reported. The lander and a settling writer may both come.
+ */
+export function retireBranch(team: Team, task: string, landed: string): Promise<string | undefined> {
+  return withLock([team.paths.lock(`Retire${task}`)], PATIENT_MS, () => removeLanded(team, task, landed)).catch(
+    (error) => `Its branch is kept: ${errorMessage(error)} Run \`teamwork branch archive ${task}\`.`,
+  );
+}
+
+async function removeLanded(team: Team, task: string, landed: string): Promise<string | undefined> {
+  const { root } = team.project;
+  const branch = branchOf(team, task);
+  const tip = await branchTip(root, branch);
+  if (!tip) return undefined;
+  if (tip.commit !== landed) return `The branch ${branch} is kept: it has commits that did not land.`;
+  const { free, kept } = await vacate(team, task);
+  if (free) await tryGit(root, ["update-ref", "-d", `refs/heads/${branch}`, landed]);
+  return kept && `${kept} is kept: it has uncommitted changes.`;
+}
+
+export interface Archived {
+  ref: string;
+  commit: string;
+  kept?: string;
+}
+
+/** Moves a closed task's branch to a ref that keeps its commits and is not a branch. */
+export async function archiveBranch(team: Team, task: string): Promise<Archived | undefined> {
+  const { root } = team.project;
+  const branch = branchOf(team, task);
+  const tip = await branchTip(root, branch);
+  if (!tip) return undefined;
+  const first = `refs/teamwork/archive/${team.name}/${task}`;
+  const taken = (await tryGit(root, ["rev-parse", "--verify", "--quiet", first])).stdout.trim();
+  const ref = taken === "" || taken === tip.commit ? first : `${first}-${tip.commit.slice(0, 8)}`;
+  await git(root, ["update-ref", ref, tip.commit]);
+  const { free, kept } = await vacate(team, task);
+  if (!free)
+    throw refusal(
+      "branch-in-use",
+      `${branch} is in use in ${kept}.`,
+      `Finish or abort the merge or rebase there, then run \`teamwork branch archive ${task}\`.`,
+    );
+  await git(root, ["update-ref", "-d", `refs/heads/${branch}`, tip.commit]);
+  return { ref, commit: tip.commit, kept };
+}

@@ -1,0 +1,38 @@
+import picomatch from "picomatch";
+import { ENGINE } from "../../project/commit.ts";
+import { Session } from "../../project/session.ts";
+import { gitList } from "../../system/git/git.ts";
+import { baseTip } from "../../system/git/revisions.ts";
+import { decideDetectedGates } from "../../team/gates/setup.ts";
+import { manifestsIn, toolchainIn } from "./detected.ts";
+import { DETECTED_FROM, LOCKFILES, MANIFESTS } from "./package-files.ts";
+import { gateBase } from "./red-base.ts";
+
+/**
+ * Takes up the gates that the base's manifests declare, and runs them there. It looks only where a gate waits for a
+ * manifest, or where one of these changes has added one.
+ */
+export async function followProject(
+  { team, caller }: Session,
+  landed: readonly { from?: string; commit?: string }[],
+): Promise<string[]> {
+  const { root } = team.project;
+  const addedBy = ({ from, commit }: (typeof landed)[number]): Promise<string[]> | string[] =>
+    from && commit ? gitList(root, ["diff-tree", "-z", "--name-only", "--diff-filter=A", from, commit]) : [];
+  const added = (await Promise.all(landed.map(addedBy))).flat();
+  const isNews = added.some((name) =>
+    picomatch.isMatch(name, [...LOCKFILES, ...MANIFESTS, ...DETECTED_FROM], { dot: true }),
+  );
+  if (!isNews && !team.state.gates.list.some(({ awaits }) => awaits)) return [];
+
+  const engine = new Session(team, caller, { actor: ENGINE });
+  const tip = await baseTip(root, team.settings.Base);
+  const manifests = await manifestsIn(root, tip.tree);
+  const { gates } = await toolchainIn(root, manifests);
+  const before = team.state.gates.list.map(({ name }) => name);
+  const events = await engine.commit((turn) => decideDetectedGates(turn, gates, manifests.has));
+  if (events.length > 0) await gateBase(engine, tip, { repair: true });
+  return team.state.gates.list.flatMap(({ name, command }) =>
+    before.includes(name) ? [] : `The project now has the gate ${name}: ${command}`,
+  );
+}

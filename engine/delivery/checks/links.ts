@@ -1,0 +1,140 @@
+import { existsSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { unanswerable } from "../../failure.ts";
+import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
+import { readText, unlessMissing } from "../../system/files/read.ts";
+import { gitList } from "../../system/git/git.ts";
+import { oneLine } from "../../text.ts";
+import { type Link, type Outline, outlineOf } from "./markdown-links.ts";
+
+export interface LinkProblem extends Link {
+  /** Relative to the checkout. */
+  file: string;
+  kind: "missing-file" | "missing-anchor" | "malformed-url" | "missing-backlink";
+  message: string;
+}
+
+export interface LinkReport {
+  files: number;
+  links: number;
+  problems: LinkProblem[];
+}
+
+const MARKDOWN = /\.(md|markdown)$/i;
+const ABSOLUTE = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
+/** GitHub resolves these against the repository's own address. */
+const FORGE_PAGE = /^\.\.\/\.\.\/(issues|pulls?|wiki|releases|actions|discussions|commits?|compare|tags|security)\b/;
+
+function isMalformed(url: string): boolean {
+  if (/^(?!https?:)h+t+p+s?:|^https?\/\//i.test(url)) return true;
+  if (!ABSOLUTE.test(url)) return false;
+  if (/^https?:/i.test(url) && !/^https?:\/\/(?!https?:)[^\s/]\S*$/i.test(url)) return true;
+  return !URL.canParse(url.startsWith("//") ? `https:${url}` : url) || /^mailto:$/i.test(url);
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A page of a long history has thousands of table rows, which parse slowly; one with no bracket holds no link. */
+function outlineWithoutPlainRows(markdown: string): Outline {
+  const lines = markdown.split("\n");
+  const kept = [...lines.keys()].filter((at) => !/^\|(?!.*(?<!\\)[[<])/.test(lines[at] ?? ""));
+  const { links, anchors } = outlineOf(kept.map((at) => lines[at]).join("\n"));
+  return { links: links.map(({ url, line }) => ({ url, line: (kept[line - 1] ?? 0) + 1 })), anchors };
+}
+
+function outlineOfPage(path: string, text: string): Outline {
+  try {
+    return GENERATED_DOCS.includes(path) ? outlineWithoutPlainRows(text) : outlineOf(text);
+  } catch (error) {
+    // The parser recurses, and runs out of stack some thousands of levels down.
+    if (!(error instanceof RangeError)) throw error;
+    const message = `${oneLine(path)} nests its quotes or lists too deeply to be read.`;
+    throw unanswerable("unreadable-file", message, "Put that part in a fenced block of code.");
+  }
+}
+
+class Pages {
+  private readonly checkout: string;
+  private readonly outlines = new Map<string, Outline>();
+
+  constructor(checkout: string) {
+    this.checkout = checkout;
+  }
+
+  has(path: string): boolean {
+    return existsSync(join(this.checkout, path));
+  }
+
+  isPage(path: string): boolean {
+    return (
+      MARKDOWN.test(path) && this.has(path) && !!unlessMissing(() => statSync(join(this.checkout, path)))?.isFile()
+    );
+  }
+
+  outline(path: string): Outline {
+    let outline = this.outlines.get(path);
+    if (!outline) {
+      outline = outlineOfPage(path, readText(join(this.checkout, path)) ?? "");
+      this.outlines.set(path, outline);
+    }
+    return outline;
+  }
+}
+
+/** Where a relative link leads. A path that starts with a slash is from the top of the checkout, as on GitHub. */
+function targetOf(file: string, url: string): { path: string; anchor: string } {
+  const [, written = "", anchor = ""] = /^([^?#]*)[^#]*#?(.*)$/s.exec(url) ?? [];
+  const path =
+    written === "" ? file : posix.join(written.startsWith("/") ? "." : posix.dirname(file), decoded(written));
+  return { path, anchor: decoded(anchor) };
+}
+
+function faultOf(pages: Pages, file: string, url: string): [LinkProblem["kind"], string] | undefined {
+  if (isMalformed(url)) return ["malformed-url", "is not a well-formed URL"];
+  if (ABSOLUTE.test(url)) return undefined;
+  const { path, anchor } = targetOf(file, url);
+  if (FORGE_PAGE.test(path)) return undefined;
+  if (/^\.\.(\/|$)/.test(path)) return ["missing-file", "leads outside the project"];
+  if (!pages.has(path)) return ["missing-file", "leads to no file"];
+  if (anchor === "" || /^L\d+(-L\d+)?$/.test(anchor) || !pages.isPage(path)) return undefined;
+  return pages.outline(path).anchors.has(anchor.toLowerCase()) ? undefined : ["missing-anchor", "leads to no heading"];
+}
+
+/** A document that the team writes must link back to each of the others that links to it. */
+function oneWayLinks(pages: Pages, files: readonly string[]): LinkProblem[] {
+  const written = files.filter((file) => file.startsWith(`${DOCS_FOLDER}/`) && !GENERATED_DOCS.includes(file));
+  const linksFrom = (file: string): Map<string, Link> =>
+    new Map(
+      pages
+        .outline(file)
+        .links.toReversed()
+        .map((link) => [targetOf(file, link.url).path, link]),
+    );
+  const graph = new Map(written.map((file) => [file, linksFrom(file)]));
+  return [...graph].flatMap(([file, targets]) =>
+    [...targets].flatMap(([target, link]): LinkProblem | [] =>
+      graph.get(target)?.has(file) === false
+        ? { file, ...link, kind: "missing-backlink", message: `${oneLine(target)} does not link back to this page.` }
+        : [],
+    ),
+  );
+}
+
+/** Checks every Markdown file that git tracks or would track in a checkout. No address is ever fetched. */
+export async function checkLinks(checkout: string): Promise<LinkReport> {
+  const pages = new Pages(checkout);
+  const listed = await gitList(checkout, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const files = [...new Set(listed)].filter((path) => !/(^|\/)node_modules\//.test(path) && pages.isPage(path)).sort();
+  const links = files.flatMap((file) => pages.outline(file).links.map((link) => ({ file, ...link })));
+  const broken = links.flatMap((link) => {
+    const [kind, what] = faultOf(pages, link.file, link.url) ?? [];
+    return kind ? { ...link, kind, message: `${oneLine(link.url, 200)} ${what}.` } : [];
+  });
+  return { files: files.length, links: links.length, problems: [...broken, ...oneWayLinks(pages, files)] };
+}

@@ -1,0 +1,138 @@
+import { appendFileSync, existsSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import picomatch from "picomatch";
+import { sha256 } from "../../digest.ts";
+import type { Session } from "../../project/session.ts";
+import type { Team } from "../../project/team.ts";
+import { requireInside } from "../../system/files/inside.ts";
+import { readCache } from "../../system/files/read.ts";
+import { inFolderOf, removeFile, replaceFile } from "../../system/files/write.ts";
+import { ignorePattern } from "../../system/git/changes.ts";
+import { gitList, tryGit } from "../../system/git/git.ts";
+import { gitDirOf } from "../../system/git/locate.ts";
+import { branchTip } from "../../system/git/revisions.ts";
+import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
+import type { Run } from "../../team/checks/run.ts";
+import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
+import { manifestsIn, toolchainIn } from "./detected.ts";
+import { isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
+import { type Place, runAndRecord } from "./runner.ts";
+
+/** What a checkout was last set up for. It lives in the checkout's git directory, and goes with it. */
+export interface Preparation {
+  /** Absent until a set-up has passed. */
+  key?: string;
+  /** The tree that the set-up, or the last rebuild, saw. */
+  tree?: string;
+  /** The untracked paths that the set-up made. */
+  made: string[];
+}
+
+function stampOf(checkout: string): string {
+  return join(gitDirOf(checkout) ?? checkout, "TeamworkSetup.json");
+}
+
+export function preparationOf(checkout: string): Preparation | undefined {
+  return readCache(stampOf(checkout));
+}
+
+export function notePreparation(checkout: string, preparation: Preparation): void {
+  replaceFile(stampOf(checkout), JSON.stringify(preparation));
+}
+
+export interface SetupPlan {
+  setup: string[];
+  rebuild: string[];
+  /** Changes with the steps and with any lockfile; with the manifests, where the project has no lockfile. */
+  key: string;
+}
+
+export async function planSetup({ project, settings, state }: Team, tree: string | undefined): Promise<SetupPlan> {
+  const manifests = await manifestsIn(project.root, tree ?? "");
+  const steps = setupOf(settings, state.gates, await toolchainIn(project.root, manifests), manifests.has);
+  const named = (names: string[]) => [...manifests.blobs].filter(([path]) => picomatch.isMatch(basename(path), names));
+  const files = steps.setup.length === 0 ? [] : [named(LOCKFILES), named(MANIFESTS)].find((each) => each.length > 0);
+  return { ...steps, key: sha256(JSON.stringify([steps.setup, settings.Worktree.Symlinks, files])) };
+}
+
+/** The steps for the base as it is, and those that still wait for a manifest. */
+export async function stepsOnBase({ project, settings, state }: Team): Promise<string[]> {
+  const tip = await branchTip(project.root, settings.Base);
+  const found = tip ? await toolchainIn(project.root, await manifestsIn(project.root, tip.tree)) : NO_TOOLCHAIN;
+  return setupOf(settings, state.gates, found, () => true).setup;
+}
+
+/** Gives a checkout what the user's has beyond its tracked files: submodules, and the linked files. */
+export async function furnish(
+  { project, settings }: Team,
+  checkout: string,
+  filling: Filling = "leave",
+): Promise<void> {
+  await fillSubmodules(project.root, checkout, filling);
+  for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
+    const [source, link] = [join(project.root, path), join(checkout, path)];
+    if (!existsSync(source) || existsSync(link)) continue;
+    requireInside(checkout, link);
+    // A link made before the project was moved leads nowhere.
+    removeFile(link);
+    inFolderOf(link, () => symlinkSync(source, link));
+    if ((await tryGit(checkout, ["check-ignore", "-q", "--", path])).ok) continue;
+    // Git has no ignore file for one worktree alone, and this is the one that is never committed.
+    const exclude = join(project.gitDir, "info", "exclude");
+    inFolderOf(exclude, () =>
+      appendFileSync(exclude, `\n# Linked into worktrees by teamwork\n${ignorePattern(path)}\n`),
+    );
+  }
+}
+
+export function untrackedIn(checkout: string): Promise<string[]> {
+  return gitList(checkout, ["ls-files", "-z", "--others", "--directory"]);
+}
+
+/** Runs the steps in turn, and returns the run of the first that fails. */
+export async function runSteps(
+  session: Session,
+  place: Place,
+  steps: readonly string[],
+  task?: string,
+  key?: string,
+): Promise<Run | undefined> {
+  const { project, settings } = session.team;
+  const isLanded = session.caller.sandbox && key && (await branchTip(project.root, settings.Base))?.tree === place.tree;
+  for (const [at, command] of steps.entries()) {
+    // Husky's install step would otherwise write the repository's git config, which every checkout shares.
+    const run = await runAndRecord(
+      session,
+      { ...place, env: { HUSKY: "0" } },
+      { purpose: "setup", command, task, installs: isLanded ? `${key} ${at}` : undefined },
+    );
+    if (run.exit !== 0) return run;
+  }
+  return undefined;
+}
+
+/** Sets a checkout up, and returns the run that failed, if one did. */
+export async function setUp(
+  session: Session,
+  place: Place,
+  { setup, key }: SetupPlan,
+  task?: string,
+): Promise<Run | undefined> {
+  if (setup.length === 0) {
+    notePreparation(place.path, { key, tree: place.tree, made: [] });
+    return undefined;
+  }
+  // What an earlier or failed set-up made is still not anybody's work.
+  const earlier = preparationOf(place.path)?.made ?? [];
+  notePreparation(place.path, { made: earlier });
+  const before = new Set((await untrackedIn(place.path)).filter((path) => !earlier.includes(path)));
+  const failed = await runSteps(session, place, setup, task, key);
+  const made = (await untrackedIn(place.path)).filter((path) => !before.has(path));
+  notePreparation(place.path, failed ? { made } : { key, tree: place.tree, made });
+  return failed;
+}
+
+/** What the set-up left in a task's worktree that is not work. A lockfile is work, whoever wrote it. */
+export function setupOutput(worktree: string): string[] {
+  return preparationOf(worktree)?.made.filter((path) => !isLockfile(path)) ?? [];
+}

@@ -1,0 +1,43 @@
+import { Exit, type ExitCode } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { outcomeOf } from "../../team/checks/run.ts";
+import { replayTask } from "../../team/tasks/lookup.ts";
+import { commandLine, indent, lines, short } from "../../text.ts";
+import type { GateRun } from "./gates.ts";
+import type { Checked } from "./proofs.ts";
+
+export function runLine(run: GateRun): string {
+  const time = run.cached ? "earlier on this tree" : `in ${(run.ms / 1000).toFixed(1)} s`;
+  return lines(
+    `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${run.run}): ${commandLine(run.command, 100)}`,
+    run.exit !== 0 && run.claimed && `    It was claimed to give: ${commandLine(run.claimed, 200)}`,
+    run.tail ? indent(run.tail, "    ") : undefined,
+  );
+}
+
+export function checkedText({ id, passed, commit, runs }: Checked): string {
+  return lines(`${id} ${passed ? "passed" : "FAILED"} at ${short(commit)}.`, runs.map(runLine));
+}
+
+export function passOrFail({ passed }: { passed: boolean }): ExitCode {
+  return passed ? Exit.yes : Exit.no;
+}
+
+/** For `about`: the commit at the tip of the task's branch, or of the base. */
+export async function tipAbout(
+  { task }: { task?: string },
+  { team, state, settings }: Session,
+): Promise<string | undefined> {
+  const branch = task === undefined ? settings.Base : state.tasks.get(task)?.branch;
+  return branch && (await (await import("../../system/git/revisions.ts")).branchTip(team.project.root, branch))?.commit;
+}
+
+/** For `about`: which of the task's submissions is meant. It stays the same once that has landed or gone back. */
+export async function roundAbout({ task }: { task?: string }, { state }: Session): Promise<string | undefined> {
+  return task && String(replayTask(state, task)?.round);
+}
+
+/** The code on the base now, against which a proof is fresh or stale. */
+export async function baseFingerprint({ team }: Session): Promise<string | undefined> {
+  return (await (await import("../loop/facts.ts")).baseFacts(team)).fingerprint;
+}

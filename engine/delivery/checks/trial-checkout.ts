@@ -1,0 +1,41 @@
+import { basename, dirname, join } from "node:path";
+import type { Session } from "../../project/session.ts";
+import { changeWorktrees, checkoutsOf, worktreeRoot } from "../../project/worktrees.ts";
+import { PATIENT_MS, tryLock } from "../../system/files/lock.ts";
+import type { Revision } from "../../system/git/revisions.ts";
+import { baseTip } from "../../system/git/revisions.ts";
+import { type CleanCheckout, withCheckoutOf } from "./clean-checkout.ts";
+
+/** As many as there can be lanes, and as many again. The first free one is taken, so few are ever made. */
+const MOST_TRIALS = 512;
+
+/** Lends a checkout to try things in. Whoever holds one may wait for a check, so these are not the checks' own. */
+export function withTrialCheckout<T>(
+  session: Session,
+  revision: Revision,
+  use: (checkout: CleanCheckout) => Promise<T>,
+): Promise<T> {
+  return withCheckoutOf(session, { name: "Trial", most: MOST_TRIALS }, revision, use);
+}
+
+/** Where a workflow's or a schedule's command runs: in the user's checkout or, since no box may see that, in a copy of the base. */
+export async function withProjectFolder<T>(session: Session, use: (path: string) => Promise<T>): Promise<T> {
+  const { root } = session.team.project;
+  if (!session.caller.sandbox) return use(root);
+  return withTrialCheckout(session, await baseTip(root, session.settings.Base), async (checkout) => {
+    await checkout.requirePrepared();
+    return use(checkout.path);
+  });
+}
+
+/** Each may hold a whole install. The first clean one stays, to spare the next check its set-up. */
+export async function removeSpareCheckouts({ team }: Session): Promise<void> {
+  const folder = join(worktreeRoot(team), "Checkouts");
+  for (const { path } of checkoutsOf(team.project)) {
+    const release = dirname(path) === folder && basename(path) !== "Clean1" && tryLock(`${path}.lock`, PATIENT_MS);
+    if (release)
+      await changeWorktrees(team, ["remove", "--force", "--force", path])
+        .catch(() => {})
+        .finally(release);
+  }
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { refusal } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { worktreeRoot } from "../../project/worktrees.ts";
+import { baseTip } from "../../system/git/revisions.ts";
+import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
+import { isOwnWorktree, worktreeOf } from "../branches/retire.ts";
+import { requireSetUp } from "../branches/start.ts";
+import { CleanCheckout } from "../checks/clean-checkout.ts";
+
+/** A checkout to try. It is found before the running one is stopped, and readied after, as that may be using it. */
+export interface Venue {
+  path: string;
+  ready(): Promise<unknown>;
+}
+
+export async function taskVenue(session: Session, id: string): Promise<Venue> {
+  const task = findTask(session.state, id);
+  if (!session.state.tasks.get(id))
+    throw refusal("task-closed", `${id} is ${task.status}, and has no worktree.`, "Run `teamwork dev base`.");
+  const path = await worktreeOf(session.team, task);
+  return { path, ready: () => requireSetUp(session, id, path) };
+}
+
+/** A checkout of its own: the user's may hold edits, and the ones that gates run in are switched at any time. */
+export async function baseVenue(session: Session): Promise<Venue> {
+  const tip = await baseTip(session.team.project.root, session.settings.Base);
+  const checkout = new CleanCheckout(session, join(worktreeRoot(session.team), "Checkouts", "Dev"));
+  return {
+    path: checkout.path,
+    async ready() {
+      await checkout.switchTo(tip);
+      await checkout.requirePrepared();
+    },
+  };
+}
+
+/** Links and sets up a task's worktree, whether or not that looks needed. */
+export async function setUpAgain(session: Session, id: string): Promise<void> {
+  const { team } = session;
+  const path = await worktreeOf(team, findOpenTask(session.state, id));
+  if (!isOwnWorktree(path, id)) {
+    const message = `${id} is worked on in your own checkout, which teamwork does not set up.`;
+    throw refusal("own-checkout", message, `Run your set-up command in ${path}.`);
+  }
+  await requireSetUp(session, id, path, { again: true });
+}

@@ -1,0 +1,136 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { runEnvironment } from "../../project/environment.ts";
+import type { Session } from "../../project/session.ts";
+import { PATIENT_MS, tryLock, withLock } from "../../system/files/lock.ts";
+import { readCache, readRange, sizeOf } from "../../system/files/read.ts";
+import { removeFile, replaceFile } from "../../system/files/write.ts";
+import { engineEntry } from "../../system/package.ts";
+import { maskOutput } from "../../system/secrets/output.ts";
+import { sleep } from "../../system/sleep.ts";
+import { lastLines } from "../../team/checks/cause.ts";
+import { baseVenue, taskVenue } from "./checkouts.ts";
+import { type Answer, type DevFiles, devFiles, KEEPER_STALE_MS, KEEPER_VARIABLE, type Order } from "./files.ts";
+
+export const BASE = "base";
+
+/** How long a new command is watched, to catch one that fails at once. */
+const SETTLE_MS = 700;
+const TAIL_BYTES = 64 * 1024;
+const TAIL_LINES = 15;
+const TAIL_CHARS = 2000;
+
+export interface Trial {
+  running: boolean;
+  target: string;
+  worktree: string;
+  log: string;
+  /** The target that had to end first. */
+  stopped?: string;
+  /** The end of the log. */
+  output?: string;
+}
+
+/** In git's folder, since the ports are the whole project's, whichever team or worktree asks. */
+function filesOf({ team }: Session): DevFiles {
+  return devFiles(join(team.project.gitDir, "Teamwork", "Dev"));
+}
+
+function isRunning(files: DevFiles): boolean {
+  const release = tryLock(files.running, KEEPER_STALE_MS);
+  release?.();
+  return release === undefined;
+}
+
+function answerTo({ token }: Order, files: DevFiles): Answer | undefined {
+  const answer = readCache<Answer>(files.answer);
+  return answer?.token === token ? answer : undefined;
+}
+
+async function tailOf({ log }: DevFiles): Promise<string> {
+  const text = readRange(log, Math.max(0, sizeOf(log) - TAIL_BYTES)).toString();
+  return lastLines(await maskOutput(text), TAIL_LINES, TAIL_CHARS);
+}
+
+function trialOf({ target, path }: Order, { log }: DevFiles, running: boolean): Trial {
+  return { running, target, worktree: path, log };
+}
+
+/** Withdraws the order and waits until its processes have ended. Returns it if it was running. */
+async function halt(files: DevFiles): Promise<Order | undefined> {
+  const order = isRunning(files) ? readCache<Order>(files.order) : undefined;
+  removeFile(files.order);
+  await withLock([files.running], KEEPER_STALE_MS, async () => {});
+  return order;
+}
+
+/** Starts a keeper, and waits until its command has run for a moment or has ended. */
+async function launch(order: Order, files: DevFiles, env: NodeJS.ProcessEnv): Promise<Answer> {
+  replaceFile(files.order, JSON.stringify(order));
+  const keeper = spawn(process.execPath, [engineEntry(), "dev"], {
+    cwd: "/",
+    env: { ...env, [KEEPER_VARIABLE]: JSON.stringify([order.token, files.folder]) },
+    detached: true,
+    stdio: "ignore",
+  });
+  let gone = false;
+  for (const event of ["exit", "error"]) {
+    keeper.on(event, () => {
+      gone = true;
+    });
+  }
+  keeper.unref();
+  for (let settled = Number.POSITIVE_INFINITY; ; await sleep(20)) {
+    const answer = answerTo(order, files);
+    if (answer?.exit !== undefined) return answer;
+    if (gone) throw unanswerable("dev-lost", "The process that keeps the command ended early.", "Run this again.");
+    if (answer) settled = Math.min(settled, Date.now() + SETTLE_MS);
+    if (answer && Date.now() >= settled) return answer;
+  }
+}
+
+export async function startDev(session: Session, target: string): Promise<Trial> {
+  const { team } = session;
+  const command = session.settings.Worktree.DevCommand;
+  const venue = await (target === BASE ? baseVenue(session) : taskVenue(session, target));
+  if (command.trim() === "") {
+    const hint = `Set Worktree.DevCommand in ${team.paths.settings}, such as to "npm run dev".`;
+    throw refusal("no-dev-command", "The project has no command to try it with.", hint);
+  }
+  const files = filesOf(session);
+  return withLock([files.turn], PATIENT_MS, async () => {
+    const stopped = (await halt(files))?.target;
+    await venue.ready();
+    const order = { token: randomUUID(), target, path: venue.path, command };
+    const { exit } = await launch(order, files, runEnvironment(team, venue.path));
+    const output = await tailOf(files);
+    if (!exit) return { ...trialOf(order, files, exit === undefined), stopped, output };
+    const hint = `Fix the cause, or Worktree.DevCommand, then run \`teamwork dev ${target}\`. Its log is ${files.log}.`;
+    throw refusal("dev-failed", `Worktree.DevCommand exited ${exit} in ${venue.path}.`, hint).with({ detail: output });
+  });
+}
+
+function nothingRuns(more = ""): Error {
+  return nothingToDo(
+    "dev-not-running",
+    `Nothing is running.${more}`,
+    "Run `teamwork dev <task>` or `teamwork dev base`.",
+  );
+}
+
+export async function stopDev(session: Session): Promise<Trial> {
+  const files = filesOf(session);
+  const order = await withLock([files.turn], PATIENT_MS, () => halt(files));
+  if (!order) throw nothingRuns();
+  return { ...trialOf(order, files, false), stopped: order.target };
+}
+
+export async function showDev(session: Session): Promise<Trial> {
+  const files = filesOf(session);
+  const order = readCache<Order>(files.order);
+  if (order && isRunning(files)) return { ...trialOf(order, files, true), output: await tailOf(files) };
+  const exit = order && answerTo(order, files)?.exit;
+  throw nothingRuns(exit === undefined ? "" : ` The command for ${order?.target} exited ${exit}; see ${files.log}.`);
+}

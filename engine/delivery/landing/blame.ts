@@ -1,0 +1,65 @@
+import type { Failure } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import type { Revision } from "../../system/git/revisions.ts";
+import { RED_BASE } from "../../team/gates/base.ts";
+import { type Approved, decideFlip } from "../../team/landing/rules.ts";
+import type { CleanCheckout } from "../checks/clean-checkout.ts";
+import { type GateRun, runGatesIn } from "../checks/gates.ts";
+import { decideRedBase } from "../checks/red-base.ts";
+import { describeFailures, failedRuns } from "../checks/runner.ts";
+import { keepWaiting, sendBack } from "./setbacks.ts";
+
+/** What fails on the merged tree is the work's fault, unless all of it fails on the base alone too. */
+export async function placeBlame(
+  session: Session,
+  checkout: CleanCheckout,
+  onto: Revision,
+  task: Approved,
+  red: GateRun[],
+): Promise<Failure> {
+  const { Base } = session.settings;
+  const detail = describeFailures(red);
+  const onBase = task.trouble === RED_BASE ? [] : await failuresOn(session, checkout, onto, task.id);
+  if (!red.every((run) => onBase.some(({ gate }) => gate === run.gate)))
+    return sendBack(session, task, "gate", { reason: `It fails the gates once merged with ${Base}.`, detail });
+  const reason = `${Base} fails its gates by itself; a P0 task is open to repair it.`;
+  return keepWaiting(session, task, { reason, detail }, (turn) => decideRedBase(turn, onto.commit, onBase));
+}
+
+async function failuresOn(
+  session: Session,
+  checkout: CleanCheckout,
+  revision: Revision,
+  task: string,
+): Promise<GateRun[]> {
+  await checkout.switchTo(revision);
+  const failedSetup = await checkout.prepare(task);
+  return failedSetup ? [failedSetup] : failedRuns(await runGatesIn(session, checkout, { task, fresh: true }));
+}
+
+/** Each failed gate gets one more try. One that flips is recorded, and one task is filed for it. */
+export async function retryFailures(
+  session: Session,
+  checkout: CleanCheckout,
+  task: Approved,
+  first: GateRun[],
+  notes: string[],
+): Promise<GateRun[]> {
+  const failed = failedRuns(first);
+  const setupFailed = failed[0]?.purpose === "setup";
+  const only = setupFailed
+    ? undefined
+    : session.state.gates.list.filter(({ name }) => failed.some(({ gate }) => gate === name));
+  const second = await runGatesIn(session, checkout, { task: task.id, only, fresh: !setupFailed });
+  if (setupFailed) return second;
+  for (const before of failed) {
+    const after = second.find((run) => run.gate === before.gate && run.exit === 0);
+    if (!after?.gate) continue;
+    const { gate } = after;
+    await session.commit((turn) =>
+      decideFlip(turn, task.id, gate, [before.run, after.run], describeFailures([before])),
+    );
+    notes.push(`The gate ${gate} failed and then passed; a task is open for it.`);
+  }
+  return first.map((run) => second.find(({ gate }) => gate === run.gate) ?? run);
+}

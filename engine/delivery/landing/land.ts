@@ -1,0 +1,155 @@
+import { Failure } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import type { Revision } from "../../system/git/revisions.ts";
+import { type Approved, decideLanded, findApproved, landingWait } from "../../team/landing/rules.ts";
+import { landsOnHost } from "../../team/remote/rules.ts";
+import { findTask } from "../../team/tasks/lookup.ts";
+import { short } from "../../text.ts";
+import { archiveBranch, retireBranch } from "../branches/retire.ts";
+import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
+import { followProject } from "../checks/follow-project.ts";
+import { type GateRun, runGatesIn } from "../checks/gates.ts";
+import { decideRedBase } from "../checks/red-base.ts";
+import { describeFailures, failedRuns } from "../checks/runner.ts";
+import { requirePinnedTip } from "../review/verdict.ts";
+import { placeBlame, retryFailures } from "./blame.ts";
+import type { Move } from "./move-branch.ts";
+import { landed, preparing, publish, type Step } from "./publish.ts";
+import { keepWaiting, sendBack } from "./setbacks.ts";
+import { landingBase, mergeOf, settleLandings } from "./settle.ts";
+import { squash } from "./squash.ts";
+
+export interface Landing {
+  runs: GateRun[];
+  /** What was kept, or filed, along the way. */
+  notes: string[];
+}
+
+const MOST_ATTEMPTS = 5;
+
+const onHost = () => import("./forge-base.ts");
+
+/** Lands an approved task as one commit whose tree has passed the gates. Throws where it goes back or must wait. */
+export async function land(session: Session, id: string, fresh = false): Promise<Landing> {
+  const { team } = session;
+  // A landing that died after its move still holds the lock, and there is no need to wait that out.
+  await session.settle();
+  if (findTask(session.state, id).status === "done") return { runs: [], notes: [] };
+  const landing: Landing = { runs: [], notes: [] };
+  const { submission = {} } = findTask(session.state, id);
+  const pinned = await withLock([team.paths.lock("Landing")], PATIENT_MS, () =>
+    landInTurn(session, id, landing, fresh),
+  );
+  if (pinned === undefined) return landing;
+  // Deleting a large worktree takes longer than the rest, and the next landing need not wait for it.
+  const kept = await retireBranch(team, id, pinned);
+  return {
+    ...landing,
+    notes: [...landing.notes, ...(kept ? [kept] : []), ...(await followProject(session, [submission]))],
+  };
+}
+
+/** Gives the task's pinned commit, once the base holds it. */
+async function landInTurn(session: Session, id: string, landing: Landing, fresh: boolean): Promise<string | undefined> {
+  const { team } = session;
+  await team.refresh();
+  await settleLandings(team);
+  if (findTask(session.state, id).status === "done") return undefined;
+  const task = { ...findApproved(session.turn(), id) };
+  const wait = landingWait(session.turn(), task);
+  if (wait) throw await keepWaiting(session, task, wait);
+
+  if (task.submission.commit === undefined) {
+    await session.commit((turn) => decideLanded(turn, findApproved(turn, id, task.approval.seq).id));
+    if (task.branch) await archiveBranch(team, id);
+    return undefined;
+  }
+  await requirePinnedTip(session, task);
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+    const move = await tryToLand(session, task, landing, fresh);
+    if (move.outcome === "in-the-way") throw await keepWaiting(session, task, move);
+    if (move.outcome === "overtaken") continue;
+    if (landsOnHost(session)) await (await onHost()).tidyHost(session, id);
+    return task.submission.commit;
+  }
+  throw await keepWaiting(session, task, {
+    reason: `${session.settings.Base} moved during each of ${MOST_ATTEMPTS} attempts.`,
+  });
+}
+
+async function tryToLand(session: Session, task: Approved, landing: Landing, fresh: boolean): Promise<Move> {
+  const host = landsOnHost(session) ? await onHost() : undefined;
+  const followed = await host?.followHost(session);
+  if (followed && followed.outcome !== "moved") return followed;
+  const onto = await landingBase(session.team, [task.id]);
+  if (findTask(session.state, task.id).status === "done") return { outcome: "moved" };
+  const merge = await mergeOf(session.team, task);
+  if (merge) return proveInPlace(session, onto, { task, commit: merge }, landing, fresh);
+  const commit = await withCleanCheckout(session, onto, (checkout) =>
+    buildAndGate(session, checkout, onto, task, landing, fresh),
+  );
+  if (commit === undefined) return { outcome: "overtaken" };
+  const step = { task, commit };
+  return host ? host.landOnHost(session, onto, step, landing.runs) : publish(session, onto, [step], landing.runs);
+}
+
+/** A host has merged the task into a tree that the gates never saw. It is done only once the base passes with it. */
+async function proveInPlace(
+  session: Session,
+  tip: Revision,
+  step: Step,
+  landing: Landing,
+  fresh: boolean,
+): Promise<Move> {
+  const red = await withCleanCheckout(session, tip, (checkout) => gate(session, checkout, step.task, landing, fresh));
+  if (red.length > 0) {
+    const reason = `The host merged it as ${short(step.commit)} on top of another change, and ${session.settings.Base} fails its gates; a P0 task is open to repair it.`;
+    throw await keepWaiting(session, step.task, { reason, detail: describeFailures(red) }, (turn) =>
+      decideRedBase(turn, tip.commit, red),
+    );
+  }
+  await session.commit(preparing([step], landing.runs));
+  await session.commit(landed([step], tip.commit));
+  return { outcome: "moved" };
+}
+
+/** Runs the gates, a failed one twice, and gives those that still fail. */
+async function gate(
+  session: Session,
+  checkout: CleanCheckout,
+  task: Approved,
+  landing: Landing,
+  fresh: boolean,
+): Promise<GateRun[]> {
+  const first = await runGatesIn(session, checkout, { task: task.id, fresh });
+  landing.runs =
+    failedRuns(first).length === 0 ? first : await retryFailures(session, checkout, task, first, landing.notes);
+  return failedRuns(landing.runs);
+}
+
+/** The squash commit, once every gate has passed on it; nothing where the gates changed meanwhile. */
+async function buildAndGate(
+  session: Session,
+  checkout: CleanCheckout,
+  onto: Revision,
+  task: Approved,
+  landing: Landing,
+  fresh: boolean,
+): Promise<string | undefined> {
+  const squashed = await squash(session, checkout, onto, task).catch(async (error) => {
+    throw error instanceof Failure
+      ? await keepWaiting(session, task, { reason: `${error.message} ${error.hint}`, detail: error.detail })
+      : error;
+  });
+  if ("trouble" in squashed) {
+    throw await (squashed.trouble === "author"
+      ? sendBack(session, task, "conflict", squashed)
+      : keepWaiting(session, task, squashed));
+  }
+  if ("failedSetup" in squashed) throw await placeBlame(session, checkout, onto, task, [squashed.failedSetup]);
+  const gates = JSON.stringify(session.state.gates.list);
+  const red = await gate(session, checkout, task, landing, fresh);
+  if (red.length > 0) throw await placeBlame(session, checkout, onto, task, red);
+  return gates === JSON.stringify(session.state.gates.list) ? squashed.revision.commit : undefined;
+}

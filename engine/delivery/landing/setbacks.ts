@@ -1,0 +1,50 @@
+import { type Failure, refusal } from "../../failure.ts";
+import { ENGINE } from "../../project/commit.ts";
+import type { Session } from "../../project/session.ts";
+import type { TeamEvent } from "../../team/events.ts";
+import { type Approved, findApproved } from "../../team/landing/rules.ts";
+import { selfcheckCommand } from "../../team/tasks/next-step.ts";
+import type { Decide } from "../../team/turn.ts";
+import { lines } from "../../text.ts";
+
+interface Trouble {
+  reason: string;
+  detail?: string;
+  fix?: string;
+}
+
+/** Something outside the work is in the way: the task stays in review, approved. */
+export async function keepWaiting(
+  session: Session,
+  task: Approved,
+  { reason, detail, fix }: Trouble,
+  also?: Decide,
+): Promise<Failure> {
+  await session.commit((turn): TeamEvent[] => {
+    const known = findApproved(turn, task.id, task.approval.seq).reason === reason && !turn.state.landings[task.id];
+    return [...(known ? [] : [{ type: "landing.waiting", task: task.id, reason } as const]), ...(also?.(turn) ?? [])];
+  });
+  const hint = `Once that is cleared${fix ? ` (\`${fix}\`)` : ""}, run \`teamwork pr merge --pr ${task.pr}${session.by === ENGINE ? "" : ` --by ${session.by}`}\`.`;
+  return refusal("landing-waits", `${task.id} is approved, and waits to land. ${reason}`, hint).with({ detail });
+}
+
+/** The work does not fit the base as it is now. That is not a failed review. */
+export async function sendBack(
+  session: Session,
+  task: Approved,
+  cause: "conflict" | "gate",
+  { reason, detail }: Trouble,
+): Promise<Failure> {
+  await session.commit((turn) => [
+    {
+      type: "task.returned",
+      task: findApproved(turn, task.id, task.approval.seq).id,
+      cause,
+      detail: lines(reason, detail),
+    },
+  ]);
+  const hint = `${task.owner} runs \`teamwork branch sync ${task.id} --by ${task.owner}\`, fixes it, and runs \`${selfcheckCommand(task)}\`.`;
+  return refusal(`landing-${cause}`, `${task.id} did not land, and is back with ${task.owner}. ${reason}`, hint).with({
+    detail,
+  });
+}

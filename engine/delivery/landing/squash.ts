@@ -1,0 +1,71 @@
+import { runEnvironment } from "../../project/environment.ts";
+import type { Session } from "../../project/session.ts";
+import { conflictsIn } from "../../system/git/changes.ts";
+import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
+import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
+import { findRevision, type Revision, scratchCommit } from "../../system/git/revisions.ts";
+import { citationsIn } from "../../system/git/trailers.ts";
+import type { Run } from "../../team/checks/run.ts";
+import type { Approved } from "../../team/landing/rules.ts";
+import { some } from "../../text.ts";
+import type { CleanCheckout } from "../checks/clean-checkout.ts";
+import { landingMessage } from "./message.ts";
+
+/** `author` trouble is the work's own; `outside` trouble leaves the approval standing. */
+export type Squash =
+  { revision: Revision } | { failedSetup: Run } | { trouble: "author" | "outside"; reason: string; detail?: string };
+
+/** Commits the task's own changes on top of the checkout's commit, with the user's hooks. No branch moves. */
+export async function squash(
+  session: Session,
+  checkout: CleanCheckout,
+  onto: Revision,
+  task: Approved,
+): Promise<Squash> {
+  const { path } = checkout;
+  const { team, settings } = session;
+  const { from = "", commit = "", tree } = task.submission;
+  // As one commit on its origin, the branch merges with exactly that origin as the base, whatever its history.
+  const [single, subjects] = await Promise.all([
+    scratchCommit(path, tree, [from]),
+    git(path, ["log", "--reverse", "--no-show-signature", "--format=%s", `${from}..${commit}`]),
+  ]);
+  const picked = await tryGit(path, ["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", single], {
+    env: scratchIdentity(),
+  });
+  if (!picked.ok) {
+    const conflicts = await conflictsIn(path);
+    if (conflicts.length === 0) return { trouble: "outside", reason: "git could not merge it.", detail: picked.output };
+    return { trouble: "author", reason: `It conflicts with ${settings.Base} in ${some(conflicts, 10)}.` };
+  }
+  const merged = await git(path, ["write-tree"]);
+  if (merged === onto.tree) return { trouble: "author", reason: `${settings.Base} already has all of its changes.` };
+
+  // Hooks usually call the project's own tools, so the set-up comes first.
+  const hooked = await hasCommitHooks(team.project);
+  checkout.assume({ commit: onto.commit, tree: merged });
+  const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
+  if (failedSetup) return { failedSetup };
+  const message = landingMessage(task, session.state.origin.ledgerId, subjects.split("\n"));
+  const committed = await commitWithHooks(team.project, path, message, { env: runEnvironment(team, path) });
+  if (!committed.ok)
+    return { trouble: "outside", reason: "git or a commit hook refused the landing.", detail: committed.output };
+
+  const [revision, written] = await Promise.all([
+    findRevision(path, "HEAD"),
+    git(path, ["log", "-1", "--no-show-signature", "--format=%P%n%B"]),
+  ]);
+  if (revision?.tree !== merged)
+    return {
+      trouble: "author",
+      reason: "A commit hook changed its files, and only what was reviewed may land. Run that hook on the branch.",
+    };
+  if (
+    !written.startsWith(`${onto.commit}\n`) ||
+    !citationsIn("", written).some(({ hash }) => hash === task.approval.hash)
+  ) {
+    return { trouble: "outside", reason: "A commit hook rewrote the landing's commit or took out its trailers." };
+  }
+  checkout.assume(revision, hooked);
+  return { revision };
+}

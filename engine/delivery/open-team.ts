@@ -1,0 +1,24 @@
+import { resolve } from "node:path";
+import { unanswerable } from "../failure.ts";
+import { storeNamedIn } from "../project/attachment.ts";
+import { chooseTeam, teamNamedBy } from "../project/choose-team.ts";
+import type { Caller } from "../project/session.ts";
+import { Team } from "../project/team.ts";
+import { locateProject, type Project } from "../system/git/locate.ts";
+
+/** Which team the caller means, without reading its ledger. */
+export function findTeam(caller: Caller): { project: Project; name: string } {
+  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const project = locateProject(folder);
+  if (!project)
+    throw unanswerable("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");
+  return { project, name: chooseTeam(project, teamNamedBy(caller), storeNamedIn(caller.env) ? "join" : "init") };
+}
+
+export async function openTeam(caller: Caller): Promise<Team> {
+  const { project, name } = findTeam(caller);
+  const team = await Team.open(project, name, caller.env);
+  const trouble = team.machine && (await import("./shared/followed.ts")).followed(team).trouble;
+  if (trouble) caller.warn?.(`This clone's git may be behind the team. ${trouble.text}`);
+  return team;
+}

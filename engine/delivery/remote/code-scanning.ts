@@ -1,0 +1,78 @@
+import { Failure, unanswerable } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { baseTip, fingerprintOf } from "../../system/git/revisions.ts";
+import { maskText } from "../../system/secrets/mask.ts";
+import {
+  decideAlerts,
+  decideAlertTasks,
+  decideDismiss,
+  isBlocking,
+  openAlerts,
+  sourceOf,
+  staleScanners,
+} from "../../team/remote/alerts.ts";
+import { HOST } from "../../team/remote/state.ts";
+import { some } from "../../text.ts";
+import type { Forge } from "./forge/forge.ts";
+import { fileOwners } from "./owners.ts";
+import { Remote } from "./remote.ts";
+
+const NO_SCANNING = ["no-remote", "no-host", "no-code-scanning"];
+
+async function scanningHost(session: Session): Promise<{ name: string } & NonNullable<Forge["scanning"]>> {
+  const { name, scanning } = (await Remote.open(session)).forge();
+  if (scanning) return { name, ...scanning };
+  throw unanswerable(
+    "no-code-scanning",
+    `${name} has no code scanning.`,
+    "Add Scanners to Settings.json, and run `teamwork scan`.",
+  );
+}
+
+/** Records the host's open alerts. Where there is no host to ask, the project's own scanners stand in for it. */
+export async function readHostAlerts(session: Session): Promise<{ source: string; lesser: number }> {
+  const host = await scanningHost(session).catch((error) => {
+    if (error instanceof Failure && NO_SCANNING.includes(error.code)) return error;
+    throw error;
+  });
+  const scanners = Object.keys(session.settings.Scanners);
+  if (host instanceof Failure) {
+    if (scanners.length === 0) throw unanswerable("unreadable", `unreadable: ${host.message}`, host.hint);
+    await requireNoBlindSpot(session);
+    return { source: some(scanners), lesser: 0 };
+  }
+  const found = await host.alerts(session.settings.Base);
+  await session.commit((turn) => decideAlerts(turn, HOST, found));
+  await requireNoBlindSpot(session);
+  return { source: host.name, lesser: found.filter((alert) => !isBlocking(alert)).length };
+}
+
+/** No open alert is a pass only once every scanner has read the base as it is now. */
+async function requireNoBlindSpot(session: Session): Promise<void> {
+  const { root } = session.team.project;
+  const { Base } = session.settings;
+  if (openAlerts(session.state).length > 0) return;
+  const stale = staleScanners(session, await fingerprintOf(root, (await baseTip(root, Base)).commit));
+  if (stale.length > 0)
+    throw unanswerable(
+      "unreadable",
+      `unreadable: ${Base}, as it is now, has not been scanned by ${some(stale)}.`,
+      "Run `teamwork scan`.",
+    );
+}
+
+/** Files a task for each open alert that never had one, and gives the new tasks. */
+export async function fileAlertTasks(session: Session): Promise<string[]> {
+  const { root } = session.team.project;
+  const owners = await fileOwners(root, (await baseTip(root, session.settings.Base)).commit);
+  const { events } = await session.decide((turn) => decideAlertTasks(turn, owners));
+  return events.map(({ task }) => task);
+}
+
+/** The host's own alert is dismissed there first, or the next reading would open it again. */
+export async function dismiss(session: Session, id: string, reason: string): Promise<void> {
+  const events = decideDismiss(session.turn(), id, reason);
+  if (sourceOf(id) === HOST)
+    await (await scanningHost(session)).dismiss(id.slice(HOST.length + 1), await maskText(reason));
+  await session.commit(() => events);
+}

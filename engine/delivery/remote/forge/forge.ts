@@ -1,0 +1,63 @@
+import type { Alert, CiJob, PolicyCheck, PolicyRule, Pull } from "../../../team/remote/state.ts";
+
+export interface Job extends CiJob {
+  /** The end of its log, or what the host offers in place of one. */
+  log?(): Promise<string>;
+}
+
+export interface Proposal {
+  head: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+export interface Merge {
+  /** The host merges only if the pull request's head is still this. */
+  commit: string;
+  subject: string;
+  body: string;
+  /** Asked just before each try. On a no, nothing is merged. */
+  isWanted(): Promise<boolean>;
+}
+
+/** All that the engine asks of a git host. Whatever cannot be read or done throws a `Failure`. */
+export interface Forge {
+  name: string;
+  isProtected(branch: string): Promise<boolean>;
+  policy(branch: string): Promise<Record<PolicyRule, Finding>>;
+  jobs(commit: string, branch: string): Promise<Job[]>;
+  /** Finds the open pull request from that head, or opens it. */
+  openPull(proposal: Proposal): Promise<Pull>;
+  squashMerge(pull: Pull, merge: Merge): Promise<void>;
+  /** Absent where the host has no code scanning. */
+  scanning?: {
+    /** Every open alert. It throws where no scan has run, since that is not the same as none found. */
+    alerts(branch: string): Promise<Alert[]>;
+    dismiss(number: string, reason: string): Promise<void>;
+  };
+}
+
+export type Finding = Omit<PolicyCheck, "rule">;
+
+/** `met` is undefined where the setting could not be read, and `unread` then says why. */
+export function finding(met: boolean | undefined, advice: string, unread?: string): Finding {
+  if (met === undefined) return { status: "unknown", advice: unread };
+  return met ? { status: "met" } : { status: "drift", advice };
+}
+
+/** Tags that a rule must cover to count as protecting `v*`. */
+export const SAMPLE_TAGS = ["v0.1.0", "v27.3.14"];
+
+/** For the patterns that hosts put on branch and tag names, where `*` stands for any run of characters. */
+export function matchesWildcard(pattern: string, name: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return name === first;
+  let at = name.startsWith(first) ? first.length : -1;
+  for (const part of rest) {
+    const found = at < 0 ? -1 : name.indexOf(part, at);
+    at = found < 0 ? -1 : found + part.length;
+  }
+  return at >= 0 && name.slice(at).endsWith(last);
+}

@@ -1,0 +1,103 @@
+import { refusal } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { isAncestor } from "../../system/git/revisions.ts";
+import type { TeamEvent } from "../../team/events.ts";
+import { requireNoRedLine } from "../../team/person/stops.ts";
+import { decideProtection, shipCommand } from "../../team/remote/rules.ts";
+import type { Pull } from "../../team/remote/state.ts";
+import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
+import { nextStep } from "../../team/tasks/next-step.ts";
+import type { Task } from "../../team/tasks/task.ts";
+import { indent, oneLine, short } from "../../text.ts";
+import type { Forge } from "./forge/forge.ts";
+import { Remote } from "./remote.ts";
+import { requireNoSecrets, secretsInCommits } from "./secret-scan.ts";
+
+/** The remote, its host, and the tip of the base there. */
+export interface Hosting {
+  remote: Remote;
+  forge: Forge;
+  tip: string;
+}
+
+export async function openHosting(session: Session): Promise<Hosting> {
+  const { Base } = session.settings;
+  const remote = await Remote.open(session);
+  const forge = remote.forge();
+  const tip = await remote.fetch(Base);
+  if (tip) return { remote, forge, tip };
+  throw refusal("not-shipped", `${remote.name} does not have ${Base} yet.`, `Run \`${shipCommand(session)}\`.`);
+}
+
+/** A task's branch may be rewritten between rounds, so the engine's own last push is replaced, and nobody else's. */
+async function pushBranch(
+  session: Session,
+  { remote, tip }: Hosting,
+  task: string,
+  branch: string,
+  commit: string,
+): Promise<void> {
+  const { root } = session.team.project;
+  const ref = `refs/heads/${branch}`;
+  const [theirs] = await remote.read(ref);
+  const ours = session.state.shipping.branches[task]?.commit;
+  if (theirs !== commit) {
+    if (theirs && theirs !== ours && !(await isAncestor(root, theirs, commit))) {
+      const hint = `Merge them into the task's branch and submit it again, or drop them: \`git push ${remote.name} --delete ${branch}\`.`;
+      throw refusal("branch-moved", `${branch} on ${remote.name} has commits that were not submitted here.`, hint);
+    }
+    await requireNoSecrets(
+      session,
+      await secretsInCommits(root, commit, [tip]),
+      `Take each out of the commits of ${branch}, and submit it again.`,
+    );
+    await remote.push(commit, ref, { replacing: theirs, hint: "Clear what git reports, then run it again." });
+  }
+  if (ours !== commit) await session.commit(() => [{ type: "pr.pushed", task, branch, commit }]);
+}
+
+/** Puts a task's submitted commit on the host, under an open pull request. */
+export async function propose(session: Session, hosting: Hosting, task: Task): Promise<Pull> {
+  const { id, branch, submission } = task;
+  if (!branch || !submission?.commit)
+    throw refusal(
+      "not-submitted",
+      `${id} has no submitted commit to push.`,
+      `Run \`${nextStep(session.state.roster, task).command}\`.`,
+    );
+  await pushBranch(session, hosting, id, branch, submission.commit);
+  // As a code block, the note cannot mention people, close issues or run one of GitLab's slash commands.
+  const note = indent(submission.note.slice(0, 20_000).replaceAll("\r", ""), "    ");
+  const pull = await hosting.forge.openPull({
+    head: branch,
+    base: session.settings.Base,
+    title: oneLine(`${id}: ${task.title}`, 200),
+    body: `${task.pr} by ${task.owner}, opened at ${short(submission.commit)}. Land it with \`teamwork pr merge --pr ${task.pr}\`.\n\n${note}\n`,
+  });
+  await session.commit(({ state }): TeamEvent[] =>
+    state.past(id).some(({ event }) => event.type === "pr.hosted" && event.number === pull.number)
+      ? []
+      : [{ type: "pr.hosted", task: id, ...pull }],
+  );
+  return pull;
+}
+
+export async function openOnHost(session: Session, id: string): Promise<Pull & { host: string }> {
+  const task = { ...findOpenTask(session.state, id) };
+  requireNoRedLine(session.state, session.by, id);
+  const hosting = await openHosting(session);
+  const isProtected = await hosting.forge.isProtected(session.settings.Base);
+  const pull = await propose(session, hosting, task);
+  await session.commit((turn) => decideProtection(turn, isProtected));
+  return { host: hosting.forge.name, ...pull };
+}
+
+/** Deletes the pushed branches of the tasks that the remote's base now holds. Hosts close a pull request with its branch. */
+export async function retirePushedBranches(session: Session, remote: Remote, shipped: string): Promise<void> {
+  for (const [task, { branch, commit }] of Object.entries(session.state.shipping.branches)) {
+    const { mergeCommit } = findTask(session.state, task);
+    if (!mergeCommit || !(await isAncestor(session.team.project.root, mergeCommit, shipped))) continue;
+    await remote.remove(`refs/heads/${branch}`, commit);
+    await session.commit(() => [{ type: "pr.retired", task }]);
+  }
+}

@@ -1,0 +1,126 @@
+import { type Failure, refusal, unanswerable } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { hooksFolder } from "../../system/git/commit.ts";
+import { type GitResult, tryGit } from "../../system/git/git.ts";
+import { findRevision } from "../../system/git/revisions.ts";
+import { maskText } from "../../system/secrets/mask.ts";
+import { withoutCredentials } from "./forge/address.ts";
+import { connect } from "./forge/connect.ts";
+import type { Forge } from "./forge/forge.ts";
+
+/** The project's git remote, reached with git's own credentials. Its address may hold a password, so it stays in here. */
+export class Remote {
+  readonly name: string;
+  private readonly session: Session;
+  private readonly root: string;
+  private readonly fetchUrl: string;
+  private readonly pushUrls: string[];
+
+  private constructor(session: Session, fetchUrl: string, pushUrls: string[]) {
+    this.name = session.settings.Remote.Name;
+    this.session = session;
+    this.root = session.team.project.root;
+    this.fetchUrl = fetchUrl;
+    this.pushUrls = pushUrls;
+  }
+
+  static async open(session: Session): Promise<Remote> {
+    const { Name } = session.settings.Remote;
+    const urls = (...flags: string[]): Promise<GitResult> =>
+      tryGit(session.team.project.root, ["remote", "get-url", ...flags, "--", Name]);
+    const [fetching, pushing] = await Promise.all([urls(), urls("--push", "--all")]);
+    if (pushing.ok) return new Remote(session, fetching.stdout.trim(), pushing.stdout.trim().split("\n"));
+    throw unanswerable(
+      "no-remote",
+      `The project has no git remote named ${Name}.`,
+      `Run \`git remote add ${Name} <address>\`, or set Remote.Name in Settings.json.`,
+    );
+  }
+
+  forge(): Forge {
+    return connect(this.pushUrls[0] ?? "", this.session.settings.Remote, this.session.caller.env);
+  }
+
+  /** What a ref holds at each address that a push goes to, which need not be the one that is fetched from. */
+  read(ref: string): Promise<(string | undefined)[]> {
+    return Promise.all(this.pushUrls.map((url) => this.readAt(url, ref)));
+  }
+
+  /** The commit at the tip of a branch, brought into this repository without moving any branch here. */
+  async fetch(branch: string): Promise<string | undefined> {
+    const [url = ""] = this.pushUrls;
+    const ref = `refs/heads/${branch}`;
+    const tip = await this.readAt(url, ref);
+    if (tip && !(await findRevision(this.root, tip)))
+      await this.ask([
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-recurse-submodules",
+        "--no-write-fetch-head",
+        "--refmap=",
+        "--",
+        this.target(url),
+        ref,
+      ]);
+    return tip;
+  }
+
+  /** Pushes one object to one ref, through the user's pre-push hook, and reads it back. */
+  async push(object: string, ref: string, { hint, replacing }: { hint: string; replacing?: string }): Promise<void> {
+    const lease = replacing ? [`--force-with-lease=${ref}:${replacing}`] : [];
+    const args = [
+      "push",
+      "--no-follow-tags",
+      "--recurse-submodules=check",
+      ...lease,
+      "--",
+      this.name,
+      `${object}:${ref}`,
+    ];
+    const pushed = await tryGit(this.root, args, { hooks: await hooksFolder(this.session.team.project) });
+    if (!pushed.ok)
+      throw await told(refusal("push-refused", `${ref} could not be pushed to ${this.name}.`, hint), pushed);
+    if ((await this.read(ref)).every((held) => held === object)) return;
+    throw refusal(
+      "push-unproved",
+      `${this.name} took the push, but reading it back shows something else at ${ref}.`,
+      `Run \`git ls-remote ${this.name}\` to see what it holds.`,
+    );
+  }
+
+  /** Tidies away a branch that still holds the commit given. It is no loss if the host says no. */
+  async remove(ref: string, commit: string): Promise<void> {
+    await tryGit(this.root, [
+      "push",
+      "--no-follow-tags",
+      `--force-with-lease=${ref}:${commit}`,
+      "--",
+      this.name,
+      `:${ref}`,
+    ]);
+  }
+
+  private target(url: string): string {
+    return url === this.fetchUrl ? this.name : url;
+  }
+
+  private async readAt(url: string, ref: string): Promise<string | undefined> {
+    const listing = await this.ask(["ls-remote", "--", this.target(url), ref]);
+    return listing
+      .split("\n")
+      .find((line) => line.endsWith(`\t${ref}`))
+      ?.split("\t")[0];
+  }
+
+  private async ask(args: string[]): Promise<string> {
+    const result = await tryGit(this.root, args);
+    if (result.ok) return result.stdout;
+    const hint = `Make \`git ls-remote ${this.name}\` work without a prompt, then run it again.`;
+    throw await told(unanswerable("unreadable", `unreadable: git could not reach ${this.name}.`, hint), result);
+  }
+}
+
+async function told(failure: Failure, { output }: GitResult): Promise<Failure> {
+  return failure.with({ detail: await maskText(withoutCredentials(output).split("\n").slice(-30).join("\n")) });
+}

@@ -1,0 +1,194 @@
+import { resolve } from "node:path";
+import { sha256 } from "../../digest.ts";
+import { Failure, refusal, unanswerable } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { changesBetween, statusOf } from "../../system/git/changes.ts";
+import { baseTip, changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
+import { RED_BASE, repairOf } from "../../team/gates/base.ts";
+import { decideCheck, decideCheckFailed, decideSubmit } from "../../team/review/submit.ts";
+import { unverifiedEvents } from "../../team/review/unverified.ts";
+import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
+import { selfcheckCommand } from "../../team/tasks/next-step.ts";
+import type { Assignment, Submission, Task } from "../../team/tasks/task.ts";
+import { requireHolder } from "../../team/tasks/transitions.ts";
+import { some } from "../../text.ts";
+import { uncommittedIn, worktreeOf } from "../branches/retire.ts";
+import { requireSetUp } from "../branches/start.ts";
+import { strayPaths } from "../branches/stray-paths.ts";
+import { keepArtifacts } from "../checks/artifacts.ts";
+import { type Evidence, requireRevision } from "../checks/evidence.ts";
+import { type GateRun, runGates } from "../checks/gates.ts";
+import { isLockfile } from "../checks/package-files.ts";
+import { attach, type RunOptions } from "../checks/proofs.ts";
+import { gateBase } from "../checks/red-base.ts";
+import { failedRuns, type Place, type RunRequest, runAndRecord, runFailure } from "../checks/runner.ts";
+
+export interface SelfcheckRequest extends RunOptions {
+  task: string;
+  note: string;
+  test?: Evidence;
+  fresh?: boolean;
+  unverified?: string[];
+}
+
+/** What is being submitted, and where its commands run. */
+interface Work {
+  place: Place;
+  submission: Omit<Submission, "note" | "runs">;
+  strayPaths: string[];
+  revision?: Revision;
+  /** The base has commits that the branch lacks. */
+  behind?: boolean;
+}
+
+/** Runs the task's checks on its committed work and, if all pass, pins that commit and submits it. */
+export async function selfcheck(session: Session, request: SelfcheckRequest): Promise<GateRun[]> {
+  const { task: id, note, test } = request;
+  await session.settle();
+  requireHolder(findOpenTask(session.state, id), session.by);
+  const task = findTask(session.state, id);
+  const work = await workOf(session, task, request);
+  if (test) await requireRevision(work.place.path, test, work.revision?.commit);
+  await session.commit((turn) => decideCheck(turn, id, { tree: work.submission.tree, strayPaths: work.strayPaths }));
+  const since = session.team.head.seq;
+
+  let runs: GateRun[];
+  let submission: Submission;
+  try {
+    runs = await runChecks(session, task, work, request);
+    if (failedRuns(runs).length > 0) {
+      throw runFailure(
+        "selfcheck-failed",
+        `${id} failed its self-check, and is back in doing.`,
+        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.${await adviceOnBase(session, task, work, runs)}`,
+        runs,
+      );
+    }
+    if (work.revision) await requireUnmoved(task, work.place.path, work.revision);
+    submission = {
+      ...work.submission,
+      artifacts: work.submission.artifacts ?? runs.find((run) => run.artifacts)?.artifacts,
+      note,
+      runs: runs.map(({ run }) => run),
+    };
+    if (session.team.isShared())
+      await (await import("../shared/share.ts")).shareSubmission(session.team, id, submission);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const detail = error.detail ?? error.message;
+    await session.commit((turn) =>
+      turn.state.tasks.get(id)?.status === "selfcheck" ? decideCheckFailed(turn, id, detail) : [],
+    );
+    throw error;
+  }
+  await session.commit((turn) => [
+    ...decideSubmit(turn, id, since, submission),
+    ...unverifiedEvents(id, request.unverified, note),
+  ]);
+  return runs;
+}
+
+async function workOf(
+  session: Session,
+  task: Task & Assignment,
+  { artifact = [], test }: SelfcheckRequest,
+): Promise<Work> {
+  const { team, settings } = session;
+  if (task.branch) {
+    if (!test) throw unanswerable("bad-input", "--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
+    const path = await worktreeOf(team, task);
+    const [dirty, revision, base] = await Promise.all([
+      uncommittedIn(path, [...artifact, ...artifact.map((name) => resolve(session.caller.cwd, name))]),
+      findRevision(path, "HEAD"),
+      baseTip(path, settings.Base),
+    ]);
+    if (dirty.length > 0 || !revision) {
+      const hint = `Remove them, or run \`teamwork commit --task ${task.id} --type feat --deliverable "<what>" --all\`.`;
+      throw refusal("dirty-worktree", `The worktree of ${task.id} has uncommitted changes: ${some(dirty)}.`, hint);
+    }
+    const from = await changeOrigin(path, base.commit, revision.commit, task.forks ?? []);
+    const changed = (await changesBetween(path, from, revision.commit)).map((change) => change.path);
+    if (changed.length > 0)
+      return {
+        place: { path, ...revision },
+        revision,
+        behind: from !== base.commit,
+        submission: { ...revision, from },
+        strayPaths: strayPaths(task, changed),
+      };
+    if (artifact.length === 0) {
+      throw refusal(
+        "no-change",
+        `The branch of ${task.id} changes nothing.`,
+        `Commit the work in ${path}, or submit a file with --artifact.`,
+      );
+    }
+  } else if (artifact.length === 0) {
+    const hint = `Run \`teamwork branch start --agent ${task.owner} --task ${task.id}\`, or submit a file with --artifact.`;
+    throw refusal("no-branch", `${task.id} has no branch, so there is nothing to submit.`, hint);
+  }
+  const path = task.branch ? await worktreeOf(team, task) : team.project.checkout;
+  const artifacts = await keepArtifacts(session, path, artifact);
+  return {
+    place: { path },
+    submission: { artifacts, tree: sha256(artifacts.map((each) => each.sha256).join()) },
+    strayPaths: [],
+  };
+}
+
+async function runChecks(
+  session: Session,
+  task: Task & Assignment,
+  { place, revision }: Work,
+  request: SelfcheckRequest,
+): Promise<GateRun[]> {
+  const { test, timeout, fresh } = request;
+  const ranSetUp = revision !== undefined && (await requireSetUp(session, task.id, place.path));
+  const locked = ranSetUp ? (await uncommittedIn(place.path)).filter(isLockfile) : [];
+  if (locked.length > 0) {
+    const hint = `That is part of the work: run \`teamwork commit --task ${task.id} --type build --deliverable "update the lockfile" --all\`, then the self-check again.`;
+    throw refusal("lockfile-changed", `The set-up changed ${some(locked)}.`, hint);
+  }
+  const wanted: (RunRequest | undefined)[] = [
+    test && {
+      purpose: "selfcheck",
+      command: test.command,
+      claimed: test.claimed,
+      ...attach(session, place.path, request),
+    },
+    task.verify ? { purpose: "verify", command: task.verify } : undefined,
+    // The reproduction was seen to pass on some commit of the branch; it must pass on the one that is pinned.
+    task.repro ? { purpose: "repro", command: task.repro } : undefined,
+  ];
+  const runs: GateRun[] = [];
+  for (const each of wanted) {
+    if (!each || each !== wanted.find((first) => first?.command === each.command)) continue;
+    runs.push(await runAndRecord(session, place, { timeout, ...each, task: task.id }));
+  }
+  return revision ? [...runs, ...(await runGates(session, revision, { task: task.id, fresh }))] : runs;
+}
+
+/** Every branch cut from a red base fails here, so no landing would ever come to notice it and file its repair. */
+async function adviceOnBase(session: Session, task: Task, { behind }: Work, runs: readonly GateRun[]): Promise<string> {
+  const { Base } = session.settings;
+  const sync = `\`teamwork branch sync ${task.id} --by ${task.owner}\``;
+  if (task.trouble !== RED_BASE && failedRuns(runs).some(({ gate }) => gate)) {
+    if (!repairOf(session.state))
+      await gateBase(session, await baseTip(session.team.project.root, Base), { repair: true });
+    const repair = repairOf(session.state);
+    if (repair) return ` ${Base} fails its gates by itself; once ${repair.id} has repaired it, run ${sync}.`;
+  }
+  return behind ? ` If the fault is not in this work, ${sync} may bring its fix.` : "";
+}
+
+/** The test ran on the worktree's files, so it speaks for the pinned commit only if they still are that commit. */
+async function requireUnmoved(task: Task, worktree: string, pinned: Revision): Promise<void> {
+  const [now, edited] = await Promise.all([
+    findRevision(worktree, "HEAD"),
+    statusOf(worktree, ["--untracked-files=no"]),
+  ]);
+  if (now?.commit === pinned.commit && edited.length === 0) return;
+  const what = some(edited.map(({ path }) => path)) || "its commit";
+  const hint = `Commit or undo that, and run \`${selfcheckCommand(task)}\`.`;
+  throw refusal("worktree-changed", `The worktree of ${task.id} changed during the self-check: ${what}.`, hint);
+}

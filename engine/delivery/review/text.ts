@@ -1,0 +1,72 @@
+import { assignmentLines, findingLine, moreRows, type TaskDetail } from "../../project/text/tasks.ts";
+import type { Task } from "../../team/tasks/task.ts";
+import { count, indent, lines, oneLine, short, table } from "../../text.ts";
+import { runLine } from "../checks/text.ts";
+import type { Packet } from "./submission.ts";
+
+const MOST_FILES = 25;
+
+export interface QueueRow {
+  task: string;
+  claimedBy: string | null;
+  pr?: string;
+  title: string;
+  author?: string;
+  priority: string;
+}
+
+export function queueRow({ id, claim, pr, title, owner, priority }: Task): QueueRow {
+  return { task: id, claimedBy: claim?.by ?? null, pr, title, author: owner, priority };
+}
+
+export function queueText(queue: readonly QueueRow[], total: number): string {
+  const rows = queue.map(({ task, priority, author = "", claimedBy, title }) => [
+    task,
+    priority,
+    author,
+    claimedBy ?? "unclaimed",
+    oneLine(title, 80),
+  ]);
+  return lines(table(rows), moreRows(queue.length, total)) || "Nothing waits for review.";
+}
+
+export function packetText(task: TaskDetail, packet: Packet): string {
+  return lines(
+    submissionText(task, packet),
+    `Next: ${task.next}`,
+    !task.approved && '  or, in place of the pass: --result fail --findings "<what is wrong>"',
+  );
+}
+
+export function submissionText(task: TaskDetail, { submission, changes, runs, findings, unverified }: Packet): string {
+  const { from, commit, note, artifacts = [] } = submission;
+  // Flagged files come first, so that a long list cannot hide one.
+  const files = changes.toSorted((a, b) => Number(!a.flag) - Number(!b.flag));
+  const shown = Math.max(MOST_FILES, changes.filter(({ flag }) => flag).length);
+  const sum = (field: "added" | "removed"): number => changes.reduce((total, change) => total + change[field], 0);
+  return lines(
+    `${task.id} (${task.pr}, round ${task.round}) by ${task.owner}: ${oneLine(task.title)}`,
+    assignmentLines({
+      ...task,
+      body: task.body && task.body.length > 1500 ? `${task.body.slice(0, 1500)}… (task show has the rest)` : task.body,
+    }),
+    `Author's note: ${indent(note.slice(0, 1500)).trimStart()}`,
+    unverified.map(({ by, text }) => `Not verified by ${by}: ${oneLine(text, 500)}`),
+    from &&
+      commit &&
+      `Diff: ${count(changes.length, "file")}, +${sum("added")} -${sum("removed")}; git diff ${short(from)} ${short(commit)}`,
+    files
+      .slice(0, shown)
+      .map(
+        ({ path, kind, added, removed, flag }) =>
+          `  ${kind} ${oneLine(path)} +${added} -${removed}${flag ? `  <- ${flag.toUpperCase()}` : ""}`,
+      ),
+    files.length > shown && `  and ${files.length - shown} more`,
+    artifacts.map(({ path, bytes, keptAt }) => `Artifact: ${oneLine(path)}, ${bytes} bytes, kept at ${keptAt}`),
+    runs.length > 0 && ["Runs:", ...runs.map(runLine)],
+    findings.length > 0 && [
+      "Earlier findings:",
+      ...findings.map((finding) => `${findingLine(finding)}${finding.open ? "" : " (resolved)"}`),
+    ],
+  );
+}

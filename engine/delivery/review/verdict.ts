@@ -1,0 +1,119 @@
+import { refusal } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { baseTip, branchTip, findRevision } from "../../system/git/revisions.ts";
+import type { Run } from "../../team/checks/run.ts";
+import { decideReviewClaim } from "../../team/review/claims.ts";
+import { unverifiedEvents } from "../../team/review/unverified.ts";
+import { decideVerdict, deriveVerdict, type Opinion } from "../../team/review/verdict.ts";
+import type { Verdict } from "../../team/tasks/events.ts";
+import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { selfcheckCommand } from "../../team/tasks/next-step.ts";
+import type { Task } from "../../team/tasks/task.ts";
+import { short } from "../../text.ts";
+import { placeArtifacts } from "../checks/artifacts.ts";
+import { withCleanCheckout } from "../checks/clean-checkout.ts";
+import { type Evidence, requireRevision } from "../checks/evidence.ts";
+import { attach, type RunOptions } from "../checks/proofs.ts";
+import { runFailure } from "../checks/runner.ts";
+
+export interface ReviewRequest extends RunOptions {
+  task: string;
+  opinion: Opinion;
+  evidence?: Evidence;
+  note?: string;
+  unverified?: string[];
+  /** The result that the reviewer gave beside a report. It can only agree. */
+  stated?: Verdict["result"];
+}
+
+/** Records a reviewer's verdict. A pass stands only if its evidence passes in a clean checkout of the pinned commit. */
+export async function giveVerdict(
+  session: Session,
+  request: ReviewRequest,
+): Promise<{ result: Verdict["result"]; runs: Run[] }> {
+  const { task: id, opinion, evidence, note } = request;
+  const remarks = unverifiedEvents(id, request.unverified, note);
+  await session.settle();
+  decideReviewClaim(session.turn(), id);
+  const task = { ...findOpenTask(session.state, id) };
+  const { result } = deriveVerdict(session.turn(), id, opinion);
+  if (request.stated !== undefined && request.stated !== result) {
+    throw refusal(
+      "verdict-differs",
+      `The report amounts to a ${result}, not a ${request.stated}.`,
+      "Correct the report, or leave out --result.",
+    );
+  }
+  if (result === "fail") {
+    await session.commit((turn) => [...decideVerdict(turn, id, task.round, opinion, { note }), ...remarks]);
+    return { result, runs: [] };
+  }
+  if (!evidence) {
+    const hint = "Add --evidence with a command that shows the work is right; the engine runs it.";
+    throw refusal("no-evidence", `A pass of ${id} needs evidence.`, hint);
+  }
+  await requireRevision(session.team.project.root, evidence, task.submission?.commit);
+  await requirePinnedTip(session, task);
+
+  const claimedNow = (await session.commit((turn) => decideReviewClaim(turn, id))).length > 0;
+  try {
+    const run = await runEvidence(session, task, evidence, request);
+    if (run.exit !== 0) {
+      const hint = `If the work is at fault, run \`teamwork review ${id} --by ${session.by} --result fail --findings "<what is wrong>"\`.`;
+      throw runFailure("evidence-failed", `The evidence failed, so ${id} is not passed.`, hint, [run]);
+    }
+    await session.commit((turn) => [
+      ...decideVerdict(turn, id, task.round, opinion, { note, run: run.run, result }),
+      ...remarks,
+    ]);
+    return { result, runs: [run] };
+  } catch (error) {
+    // A claim that was taken only for this verdict goes with it.
+    await session.commit(({ state, by }) =>
+      claimedNow && state.tasks.get(id)?.claim?.by === by ? [{ type: "review.released", task: id, reviewer: by }] : [],
+    );
+    throw error;
+  }
+}
+
+async function runEvidence(
+  session: Session,
+  task: Task,
+  { command, claimed }: Evidence,
+  options: RunOptions,
+): Promise<Run> {
+  const { root } = session.team.project;
+  const { commit, artifacts = [] } = task.submission ?? {};
+  const revision = commit === undefined ? await baseTip(root, session.settings.Base) : await findRevision(root, commit);
+  if (!revision)
+    throw refusal(
+      "commit-gone",
+      `git no longer has the commit of ${task.id}.`,
+      `Its holder runs \`${selfcheckCommand(task)}\`.`,
+    );
+  return withCleanCheckout(session, revision, async (checkout) => {
+    await checkout.requirePrepared(task.id);
+    if (commit === undefined) await placeArtifacts(session.team, checkout.path, artifacts);
+    return checkout.run({
+      purpose: "review",
+      task: task.id,
+      command,
+      claimed,
+      ...attach(session, checkout.path, options),
+    });
+  });
+}
+
+/** A commit added or amended after the self-check sends the task back: only what was checked may be reviewed and land. */
+export async function requirePinnedTip(session: Session, task: Task): Promise<void> {
+  const pinned = task.submission?.commit;
+  const tip = pinned && task.branch ? await branchTip(session.team.project.root, task.branch) : undefined;
+  if (!pinned || !tip || tip.commit === pinned) return;
+  const detail = `The branch of ${task.id} moved from ${short(pinned)} to ${short(tip.commit)} after its self-check, so it needs a new one.`;
+  await session.commit(({ state }) =>
+    state.tasks.get(task.id)?.submission?.commit === pinned
+      ? [{ type: "task.returned", task: task.id, cause: "moved", detail }]
+      : [],
+  );
+  throw refusal("branch-moved", detail, `Its holder runs \`${selfcheckCommand(task)}\`.`);
+}

@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import type { Team } from "../../project/team.ts";
+import { readCache } from "../../system/files/read.ts";
+import { bestEffort, replaceFile } from "../../system/files/write.ts";
+
+/** How far this clone's git has followed the team, and what has kept it from going further. */
+export interface Followed {
+  seq: number;
+  trouble?: { text: string; at: number };
+}
+
+const RETRY_MS = 5000;
+
+export function followed({ paths }: Team): Followed {
+  return readCache(join(paths.runtime, "Followed.json")) ?? { seq: -1 };
+}
+
+export function noteFollowed({ paths }: Team, memo: Followed): void {
+  bestEffort(() => replaceFile(join(paths.runtime, "Followed.json"), JSON.stringify(memo)));
+}
+
+function isFollowDue(team: Team): boolean {
+  const { seq, trouble } = followed(team);
+  return trouble ? Date.now() - trouble.at > RETRY_MS : seq < team.state.travel.seq;
+}
+
+/** The ledger says when code has moved, so only the first command after that asks the remote. */
+export async function followIfDue(team: Team): Promise<void> {
+  if (team.isShared() && isFollowDue(team)) await (await import("./follow.ts")).tryToFollow(team, isFollowDue);
+}

@@ -1,0 +1,88 @@
+import { type Failure, unanswerable } from "../../failure.ts";
+import { ENGINE } from "../../project/commit.ts";
+import { Session } from "../../project/session.ts";
+import type { SharedTeam } from "../../project/shared/machine.ts";
+import { hooksFolder } from "../../system/git/commit.ts";
+import { type GitResult, git, tryGit } from "../../system/git/git.ts";
+import { maskText } from "../../system/secrets/mask.ts";
+import { branchOf } from "../branches/names.ts";
+
+/** The commits that the remote holds. */
+export interface Tips {
+  base?: string;
+  /** By task. */
+  tasks: Map<string, string>;
+}
+
+/** A transfer over HTTP that has stalled is given up. Over SSH, the user's own settings say when. */
+const UNLESS_STALLED = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30"];
+
+/** A team that has not spread from its first machine needs no remote. A clone that joined would fork the base without one. */
+export async function hasRemote({ project, settings, machine }: SharedTeam): Promise<boolean> {
+  const { Name } = settings.Remote;
+  const { ok } = await tryGit(project.root, ["remote", "get-url", "--", Name]);
+  if (ok || !machine.joined) return ok;
+  const message = `Code travels through the git remote ${Name}, and this clone has none.`;
+  throw unanswerable("no-remote", message, `Run \`git remote add ${Name} <address>\`.`);
+}
+
+/** Fetches the base and the team's branches into their remote-tracking refs. No local branch moves. */
+export async function fetchTips(team: SharedTeam): Promise<Tips> {
+  const { Base, Remote } = team.settings;
+  const tracking = `refs/remotes/${Remote.Name}/`;
+  const prefix = branchOf(team, "");
+  // As a pattern, a base that the remote lacks is no error.
+  const refspecs = [Base, prefix].map((start) => `+refs/heads/${start}*:${tracking}${start}*`);
+  const flags = [
+    "--quiet",
+    "--prune",
+    "--no-prune-tags",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+  ];
+  const fetch = () => tryGit(team.project.root, [...UNLESS_STALLED, "fetch", ...flags, "--", Remote.Name, ...refspecs]);
+  // A fetch fails where a push from this clone moves the same tracking ref at that moment.
+  const fetched = await fetch().then((first) => (first.ok ? first : fetch()));
+  if (!fetched.ok) throw await remoteFailure(team, "fetch from", fetched);
+  const format = "--format=%(objectname) %(refname)";
+  const listing = await git(team.project.root, ["for-each-ref", format, tracking + Base, tracking + prefix]);
+  const tips: Tips = { tasks: new Map() };
+  for (const [commit = "", ref = ""] of listing.split("\n").map((line) => line.split(" "))) {
+    if (ref === tracking + Base) tips.base = commit;
+    else if (ref.startsWith(tracking + prefix)) tips.tasks.set(ref.slice((tracking + prefix).length), commit);
+  }
+  return tips;
+}
+
+/**
+ * Sets a branch on the remote, through the user's pre-push hook; an empty commit deletes it. With `from`, only if it is
+ * still there, where an empty one means that it must not exist.
+ */
+export async function push(team: SharedTeam, branch: string, commit: string, from?: string): Promise<GitResult> {
+  const ref = `refs/heads/${branch}`;
+  const force = from === undefined ? "--force" : `--force-with-lease=${ref}:${from}`;
+  const args = ["push", "--quiet", "--no-follow-tags", force, "--", team.settings.Remote.Name, `${commit}:${ref}`];
+  return tryGit(team.project.root, [...UNLESS_STALLED, ...args], { hooks: await hooksFolder(team.project) });
+}
+
+/** What a push sends cannot be taken back, so it is scanned first, as `ship` does. */
+export async function requireFitToPush(team: SharedTeam, commit: string): Promise<void> {
+  const { root } = team.project;
+  const { requireNoSecrets, secretsInCommits } = await import("../remote/secret-scan.ts");
+  const tracking = [team.settings.Base, branchOf(team, "")].map(
+    (name) => `refs/remotes/${team.settings.Remote.Name}/${name}`,
+  );
+  const known = await git(root, ["for-each-ref", "--format=%(objectname)", ...tracking]);
+  await requireNoSecrets(
+    new Session(team, { cwd: root, env: {} }, { actor: ENGINE }),
+    await secretsInCommits(root, commit, known.split("\n").filter(Boolean)),
+    "Take each out of the files and of the commits that are not pushed yet.",
+  );
+}
+
+export async function remoteFailure({ settings }: SharedTeam, doing: string, { output }: GitResult): Promise<Failure> {
+  const { Name } = settings.Remote;
+  const hint = `Make \`git fetch ${Name}\` and \`git push ${Name}\` work without a prompt, then run this again.`;
+  return unanswerable("remote-away", `git could not ${doing} ${Name}.`, hint).with({ detail: await maskText(output) });
+}

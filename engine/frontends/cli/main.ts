@@ -1,0 +1,74 @@
+import { failureOutcome, joins, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
+import { asFailure, Exit, unanswerable } from "../../failure.ts";
+import type { Caller } from "../../project/session.ts";
+import { SOCKET_VARIABLE } from "../../project/supervision.ts";
+import { hostSessions, isUnderHost } from "../../system/process/under-host.ts";
+import { print, progress, say, tell } from "./output.ts";
+import { parseArguments } from "./parse.ts";
+import { terminalScreen } from "./screen.ts";
+
+/** Hosts cut a command off after about two minutes. */
+const HOST_WAIT_SECONDS = 90;
+
+/** These need only the files at hand, and no team. */
+const WORKS_IN_A_BOX = /^(links|agents-md|completions|hook|imaging probe|workflow (validate|graph))$/;
+
+function secondsToWait(typed: string | undefined): number | undefined {
+  const { env } = process;
+  // Codex lets a long command run on while its agent waits, and its own sandbox would end a background job.
+  if (typed === undefined) return isUnderHost(env) && !env.CODEX_THREAD_ID ? HOST_WAIT_SECONDS : undefined;
+  if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
+  throw unanswerable("bad-input", "--wait is not a number of seconds.", "Give one, such as --wait 90.");
+}
+
+async function main(argv: string[]): Promise<void> {
+  // Until the arguments are understood, a look is the only way to know how to report that they were not.
+  let json = argv.includes("--json");
+  let outcome: Outcome;
+  try {
+    const parsed = await parseArguments(argv);
+    if ("help" in parsed) return print({ exit: Exit.yes, failed: false, json: parsed, text: () => parsed.help }, json);
+    const { command, shape, given } = parsed;
+    const { json: asJson = false, wait, ...globals } = parsed.globals;
+    json = asJson;
+    const input = parseInput(command, given, shape);
+    const caller: Caller = {
+      ...globals,
+      cwd: process.cwd(),
+      env: process.env,
+      progress,
+      screen: terminalScreen(),
+      warn: tell,
+      narrate: json ? tell : say,
+    };
+
+    const slow = command.effect === "runs" && (command.slow?.(input) ?? true);
+    const seconds = slow ? secondsToWait(wait) : undefined;
+    const socket = WORKS_IN_A_BOX.test(command.name) ? undefined : process.env[SOCKET_VARIABLE];
+    if (socket)
+      outcome = await (await import("../../commands/core/box-client.ts")).askSupervisor(
+        socket,
+        command,
+        input,
+        caller,
+        seconds,
+      );
+    else if (seconds === undefined) outcome = await perform(command, input, caller);
+    else {
+      const { awaitJob, doJob, JOB_VARIABLE } = await import("../../commands/core/jobs.ts");
+      const job = process.env[JOB_VARIABLE];
+      delete process.env[JOB_VARIABLE];
+      if (job) return await doJob(job, command, input, caller);
+      outcome = await awaitJob(command, input, caller, seconds);
+    }
+    if (!socket && joins(command, input, outcome) && hostSessions(process.env).length > 0)
+      await (await import("../hooks/joining.ts")).joinByVariable(caller, input.agent as string | undefined);
+  } catch (error) {
+    outcome = failureOutcome(asFailure(error));
+  }
+  const text = json ? "" : outcome.text();
+  if (json || text !== "") print({ ...outcome, text: () => text }, json);
+  process.exitCode = outcome.exit;
+}
+
+void main(process.argv.slice(2));

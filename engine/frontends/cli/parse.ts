@@ -1,0 +1,155 @@
+import { CommanderError, Option, Command as Program } from "commander";
+import { version } from "../../../package.json";
+import { CATALOG, commandsOf, NOUNS } from "../../commands/core/catalog.ts";
+import type { Command, Shape } from "../../commands/core/command.ts";
+import type { Input } from "../../commands/core/execute.ts";
+import { type Field, fieldsOf, shapeOf } from "../../commands/core/signature.ts";
+import { unanswerable } from "../../failure.ts";
+import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
+import { placeWords } from "./words.ts";
+
+export interface Globals {
+  project?: string;
+  team?: string;
+  by?: string;
+  json?: boolean;
+  wait?: string;
+}
+
+export type Parsed = { help: string } | { command: Command; shape: Shape; given: Input; globals: Globals };
+
+/** The first bare words, which are enough to know whose code to load. */
+function leadingWords(argv: readonly string[]): string[] {
+  const takesValue = (word = ""): boolean => GLOBAL_FLAGS.some(([flags]) => flags.startsWith(`${word} <`));
+  return argv.filter((word, at) => !word.startsWith("-") && !takesValue(argv[at - 1])).slice(0, 3);
+}
+
+/** No argument can hold this character, so it can mark a text such as "- a bullet" that would be taken for a flag. */
+const SHIELD = "\0";
+
+function shield(word: string): string {
+  return /^-[^=\s]*\s/.test(word) ? SHIELD + word : word;
+}
+
+function unshield<T>(values: T): T {
+  return JSON.parse(JSON.stringify(values), (_, value) =>
+    typeof value === "string" && value[0] === SHIELD ? value.slice(1) : value,
+  );
+}
+
+/** The flags that may be typed without a value, and the value that they then have. */
+const PRESETS: Record<string, string> = { "runs --project <folder>": ".", "ledger show --tail <n>": "20" };
+
+function optionFor(commandName: string, flags: string, help: string): Option {
+  const preset = PRESETS[`${commandName} ${flags}`];
+  return preset ? new Option(flags.replace(/<(.+)>/, "[$1]"), help).preset(preset) : new Option(flags, help);
+}
+
+function withGlobals(program: Program, hidden: boolean): Program {
+  for (const [flags, help] of GLOBAL_FLAGS) program.addOption(optionFor(program.name(), flags, help).hideHelp(hidden));
+  return program;
+}
+
+/** A first word that names a role or an instance answers to `--agent` and `--role`, whatever its field is called. */
+function synonymsOf(command: Command, fields: readonly Field[]): string[] {
+  const namesSomeone = /^(agent|instance|role|target)$/.test(command.args?.[0] ?? "") || command.name === "roster add";
+  return namesSomeone ? ["agent", "role"].filter((name) => !fields.some(({ key }) => key === name)) : [];
+}
+
+function underOwnName({ name, args: [first = ""] = [] }: Command, synonyms: readonly string[], flags: Input): Input {
+  const entries = Object.entries(flags).map(([key, value]) => [synonyms.includes(key) ? first : key, value]);
+  if (entries.filter(([key]) => key === first).length < 2) return Object.fromEntries(entries);
+  throw unanswerable("bad-input", `<${first}> was given twice.`, `Give it once; see \`teamwork ${name} --help\`.`);
+}
+
+function addFields(program: Program, command: Command, fields: readonly Field[]): void {
+  for (const field of fields) {
+    const { flags, help } = optionOf(field);
+    const letter = command.short?.[field.key];
+    const option = optionFor(command.name, letter ? `-${letter}, ${flags}` : flags, help);
+    // Commander would read `--no-merge` as the negation of `--merge`; here it is a flag like any other.
+    option.negate = false;
+    if (field.many) option.argParser((value: string, before: string[] = []) => [...before, value]);
+    program.addOption(option);
+  }
+  if (command.effect === "runs") program.option(...WAIT_FLAG);
+}
+
+/** Only the noun that was typed is loaded, and only the flags of the verb that was typed are built. */
+export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
+  const words = leadingWords(argv);
+  const helpAt = words.slice(0, 2).indexOf("help");
+  const [noun = "", verb] = words.filter((_, at) => at !== helpAt);
+  let help = "";
+  const collect = (text: string): void => {
+    help += text;
+  };
+  const root = withGlobals(new Program("teamwork"), false)
+    .description("Coordinates a team of coding agents from one brief to a proved STOP.")
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({
+      writeOut: collect,
+      writeErr: collect,
+      outputError: () => {},
+      getOutHelpWidth: () => 120,
+      getErrHelpWidth: () => 120,
+    });
+
+  let parsed: Parsed | undefined;
+  const commands = await commandsOf(noun);
+  const chosen = commands.find(({ name }) => name === `${noun} ${verb}`) ?? commands.find(({ name }) => name === noun);
+  const declare = (program: Program, command: Command): void => {
+    const shape = shapeOf(command);
+    const fields = fieldsOf(shape);
+    addFields(
+      program.description(command.summary).usage(usageOf(command, fields)).allowExcessArguments(),
+      command,
+      fields,
+    );
+    const synonyms = synonymsOf(command, fields);
+    for (const name of synonyms) program.addOption(new Option(`--${name} <name>`).hideHelp());
+    withGlobals(program, false).action(() => {
+      const { project, team, by, json, ...flags } = unshield(program.optsWithGlobals());
+      // Only a command that runs has `--wait <seconds>`; on any other, the flag is its own.
+      const { wait, ...rest } = flags;
+      const given = underOwnName(command, synonyms, command.effect === "runs" ? rest : flags);
+      parsed = {
+        command,
+        shape,
+        given: placeWords(command, fields, unshield(program.args), given, argv),
+        globals: { project, team, by, json, wait },
+      };
+    });
+  };
+  if (commands.length === 0) {
+    for (const [group, nouns] of Object.entries(CATALOG)) {
+      for (const [name, { summary }] of Object.entries(nouns))
+        root.command(name).description(summary).helpGroup(`${group}:`);
+    }
+  } else if (chosen?.name === noun) declare(root.command(noun), chosen);
+  else {
+    const group = withGlobals(root.command(noun), true)
+      .description(NOUNS.get(noun)?.summary ?? "")
+      .enablePositionalOptions();
+    if (chosen) declare(group.command(verb ?? ""), chosen);
+    else for (const { name, summary } of commands) group.command(name.slice(noun.length + 1)).description(summary);
+  }
+
+  // Commander's own `help` looks only one word ahead.
+  const helpsVerb = helpAt >= 0 && chosen?.name === `${noun} ${verb}`;
+  try {
+    root.parse(helpsVerb ? [...chosen.name.split(" "), "--help"] : argv.map(shield), { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0 || argv.length === 0) return { help: help.trimEnd() };
+    const hint = `Run \`${["teamwork", chosen?.name ?? (commands.length > 0 ? noun : "")].join(" ").trim()} --help\`.`;
+    const message =
+      error.code === "commander.help"
+        ? "A command is needed."
+        : error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+    throw unanswerable("bad-input", message.slice(0, 500), hint).with({ detail: help.trimEnd() || undefined });
+  }
+  return parsed ?? { help: root.helpInformation() };
+}

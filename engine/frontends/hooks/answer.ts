@@ -1,0 +1,88 @@
+import { homedir } from "node:os";
+import { basename, resolve } from "node:path";
+import { type Conversation, findConversation, keyOf, note, readNotes } from "../../agents/hosts/conversations.ts";
+import { errorMessage, Failure } from "../../failure.ts";
+import { chooseTeam } from "../../project/choose-team.ts";
+import { teamPaths } from "../../project/paths.ts";
+import type { Caller } from "../../project/session.ts";
+import { locateProject, type Project } from "../../system/git/locate.ts";
+import { type Answer, answerTo, type HookEvent, NO_ANSWER, type Reply, readEvent } from "./event.ts";
+import { guardCall, guardFiles } from "./guard.ts";
+import { type Call, callsIn, splitOptions } from "./shell.ts";
+
+/** Joins or leaves, where a call is a `teamwork` command that does so. */
+async function followCall({ program, args, cwd }: Call, caller: Caller, key: string): Promise<void> {
+  const [name = "", ...rest] = program === "node" ? args : [program, ...args];
+  if (!/^teamwork(\.cjs)?$/.test(basename(name))) return;
+  const { options, operands } = splitOptions(rest, /^--(by|team|project|agent)$/);
+  const flag = (long: string): string | undefined => {
+    const words = rest.flatMap((word) => (word.startsWith(`${long}=`) ? [long, word.slice(long.length + 1)] : word));
+    return words.includes(long) ? words[words.indexOf(long) + 1] : undefined;
+  };
+  if (options.some((option) => /^(-h|--help|--peek)$/.test(option))) return;
+  if (operands[0] === "hook" && options.includes("--leave")) {
+    const project = locateProject(cwd);
+    const conversation = project && findConversation(project, key);
+    return conversation && note(conversation, { agents: [] });
+  }
+  const words = operands[0] === "load" ? 1 : operands[0] === "task" && operands[1] === "next" ? 2 : 0;
+  if (words === 0) return;
+  const meant = { ...caller, cwd, project: flag("--project"), team: flag("--team"), by: flag("--by") };
+  await (await import("./joining.ts")).join(meant, key, operands[words] ?? flag("--agent")).catch((error) => {
+    // The command will say so itself, and the rest of the line must still be guarded.
+    if (!(error instanceof Failure)) throw error;
+  });
+}
+
+/** A subagent that has not joined is guarded like its parent, and has no instance of its own. */
+function conversationOf(project: Project, event: HookEvent, caller: Caller): Conversation | undefined {
+  const key = keyOf(event.session, event.subagent);
+  const { TEAMWORK_AGENT: self, TEAMWORK_TEAM: named } = caller.env;
+  const own = self ? undefined : findConversation(project, key);
+  if (own) return own;
+  const team = self
+    ? chooseTeam(project, caller.team ?? (named || undefined))
+    : event.subagent && findConversation(project, keyOf(event.session))?.team;
+  if (!team) return undefined;
+  const notes = readNotes(teamPaths(project, team), key);
+  if (!self && notes?.agents.length === 0) return undefined;
+  return { project, team, key, notes: { ...notes, agents: self && !event.subagent ? [self.toLowerCase()] : [] } };
+}
+
+async function replyTo(event: HookEvent, caller: Caller): Promise<Reply> {
+  const { kind, command = "", files } = event;
+  const { cwd, env } = caller;
+  let parsed: Call[] | undefined;
+  const calls = (): Call[] => (parsed ??= callsIn(command, cwd, homedir()));
+  if (kind !== "prompt" && command.includes("teamwork") && event.session && !env.TEAMWORK_AGENT)
+    for (const call of calls()) await followCall(call, caller, keyOf(event.session, event.subagent));
+
+  // The shell may have wandered out of the project that the host was started in.
+  const conversation = [cwd, env.CLAUDE_PROJECT_DIR].reduce<Conversation | undefined>((found, folder) => {
+    const project = found || !folder ? undefined : locateProject(folder);
+    return found ?? (project && conversationOf(project, event, caller));
+  }, undefined);
+  if (!conversation) return undefined;
+  if (conversation.notes.agents.length > 0)
+    note(conversation, { promptedAt: kind === "prompt" ? new Date().toISOString() : undefined, stoppedAt: undefined });
+
+  if (kind === "before") {
+    const scene = { project: conversation.project, home: homedir() };
+    const refusal = calls().reduce((found, call) => found ?? guardCall(call, scene), guardFiles(files, cwd));
+    return refusal === undefined ? undefined : { refuse: `teamwork: ${refusal}` };
+  }
+  if (kind === "prompt" || (kind === "after" && files.length === 0)) return undefined;
+  return (await import("./on-team.ts")).replyOnTeam(event, conversation, caller);
+}
+
+/** Whatever goes wrong, the host goes on and the model hears nothing. */
+export async function answerHook(read: () => string, caller: Caller): Promise<Answer> {
+  try {
+    const event = readEvent(read());
+    if (!event) return NO_ANSWER;
+    const cwd = resolve(caller.cwd, caller.project ?? event.cwd ?? ".");
+    return answerTo(event, await replyTo(event, { ...caller, cwd, project: undefined }));
+  } catch (error) {
+    return { ...NO_ANSWER, stderr: caller.env.TEAMWORK_HOOK_DEBUG ? `teamwork hook: ${errorMessage(error)}` : "" };
+  }
+}

@@ -1,0 +1,41 @@
+import { findConversation, keyOf, keysIn, note, readNotes } from "../../agents/hosts/conversations.ts";
+import { findTeam, openTeam } from "../../delivery/open-team.ts";
+import { teamPaths } from "../../project/paths.ts";
+import { type Caller, Session } from "../../project/session.ts";
+import { hostSessions } from "../../system/process/under-host.ts";
+import { findInstance } from "../../team/roster/names.ts";
+
+/** A conversation is in one team at a time. Without a name, it takes up whoever the command would act as. */
+export async function join(caller: Caller, key: string, name: string | undefined): Promise<void> {
+  const team = await openTeam(caller);
+  try {
+    const agent = name === undefined ? new Session(team, caller).by : findInstance(team.state.roster, name);
+    const before = findConversation(team.project, key);
+    if (before && before.team !== team.name) note(before, { agents: [] });
+    const notes = readNotes(team.paths, key) ?? { agents: [] };
+    const agents = [...notes.agents.filter((each) => each !== agent), agent];
+    note({ project: team.project, team: team.name, key, notes }, { agents, stoppedAt: undefined });
+  } finally {
+    team.close();
+  }
+}
+
+/** A subagent's commands get its parent's variable. Where one has been seen, only the hook can tell who is speaking. */
+function keysByVariable(caller: Caller): string[] {
+  const keys = hostSessions(caller.env).map((session) => keyOf(session));
+  if (keys.length === 0 || caller.env.TEAMWORK_AGENT) return [];
+  const { project, name } = findTeam(caller);
+  const known = keysIn(teamPaths(project, name));
+  return keys.filter((key) => !known.some((other) => other.startsWith(`${key}+`)));
+}
+
+export async function joinByVariable(caller: Caller, name: string | undefined): Promise<void> {
+  for (const key of keysByVariable(caller)) await join(caller, key, name);
+}
+
+export function leaveByVariable(caller: Caller): void {
+  for (const key of keysByVariable(caller)) {
+    const conversation = findConversation(findTeam(caller).project, key);
+    if (conversation) note(conversation, { agents: [] });
+  }
+}

@@ -1,0 +1,112 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Command } from "../../commands/core/command.ts";
+import { findCommand, Resident } from "../../commands/core/embedded.ts";
+import { failureOutcome, type Input, joins, type Outcome, parseInput } from "../../commands/core/execute.ts";
+import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
+import { asFailure, Exit, refusal, unanswerable } from "../../failure.ts";
+import type { Caller } from "../../project/session.ts";
+import { lines, printable } from "../../text.ts";
+import { joinByVariable } from "../hooks/joining.ts";
+import { ACCESS, accessFor, leastAccess, refuseRuns } from "./access.ts";
+import { type Request, schemaOf, type Tool } from "./tools.ts";
+
+const PAGE_ROWS = 20;
+const MOST_ROWS = 200;
+const MOST_CHARS = 32_000;
+
+function resultOf(outcome: Outcome, json = false, warnings: readonly string[] = []): CallToolResult {
+  const whole = json ? JSON.stringify(outcome.json) : printable(lines(outcome.text(), warnings));
+  const fits = whole.length <= MOST_CHARS;
+  const text = fits ? whole : `${whole.slice(0, MOST_CHARS)}\n[Cut here. Ask for less, or run the command in a shell.]`;
+  return {
+    content: [{ type: "text", text }],
+    ...(json && fits && { structuredContent: { ...outcome.json } }),
+    isError: outcome.failed && (outcome.exit === Exit.no || outcome.exit === Exit.unanswered),
+  };
+}
+
+/** A list is a short page, and never the whole of a long one. A command whose own page is shorter keeps it. */
+function paged(input: Input, help: string | undefined): Input {
+  if (input.limit === undefined) return help?.includes("default 50") ? { ...input, limit: PAGE_ROWS } : input;
+  return input.limit === 0 || Number(input.limit) > MOST_ROWS ? { ...input, limit: MOST_ROWS } : input;
+}
+
+/** The shell's hint would send the caller to `--help`, which no tool offers. */
+function commandNamed(name: unknown): Promise<Command> {
+  const hint = "Give `command` a name that the read or write tool lists, such as `task set`, with no flags.";
+  if (typeof name !== "string") throw unanswerable("bad-input", "No command was named.", hint);
+  return findCommand(name).catch((error) => {
+    const { code, message } = asFailure(error);
+    throw code === "unknown-command" ? unanswerable(code, message, hint) : error;
+  });
+}
+
+function requireFields(input: unknown): Input {
+  if (typeof input === "object" && !Array.isArray(input)) return { ...input };
+  throw unanswerable("bad-input", "`input` is not an object.", "Give it the fields that the help tool lists.");
+}
+
+/** Answers tool calls. It decides what a tool may reach, and leaves every rule to the command. */
+export class Calls {
+  private readonly resident = new Resident();
+  private readonly caller: Caller;
+  private readonly allowRuns: boolean;
+
+  constructor({ cwd, env, project, team, by }: Caller, allowRuns: boolean) {
+    this.caller = { cwd, env, project, team, by };
+    this.allowRuns = allowRuns;
+  }
+
+  /** `thread` is the conversation, where the host names it with each call. */
+  async call(tool: Tool, args: Input, thread?: string): Promise<CallToolResult> {
+    const request = tool.request(args);
+    const warnings: string[] = [];
+    const outcome = await this.run(tool, request, {
+      ...this.caller,
+      env: thread === undefined ? this.caller.env : { ...this.caller.env, CODEX_THREAD_ID: thread },
+      by: request.by ? String(request.by) : this.caller.by,
+      warn: (line) => warnings.push(line),
+    }).catch((error) => failureOutcome(asFailure(error)));
+    return resultOf(outcome, request.json === true, warnings);
+  }
+
+  async help(name: unknown): Promise<CallToolResult> {
+    try {
+      const command = await commandNamed(name);
+      const json = { summary: command.summary, tool: leastAccess(command) ?? null, input: schemaOf(command) };
+      return resultOf({ exit: Exit.yes, failed: false, json, text: () => JSON.stringify(json) });
+    } catch (error) {
+      return resultOf(failureOutcome(asFailure(error)));
+    }
+  }
+
+  close(): Promise<void> {
+    return this.resident.close();
+  }
+
+  private async run(tool: Tool, request: Request, caller: Caller): Promise<Outcome> {
+    const command = await commandNamed(request.command);
+    const { name } = command;
+    const given = requireFields(request.input ?? {});
+    const shape = shapeOf(command);
+    const input = parseInput(command, given, shape);
+    const needed = accessFor(command, input);
+    if (!needed)
+      throw refusal("not-served", `\`${name}\` is not served over MCP.`, `Run \`teamwork ${name}\` in a shell.`);
+    if (needed === "run" && !this.allowRuns) refuseRuns(name);
+    if (ACCESS.indexOf(needed) > ACCESS.indexOf(tool.access))
+      throw refusal("wrong-tool", `That does more than the ${tool.name} tool may.`, `Call the ${needed} tool.`);
+
+    const limit = fieldsOf(shape).find(({ key }) => key === "limit");
+    const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.help);
+    const outcome = await this.resident.execute(command, page, {
+      ...caller,
+      // The caller is always an agent, so an answer is never recorded as the person's own.
+      by: name === "answer" && /^(user)?$/i.test(caller.by ?? "") ? "ceo" : caller.by,
+      // Every project command asks for this first, so none gets past a mistake in `access.ts`.
+      sandbox: this.allowRuns ? undefined : { open: () => refuseRuns(name) },
+    });
+    if (joins(command, input, outcome)) await joinByVariable(caller, input.agent as string | undefined);
+    return outcome;
+  }
+}

@@ -1,0 +1,49 @@
+import { eventLine } from "../../../commands/parts/event-text.ts";
+import { type Verdict, verifyWithManifest } from "../../../records/audit/verify.ts";
+import type { Happening } from "../../../team/events.ts";
+import type { LiveTeam } from "../live.ts";
+import { PAGE_ROWS, pageNumber, pageOf, type Query } from "./paging.ts";
+
+/** A store reads back from its head, so an old page costs all that follows it. */
+const MOST_PAGES = 100;
+const MOST_EVENTS = 8;
+/** A result stands for this many times as long as it took, which caps the share of time spent on rehashing. */
+const PATIENCE = 100;
+
+function entryOf({ event, ...stamp }: Happening) {
+  const line = eventLine(stamp, event);
+  return { ...stamp, type: event.type, detail: line.slice(line.indexOf(event.type) + event.type.length + 1) };
+}
+
+/** The latest records first, or with an id, every event about it. */
+export async function ledger({ session: { team, state } }: LiveTeam, query: Query) {
+  const id = query.id?.trim().toUpperCase();
+  if (id)
+    return pageOf(state.past(id).toReversed(), query, (happening) => ({ entries: [entryOf(happening)], more: 0 }));
+  const { head } = team;
+  const pages = Math.min(MOST_PAGES, Math.ceil(head.seq / PAGE_ROWS));
+  const page = pageNumber(query, pages);
+  const records = (await team.store.last(head, page * PAGE_ROWS)).reverse().slice((page - 1) * PAGE_ROWS);
+  const rows = records.map(({ seq, at, by, hash, events }) => ({
+    entries: events.slice(0, MOST_EVENTS).map((event) => entryOf({ seq, at, by, hash, event })),
+    more: Math.max(0, events.length - MOST_EVENTS),
+  }));
+  return { rows, total: head.seq, page, pages };
+}
+
+const verified = new WeakMap<LiveTeam, { result: Promise<Verdict & { at: string }>; until: number; asked?: string }>();
+
+/** What `ledger verify` says. A value of `again` that is new has it run at once. */
+export function verification(live: LiveTeam, { again }: Query): Promise<Verdict & { at: string }> {
+  const known = verified.get(live);
+  if (known && Date.now() < known.until && (!again || again === known.asked)) return known.result;
+  const started = Date.now();
+  const result = verifyWithManifest(live.session.team)
+    .then((verdict) => ({ ...verdict, at: new Date().toISOString() }))
+    .finally(() => {
+      entry.until = started + (Date.now() - started) * PATIENCE;
+    });
+  const entry = { result, until: Infinity, asked: again };
+  verified.set(live, entry);
+  return result;
+}

@@ -1,0 +1,101 @@
+import { EventEmitter } from "node:events";
+import { asFailure } from "../../failure.ts";
+import { StaleCache } from "../../ledger/stale-cache.ts";
+import { type Caller, Session } from "../../project/session.ts";
+import { isSupervised } from "../../project/supervision.ts";
+import type { Team } from "../../project/team.ts";
+import type { EventOf, EventType, Happening } from "../../team/events.ts";
+
+/** For the settings and the supervisor's pulse, and for a record that the store's watch missed. */
+const POLL_MS = 500;
+/** Git and the clock change what is shown without a record. */
+const BEAT_MS = 5000;
+
+/** One team, kept open and current. It emits `change` whenever a page should read again. */
+export class LiveTeam extends EventEmitter<{ change: [] }> {
+  readonly session: Session;
+  private readonly stop: () => void;
+  private readonly remembered = new Map<unknown, unknown>();
+  private readonly lists = new Map<string, { seq: number; happenings: Happening[] }>();
+  private catchingUp: Promise<unknown> = Promise.resolve();
+  private mark = "";
+
+  constructor(team: Team, caller: Caller) {
+    super();
+    this.setMaxListeners(0);
+    this.session = new Session(team, caller);
+    const look = (): void => void this.catchUp().catch((error) => this.moveTo(asFailure(error).message));
+    const unwatch = team.store.watch(look);
+    const poll = setInterval(() => this.listenerCount("change") > 0 && look(), POLL_MS);
+    this.stop = () => {
+      unwatch();
+      clearInterval(poll);
+    };
+  }
+
+  /** Looks at the team as it is now. */
+  async read<T>(look: () => T | Promise<T>): Promise<T> {
+    try {
+      await this.catchUp();
+      return await look();
+    } catch (error) {
+      if (!(error instanceof StaleCache)) throw error;
+      await this.reload();
+      return look();
+    }
+  }
+
+  /** Works something out once for all who ask before the next change. */
+  cached<T>(work: (live: LiveTeam) => T): T {
+    if (!this.remembered.has(work)) this.remembered.set(work, work(this));
+    return this.remembered.get(work) as T;
+  }
+
+  /** `state.past` for a subject that holds every event of one type, at the cost of only what was added. */
+  all<T extends EventType>(type: T, subject: string): readonly Happening<EventOf<T>>[] {
+    const { replica, state } = this.session.team;
+    const known = this.lists.get(subject);
+    const added = known && replica.recordsAfter(known.seq);
+    const happenings = added ? known.happenings : state.past(subject);
+    for (const { seq, at, by, hash, events } of added ?? [])
+      for (const event of events) if (event.type === type) happenings.push({ seq, at, by, hash, event });
+    this.lists.set(subject, { seq: replica.head.seq, happenings });
+    return happenings as Happening<EventOf<T>>[];
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    await this.catchingUp;
+    this.session.team.close();
+  }
+
+  private catchUp(): Promise<void> {
+    const { team } = this.session;
+    const turn = this.catchingUp.then(async () => {
+      // `ledger restore` may have put another chain in place of the one that was read.
+      if (!(await team.store.holds(team.head))) await this.reload();
+      await team.refresh();
+      // Saving forgets the records in memory, so the lists take theirs first.
+      for (const [subject, { happenings }] of this.lists)
+        if (happenings[0]) this.all(happenings[0].event.type, subject);
+      team.replica.saveIfDue(2);
+      const beat = Math.floor(Date.now() / BEAT_MS);
+      this.moveTo([team.head.hash, team.settingsFile.digest, isSupervised(team.paths), beat].join());
+    });
+    this.catchingUp = turn.catch(() => {});
+    return turn;
+  }
+
+  private moveTo(mark: string): void {
+    if (mark === this.mark) return;
+    this.mark = mark;
+    this.remembered.clear();
+    this.emit("change");
+  }
+
+  private async reload(): Promise<void> {
+    await this.session.team.reload();
+    this.lists.clear();
+    this.remembered.clear();
+  }
+}

@@ -1,0 +1,79 @@
+import type { ComponentChildren } from "preact";
+import { duration } from "../../../../team/lanes/usage.ts";
+import { printable, short } from "../../../../text.ts";
+import { utc } from "../format.ts";
+import { href } from "../route.ts";
+import { Signal, useSignal } from "../signal.ts";
+import { announce } from "./actions.tsx";
+
+const TONES = {
+  good: "done passed pass ok success green intact stop approved verified",
+  bad: "failed fail failure error red lost blocked blocker major broken missing escalated",
+  warn: "stale wait warn warning yellow review stopped minor",
+  busy: "running doing selfcheck continue open",
+};
+
+/** A word that is not known here, as a panel's status may be, stays grey. */
+export function toneOf(word: string): string {
+  return Object.entries(TONES).find(([, words]) => words.split(" ").includes(word.toLowerCase()))?.[0] ?? "quiet";
+}
+
+export function Status({ is, children }: { is: string; children?: ComponentChildren }) {
+  return <span class={`status ${toneOf(is)}`}>{children ?? is}</span>;
+}
+
+export function TaskLink({ id, title }: { id: string; title?: string }) {
+  return (
+    <a class="task-link" href={href("task", { id })} title={title}>
+      <span class="id">{id}</span>
+      {title && (
+        <>
+          {" "}
+          <bdi>{title}</bdi>
+        </>
+      )}
+    </a>
+  );
+}
+
+/** Recorded text, with its line breaks, and with each task id as a link. */
+export function Prose({ text }: { text: string }) {
+  const parts = printable(text).split(/\b(T-\d{4,9})\b/);
+  return (
+    <span class="prose">
+      {parts.map((part, at) => (at % 2 === 1 ? <a href={href("task", { id: part })}>{part}</a> : part))}
+    </span>
+  );
+}
+
+/** The engine's hints mark commands with backticks. */
+export function Hint({ text }: { text: string }) {
+  return <>{text.split("`").map((part, at) => (at % 2 === 1 ? <code>{part}</code> : part))}</>;
+}
+
+export function Command({ text }: { text: string }) {
+  const copy = () => navigator.clipboard.writeText(text).then(() => announce("Copied."));
+  return (
+    <button type="button" class="command" title={`Copy: ${text}`} onClick={copy}>
+      {text}
+    </button>
+  );
+}
+
+export function Hash({ of }: { of: string }) {
+  return <code title={of}>{short(of)}</code>;
+}
+
+const now = new Signal(Date.now());
+setInterval(() => now.set(Date.now()), 1000);
+
+export function Age({ of, ago = false }: { of: string; ago?: boolean }) {
+  const ms = Math.max(0, useSignal(now) - Date.parse(of));
+  if (Number.isNaN(ms)) return <>{of}</>;
+  return (
+    <time dateTime={of} title={utc(new Date(of).toISOString())}>
+      {ms > 2 * 86_400_000 ? `${Math.round(ms / 86_400_000)} d` : duration(ms)}
+      {ago && " ago"}
+    </time>
+  );
+}

@@ -1,0 +1,119 @@
+import type { View } from "../../data/catalog.ts";
+import type { Query } from "../../data/paging.ts";
+import { Empty, Heading, Loaded, Pager, Section } from "../parts/layout.tsx";
+import { Age, Command, Prose, Status, TaskLink } from "../parts/text.tsx";
+import { useView } from "../server.ts";
+
+type Data = View<"disputes">;
+
+function Dispute({
+  id,
+  status,
+  parties,
+  task,
+  at,
+  topic,
+  grounds,
+  rounds,
+  tribunal,
+  proposal,
+  next,
+}: Data["open"]["rows"][number]) {
+  return (
+    <li class="stack">
+      <div class="row muted">
+        <Status is={status} />
+        <span class="id">{id}</span>
+        <span>
+          {parties.join(" against ")}
+          <OnTask task={task} />
+        </span>
+        <Age of={at} ago />
+      </div>
+      <p class="lead">
+        <Prose text={topic} />
+      </p>
+      {[{ by: parties[0], text: grounds }, ...rounds].map(({ by, text }, round) => (
+        <p key={round} class="verdict">
+          <strong>{by}</strong> <Prose text={text} />
+        </p>
+      ))}
+      {tribunal.length > 0 && <p class="muted">The tribunal is {tribunal.join(", ")}.</p>}
+      {proposal && (
+        <p>
+          <strong>Proposed:</strong> <Prose text={proposal.text} />{" "}
+          <span class="muted">Signed by {proposal.signedBy.join(", ")}.</span>
+        </p>
+      )}
+      <Command text={next} />
+    </li>
+  );
+}
+
+function OnTask({ task }: { task?: string }) {
+  return task ? (
+    <>
+      {" "}
+      on <TaskLink id={task} />
+    </>
+  ) : null;
+}
+
+function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Data["decisions"]["rows"][number]) {
+  return (
+    <li class="stack">
+      <div class="row muted">
+        <span class="id">{id}</span>
+        <span>
+          {kind} by {signedBy?.join(", ") ?? by}
+          <OnTask task={task} />
+        </span>
+        <Age of={at} ago />
+      </div>
+      {topic && <strong>{topic}</strong>}
+      <Prose text={text} />
+      {reason && (
+        <p class="muted">
+          <Prose text={reason} />
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function Disputes({ query }: { query: Query }) {
+  return (
+    <>
+      <Heading title="Disputes" about="Where lanes disagree on evidence, and what was ruled." />
+      <Loaded from={useView("disputes", query)}>
+        {({ open, decisions }) => (
+          <>
+            <Section title="Open">
+              {open.total === 0 && (
+                <Empty
+                  text="No dispute is open."
+                  hint="A third failed review opens one, and so does `teamwork dispute open`."
+                />
+              )}
+              <ul class="list">
+                {open.rows.map((dispute) => (
+                  <Dispute key={dispute.id} {...dispute} />
+                ))}
+              </ul>
+              <Pager of={open} by="open" />
+            </Section>
+            <Section title="Rulings and decisions">
+              {decisions.total === 0 && <Empty text="None is on record." hint="`teamwork decision add` records one." />}
+              <ul class="list">
+                {decisions.rows.map((decision) => (
+                  <Decision key={decision.id} {...decision} />
+                ))}
+              </ul>
+              <Pager of={decisions} />
+            </Section>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}

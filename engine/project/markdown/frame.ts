@@ -1,0 +1,51 @@
+import { sha256, sha256OfParts } from "../../digest.ts";
+import type { Note } from "../../team/edits/state.ts";
+import { short } from "../../text.ts";
+
+/**
+ * What every view carries below its title: people's notes, then a seal. The seal is a digest of the rest, which tells
+ * a file that the engine wrote, however long ago, from an edited one. It also names the record of the newest note.
+ */
+
+const SEAL = "\n<!-- seal ";
+
+/** A view's first line, and the rest in parts, so that a long one is not copied from step to step. */
+export interface Body {
+  title: Buffer;
+  below: Buffer[];
+}
+
+function sealOf(above: Buffer, ...below: Buffer[]): string {
+  return short(sha256(sha256(above) + sha256OfParts(below)));
+}
+
+export function bodyOf(text: string): Body {
+  const bytes = Buffer.from(text);
+  const titleEnd = bytes.indexOf("\n") + 1;
+  return { title: bytes.subarray(0, titleEnd), below: [bytes.subarray(titleEnd)] };
+}
+
+export function frame({ title, below }: Body, notes: readonly Note[]): Buffer[] {
+  const above = Buffer.concat([title, Buffer.from(notes.map(({ text }) => `\n${text}\n`).join(""))]);
+  const newest = notes.length > 0 ? ` notes ${notes.at(-1)?.seq}` : "";
+  return [above, Buffer.from(`${SEAL}${sealOf(above, ...below)}${newest} -->\n`), ...below];
+}
+
+function partsOf(file: Buffer): { above: Buffer; seal: string; below: Buffer } | undefined {
+  const start = file.lastIndexOf(SEAL);
+  if (start < 0) return undefined;
+  const end = file.indexOf("\n", start + 1) + 1;
+  return { above: file.subarray(0, start), seal: file.toString("utf8", start, end), below: file.subarray(end) };
+}
+
+export function isUnedited(file: Buffer): boolean {
+  const parts = partsOf(file);
+  return !!parts && parts.seal.startsWith(SEAL + sealOf(parts.above, parts.below));
+}
+
+/** The body of an unedited file, with what is below its title changed. The change may decline. */
+export function reframe(file: Buffer, change: (below: Buffer) => Buffer[] | undefined): Body | undefined {
+  const parts = partsOf(file);
+  const below = parts && change(parts.below);
+  return below && { title: file.subarray(0, file.indexOf("\n") + 1), below };
+}

@@ -1,0 +1,32 @@
+import type { Happening, TeamEvent } from "../../team/events.ts";
+import type { Settings } from "../../team/settings.ts";
+import type { TeamState } from "../../team/state.ts";
+import type { Listing } from "../edits/listing.ts";
+
+export interface Scene {
+  state: TeamState;
+  settings: Settings;
+  /** The last record that the state includes. */
+  seq: number;
+}
+
+/** One Markdown file in the team tree, derived from the state. */
+export interface View {
+  /** Relative to the team tree. */
+  path: string;
+  /** Empty folders that belong beside it. */
+  folders?: string[];
+  /** What it was set up from. When this changes, it is rendered afresh. */
+  basis?: string;
+  touchedBy(event: TeamEvent, scene: Scene): boolean;
+  render(scene: Scene): string;
+  /** For a view that can be long: the bytes that `render` gives below the title, made from the last ones. It may decline. */
+  patch?(before: Buffer, news: readonly Happening[], scene: Scene): Buffer[] | undefined;
+  /** For a view whose entries may be edited by hand. It is loaded only when one was. */
+  listing?(): Promise<Listing>;
+}
+
+/** For a view that is touched by the events whose types start with any of these. */
+export function onEvents(...prefixes: string[]): View["touchedBy"] {
+  return (event) => prefixes.some((prefix) => event.type.startsWith(prefix));
+}

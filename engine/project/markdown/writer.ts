@@ -1,0 +1,127 @@
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { StaleCache } from "../../ledger/stale-cache.ts";
+import { readCache, unlessMissing } from "../../system/files/read.ts";
+import { bestEffort, replaceFile } from "../../system/files/write.ts";
+import type { Happening } from "../../team/events.ts";
+import type { Recorder } from "../edits/intake.ts";
+import type { Team } from "../team.ts";
+import { viewsOf } from "./catalog.ts";
+import { bodyOf, frame, isUnedited, reframe } from "./frame.ts";
+import type { Scene, View } from "./view.ts";
+
+/** The record that the views were last brought up to, and how each file looked then. */
+interface Written {
+  seq: number;
+  hash: string;
+  looks: Record<string, string | undefined>;
+}
+
+/** Keeps the Markdown views in step with the ledger, rewriting only those that new records touch. */
+export class ViewKeeper {
+  private readonly team: Team;
+  private readonly memo: string;
+  private readonly written?: Written;
+  private listed?: { roster: string; views: View[] };
+  /** How each untouched file looked at the start. One that is about to be replaced is looked at again. */
+  private readonly looked = new Map<string, string | undefined>();
+  /** The edited files whose edits are on record, and which may therefore be replaced. */
+  private readonly takenIn = new Map<string, Buffer>();
+
+  constructor(team: Team) {
+    this.team = team;
+    this.memo = join(team.paths.runtime, "Views.json");
+    this.written = readCache(this.memo);
+  }
+
+  async takeInEdits(record: Recorder): Promise<void> {
+    if (this.team.head.seq === 0) return;
+    for (const view of this.views()) {
+      const path = this.pathOf(view);
+      let file: Buffer | undefined;
+      bestEffort(() => {
+        const look = lookOf(path);
+        if (look === this.written?.looks[keyOf(view)]) this.looked.set(keyOf(view), look);
+        else file = readFileSync(path);
+      });
+      if (!file || !holdsEdits(file)) continue;
+      await (await import("../edits/intake.ts")).takeIn(this.team, view, file, record);
+      this.takenIn.set(view.path, file);
+    }
+  }
+
+  /** The record is durable already, so a view that cannot be written is left for the next writer. */
+  update(): void {
+    const { state, settings, head, replica } = this.team;
+    if (head.seq === 0) return;
+    const records = this.written && replica.recordsAfter(this.written.seq);
+    const follows = (records?.[0]?.prev ?? head.hash) === this.written?.hash;
+    const news = follows
+      ? records?.flatMap(({ events, seq, at, by, hash }) => events.map((event) => ({ seq, at, by, hash, event })))
+      : undefined;
+    const scene = { state, settings, seq: head.seq };
+    try {
+      const looks: Written["looks"] = {};
+      for (const view of this.views()) {
+        bestEffort(() => {
+          looks[keyOf(view)] = this.bringUp(view, scene, news);
+        });
+      }
+      const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
+      if (now !== JSON.stringify(this.written)) bestEffort(() => replaceFile(this.memo, now));
+    } catch (error) {
+      // Passed on, it would have the command run, and recorded, a second time.
+      if (!(error instanceof StaleCache)) throw error;
+    }
+  }
+
+  /** Without `news`, nothing is known of what changed. Returns how the file looks, if it is now the engine's own. */
+  private bringUp(view: View, scene: Scene, news: readonly Happening[] | undefined): string | undefined {
+    const path = this.pathOf(view);
+    const look = this.looked.get(keyOf(view)) ?? lookOf(path);
+    const since = look && look === this.written?.looks[keyOf(view)] ? news : undefined;
+    const touches = ({ event }: Happening): boolean =>
+      event.type === "note.added" || event.type === "note.removed"
+        ? event.view === view.path
+        : view.touchedBy(event, scene);
+    if (since && !since.some(touches)) return look;
+
+    const before = unlessMissing(() => readFileSync(path));
+    // Someone saved it during this command, so it is the next writer's to take in.
+    if (before && !since && !this.takenIn.get(view.path)?.equals(before) && holdsEdits(before)) return undefined;
+    const patched = before && since && reframe(before, (below) => view.patch?.(below, since, scene));
+    const after = frame(patched ?? bodyOf(view.render(scene)), scene.state.viewNotes[view.path] ?? []);
+    if (!patched && before?.equals(Buffer.concat(after))) return look;
+    if (lookOf(path) !== look) return undefined;
+    for (const folder of before ? [] : (view.folders ?? []))
+      mkdirSync(join(dirname(path), folder), { recursive: true });
+    replaceFile(path, after);
+    return lookOf(path);
+  }
+
+  /** Which views there are depends on the roster alone. */
+  private views(): View[] {
+    const { state } = this.team;
+    const roster = JSON.stringify(state.roster);
+    if (this.listed?.roster !== roster) this.listed = { roster, views: viewsOf(state) };
+    return this.listed.views;
+  }
+
+  private pathOf(view: View): string {
+    return `${this.team.paths.tree}/${view.path}`;
+  }
+}
+
+/** A power cut leaves a file empty or with runs of zeros, and it then counts as a deleted one. */
+function holdsEdits(file: Buffer): boolean {
+  return file.length > 0 && !isUnedited(file) && !file.includes("\0\0\0\0");
+}
+
+function keyOf({ path, basis }: View): string {
+  return basis === undefined ? path : `${path} ${basis}`;
+}
+
+function lookOf(path: string): string | undefined {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  return stat && `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
+}

@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import { expandHome } from "../../system/files/home.ts";
+import { stepOf } from "../../team/loop/blockers.ts";
+import { findTask } from "../../team/tasks/lookup.ts";
+import { type Assignment, type Finding, openFindings, type Task } from "../../team/tasks/task.ts";
+import { commandLine, indent, lines, oneLine, short } from "../../text.ts";
+import type { Session } from "../session.ts";
+import { isLane } from "../supervision.ts";
+
+/** The fields of a task that every JSON document has. They are fixed, and `null` where a task has none. */
+export interface TaskSummary extends Pick<Task, "id" | "role" | "title" | "status" | "priority" | "deps"> {
+  owner: string | null;
+  branch: string | null;
+  worktree: string | null;
+  mergeCommit: string | null;
+}
+
+export interface TaskDetail
+  extends TaskSummary,
+    Assignment,
+    Pick<Task, "area" | "bug" | "paths" | "reviewers" | "exempt" | "reason" | "setback" | "pr" | "round" | "passes"> {
+  /** The pinned commit. */
+  commit?: string;
+  /** The kept copies of what was submitted with it. */
+  artifacts?: string[];
+  approved: boolean;
+  claimedBy?: string;
+  /** The open ones. */
+  findings: Finding[];
+  /** The command that moves it on. */
+  next?: string;
+}
+
+export function summarize(
+  task: Pick<
+    Task,
+    "id" | "role" | "title" | "status" | "priority" | "deps" | "owner" | "branch" | "worktree" | "mergeCommit"
+  >,
+): TaskSummary {
+  return {
+    id: task.id,
+    role: task.role,
+    title: task.title,
+    status: task.status,
+    priority: task.priority,
+    deps: task.deps,
+    owner: task.owner ?? null,
+    branch: task.branch ?? null,
+    worktree: task.worktree === undefined ? null : expandHome(task.worktree),
+    mergeCommit: task.mergeCommit ?? null,
+  };
+}
+
+export function detail({ state, team, caller }: Session, id: string): TaskDetail {
+  const task = findTask(state, id);
+  const { body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes } =
+    task;
+  const closed = task.status === "done" || task.status === "dropped";
+  // Under a supervisor, what follows a submission or a pass is not its author's to type.
+  const isHandedOn = isLane(caller.env) && task.status === "review" && task.claim?.by !== caller.env.TEAMWORK_AGENT;
+  return {
+    ...summarize(task),
+    ...{ body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes },
+    commit: task.submission?.commit,
+    artifacts: task.submission?.artifacts?.map(({ keptAt }) => join(team.paths.tree, keptAt)),
+    approved: task.approval !== undefined,
+    claimedBy: task.claim?.by,
+    findings: openFindings(task),
+    next: closed || isHandedOn ? undefined : stepOf(state, task).command,
+  };
+}
+
+export function taskLine({
+  id,
+  status,
+  priority,
+  owner,
+  role,
+  title,
+}: Pick<TaskSummary, "id" | "status" | "priority" | "role" | "title"> & { owner?: string | null }): string {
+  return `${id} ${status} ${priority} ${owner ?? role}: ${oneLine(title, 100)}`;
+}
+
+export function findingLine({ id, severity, by, round, text }: Finding): string {
+  return `  ${id} (${severity}, ${by}, round ${round}): ${indent(text, "    ").trimStart()}`;
+}
+
+/** The goal and the standard that the work is held to. */
+export function assignmentLines(task: Assignment & Pick<Task, "paths">): string[] {
+  const { body, accept = [], paths = [], verify, forbid = [] } = task;
+  return [
+    ...(body ? [indent(body)] : []),
+    ...accept.map((point, at) => `Accept ${at + 1}: ${oneLine(point)}`),
+    ...(paths.length > 0 ? [`Paths: ${paths.join(", ")}`] : []),
+    ...(verify ? [`Verify: ${commandLine(verify)}`] : []),
+    ...forbid.map((entry) => `Forbidden: ${oneLine(entry)}`),
+  ];
+}
+
+export function detailText({ task }: { task: TaskDetail }): string {
+  const marks = [
+    task.bug && "bug",
+    task.area && `area ${task.area}`,
+    task.exempt && "exempt from review",
+    task.reviewers && `${task.reviewers} reviewers`,
+  ].filter(Boolean);
+  const review = [
+    task.commit && `at ${short(task.commit)}`,
+    task.claimedBy && `with ${task.claimedBy}`,
+    task.passes && `passed by ${task.passes.join(", ")}`,
+  ];
+  return lines(
+    `${task.id} ${task.status} ${task.priority} ${task.owner ?? task.role}: ${oneLine(task.title)}${marks.length > 0 ? ` (${marks.join(", ")})` : ""}`,
+    assignmentLines(task),
+    task.deps.length > 0 && `Deps: ${task.deps.join(", ")}`,
+    task.worktree && `Worktree: ${task.worktree} (${task.branch})`,
+    task.pr && `Pull request: ${[`${task.pr} round ${task.round}`, ...review].filter(Boolean).join(", ")}`,
+    task.artifacts?.map((path) => `Artifact: ${oneLine(path)}`),
+    task.mergeCommit && `Landed as ${short(task.mergeCommit)}`,
+    task.reason && `Reason: ${oneLine(task.reason)}`,
+    task.setback && `Came back:\n${indent(task.setback)}`,
+    task.findings.length > 0 && ["Open findings:", ...task.findings.map(findingLine)],
+    task.next && `Next: ${task.next}`,
+  );
+}
+
+/** One line of what happened, and the next command. */
+export function briefText({ task }: { task: TaskDetail }): string {
+  return lines(taskLine(task), task.next && `Next: ${task.next}`);
+}
+
+export function moreRows(shown: number, total: number): string | false {
+  return total > shown && `${shown} of ${total} shown; --limit 0 shows all.`;
+}

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { checkLinks } from "../../delivery/checks/links.ts";
+import { MANIFEST, readManifest } from "../../delivery/loop/audit-manifest.ts";
+import { baseFacts } from "../../delivery/loop/facts.ts";
+import { verifyLedger } from "../../delivery/loop/integrity.ts";
+import { readChain } from "../../ledger/chain.ts";
+import { EMPTY } from "../../ledger/record.ts";
+import { MIB } from "../../limits.ts";
+import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
+import type { Session } from "../../project/session.ts";
+import type { Team } from "../../project/team.ts";
+import { expandHome } from "../../system/files/home.ts";
+import { gitList } from "../../system/git/git.ts";
+import { branchTip } from "../../system/git/revisions.ts";
+import { type Fault, type Note, teamFaults, unreviewedTasks } from "../../team/audit/faults.ts";
+import { ledgerReasons } from "../../team/loop/verdict.ts";
+import { isBeingWorked } from "../../team/tasks/task.ts";
+import { oneLine, short } from "../../text.ts";
+import { artifactFaults } from "./artifacts.ts";
+import { commitsOf } from "./commits.ts";
+import { unsyncedEditFaults } from "./edits.ts";
+import { editedPages } from "./export.ts";
+import { REEXPORT } from "./verify.ts";
+
+export interface Audit {
+  ok: boolean;
+  faults: Fault[];
+  /** Worth knowing, and no reason to fail. */
+  notes: Note[];
+}
+
+const LARGE_FILE_BYTES = 5 * MIB;
+
+/** Nothing else can be judged on records that cannot be trusted. */
+export function brokenLedger(problems: readonly string[]): Audit {
+  return { ok: false, faults: ledgerReasons(problems).map(({ lane: _, ...fault }) => fault), notes: [] };
+}
+
+/** What Git LFS holds is a small pointer in the tree, so size alone decides. */
+async function largeFiles({ project, settings }: Team): Promise<Fault[]> {
+  const tip = await branchTip(project.root, settings.Base);
+  const entries = tip ? await gitList(project.root, ["ls-tree", "-r", "-l", "-z", "--full-tree", tip.commit]) : [];
+  return entries.flatMap((entry) => {
+    const [, size, path = ""] = /(\S+)\t(.*)/s.exec(entry) ?? [];
+    if (!(Number(size) > LARGE_FILE_BYTES) || GENERATED_DOCS.includes(path)) return [];
+    const message = `${oneLine(path)} is ${(Number(size) / MIB).toFixed(1)} MiB, and is on ${settings.Base} outside Git LFS.`;
+    const fix = 'git lfs track "<the file>" && git add --renormalize . .gitattributes && git commit';
+    return { code: "large-file", subject: path, message, fix };
+  });
+}
+
+function lostWorktrees({ state, machine }: Team): Fault[] {
+  return state.tasks.filter(isBeingWorked).flatMap((task) => {
+    const { id, owner, worktree } = task;
+    const elsewhere = machine && (state.travel.machines[id] ?? machine.name) !== machine.name;
+    if (!worktree || elsewhere || existsSync(expandHome(worktree))) return [];
+    const fix = `teamwork branch start --agent ${owner} --task ${id}`;
+    return { code: "work-abandoned", subject: id, message: `${id} is abandoned: its worktree is gone.`, fix };
+  });
+}
+
+async function linkFaults(root: string): Promise<Fault[]> {
+  return (await checkLinks(root)).problems.map(({ file, line, message }) => ({
+    code: "link-broken",
+    subject: `${file}:${line}`,
+    message: `${oneLine(file)}:${line}: ${message}`,
+    fix: 'teamwork task add technical-writer "Mend what teamwork links reports"',
+  }));
+}
+
+/** The commits on the base, since the team began, that are neither a landing nor only an export. */
+async function unreviewedCommits({ project, settings, paths }: Team): Promise<Note[]> {
+  const [first] = readChain(paths.ledger, EMPTY);
+  const commits = await commitsOf(project.root, [
+    ...["--no-merges", "--min-parents=1", "--full-history", `--since=${first?.records[0]?.at.slice(0, 19)}Z`],
+    ...[`refs/heads/${settings.Base}`, "--", ".", ...GENERATED_DOCS.map((path) => `:(exclude)${path}`)],
+  ]);
+  return commits.flatMap(({ commit, subject, cited }) => {
+    const message = `${short(commit)} reached ${settings.Base} without review: ${oneLine(subject, 80)}`;
+    return cited.length > 0 ? [] : { code: "commit-unreviewed", subject: commit, message };
+  });
+}
+
+function exportFindings(root: string): Pick<Audit, "faults" | "notes"> {
+  const { manifest, problem } = readManifest(join(root, MANIFEST));
+  return {
+    faults: problem ? [{ code: "manifest-unreadable", subject: MANIFEST, message: problem, fix: REEXPORT }] : [],
+    notes: (manifest ? editedPages(root, manifest) : []).map(({ name }) => {
+      const subject = `${DOCS_FOLDER}/${name}`;
+      return { code: "export-edited", subject, message: `${subject} was changed after it was exported.` };
+    }),
+  };
+}
+
+/** Looks for faults in the ledger, the team and the base. It records nothing. */
+export async function audit(session: Session): Promise<Audit> {
+  const { team } = session;
+  const { root } = team.project;
+  const { problems, gaps } = await verifyLedger(team);
+  if (problems.length > 0) return brokenLedger(problems);
+  await team.refresh();
+  const [facts, commits, ...found] = await Promise.all([
+    baseFacts(team, { fresh: true }),
+    unreviewedCommits(team),
+    unsyncedEditFaults(session),
+    artifactFaults(team),
+    largeFiles(team),
+    linkFaults(root),
+  ]);
+  const turn = session.turn();
+  const exported = exportFindings(root);
+  const faults = [
+    teamFaults(turn, { ...facts, ledgerProblems: [] }),
+    lostWorktrees(team),
+    exported.faults,
+    ...found,
+  ].flat();
+  const losses = gaps.map((gap) => ({ code: "ledger-gap", subject: "ledger", message: oneLine(gap, 300) }));
+  return { ok: faults.length === 0, faults, notes: [losses, exported.notes, unreviewedTasks(turn), commits].flat() };
+}

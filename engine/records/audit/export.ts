@@ -1,0 +1,111 @@
+import { join } from "node:path";
+import { MANIFEST, MANIFEST_NAME, type Manifest, readManifest } from "../../delivery/loop/audit-manifest.ts";
+import { verifyLedger } from "../../delivery/loop/integrity.ts";
+import { sha256 } from "../../digest.ts";
+import { refusal } from "../../failure.ts";
+import { commitOwnFiles } from "../../project/own-files.ts";
+import { DOCS_FOLDER } from "../../project/paths.ts";
+import type { Session } from "../../project/session.ts";
+import type { Team } from "../../project/team.ts";
+import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { readRange, readText, sizeOf } from "../../system/files/read.ts";
+import { replaceFile } from "../../system/files/write.ts";
+import { tryGit } from "../../system/git/git.ts";
+import { branchTip, fingerprintOf } from "../../system/git/revisions.ts";
+import { lines, short, some } from "../../text.ts";
+import { archivePage, boardPage, decisionsPage, evidenceOf, manifestPage } from "./documents.ts";
+
+export interface Exported {
+  /** Relative to the project. */
+  files: string[];
+  records: number;
+  head: string;
+  /** Where files that were in the way are kept. */
+  setAside: string[];
+  committed?: string[];
+}
+
+const LEDGER_NAME = "Ledger.jsonl";
+const PAGES = ["Board.md", "Archive.md", "Decisions.md", "AuditManifest.md"];
+
+/** The pages that are not as the manifest says they were written. Line endings are git's to choose. */
+export function editedPages(root: string, manifest: Manifest | undefined): { name: string; text: string }[] {
+  return PAGES.flatMap((name) => {
+    const text = readText(join(root, DOCS_FOLDER, name));
+    return text === undefined || sha256(text.replaceAll("\r\n", "\n")) === manifest?.files[name] ? [] : { name, text };
+  });
+}
+
+function setAsideEdits({ project, paths }: Team): string[] {
+  return editedPages(project.root, readManifest(join(project.root, MANIFEST)).manifest).map(({ name, text }) => {
+    const kept = join(paths.setAside, `Docs${name.replace(".md", "")}${short(sha256(text))}.md`);
+    replaceFile(kept, text, { sync: true });
+    return kept;
+  });
+}
+
+export function brokenChain(problems: readonly string[]): Error {
+  const message = "The ledger is not intact, so nothing was exported.";
+  return refusal("ledger-broken", message, "Run `teamwork ledger verify`.").with({ detail: lines(problems) });
+}
+
+async function writeExport(team: Team, asked: boolean): Promise<Exported> {
+  const { root } = team.project;
+  await team.refresh();
+  const { intact, problems, gaps } = await verifyLedger(team);
+  if (!intact) throw brokenChain(problems);
+  const tip = await branchTip(root, team.settings.Base);
+  const fingerprint = tip && (await fingerprintOf(root, tip.commit));
+  const { state, head } = team;
+  // A ledger that was exported once is kept current, or it would fall behind its manifest and fail to verify.
+  const withLedger = asked || sizeOf(join(root, DOCS_FOLDER, LEDGER_NAME)) > 0;
+  const summary = {
+    team: team.name,
+    base: team.settings.Base,
+    ledgerId: state.origin.ledgerId,
+    records: head.seq,
+    head: head.hash,
+    gaps,
+    withLedger,
+    ...evidenceOf(state, fingerprint),
+  };
+  const contents: [name: string, content: string | Buffer][] = [
+    ["Board.md", boardPage(state)],
+    ["Archive.md", archivePage(state)],
+    ["Decisions.md", decisionsPage(state)],
+    ["AuditManifest.md", manifestPage(summary)],
+  ];
+  if (withLedger) contents.push([LEDGER_NAME, readRange(team.paths.ledger, 0, head.size)]);
+  const files = Object.fromEntries(contents.map(([name, content]) => [name, sha256(content)]));
+  contents.push([MANIFEST_NAME, `${JSON.stringify({ format: 1, ...summary, files }, null, 2)}\n`]);
+  const setAside = setAsideEdits(team);
+  for (const [name, content] of contents)
+    replaceFile(join(root, DOCS_FOLDER, name), typeof content === "string" ? content : [content]);
+  return { files: contents.map(([name]) => `${DOCS_FOLDER}/${name}`), records: head.seq, head: head.hash, setAside };
+}
+
+async function requireNotIgnored(root: string, files: readonly string[]): Promise<void> {
+  const { ok, stdout } = await tryGit(root, ["check-ignore", "--", ...files]);
+  if (!ok) return;
+  const ignored = stdout.trim().split("\n");
+  const hint = `Run \`git add -f ${ignored.join(" ")}\`, then run this again.`;
+  throw refusal("export-ignored", `git ignores ${some(ignored)}, so nothing was committed.`, hint);
+}
+
+/** Writes the team's records to `docs/Team` in the main checkout. Refuses on a broken chain. */
+export async function exportTeam(
+  session: Session,
+  { commit = false, withLedger = false }: { commit?: boolean; withLedger?: boolean } = {},
+): Promise<Exported> {
+  const { team } = session;
+  session.requireActor();
+  await session.settle();
+  if (!commit) return writeExport(team, withLedger);
+  // No landing may come between the records that are exported and the commit that holds them.
+  return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
+    const exported = await writeExport(team, withLedger);
+    await requireNotIgnored(team.project.root, exported.files);
+    const message = "docs: export the team's records\n";
+    return { ...exported, committed: await commitOwnFiles(team.project, team.settings.Base, message, exported.files) };
+  });
+}

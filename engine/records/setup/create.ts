@@ -1,0 +1,205 @@
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
+import { Failure, refusal, unanswerable } from "../../failure.ts";
+import { storeNamedIn } from "../../project/attachment.ts";
+import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
+import { commit } from "../../project/commit.ts";
+import { commitOwnFiles, starterIgnore } from "../../project/own-files.ts";
+import { type TeamPaths, teamPaths } from "../../project/paths.ts";
+import type { Caller } from "../../project/session.ts";
+import { changeSettings, SCHEMA_FILE, saveSettings, settingsText } from "../../project/settings-file.ts";
+import { settingsJsonSchema } from "../../project/settings-schema.ts";
+import { Team } from "../../project/team.ts";
+import { unlessMissing } from "../../system/files/read.ts";
+import { replaceFile } from "../../system/files/write.ts";
+import { commitWithHooks, missingIdentity } from "../../system/git/commit.ts";
+import { git, gitList, tryGit } from "../../system/git/git.ts";
+import { isInside, locateProject, type Project, realFolder, rootPointer } from "../../system/git/locate.ts";
+import { branchTip, currentBranch } from "../../system/git/revisions.ts";
+import type { TeamEvent } from "../../team/events.ts";
+import { NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
+import { decideStaffing } from "../../team/roster/staffing.ts";
+import { withDefaults } from "../../team/settings.ts";
+import { oneLine, some } from "../../text.ts";
+
+export interface Founding {
+  team: Team;
+  created: boolean;
+  added: string[];
+  notes: string[];
+}
+
+/** Makes the repository and the team where they are missing, and adds the instances that are. Safe to repeat. */
+export async function foundTeam(
+  caller: Caller,
+  instances: (existing: boolean) => string[],
+  base?: string,
+): Promise<Founding> {
+  if (
+    base !== undefined &&
+    (base.startsWith("-") || !(await tryGit(caller.cwd, ["check-ref-format", `refs/heads/${base}`])).ok)
+  ) {
+    throw unanswerable(
+      "bad-input",
+      `"${oneLine(base, 80)}" cannot be a branch's name.`,
+      "Name a branch; `git branch` lists them.",
+    );
+  }
+  const folder = realFolder(resolve(caller.cwd, caller.project ?? "."));
+  const found = locateProject(folder);
+  if (!found) refuseHome(folder);
+  const given = teamNamedBy(caller);
+  const existing = found ? teamNames(found) : [];
+  const name = teamNameFor(found?.root ?? folder, given, existing);
+  const database = existing.includes(name) ? undefined : storeNamedIn(caller.env);
+  if (database) {
+    const { foundShared } = await import("../shared/create.ts");
+    return foundShared(caller, database, name, (onFiles) => foundTeam(onFiles, instances, base));
+  }
+  const notes: string[] = [];
+  const project = found ?? (await createRepository(folder, base, notes));
+  const paths = teamPaths(project, name);
+  const created = !existing.includes(name);
+  if (base !== undefined) await requireBranch(project, base);
+  const toolchain = created ? await toolchainOf(project) : NO_TOOLCHAIN;
+  if (created && !existsSync(paths.settings)) {
+    const Worktree = {
+      Setup: toolchain.setup.length > 1 ? toolchain.setup : (toolchain.setup[0] ?? ""),
+      Rebuild: toolchain.rebuild.join(" && "),
+    };
+    const settings = withDefaults({ Base: base ?? (await detectBase(project)), Worktree });
+    furnishTree(project, paths);
+    saveSettings(paths, settingsText(settings));
+  }
+
+  const team = await Team.open(project, name, caller.env);
+  furnishTree(project, paths);
+  if (base !== undefined && base !== team.settings.Base) {
+    if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {
+      throw refusal(
+        "base-in-use",
+        `The team already has work on ${team.settings.Base}.`,
+        `To move it all the same, change Base in ${paths.settings}.`,
+      );
+    }
+    changeSettings(paths, team.settingsFile, { Base: base });
+  }
+  const events = await commit(team, { by: "ceo" }, ({ state, settings }) => {
+    const staffing = decideStaffing(state.roster, instances(team.head.seq > 0));
+    if (team.head.seq > 0) return staffing;
+    return [
+      { type: "team.created", name },
+      { type: "settings.changed", digest: team.settingsFile.digest, settings },
+      ...staffing,
+      ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
+    ];
+  });
+  if (found) notes.push(...(await obstaclesIn(project, team.settings.Base)));
+  return {
+    team,
+    created,
+    notes,
+    added: events.flatMap((event) => (event.type === "instance.joined" ? event.instance : [])),
+  };
+}
+
+/** The files of the team tree that are neither the ledger nor views. */
+export function furnishTree(project: Project, paths: TeamPaths): void {
+  replaceFile(join(paths.tree, ".gitignore"), "*\n", { sync: true });
+  replaceFile(join(paths.tree, SCHEMA_FILE), settingsJsonSchema());
+  if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root, { sync: true });
+}
+
+/** A repository there would claim every folder of the user's that has none, and `git clean` in it would empty their home. */
+function refuseHome(folder: string): void {
+  const home = unlessMissing(() => realpathSync.native(homedir()));
+  if (folder !== "/" && !(home && isInside(folder, home))) return;
+  throw refusal(
+    "not-a-project",
+    `${folder} ${folder === home ? "is" : "holds"} your home folder, so no repository is made there.`,
+    "Run this in your project's folder. If this is that folder, run `git init` first.",
+  );
+}
+
+async function createRepository(folder: string, base: string | undefined, notes: string[]): Promise<Project> {
+  const configured = (await tryGit(folder, ["config", "init.defaultBranch"])).stdout.trim();
+  const branch = base ?? (configured || "main");
+  await git(folder, ["init", "--quiet", `--initial-branch=${branch}`]);
+  const project = locateProject(folder) as Project;
+  const ignore = join(folder, ".gitignore");
+  const theirs = existsSync(ignore);
+  if (!theirs) writeFileSync(ignore, starterIgnore());
+  notes.push(`Created a git repository on ${branch}.`);
+  try {
+    const message = "chore: start the repository\n";
+    // Branches need a commit to start from, and the user's own .gitignore is the user's to commit.
+    if (theirs) await commitWithHooks(project, folder, message, { empty: true });
+    else await commitOwnFiles(project, branch, message, [".gitignore"]);
+    const left = await git(folder, [
+      "ls-files",
+      "--others",
+      "--exclude-standard",
+      "--directory",
+      "--no-empty-directory",
+    ]);
+    if (left !== "")
+      notes.push(
+        "Your own files are not committed, and lanes see only what is. Check them for secrets, then commit them.",
+      );
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    notes.push(
+      `Nothing is committed: ${error.message} ${error.hint} Then run \`${theirs ? "git add .gitignore && git commit" : "teamwork repo"}\`.`,
+    );
+  }
+  return project;
+}
+
+function untrackedManifests({ root }: Project, ...flags: string[]): Promise<string[]> {
+  const names = [...MANIFESTS, ...LOCKFILES].map((name) => `:(glob)${name}`);
+  return gitList(root, ["ls-files", "-z", "--others", "--exclude-standard", ...flags, "--", ...names]);
+}
+
+async function toolchainOf(project: Project): Promise<Toolchain> {
+  const [{ detectToolchain }, ignored] = await Promise.all([
+    import("../../delivery/checks/detect.ts"),
+    untrackedManifests(project, "--ignored"),
+  ]);
+  return detectToolchain(project.root, ignored);
+}
+
+/** What would otherwise show only at the first branch or landing. */
+async function obstaclesIn(project: Project, base: string): Promise<string[]> {
+  const [noIdentity, tip, untracked] = await Promise.all([
+    missingIdentity(project.root),
+    branchTip(project.root, base),
+    untrackedManifests(project),
+  ]);
+  return [
+    noIdentity && `${noIdentity.message} ${noIdentity.hint}`,
+    !tip && `${base} has no commit, and branches need one to start from. Make a first commit.`,
+    untracked.length > 0 && `Commit ${some(untracked)}: lanes and gates see only what is committed.`,
+  ].filter((note) => typeof note === "string");
+}
+
+async function requireBranch({ root }: Project, base: string): Promise<void> {
+  if ((await branchTip(root, base)) || (await currentBranch(root)) === base) return;
+  throw unanswerable("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
+}
+
+/** The remote's default branch where it is also a local one; otherwise the branch that is checked out. */
+async function detectBase({ root }: Project): Promise<string> {
+  const remote = (await tryGit(root, ["symbolic-ref", "-q", "refs/remotes/origin/HEAD"])).stdout
+    .trim()
+    .replace("refs/remotes/origin/", "");
+  const base = remote !== "" && (await branchTip(root, remote)) ? remote : await currentBranch(root);
+  if (base === undefined)
+    throw unanswerable(
+      "no-base",
+      "No branch is checked out, so the base is unknown.",
+      "Run `teamwork init --base <branch>`.",
+    );
+  return base;
+}

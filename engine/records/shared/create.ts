@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import { refusal } from "../../failure.ts";
+import { parseAddress } from "../../ledger/postgres/address.ts";
+import { Connection } from "../../ledger/postgres/connection.ts";
+import { prepareTables } from "../../ledger/postgres/schema.ts";
+import { teamNamedBy } from "../../project/choose-team.ts";
+import type { Caller } from "../../project/session.ts";
+import { Team } from "../../project/team.ts";
+import { locateProject } from "../../system/git/locate.ts";
+import type { Founding } from "../setup/create.ts";
+import { teamsOfProject } from "./join.ts";
+import { migrate } from "./migrate.ts";
+
+/** A team on PostgreSQL starts on files and moves at once. The database is tried first, so that trouble there changes nothing. */
+export async function foundShared(
+  caller: Caller,
+  url: string,
+  name: string,
+  foundOnFiles: (caller: Caller) => Promise<Founding>,
+): Promise<Founding> {
+  const connection = new Connection(parseAddress(url));
+  try {
+    await prepareTables(connection, { create: true });
+    const rows = await teamsOfProject(connection, locateProject(resolve(caller.cwd, caller.project ?? ".")));
+    const named = teamNamedBy(caller) !== undefined;
+    // Clones' folders differ, so a name that comes from this one's says nothing of which team is meant.
+    const taken = rows.find(
+      (row) => row.name.toLowerCase() === name.toLowerCase() || (!named && row.rootCommit !== ""),
+    );
+    if (taken) {
+      const hint = `Run \`teamwork join --team ${taken.name}\`, or name a new team with --team.`;
+      throw refusal("team-exists", `${connection.address.shown} has the team ${taken.name} for this project.`, hint);
+    }
+  } finally {
+    connection.close();
+  }
+  const founding = await foundOnFiles({ ...caller, env: { ...caller.env, TEAMWORK_STORE: undefined } });
+  const { project } = founding.team;
+  founding.team.close();
+  const { to } = await migrate(project, name, url, caller.env);
+  const notes = [...founding.notes, `The ledger is in ${to}.`];
+  return { ...founding, notes, team: await Team.open(project, name, caller.env) };
+}

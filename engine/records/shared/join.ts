@@ -1,0 +1,79 @@
+import { rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { refusal, unanswerable } from "../../failure.ts";
+import { readChain } from "../../ledger/chain.ts";
+import { knownHead } from "../../ledger/known-head.ts";
+import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
+import { Connection } from "../../ledger/postgres/connection.ts";
+import { hasRecord, type TeamRow, teamsIn } from "../../ledger/postgres/teams.ts";
+import { EMPTY } from "../../ledger/record.ts";
+import { readAttachment } from "../../project/attachment.ts";
+import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
+import { commit, ENGINE } from "../../project/commit.ts";
+import { teamPaths } from "../../project/paths.ts";
+import type { Caller } from "../../project/session.ts";
+import { attach } from "../../project/shared/machine.ts";
+import { Team } from "../../project/team.ts";
+import { locateProject, type Project } from "../../system/git/locate.ts";
+import { findRevision } from "../../system/git/revisions.ts";
+import { furnishTree } from "../setup/create.ts";
+
+/** Attaches a clone to a team in the database, and gives it that team's views and settings. It is safe to repeat. */
+export async function joinTeam(caller: Caller, url: string): Promise<Team> {
+  const address = parseAddress(url);
+  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const project = locateProject(folder);
+  if (!project)
+    throw unanswerable("no-clone", `${folder} is not in a git repository.`, "Clone the project, and run this there.");
+  const connection = new Connection(address);
+  try {
+    const given = teamNamedBy(caller);
+    const row = choose(project, await teamsOfProject(connection, project), given, address);
+    const paths = teamPaths(project, row.name);
+    if (teamNames(project).includes(row.name)) await requireSameChain(connection, project, row);
+    rmSync(paths.pending, { recursive: true, force: true });
+    attach(paths, address, row.ledgerId, true);
+    furnishTree(project, paths);
+    const team = await Team.open(project, row.name, { ...caller.env, TEAMWORK_STORE: url });
+    await commit(team, { by: ENGINE }, () => []);
+    return team;
+  } finally {
+    connection.close();
+  }
+}
+
+/** The open teams whose first commit this clone has. */
+export async function teamsOfProject(connection: Connection, project: Project | undefined): Promise<TeamRow[]> {
+  const ours: TeamRow[] = [];
+  for (const row of (await teamsIn(connection)).filter(({ open }) => open)) {
+    if (project && (row.rootCommit === "" || (await findRevision(project.root, row.rootCommit)))) ours.push(row);
+  }
+  return ours;
+}
+
+function choose(project: Project, rows: readonly TeamRow[], given: string | undefined, { shown }: Address): TeamRow {
+  const names = rows.map(({ name }) => name);
+  const wanted = teamNameFor(project.root, given, names);
+  const row = rows.find(({ name }) => name === wanted);
+  // The name becomes a folder's, so one that came from the database is checked as a typed one is.
+  if (row && teamNameFor(project.root, row.name, []) === row.name) return row;
+  if (rows.length > 0)
+    throw unanswerable("no-team", `${shown} has no team named ${wanted}.`, `Its teams are ${names.join(", ")}.`);
+  const hint = `Run this in a full clone of the team's project, or first run \`teamwork store migrate --to ${shown}\` where the team is.`;
+  throw unanswerable("no-team", `${shown} has no team for this project.`, hint);
+}
+
+/** A ledger that is here already becomes the database's copy, so it must hold nothing else. */
+async function requireSameChain(connection: Connection, project: Project, row: TeamRow): Promise<void> {
+  const paths = teamPaths(project, row.name);
+  const attached = readAttachment(paths);
+  const [first] = attached ? [] : readChain(paths.ledger, EMPTY);
+  const same = (attached?.ledgerId ?? first?.records[0]?.hash) === row.ledgerId;
+  if (same && (await hasRecord(connection, row.id, knownHead(paths.knownHead)))) return;
+  const message = `This clone has a team named ${row.name}, with records that ${connection.address.shown} lacks.`;
+  throw refusal(
+    "team-exists",
+    message,
+    attached && same ? "Run `teamwork ledger restore`." : "Join from a fresh clone.",
+  );
+}

@@ -1,0 +1,79 @@
+import fs from "node:fs";
+import { lockSync } from "proper-lockfile";
+import { errorCode } from "../../failure.ts";
+import { sleep } from "../sleep.ts";
+import { bestEffort, inFolderOf } from "./write.ts";
+
+/**
+ * Locks here only make processes take turns. Two can hold one after a holder dies or pauses, so nothing may be
+ * right only because of a lock: the conditional append and git's own compare-and-swap keep things safe.
+ */
+interface Held {
+  index: number;
+  release(): void;
+}
+
+/** The shortest time that proper-lockfile allows before a silent holder counts as dead. */
+export const BRIEF_MS = 2000;
+export const PATIENT_MS = 15_000;
+
+/** proper-lockfile dates a new lock up to a second ahead, which would add that second to every takeover. */
+const datedNow = {
+  ...Object.fromEntries(
+    ["mkdirSync", "realpathSync", "statSync", "rmdirSync"].map((name) => [name, Reflect.get(fs, name)]),
+  ),
+  utimesSync: (path: string, _: Date, time: Date) => {
+    const capped = new Date(Math.min(time.getTime(), Date.now()));
+    fs.utimesSync(path, capped, capped);
+  },
+};
+
+export function tryLock(
+  path: string,
+  stale: number,
+  { update, onLost }: { update?: number; onLost?(): void } = {},
+): (() => void) | undefined {
+  let unlock: (() => void) | undefined;
+  let lost = false;
+  const onCompromised = (): void => {
+    lost = true;
+    onLost?.();
+  };
+  try {
+    inFolderOf(path, () => {
+      unlock = lockSync(path, { lockfilePath: path, realpath: false, stale, update, fs: datedNow, onCompromised });
+    });
+  } catch (error) {
+    if (errorCode(error) === "ELOCKED") return undefined;
+    // A rival removed the new lock, taking it for the stale one that it had seen.
+    if (errorCode(error) === "ENOENT" && Reflect.get(error as Error, "syscall") !== "mkdir") return undefined;
+    throw error;
+  }
+  return () => {
+    if (!lost) bestEffort(() => unlock?.());
+  };
+}
+
+/** Waits for the first of the locks to come free. */
+async function lockAny(paths: readonly string[], stale: number): Promise<Held> {
+  for (let round = 0; ; round++) {
+    for (const [index, path] of paths.entries()) {
+      const release = tryLock(path, stale);
+      if (release) return { index, release };
+    }
+    await sleep(2 + Math.random() * Math.min(8 + round * 2, stale / 100));
+  }
+}
+
+export async function withLock<T>(
+  paths: readonly string[],
+  stale: number,
+  action: (index: number) => Promise<T>,
+): Promise<T> {
+  const held = await lockAny(paths, stale);
+  try {
+    return await action(held.index);
+  } finally {
+    held.release();
+  }
+}

@@ -1,0 +1,95 @@
+import { copyFileSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { unlessMissing } from "../files/read.ts";
+import { git, gitGuard, gitList, withGitVariables } from "./git.ts";
+import { gitDirOf } from "./locate.ts";
+import { findRevision, type Revision, scratchCommit } from "./revisions.ts";
+
+export interface Change {
+  path: string;
+  kind: "added" | "changed" | "deleted";
+  /** Lines; both are 0 for a binary file. */
+  added: number;
+  removed: number;
+}
+
+/** A rename counts as a deletion and an addition, so that both of its paths are seen. */
+export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
+  const entries = await gitList(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", from, to]);
+  const files = entries.length / 3;
+  return entries.slice(files * 2).map((numbers, at) => {
+    const letter = entries[at * 2]?.at(-1);
+    const [added = 0, removed = 0] = numbers.split("\t", 2).map((amount) => Number(amount) || 0);
+    return {
+      path: entries[at * 2 + 1] ?? "",
+      kind: letter === "A" ? "added" : letter === "D" ? "deleted" : "changed",
+      added,
+      removed,
+    };
+  });
+}
+
+export function isTestFile(path: string): boolean {
+  return /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|testdata|fixtures)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|(Tests?|Spec)\.\w+$/.test(
+    path,
+  );
+}
+
+/** One line of `git status`: its two letters, and its path. */
+export interface Dirty {
+  state: string;
+  path: string;
+}
+
+export async function statusOf(checkout: string, flags: readonly string[] = []): Promise<Dirty[]> {
+  const guard = gitGuard();
+  const entries = await gitList(checkout, [
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--untracked-files=normal",
+    // To tell whether a nested repository is dirty, git runs in it under its own config, which can name programs.
+    ...(guard && !(await guard.isBoxed(checkout)) ? ["--ignore-submodules=dirty"] : []),
+    ...flags,
+  ]);
+  return entries.map((entry) => ({ state: entry.slice(0, 2), path: entry.slice(3) }));
+}
+
+/** The checkout as it stands, uncommitted changes included, as a commit. Its index is not touched. */
+export async function workingRevision(checkout: string): Promise<Revision | undefined> {
+  const [head, dirty] = await Promise.all([findRevision(checkout, "HEAD"), statusOf(checkout)]);
+  if (!head || dirty.length === 0) return head;
+  return revisionWith(checkout, ["."], head.commit);
+}
+
+/** What a commit would hold with these paths added: to what is staged, or with `onlyThese` to its parent. */
+export async function revisionWith(
+  checkout: string,
+  paths: readonly string[],
+  parent: string,
+  onlyThese = false,
+): Promise<Revision> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "TeamworkIndex")));
+  try {
+    const env = withGitVariables({ GIT_INDEX_FILE: join(folder, "index") });
+    if (onlyThese) await git(checkout, ["read-tree", parent], { env });
+    else unlessMissing(() => copyFileSync(join(gitDirOf(checkout) ?? checkout, "index"), join(folder, "index")));
+    await git(checkout, ["add", "-A", ...(onlyThese ? ["--force"] : []), "--", ...paths], { env });
+    const tree = await git(checkout, ["write-tree"], { env });
+    return { tree, commit: await scratchCommit(checkout, tree, [parent]) };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** The files that a failed merge or cherry-pick left in conflict. */
+export function conflictsIn(checkout: string): Promise<string[]> {
+  return gitList(checkout, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
+}
+
+/** A line of an ignore file that matches this one path. */
+export function ignorePattern(path: string): string {
+  return `/${path.replace(/[*?[\\ ]/g, "\\$&")}`;
+}

@@ -1,0 +1,98 @@
+import { sha256 } from "../../digest.ts";
+import { unanswerable } from "../../failure.ts";
+import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
+import { git, gitGuard, gitList, scratchIdentity, tryGit } from "./git.ts";
+import { looseBranch, looseRevision } from "./loose.ts";
+import { type Cited, citationsIn, LEDGER_TRAILER } from "./trailers.ts";
+
+export interface Revision {
+  commit: string;
+  tree: string;
+}
+
+export async function findRevision(cwd: string, name: string): Promise<Revision | undefined> {
+  if (/[\n\0]/.test(name)) return undefined;
+  const loose = looseRevision(cwd, name);
+  if (loose) return loose;
+  // The name goes in on standard input, where it cannot be taken for an option.
+  const input = `${name}^{commit}\n${name}^{tree}\n`;
+  const found = await git(cwd, ["cat-file", "--batch-check=%(objectname)"], { input });
+  const [, commit, tree] = /^([\da-f]+)\n([\da-f]+)$/.exec(found) ?? [];
+  return commit && tree ? { commit, tree } : undefined;
+}
+
+export function branchTip(cwd: string, branch: string): Promise<Revision | undefined> {
+  return findRevision(cwd, `refs/heads/${branch}`);
+}
+
+export async function baseTip(cwd: string, base: string): Promise<Revision> {
+  const tip = await branchTip(cwd, base);
+  if (tip) return tip;
+  const hint =
+    "Make a first commit on it (`teamwork repo` commits the team's own files), or correct Base in Settings.json.";
+  throw unanswerable("no-base", `The base branch ${base} has no commit.`, hint);
+}
+
+export async function currentBranch(cwd: string, { outside = false } = {}): Promise<string | undefined> {
+  // A sandboxed lane switches branches in a repository of its own.
+  const loose = !outside && (await gitGuard()?.isBoxed(cwd)) ? undefined : looseBranch(cwd);
+  if (loose) return loose;
+  const { ok, stdout } = await tryGit(cwd, ["symbolic-ref", "-q", "HEAD"], { outside });
+  return ok ? stdout.trim().replace(/^refs\/heads\//, "") : undefined;
+}
+
+export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
+  return ancestor === commit || (await tryGit(cwd, ["merge-base", "--is-ancestor", ancestor, commit])).ok;
+}
+
+/** A commit that no branch will hold, made to give git a tree with a chosen history. */
+export function scratchCommit(
+  cwd: string,
+  tree: string,
+  parents: readonly string[],
+  message = "Working copy",
+): Promise<string> {
+  const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), "-m", message, tree];
+  return git(cwd, args, { env: scratchIdentity() });
+}
+
+/**
+ * The commit that a branch's own changes are measured from. That is the merge base, unless the branch was cut from
+ * something that the base does not hold: another task's commit, or a base that has since been rewritten.
+ */
+export async function changeOrigin(cwd: string, base: string, tip: string, forks: readonly string[]): Promise<string> {
+  const shared = (await tryGit(cwd, ["merge-base", base, tip])).stdout.trim();
+  for (const fork of forks.toReversed()) {
+    if (fork === shared) return shared;
+    if (await isAncestor(cwd, fork, tip)) return shared === "" || (await isAncestor(cwd, shared, fork)) ? fork : shared;
+  }
+  if (shared !== "") return shared;
+  throw unanswerable("unrelated-branch", "The branch shares no history with the base.", "Rebase it onto the base.");
+}
+
+/** Names the code in a commit, leaving out the files that `ledger export` generates. */
+export async function fingerprintOf(cwd: string, commit: string): Promise<string> {
+  const entries = await gitList(cwd, ["ls-tree", "-z", "--full-tree", commit, "--", ".", "docs/", `${DOCS_FOLDER}/`]);
+  return sha256(entries.filter((entry) => !GENERATED_DOCS.includes(entry.slice(entry.indexOf("\t") + 1))).join("\0"));
+}
+
+/** Landings are found by their trailers, which survive a rebase where their commit ids do not. */
+export async function landingsOn(
+  cwd: string,
+  base: string,
+  { mentioning = `${LEDGER_TRAILER}: `, since }: { mentioning?: string; since?: string } = {},
+): Promise<Cited[]> {
+  const args = [
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--format=%H %B",
+    "-F",
+    `--grep=${mentioning}`,
+    "--ignore-missing",
+    `refs/heads/${base}`,
+    ...(since ? [`^${since}`] : []),
+    "--",
+  ];
+  return (await gitList(cwd, args)).flatMap((entry) => citationsIn(entry.slice(0, entry.indexOf(" ")), entry));
+}

@@ -1,0 +1,48 @@
+import { refusal, unanswerable } from "../../failure.ts";
+import { requireCanFail } from "../checks/command.ts";
+import type { TeamEvent } from "../events.ts";
+import { nextId } from "../ids.ts";
+import { coverOf, laneFor } from "../roster/names.ts";
+import { type Layer, roleOf, roleOfLayer } from "../roster/roles.ts";
+import type { Roster } from "../roster/state.ts";
+import type { TeamState } from "../state.ts";
+import { lacksRight, overrule, type Turn } from "../turn.ts";
+import { defaultLayers } from "./matrix.ts";
+import type { Test, TestTerms } from "./state.ts";
+
+export function findTest(state: TeamState, id: string): Test {
+  const test = state.testing.byId[id];
+  if (!test) throw unanswerable("unknown-test", `There is no test ${id}.`, "Run `teamwork tests list`.");
+  return test;
+}
+
+export function decideRequire(turn: Turn, area: string, layers: Layer[] | undefined, reason: string): TeamEvent[] {
+  return [
+    ...overrule(turn, area, lacksRight(turn, "plan-tests", "set the required layers")),
+    { type: "layers.required", area, layers: layers ?? defaultLayers(turn.state.roster), reason },
+  ];
+}
+
+export function decideTest(turn: Turn, terms: TestTerms): TeamEvent[] {
+  requireCanFail(terms.command);
+  return [{ type: "test.added", test: nextId(turn.state.ids, "TS"), ...terms }];
+}
+
+export function decideRemoveTest(turn: Turn, id: string, reason?: string): TeamEvent[] {
+  findTest(turn.state, id);
+  return [
+    ...overrule(turn, id, lacksRight(turn, "plan-tests", "remove a test")),
+    { type: "test.removed", test: id, reason },
+  ];
+}
+
+export function runCommand(roster: Roster, test: Test): string {
+  return `teamwork tests run ${test.id} --by ${laneFor(roster, roleOfLayer(test.layer))}`;
+}
+
+export function admitRunner(turn: Turn, test: Test): TeamEvent[] {
+  const owner = coverOf(turn.state.roster, roleOfLayer(test.layer));
+  const message = `${test.id} is in the ${test.layer} layer, which ${owner} owns.`;
+  const hint = `Run \`${runCommand(turn.state.roster, test)}\`.`;
+  return overrule(turn, test.id, roleOf(turn.by) !== owner && refusal("not-layer-owner", message, hint));
+}

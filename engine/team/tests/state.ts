@@ -1,0 +1,48 @@
+import type { Proof } from "../checks/run.ts";
+import type { Layer } from "../roster/roles.ts";
+import type { Slice } from "../slice.ts";
+
+export interface TestTerms {
+  layer: Layer;
+  areas: string[];
+  command: string;
+  title?: string;
+}
+
+export interface Test extends TestTerms {
+  id: string;
+  proof?: Proof;
+}
+
+export interface Requirement {
+  area: string;
+  layers: Layer[];
+  reason: string;
+}
+
+export type TestingEvent =
+  | ({ type: "layers.required" } & Requirement)
+  | ({ type: "test.added"; test: string } & TestTerms)
+  | { type: "test.checked"; test: string; proof: Proof }
+  | { type: "test.removed"; test: string; reason?: string };
+
+export interface Testing {
+  required: Requirement[];
+  byId: Record<string, Test>;
+}
+
+export const testing: Slice<Testing> = {
+  initial: () => ({ required: [], byId: {} }),
+  on: {
+    "layers.required": (state, { area, layers, reason }) => {
+      state.required = [...state.required.filter((each) => each.area !== area), { area, layers, reason }];
+    },
+    "test.added": (state, { type: _, test: id, ...terms }) => {
+      state.byId[id] = { id, ...terms };
+    },
+    "test.checked": (state, { test, proof }) => Object.assign(state.byId[test] ?? {}, { proof }),
+    "test.removed": (state, { test }) => {
+      delete state.byId[test];
+    },
+  },
+};

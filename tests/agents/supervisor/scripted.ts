@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { team } from "../../support/project.ts";
+
+/** What each kind of run does unless a test says otherwise: one criterion, one task, one file, and every proof. */
+const USUAL = {
+  plan: `teamwork gates add test --command true
+teamwork criteria add "It is there" --owner developer --check "ls T-*.txt"
+teamwork task add developer "Make it"`,
+  work: "deliver",
+  review: "pass",
+  fix: "prove",
+};
+
+const STEPS = `
+deliver() { echo "$task" > "$task.txt"; submit; }
+submit() { teamwork commit --type feat --deliverable "$task" --all; teamwork selfcheck "$task" --note Done. --test true; }
+pass() { teamwork review "$task" --result pass --evidence true; }
+prove() { printf '%s\\n' "$packet" | sed -n 's/^ *\\(teamwork \\(tests add\\|tests run\\|criteria verify\\) .*\\)/\\1/p' | sed 's/<command>/ls README.md/' | sh; }
+first() { mkdir "$notes/$1" 2>/dev/null; }
+await() { while [ ! -e "$notes/$1" ]; do sleep 0.05; done; }
+`;
+
+export async function until(check, what = String(check)) {
+  await expect.poll(check, { timeout: 60_000, interval: 40, message: what }).toBeTruthy();
+}
+
+/** Gives a project a shell script as its lane. `first NAME` is true once; `await NAME` waits for `note(NAME)`. */
+export function script(project, lanes = {}) {
+  const notes = join(project.folder, "notes");
+  const cases = Object.entries({ ...USUAL, ...lanes }).map(([work, body]) => `${work}) ${body}\n;;`);
+  project.write(join(notes, "runs"), "", { flag: "a" });
+  project.write(
+    join(notes, "lane.sh"),
+    `notes='${notes}' task=$TEAMWORK_TASK me=$TEAMWORK_AGENT packet=$(cat)
+printf '%s\\n' "$packet" > "$notes/packet-$me"
+echo $me $TEAMWORK_WORK $task >> "$notes/runs"
+${STEPS}
+case $TEAMWORK_WORK in\n${cases.join("\n")}\nesac\n`,
+  );
+  const host = ["--host", "command", "--lane-command", `sh '${join(notes, "lane.sh")}'`];
+  onTestFinished(() => (existsSync(join(project.root, ".pi")) ? project.run("down") : undefined));
+  return Object.assign(project, {
+    host,
+    notes,
+    runs: () => project.read(join(notes, "runs")).split("\n").filter(Boolean),
+    packet: (agent) => project.read(join(notes, `packet-${agent}`)),
+    note: (name) => project.write(join(notes, name), ""),
+    noted: (name) => existsSync(join(notes, name)),
+    supervise: (exit, ...args) => project.exits(exit, "run", ...args, ...host),
+    up: (...args) => project.ok("up", ...args, ...host),
+  });
+}
+
+export async function scripted(lanes, options) {
+  return script(await team({ agents: "ceo,developer,reviewer", ...options }), lanes);
+}
