@@ -29,7 +29,7 @@ export function refusal(code: string, message: string, hint: string): Failure {
 }
 
 /** The question could not be answered: bad input, an unknown id, an unreadable store. */
-export function unanswerable(code: string, message: string, hint: string): Failure {
+export function cannotAnswer(code: string, message: string, hint: string): Failure {
   return new Failure(Exit.unanswered, code, message, hint);
 }
 
@@ -48,14 +48,14 @@ export function errorMessage(error: unknown): string {
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof Error && "syscall" in error) {
-    return unanswerable(
+    return cannotAnswer(
       "system-error",
       error.message,
       "Check the path, its permissions and free space, then try again.",
     );
   }
   const detail = error instanceof Error ? error.stack : undefined;
-  return unanswerable("internal-error", errorMessage(error), "This is a fault in teamwork; please report it.").with({
+  return cannotAnswer("internal-error", errorMessage(error), "This is a fault in teamwork; please report it.").with({
     detail,
   });
 }

@@ -4,7 +4,7 @@ import { branchesOf, branchOf } from "../delivery/branches/names.ts";
 import { startBranch, syncBranch } from "../delivery/branches/start.ts";
 import { setUpAgain } from "../delivery/dev/checkouts.ts";
 import { COMMIT_TYPES } from "../delivery/landing/message.ts";
-import { nothingToDo, unanswerable } from "../failure.ts";
+import { cannotAnswer, nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, summarize } from "../project/text/tasks.ts";
 import { git } from "../system/git/git.ts";
@@ -21,7 +21,7 @@ function taskMeant(session: Session, given: string | undefined): string {
   if (here !== undefined) return here;
   const [only, another] = session.state.tasks.filter((task) => task.owner === session.by && isBeingWorked(task));
   if (only && !another) return only.id;
-  throw unanswerable("bad-input", "No task was named, and this is not a task's worktree.", "Add --task <id>.");
+  throw cannotAnswer("bad-input", "No task was named, and this is not a task's worktree.", "Add --task <id>.");
 }
 
 const start = command({
@@ -39,7 +39,7 @@ const start = command({
   }),
   async run({ task, agent, worktree, here = false }, session) {
     if (worktree && here)
-      throw unanswerable("bad-input", "--worktree and --here exclude each other.", "Give one of the two.");
+      throw cannotAnswer("bad-input", "--worktree and --here exclude each other.", "Give one of the two.");
     await session.settle();
     const unnamed = session.by === "ceo" ? (findOpenTask(session.state, task).owner ?? session.by) : session.by;
     await startBranch(session, task, agent === undefined ? unnamed : findInstance(session.state.roster, agent), here);
@@ -149,7 +149,7 @@ const commit = command({
   }),
   async run({ task: given, paths, all, ...parts }, session) {
     if (Boolean(paths?.length) === Boolean(all))
-      throw unanswerable("bad-input", "Say what to commit.", "Give either --paths <files> or --all.");
+      throw cannotAnswer("bad-input", "Say what to commit.", "Give either --paths <files> or --all.");
     const task = taskMeant(session, given);
     return { ...(await commitWork(session, { ...parts, task }, paths ?? "all")), task: detail(session, task) };
   },

@@ -2,7 +2,7 @@ import { SCHEDULES_FOLDER, type Timetable, timetableOf } from "../automation/sch
 import { nextTime } from "../automation/schedules/definition.ts";
 import { countedFrom, isEnabled } from "../automation/schedules/due.ts";
 import { problemLine } from "../automation/workflows/problems.ts";
-import { Exit, unanswerable } from "../failure.ts";
+import { cannotAnswer, Exit } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { requireRight } from "../team/turn.ts";
@@ -23,7 +23,7 @@ async function findSchedule(session: Session, name: string): Promise<Listed> {
   const { schedules, errors } = await timetableOf(session);
   const found = schedules.find((each) => each.name === name);
   if (found) return found;
-  throw unanswerable(
+  throw cannotAnswer(
     "unknown-schedule",
     `${session.settings.Base} holds no valid schedule named ${oneLine(name, 80)}.`,
     `Commit it under ${SCHEDULES_FOLDER}/ on the base; \`teamwork cron list\` shows those that are there.`,

@@ -6,14 +6,14 @@ import { decidePropose, decideResolve, decideSign } from "../team/disputes/rulin
 import { describeTribunal, movesOn, questionOn, tribunalOf } from "../team/disputes/tribunal.ts";
 import { findInstance } from "../team/roster/names.ts";
 import type { TeamState } from "../team/state.ts";
-import type { Step } from "../team/tasks/next-step.ts";
+import type { NextStep } from "../team/tasks/next-step.ts";
 import type { Decide } from "../team/turn.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 import { requireText } from "./parts/text-input.ts";
 
-type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: Step[] };
+type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: NextStep[] };
 
 function withStanding(state: TeamState, dispute: AnyDispute): Shown {
   if (dispute.status === "resolved") return { ...dispute, moves: [] };

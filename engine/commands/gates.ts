@@ -1,6 +1,6 @@
 import type { GateOptions, GateRun } from "../delivery/checks/gates.ts";
 import { passOrFail, runLine } from "../delivery/checks/text.ts";
-import { refusal, unanswerable } from "../failure.ts";
+import { cannotAnswer, refusal } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import type { Revision } from "../system/git/revisions.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
@@ -81,7 +81,7 @@ const setup = command({
   }),
   async run({ command: given = [], replace, clear }, session) {
     if (replace && given.length === 0)
-      throw unanswerable(
+      throw cannotAnswer(
         "bad-input",
         "--replace needs the steps to use.",
         'Run `teamwork gates setup --replace "<step>"`.',
@@ -100,7 +100,7 @@ const setup = command({
 async function revisionToGate({ task }: { task?: string }, { team }: Session): Promise<Revision> {
   const revision = await (await import("../delivery/branches/retire.ts")).workingCopyOf(team, task);
   if (revision) return revision;
-  throw unanswerable("no-commit", `${team.project.checkout} has no commit yet.`, "Make a first commit.");
+  throw cannotAnswer("no-commit", `${team.project.checkout} has no commit yet.`, "Make a first commit.");
 }
 
 /** All the gates on a checkout that is just the base say how the base stands. */

@@ -4,7 +4,7 @@ import {
   uninstall as uninstallFor,
 } from "../agents/install/install.ts";
 import { placeOf } from "../agents/install/place.ts";
-import { Exit, unanswerable } from "../failure.ts";
+import { cannotAnswer, Exit } from "../failure.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { lines } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
@@ -77,7 +77,7 @@ const refresh = bareCommand({
   async runBare({ check = false, dryRun: dry = false, mirror = false, ...asked }, caller) {
     if (mirror !== (asked.repo !== undefined) || (mirror && asked.remote !== undefined)) {
       const message = "--mirror and --repo go together, and in place of --remote.";
-      throw unanswerable("bad-input", message, "Run `teamwork refresh --mirror --repo <url>`.");
+      throw cannotAnswer("bad-input", message, "Run `teamwork refresh --mirror --repo <url>`.");
     }
     const look = check || dry;
     const { behind = false, note, copies } = await refreshCopies(caller, { ...asked, look });

@@ -94,7 +94,7 @@ const restore = bareCommand({
     const by = parseName(typed).instance ?? typed.toLowerCase();
     const { intact } = await verifyLedger(place);
     // First, so that no crash leaves a ledger in a tree that git does not ignore.
-    (await import("../records/setup/create.ts")).furnishTree(place.project, teamPaths(place.project, place.name));
+    (await import("../records/setup/create.ts")).fillInTree(place.project, teamPaths(place.project, place.name));
     const restoration = intact
       ? undefined
       : await restoreTeamLedger(place, by, acceptLoss && (await maskText(acceptLoss)));

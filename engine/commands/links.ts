@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Exit, unanswerable } from "../failure.ts";
+import { cannotAnswer, Exit } from "../failure.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { count, lines, oneLine } from "../text.ts";
@@ -14,7 +14,7 @@ const links = bareCommand({
   async runBare(_, caller) {
     const folder = resolve(caller.cwd, caller.project ?? ".");
     const project = locateProject(folder);
-    if (!project) throw unanswerable("no-repository", `${folder} is not in a git repository.`, "Run `teamwork init`.");
+    if (!project) throw cannotAnswer("no-repository", `${folder} is not in a git repository.`, "Run `teamwork init`.");
     return (await import("../delivery/checks/links.ts")).checkLinks(project.checkout);
   },
   exit: ({ problems }) => (problems.length === 0 ? Exit.yes : Exit.no),

@@ -1,4 +1,4 @@
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { agentFolder } from "../project/paths.ts";
 import type { Session } from "../project/session.ts";
 import { expandHome } from "../system/files/home.ts";
@@ -39,7 +39,7 @@ const save = command({
   async run({ agent: name, text: given }, session) {
     const instance = instanceMeant(session, name);
     if (given === undefined && !session.caller.box && (await import("node:tty")).isatty(0))
-      throw unanswerable("bad-input", "No note was given.", `Run \`teamwork handoff save ${instance} "<note>"\`.`);
+      throw cannotAnswer("bad-input", "No note was given.", `Run \`teamwork handoff save ${instance} "<note>"\`.`);
     const text = textOrInput(session, given ?? "-");
     await session.commit((turn) => decideHandoff(turn, instance, text));
     return { agent: instance, fits: clip(text, HANDOFF_BYTES) === printable(text) };
@@ -86,7 +86,7 @@ const log = command({
   }),
   async run({ agent: first, text: second }, session) {
     const [given, doer] = second === undefined ? [first] : [second, first];
-    if (given === undefined) throw unanswerable("bad-input", "No text was given.", 'Run `teamwork log "<text>"`.');
+    if (given === undefined) throw cannotAnswer("bad-input", "No text was given.", 'Run `teamwork log "<text>"`.');
     const text = textOrInput(session, given);
     const author = actingAs(session, doer);
     await author.commit(({ by }) => [{ type: "work.logged", instance: by, text }]);

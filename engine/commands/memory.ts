@@ -1,4 +1,4 @@
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { idOn } from "../team/memory/cards.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
@@ -8,7 +8,7 @@ import {
   decideForget,
   decideRemember,
   MOST_IMPORTANCE,
-  requireKeeper,
+  requireMayEdit,
 } from "../team/memory/rules.ts";
 import type { Memory, Scope } from "../team/memory/state.ts";
 import { findInstance, findRole, isStaffed } from "../team/roster/names.ts";
@@ -50,10 +50,10 @@ function findScope(roster: Roster, name: string): Scope {
 
 async function save(session: Session, scope: Scope, input: InputOf<ReturnType<typeof entryFields>>) {
   const { pin, unpin, ...given } = input;
-  if (pin && unpin) throw unanswerable("bad-input", "--pin and --unpin were both given.", "Leave one out.");
+  if (pin && unpin) throw cannotAnswer("bad-input", "--pin and --unpin were both given.", "Leave one out.");
   const text = textOrInput(session, given.text);
   const { id, replaced, events } = await session.decide((turn) => {
-    requireKeeper(turn, scope);
+    requireMayEdit(turn, scope);
     return decideRemember(turn, scope, { ...given, text, pinned: unpin ? false : pin });
   });
   return { memory: replayMemory(session.state, id) as Memory, replaced, moved: events.length - 1 };
@@ -110,7 +110,7 @@ const recall = command({
   run({ words, role, agent, limit = RECALLED }, session) {
     const { state } = session;
     const terms = termsOf(words.join(" "));
-    if (terms.length === 0) throw unanswerable("bad-input", "No word was given.", 'Run `teamwork recall "<words>"`.');
+    if (terms.length === 0) throw cannotAnswer("bad-input", "No word was given.", 'Run `teamwork recall "<words>"`.');
     const name = role ?? agent;
     const only = name === undefined ? undefined : findScope(state.roster, name);
     const found = searchMemory(state, terms, only ?? roleOf(session.by), only !== undefined);
@@ -141,7 +141,7 @@ const forget = command({
   async run({ agent, key }, session) {
     const [name, owner] = key === undefined ? [agent] : [key, agent];
     if (name === undefined)
-      throw unanswerable("bad-input", "No entry was named.", "Run `teamwork forget <id or key>`.");
+      throw cannotAnswer("bad-input", "No entry was named.", "Run `teamwork forget <id or key>`.");
     const scope = owner === undefined ? undefined : findScope(session.state.roster, owner);
     const doer = owner?.toLowerCase() === scope ? undefined : owner;
     const { events } = await actingAs(session, doer).decide((turn) => ({ events: decideForget(turn, name, scope) }));

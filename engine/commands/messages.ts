@@ -1,4 +1,4 @@
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { everyoneElse, isOnlyAName, recipientsOf } from "../team/messages/address.ts";
 import { decideRead, decideSend, type Message, receivedBy, unreadOf } from "../team/messages/inbox.ts";
 import { findInstance } from "../team/roster/names.ts";
@@ -27,7 +27,7 @@ const send = command({
   async run({ to = "", text, all, file, delay }, session) {
     const names = all ? [] : splitCommas(to);
     if (all ? to && (text || isOnlyAName(to)) : names.length === 0)
-      throw unanswerable("bad-input", "Name a recipient or give --all, but not both.", USAGE);
+      throw cannotAnswer("bad-input", "Name a recipient or give --all, but not both.", USAGE);
     // After --all, the only bare word is the text.
     const parts = [all ? to || text : text, file && textIn(session.caller, file)];
     const body = requireText(parts.filter(Boolean).join("\n\n"), "The message cannot be sent", USAGE);
@@ -60,7 +60,7 @@ const inbox = command({
   async run({ instance: typed, ack, all, limit }, session) {
     const { state } = session;
     const instance = typed === undefined ? session.by : findInstance(state.roster, typed);
-    if (ack && all) throw unanswerable("bad-input", "--ack is for unread messages only.", "Give --ack or --all.");
+    if (ack && all) throw cannotAnswer("bad-input", "--ack is for unread messages only.", "Give --ack or --all.");
     if (ack) {
       const { events: _, ...page } = await session.decide((turn) => decideRead(turn, instance, limit));
       return { instance, ...page, unread: page.total - page.messages.length };

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { nothingToDo, unanswerable } from "../failure.ts";
+import { cannotAnswer, nothingToDo } from "../failure.ts";
 import { HOST_VARIABLES } from "../system/process/under-host.ts";
 import { gradeOf, MODEL_ID, pickModels } from "../team/models/ranking.ts";
 import { decideClearModel, decideModel, findTarget, modelOf } from "../team/models/rules.ts";
@@ -33,7 +33,7 @@ const set = command({
     const target = findTarget(session.state.roster, typed);
     if (clear === Boolean(choice.model ?? choice.host)) {
       const hint = `Run \`teamwork model set ${target} <model>\`.`;
-      throw unanswerable("bad-input", "Give a model, --host or both; or --clear alone.", hint);
+      throw cannotAnswer("bad-input", "Give a model, --host or both; or --clear alone.", hint);
     }
     await session.commit((turn) => (clear ? decideClearModel(turn, target) : decideModel(turn, target, choice)));
     return { target, ...modelOf(session.state, target) };

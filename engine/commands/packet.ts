@@ -2,23 +2,23 @@ import { packetOf } from "../agents/packets/packet.ts";
 import { nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
-import { nextJob } from "../team/lanes/next-work.ts";
-import { clearable, nextPressingTurn, nextTurn } from "../team/lanes/taskless.ts";
-import type { Job } from "../team/lanes/work.ts";
+import { nextWork } from "../team/lanes/next-work.ts";
+import { clearable, nextTaskless, nextUrgentTaskless } from "../team/lanes/taskless.ts";
+import type { LaneWork } from "../team/lanes/work.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 import { quickVerdict } from "./loop.ts";
 
 /** What it is running now, or else what a supervisor would give it next. */
-async function jobOf(session: Session, instance: string): Promise<Omit<Job, "events"> | undefined> {
+async function jobOf(session: Session, instance: string): Promise<Omit<LaneWork, "events"> | undefined> {
   const turn = session.turn(instance);
   const running = session.state.lanes.running[instance];
   if (running?.task && session.state.tasks.get(running.task)) return running;
-  const job = nextPressingTurn(turn, [instance]) ?? nextJob(turn, [instance]);
+  const job = nextUrgentTaskless(turn, [instance]) ?? nextWork(turn, [instance]);
   if (job) return job;
   const { reasons, fingerprint } = await quickVerdict(session);
-  return nextTurn(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);
+  return nextTaskless(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);
 }
 
 export const commands = [

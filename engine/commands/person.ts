@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { hideHome } from "../system/files/home.ts";
 import { isUnderHost } from "../system/process/under-host.ts";
@@ -197,7 +197,7 @@ const record = command({
     const [named, step] = given ? [agent, given] : [undefined, agent];
     if (!step || (!given && isOnlyAName(step))) {
       const hint = `Run \`teamwork redline record ${step ? `${step} ` : ""}"<the step>"\`.`;
-      throw unanswerable("bad-input", "<text> is required.", hint);
+      throw cannotAnswer("bad-input", "<text> is required.", hint);
     }
     const { id } = await session.decide((turn) =>
       decideRedLine(turn, named ? findInstance(turn.state.roster, named) : turn.by, step, task),

@@ -1,5 +1,5 @@
 import { roundAbout } from "../delivery/checks/text.ts";
-import { refusal, unanswerable } from "../failure.ts";
+import { cannotAnswer, refusal } from "../failure.ts";
 import { assignmentLines, detail, moreRows } from "../project/text/tasks.ts";
 import { decideWaiveLanding } from "../team/landing/rules.ts";
 import { closedTasks, findTask, taskOfPr } from "../team/tasks/lookup.ts";
@@ -55,7 +55,7 @@ const open = command({
         note: task.submission?.note,
       },
       task: shown,
-      hosted: push ? await (await import("../delivery/remote/pulls.ts")).openOnHost(session, id) : undefined,
+      hosted: push ? await (await import("../delivery/remote/pulls.ts")).openOnForge(session, id) : undefined,
     };
   },
   text: ({ pr, task, hosted }) =>
@@ -100,7 +100,7 @@ const merge = command({
   run({ pr, task: named, fresh }, session) {
     const task = pr === undefined ? named : taskOfPr(session.state, pr);
     if (task === undefined)
-      throw unanswerable("bad-input", "No pull request was named.", "Add --pr <id>; `teamwork pr list` has them.");
+      throw cannotAnswer("bad-input", "No pull request was named.", "Add --pr <id>; `teamwork pr list` has them.");
     const exempt = findTask(session.state, task).exempt === true;
     if (!exempt && lacksRight(session.turn(), "direct", ""))
       requireRight(session.turn(), "review", "land a pull request");

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { readText } from "../system/files/read.ts";
 import { findRole, parseName } from "../team/roster/names.ts";
@@ -29,7 +29,7 @@ const trace = command({
     if (all.length === 0 && anyRun(state, typed))
       return { id: typed, ...(await import("../automation/workflows/report.ts")).traceOf(session, typed, limit) };
     if (all.length === 0)
-      throw unanswerable(
+      throw cannotAnswer(
         "unknown-id",
         `Nothing is recorded about "${oneLine(typed, 80)}".`,
         "Give an exact id, such as T-0007.",

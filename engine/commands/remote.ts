@@ -1,5 +1,5 @@
 import { Exit } from "../failure.ts";
-import { decidePolicy, landsOnHost } from "../team/remote/rules.ts";
+import { decidePolicy, landsOnForge } from "../team/remote/rules.ts";
 import { POLICY } from "../team/remote/state.ts";
 import { count, lines, table } from "../text.ts";
 import { command } from "./core/command.ts";
@@ -21,11 +21,11 @@ const check = command({
       checks,
       drift: rules("drift"),
       unknown: rules("unknown"),
-      landsOnHost: landsOnHost(session),
+      landsOnForge: landsOnForge(session),
     };
   },
   exit: ({ drift, unknown }) => (drift.length > 0 ? Exit.no : unknown.length > 0 ? Exit.unanswered : Exit.yes),
-  text: ({ host, base, checks, drift, unknown, landsOnHost: hosted }) =>
+  text: ({ host, base, checks, drift, unknown, landsOnForge: hosted }) =>
     lines(
       drift.length > 0
         ? `${host} drifts from the policy for ${base} in ${count(drift.length, "rule")}.`

@@ -2,7 +2,7 @@ import { parseEvidence } from "../delivery/checks/evidence.ts";
 import { roundAbout } from "../delivery/checks/text.ts";
 import type { Packet } from "../delivery/review/submission.ts";
 import { packetText, type QueueRow, queueRow, queueText } from "../delivery/review/text.ts";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, findingLine, type TaskDetail } from "../project/text/tasks.ts";
 import { decideNextReview, decideReviewClaim, decideReviewRelease, reviewQueue } from "../team/review/claims.ts";
@@ -43,7 +43,7 @@ type Result =
   | (Delivered & { result: "pass" | "fail" });
 
 function badInput(message: string): Error {
-  return unanswerable("bad-input", message, "Run `teamwork review --help`.");
+  return cannotAnswer("bad-input", message, "Run `teamwork review --help`.");
 }
 
 async function withPacket(session: Session, id: string): Promise<Result> {

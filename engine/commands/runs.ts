@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { courseOf } from "../automation/workflows/picture.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { unlessMissing } from "../system/files/read.ts";
 import { openRun } from "../team/workflows/lookup.ts";
@@ -40,7 +40,7 @@ const runs = command({
 function requireViewer({ caller }: Session, given: string | undefined): string {
   const viewer = given ?? viewerOf(caller.env);
   if (viewer !== undefined) return viewer;
-  throw unanswerable(
+  throw cannotAnswer(
     "no-viewer",
     "There is no conversation here to keep a list for.",
     "Add --for <viewer>, or set TEAMWORK_OWNER.",
@@ -79,7 +79,7 @@ const watch = command({
     const watched = runsNamed(session, typed, () => true);
     if (watched.length === 0) {
       const message = `No run has the id, label or folder ${oneLine(typed, 80)}.`;
-      throw unanswerable("unknown-run", message, "Run `teamwork runs --everyone --all`.");
+      throw cannotAnswer("unknown-run", message, "Run `teamwork runs --everyone --all`.");
     }
     await session.commit(() => {
       const added = watched.filter((id) => !watchedBy(session, viewer).includes(id));
@@ -102,7 +102,7 @@ const unwatch = command({
     const unwatched = watched.includes(typed) ? [typed] : runsNamed(session, typed, (id) => watched.includes(id));
     if (unwatched.length === 0) {
       const message = `${oneLine(viewer, 80)} watches no run with the id, label or folder ${oneLine(typed, 80)}.`;
-      throw unanswerable("not-watched", message, "Run `teamwork runs --all`.");
+      throw cannotAnswer("not-watched", message, "Run `teamwork runs --all`.");
     }
     await session.commit(() => [{ type: "run.unwatched", key: viewer, runs: unwatched }]);
     return { viewer, unwatched };

@@ -31,8 +31,8 @@ const codeScanning = command({
   effect: "writes",
   input: () => ({ commit: commitFlag(), limit: f.limit() }),
   async run({ commit }, session) {
-    const { readHostAlerts, fileAlertTasks } = await gate();
-    const read = await readHostAlerts(session);
+    const { readForgeAlerts, fileAlertTasks } = await gate();
+    const read = await readForgeAlerts(session);
     return { ...read, filed: commit ? await fileAlertTasks(session) : undefined, alerts: openAlerts(session.state) };
   },
   exit: ({ alerts }) => (alerts.length > 0 ? Exit.no : Exit.yes),

@@ -1,4 +1,4 @@
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { commitOwnFiles } from "../project/own-files.ts";
 import { foundTeam } from "../records/setup/create.ts";
 import { givenSteps } from "../team/gates/setup.ts";
@@ -20,7 +20,7 @@ const init = bareCommand({
   }),
   async runBare({ roster: tier, agents, base }, caller) {
     if (tier && agents)
-      throw unanswerable("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+      throw cannotAnswer("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
     const named = agents ? listedInstances(agents) : tier && tierInstances(tier);
     const { team, created, added, notes } = await foundTeam(
       caller,

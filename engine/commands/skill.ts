@@ -1,4 +1,4 @@
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, moreRows } from "../project/text/tasks.ts";
 import { findRole } from "../team/roster/names.ts";
@@ -79,7 +79,7 @@ const share = command({
     const all = await skillsOf(session);
     const skill = all.find(({ name }) => name === typed) ?? all.find(({ name }) => name === skillName(typed));
     if (!skill)
-      throw unanswerable("unknown-skill", `There is no skill ${oneLine(typed, 80)}.`, "Run `teamwork skill list`.");
+      throw cannotAnswer("unknown-skill", `There is no skill ${oneLine(typed, 80)}.`, "Run `teamwork skill list`.");
     const role = given === undefined ? (skill.role ?? roleOf(session.by)) : findRole(session.state.roster, given);
     const draftOf = skill.status === "draft" ? skill.task : undefined;
     const { to } = await session.decide((turn) => decideShare(turn, { ...skill, role, draftOf }));

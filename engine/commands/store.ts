@@ -1,5 +1,5 @@
 import { findTeam } from "../delivery/open-team.ts";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
 import type { Caller } from "../project/session.ts";
 import { count, lines, short } from "../text.ts";
@@ -12,7 +12,7 @@ const FOR_LATER =
 function addressOf(typed: string | undefined, { env }: Caller, usage: string): string {
   const address = typed ?? storeNamedIn(env);
   if (address !== undefined) return address;
-  throw unanswerable("bad-input", "No database was named.", `Run \`teamwork ${usage}\`, or set TEAMWORK_STORE.`);
+  throw cannotAnswer("bad-input", "No database was named.", `Run \`teamwork ${usage}\`, or set TEAMWORK_STORE.`);
 }
 
 function hasPassword(address = ""): boolean {

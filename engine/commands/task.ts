@@ -1,4 +1,4 @@
-import { Failure, unanswerable } from "../failure.ts";
+import { cannotAnswer, Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import {
   briefText,
@@ -14,7 +14,7 @@ import { decideAdd } from "../team/tasks/add.ts";
 import { decideChange, decideStatus } from "../team/tasks/change.ts";
 import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/tasks/claims.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
-import type { Outline } from "../team/tasks/open.ts";
+import type { TaskOutline } from "../team/tasks/open.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
 import { command } from "./core/command.ts";
@@ -43,7 +43,7 @@ const add = command({
     const { role, title, noReview: exempt, ...terms } = given;
     if (from !== undefined) return (await import("./parts/task-file.ts")).addFromFile(session, from, given);
     if (role === undefined || title === undefined) {
-      throw unanswerable("bad-input", "A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
+      throw cannotAnswer("bad-input", "A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
     }
     const { outcomes } = await session.decide((turn) => decideAdd(turn, [{ role, title, ...terms, exempt }]));
     return { task: detail(session, outcomes[0]?.task ?? ""), existed: !outcomes[0]?.created };
@@ -93,7 +93,7 @@ const list = command({
     const role = name === undefined ? undefined : findRole(state.roster, name);
     const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
     const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
-    const wanted = (task: Outline): boolean =>
+    const wanted = (task: TaskOutline): boolean =>
       (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status));
     const open = state.tasks.places(wanted);
     const closed = withClosed ? closedTasks(state).filter(({ event }) => wanted(event)) : [];
@@ -156,7 +156,7 @@ const set = command({
     const terms = { title, priority, deps, body, area, bug, reviewers, paths, accept, verify, forbid, exempt };
     const changes = { ...terms, role: role === undefined ? undefined : findRole(session.state.roster, role) };
     if (status === undefined && Object.values(changes).every((value) => value === undefined)) {
-      throw unanswerable("bad-input", "Nothing was given to change.", "Run `teamwork task set --help`.");
+      throw cannotAnswer("bad-input", "Nothing was given to change.", "Run `teamwork task set --help`.");
     }
     const events = await session.commit((turn) => [
       ...decideChange(turn, task, changes),
@@ -196,7 +196,7 @@ const assign = command({
   async run(input, session) {
     const lane = input.to ?? input.agent ?? prefixOf(input);
     if (lane === undefined)
-      throw unanswerable(
+      throw cannotAnswer(
         "bad-input",
         "No instance was named.",
         `Run \`teamwork task assign ${input.task} <instance>\`.`,

@@ -1,7 +1,7 @@
 import { parseEvidence, splitClaim } from "../delivery/checks/evidence.ts";
 import type { Checked } from "../delivery/checks/proofs.ts";
 import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
-import { nothingToDo, unanswerable } from "../failure.ts";
+import { cannotAnswer, nothingToDo } from "../failure.ts";
 import { detail } from "../project/text/tasks.ts";
 import { standingOf } from "../team/checks/run.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
@@ -74,7 +74,7 @@ const run = command({
     };
     if (id === undefined) {
       if (task === undefined)
-        throw unanswerable("bad-input", "No test was named.", "Run `teamwork tests list` for the ids.");
+        throw cannotAnswer("bad-input", "No test was named.", "Run `teamwork tests list` for the ids.");
       const checked: Checked[] = [];
       for (const each of Object.keys(session.state.testing.byId))
         checked.push(await tryTestOnTask(session, each, task, claim, options));

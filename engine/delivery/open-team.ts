@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
 import { chooseTeam, teamNamedBy } from "../project/choose-team.ts";
 import type { Caller } from "../project/session.ts";
@@ -11,7 +11,7 @@ export function findTeam(caller: Caller): { project: Project; name: string } {
   const folder = resolve(caller.cwd, caller.project ?? ".");
   const project = locateProject(folder);
   if (!project)
-    throw unanswerable("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");
+    throw cannotAnswer("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");
   return { project, name: chooseTeam(project, teamNamedBy(caller), storeNamedIn(caller.env) ? "join" : "init") };
 }
 

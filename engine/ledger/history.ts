@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { readRange } from "../system/files/read.ts";
 import { writeAt } from "../system/files/write.ts";
-import type { Happening } from "../team/events.ts";
+import type { RecordedEvent } from "../team/events.ts";
 import { NEWLINE } from "./record.ts";
 import { StaleCache } from "./stale-cache.ts";
 
@@ -16,7 +16,7 @@ const CHECK_CHARS = 8;
 interface Opened {
   bytes: Buffer;
   starts: Map<string, number[]>;
-  decoded: Map<number, Happening>;
+  decoded: Map<number, RecordedEvent>;
 }
 
 /**
@@ -41,7 +41,7 @@ export class History {
   }
 
   /** So many of the latest, oldest first. */
-  of(subject: string, latest: number): Happening[] {
+  of(subject: string, latest: number): RecordedEvent[] {
     const { bytes, decoded } = this.open(fileOf(subject));
     return lastOf(this.startsOf(subject), latest).map((start) => {
       const happening = decoded.get(start) ?? decode(bytes.subarray(start, bytes.indexOf(NEWLINE, start)));
@@ -51,8 +51,8 @@ export class History {
   }
 
   /** Files the happenings, and returns the history that includes them. */
-  with(happenings: Map<string, Happening[]>): History {
-    const added = new Map<string, { subject: string; happening: Happening }[]>();
+  with(happenings: Map<string, RecordedEvent[]>): History {
+    const added = new Map<string, { subject: string; happening: RecordedEvent }[]>();
     // The order must not depend on where a snapshot happened to be taken: by record, then by subject.
     for (const subject of [...happenings.keys()].sort()) {
       const file = fileOf(subject);
@@ -61,8 +61,8 @@ export class History {
       for (const happening of happenings.get(subject) ?? []) entries.push({ subject, happening });
     }
     // One event may be filed under several subjects, and is serialised and hashed once.
-    const encoded = new Map<Happening["event"], Buffer>();
-    const lineOf = ({ subject, happening }: { subject: string; happening: Happening }): Buffer[] => {
+    const encoded = new Map<RecordedEvent["event"], Buffer>();
+    const lineOf = ({ subject, happening }: { subject: string; happening: RecordedEvent }): Buffer[] => {
       const entry = encoded.get(happening.event) ?? encode(happening);
       encoded.set(happening.event, entry);
       return [Buffer.from(`${subject}\t`), entry];
@@ -118,13 +118,13 @@ function startsIn(bytes: Buffer): Opened["starts"] {
   return bySubject;
 }
 
-function encode(happening: Happening): Buffer {
+function encode(happening: RecordedEvent): Buffer {
   const entry = Buffer.from(`${" ".repeat(CHECK_CHARS)}${JSON.stringify(happening)}\n`);
   entry.write(checkOf(entry.subarray(CHECK_CHARS, -1)));
   return entry;
 }
 
-function decode(entry: Buffer): Happening {
+function decode(entry: Buffer): RecordedEvent {
   const json = entry.subarray(CHECK_CHARS);
   if (entry.toString("latin1", 0, CHECK_CHARS) !== checkOf(json)) throw new StaleCache();
   return JSON.parse(json.toString());

@@ -1,6 +1,6 @@
 import { linkSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode, unanswerable } from "../failure.ts";
+import { cannotAnswer, errorCode } from "../failure.ts";
 import { listNames, readRange, unlessMissing } from "../system/files/read.ts";
 import { inFolderOf, removeFile, temporaryName, writeAt } from "../system/files/write.ts";
 import { follows, type Head, NEWLINE } from "./record.ts";
@@ -82,6 +82,6 @@ function link(from: string, to: string): boolean {
     if (code === "EEXIST" || code === "ENOENT") return false;
     if (code !== "EPERM" && code !== "ENOTSUP") throw error;
     const hint = "Keep the project on a file system that has them, such as ext4, APFS or NTFS.";
-    throw unanswerable("no-hard-links", "The ledger needs hard links, and this file system refuses them.", hint);
+    throw cannotAnswer("no-hard-links", "The ledger needs hard links, and this file system refuses them.", hint);
   }
 }

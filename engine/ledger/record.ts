@@ -1,5 +1,5 @@
 import { sha256 } from "../digest.ts";
-import { Exit, Failure, unanswerable } from "../failure.ts";
+import { cannotAnswer, Exit, Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Stamp, TeamEvent } from "../team/events.ts";
 
@@ -49,7 +49,7 @@ export function encodeRecord(head: Head, by: string, now: number, events: readon
     Buffer.from(`],"prev":"${head.hash}"${seal(EMPTY.hash)}\n`),
   ]);
   if (line.length > LIMITS.file.most)
-    throw unanswerable("limit-record", "That change is over the limit of 512 MiB for one record.", "Split the input.");
+    throw cannotAnswer("limit-record", "That change is over the limit of 512 MiB for one record.", "Split the input.");
   const sealAt = line.length - SEAL_BYTES - 1;
   line.write(seal(sha256(line.subarray(0, sealAt))), sealAt);
   return line;
@@ -73,7 +73,7 @@ export function decodeRecord(line: Buffer, head: Pick<Head, "seq" | "hash">): Le
   }
   if (record?.v > FORMAT) {
     const message = `Ledger line ${number} is in format ${record.v}, and this teamwork reads format ${FORMAT}.`;
-    throw unanswerable("ledger-newer", message, "Upgrade teamwork.");
+    throw cannotAnswer("ledger-newer", message, "Upgrade teamwork.");
   }
   if (!isRecord(record)) throw badLine(number, "it is not a record");
   if (!text.endsWith(seal(sha256(line.subarray(0, -SEAL_BYTES)))))

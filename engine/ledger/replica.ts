@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { bestEffort, removeFile } from "../system/files/write.ts";
-import type { Happening } from "../team/events.ts";
+import type { RecordedEvent } from "../team/events.ts";
 import { evolveRecord, packingOf, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";
 import { type Batch, type Batches, readChain } from "./chain.ts";
@@ -31,7 +31,7 @@ export class Replica {
   /** The records after the snapshot. Slices may keep parts of their events, and never change those parts. */
   private tail: LedgerRecord[] = [];
   private tailStart = 0;
-  private tailBySubject = new Map<string, Happening[]>();
+  private tailBySubject = new Map<string, RecordedEvent[]>();
   private readonly loaded = new Map<SliceName, unknown>();
 
   private constructor(store: Store, runtime: string) {
@@ -39,10 +39,10 @@ export class Replica {
     this.folder = join(runtime, `State${RULES_DIGEST}`);
     this.history = new History(this.folder, {});
     const getters = NAMES.map((name) => [name, { enumerable: true, get: () => this.slice(name) }]);
-    const tailOf = (subject: string): Happening[] => this.tailBySubject.get(subject) ?? [];
+    const tailOf = (subject: string): RecordedEvent[] => this.tailBySubject.get(subject) ?? [];
     const countPast = (subject: string): number =>
       this.guarded(() => this.history.count(subject)) + tailOf(subject).length;
-    const past = (subject: string, latest = Infinity): Happening[] => {
+    const past = (subject: string, latest = Infinity): RecordedEvent[] => {
       const newer = lastOf(tailOf(subject), latest);
       return this.guarded(() => this.history.of(subject, latest - newer.length)).concat(newer);
     };

@@ -12,7 +12,7 @@ import { advanceKnownHead, knownHead } from "./known-head.ts";
 import { EMPTY, encodeRecord, type Head, headAfter, LedgerDamage } from "./record.ts";
 
 /** The part of one file that can be trusted. */
-interface Survivor {
+interface IntactPart {
   path: string;
   head: Head;
   /** The trailers of this ledger that it cannot answer for. */
@@ -28,7 +28,7 @@ export interface Restoration {
   lost?: number;
 }
 
-function survivorOf(path: string, known: Head, cited: readonly Cited[]): Survivor {
+function survivorOf(path: string, known: Head, cited: readonly Cited[]): IntactPart {
   let head = EMPTY;
   let ledgerId: string | undefined;
   const answered = new Set<string>();
@@ -57,7 +57,7 @@ function survivorOf(path: string, known: Head, cited: readonly Cited[]): Survivo
 }
 
 /** A file that a trailer shows to be rewritten ranks below one that is only short. */
-function merit({ complete, head, unmet }: Survivor): number {
+function merit({ complete, head, unmet }: IntactPart): number {
   if (head.seq === 0) return 0;
   if (unmet.some(({ seq }) => seq <= head.seq)) return 1;
   return complete ? 3 : 2;
@@ -132,9 +132,9 @@ function formerCopies({ ledgerCopy }: LedgerPaths): string[] {
 }
 
 /** Keeps each file that is about to lose anything, and names the kept ledger. */
-function keepAside(paths: LedgerPaths, own: Survivor, copy: Survivor, best: Survivor): string | undefined {
+function keepAside(paths: LedgerPaths, own: IntactPart, copy: IntactPart, best: IntactPart): string | undefined {
   const time = new Date().toISOString().replace(/\D/g, "");
-  const keep = (survivor: Survivor, name: string): string | undefined => {
+  const keep = (survivor: IntactPart, name: string): string | undefined => {
     const size = sizeOf(survivor.path);
     if (size === 0 || (size === survivor.head.size && chainHolds(best.path, survivor.head))) return undefined;
     const kept = join(paths.setAside, `${name}${time}.jsonl`);

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { listNames, sizeOf } from "../system/files/read.ts";
 import type { Project } from "../system/git/locate.ts";
 import { oneLine, pascalCase } from "../text.ts";
@@ -24,14 +24,14 @@ export function teamNamedBy({ team, env }: Pick<Caller, "team" | "env">): string
 export function teamNameFor(root: string, given: string | undefined, existing: readonly string[]): string {
   if (given !== undefined && !/^[\p{L}\p{N}][\p{L}\p{N}\p{M} _-]{0,63}$/u.test(given)) {
     const hint = "Use up to 64 letters, digits, spaces and hyphens.";
-    throw unanswerable("bad-team-name", `"${oneLine(given, 80)}" cannot be a team's name.`, hint);
+    throw cannotAnswer("bad-team-name", `"${oneLine(given, 80)}" cannot be a team's name.`, hint);
   }
   if (given === undefined && existing.length === 1) return existing[0] as string;
   const wanted = pascalCase(given ?? basename(root)) || "Team";
   const match = existing.find((name) => name.toLowerCase() === wanted.toLowerCase());
   if (match !== undefined || given !== undefined) return match ?? wanted;
   if (existing.length === 0) return wanted;
-  throw unanswerable(
+  throw cannotAnswer(
     "ambiguous-team",
     `This project has several teams: ${existing.join(", ")}.`,
     "Name one with --team or TEAMWORK_TEAM.",
@@ -43,7 +43,7 @@ export function chooseTeam(project: Project, given: string | undefined, toStart 
   const name = teamNameFor(project.root, given, existing);
   if (existing.includes(name)) return name;
   if (existing.length === 0)
-    throw unanswerable("no-team", `There is no team in ${project.root}.`, `Run \`teamwork ${toStart}\`.`);
+    throw cannotAnswer("no-team", `There is no team in ${project.root}.`, `Run \`teamwork ${toStart}\`.`);
   const hint = `Its teams are ${existing.join(", ")}. To add one, run \`teamwork init --team ${name}\`.`;
-  throw unanswerable("no-team", `This project has no team named ${name}.`, hint);
+  throw cannotAnswer("no-team", `This project has no team named ${name}.`, hint);
 }

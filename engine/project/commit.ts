@@ -6,7 +6,7 @@ import { HAND } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import type { Decide } from "../team/turn.ts";
 import { requireOnFiles } from "./attachment.ts";
-import { ViewKeeper } from "./markdown/writer.ts";
+import { MarkdownWriter } from "./markdown/writer.ts";
 import { copySettings, saveSettings } from "./settings-file.ts";
 import type { Team } from "./team.ts";
 
@@ -27,7 +27,7 @@ export async function commit(team: Team, author: Author, decide: Decide): Promis
   return withLock([team.paths.lock("Write")], BRIEF_MS, async () => {
     await team.store.requireUntouched();
     await team.refresh();
-    const views = new ViewKeeper(team);
+    const views = new MarkdownWriter(team);
     try {
       // What was typed came first, and the command may be about it.
       await views.takeInEdits((edit) => record(team, { by: HAND }, edit));

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { readInside } from "../system/files/inside.ts";
 import { readInput } from "../system/files/read.ts";
@@ -17,7 +17,7 @@ export function readGiven(caller: Caller, name: string, limit = LIMITS.file): st
   if (!caller.box) return readInput(name === "-" ? name : resolve(caller.cwd, name), limit);
   const bytes = fileFromBox(caller, name);
   if (bytes) return readInput(name, limit, bytes);
-  throw unanswerable(
+  throw cannotAnswer(
     "unreadable-file",
     `Cannot read ${oneLine(name, 300)}: the sandbox has no such file.`,
     "Name a text file saved as UTF-8.",

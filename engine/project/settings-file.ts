@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { sha256 } from "../digest.ts";
-import { refusal, unanswerable } from "../failure.ts";
+import { cannotAnswer, refusal } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { readInput, readText } from "../system/files/read.ts";
 import { bestEffort, replaceFile } from "../system/files/write.ts";
@@ -37,7 +37,7 @@ export async function readSettings(
 ): Promise<SettingsFile> {
   const own = ownSettingsText(paths);
   const text = own ?? readText(paths.settingsCopy) ?? (origin.settings && settingsText(origin.settings));
-  if (text === undefined) throw unanswerable("no-settings", `${paths.settings} is missing.`, "Run `teamwork init`.");
+  if (text === undefined) throw cannotAnswer("no-settings", `${paths.settings} is missing.`, "Run `teamwork init`.");
   const digest = sha256(text);
   const { $schema: _, ...given }: GivenSettings & { $schema?: string } =
     digest === origin.settingsDigest

@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
 import * as z from "zod/mini";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { fits, LIMITS } from "../limits.ts";
 import { explainIssues } from "../system/input.ts";
 import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
@@ -160,7 +160,7 @@ const MOST_DEPTH = 64;
 /** `JSON.parse` names no line, and takes the last of a repeated key: a value typed above the written one would be lost. */
 function requirePlainJson(text: string, hint: string): void {
   const refuse = (line: number, why: string): never => {
-    throw unanswerable("bad-settings", `Settings.json line ${line + 1} ${why}.`, hint);
+    throw cannotAnswer("bad-settings", `Settings.json line ${line + 1} ${why}.`, hint);
   };
   const open: Set<string>[] = [];
   const enter = (_offset: number, _length: number, line: number): void => {
@@ -192,7 +192,7 @@ export function parseSettings(text: string, path: string): GivenSettings {
   requirePlainJson(text, hint);
   const parsed = settingsSchema.safeParse(JSON.parse(text), { reportInput: true });
   if (parsed.success) return parsed.data;
-  throw unanswerable("bad-settings", `Settings.json: ${explainIssues(parsed.error.issues)}.`, hint);
+  throw cannotAnswer("bad-settings", `Settings.json: ${explainIssues(parsed.error.issues)}.`, hint);
 }
 
 export function settingsJsonSchema(): string {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
-import { unanswerable } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../system/files/lock.ts";
 import { listNames, readText, realPath } from "../system/files/read.ts";
 import { git } from "../system/git/git.ts";
@@ -19,7 +19,7 @@ export function worktreeRoot({ settings, project, name, state }: Team): string {
   const configured = settings.Worktree.Root.replace(/^~(?=\/|$)/, homedir());
   const root = realPath(configured === "" ? stateFolder(process.env) : resolve(project.root, configured));
   if (configured !== "" && isInside(project.root, root)) {
-    throw unanswerable(
+    throw cannotAnswer(
       "bad-settings",
       `Settings.json: Worktree.Root is ${root}, inside the project.`,
       "Name a folder outside it.",

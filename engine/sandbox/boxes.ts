@@ -24,12 +24,12 @@ import { MAVEN_SETTINGS, mavenSettings, PUBLIC_REGISTRIES, type Registries, regi
 import { type Surroundings, surroundingsOf, userPath } from "./surroundings.ts";
 import { withRealPaths } from "./toolchains.ts";
 
-export interface Terms {
+export interface BoxTerms {
   backend: Backend;
   env: NodeJS.ProcessEnv;
   openNetwork: boolean;
   /** Gives what answers the `teamwork` commands of one box. */
-  desk(actor: Actor, checkout: string): { answer(connection: Socket): void };
+  server(actor: Actor, checkout: string): { answer(connection: Socket): void };
 }
 
 /** For the boxes that git runs in. */
@@ -46,7 +46,7 @@ export class Boxes implements Sandbox {
   readonly git = new BoxedGit(this);
   /** For what goes with a box. No box sees more of it than its own part. */
   readonly scratch: string;
-  private readonly terms: Terms;
+  private readonly terms: BoxTerms;
   private readonly surroundings: Surroundings;
   private readonly checkouts: string;
   private readonly caches: PackageCaches;
@@ -54,7 +54,7 @@ export class Boxes implements Sandbox {
   private readonly shortPrefix: string;
   private copied?: { allowed: string; registries: Registries };
 
-  private constructor(team: Team, terms: Terms, surroundings: Surroundings, checkouts: string) {
+  private constructor(team: Team, terms: BoxTerms, surroundings: Surroundings, checkouts: string) {
     this.team = team;
     this.terms = terms;
     this.surroundings = surroundings;
@@ -65,7 +65,7 @@ export class Boxes implements Sandbox {
   }
 
   /** For the team's one supervisor, since it clears away what a killed one left. */
-  static async start(team: Team, terms: Terms): Promise<Boxes> {
+  static async start(team: Team, terms: BoxTerms): Promise<Boxes> {
     const checkouts = worktreeRoot(team);
     // Only a folder that is there can be shown in a box, and a lane may be the first to keep an artifact.
     for (const folder of [checkouts, join(team.paths.tree, "Agents")]) mkdirSync(folder, { recursive: true });
@@ -146,9 +146,9 @@ export class Boxes implements Sandbox {
       const proxy = bare || openNetwork ? undefined : await network.limit(reach, backend.ownLoopback);
       const socket = actor && join(shown, "Team.sock");
       if (actor && socket) {
-        const desk = this.terms.desk(actor, checkout);
+        const server = this.terms.server(actor, checkout);
         await network.serve(
-          createServer({ allowHalfOpen: true }, (connection) => desk.answer(connection)),
+          createServer({ allowHalfOpen: true }, (connection) => server.answer(connection)),
           socket,
         );
         writeLauncher(bin);

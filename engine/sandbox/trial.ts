@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { refusal } from "../failure.ts";
 import { removeTree } from "../system/files/write.ts";
 import type { Backend } from "../system/process/box.ts";
-import { execute } from "../system/process/shell.ts";
+import { runShell } from "../system/process/shell.ts";
 import { oneLine } from "../text.ts";
 import { passedVariables } from "./environment.ts";
 import { toolchainPaths } from "./toolchains.ts";
@@ -33,7 +33,7 @@ export async function tryInBox(
     const { exit, output } = await backend
       .enter({ ...plan, readable: [...toolchainPaths(env, project), ...readable, bin] })
       .then((entry) =>
-        execute(
+        runShell(
           `echo ${STARTED}\n${command}`,
           "/",
           { ...passedVariables(env, [], false), ...entry.env },

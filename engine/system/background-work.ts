@@ -1,5 +1,5 @@
 /** Work that goes on beside a loop, at most one piece under each name. */
-export class Chores {
+export class BackgroundWork {
   private readonly running = new Map<string, Promise<void>>();
   private readonly onEnd: (error?: unknown) => void;
 

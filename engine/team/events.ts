@@ -12,12 +12,12 @@ import type { OriginEvent } from "./origin.ts";
 import type { OverrideEvent } from "./overrides/state.ts";
 import type { PersonEvent } from "./person/state.ts";
 import type { SlotEvent } from "./pulse/state.ts";
-import type { ShippingEvent } from "./remote/state.ts";
+import type { RemoteEvent } from "./remote/state.ts";
 import type { RosterEvent } from "./roster/state.ts";
 import type { SandboxEvent } from "./sandbox/state.ts";
 import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
-import type { TestingEvent } from "./tests/state.ts";
+import type { TestEvent } from "./tests/state.ts";
 import type { WorkflowEvent } from "./workflows/state.ts";
 
 export type TeamEvent =
@@ -27,7 +27,7 @@ export type TeamEvent =
   | RunEvent
   | GateEvent
   | CriteriaEvent
-  | TestingEvent
+  | TestEvent
   | OverrideEvent
   | SlotEvent
   | MemoryEvent
@@ -40,7 +40,7 @@ export type TeamEvent =
   | LaneEvent
   | SandboxEvent
   | WorkflowEvent
-  | ShippingEvent
+  | RemoteEvent
   | ImportEvent;
 
 export type EventType = TeamEvent["type"];
@@ -54,6 +54,6 @@ export interface Stamp {
   hash: string;
 }
 
-export interface Happening<E extends TeamEvent = TeamEvent> extends Stamp {
+export interface RecordedEvent<E extends TeamEvent = TeamEvent> extends Stamp {
   event: E;
 }

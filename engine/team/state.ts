@@ -1,7 +1,7 @@
 import { criteria } from "./criteria/state.ts";
 import { disputeSlices } from "./disputes/state.ts";
 import { editSlices } from "./edits/state.ts";
-import type { Happening, TeamEvent } from "./events.ts";
+import type { RecordedEvent, TeamEvent } from "./events.ts";
 import { gates } from "./gates/state.ts";
 import { ids, idsIn } from "./ids.ts";
 import { importSlices } from "./imports/state.ts";
@@ -65,6 +65,6 @@ export type SliceName = keyof typeof SLICES;
 /** Slices hold what is open now. Whatever is closed, long or rarely read is looked up through `past`. */
 export type TeamState = { readonly [Name in SliceName]: ReturnType<(typeof SLICES)[Name]["initial"]> } & {
   /** The events filed under a subject by `subjectsOf`, oldest first: all, or so many of the latest. */
-  past(subject: string, latest?: number): Happening[];
+  past(subject: string, latest?: number): RecordedEvent[];
   countPast(subject: string): number;
 };

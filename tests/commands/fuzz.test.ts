@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { allCommands } from "../../engine/commands/core/catalog.ts";
-import { isEmbeddable, Resident } from "../../engine/commands/core/embedded.ts";
+import { Embedded, isEmbeddable } from "../../engine/commands/core/embedded.ts";
 import { coerce, fieldsOf, shapeOf } from "../../engine/commands/core/signature.ts";
 import { team } from "../support/project.ts";
 
@@ -81,7 +81,7 @@ test("any input to any command gives a result or a refusal, and the ledger still
   project.write("tasks.jsonl", '{"role":"developer","title":"From a file"}\n');
   project.write("backlog/tasks/task-1 - One.md", "---\nid: task-1\ntitle: One\n---\n");
   for (const [name, value] of Object.entries({ ...project.env, XDG_STATE_HOME: project.home })) vi.stubEnv(name, value);
-  const resident = new Resident();
+  const resident = new Embedded();
   onTestFinished(() => resident.close().finally(vi.unstubAllEnvs));
   const all = await allCommands();
   const run = (command, input, by) => resident.execute(command, input, { cwd: project.root, env: project.env, by });

@@ -5,7 +5,7 @@ import { decidePropose, decideResolve, decideSign } from "../../engine/team/disp
 import { movesOn } from "../../engine/team/disputes/tribunal.ts";
 import { decideGate } from "../../engine/team/gates/rules.ts";
 import { decideLanded, findApproved, landingWait } from "../../engine/team/landing/rules.ts";
-import { decideGrowth, idleInstances, landable, nextJob } from "../../engine/team/lanes/next-work.ts";
+import { decideGrowth, idleInstances, landable, nextWork } from "../../engine/team/lanes/next-work.ts";
 import { judge } from "../../engine/team/loop/verdict.ts";
 import { decideClear } from "../../engine/team/overrides/rules.ts";
 import { decideAnswer } from "../../engine/team/person/answers.ts";
@@ -227,7 +227,7 @@ export class World extends MemoryTeam {
     }
     for (const { id } of landable(turn)) this.land(id)?.();
     const idle = idleInstances(turn, (name) => !this.lost.has(name));
-    const job = nextJob(turn, idle);
+    const job = nextWork(turn, idle);
     this.record("engine", job?.events ?? decideGrowth(turn, idle, 4, () => true));
     if (job?.work === "work") this.submit(job.instance, job.task)?.();
     if (job?.work === "review") {

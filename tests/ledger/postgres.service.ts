@@ -59,15 +59,15 @@ test("a watcher catches up on what was written while it was cut off", async () =
 
 test("a writer that stalls in its turn loses it, and then its race", async () => {
   const { open } = await empty();
-  const inTurn = (store, then) =>
-    store.inTurn(async (news) => {
+  const exclusively = (store, then) =>
+    store.exclusively(async (news) => {
       for await (const _ of news(EMPTY));
       await then?.();
       return store.append(EMPTY, encodeRecord(EMPTY, "ceo", 0, note("mine")));
     });
   let overtook = false;
 
-  expect(await inTurn(open(), async () => (overtook = await inTurn(open())))).toBe(false);
+  expect(await exclusively(open(), async () => (overtook = await exclusively(open())))).toBe(false);
   expect(overtook).toBe(true);
 });
 

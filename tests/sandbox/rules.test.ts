@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { idleInstances, nextJob } from "../../engine/team/lanes/next-work.ts";
+import { idleInstances, nextWork } from "../../engine/team/lanes/next-work.ts";
 import { judge } from "../../engine/team/loop/verdict.ts";
 import { decideAnswer } from "../../engine/team/person/answers.ts";
 import { allowances, matchesDomain, parseAccess } from "../../engine/team/sandbox/access.ts";
@@ -14,7 +14,7 @@ const asking = (access, task) => (turn) => decideAskAccess(turn, access, "The te
 const answer = (team, text) => team.act("user", (turn) => decideAnswer(turn, "Q-0001", text));
 const domains = (team) => allowances(team.settings, team.state).domain;
 const upNext = (team) =>
-  nextJob(
+  nextWork(
     team.turn(),
     idleInstances(team.turn(), () => true),
   )?.task;

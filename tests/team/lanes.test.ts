@@ -4,16 +4,21 @@ import { decideBrief, decideCriterion } from "../../engine/team/criteria/rules.t
 import { decideOpen } from "../../engine/team/disputes/rules.ts";
 import { capReached, DEFAULT_CAPS, nextShare } from "../../engine/team/lanes/caps.ts";
 import { newMail, nextDelivery } from "../../engine/team/lanes/mail.ts";
-import { decideGrowth, idleInstances, nextJob } from "../../engine/team/lanes/next-work.ts";
-import { decideCollision, decideLaneEnd, decideLaneStart, decideTreadmills } from "../../engine/team/lanes/outcome.ts";
+import { decideGrowth, idleInstances, nextWork } from "../../engine/team/lanes/next-work.ts";
+import {
+  decideCollision,
+  decideEndlessReturns,
+  decideLaneEnd,
+  decideLaneStart,
+} from "../../engine/team/lanes/outcome.ts";
 import { decidePause, decideResumes, isPaused } from "../../engine/team/lanes/pauses.ts";
 import { laneStatuses } from "../../engine/team/lanes/status.ts";
 import {
-  decideEscalation,
-  decideMootQuestions,
-  nextPressingTurn,
-  pressingReasons,
+  decideAskWhenStuck,
+  decideOutdatedQuestions,
+  nextUrgentTaskless,
   unplannedBriefs,
+  urgentReasons,
 } from "../../engine/team/lanes/taskless.ts";
 import { costText, totalOf } from "../../engine/team/lanes/usage.ts";
 import { judge } from "../../engine/team/loop/verdict.ts";
@@ -30,7 +35,7 @@ const anyone = () => true;
 /** Starts what a supervisor would start next, and gives the job with the means to end its run. */
 function start(team) {
   const idle = idleInstances(team.turn(), anyone);
-  const job = nextPressingTurn(team.turn(), idle) ?? nextJob(team.turn(), idle);
+  const job = nextUrgentTaskless(team.turn(), idle) ?? nextWork(team.turn(), idle);
   if (!job) return undefined;
   const { start: run } = team.act("engine", (turn) => decideLaneStart(turn, job, { host: "command" }));
   const since = team.seq;
@@ -103,7 +108,7 @@ describe("runs on a task", () => {
       next(team);
       submit(team, "T-0001", "a");
       team.record("engine", [{ type: "task.returned", task: "T-0001", cause: "conflict", detail: "In a.txt." }]);
-      return decideTreadmills(team.turn()).length;
+      return decideEndlessReturns(team.turn()).length;
     });
 
     expect(blocks).toEqual([0, 0, 0, 0, 1]);
@@ -130,7 +135,7 @@ describe("runs on a task", () => {
     }
 
     expect(mail(team, TWO)).toEqual([expect.stringContaining("change a."), expect.stringContaining("change b.")]);
-    expect(nextPressingTurn(team.turn(), [ONE, TWO])).toBeUndefined();
+    expect(nextUrgentTaskless(team.turn(), [ONE, TWO])).toBeUndefined();
   });
 
   test("status tells running, waiting, done, failed and lost apart", () => {
@@ -151,7 +156,7 @@ describe("runs on a task", () => {
 });
 
 describe("turns", () => {
-  const ask = (team, reasons) => team.act("engine", (turn) => decideEscalation(turn, reasons(turn)));
+  const ask = (team, reasons) => team.act("engine", (turn) => decideAskWhenStuck(turn, reasons(turn)));
 
   test("a brief gets three turns, one question, and three more after the answer", () => {
     const team = teamWith();
@@ -166,8 +171,8 @@ describe("turns", () => {
   test("a question is taken back once its reason has gone", () => {
     const team = planned([{}]);
     drain(team);
-    ask(team, pressingReasons);
-    const moot = () => decideMootQuestions(team.turn(), judge(team.turn(), FACTS).reasons, "now");
+    ask(team, urgentReasons);
+    const moot = () => decideOutdatedQuestions(team.turn(), judge(team.turn(), FACTS).reasons, "now");
     expect(moot()).toEqual([]);
 
     team.record("ceo", [{ type: "task.released", task: "T-0001" }]);
@@ -183,7 +188,10 @@ describe("turns", () => {
     team.act(ONE, (turn) => decideOpen(turn, TWO, { topic: "Tabs", grounds: "Shorter." }));
     first.end();
 
-    expect(nextPressingTurn(team.turn(), ["ceo"]).reasons.map(({ subject }) => subject)).toEqual(["D-0001", "T-0001"]);
+    expect(nextUrgentTaskless(team.turn(), ["ceo"]).reasons.map(({ subject }) => subject)).toEqual([
+      "D-0001",
+      "T-0001",
+    ]);
     expect(drain(team)).toEqual(Array(3).fill("ceo fix"));
   });
 });

@@ -4,7 +4,7 @@ import { BRIEFING_BYTES, briefingOf, loadText } from "../../engine/team/memory/b
 import { idOn } from "../../engine/team/memory/cards.ts";
 import { activeMemory, archivedMemory, replayMemory } from "../../engine/team/memory/lookup.ts";
 import { searchMemory, termsOf } from "../../engine/team/memory/recall.ts";
-import { decideForget, decideHandoff, decideRemember, requireKeeper } from "../../engine/team/memory/rules.ts";
+import { decideForget, decideHandoff, decideRemember, requireMayEdit } from "../../engine/team/memory/rules.ts";
 import { decideSend } from "../../engine/team/messages/inbox.ts";
 import { decideAdd } from "../../engine/team/tasks/add.ts";
 import { MemoryTeam } from "../support/memory-team.ts";
@@ -82,7 +82,7 @@ describe("tiers", () => {
 test("global memory is the CEO's, and a role's is its own", () => {
   const team = small();
   const { id } = remember(team, "a");
-  expect(team.refusal("developer-1", (turn) => requireKeeper(turn, "global"))).toBe("not-permitted");
+  expect(team.refusal("developer-1", (turn) => requireMayEdit(turn, "global"))).toBe("not-permitted");
   expect(team.refusal("tester-1", (turn) => decideForget(turn, id))).toBe("not-permitted");
   expect(team.refusal("ceo", (turn) => decideForget(turn, id))).toBeUndefined();
   expect(team.refusal("tester-1", (turn) => decideHandoff(turn, "developer-1", "x"))).toBe("not-permitted");

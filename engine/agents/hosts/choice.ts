@@ -10,7 +10,7 @@ import type { Host } from "./host.ts";
 import { checkHost } from "./version.ts";
 
 /** The programs that lanes run on. They are settled at the start, so that nothing a lane records can bring in another. */
-export class Outfit {
+export class HostChoice {
   readonly main: Host;
   readonly mode: SandboxMode;
   readonly hosts = new Map<string, Host>();

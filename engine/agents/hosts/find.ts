@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { findProgram } from "../../system/process/programs.ts";
 import { oneLine } from "../../text.ts";
 import { claude } from "./adapters/claude.ts";
@@ -24,13 +24,13 @@ export function findHost(name: string | undefined, env: NodeJS.ProcessEnv): Host
   const candidates = AGENTS.filter((adapter) => wanted === undefined || adapter.name === wanted);
   if (candidates.length === 0) {
     const hint = `Give --host one of ${HOST_NAMES.join(", ")}.`;
-    throw unanswerable("unknown-host", `There is no host called ${oneLine(name ?? "", 60)}.`, hint);
+    throw cannotAnswer("unknown-host", `There is no host called ${oneLine(name ?? "", 60)}.`, hint);
   }
   for (const adapter of candidates) {
     const host = installed(adapter, env);
     if (host) return host;
   }
-  throw unanswerable(
+  throw cannotAnswer(
     "no-host",
     `No agent host is on the PATH: looked for ${candidates.map(({ program }) => program).join(", ")}.`,
     `Install ${wanted === undefined ? "one" : candidates[0]?.title} and log in to it, or name another with --host.`,

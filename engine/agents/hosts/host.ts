@@ -1,5 +1,5 @@
 import type { Entry, Needs } from "../../system/process/box.ts";
-import type { Ending as LaneEnding } from "../../team/lanes/state.ts";
+import type { LaneEnding } from "../../team/lanes/state.ts";
 import type { LoginStore } from "./login-store.ts";
 
 export const HOST_NAMES = ["claude", "codex", "pi", "opencode", "gemini", "command"] as const;
@@ -35,11 +35,11 @@ export interface Usage {
   usd?: number;
 }
 
-export type Ending = Exclude<LaneEnding, "lost">;
+export type ProcessEnding = Exclude<LaneEnding, "lost">;
 
 /** How the host ended. `finished` does not say that the work was done: only the ledger and git can. */
 export interface LaneReport extends Usage {
-  ending: Ending;
+  ending: ProcessEnding;
   message?: string;
   /** When the provider said to try again, in milliseconds since the epoch. */
   retryAt?: number;
@@ -57,7 +57,7 @@ export interface Lane {
   done: Promise<LaneReport>;
 }
 
-export interface Trouble {
+export interface ProviderTrouble {
   message: string;
   /** The provider's HTTP status. */
   status?: number;
@@ -75,8 +75,8 @@ export type HostEvent =
   | ({ type: "used"; request?: string } & Usage)
   /** The whole run's usage, in place of the sum so far. */
   | ({ type: "totalled" } & Usage)
-  | ({ type: "retrying" } & Trouble)
-  | ({ type: "failed" } & Trouble)
+  | ({ type: "retrying" } & ProviderTrouble)
+  | ({ type: "failed" } & ProviderTrouble)
   | { type: "finished" };
 
 export interface Launch {

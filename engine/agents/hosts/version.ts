@@ -2,7 +2,7 @@ import { refusal } from "../../failure.ts";
 import { programPaths } from "../../sandbox/toolchains.ts";
 import { tryInBox } from "../../sandbox/trial.ts";
 import type { Backend } from "../../system/process/box.ts";
-import { execute } from "../../system/process/shell.ts";
+import { runShell } from "../../system/process/shell.ts";
 import { oneLine, shellWord } from "../../text.ts";
 import type { Host } from "./host.ts";
 
@@ -22,7 +22,7 @@ export async function checkHost(
   if (!backend && !oldest) return undefined;
   const { exit, output } = await (backend
     ? tryInBox(backend, env, project, { command, readable: programPaths(path) })
-    : execute(command, "/", env, 60_000));
+    : runShell(command, "/", env, 60_000));
   if (exit !== 0) {
     const hint = `Run \`${path} --version\`.${backend ? " If that works, it needs files that a sandbox hides: install it with npm." : ""}`;
     throw refusal(

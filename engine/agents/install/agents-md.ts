@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import { listNames, readText } from "../../system/files/read.ts";
 import { packageFile } from "../../system/package.ts";
@@ -42,7 +42,7 @@ export function withBlock(text: string, body: string, file: string): string {
     return text.slice(0, begin.index) + block + text.slice(end.index + end[0].length);
   }
   const places = markers.map((marker) => `${marker[1]} on line ${text.slice(0, marker.index).split("\n").length}`);
-  throw unanswerable(
+  throw cannotAnswer(
     "broken-block",
     `${file} must have one teamwork:begin marker and then one teamwork:end, but has ${places.slice(0, 6).join(", ")}.`,
     "Mend the markers, or delete them with the text between, then run `teamwork agents-md`.",

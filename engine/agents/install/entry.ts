@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 
 /** One thing put into a settings file that is the user's. */
 export interface Entry {
@@ -62,7 +62,7 @@ export function standingOf(settings: unknown, { keys, value, item, mark }: Entry
 }
 
 export function badSettings(file: string, problem: string): Error {
-  return unanswerable(
+  return cannotAnswer(
     "bad-host-settings",
     `${file}: ${problem}.`,
     "Nothing was changed. Mend it, then run this again.",

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { nothingToDo, unanswerable } from "../../failure.ts";
+import { cannotAnswer, nothingToDo } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { listNames } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
-import { HOSTS, type Host } from "../../team/models/state.ts";
-import { engineFolder, type Place, placeOf, skillFolder, worktreeFolders } from "./place.ts";
+import { HOSTS, type ModelHost } from "../../team/models/state.ts";
+import { engineFolder, type InstallPlace, placeOf, skillFolder, worktreeFolders } from "./place.ts";
 import { type Change, type Goal, planFor } from "./plan.ts";
 import { readReceipt } from "./receipt.ts";
 import { type Files, skillFiles } from "./skill-files.ts";
@@ -16,11 +16,17 @@ import { WIRING } from "./wiring.ts";
 /** One copy of the skill, and what was or would be done to it. */
 export interface Copy {
   skill: string;
-  hosts: Host[];
+  hosts: ModelHost[];
   changes: Change[];
 }
 
-async function goalFor(place: Place, skill: string, hosts: Host[], from: Source, files: Files): Promise<Goal> {
+async function goalFor(
+  place: InstallPlace,
+  skill: string,
+  hosts: ModelHost[],
+  from: Source,
+  files: Files,
+): Promise<Goal> {
   const worktrees = hosts.length > 0 ? await worktreeFolders(place) : [];
   const wirings = hosts.map((host) => WIRING[host]({ ...place, source: from.source, skill, worktrees }));
   return {
@@ -36,7 +42,7 @@ function reach(goal: Goal, dryRun: boolean): Copy {
   return { skill: goal.skill, hosts: goal.hosts, changes };
 }
 
-export async function install(place: Place, host: Host, dryRun: boolean): Promise<Copy> {
+export async function install(place: InstallPlace, host: ModelHost, dryRun: boolean): Promise<Copy> {
   const skill = skillFolder(place, host);
   const hosts = [...new Set([...(readReceipt(skill)?.hosts ?? []), host])];
   const from = ownSource();
@@ -44,7 +50,7 @@ export async function install(place: Place, host: Host, dryRun: boolean): Promis
 }
 
 /** Without a host, all of them. The skill itself goes with the last host that shares it. */
-export async function uninstall(place: Place, host: Host | undefined, dryRun: boolean): Promise<Copy[]> {
+export async function uninstall(place: InstallPlace, host: ModelHost | undefined, dryRun: boolean): Promise<Copy[]> {
   const leaving = host ? [host] : HOSTS;
   const copies: Copy[] = [];
   for (const skill of new Set(leaving.map((each) => skillFolder(place, each)))) {
@@ -62,12 +68,12 @@ export async function uninstall(place: Place, host: Host | undefined, dryRun: bo
   );
 }
 
-function installedCopies(caller: Caller, userOnly: boolean): [string, Place][] {
+function installedCopies(caller: Caller, userOnly: boolean): [string, InstallPlace][] {
   const places = [...(userOnly ? [] : [placeOf(caller, false)]), placeOf(caller, true)];
   const all = new Map(places.flatMap((place) => HOSTS.map((host) => [skillFolder(place, host), place] as const)));
   const found = [...all].filter(([skill]) => readReceipt(skill));
   if (found.length > 0) return found;
-  throw unanswerable(
+  throw cannotAnswer(
     "not-installed",
     `There is no installed copy in ${places.map(({ root }) => root).join(" or ")}.`,
     "Run `teamwork install <host>`, or name a copy with --dest.",
@@ -75,13 +81,13 @@ function installedCopies(caller: Caller, userOnly: boolean): [string, Place][] {
 }
 
 /** A folder that is new or empty gets the skill alone, for a host that `install` does not know. */
-function namedCopy(caller: Caller, dest: string): [string, Place] {
+function namedCopy(caller: Caller, dest: string): [string, InstallPlace] {
   const skill = resolve(caller.cwd, dest);
   const { user = false, hosts = [] } = readReceipt(skill) ?? {};
   const isOurs = readReceipt(skill) !== undefined || existsSync(engineFolder(skill));
   if (!isOurs && listNames(skill).length > 0) {
     const hint = `Name the skill's own folder, such as ${join(skill, "teamwork")}.`;
-    throw unanswerable("not-a-copy", `${skill} holds other files, and no copy of teamwork.`, hint);
+    throw cannotAnswer("not-a-copy", `${skill} holds other files, and no copy of teamwork.`, hint);
   }
   const root = user ? homedir() : hosts.length > 0 ? resolve(skill, "../../..") : skill;
   return [skill, { user, root, env: caller.env }];

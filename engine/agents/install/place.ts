@@ -6,23 +6,23 @@ import type { Caller } from "../../project/session.ts";
 import { Team } from "../../project/team.ts";
 import { stateFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { locateProject, realFolder } from "../../system/git/locate.ts";
-import type { Host } from "../../team/models/state.ts";
+import type { ModelHost } from "../../team/models/state.ts";
 
 /** Where an install goes: one project, or the user's home. */
-export interface Place {
+export interface InstallPlace {
   user: boolean;
   root: string;
   env: NodeJS.ProcessEnv;
 }
 
 /** A folder with no repository is a project too, since the skill's first step creates one. */
-export function placeOf(caller: Caller, user: boolean): Place {
+export function placeOf(caller: Caller, user: boolean): InstallPlace {
   const folder = resolve(caller.cwd, caller.project ?? ".");
   const root = user ? homedir() : (locateProject(folder)?.root ?? realFolder(folder));
   return { user, root, env: caller.env };
 }
 
-export function hostFolder({ user, root, env }: Place, host: Host): string {
+export function hostFolder({ user, root, env }: InstallPlace, host: ModelHost): string {
   if (!user) return join(root, `.${host}`);
   return {
     claude: env.CLAUDE_CONFIG_DIR || join(root, ".claude"),
@@ -34,7 +34,7 @@ export function hostFolder({ user, root, env }: Place, host: Host): string {
 }
 
 /** Every host but Claude Code reads `.agents/skills`, so those share one copy. */
-export function skillFolder(place: Place, host: Host): string {
+export function skillFolder(place: InstallPlace, host: ModelHost): string {
   return resolve(host === "claude" ? hostFolder(place, host) : join(place.root, ".agents"), "skills", "teamwork");
 }
 
@@ -48,7 +48,7 @@ export function programOf(skill: string): string {
 }
 
 /** The folders that hold teams' worktrees. A team's own folder will not do, since most are made after the install. */
-export async function worktreeFolders({ user, root, env }: Place): Promise<string[]> {
+export async function worktreeFolders({ user, root, env }: InstallPlace): Promise<string[]> {
   const project = user || !existsSync(root) ? undefined : locateProject(root);
   const folders = new Set<string>();
   for (const name of project ? teamNames(project) : []) {

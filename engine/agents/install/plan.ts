@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { sha256 } from "../../digest.ts";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { listNames, unlessMissing } from "../../system/files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts";
 import { isInside } from "../../system/git/locate.ts";
@@ -84,7 +84,7 @@ function checkReach({ skill, root, user }: Goal, { files, entries }: Receipt): v
   const stray = names.find((name) => !user && !isInside(root, resolve(skill, name)));
   if (stray === undefined) return;
   const message = `${join(skill, RECEIPT)} names ${stray}, which is outside ${root}.`;
-  throw unanswerable("bad-receipt", message, `Delete ${skill}, then install again.`);
+  throw cannotAnswer("bad-receipt", message, `Delete ${skill}, then install again.`);
 }
 
 function removeWithFolders(path: string, root: string): void {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { lines, shellWord } from "../../text.ts";
 import { engineFolder, programOf } from "./place.ts";
 
@@ -25,7 +25,7 @@ function launcher(skill: string): string {
 /** What every copy of the skill holds, whichever hosts use it. */
 export function skillFiles(source: string, skill: string): Files {
   for (const needed of ["SKILL.md", "dist/teamwork.cjs"].filter((path) => !existsSync(join(source, path)))) {
-    throw unanswerable(
+    throw cannotAnswer(
       "no-source",
       `There is nothing to install from: ${source} has no ${needed}.`,
       "Run this with a full copy of teamwork. A git checkout needs `npm ci` first.",

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { sha256 } from "../../digest.ts";
-import { errorMessage, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { currentBranch } from "../../system/git/revisions.ts";
@@ -49,7 +49,7 @@ async function build(source: string, changed: readonly string[]): Promise<void> 
   const args = has("node_modules") && !touched(/^package-lock/) ? ["run", "build"] : ["ci"];
   await promisify(execFile)("npm", args, { cwd: source }).catch((error) => {
     const hint = `Run \`npm ci\` in ${source}, then \`teamwork refresh\`.`;
-    throw unanswerable("build-failed", `The new version in ${source} did not build.`, hint).with({
+    throw cannotAnswer("build-failed", `The new version in ${source} did not build.`, hint).with({
       detail: errorMessage(error).slice(-2000),
     });
   });

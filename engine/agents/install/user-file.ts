@@ -1,5 +1,5 @@
 import { chmodSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { unlessMissing } from "../../system/files/read.ts";
 import { inFolderOf, temporaryName } from "../../system/files/write.ts";
 
@@ -8,7 +8,7 @@ export function readUserFile(path: string): string | undefined {
   const bytes = unlessMissing(() => readFileSync(path));
   const text = bytes?.toString();
   if (text === undefined || (bytes?.equals(Buffer.from(text)) && !text.includes("\0"))) return text;
-  throw unanswerable("unreadable-file", `${path} is not UTF-8 text.`, "Save it as UTF-8, then run this again.");
+  throw cannotAnswer("unreadable-file", `${path} is not UTF-8 text.`, "Save it as UTF-8, then run this again.");
 }
 
 /** Replaces the file whole, through a symbolic link and with its permissions, since settings can hold secrets. */

@@ -2,14 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { readText } from "../../system/files/read.ts";
-import type { Host } from "../../team/models/state.ts";
+import type { ModelHost } from "../../team/models/state.ts";
 import { ROLE_NAMES, ROLES } from "../../team/roster/roles.ts";
 import { shellWord } from "../../text.ts";
 import { type Entry, valueAt } from "./entry.ts";
 import { json } from "./json-format.ts";
-import { engineFolder, hostFolder, type Place, programOf } from "./place.ts";
+import { engineFolder, hostFolder, type InstallPlace, programOf } from "./place.ts";
 
-export interface Site extends Place {
+export interface Site extends InstallPlace {
   source: string;
   skill: string;
   worktrees: string[];
@@ -25,7 +25,7 @@ const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
 const server = ({ skill }: Site) => ({ command: programOf(skill), args: ["mcp"] });
 
 /** `events` gives each event's matcher, or "" for all of its occasions. */
-function hooks(file: string, { skill }: Site, host: Host, events: Record<string, string>): Entry[] {
+function hooks(file: string, { skill }: Site, host: ModelHost, events: Record<string, string>): Entry[] {
   const mark = ` hook --host ${host}`;
   const handlers = [{ type: "command", command: shellWord(programOf(skill)) + mark }];
   return Object.entries(events).map(([event, matcher]) => ({
@@ -42,7 +42,7 @@ function allowed(file: string, keys: string[], { worktrees }: Site): Entry[] {
 }
 
 /** For the hosts whose hooks are JavaScript: a line that loads the engine's own extension. */
-function extension({ skill }: Site, host: Host): string {
+function extension({ skill }: Site, host: ModelHost): string {
   const path = join(engineFolder(skill), "templates", "hosts", `${host}.mjs`);
   return `export { default } from ${JSON.stringify(path)};\n`;
 }
@@ -148,4 +148,4 @@ function gemini(site: Site): Wiring {
   };
 }
 
-export const WIRING: Record<Host, (site: Site) => Wiring> = { claude, codex, pi, opencode, gemini };
+export const WIRING: Record<ModelHost, (site: Site) => Wiring> = { claude, codex, pi, opencode, gemini };

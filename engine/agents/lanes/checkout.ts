@@ -10,7 +10,7 @@ import type { LaneStart } from "../../team/lanes/state.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { lines } from "../../text.ts";
 
-export interface Workplace {
+export interface LaneCheckout {
   path: string;
   isTrial?: boolean;
   /** A set-up that fails is the lane's to look into. */
@@ -23,11 +23,11 @@ function troubleIn(error: unknown): string {
 }
 
 /** Gives a task its worktree, and a reviewer or planner a checkout to try things in. Without `trial`, those use what is there. */
-export async function withWorkplace<T>(
+export async function withLaneCheckout<T>(
   session: Session,
   { work, task: id, instance }: LaneStart,
   trial: boolean,
-  use: (workplace: Workplace) => Promise<T>,
+  use: (workplace: LaneCheckout) => Promise<T>,
 ): Promise<T> {
   const { team, caller } = session;
   const { root } = team.project;

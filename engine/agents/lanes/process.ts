@@ -8,7 +8,7 @@ import { laneEnvironment } from "../hosts/environment.ts";
 import type { Host, HostEvent, Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
 import { guardLogout } from "../hosts/logout.ts";
 import { clip, describe, LaneLog } from "./log.ts";
-import { Progress, type Verdict } from "./progress.ts";
+import { type HostEnding, Progress } from "./progress.ts";
 
 const MOST_LINE = 16 * 1024 * 1024;
 const MOST_WORDS = 2000;
@@ -43,7 +43,7 @@ class LaneRun {
   private readonly keeper: Keeper = startKeeper();
   readonly progress = new Progress();
   /** The first reason to end the lane is the one reported. */
-  private verdict?: Verdict;
+  private verdict?: HostEnding;
   private lastWords = "";
   private reply = "";
 
@@ -53,7 +53,7 @@ class LaneRun {
     this.log = new LaneLog(spec.logPath);
   }
 
-  end(verdict: Verdict): void {
+  end(verdict: HostEnding): void {
     this.verdict ??= verdict;
     this.keeper.endAll();
   }
@@ -64,7 +64,7 @@ class LaneRun {
     const heading = [host.name, spec.env.TEAMWORK_WORK, spec.env.TEAMWORK_TASK].filter(Boolean).join(" ");
     this.log.write(`== ${new Date(started).toISOString()} ${heading}`);
     const verdict = await this.follow().catch(
-      (error): Verdict => ({ ending: "failed", message: `Cannot run ${host.title}: ${errorMessage(error)}` }),
+      (error): HostEnding => ({ ending: "failed", message: `Cannot run ${host.title}: ${errorMessage(error)}` }),
     );
     this.end(verdict);
     await this.keeper.ended;
@@ -82,7 +82,7 @@ class LaneRun {
     };
   }
 
-  private async follow(): Promise<Verdict> {
+  private async follow(): Promise<HostEnding> {
     const { host, spec, keeper } = this;
     const env = laneEnvironment(host, spec);
     if (spec.box && host.name !== "command") env.PATH = guardLogout(host, spec, env.PATH);

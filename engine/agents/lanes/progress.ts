@@ -1,6 +1,6 @@
-import type { HostEvent, LaneReport, Trouble, Usage } from "../hosts/host.ts";
+import type { HostEvent, LaneReport, ProviderTrouble, Usage } from "../hosts/host.ts";
 
-export type Verdict = Pick<LaneReport, "ending" | "message" | "retryAt">;
+export type HostEnding = Pick<LaneReport, "ending" | "message" | "retryAt">;
 
 /** A host rides out a brief rate limit by itself. One that lasts is the supervisor's to wait for. */
 const MOST_LIMITED_RETRIES = 3;
@@ -20,7 +20,7 @@ const LIMIT = /rate.?limit|usage.?limit|too many requests|quota|RESOURCE_EXHAUST
 const OUTAGE =
   /overloaded|at capacity|high demand|(server|connection|network|stream) error|service unavailable|bad gateway|answered nothing|unable to connect|cannot connect|waiting for network|stream disconnected|error sending request|(fetch|routing discovery) failed|socket hang up|request timed out|\bE(CONN(REFUSED|RESET)|NOTFOUND|AI_AGAIN|TIMEDOUT)\b/i;
 
-function verdictOn({ message, status = Number(STATUS.exec(message)?.[1]), retryAt }: Trouble): Verdict {
+function verdictOn({ message, status = Number(STATUS.exec(message)?.[1]), retryAt }: ProviderTrouble): HostEnding {
   if (status === 402 || ACCOUNT.test(message)) return { ending: "account-refused", message };
   if (status === 401) return { ending: "login-failed", message };
   if (status === 429 || LIMIT.test(message)) return { ending: "rate-limited", message, retryAt };
@@ -37,12 +37,12 @@ export class Progress {
   usage: Usage = {};
   model?: string;
   /** Set once the lane should not be left to go on. */
-  hopeless?: Verdict;
+  hopeless?: HostEnding;
   answered = false;
-  private last?: Verdict;
+  private last?: HostEnding;
   private lastRequest?: string;
   /** The trouble that the host is retrying, and how often in a row it has met it. */
-  private retrying?: { verdict: Verdict; times: number };
+  private retrying?: { verdict: HostEnding; times: number };
 
   add(event: HostEvent, now: number): void {
     switch (event.type) {
@@ -77,12 +77,12 @@ export class Progress {
   }
 
   /** What the host is waiting out, where that is its provider's doing. */
-  get providersTrouble(): Verdict | undefined {
+  get providersTrouble(): HostEnding | undefined {
     return this.retrying?.verdict.ending === "failed" ? undefined : this.retrying?.verdict;
   }
 
   /** For a host that ended by itself. `words` are the last that it wrote outside its events. */
-  conclude(exit: string | undefined, words: string): Verdict {
+  conclude(exit: string | undefined, words: string): HostEnding {
     const { last, retrying } = this;
     if (last?.ending === "finished" && exit === undefined) return last;
     const verdict =
@@ -101,7 +101,7 @@ export class Progress {
     }
   }
 
-  private retry(verdict: Verdict, now: number): void {
+  private retry(verdict: HostEnding, now: number): void {
     const { ending, retryAt = now } = verdict;
     const times = this.retrying?.verdict.ending === ending ? this.retrying.times + 1 : 1;
     this.retrying = { verdict, times };

@@ -10,17 +10,17 @@ import { capReached, nextShare, type Reached } from "../../team/lanes/caps.ts";
 import { hasDelivered } from "../../team/lanes/outcome.ts";
 import { decideRunEnd, type Observed } from "../../team/lanes/run-end.ts";
 import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
-import type { Job } from "../../team/lanes/work.ts";
+import type { LaneWork } from "../../team/lanes/work.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { pascalCase } from "../../text.ts";
-import type { Outfit } from "../hosts/choice.ts";
+import type { HostChoice } from "../hosts/choice.ts";
 import type { Lane, LaneReport } from "../hosts/host.ts";
 import { packetOf } from "../packets/packet.ts";
 import type { Options } from "../supervisor/options.ts";
-import type { Fleet } from "../supervisor/peers.ts";
-import { type Workplace, withWorkplace } from "./checkout.ts";
+import type { Peers } from "../supervisor/peers.ts";
+import { type LaneCheckout, withLaneCheckout } from "./checkout.ts";
 import { startLane } from "./process.ts";
-import type { Confinement } from "./sandbox.ts";
+import type { LaneSandbox } from "./sandbox.ts";
 
 type Report = LaneReport & Pick<Observed, "silent" | "refused">;
 
@@ -41,29 +41,29 @@ interface Member {
 }
 
 /** The lane processes of one supervisor, from preparing a worktree to recording what came of the run. */
-export class Crew {
+export class RunningLanes {
   /** Every run that has ended under this supervisor. */
   readonly ended: LaneEnd[] = [];
   readonly startedAt = Date.now();
   private readonly members = new Map<string, Member>();
   private readonly session: Session;
-  private readonly outfit: Outfit;
+  private readonly hostChoice: HostChoice;
   private readonly options: Options;
-  private readonly fleet: Fleet;
+  private readonly peers: Peers;
   private readonly binFolder: string;
-  private readonly confinement?: Confinement;
+  private readonly laneSandbox?: LaneSandbox;
   private readonly onEnd: (error?: unknown) => void;
 
   constructor(
     session: Session,
-    parts: { outfit: Outfit; options: Options; fleet: Fleet; confinement?: Confinement },
-    onEnd: Crew["onEnd"],
+    parts: { hostChoice: HostChoice; options: Options; peers: Peers; laneSandbox?: LaneSandbox },
+    onEnd: RunningLanes["onEnd"],
   ) {
     this.session = session;
-    this.outfit = parts.outfit;
+    this.hostChoice = parts.hostChoice;
     this.options = parts.options;
-    this.fleet = parts.fleet;
-    this.confinement = parts.confinement;
+    this.peers = parts.peers;
+    this.laneSandbox = parts.laneSandbox;
     this.onEnd = onEnd;
     this.binFolder = join(session.team.paths.supervisor, "Bin");
     writeLauncher(this.binFolder);
@@ -95,9 +95,9 @@ export class Crew {
   }
 
   /** `start` is on record already. */
-  launch(start: LaneStart, job: Job): void {
+  launch(start: LaneStart, job: LaneWork): void {
     const [{ seq: since, at: startedAt } = { seq: 0, at: "" }] = this.session.state.past(start.laneRun);
-    const { priced } = this.outfit.of(this.session.state, start.instance).host;
+    const { priced } = this.hostChoice.of(this.session.state, start.instance).host;
     const member: Member = {
       start,
       since,
@@ -115,7 +115,7 @@ export class Crew {
   }
 
   /** Ends the processes that should not go on: of an instance that was stopped or retired, or whose job is long done. */
-  police(): void {
+  stopOverdue(): void {
     const turn = this.session.turn();
     const { lanes, roster } = turn.state;
     for (const [instance, member] of this.members) {
@@ -137,10 +137,10 @@ export class Crew {
     member.lane?.stop();
   }
 
-  private async run(member: Member, job: Job): Promise<void> {
-    const { session, fleet } = this;
+  private async run(member: Member, job: LaneWork): Promise<void> {
+    const { session, peers } = this;
     const { start, since, startedAt, stopping } = member;
-    const { host, provider } = this.outfit.of(session.state, start.instance);
+    const { host, provider } = this.hostChoice.of(session.state, start.instance);
     const tipNow = async (): Promise<string | undefined> => {
       const branch = start.task && replayTask(session.state, start.task)?.branch;
       return branch && (await branchTip(session.team.project.root, branch))?.commit;
@@ -149,9 +149,9 @@ export class Crew {
     let tip: string | undefined;
     let begun = false;
     const working = (async (): Promise<Report> => {
-      const elsewhere = start.work === "review" && (await fleet.fetchIfElsewhere(start.task ?? ""));
-      const trial = elsewhere || host.name !== "command" || this.confinement !== undefined;
-      return withWorkplace(session, start, trial, async (workplace) => {
+      const elsewhere = start.work === "review" && (await peers.fetchIfElsewhere(start.task ?? ""));
+      const trial = elsewhere || host.name !== "command" || this.laneSandbox !== undefined;
+      return withLaneCheckout(session, start, trial, async (workplace) => {
         tip = await tipNow();
         begun = !stopping.signal.aborted;
         return begun ? this.runHost(member, job, workplace) : { ending: "stopped", ms: 0 };
@@ -164,27 +164,31 @@ export class Crew {
     const report = await Promise.race([working, stopped]);
 
     const moved = tip !== undefined && tip !== (await tipNow());
-    if (!start.task || (start.work === "work" && moved)) await fleet.share(start.task);
+    if (!start.task || (start.work === "work" && moved)) await peers.share(start.task);
     const { budget } = member;
-    const observed = { since, startedAt, provider, moved, budget, storeWasAway: fleet.wasCutOffSince(began) };
+    const observed = { since, startedAt, provider, moved, budget, storeWasAway: peers.wasCutOffSince(began) };
     const events = await session.commit((turn) => decideRunEnd(turn, start, { ...report, ...observed }));
     member.budget = undefined;
     this.ended.push(...events.filter((event) => event.type === "lane.ended"));
   }
 
-  private async runHost(member: Member, job: Job, { path, isTrial = false, trouble }: Workplace): Promise<Report> {
-    const { session, confinement, options } = this;
+  private async runHost(
+    member: Member,
+    job: LaneWork,
+    { path, isTrial = false, trouble }: LaneCheckout,
+  ): Promise<Report> {
+    const { session, laneSandbox, options } = this;
     const { team } = session;
     const { start, stopping } = member;
     const { instance, work, task, model } = start;
-    const { host } = this.outfit.of(session.state, instance);
+    const { host } = this.hostChoice.of(session.state, instance);
     const { laneCommand } = options;
     const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
     mkdirSync(scratch, { recursive: true });
-    const sandbox = { mode: this.outfit.mode, withheld: confinement?.boxes.registries.withheld ?? [] };
+    const sandbox = { mode: this.hostChoice.mode, withheld: laneSandbox?.boxes.registries.withheld ?? [] };
     const packet = await packetOf(session, job, { isTrial, trouble, sandbox });
     const needs = { host, model, laneCommand, scratch, stopped: stopping.signal };
-    const box = await confinement?.openLane(path, { instance, work, task }, needs);
+    const box = await laneSandbox?.openLane(path, { instance, work, task }, needs);
     let report: Report = { ending: "stopped", ms: 0 };
     try {
       if (stopping.signal.aborted) return report;

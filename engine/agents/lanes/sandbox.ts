@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Desk } from "../../commands/core/box-server.ts";
+import { BoxServer } from "../../commands/core/box-server.ts";
 import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
 import type { Session } from "../../project/session.ts";
 import { worktreeRoot } from "../../project/worktrees.ts";
@@ -29,35 +29,35 @@ interface LaneNeeds {
 }
 
 /** A supervisor's boxes: for its lanes with their hosts' logins, for its git, and unless the mode is `off` for all that it runs. */
-export class Confinement {
+export class LaneSandbox {
   readonly boxes: Boxes;
   private complain: (text: string) => void = () => {};
-  private readonly desks: WeakMap<Actor, Desk>;
+  private readonly desks: WeakMap<Actor, BoxServer>;
   private readonly logins = new Map<string, SharedLogin>();
 
-  private constructor(boxes: Boxes, desks: WeakMap<Actor, Desk>) {
+  private constructor(boxes: Boxes, desks: WeakMap<Actor, BoxServer>) {
     this.boxes = boxes;
     this.desks = desks;
   }
 
-  static async start(session: Session, backend: Backend, mode: SandboxMode): Promise<Confinement> {
+  static async start(session: Session, backend: Backend, mode: SandboxMode): Promise<LaneSandbox> {
     const { team, caller } = session;
-    const desks = new WeakMap<Actor, Desk>();
+    const desks = new WeakMap<Actor, BoxServer>();
     const boxes: Boxes = await Boxes.start(team, {
       backend,
       env: caller.env,
       openNetwork: mode === "network",
-      desk(actor, checkout) {
-        const desk = new Desk(session, boxes.git, actor, checkout);
-        desks.set(actor, desk);
-        return desk;
+      server(actor, checkout) {
+        const server = new BoxServer(session, boxes.git, actor, checkout);
+        desks.set(actor, server);
+        return server;
       },
     });
     guardGit(boxes.git);
     // What a lane committed just before its supervisor was killed.
     const tasks = join(worktreeRoot(team), "Tasks");
     for (const name of listNames(tasks)) await boxes.git.publish(join(tasks, name)).catch(() => {});
-    if (mode === "off") return new Confinement(boxes, desks);
+    if (mode === "off") return new LaneSandbox(boxes, desks);
 
     caller.sandbox = boxes;
     boxes.git.tryHooks = async (checkout, tree, args, options) => {
@@ -68,7 +68,7 @@ export class Confinement {
         return boxes.git.commitInBox(trial.path, args, options);
       });
     };
-    return new Confinement(boxes, desks);
+    return new LaneSandbox(boxes, desks);
   }
 
   /** A killed supervisor may have left a renewed login behind, which goes back to the user before anything else. */

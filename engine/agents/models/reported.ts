@@ -4,7 +4,7 @@ import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
 import { parse as parseToml } from "smol-toml";
 import { readText } from "../../system/files/read.ts";
 import { type Grade, MODEL_ID, type Reported } from "../../team/models/ranking.ts";
-import { HOSTS, type Host } from "../../team/models/state.ts";
+import { HOSTS, type ModelHost } from "../../team/models/state.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -115,10 +115,10 @@ function gemini(env: Env, root: string): Reported[] {
   ];
 }
 
-const READERS: Record<Host, (env: Env, root: string) => Reported[]> = { claude, codex, pi, opencode, gemini };
+const READERS: Record<ModelHost, (env: Env, root: string) => Reported[]> = { claude, codex, pi, opencode, gemini };
 
 /** What the first host that names any model says in its variables and files, the most specific first. No host is started. */
-export function reportedByHost(env: Env, root: string, only?: Host): Reported[] {
+export function reportedByHost(env: Env, root: string, only?: ModelHost): Reported[] {
   for (const host of only ? [only] : HOSTS) {
     const byId = new Map<string, Reported>();
     for (const each of READERS[host](env, root)) {

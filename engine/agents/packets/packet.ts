@@ -1,6 +1,6 @@
 import type { Session } from "../../project/session.ts";
 import { MOST_SHOWN_CHARS, mailShown, unseenMail } from "../../team/lanes/mail.ts";
-import type { Job } from "../../team/lanes/work.ts";
+import type { LaneWork } from "../../team/lanes/work.ts";
 import { standingText } from "../../team/memory/briefing.ts";
 import { count, indent, lines, printable } from "../../text.ts";
 import { hasConstitution } from "../install/agents-md.ts";
@@ -19,7 +19,7 @@ export interface Setting {
 }
 
 /** All that a lane is given: its charter, what it can reach, its memory and messages, and its assignment. */
-export async function packetOf(session: Session, job: Omit<Job, "events">, setting: Setting): Promise<string> {
+export async function packetOf(session: Session, job: Omit<LaneWork, "events">, setting: Setting): Promise<string> {
   const { instance, work, task = "" } = job;
   const { state, team } = session;
   const folder = folderText(setting, work === "review" ? "the submitted commit" : session.settings.Base);

@@ -1,11 +1,11 @@
 import type { Session } from "../../project/session.ts";
 import { detectsSetup, givenSteps } from "../../team/gates/setup.ts";
-import type { Job } from "../../team/lanes/work.ts";
+import type { LaneWork } from "../../team/lanes/work.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
-type Turn = Pick<Job, "instance" | "reasons">;
+type Turn = Pick<LaneWork, "instance" | "reasons">;
 
 /** What earlier turns and the person have had to say about these reasons. */
 function history({ state }: Session, { reasons = [] }: Turn): string[] {

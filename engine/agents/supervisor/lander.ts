@@ -4,7 +4,7 @@ import { Exit, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { landable } from "../../team/lanes/next-work.ts";
-import type { Person } from "./notifier.ts";
+import type { Notifier } from "./notifier.ts";
 
 const FIRST_RETRY_MS = 5000;
 const LONGEST_RETRY_MS = 10 * 60_000;
@@ -12,12 +12,12 @@ const LONGEST_RETRY_MS = 10 * 60_000;
 /** Lands what is approved. A landing that must wait is tried again when the base moves, and otherwise ever less often. */
 export class Lander {
   private readonly session: Session;
-  private readonly person: Person;
+  private readonly notifier: Notifier;
   private readonly waits = new Map<string, { base?: string; tries: number; retryAt: number }>();
 
-  constructor(session: Session, person: Person) {
+  constructor(session: Session, notifier: Notifier) {
     this.session = session;
-    this.person = person;
+    this.notifier = notifier;
   }
 
   /** Keyed by approval, so that work which comes round again starts afresh. */
@@ -50,7 +50,7 @@ export class Lander {
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         // A refusal is on record, with its reason: the task went back, or waits.
-        if (error.exit !== Exit.no) this.person.say(`${id} could not land: ${error.message} ${error.hint}`);
+        if (error.exit !== Exit.no) this.notifier.say(`${id} could not land: ${error.message} ${error.hint}`);
         const tries = (this.waits.get(key)?.tries ?? 0) + 1;
         this.waits.set(key, {
           base: await this.base(),

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { flagOf } from "../../commands/core/signature.ts";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
-import { type ExitCode, Failure, nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
 import { ENGINE } from "../../project/commit.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { supervisorLock } from "../../project/supervision.ts";
@@ -16,16 +16,16 @@ import { provesAlive } from "../../system/process/alive.ts";
 import { findProgram } from "../../system/process/programs.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { decideBrief } from "../../team/criteria/rules.ts";
-import { nextJob } from "../../team/lanes/next-work.ts";
+import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
 import type { Tier } from "../../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
-import { Outfit } from "../hosts/choice.ts";
-import { Confinement } from "../lanes/sandbox.ts";
-import { Post } from "./lock.ts";
+import { HostChoice } from "../hosts/choice.ts";
+import { LaneSandbox } from "../lanes/sandbox.ts";
+import { SupervisorLock } from "./lock.ts";
 import { type Choices, resolveOptions } from "./options.ts";
 import { ALONE } from "./peers.ts";
-import type { Ending } from "./reporter.ts";
+import type { SupervisorResult } from "./reporter.ts";
 import { Supervisor } from "./supervisor.ts";
 
 export interface Request extends Choices {
@@ -54,7 +54,7 @@ function existingTeam(caller: Caller): Promise<Team | undefined> {
 
 function instancesFor({ roster, agents }: Request, existing: boolean): string[] {
   if (roster && agents)
-    throw unanswerable("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+    throw cannotAnswer("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
   return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
 }
 
@@ -69,20 +69,20 @@ async function survey(request: Request, caller: Caller) {
   const { brief: _b, roster: _r, agents: _a, stay: _s, ...choices } = request;
   const team = await existingTeam(caller);
   const { options, remember } = resolveOptions(team?.paths, choices);
-  const outfit = new Outfit(options, caller.env, team?.state);
+  const hostChoice = new HostChoice(options, caller.env, team?.state);
   const folder = team?.project.root ?? resolve(caller.cwd, caller.project ?? ".");
   const noIdentity = await missingIdentity(folder);
   if (noIdentity) throw noIdentity;
-  const backend = await outfit.check(folder);
+  const backend = await hostChoice.check(folder);
   const add = instancesFor(request, team !== undefined).filter(
     (name) => !team?.state.roster.instances.some((each) => each.name === name),
   );
-  return { team, options, remember, outfit, backend, add };
+  return { team, options, remember, hostChoice, backend, add };
 }
 
-export async function runSupervisor(request: Request, caller: Caller): Promise<Ending> {
+export async function runSupervisor(request: Request, caller: Caller): Promise<SupervisorResult> {
   const { brief, stay = false } = request;
-  const { team: found, options, remember, outfit, backend, add } = await survey(request, caller);
+  const { team: found, options, remember, hostChoice, backend, add } = await survey(request, caller);
   const { criteria, tasks } = found?.state ?? {};
   if (
     brief === undefined &&
@@ -90,7 +90,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
     !tasks?.size &&
     Object.keys({ ...criteria?.briefs, ...criteria?.byId }).length === 0
   ) {
-    throw (found ? nothingToDo : unanswerable)(
+    throw (found ? nothingToDo : cannotAnswer)(
       "no-brief",
       "There is no brief and no work to carry on with.",
       'Run `teamwork run "<what you want>"`.',
@@ -100,19 +100,19 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
   for (const note of notes) caller.narrate?.(note);
   await baseTip(team.project.root, team.settings.Base);
 
-  const post = await Post.take(team.paths);
+  const heldLock = await SupervisorLock.take(team.paths);
   const session = new Session(team, { ...caller, progress: undefined }, { actor: ENGINE });
-  const confinement = await Promise.resolve(backend && Confinement.start(session, backend, outfit.mode)).catch(
+  const laneSandbox = await Promise.resolve(backend && LaneSandbox.start(session, backend, hostChoice.mode)).catch(
     (error) => {
-      post.leave();
+      heldLock.leave();
       throw error;
     },
   );
   keepAwake(caller.env);
-  const fleet = team.isShared()
-    ? new (await import("./shared-peers.ts")).SharedFleet(team, ownInstances(request))
+  const peers = team.isShared()
+    ? new (await import("./shared-peers.ts")).SharedPeers(team, ownInstances(request))
     : ALONE;
-  const supervisor = new Supervisor(session, { options, outfit, confinement, post, fleet, stay });
+  const supervisor = new Supervisor(session, { options, hostChoice, laneSandbox, heldLock, peers, stay });
   const interrupt = (signal: NodeJS.Signals): void => {
     // Node undoes `nohup`, so a hang-up is passed over where there is no terminal to lose.
     if (signal !== "SIGHUP" || caller.screen) supervisor.interrupt();
@@ -127,8 +127,8 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
     await session.commit(() => [
       {
         type: "supervisor.started",
-        host: outfit.main.name,
-        sandbox: outfit.mode,
+        host: hostChoice.main.name,
+        sandbox: hostChoice.mode,
         caps,
       },
     ]);
@@ -140,14 +140,14 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<E
     return ending;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    await confinement?.close().catch(() => {});
-    post.leave();
+    await laneSandbox?.close().catch(() => {});
+    heldLock.leave();
     // Abandoned runs end with this process, and must not keep it alive once the answer is out.
     setTimeout(() => process.exit(), 200).unref();
   }
 }
 
-export interface Upping {
+export interface BackgroundStart {
   running: boolean;
   started: boolean;
   add: string[];
@@ -156,19 +156,19 @@ export interface Upping {
 }
 
 /** Starts `run --stay` as a process of its own, and waits until it has taken its post or has said why not. */
-export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<Upping> {
-  const { team, outfit, add } = await survey(request, caller);
+export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<BackgroundStart> {
+  const { team, hostChoice, add } = await survey(request, caller);
   const running = team !== undefined && (await provesAlive(supervisorLock(team.paths)));
   const own = team?.machine && ownInstances(request);
   const instances = (team?.state.roster.instances ?? []).filter(({ name }) => own?.includes(name) ?? true);
   const lanes = instances.map(({ name: agent }) => {
     const session = new Session(team as Team, caller, { actor: ENGINE });
-    const { host, model } = outfit.of(session.state, agent);
-    const job = nextJob(session.turn(), [agent]);
+    const { host, model } = hostChoice.of(session.state, agent);
+    const job = nextWork(session.turn(), [agent]);
     return { agent, host: host.name, model, next: check && job ? `${job.work} ${job.task}` : undefined };
   });
-  const upping = { running, started: false, add: running ? [] : add, lanes, notes: running ? [] : outfit.notes() };
-  if (running || check) return upping;
+  const planned = { running, started: false, add: running ? [] : add, lanes, notes: running ? [] : hostChoice.notes() };
+  if (running || check) return planned;
 
   const flags = Object.entries({ ...request, project: caller.project, team: caller.team }).flatMap(([key, value]) =>
     value === undefined ? [] : `${flagOf(key)}=${value}`,
@@ -186,7 +186,7 @@ export async function startInBackground(request: Request, caller: Caller, check:
   );
   child.stdout?.destroy();
   child.unref();
-  if (exit === undefined) return { ...upping, started: true };
+  if (exit === undefined) return { ...planned, started: true };
   const { error } = JSON.parse(answer || "{}");
   if (!error)
     throw refusal("supervisor-ended", "The supervisor ended as it started.", "Run `teamwork run` to see why.");

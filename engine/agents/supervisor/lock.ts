@@ -17,7 +17,7 @@ import { BEAT_MS, holdPipe } from "../../system/process/heartbeat.ts";
 import { sleep } from "../../system/sleep.ts";
 
 /** Being the team's one supervisor on this machine, and holding its settings still meanwhile. */
-export class Post {
+export class SupervisorLock {
   private readonly paths: TeamPaths;
   private readonly release: () => void;
   /** Another supervisor, which could not see its pipe, took over while this one was suspended. */
@@ -29,23 +29,23 @@ export class Post {
   }
 
   /** The lock of a dead supervisor is waited out, by which time its holder's lanes have been ended too. */
-  static async take(paths: TeamPaths): Promise<Post> {
+  static async take(paths: TeamPaths): Promise<SupervisorLock> {
     const seen = lastHeartbeat(paths);
-    let post: Post | undefined;
+    let heldLock: SupervisorLock | undefined;
     const onLost = (): void => {
-      if (post) post.usurped = true;
+      if (heldLock) heldLock.usurped = true;
     };
     const lock = supervisorLock(paths);
     for (; !(await provesAlive(lock)); await sleep(100)) {
       const unlock = tryLock(lock, SUPERVISOR_STALE_MS, { update: BEAT_MS, onLost });
       if (!unlock) continue;
       const letGo = holdPipe(lock);
-      post = new Post(paths, () => {
+      heldLock = new SupervisorLock(paths, () => {
         letGo();
         unlock();
       });
-      post.pin(seen);
-      return post;
+      heldLock.pin(seen);
+      return heldLock;
     }
     throw refusal(
       "supervisor-running",

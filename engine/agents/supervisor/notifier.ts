@@ -8,7 +8,7 @@ import { runEnvironment } from "../../project/environment.ts";
 import { Session } from "../../project/session.ts";
 import { laneLog } from "../../project/supervision.ts";
 import { bestEffort, inFolderOf, replaceFile } from "../../system/files/write.ts";
-import { execute } from "../../system/process/shell.ts";
+import { runShell } from "../../system/process/shell.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { laneStatuses } from "../../team/lanes/status.ts";
 import { decideAnswer } from "../../team/person/answers.ts";
@@ -21,7 +21,7 @@ const NOTIFY_TIMEOUT_MS = 30_000;
 const MOST_LINES_A_RECORD = 10;
 
 /** All that the supervisor shows, asks and tells the person, present or absent. */
-export class Person {
+export class Notifier {
   private readonly session: Session;
   private narrated: Head;
   private readonly notified = new Set<string>();
@@ -126,7 +126,7 @@ export class Person {
       TEAMWORK_EVENT: event,
       TEAMWORK_MESSAGE: text.slice(0, 4000),
     };
-    const { exit, output } = await execute(
+    const { exit, output } = await runShell(
       `exec <${shellWord(file)}\n${settings.NotifyCommand}`,
       team.project.root,
       env,

@@ -1,7 +1,7 @@
 import type { Lanes } from "../../team/lanes/state.ts";
 import type { Turn } from "../../team/turn.ts";
 
-export interface FleetHooks {
+export interface PeerHooks {
   wake(): void;
   say(line: string): void;
   /** Whether the supervisor has been told to end, which it then does without waiting for the store. */
@@ -9,7 +9,7 @@ export interface FleetHooks {
 }
 
 /** What a supervisor knows of the team's other supervisors. A team on files has none, which is `ALONE`. */
-export interface Fleet {
+export interface Peers {
   /** Goes on record with each run that starts here. */
   readonly machine?: string;
   /** One supervisor at a time lands, runs schedules and stale evidence, and exports. */
@@ -17,7 +17,7 @@ export interface Fleet {
   readonly hasCompany: boolean;
   /** Whether instances that it adds would be its own to run. */
   readonly mayHire: boolean;
-  enter(hooks: FleetHooks): Promise<void>;
+  enter(hooks: PeerHooks): Promise<void>;
   /** False while this machine cannot get the team's code, when a run here would only use up an attempt. */
   canWork(): boolean;
   runs(instance: string): boolean;
@@ -34,7 +34,7 @@ export interface Fleet {
   leave(): Promise<void>;
 }
 
-export const ALONE: Fleet = {
+export const ALONE: Peers = {
   leads: true,
   hasCompany: false,
   mayHire: true,

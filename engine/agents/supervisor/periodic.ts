@@ -2,12 +2,12 @@ import { runDueSchedules } from "../../automation/schedules/due.ts";
 import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
 import { asFailure, Failure } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
-import { Chores } from "../../system/background-work.ts";
+import { BackgroundWork } from "../../system/background-work.ts";
 import { wokenRuns } from "../../team/workflows/lookup.ts";
 import { lines } from "../../text.ts";
 import { liveTasks, reportCollisions } from "../lanes/collisions.ts";
-import type { Person } from "./notifier.ts";
-import type { Fleet } from "./peers.ts";
+import type { Notifier } from "./notifier.ts";
+import type { Peers } from "./peers.ts";
 
 const SHORTEST_LOOK_MS = 1000;
 /** Schedules are defined on the base, which can move unannounced. */
@@ -17,48 +17,50 @@ const AFTER_TROUBLE_MS = 60_000;
 type Round = "collisions" | "schedules" | "workflows";
 
 /** The supervisor's duties besides dispatching and landing. Each runs as a chore, so that none holds up a lane's start. */
-export class Rounds {
+export class PeriodicWork {
   private readonly session: Session;
-  private readonly chores: Chores;
-  private readonly person: Person;
-  private readonly fleet: Fleet;
+  private readonly background: BackgroundWork;
+  private readonly notifier: Notifier;
+  private readonly peers: Peers;
   private readonly dueAt: Record<Round, number> = { collisions: 0, schedules: 0, workflows: 0 };
   /** Each gives the time before which it is not to be made again. */
-  private readonly rounds: Record<Round, () => Promise<number>> = {
+  private readonly periodic: Record<Round, () => Promise<number>> = {
     collisions: () => this.lookForCollisions(),
     schedules: () => this.runSchedules(),
     workflows: () => this.continueWorkflows(),
   };
-  private readonly schedules: Chores;
+  private readonly schedules: BackgroundWork;
   private startup = true;
 
-  constructor(session: Session, chores: Chores, person: Person, fleet: Fleet, wake: () => void) {
+  constructor(session: Session, background: BackgroundWork, notifier: Notifier, peers: Peers, wake: () => void) {
     this.session = session;
-    this.chores = chores;
-    this.person = person;
-    this.fleet = fleet;
-    this.schedules = new Chores((error) => {
+    this.background = background;
+    this.notifier = notifier;
+    this.peers = peers;
+    this.schedules = new BackgroundWork((error) => {
       if (error) this.complain("schedules", asFailure(error));
       wake();
     });
   }
 
   make(): void {
-    const { chores, person } = this;
+    const { background, notifier } = this;
     for (const round of this.wanted().filter((each) => this.dueAt[each] <= Date.now()))
-      chores.start(round, () => this.attempt(round));
-    const fresh = chores.has("notify") ? [] : person.unannounced();
+      background.start(round, () => this.attempt(round));
+    const fresh = background.has("notify") ? [] : notifier.unannounced();
     if (fresh.length > 0)
-      chores.start("notify", () =>
-        person.notify("question", lines(fresh.map(({ id, text, command }) => `${id}: ${text}\n${command}`))),
+      background.start("notify", () =>
+        notifier.notify("question", lines(fresh.map(({ id, text, command }) => `${id}: ${text}\n${command}`))),
       );
-    const question = person.nextToAsk();
-    if (question) chores.start("ask", () => person.ask(question));
+    const question = notifier.nextToAsk();
+    if (question) background.start("ask", () => notifier.ask(question));
   }
 
   isBusy(): boolean {
     this.make();
-    return this.schedules.size > 0 || ["ask", "notify", "schedules", "workflows"].some((name) => this.chores.has(name));
+    return (
+      this.schedules.size > 0 || ["ask", "notify", "schedules", "workflows"].some((name) => this.background.has(name))
+    );
   }
 
   nextDue(): number {
@@ -66,18 +68,18 @@ export class Rounds {
   }
 
   private wanted(): Round[] {
-    const { session, chores, fleet } = this;
+    const { session, background, peers } = this;
     const wants: [Round, boolean][] = [
       ["collisions", liveTasks(session).length > 1],
-      ["schedules", fleet.leads],
-      ["workflows", fleet.leads && wokenRuns(session.state).length > 0],
+      ["schedules", peers.leads],
+      ["workflows", peers.leads && wokenRuns(session.state).length > 0],
     ];
-    return wants.flatMap(([round, wanted]) => (wanted && !chores.has(round) ? round : []));
+    return wants.flatMap(([round, wanted]) => (wanted && !background.has(round) ? round : []));
   }
 
   /** Trouble with one of these is no reason to end a night's work. */
   private async attempt(round: Round): Promise<void> {
-    this.dueAt[round] = await this.rounds[round]().catch((error) => {
+    this.dueAt[round] = await this.periodic[round]().catch((error) => {
       if (!(error instanceof Failure)) throw error;
       this.complain(round, error);
       return Date.now() + AFTER_TROUBLE_MS;
@@ -85,7 +87,7 @@ export class Rounds {
   }
 
   private complain(round: Round, { message, hint }: Failure): void {
-    this.person.say(`Trouble with ${round}: ${message} ${hint}`);
+    this.notifier.say(`Trouble with ${round}: ${message} ${hint}`);
   }
 
   /** In a large repository a look is slow, so it is given at most a twentieth of the time. */

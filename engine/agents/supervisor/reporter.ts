@@ -3,34 +3,34 @@ import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { LoopVerdict } from "../../team/loop/verdict.ts";
 import { USER } from "../../team/person/state.ts";
-import type { Outfit } from "../hosts/choice.ts";
-import type { Person } from "./notifier.ts";
-import type { Fleet } from "./peers.ts";
+import type { HostChoice } from "../hosts/choice.ts";
+import type { Notifier } from "./notifier.ts";
+import type { Peers } from "./peers.ts";
 import type { Written } from "./report.ts";
 
-export interface Outcome {
+export interface EndCause {
   kind: "stop" | "cap" | "wait" | "stopped";
   why: string;
 }
 
-export interface Ending extends Written, LoopVerdict {
-  outcome: Outcome["kind"];
+export interface SupervisorResult extends Written, LoopVerdict {
+  outcome: EndCause["kind"];
   why: string;
 }
 
 /** The report, the note and the word to the person, with which a run ends. */
-export class Endings {
+export class Reporter {
   private readonly session: Session;
-  private readonly person: Person;
-  private readonly outfit: Outfit;
-  private readonly fleet: Fleet;
+  private readonly notifier: Notifier;
+  private readonly hostChoice: HostChoice;
+  private readonly peers: Peers;
   private announced?: string;
 
-  constructor(session: Session, person: Person, outfit: Outfit, fleet: Fleet) {
+  constructor(session: Session, notifier: Notifier, hostChoice: HostChoice, peers: Peers) {
     this.session = session;
-    this.person = person;
-    this.outfit = outfit;
-    this.fleet = fleet;
+    this.notifier = notifier;
+    this.hostChoice = hostChoice;
+    this.peers = peers;
   }
 
   private keyOf(fingerprint: string | undefined): string {
@@ -45,14 +45,14 @@ export class Endings {
   async announceStop(fingerprint: string | undefined): Promise<undefined> {
     this.announced = this.keyOf(fingerprint);
     const { path } = await this.write({ kind: "stop", why: "" }, []);
-    this.person.say(`STOP. The report is in ${path}`);
+    this.notifier.say(`STOP. The report is in ${path}`);
   }
 
-  async conclude(outcome: Outcome): Promise<Ending> {
+  async conclude(outcome: EndCause): Promise<SupervisorResult> {
     const { session } = this;
     const { kind, why } = outcome;
     await session.commit(() => [{ type: "supervisor.ended", outcome: kind, note: why }]);
-    await this.person.follow();
+    await this.notifier.follow();
     const { verdict, reasons } =
       kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
@@ -67,26 +67,26 @@ export class Endings {
   }
 
   /** For an error that ends the supervisor, which may well be that nothing can be recorded. */
-  async lament({ message, hint }: Failure): Promise<void> {
+  async reportError({ message, hint }: Failure): Promise<void> {
     const text = `The supervisor has ended on an error, with all work kept: ${message} ${hint}`;
-    this.person.say(text);
-    await this.person.notify("wait", text).catch(() => {});
+    this.notifier.say(text);
+    await this.notifier.notify("wait", text).catch(() => {});
   }
 
-  private async write({ kind, why }: Outcome, reasons: LoopVerdict["reasons"]): Promise<Written> {
-    const { session, person } = this;
+  private async write({ kind, why }: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
+    const { session, notifier } = this;
     const { pauseNote, stopReport } = await import("./report.ts");
     const since = session.state.criteria.briefs.at(-1)?.at ?? "";
-    const exports = kind === "stop" && this.fleet.leads;
+    const exports = kind === "stop" && this.peers.leads;
     const written =
       kind === "stop"
-        ? await stopReport(session, since, this.outfit.notes(), exports)
+        ? await stopReport(session, since, this.hostChoice.notes(), exports)
         : pauseNote(session, why, reasons, since);
-    if (exports) await this.fleet.share();
+    if (exports) await this.peers.share();
     // An open question has had its own notice, and whoever stopped the run knows.
     const told =
       kind === "stopped" || (kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER));
-    if (!told) await person.notify(kind, written.report);
+    if (!told) await notifier.notify(kind, written.report);
     return written;
   }
 }

@@ -8,18 +8,18 @@ import type { Lanes } from "../../team/lanes/state.ts";
 import { leaseEnd } from "../../team/tasks/backlog.ts";
 import type { Turn } from "../../team/turn.ts";
 import { lines } from "../../text.ts";
-import type { Fleet, FleetHooks } from "./peers.ts";
+import type { PeerHooks, Peers } from "./peers.ts";
 
 /** Nothing tells a supervisor that a person has pushed to the remote, so it looks now and then. */
 const LOOK_MS = 60_000;
 const AFTER_TROUBLE_MS = 5000;
 
 /** The supervisors of a team on PostgreSQL, as one of them sees them. The one that has been there longest leads. */
-export class SharedFleet implements Fleet {
+export class SharedPeers implements Peers {
   readonly machine: string;
   private readonly team: SharedTeam;
   private readonly agents?: readonly string[];
-  private hooks?: FleetHooks;
+  private hooks?: PeerHooks;
   private readonly presence: Presence;
   private away = false;
   private nextLook = 0;
@@ -34,7 +34,7 @@ export class SharedFleet implements Fleet {
   }
 
   /** From here on, whatever needs the database waits for it. */
-  async enter(hooks: FleetHooks): Promise<void> {
+  async enter(hooks: PeerHooks): Promise<void> {
     this.hooks = hooks;
     this.team.machine.store.connection.patience = {
       away: ({ message }) => {

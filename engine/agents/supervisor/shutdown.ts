@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { findTeam, openTeam } from "../../delivery/open-team.ts";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isSupervised, stopRequest } from "../../project/supervision.ts";
@@ -17,7 +17,7 @@ export async function shutDown(caller: Caller, purge: boolean): Promise<{ stoppe
   if (stopped) replaceFile(stopRequest(paths), "");
   for (const deadline = Date.now() + PATIENCE_MS; isSupervised(paths); await sleep(25)) {
     if (Date.now() > deadline)
-      throw unanswerable(
+      throw cannotAnswer(
         "still-running",
         "The supervisor has not ended yet.",
         "Run `teamwork logs` to see what it is doing. One that is suspended ends once it is resumed, as by `fg`.",

@@ -1,7 +1,7 @@
 import { type FSWatcher, mkdirSync, watch } from "node:fs";
 
 /** Sleeps until something happens. A ring that comes while the sleeper is busy is kept for its next sleep. */
-export class Alarm {
+export class Waker {
   private rung = false;
   private wake?: () => void;
   private readonly watchers: FSWatcher[] = [];

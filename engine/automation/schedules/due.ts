@@ -1,5 +1,5 @@
 import type { Session } from "../../project/session.ts";
-import type { Chores } from "../../system/background-work.ts";
+import type { BackgroundWork } from "../../system/background-work.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { TeamState } from "../../team/state.ts";
 import { timetableOf } from "./base.ts";
@@ -27,7 +27,7 @@ export function countedFrom({ schedules }: TeamState, { name }: Schedule): numbe
  */
 export async function runDueSchedules(
   session: Session,
-  { startup, underWay }: { startup: boolean; underWay?: Chores },
+  { startup, underWay }: { startup: boolean; underWay?: BackgroundWork },
 ): Promise<number | undefined> {
   const calledAt = Date.now();
   const { schedules } = await timetableOf(session);

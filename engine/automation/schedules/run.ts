@@ -5,7 +5,7 @@ import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { readText } from "../../system/files/read.ts";
 import { decideSend } from "../../team/messages/inbox.ts";
-import type { Result } from "../../team/schedules/state.ts";
+import type { ScheduleResult } from "../../team/schedules/state.ts";
 import type { Turn } from "../../team/turn.ts";
 import { fill } from "../../team/workflows/templates.ts";
 import { evaluate, type Facts } from "./condition.ts";
@@ -14,7 +14,7 @@ import { EVERYONE, type Schedule } from "./definition.ts";
 /** An agent pays for every byte of its inbox; the run's log has the rest. */
 const MOST_OUTPUT_CHARS = 4000;
 
-export type Ran = Result & { message?: string };
+export type Ran = ScheduleResult & { message?: string };
 
 /** A target that nobody fills falls to the CEO, so that no message is lost. */
 function recipientsOf({ state }: Turn, target: string): string[] {

@@ -1,5 +1,5 @@
 import { type Problem, readYaml } from "../../system/files/yaml.ts";
-import { type Fault, faultsIn, type Outline, type Path, type Placed } from "../../team/workflows/check.ts";
+import { type Fault, faultsIn, type Path, type Placed, type WorkflowOutline } from "../../team/workflows/check.ts";
 import { type Action, type Edge, type Graph, type Node, reach } from "../../team/workflows/graph.ts";
 import { problemsOf, shapeFaults } from "./problems.ts";
 import * as schema from "./schema.ts";
@@ -69,7 +69,7 @@ function typeFault(node: Part): Fault[] {
   return type === "parallel" && length === 0 ? [{ path, message: "a parallel node needs actions" }] : [];
 }
 
-function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): Outline {
+function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): WorkflowOutline {
   const fallback = field(top, "defaultOnError").value === "continue" ? "continue" : "fail";
   const read = (parts: Part[]): Placed<Action>[] =>
     parts.flatMap(({ path, value }) => {
@@ -104,7 +104,7 @@ function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): Outline {
   };
 }
 
-function nodesOf(outline: Outline): Node[] {
+function nodesOf(outline: WorkflowOutline): Node[] {
   // A state in both lists is a failure: those come last.
   const ends = new Map(outline.ends.map(({ value, end }) => [value, end]));
   const nodes = new Map<string, Node>();

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller } from "../../project/session.ts";
 import { listNames, readInput } from "../../system/files/read.ts";
@@ -72,7 +72,7 @@ export function readDefinition(caller: Caller, typed: string): Definition {
       availableWorkflows(caller).map(({ name }) => name),
       10,
     )}.`;
-    throw unanswerable("unknown-workflow", `There is no workflow or file ${oneLine(typed, 200)}.`, hint);
+    throw cannotAnswer("unknown-workflow", `There is no workflow or file ${oneLine(typed, 200)}.`, hint);
   }
   const shown = (path: string): string => (path.startsWith(`${caller.cwd}/`) ? relative(caller.cwd, path) : path);
   const errors: Definition["errors"] = [];
@@ -112,7 +112,7 @@ export function requireGraphs(caller: Caller, typed: string): [Graph, ...Graph[]
   const { file, errors, graphs } = readDefinition(caller, typed);
   const [graph, ...called] = graphs;
   if (graph) return [graph, ...called];
-  throw unanswerable(
+  throw cannotAnswer(
     "invalid-workflow",
     `${oneLine(file)} has ${count(errors.length, "error")}.`,
     "Correct those lines; `teamwork workflow validate` checks a file without running it.",

@@ -113,7 +113,7 @@ async function drive(session: Session, root: string, driver: string, where: Wher
 
 /** A command is ended once its run is cancelled, or is another process's. */
 async function performAll(session: Session, context: Context, effects: Effect[], isMine: () => boolean): Promise<void> {
-  const { perform } = await import("./effects.ts");
+  const { performAction } = await import("./effects.ts");
   const performOne = async (effect: Effect): Promise<void> => {
     const mine = (): WorkflowRun | undefined => (isMine() ? openRun(session.state, effect.run.runId) : undefined);
     const ending = new AbortController();
@@ -125,7 +125,7 @@ async function performAll(session: Session, context: Context, effects: Effect[],
       return run ? advance(turn, context, run, recorded) : [];
     };
     try {
-      await perform(session, graphNamed(context.graphs, effect.run.workflow), effect, {
+      await performAction(session, graphNamed(context.graphs, effect.run.workflow), effect, {
         abort: ending.signal,
         following,
       });

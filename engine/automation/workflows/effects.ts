@@ -5,17 +5,17 @@ import type { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { removeFile } from "../../system/files/write.ts";
 import { engineEntry } from "../../system/package.ts";
-import { outcomeOf, type Run } from "../../team/checks/run.ts";
+import { type CheckRun, outcomeOf } from "../../team/checks/run.ts";
 import { findGate } from "../../team/gates/rules.ts";
 import { shipper } from "../../team/remote/rules.ts";
 import { acted, failedBy, scopeOf } from "../../team/workflows/actions.ts";
 import type { Effect } from "../../team/workflows/advance.ts";
 import type { Action, Graph } from "../../team/workflows/graph.ts";
 import { openRun } from "../../team/workflows/lookup.ts";
-import type { Outcome, WorkflowRun } from "../../team/workflows/state.ts";
+import type { ActionOutcome, WorkflowRun } from "../../team/workflows/state.ts";
 import { some } from "../../text.ts";
 import { grantedVariables } from "./drivers.ts";
-import { exitFileOf, witness, witnessedExit } from "./exit-file.ts";
+import { exitFileOf, leavingExitCode, savedExitCode } from "./exit-file.ts";
 
 /** What any program needs in order to start, find its files and reach the network. */
 const BASICS =
@@ -44,14 +44,14 @@ function environmentOf(session: Session, graph: Graph, run: WorkflowRun): NodeJS
 type Control = Pick<RunRequest, "abort" | "following">;
 
 /** Runs a command or the gates. When it returns, the outcome is on the ledger. */
-export async function perform(session: Session, graph: Graph, effect: Effect, control: Control): Promise<void> {
+export async function performAction(session: Session, graph: Graph, effect: Effect, control: Control): Promise<void> {
   const { run, slot, action } = effect;
   // The run is live state, and moves on as the outcome is recorded.
   const [{ runId, move }, exitFile] = [run, exitFileOf(session, effect)];
   const outcome = await (action.kind === "shell"
     ? runCommand(session, graph, { ...effect, action }, control)
     : passGates(session, action.kind === "gates" ? action.options : undefined)
-  ).catch((error): Outcome => {
+  ).catch((error): ActionOutcome => {
     if (!(error instanceof Failure)) throw error;
     return failedBy(error);
   });
@@ -70,17 +70,17 @@ async function runCommand(
   graph: Graph,
   effect: Effect & { action: { kind: "shell" } },
   control: Control,
-): Promise<Outcome | undefined> {
+): Promise<ActionOutcome | undefined> {
   const { run, slot, action } = effect;
   const file = exitFileOf(session, effect);
-  const earlier = witnessedExit(file);
+  const earlier = savedExitCode(file);
   if (earlier !== undefined)
     return { ok: earlier === 0, text: `it gave exit ${earlier} as the run was cut off, and its output is lost` };
-  const afterwards = async (): Promise<Partial<Run>> => {
+  const afterwards = async (): Promise<Partial<CheckRun>> => {
     // A command that was ended early says nothing of its action, which a new driver may be running again.
     if (control.abort?.aborted) return { step: undefined };
     // A driver that wakes after the time limit finds it passed, although the command ended in time.
-    const exit = witnessedExit(file);
+    const exit = savedExitCode(file);
     return exit === undefined ? {} : { exit, timedOut: undefined };
   };
   const step = { runId: run.runId, move: run.move, slot };
@@ -88,7 +88,7 @@ async function runCommand(
     purpose: "workflow",
     afterwards,
     step,
-    wrapper: witness(file),
+    wrapper: leavingExitCode(file),
     ...action.options,
     ...control,
   } as const;
@@ -99,7 +99,7 @@ async function runCommand(
 
 type GateOptions = Extract<Action, { kind: "gates" }>["options"];
 
-async function passGates(session: Session, { names, against }: GateOptions = {}): Promise<Outcome> {
+async function passGates(session: Session, { names, against }: GateOptions = {}): Promise<ActionOutcome> {
   const { gates } = session.state;
   const only = names?.map((name) => findGate(gates, name.toLowerCase()));
   if (gates.list.length === 0) {

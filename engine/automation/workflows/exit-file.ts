@@ -15,13 +15,13 @@ export function exitFileOf({ team }: Session, { run, slot }: Effect): string {
   return join(team.paths.runtime, "Exits", sha256([run.runId, run.startedAt, run.move, slot].join()).slice(0, 24));
 }
 
-export function witnessedExit(file: string): number | undefined {
+export function savedExitCode(file: string): number | undefined {
   const text = readText(file);
   return text ? Number(text) : undefined;
 }
 
 /** The words that make a command leave its exit code in `file`. */
-export function witness(file: string): string[] {
+export function leavingExitCode(file: string): string[] {
   mkdirSync(dirname(file), { recursive: true });
   return ["/bin/sh", "-c", SCRIPT, file];
 }

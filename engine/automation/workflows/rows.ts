@@ -6,13 +6,13 @@ import { hostSessions } from "../../system/process/under-host.ts";
 import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
 import { endedRuns as endedLaneRuns } from "../../team/lanes/usage.ts";
 import { type Ended, endedRun, endedRuns, openRun, waitsOf } from "../../team/workflows/lookup.ts";
-import type { Ending, WorkflowRun } from "../../team/workflows/state.ts";
+import type { WorkflowEnding, WorkflowRun } from "../../team/workflows/state.ts";
 import { beatOf, elsewhere } from "./drivers.ts";
 
 /** How long a run that has ended stays in the short list, so that its closing note is seen. */
 const LINGER_MS = 10 * 60_000;
 
-export type Status = "running" | "waiting" | "lost" | Ending;
+export type Status = "running" | "waiting" | "lost" | WorkflowEnding;
 
 export interface RunRow {
   runId: string;

@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { errorMessage, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller } from "../../project/session.ts";
 import { readBytes, realPath } from "../../system/files/read.ts";
@@ -52,7 +52,7 @@ export async function askSupervisor(
     for (const warning of answer.warnings) caller.warn?.(warning);
     return { ...answer, text: () => answer.text };
   } catch (error) {
-    throw unanswerable(
+    throw cannotAnswer(
       "no-supervisor",
       `The supervisor did not answer: ${errorMessage(error)}`,
       "Run the command again.",

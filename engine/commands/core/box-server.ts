@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { asFailure, unanswerable } from "../../failure.ts";
+import { asFailure, cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller, Session } from "../../project/session.ts";
 import type { BoxedGit } from "../../sandbox/boxed-git.ts";
@@ -33,14 +33,14 @@ async function readCall(connection: Socket): Promise<BoxCall> {
   for await (const chunk of connection.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
     if (size > MOST_CALL_BYTES)
-      throw unanswerable("limit-input-file", `The call is ${LIMITS.fromBox.over}.`, "Put its files in your checkout.");
+      throw cannotAnswer("limit-input-file", `The call is ${LIMITS.fromBox.over}.`, "Put its files in your checkout.");
     chunks.push(chunk);
   }
   return parseJson(Buffer.concat(chunks).toString(), callSchema, "The call", "Use the teamwork command.");
 }
 
 /** Carries out the `teamwork` commands of one box, as the instance that the box was made for, whatever a call says. */
-export class Desk {
+export class BoxServer {
   private readonly session: Session;
   private readonly git: BoxedGit;
   private readonly actor: Actor;

@@ -1,12 +1,12 @@
 import { findTeam } from "../../delivery/open-team.ts";
-import { asFailure, unanswerable } from "../../failure.ts";
+import { asFailure, cannotAnswer } from "../../failure.ts";
 import { readAttachment, requireOnFiles } from "../../project/attachment.ts";
 import type { Caller } from "../../project/session.ts";
 import { Team } from "../../project/team.ts";
 import { oneLine } from "../../text.ts";
 import { commandsOf } from "./catalog.ts";
 import type { Command } from "./command.ts";
-import { execute, failureOutcome, type Input, type Lender, type Outcome } from "./execute.ts";
+import { execute, failureOutcome, type Input, type Outcome, type TeamCache } from "./execute.ts";
 import { filesNamed } from "./signature.ts";
 
 /** These take over a process, its signals or its standard streams. */
@@ -21,19 +21,19 @@ export function isEmbeddable({ name }: Command): boolean {
 export async function findCommand(name: string): Promise<Command> {
   const command = (await commandsOf(name.split(" ")[0] ?? "")).find((each) => each.name === name);
   if (command) return command;
-  throw unanswerable("unknown-command", `There is no command "${oneLine(name, 80)}".`, "Run `teamwork --help`.");
+  throw cannotAnswer("unknown-command", `There is no command "${oneLine(name, 80)}".`, "Run `teamwork --help`.");
 }
 
 function requireEmbeddable(command: Command, input: Input): void {
   const hint = `Run \`teamwork ${command.name}\` in a shell.`;
   if (!isEmbeddable(command) || ENDLESS.some((key) => input[key]))
-    throw unanswerable("needs-a-process", `That use of \`${command.name}\` needs a process of its own.`, hint);
+    throw cannotAnswer("needs-a-process", `That use of \`${command.name}\` needs a process of its own.`, hint);
   if (filesNamed(command, input).includes("-"))
-    throw unanswerable("bad-input", "There is no standard input to read here.", "Give the text itself.");
+    throw cannotAnswer("bad-input", "There is no standard input to read here.", "Give the text itself.");
 }
 
 /** Runs commands for a process that lives on. It keeps the team open, and reads only the records that are new. */
-export class Resident implements Lender {
+export class Embedded implements TeamCache {
   private team?: Team;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -45,7 +45,7 @@ export class Resident implements Lender {
       return Promise.resolve(failureOutcome(asFailure(error)));
     }
     if (command.effect === "runs" || input.tend) return execute(command, input, caller);
-    const outcome = this.queue.then(() => execute(command, input, { ...caller, lender: this }));
+    const outcome = this.queue.then(() => execute(command, input, { ...caller, teamCache: this }));
     this.queue = outcome;
     return outcome;
   }

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { openTeam } from "../../delivery/open-team.ts";
-import { asFailure, Exit, type ExitCode, type Failure, unanswerable } from "../../failure.ts";
+import { asFailure, cannotAnswer, Exit, type ExitCode, type Failure } from "../../failure.ts";
 import { StaleCache } from "../../ledger/stale-cache.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
@@ -23,13 +23,13 @@ export interface Outcome {
 export type Input = Record<string, unknown>;
 
 /** Keeps a team open from one command to the next. */
-export interface Lender {
+export interface TeamCache {
   lend(caller: Caller): Promise<Team>;
   /** The team that was lent is stale. */
   drop(): void;
 }
 
-type AnyCaller = Caller & { lender?: Lender };
+type AnyCaller = Caller & { teamCache?: TeamCache };
 
 export function failureOutcome({ exit, code, message, hint, detail, data }: Failure): Outcome {
   const json = { error: { code, message, hint, detail }, ...data };
@@ -42,7 +42,7 @@ export function parseInput(command: Command, given: Input, shape = shapeOf(comma
   if (!parsed.success) {
     const nameOf = (key: string): string => (command.args?.includes(key) ? `<${key}>` : flagOf(key));
     const issues = parsed.error.issues.slice(0, 5).map((issue) => explainIssue(issue, nameOf(String(issue.path[0]))));
-    throw unanswerable("bad-input", `${issues.join("; ")}.`, `Run \`teamwork ${command.name} --help\`.`);
+    throw cannotAnswer("bad-input", `${issues.join("; ")}.`, `Run \`teamwork ${command.name} --help\`.`);
   }
   const input: Input = parsed.data;
   const [, prefix, id] = /^(.+)[: ](T-\d+)$/.exec(String(input.task)) ?? [];
@@ -55,19 +55,19 @@ export async function withSession<T>(
   caller: AnyCaller,
   use: (session: Session) => T | Promise<T>,
 ): Promise<T> {
-  const { lender } = caller;
+  const { teamCache } = caller;
   for (let attempt = 1; ; attempt++) {
     let session: Session | undefined;
     try {
       const doer = command.doer && (input[command.doer] as string | undefined);
-      const team = await (lender ? lender.lend(caller) : openTeam(caller));
+      const team = await (teamCache ? teamCache.lend(caller) : openTeam(caller));
       session = new Session(team, caller, { doer, force: input.force as string | undefined });
       return await use(session);
     } catch (error) {
-      if (error instanceof StaleCache) lender?.drop();
+      if (error instanceof StaleCache) teamCache?.drop();
       if (!(error instanceof StaleCache) || session?.wrote || attempt > 1) throw error;
     } finally {
-      if (!lender) session?.team.close();
+      if (!teamCache) session?.team.close();
     }
   }
 }

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { sha256 } from "../../digest.ts";
-import { Exit, type ExitCode, Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Exit, type ExitCode, Failure } from "../../failure.ts";
 import type { TeamPaths } from "../../project/paths.ts";
 import type { Caller, Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
@@ -89,7 +89,7 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
     }
     if (gone) {
       forgetBeat(alive);
-      throw unanswerable(
+      throw cannotAnswer(
         "job-lost",
         "The background run ended without a result for this caller.",
         "Run the command again.",

@@ -2,13 +2,13 @@ import type { Copy } from "../../agents/install/install.ts";
 import type { Change } from "../../agents/install/plan.ts";
 import { hideHome } from "../../system/files/home.ts";
 import { isInside } from "../../system/git/locate.ts";
-import type { Host } from "../../team/models/state.ts";
+import type { ModelHost } from "../../team/models/state.ts";
 import { count, oneLine, table } from "../../text.ts";
 
 const MOST_NAMED = 8;
 
 /** What each host still needs from its user, and how the skill is started there. */
-export const NEXT_STEPS: Record<Host, string> = {
+export const NEXT_STEPS: Record<ModelHost, string> = {
   claude: "Start Claude Code, trust the folder, and type /teamwork <brief>.",
   codex: "Start Codex, trust the folder, approve the hooks in /hooks, and type $teamwork <brief>.",
   pi: "Start pi, trust the folder if it asks, and type /skill:teamwork <brief>.",

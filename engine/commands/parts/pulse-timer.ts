@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import { runDueSchedules } from "../../automation/schedules/due.ts";
 import { secondsIn } from "../../automation/schedules/duration.ts";
 import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
-import { asFailure, Failure, unanswerable } from "../../failure.ts";
+import { asFailure, cannotAnswer, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { Chores } from "../../system/background-work.ts";
+import { BackgroundWork } from "../../system/background-work.ts";
 import { engineEntry } from "../../system/package.ts";
 import { sleep } from "../../system/sleep.ts";
 import { shellWord } from "../../text.ts";
@@ -16,11 +16,11 @@ const MOST_SECONDS = 86_400;
 export function intervalOf(typed: string): number {
   const seconds = secondsIn(/^[\d.]+$/.test(typed) ? `${typed}m` : typed) ?? 0;
   if (seconds >= 1 && seconds <= MOST_SECONDS) return seconds;
-  throw unanswerable("bad-input", "--every is not a time from 1s to 1d.", "Give one, such as --every 5m.");
+  throw cannotAnswer("bad-input", "--every is not a time from 1s to 1d.", "Give one, such as --every 5m.");
 }
 
 /** Gives the time at which the next schedule is due. */
-export async function tend(session: Session, startup = false, underWay?: Chores): Promise<number | undefined> {
+export async function tend(session: Session, startup = false, underWay?: BackgroundWork): Promise<number | undefined> {
   await session.team.refresh();
   await continueWaitingRuns(session);
   return runDueSchedules(session, { startup, underWay });
@@ -30,7 +30,7 @@ export async function tend(session: Session, startup = false, underWay?: Chores)
 export async function keepPulsing(session: Session, seconds: number, pulse: () => Promise<string>): Promise<never> {
   const tell = (text: string): void => session.caller.narrate?.(`${new Date().toISOString().slice(0, 19)}Z ${text}`);
   const complain = ({ message, hint }: Failure): void => tell(`${message} ${hint}`);
-  const underWay = new Chores((error) => error && complain(asFailure(error)));
+  const underWay = new BackgroundWork((error) => error && complain(asFailure(error)));
   for (let pulseAt = 0, startup = true; ; startup = false) {
     let due: number | undefined;
     const beats = Date.now() >= pulseAt;

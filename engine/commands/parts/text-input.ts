@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { readGiven } from "../../project/given-files.ts";
 import type { Caller } from "../../project/session.ts";
@@ -15,6 +15,6 @@ export function textIn(caller: Caller, file: string): string {
 /** Holds a text that was read, or put together, to what a typed one must be. */
 export function requireText(text: string, what: string, hint: string): string {
   const issue = f.text("").safeParse(text).error?.issues[0];
-  if (issue) throw unanswerable("bad-input", `${what}: ${issue.message}.`, hint);
+  if (issue) throw cannotAnswer("bad-input", `${what}: ${issue.message}.`, hint);
   return text;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
-import { errorMessage, nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorMessage, nothingToDo, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { commitWithHooks } from "../../system/git/commit.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
@@ -82,11 +82,11 @@ async function stage(worktree: string, paths: readonly string[]): Promise<void> 
   const { ok, output } = await tryGit(worktree, ["add", "-A", "--", ...left]);
   if (ok) return;
   const message = `git could not add those paths in ${worktree}.`;
-  throw unanswerable("bad-paths", message, "Give paths relative to the worktree.").with({ detail: output });
+  throw cannotAnswer("bad-paths", message, "Give paths relative to the worktree.").with({ detail: output });
 }
 
 function insideWorktree(worktree: string, from: string, typed: string): string {
   const path = isAbsolute(typed) ? typed : resolve(from, typed);
   if (isInside(worktree, path)) return `./${relative(worktree, path)}`;
-  throw unanswerable("bad-paths", `${typed} is outside the task's worktree.`, `Give paths under ${worktree}.`);
+  throw cannotAnswer("bad-paths", `${typed} is outside the task's worktree.`, `Give paths under ${worktree}.`);
 }

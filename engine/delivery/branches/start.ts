@@ -22,7 +22,7 @@ import type { Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import { some } from "../../text.ts";
 import { setupFailure, withCleanCheckout } from "../checks/clean-checkout.ts";
-import { furnish, planSetup, preparationOf, setUp } from "../checks/setup.ts";
+import { fillIn, planSetup, preparationOf, setUp } from "../checks/setup.ts";
 import { branchOf } from "./names.ts";
 import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./retire.ts";
 
@@ -89,7 +89,7 @@ export async function requireSetUp(
 ): Promise<boolean> {
   if (!isOwnWorktree(worktree, id)) return false;
   const place = { path: worktree, ...(await findRevision(worktree, "HEAD")) };
-  await furnish(session.team, worktree);
+  await fillIn(session.team, worktree);
   const plan = await planSetup(session.team, place.tree);
   if (!again && preparationOf(worktree)?.key === plan.key) return false;
   const failed = await setUp(session, place, plan, id);

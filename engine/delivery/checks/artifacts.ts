@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { copyFileSync, createReadStream, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, extname, join, relative, resolve } from "node:path";
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { fileFromBox } from "../../project/given-files.ts";
 import { agentFolder } from "../../project/paths.ts";
@@ -42,7 +42,7 @@ export async function keepArtifacts(session: Session, checkout: string, typed: r
   for (const name of typed) {
     const found = findArtifact(session, checkout, name);
     if (!found) {
-      throw unanswerable(
+      throw cannotAnswer(
         "no-artifact",
         `The artifact ${name} is not a file.`,
         "Give the path of one file; archive a folder first.",
@@ -50,7 +50,7 @@ export async function keepArtifacts(session: Session, checkout: string, typed: r
     }
     const { source, size, copy } = found;
     if (size > LIMITS.file.most)
-      throw unanswerable("limit-input-file", `${name} is ${LIMITS.file.over}.`, "Attach a smaller file.");
+      throw cannotAnswer("limit-input-file", `${name} is ${LIMITS.file.over}.`, "Attach a smaller file.");
     // The copy is what gets hashed, so the two agree even if the source is still being written.
     const folder = `${agentFolder(session.by)}/Artifacts`;
     const draft = temporaryName(join(session.team.paths.tree, folder, "Incoming"));

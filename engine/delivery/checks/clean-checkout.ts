@@ -8,9 +8,9 @@ import { ignorePattern } from "../../system/git/changes.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
-import { type Place, type RunRequest, runAndRecord, runFailure } from "./runner.ts";
-import { furnish, notePreparation, planSetup, preparationOf, runSteps, setUp, untrackedIn } from "./setup.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
+import { type CheckPlace, type RunRequest, runAndRecord, runFailure } from "./runner.ts";
+import { fillIn, notePreparation, planSetup, preparationOf, runSteps, setUp, untrackedIn } from "./setup.ts";
 
 /** One of the engine's own checkouts. It holds a commit, what the set-up made, and nothing else. */
 export class CleanCheckout {
@@ -24,7 +24,7 @@ export class CleanCheckout {
     this.path = path;
   }
 
-  get place(): Place {
+  get place(): CheckPlace {
     return { path: this.path, ...this.revision };
   }
 
@@ -48,7 +48,7 @@ export class CleanCheckout {
   }
 
   /** Clears what earlier runs left, and installs. Returns the set-up's run if that failed. */
-  async prepare(task?: string): Promise<Run | undefined> {
+  async prepare(task?: string): Promise<CheckRun | undefined> {
     if (this.ready) return undefined;
     const { session, path, place } = this;
     const [plan, untracked] = await Promise.all([planSetup(session.team, place.tree), untrackedIn(path)]);
@@ -60,8 +60,8 @@ export class CleanCheckout {
     if (untracked.some((each) => !kept.includes(each))) {
       await git(path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]);
     }
-    await furnish(session.team, path, "wipe");
-    let failed: Run | undefined;
+    await fillIn(session.team, path, "wipe");
+    let failed: CheckRun | undefined;
     if (!current) failed = await setUp(session, place, plan, task);
     else if (plan.rebuild.length > 0 && known.tree !== place.tree) {
       notePreparation(path, { ...known, tree: undefined });
@@ -78,8 +78,8 @@ export class CleanCheckout {
   }
 
   /** Runs here, and refuses the result if another process took the checkout over meanwhile. */
-  run(request: RunRequest, more: Pick<Place, "env" | "writable"> = {}): Promise<Run> {
-    const afterwards = async (passed: boolean): Promise<Partial<Run>> => {
+  run(request: RunRequest, more: Pick<CheckPlace, "env" | "writable"> = {}): Promise<CheckRun> {
+    const afterwards = async (passed: boolean): Promise<Partial<CheckRun>> => {
       if ((await findRevision(this.path, "HEAD"))?.commit !== this.revision?.commit) {
         const hint = "Run it again. A check must not commit or switch branches.";
         throw refusal(
@@ -94,7 +94,7 @@ export class CleanCheckout {
   }
 }
 
-export function setupFailure(run: Run): Error {
+export function setupFailure(run: CheckRun): Error {
   return runFailure(
     "setup-failed",
     "The checkout could not be set up.",

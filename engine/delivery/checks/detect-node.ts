@@ -1,4 +1,4 @@
-import { errorMessage, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { readYaml } from "../../system/files/yaml.ts";
 import { oneLine } from "../../text.ts";
 import { type Ecosystem, gatesFrom, type Manifests } from "./toolchain.ts";
@@ -50,7 +50,7 @@ function readPackage({ read }: Manifests, path: string): Package {
     return JSON.parse(read(path)) ?? {};
   } catch (error) {
     const message = `${path} is not valid JSON: ${oneLine(errorMessage(error), 200)}`;
-    throw unanswerable("bad-manifest", message, "Correct it, then run this again.");
+    throw cannotAnswer("bad-manifest", message, "Correct it, then run this again.");
   }
 }
 

@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { requireCanFail } from "../../team/checks/command.ts";
 import { oneLine, short } from "../../text.ts";
@@ -19,7 +19,7 @@ export function splitClaim(text: string): Evidence {
   if (!match) return { command: text };
   const command = text.slice(0, match.index).trim();
   if (command === "")
-    throw unanswerable("bad-input", "The evidence claims a result, and has no command.", "Give the command to run.");
+    throw cannotAnswer("bad-input", "The evidence claims a result, and has no command.", "Give the command to run.");
   return { command, rev: match[1], claimed: text.slice(match.index + match[0].length).trim() };
 }
 

@@ -5,7 +5,7 @@ import type { Session } from "../../project/session.ts";
 import { statusOf } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import { detectsSetup, givenSteps, isWaiting } from "../../team/gates/setup.ts";
 import type { Gate } from "../../team/gates/state.ts";
 import { Subject } from "../../team/subjects.ts";
@@ -20,7 +20,7 @@ export interface GateOptions {
   timeout?: number;
 }
 
-export type GateRun = Run & { cached?: boolean };
+export type GateRun = CheckRun & { cached?: boolean };
 
 interface Step {
   gate: Gate;
@@ -65,7 +65,7 @@ export async function runGatesIn(session: Session, checkout: CleanCheckout, opti
     const failedSetup = await checkout.prepare(task);
     if (failedSetup) return [failedSetup];
     const before = litter ?? (await tidy(checkout.path));
-    const afterwards = async (): Promise<Partial<Run>> => {
+    const afterwards = async (): Promise<Partial<CheckRun>> => {
       litter = await tidy(checkout.path);
       return { produced: litter !== before || undefined };
     };

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
 import { readText, unlessMissing } from "../../system/files/read.ts";
 import { gitList } from "../../system/git/git.ts";
 import { oneLine } from "../../text.ts";
-import { type Link, type Outline, outlineOf } from "./markdown-links.ts";
+import { type Link, outlineOf, type PageLinks } from "./markdown-links.ts";
 
 export interface LinkProblem extends Link {
   /** Relative to the checkout. */
@@ -41,27 +41,27 @@ function decoded(text: string): string {
 }
 
 /** A page of a long history has thousands of table rows, which parse slowly; one with no bracket holds no link. */
-function outlineWithoutPlainRows(markdown: string): Outline {
+function outlineWithoutPlainRows(markdown: string): PageLinks {
   const lines = markdown.split("\n");
   const kept = [...lines.keys()].filter((at) => !/^\|(?!.*(?<!\\)[[<])/.test(lines[at] ?? ""));
   const { links, anchors } = outlineOf(kept.map((at) => lines[at]).join("\n"));
   return { links: links.map(({ url, line }) => ({ url, line: (kept[line - 1] ?? 0) + 1 })), anchors };
 }
 
-function outlineOfPage(path: string, text: string): Outline {
+function outlineOfPage(path: string, text: string): PageLinks {
   try {
     return GENERATED_DOCS.includes(path) ? outlineWithoutPlainRows(text) : outlineOf(text);
   } catch (error) {
     // The parser recurses, and runs out of stack some thousands of levels down.
     if (!(error instanceof RangeError)) throw error;
     const message = `${oneLine(path)} nests its quotes or lists too deeply to be read.`;
-    throw unanswerable("unreadable-file", message, "Put that part in a fenced block of code.");
+    throw cannotAnswer("unreadable-file", message, "Put that part in a fenced block of code.");
   }
 }
 
 class Pages {
   private readonly checkout: string;
-  private readonly outlines = new Map<string, Outline>();
+  private readonly outlines = new Map<string, PageLinks>();
 
   constructor(checkout: string) {
     this.checkout = checkout;
@@ -77,7 +77,7 @@ class Pages {
     );
   }
 
-  outline(path: string): Outline {
+  outline(path: string): PageLinks {
     let outline = this.outlines.get(path);
     if (!outline) {
       outline = outlineOfPage(path, readText(join(this.checkout, path)) ?? "");

@@ -9,7 +9,7 @@ export interface Link {
   line: number;
 }
 
-export interface Outline {
+export interface PageLinks {
   links: Link[];
   /** In lower case. */
   anchors: Set<string>;
@@ -32,9 +32,9 @@ function* nodesOf(root: Nodes): Generator<Nodes> {
 }
 
 /** The links in a page, and the anchors that GitHub would give it. Code is not searched. */
-export function outlineOf(markdown: string): Outline {
+export function outlineOf(markdown: string): PageLinks {
   const source = markdown.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, ""));
-  const outline: Outline = { links: [], anchors: new Set(["", "top"]) };
+  const outline: PageLinks = { links: [], anchors: new Set(["", "top"]) };
   const slugger = new Slugger();
   for (const node of nodesOf(parser.parse(source))) {
     const { line = 1, offset = 0 } = node.position?.start ?? {};
@@ -52,7 +52,7 @@ export function outlineOf(markdown: string): Outline {
   return outline;
 }
 
-function readHtml(html: string, first: number, { links, anchors }: Outline): void {
+function readHtml(html: string, first: number, { links, anchors }: PageLinks): void {
   const uncommented = html.replace(/<!--[\s\S]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, ""));
   let line = first;
   let counted = 0;

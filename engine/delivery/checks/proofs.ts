@@ -1,6 +1,6 @@
 import type { Session } from "../../project/session.ts";
 import { baseTip, fingerprintOf, type Revision } from "../../system/git/revisions.ts";
-import { type Attachments, type Proof, type Run, standingOf } from "../../team/checks/run.ts";
+import { type Attachments, type CheckRun, type Proof, standingOf } from "../../team/checks/run.ts";
 import { admitVerifier, findCriterion, requireUnchanged } from "../../team/criteria/rules.ts";
 import type { Criterion } from "../../team/criteria/state.ts";
 import { isBaseRed, repairOf } from "../../team/gates/base.ts";
@@ -25,7 +25,7 @@ export interface Checked {
   id: string;
   passed: boolean;
   commit: string;
-  runs: Run[];
+  runs: CheckRun[];
 }
 
 /** Artifacts are collected after the command, which may be what makes them. */
@@ -34,7 +34,7 @@ export function attach(
   checkout: string,
   { artifact = [], baseline, replay, timeout }: RunOptions,
 ): Partial<RunRequest> {
-  const afterwards = async (passed: boolean): Promise<Partial<Run>> => {
+  const afterwards = async (passed: boolean): Promise<Partial<CheckRun>> => {
     if (artifact.length === 0) return {};
     const keeping = keepArtifacts(session, checkout, artifact);
     // A command that failed may not have got as far as its artifact, and the failure is what must be reported.
@@ -44,10 +44,10 @@ export function attach(
 }
 
 /** Runs the requests in turn in a clean checkout; the attachments go with the last. */
-function prove(session: Session, revision: Revision, requests: RunRequest[], options: RunOptions): Promise<Run[]> {
+function prove(session: Session, revision: Revision, requests: RunRequest[], options: RunOptions): Promise<CheckRun[]> {
   return withCleanCheckout(session, revision, async (checkout) => {
     await checkout.requirePrepared(requests[0]?.task);
-    const runs: Run[] = [];
+    const runs: CheckRun[] = [];
     for (const request of requests) {
       const extras =
         request === requests.at(-1) ? attach(session, checkout.path, options) : { timeout: options.timeout };
@@ -63,7 +63,7 @@ async function proveOnBase(
   evidence: Evidence | undefined,
   options: RunOptions,
   by: string,
-): Promise<{ proof: Proof; runs: Run[] }> {
+): Promise<{ proof: Proof; runs: CheckRun[] }> {
   const { root } = session.team.project;
   const tip = await baseTip(root, session.settings.Base);
   if (evidence) await requireRevision(root, evidence, tip.commit);

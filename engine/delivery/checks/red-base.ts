@@ -1,13 +1,13 @@
 import type { Session } from "../../project/session.ts";
 import { baseTip, type Revision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { baseFailed, decideGreenBase, decideRepair } from "../../team/gates/base.ts";
 import type { Turn } from "../../team/turn.ts";
 import { type GateOptions, type GateRun, runGates } from "./gates.ts";
 import { describeFailures, failedRuns } from "./runner.ts";
 
-export function decideRedBase(turn: Turn, commit: string, red: readonly Run[]): TeamEvent[] {
+export function decideRedBase(turn: Turn, commit: string, red: readonly CheckRun[]): TeamEvent[] {
   return [baseFailed(commit, red), ...decideRepair(turn, commit, describeFailures(red))];
 }
 

@@ -1,10 +1,10 @@
 import picomatch from "picomatch";
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { type Change, changesBetween, isTestFile } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import { baseTip, changeOrigin, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { oneLine, short } from "../../text.ts";
 import { taskTip } from "../branches/names.ts";
@@ -27,7 +27,10 @@ export interface ReproRequest {
 const NEVER_RAN = [126, 127];
 
 /** Sees one command fail before a bug's fix, with the new tests copied back, and pass after it. */
-export async function reproduce(session: Session, request: ReproRequest): Promise<{ runs: Run[]; copied: string[] }> {
+export async function reproduce(
+  session: Session,
+  request: ReproRequest,
+): Promise<{ runs: CheckRun[]; copied: string[] }> {
   const { task, pre, post = { command: pre.command }, timeout } = request;
   const { command } = pre;
   if (post.command !== command) {
@@ -94,7 +97,7 @@ async function revisionsOf(
   const find = async (name: string): Promise<Revision> => {
     const revision = await findRevision(root, name.replace(/^HEAD(?=$|[~^])/, tip.commit));
     if (revision) return revision;
-    throw unanswerable(
+    throw cannotAnswer(
       "unknown-revision",
       `There is no revision ${oneLine(name, 80)}.`,
       "Give a commit id or a branch.",

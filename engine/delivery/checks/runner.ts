@@ -7,11 +7,11 @@ import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import type { Actor } from "../../system/process/box.ts";
-import { type Execution, execute } from "../../system/process/shell.ts";
+import { type Execution, runShell } from "../../system/process/shell.ts";
 import { maskAddresses, requireNoSecret } from "../../system/secrets/mask.ts";
 import { maskOutput } from "../../system/secrets/output.ts";
 import { causeAndEnd } from "../../team/checks/cause.ts";
-import { outcomeOf, type Run, type RunEvent } from "../../team/checks/run.ts";
+import { type CheckRun, outcomeOf, type RunEvent } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { nextId } from "../../team/ids.ts";
 import { refusalText } from "../../team/sandbox/access.ts";
@@ -20,7 +20,7 @@ import type { Turn } from "../../team/turn.ts";
 import { commandLine, lines } from "../../text.ts";
 
 /** A folder to run in, and the revision that it holds. */
-export interface Place extends Partial<Revision> {
+export interface CheckPlace extends Partial<Revision> {
   path: string;
   env?: NodeJS.ProcessEnv;
   /** For a box: a folder that it may write too, and who its `teamwork` commands act as. */
@@ -28,7 +28,7 @@ export interface Place extends Partial<Revision> {
   actor?: Actor;
 }
 
-export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOut" | "ms" | "digest" | "tail"> & {
+export type RunRequest = Omit<CheckRun, "run" | "commit" | "tree" | "exit" | "timedOut" | "ms" | "digest" | "tail"> & {
   /** Seconds, in place of `RunTimeoutMinutes`. */
   timeout?: number;
   /** Ends the command early. */
@@ -40,7 +40,7 @@ export type RunRequest = Omit<Run, "run" | "commit" | "tree" | "exit" | "timedOu
   /** What follows from the run, to share its record. */
   following?(turn: Turn, recorded: RunEvent): TeamEvent[];
   /** Looks at the folder after the command, and adds to the record. */
-  afterwards?(passed: boolean): Promise<Partial<Run>>;
+  afterwards?(passed: boolean): Promise<Partial<CheckRun>>;
 };
 
 const TAIL_LINES = 30;
@@ -52,7 +52,7 @@ const TAIL_CHARS = 3000;
  */
 function queueFor(
   { settings, caller }: Session,
-  purpose: Run["purpose"],
+  purpose: CheckRun["purpose"],
 ): { slots: string[]; mark?: NodeJS.ProcessEnv } {
   const slotsOf = (queue: string): string[] =>
     Array.from({ length: settings.MaxParallelRuns }, (_, at) => `${queue}${at + 1}`);
@@ -68,9 +68,9 @@ function queueFor(
 /** Executes a command in its turn under `MaxParallelRuns`, and records what happened, pass or fail. */
 export async function runAndRecord(
   session: Session,
-  place: Place,
+  place: CheckPlace,
   { timeout, abort, wrapper = [], installs, following, afterwards, ...request }: RunRequest,
-): Promise<Run> {
+): Promise<CheckRun> {
   const { team, settings } = session;
   await requireNoSecret(request.command);
   const label = `${request.gate ?? request.purpose}: ${commandLine(request.command, 70)}`;
@@ -84,7 +84,7 @@ export async function runAndRecord(
     const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;
     let execution: Execution | undefined;
     try {
-      execution = await execute(
+      execution = await runShell(
         expandHome(request.command),
         checkout,
         env,
@@ -124,7 +124,7 @@ export async function runAndRecord(
 }
 
 /** Each run's real outcome and the end of its output, beside whatever was claimed for it. */
-export function describeFailures(runs: readonly Run[]): string {
+export function describeFailures(runs: readonly CheckRun[]): string {
   return lines(
     runs.map((run) =>
       lines(
@@ -138,10 +138,10 @@ export function describeFailures(runs: readonly Run[]): string {
   );
 }
 
-export function failedRuns(runs: readonly Run[]): Run[] {
+export function failedRuns(runs: readonly CheckRun[]): CheckRun[] {
   return runs.filter((run) => run.exit !== 0);
 }
 
-export function runFailure(code: string, message: string, hint: string, runs: readonly Run[]): Failure {
+export function runFailure(code: string, message: string, hint: string, runs: readonly CheckRun[]): Failure {
   return refusal(code, message, hint).with({ detail: describeFailures(failedRuns(runs)), data: { runs } });
 }

@@ -12,11 +12,11 @@ import { gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
 import { manifestsIn, toolchainIn } from "./detected.ts";
 import { isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
-import { type Place, runAndRecord } from "./runner.ts";
+import { type CheckPlace, runAndRecord } from "./runner.ts";
 
 /** What a checkout was last set up for. It lives in the checkout's git directory, and goes with it. */
 export interface Preparation {
@@ -63,11 +63,7 @@ export async function stepsOnBase({ project, settings, state }: Team): Promise<s
 }
 
 /** Gives a checkout what the user's has beyond its tracked files: submodules, and the linked files. */
-export async function furnish(
-  { project, settings }: Team,
-  checkout: string,
-  filling: Filling = "leave",
-): Promise<void> {
+export async function fillIn({ project, settings }: Team, checkout: string, filling: Filling = "leave"): Promise<void> {
   await fillSubmodules(project.root, checkout, filling);
   for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
     const [source, link] = [join(project.root, path), join(checkout, path)];
@@ -92,11 +88,11 @@ export function untrackedIn(checkout: string): Promise<string[]> {
 /** Runs the steps in turn, and returns the run of the first that fails. */
 export async function runSteps(
   session: Session,
-  place: Place,
+  place: CheckPlace,
   steps: readonly string[],
   task?: string,
   key?: string,
-): Promise<Run | undefined> {
+): Promise<CheckRun | undefined> {
   const { project, settings } = session.team;
   const isLanded = session.caller.sandbox && key && (await branchTip(project.root, settings.Base))?.tree === place.tree;
   for (const [at, command] of steps.entries()) {
@@ -114,10 +110,10 @@ export async function runSteps(
 /** Sets a checkout up, and returns the run that failed, if one did. */
 export async function setUp(
   session: Session,
-  place: Place,
+  place: CheckPlace,
   { setup, key }: SetupPlan,
   task?: string,
-): Promise<Run | undefined> {
+): Promise<CheckRun | undefined> {
   if (setup.length === 0) {
     notePreparation(place.path, { key, tree: place.tree, made: [] });
     return undefined;

@@ -9,12 +9,12 @@ import { requireSetUp } from "../branches/start.ts";
 import { CleanCheckout } from "../checks/clean-checkout.ts";
 
 /** A checkout to try. It is found before the running one is stopped, and readied after, as that may be using it. */
-export interface Venue {
+export interface DevCheckout {
   path: string;
   ready(): Promise<unknown>;
 }
 
-export async function taskVenue(session: Session, id: string): Promise<Venue> {
+export async function taskCheckout(session: Session, id: string): Promise<DevCheckout> {
   const task = findTask(session.state, id);
   if (!session.state.tasks.get(id))
     throw refusal("task-closed", `${id} is ${task.status}, and has no worktree.`, "Run `teamwork dev base`.");
@@ -23,7 +23,7 @@ export async function taskVenue(session: Session, id: string): Promise<Venue> {
 }
 
 /** A checkout of its own: the user's may hold edits, and the ones that gates run in are switched at any time. */
-export async function baseVenue(session: Session): Promise<Venue> {
+export async function baseCheckout(session: Session): Promise<DevCheckout> {
   const tip = await baseTip(session.team.project.root, session.settings.Base);
   const checkout = new CleanCheckout(session, join(worktreeRoot(session.team), "Checkouts", "Dev"));
   return {

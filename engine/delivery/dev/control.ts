@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, nothingToDo, refusal } from "../../failure.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, tryLock, withLock } from "../../system/files/lock.ts";
@@ -11,8 +11,15 @@ import { engineEntry } from "../../system/package.ts";
 import { maskOutput } from "../../system/secrets/output.ts";
 import { sleep } from "../../system/sleep.ts";
 import { lastLines } from "../../team/checks/cause.ts";
-import { baseVenue, taskVenue } from "./checkouts.ts";
-import { type Answer, type DevFiles, devFiles, KEEPER_STALE_MS, KEEPER_VARIABLE, type Order } from "./files.ts";
+import { baseCheckout, taskCheckout } from "./checkouts.ts";
+import {
+  DAEMON_STALE_MS,
+  DAEMON_VARIABLE,
+  type DaemonAnswer,
+  type DevFiles,
+  type DevOrder,
+  devFiles,
+} from "./files.ts";
 
 export const BASE = "base";
 
@@ -22,7 +29,7 @@ const TAIL_BYTES = 64 * 1024;
 const TAIL_LINES = 15;
 const TAIL_CHARS = 2000;
 
-export interface Trial {
+export interface DevStatus {
   running: boolean;
   target: string;
   worktree: string;
@@ -39,13 +46,13 @@ function filesOf({ team }: Session): DevFiles {
 }
 
 function isRunning(files: DevFiles): boolean {
-  const release = tryLock(files.running, KEEPER_STALE_MS);
+  const release = tryLock(files.running, DAEMON_STALE_MS);
   release?.();
   return release === undefined;
 }
 
-function answerTo({ token }: Order, files: DevFiles): Answer | undefined {
-  const answer = readCache<Answer>(files.answer);
+function answerTo({ token }: DevOrder, files: DevFiles): DaemonAnswer | undefined {
+  const answer = readCache<DaemonAnswer>(files.answer);
   return answer?.token === token ? answer : undefined;
 }
 
@@ -54,24 +61,24 @@ async function tailOf({ log }: DevFiles): Promise<string> {
   return lastLines(await maskOutput(text), TAIL_LINES, TAIL_CHARS);
 }
 
-function trialOf({ target, path }: Order, { log }: DevFiles, running: boolean): Trial {
+function trialOf({ target, path }: DevOrder, { log }: DevFiles, running: boolean): DevStatus {
   return { running, target, worktree: path, log };
 }
 
 /** Withdraws the order and waits until its processes have ended. Returns it if it was running. */
-async function halt(files: DevFiles): Promise<Order | undefined> {
-  const order = isRunning(files) ? readCache<Order>(files.order) : undefined;
+async function halt(files: DevFiles): Promise<DevOrder | undefined> {
+  const order = isRunning(files) ? readCache<DevOrder>(files.order) : undefined;
   removeFile(files.order);
-  await withLock([files.running], KEEPER_STALE_MS, async () => {});
+  await withLock([files.running], DAEMON_STALE_MS, async () => {});
   return order;
 }
 
 /** Starts a keeper, and waits until its command has run for a moment or has ended. */
-async function launch(order: Order, files: DevFiles, env: NodeJS.ProcessEnv): Promise<Answer> {
+async function launch(order: DevOrder, files: DevFiles, env: NodeJS.ProcessEnv): Promise<DaemonAnswer> {
   replaceFile(files.order, JSON.stringify(order));
   const keeper = spawn(process.execPath, [engineEntry(), "dev"], {
     cwd: "/",
-    env: { ...env, [KEEPER_VARIABLE]: JSON.stringify([order.token, files.folder]) },
+    env: { ...env, [DAEMON_VARIABLE]: JSON.stringify([order.token, files.folder]) },
     detached: true,
     stdio: "ignore",
   });
@@ -85,16 +92,16 @@ async function launch(order: Order, files: DevFiles, env: NodeJS.ProcessEnv): Pr
   for (let settled = Number.POSITIVE_INFINITY; ; await sleep(20)) {
     const answer = answerTo(order, files);
     if (answer?.exit !== undefined) return answer;
-    if (gone) throw unanswerable("dev-lost", "The process that keeps the command ended early.", "Run this again.");
+    if (gone) throw cannotAnswer("dev-lost", "The process that keeps the command ended early.", "Run this again.");
     if (answer) settled = Math.min(settled, Date.now() + SETTLE_MS);
     if (answer && Date.now() >= settled) return answer;
   }
 }
 
-export async function startDev(session: Session, target: string): Promise<Trial> {
+export async function startDev(session: Session, target: string): Promise<DevStatus> {
   const { team } = session;
   const command = session.settings.Worktree.DevCommand;
-  const venue = await (target === BASE ? baseVenue(session) : taskVenue(session, target));
+  const devCheckout = await (target === BASE ? baseCheckout(session) : taskCheckout(session, target));
   if (command.trim() === "") {
     const hint = `Set Worktree.DevCommand in ${team.paths.settings}, such as to "npm run dev".`;
     throw refusal("no-dev-command", "The project has no command to try it with.", hint);
@@ -102,13 +109,15 @@ export async function startDev(session: Session, target: string): Promise<Trial>
   const files = filesOf(session);
   return withLock([files.turn], PATIENT_MS, async () => {
     const stopped = (await halt(files))?.target;
-    await venue.ready();
-    const order = { token: randomUUID(), target, path: venue.path, command };
-    const { exit } = await launch(order, files, runEnvironment(team, venue.path));
+    await devCheckout.ready();
+    const order = { token: randomUUID(), target, path: devCheckout.path, command };
+    const { exit } = await launch(order, files, runEnvironment(team, devCheckout.path));
     const output = await tailOf(files);
     if (!exit) return { ...trialOf(order, files, exit === undefined), stopped, output };
     const hint = `Fix the cause, or Worktree.DevCommand, then run \`teamwork dev ${target}\`. Its log is ${files.log}.`;
-    throw refusal("dev-failed", `Worktree.DevCommand exited ${exit} in ${venue.path}.`, hint).with({ detail: output });
+    throw refusal("dev-failed", `Worktree.DevCommand exited ${exit} in ${devCheckout.path}.`, hint).with({
+      detail: output,
+    });
   });
 }
 
@@ -120,16 +129,16 @@ function nothingRuns(more = ""): Error {
   );
 }
 
-export async function stopDev(session: Session): Promise<Trial> {
+export async function stopDev(session: Session): Promise<DevStatus> {
   const files = filesOf(session);
   const order = await withLock([files.turn], PATIENT_MS, () => halt(files));
   if (!order) throw nothingRuns();
   return { ...trialOf(order, files, false), stopped: order.target };
 }
 
-export async function showDev(session: Session): Promise<Trial> {
+export async function showDev(session: Session): Promise<DevStatus> {
   const files = filesOf(session);
-  const order = readCache<Order>(files.order);
+  const order = readCache<DevOrder>(files.order);
   if (order && isRunning(files)) return { ...trialOf(order, files, true), output: await tailOf(files) };
   const exit = order && answerTo(order, files)?.exit;
   throw nothingRuns(exit === undefined ? "" : ` The command for ${order?.target} exited ${exit}; see ${files.log}.`);

@@ -6,7 +6,14 @@ import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts
 import { startKeeper } from "../../system/process/own.ts";
 import { shellStatus } from "../../system/process/shell.ts";
 import { sleep } from "../../system/sleep.ts";
-import { type Answer, type DevFiles, devFiles, KEEPER_STALE_MS, KEEPER_VARIABLE, type Order } from "./files.ts";
+import {
+  DAEMON_STALE_MS,
+  DAEMON_VARIABLE,
+  type DaemonAnswer,
+  type DevFiles,
+  type DevOrder,
+  devFiles,
+} from "./files.ts";
 
 const WATCH_MS = 100;
 const MOST_LOG_BYTES = 8 * 1024 * 1024;
@@ -16,23 +23,23 @@ const CANNOT_START = 127;
 const WRAPPER = 'read _ && exec sh -c "$1"';
 
 /** The whole life of the detached process behind `dev`. Only it ever signals the command, which it started. */
-export async function keep({ [KEEPER_VARIABLE]: assignment = "", ...env }: NodeJS.ProcessEnv): Promise<void> {
+export async function keep({ [DAEMON_VARIABLE]: assignment = "", ...env }: NodeJS.ProcessEnv): Promise<void> {
   const [token, folder]: [string, string] = JSON.parse(assignment);
   const files = devFiles(folder);
-  await withLock([files.running], KEEPER_STALE_MS, async () => {
-    const order = readCache<Order>(files.order);
+  await withLock([files.running], DAEMON_STALE_MS, async () => {
+    const order = readCache<DevOrder>(files.order);
     if (order?.token !== token) return;
     const exit = await run(order, files, env);
-    if (isWanted(order, files)) replaceFile(files.answer, JSON.stringify({ token, exit } satisfies Answer));
+    if (isWanted(order, files)) replaceFile(files.answer, JSON.stringify({ token, exit } satisfies DaemonAnswer));
   });
 }
 
-function isWanted({ token, path }: Order, files: DevFiles): boolean {
+function isWanted({ token, path }: DevOrder, files: DevFiles): boolean {
   // A landing removes the task's worktree.
-  return readCache<Order>(files.order)?.token === token && existsSync(path);
+  return readCache<DevOrder>(files.order)?.token === token && existsSync(path);
 }
 
-async function run(order: Order, files: DevFiles, env: NodeJS.ProcessEnv): Promise<number | undefined> {
+async function run(order: DevOrder, files: DevFiles, env: NodeJS.ProcessEnv): Promise<number | undefined> {
   for (const log of [files.log, files.olderLog]) removeFile(log);
   const ender = startKeeper();
   const child = withFile(files.log, "a", (log) =>
@@ -53,7 +60,7 @@ async function run(order: Order, files: DevFiles, env: NodeJS.ProcessEnv): Promi
   });
   if (child.pid) ender.keep(child.pid);
   child.stdin?.on("error", () => {}).write("\n");
-  replaceFile(files.answer, JSON.stringify({ token: order.token } satisfies Answer));
+  replaceFile(files.answer, JSON.stringify({ token: order.token } satisfies DaemonAnswer));
 
   while (exit === undefined && isWanted(order, files)) {
     if (sizeOf(files.log) > MOST_LOG_BYTES) rotate(files);

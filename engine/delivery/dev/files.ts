@@ -1,7 +1,7 @@
 import { join } from "node:path";
 
 /** What is to run. Its keeper ends it as soon as this file says anything else, or is gone. */
-export interface Order {
+export interface DevOrder {
   token: string;
   /** A task's id, or `base`. */
   target: string;
@@ -10,16 +10,16 @@ export interface Order {
 }
 
 /** The keeper's answer to the order with this token: the command has started, or has ended with `exit`. */
-export interface Answer {
+export interface DaemonAnswer {
   token: string;
   exit?: number;
 }
 
 /** Gives a keeper its token and its folder. */
-export const KEEPER_VARIABLE = "TEAMWORK_DEV_KEEPER";
+export const DAEMON_VARIABLE = "TEAMWORK_DEV_KEEPER";
 
 /** Longer than the processes of a keeper that was killed take to be ended. */
-export const KEEPER_STALE_MS = 6000;
+export const DAEMON_STALE_MS = 6000;
 
 export type DevFiles = Record<"folder" | "order" | "answer" | "log" | "olderLog" | "running" | "turn", string>;
 

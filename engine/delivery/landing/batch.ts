@@ -2,17 +2,17 @@ import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { branchTip, findRevision, type Revision } from "../../system/git/revisions.ts";
 import { type Approved, findApproved, landingWait } from "../../team/landing/rules.ts";
-import { landsOnHost } from "../../team/remote/rules.ts";
+import { landsOnForge } from "../../team/remote/rules.ts";
 import { retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
 import { type GateRun, runGatesIn } from "../checks/gates.ts";
 import { failedRuns } from "../checks/runner.ts";
-import { publish, type Step } from "./publish.ts";
+import { publish, type SquashedTask } from "./publish.ts";
 import { landingBase } from "./settle.ts";
 import { squash } from "./squash.ts";
 
-type Link = Step & { revision: Revision };
+type Link = SquashedTask & { revision: Revision };
 
 /**
  * Lands several approved tasks, a commit each, on one run of the gates. Where that fails, it bisects for the
@@ -23,7 +23,7 @@ type Link = Step & { revision: Revision };
  */
 export async function landBatch(session: Session, ids: readonly string[]): Promise<string[]> {
   // Each merge on a host moves the base at once, and of a batch only the last tree would have passed the gates.
-  if (landsOnHost(session)) return [...ids];
+  if (landsOnForge(session)) return [...ids];
   const { team } = session;
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     await team.refresh();

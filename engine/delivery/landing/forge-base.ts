@@ -2,18 +2,18 @@ import { Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { baseTip, isAncestor, type Revision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import type { Approved } from "../../team/landing/rules.ts";
 import { shipCommand } from "../../team/remote/rules.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import { lines, oneLine, short, some } from "../../text.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
-import { HIDDEN, HostFailure, unless } from "../remote/forge/client.ts";
-import { type Hosting, openHosting, propose, retirePushedBranches } from "../remote/pulls.ts";
+import { ForgeFailure, HIDDEN, unless } from "../remote/forge/client.ts";
+import { type ForgeAccess, openForge, propose, retirePushedBranches } from "../remote/pulls.ts";
 import { Remote } from "../remote/remote.ts";
 import { type Move, moveBase } from "./move-branch.ts";
-import { landed, preparing, type Step } from "./publish.ts";
+import { landed, preparing, type SquashedTask } from "./publish.ts";
 
 const waits = (reason: string, detail?: string): Move => ({ outcome: "in-the-way", reason, detail });
 
@@ -24,16 +24,16 @@ function waitOn(error: unknown): Move {
 }
 
 /** One landing through the host's squash merge. `step` is the same squash made here, whose tree has passed `runs`. */
-class HostLanding {
+class ForgeLanding {
   private readonly session: Session;
   private readonly root: string;
   private readonly base: string;
   private readonly onto: Revision;
-  private readonly step: Step;
+  private readonly step: SquashedTask;
   private readonly task: Approved;
-  private readonly runs: readonly Run[];
+  private readonly runs: readonly CheckRun[];
 
-  constructor(session: Session, onto: Revision, step: Step, runs: readonly Run[]) {
+  constructor(session: Session, onto: Revision, step: SquashedTask, runs: readonly CheckRun[]) {
     this.session = session;
     this.root = session.team.project.root;
     this.base = session.settings.Base;
@@ -44,14 +44,14 @@ class HostLanding {
   }
 
   async start(): Promise<Move | (() => Promise<Move>)> {
-    const hosting = await openHosting(this.session);
-    if (hosting.tip !== this.onto.commit) return { outcome: "overtaken" };
+    const forgeAccess = await openForge(this.session);
+    if (forgeAccess.tip !== this.onto.commit) return { outcome: "overtaken" };
     if (!(await this.mergesAlike()))
       return waits(
-        `${hosting.forge.name} would merge it into a tree that the gates have not seen. Run \`teamwork branch sync ${this.task.id}\`, and submit it again.`,
+        `${forgeAccess.forge.name} would merge it into a tree that the gates have not seen. Run \`teamwork branch sync ${this.task.id}\`, and submit it again.`,
       );
-    const pull = await propose(this.session, hosting, this.task);
-    return () => this.merge(hosting, pull);
+    const pull = await propose(this.session, forgeAccess, this.task);
+    return () => this.merge(forgeAccess, pull);
   }
 
   /** The host merges from the merge base. A branch that was cut from another task's is measured from elsewhere here. */
@@ -91,9 +91,9 @@ class HostLanding {
   }
 
   /** Whatever the host answers, or fails to, only its branch says whether the merge happened. */
-  private async merge(hosting: Hosting, pull: Pull): Promise<Move> {
+  private async merge(forgeAccess: ForgeAccess, pull: Pull): Promise<Move> {
     const { session, step, task } = this;
-    const { forge, remote } = hosting;
+    const { forge, remote } = forgeAccess;
     const [subject = "", body = ""] = (
       await git(this.root, ["log", "-1", "--no-show-signature", "--format=%s%x00%b", step.commit])
     ).split("\0");
@@ -103,20 +103,20 @@ class HostLanding {
     const refused = await forge
       .squashMerge(pull, { commit: task.submission.commit ?? "", subject, body: body.trim(), isWanted })
       .catch((error) => {
-        if (error instanceof HostFailure) return error;
+        if (error instanceof ForgeFailure) return error;
         throw error;
       });
     const tip = await remote.fetch(this.base);
     const merged = await this.mergedIn(tip);
     if (merged?.tree === (await this.gatedTree()) && (await isAncestor(this.root, this.onto.commit, merged.commit)))
-      return this.finish(hosting, merged.commit);
+      return this.finish(forgeAccess, merged.commit);
     // Merged or not, it is the host's new base that the gates must see next.
     if (tip !== this.onto.commit) return { outcome: "overtaken" };
     if (refused && refused.status >= 400 && refused.status < 500) {
       const why = refused.message.replace(/^unreadable: /, "");
       const behind = task.submission.from !== this.onto.commit;
       return waits(
-        `${forge.name} will not merge ${oneLine(pull.url)} yet. ${why}${await this.openJobs(hosting)}`,
+        `${forge.name} will not merge ${oneLine(pull.url)} yet. ${why}${await this.openJobs(forgeAccess)}`,
         lines(
           refused.hint,
           behind && `If it wants the branch up to date, run \`teamwork branch sync ${task.id}\`, and submit it again.`,
@@ -129,7 +129,7 @@ class HostLanding {
   }
 
   /** A host says that checks are missing, and not which. */
-  private async openJobs({ forge }: Hosting): Promise<string> {
+  private async openJobs({ forge }: ForgeAccess): Promise<string> {
     const { submission, branch = "" } = this.task;
     const jobs = (await unless(HIDDEN, forge.jobs(submission.commit ?? "", branch))) ?? [];
     const open = jobs.flatMap(({ name, result }) =>
@@ -147,7 +147,7 @@ class HostLanding {
     );
   }
 
-  private async finish({ forge }: Hosting, merged: string): Promise<Move> {
+  private async finish({ forge }: ForgeAccess, merged: string): Promise<Move> {
     const { session, task, onto, base } = this;
     const steps = [{ task, commit: merged }];
     await session.commit(preparing(steps, this.runs));
@@ -161,20 +161,25 @@ class HostLanding {
   }
 }
 
-export async function landOnHost(session: Session, onto: Revision, step: Step, runs: readonly Run[]): Promise<Move> {
-  const next = await new HostLanding(session, onto, step, runs).start().catch(waitOn);
+export async function landOnForge(
+  session: Session,
+  onto: Revision,
+  step: SquashedTask,
+  runs: readonly CheckRun[],
+): Promise<Move> {
+  const next = await new ForgeLanding(session, onto, step, runs).start().catch(waitOn);
   return typeof next === "function" ? next() : next;
 }
 
 /** The gates must see the host's base, so the local one follows it first. */
-export function followHost(session: Session): Promise<Move> {
+export function followForge(session: Session): Promise<Move> {
   return catchUp(session).catch(waitOn);
 }
 
 async function catchUp(session: Session): Promise<Move> {
   const { project } = session.team;
   const { Base } = session.settings;
-  const { remote, tip } = await openHosting(session);
+  const { remote, tip } = await openForge(session);
   const { commit: ours } = await baseTip(project.root, Base);
   if (ours === tip) return { outcome: "moved" };
   if (await isAncestor(project.root, ours, tip)) return moveBase(project, Base, ours, tip);
@@ -187,6 +192,6 @@ async function catchUp(session: Session): Promise<Move> {
 }
 
 /** Deletes the pushed branch of a task that has landed on the host. */
-export async function tidyHost(session: Session, id: string): Promise<void> {
+export async function tidyForge(session: Session, id: string): Promise<void> {
   await retirePushedBranches(session, await Remote.open(session), findTask(session.state, id).mergeCommit ?? "");
 }

@@ -3,7 +3,7 @@ import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { type Approved, decideLanded, findApproved, landingWait } from "../../team/landing/rules.ts";
-import { landsOnHost } from "../../team/remote/rules.ts";
+import { landsOnForge } from "../../team/remote/rules.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import { short } from "../../text.ts";
 import { archiveBranch, retireBranch } from "../branches/retire.ts";
@@ -15,7 +15,7 @@ import { describeFailures, failedRuns } from "../checks/runner.ts";
 import { requirePinnedTip } from "../review/verdict.ts";
 import { placeBlame, retryFailures } from "./blame.ts";
 import type { Move } from "./move-branch.ts";
-import { landed, preparing, publish, type Step } from "./publish.ts";
+import { landed, preparing, publish, type SquashedTask } from "./publish.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
 import { landingBase, mergeOf, settleLandings } from "./settle.ts";
 import { squash } from "./squash.ts";
@@ -39,7 +39,7 @@ export async function land(session: Session, id: string, fresh = false): Promise
   const landing: Landing = { runs: [], notes: [] };
   const { submission = {} } = findTask(session.state, id);
   const pinned = await withLock([team.paths.lock("Landing")], PATIENT_MS, () =>
-    landInTurn(session, id, landing, fresh),
+    landExclusively(session, id, landing, fresh),
   );
   if (pinned === undefined) return landing;
   // Deleting a large worktree takes longer than the rest, and the next landing need not wait for it.
@@ -51,7 +51,12 @@ export async function land(session: Session, id: string, fresh = false): Promise
 }
 
 /** Gives the task's pinned commit, once the base holds it. */
-async function landInTurn(session: Session, id: string, landing: Landing, fresh: boolean): Promise<string | undefined> {
+async function landExclusively(
+  session: Session,
+  id: string,
+  landing: Landing,
+  fresh: boolean,
+): Promise<string | undefined> {
   const { team } = session;
   await team.refresh();
   await settleLandings(team);
@@ -70,7 +75,7 @@ async function landInTurn(session: Session, id: string, landing: Landing, fresh:
     const move = await tryToLand(session, task, landing, fresh);
     if (move.outcome === "in-the-way") throw await keepWaiting(session, task, move);
     if (move.outcome === "overtaken") continue;
-    if (landsOnHost(session)) await (await onHost()).tidyHost(session, id);
+    if (landsOnForge(session)) await (await onHost()).tidyForge(session, id);
     return task.submission.commit;
   }
   throw await keepWaiting(session, task, {
@@ -79,8 +84,8 @@ async function landInTurn(session: Session, id: string, landing: Landing, fresh:
 }
 
 async function tryToLand(session: Session, task: Approved, landing: Landing, fresh: boolean): Promise<Move> {
-  const host = landsOnHost(session) ? await onHost() : undefined;
-  const followed = await host?.followHost(session);
+  const host = landsOnForge(session) ? await onHost() : undefined;
+  const followed = await host?.followForge(session);
   if (followed && followed.outcome !== "moved") return followed;
   const onto = await landingBase(session.team, [task.id]);
   if (findTask(session.state, task.id).status === "done") return { outcome: "moved" };
@@ -91,14 +96,14 @@ async function tryToLand(session: Session, task: Approved, landing: Landing, fre
   );
   if (commit === undefined) return { outcome: "overtaken" };
   const step = { task, commit };
-  return host ? host.landOnHost(session, onto, step, landing.runs) : publish(session, onto, [step], landing.runs);
+  return host ? host.landOnForge(session, onto, step, landing.runs) : publish(session, onto, [step], landing.runs);
 }
 
 /** A host has merged the task into a tree that the gates never saw. It is done only once the base passes with it. */
 async function proveInPlace(
   session: Session,
   tip: Revision,
-  step: Step,
+  step: SquashedTask,
   landing: Landing,
   fresh: boolean,
 ): Promise<Move> {

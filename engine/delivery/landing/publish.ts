@@ -1,6 +1,6 @@
 import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { decideGreenBase } from "../../team/gates/base.ts";
 import { type Approved, decideLanded, findApproved } from "../../team/landing/rules.ts";
@@ -8,13 +8,13 @@ import type { Decide } from "../../team/turn.ts";
 import { type Move, moveBase } from "./move-branch.ts";
 
 /** A task's squash commit, made on the one before it. */
-export interface Step {
+export interface SquashedTask {
   task: Approved;
   commit: string;
 }
 
 /** The record before the move is what lets a crash after it be settled. */
-export function preparing(steps: readonly Step[], runs: readonly Run[]): Decide {
+export function preparing(steps: readonly SquashedTask[], runs: readonly CheckRun[]): Decide {
   return (turn) =>
     steps.map(({ task, commit }): TeamEvent => {
       const { id } = findApproved(turn, task.id, task.approval.seq);
@@ -23,7 +23,7 @@ export function preparing(steps: readonly Step[], runs: readonly Run[]): Decide 
 }
 
 /** The base holds the steps, and the gates have passed on `tip`. */
-export function landed(steps: readonly Step[], tip: string): Decide {
+export function landed(steps: readonly SquashedTask[], tip: string): Decide {
   return (turn) => [
     ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)),
     ...decideGreenBase(turn, tip),
@@ -34,8 +34,8 @@ export function landed(steps: readonly Step[], tip: string): Decide {
 export async function publish(
   session: Session,
   onto: Revision,
-  steps: readonly Step[],
-  runs: readonly Run[],
+  steps: readonly SquashedTask[],
+  runs: readonly CheckRun[],
 ): Promise<Move> {
   await session.commit(preparing(steps, runs));
   const { team, settings } = session;

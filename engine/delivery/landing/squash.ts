@@ -5,7 +5,7 @@ import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { findRevision, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { citationsIn } from "../../system/git/trailers.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import type { Approved } from "../../team/landing/rules.ts";
 import { some } from "../../text.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
@@ -13,7 +13,9 @@ import { landingMessage } from "./message.ts";
 
 /** `author` trouble is the work's own; `outside` trouble leaves the approval standing. */
 export type Squash =
-  { revision: Revision } | { failedSetup: Run } | { trouble: "author" | "outside"; reason: string; detail?: string };
+  | { revision: Revision }
+  | { failedSetup: CheckRun }
+  | { trouble: "author" | "outside"; reason: string; detail?: string };
 
 /** Commits the task's own changes on top of the checkout's commit, with the user's hooks. No branch moves. */
 export async function squash(

@@ -8,9 +8,9 @@ import { ciResultOf, decideCi, RED_CI } from "../../team/remote/rules.ts";
 import type { CiJob, CiResult } from "../../team/remote/state.ts";
 import { taskAbout } from "../../team/tasks/lookup.ts";
 import { count, indent, lines, oneLine, short } from "../../text.ts";
-import type { Job } from "./forge/forge.ts";
+import type { ForgeCiJob } from "./forge/forge.ts";
 import { lastLander } from "./owners.ts";
-import { openHosting } from "./pulls.ts";
+import { openForge } from "./pulls.ts";
 
 export interface CiReport {
   host: string;
@@ -30,7 +30,7 @@ const LONGEST_POLL_MS = 20_000;
 /** A host takes a moment to make the first job. After this long, it is not going to. */
 const FIRST_JOB_MS = 120_000;
 
-async function excerptOf(job: Job): Promise<string> {
+async function excerptOf(job: ForgeCiJob): Promise<string> {
   const log = await job.log?.().catch((error) => {
     if (error instanceof Failure) return `Its log is ${error.message}`;
     throw error;
@@ -43,11 +43,11 @@ async function excerptOf(job: Job): Promise<string> {
 export async function readCi(session: Session, waitMs: number): Promise<CiReport> {
   const { root } = session.team.project;
   const { Base } = session.settings;
-  const [{ forge, tip: theirs }, { commit: ours }] = await Promise.all([openHosting(session), baseTip(root, Base)]);
+  const [{ forge, tip: theirs }, { commit: ours }] = await Promise.all([openForge(session), baseTip(root, Base)]);
   const commit = (await isAncestor(root, ours, theirs)) ? ours : theirs;
 
   const started = Date.now();
-  let found: Job[];
+  let found: ForgeCiJob[];
   for (let pause = 500; ; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
     found = (await forge.jobs(commit, Base)).map((job) => ({
       ...job,

@@ -1,4 +1,4 @@
-import { Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { baseTip, fingerprintOf } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
@@ -19,10 +19,10 @@ import { Remote } from "./remote.ts";
 
 const NO_SCANNING = ["no-remote", "no-host", "no-code-scanning"];
 
-async function scanningHost(session: Session): Promise<{ name: string } & NonNullable<Forge["scanning"]>> {
+async function scanningForge(session: Session): Promise<{ name: string } & NonNullable<Forge["scanning"]>> {
   const { name, scanning } = (await Remote.open(session)).forge();
   if (scanning) return { name, ...scanning };
-  throw unanswerable(
+  throw cannotAnswer(
     "no-code-scanning",
     `${name} has no code scanning.`,
     "Add Scanners to Settings.json, and run `teamwork scan`.",
@@ -30,14 +30,14 @@ async function scanningHost(session: Session): Promise<{ name: string } & NonNul
 }
 
 /** Records the host's open alerts. Where there is no host to ask, the project's own scanners stand in for it. */
-export async function readHostAlerts(session: Session): Promise<{ source: string; lesser: number }> {
-  const host = await scanningHost(session).catch((error) => {
+export async function readForgeAlerts(session: Session): Promise<{ source: string; lesser: number }> {
+  const host = await scanningForge(session).catch((error) => {
     if (error instanceof Failure && NO_SCANNING.includes(error.code)) return error;
     throw error;
   });
   const scanners = Object.keys(session.settings.Scanners);
   if (host instanceof Failure) {
-    if (scanners.length === 0) throw unanswerable("unreadable", `unreadable: ${host.message}`, host.hint);
+    if (scanners.length === 0) throw cannotAnswer("unreadable", `unreadable: ${host.message}`, host.hint);
     await requireNoBlindSpot(session);
     return { source: some(scanners), lesser: 0 };
   }
@@ -54,7 +54,7 @@ async function requireNoBlindSpot(session: Session): Promise<void> {
   if (openAlerts(session.state).length > 0) return;
   const stale = staleScanners(session, await fingerprintOf(root, (await baseTip(root, Base)).commit));
   if (stale.length > 0)
-    throw unanswerable(
+    throw cannotAnswer(
       "unreadable",
       `unreadable: ${Base}, as it is now, has not been scanned by ${some(stale)}.`,
       "Run `teamwork scan`.",
@@ -73,6 +73,6 @@ export async function fileAlertTasks(session: Session): Promise<string[]> {
 export async function dismiss(session: Session, id: string, reason: string): Promise<void> {
   const events = decideDismiss(session.turn(), id, reason);
   if (sourceOf(id) === HOST)
-    await (await scanningHost(session)).dismiss(id.slice(HOST.length + 1), await maskText(reason));
+    await (await scanningForge(session)).dismiss(id.slice(HOST.length + 1), await maskText(reason));
   await session.commit(() => events);
 }

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { withGitVariables } from "../../system/git/git.ts";
 
 export interface Piece {
@@ -44,7 +44,7 @@ export async function* readObjects(cwd: string, objects: readonly string[]): Asy
     }
   }
   if (finished < objects.length)
-    throw unanswerable(
+    throw cannotAnswer(
       "unreadable",
       `unreadable: git gave ${finished} of the ${objects.length} objects to scan.`,
       "Run `git fsck`.",

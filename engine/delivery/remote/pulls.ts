@@ -14,13 +14,13 @@ import { Remote } from "./remote.ts";
 import { requireNoSecrets, secretsInCommits } from "./secret-scan.ts";
 
 /** The remote, its host, and the tip of the base there. */
-export interface Hosting {
+export interface ForgeAccess {
   remote: Remote;
   forge: Forge;
   tip: string;
 }
 
-export async function openHosting(session: Session): Promise<Hosting> {
+export async function openForge(session: Session): Promise<ForgeAccess> {
   const { Base } = session.settings;
   const remote = await Remote.open(session);
   const forge = remote.forge();
@@ -32,7 +32,7 @@ export async function openHosting(session: Session): Promise<Hosting> {
 /** A task's branch may be rewritten between rounds, so the engine's own last push is replaced, and nobody else's. */
 async function pushBranch(
   session: Session,
-  { remote, tip }: Hosting,
+  { remote, tip }: ForgeAccess,
   task: string,
   branch: string,
   commit: string,
@@ -57,7 +57,7 @@ async function pushBranch(
 }
 
 /** Puts a task's submitted commit on the host, under an open pull request. */
-export async function propose(session: Session, hosting: Hosting, task: Task): Promise<Pull> {
+export async function propose(session: Session, forgeAccess: ForgeAccess, task: Task): Promise<Pull> {
   const { id, branch, submission } = task;
   if (!branch || !submission?.commit)
     throw refusal(
@@ -65,10 +65,10 @@ export async function propose(session: Session, hosting: Hosting, task: Task): P
       `${id} has no submitted commit to push.`,
       `Run \`${nextStep(session.state.roster, task).command}\`.`,
     );
-  await pushBranch(session, hosting, id, branch, submission.commit);
+  await pushBranch(session, forgeAccess, id, branch, submission.commit);
   // As a code block, the note cannot mention people, close issues or run one of GitLab's slash commands.
   const note = indent(submission.note.slice(0, 20_000).replaceAll("\r", ""), "    ");
-  const pull = await hosting.forge.openPull({
+  const pull = await forgeAccess.forge.openPull({
     head: branch,
     base: session.settings.Base,
     title: oneLine(`${id}: ${task.title}`, 200),
@@ -82,14 +82,14 @@ export async function propose(session: Session, hosting: Hosting, task: Task): P
   return pull;
 }
 
-export async function openOnHost(session: Session, id: string): Promise<Pull & { host: string }> {
+export async function openOnForge(session: Session, id: string): Promise<Pull & { host: string }> {
   const task = { ...findOpenTask(session.state, id) };
   requireNoRedLine(session.state, session.by, id);
-  const hosting = await openHosting(session);
-  const isProtected = await hosting.forge.isProtected(session.settings.Base);
-  const pull = await propose(session, hosting, task);
+  const forgeAccess = await openForge(session);
+  const isProtected = await forgeAccess.forge.isProtected(session.settings.Base);
+  const pull = await propose(session, forgeAccess, task);
   await session.commit((turn) => decideProtection(turn, isProtected));
-  return { host: hosting.forge.name, ...pull };
+  return { host: forgeAccess.forge.name, ...pull };
 }
 
 /** Deletes the pushed branches of the tasks that the remote's base now holds. Hosts close a pull request with its branch. */

@@ -1,4 +1,4 @@
-import { type Failure, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, tryGit } from "../../system/git/git.ts";
@@ -30,7 +30,7 @@ export class Remote {
       tryGit(session.team.project.root, ["remote", "get-url", ...flags, "--", Name]);
     const [fetching, pushing] = await Promise.all([urls(), urls("--push", "--all")]);
     if (pushing.ok) return new Remote(session, fetching.stdout.trim(), pushing.stdout.trim().split("\n"));
-    throw unanswerable(
+    throw cannotAnswer(
       "no-remote",
       `The project has no git remote named ${Name}.`,
       `Run \`git remote add ${Name} <address>\`, or set Remote.Name in Settings.json.`,
@@ -117,7 +117,7 @@ export class Remote {
     const result = await tryGit(this.root, args);
     if (result.ok) return result.stdout;
     const hint = `Make \`git ls-remote ${this.name}\` work without a prompt, then run it again.`;
-    throw await told(unanswerable("unreadable", `unreadable: git could not reach ${this.name}.`, hint), result);
+    throw await told(cannotAnswer("unreadable", `unreadable: git could not reach ${this.name}.`, hint), result);
   }
 }
 

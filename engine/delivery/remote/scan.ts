@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Session } from "../../project/session.ts";
 import { readInside } from "../../system/files/inside.ts";
@@ -47,7 +47,7 @@ function runScanner(session: Session, name: string, revision: Revision): Promise
           found.filter(isBlocking).map(async (alert) => ({ ...alert, message: await maskText(alert.message) })),
         );
       const message = `unreadable: the scanner ${name} ${run.exit === 0 ? "wrote no SARIF" : `${outcomeOf(run)}, and reported nothing`}.`;
-      throw unanswerable("unreadable", message, hint).with({ detail: describeFailures([run]) });
+      throw cannotAnswer("unreadable", message, hint).with({ detail: describeFailures([run]) });
     } finally {
       await removeTree(folder);
     }

@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { baseTip, findRevision, fingerprintOf, isAncestor, type Revision } from "../../system/git/revisions.ts";
@@ -136,7 +136,7 @@ async function requireFreeTag(session: Session, remote: Remote, tag: string, com
   const { root } = session.team.project;
   const ref = `refs/tags/${tag}`;
   if (tag.startsWith("-") || !(await tryGit(root, ["check-ref-format", ref])).ok)
-    throw unanswerable("bad-input", `"${oneLine(tag, 80)}" cannot name a tag.`, "Give one such as --tag v1.2.0.");
+    throw cannotAnswer("bad-input", `"${oneLine(tag, 80)}" cannot name a tag.`, "Give one such as --tag v1.2.0.");
   const [own, theirs] = await Promise.all([findRevision(root, ref), remote.read(ref)]);
   const object = own && (await git(root, ["rev-parse", ref]));
   if ((own?.commit ?? commit) === commit && theirs.every((each) => each === undefined || each === object)) return;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../digest.ts";
-import { Failure, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween, statusOf } from "../../system/git/changes.ts";
 import { baseTip, changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
@@ -21,7 +21,7 @@ import { type GateRun, runGates } from "../checks/gates.ts";
 import { isLockfile } from "../checks/package-files.ts";
 import { attach, type RunOptions } from "../checks/proofs.ts";
 import { gateBase } from "../checks/red-base.ts";
-import { failedRuns, type Place, type RunRequest, runAndRecord, runFailure } from "../checks/runner.ts";
+import { type CheckPlace, failedRuns, type RunRequest, runAndRecord, runFailure } from "../checks/runner.ts";
 
 export interface SelfcheckRequest extends RunOptions {
   task: string;
@@ -33,7 +33,7 @@ export interface SelfcheckRequest extends RunOptions {
 
 /** What is being submitted, and where its commands run. */
 interface Work {
-  place: Place;
+  place: CheckPlace;
   submission: Omit<Submission, "note" | "runs">;
   strayPaths: string[];
   revision?: Revision;
@@ -95,7 +95,7 @@ async function workOf(
 ): Promise<Work> {
   const { team, settings } = session;
   if (task.branch) {
-    if (!test) throw unanswerable("bad-input", "--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
+    if (!test) throw cannotAnswer("bad-input", "--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
     const path = await worktreeOf(team, task);
     const [dirty, revision, base] = await Promise.all([
       uncommittedIn(path, [...artifact, ...artifact.map((name) => resolve(session.caller.cwd, name))]),

@@ -1,7 +1,7 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { type Change, changesBetween, isTestFile } from "../../system/git/changes.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import { unverifiedIn } from "../../team/review/unverified.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import type { Finding, Submission } from "../../team/tasks/task.ts";
@@ -12,7 +12,7 @@ export interface Packet {
   findings: Finding[];
   /** `flag` marks an existing test that was changed or deleted, which is how a red suite is turned green by force. */
   changes: (Change & { flag?: string })[];
-  runs: Run[];
+  runs: CheckRun[];
   unverified: { by: string; text: string }[];
 }
 

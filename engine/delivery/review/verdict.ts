@@ -1,11 +1,11 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { baseTip, branchTip, findRevision } from "../../system/git/revisions.ts";
-import type { Run } from "../../team/checks/run.ts";
+import type { CheckRun } from "../../team/checks/run.ts";
 import { decideReviewClaim } from "../../team/review/claims.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { decideVerdict, deriveVerdict, type Opinion } from "../../team/review/verdict.ts";
-import type { Verdict } from "../../team/tasks/events.ts";
+import type { ReviewVerdict } from "../../team/tasks/events.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../../team/tasks/next-step.ts";
 import type { Task } from "../../team/tasks/task.ts";
@@ -23,14 +23,14 @@ export interface ReviewRequest extends RunOptions {
   note?: string;
   unverified?: string[];
   /** The result that the reviewer gave beside a report. It can only agree. */
-  stated?: Verdict["result"];
+  stated?: ReviewVerdict["result"];
 }
 
 /** Records a reviewer's verdict. A pass stands only if its evidence passes in a clean checkout of the pinned commit. */
 export async function giveVerdict(
   session: Session,
   request: ReviewRequest,
-): Promise<{ result: Verdict["result"]; runs: Run[] }> {
+): Promise<{ result: ReviewVerdict["result"]; runs: CheckRun[] }> {
   const { task: id, opinion, evidence, note } = request;
   const remarks = unverifiedEvents(id, request.unverified, note);
   await session.settle();
@@ -81,7 +81,7 @@ async function runEvidence(
   task: Task,
   { command, claimed }: Evidence,
   options: RunOptions,
-): Promise<Run> {
+): Promise<CheckRun> {
   const { root } = session.team.project;
   const { commit, artifacts = [] } = task.submission ?? {};
   const revision = commit === undefined ? await baseTip(root, session.settings.Base) : await findRevision(root, commit);

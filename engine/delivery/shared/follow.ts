@@ -13,7 +13,7 @@ import { fetchTips, hasRemote, push, type Tips } from "./remote.ts";
 
 /** Brings this clone up to the team: the base, the commits and files that are in review, and its own task branches. */
 export function follow(team: SharedTeam, then?: (tips?: Tips) => Promise<void>): Promise<Tips | undefined> {
-  return inTurn(team, async () => {
+  return exclusively(team, async () => {
     const tips = await catchUp(team);
     await then?.(tips);
     return tips;
@@ -22,12 +22,12 @@ export function follow(team: SharedTeam, then?: (tips?: Tips) => Promise<void>):
 
 /** For commands that may not need the code at all: trouble is noted, and whatever does need it meets it again. */
 export async function tryToFollow(team: SharedTeam, isWanted: (team: Team) => boolean = () => true): Promise<void> {
-  await inTurn(team, async () => isWanted(team) && catchUp(team)).catch((error) => {
+  await exclusively(team, async () => isWanted(team) && catchUp(team)).catch((error) => {
     if (!(error instanceof Failure) || error.code === "stale-cache") throw error;
   });
 }
 
-function inTurn<T>(team: SharedTeam, action: () => Promise<T>): Promise<T> {
+function exclusively<T>(team: SharedTeam, action: () => Promise<T>): Promise<T> {
   return withLock([team.paths.lock("Follow")], PATIENT_MS, action);
 }
 

@@ -1,4 +1,4 @@
-import { type Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, type Failure } from "../../failure.ts";
 import { ENGINE } from "../../project/commit.ts";
 import { Session } from "../../project/session.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
@@ -23,7 +23,7 @@ export async function hasRemote({ project, settings, machine }: SharedTeam): Pro
   const { ok } = await tryGit(project.root, ["remote", "get-url", "--", Name]);
   if (ok || !machine.joined) return ok;
   const message = `Code travels through the git remote ${Name}, and this clone has none.`;
-  throw unanswerable("no-remote", message, `Run \`git remote add ${Name} <address>\`.`);
+  throw cannotAnswer("no-remote", message, `Run \`git remote add ${Name} <address>\`.`);
 }
 
 /** Fetches the base and the team's branches into their remote-tracking refs. No local branch moves. */
@@ -84,5 +84,5 @@ export async function requireFitToPush(team: SharedTeam, commit: string): Promis
 export async function remoteFailure({ settings }: SharedTeam, doing: string, { output }: GitResult): Promise<Failure> {
   const { Name } = settings.Remote;
   const hint = `Make \`git fetch ${Name}\` and \`git push ${Name}\` work without a prompt, then run this again.`;
-  return unanswerable("remote-away", `git could not ${doing} ${Name}.`, hint).with({ detail: await maskText(output) });
+  return cannotAnswer("remote-away", `git could not ${doing} ${Name}.`, hint).with({ detail: await maskText(output) });
 }

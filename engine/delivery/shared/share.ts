@@ -4,7 +4,7 @@ import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { git } from "../../system/git/git.ts";
 import { baseTip, branchTip } from "../../system/git/revisions.ts";
-import { landsOnHost } from "../../team/remote/rules.ts";
+import { landsOnForge } from "../../team/remote/rules.ts";
 import type { Submission } from "../../team/tasks/task.ts";
 import type { Decide } from "../../team/turn.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
@@ -55,7 +55,7 @@ export async function shareBase(team: SharedTeam): Promise<void> {
   const tips = await follow(team);
   const { commit: ours } = await baseTip(team.project.root, team.settings.Base);
   // A base that the host protects takes no push, and its landings say what to do about commits that it lacks.
-  if (!tips || tips.base === ours || landsOnHost(team)) return;
+  if (!tips || tips.base === ours || landsOnForge(team)) return;
   const move = await swapBase(team, ours, ours);
   if (move.outcome === "moved") await commit(team, { by: ENGINE }, () => [{ type: "base.pushed", commit: ours }]);
   else if (move.outcome === "in-the-way") {

@@ -1,5 +1,5 @@
 import { failureOutcome, joins, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
-import { asFailure, Exit, unanswerable } from "../../failure.ts";
+import { asFailure, cannotAnswer, Exit } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { SOCKET_VARIABLE } from "../../project/supervision.ts";
 import { hostSessions, isUnderHost } from "../../system/process/under-host.ts";
@@ -18,7 +18,7 @@ function secondsToWait(typed: string | undefined): number | undefined {
   // Codex lets a long command run on while its agent waits, and its own sandbox would end a background job.
   if (typed === undefined) return isUnderHost(env) && !env.CODEX_THREAD_ID ? HOST_WAIT_SECONDS : undefined;
   if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
-  throw unanswerable("bad-input", "--wait is not a number of seconds.", "Give one, such as --wait 90.");
+  throw cannotAnswer("bad-input", "--wait is not a number of seconds.", "Give one, such as --wait 90.");
 }
 
 async function main(argv: string[]): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Command } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { type Field, flagOf } from "../../commands/core/signature.ts";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { isRole } from "../../team/roster/roles.ts";
 
 function isTaskId(word = ""): boolean {
@@ -72,5 +72,5 @@ export function placeWords(
   }
   if (left.length === 0) return input;
   const hint = `Quote a value that has spaces, and put commas between the items of a list; see \`teamwork ${command.name} --help\`.`;
-  throw unanswerable("bad-input", `Unexpected word: ${left[0]?.slice(0, 80)}`, hint);
+  throw cannotAnswer("bad-input", `Unexpected word: ${left[0]?.slice(0, 80)}`, hint);
 }

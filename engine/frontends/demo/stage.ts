@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { git, REPOSITORY_VARIABLES } from "../../system/git/git.ts";
 import { engineEntry, packageFile } from "../../system/package.ts";
 import { HOST_VARIABLES } from "../../system/process/under-host.ts";
@@ -59,7 +59,7 @@ export class Stage {
           if (!error) return resolve(JSON.parse(stdout));
           const message = `The demo stopped: \`teamwork ${args[0]}\` exited ${error.code ?? error.signal}.`;
           reject(
-            unanswerable("demo-failed", message, `Its project is kept in ${this.project}.`).with({ detail: stdout }),
+            cannotAnswer("demo-failed", message, `Its project is kept in ${this.project}.`).with({ detail: stdout }),
           );
         },
       );

@@ -6,7 +6,7 @@ import { chooseTeam } from "../../project/choose-team.ts";
 import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
 import { locateProject, type Project } from "../../system/git/locate.ts";
-import { type Answer, answerTo, type HookEvent, NO_ANSWER, type Reply, readEvent } from "./event.ts";
+import { answerTo, type HookAnswer, type HookEvent, NO_ANSWER, type Reply, readEvent } from "./event.ts";
 import { guardCall, guardFiles } from "./guard.ts";
 import { type Call, callsIn, splitOptions } from "./shell.ts";
 
@@ -76,7 +76,7 @@ async function replyTo(event: HookEvent, caller: Caller): Promise<Reply> {
 }
 
 /** Whatever goes wrong, the host goes on and the model hears nothing. */
-export async function answerHook(read: () => string, caller: Caller): Promise<Answer> {
+export async function answerHook(read: () => string, caller: Caller): Promise<HookAnswer> {
   try {
     const event = readEvent(read());
     if (!event) return NO_ANSWER;

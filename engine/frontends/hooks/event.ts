@@ -82,16 +82,16 @@ export function readEvent(json: string): HookEvent | undefined {
 /** `refuse` denies a tool call or holds a stop, `context` goes to the model, and `notice` to the person. */
 export type Reply = { refuse: string } | { context: string } | { notice: string } | undefined;
 
-export interface Answer {
+export interface HookAnswer {
   stdout: string;
   stderr: string;
   exit: 0 | 2;
 }
 
-export const NO_ANSWER: Answer = { stdout: "", stderr: "", exit: 0 };
+export const NO_ANSWER: HookAnswer = { stdout: "", stderr: "", exit: 0 };
 
-export function answerTo({ kind, name }: HookEvent, reply: Reply): Answer {
-  const json = (document: object): Answer => ({ ...NO_ANSWER, stdout: JSON.stringify(document) });
+export function answerTo({ kind, name }: HookEvent, reply: Reply): HookAnswer {
+  const json = (document: object): HookAnswer => ({ ...NO_ANSWER, stdout: JSON.stringify(document) });
   if (!reply) return NO_ANSWER;
   if ("notice" in reply) return json({ systemMessage: reply.notice });
   if ("context" in reply)

@@ -4,7 +4,7 @@ import type { Session } from "../../project/session.ts";
 import { isLane, isSupervised } from "../../project/supervision.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { holdupOf, stepOf, tasksAwaitingPerson } from "../../team/loop/blockers.ts";
+import { blockerOf, stepOf, tasksAwaitingPerson } from "../../team/loop/blockers.ts";
 import type { Reason } from "../../team/loop/reason.ts";
 import { USER } from "../../team/person/state.ts";
 import { planPulse } from "../../team/pulse/plan.ts";
@@ -33,7 +33,7 @@ export async function laneHold(agents: readonly string[], session: Session): Pro
       agents.includes(workerOn(each) ?? "") &&
       each.id === ((isLane(caller.env) && caller.env.TEAMWORK_TASK) || each.id) &&
       !waiting.has(each.id) &&
-      !holdupOf(state, each),
+      !blockerOf(state, each),
   );
   if (!task) return undefined;
   const { id, status, round, worktree } = task;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findCommand, Resident } from "../../commands/core/embedded.ts";
+import { Embedded, findCommand } from "../../commands/core/embedded.ts";
 import { failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
 import { openTeam as open } from "../../delivery/open-team.ts";
 import { asFailure } from "../../failure.ts";
@@ -40,18 +40,18 @@ function resultOf<Document>({ exit, failed, json, text }: Outcome): Result<Docum
 }
 
 export const openTeam: OpenTeam = async ({ project = ".", team, by, env = process.env } = {}) => {
-  const resident = new Resident();
+  const embedded = new Embedded();
   const cwd = resolve(project);
-  const { name, head } = await resident.lend({ cwd, env, team });
+  const { name, head } = await embedded.lend({ cwd, env, team });
   const caller: Caller = { cwd, env, team: name, by };
   let closed = false;
 
   const run: Team["run"] = async (command, input, options) => {
     const outcome = await findCommand(command).then(
-      (found) => resident.execute(found, input ?? {}, { ...caller, by: options?.by ?? by }),
+      (found) => embedded.execute(found, input ?? {}, { ...caller, by: options?.by ?? by }),
       (error) => failureOutcome(asFailure(error)),
     );
-    if (closed) await resident.close();
+    if (closed) await embedded.close();
     return resultOf(outcome);
   };
   const read = async <Name extends string>(command: Name, input?: Input): Promise<DocumentOf<Name>> => {
@@ -70,7 +70,7 @@ export const openTeam: OpenTeam = async ({ project = ".", team, by, env = proces
     follow: ({ after = head.seq, signal } = {}) => recordsAfter(caller, after, head, () => !closed && !signal?.aborted),
     close() {
       closed = true;
-      return resident.close();
+      return embedded.close();
     },
   };
 };

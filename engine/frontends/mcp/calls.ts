@@ -1,9 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Command } from "../../commands/core/command.ts";
-import { findCommand, Resident } from "../../commands/core/embedded.ts";
+import { Embedded, findCommand } from "../../commands/core/embedded.ts";
 import { failureOutcome, type Input, joins, type Outcome, parseInput } from "../../commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
-import { asFailure, Exit, refusal, unanswerable } from "../../failure.ts";
+import { asFailure, cannotAnswer, Exit, refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { lines, printable } from "../../text.ts";
 import { joinByVariable } from "../hooks/joining.ts";
@@ -34,21 +34,21 @@ function paged(input: Input, help: string | undefined): Input {
 /** The shell's hint would send the caller to `--help`, which no tool offers. */
 function commandNamed(name: unknown): Promise<Command> {
   const hint = "Give `command` a name that the read or write tool lists, such as `task set`, with no flags.";
-  if (typeof name !== "string") throw unanswerable("bad-input", "No command was named.", hint);
+  if (typeof name !== "string") throw cannotAnswer("bad-input", "No command was named.", hint);
   return findCommand(name).catch((error) => {
     const { code, message } = asFailure(error);
-    throw code === "unknown-command" ? unanswerable(code, message, hint) : error;
+    throw code === "unknown-command" ? cannotAnswer(code, message, hint) : error;
   });
 }
 
 function requireFields(input: unknown): Input {
   if (typeof input === "object" && !Array.isArray(input)) return { ...input };
-  throw unanswerable("bad-input", "`input` is not an object.", "Give it the fields that the help tool lists.");
+  throw cannotAnswer("bad-input", "`input` is not an object.", "Give it the fields that the help tool lists.");
 }
 
 /** Answers tool calls. It decides what a tool may reach, and leaves every rule to the command. */
 export class Calls {
-  private readonly resident = new Resident();
+  private readonly embedded = new Embedded();
   private readonly caller: Caller;
   private readonly allowRuns: boolean;
 
@@ -81,7 +81,7 @@ export class Calls {
   }
 
   close(): Promise<void> {
-    return this.resident.close();
+    return this.embedded.close();
   }
 
   private async run(tool: Tool, request: Request, caller: Caller): Promise<Outcome> {
@@ -99,7 +99,7 @@ export class Calls {
 
     const limit = fieldsOf(shape).find(({ key }) => key === "limit");
     const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.help);
-    const outcome = await this.resident.execute(command, page, {
+    const outcome = await this.embedded.execute(command, page, {
       ...caller,
       // The caller is always an agent, so an answer is never recorded as the person's own.
       by: name === "answer" && /^(user)?$/i.test(caller.by ?? "") ? "ceo" : caller.by,

@@ -4,7 +4,7 @@ import { StaleCache } from "../../ledger/stale-cache.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
-import type { EventOf, EventType, Happening } from "../../team/events.ts";
+import type { EventOf, EventType, RecordedEvent } from "../../team/events.ts";
 
 /** For the settings and the supervisor's pulse, and for a record that the store's watch missed. */
 const POLL_MS = 500;
@@ -16,7 +16,7 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
   readonly session: Session;
   private readonly stop: () => void;
   private readonly remembered = new Map<unknown, unknown>();
-  private readonly lists = new Map<string, { seq: number; happenings: Happening[] }>();
+  private readonly lists = new Map<string, { seq: number; happenings: RecordedEvent[] }>();
   private catchingUp: Promise<unknown> = Promise.resolve();
   private mark = "";
 
@@ -52,7 +52,7 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
   }
 
   /** `state.past` for a subject that holds every event of one type, at the cost of only what was added. */
-  all<T extends EventType>(type: T, subject: string): readonly Happening<EventOf<T>>[] {
+  all<T extends EventType>(type: T, subject: string): readonly RecordedEvent<EventOf<T>>[] {
     const { replica, state } = this.session.team;
     const known = this.lists.get(subject);
     const added = known && replica.recordsAfter(known.seq);
@@ -60,7 +60,7 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
     for (const { seq, at, by, hash, events } of added ?? [])
       for (const event of events) if (event.type === type) happenings.push({ seq, at, by, hash, event });
     this.lists.set(subject, { seq: replica.head.seq, happenings });
-    return happenings as Happening<EventOf<T>>[];
+    return happenings as RecordedEvent<EventOf<T>>[];
   }
 
   async close(): Promise<void> {

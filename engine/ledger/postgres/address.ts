@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 
 /** Where a database is. Only `shown`, which has no password, is ever printed or stored. */
 export interface Address {
@@ -37,7 +37,7 @@ export function parseAddress(typed: string): Address {
   if (!/^postgres(ql)?:\/\//.test(typed) || !URL.canParse(typed) || spillsPassword(new URL(typed))) {
     // It is not quoted, since a mistyped address still holds its password.
     const hint = "Write it as postgres://user:password@host:5432/database, with odd characters percent-encoded.";
-    throw unanswerable("bad-store", "That is not the address of a PostgreSQL database.", hint);
+    throw cannotAnswer("bad-store", "That is not the address of a PostgreSQL database.", hint);
   }
   const [url, shown] = [new URL(typed), new URL(typed)];
   // `sslmode` then means what it means to psql.

@@ -2,7 +2,7 @@ import "./navigator.ts";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { Exit, errorCode, errorMessage, Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Exit, errorCode, errorMessage, Failure } from "../../failure.ts";
 import type { Address } from "./address.ts";
 
 const CONNECT_MS = 4000;
@@ -51,7 +51,7 @@ export class StoreAway extends Failure {
 }
 
 /** For a process that outlasts an outage. */
-export interface Patience {
+export interface RetryPolicy {
   /** Asked after each failed try: whether to try again. */
   away(failure: StoreAway): boolean;
   back(): void;
@@ -63,7 +63,7 @@ export interface Patience {
  */
 export class Connection {
   readonly address: Address;
-  patience?: Patience;
+  patience?: RetryPolicy;
   onNotice?: () => void;
   private client?: pg.Client & { ref(): void; unref(): void };
   private queue: Promise<unknown> = Promise.resolve();
@@ -161,7 +161,7 @@ export class Connection {
     if (away) return new StoreAway(this.address, error);
     const hint = hintFor(code, message);
     const cause = message.includes("client password must be") ? "it asks for a password" : message;
-    return unanswerable("store-refused", `Cannot use the database at ${this.address.shown}: ${cause}.`, hint).with({
+    return cannotAnswer("store-refused", `Cannot use the database at ${this.address.shown}: ${cause}.`, hint).with({
       data: { sqlState: code },
     });
   }

@@ -1,4 +1,4 @@
-import { Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Failure } from "../../failure.ts";
 import type { Connection } from "./connection.ts";
 
 /** The first key of every advisory lock, which keeps them apart from other programs'. The second is a team's id. */
@@ -53,7 +53,7 @@ export async function prepareTables(connection: Connection, { create = false } =
   const version = await versionOf(connection);
   if (version > STEPS.length) {
     const message = `The tables at ${connection.address.shown} are version ${version}, and this teamwork knows ${STEPS.length}.`;
-    throw unanswerable("store-newer", message, "Upgrade teamwork.");
+    throw cannotAnswer("store-newer", message, "Upgrade teamwork.");
   }
   if (version === STEPS.length || (version === 0 && !create)) return version > 0;
   const steps = STEPS.map(

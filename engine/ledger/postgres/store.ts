@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { sizeOf } from "../../system/files/read.ts";
 import { bestEffort, writeAt } from "../../system/files/write.ts";
 import type { TeamEvent } from "../../team/events.ts";
@@ -33,7 +33,7 @@ interface Page {
 }
 
 /** Closes the store with the record that is appended. */
-export interface Departure {
+export interface MoveAway {
   to: string;
   machine: string;
 }
@@ -88,14 +88,14 @@ export class PostgresStore implements Store {
    * Runs one attempt to decide and append. `news` waits until every writer that asked earlier has had its turn, and
    * then gives the records after a head; the turn ends with the append.
    */
-  inTurn<T>(attempt: (news: (after: Head) => AsyncIterable<Batch>) => Promise<T>): Promise<T> {
+  exclusively<T>(attempt: (news: (after: Head) => AsyncIterable<Batch>) => Promise<T>): Promise<T> {
     const outcome = this.turns.then(async () => {
-      const waitForTurn = `BEGIN ISOLATION LEVEL READ COMMITTED;
+      const waitForLock = `BEGIN ISOLATION LEVEL READ COMMITTED;
         SET LOCAL idle_in_transaction_session_timeout = ${TURN_MS};
         SELECT pg_advisory_xact_lock(${LOCK_SPACE}, ${await this.team()});`;
       this.inTransaction = true;
       try {
-        return await attempt((after) => this.pages(after, waitForTurn));
+        return await attempt((after) => this.pages(after, waitForLock));
       } finally {
         if (this.inTransaction) await this.connection.rollBack();
         this.inTransaction = false;
@@ -125,7 +125,7 @@ export class PostgresStore implements Store {
   }
 
   /** Sent twice, it inserts nothing and finds its own hash in place, so a lost answer is only asked for again. */
-  async append(after: Head, line: Buffer, departure?: Departure): Promise<boolean> {
+  async append(after: Head, line: Buffer, departure?: MoveAway): Promise<boolean> {
     const team = await this.team();
     const head = headAfter(after, line);
     const { seq, hash } = head;
@@ -229,7 +229,7 @@ function lostRecords(seq: number): LedgerDamage {
 
 function inDoubt({ message }: StoreAway, { seq, hash }: Head): Error {
   const hint = "Run the same command again once it is back: if the record did arrive, it is not repeated.";
-  return unanswerable("store-unsure", `${message} It went as record ${seq} was being sent.`, hint).with({
+  return cannotAnswer("store-unsure", `${message} It went as record ${seq} was being sent.`, hint).with({
     data: { unsure: { seq, hash } },
   });
 }

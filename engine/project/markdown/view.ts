@@ -1,4 +1,4 @@
-import type { Happening, TeamEvent } from "../../team/events.ts";
+import type { RecordedEvent, TeamEvent } from "../../team/events.ts";
 import type { Settings } from "../../team/settings.ts";
 import type { TeamState } from "../../team/state.ts";
 import type { Listing } from "../edits/listing.ts";
@@ -21,7 +21,7 @@ export interface View {
   touchedBy(event: TeamEvent, scene: Scene): boolean;
   render(scene: Scene): string;
   /** For a view that can be long: the bytes that `render` gives below the title, made from the last ones. It may decline. */
-  patch?(before: Buffer, news: readonly Happening[], scene: Scene): Buffer[] | undefined;
+  patch?(before: Buffer, news: readonly RecordedEvent[], scene: Scene): Buffer[] | undefined;
   /** For a view whose entries may be edited by hand. It is loaded only when one was. */
   listing?(): Promise<Listing>;
 }

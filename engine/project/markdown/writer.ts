@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { StaleCache } from "../../ledger/stale-cache.ts";
 import { readCache, unlessMissing } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
-import type { Happening } from "../../team/events.ts";
+import type { RecordedEvent } from "../../team/events.ts";
 import type { Recorder } from "../edits/intake.ts";
 import type { Team } from "../team.ts";
 import { viewsOf } from "./catalog.ts";
@@ -18,7 +18,7 @@ interface Written {
 }
 
 /** Keeps the Markdown views in step with the ledger, rewriting only those that new records touch. */
-export class ViewKeeper {
+export class MarkdownWriter {
   private readonly team: Team;
   private readonly memo: string;
   private readonly written?: Written;
@@ -76,11 +76,11 @@ export class ViewKeeper {
   }
 
   /** Without `news`, nothing is known of what changed. Returns how the file looks, if it is now the engine's own. */
-  private bringUp(view: View, scene: Scene, news: readonly Happening[] | undefined): string | undefined {
+  private bringUp(view: View, scene: Scene, news: readonly RecordedEvent[] | undefined): string | undefined {
     const path = this.pathOf(view);
     const look = this.looked.get(keyOf(view)) ?? lookOf(path);
     const since = look && look === this.written?.looks[keyOf(view)] ? news : undefined;
-    const touches = ({ event }: Happening): boolean =>
+    const touches = ({ event }: RecordedEvent): boolean =>
       event.type === "note.added" || event.type === "note.removed"
         ? event.view === view.path
         : view.touchedBy(event, scene);

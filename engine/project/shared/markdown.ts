@@ -4,7 +4,7 @@ import { BRIEF_MS, tryLock } from "../../system/files/lock.ts";
 import { readCache, sizeOf } from "../../system/files/read.ts";
 import { sleep } from "../../system/sleep.ts";
 import type { Recorder } from "../edits/intake.ts";
-import { ViewKeeper } from "../markdown/writer.ts";
+import { MarkdownWriter } from "../markdown/writer.ts";
 import type { SharedTeam } from "./machine.ts";
 import { writeSharedSettings } from "./settings.ts";
 
@@ -60,7 +60,7 @@ async function saveSnapshot({ replica, store, paths, head }: SharedTeam): Promis
 export async function hasEdits(team: SharedTeam): Promise<boolean> {
   if (isBusy(team) && viewsReach(team) > team.head.seq) return false;
   let found = false;
-  await new ViewKeeper(team).takeInEdits(async () => {
+  await new MarkdownWriter(team).takeInEdits(async () => {
     found = true;
     return [];
   });
@@ -81,13 +81,13 @@ async function lockUnlessShown(team: SharedTeam, wanted: number): Promise<(() =>
 }
 
 /** Returns once the views show record `wanted`. Whoever has the lock brings them up to date for all who wait. */
-export async function keepViews(team: SharedTeam, wanted: number, record: Recorder): Promise<void> {
+export async function updateMarkdown(team: SharedTeam, wanted: number, record: Recorder): Promise<void> {
   const release = await lockUnlessShown(team, wanted);
   if (!release) return;
   try {
     if (isBusy(team)) await untilQuiet(team);
     await team.refresh(team.store.read(team.head));
-    const views = new ViewKeeper(team);
+    const views = new MarkdownWriter(team);
     await views.takeInEdits(record);
     views.update();
     await saveSnapshot(team);

@@ -9,7 +9,7 @@ import type { TeamEvent } from "../../team/events.ts";
 import type { SharedTeam } from "./machine.ts";
 
 /** A record that was sent as the database went away, so that its command could not learn what became of it. */
-type Doubt = Pick<Head, "seq" | "hash">;
+type UnconfirmedWrite = Pick<Head, "seq" | "hash">;
 
 /** A command that is run again asks for the same thing under the next ids. */
 function pathOf({ paths }: SharedTeam, by: string, events: readonly TeamEvent[]): string {
@@ -17,21 +17,22 @@ function pathOf({ paths }: SharedTeam, by: string, events: readonly TeamEvent[])
   return join(paths.pending, `Unsure${sha256(request)}`);
 }
 
-export function noteDoubt(team: SharedTeam, by: string, events: readonly TeamEvent[], error: unknown): void {
-  const doubt: Doubt | undefined = error instanceof Failure ? Reflect.get(error.data ?? {}, "unsure") : undefined;
-  if (doubt) bestEffort(() => replaceFile(pathOf(team, by, events), JSON.stringify(doubt)));
+export function noteUnconfirmed(team: SharedTeam, by: string, events: readonly TeamEvent[], error: unknown): void {
+  const unconfirmed: UnconfirmedWrite | undefined =
+    error instanceof Failure ? Reflect.get(error.data ?? {}, "unsure") : undefined;
+  if (unconfirmed) bestEffort(() => replaceFile(pathOf(team, by, events), JSON.stringify(unconfirmed)));
 }
 
 /** Stops, once, the repeat of a command whose record turns out to have arrived. */
 export async function requireNotRecorded(team: SharedTeam, by: string, events: readonly TeamEvent[]): Promise<void> {
   if (!existsSync(team.paths.pending)) return;
   const path = pathOf(team, by, events);
-  const doubt = readCache<Doubt>(path);
-  if (!doubt) return;
-  const [found] = await team.store.last({ ...team.head, seq: doubt.seq }, 1);
+  const unconfirmed = readCache<UnconfirmedWrite>(path);
+  if (!unconfirmed) return;
+  const [found] = await team.store.last({ ...team.head, seq: unconfirmed.seq }, 1);
   removeFile(path);
-  if (found?.hash !== doubt.hash) return;
-  const message = `This was recorded before the database went away, as record ${doubt.seq}, and is not repeated.`;
-  const hint = `\`teamwork ledger show --tail ${team.head.seq - doubt.seq + 1}\` shows it. To do it a second time, run this again.`;
+  if (found?.hash !== unconfirmed.hash) return;
+  const message = `This was recorded before the database went away, as record ${unconfirmed.seq}, and is not repeated.`;
+  const hint = `\`teamwork ledger show --tail ${team.head.seq - unconfirmed.seq + 1}\` shows it. To do it a second time, run this again.`;
   throw nothingToDo("already-recorded", message, hint);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { checkpointOf, MANIFEST, MANIFEST_NAME, readManifest } from "../../delivery/loop/audit-manifest.ts";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import type { Batch } from "../../ledger/chain.ts";
 import { decodeRecord, EMPTY, NEWLINE } from "../../ledger/record.ts";
 import { type Verification, verifyChain } from "../../ledger/verify.ts";
@@ -14,7 +14,7 @@ import { type Cited, LEDGER_TRAILER } from "../../system/git/trailers.ts";
 import { count, some } from "../../text.ts";
 import { commitsOf } from "./commits.ts";
 
-export interface Verdict extends Verification {
+export interface ExportCheck extends Verification {
   /** What the check could not cover. */
   notes: string[];
   hint?: string;
@@ -23,7 +23,7 @@ export interface Verdict extends Verification {
 export const REEXPORT = `rm ${MANIFEST} && teamwork ledger export`;
 
 /** The team's own ledger, where a manifest that cannot be read counts against it too. */
-export async function verifyWithManifest(place: { project: Project; name: string }): Promise<Verdict> {
+export async function verifyWithManifest(place: { project: Project; name: string }): Promise<ExportCheck> {
   const { manifest, problem } = readManifest(join(place.project.root, MANIFEST));
   const chain = await verifyLedger(place);
   const problems = [...chain.problems, ...(problem ? [problem] : [])];
@@ -71,10 +71,10 @@ async function landingsBefore(checkout: string, path: string): Promise<Set<strin
 }
 
 /** An exported ledger against its manifest and the history of the checkout, with no team needed. */
-export async function verifyExported(file: string, caller: Caller): Promise<Verdict> {
+export async function verifyExported(file: string, caller: Caller): Promise<ExportCheck> {
   const typed = resolve(caller.cwd, file);
   if (!existsSync(typed))
-    throw unanswerable("unreadable-file", `There is no file ${typed}.`, "Run `teamwork ledger export --with-ledger`.");
+    throw cannotAnswer("unreadable-file", `There is no file ${typed}.`, "Run `teamwork ledger export --with-ledger`.");
   const path = realFolder(typed);
   const project = locateProject(resolve(caller.cwd, caller.project ?? ".")) ?? locateProject(dirname(path));
   const { checkout = "" } = project ?? {};

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readlinkSync } from "node:fs";
-import { errorMessage, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { bestEffort } from "../../system/files/write.ts";
 
 function fromProc(): string[] {
@@ -18,7 +18,7 @@ function fromProc(): string[] {
 function fromLsof(): string[] {
   const { stdout, error } = spawnSync("lsof", ["-nPw", "-Fn"], { encoding: "utf8", maxBuffer: Infinity });
   if (error)
-    throw unanswerable("no-lsof", `Cannot tell which files are in use: ${errorMessage(error)}`, "Install lsof.");
+    throw cannotAnswer("no-lsof", `Cannot tell which files are in use: ${errorMessage(error)}`, "Install lsof.");
   return stdout.match(/(?<=^n)\/.*/gm) ?? [];
 }
 

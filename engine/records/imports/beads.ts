@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { readInput } from "../../system/files/read.ts";
 import { filledLines } from "../../text.ts";
 import type { Found, Intake } from "./intake.ts";
@@ -101,7 +101,7 @@ export function readBeads(file: string, intake: Intake): void {
   }
   if (!isBeads && skipped.length > 0) {
     const hint = "A beads file has one JSON object on each line, with an id and a title; `bd export` writes one.";
-    throw unanswerable("not-a-backlog", `${file} does not start with a beads record.`, hint);
+    throw cannotAnswer("not-a-backlog", `${file} does not start with a beads record.`, hint);
   }
   for (const { issue } of latest.values()) intake.take(issue);
 }

@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { fits, LIMITS } from "../../limits.ts";
 import { readYaml } from "../../system/files/yaml.ts";
 import { readFlat } from "./flat-yaml.ts";
@@ -14,7 +14,7 @@ interface Read {
 
 /** The fields of a YAML mapping, or as many as its lines give where it is not valid. */
 export function fieldsIn(text: string, source: string): Read {
-  if (!fits(text, LIMITS.yaml)) throw unanswerable("limit-yaml", `${source} is ${LIMITS.yaml.over}.`, "Shorten it.");
+  if (!fits(text, LIMITS.yaml)) throw cannotAnswer("limit-yaml", `${source} is ${LIMITS.yaml.over}.`, "Shorten it.");
   const flat = readFlat(text);
   if (flat.certain) return flat;
   const { value, problems } = readYaml(text);

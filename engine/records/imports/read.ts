@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { hideHome } from "../../system/files/home.ts";
 import { unlessMissing } from "../../system/files/read.ts";
@@ -50,14 +50,14 @@ async function backlogsIn(folder: string): Promise<Location[]> {
 async function locate(cwd: string, typed: string): Promise<Location> {
   const path = resolve(cwd, typed);
   const stat = statOf(path);
-  if (!stat) throw unanswerable("unreadable-file", `There is nothing at ${path}.`, WHAT_TO_NAME);
+  if (!stat) throw cannotAnswer("unreadable-file", `There is nothing at ${path}.`, WHAT_TO_NAME);
   if (stat.isFile() && !/\.(ya?ml|md)$/i.test(path)) return fileAt(path);
   const isConfig = stat.isFile() && basename(path).endsWith("config.yml");
   const found = stat.isDirectory() || isConfig ? await backlogsIn(isConfig ? dirname(path) : path) : [];
-  if (!found[0]) throw unanswerable("not-a-backlog", `${path} is not a backlog, and holds none.`, WHAT_TO_NAME);
+  if (!found[0]) throw cannotAnswer("not-a-backlog", `${path} is not a backlog, and holds none.`, WHAT_TO_NAME);
   if (found.length === 1) return found[0];
   const commands = found.map((each) => `\`teamwork import ${JSON.stringify(relative(cwd, each.path))}\``);
-  throw unanswerable("several-backlogs", `${path} holds ${found.length} backlogs.`, `Run ${commands.join(" or ")}.`);
+  throw cannotAnswer("several-backlogs", `${path} holds ${found.length} backlogs.`, `Run ${commands.join(" or ")}.`);
 }
 
 /** Recognises the backlog at a path, and reads it. */

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { listLimit } from "../../limits.ts";
 import { readInput } from "../../system/files/read.ts";
 import { parseJson } from "../../system/input.ts";
@@ -70,7 +70,7 @@ export function readTaskMaster(file: string, intake: Intake): void {
   const tags = Object.entries(Array.isArray(top.tasks) ? { ...top, [MAIN_TAG]: top } : top).flatMap(([tag, value]) =>
     isFields(value) && Array.isArray(value.tasks) ? { tag, tasks: value.tasks as unknown[] } : [],
   );
-  if (tags.length === 0) throw unanswerable("not-a-backlog", `${file} holds no list of tasks.`, SHAPE);
+  if (tags.length === 0) throw cannotAnswer("not-a-backlog", `${file} holds no list of tasks.`, SHAPE);
   for (const [tag, value] of Object.entries(top)) {
     if (isFields(value) && "tasks" in value && !Array.isArray(value.tasks))
       intake.skip(`tag ${tag}`, "its tasks are not a list");

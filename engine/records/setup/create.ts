@@ -2,7 +2,7 @@ import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
-import { Failure, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
 import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
@@ -41,7 +41,7 @@ export async function foundTeam(
     base !== undefined &&
     (base.startsWith("-") || !(await tryGit(caller.cwd, ["check-ref-format", `refs/heads/${base}`])).ok)
   ) {
-    throw unanswerable(
+    throw cannotAnswer(
       "bad-input",
       `"${oneLine(base, 80)}" cannot be a branch's name.`,
       "Name a branch; `git branch` lists them.",
@@ -70,12 +70,12 @@ export async function foundTeam(
       Rebuild: toolchain.rebuild.join(" && "),
     };
     const settings = withDefaults({ Base: base ?? (await detectBase(project)), Worktree });
-    furnishTree(project, paths);
+    fillInTree(project, paths);
     saveSettings(paths, settingsText(settings));
   }
 
   const team = await Team.open(project, name, caller.env);
-  furnishTree(project, paths);
+  fillInTree(project, paths);
   if (base !== undefined && base !== team.settings.Base) {
     if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {
       throw refusal(
@@ -106,7 +106,7 @@ export async function foundTeam(
 }
 
 /** The files of the team tree that are neither the ledger nor views. */
-export function furnishTree(project: Project, paths: TeamPaths): void {
+export function fillInTree(project: Project, paths: TeamPaths): void {
   replaceFile(join(paths.tree, ".gitignore"), "*\n", { sync: true });
   replaceFile(join(paths.tree, SCHEMA_FILE), settingsJsonSchema());
   if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root, { sync: true });
@@ -186,7 +186,7 @@ async function obstaclesIn(project: Project, base: string): Promise<string[]> {
 
 async function requireBranch({ root }: Project, base: string): Promise<void> {
   if ((await branchTip(root, base)) || (await currentBranch(root)) === base) return;
-  throw unanswerable("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
+  throw cannotAnswer("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
 }
 
 /** The remote's default branch where it is also a local one; otherwise the branch that is checked out. */
@@ -196,7 +196,7 @@ async function detectBase({ root }: Project): Promise<string> {
     .replace("refs/remotes/origin/", "");
   const base = remote !== "" && (await branchTip(root, remote)) ? remote : await currentBranch(root);
   if (base === undefined)
-    throw unanswerable(
+    throw cannotAnswer(
       "no-base",
       "No branch is checked out, so the base is unknown.",
       "Run `teamwork init --base <branch>`.",

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { readChain } from "../../ledger/chain.ts";
 import { knownHead } from "../../ledger/known-head.ts";
 import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
@@ -16,7 +16,7 @@ import { attach } from "../../project/shared/machine.ts";
 import { Team } from "../../project/team.ts";
 import { locateProject, type Project } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
-import { furnishTree } from "../setup/create.ts";
+import { fillInTree } from "../setup/create.ts";
 
 /** Attaches a clone to a team in the database, and gives it that team's views and settings. It is safe to repeat. */
 export async function joinTeam(caller: Caller, url: string): Promise<Team> {
@@ -24,7 +24,7 @@ export async function joinTeam(caller: Caller, url: string): Promise<Team> {
   const folder = resolve(caller.cwd, caller.project ?? ".");
   const project = locateProject(folder);
   if (!project)
-    throw unanswerable("no-clone", `${folder} is not in a git repository.`, "Clone the project, and run this there.");
+    throw cannotAnswer("no-clone", `${folder} is not in a git repository.`, "Clone the project, and run this there.");
   const connection = new Connection(address);
   try {
     const given = teamNamedBy(caller);
@@ -33,7 +33,7 @@ export async function joinTeam(caller: Caller, url: string): Promise<Team> {
     if (teamNames(project).includes(row.name)) await requireSameChain(connection, project, row);
     rmSync(paths.pending, { recursive: true, force: true });
     attach(paths, address, row.ledgerId, true);
-    furnishTree(project, paths);
+    fillInTree(project, paths);
     const team = await Team.open(project, row.name, { ...caller.env, TEAMWORK_STORE: url });
     await commit(team, { by: ENGINE }, () => []);
     return team;
@@ -58,9 +58,9 @@ function choose(project: Project, rows: readonly TeamRow[], given: string | unde
   // The name becomes a folder's, so one that came from the database is checked as a typed one is.
   if (row && teamNameFor(project.root, row.name, []) === row.name) return row;
   if (rows.length > 0)
-    throw unanswerable("no-team", `${shown} has no team named ${wanted}.`, `Its teams are ${names.join(", ")}.`);
+    throw cannotAnswer("no-team", `${shown} has no team named ${wanted}.`, `Its teams are ${names.join(", ")}.`);
   const hint = `Run this in a full clone of the team's project, or first run \`teamwork store migrate --to ${shown}\` where the team is.`;
-  throw unanswerable("no-team", `${shown} has no team for this project.`, hint);
+  throw cannotAnswer("no-team", `${shown} has no team for this project.`, hint);
 }
 
 /** A ledger that is here already becomes the database's copy, so it must hold nothing else. */

@@ -11,7 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { errorCode, errorMessage, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorCode, errorMessage } from "../../failure.ts";
 import { LIMITS, type Limit } from "../../limits.ts";
 import { oneLine } from "../../text.ts";
 
@@ -62,7 +62,7 @@ function nameOf(path: string): string {
 }
 
 function tooLong(path: string, { over }: Limit): Error {
-  return unanswerable("limit-input-file", `${nameOf(path)} is ${over}.`, "Shorten it, or split it.");
+  return cannotAnswer("limit-input-file", `${nameOf(path)} is ${over}.`, "Shorten it, or split it.");
 }
 
 /** A file, or standard input for `-`; undefined where there is no such file. */
@@ -82,10 +82,10 @@ export function readInput(path: string, limit: Limit = LIMITS.file, given?: Buff
     bytes ??= path === "-" ? readUpTo(0, limit.most) : withFile(path, "r", (fd) => readUpTo(fd, limit.most));
   } catch (error) {
     const message = `Cannot read ${nameOf(path)}: ${oneLine(errorMessage(error), 300)}`;
-    throw unanswerable("unreadable-file", message, "Name a text file saved as UTF-8.");
+    throw cannotAnswer("unreadable-file", message, "Name a text file saved as UTF-8.");
   }
   if (!bytes || bytes.length > limit.most) throw tooLong(path, limit);
-  if (!isUtf8(bytes)) throw unanswerable("unreadable-file", `${nameOf(path)} is not UTF-8 text.`, "Save it as UTF-8.");
+  if (!isUtf8(bytes)) throw cannotAnswer("unreadable-file", `${nameOf(path)} is not UTF-8 text.`, "Save it as UTF-8.");
   const text = bytes.toString();
   return text.startsWith("\ufeff") ? text.slice(1) : text;
 }

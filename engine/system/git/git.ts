@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { errorCode, unanswerable } from "../../failure.ts";
+import { cannotAnswer, errorCode } from "../../failure.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -90,7 +90,7 @@ export function spawnGit(cwd: string, args: readonly string[], options: GitOptio
     child.on("error", (error) => {
       reject(
         errorCode(error) === "ENOENT"
-          ? unanswerable("no-git", "git is not on the PATH.", "Install git 2.31 or later.")
+          ? cannotAnswer("no-git", "git is not on the PATH.", "Install git 2.31 or later.")
           : error,
       );
     });
@@ -105,7 +105,7 @@ export function spawnGit(cwd: string, args: readonly string[], options: GitOptio
 export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, output } = await tryGit(cwd, args, options);
   if (ok) return stdout.replace(/\n$/, "");
-  throw unanswerable(
+  throw cannotAnswer(
     "git-failed",
     `git ${verbOf(args)} failed in ${cwd}.`,
     "Clear what git reports, then run the command again.",

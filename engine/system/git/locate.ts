@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { readText, unlessMissing } from "../files/read.ts";
 
 export interface Project {
@@ -31,13 +31,13 @@ export function gitDirOf(checkout: string): string | undefined {
 
 export function realFolder(path: string): string {
   const real = unlessMissing(() => realpathSync.native(path));
-  if (real === undefined) throw unanswerable("no-folder", `There is no folder ${path}.`, "Check --project.");
+  if (real === undefined) throw cannotAnswer("no-folder", `There is no folder ${path}.`, "Check --project.");
   return real;
 }
 
 function brokenLink(checkout: string, gitDir: string): Error {
   const message = `${checkout} belongs to a repository that is no longer at ${gitDir}.`;
-  return unanswerable("project-moved", message, "Run `git worktree repair` in the project's new folder.");
+  return cannotAnswer("project-moved", message, "Run `git worktree repair` in the project's new folder.");
 }
 
 /** Finds the repository as git would, without the cost of starting it. */

@@ -1,5 +1,5 @@
 import { sha256 } from "../../digest.ts";
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
 import { git, gitGuard, gitList, scratchIdentity, tryGit } from "./git.ts";
 import { looseBranch, looseRevision } from "./loose.ts";
@@ -30,7 +30,7 @@ export async function baseTip(cwd: string, base: string): Promise<Revision> {
   if (tip) return tip;
   const hint =
     "Make a first commit on it (`teamwork repo` commits the team's own files), or correct Base in Settings.json.";
-  throw unanswerable("no-base", `The base branch ${base} has no commit.`, hint);
+  throw cannotAnswer("no-base", `The base branch ${base} has no commit.`, hint);
 }
 
 export async function currentBranch(cwd: string, { outside = false } = {}): Promise<string | undefined> {
@@ -67,7 +67,7 @@ export async function changeOrigin(cwd: string, base: string, tip: string, forks
     if (await isAncestor(cwd, fork, tip)) return shared === "" || (await isAncestor(cwd, shared, fork)) ? fork : shared;
   }
   if (shared !== "") return shared;
-  throw unanswerable("unrelated-branch", "The branch shares no history with the base.", "Rebase it onto the base.");
+  throw cannotAnswer("unrelated-branch", "The branch shares no history with the base.", "Rebase it onto the base.");
 }
 
 /** Names the code in a commit, leaving out the files that `ledger export` generates. */

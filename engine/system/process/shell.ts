@@ -76,7 +76,7 @@ export function shellStatus(code: number | null, signal: NodeJS.Signals | null):
 }
 
 /** Runs a shell command to its end. Nothing that it started in its group outlives it. */
-export function execute(
+export function runShell(
   command: string,
   cwd: string,
   env: NodeJS.ProcessEnv,

@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 
 /** With no quote or bracket after it, the pipe cannot be inside one. */
 const LAST_FILTER = /(?<![|\\])\|\s*(head|tail|tee)(?=\s|$)[^|;&\n'"`()]*$/;
@@ -20,5 +20,5 @@ function flawIn(command: string): [why: string, hint: string] | undefined {
 /** The exit code alone decides, and these slips throw it away: `npm test | tail` passes whatever the tests did. */
 export function requireCanFail(command: string): void {
   const flaw = flawIn(command.trimEnd());
-  if (flaw) throw unanswerable("exit-hidden", `The command ${flaw[0]}, so it would pass whatever happened.`, flaw[1]);
+  if (flaw) throw cannotAnswer("exit-hidden", `The command ${flaw[0]}, so it would pass whatever happened.`, flaw[1]);
 }

@@ -29,7 +29,7 @@ export interface Attachments {
   replay?: string;
 }
 
-export interface Run extends Attachments {
+export interface CheckRun extends Attachments {
   run: string;
   purpose: Purpose;
   command: string;
@@ -54,7 +54,7 @@ export interface Run extends Attachments {
   tail?: string;
 }
 
-export type RunEvent = { type: "run.recorded" } & Run;
+export type RunEvent = { type: "run.recorded" } & CheckRun;
 
 /** What the engine last saw of a criterion or a test on the base. */
 export interface Proof {
@@ -74,7 +74,7 @@ export function standingOf(proof: Proof | undefined, fingerprint: string | undef
   return proof.passed ? "passed" : "failed";
 }
 
-export function outcomeOf(run: Run): string {
+export function outcomeOf(run: CheckRun): string {
   if (run.timedOut) return "timed out";
   return run.exit === 0 ? "passed" : `failed with exit ${run.exit}`;
 }

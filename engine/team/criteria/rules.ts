@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { requireCanFail } from "../checks/command.ts";
 import { type Standing, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
@@ -17,7 +17,7 @@ export function decideBrief(turn: Turn, text: string): TeamEvent[] {
 export function findCriterion(state: TeamState, id: string): Criterion {
   const criterion = state.criteria.byId[id];
   if (!criterion)
-    throw unanswerable("unknown-criterion", `There is no criterion ${id}.`, "Run `teamwork criteria list`.");
+    throw cannotAnswer("unknown-criterion", `There is no criterion ${id}.`, "Run `teamwork criteria list`.");
   return criterion;
 }
 
@@ -41,7 +41,7 @@ export function decideCriterion(
   const known = byId[id];
   if (terms.manual && terms.check) {
     const message = "A manual criterion has no check: it is for what no command can tell.";
-    throw unanswerable("bad-input", message, "Give --manual or --check, not both.");
+    throw cannotAnswer("bad-input", message, "Give --manual or --check, not both.");
   }
   if (terms.check) requireCanFail(terms.check);
   if (!known && turn.state.past(id).length > 0) {
@@ -54,7 +54,7 @@ export function decideCriterion(
   // Criteria written ahead of the first brief answer that brief.
   const latest = Math.max(briefs.length, 1);
   const brief = terms.brief ?? known?.brief ?? latest;
-  if (brief > latest) throw unanswerable("unknown-brief", `There is no brief ${brief}.`, "Run `teamwork brief list`.");
+  if (brief > latest) throw cannotAnswer("unknown-brief", `There is no brief ${brief}.`, "Run `teamwork brief list`.");
   const wanted = { ...terms, manual: terms.manual || undefined, brief };
   if (known && Object.entries(wanted).every(([key, value]) => Reflect.get(known, key) === value)) return [];
   return [

@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
@@ -13,7 +13,7 @@ import { describeTribunal, isParty, movesOn, questionOn, tribunalOf } from "./tr
 export const MOST_ROUNDS = 3;
 
 export function unknownDispute(id: string): Error {
-  return unanswerable("unknown-dispute", `There is no dispute ${id}.`, "Run `teamwork dispute list --all`.");
+  return cannotAnswer("unknown-dispute", `There is no dispute ${id}.`, "Run `teamwork dispute list --all`.");
 }
 
 export function findDispute(state: TeamState, id: string): Dispute {
@@ -24,7 +24,7 @@ export function findDispute(state: TeamState, id: string): Dispute {
 }
 
 /** A refusal whose hint is the move that the dispute waits for. */
-export function outOfTurn(state: TeamState, dispute: Dispute, code: string, message: string): Error {
+export function notYourMove(state: TeamState, dispute: Dispute, code: string, message: string): Error {
   const [{ lane, command }] = movesOn(state, dispute);
   return refusal(code, message, `The next move is for ${lane}: \`${command}\`.`);
 }
@@ -52,7 +52,7 @@ export function decideOpen(
   const same = Object.values(state.disputes).find(
     (each) => isParty(each, by) && isParty(each, against) && each.task === terms.task && each.topic === terms.topic,
   );
-  if (same) throw outOfTurn(state, same, "dispute-open", `${same.id} is already open on that topic.`);
+  if (same) throw notYourMove(state, same, "dispute-open", `${same.id} is already open on that topic.`);
   return opening(turn, { parties: [by, against], ...terms });
 }
 
@@ -60,9 +60,9 @@ export function decideRound(turn: Turn, id: string, text: string): TeamEvent[] {
   const { state, by } = turn;
   const dispute = findDispute(state, id);
   if (!isParty(dispute, by))
-    throw outOfTurn(state, dispute, "not-a-party", `Only ${dispute.parties.join(" and ")} use the rounds of ${id}.`);
+    throw notYourMove(state, dispute, "not-a-party", `Only ${dispute.parties.join(" and ")} use the rounds of ${id}.`);
   if (dispute.status === "escalated")
-    throw outOfTurn(state, dispute, "dispute-escalated", `${id} is escalated, so its rounds are over.`);
+    throw notYourMove(state, dispute, "dispute-escalated", `${id} is escalated, so its rounds are over.`);
   const round = dispute.rounds.length + 1;
   const argued: TeamEvent = { type: "dispute.argued", dispute: id, text };
   if (round >= MOST_ROUNDS) return [argued, ...escalation(turn, dispute, `${MOST_ROUNDS} rounds did not settle it`)];
@@ -74,7 +74,7 @@ export function decideEscalate(turn: Turn, id: string, reason?: string): TeamEve
   const { state, by } = turn;
   const dispute = findDispute(state, id);
   if (!isParty(dispute, by) && by !== "ceo")
-    throw outOfTurn(state, dispute, "not-a-party", `Only a party or the CEO escalates ${id}.`);
+    throw notYourMove(state, dispute, "not-a-party", `Only a party or the CEO escalates ${id}.`);
   const inHand = dispute.status === "escalated" && (tribunalOf(state, dispute).length > 0 || questionOn(state, id));
   return inHand ? [] : escalation(turn, dispute, reason);
 }

@@ -1,9 +1,9 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { decideTell } from "../messages/inbox.ts";
 import type { Turn } from "../turn.ts";
-import { findDispute, outOfTurn, ruling } from "./rules.ts";
+import { findDispute, notYourMove, ruling } from "./rules.ts";
 import type { Dispute, Proposal } from "./state.ts";
 import { describeTribunal, isParty, questionOn, tribunalOf } from "./tribunal.ts";
 
@@ -15,7 +15,12 @@ export interface Meant {
 
 function requireImpartial({ state, by }: Turn, dispute: Dispute): void {
   if (isParty(dispute, by))
-    throw outOfTurn(state, dispute, "party-cannot-rule", `${by} is a party to ${dispute.id}, and a party never rules.`);
+    throw notYourMove(
+      state,
+      dispute,
+      "party-cannot-rule",
+      `${by} is a party to ${dispute.id}, and a party never rules.`,
+    );
 }
 
 /** The tribunal, of which the caller must be a member. */
@@ -23,10 +28,10 @@ function requireSeat(turn: Turn, dispute: Dispute): string[] {
   const { state, by } = turn;
   requireImpartial(turn, dispute);
   if (dispute.status === "open")
-    throw outOfTurn(state, dispute, "not-escalated", `${dispute.id} is not escalated, so it has no tribunal yet.`);
+    throw notYourMove(state, dispute, "not-escalated", `${dispute.id} is not escalated, so it has no tribunal yet.`);
   const members = tribunalOf(state, dispute);
   if (members.includes(by)) return members;
-  throw outOfTurn(
+  throw notYourMove(
     state,
     dispute,
     "not-on-tribunal",
@@ -36,7 +41,7 @@ function requireSeat(turn: Turn, dispute: Dispute): string[] {
 
 function requireProposal({ state }: Turn, dispute: Dispute, meant: Meant): Proposal {
   const { id, proposal } = dispute;
-  if (!proposal) throw outOfTurn(state, dispute, "no-proposal", `No ruling on ${id} has been proposed.`);
+  if (!proposal) throw notYourMove(state, dispute, "no-proposal", `No ruling on ${id} has been proposed.`);
   const { number, text } = proposal;
   if ((meant.proposal ?? number) === number && (meant.decision ?? text) === text) return proposal;
   const message = `That is not the ruling now proposed for ${id}. Proposal ${number} says: ${oneLine(text, 300)}`;
@@ -68,7 +73,7 @@ export function decideResolve(turn: Turn, id: string, decision?: string): TeamEv
   const { text, signedBy } = requireProposal(turn, dispute, { decision });
   const missing = members.filter((member) => !signedBy.includes(member));
   if (missing.length > 0)
-    throw outOfTurn(state, dispute, "unsigned", `The ruling on ${id} lacks the signature of ${missing.join(", ")}.`);
+    throw notYourMove(state, dispute, "unsigned", `The ruling on ${id} lacks the signature of ${missing.join(", ")}.`);
   const events = ruling(turn, dispute, { text, signedBy: members });
   // The person was asked while the tribunal was empty, and it has been staffed since.
   const question = questionOn(state, id)?.id;
@@ -80,8 +85,8 @@ function settle(turn: Turn, dispute: Dispute, text: string | undefined): TeamEve
   const { id } = dispute;
   requireImpartial(turn, dispute);
   if (by !== "ceo")
-    throw outOfTurn(state, dispute, "not-permitted", `Only the CEO settles ${id} before it is escalated.`);
+    throw notYourMove(state, dispute, "not-permitted", `Only the CEO settles ${id} before it is escalated.`);
   if (text !== undefined) return ruling(turn, dispute, { text, signedBy: [by] });
   const hint = `Run \`teamwork dispute resolve ${id} --by ceo --decision "<ruling>"\`.`;
-  throw unanswerable("decision-needed", `Settling ${id} needs a ruling.`, hint);
+  throw cannotAnswer("decision-needed", `Settling ${id} needs a ruling.`, hint);
 }

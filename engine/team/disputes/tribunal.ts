@@ -1,7 +1,7 @@
 import { type Question, USER } from "../person/state.ts";
 import { instancesOf, isStaffed } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
-import type { Step } from "../tasks/next-step.ts";
+import type { NextStep } from "../tasks/next-step.ts";
 import type { Dispute, DisputeTerms } from "./state.ts";
 
 const OFFICERS = ["ceo", "cto", "cfo"] as const;
@@ -35,9 +35,9 @@ export function questionOn(state: TeamState, dispute: string): Question | undefi
 }
 
 /** Everyone who can move a dispute on. The first move is the shortest way to a ruling. */
-export function movesOn(state: TeamState, dispute: Dispute): [Step, ...Step[]] {
+export function movesOn(state: TeamState, dispute: Dispute): [NextStep, ...NextStep[]] {
   const { id, proposal, parties } = dispute;
-  const move = (lane: string, verb: string, rest = ""): Step => ({
+  const move = (lane: string, verb: string, rest = ""): NextStep => ({
     lane,
     command: `teamwork dispute ${verb} ${id} --by ${lane}${rest}`,
   });

@@ -1,5 +1,5 @@
 import { short, some } from "../../text.ts";
-import type { Run } from "../checks/run.ts";
+import type { CheckRun } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
 import type { TeamState } from "../state.ts";
@@ -21,7 +21,7 @@ export function isBaseRed({ gates }: TeamState): boolean {
   return Boolean(gates.failing?.length);
 }
 
-export function baseFailed(commit: string, red: readonly Run[]): TeamEvent {
+export function baseFailed(commit: string, red: readonly CheckRun[]): TeamEvent {
   return {
     type: "base.failed",
     commit,

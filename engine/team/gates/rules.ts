@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
@@ -6,7 +6,7 @@ import type { Gate, Gates } from "./state.ts";
 
 export function findGate(gates: Gates, name: string): Gate {
   const gate = gates.list.find((each) => each.name === name);
-  if (!gate) throw unanswerable("unknown-gate", `There is no gate named ${name}.`, "Run `teamwork gates list`.");
+  if (!gate) throw cannotAnswer("unknown-gate", `There is no gate named ${name}.`, "Run `teamwork gates list`.");
   return gate;
 }
 

@@ -5,7 +5,7 @@ import type { Turn } from "../turn.ts";
 import { breakCycles, type Waits } from "./cycles.ts";
 import { isOpen, type Remark } from "./item.ts";
 import type { Placed } from "./match.ts";
-import type { Sighting } from "./state.ts";
+import type { SourceState } from "./state.ts";
 import { notClosable } from "./update.ts";
 
 const DEPS = listLimit("dependencies on a task");
@@ -21,7 +21,7 @@ export interface Links {
 export function link(
   turn: Turn,
   placed: readonly Placed[],
-  gone: readonly Sighting[],
+  gone: readonly SourceState[],
   warnings: Remark[],
 ): Map<string, Links> {
   const { state } = turn;

@@ -1,13 +1,13 @@
 import { refusal } from "../../failure.ts";
 import type { TeamState } from "../state.ts";
 import { FORMAT_NAMES, type Item, type Reading, sameTitle } from "./item.ts";
-import { type Sighting, sightingsSubject } from "./state.ts";
+import { type SourceState, sightingsSubject } from "./state.ts";
 
 export interface Entry {
   item: Item;
   digest: string;
   /** What the last import saw of it. */
-  before?: Sighting;
+  before?: SourceState;
 }
 
 /** An entry that has its task. */
@@ -17,10 +17,10 @@ export interface Placed extends Entry {
 }
 
 /** The latest sightings by key. A key has several where the source repeats an id. */
-export type Sightings = Map<string, Sighting[]>;
+export type SourceStates = Map<string, SourceState[]>;
 
-function sightingsOf(state: TeamState, backlog: string): Sightings {
-  const byKey: Sightings = new Map();
+function sightingsOf(state: TeamState, backlog: string): SourceStates {
+  const byKey: SourceStates = new Map();
   for (const { event } of state.past(sightingsSubject(backlog))) {
     if (event.type !== "backlog.imported") continue;
     for (const sighting of event.sightings) {
@@ -34,7 +34,7 @@ function sightingsOf(state: TeamState, backlog: string): Sightings {
 }
 
 /** Unrelated backlogs share ids, but not the titles that go with them. */
-function resembles(entries: readonly Entry[], sightings: Sightings): boolean {
+function resembles(entries: readonly Entry[], sightings: SourceStates): boolean {
   let balance = 0;
   for (const { item, digest } of entries) {
     const known = sightings.get(item.key);
@@ -49,7 +49,7 @@ export function identify(
   { format, path }: Reading,
   entries: readonly Entry[],
   named?: string,
-): { name: string; sightings: Sightings } {
+): { name: string; sightings: SourceStates } {
   const { backlogs } = state;
   const known = backlogs.find((each) =>
     named === undefined ? each.format === format && each.path === path : each.name === named,
@@ -70,8 +70,8 @@ export function identify(
 }
 
 /** Gives each entry its sighting, by title first where an id is repeated. Returns the sightings that are left over. */
-export function pair(entries: readonly Entry[], sightings: Sightings): Sighting[] {
-  const take = (entry: Entry, fits: (sighting: Sighting) => boolean): void => {
+export function pair(entries: readonly Entry[], sightings: SourceStates): SourceState[] {
+  const take = (entry: Entry, fits: (sighting: SourceState) => boolean): void => {
     const left = sightings.get(entry.item.key) ?? [];
     const at = left.findIndex(fits);
     if (at >= 0) [entry.before] = left.splice(at, 1);

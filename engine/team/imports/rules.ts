@@ -10,7 +10,7 @@ import type { Turn } from "../turn.ts";
 import { digestOf, isOpen, type Reading, type Remark } from "./item.ts";
 import { link } from "./links.ts";
 import { type Entry, identify, type Placed, pair } from "./match.ts";
-import type { Sighting } from "./state.ts";
+import type { SourceState } from "./state.ts";
 import { closingAsImported, decideUpdate, holding } from "./update.ts";
 
 /** Every record of the source is created, updated, unchanged or skipped. */
@@ -45,13 +45,13 @@ export function decideImport(
 
   const report: ImportReport = { backlog, created: 0, updated: 0, unchanged: 0, skipped, warnings, closed: 0 };
   const [additions, updates]: [TeamEvent[], TeamEvent[]] = [[], []];
-  const sightings: Sighting[] = [];
+  const sightings: SourceState[] = [];
   const keys = new Set<string>();
   for (const entry of placed) {
     const { item, task, digest, before, isNew } = entry;
     const { deps, seen = before?.deps ?? [] } = links.get(task) ?? {};
     const { key: ref, standing, priority } = item;
-    const sighting: Sighting = { ref, task, standing, priority, deps: seen, digest };
+    const sighting: SourceState = { ref, task, standing, priority, deps: seen, digest };
     if (isNew || !before) {
       const key = `${backlog}:${item.source}`;
       const isFree = !keys.has(key) && taskWithKey(state, key) === undefined;
@@ -110,7 +110,7 @@ function added({ item, task }: Placed, role: Role, deps: string[], key: string |
 }
 
 /** The events of an update. One that a rule refuses is skipped, and is tried again by the next import. */
-function updated(turn: Turn, entry: Placed, before: Sighting, report: ImportReport): TeamEvent[] | undefined {
+function updated(turn: Turn, entry: Placed, before: SourceState, report: ImportReport): TeamEvent[] | undefined {
   const { source } = entry.item;
   try {
     const events = decideUpdate(turn, entry, before);
@@ -124,7 +124,7 @@ function updated(turn: Turn, entry: Placed, before: Sighting, report: ImportRepo
   }
 }
 
-function isSame(a: Sighting, b: Sighting): boolean {
+function isSame(a: SourceState, b: SourceState): boolean {
   return (
     a.digest === b.digest && a.standing === b.standing && a.priority === b.priority && a.deps.join() === b.deps.join()
   );

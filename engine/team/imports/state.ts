@@ -7,7 +7,7 @@ export type Format = "beads" | "backlog-md" | "task-master";
 export type Standing = "open" | "held" | "done" | "dropped" | "deleted";
 
 /** What the source said of a task when it was last taken in. The next import applies only what differs from it. */
-export interface Sighting {
+export interface SourceState {
   /** The item's key, in a field that is stored as it is: masked, it would not be found again. */
   ref: string;
   task: string;
@@ -26,7 +26,7 @@ export type ImportEvent = {
   format: Format;
   path: string;
   /** Only those that are new or changed. */
-  sightings: Sighting[];
+  sightings: SourceState[];
 };
 
 export const sightingsSubject = (backlog: string): string => `backlog:${backlog}`;

@@ -7,7 +7,7 @@ import { isInProgress, type Task } from "../tasks/task.ts";
 import { lacksRight, type Turn } from "../turn.ts";
 import { type Item, isOpen, TEXTS } from "./item.ts";
 import type { Placed } from "./match.ts";
-import type { Sighting } from "./state.ts";
+import type { SourceState } from "./state.ts";
 
 /** Tells a block that an import made, and so may lift, from one of the team's. */
 const HELD = "Held in its source";
@@ -20,7 +20,7 @@ export function closingAsImported(task: Task, { standing, reason }: Item): TeamE
   return closing(task, { how: "imported", status: standing === "done" ? "done" : "dropped", reason });
 }
 
-function changesIn({ item, digest }: Placed, before: Sighting): Changes {
+function changesIn({ item, digest }: Placed, before: SourceState): Changes {
   const changes: Changes = item.priority === before.priority ? {} : { priority: item.priority };
   if (digest === before.digest) return changes;
   const [now, then] = [digest.split(" "), before.digest.split(" ")];
@@ -47,7 +47,7 @@ export function notClosable(turn: Turn, task: Task): Failure | undefined {
 }
 
 /** Brings all but a task's dependencies up to what its source changed, and leaves the rest as the team has it. */
-export function decideUpdate(turn: Turn, entry: Placed, before: Sighting): TeamEvent[] {
+export function decideUpdate(turn: Turn, entry: Placed, before: SourceState): TeamEvent[] {
   const { item, task: id } = entry;
   const task = turn.state.tasks.get(id);
   const changes = item.standing === "deleted" ? {} : changesIn(entry, before);

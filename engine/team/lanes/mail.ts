@@ -5,7 +5,7 @@ import { USER } from "../person/state.ts";
 import { managerOf } from "../roster/names.ts";
 import type { Turn } from "../turn.ts";
 
-export interface Letter {
+export interface UnreadMessage {
   number: number;
   dueAt?: string;
   from: string;
@@ -20,7 +20,7 @@ const MOST_CONCERNED = 3;
 const MOST_NEW = 200;
 
 /** The unread messages that have arrived since the instance's last run began, oldest first. */
-export function newMail({ state, now }: Turn, instance: string): Letter[] {
+export function newMail({ state, now }: Turn, instance: string): UnreadMessage[] {
   const { unread = [], delayed = [] } = state.messages.inboxes[instance] ?? {};
   const { message: last = 0, at = "" } = state.lanes.heard[instance] ?? {};
   const isNew = (number: number, dueAt?: string): boolean =>
@@ -45,9 +45,9 @@ const MOST_SHOWN = 10;
 export const MOST_SHOWN_CHARS = 4000;
 
 /** The messages in the packet of the instance's run: the latest that were new as it began, or that are new now. */
-export function mailShown(turn: Turn, instance: string): Letter[] {
+export function mailShown(turn: Turn, instance: string): UnreadMessage[] {
   const run = turn.state.lanes.running[instance];
-  const hadCome = ({ number, dueAt = "" }: Letter): boolean =>
+  const hadCome = ({ number, dueAt = "" }: UnreadMessage): boolean =>
     !run || (number <= (run.lastMessage ?? 0) && dueAt <= run.at);
   return newMail(turn, instance).filter(hadCome).slice(-MOST_SHOWN);
 }

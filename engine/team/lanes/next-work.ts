@@ -13,7 +13,7 @@ import { decideStart, withheld } from "../tasks/claims.ts";
 import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { isSetAside } from "./false-starts.ts";
-import type { Job } from "./work.ts";
+import type { LaneWork } from "./work.ts";
 
 /** Whether a run could start for the instance now, as far as its provider goes. */
 export type Reachable = (instance: string) => boolean;
@@ -39,7 +39,7 @@ export function landable(turn: Turn): Task[] {
     .sort((a, b) => (a.approval?.seq ?? 0) - (b.approval?.seq ?? 0));
 }
 
-function resumption(turn: Turn, task: Task, instance: string): Job | undefined {
+function resumption(turn: Turn, task: Task, instance: string): LaneWork | undefined {
   try {
     return { instance, work: "work", task: task.id, events: decideStart({ ...turn, by: instance }, task.id, instance) };
   } catch (error) {
@@ -49,7 +49,7 @@ function resumption(turn: Turn, task: Task, instance: string): Job | undefined {
 }
 
 /** The most useful run to start on a task: a review, since it frees others; then work in hand; then what `pulse` would give. */
-export function nextJob(turn: Turn, idle: readonly string[]): Job | undefined {
+export function nextWork(turn: Turn, idle: readonly string[]): LaneWork | undefined {
   const { held, freed } = backlogOf(turn);
   const mayRun = (task: string): boolean => !isOccupied(turn, task) && !isSetAside(turn.state, task);
   const open = held.filter((task) => mayRun(task.id) && !withheld(turn.state, task));

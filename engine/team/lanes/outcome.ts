@@ -6,12 +6,12 @@ import { redLineOn } from "../person/stops.ts";
 import { awaitedAccess } from "../sandbox/access.ts";
 import { withheld } from "../tasks/claims.ts";
 import type { Turn } from "../turn.ts";
-import type { Ending, LaneEnd, LaneStart, Yield } from "./state.ts";
-import { type Job, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } from "./work.ts";
+import type { LaneEnd, LaneEnding, LaneResult, LaneStart } from "./state.ts";
+import { type LaneWork, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } from "./work.ts";
 
 export function decideLaneStart(
   turn: Turn,
-  job: Job,
+  job: LaneWork,
   on: Pick<LaneStart, "host" | "model" | "machine">,
 ): { start: LaneStart; events: TeamEvent[] } {
   const { instance, work, task, reasons } = job;
@@ -48,9 +48,9 @@ export interface Seen {
   cutOff?: boolean;
 }
 
-const EXCUSED: Ending[] = ["stopped", "lost", "rate-limited", "unavailable", "login-failed", "account-refused"];
+const EXCUSED: LaneEnding[] = ["stopped", "lost", "rate-limited", "unavailable", "login-failed", "account-refused"];
 
-function yieldOf(turn: Turn, run: Omit<LaneEnd, "yield">, { since, changed, cutOff }: Seen): Yield {
+function yieldOf(turn: Turn, run: Omit<LaneEnd, "yield">, { since, changed, cutOff }: Seen): LaneResult {
   if (hasDelivered(turn, run, since)) return "delivered";
   const task = run.task === undefined ? undefined : turn.state.tasks.get(run.task);
   const heldUp = redLineOn(turn.state, run.instance) || (task && withheld(turn.state, task));
@@ -87,7 +87,7 @@ export function decideLaneEnd(turn: Turn, run: Omit<LaneEnd, "yield">, seen: See
 }
 
 /** Blocks each task that goes round and round: every run submits it, and it never lands. */
-export function decideTreadmills({ state }: Turn): TeamEvent[] {
+export function decideEndlessReturns({ state }: Turn): TeamEvent[] {
   return state.tasks
     .filter(({ returned }) => returned)
     .flatMap(({ id, round = 0, status, setback = "" }) => {

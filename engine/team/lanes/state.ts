@@ -1,12 +1,12 @@
 import type { SandboxMode } from "../sandbox/mode.ts";
-import { type TravelEvent, travel } from "../shared/state.ts";
+import { type SharedCodeEvent, travel } from "../shared/state.ts";
 import type { Slice } from "../slice.ts";
 
 /** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
-export type Work = "plan" | "work" | "review" | "fix";
+export type WorkKind = "plan" | "work" | "review" | "fix";
 
 /** `lost`: its supervisor died before it could say. `unavailable`: its provider was down, or could not be reached. */
-export type Ending =
+export type LaneEnding =
   | "finished"
   | "failed"
   | "timeout"
@@ -19,12 +19,12 @@ export type Ending =
   | "failed-at-once";
 
 /** What a run came to, by the ledger and git. `excused` says nothing of the work, and uses up no attempt. */
-export type Yield = "delivered" | "advanced" | "nothing" | "excused";
+export type LaneResult = "delivered" | "advanced" | "nothing" | "excused";
 
 export interface LaneStart {
   laneRun: string;
   instance: string;
-  work: Work;
+  work: WorkKind;
   task?: string;
   /** For a turn: the keys of the reasons that it was given. */
   keys?: string[];
@@ -37,8 +37,8 @@ export interface LaneStart {
 }
 
 export interface LaneEnd extends LaneStart {
-  ending: Ending;
-  yield: Yield;
+  ending: LaneEnding;
+  yield: LaneResult;
   message?: string;
   ms: number;
   /** What a host does not report is left out, never 0. */
@@ -48,7 +48,7 @@ export interface LaneEnd extends LaneStart {
 }
 
 export type LaneEvent =
-  | TravelEvent
+  | SharedCodeEvent
   | { type: "supervisor.started"; host: string; sandbox: string; caps: Record<string, number | undefined> }
   | { type: "supervisor.ended"; outcome: string; note: string }
   | ({ type: "lane.started" } & LaneStart)

@@ -1,11 +1,11 @@
 import type { TeamState } from "../state.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
-import type { Work } from "./state.ts";
+import type { WorkKind } from "./state.ts";
 
 export interface LaneStatus {
   agent: string;
   status: "running" | "waiting" | "done" | "failed" | "lost";
-  work?: Work;
+  work?: WorkKind;
   task?: string;
   /** When it came to this status. */
   since?: string;

@@ -8,15 +8,15 @@ import { USER } from "../person/state.ts";
 import { accessAskedIn } from "../sandbox/rules.ts";
 import type { Turn } from "../turn.ts";
 import { hasUrgentMail } from "./mail.ts";
-import { type Job, MOST_ATTEMPTS } from "./work.ts";
+import { type LaneWork, MOST_ATTEMPTS } from "./work.ts";
 
 type Keyed = Reason & { key: string };
 
 /** Reasons that only repeat another, or that the supervisor clears by dispatching, landing or running again. */
-const NOT_FOR_A_TURN =
+const NOT_FOR_AN_AGENT =
   /^(task-(open|in-review|approved|disputed|stopped)|waits-for-dependency|paths-overlap|ledger-broken|.*-stale)$/;
 
-const MOST_REASONS_A_TURN = 20;
+const MOST_REASONS_A_RUN = 20;
 
 export function isStale({ code }: Reason): boolean {
   return code.endsWith("-stale");
@@ -41,13 +41,13 @@ export function unplannedBriefs({ state }: Turn): Keyed[] {
 }
 
 /** Reasons that hold up work. They need no look at git either, and are seen to while other lanes run. */
-const PRESSING = /^(task-blocked|dropped-dependency|dispute-open|red-line)$/;
+const URGENT = /^(task-blocked|dropped-dependency|dispute-open|red-line)$/;
 
 /** A proof's reason is unchanged while the code on the base is, and a dispute while it waits for the same move. */
 function keyOf({ code, subject, lane, fix }: Reason, fingerprint: string): string {
   if (code === "no-criteria") return subject;
   if (code === "dispute-open") return `${code} ${subject} ${lane} ${fix.split(" ")[2]}`;
-  return `${code} ${subject} ${PRESSING.test(code) ? lane : short(fingerprint)}`;
+  return `${code} ${subject} ${URGENT.test(code) ? lane : short(fingerprint)}`;
 }
 
 /** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and gets no turns. */
@@ -56,17 +56,17 @@ export function clearable({ state }: Turn, reasons: readonly Reason[], fingerpri
   const workIsOpen = state.tasks.size > 0;
   return (
     reasons
-      .filter(({ code, lane }) => lane !== USER && !NOT_FOR_A_TURN.test(code))
+      .filter(({ code, lane }) => lane !== USER && !NOT_FOR_AN_AGENT.test(code))
       // What the open tasks will change cannot be proved yet.
       .filter(({ code }) => !(workIsOpen && /^(criterion|test|layer|role)-/.test(code)))
       .map((reason) => ({ ...reason, key: keyOf(reason, fingerprint) }))
   );
 }
 
-export function pressingReasons(turn: Turn): Keyed[] {
+export function urgentReasons(turn: Turn): Keyed[] {
   const heldUp = turn.state.tasks.places(({ status, lostDeps }) => status === "blocked" || lostDeps?.length).length > 0;
   const reasons = [...redLineReasons(turn), ...disputeReasons(turn), ...(heldUp ? taskReasons(turn) : [])];
-  return clearable(turn, reasons).filter(({ code }) => PRESSING.test(code));
+  return clearable(turn, reasons).filter(({ code }) => URGENT.test(code));
 }
 
 function isWithPerson({ state }: Turn, { key }: Keyed): boolean {
@@ -78,12 +78,12 @@ function isExhausted({ state }: Turn, { key }: Keyed): boolean {
 }
 
 /** One turn for the first idle instance that has reasons to clear. A CEO waits for the answer to a question that is not about one task. */
-export function nextTurn(
+export function nextTaskless(
   turn: Turn,
   work: "plan" | "fix",
   reasons: readonly Keyed[],
   idle: readonly string[],
-): Job | undefined {
+): LaneWork | undefined {
   const asking = Object.values(turn.state.questions).flatMap(({ id, by, task }) =>
     task === undefined && !accessAskedIn(turn.state, id) ? by : [],
   );
@@ -93,21 +93,22 @@ export function nextTurn(
   return {
     instance,
     work,
-    reasons: open.filter(({ lane }) => lane === instance).slice(0, MOST_REASONS_A_TURN),
+    reasons: open.filter(({ lane }) => lane === instance).slice(0, MOST_REASONS_A_RUN),
     events: [],
   };
 }
 
 /** The turn that does not wait for the team to fall idle: to plan, to free work that is held up, or to read a message. */
-export function nextPressingTurn(turn: Turn, idle: readonly string[]): Job | undefined {
-  const job = nextTurn(turn, "plan", unplannedBriefs(turn), idle) ?? nextTurn(turn, "fix", pressingReasons(turn), idle);
+export function nextUrgentTaskless(turn: Turn, idle: readonly string[]): LaneWork | undefined {
+  const job =
+    nextTaskless(turn, "plan", unplannedBriefs(turn), idle) ?? nextTaskless(turn, "fix", urgentReasons(turn), idle);
   if (job) return job;
   const instance = idle.find((name) => hasUrgentMail(turn, name));
   return instance === undefined ? undefined : { instance, work: "fix", reasons: [], events: [] };
 }
 
 /** Takes back a question of `decideEscalation` once none of its reasons is among all that `loop` now gives. */
-export function decideMootQuestions({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): TeamEvent[] {
+export function decideOutdatedQuestions({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): TeamEvent[] {
   const standing = new Set(reasons.map((reason) => keyOf(reason, fingerprint)));
   const asked = Object.entries(state.lanes.attempts);
   return Object.keys(state.questions).flatMap((id): TeamEvent[] => {
@@ -118,7 +119,7 @@ export function decideMootQuestions({ state }: Turn, reasons: readonly Reason[],
 }
 
 /** Puts to the person, as one question, whatever three turns have left unchanged. */
-export function decideEscalation(turn: Turn, reasons: readonly Keyed[]): TeamEvent[] {
+export function decideAskWhenStuck(turn: Turn, reasons: readonly Keyed[]): TeamEvent[] {
   const stuck = reasons.filter((reason) => isExhausted(turn, reason) && !turn.state.lanes.running[reason.lane]);
   if (stuck.length === 0) return [];
   const list = stuck.map(({ message, lane }) => `- ${message} (${lane})`).join("\n");

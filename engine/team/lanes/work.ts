@@ -1,11 +1,11 @@
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
-import type { Work } from "./state.ts";
+import type { WorkKind } from "./state.ts";
 
 /** Something for one agent to do. */
-export interface Job {
+export interface LaneWork {
   instance: string;
-  work: Work;
+  work: WorkKind;
   task?: string;
   /** For a turn: what it is to clear, each under the key that its attempts are counted by. */
   reasons?: (Reason & { key: string })[];

@@ -8,19 +8,19 @@ import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { type Backlog, collision, tasksIn } from "../tasks/backlog.ts";
 import { unmetDep } from "../tasks/deps.ts";
-import { nextStep, type Step } from "../tasks/next-step.ts";
+import { type NextStep, nextStep } from "../tasks/next-step.ts";
 import { depId, depUntil, isInProgress, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { answerStep, mentions, redLineStep } from "./person-reasons.ts";
 
 /** A question, a red line or a dispute that must be seen to before a task can move. */
-export interface Holdup extends Step {
+export interface Blocker extends NextStep {
   code: string;
   why: string;
 }
 
 /** The task's ordinary step, given to a peer where the lane that it would fall to is stopped. */
-function laneStep(state: TeamState, task: Task): Step {
+function laneStep(state: TeamState, task: Task): NextStep {
   const step = nextStep(state.roster, task);
   if (!redLineOn(state, step.lane)) return step;
   const instances = state.roster.instances.filter(({ name }) => !redLineOn(state, name));
@@ -28,7 +28,7 @@ function laneStep(state: TeamState, task: Task): Step {
   return roleOf(other.lane) === roleOf(step.lane) ? other : step;
 }
 
-export function holdupOf(state: TeamState, task: Task): Holdup | undefined {
+export function blockerOf(state: TeamState, task: Task): Blocker | undefined {
   const { id, status, reason = "" } = task;
   if (status === "blocked") {
     const question = Object.values(state.questions).find((each) => each.task === id || mentions(reason, each.id));
@@ -45,8 +45,8 @@ export function holdupOf(state: TeamState, task: Task): Holdup | undefined {
 }
 
 /** The one command that moves an open task on, with questions, red lines and disputes taken into account. */
-export function stepOf(state: TeamState, task: Task): Step {
-  return holdupOf(state, task) ?? laneStep(state, task);
+export function stepOf(state: TeamState, task: Task): NextStep {
+  return blockerOf(state, task) ?? laneStep(state, task);
 }
 
 /** The open tasks that cannot move before the person answers, each with the command that answers. */
@@ -59,7 +59,7 @@ export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, s
   const any =
     Object.keys(state.redlines).length > 0 || Object.values(state.access).some((each) => each.waiting.length > 0);
   for (const task of tasksIn(backlog, (each) => any || each.status === "blocked" || each.failedTrees)) {
-    const holdup = holdupOf(state, task);
+    const holdup = blockerOf(state, task);
     if (holdup) heldUp.add(task.id);
     if (holdup?.lane === USER) waiting.set(task.id, holdup.command);
   }

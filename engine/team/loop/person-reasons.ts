@@ -4,7 +4,7 @@ import { answerCommand } from "../person/open-questions.ts";
 import { type Question, type RedLine, USER } from "../person/state.ts";
 import { closeCommand } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
-import type { Step } from "../tasks/next-step.ts";
+import type { NextStep } from "../tasks/next-step.ts";
 import type { Turn } from "../turn.ts";
 import type { Reason } from "./reason.ts";
 
@@ -12,12 +12,12 @@ export function mentions(text: string, id: string): boolean {
   return text.includes(id) && text.split(/[^\w.-]+|\.(?!\w)/).includes(id);
 }
 
-export function answerStep(question: Question): Step {
+export function answerStep(question: Question): NextStep {
   return { lane: USER, command: answerCommand(question) };
 }
 
 /** The CEO closes a red line, unless it has put the matter to the person: by naming the line, or its task. */
-export function redLineStep(state: TeamState, line: RedLine): Step {
+export function redLineStep(state: TeamState, line: RedLine): NextStep {
   const question = Object.values(state.questions).find(
     ({ text, task }) => mentions(text, line.id) || (task !== undefined && task === line.task),
   );

@@ -2,10 +2,10 @@ import { count, oneLine, short } from "../../text.ts";
 import { landingWait } from "../landing/rules.ts";
 import { USER } from "../person/state.ts";
 import { type Backlog, backlogOf, isFree, obstacleTo, placesIn, taskAt } from "../tasks/backlog.ts";
-import type { Outline } from "../tasks/open.ts";
+import type { TaskOutline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
-import { holdupOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
+import { blockerOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
 import type { Facts, Reason } from "./reason.ts";
 
 /** Past this many, tasks that only wait their turn are counted in one reason. */
@@ -18,9 +18,9 @@ export function taskReasons(turn: Turn): Reason[] {
     const fix = waiting.get(id);
     return fix === undefined ? undefined : { fix, lane: USER };
   };
-  const waitsItsTurn = (task: Outline): boolean => isFree(task) && !task.lostDeps?.length;
-  const queued = placesIn(backlog, waitsItsTurn);
-  const reasons = [...placesIn(backlog, (task) => !waitsItsTurn(task)), ...queued.slice(0, MOST_QUEUED)]
+  const isInLine = (task: TaskOutline): boolean => isFree(task) && !task.lostDeps?.length;
+  const queued = placesIn(backlog, isInLine);
+  const reasons = [...placesIn(backlog, (task) => !isInLine(task)), ...queued.slice(0, MOST_QUEUED)]
     .sort((a, b) => a - b)
     .map((place) => taskAt(backlog, place))
     .map((task) => ({ ...reasonFor(turn, backlog, task), ...person(task) }));
@@ -43,7 +43,7 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
     fix,
     lane,
   });
-  const holdup = holdupOf(turn.state, task);
+  const holdup = blockerOf(turn.state, task);
   if (holdup) return about(holdup.code, `${holdup.why}.`);
   const obstacle = status === "todo" && obstacleTo(backlog, task);
   if (obstacle) return about(obstacle.code, `${obstacle.why}.`, obstacle.fix);

@@ -1,4 +1,4 @@
-import type { Happening } from "../events.ts";
+import type { RecordedEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
 import { idOn, scopeLetter } from "./cards.ts";
 import { type Memory, MemorySubject, memoryIn, type Scope } from "./state.ts";
@@ -48,7 +48,7 @@ export interface JournalEntry {
 }
 
 /** One instance's share of some hand-offs or log lines. */
-export function journalOf(happenings: readonly Happening[], instance: string): JournalEntry[] {
+export function journalOf(happenings: readonly RecordedEvent[], instance: string): JournalEntry[] {
   return happenings.flatMap(({ event, at, by }) =>
     (event.type === "handoff.saved" || event.type === "work.logged") && event.instance === instance
       ? { at, by, text: event.text }

@@ -1,4 +1,4 @@
-import { unanswerable } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
@@ -19,7 +19,7 @@ export interface Saved {
 }
 
 /** A role's memory is its own, and its dispatchers'. Global memory is the CEO's. */
-export function requireKeeper(turn: Turn, scope: Scope): void {
+export function requireMayEdit(turn: Turn, scope: Scope): void {
   if (scope === "global") requireRight(turn, "direct", "change global memory");
   else if (roleOf(turn.by) !== scope) requireRight(turn, "dispatch", `change the ${scope} role's memory`);
 }
@@ -72,7 +72,7 @@ function overflow(entries: readonly Memory[], capacity: number): Memory[] {
 
 export function decideForget(turn: Turn, name: string, within?: Scope): EventOf<"memory.forgotten">[] {
   const { id, scope, tier } = findMemory(turn, name, within);
-  requireKeeper(turn, scope);
+  requireMayEdit(turn, scope);
   return [{ type: "memory.forgotten", memory: id, scope, was: tier }];
 }
 
@@ -86,14 +86,14 @@ function findMemory({ state, by }: Turn, name: string, within?: Scope): Memory {
   if (found) return found;
   if (keyed.length > 0) {
     const choices = some(keyed.map(({ id, scope }) => `${id} (${scope})`));
-    throw unanswerable(
+    throw cannotAnswer(
       "ambiguous-key",
       `Several entries have the key "${oneLine(name, 80)}".`,
       `Name one: ${choices}.`,
     );
   }
   const message = `No ${within ? `${within} ` : ""}memory has the id or key "${oneLine(name, 80)}".`;
-  throw unanswerable("unknown-memory", message, 'Run `teamwork recall "<words>"` to find its id.');
+  throw cannotAnswer("unknown-memory", message, 'Run `teamwork recall "<words>"` to find its id.');
 }
 
 export function decideHandoff(turn: Turn, instance: string, text: string): TeamEvent[] {

@@ -1,12 +1,12 @@
 import type { Role } from "../roster/roles.ts";
-import type { Host } from "./state.ts";
+import type { ModelHost } from "./state.ts";
 
 /** A model id exactly as something outside the engine gave it. */
 export interface Reported {
   model: string;
   /** The flag, variable or file that named it. */
   source: string;
-  host?: Host;
+  host?: ModelHost;
   /** Where the source itself says what the model is for. */
   grade?: Grade;
   /** For a million output tokens, where the source says. */

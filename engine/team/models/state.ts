@@ -1,11 +1,11 @@
 import type { Slice } from "../slice.ts";
 
 export const HOSTS = ["claude", "codex", "pi", "opencode", "gemini"] as const;
-export type Host = (typeof HOSTS)[number];
+export type ModelHost = (typeof HOSTS)[number];
 
 export interface ModelChoice {
   model?: string;
-  host?: Host;
+  host?: ModelHost;
 }
 
 /** The event holds the target's whole choice, so one with neither field clears it. */

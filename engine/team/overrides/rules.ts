@@ -1,4 +1,4 @@
-import { nothingToDo, unanswerable } from "../../failure.ts";
+import { cannotAnswer, nothingToDo } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { requireRight, type Turn } from "../turn.ts";
 
@@ -10,5 +10,5 @@ export function decideClear(turn: Turn, which?: string, reason?: string): TeamEv
   );
   if (chosen.length > 0) return chosen.map(({ id }) => ({ type: "override.cleared", override: id, reason }));
   if (which === undefined) throw nothingToDo("no-override", "No override is in force.", "Run `teamwork loop`.");
-  throw unanswerable("unknown-override", `No override is in force for ${which}.`, "Run `teamwork override list`.");
+  throw cannotAnswer("unknown-override", `No override is in force for ${which}.`, "Run `teamwork override list`.");
 }

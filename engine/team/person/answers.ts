@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import { findCriterion } from "../criteria/rules.ts";
 import { findDispute, ruling } from "../disputes/rules.ts";
@@ -40,7 +40,7 @@ export function decideAnswer(turn: Turn, id: string, text: string): Answered {
 function isYes(id: string, text: string): boolean {
   if (YES.test(text.trim())) return true;
   if (NO.test(text.trim())) return false;
-  throw unanswerable("yes-or-no", `The answer to ${id} must start with yes or no.`, `Run \`${confirmCommand(id)}\`.`);
+  throw cannotAnswer("yes-or-no", `The answer to ${id} must start with yes or no.`, `Run \`${confirmCommand(id)}\`.`);
 }
 
 /** Unlike any other, it can be answered again, which is how a yes is taken back. */

@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
@@ -44,7 +44,7 @@ export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "dispute">): As
   const recommend = options.length > 0 && terms.recommend ? optionNamed(options, terms.recommend) : terms.recommend;
   if (terms.recommend && !recommend) {
     const hint = `Recommend one of: ${oneLine(some(options, 10), 300)}.`;
-    throw unanswerable("bad-input", `--recommend "${oneLine(terms.recommend, 80)}" is not among the options.`, hint);
+    throw cannotAnswer("bad-input", `--recommend "${oneLine(terms.recommend, 80)}" is not among the options.`, hint);
   }
   const wanted = { ...terms, recommend };
   const gist = (each: QuestionTerms): string => JSON.stringify([each.text, each.options, each.recommend, each.task]);
@@ -59,7 +59,7 @@ export function findQuestion(state: TeamState, id: string): Question {
   const last = state.past(id).at(-1)?.event.type;
   if (last === "question.answered" || last === "question.withdrawn")
     throw refusal("question-closed", `${id} is already ${last.slice("question.".length)}.`, hint);
-  throw unanswerable("unknown-question", `There is no question ${id}.`, hint);
+  throw cannotAnswer("unknown-question", `There is no question ${id}.`, hint);
 }
 
 /** Gives the question's task back to its holder, unless something else blocks it too. */

@@ -1,4 +1,4 @@
-import { nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, nothingToDo, refusal } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
@@ -48,14 +48,14 @@ function findRedLine(state: TeamState, typed: string | undefined): RedLine {
     const line = state.redlines[typed];
     if (line) return line;
     if (state.past(typed).length > 0) throw refusal("redline-closed", `${typed} is already closed.`, hint);
-    throw unanswerable("unknown-redline", `There is no red line ${oneLine(typed, 40)}.`, hint);
+    throw cannotAnswer("unknown-redline", `There is no red line ${oneLine(typed, 40)}.`, hint);
   }
   const lane = typed && findInstance(state.roster, typed);
   const standing = Object.values(state.redlines).filter((line) => line.lane === (lane ?? line.lane));
   const [only, ...others] = standing;
   if (!only) throw nothingToDo("no-redline", `No red line stops ${lane ?? "any lane"}.`, hint);
   if (others.length === 0) return only;
-  throw unanswerable(
+  throw cannotAnswer(
     "ambiguous-redline",
     "Several red lines stand.",
     `Name one: ${some(standing.map(({ id }) => id))}.`,

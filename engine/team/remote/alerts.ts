@@ -1,5 +1,5 @@
 import { sha256 } from "../../digest.ts";
-import { nothingToDo, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, nothingToDo, refusal } from "../../failure.ts";
 import { lines, oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { isStaffed } from "../roster/names.ts";
@@ -122,6 +122,6 @@ export function decideDismiss({ state, by }: Turn, id: string, reason: string): 
   }
   if (isDismissed(state, id)) throw nothingToDo("dismissed", `${id} is already dismissed.`, `Run \`${readerOf(id)}\`.`);
   if (!state.alerts.open[id] && state.past(alertSubject(id)).length === 0)
-    throw unanswerable("unknown-alert", `No alert ${id} has been recorded.`, `Run \`${readerOf(id)}\` to list them.`);
+    throw cannotAnswer("unknown-alert", `No alert ${id} has been recorded.`, `Run \`${readerOf(id)}\` to list them.`);
   return [{ type: "alert.dismissed", alert: id, reason }];
 }

@@ -43,7 +43,7 @@ export function isCiRequired({ state, settings }: Pick<Turn, "state" | "settings
 }
 
 /** Judged from what was last recorded, so that a landing goes on the network only after a command has seen a reason to. */
-export function landsOnHost({ state, settings }: Pick<Turn, "state" | "settings">): boolean {
+export function landsOnForge({ state, settings }: Pick<Turn, "state" | "settings">): boolean {
   const { Landing } = settings.Remote;
   return Landing === "auto" ? state.shipping.protected === true : Landing === "host";
 }

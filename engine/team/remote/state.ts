@@ -49,7 +49,7 @@ export interface Pull {
   url: string;
 }
 
-export type ShippingEvent =
+export type RemoteEvent =
   | { type: "base.shipped"; remote: string; commit: string; fingerprint: string; from?: string; runs: string[] }
   | { type: "tag.shipped"; remote: string; ref: string; commit: string }
   | { type: "ci.read"; commit: string; fingerprint: string; result: CiResult; jobs: CiJob[] }
@@ -64,7 +64,7 @@ export type ShippingEvent =
   | { type: "alerts.met"; alerts: Alert[] }
   | { type: "alert.dismissed"; alert: string; reason: string };
 
-export interface Shipping {
+export interface RemoteState {
   shipped?: { commit: string; fingerprint: string };
   ci?: { commit: string; fingerprint: string; result: CiResult; jobs: CiJob[] };
   policy?: PolicyCheck[];
@@ -73,7 +73,7 @@ export interface Shipping {
   branches: Record<string, { branch: string; commit: string }>;
 }
 
-const shipping: Slice<Shipping> = {
+const shipping: Slice<RemoteState> = {
   initial: () => ({ branches: {} }),
   on: {
     "pr.pushed": ({ branches }, { task, branch, commit }) => Object.assign(branches, { [task]: { branch, commit } }),

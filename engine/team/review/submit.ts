@@ -1,7 +1,7 @@
 import { type Failure, refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
 import { deadlockOf, disputeOver, failedBy } from "../disputes/deadlock.ts";
-import { outOfTurn } from "../disputes/rules.ts";
+import { notYourMove } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { requireNoRedLine } from "../person/stops.ts";
@@ -40,7 +40,7 @@ function requireNotHeldUp({ state, by }: Turn, task: Task): void {
   const dispute = deadlockOf(state, task);
   if (!dispute) return;
   const message = `${task.id} has failed ${task.failedTrees?.length} reviews, and cannot be submitted again before the ruling on ${dispute.id}.`;
-  throw outOfTurn(state, dispute, "ruling-needed", message);
+  throw notYourMove(state, dispute, "ruling-needed", message);
 }
 
 function alreadyFailed(state: TeamState, { id, owner }: Task, reviewer: string): Failure {

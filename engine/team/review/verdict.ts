@@ -1,9 +1,9 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { lines, oneLine, some } from "../../text.ts";
 import { disputeOver, MOST_FAILED_REVIEWS } from "../disputes/deadlock.ts";
 import { opening } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
-import type { Verdict } from "../tasks/events.ts";
+import type { ReviewVerdict } from "../tasks/events.ts";
 import { findOpenTask, findTask } from "../tasks/lookup.ts";
 import { type Finding, openFindings, type Severity, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
@@ -34,7 +34,7 @@ function isLastPass(task: Task): boolean {
 }
 
 /** Works out what an opinion means for the task, before any evidence is run. */
-export function deriveVerdict(turn: Turn, id: string, opinion: Opinion): Verdict {
+export function deriveVerdict(turn: Turn, id: string, opinion: Opinion): ReviewVerdict {
   const task = findTask(turn.state, id);
   const reviewer = turn.by;
   if ("report" in opinion) return fromReport(task, task.accept ?? [], reviewer, opinion.report);
@@ -66,18 +66,18 @@ function requireFinding(task: Task, id: string): Finding {
   const finding = task.findings?.find((each) => each.id === id);
   if (finding) return finding;
   const hint = `\`teamwork review ${task.id} --packet\` lists its findings. A new finding needs a text.`;
-  throw unanswerable("unknown-finding", `${task.id} has no finding ${id}.`, hint);
+  throw cannotAnswer("unknown-finding", `${task.id} has no finding ${id}.`, hint);
 }
 
 function findingsIn(task: Task, reviewer: string, report: Report): Finding[] {
   const named = report.findings.flatMap(({ id }) => id ?? []);
   const twice = named.find((id, at) => named.indexOf(id) < at);
-  if (twice) throw unanswerable("bad-report", `The report gives the finding ${twice} twice.`, "Keep one of them.");
+  if (twice) throw cannotAnswer("bad-report", `The report gives the finding ${twice} twice.`, "Keep one of them.");
   const make = findingMaker(task, reviewer, named);
   return report.findings.map(({ id, text, severity, status }) => {
     const known = task.findings?.find((each) => each.id === id);
     if (id === undefined && text === undefined)
-      throw unanswerable("bad-report", "A finding in the report has neither an id nor a text.", "Give it a text.");
+      throw cannotAnswer("bad-report", "A finding in the report has neither an id nor a text.", "Give it a text.");
     const finding = known ?? (text === undefined ? requireFinding(task, id ?? "") : make(text));
     return {
       ...finding,
@@ -89,7 +89,7 @@ function findingsIn(task: Task, reviewer: string, report: Report): Finding[] {
   });
 }
 
-function fromReport(task: Task, points: readonly string[], reviewer: string, report: Report): Verdict {
+function fromReport(task: Task, points: readonly string[], reviewer: string, report: Report): ReviewVerdict {
   const acceptance = rulingsOn(task, points, report);
   const findings = findingsIn(task, reviewer, report);
   const blocks = ({ open, severity }: Finding): boolean =>
@@ -109,15 +109,15 @@ function fromReport(task: Task, points: readonly string[], reviewer: string, rep
   );
 }
 
-function rulingsOn(task: Task, points: readonly string[], report: Report): NonNullable<Verdict["acceptance"]> {
+function rulingsOn(task: Task, points: readonly string[], report: Report): NonNullable<ReviewVerdict["acceptance"]> {
   const hint = `Rule on each by its number; \`teamwork review ${task.id} --packet\` lists them.`;
   const rulings = report.acceptance.map(({ point, met, note }) => {
     const number = typeof point === "number" ? point : points.indexOf(point) + 1;
     if (points[number - 1] !== undefined) return { point: number, met, note };
-    throw unanswerable("bad-report", `${task.id} has no acceptance point "${oneLine(String(point), 80)}".`, hint);
+    throw cannotAnswer("bad-report", `${task.id} has no acceptance point "${oneLine(String(point), 80)}".`, hint);
   });
   const missed = points.findIndex((_, at) => !rulings.some(({ point }) => point === at + 1));
-  if (missed >= 0) throw unanswerable("bad-report", `The report leaves out acceptance point ${missed + 1}.`, hint);
+  if (missed >= 0) throw cannotAnswer("bad-report", `The report leaves out acceptance point ${missed + 1}.`, hint);
   return rulings;
 }
 
@@ -127,7 +127,7 @@ export function decideVerdict(
   id: string,
   round: number | undefined,
   opinion: Opinion,
-  extra: Partial<Verdict>,
+  extra: Partial<ReviewVerdict>,
 ): TeamEvent[] {
   const claiming = decideReviewClaim(turn, id);
   const task = findOpenTask(turn.state, id);
@@ -153,7 +153,7 @@ export function decideVerdict(
 }
 
 /** The third failed review opens a dispute, and so does each one after it. One that is open already serves. */
-function sendBack(turn: Turn, task: Task, verdict: Verdict, detail: string): TeamEvent[] {
+function sendBack(turn: Turn, task: Task, verdict: ReviewVerdict, detail: string): TeamEvent[] {
   const { id, owner = "ceo" } = task;
   const returned = (why: string): TeamEvent => ({ type: "task.returned", task: id, cause: "review", detail: why });
   const failures = (task.failedTrees?.length ?? 0) + 1;

@@ -1,4 +1,4 @@
-import { type Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, type Failure } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import { isRole, ROLE_NAMES, ROLES, type Role, roleOf } from "./roles.ts";
 import type { Roster } from "./state.ts";
@@ -9,7 +9,7 @@ export function parseName(typed: string): { role: Role; instance?: string } {
   const role = name.replace(/-[1-9]\d{0,3}$/, "");
   if (!isRole(role) || (role !== name && !ROLES[role].numbered)) {
     const message = `"${oneLine(typed, 80)}" is not a role or an instance.`;
-    throw unanswerable("unknown-name", message, `The roles are ${ROLE_NAMES.join(", ")}.`);
+    throw cannotAnswer("unknown-name", message, `The roles are ${ROLE_NAMES.join(", ")}.`);
   }
   return { role, instance: role !== name || !ROLES[role].numbered ? name : undefined };
 }
@@ -33,7 +33,7 @@ export function findInstance(roster: Roster, typed: string): string {
   if (only === undefined) throw notOnRoster(instance ?? role);
   if (others.length > 0) {
     const message = `There are ${others.length + 1} instances of ${role}.`;
-    throw unanswerable("ambiguous-name", message, `Name one: ${some([only, ...others])}.`);
+    throw cannotAnswer("ambiguous-name", message, `Name one: ${some([only, ...others])}.`);
   }
   return only;
 }
@@ -47,7 +47,7 @@ export function findRole(roster: Roster, typed: string): Role {
 
 function notOnRoster(name: string): Failure {
   const hint = `Run \`teamwork roster add ${name}\`, or pick a name from \`teamwork roster list\`.`;
-  return unanswerable("not-on-roster", `${name} is not on the roster.`, hint);
+  return cannotAnswer("not-on-roster", `${name} is not on the roster.`, hint);
 }
 
 /** The staffed role that does this role's work: itself, or the nearest cover. */

@@ -6,10 +6,10 @@ export type ScheduleEvent =
   | { type: "schedule.armed"; key: string; since: string }
   /** Whoever appends this runs the command, so that two supervisors never both do. */
   | { type: "schedule.claimed"; key: string }
-  | ({ type: "schedule.ran"; key: string } & Result)
+  | ({ type: "schedule.ran"; key: string } & ScheduleResult)
   | { type: "schedule.switched"; key: string; enabled: boolean };
 
-export interface Result {
+export interface ScheduleResult {
   run?: string;
   exitCode?: number;
   /** Who got the message; empty where the condition did not hold. */
@@ -23,7 +23,7 @@ export interface Timekeeping {
   since: string;
   /** Set by `cron enable` or `cron disable`, over what the file says. */
   enabled?: boolean;
-  last?: Result & { at: string };
+  last?: ScheduleResult & { at: string };
 }
 
 function update(all: Timekeeping[], name: string, at: string, changes: Partial<Timekeeping>): void {

@@ -2,23 +2,23 @@ import type { Stamp } from "../events.ts";
 import type { Slice } from "../slice.ts";
 
 /** Only a team on several machines records these. */
-export type TravelEvent =
+export type SharedCodeEvent =
   | { type: "branch.placed"; task: string; machine: string }
   /** Commits that are no landing, such as an export, reached the remote's base. */
   | { type: "base.pushed"; commit: string };
 
-export interface Travel {
+export interface SharedCode {
   /** The last record that can have left a machine's git behind the remote. */
   seq: number;
   /** By open task: the machine that has its worktree. */
   machines: Record<string, string>;
 }
 
-function moved(state: Travel, _: unknown, { seq }: Stamp): void {
+function moved(state: SharedCode, _: unknown, { seq }: Stamp): void {
   state.seq = seq;
 }
 
-export const travel: Slice<Travel> = {
+export const travel: Slice<SharedCode> = {
   initial: () => ({ seq: 0, machines: {} }),
   on: {
     "store.moved": moved,

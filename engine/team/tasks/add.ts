@@ -1,4 +1,4 @@
-import { Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import { requireCanFail } from "../checks/command.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
@@ -7,9 +7,9 @@ import { findRole } from "../roster/names.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { requireNoCycle, resolveDeps } from "./deps.ts";
 import { taskAbout, taskWithKey } from "./lookup.ts";
-import type { Assignment, Terms } from "./task.ts";
+import type { Assignment, TaskTerms } from "./task.ts";
 
-export interface Draft extends Partial<Omit<Terms, "role" | "title">>, Assignment {
+export interface Draft extends Partial<Omit<TaskTerms, "role" | "title">>, Assignment {
   role: string;
   title: string;
   key?: string;
@@ -53,7 +53,7 @@ function added(turn: Turn, task: string, draft: Draft, newKeys: Map<string, stri
   if (draft.exempt) requireRight(turn, "direct", "exempt a task from review");
   if (draft.verify) requireCanFail(draft.verify);
   if (draft.key !== undefined && /^T-\d+$|@(done|review|started)$/.test(draft.key)) {
-    throw unanswerable(
+    throw cannotAnswer(
       "bad-key",
       `The key "${oneLine(draft.key, 80)}" would read as a dependency.`,
       "Pick another key.",

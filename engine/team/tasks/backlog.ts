@@ -4,7 +4,7 @@ import { ROLE_NAMES, type Role } from "../roster/roles.ts";
 import type { Turn } from "../turn.ts";
 import { dropLostDepsCommand, stackedOn, type TasksById, unmetDep } from "./deps.ts";
 import { chainLengths } from "./graph.ts";
-import type { OpenTasks, Outline } from "./open.ts";
+import type { OpenTasks, TaskOutline } from "./open.ts";
 import { pathsOverlap } from "./overlap.ts";
 import { depId, depUntil, isAssigned, isBeingWorked, isInProgress, PRIORITIES, type Task } from "./task.ts";
 
@@ -63,7 +63,7 @@ export function backlogOf(turn: Turn): Backlog {
 }
 
 /** The places of the tasks that pass the test, in the order that they were added. */
-export function placesIn({ open, redone }: Backlog, test: (outline: Outline) => unknown): number[] {
+export function placesIn({ open, redone }: Backlog, test: (outline: TaskOutline) => unknown): number[] {
   if (redone.size === 0) return open.places(test);
   return open.places(() => true).filter((place) => test(redone.get(place) ?? open.outlineAt(place)));
 }
@@ -72,12 +72,12 @@ export function taskAt({ open, redone }: Backlog, place: number): Task {
   return redone.get(place) ?? open.at(place);
 }
 
-export function tasksIn(backlog: Backlog, test: (outline: Outline) => unknown = () => true): Task[] {
+export function tasksIn(backlog: Backlog, test: (outline: TaskOutline) => unknown = () => true): Task[] {
   const places = placesIn(backlog, test);
   return backlog.open.tasksAt(places).map((task, at) => backlog.redone.get(places[at] as number) ?? task);
 }
 
-export function isFree({ status, owner }: Outline): boolean {
+export function isFree({ status, owner }: TaskOutline): boolean {
   return status === "todo" && owner === undefined;
 }
 

@@ -1,4 +1,4 @@
-import { type Failure, refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
 import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
 import { coverOf, instancesOf } from "../roster/names.ts";
@@ -87,7 +87,7 @@ function laneMeant({ state, by }: Turn, task: Task): string {
 function requireReason(id: string, status: Status, reason: string | undefined): string {
   if (reason) return reason;
   const hint = `Run \`teamwork task set ${id} --status ${status} --reason "<why>"\`.`;
-  throw unanswerable("reason-needed", `A ${status} task needs a reason.`, hint);
+  throw cannotAnswer("reason-needed", `A ${status} task needs a reason.`, hint);
 }
 
 function pastTheGate(task: Task, status: Status): Failure {

@@ -9,7 +9,7 @@ import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { type Backlog, backlogOf, collision, isFree, obstacleTo, placesIn, rank, taskAt } from "./backlog.ts";
 import { findOpenTask } from "./lookup.ts";
-import type { Outline } from "./open.ts";
+import type { TaskOutline } from "./open.ts";
 import { isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
 import { notHolder, requireHolder, requireNotLanding, requireTransition } from "./transitions.ts";
 
@@ -47,10 +47,10 @@ function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Ta
   const full = atLimit(turn, lane, own.filter(isInProgress));
   if (full) throw nothingToDo(full.code, full.message, full.hint);
   const role = roleOf(lane);
-  const waits = (task: Outline): boolean => backlog.worker[task.role] === role && !isInProgress(task);
+  const waits = (task: TaskOutline): boolean => backlog.worker[task.role] === role && !isInProgress(task);
   const inProgress = backlog.held.filter(isInProgress);
   const mayStart = (task: Task): boolean => !collision(backlog.byId, task, inProgress) && !withheld(turn.state, task);
-  const best = (test: (task: Outline) => boolean): number | undefined =>
+  const best = (test: (task: TaskOutline) => boolean): number | undefined =>
     rank(backlog, placesIn(backlog, test)).find((place) => mayStart(taskAt(backlog, place)));
   const place = best((task) => task.owner === lane && isAssigned(task)) ?? best((task) => waits(task) && isFree(task));
   if (place !== undefined) return taskAt(backlog, place);

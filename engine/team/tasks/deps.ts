@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamState } from "../state.ts";
 import { findCycle } from "./graph.ts";
@@ -24,7 +24,7 @@ function existingTask(state: TeamState, name: string): string {
   const task = (id && replayTask(state, id)) || replayTask(state, taskWithKey(state, name) ?? "T-0");
   if (!task) {
     const hint = "Give a task id or key, alone or with @review or @started; `teamwork task list` has the ids.";
-    throw unanswerable("unknown-dependency", `There is no task "${oneLine(name, 80)}" to depend on.`, hint);
+    throw cannotAnswer("unknown-dependency", `There is no task "${oneLine(name, 80)}" to depend on.`, hint);
   }
   if (task.status === "dropped") {
     throw refusal("dropped-dependency", `${task.id} was dropped, so it will never be done.`, "Leave it out of --deps.");

@@ -1,9 +1,9 @@
-import type { Assignment, Citation, Finding, Submission, Terms } from "./task.ts";
+import type { Assignment, Citation, Finding, Submission, TaskTerms } from "./task.ts";
 
-export type Changes = Partial<Omit<Terms, "trouble"> & Assignment>;
+export type Changes = Partial<Omit<TaskTerms, "trouble"> & Assignment>;
 
 /** A closed task, whole enough for the archive to list it without its earlier events. */
-export interface Closing extends Pick<Terms, "role" | "title" | "priority" | "deps"> {
+export interface Closing extends Pick<TaskTerms, "role" | "title" | "priority" | "deps"> {
   task: string;
   status: "done" | "dropped";
   /** `landed` and `accepted` (an artifact) are proved; `forced` and `imported` are not. */
@@ -20,7 +20,7 @@ export interface Closing extends Pick<Terms, "role" | "title" | "priority" | "de
   stranded?: string[];
 }
 
-export interface Verdict {
+export interface ReviewVerdict {
   reviewer: string;
   result: "pass" | "fail";
   /** The findings that it raised or restated, and the ids of those that it closed. */
@@ -34,7 +34,7 @@ export interface Verdict {
 export type Setback = "selfcheck" | "review" | "moved" | "conflict" | "gate" | "withdrawn";
 
 export type TaskEvent =
-  | ({ type: "task.added"; task: string; key?: string } & Terms & Assignment)
+  | ({ type: "task.added"; task: string; key?: string } & TaskTerms & Assignment)
   | { type: "task.changed"; task: string; changes: Changes }
   | { type: "task.assigned"; task: string; lane: string }
   | { type: "task.claimed"; task: string; lane: string; reason?: string }
@@ -48,7 +48,7 @@ export type TaskEvent =
   | { type: "task.returned"; task: string; cause: Setback; detail: string }
   | { type: "review.claimed"; task: string; reviewer: string }
   | { type: "review.released"; task: string; reviewer: string; reason?: string }
-  | ({ type: "review.ruled"; task: string; pr?: string } & Verdict)
+  | ({ type: "review.ruled"; task: string; pr?: string } & ReviewVerdict)
   | { type: "task.approved"; task: string; pr?: string }
   /** Written just before the base moves, so that a crash right after the move can be settled. */
   | { type: "landing.prepared"; task: string; commit: string; runs: string[] }

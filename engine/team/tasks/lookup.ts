@@ -1,5 +1,5 @@
-import { type Failure, refusal, unanswerable } from "../../failure.ts";
-import type { EventOf, Happening } from "../events.ts";
+import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
+import type { EventOf, RecordedEvent } from "../events.ts";
 import { evolve } from "../slice.ts";
 import type { TeamState } from "../state.ts";
 import { Subject } from "../subjects.ts";
@@ -26,7 +26,7 @@ export function replayTask(state: TeamState, id: string, upTo = Infinity): (Task
 /** Any task, open or closed, with its assignment. */
 export function findTask(state: TeamState, id: string): Task & Assignment {
   const task = replayTask(state, id);
-  if (!task) throw unanswerable("unknown-task", `There is no task ${id}.`, "Run `teamwork task list --all`.");
+  if (!task) throw cannotAnswer("unknown-task", `There is no task ${id}.`, "Run `teamwork task list --all`.");
   return task;
 }
 
@@ -57,12 +57,12 @@ export function taskAbout(state: TeamState, trouble: string): Task | undefined {
 }
 
 /** Every closed task, or so many of the latest, in the order that they closed. */
-export function closedTasks(state: TeamState, latest?: number): Happening<EventOf<"task.closed">>[] {
-  return state.past(Subject.closed, latest) as Happening<EventOf<"task.closed">>[];
+export function closedTasks(state: TeamState, latest?: number): RecordedEvent<EventOf<"task.closed">>[] {
+  return state.past(Subject.closed, latest) as RecordedEvent<EventOf<"task.closed">>[];
 }
 
 export function taskOfPr(state: TeamState, pr: string): string {
   const event = state.past(pr)[0]?.event;
   if (event?.type === "task.submitted") return event.task;
-  throw unanswerable("unknown-pr", `There is no pull request ${pr}.`, "Run `teamwork pr list --all`.");
+  throw cannotAnswer("unknown-pr", `There is no pull request ${pr}.`, "Run `teamwork pr list --all`.");
 }

@@ -3,7 +3,7 @@ import { laneFor } from "../roster/names.ts";
 import type { Roster } from "../roster/state.ts";
 import type { Task } from "./task.ts";
 
-export interface Step {
+export interface NextStep {
   /** The instance that the step falls to. */
   lane: string;
   command: string;
@@ -18,7 +18,7 @@ export function reproCommand(task: Task): string {
 }
 
 /** The one command that moves an open task on, where nothing else stands in its way. */
-export function nextStep(roster: Roster, task: Task): Step {
+export function nextStep(roster: Roster, task: Task): NextStep {
   const { id } = task;
   const lane = task.owner ?? laneFor(roster, task.role);
   if (task.status === "todo") return { lane, command: `teamwork task next ${lane}` };

@@ -4,7 +4,7 @@ import { depId, depUntil, type Task } from "./task.ts";
 const BATCH = 250;
 
 /** A task without what tells it from its neighbours in a queue, so that thousands of waiting tasks share a few. */
-export type Outline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
+export type TaskOutline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
 
 /** Which open tasks each open task waits for: those of place `p` are `targets` from `starts[p]` up to `starts[p + 1]`. */
 export interface Links {
@@ -19,7 +19,7 @@ interface Index {
   numbers: number[];
   /** The position of each task's outline in `outlines`. */
   kinds: number[];
-  outlines: Outline[];
+  outlines: TaskOutline[];
   bodyLengths: number[];
 }
 
@@ -65,11 +65,11 @@ export class OpenTasks {
     return this.filter(() => true);
   }
 
-  filter(test: (outline: Outline) => unknown): Task[] {
+  filter(test: (outline: TaskOutline) => unknown): Task[] {
     return this.tasksAt(this.places(test));
   }
 
-  places(test: (outline: Outline) => unknown): number[] {
+  places(test: (outline: TaskOutline) => unknown): number[] {
     const places: number[] = [];
     const answers = this.index.outlines.map(test);
     const { rows, index } = this;
@@ -103,13 +103,13 @@ export class OpenTasks {
     return shown;
   }
 
-  outlineAt(place: number): Outline {
+  outlineAt(place: number): TaskOutline {
     const row = this.rows[place];
-    return (typeof row === "string" ? this.index.outlines[this.index.kinds[place] as number] : row) as Outline;
+    return (typeof row === "string" ? this.index.outlines[this.index.kinds[place] as number] : row) as TaskOutline;
   }
 
   /** Of all the tasks that pass the test, together. */
-  bodyLength(test: (outline: Outline) => unknown): number {
+  bodyLength(test: (outline: TaskOutline) => unknown): number {
     return this.places(test).reduce((sum, place) => sum + this.bodyLengthAt(place), 0);
   }
 
@@ -225,7 +225,7 @@ function packLines(index: Index, waits: Waits, rows: readonly string[] = []): st
 
 function outlineOf(task: Task): string {
   const { id: _1, title: _2, deps: _3, area: _4, bug: _5, paths: _6, reviewers: _7, bodyLength: _8, ...outline } = task;
-  return JSON.stringify(outline satisfies Outline);
+  return JSON.stringify(outline satisfies TaskOutline);
 }
 
 /** One other character anywhere would make the whole text ten times slower to decode. */

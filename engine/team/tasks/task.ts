@@ -11,7 +11,7 @@ export const SEVERITIES = ["blocker", "major", "minor", "nit"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 /** What scheduling needs to know of a task. */
-export interface Terms {
+export interface TaskTerms {
   role: Role;
   title: string;
   priority: Priority;
@@ -62,7 +62,7 @@ export interface Citation {
   hash: string;
 }
 
-export interface Task extends Terms {
+export interface Task extends TaskTerms {
   id: string;
   status: Status;
   /** In UTF-16 units. The body itself is in the assignment. */

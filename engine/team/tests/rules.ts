@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
@@ -12,7 +12,7 @@ import type { Test, TestTerms } from "./state.ts";
 
 export function findTest(state: TeamState, id: string): Test {
   const test = state.testing.byId[id];
-  if (!test) throw unanswerable("unknown-test", `There is no test ${id}.`, "Run `teamwork tests list`.");
+  if (!test) throw cannotAnswer("unknown-test", `There is no test ${id}.`, "Run `teamwork tests list`.");
   return test;
 }
 

@@ -20,18 +20,18 @@ export interface Requirement {
   reason: string;
 }
 
-export type TestingEvent =
+export type TestEvent =
   | ({ type: "layers.required" } & Requirement)
   | ({ type: "test.added"; test: string } & TestTerms)
   | { type: "test.checked"; test: string; proof: Proof }
   | { type: "test.removed"; test: string; reason?: string };
 
-export interface Testing {
+export interface Tests {
   required: Requirement[];
   byId: Record<string, Test>;
 }
 
-export const testing: Slice<Testing> = {
+export const testing: Slice<Tests> = {
   initial: () => ({ required: [], byId: {} }),
   on: {
     "layers.required": (state, { area, layers, reason }) => {

@@ -9,9 +9,9 @@ import { findTask } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
 import type { AgentOptions, Graph, HumanOptions, Variable } from "./graph.ts";
 import { endedRun, graphNamed } from "./lookup.ts";
-import type { Job } from "./moves.ts";
+import type { PendingAction } from "./moves.ts";
 import { nextRunId, starting, variablesFor } from "./start.ts";
-import { type Awaited, type Outcome, own, type WorkflowRun } from "./state.ts";
+import { type ActionOutcome, type Awaited, own, type WorkflowRun } from "./state.ts";
 import { render, type Scope } from "./templates.ts";
 
 /** What a family of runs is moved with, beside the team's state. */
@@ -27,8 +27,8 @@ export function scopeOf(run: WorkflowRun, env: Scope["env"]): Scope {
 
 export function acted(
   { runId, move }: WorkflowRun,
-  { slot, action }: Job,
-  outcome: Outcome,
+  { slot, action }: PendingAction,
+  outcome: ActionOutcome,
   value?: string,
 ): TeamEvent {
   const saved: Variable | undefined =
@@ -36,12 +36,12 @@ export function acted(
   return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved };
 }
 
-export function failedBy({ message, hint }: Failure): Outcome {
+export function failedBy({ message, hint }: Failure): ActionOutcome {
   return { ok: false, text: `${message} ${hint}`.replace(/\.$/, "") };
 }
 
 /** Starts an action that needs only the ledger. A rule's refusal is the action's failure. */
-export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, job: Job): TeamEvent[] {
+export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, job: PendingAction): TeamEvent[] {
   const { action, slot } = job;
   const scope = scopeOf(run, env);
   const text = (template: string): string => render(template, scope);
@@ -104,7 +104,7 @@ function giveTask(
 }
 
 /** Records how an action came out once what it waited for is over. An answer that does not count is asked again. */
-export function conclude(turn: Turn, context: Context, run: WorkflowRun, job: Job): TeamEvent[] {
+export function conclude(turn: Turn, context: Context, run: WorkflowRun, job: PendingAction): TeamEvent[] {
   const { state } = turn;
   const { task, question = "", child = "" } = run.slots[job.slot] ?? {};
   if (task !== undefined) {

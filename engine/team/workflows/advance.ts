@@ -3,21 +3,21 @@ import { evolve } from "../slice.ts";
 import type { Turn } from "../turn.ts";
 import { begin, type Context, conclude } from "./actions.ts";
 import { awaitedBy, familyOf, graphNamed, isOver } from "./lookup.ts";
-import { actionIn, type Job, nextMove } from "./moves.ts";
-import { type Ending, type WorkflowRun, workflows } from "./state.ts";
+import { actionIn, nextMove, type PendingAction } from "./moves.ts";
+import { type WorkflowEnding, type WorkflowRun, workflows } from "./state.ts";
 
 /** Notes and transitions have no effect outside the ledger, so this many may share a record and its sync. */
 const MOST_EVENTS = 64;
 
-export interface Effect extends Job {
+export interface Effect extends PendingAction {
   run: WorkflowRun;
 }
 
-function isEffect({ action }: Job): boolean {
+function isEffect({ action }: PendingAction): boolean {
   return action.kind === "shell" || action.kind === "gates";
 }
 
-export function ending(run: WorkflowRun, status: Ending, note = run.note): TeamEvent {
+export function ending(run: WorkflowRun, status: WorkflowEnding, note = run.note): TeamEvent {
   const { runId, workflow, root, label, key, path, by, startedAt, state, move, vars } = run;
   return {
     type: "workflow.ended",

@@ -16,7 +16,7 @@ export interface Placed<T> {
 }
 
 /** All that could be read of a definition of either kind, however much else is wrong with it. */
-export interface Outline {
+export interface WorkflowOutline {
   /** `state` or `node`. */
   noun: string;
   initial?: Placed<string>;
@@ -31,13 +31,13 @@ export interface Outline {
 
 type Links = (id: string) => string[];
 
-function linksOf({ edges }: Outline, from: "from" | "to", to: "from" | "to"): Links {
+function linksOf({ edges }: WorkflowOutline, from: "from" | "to", to: "from" | "to"): Links {
   const links = new Map<string, string[]>();
   for (const edge of edges) links.get(edge[from])?.push(edge[to]) ?? links.set(edge[from], [edge[to]]);
   return (id) => links.get(id) ?? [];
 }
 
-export function faultsIn(outline: Outline): Fault[] {
+export function faultsIn(outline: WorkflowOutline): Fault[] {
   const actions = outline.nodes.flatMap(({ enter, exit }) => [...enter, ...exit]);
   return [
     ...nameFaults(outline),
@@ -49,7 +49,7 @@ export function faultsIn(outline: Outline): Fault[] {
   ];
 }
 
-function nameFaults({ noun, initial, nodes, edges, ends }: Outline): Fault[] {
+function nameFaults({ noun, initial, nodes, edges, ends }: WorkflowOutline): Fault[] {
   const ids = new Set<string>();
   const repeated = nodes.filter(({ value }) => ids.size === ids.add(value).size);
   const sides = edges.flatMap(({ path, from, to }) => [
@@ -65,7 +65,7 @@ function nameFaults({ noun, initial, nodes, edges, ends }: Outline): Fault[] {
   ];
 }
 
-function routeFaults(outline: Outline): Fault[] {
+function routeFaults(outline: WorkflowOutline): Fault[] {
   const { noun, initial, nodes, edges, ends } = outline;
   const [next, before] = [linksOf(outline, "from", "to"), linksOf(outline, "to", "from")];
   const ids = new Set(nodes.map(({ value }) => value));
@@ -90,7 +90,7 @@ function routeFaults(outline: Outline): Fault[] {
 }
 
 /** Peels off every state that nothing leads into; whatever is left is on a loop or after one. */
-function loopFaults(outline: Outline): Fault[] {
+function loopFaults(outline: WorkflowOutline): Fault[] {
   if (outline.bounded) return [];
   const [next, before] = [linksOf(outline, "from", "to"), linksOf(outline, "to", "from")];
   const left = new Map(outline.edges.flatMap(({ from, to }) => [from, to].map((id) => [id, before(id).length])));
@@ -109,7 +109,7 @@ function loopFaults(outline: Outline): Fault[] {
 }
 
 /** A state with no actions tests the answer that was given in the state before it. */
-function choiceFaults(outline: Outline): Fault[] {
+function choiceFaults(outline: WorkflowOutline): Fault[] {
   const entering = new Map(outline.nodes.map(({ value, enter }) => [value, enter]));
   const before = linksOf(outline, "to", "from");
   return outline.edges.flatMap(({ from, guard }) => {
@@ -132,7 +132,7 @@ function textsIn(value: unknown, path: Path): Placed<string>[] {
 
 const TAKES_TEMPLATES: PropertyKey[] = ["message", "role", "input", "title", "accept", "question", "vars"];
 
-function textFaults({ vars, env }: Outline, { path: base, value }: Placed<Action | Guard>): Fault[] {
+function textFaults({ vars, env }: WorkflowOutline, { path: base, value }: Placed<Action | Guard>): Fault[] {
   const isOurs = (name: string): boolean => /^(vars|env)\./.test(name) || BUILT_INS.some((each) => each === name);
   const objection = (name: string, option: PropertyKey = ""): string | undefined => {
     const bare = name.replace(/^(vars|env)\./, "");
@@ -150,7 +150,7 @@ function textFaults({ vars, env }: Outline, { path: base, value }: Placed<Action
   );
 }
 
-function optionFaults({ vars }: Outline, { path, value: action }: Placed<Action>): Fault[] {
+function optionFaults({ vars }: WorkflowOutline, { path, value: action }: Placed<Action>): Fault[] {
   const faults: Fault[] = [];
   const add = (message: string, ...within: string[]): number => faults.push({ path: [...path, ...within], message });
   if (action.saveAs !== undefined && !vars.has(action.saveAs))

@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Answer } from "../person/state.ts";
@@ -47,7 +47,7 @@ export function questionOfRun(state: TeamState, runId: string): string {
   }
   if (others.length === 0) return only;
   const message = `${runId} waits for several answers: ${some([only, ...others])}.`;
-  throw unanswerable("ambiguous-question", message, `Name one: \`teamwork answer ${only} "<answer>"\`.`);
+  throw cannotAnswer("ambiguous-question", message, `Name one: \`teamwork answer ${only} "<answer>"\`.`);
 }
 
 /** The run that put a question, with the slot that waits on it. */
@@ -69,6 +69,6 @@ export function requireUsable(state: TeamState, answer: Answer & { id: string },
   const objection = objectionTo(action.options, numeric ? { ...answer, text: typed.trim() } : answer);
   if (objection === undefined) return;
   const hint = `The person runs \`teamwork answer ${answer.id} "<choice>"\`.`;
-  const fail = action.options.personOnly && answer.relayed ? refusal : unanswerable;
+  const fail = action.options.personOnly && answer.relayed ? refusal : cannotAnswer;
   throw fail("unusable-answer", `${answer.id} is asked by the run ${run.runId}, and ${objection}.`, hint);
 }

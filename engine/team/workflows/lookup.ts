@@ -1,4 +1,4 @@
-import { type Failure, unanswerable } from "../../failure.ts";
+import { cannotAnswer, type Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamState } from "../state.ts";
 import type { Graph } from "./graph.ts";
@@ -36,7 +36,7 @@ export function findRun(state: TeamState, runId: string): WorkflowRun | Ended {
 }
 
 function unknownRun(name: string): Failure {
-  return unanswerable("unknown-run", `There is no run ${oneLine(name, 80)}.`, "Run `teamwork workflow list --all`.");
+  return cannotAnswer("unknown-run", `There is no run ${oneLine(name, 80)}.`, "Run `teamwork workflow list --all`.");
 }
 
 /** The definitions that a family of runs started with. */

@@ -1,16 +1,16 @@
 import { type Action, type Graph, type Guard, type Node, nodeOf } from "./graph.ts";
-import { type Outcome, own, type WorkflowRun } from "./state.ts";
+import { type ActionOutcome, own, type WorkflowRun } from "./state.ts";
 
 /** A `shell` guard is performed as an action is. */
-export interface Job {
+export interface PendingAction {
   slot: string;
   action: Action;
 }
 
 export type Move =
   /** `jobs` is empty where all that is left of the actions waits. */
-  | { kind: "act"; jobs: Job[] }
-  | { kind: "enter"; state: string; iteration: number; carried?: Outcome }
+  | { kind: "act"; jobs: PendingAction[] }
+  | { kind: "enter"; state: string; iteration: number; carried?: ActionOutcome }
   | { kind: "end"; status: "done" | "failed"; note?: string };
 
 export type Cursor = Pick<WorkflowRun, "state" | "slots" | "visits" | "carried">;
@@ -50,8 +50,8 @@ function failed(note: string): Move {
 /** Nothing once the actions are behind the run. A parallel node waits for them all before it looks at any. */
 function through(run: Cursor, phase: string, actions: Action[], { parallel, tested }: Partial<Node>): Move | undefined {
   const jobs = actions.map((action, at) => ({ action, slot: `${phase}.${at}` }));
-  const isOpen = ({ slot }: Job): boolean => run.slots[slot]?.ok === undefined;
-  const act = (open: Job[]): Move => ({ kind: "act", jobs: open.filter(({ slot }) => !run.slots[slot]) });
+  const isOpen = ({ slot }: PendingAction): boolean => run.slots[slot]?.ok === undefined;
+  const act = (open: PendingAction[]): Move => ({ kind: "act", jobs: open.filter(({ slot }) => !run.slots[slot]) });
   if (parallel && jobs.some(isOpen)) return act(jobs);
   for (const job of jobs) {
     if (isOpen(job)) return act([job]);
@@ -63,14 +63,14 @@ function through(run: Cursor, phase: string, actions: Action[], { parallel, test
   return undefined;
 }
 
-function outcomeOf(node: Node, { slots, carried }: Cursor): Outcome | undefined {
+function outcomeOf(node: Node, { slots, carried }: Cursor): ActionOutcome | undefined {
   if (node.enter.length === 0) return carried;
   const results = node.enter.flatMap((_, at) => slots[`enter.${at}`] ?? []);
   const failure = results.find(({ ok }) => !ok);
   return { ok: !failure, text: failure?.text, choice: results.findLast(({ choice }) => choice !== undefined)?.choice };
 }
 
-function passes(guard: Guard, outcome: Outcome | undefined): boolean {
+function passes(guard: Guard, outcome: ActionOutcome | undefined): boolean {
   if (guard.kind === "choice") return guard.options.choice.toLowerCase() === outcome?.choice?.toLowerCase();
   return guard.kind === "always" || outcome?.ok !== false;
 }

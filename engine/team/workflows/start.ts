@@ -1,4 +1,4 @@
-import { refusal, unanswerable } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
@@ -19,13 +19,13 @@ export function variablesFor(graph: Graph, given: Record<string, string>): Varia
   const unknown = Object.keys(given).filter((key) => !names.includes(key));
   if (unknown.length > 0) {
     const hint = names.length > 0 ? `Its variables are ${some(names, 20)}.` : "Declare it under `vars` in the file.";
-    throw unanswerable("unknown-variable", `${graph.name} has no variable ${oneLine(some(unknown), 200)}.`, hint);
+    throw cannotAnswer("unknown-variable", `${graph.name} has no variable ${oneLine(some(unknown), 200)}.`, hint);
   }
   const missing = graph.vars.filter(({ key, command }) => (own(given, key) ?? command) === undefined);
   if (missing.length > 0) {
     const example = JSON.stringify(Object.fromEntries(missing.map(({ key }) => [key, `<${key}>`])));
     const message = `${graph.name} needs a value for ${some(missing.map(({ key }) => key))}.`;
-    throw unanswerable("missing-variable", message, `Add --vars '${example}'.`);
+    throw cannotAnswer("missing-variable", message, `Add --vars '${example}'.`);
   }
   return graph.vars.map(({ key, command = "" }) => ({ key, command: own(given, key) ?? command }));
 }

@@ -11,7 +11,7 @@ export interface Awaited {
   lane?: string;
 }
 
-export interface Outcome {
+export interface ActionOutcome {
   ok: boolean;
   /** A note's message, a person's answer, or why it failed. */
   text?: string;
@@ -19,7 +19,7 @@ export interface Outcome {
   run?: string;
 }
 
-export type Ending = "done" | "failed" | "cancelled";
+export type WorkflowEnding = "done" | "failed" | "cancelled";
 
 interface Identity {
   runId: string;
@@ -44,9 +44,9 @@ export interface WorkflowRun extends Identity {
   move: number;
   visits: Record<string, number>;
   /** The actions and guards of this visit: `enter.0`, `guard.1`, `exit.0`. One without `ok` waits. */
-  slots: Record<string, Awaited & Partial<Outcome>>;
+  slots: Record<string, Awaited & Partial<ActionOutcome>>;
   /** How the latest state with actions came out, for the guards of a state with none. */
-  carried?: Outcome;
+  carried?: ActionOutcome;
   /** On a root: the one process that may execute the family's actions. */
   driver?: string;
   /** Where that process is, in a team on several machines. */
@@ -57,7 +57,7 @@ export interface WorkflowRun extends Identity {
 }
 
 export interface EndedRun extends Identity, Pick<WorkflowRun, "by" | "startedAt" | "state" | "move" | "vars"> {
-  status: Ending;
+  status: WorkflowEnding;
   note?: string;
 }
 
@@ -69,9 +69,9 @@ export type WorkflowEvent =
   | ({ type: "workflow.started"; vars: Variable[]; graphs?: Graph[] } & Identity)
   | { type: "workflow.driven"; runId: string; driver: string; machine?: string }
   | { type: "workflow.paused"; runId: string }
-  | ({ type: "workflow.entered"; state: string; iteration: number; carried?: Outcome } & Step)
+  | ({ type: "workflow.entered"; state: string; iteration: number; carried?: ActionOutcome } & Step)
   | ({ type: "workflow.waited"; slot: string; kind: string } & Step & Awaited)
-  | ({ type: "workflow.acted"; slot: string; kind: string; saved?: Variable } & Step & Outcome)
+  | ({ type: "workflow.acted"; slot: string; kind: string; saved?: Variable } & Step & ActionOutcome)
   | ({ type: "workflow.ended" } & EndedRun)
   /** Runs that ended up to here leave the lists. */
   | { type: "workflow.cleaned" }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { execute } from "../../../engine/system/process/shell.ts";
+import { runShell } from "../../../engine/system/process/shell.ts";
 import { causeAndEnd, causesIn } from "../../../engine/team/checks/cause.ts";
 import { RUNS } from "../../support/fuzz.ts";
 import { team } from "../../support/project.ts";
@@ -62,7 +62,7 @@ test("a cause is shown wherever it stands, with the end, and within bounds", () 
 test("a cause that is the first thing after the kept start is not lost", async () => {
   const command = "yes a | head -c 65536; sleep 0.1; echo 'error: just here'; yes b | head -c 1000000";
 
-  expect((await execute(command, "/", { PATH: process.env.PATH }, 60_000)).output).toContain("error: just here");
+  expect((await runShell(command, "/", { PATH: process.env.PATH }, 60_000)).output).toContain("error: just here");
 });
 
 test("a gate's failure shows its cause from the top of its output, and from the middle of several MB", async () => {

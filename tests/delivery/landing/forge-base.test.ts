@@ -172,7 +172,7 @@ test("on an open base, work lands here, and shipping it deletes the pushed branc
   const { project, host } = await protectedShop();
   Object.assign(host.routes, { [`GET ${REPO}/branches/main`]: { protected: false }, [`GET ${REPO}`]: {} });
   expect(await project.exits(1, "remote", "check")).toMatchObject({
-    landsOnHost: false,
+    landsOnForge: false,
     drift: expect.arrayContaining(["protected-base"]),
     unknown: ["squash-only", "protected-tags"],
   });

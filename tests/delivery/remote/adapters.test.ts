@@ -26,7 +26,7 @@ async function on(adapter, routes) {
 
 const statuses = (policy) => Object.fromEntries(Object.entries(policy).map(([rule, { status }]) => [rule, status]));
 const kinds = (policy) => [...new Set(Object.values(statuses(policy)))];
-const inTurn =
+const exclusively =
   (...answers) =>
   () =>
     answers.shift();
@@ -62,7 +62,7 @@ describe("any host", () => {
 
   test("a short rate limit and a server's stumble are waited out", async () => {
     const { forge } = await on(github, {
-      [branch]: inTurn(reply(429, "", { "retry-after": "0" }), reply(502), { protected: false }),
+      [branch]: exclusively(reply(429, "", { "retry-after": "0" }), reply(502), { protected: false }),
     });
     expect(await forge.isProtected("main")).toBe(false);
   });
@@ -223,8 +223,8 @@ describe("GitLab", () => {
       [`GET ${PROJECT}`]: { merge_method: "merge" },
       [`GET ${PROJECT}/merge_requests`]: [],
       [`POST ${PROJECT}/merge_requests`]: reply(201, { iid: 9, web_url: "mr/9" }),
-      [`PUT ${request}/merge`]: inTurn(reply(405), { state: "merged" }, reply(405)),
-      [`GET ${request}`]: inTurn({ detailed_merge_status: "checking" }, { detailed_merge_status: "not_approved" }),
+      [`PUT ${request}/merge`]: exclusively(reply(405), { state: "merged" }, reply(405)),
+      [`GET ${request}`]: exclusively({ detailed_merge_status: "checking" }, { detailed_merge_status: "not_approved" }),
     });
     const pull = await forge.openPull(PROPOSAL);
     await forge.squashMerge(pull, MERGE);
@@ -243,7 +243,12 @@ describe("GitLab", () => {
     const { forge, routes } = await on(gitlab, {
       ...ci("success", [job("success")]),
       [`GET ${PROJECT}`]: { default_branch: "main" },
-      [`GET ${PROJECT}/vulnerabilities`]: inTurn([found(1, "detected"), found(2, "dismissed")], [], [], reply(403)),
+      [`GET ${PROJECT}/vulnerabilities`]: exclusively(
+        [found(1, "detected"), found(2, "dismissed")],
+        [],
+        [],
+        reply(403),
+      ),
       "POST /vulnerabilities/1/dismiss": reply(304),
     });
     expect(await forge.scanning.alerts("main")).toMatchObject([

@@ -128,7 +128,7 @@ test("on a real Gitea: ship, CI, the policy, and a landing through a protected b
     false,
   ]);
   await api("PATCH", REPO, { has_pull_requests: true, default_merge_style: "squash", ...Object.fromEntries(styles) });
-  expect(await project.ok("remote", "check")).toMatchObject({ landsOnHost: true });
+  expect(await project.ok("remote", "check")).toMatchObject({ landsOnForge: true });
   expect((await project.exits(2, "code-scanning")).error.message).toBe("unreadable: Gitea has no code scanning.");
 
   const tasks = [

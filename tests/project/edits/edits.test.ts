@@ -18,7 +18,7 @@ const QUEUE = "Roles/Developer/TaskQueue.md";
 const SHORT = "Roles/Developer/ShortTermMemory.md";
 const ARCHIVE = "Roles/Developer/ArchivedMemory.md";
 
-class Desk extends MemoryTeam {
+class BoxServer extends MemoryTeam {
   get scene() {
     return { state: this.state, settings: this.settings, seq: this.seq };
   }
@@ -60,7 +60,7 @@ class Desk extends MemoryTeam {
 }
 
 function desk() {
-  const team = new Desk({ settings: { Memory: { ShortTerm: 2, LongTerm: 1 } } });
+  const team = new BoxServer({ settings: { Memory: { ShortTerm: 2, LongTerm: 1 } } });
   team.add("First", { body: "One\n\n- two" });
   team.add("Second", { deps: ["T-0001"] });
   team.remember("Use pnpm\nnot npm", { key: "pm", tags: ["build"] });
@@ -312,7 +312,7 @@ test("patching the queue and the archive gives the bytes that rendering does", (
 });
 
 test("deleting only an entry's first line does not hand the rest to the entry above", async () => {
-  const desk = new Desk();
+  const desk = new BoxServer();
   desk.add("First");
   desk.add("Second", { body: "its own body" });
   desk.add("Third", { body: "another body", deps: ["T-0001"] });

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
-import { errorMessage, unanswerable } from "../../../failure.ts";
+import { cannotAnswer, errorMessage } from "../../../failure.ts";
 import { readText } from "../../../system/files/read.ts";
 import { replaceFile } from "../../../system/files/write.ts";
 import { lines, oneLine, shellWord } from "../../../text.ts";
-import type { Account, Adapter, HostEvent, Trouble } from "../host.ts";
+import type { Account, Adapter, HostEvent, ProviderTrouble } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, field, listAt, shown, textAt } from "./fields.ts";
 import {
@@ -35,7 +35,7 @@ function readConfig(path: string): Json {
     const config = parse(readText(path) ?? "");
     return { ...config, ...objectOf(objectOf(config.profiles)[String(config.profile)]) };
   } catch (error) {
-    throw unanswerable(
+    throw cannotAnswer(
       "bad-host-settings",
       `${path} is not valid TOML: ${oneLine(errorMessage(error), 200)}`,
       "Correct it.",
@@ -87,7 +87,7 @@ function account(inherited: NodeJS.ProcessEnv): Account {
 }
 
 /** It gives a limit's end only in prose, and in local time: "Try again at 3:45 PM", or "at Jan 5th, 2027 3:45 PM". */
-function troubleOf(message: string, now: number): Trouble {
+function troubleOf(message: string, now: number): ProviderTrouble {
   const [, day = new Date(now).toDateString(), time] =
     /try again at (?:(\w{3} \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? [];
   // The seconds are left out, so the limit may last to the end of that minute.

@@ -1,4 +1,4 @@
-import { unanswerable } from "../../../failure.ts";
+import { cannotAnswer } from "../../../failure.ts";
 import type { RemoteSettings } from "../../../team/settings.ts";
 
 export type Kind = "github" | "gitlab" | "gitea";
@@ -63,7 +63,7 @@ function homeOf({ hostVariable = "", usualHost }: TokenHome, env: NodeJS.Process
 }
 
 function unknownHost(message: string, hint: string): Error {
-  return unanswerable("no-host", message, `${hint} references/Remotes.md maps the policy to other hosts.`);
+  return cannotAnswer("no-host", message, `${hint} references/Remotes.md maps the policy to other hosts.`);
 }
 
 function usualApi(kind: Kind, site: URL, repository: string): string {

@@ -13,7 +13,7 @@ const LONGEST_PAUSE_SECONDS = 30;
 const KEPT_LOG_CHARS = 256 * 1024;
 
 /** The host could not be asked, or said no. `status` is 0 where there was no usable answer. */
-export class HostFailure extends Failure {
+export class ForgeFailure extends Failure {
   readonly status: number;
   /** The host's own words. */
   readonly said: string;
@@ -30,7 +30,7 @@ export async function unless<T>(statuses: readonly number[], reading: Promise<T>
   try {
     return await reading;
   } catch (error) {
-    if (error instanceof HostFailure && statuses.includes(error.status)) return undefined;
+    if (error instanceof ForgeFailure && statuses.includes(error.status)) return undefined;
     throw error;
   }
 }
@@ -104,7 +104,7 @@ export class Client {
         url.searchParams.set("page", String(page + 1));
       else return found;
     }
-    throw new HostFailure(
+    throw new ForgeFailure(
       `${this.name} gave more than ${MOST_PAGES} pages for ${url.pathname}.`,
       "Look at it on the host.",
     );
@@ -130,7 +130,7 @@ export class Client {
       return await action();
     } catch (error) {
       const cause = this.scrub(errorMessage(error instanceof Error && error.cause ? error.cause : error));
-      throw new HostFailure(
+      throw new ForgeFailure(
         `${new URL(url).host} did not answer: ${oneLine(cause, 200)}.`,
         "Check the network and Remote.Api in Settings.json, then run it again.",
       );
@@ -147,7 +147,7 @@ export class Client {
       return schema.parse(text === "" ? undefined : JSON.parse(text));
     } catch {
       const message = `${this.name}'s reply for ${new URL(response.url).pathname} is not what its API describes.`;
-      throw new HostFailure(message, "Check Remote.Host and Remote.Api in Settings.json.");
+      throw new ForgeFailure(message, "Check Remote.Host and Remote.Api in Settings.json.");
     }
   }
 
@@ -162,12 +162,12 @@ export class Client {
       const pause = limit ?? (method === "GET" && status >= 500 ? tries / 4 : Infinity);
       if (tries < MOST_TRIES && pause <= LONGEST_PAUSE_SECONDS) await sleep(pause * 1000);
       else if (limit !== undefined)
-        throw new HostFailure(`${this.name}'s rate limit is reached.`, `Run it again in ${Math.ceil(limit)} s.`, 429);
+        throw new ForgeFailure(`${this.name}'s rate limit is reached.`, `Run it again in ${Math.ceil(limit)} s.`, 429);
       else {
         const hint = HIDDEN.includes(status)
           ? `${this.address.tokenAdvice}; references/Remotes.md lists what a token needs.`
           : "Clear what it reports, then run it again.";
-        throw new HostFailure(
+        throw new ForgeFailure(
           `${this.name} answered ${status} for ${new URL(url).pathname}${said ? `: ${said}` : "."}`,
           hint,
           status,
@@ -205,14 +205,14 @@ export class Client {
 export async function whenSettled(
   isWanted: () => Promise<boolean>,
   merge: () => Promise<unknown>,
-  isUnsettled: (failure: HostFailure) => boolean | Promise<boolean>,
+  isUnsettled: (failure: ForgeFailure) => boolean | Promise<boolean>,
 ): Promise<void> {
   for (let pause = 250; await isWanted(); pause *= 2) {
     try {
       await merge();
       return;
     } catch (error) {
-      if (!(error instanceof HostFailure) || pause > 16_000 || !(await isUnsettled(error))) throw error;
+      if (!(error instanceof ForgeFailure) || pause > 16_000 || !(await isUnsettled(error))) throw error;
       await sleep(pause);
     }
   }

@@ -1,6 +1,6 @@
 import type { Alert, CiJob, PolicyCheck, PolicyRule, Pull } from "../../../team/remote/state.ts";
 
-export interface Job extends CiJob {
+export interface ForgeCiJob extends CiJob {
   /** The end of its log, or what the host offers in place of one. */
   log?(): Promise<string>;
 }
@@ -26,7 +26,7 @@ export interface Forge {
   name: string;
   isProtected(branch: string): Promise<boolean>;
   policy(branch: string): Promise<Record<PolicyRule, Finding>>;
-  jobs(commit: string, branch: string): Promise<Job[]>;
+  jobs(commit: string, branch: string): Promise<ForgeCiJob[]>;
   /** Finds the open pull request from that head, or opens it. */
   openPull(proposal: Proposal): Promise<Pull>;
   squashMerge(pull: Pull, merge: Merge): Promise<void>;

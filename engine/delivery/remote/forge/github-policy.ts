@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Client, HIDDEN, HostFailure, maybe, unless, yesOrNo } from "./client.ts";
+import { type Client, ForgeFailure, HIDDEN, maybe, unless, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const names = maybe(z.array(z.string()));
@@ -29,7 +29,7 @@ const ruleset = z.object({
 /** `null` where the branch has no classic rule, and nothing where the token may not see it. */
 async function classicRuleOf(client: Client, path: string): Promise<z.infer<typeof classicRule> | null | undefined> {
   const reading = client.get(path, classicRule).catch((error) => {
-    if (error instanceof HostFailure && /branch not protected/i.test(error.said)) return null;
+    if (error instanceof ForgeFailure && /branch not protected/i.test(error.said)) return null;
     throw error;
   });
   return unless(HIDDEN, reading);

@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import { type Alert, HOST, type JobResult } from "../../../team/remote/state.ts";
 import { lines, oneLine } from "../../../text.ts";
 import type { Address } from "./address.ts";
-import { Client, HostFailure, maybe, text, unless, whenSettled } from "./client.ts";
-import type { Forge, Job } from "./forge.ts";
+import { Client, ForgeFailure, maybe, text, unless, whenSettled } from "./client.ts";
+import type { Forge, ForgeCiJob } from "./forge.ts";
 import { githubPolicy } from "./github-policy.ts";
 
 const progress = { name: text, status: text, conclusion: text, html_url: text };
@@ -44,7 +44,7 @@ function upToLastError(log: string): string {
   );
 }
 
-async function jobsOf(client: Client, repo: string, commit: string): Promise<Job[]> {
+async function jobsOf(client: Client, repo: string, commit: string): Promise<ForgeCiJob[]> {
   // Workflows come first: one that has finished by then has all its jobs in the later reading.
   const workflows = await unless(
     [404],
@@ -58,7 +58,7 @@ async function jobsOf(client: Client, repo: string, commit: string): Promise<Job
       ["pending", "failed"].includes(resultOf(run)) &&
       !checks.some((check) => check.check_suite?.id === run.check_suite_id && resultOf(check) === resultOf(run)),
   );
-  const jobOf = (run: z.infer<typeof checkRun | typeof workflowRun>): Job => ({
+  const jobOf = (run: z.infer<typeof checkRun | typeof workflowRun>): ForgeCiJob => ({
     name: run.name ?? "workflow",
     result: resultOf(run),
     url: run.html_url ?? undefined,
@@ -73,7 +73,7 @@ async function jobsOf(client: Client, repo: string, commit: string): Promise<Job
     })),
     ...silent.map(jobOf),
     ...statuses.map(
-      ({ context, state, description, target_url }): Job => ({
+      ({ context, state, description, target_url }): ForgeCiJob => ({
         name: context,
         result: state === "success" ? "passed" : state === "pending" ? "pending" : "failed",
         url: target_url ?? undefined,
@@ -93,7 +93,7 @@ async function alertsOf(client: Client, repo: string, branch: string): Promise<A
     const message = latest
       ? `GitHub's last analysis of ${branch} failed: ${oneLine(latest.error ?? "", 200)}`
       : `GitHub has no analysis of ${branch}.`;
-    throw new HostFailure(message, "Set up code scanning in the repository's security settings, and let it run.");
+    throw new ForgeFailure(message, "Set up code scanning in the repository's security settings, and let it run.");
   }
   const found = await client.list(`${repo}/code-scanning/alerts?state=open&${ref}`, alert);
   return found.map(({ number, html_url, rule, most_recent_instance: at }) => ({

@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import { type Alert, HOST, type JobResult } from "../../../team/remote/state.ts";
 import { oneLine } from "../../../text.ts";
 import type { Address } from "./address.ts";
-import { Client, HIDDEN, HostFailure, maybe, text, unless, whenSettled, yesOrNo } from "./client.ts";
-import { type Forge, finding, type Job, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
+import { Client, ForgeFailure, HIDDEN, maybe, text, unless, whenSettled, yesOrNo } from "./client.ts";
+import { type Forge, type ForgeCiJob, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const named = z.object({ name: z.string() });
 const settings = z.object({ merge_method: text, squash_option: text, only_allow_merge_if_pipeline_succeeds: yesOrNo });
@@ -51,13 +51,13 @@ function resultOf({ status, allow_failure }: { status: string; allow_failure?: b
   return status === "skipped" || (status === "manual" && allow_failure) ? "skipped" : "pending";
 }
 
-async function jobsOf(client: Client, project: string, commit: string, branch: string): Promise<Job[]> {
+async function jobsOf(client: Client, project: string, commit: string, branch: string): Promise<ForgeCiJob[]> {
   const query = new URLSearchParams({ sha: commit, ref: branch, per_page: "1" });
   const [newest] = await client.get(`${project}/pipelines?${query}`, z.array(pipeline));
   if (!newest) return [];
   const found = await client.list(`${project}/pipelines/${newest.id}/jobs`, job);
   const jobs = found.map(
-    (each): Job => ({
+    (each): ForgeCiJob => ({
       name: each.name,
       result: resultOf(each),
       url: each.web_url ?? undefined,
@@ -140,14 +140,14 @@ async function alertsOf(client: Client, project: string, branch: string): Promis
   const all = await unless([403], client.list(`${project}/vulnerabilities`, vulnerability));
   if (!all) {
     const hint = `${client.address.tokenAdvice}; on another tier, add Scanners to Settings.json and run \`teamwork scan\`.`;
-    throw new HostFailure(
+    throw new ForgeFailure(
       "GitLab shows vulnerabilities only on Ultimate, to those who may see its security dashboard.",
       hint,
     );
   }
   const { default_branch } = await client.get(project, z.object({ default_branch: text }));
   if (default_branch !== branch)
-    throw new HostFailure(
+    throw new ForgeFailure(
       `GitLab tracks vulnerabilities on its default branch, which is not ${branch}.`,
       "Add Scanners to Settings.json, and run `teamwork scan`.",
     );
@@ -172,7 +172,7 @@ async function requireScanned(client: Client, project: string, branch: string): 
     const jobs = await client.list(`${project}/pipelines/${id}/jobs`, job);
     if (jobs.some(({ artifacts }) => artifacts?.some(({ file_type }) => SECURITY_REPORT.test(file_type ?? "")))) return;
   }
-  throw new HostFailure(
+  throw new ForgeFailure(
     `no recent pipeline of ${branch} on GitLab has a security report.`,
     "Add a scanner to .gitlab-ci.yml, and let it run.",
   );

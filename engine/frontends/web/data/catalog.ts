@@ -1,4 +1,4 @@
-import { unanswerable } from "../../../failure.ts";
+import { cannotAnswer } from "../../../failure.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { board, reviews } from "./board.ts";
@@ -43,7 +43,7 @@ export type View<Name extends ViewName> = Awaited<ReturnType<(typeof VIEWS)[Name
 
 export async function readView(live: LiveTeam, name: string, query: Query): Promise<object> {
   if (!Object.hasOwn(VIEWS, name))
-    throw unanswerable("unknown-view", `There is no view ${oneLine(name, 40)}.`, "Reload the page.");
+    throw cannotAnswer("unknown-view", `There is no view ${oneLine(name, 40)}.`, "Reload the page.");
   // It must still answer where the ledger no longer loads.
   if (name === "verification") return verification(live, query);
   return live.read<object>(() => VIEWS[name as ViewName](live, query));

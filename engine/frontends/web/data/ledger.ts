@@ -1,6 +1,6 @@
 import { eventLine } from "../../../commands/parts/event-text.ts";
-import { type Verdict, verifyWithManifest } from "../../../records/audit/verify.ts";
-import type { Happening } from "../../../team/events.ts";
+import { type ExportCheck, verifyWithManifest } from "../../../records/audit/verify.ts";
+import type { RecordedEvent } from "../../../team/events.ts";
 import type { LiveTeam } from "../live.ts";
 import { PAGE_ROWS, pageNumber, pageOf, type Query } from "./paging.ts";
 
@@ -10,7 +10,7 @@ const MOST_EVENTS = 8;
 /** A result stands for this many times as long as it took, which caps the share of time spent on rehashing. */
 const PATIENCE = 100;
 
-function entryOf({ event, ...stamp }: Happening) {
+function entryOf({ event, ...stamp }: RecordedEvent) {
   const line = eventLine(stamp, event);
   return { ...stamp, type: event.type, detail: line.slice(line.indexOf(event.type) + event.type.length + 1) };
 }
@@ -31,10 +31,13 @@ export async function ledger({ session: { team, state } }: LiveTeam, query: Quer
   return { rows, total: head.seq, page, pages };
 }
 
-const verified = new WeakMap<LiveTeam, { result: Promise<Verdict & { at: string }>; until: number; asked?: string }>();
+const verified = new WeakMap<
+  LiveTeam,
+  { result: Promise<ExportCheck & { at: string }>; until: number; asked?: string }
+>();
 
 /** What `ledger verify` says. A value of `again` that is new has it run at once. */
-export function verification(live: LiveTeam, { again }: Query): Promise<Verdict & { at: string }> {
+export function verification(live: LiveTeam, { again }: Query): Promise<ExportCheck & { at: string }> {
   const known = verified.get(live);
   if (known && Date.now() < known.until && (!again || again === known.asked)) return known.result;
   const started = Date.now();

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import * as z from "zod/mini";
-import { asFailure, refusal, unanswerable } from "../../../failure.ts";
+import { asFailure, cannotAnswer, refusal } from "../../../failure.ts";
 import { runEnvironment } from "../../../project/environment.ts";
 import { isSupervised, lastHeartbeat, pinnedSettings, SUPERVISOR_STALE_MS } from "../../../project/supervision.ts";
 import type { Team } from "../../../project/team.ts";
 import { readText } from "../../../system/files/read.ts";
 import { parseJson } from "../../../system/input.ts";
-import { execute } from "../../../system/process/shell.ts";
+import { runShell } from "../../../system/process/shell.ts";
 import { maskSecrets, maskText } from "../../../system/secrets/mask.ts";
 import type { PanelSettings } from "../../../team/settings.ts";
 import { printable, shellWord } from "../../../text.ts";
@@ -54,7 +54,7 @@ function script(command: readonly string[]): string {
 
 async function read(team: Team, { Command }: PanelSettings): Promise<Omit<Reading, "at">> {
   const { root } = team.project;
-  const { exit, timedOut, output } = await execute(
+  const { exit, timedOut, output } = await runShell(
     script(Command),
     root,
     runEnvironment(team, root),
@@ -103,7 +103,7 @@ const readings = new Map<string, { reading: Promise<Reading>; until: number }>()
 /** A panel's command runs only while a page shows it, and once for all such pages. */
 export function panel({ session: { team, settings } }: LiveTeam, { index }: Query): Promise<Reading> {
   const wanted = settings.Panels[Number(index)];
-  if (!wanted) throw unanswerable("unknown-panel", "There is no such panel.", "Reload the page.");
+  if (!wanted) throw cannotAnswer("unknown-panel", "There is no such panel.", "Reload the page.");
   const key = JSON.stringify([team.paths.tree, wanted]);
   const known = readings.get(key);
   if (known && Date.now() < known.until) return known.reading;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { headline } from "../../../agents/supervisor/narration.ts";
-import { unanswerable } from "../../../failure.ts";
+import { cannotAnswer } from "../../../failure.ts";
 import { readText } from "../../../system/files/read.ts";
-import type { Happening } from "../../../team/events.ts";
+import type { RecordedEvent } from "../../../team/events.ts";
 import { totalOf } from "../../../team/lanes/usage.ts";
 import { stepOf } from "../../../team/loop/blockers.ts";
 import { findTask, replayTask } from "../../../team/tasks/lookup.ts";
@@ -14,13 +14,13 @@ import { PAGE_ROWS, type Query } from "./paging.ts";
 const MOST_ENTRIES = 100;
 
 /** A supervisor claims on its lanes' behalf, so the record's author does not say who holds it. */
-function claimText(event: Happening["event"]): string | undefined {
+function claimText(event: RecordedEvent["event"]): string | undefined {
   if (event.type === "review.claimed") return `${event.reviewer} claims the review`;
   return event.type === "task.claimed" ? `${event.lane} claims it` : undefined;
 }
 
 /** A run that went as it should is no news. */
-function told({ event, by, at }: Happening) {
+function told({ event, by, at }: RecordedEvent) {
   const plain = /^(run|lane)\./.test(event.type) ? undefined : `${event.type.replace(".", " ")}, by ${by}`;
   const text = headline(event, by) ?? claimText(event) ?? plain;
   return text === undefined ? [] : { at, text: oneLine(text, 200) };
@@ -69,6 +69,6 @@ export function task(live: LiveTeam, { id = "" }: Query) {
 /** A run's log was masked and bounded when it was written. It is a cache; the ledger keeps the end of a failure. */
 export function output({ session: { state, team } }: LiveTeam, { id = "" }: Query) {
   const [run] = state.past(id).flatMap(({ event }) => (event.type === "run.recorded" && event.run === id ? event : []));
-  if (!run) throw unanswerable("unknown-run", `There is no run ${oneLine(id, 40)}.`, "Run `teamwork ledger show`.");
+  if (!run) throw cannotAnswer("unknown-run", `There is no run ${oneLine(id, 40)}.`, "Run `teamwork ledger show`.");
   return { text: readText(join(team.paths.logs, `${run.run}.log`)) ?? run.tail ?? null };
 }

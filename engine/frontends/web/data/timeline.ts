@@ -1,4 +1,4 @@
-import type { Work } from "../../../team/lanes/state.ts";
+import type { WorkKind } from "../../../team/lanes/state.ts";
 import type { TeamState } from "../../../team/state.ts";
 import type { LiveTeam } from "../live.ts";
 import { closings, laneEndings } from "./history.ts";
@@ -6,7 +6,7 @@ import type { Query } from "./paging.ts";
 
 export interface Span {
   lane: string;
-  work: Work;
+  work: WorkKind;
   task?: string;
   from: number;
   to: number;

@@ -73,7 +73,7 @@ function Assignment({ task: { body, accept, forbid, verify, paths = [] } }: Stor
   );
 }
 
-function Rounds({ rounds, task }: Story) {
+function PeriodicWork({ rounds, task }: Story) {
   const isOpen = (id: string) => task.findings?.some((finding) => finding.id === id && finding.open);
   return (
     <Section title="Review">
@@ -209,7 +209,7 @@ export function Task({ query: { id = "" } }: { query: Query }) {
           <div class="columns sided">
             <div>
               <Assignment {...story} />
-              <Rounds {...story} />
+              <PeriodicWork {...story} />
               <Runs {...story} />
               <Diff id={id} />
             </div>
