@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
 import { saveBytecode } from "../engine/frontends/cli/bytecode.ts";
@@ -41,6 +42,22 @@ function standIns(): Plugin {
   };
 }
 
+/** The catalog imports a command's file by its name. A bundler must be shown each of them. */
+function commandFiles(): Plugin {
+  const spelledOut = (catalog: string, folder: string): string => {
+    const nouns = filesMatching(join(dirname(catalog), folder, "*.ts")).map((file) => basename(file, ".ts"));
+    return `({ ${nouns.map((noun) => `"${noun}": () => import("${folder}/${noun}.ts")`).join()} })[noun]()`;
+  };
+  return {
+    name: "command-files",
+    transform: {
+      filter: { id: realpathSync("engine/frontends/catalog.ts") },
+      handler: (code, id) =>
+        code.replace(/import\(`([./a-z]+)\/\$\{noun\}\.ts`\)/g, (_, folder) => spelledOut(id, folder)),
+    },
+  };
+}
+
 /** The MCP library uses nearly all of zod. It gets a copy of its own, or every command would load those parts too. */
 function ownZodForMcp(): Plugin {
   const MARK = "?mcp";
@@ -69,7 +86,7 @@ const CHUNKS: Record<string, string[]> = {
   session: ["engine/project/session.ts", "engine/delivery/open-team.ts"],
   zod: ["node_modules/zod/mini/*.js", "node_modules/zod/v4/mini/*.js"],
   execute: [
-    ...["engine/commands/core/execute.ts", "engine/commands/core/catalog.ts", "engine/commands/core/command.ts"],
+    ...["engine/commands/core/execute.ts", "engine/frontends/catalog.ts", "engine/commands/core/command.ts"],
     ...["engine/frontends/cli/usage.ts", "package.json"],
   ],
   rules: [
@@ -143,7 +160,7 @@ export default defineConfig([
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [standIns(), ownZodForMcp(), bytecode(), libraryFace(), licences()],
+    plugins: [commandFiles(), standIns(), ownZodForMcp(), bytecode(), libraryFace(), licences()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",

@@ -1,7 +1,7 @@
 import { workflowJsonSchema } from "../engine/automation/workflows/schema.ts";
-import { CATALOG, commandsOf } from "../engine/commands/core/catalog.ts";
 import type { Command } from "../engine/commands/core/command.ts";
 import { fieldsOf, shapeOf } from "../engine/commands/core/signature.ts";
+import { CATALOG, commandsOf } from "../engine/frontends/catalog.ts";
 import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "../engine/frontends/cli/usage.ts";
 import { inline, markdownTable, page } from "../engine/project/markdown/syntax.ts";
 import { settingsJsonSchema } from "../engine/project/settings-schema.ts";

@@ -6,10 +6,11 @@ import { text as streamText } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { allCommands } from "../engine/commands/core/catalog.ts";
-import { isEmbeddable } from "../engine/commands/core/embedded.ts";
 import { parseInput } from "../engine/commands/core/execute.ts";
-import { fieldsOf, flagOf, shapeOf } from "../engine/commands/core/signature.ts";
+import { fieldsOf, shapeOf } from "../engine/commands/core/signature.ts";
+import { allCommands } from "../engine/frontends/catalog.ts";
+import { isEmbeddable } from "../engine/frontends/embedded.ts";
+import { flagOf } from "../engine/text.ts";
 import { CLI, REPOSITORY, team } from "./support/project.ts";
 
 const MIB = 1024 * 1024;

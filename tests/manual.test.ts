@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commandsOf, NOUNS } from "../engine/commands/core/catalog.ts";
 import { checkLinks } from "../engine/delivery/checks/links.ts";
+import { commandsOf, NOUNS } from "../engine/frontends/catalog.ts";
 import { generatedPages } from "../scripts/manual.ts";
 import { REPOSITORY } from "./support/project.ts";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { allCommands } from "../engine/commands/core/catalog.ts";
+import { allCommands } from "../engine/frontends/catalog.ts";
 import { cliDoor, libraryDoor, mcpDoor, through } from "../scripts/bench/doors.ts";
 import { OFF_TOUR, prepareTour, tour } from "../scripts/bench/tour.ts";
 import { withRemote } from "./delivery/shared/clones.ts";

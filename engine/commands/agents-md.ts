@@ -6,7 +6,7 @@ import { locateProject, realFolder } from "../system/git/locate.ts";
 import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const agentsMd = bareCommand({
+bareCommand({
   name: "agents-md",
   summary: "Write or refresh the team's block in AGENTS.md, and lead a CLAUDE.md or GEMINI.md to it",
   effect: "writes",
@@ -28,5 +28,3 @@ const agentsMd = bareCommand({
     return `Wrote ${files.join(", ")}.\nCommit what changed: a lane's worktree holds only what is committed.`;
   },
 });
-
-export const commands = [agentsMd];

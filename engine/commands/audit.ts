@@ -32,5 +32,3 @@ const auditing = bareCommand({
     );
   },
 });
-
-export const commands = [auditing];

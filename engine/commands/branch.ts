@@ -1,9 +1,7 @@
 import { archiveAndRecord, archivedText } from "../delivery/branches/archive.ts";
-import { commitWork } from "../delivery/branches/commit.ts";
 import { branchesOf, branchOf } from "../delivery/branches/names.ts";
 import { startBranch, syncBranch } from "../delivery/branches/start.ts";
 import { setUpAgain } from "../delivery/dev/checkouts.ts";
-import { COMMIT_TYPES } from "../delivery/landing/message.ts";
 import { cannotAnswer, nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, summarize } from "../project/text/tasks.ts";
@@ -11,12 +9,12 @@ import { git } from "../system/git/git.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
 import { isBeingWorked } from "../team/tasks/task.ts";
-import { count, lines, short, table } from "../text.ts";
+import { lines, table } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
 /** The task that was named, or else this worktree's, or else the only one that the actor is working on. */
-function taskMeant(session: Session, given: string | undefined): string {
+export function taskMeant(session: Session, given: string | undefined): string {
   const here = given ?? session.taskHere()?.id;
   if (here !== undefined) return here;
   const [only, another] = session.state.tasks.filter((task) => task.owner === session.by && isBeingWorked(task));
@@ -24,7 +22,7 @@ function taskMeant(session: Session, given: string | undefined): string {
   throw cannotAnswer("bad-input", "No task was named, and this is not a task's worktree.", "Add --task <id>.");
 }
 
-const start = command({
+command({
   name: "branch start",
   summary: "Make a task's branch from the current base, in a worktree of its own; claims the task if it is free",
   effect: "runs",
@@ -49,7 +47,7 @@ const start = command({
     lines(`${task.id} is on ${task.branch}, in ${task.worktree}`, `Commit the work there, then: ${task.next}`),
 });
 
-const sync = command({
+command({
   name: "branch sync",
   summary: "Merge the current base into a task's branch",
   effect: "runs",
@@ -67,7 +65,7 @@ const sync = command({
     lines(`${task.id} ${changed ? "now has" : "already has"} the current base.`, `Next: ${task.next}`),
 });
 
-const setup = command({
+command({
   name: "branch setup",
   summary: "Apply the links and Worktree.Setup to a task's worktree again",
   effect: "runs",
@@ -81,7 +79,7 @@ const setup = command({
   text: ({ task }) => `The worktree of ${task.id} is set up: ${task.worktree}`,
 });
 
-const list = command({
+command({
   name: "branch list",
   summary: "List the task branches, and how far each is from the base",
   effect: "reads",
@@ -114,7 +112,7 @@ const list = command({
     ) || "No task branches.",
 });
 
-const archive = command({
+command({
   name: "branch archive",
   summary: "Move a closed task's branch to an archive ref, keeping its commits",
   effect: "writes",
@@ -128,33 +126,3 @@ const archive = command({
   },
   text: archivedText,
 });
-
-const commit = command({
-  name: "commit",
-  summary: "Write a conventional commit in a task's worktree, from any folder",
-  effect: "writes",
-  args: ["paths"],
-  input: () => ({
-    task: f.optional(f.task("the task (default: this worktree's)")),
-    type: f.choice(COMMIT_TYPES, "the kind of change"),
-    deliverable: f.title("what it delivers; the commit's subject"),
-    paths: f.optional(f.list(f.text(""), "commit only these, whatever else is staged")),
-    all: f.flag("commit every change in the worktree"),
-    area: f.optional(f.label("the subject's scope (default: the task's area)")),
-    why: f.optional(f.text("the commit's body")),
-    role: f.optional(f.name("the role, as a trailer (default: the holder's)")),
-    goal: f.optional(f.text("the goal, as a trailer")),
-    status: f.optional(f.text("the status, as a trailer")),
-    result: f.optional(f.text("the result, as a trailer")),
-  }),
-  async run({ task: given, paths, all, ...parts }, session) {
-    if (Boolean(paths?.length) === Boolean(all))
-      throw cannotAnswer("bad-input", "Say what to commit.", "Give either --paths <files> or --all.");
-    const task = taskMeant(session, given);
-    return { ...(await commitWork(session, { ...parts, task }, paths ?? "all")), task: detail(session, task) };
-  },
-  text: ({ commit: made, files, task }) =>
-    lines(`Committed ${count(files.length, "file")} as ${short(made)} on ${task.branch}.`, `Next: ${task.next}`),
-});
-
-export const commands = [start, sync, setup, list, archive, commit];

@@ -4,7 +4,7 @@ import { lines, oneLine } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const cleaning = command({
+command({
   name: "clean",
   summary: "Remove your scratch files and finished worktrees, and nothing unmerged, tracked, cited or in use",
   effect: "writes",
@@ -25,5 +25,3 @@ const cleaning = command({
     return lines(shown, moreRows(shown.length, rows.length)) || "Nothing to clean.";
   },
 });
-
-export const commands = [cleaning];

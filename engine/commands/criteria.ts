@@ -2,7 +2,6 @@ import { parseEvidence } from "../delivery/checks/evidence.ts";
 import { baseFingerprint, checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
 import {
   criterionStanding,
-  decideBrief,
   decideCriterion,
   decideRemoveCriterion,
   decideReopen,
@@ -11,42 +10,13 @@ import {
   verifyCommand,
 } from "../team/criteria/rules.ts";
 import { findRole } from "../team/roster/names.ts";
-import { indent, lines, oneLine, table } from "../text.ts";
+import { lines, oneLine, table } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const proofs = () => import("../delivery/checks/proofs.ts");
+export const proofs = () => import("../delivery/checks/proofs.ts");
 
-const briefAdd = command({
-  name: "brief add",
-  summary: "Record what the user asked for; each brief needs criteria of its own",
-  effect: "writes",
-  args: ["text"],
-  input: () => ({ text: f.text("the user's words") }),
-  async run({ text }, session) {
-    const [added] = await session.commit((turn) => decideBrief(turn, text));
-    return {
-      brief: session.state.criteria.briefs.find(
-        ({ number }) => added?.type === "brief.added" && number === added.brief,
-      ),
-    };
-  },
-  text: ({ brief }) =>
-    lines(
-      `Recorded brief ${brief?.number}.`,
-      'Next: teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"',
-    ),
-});
-
-const briefList = command({
-  name: "brief list",
-  summary: "Show the briefs",
-  effect: "reads",
-  run: (_, { state }) => ({ briefs: state.criteria.briefs }),
-  text: ({ briefs }) => lines(briefs.map(({ number, text }) => `Brief ${number}:\n${indent(text)}`)) || "No brief yet.",
-});
-
-const add = command({
+command({
   name: "criteria add",
   summary: "Add an acceptance criterion; only the CEO changes one",
   effect: "writes",
@@ -78,7 +48,7 @@ const add = command({
     ),
 });
 
-const verifyOne = command({
+command({
   name: "criteria verify",
   summary: "Run a criterion's check, and any evidence, on the base; not for its owner",
   effect: "runs",
@@ -103,7 +73,7 @@ const verifyOne = command({
   text: checkedText,
 });
 
-const list = command({
+command({
   name: "criteria list",
   summary: "List the criteria, each as passed, failed, stale or unproved",
   effect: "reads",
@@ -123,7 +93,7 @@ const list = command({
 
 const withReason = () => ({ id: f.criterionId("the criterion"), reason: f.optional(f.text("why")) });
 
-const reopen = command({
+command({
   name: "criteria reopen",
   summary: "Void a criterion's proof, so that it must be verified anew",
   effect: "writes",
@@ -136,7 +106,7 @@ const reopen = command({
   text: ({ criterion }) => `${criterion.id} is unproved.`,
 });
 
-const rm = command({
+command({
   name: "criteria rm",
   summary: "Remove a criterion (CEO only)",
   effect: "writes",
@@ -149,21 +119,3 @@ const rm = command({
   },
   text: ({ removed }) => `Removed ${removed}.`,
 });
-
-const verify = command({
-  name: "verify",
-  summary: "Run every stale criterion and test again on the base, and the gates if they failed there",
-  effect: "runs",
-  input: () => ({ timeout: f.timeout() }),
-  about: (_, session) => tipAbout({}, session),
-  async run(options, session) {
-    const checked = await (await proofs()).refreshStale(session, options);
-    return { passed: checked.every(({ passed }) => passed), checked };
-  },
-  exit: passOrFail,
-  text: ({ checked }) =>
-    lines(checked.map(checkedText)) ||
-    "Nothing is stale, so nothing was run. `teamwork loop` names what has never been run.",
-});
-
-export const commands = [briefAdd, briefList, add, verifyOne, list, reopen, rm, verify];

@@ -54,7 +54,7 @@ function overviewText(
   );
 }
 
-const list = command({
+command({
   name: "cron list",
   summary: "List the schedules on the base, and every error in their files",
   effect: "reads",
@@ -65,7 +65,7 @@ const list = command({
 
 const minute = (time: string): string => `${time.slice(0, 16)}Z`;
 
-const status = command({
+command({
   name: "cron status",
   summary: "Show how each schedule last came out, and when it is next due",
   effect: "reads",
@@ -88,7 +88,7 @@ const status = command({
 
 const named = () => ({ name: f.title("the schedule") });
 
-const run = command({
+command({
   name: "cron run",
   summary: "Run a schedule now, enabled or not, and deliver its message; exits 1 where its command fails",
   effect: "runs",
@@ -129,4 +129,6 @@ function switching(verb: "enable" | "disable") {
   });
 }
 
-export const commands = [list, status, run, switching("enable"), switching("disable")];
+switching("enable");
+
+switching("disable");

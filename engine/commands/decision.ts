@@ -3,7 +3,7 @@ import { lines, oneLine } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const add = command({
+command({
   name: "decision add",
   summary: "Record a decision that others must be able to find",
   effect: "writes",
@@ -29,7 +29,7 @@ function decisionText({ id, at, by, signedBy = [by], relayed, task, topic, text,
   );
 }
 
-const list = command({
+command({
   name: "decision list",
   summary: "List the latest decisions and rulings, oldest first",
   effect: "reads",
@@ -44,5 +44,3 @@ const list = command({
       decisions.map(decisionText),
     ) || "No decision yet.",
 });
-
-export const commands = [add, list];

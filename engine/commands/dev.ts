@@ -43,5 +43,3 @@ const dev: Command = bareCommand({
       running && [`Log: ${log}`, "End it with: teamwork dev --stop"],
     ),
 });
-
-export const commands = [dev];

@@ -55,7 +55,7 @@ const asRecorded = async (decision?: string) => decision && maskText(decision);
 const brief = ({ dispute }: { dispute: Shown }): string => disputeText(dispute);
 const id = () => f.id("D", "the dispute");
 
-const open = command({
+command({
   name: "dispute open",
   summary: "Disagree with another instance, on evidence",
   effect: "writes",
@@ -78,7 +78,7 @@ const open = command({
   text: brief,
 });
 
-const round = command({
+command({
   name: "dispute round",
   summary: "Argue your side (parties only); the third round escalates",
   effect: "writes",
@@ -96,7 +96,7 @@ const round = command({
   text: brief,
 });
 
-const escalate = command({
+command({
   name: "dispute escalate",
   summary: "End the rounds and call the tribunal",
   effect: "writes",
@@ -106,7 +106,7 @@ const escalate = command({
   text: brief,
 });
 
-const propose = command({
+command({
   name: "dispute propose",
   summary: "Propose and sign a ruling (tribunal only); it voids the signatures on any earlier one",
   effect: "writes",
@@ -119,7 +119,7 @@ const propose = command({
   text: brief,
 });
 
-const sign = command({
+command({
   name: "dispute sign",
   summary: "Sign the proposed ruling (tribunal only)",
   effect: "writes",
@@ -136,7 +136,7 @@ const sign = command({
   text: brief,
 });
 
-const resolve = command({
+command({
   name: "dispute resolve",
   summary: "Issue the ruling that the tribunal signed; before escalation, the CEO's own",
   effect: "writes",
@@ -149,7 +149,7 @@ const resolve = command({
   text: brief,
 });
 
-const show = command({
+command({
   name: "dispute show",
   summary: "Show a dispute's evidence, rounds, tribunal and next move",
   effect: "reads",
@@ -159,7 +159,7 @@ const show = command({
   text: ({ dispute }) => disputeText(dispute, true),
 });
 
-const list = command({
+command({
   name: "dispute list",
   summary: "List the disputes that wait for a ruling",
   effect: "reads",
@@ -174,5 +174,3 @@ const list = command({
       total > disputes.length && `${total - disputes.length} more; --limit 0 prints all.`,
     ) || (all ? "No dispute yet." : "No dispute is open."),
 });
-
-export const commands = [open, round, escalate, propose, sign, resolve, show, list];

@@ -3,7 +3,7 @@ import { Exit } from "../failure.ts";
 import { lines, oneLine, table } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 
-const doctor = bareCommand({
+bareCommand({
   name: "doctor",
   summary: "Check the machine and the team, and name the classes of gate that have no command",
   effect: "reads",
@@ -12,5 +12,3 @@ const doctor = bareCommand({
   text: ({ checks }) =>
     lines(table(checks.map(({ status, name, message, hint = "" }) => [status, name, oneLine(`${message} ${hint}`)]))),
 });
-
-export const commands = [doctor];

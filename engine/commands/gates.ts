@@ -9,7 +9,7 @@ import { commandLine, lines, oneLine, short, table } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const add = command({
+command({
   name: "gates add",
   summary: "Add a gate; only the CEO changes one",
   effect: "writes",
@@ -30,7 +30,7 @@ const add = command({
     `Gate ${gate.name}: ${commandLine(gate.command)}${gate.awaits ? `\nIt runs once the project has a ${gate.awaits}.` : ""}`,
 });
 
-const list = command({
+command({
   name: "gates list",
   summary: "List the gates in the order that they run",
   effect: "reads",
@@ -42,7 +42,7 @@ const list = command({
     ),
 });
 
-const rm = command({
+command({
   name: "gates rm",
   summary: "Remove a gate (CEO only)",
   effect: "writes",
@@ -56,7 +56,7 @@ const rm = command({
   text: ({ removed }) => `Removed the gate ${removed}.`,
 });
 
-const none = command({
+command({
   name: "gates none",
   summary: "Record why the project has no gate (CEO only)",
   effect: "writes",
@@ -69,7 +69,7 @@ const none = command({
   text: () => "Recorded: the project has no gate.",
 });
 
-const setup = command({
+command({
   name: "gates setup",
   summary: "Show, add to or replace the steps that every checkout runs before its gates, such as an install (CEO only)",
   effect: "writes",
@@ -114,7 +114,7 @@ async function runOn(session: Session, revision: Revision, options: GateOptions)
     : (await import("../delivery/checks/gates.ts")).runGates(session, revision, options);
 }
 
-const run = command({
+command({
   name: "gates run",
   summary: "Run the gates on a clean copy of this checkout as it stands, uncommitted changes included",
   effect: "runs",
@@ -156,5 +156,3 @@ const run = command({
   text: ({ passed, tree, runs }) =>
     lines(`The gates ${passed ? "pass" : "FAIL"} on tree ${short(tree)}.`, runs.map(runLine)),
 });
-
-export const commands = [add, list, rm, none, setup, run];

@@ -1,7 +1,7 @@
 import { configuredGenerators, SVG } from "../agents/models/imaging.ts";
 import { bareCommand } from "./core/command.ts";
 
-const probe = bareCommand({
+bareCommand({
   name: "imaging probe",
   summary: "Say, offline, which image generator is configured: a cloud one, else a local one, else SVG",
   effect: "reads",
@@ -14,5 +14,3 @@ const probe = bareCommand({
       ? "svg: no image generator is configured, so draw images as SVG."
       : `${kind}: ${name} (${source}). It is configured; it was not called.`,
 });
-
-export const commands = [probe];

@@ -16,7 +16,7 @@ function remarkLines(heading: string, remarks: readonly Remark[], limit = REMARK
   return [heading, ...shown, ...(rest > 0 ? [`  and ${rest} more; --limit 0 shows all.`] : [])];
 }
 
-const importBacklog = command({
+command({
   name: "import",
   summary: "Bring in a beads, Backlog.md or Task Master backlog, or what has changed in it",
   effect: "writes",
@@ -52,5 +52,3 @@ const importBacklog = command({
     );
   },
 });
-
-export const commands = [importBacklog];

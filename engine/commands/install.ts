@@ -1,19 +1,14 @@
-import {
-  install as installFor,
-  refresh as refreshCopies,
-  uninstall as uninstallFor,
-} from "../agents/install/install.ts";
+import { install as installFor } from "../agents/install/install.ts";
 import { placeOf } from "../agents/install/place.ts";
-import { cannotAnswer, Exit } from "../failure.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { lines } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 import { changeLines, NEXT_STEPS } from "./parts/install-text.ts";
 
-const dryRun = () => f.flag("show what would change, and change nothing");
+export const dryRun = () => f.flag("show what would change, and change nothing");
 
-const install = bareCommand({
+bareCommand({
   name: "install",
   summary: "Set up the skill, its engine, the hooks and the MCP entry in a host, merging with your settings",
   effect: "writes",
@@ -37,65 +32,3 @@ const install = bareCommand({
       !copy.dryRun && NEXT_STEPS[copy.host],
     ),
 });
-
-const uninstall = bareCommand({
-  name: "uninstall",
-  summary: "Remove what install set up, but for anything that you have edited",
-  effect: "writes",
-  args: ["host"],
-  input: () => ({
-    host: f.optional(f.choice(HOSTS, "the agent host (default: all)")),
-    user: f.flag("from your home folder (default: this project)"),
-    dryRun: dryRun(),
-  }),
-  runBare: async ({ host, user = false, dryRun: dry = false }, caller) => ({
-    dryRun: dry,
-    copies: await uninstallFor(placeOf(caller, user), host, dry),
-  }),
-  text: ({ dryRun: dry, copies }, { host }) =>
-    lines(
-      `${dry ? "Would uninstall" : "Uninstalled"} teamwork${host ? ` for ${host}` : ""}:`,
-      copies.flatMap(changeLines),
-      copies.map(({ hosts }) => hosts.join(", ")).flatMap((rest) => (rest ? `The skill stays for ${rest}.` : [])),
-    ),
-});
-
-const refresh = bareCommand({
-  name: "refresh",
-  summary: "Bring the installed copies up to date, never overwriting a file that you have edited",
-  effect: "writes",
-  input: () => ({
-    check: f.flag("change nothing, and exit 1 if a copy differs from its source"),
-    dryRun: dryRun(),
-    dest: f.optional(f.text("the skill's folder (default: every copy in this project and your home folder)")),
-    user: f.flag("only the copies in your home folder"),
-    remote: f.optional(f.text("the remote that a git checkout is first fast-forwarded from (default origin)")),
-    branch: f.optional(f.text("its branch (default: the checkout's own)")),
-    mirror: f.flag("take the files from a clone of --repo that is kept for this"),
-    repo: f.optional(f.text("the URL to mirror")),
-  }),
-  async runBare({ check = false, dryRun: dry = false, mirror = false, ...asked }, caller) {
-    if (mirror !== (asked.repo !== undefined) || (mirror && asked.remote !== undefined)) {
-      const message = "--mirror and --repo go together, and in place of --remote.";
-      throw cannotAnswer("bad-input", message, "Run `teamwork refresh --mirror --repo <url>`.");
-    }
-    const look = check || dry;
-    const { behind = false, note, copies } = await refreshCopies(caller, { ...asked, look });
-    return { drift: behind || copies.some(({ changes }) => changes.length > 0), check, dryRun: look, note, copies };
-  },
-  exit: ({ check, drift }) => (check && drift ? Exit.no : Exit.yes),
-  text: ({ drift, dryRun: dry, note, copies }) =>
-    lines(
-      note,
-      copies.flatMap((copy) =>
-        copy.changes.length === 0
-          ? `${copy.skill} matches its source.`
-          : [`${dry ? "Would refresh" : "Refreshed"} ${copy.skill}:`, ...changeLines(copy)],
-      ),
-      drift && dry && "Run it without --check or --dry-run to apply this.",
-      copies.some(({ changes }) => changes.some(({ action }) => action === "keep")) &&
-        "To take the new version of something that was kept, delete yours and refresh.",
-    ),
-});
-
-export const commands = [install, uninstall, refresh];

@@ -16,7 +16,7 @@ const integrity = () => import("../delivery/loop/integrity.ts");
 
 const MOST_EVENTS_SHOWN = 10;
 
-const show = command({
+command({
   name: "ledger show",
   summary: "Show the latest records",
   effect: "reads",
@@ -36,7 +36,7 @@ const show = command({
     ),
 });
 
-const verify = bareCommand({
+bareCommand({
   name: "ledger verify",
   summary: "Rehash the ledger, and check it against the last known head, every landing's trailer and the manifest",
   effect: "reads",
@@ -111,5 +111,3 @@ const restore = bareCommand({
         )
       : "The ledger is intact; nothing was replaced.",
 });
-
-export const commands = [show, verify, exporting, restore];

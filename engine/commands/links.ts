@@ -6,7 +6,7 @@ import { count, lines, oneLine } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const links = bareCommand({
+bareCommand({
   name: "links",
   summary: "Check relative links, anchors, malformed URLs and back-links among docs/Team in this checkout, offline",
   effect: "reads",
@@ -27,5 +27,3 @@ const links = bareCommand({
     );
   },
 });
-
-export const commands = [links];

@@ -9,7 +9,7 @@ import * as f from "./core/fields.ts";
 /** More than a lane's log ever holds. */
 const MOST_LOG_BYTES = 4 * 1024 * 1024;
 
-export const logs = command({
+command({
   name: "logs",
   summary: "Show what a lane said and ran, or what the supervisor did",
   effect: "reads",

@@ -1,29 +1,11 @@
-import { baseFacts } from "../delivery/loop/facts.ts";
+import { loopVerdict } from "../delivery/loop/verdict.ts";
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
-import type { Session } from "../project/session.ts";
-import { judge, type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
+import { type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
 import { count, lines } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 import * as f from "./core/fields.ts";
-
-/** By the cheap checks alone, so its STOP is not yet proved. `fingerprint` names the code on the base. */
-export async function quickVerdict(session: Session): Promise<LoopVerdict & { fingerprint?: string }> {
-  const { team } = session;
-  const [facts] = await Promise.all([baseFacts(team), team.store.requireUntouched()]);
-  return { ...judge(session.turn(), { ...facts, ledgerProblems: [] }), fingerprint: facts.fingerprint };
-}
-
-/** STOP is said only after the ledger is rehashed and git is asked afresh. */
-export async function loopVerdict(session: Session): Promise<LoopVerdict> {
-  const { team } = session;
-  const { fingerprint: _, ...quick } = await quickVerdict(session);
-  if (quick.verdict !== "STOP") return quick;
-  const { problems } = await (await import("../delivery/loop/integrity.ts")).verifyLedger(team);
-  await team.refresh();
-  return judge(session.turn(), { ...(await baseFacts(team, { fresh: true })), ledgerProblems: problems });
-}
 
 const loop = bareCommand({
   name: "loop",
@@ -50,5 +32,3 @@ const loop = bareCommand({
     );
   },
 });
-
-export const commands = [loop];

@@ -18,7 +18,7 @@ function rowsText(rows: readonly Row[]): string {
   return lines(table(rows.map((row) => [row.target, row.model ?? "(the host's default)", row.host ?? ""])));
 }
 
-const set = command({
+command({
   name: "model set",
   summary: "Choose the model, the host or both for a role or an instance",
   effect: "writes",
@@ -41,7 +41,7 @@ const set = command({
   text: (row) => rowsText([row]),
 });
 
-const get = command({
+command({
   name: "model get",
   summary: "Show the model and host that a role or an instance runs on",
   effect: "reads",
@@ -54,7 +54,7 @@ const get = command({
   text: (row) => rowsText([row]),
 });
 
-const list = command({
+command({
   name: "model list",
   summary: "List the model and host of every instance, and of each role that has a choice",
   effect: "reads",
@@ -65,7 +65,7 @@ const list = command({
   text: ({ models }) => rowsText(models),
 });
 
-const auto = command({
+command({
   name: "model auto",
   summary: "Give the strongest reported model to the roles that judge, and the economy one to the rest",
   effect: "writes",
@@ -109,5 +109,3 @@ const auto = command({
       applied ? "Applied." : "Nothing was changed; add --apply to record this.",
     ),
 });
-
-export const commands = [set, get, list, auto];

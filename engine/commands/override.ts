@@ -3,7 +3,7 @@ import { lines, oneLine } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const list = command({
+command({
   name: "override list",
   summary: "List the uses of --force that hold off STOP",
   effect: "reads",
@@ -17,7 +17,7 @@ const list = command({
     ) || "No override is in force.",
 });
 
-const clear = command({
+command({
   name: "override clear",
   summary: "Accept an override, or all of them (CEO only)",
   effect: "writes",
@@ -33,5 +33,3 @@ const clear = command({
   },
   text: ({ cleared }) => `Cleared ${cleared.join(", ")}.`,
 });
-
-export const commands = [list, clear];

@@ -1,4 +1,5 @@
 import { packetOf } from "../agents/packets/packet.ts";
+import { quickVerdict } from "../delivery/loop/verdict.ts";
 import { nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
@@ -8,7 +9,6 @@ import type { LaneWork } from "../team/lanes/work.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
-import { quickVerdict } from "./loop.ts";
 
 /** What it is running now, or else what a supervisor would give it next. */
 async function jobOf(session: Session, instance: string): Promise<Omit<LaneWork, "events"> | undefined> {
@@ -21,23 +21,21 @@ async function jobOf(session: Session, instance: string): Promise<Omit<LaneWork,
   return nextTaskless(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);
 }
 
-export const commands = [
-  command({
-    name: "packet",
-    summary:
-      "Print what a supervisor would give this instance now: charter, sandbox, memory, assignment and finishing commands",
-    effect: "reads",
-    args: ["agent"],
-    input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
-    async run({ agent: name }, session) {
-      const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
-      const job = await jobOf(session, agent);
-      if (!job) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
-      // With no supervisor its reader is a subagent, which has no box and works among the user's own files.
-      const mode = (isSupervised(session.team.paths) && session.state.lanes.sandbox) || "none";
-      const packet = await packetOf(session, job, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
-      return { agent, work: job.work, task: job.task ?? null, packet };
-    },
-    text: ({ packet }) => packet.trimEnd(),
-  }),
-];
+command({
+  name: "packet",
+  summary:
+    "Print what a supervisor would give this instance now: charter, sandbox, memory, assignment and finishing commands",
+  effect: "reads",
+  args: ["agent"],
+  input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
+  async run({ agent: name }, session) {
+    const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
+    const job = await jobOf(session, agent);
+    if (!job) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
+    // With no supervisor its reader is a subagent, which has no box and works among the user's own files.
+    const mode = (isSupervised(session.team.paths) && session.state.lanes.sandbox) || "none";
+    const packet = await packetOf(session, job, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
+    return { agent, work: job.work, task: job.task ?? null, packet };
+  },
+  text: ({ packet }) => packet.trimEnd(),
+});

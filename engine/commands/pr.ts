@@ -27,7 +27,7 @@ function recordOf(
   };
 }
 
-const open = command({
+command({
   name: "pr open",
   summary: "Print the pull-request record that a task's submission opened; --push opens it on the git host too",
   effect: "writes",
@@ -69,7 +69,7 @@ const open = command({
     ),
 });
 
-const list = command({
+command({
   name: "pr list",
   summary: "List the open pull-request records",
   effect: "reads",
@@ -86,7 +86,7 @@ const list = command({
     ) || "No pull requests.",
 });
 
-const merge = command({
+command({
   name: "pr merge",
   summary: "Land an approved pull request (a reviewer or the CEO)",
   effect: "runs",
@@ -109,7 +109,7 @@ const merge = command({
   text: deliveredText,
 });
 
-const waive = command({
+command({
   name: "pr waive",
   summary: "Accept that a landing was taken out of the base on purpose (CEO only)",
   effect: "writes",
@@ -121,5 +121,3 @@ const waive = command({
   },
   text: ({ waived }) => `The base need no longer hold ${waived}.`,
 });
-
-export const commands = [open, list, merge, waive];

@@ -4,7 +4,7 @@ import { POLICY } from "../team/remote/state.ts";
 import { count, lines, table } from "../text.ts";
 import { command } from "./core/command.ts";
 
-const check = command({
+command({
   name: "remote check",
   summary: "Read the git host's settings, compare them with the policy, record them and report drift",
   effect: "writes",
@@ -36,5 +36,3 @@ const check = command({
       hosted && `Work lands through ${host}'s squash merge.`,
     ),
 });
-
-export const commands = [check];

@@ -83,47 +83,45 @@ async function rule(task: string, given: Input, session: Session): Promise<Resul
   return { ...delivered, result };
 }
 
-export const commands = [
-  command({
-    name: "review",
-    summary: "List, claim, read or rule on submitted work; a pass lands it",
-    effect: "runs",
-    forcible: true,
-    args: ["task"],
-    input,
-    slow: ({ result, report }) => result === "pass" || report !== undefined,
-    about: roundAbout,
-    async run(given, session): Promise<Result> {
-      const { task, queue, next, claim, release, packet, result, report } = given;
-      const verdict = result !== undefined || report !== undefined;
-      if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
-        throw badInput("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
-      }
-      if (next) return withPacket(session, (await session.decide(decideNextReview)).task.id);
-      if (queue || (task === undefined && !(claim || release || packet || verdict))) {
-        const waiting = reviewQueue(backlogOf(session.turn()).held);
-        return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
-      }
-      if (task === undefined) throw badInput("Name the task.");
-      if (verdict) return rule(task, given, session);
-      if (given.evidence ?? given.findings) throw badInput("Give the verdict too: --result pass or --result fail.");
-      if (!claim && !release) return withPacket(session, task);
-      await session.commit((turn) => (claim ? decideReviewClaim : decideReviewRelease)(turn, task));
-      return { task: detail(session, task) };
-    },
-    text: (result) => {
-      if ("queue" in result) return queueText(result.queue, result.total);
-      if ("result" in result) {
-        const { id, owner, findings } = result.task;
-        return result.result === "pass"
-          ? deliveredText(result)
-          : lines(`${id} failed review, and is back with ${owner}.`, findings.map(findingLine));
-      }
-      const { task, packet } = result;
-      if (packet) return packetText(task, packet);
-      return task.claimedBy
-        ? lines(`${task.claimedBy} is reviewing ${task.id}.`, `Next: teamwork review ${task.id} --packet`)
-        : `${task.id} is unclaimed.`;
-    },
-  }),
-];
+command({
+  name: "review",
+  summary: "List, claim, read or rule on submitted work; a pass lands it",
+  effect: "runs",
+  forcible: true,
+  args: ["task"],
+  input,
+  slow: ({ result, report }) => result === "pass" || report !== undefined,
+  about: roundAbout,
+  async run(given, session): Promise<Result> {
+    const { task, queue, next, claim, release, packet, result, report } = given;
+    const verdict = result !== undefined || report !== undefined;
+    if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
+      throw badInput("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
+    }
+    if (next) return withPacket(session, (await session.decide(decideNextReview)).task.id);
+    if (queue || (task === undefined && !(claim || release || packet || verdict))) {
+      const waiting = reviewQueue(backlogOf(session.turn()).held);
+      return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
+    }
+    if (task === undefined) throw badInput("Name the task.");
+    if (verdict) return rule(task, given, session);
+    if (given.evidence ?? given.findings) throw badInput("Give the verdict too: --result pass or --result fail.");
+    if (!claim && !release) return withPacket(session, task);
+    await session.commit((turn) => (claim ? decideReviewClaim : decideReviewRelease)(turn, task));
+    return { task: detail(session, task) };
+  },
+  text: (result) => {
+    if ("queue" in result) return queueText(result.queue, result.total);
+    if ("result" in result) {
+      const { id, owner, findings } = result.task;
+      return result.result === "pass"
+        ? deliveredText(result)
+        : lines(`${id} failed review, and is back with ${owner}.`, findings.map(findingLine));
+    }
+    const { task, packet } = result;
+    if (packet) return packetText(task, packet);
+    return task.claimedBy
+      ? lines(`${task.claimedBy} is reviewing ${task.id}.`, `Next: teamwork review ${task.id} --packet`)
+      : `${task.id} is unclaimed.`;
+  },
+});

@@ -1,4 +1,3 @@
-import { LAYOUT, reportingTree } from "../project/markdown/roster.ts";
 import { findInstance, managerOf } from "../team/roster/names.ts";
 import { ROLES, roleOf } from "../team/roster/roles.ts";
 import { decideHire, decideRetire, rosterWarnings, vacancies } from "../team/roster/staffing.ts";
@@ -7,15 +6,7 @@ import { lines, table } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-export function vacancyLines(vacant: ReturnType<typeof vacancies>): string[] {
-  const covers = [...new Set(vacant.map(({ coveredBy }) => coveredBy))];
-  return covers.map(
-    (cover) =>
-      `Unstaffed, so ${cover} does their work: ${vacant.flatMap(({ role, coveredBy }) => (coveredBy === cover ? role : [])).join(", ")}`,
-  );
-}
-
-function members({ roster, tasks }: TeamState, names: readonly string[]) {
+export function members({ roster, tasks }: TeamState, names: readonly string[]) {
   const held = tasks.filter((task) => task.owner !== undefined);
   return names.map((name) => ({
     name,
@@ -26,7 +17,7 @@ function members({ roster, tasks }: TeamState, names: readonly string[]) {
   }));
 }
 
-const add = command({
+command({
   name: "roster add",
   summary: "Add instances; a bare developer, tester, reviewer or designer gets the next number",
   effect: "writes",
@@ -43,7 +34,7 @@ const add = command({
   text: ({ added }) => (added.length > 0 ? `Added ${added.join(", ")}.` : "Already on the roster."),
 });
 
-const retire = command({
+command({
   name: "roster retire",
   summary: "Take an instance off the roster; its tasks go back to their queues",
   effect: "writes",
@@ -63,7 +54,7 @@ const retire = command({
     lines(`Retired ${retired}.`, released.length > 0 && `Released ${released.join(", ")}.`, warnings),
 });
 
-const list = command({
+command({
   name: "roster list",
   summary: "List the instances and what each holds",
   effect: "reads",
@@ -86,43 +77,3 @@ const list = command({
       ),
     ),
 });
-
-const map = command({
-  name: "map",
-  summary: "Show the team's layout and who reports to whom",
-  effect: "reads",
-  run: (_, { team, state, settings }) => ({
-    team: team.name,
-    project: team.project.root,
-    tree: team.paths.tree,
-    base: settings.Base,
-    reporting: reportingTree(state.roster),
-    vacancies: vacancies(state.roster),
-  }),
-  text: ({ team, tree, base, reporting, vacancies: vacant }) =>
-    lines(
-      `Team ${team}, landing on ${base}`,
-      reporting,
-      vacancyLines(vacant),
-      tree,
-      table(LAYOUT.map(([path, holds]) => [`  ${path}`, holds])),
-    ),
-});
-
-const whoami = command({
-  name: "whoami",
-  summary: "Show who a command would act as here",
-  effect: "reads",
-  run(_, session) {
-    const [{ name: agent, ...member }] = members(session.state, [session.by]) as [ReturnType<typeof members>[number]];
-    return { agent, ...member, team: session.team.name, task: session.taskHere()?.id ?? null };
-  },
-  text: ({ agent, team, reportsTo, holds, task }) =>
-    lines(
-      `${agent}, in the team ${team}, reporting to ${reportsTo}.`,
-      holds.length > 0 && `Holds ${holds.join(", ")}.`,
-      task && `This is the worktree of ${task}.`,
-    ),
-});
-
-export const commands = [add, retire, list, map, whoami];

@@ -3,13 +3,12 @@ import { Exit } from "../failure.ts";
 import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
-import { lines } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const launch = () => import("../agents/supervisor/launch.ts");
+export const launch = () => import("../agents/supervisor/launch.ts");
 
-function supervisorFields() {
+export function supervisorFields() {
   const { lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = DEFAULT_CAPS;
   return {
     host: f.optional(
@@ -34,7 +33,7 @@ function supervisorFields() {
   };
 }
 
-const run = bareCommand({
+bareCommand({
   name: "run",
   summary: "Take a brief to STOP with real agents, setting the team up if need be; with no brief, carry on",
   effect: "writes",
@@ -48,28 +47,3 @@ const run = bareCommand({
   exit: ({ outcome }) => (outcome === "stop" ? Exit.yes : Exit.waiting),
   text: ({ report, path }) => `\n${report}\nThis is also in ${path}`,
 });
-
-const up = bareCommand({
-  name: "up",
-  summary: "Start the supervisor in the background; it waits for work until `down` or a cap",
-  effect: "writes",
-  input: () => ({ ...supervisorFields(), check: f.flag("show what would change, and change nothing") }),
-  runBare: async ({ check = false, ...request }, caller) => (await launch()).startInBackground(request, caller, check),
-  text: ({ running, started, lanes, add, notes }) =>
-    lines(
-      started
-        ? "The supervisor is running; `teamwork status` shows its lanes, and `teamwork down` stops it."
-        : running
-          ? "A supervisor is already running; nothing changes."
-          : "It would start a supervisor.",
-      add.length > 0 && `${started ? "Added" : "It would add"} ${add.join(", ")}.`,
-      !running &&
-        lanes.map(
-          ({ agent, host, model, next }) =>
-            `  ${agent} on ${host}${model ? ` (${model})` : ""}${next ? `: ${next}` : ""}`,
-        ),
-      notes,
-    ),
-});
-
-export const commands = [run, up];

@@ -1,54 +1,34 @@
 import * as z from "zod/mini";
 import { passOrFail, tipAbout } from "../delivery/checks/text.ts";
-import { Exit } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import type { Revision } from "../system/git/revisions.ts";
-import { alertLine, openAlerts } from "../team/remote/alerts.ts";
+import { alertLine } from "../team/remote/alerts.ts";
 import type { Alert } from "../team/remote/state.ts";
 import { count, lines, short, some } from "../text.ts";
 import { type Command, command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const gate = () => import("../delivery/remote/code-scanning.ts");
-const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");
+export const gate = () => import("../delivery/remote/code-scanning.ts");
+export const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");
 
-function alertLines(alerts: readonly Alert[], limit?: number): string[] {
+export function alertLines(alerts: readonly Alert[], limit?: number): string[] {
   const shown = f.paged(alerts, limit).map((alert) => `  ${alertLine(alert)}`);
   return shown.length < alerts.length
     ? [...shown, `  ${alerts.length - shown.length} more; --limit 0 prints all.`]
     : shown;
 }
 
-function filedLine(noun: string, open: readonly Alert[], filed?: readonly string[]): string | false {
+export function filedLine(noun: string, open: readonly Alert[], filed?: readonly string[]): string | false {
   if (open.length === 0) return false;
   if (!filed) return `\`teamwork ${noun} --commit\` files a task for each.`;
   return `${filed.length > 0 ? `Filed ${some(filed)}` : "Each has had its task"}. An alert stays open until it is fixed, or the security auditor runs \`teamwork ${noun} dismiss <id> --reason "<why>"\`.`;
 }
 
-const codeScanning = command({
-  name: "code-scanning",
-  summary: "Read and record the git host's alerts; fails while an error, critical or high one is open",
-  effect: "writes",
-  input: () => ({ commit: commitFlag(), limit: f.limit() }),
-  async run({ commit }, session) {
-    const { readForgeAlerts, fileAlertTasks } = await gate();
-    const read = await readForgeAlerts(session);
-    return { ...read, filed: commit ? await fileAlertTasks(session) : undefined, alerts: openAlerts(session.state) };
-  },
-  exit: ({ alerts }) => (alerts.length > 0 ? Exit.no : Exit.yes),
-  text: ({ source, alerts, lesser, filed }, { limit }) =>
-    lines(
-      `${count(alerts.length, "blocking alert")} open${lesser > 0 ? `, and ${lesser} lesser` : ""}; read from ${source}.`,
-      alertLines(alerts, limit),
-      filedLine("code-scanning", alerts, filed),
-    ),
-});
-
 async function revisionToScan(task: string | undefined, { team }: Session): Promise<Revision | undefined> {
   return (await import("../delivery/branches/retire.ts")).workingCopyOf(team, task);
 }
 
-const scan = command({
+command({
   name: "scan",
   summary: "Run the secret scan and the configured scanners on the base, and show what this checkout adds to it",
   effect: "runs",
@@ -106,4 +86,6 @@ function dismiss(noun: string): Command {
   });
 }
 
-export const commands = [codeScanning, dismiss("code-scanning"), scan, dismiss("scan")];
+dismiss("code-scanning");
+
+dismiss("scan");

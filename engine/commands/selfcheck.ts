@@ -7,42 +7,40 @@ import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 import { deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
-export const commands = [
-  command({
-    name: "selfcheck",
-    summary: "Run a task's test, its verify command and the gates; if all pass, pin its commit and submit it",
-    effect: "runs",
-    forcible: true,
-    args: ["task"],
-    input: () => ({
-      task: f.task(),
-      note: f.text("what you did and checked; it becomes the landing's body"),
-      test: f.optional(f.shell("a command that shows the work is right; needed unless the work is an artifact")),
-      result: f.optional(f.choice(["pass", "fail"], "fail records that the work is not ready, and runs nothing")),
-      unverified: f.unverified(),
-      fresh: f.flag("run a gate even where it has passed on this tree"),
-      ...f.runFields(),
-    }),
-    // Its branch is gone once an exempt task has landed, and the result must still be found.
-    about: (input, session) =>
-      session.state.tasks.get(input.task)?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
-    run: ({ test, result, ...request }, session) =>
-      deliver(session, request.task, async () => {
-        const { task, note, fresh } = request;
-        if (result === "fail") {
-          await session.commit((turn) => decideCheckFailed(turn, task, note));
-          throw refusal(
-            "selfcheck-failed",
-            `Recorded that ${task} fails its self-check; it stays in doing.`,
-            "Fix it, commit, and run the self-check again.",
-          );
-        }
-        const runs = await selfcheck(session, {
-          ...request,
-          test: test === undefined ? undefined : parseEvidence(test),
-        });
-        return landIfApproved(session, task, runs, { fresh });
-      }),
-    text: deliveredText,
+command({
+  name: "selfcheck",
+  summary: "Run a task's test, its verify command and the gates; if all pass, pin its commit and submit it",
+  effect: "runs",
+  forcible: true,
+  args: ["task"],
+  input: () => ({
+    task: f.task(),
+    note: f.text("what you did and checked; it becomes the landing's body"),
+    test: f.optional(f.shell("a command that shows the work is right; needed unless the work is an artifact")),
+    result: f.optional(f.choice(["pass", "fail"], "fail records that the work is not ready, and runs nothing")),
+    unverified: f.unverified(),
+    fresh: f.flag("run a gate even where it has passed on this tree"),
+    ...f.runFields(),
   }),
-];
+  // Its branch is gone once an exempt task has landed, and the result must still be found.
+  about: (input, session) =>
+    session.state.tasks.get(input.task)?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
+  run: ({ test, result, ...request }, session) =>
+    deliver(session, request.task, async () => {
+      const { task, note, fresh } = request;
+      if (result === "fail") {
+        await session.commit((turn) => decideCheckFailed(turn, task, note));
+        throw refusal(
+          "selfcheck-failed",
+          `Recorded that ${task} fails its self-check; it stays in doing.`,
+          "Fix it, commit, and run the self-check again.",
+        );
+      }
+      const runs = await selfcheck(session, {
+        ...request,
+        test: test === undefined ? undefined : parseEvidence(test),
+      });
+      return landIfApproved(session, task, runs, { fresh });
+    }),
+  text: deliveredText,
+});

@@ -21,7 +21,7 @@ async function skillsOf({ state, team }: Session): Promise<Listed[]> {
   return [...state.skills.list, ...skillsIn(team.project.root).filter(({ name }) => !skillNamed(state, name))];
 }
 
-const candidates = command({
+command({
   name: "skill candidates",
   summary: "Find work that a role has had again and again",
   effect: "reads",
@@ -43,7 +43,7 @@ const candidates = command({
         ),
 });
 
-const create = command({
+command({
   name: "skill create",
   summary: "Write .agents/skills/<name>/SKILL.md on the branch of a new task",
   effect: "runs",
@@ -69,7 +69,7 @@ const create = command({
     lines(`Committed ${skill.path} for ${task.id}, which ${task.owner} holds.`, `Finish its steps, then: ${next}`),
 });
 
-const share = command({
+command({
   name: "skill share",
   summary: "Tell a role's other instances of a skill",
   effect: "writes",
@@ -88,7 +88,7 @@ const share = command({
   text: ({ skill, to }) => `Told ${some(to)} of ${skill}.`,
 });
 
-const list = command({
+command({
   name: "skill list",
   summary: "List the team's skills, and any others in .agents/skills",
   effect: "reads",
@@ -109,5 +109,3 @@ const list = command({
       moreRows(skills.length, total),
     ) || "No skills.",
 });
-
-export const commands = [candidates, create, share, list];

@@ -11,7 +11,7 @@ function spreadText({ count: measured, median, p90 }: Spread, noun: string): str
   return `median ${duration(median * 1000)}, 90th percentile ${duration(p90 * 1000)}, over ${count(measured, noun)}`;
 }
 
-const stats = command({
+command({
   name: "stats",
   summary: "Show lead time, review wait, rework rate and lane use",
   effect: "reads",
@@ -38,5 +38,3 @@ const stats = command({
       ]),
     ),
 });
-
-export const commands = [stats];

@@ -6,9 +6,8 @@ import type { Caller } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { sleep } from "../system/sleep.ts";
-import { type LaneStatus, laneStatuses } from "../team/lanes/status.ts";
-import { duration } from "../team/lanes/usage.ts";
-import { lines, oneLine, table } from "../text.ts";
+import { type LaneStatus, laneRows, laneStatuses } from "../team/lanes/status.ts";
+import { lines } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
@@ -42,25 +41,12 @@ async function statusOf(caller: Caller): Promise<TeamStatus> {
   }
 }
 
-export function laneRows(lanes: readonly LaneStatus[]): string[] {
-  const age = (since?: string): string => (since ? duration(Date.now() - Date.parse(since)) : "");
-  return table(
-    lanes.map(({ agent, status, work = "", task = "", since, note = "" }) => [
-      `  ${agent}`,
-      status,
-      `${work} ${task}`.trim(),
-      age(since),
-      oneLine(note, 80),
-    ]),
-  );
-}
-
 function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
   return lines(
     ("teams" in result ? result.teams : [result]).map(({ team, supervisor, lanes, pauses, questions }) =>
       lines(
         `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
-        laneRows(lanes),
+        laneRows(lanes, Date.now()),
         pauses.map(
           ({ provider, until, outage }) =>
             `${provider} is paused for ${outage ? "an outage" : "a rate limit"} until ${until}.`,
@@ -71,7 +57,7 @@ function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
   );
 }
 
-export const status = bareCommand({
+bareCommand({
   name: "status",
   summary: "Show each lane as running, waiting, done, failed or lost",
   effect: "reads",

@@ -3,6 +3,7 @@ import { json } from "node:stream/consumers";
 import * as z from "zod/mini";
 import { permissionPrompts } from "../agents/hosts/conversations.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
+import { loopVerdict } from "../delivery/loop/verdict.ts";
 import { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { backlogOf, placesIn } from "../team/tasks/backlog.ts";
@@ -11,7 +12,6 @@ import { workerOn } from "../team/tasks/worker.ts";
 import { count, oneLine, some } from "../text.ts";
 import { bareCommand, type Command } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import { loopVerdict } from "./loop.ts";
 
 /** A host writes at once. An agent's shell may hold the pipe open and write nothing. */
 const INPUT_MS = 200;
@@ -40,7 +40,7 @@ async function glance(session: Session, viewer: string | undefined) {
   };
 }
 
-export const statusline: Command = bareCommand({
+const statusline: Command = bareCommand({
   name: "statusline",
   summary: "Print lanes, queue, verdict and your workflow runs in one line, or nothing where there is no team",
   effect: "reads",

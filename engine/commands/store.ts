@@ -6,20 +6,20 @@ import { count, lines, short } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const FOR_LATER =
+export const FOR_LATER =
   "The password is not stored: keep the whole address in TEAMWORK_STORE, or the password in PGPASSWORD.";
 
-function addressOf(typed: string | undefined, { env }: Caller, usage: string): string {
+export function addressOf(typed: string | undefined, { env }: Caller, usage: string): string {
   const address = typed ?? storeNamedIn(env);
   if (address !== undefined) return address;
   throw cannotAnswer("bad-input", "No database was named.", `Run \`teamwork ${usage}\`, or set TEAMWORK_STORE.`);
 }
 
-function hasPassword(address = ""): boolean {
+export function hasPassword(address = ""): boolean {
   return /^[^/]*\/\/[^/]*:[^/]+@|[?&]password=/.test(address);
 }
 
-const migrate = bareCommand({
+bareCommand({
   name: "store migrate",
   summary: "Move the ledger to PostgreSQL or back to files, chain intact, and close the old store",
   effect: "writes",
@@ -39,31 +39,3 @@ const migrate = bareCommand({
       hasPassword(typed.to) && FOR_LATER,
     ),
 });
-
-const join = bareCommand({
-  name: "join",
-  summary: "Attach this clone to a team on PostgreSQL",
-  effect: "writes",
-  args: ["url"],
-  input: () => ({ url: f.optional(f.text("a postgres:// address (default TEAMWORK_STORE)")) }),
-  async runBare({ url }, caller) {
-    const team = await (await import("../records/shared/join.ts")).joinTeam(
-      caller,
-      addressOf(url, caller, "join <url>"),
-    );
-    const { name, machine, head, paths, state } = team;
-    const instances = state.roster.instances.map((instance) => instance.name);
-    const store = machine?.store.connection.address.shown;
-    team.close();
-    return { team: name, store, machine: machine?.name, records: head.seq, tree: paths.tree, instances };
-  },
-  text: ({ team, store, machine, records, instances }, { url }) =>
-    lines(
-      `Joined ${team} at ${store} as the machine ${machine}: ${count(records, "record")}.`,
-      `Roster: ${instances.join(", ")}`,
-      hasPassword(url) && FOR_LATER,
-      "Next: teamwork up --agents <this machine's instances>",
-    ),
-});
-
-export const commands = [migrate, join];

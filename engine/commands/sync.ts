@@ -45,7 +45,7 @@ function rejectedLines({ view, line, text, why, keptAt }: RejectedEdit): string 
   return `Rejected ${view}:${line}: ${oneLine(text, 100)}\n  ${why} Kept at ${keptAt}.`;
 }
 
-const sync = command({
+command({
   name: "sync",
   summary: "Take in hand edits to the Markdown views, and write every view that is missing",
   effect: "writes",
@@ -71,5 +71,3 @@ const sync = command({
     ),
   exit: ({ newlyRejected }) => (newlyRejected > 0 ? Exit.no : Exit.yes),
 });
-
-export const commands = [sync];

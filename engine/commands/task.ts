@@ -27,7 +27,7 @@ function prefixOf(input: object): string | undefined {
   return Reflect.get(input, "taskPrefix");
 }
 
-const add = command({
+command({
   name: "task add",
   summary: "Add a task to a role's queue, or many from a file",
   effect: "writes",
@@ -55,7 +55,7 @@ const add = command({
   },
 });
 
-const next = command({
+command({
   name: "task next",
   summary: "Claim the next ready task for an instance",
   effect: "writes",
@@ -78,7 +78,7 @@ const next = command({
   text: detailText,
 });
 
-const list = command({
+command({
   name: "task list",
   summary: "List open tasks, oldest first",
   effect: "reads",
@@ -108,7 +108,7 @@ const list = command({
   text: ({ tasks, total }) => (total === 0 ? "No tasks." : lines(tasks.map(taskLine), moreRows(tasks.length, total))),
 });
 
-const show = command({
+command({
   name: "task show",
   summary: "Show a task with its assignment, findings and next step",
   effect: "reads",
@@ -118,7 +118,7 @@ const show = command({
   text: detailText,
 });
 
-const set = command({
+command({
   name: "task set",
   summary: "Change a task's terms or status; an empty value clears a list",
   effect: "writes",
@@ -182,7 +182,7 @@ async function shelve(session: Session, task: string): Promise<string | undefine
   }
 }
 
-const assign = command({
+command({
   name: "task assign",
   summary: "Reserve a task that is not begun for an instance",
   effect: "writes",
@@ -207,7 +207,7 @@ const assign = command({
   text: briefText,
 });
 
-const release = command({
+command({
   name: "task release",
   summary: "Put a held task back in its queue, with its branch",
   effect: "writes",
@@ -228,7 +228,7 @@ const release = command({
   text: briefText,
 });
 
-const handback = command({
+command({
   name: "task handback",
   summary: "Give back an assignment that is wrong, already done or unclear, with options and a recommendation",
   effect: "writes",
@@ -247,7 +247,7 @@ const handback = command({
   text: ({ task }) => `${task.id} is blocked, with its work kept, until the CEO decides.`,
 });
 
-const reclaim = command({
+command({
   name: "task reclaim",
   summary: "Take a task, with its branch and worktree, from its holder",
   effect: "writes",
@@ -260,5 +260,3 @@ const reclaim = command({
   },
   text: detailText,
 });
-
-export const commands = [add, next, list, show, set, assign, release, handback, reclaim];

@@ -10,7 +10,7 @@ import { commandLine, lines, some, table } from "../text.ts";
 import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
 
-const requireLayers = command({
+command({
   name: "tests require",
   summary: "Declare an area and the layers that it must pass (architect or CEO)",
   effect: "writes",
@@ -27,7 +27,7 @@ const requireLayers = command({
   text: ({ area, layers }) => `The area ${area} requires ${layers.join(", ") || "no layer"}.`,
 });
 
-const add = command({
+command({
   name: "tests add",
   summary: "Register a test command in a layer",
   effect: "writes",
@@ -49,7 +49,7 @@ const add = command({
     lines(`${test.id} ${test.layer} (${test.areas.join(", ")}): ${commandLine(test.command, 100)}`, `Next: ${next}`),
 });
 
-const run = command({
+command({
   name: "tests run",
   summary: "Run a test's recorded command on the base; for its layer's owner",
   effect: "runs",
@@ -91,7 +91,7 @@ const run = command({
   text: (result) => lines(("checked" in result ? result.checked : [result]).map(checkedText)),
 });
 
-const list = command({
+command({
   name: "tests list",
   summary: "List the tests, each as passed, failed, stale or unproved",
   effect: "reads",
@@ -118,7 +118,7 @@ const list = command({
     ) || "No test yet.",
 });
 
-const plan = command({
+command({
   name: "tests plan",
   summary: "Show the matrix of areas and layers, and its gaps",
   effect: "reads",
@@ -145,7 +145,7 @@ const plan = command({
     ),
 });
 
-const rm = command({
+command({
   name: "tests rm",
   summary: "Remove a test (architect or CEO)",
   effect: "writes",
@@ -159,7 +159,7 @@ const rm = command({
   text: ({ removed }) => `Removed ${removed}.`,
 });
 
-const repro = command({
+command({
   name: "tests repro",
   summary: "See one command fail before a bug's fix, with the new tests copied back, and pass after it",
   effect: "runs",
@@ -191,5 +191,3 @@ const repro = command({
       `Next: ${task.next}`,
     ),
 });
-
-export const commands = [requireLayers, add, run, list, plan, rm, repro];

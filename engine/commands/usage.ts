@@ -21,38 +21,36 @@ function cells(row: Row): string[] {
   return [oneLine(row.name, 60), String(row.runs), duration(row.ms), tokensText(row), costText(row)];
 }
 
-export const commands = [
-  command({
-    name: "usage",
-    summary: "Show lane runs, time, tokens and cost by task, role and model",
-    effect: "reads",
-    input: () => ({
-      limit: f.optional(f.whole("the most tasks to print, the longest first; 0 prints all (default 20)")),
-    }),
-    run(_, { state }) {
-      const runs = endedRuns(state);
-      return {
-        total: totalOf(runs),
-        byTask: grouped(runs, ({ task, work }) => task ?? `(${work})`),
-        byRole: grouped(runs, ({ instance }) => roleOf(instance)),
-        byModel: grouped(runs, ({ host, model }) => model ?? `(${host})`),
-      };
-    },
-    text: ({ total, byTask, byRole, byModel }, { limit = 20 }) => {
-      if (total.runs === 0) return "No lane has run yet.";
-      const section = (title: string, rows: Row[]): string[][] => [
-        [title, "runs", "time", "tokens", "cost"],
-        ...rows.map(cells),
-        [],
-      ];
-      return lines(
-        table([
-          ...section("task", f.paged(byTask, limit)),
-          ...section("role", byRole),
-          ...section("model", byModel),
-          cells({ name: "total", ...total }),
-        ]),
-      );
-    },
+command({
+  name: "usage",
+  summary: "Show lane runs, time, tokens and cost by task, role and model",
+  effect: "reads",
+  input: () => ({
+    limit: f.optional(f.whole("the most tasks to print, the longest first; 0 prints all (default 20)")),
   }),
-];
+  run(_, { state }) {
+    const runs = endedRuns(state);
+    return {
+      total: totalOf(runs),
+      byTask: grouped(runs, ({ task, work }) => task ?? `(${work})`),
+      byRole: grouped(runs, ({ instance }) => roleOf(instance)),
+      byModel: grouped(runs, ({ host, model }) => model ?? `(${host})`),
+    };
+  },
+  text: ({ total, byTask, byRole, byModel }, { limit = 20 }) => {
+    if (total.runs === 0) return "No lane has run yet.";
+    const section = (title: string, rows: Row[]): string[][] => [
+      [title, "runs", "time", "tokens", "cost"],
+      ...rows.map(cells),
+      [],
+    ];
+    return lines(
+      table([
+        ...section("task", f.paged(byTask, limit)),
+        ...section("role", byRole),
+        ...section("model", byModel),
+        cells({ name: "total", ...total }),
+      ]),
+    );
+  },
+});

@@ -1,21 +1,47 @@
 import { beatOf, driversFolder } from "../automation/workflows/drivers.ts";
+import { mermaidOf, pictureOf } from "../automation/workflows/picture.ts";
+import { problemLine } from "../automation/workflows/problems.ts";
 import { type RunReport, reportOf, traceOf } from "../automation/workflows/report.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { Exit } from "../failure.ts";
+import type { Caller, Session } from "../project/session.ts";
 import { listNames } from "../system/files/read.ts";
 import { seemsAlive } from "../system/process/alive.ts";
 import { decideCancel } from "../team/workflows/control.ts";
-import { endedRuns, findRun } from "../team/workflows/lookup.ts";
+import type { Graph } from "../team/workflows/graph.ts";
+import { anyRun, endedRuns, findRun, graphNamed, graphsOf } from "../team/workflows/lookup.ts";
 import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
 import { count, lines, oneLine, table } from "../text.ts";
 import { bareCommand, command } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 import * as f from "./core/fields.ts";
-import { definitions, fileOrName, graph, validate } from "./parts/workflow-files.ts";
 import { runId, runTable, STATUS_EXITS, traceText } from "./parts/workflow-text.ts";
 
 const driving = () => import("../automation/workflows/drive.ts");
 type Ran = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
+
+const definitions = () => import("../automation/workflows/definitions.ts");
+const fileOrName = () => f.text("a YAML file, or the name of one in .agents/workflows or of a shipped workflow");
+
+bareCommand({
+  name: "workflow validate",
+  summary: "Report every error in a workflow, each with its line",
+  effect: "reads",
+  args: ["file"],
+  input: () => ({ file: fileOrName() }),
+  async runBare(input, caller) {
+    const { file, errors, graphs } = (await definitions()).readDefinition(caller, input.file);
+    return { valid: errors.length === 0, file, name: graphs[0]?.name, states: graphs[0]?.nodes.length, errors };
+  },
+  exit: ({ valid }) => (valid ? Exit.yes : Exit.no),
+  text: ({ valid, name, states = 0, errors }) =>
+    valid
+      ? `${name} is valid: ${count(states, "state")}.`
+      : lines(
+          errors.slice(0, 100).map(problemLine),
+          `${count(errors.length, "error")}${errors.length > 100 ? "; --json has all" : ""}.`,
+        ),
+});
 
 const run = bareCommand({
   name: "workflow run",
@@ -55,7 +81,7 @@ const run = bareCommand({
   text: (result) => JSON.stringify(result),
 });
 
-const resume = command({
+command({
   name: "workflow continue",
   summary: "Resume a run that waits or was cut off; exits as `workflow run`, or 5 where another process has it",
   effect: "runs",
@@ -72,7 +98,7 @@ const resume = command({
   text: (result) => JSON.stringify(result),
 });
 
-const cancel = command({
+command({
   name: "workflow cancel",
   summary: "End a run and its children, taking back their questions and unbegun tasks",
   effect: "writes",
@@ -86,7 +112,7 @@ const cancel = command({
   text: ({ runId: id, finalState }) => `Cancelled ${id} in ${finalState}.`,
 });
 
-const list = command({
+command({
   name: "workflow list",
   summary: "List the workflows that can be run by name, and the runs",
   effect: "reads",
@@ -114,7 +140,7 @@ const list = command({
     ),
 });
 
-const trace = command({
+command({
   name: "workflow trace",
   summary: "Show the states that a run went through, and how each action came out",
   effect: "reads",
@@ -124,7 +150,7 @@ const trace = command({
   text: traceText,
 });
 
-const clean = command({
+command({
   name: "workflow clean",
   summary: "Take the runs that have ended off the lists; the ledger keeps them, and `workflow trace` finds them",
   effect: "writes",
@@ -142,4 +168,30 @@ const clean = command({
   text: ({ cleaned }) => `Put away ${count(cleaned.length, "run")}.`,
 });
 
-export const commands = [validate, run, list, trace, resume, cancel, clean, graph];
+async function graphMeant(input: { file: string }, caller: Caller): Promise<Graph> {
+  const ofRun = ({ state }: Session): Graph | undefined => {
+    const found = anyRun(state, input.file);
+    return found && graphNamed(graphsOf(state, found.root), found.workflow);
+  };
+  try {
+    return (await definitions()).requireGraphs(caller, input.file)[0];
+  } catch (error) {
+    const recorded = await withSession(graph, input, caller, ofRun).catch(() => undefined);
+    if (!recorded) throw error;
+    return recorded;
+  }
+}
+
+const graph = bareCommand({
+  name: "workflow graph",
+  summary: "Draw a workflow, or the one that a run started with, as Mermaid",
+  effect: "reads",
+  args: ["file"],
+  input: () => ({ file: f.text("a file, a workflow's name or a run's id") }),
+  async runBare(input, caller): Promise<{ name: string; mermaid: string }> {
+    const meant = await graphMeant(input, caller);
+    const picture = pictureOf(meant);
+    return { name: meant.name, ...picture, mermaid: mermaidOf(picture) };
+  },
+  text: ({ mermaid }) => mermaid,
+});

@@ -3,7 +3,7 @@ import { cannotAnswer } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
 import { chooseTeam, teamNamedBy } from "../project/choose-team.ts";
 import type { Caller } from "../project/session.ts";
-import { Team } from "../project/team.ts";
+import { type GitUpkeep, Team } from "../project/team.ts";
 import { locateProject, type Project } from "../system/git/locate.ts";
 
 /** Which team the caller means, without reading its ledger. */
@@ -15,10 +15,19 @@ export function findTeam(caller: Caller): { project: Project; name: string } {
   return { project, name: chooseTeam(project, teamNamedBy(caller), storeNamedIn(caller.env) ? "join" : "init") };
 }
 
+const UPKEEP: GitUpkeep = {
+  settleLandings: async (team) => (await import("./landing/settle.ts")).settleLandings(team),
+  follow: async (team, isDue) => (await import("./shared/follow.ts")).tryToFollow(team, isDue),
+};
+
+export function openTeamAt(project: Project, name: string, env = process.env, { moving = false } = {}): Promise<Team> {
+  return Team.open(project, name, env, UPKEEP, moving);
+}
+
 export async function openTeam(caller: Caller): Promise<Team> {
   const { project, name } = findTeam(caller);
-  const team = await Team.open(project, name, caller.env);
-  const trouble = team.machine && (await import("./shared/followed.ts")).followed(team).trouble;
+  const team = await openTeamAt(project, name, caller.env);
+  const trouble = team.machine && (await import("../project/shared/followed.ts")).followed(team).trouble;
   if (trouble) caller.warn?.(`This clone's git may be behind the team. ${trouble.text}`);
   return team;
 }

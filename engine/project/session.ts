@@ -1,6 +1,6 @@
 import { refusal } from "../failure.ts";
 import { expandHome } from "../system/files/home.ts";
-import type { Sandbox } from "../system/process/box.ts";
+import type { Actor, BoxServer, Sandbox } from "../system/process/box.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { findInstance } from "../team/roster/names.ts";
 import type { Settings } from "../team/settings.ts";
@@ -22,6 +22,8 @@ export interface Caller {
   sandbox?: Sandbox;
   /** Set for a call from inside a box: all that it may have read for it is its own checkout, and the files that it sent. */
   box?: { checkout: string; files: Map<string, Buffer> };
+  /** From a front end that can run a supervisor. `before` is awaited ahead of each command. */
+  serveBox?(session: Session, actor: Actor, checkout: string, before: () => Promise<void>): Promise<BoxServer>;
   /** Tells a person what is going on during slow work. */
   progress?(line: string): void;
   /** On a terminal: replaces the block of live lines at its foot. */
@@ -119,8 +121,7 @@ export class Session {
   async settle(): Promise<void> {
     if (this.settled) return;
     this.settled = true;
-    if (Object.keys(this.state.landings).length > 0)
-      await (await import("../delivery/landing/settle.ts")).settleLandings(this.team);
+    if (Object.keys(this.state.landings).length > 0) await this.team.upkeep.settleLandings(this.team);
   }
 
   progress(line: string): void {

@@ -15,7 +15,7 @@ import type { Machine, SharedTeam } from "./shared/machine.ts";
 /** Nothing of PostgreSQL is loaded for a team on files. */
 export async function openStore(paths: TeamPaths, env: NodeJS.ProcessEnv): Promise<Pick<Team, "store" | "machine">> {
   const attachment = readAttachment(paths);
-  if (!attachment) return { store: new FileStore(paths) };
+  if (!attachment) return { store: new FileStore(paths), machine: undefined };
   const machine = (await import("./shared/machine.ts")).machineOf(paths, attachment, env);
   return { store: machine.store, machine };
 }
@@ -25,32 +25,37 @@ function notMoved(name: string): Error {
   return refusal("store-differs", `TEAMWORK_STORE names a database, but the team ${name} is on files.`, hint);
 }
 
+/** What keeps git in step with the records. It belongs to `delivery`, which hands it in as it opens a team. */
+export interface GitUpkeep {
+  /** Records any landing that moved the base and then died. */
+  settleLandings(team: Team): Promise<void>;
+  /** Fetches what other machines have pushed, if that is still due once it has the lock. */
+  follow(team: SharedTeam, isDue: (team: Team) => boolean): Promise<void>;
+}
+
 /** One team, opened: where it is, and its state as of the last read. Reading never appends. */
 export class Team {
-  readonly name: string;
-  readonly project: Project;
-  readonly paths: TeamPaths;
-  readonly store: Store;
-  /** Only for a team on PostgreSQL. */
-  readonly machine?: Machine;
-  replica: Replica;
-  settingsFile: SettingsFile;
-  private moving = false;
-
   private constructor(
-    parts: Pick<Team, "name" | "project" | "paths" | "store" | "machine" | "replica" | "settingsFile">,
-  ) {
-    this.name = parts.name;
-    this.project = parts.project;
-    this.paths = parts.paths;
-    this.store = parts.store;
-    this.machine = parts.machine;
-    this.replica = parts.replica;
-    this.settingsFile = parts.settingsFile;
-  }
+    readonly name: string,
+    readonly project: Project,
+    readonly paths: TeamPaths,
+    readonly store: Store,
+    /** Only for a team on PostgreSQL. */
+    readonly machine: Machine | undefined,
+    readonly upkeep: GitUpkeep,
+    public replica: Replica,
+    public settingsFile: SettingsFile,
+    private readonly moving: boolean,
+  ) {}
 
   /** `moving` is for `store migrate`, which alone may open a store that it has closed. */
-  static async open(project: Project, name: string, env = process.env, { moving = false } = {}): Promise<Team> {
+  static async open(
+    project: Project,
+    name: string,
+    env: NodeJS.ProcessEnv,
+    upkeep: GitUpkeep,
+    moving: boolean,
+  ): Promise<Team> {
     const paths = teamPaths(project, name);
     const { store, machine } = await openStore(paths, env);
     if (machine && moving) machine.store.mover = machine.name;
@@ -62,8 +67,7 @@ export class Team {
       if (!machine && !moving && storeNamedIn(env)) throw notMoved(name);
       replica.saveIfDue(2);
       const settingsFile = await (machine?.readSettings ?? readSettings)(paths, origin);
-      const team = new Team({ name, project, paths, store, machine, replica, settingsFile });
-      team.moving = moving;
+      const team = new Team(name, project, paths, store, machine, upkeep, replica, settingsFile, moving);
       await machine?.followIfDue(team);
       return team;
     } catch (error) {

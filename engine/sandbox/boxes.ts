@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
+import { createServer } from "node:net";
 import { delimiter, dirname, join, relative } from "node:path";
 import { sha256 } from "../digest.ts";
 import { refusal } from "../failure.ts";
@@ -11,7 +11,7 @@ import { listNames } from "../system/files/read.ts";
 import { inFolderOf, removeTree } from "../system/files/write.ts";
 import { gitDirOf, isInside } from "../system/git/locate.ts";
 import { packageFile, writeLauncher } from "../system/package.ts";
-import type { Actor, Backend, Box, BoxRequest, Sandbox } from "../system/process/box.ts";
+import type { Actor, Backend, Box, BoxRequest, BoxServer, Sandbox } from "../system/process/box.ts";
 import { findProgram } from "../system/process/programs.ts";
 import { allowances } from "../team/sandbox/access.ts";
 import { short } from "../text.ts";
@@ -28,8 +28,7 @@ export interface BoxTerms {
   backend: Backend;
   env: NodeJS.ProcessEnv;
   openNetwork: boolean;
-  /** Gives what answers the `teamwork` commands of one box. */
-  server(actor: Actor, checkout: string): { answer(connection: Socket): void };
+  serve(actor: Actor, checkout: string): Promise<BoxServer>;
 }
 
 /** For the boxes that git runs in. */
@@ -146,7 +145,7 @@ export class Boxes implements Sandbox {
       const proxy = bare || openNetwork ? undefined : await network.limit(reach, backend.ownLoopback);
       const socket = actor && join(shown, "Team.sock");
       if (actor && socket) {
-        const server = this.terms.server(actor, checkout);
+        const server = await this.terms.serve(actor, checkout);
         await network.serve(
           createServer({ allowHalfOpen: true }, (connection) => server.answer(connection)),
           socket,

@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { findCommand, isEmbeddable } from "../../engine/commands/core/embedded.ts";
-import { flagOf } from "../../engine/commands/core/signature.ts";
+import { findCommand } from "../../engine/frontends/catalog.ts";
+import { isEmbeddable } from "../../engine/frontends/embedded.ts";
 import type { OpenTeam } from "../../engine/frontends/library/api.ts";
 import { leastAccess } from "../../engine/frontends/mcp/access.ts";
+import { flagOf } from "../../engine/text.ts";
 import { CLI } from "./teams.ts";
 import type { Call, Input } from "./tour.ts";
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { openTeamAt } from "../../engine/delivery/open-team.ts";
 import { commit } from "../../engine/project/commit.ts";
-import { Team } from "../../engine/project/team.ts";
+import type { Team } from "../../engine/project/team.ts";
 import { locateProject, type Project } from "../../engine/system/git/locate.ts";
 import { decideNext, decideRelease } from "../../engine/team/tasks/claims.ts";
 import { Cluster, PASSWORD } from "../../tests/support/cluster.ts";
@@ -40,7 +41,7 @@ async function underContention(folder: string, url: string, lanes: number): Prom
   const name = bench.tree.split("/").at(-1) ?? "";
   const teams: Team[] = [];
   while (teams.length < lanes)
-    teams.push(await Team.open(locateProject(folder) as Project, name, { TEAMWORK_STORE: url }));
+    teams.push(await openTeamAt(locateProject(folder) as Project, name, { TEAMWORK_STORE: url }));
   const from = performance.now() + WARM_UP_MS;
   const byLane = await Promise.all(teams.map((team, at) => churn(team, `developer-${at + 1}`, from)));
   for (const team of teams) team.close();

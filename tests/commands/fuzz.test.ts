@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { allCommands } from "../../engine/commands/core/catalog.ts";
-import { Embedded, isEmbeddable } from "../../engine/commands/core/embedded.ts";
 import { coerce, fieldsOf, shapeOf } from "../../engine/commands/core/signature.ts";
+import { allCommands } from "../../engine/frontends/catalog.ts";
+import { Embedded, isEmbeddable } from "../../engine/frontends/embedded.ts";
 import { team } from "../support/project.ts";
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);

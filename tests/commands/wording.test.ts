@@ -5,8 +5,8 @@ import { remark } from "remark";
 import { parse as parseShell } from "shell-quote";
 import { visit } from "unist-util-visit";
 import { expect, test } from "vitest";
-import { commandsOf } from "../../engine/commands/core/catalog.ts";
 import { parseInput } from "../../engine/commands/core/execute.ts";
+import { commandsOf } from "../../engine/frontends/catalog.ts";
 import { parseArguments } from "../../engine/frontends/cli/parse.ts";
 import { REPOSITORY } from "../support/project.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { openTeamAt } from "../../delivery/open-team.ts";
 import { teamNames } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
-import { Team } from "../../project/team.ts";
 import { stateFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { locateProject, realFolder } from "../../system/git/locate.ts";
 import type { ModelHost } from "../../team/models/state.ts";
@@ -52,7 +52,7 @@ export async function worktreeFolders({ user, root, env }: InstallPlace): Promis
   const project = user || !existsSync(root) ? undefined : locateProject(root);
   const folders = new Set<string>();
   for (const name of project ? teamNames(project) : []) {
-    const team = project && (await Team.open(project, name));
+    const team = project && (await openTeamAt(project, name));
     if (team?.settings.Worktree.Root) folders.add(dirname(worktreeRoot(team)));
     team?.close();
   }

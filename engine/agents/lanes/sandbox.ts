@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { BoxServer } from "../../commands/core/box-server.ts";
 import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
 import type { Session } from "../../project/session.ts";
 import { worktreeRoot } from "../../project/worktrees.ts";
@@ -8,7 +7,7 @@ import { programPaths } from "../../sandbox/toolchains.ts";
 import { listNames } from "../../system/files/read.ts";
 import { git, guardGit } from "../../system/git/git.ts";
 import { baseTip } from "../../system/git/revisions.ts";
-import type { Actor, Backend, Box, BoxRequest } from "../../system/process/box.ts";
+import type { Actor, Backend, Box, BoxRequest, BoxServer } from "../../system/process/box.ts";
 import { accessText, grantedAccess } from "../../team/sandbox/access.ts";
 import type { SandboxMode } from "../../team/sandbox/mode.ts";
 import type { Host } from "../hosts/host.ts";
@@ -32,24 +31,29 @@ interface LaneNeeds {
 export class LaneSandbox {
   readonly boxes: Boxes;
   private complain: (text: string) => void = () => {};
-  private readonly desks: WeakMap<Actor, BoxServer>;
+  private readonly servers: WeakMap<Actor, BoxServer>;
   private readonly logins = new Map<string, SharedLogin>();
 
-  private constructor(boxes: Boxes, desks: WeakMap<Actor, BoxServer>) {
+  private constructor(boxes: Boxes, servers: WeakMap<Actor, BoxServer>) {
     this.boxes = boxes;
-    this.desks = desks;
+    this.servers = servers;
   }
 
   static async start(session: Session, backend: Backend, mode: SandboxMode): Promise<LaneSandbox> {
     const { team, caller } = session;
-    const desks = new WeakMap<Actor, BoxServer>();
+    const { serveBox } = caller;
+    if (!serveBox) throw new Error("Only the command line can run a supervisor.");
+    const servers = new WeakMap<Actor, BoxServer>();
     const boxes: Boxes = await Boxes.start(team, {
       backend,
       env: caller.env,
       openNetwork: mode === "network",
-      server(actor, checkout) {
-        const server = new BoxServer(session, boxes.git, actor, checkout);
-        desks.set(actor, server);
+      async serve(actor, checkout) {
+        const server = await serveBox(session, actor, checkout, async () => {
+          await boxes.git.publish(checkout);
+          await boxes.git.show(checkout, session.settings.Base);
+        });
+        servers.set(actor, server);
         return server;
       },
     });
@@ -57,7 +61,7 @@ export class LaneSandbox {
     // What a lane committed just before its supervisor was killed.
     const tasks = join(worktreeRoot(team), "Tasks");
     for (const name of listNames(tasks)) await boxes.git.publish(join(tasks, name)).catch(() => {});
-    if (mode === "off") return new LaneSandbox(boxes, desks);
+    if (mode === "off") return new LaneSandbox(boxes, servers);
 
     caller.sandbox = boxes;
     boxes.git.tryHooks = async (checkout, tree, args, options) => {
@@ -68,7 +72,7 @@ export class LaneSandbox {
         return boxes.git.commitInBox(trial.path, args, options);
       });
     };
-    return new LaneSandbox(boxes, desks);
+    return new LaneSandbox(boxes, servers);
   }
 
   /** A killed supervisor may have left a renewed login behind, which goes back to the user before anything else. */
@@ -121,7 +125,7 @@ export class LaneSandbox {
     await login?.enter(box.home, stopped);
     return {
       ...box,
-      whenQuiet: async () => this.desks.get(actor)?.whenQuiet(),
+      whenQuiet: async () => this.servers.get(actor)?.whenQuiet(),
       close() {
         login?.leave(box.home);
         return box.close();

@@ -1,5 +1,5 @@
-import { loopVerdict, quickVerdict } from "../../commands/loop.ts";
 import { refreshStale } from "../../delivery/checks/proofs.ts";
+import { loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
 import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { BackgroundWork } from "../../system/background-work.ts";

@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { resolve } from "node:path";
-import { flagOf } from "../../commands/core/signature.ts";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
 import { cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
@@ -20,6 +19,7 @@ import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
 import type { Tier } from "../../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
+import { flagOf } from "../../text.ts";
 import { HostChoice } from "../hosts/choice.ts";
 import { LaneSandbox } from "../lanes/sandbox.ts";
 import { SupervisorLock } from "./lock.ts";

@@ -1,7 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { laneRows } from "../../commands/status.ts";
 import { Failure } from "../../failure.ts";
 import type { Head } from "../../ledger/record.ts";
 import { runEnvironment } from "../../project/environment.ts";
@@ -10,7 +9,7 @@ import { laneLog } from "../../project/supervision.ts";
 import { bestEffort, inFolderOf, replaceFile } from "../../system/files/write.ts";
 import { runShell } from "../../system/process/shell.ts";
 import { maskText } from "../../system/secrets/mask.ts";
-import { laneStatuses } from "../../team/lanes/status.ts";
+import { laneRows, laneStatuses } from "../../team/lanes/status.ts";
 import { decideAnswer } from "../../team/person/answers.ts";
 import { type OpenQuestion, openQuestions } from "../../team/person/open-questions.ts";
 import { USER } from "../../team/person/state.ts";
@@ -151,6 +150,7 @@ export class Notifier {
       withLanes
         ? laneRows(
             laneStatuses(state, true, this.session.team.machine?.name).filter(({ status }) => status === "running"),
+            Date.now(),
           )
         : [],
     );

@@ -1,4 +1,4 @@
-import { loopVerdict } from "../../commands/loop.ts";
+import { loopVerdict } from "../../delivery/loop/verdict.ts";
 import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { LoopVerdict } from "../../team/loop/verdict.ts";

@@ -1,7 +1,7 @@
 import { follow } from "../../delivery/shared/follow.ts";
-import { followed } from "../../delivery/shared/followed.ts";
 import { shareBase, shareBranch, shareEverything } from "../../delivery/shared/share.ts";
 import { Failure } from "../../failure.ts";
+import { followed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { Presence } from "../../project/shared/presence.ts";
 import type { Lanes } from "../../team/lanes/state.ts";

@@ -1,10 +1,9 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { unseenMail } from "../../team/lanes/mail.ts";
-import { count } from "../../text.ts";
+import { count, flagOf } from "../../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
 import type { Input } from "./execute.ts";
-import { flagOf } from "./signature.ts";
 
 /** With nobody watching, these would let a lane lower the bar, widen its own rights or act outside the project. */
 const FOR_THE_PERSON =

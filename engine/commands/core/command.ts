@@ -43,10 +43,14 @@ export interface BareCommand<S extends Shape, R extends object> extends Declarat
 
 export type Command = TeamCommand<Shape, object> | BareCommand<Shape, object>;
 
+/** The commands of every file that has been loaded, in the order that they were declared. */
+export const DECLARED: Command[] = [];
+
 export function command<S extends Shape, R extends object>(declaration: TeamCommand<S, R>): Command {
+  DECLARED.push(declaration as unknown as Command);
   return declaration as unknown as Command;
 }
 
 export function bareCommand<S extends Shape, R extends object>(declaration: BareCommand<S, R>): Command {
-  return declaration as unknown as Command;
+  return command(declaration as unknown as TeamCommand<S, R>);
 }

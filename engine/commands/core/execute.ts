@@ -7,9 +7,9 @@ import { isLane } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { explainIssue } from "../../system/input.ts";
 import { parseName } from "../../team/roster/names.ts";
-import { lines } from "../../text.ts";
+import { flagOf, lines } from "../../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
-import { coerceAll, fieldsOf, flagOf, shapeOf } from "./signature.ts";
+import { coerceAll, fieldsOf, shapeOf } from "./signature.ts";
 
 /** What every front end gets back. A failure is an outcome too. */
 export interface Outcome {

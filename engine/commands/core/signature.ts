@@ -52,10 +52,6 @@ export function filesNamed(command: Command, input: Record<string, unknown>): st
   return [...new Set(names)];
 }
 
-export function flagOf(key: string): string {
-  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
-
 /** Splits at the commas that are not inside a glob's braces. */
 export function splitCommas(value: string): string[] {
   const parts = [""];

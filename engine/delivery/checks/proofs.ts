@@ -1,5 +1,6 @@
+import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip, fingerprintOf, type Revision } from "../../system/git/revisions.ts";
+import { baseTip, type Revision } from "../../system/git/revisions.ts";
 import { type Attachments, type CheckRun, type Proof, standingOf } from "../../team/checks/run.ts";
 import { admitVerifier, findCriterion, requireUnchanged } from "../../team/criteria/rules.ts";
 import type { Criterion } from "../../team/criteria/state.ts";

@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Team } from "../../project/team.ts";
 import { readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
-import { fingerprintOf, isAncestor, landingsOn } from "../../system/git/revisions.ts";
+import { isAncestor, landingsOn } from "../../system/git/revisions.ts";
 import type { Facts } from "../../team/loop/reason.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
 import { branchesOf } from "../branches/names.ts";

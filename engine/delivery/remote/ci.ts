@@ -1,6 +1,7 @@
 import { Failure } from "../../failure.ts";
+import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip, fingerprintOf, isAncestor } from "../../system/git/revisions.ts";
+import { baseTip, isAncestor } from "../../system/git/revisions.ts";
 import { maskOutput } from "../../system/secrets/output.ts";
 import { sleep } from "../../system/sleep.ts";
 import { causeAndEnd } from "../../team/checks/cause.ts";

@@ -1,6 +1,7 @@
 import { cannotAnswer, Failure } from "../../failure.ts";
+import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip, fingerprintOf } from "../../system/git/revisions.ts";
+import { baseTip } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import {
   decideAlerts,

@@ -1,7 +1,8 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
+import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
 import { git, tryGit } from "../../system/git/git.ts";
-import { baseTip, findRevision, fingerprintOf, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { baseTip, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { decideAlerts, scanKey } from "../../team/remote/alerts.ts";
 import { requireGates, requireShipper } from "../../team/remote/rules.ts";

@@ -1,5 +1,6 @@
 import { Failure } from "../../failure.ts";
 import { fetchFiles, filesInReview } from "../../project/shared/files.ts";
+import { followed, noteFollowed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import type { Team } from "../../project/team.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
@@ -8,7 +9,6 @@ import { replayTask } from "../../team/tasks/lookup.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
 import { archiveBranch, retireBranch } from "../branches/retire.ts";
 import { adoptBase } from "./base.ts";
-import { followed, noteFollowed } from "./followed.ts";
 import { fetchTips, hasRemote, push, type Tips } from "./remote.ts";
 
 /** Brings this clone up to the team: the base, the commits and files that are in review, and its own task branches. */

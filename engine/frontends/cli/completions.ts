@@ -1,7 +1,7 @@
-import { allCommands, NOUNS } from "../../commands/core/catalog.ts";
-import { fieldsOf, flagOf, shapeOf } from "../../commands/core/signature.ts";
+import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
 import { ROLE_NAMES } from "../../team/roster/roles.ts";
-import { lines } from "../../text.ts";
+import { flagOf, lines } from "../../text.ts";
+import { allCommands, NOUNS } from "../catalog.ts";
 import { GLOBAL_FLAGS, WAIT_FLAG } from "./usage.ts";
 
 const nameOf = ([flags]: readonly string[]): string => flags?.split(" ")[0] ?? "";

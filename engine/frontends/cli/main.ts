@@ -40,19 +40,14 @@ async function main(argv: string[]): Promise<void> {
       screen: terminalScreen(),
       warn: tell,
       narrate: json ? tell : say,
+      serveBox: async (...terms) => new (await import("../box/server.ts")).SocketServer(...terms),
     };
 
     const slow = command.effect === "runs" && (command.slow?.(input) ?? true);
     const seconds = slow ? secondsToWait(wait) : undefined;
     const socket = WORKS_IN_A_BOX.test(command.name) ? undefined : process.env[SOCKET_VARIABLE];
     if (socket)
-      outcome = await (await import("../../commands/core/box-client.ts")).askSupervisor(
-        socket,
-        command,
-        input,
-        caller,
-        seconds,
-      );
+      outcome = await (await import("../box/client.ts")).askSupervisor(socket, command, input, caller, seconds);
     else if (seconds === undefined) outcome = await perform(command, input, caller);
     else {
       const { awaitJob, doJob, JOB_VARIABLE } = await import("../../commands/core/jobs.ts");

@@ -1,10 +1,10 @@
 import { CommanderError, Option, Command as Program } from "commander";
 import { version } from "../../../package.json";
-import { CATALOG, commandsOf, NOUNS } from "../../commands/core/catalog.ts";
 import type { Command, Shape } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { type Field, fieldsOf, shapeOf } from "../../commands/core/signature.ts";
 import { cannotAnswer } from "../../failure.ts";
+import { CATALOG, commandsOf, NOUNS } from "../catalog.ts";
 import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
 import { placeWords } from "./words.ts";
 
@@ -125,13 +125,13 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   };
   if (commands.length === 0) {
     for (const [group, nouns] of Object.entries(CATALOG)) {
-      for (const [name, { summary }] of Object.entries(nouns))
+      for (const [name, summary] of Object.entries(nouns))
         root.command(name).description(summary).helpGroup(`${group}:`);
     }
   } else if (chosen?.name === noun) declare(root.command(noun), chosen);
   else {
     const group = withGlobals(root.command(noun), true)
-      .description(NOUNS.get(noun)?.summary ?? "")
+      .description(NOUNS.get(noun) ?? "")
       .enablePositionalOptions();
     if (chosen) declare(group.command(verb ?? ""), chosen);
     else for (const { name, summary } of commands) group.command(name.slice(noun.length + 1)).description(summary);

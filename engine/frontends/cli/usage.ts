@@ -1,5 +1,6 @@
 import type { Command } from "../../commands/core/command.ts";
-import { type Field, flagOf } from "../../commands/core/signature.ts";
+import type { Field } from "../../commands/core/signature.ts";
+import { flagOf } from "../../text.ts";
 
 /** Taken before or after the verb, by every command. */
 export const GLOBAL_FLAGS: [flags: string, help: string][] = [

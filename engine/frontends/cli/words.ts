@@ -1,8 +1,9 @@
 import type { Command } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
-import { type Field, flagOf } from "../../commands/core/signature.ts";
+import type { Field } from "../../commands/core/signature.ts";
 import { cannotAnswer } from "../../failure.ts";
 import { isRole } from "../../team/roster/roles.ts";
+import { flagOf } from "../../text.ts";
 
 function isTaskId(word = ""): boolean {
   return /^T-\d+$/.test(word);

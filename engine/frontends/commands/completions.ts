@@ -1,18 +1,16 @@
 import { bareCommand } from "../../commands/core/command.ts";
 import * as f from "../../commands/core/fields.ts";
 
-export const commands = [
-  bareCommand({
-    name: "completions",
-    summary:
-      "Print a script that completes commands, flags and choices; load it with `source <(teamwork completions bash)`",
-    effect: "reads",
-    args: ["shell"],
-    input: () => ({ shell: f.choice(["bash", "zsh", "fish"], "the shell") }),
-    runBare: async ({ shell }) => ({
-      shell,
-      script: await (await import("../cli/completions.ts")).completionScript(shell),
-    }),
-    text: ({ script }) => script,
+bareCommand({
+  name: "completions",
+  summary:
+    "Print a script that completes commands, flags and choices; load it with `source <(teamwork completions bash)`",
+  effect: "reads",
+  args: ["shell"],
+  input: () => ({ shell: f.choice(["bash", "zsh", "fish"], "the shell") }),
+  runBare: async ({ shell }) => ({
+    shell,
+    script: await (await import("../cli/completions.ts")).completionScript(shell),
   }),
-];
+  text: ({ script }) => script,
+});

@@ -1,18 +1,16 @@
 import { bareCommand } from "../../commands/core/command.ts";
 import * as f from "../../commands/core/fields.ts";
 
-export const commands = [
-  bareCommand({
-    name: "demo",
-    summary: "Take a small real project from a brief to STOP with scripted lanes, in a temporary folder",
-    effect: "writes",
-    input: () => ({
-      keep: f.flag("keep the project, to look around in it"),
-      ui: f.flag("show it live on the board, which stays up until interrupted"),
-    }),
-    runBare: async (options, caller) =>
-      (await import("../demo/story.ts")).playDemo(options, caller.narrate ?? (() => {})),
-    text: ({ verdict, landed, records, seconds, project }) =>
-      `${verdict} after ${seconds} s: ${landed} tasks landed, ${records} ledger records verified.\n${project ? `The project is kept in ${project}` : "Add --keep to look around in the project afterwards."}`,
+bareCommand({
+  name: "demo",
+  summary: "Take a small real project from a brief to STOP with scripted lanes, in a temporary folder",
+  effect: "writes",
+  input: () => ({
+    keep: f.flag("keep the project, to look around in it"),
+    ui: f.flag("show it live on the board, which stays up until interrupted"),
   }),
-];
+  runBare: async (options, caller) =>
+    (await import("../demo/story.ts")).playDemo(options, caller.narrate ?? (() => {})),
+  text: ({ verdict, landed, records, seconds, project }) =>
+    `${verdict} after ${seconds} s: ${landed} tasks landed, ${records} ledger records verified.\n${project ? `The project is kept in ${project}` : "Add --keep to look around in the project afterwards."}`,
+});

@@ -1,10 +1,9 @@
 import { bareCommand } from "../../commands/core/command.ts";
 import * as f from "../../commands/core/fields.ts";
-import { statusline } from "../../commands/statusline.ts";
 import { refusal } from "../../failure.ts";
 import { readInput } from "../../system/files/read.ts";
 
-const hook = bareCommand({
+bareCommand({
   name: "hook",
   summary:
     "Answer the agent host's hook event on standard input; it acts only in conversations that have joined a team",
@@ -30,5 +29,3 @@ const hook = bareCommand({
   text: (result) =>
     "left" in result ? "The hooks leave this conversation alone until it runs `teamwork load`." : result.stdout,
 });
-
-export const commands = [hook, statusline];

@@ -1,18 +1,16 @@
 import { bareCommand } from "../../commands/core/command.ts";
 import * as f from "../../commands/core/fields.ts";
 
-export const commands = [
-  bareCommand({
-    name: "mcp",
-    summary: "Serve the commands to an agent host over MCP, on standard input and output",
-    effect: "writes",
-    input: () => ({
-      allowRuns: f.flag("add the tool that runs the project's commands; hosts start this server outside their sandbox"),
-    }),
-    async runBare({ allowRuns = false }, caller) {
-      await (await import("../mcp/server.ts")).serve(caller, allowRuns);
-      return {};
-    },
-    text: () => "",
+bareCommand({
+  name: "mcp",
+  summary: "Serve the commands to an agent host over MCP, on standard input and output",
+  effect: "writes",
+  input: () => ({
+    allowRuns: f.flag("add the tool that runs the project's commands; hosts start this server outside their sandbox"),
   }),
-];
+  async runBare({ allowRuns = false }, caller) {
+    await (await import("../mcp/server.ts")).serve(caller, allowRuns);
+    return {};
+  },
+  text: () => "",
+});

@@ -1,7 +1,7 @@
 import { type Conversation, mainAgent } from "../../agents/hosts/conversations.ts";
+import { openTeamAt } from "../../delivery/open-team.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
-import { Team } from "../../project/team.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { findInstance } from "../../team/roster/names.ts";
 import { printable } from "../../text.ts";
@@ -21,7 +21,7 @@ async function reply(event: HookEvent, conversation: Conversation, session: Sess
 
 /** The events that need the team's state. Each loads only its own code. */
 export async function replyOnTeam(event: HookEvent, conversation: Conversation, caller: Caller): Promise<Reply> {
-  const team = await Team.open(conversation.project, conversation.team, caller.env);
+  const team = await openTeamAt(conversation.project, conversation.team, caller.env);
   try {
     const { roster } = team.state;
     const agents = conversation.notes.agents.filter((name) => !roster.retired.includes(name));

@@ -66,7 +66,7 @@ function busyLanes(conversation: Conversation, session: Session): Set<string> {
 }
 
 async function ceoHold(conversation: Conversation, session: Session): Promise<Hold | undefined> {
-  const { verdict, reasons } = await (await import("../../commands/loop.ts")).loopVerdict(session);
+  const { verdict, reasons } = await (await import("../../delivery/loop/verdict.ts")).loopVerdict(session);
   if (verdict !== "CONTINUE") return undefined;
   const busy = busyLanes(conversation, session);
   // Proofs, and tasks in line, wait for the work that is under way.

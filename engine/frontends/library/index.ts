@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Embedded, findCommand } from "../../commands/core/embedded.ts";
 import { failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
 import { openTeam as open } from "../../delivery/open-team.ts";
 import { asFailure } from "../../failure.ts";
 import { EMPTY, type Head } from "../../ledger/record.ts";
 import type { Caller } from "../../project/session.ts";
 import { printable } from "../../text.ts";
+import { findCommand } from "../catalog.ts";
+import { Embedded } from "../embedded.ts";
 import type { DocumentOf, LedgerRecord, OpenTeam, Result, Team } from "./api.ts";
 
 const POLL_MS = 100;

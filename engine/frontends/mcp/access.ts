@@ -1,7 +1,7 @@
 import type { Command } from "../../commands/core/command.ts";
-import { isEmbeddable } from "../../commands/core/embedded.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { refusal } from "../../failure.ts";
+import { isEmbeddable } from "../embedded.ts";
 
 export const ACCESS = ["read", "write", "run"] as const;
 export type Access = (typeof ACCESS)[number];

@@ -1,11 +1,12 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Command } from "../../commands/core/command.ts";
-import { Embedded, findCommand } from "../../commands/core/embedded.ts";
 import { failureOutcome, type Input, joins, type Outcome, parseInput } from "../../commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
 import { asFailure, cannotAnswer, Exit, refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { lines, printable } from "../../text.ts";
+import { findCommand } from "../catalog.ts";
+import { Embedded } from "../embedded.ts";
 import { joinByVariable } from "../hooks/joining.ts";
 import { ACCESS, accessFor, leastAccess, refuseRuns } from "./access.ts";
 import { type Request, schemaOf, type Tool } from "./tools.ts";

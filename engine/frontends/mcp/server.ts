@@ -1,9 +1,9 @@
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../package.json";
-import { allCommands } from "../../commands/core/catalog.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import type { Caller } from "../../project/session.ts";
+import { allCommands } from "../catalog.ts";
 import { Calls } from "./calls.ts";
 import { type Tool, toolsOf } from "./tools.ts";
 

@@ -1,8 +1,8 @@
-import { commandsOf } from "../../commands/core/catalog.ts";
 import { execute, failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
 import { refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { oneLine } from "../../text.ts";
+import { commandsOf } from "../catalog.ts";
 
 /** The commands that the page may give, with their fields. None reads a file, stores a command or overrides a rule. */
 const ACTIONS = {

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { followIfDue } from "../../delivery/shared/followed.ts";
 import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
 import { PostgresStore } from "../../ledger/postgres/store.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import { type Attachment, readAttachment, storeNamedIn } from "../attachment.ts";
 import type { TeamPaths } from "../paths.ts";
 import type { Team } from "../team.ts";
+import { followIfDue } from "./followed.ts";
 import { readSharedSettings } from "./settings.ts";
 
 /** One clone's part in a team on PostgreSQL. */

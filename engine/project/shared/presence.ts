@@ -1,6 +1,6 @@
-import { followed } from "../../delivery/shared/followed.ts";
 import { Failure } from "../../failure.ts";
 import { Connection, literal } from "../../ledger/postgres/connection.ts";
+import { followed } from "./followed.ts";
 import type { SharedTeam } from "./machine.ts";
 
 /** A supervisor that is running. With no `agents`, it runs every instance that no other names. */

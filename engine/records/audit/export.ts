@@ -3,6 +3,7 @@ import { MANIFEST, MANIFEST_NAME, type Manifest, readManifest } from "../../deli
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { sha256 } from "../../digest.ts";
 import { refusal } from "../../failure.ts";
+import { fingerprintOf } from "../../project/fingerprint.ts";
 import { commitOwnFiles } from "../../project/own-files.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
@@ -11,7 +12,7 @@ import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readRange, readText, sizeOf } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { branchTip, fingerprintOf } from "../../system/git/revisions.ts";
+import { branchTip } from "../../system/git/revisions.ts";
 import { lines, short, some } from "../../text.ts";
 import { archivePage, boardPage, decisionsPage, evidenceOf, manifestPage } from "./documents.ts";
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
+import { openTeamAt } from "../../delivery/open-team.ts";
 import { cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
 import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
@@ -11,7 +12,7 @@ import { type TeamPaths, teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
 import { changeSettings, SCHEMA_FILE, saveSettings, settingsText } from "../../project/settings-file.ts";
 import { settingsJsonSchema } from "../../project/settings-schema.ts";
-import { Team } from "../../project/team.ts";
+import type { Team } from "../../project/team.ts";
 import { unlessMissing } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { commitWithHooks, missingIdentity } from "../../system/git/commit.ts";
@@ -74,7 +75,7 @@ export async function foundTeam(
     saveSettings(paths, settingsText(settings));
   }
 
-  const team = await Team.open(project, name, caller.env);
+  const team = await openTeamAt(project, name, caller.env);
   fillInTree(project, paths);
   if (base !== undefined && base !== team.settings.Base) {
     if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
+import { openTeamAt } from "../../delivery/open-team.ts";
 import { refusal } from "../../failure.ts";
 import { parseAddress } from "../../ledger/postgres/address.ts";
 import { Connection } from "../../ledger/postgres/connection.ts";
 import { prepareTables } from "../../ledger/postgres/schema.ts";
 import { teamNamedBy } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
-import { Team } from "../../project/team.ts";
 import { locateProject } from "../../system/git/locate.ts";
 import type { Founding } from "../setup/create.ts";
 import { teamsOfProject } from "./join.ts";
@@ -39,5 +39,5 @@ export async function foundShared(
   founding.team.close();
   const { to } = await migrate(project, name, url, caller.env);
   const notes = [...founding.notes, `The ledger is in ${to}.`];
-  return { ...founding, notes, team: await Team.open(project, name, caller.env) };
+  return { ...founding, notes, team: await openTeamAt(project, name, caller.env) };
 }

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
+import { openTeamAt } from "../../delivery/open-team.ts";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { readChain } from "../../ledger/chain.ts";
 import { knownHead } from "../../ledger/known-head.ts";
@@ -13,7 +14,7 @@ import { commit, ENGINE } from "../../project/commit.ts";
 import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
 import { attach } from "../../project/shared/machine.ts";
-import { Team } from "../../project/team.ts";
+import type { Team } from "../../project/team.ts";
 import { locateProject, type Project } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { fillInTree } from "../setup/create.ts";
@@ -34,7 +35,7 @@ export async function joinTeam(caller: Caller, url: string): Promise<Team> {
     rmSync(paths.pending, { recursive: true, force: true });
     attach(paths, address, row.ledgerId, true);
     fillInTree(project, paths);
-    const team = await Team.open(project, row.name, { ...caller.env, TEAMWORK_STORE: url });
+    const team = await openTeamAt(project, row.name, { ...caller.env, TEAMWORK_STORE: url });
     await commit(team, { by: ENGINE }, () => []);
     return team;
   } finally {

@@ -1,6 +1,7 @@
 import { fdatasyncSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
+import { openTeamAt } from "../../delivery/open-team.ts";
 import { hasRemote } from "../../delivery/shared/remote.ts";
 import { shareEverything } from "../../delivery/shared/share.ts";
 import { Failure, nothingToDo, refusal } from "../../failure.ts";
@@ -17,7 +18,7 @@ import { attach } from "../../project/shared/machine.ts";
 import { rootCommitOf } from "../../project/shared/root-commit.ts";
 import { sharedSettingsEvent } from "../../project/shared/settings.ts";
 import { isSupervised } from "../../project/supervision.ts";
-import { Team } from "../../project/team.ts";
+import type { Team } from "../../project/team.ts";
 import { withFile } from "../../system/files/read.ts";
 import { removeFile, syncFolder } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
@@ -42,7 +43,7 @@ const FILES = "file";
  */
 export async function migrate(project: Project, name: string, to: string, env: NodeJS.ProcessEnv): Promise<Migration> {
   const target = /^files?$/.test(to) ? undefined : parseAddress(to);
-  const team = await Team.open(project, name, env, { moving: true });
+  const team = await openTeamAt(project, name, env, { moving: true });
   try {
     if (isSupervised(team.paths))
       throw refusal("supervised", "The team cannot move while its supervisor runs.", "Run `teamwork down` first.");
@@ -62,7 +63,7 @@ export async function migrate(project: Project, name: string, to: string, env: N
 async function shareEarlierWork(old: Team, url: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   let team: Team | undefined;
   try {
-    team = await Team.open(old.project, old.name, { ...env, TEAMWORK_STORE: url });
+    team = await openTeamAt(old.project, old.name, { ...env, TEAMWORK_STORE: url });
     if (!team.isShared()) return undefined;
     await shareEverything(team);
     if (await hasRemote(team)) return undefined;

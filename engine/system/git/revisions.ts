@@ -1,6 +1,4 @@
-import { sha256 } from "../../digest.ts";
 import { cannotAnswer } from "../../failure.ts";
-import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
 import { git, gitGuard, gitList, scratchIdentity, tryGit } from "./git.ts";
 import { looseBranch, looseRevision } from "./loose.ts";
 import { type Cited, citationsIn, LEDGER_TRAILER } from "./trailers.ts";
@@ -68,12 +66,6 @@ export async function changeOrigin(cwd: string, base: string, tip: string, forks
   }
   if (shared !== "") return shared;
   throw cannotAnswer("unrelated-branch", "The branch shares no history with the base.", "Rebase it onto the base.");
-}
-
-/** Names the code in a commit, leaving out the files that `ledger export` generates. */
-export async function fingerprintOf(cwd: string, commit: string): Promise<string> {
-  const entries = await gitList(cwd, ["ls-tree", "-z", "--full-tree", commit, "--", ".", "docs/", `${DOCS_FOLDER}/`]);
-  return sha256(entries.filter((entry) => !GENERATED_DOCS.includes(entry.slice(entry.indexOf("\t") + 1))).join("\0"));
 }
 
 /** Landings are found by their trailers, which survive a rebase where their commit ids do not. */

@@ -1,3 +1,5 @@
+import type { Socket } from "node:net";
+
 /** The one description of a box, which each backend turns into a command line. Every path is absolute. */
 export interface BoxPlan {
   cwd: string;
@@ -55,6 +57,13 @@ export interface Needs {
   /** Files and links to put in the box's home, by their path in it. */
   files?: Record<string, string>;
   links?: Record<string, string>;
+}
+
+/** Carries out the `teamwork` commands of one box. */
+export interface BoxServer {
+  answer(connection: Socket): void;
+  /** Until all that the box asked for has been done. */
+  whenQuiet(): Promise<void>;
 }
 
 export interface BoxRequest extends Needs {

@@ -1,6 +1,8 @@
+import { oneLine, table } from "../../text.ts";
 import type { TeamState } from "../state.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
 import type { WorkKind } from "./state.ts";
+import { duration } from "./usage.ts";
 
 export interface LaneStatus {
   agent: string;
@@ -46,4 +48,17 @@ export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: bo
       return { agent, status: "waiting", task: inHand?.id, since, note: last.yield === "excused" ? ending : undefined };
     return { agent, status: "done", work, task, since };
   });
+}
+
+export function laneRows(lanes: readonly LaneStatus[], now: number): string[] {
+  const age = (since?: string): string => (since ? duration(now - Date.parse(since)) : "");
+  return table(
+    lanes.map(({ agent, status, work = "", task = "", since, note = "" }) => [
+      `  ${agent}`,
+      status,
+      `${work} ${task}`.trim(),
+      age(since),
+      oneLine(note, 80),
+    ]),
+  );
 }

@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { allCommands } from "../../../engine/commands/core/catalog.ts";
 import { parseInput } from "../../../engine/commands/core/execute.ts";
-import { fieldsOf, flagOf, shapeOf } from "../../../engine/commands/core/signature.ts";
+import { fieldsOf, shapeOf } from "../../../engine/commands/core/signature.ts";
 import { Failure } from "../../../engine/failure.ts";
+import { allCommands } from "../../../engine/frontends/catalog.ts";
 import { parseArguments } from "../../../engine/frontends/cli/parse.ts";
+import { flagOf } from "../../../engine/text.ts";
 import { RUNS } from "../../support/fuzz.ts";
 
 const commands = await allCommands();

@@ -1,4 +1,4 @@
-import { loopVerdict, quickVerdict } from "../../../commands/loop.ts";
+import { loopVerdict, quickVerdict } from "../../../delivery/loop/verdict.ts";
 import type { LoopVerdict } from "../../../team/loop/verdict.ts";
 import type { LiveTeam } from "../live.ts";
 

@@ -1,15 +1,14 @@
 import { cannotAnswer } from "../failure.ts";
-import { commitOwnFiles } from "../project/own-files.ts";
 import { foundTeam } from "../records/setup/create.ts";
 import { givenSteps } from "../team/gates/setup.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
-import { lines, some } from "../text.ts";
-import { bareCommand, command } from "./core/command.ts";
+import { lines } from "../text.ts";
+import { bareCommand } from "./core/command.ts";
 import * as f from "./core/fields.ts";
-import { vacancyLines } from "./roster.ts";
+import { vacancyLines } from "./map.ts";
 
-const init = bareCommand({
+bareCommand({
   name: "init",
   summary: "Create the team, and the repository if there is none; run again, it adds instances",
   effect: "writes",
@@ -63,16 +62,3 @@ const init = bareCommand({
       created && 'Next: teamwork brief add "<what the user asked for>"',
     ),
 });
-
-const repo = command({
-  name: "repo",
-  summary: "Commit the team's own files on the base, if any changed",
-  effect: "writes",
-  run: async (_, { team, settings }) => ({
-    committed: await commitOwnFiles(team.project, settings.Base, "docs: update the team's files\n"),
-  }),
-  text: ({ committed }) =>
-    committed.length > 0 ? `Committed ${some(committed, 10)}.` : "None of the team's files has changed.",
-});
-
-export const commands = [init, repo];

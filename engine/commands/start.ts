@@ -3,29 +3,10 @@ import { isSupervised } from "../project/supervision.ts";
 import { sleep } from "../system/sleep.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { requireRight } from "../team/turn.ts";
-import { lines, some } from "../text.ts";
-import { bareCommand, command } from "./core/command.ts";
+import { command } from "./core/command.ts";
 import * as f from "./core/fields.ts";
-import { logs } from "./logs.ts";
-import { status } from "./status.ts";
 
-const down = bareCommand({
-  name: "down",
-  summary: "Stop the supervisor and every process of its lanes; all work is kept",
-  effect: "writes",
-  input: () => ({
-    purge: f.flag("also remove its logs, remembered options and finished worktrees; never unmerged work"),
-  }),
-  runBare: async ({ purge = false }, caller) =>
-    (await import("../agents/supervisor/shutdown.ts")).shutDown(caller, purge),
-  text: ({ stopped, removed }) =>
-    lines(
-      stopped ? "The supervisor and its lanes have ended." : "No supervisor was running.",
-      removed.length > 0 && `Removed ${some(removed)}.`,
-    ),
-});
-
-function switchCommand(name: "start" | "stop", summary: string) {
+export function switchCommand(name: "start" | "stop", summary: string) {
   return command({
     name,
     summary,
@@ -54,10 +35,4 @@ function switchCommand(name: "start" | "stop", summary: string) {
   });
 }
 
-export const commands = [
-  down,
-  switchCommand("start", "Let a stopped instance run again"),
-  switchCommand("stop", "End an instance's run, and start no more for it; its work is kept"),
-  status,
-  logs,
-];
+switchCommand("start", "Let a stopped instance run again");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Team } from "../../project/team.ts";
 import { readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
+import type { Team } from "../team.ts";
 
 /** How far this clone's git has followed the team, and what has kept it from going further. */
 export interface Followed {
@@ -26,5 +26,5 @@ function isFollowDue(team: Team): boolean {
 
 /** The ledger says when code has moved, so only the first command after that asks the remote. */
 export async function followIfDue(team: Team): Promise<void> {
-  if (team.isShared() && isFollowDue(team)) await (await import("./follow.ts")).tryToFollow(team, isFollowDue);
+  if (team.isShared() && isFollowDue(team)) await team.upkeep.follow(team, isFollowDue);
 }

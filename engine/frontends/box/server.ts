@@ -1,19 +1,25 @@
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
+import { requireBoxMay } from "../../commands/core/access.ts";
+import type { Command } from "../../commands/core/command.ts";
+import {
+  failureOutcome,
+  type Input,
+  type Outcome,
+  parseInput,
+  perform,
+  withSession,
+} from "../../commands/core/execute.ts";
+import { jobIdentity, stillRunning } from "../../commands/core/jobs.ts";
 import { asFailure, cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller, Session } from "../../project/session.ts";
-import type { BoxedGit } from "../../sandbox/boxed-git.ts";
 import { parseJson } from "../../system/input.ts";
-import type { Actor } from "../../system/process/box.ts";
+import type { Actor, BoxServer } from "../../system/process/box.ts";
 import { isOutdated } from "../../team/checks/outdated.ts";
-import { requireBoxMay } from "./access.ts";
-import type { BoxAnswer, BoxCall } from "./box-client.ts";
-import type { Command } from "./command.ts";
-import { findCommand } from "./embedded.ts";
-import { failureOutcome, type Input, type Outcome, parseInput, perform, withSession } from "./execute.ts";
-import { jobIdentity, stillRunning } from "./jobs.ts";
+import { findCommand } from "../catalog.ts";
+import type { BoxAnswer, BoxCall } from "./client.ts";
 
 /** Files grow by a third in base64. */
 const MOST_CALL_BYTES = 2 * LIMITS.fromBox.most;
@@ -40,21 +46,17 @@ async function readCall(connection: Socket): Promise<BoxCall> {
 }
 
 /** Carries out the `teamwork` commands of one box, as the instance that the box was made for, whatever a call says. */
-export class BoxServer {
-  private readonly session: Session;
-  private readonly git: BoxedGit;
-  private readonly actor: Actor;
-  private readonly checkout: string;
+export class SocketServer implements BoxServer {
   /** Slow commands that outlasted their caller's wait. The same command gets the result, once. */
   private readonly jobs = new Map<string, Promise<{ outcome: Outcome; seq: number }>>();
   private readonly underWay = new Set<Promise<unknown>>();
 
-  constructor(session: Session, git: BoxedGit, actor: Actor, checkout: string) {
-    this.session = session;
-    this.git = git;
-    this.actor = actor;
-    this.checkout = checkout;
-  }
+  constructor(
+    private readonly session: Session,
+    private readonly actor: Actor,
+    private readonly checkout: string,
+    private readonly before: () => Promise<void>,
+  ) {}
 
   answer(connection: Socket): void {
     const warnings: string[] = [];
@@ -71,7 +73,6 @@ export class BoxServer {
     this.track(answering);
   }
 
-  /** Until all that the box asked for has been done. */
   async whenQuiet(): Promise<void> {
     while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
   }
@@ -103,8 +104,7 @@ export class BoxServer {
       sandbox: session.caller.sandbox,
       warn: (line) => warnings.push(line),
     };
-    await this.git.publish(checkout);
-    await this.git.show(checkout, session.settings.Base);
+    await this.before();
     const slow = command.effect === "runs" && call.seconds !== undefined;
     return slow ? this.awaitJob(command, input, caller, call) : perform(command, input, caller);
   }

@@ -1,13 +1,11 @@
-import { findTeam } from "../../delivery/open-team.ts";
-import { asFailure, cannotAnswer } from "../../failure.ts";
-import { readAttachment, requireOnFiles } from "../../project/attachment.ts";
-import type { Caller } from "../../project/session.ts";
-import { Team } from "../../project/team.ts";
-import { oneLine } from "../../text.ts";
-import { commandsOf } from "./catalog.ts";
-import type { Command } from "./command.ts";
-import { execute, failureOutcome, type Input, type Outcome, type TeamCache } from "./execute.ts";
-import { filesNamed } from "./signature.ts";
+import type { Command } from "../commands/core/command.ts";
+import { execute, failureOutcome, type Input, type Outcome, type TeamCache } from "../commands/core/execute.ts";
+import { filesNamed } from "../commands/core/signature.ts";
+import { findTeam, openTeamAt } from "../delivery/open-team.ts";
+import { asFailure, cannotAnswer } from "../failure.ts";
+import { readAttachment, requireOnFiles } from "../project/attachment.ts";
+import type { Caller } from "../project/session.ts";
+import type { Team } from "../project/team.ts";
 
 /** These take over a process, its signals or its standard streams. */
 const NEEDS_A_PROCESS = /^(run|up|ui|demo|mcp|hook|statusline)$/;
@@ -16,12 +14,6 @@ const ENDLESS = ["watch", "follow", "every"];
 
 export function isEmbeddable({ name }: Command): boolean {
   return !NEEDS_A_PROCESS.test(name);
-}
-
-export async function findCommand(name: string): Promise<Command> {
-  const command = (await commandsOf(name.split(" ")[0] ?? "")).find((each) => each.name === name);
-  if (command) return command;
-  throw cannotAnswer("unknown-command", `There is no command "${oneLine(name, 80)}".`, "Run `teamwork --help`.");
 }
 
 function requireEmbeddable(command: Command, input: Input): void {
@@ -57,7 +49,7 @@ export class Embedded implements TeamCache {
     const same = team?.name === name && team.project.folder === project.folder;
     if (team && same && (await caughtUp(team))) this.team = team;
     else team?.close();
-    this.team ??= await Team.open(project, name, caller.env);
+    this.team ??= await openTeamAt(project, name, caller.env);
     return this.team;
   }
 

@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import type { Session } from "../project/session.ts";
+import { isUnderHost } from "../system/process/under-host.ts";
+import { type Answered, decideAnswer } from "../team/person/answers.ts";
+import { USER } from "../team/person/state.ts";
+import type { Turn } from "../team/turn.ts";
+import { lines, oneLine } from "../text.ts";
+import { bareCommand } from "./core/command.ts";
+import { withSession } from "./core/execute.ts";
+import * as f from "./core/fields.ts";
+
+/** The person is no instance, so their record is written past the session's actor. */
+async function answerInPerson(session: Session, rule: (turn: Turn) => Answered): Promise<Answered> {
+  const { commit } = await import("../project/commit.ts");
+  let answered: Answered | undefined;
+  await session.settle();
+  await commit(session.team, { by: USER }, (turn) => {
+    answered = rule(turn);
+    return answered.events;
+  });
+  session.wrote = true;
+  return answered as Answered;
+}
+
+/** Records the answer, and moves on the workflow run that waited for it. */
+async function answerAndResume(session: Session, named: string, text: string, inPerson: boolean) {
+  const { questionOfRun, requireUsable, runAsking } = await import("../team/workflows/control.ts");
+  const id = /^([QD]-\d{4,9}|AC-.+)$/.test(named) ? named : questionOfRun(session.state, named);
+  const rule = (turn: Turn): Answered => {
+    const answered = decideAnswer(turn, id, text);
+    requireUsable(turn.state, answered.answer, text);
+    return answered;
+  };
+  const root = runAsking(session.state, id)?.run.root;
+  const { answer: given } = await (inPerson ? answerInPerson(session, rule) : session.decide(rule));
+  if (root === undefined) return { answer: given };
+  const [{ continueRun }, { reportOf }] = await Promise.all([
+    import("../automation/workflows/drive.ts"),
+    import("../automation/workflows/report.ts"),
+  ]);
+  // A host would cut a long command off.
+  await continueRun(session, root, isUnderHost(session.caller.env) ? "background" : "here");
+  return { answer: given, run: reportOf(session, root) };
+}
+
+const answer = bareCommand({
+  name: "answer",
+  summary: "Record the person's answer; the CEO may relay one, and no other lane may give one",
+  effect: "writes",
+  args: ["id", "text"],
+  input: () => ({
+    id: f.about(
+      z.string().check(z.regex(/^[A-Za-z\d][\w.-]{0,63}$/, "expected an id such as Q-0001, AC-1 or W-0001")),
+      "a question, a manual criterion, or a workflow run that waits for an answer",
+    ),
+    text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
+  }),
+  runBare(input, caller): ReturnType<typeof answerAndResume> {
+    const named = caller.by?.toLowerCase() === USER;
+    const by = named ? undefined : caller.by;
+    // What a host runs is an agent's doing, whether or not the agent names itself.
+    const inPerson = !caller.env.TEAMWORK_AGENT && by === undefined && (named || !isUnderHost(caller.env));
+    return withSession(answer, input, { ...caller, by }, (session) =>
+      answerAndResume(session, input.id, input.text, inPerson),
+    );
+  },
+  text: ({ answer: { id, text, relayed, passed }, run }) =>
+    lines(
+      `Recorded the answer to ${id}${relayed ? ", as relayed by the CEO" : ""}: ${oneLine(text, 200)}`,
+      passed !== undefined && `${id} is ${passed ? "verified" : "not met"}.`,
+      run && `${run.runId} is ${run.status} in ${run.finalState}.${run.next ? ` Next: ${run.next}` : ""}`,
+    ),
+});

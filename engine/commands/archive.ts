@@ -1,0 +1,41 @@
+import { moreRows } from "../project/text/tasks.ts";
+import { findRole } from "../team/roster/names.ts";
+import { Subject } from "../team/subjects.ts";
+import { closedTasks } from "../team/tasks/lookup.ts";
+import { lines, oneLine, short } from "../text.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+
+command({
+  name: "archive",
+  summary: "List closed tasks, the latest first: who did each, who passed it, and its commit",
+  effect: "reads",
+  args: ["agent"],
+  input: () => ({ agent: f.optional(f.name("only what this instance, or role, did or reviewed")), limit: f.limit() }),
+  run({ agent, limit = 50 }, { state }) {
+    const name = agent?.toLowerCase();
+    if (name !== undefined && !state.roster.retired.includes(name)) findRole(state.roster, name);
+    const involved = (lane = ""): boolean => lane === name || lane.replace(/-\d+$/, "") === name;
+    const all = closedTasks(state, (name === undefined && limit) || undefined).filter(
+      ({ event }) => name === undefined || involved(event.owner) || event.reviewedBy?.some(involved),
+    );
+    const tasks = f
+      .paged(all.toReversed(), limit)
+      .map(({ at, event: { type: _, task: id, stranded: _s, ...rest } }) => ({ id, ...rest, closedAt: at }));
+    return { tasks, total: name === undefined ? state.countPast(Subject.closed) : all.length };
+  },
+  text: ({ tasks, total }) =>
+    lines(
+      tasks.map(({ id, how, mergeCommit, owner, reviewedBy = [], title, reason }) => {
+        const who = [
+          owner && `by ${owner}`,
+          reviewedBy.length > 0 && `passed by ${reviewedBy.join(" and ")}`,
+          reason && oneLine(reason, 80),
+        ]
+          .filter(Boolean)
+          .join(", ");
+        return `${id} ${how}${mergeCommit ? ` ${short(mergeCommit)}` : ""}: ${oneLine(title, 80)}${who && ` (${who})`}`;
+      }),
+      moreRows(tasks.length, total),
+    ) || "No closed tasks.",
+});

@@ -1,0 +1,33 @@
+import { decideBrief } from "../team/criteria/rules.ts";
+import { indent, lines } from "../text.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+
+command({
+  name: "brief add",
+  summary: "Record what the user asked for; each brief needs criteria of its own",
+  effect: "writes",
+  args: ["text"],
+  input: () => ({ text: f.text("the user's words") }),
+  async run({ text }, session) {
+    const [added] = await session.commit((turn) => decideBrief(turn, text));
+    return {
+      brief: session.state.criteria.briefs.find(
+        ({ number }) => added?.type === "brief.added" && number === added.brief,
+      ),
+    };
+  },
+  text: ({ brief }) =>
+    lines(
+      `Recorded brief ${brief?.number}.`,
+      'Next: teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"',
+    ),
+});
+
+command({
+  name: "brief list",
+  summary: "Show the briefs",
+  effect: "reads",
+  run: (_, { state }) => ({ briefs: state.criteria.briefs }),
+  text: ({ briefs }) => lines(briefs.map(({ number, text }) => `Brief ${number}:\n${indent(text)}`)) || "No brief yet.",
+});

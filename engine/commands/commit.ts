@@ -1,0 +1,36 @@
+import { commitWork } from "../delivery/branches/commit.ts";
+import { COMMIT_TYPES } from "../delivery/landing/message.ts";
+import { cannotAnswer } from "../failure.ts";
+import { detail } from "../project/text/tasks.ts";
+import { count, lines, short } from "../text.ts";
+import { taskMeant } from "./branch.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+
+command({
+  name: "commit",
+  summary: "Write a conventional commit in a task's worktree, from any folder",
+  effect: "writes",
+  args: ["paths"],
+  input: () => ({
+    task: f.optional(f.task("the task (default: this worktree's)")),
+    type: f.choice(COMMIT_TYPES, "the kind of change"),
+    deliverable: f.title("what it delivers; the commit's subject"),
+    paths: f.optional(f.list(f.text(""), "commit only these, whatever else is staged")),
+    all: f.flag("commit every change in the worktree"),
+    area: f.optional(f.label("the subject's scope (default: the task's area)")),
+    why: f.optional(f.text("the commit's body")),
+    role: f.optional(f.name("the role, as a trailer (default: the holder's)")),
+    goal: f.optional(f.text("the goal, as a trailer")),
+    status: f.optional(f.text("the status, as a trailer")),
+    result: f.optional(f.text("the result, as a trailer")),
+  }),
+  async run({ task: given, paths, all, ...parts }, session) {
+    if (Boolean(paths?.length) === Boolean(all))
+      throw cannotAnswer("bad-input", "Say what to commit.", "Give either --paths <files> or --all.");
+    const task = taskMeant(session, given);
+    return { ...(await commitWork(session, { ...parts, task }, paths ?? "all")), task: detail(session, task) };
+  },
+  text: ({ commit: made, files, task }) =>
+    lines(`Committed ${count(files.length, "file")} as ${short(made)} on ${task.branch}.`, `Next: ${task.next}`),
+});

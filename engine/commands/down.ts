@@ -1,0 +1,19 @@
+import { lines, some } from "../text.ts";
+import { bareCommand } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+
+bareCommand({
+  name: "down",
+  summary: "Stop the supervisor and every process of its lanes; all work is kept",
+  effect: "writes",
+  input: () => ({
+    purge: f.flag("also remove its logs, remembered options and finished worktrees; never unmerged work"),
+  }),
+  runBare: async ({ purge = false }, caller) =>
+    (await import("../agents/supervisor/shutdown.ts")).shutDown(caller, purge),
+  text: ({ stopped, removed }) =>
+    lines(
+      stopped ? "The supervisor and its lanes have ended." : "No supervisor was running.",
+      removed.length > 0 && `Removed ${some(removed)}.`,
+    ),
+});

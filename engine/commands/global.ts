@@ -1,0 +1,12 @@
+import { command } from "./core/command.ts";
+import { entryFields, save, savedText } from "./remember.ts";
+
+command({
+  name: "global",
+  summary: "Add to the whole team's memory (CEO only)",
+  effect: "writes",
+  args: ["text"],
+  input: entryFields,
+  run: (given, session) => save(session, "global", given),
+  text: savedText,
+});

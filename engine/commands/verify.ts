@@ -1,0 +1,21 @@
+import { checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
+import { lines } from "../text.ts";
+import { command } from "./core/command.ts";
+import * as f from "./core/fields.ts";
+import { proofs } from "./criteria.ts";
+
+command({
+  name: "verify",
+  summary: "Run every stale criterion and test again on the base, and the gates if they failed there",
+  effect: "runs",
+  input: () => ({ timeout: f.timeout() }),
+  about: (_, session) => tipAbout({}, session),
+  async run(options, session) {
+    const checked = await (await proofs()).refreshStale(session, options);
+    return { passed: checked.every(({ passed }) => passed), checked };
+  },
+  exit: passOrFail,
+  text: ({ checked }) =>
+    lines(checked.map(checkedText)) ||
+    "Nothing is stale, so nothing was run. `teamwork loop` names what has never been run.",
+});
