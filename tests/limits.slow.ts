@@ -9,7 +9,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parseInput } from "../engine/commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../engine/commands/core/signature.ts";
 import { allCommands } from "../engine/frontends/catalog.ts";
-import { isEmbeddable } from "../engine/frontends/embedded.ts";
+import { reaches } from "../engine/team/access.ts";
 import { flagOf } from "../engine/text.ts";
 import { CLI, REPOSITORY, team } from "./support/project.ts";
 
@@ -97,7 +97,7 @@ describe("every field of every command", () => {
   });
 
   test("through the library", async () => {
-    const calls = walk.filter(({ command, key }) => isEmbeddable(command) && key !== "every");
+    const calls = walk.filter(({ command, key }) => reaches(command.access, "library") && key !== "every");
     const script = `
       const team = await (await import(${JSON.stringify(join(REPOSITORY, "dist/index.js"))})).openTeam();
       for (const call of ${JSON.stringify(calls.map((call) => ({ ...call, command: call.command.name })))})

@@ -9,7 +9,8 @@ import * as f from "./core/fields.ts";
 bareCommand({
   name: "agents-md",
   summary: "Write or refresh the team's block in AGENTS.md, and lead a CLAUDE.md or GEMINI.md to it",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "mcp" },
+  needsNoTeam: true,
   input: () => ({
     docs: f.flag("also start each docs/Team document that is missing"),
     check: f.flag("write nothing, and exit 1 if anything is out of date"),

@@ -1,26 +1,13 @@
 import * as z from "zod/mini";
 import type { Session } from "../project/session.ts";
 import { isUnderHost } from "../system/process/under-host.ts";
-import { type Answered, decideAnswer } from "../team/person/answers.ts";
+import { type Answered, decideAnswer, whoAnswers } from "../team/person/answers.ts";
 import { USER } from "../team/person/state.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, oneLine } from "../text.ts";
 import { bareCommand } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 import * as f from "./core/fields.ts";
-
-/** The person is no instance, so their record is written past the session's actor. */
-async function answerInPerson(session: Session, rule: (turn: Turn) => Answered): Promise<Answered> {
-  const { commit } = await import("../project/commit.ts");
-  let answered: Answered | undefined;
-  await session.settle();
-  await commit(session.team, { by: USER }, (turn) => {
-    answered = rule(turn);
-    return answered.events;
-  });
-  session.wrote = true;
-  return answered as Answered;
-}
 
 /** Records the answer, and moves on the workflow run that waited for it. */
 async function answerAndResume(session: Session, named: string, text: string, inPerson: boolean) {
@@ -32,7 +19,7 @@ async function answerAndResume(session: Session, named: string, text: string, in
     return answered;
   };
   const root = runAsking(session.state, id)?.run.root;
-  const { answer: given } = await (inPerson ? answerInPerson(session, rule) : session.decide(rule));
+  const { answer: given } = await session.decide(rule, inPerson ? USER : undefined);
   if (root === undefined) return { answer: given };
   const [{ continueRun }, { reportOf }] = await Promise.all([
     import("../automation/workflows/drive.ts"),
@@ -46,7 +33,8 @@ async function answerAndResume(session: Session, named: string, text: string, in
 const answer = bareCommand({
   name: "answer",
   summary: "Record the person's answer; the CEO may relay one, and no other lane may give one",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
+  onBoard: ["id", "text"],
   args: ["id", "text"],
   input: () => ({
     id: f.about(
@@ -56,10 +44,8 @@ const answer = bareCommand({
     text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
   }),
   runBare(input, caller): ReturnType<typeof answerAndResume> {
-    const named = caller.by?.toLowerCase() === USER;
-    const by = named ? undefined : caller.by;
-    // What a host runs is an agent's doing, whether or not the agent names itself.
-    const inPerson = !caller.env.TEAMWORK_AGENT && by === undefined && (named || !isUnderHost(caller.env));
+    const isAgent = Boolean(caller.env.TEAMWORK_AGENT) || caller.place === "mcp";
+    const { by, inPerson } = whoAnswers(caller.by, isAgent, isUnderHost(caller.env));
     return withSession(answer, input, { ...caller, by }, (session) =>
       answerAndResume(session, input.id, input.text, inPerson),
     );

@@ -9,7 +9,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "archive",
   summary: "List closed tasks, the latest first: who did each, who passed it, and its commit",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["agent"],
   input: () => ({ agent: f.optional(f.name("only what this instance, or role, did or reviewed")), limit: f.limit() }),
   run({ agent, limit = 50 }, { state }) {

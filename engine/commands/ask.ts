@@ -12,7 +12,7 @@ command({
   name: "ask",
   summary:
     "Put a question to the person (CEO only), or ask for what the sandbox refuses; `ask list` shows those that are open",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["text"],
   input: () => ({
     text: f.text("the question; with --allow, why it is needed"),
@@ -61,7 +61,7 @@ function questionText({ id, kind, text, task, options = [], recommend, early, co
 command({
   name: "ask list",
   summary: "Show all that waits for the person's answer",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ limit: f.limit() }),
   run({ limit }, { state }) {
     const questions = openQuestions(state);
@@ -77,7 +77,7 @@ command({
 command({
   name: "ask withdraw",
   summary: "Take back a question that no longer needs an answer (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id"],
   input: () => ({ id: f.id("Q", "the question"), reason: f.optional(f.text("why")) }),
   async run({ id, reason }, session) {

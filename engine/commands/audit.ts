@@ -10,7 +10,7 @@ import * as f from "./core/fields.ts";
 const auditing = bareCommand({
   name: "audit",
   summary: "Look for faults in the ledger, the team and the base; work in progress is not one",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ limit: f.optional(f.whole("the most faults, and notes, to print; 0 prints all (default 20)")) }),
   async runBare(input, caller): Promise<Audit> {
     try {

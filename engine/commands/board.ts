@@ -9,7 +9,8 @@ const COLUMNS = STATUSES.filter((status) => status !== "done" && status !== "dro
 command({
   name: "board",
   summary: "Show open work by status, the most urgent first",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  mcpTool: "plain",
   input: () => ({ limit: f.optional(f.whole("the most tasks to show for each status; 0 shows all (default 15)")) }),
   run({ limit = 15 }, { state }) {
     const { tasks } = state;

@@ -25,7 +25,7 @@ export function taskMeant(session: Session, given: string | undefined): string {
 command({
   name: "branch start",
   summary: "Make a task's branch from the current base, in a worktree of its own; claims the task if it is free",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   forcible: true,
   args: ["task"],
   doer: "agent",
@@ -33,7 +33,7 @@ command({
     task: f.task(),
     agent: f.optional(f.name("the instance that works on it (default: its holder)")),
     worktree: f.flag("use a worktree of its own (the default)"),
-    here: f.flag("use the current checkout"),
+    here: f.limited({ who: "person" }, f.flag("use the current checkout")),
   }),
   async run({ task, agent, worktree, here = false }, session) {
     if (worktree && here)
@@ -50,7 +50,7 @@ command({
 command({
   name: "branch sync",
   summary: "Merge the current base into a task's branch",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["task"],
   doer: "agent",
   input: () => ({
@@ -68,7 +68,7 @@ command({
 command({
   name: "branch setup",
   summary: "Apply the links and Worktree.Setup to a task's worktree again",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["task"],
   input: () => ({ task: f.optional(f.task("the task (default: this worktree's)")) }),
   async run({ task: given }, session) {
@@ -82,7 +82,7 @@ command({
 command({
   name: "branch list",
   summary: "List the task branches, and how far each is from the base",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, { team, state, settings }) {
     const { base, tasks } = await branchesOf(team, settings.Base);
     const branches = [];
@@ -115,7 +115,7 @@ command({
 command({
   name: "branch archive",
   summary: "Move a closed task's branch to an archive ref, keeping its commits",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   args: ["task"],
   input: () => ({ task: f.task() }),
   async run({ task }, session) {

@@ -6,7 +6,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "brief add",
   summary: "Record what the user asked for; each brief needs criteria of its own",
-  effect: "writes",
+  access: { effect: "records", who: "person", from: "mcp" },
   args: ["text"],
   input: () => ({ text: f.text("the user's words") }),
   async run({ text }, session) {
@@ -27,7 +27,7 @@ command({
 command({
   name: "brief list",
   summary: "Show the briefs",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, { state }) => ({ briefs: state.criteria.briefs }),
   text: ({ briefs }) => lines(briefs.map(({ number, text }) => `Brief ${number}:\n${indent(text)}`)) || "No brief yet.",
 });

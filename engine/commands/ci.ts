@@ -19,7 +19,7 @@ const CI_WORDS: Record<CiResult, string> = {
 command({
   name: "ci",
   summary: "Record the git host's CI result for the shipped base, job by job; a red run files a task",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   input: () => ({
     wait: f.flag("keep asking until every job has ended"),
     timeout: f.optional(f.positive("the most seconds to wait, in place of RunTimeoutMinutes")),

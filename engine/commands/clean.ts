@@ -7,7 +7,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "clean",
   summary: "Remove your scratch files and finished worktrees, and nothing unmerged, tracked, cited or in use",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "mcp" },
   args: ["agent"],
   doer: "agent",
   input: () => ({

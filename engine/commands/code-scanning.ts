@@ -8,7 +8,7 @@ import { alertLines, commitFlag, filedLine, gate } from "./scan.ts";
 command({
   name: "code-scanning",
   summary: "Read and record the git host's alerts; fails while an error, critical or high one is open",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   input: () => ({ commit: commitFlag(), limit: f.limit() }),
   async run({ commit }, session) {
     const { readForgeAlerts, fileAlertTasks } = await gate();

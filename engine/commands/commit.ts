@@ -10,7 +10,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "commit",
   summary: "Write a conventional commit in a task's worktree, from any folder",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   args: ["paths"],
   input: () => ({
     task: f.optional(f.task("the task (default: this worktree's)")),

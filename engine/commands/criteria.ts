@@ -19,7 +19,7 @@ export const proofs = () => import("../delivery/checks/proofs.ts");
 command({
   name: "criteria add",
   summary: "Add an acceptance criterion; only the CEO changes one",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["id", "text"],
   input: () => ({
@@ -51,7 +51,7 @@ command({
 command({
   name: "criteria verify",
   summary: "Run a criterion's check, and any evidence, on the base; not for its owner",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   forcible: true,
   args: ["id"],
   input: () => ({
@@ -76,7 +76,7 @@ command({
 command({
   name: "criteria list",
   summary: "List the criteria, each as passed, failed, stale or unproved",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, session) {
     const fingerprint = await baseFingerprint(session);
     return {
@@ -96,7 +96,7 @@ const withReason = () => ({ id: f.criterionId("the criterion"), reason: f.option
 command({
   name: "criteria reopen",
   summary: "Void a criterion's proof, so that it must be verified anew",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id"],
   input: withReason,
   async run({ id, reason }, session) {
@@ -109,7 +109,7 @@ command({
 command({
   name: "criteria rm",
   summary: "Remove a criterion (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["id"],
   input: withReason,

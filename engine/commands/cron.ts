@@ -57,7 +57,7 @@ function overviewText(
 command({
   name: "cron list",
   summary: "List the schedules on the base, and every error in their files",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, session) => overview(session),
   text: (result) =>
     overviewText(result, ({ schedule, target, command: run }) => [oneLine(schedule), target, commandLine(run, 80)]),
@@ -68,7 +68,7 @@ const minute = (time: string): string => `${time.slice(0, 16)}Z`;
 command({
   name: "cron status",
   summary: "Show how each schedule last came out, and when it is next due",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["name"],
   input: () => ({ name: f.optional(f.title("only this schedule")) }),
   run: ({ name }, session) => overview(session, name),
@@ -91,7 +91,7 @@ const named = () => ({ name: f.title("the schedule") });
 command({
   name: "cron run",
   summary: "Run a schedule now, enabled or not, and deliver its message; exits 1 where its command fails",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["name"],
   input: named,
   async run({ name }, session) {
@@ -114,7 +114,7 @@ function switching(verb: "enable" | "disable") {
   return command({
     name: `cron ${verb}`,
     summary: `${enabled ? "Let a schedule run" : "Stop a schedule from running"}, whatever its file says`,
-    effect: "writes",
+    access: { effect: "changes", who: "person", from: "mcp" },
     args: ["name"],
     input: named,
     async run({ name }, session) {

@@ -6,7 +6,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "decision add",
   summary: "Record a decision that others must be able to find",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["text"],
   input: () => ({
     text: f.text("what was decided"),
@@ -32,7 +32,7 @@ function decisionText({ id, at, by, signedBy = [by], relayed, task, topic, text,
 command({
   name: "decision list",
   summary: "List the latest decisions and rulings, oldest first",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ limit: f.limit() }),
   run({ limit }, { state }) {
     const decisions = decisionsOf(state);

@@ -18,7 +18,7 @@ function targetOf({ settings }: Session, typed: string): string {
 const dev: Command = bareCommand({
   name: "dev",
   summary: "Run Worktree.DevCommand on a task or the base, in place of what was running; alone, show what runs",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "mcp" },
   args: ["task"],
   input: () => ({
     task: f.optional(f.text("a task, or base")),

@@ -58,7 +58,7 @@ const id = () => f.id("D", "the dispute");
 command({
   name: "dispute open",
   summary: "Disagree with another instance, on evidence",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["topic"],
   input: () => ({
     against: f.name("the other party"),
@@ -81,7 +81,7 @@ command({
 command({
   name: "dispute round",
   summary: "Argue your side (parties only); the third round escalates",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id", "text"],
   input: () => ({
     id: id(),
@@ -99,7 +99,7 @@ command({
 command({
   name: "dispute escalate",
   summary: "End the rounds and call the tribunal",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id", "reason"],
   input: () => ({ id: id(), reason: f.optional(f.text("why")) }),
   run: ({ id, reason }, session) => move(session, id, (turn) => decideEscalate(turn, id, reason)),
@@ -109,7 +109,7 @@ command({
 command({
   name: "dispute propose",
   summary: "Propose and sign a ruling (tribunal only); it voids the signatures on any earlier one",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id", "decision"],
   input: () => ({ id: id(), decision: f.text("the ruling") }),
   async run({ id, decision }, session) {
@@ -122,7 +122,7 @@ command({
 command({
   name: "dispute sign",
   summary: "Sign the proposed ruling (tribunal only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id"],
   input: () => ({
     id: id(),
@@ -139,7 +139,7 @@ command({
 command({
   name: "dispute resolve",
   summary: "Issue the ruling that the tribunal signed; before escalation, the CEO's own",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id", "decision"],
   input: () => ({ id: id(), decision: f.optional(f.text("the CEO's ruling on a dispute that is not escalated")) }),
   async run({ id, decision }, session) {
@@ -152,7 +152,7 @@ command({
 command({
   name: "dispute show",
   summary: "Show a dispute's evidence, rounds, tribunal and next move",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["id"],
   input: () => ({ id: id() }),
   run: ({ id }, { state }) => shown(state, id),
@@ -162,7 +162,7 @@ command({
 command({
   name: "dispute list",
   summary: "List the disputes that wait for a ruling",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ all: f.flag("add the resolved ones, the latest first"), limit: f.limit() }),
   run({ all, limit }, { state }) {
     const disputes = all ? allDisputes(state) : Object.values(state.disputes);

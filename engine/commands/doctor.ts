@@ -6,7 +6,7 @@ import { bareCommand } from "./core/command.ts";
 bareCommand({
   name: "doctor",
   summary: "Check the machine and the team, and name the classes of gate that have no command",
-  effect: "reads",
+  access: { effect: "probes", who: "anyone", from: "mcp" },
   runBare: (_, caller) => diagnose(caller),
   exit: ({ ok }) => (ok ? Exit.yes : Exit.no),
   text: ({ checks }) =>

@@ -5,7 +5,7 @@ import * as f from "./core/fields.ts";
 bareCommand({
   name: "down",
   summary: "Stop the supervisor and every process of its lanes; all work is kept",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
   input: () => ({
     purge: f.flag("also remove its logs, remembered options and finished worktrees; never unmerged work"),
   }),

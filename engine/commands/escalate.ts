@@ -5,7 +5,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "escalate",
   summary: "Raise something with your manager",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["text"],
   input: () => ({ text: f.text("what you need"), task: f.optional(f.task("the task that it is about")) }),
   async run({ text, task }, session) {

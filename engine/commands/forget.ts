@@ -8,7 +8,7 @@ import { findScope } from "./remember.ts";
 command({
   name: "forget",
   summary: "Remove an entry from every tier; the ledger keeps its records",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["agent", "key"],
   input: () => ({
     agent: f.optional(f.title("whose memory: an instance, a role or global; may be left out")),

@@ -2,6 +2,7 @@ import type { GateOptions, GateRun } from "../delivery/checks/gates.ts";
 import { passOrFail, runLine } from "../delivery/checks/text.ts";
 import { cannotAnswer, refusal } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { isLane } from "../project/supervision.ts";
 import type { Revision } from "../system/git/revisions.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
@@ -12,7 +13,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "gates add",
   summary: "Add a gate; only the CEO changes one",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["name"],
   input: () => ({
@@ -23,7 +24,7 @@ command({
     const awaits =
       manifestAwaitedBy(run, "nothing") &&
       manifestAwaitedBy(run, await (await import("../delivery/checks/detected.ts")).holdingsOfBase(session.team));
-    await session.commit((turn) => decideGate(turn, { name, command: run, awaits }));
+    await session.commit((turn) => decideGate(turn, { name, command: run, awaits }, isLane(session.caller.env)));
     return { gate: findGate(session.state.gates, name) };
   },
   text: ({ gate }) =>
@@ -33,7 +34,7 @@ command({
 command({
   name: "gates list",
   summary: "List the gates in the order that they run",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, { state }) => ({ gates: state.gates.list, waiver: state.gates.waiver }),
   text: ({ gates, waiver }) =>
     lines(
@@ -45,7 +46,7 @@ command({
 command({
   name: "gates rm",
   summary: "Remove a gate (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "person", from: "mcp" },
   forcible: true,
   args: ["name"],
   input: () => ({ name: f.label("the gate"), reason: f.optional(f.text("why")) }),
@@ -59,7 +60,7 @@ command({
 command({
   name: "gates none",
   summary: "Record why the project has no gate (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["reason"],
   input: () => ({ reason: f.text("why") }),
   async run({ reason }, session) {
@@ -72,12 +73,12 @@ command({
 command({
   name: "gates setup",
   summary: "Show, add to or replace the steps that every checkout runs before its gates, such as an install (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["command"],
   input: () => ({
     command: f.optional(f.repeated(f.shell(""), "a step; it follows Worktree.Setup")),
     replace: f.flag("use these steps alone, in place of all others"),
-    clear: f.flag("take back all that was done this way"),
+    clear: f.limited({ who: "person" }, f.flag("take back all that was done this way")),
   }),
   async run({ command: given = [], replace, clear }, session) {
     if (replace && given.length === 0)
@@ -117,7 +118,7 @@ async function runOn(session: Session, revision: Revision, options: GateOptions)
 command({
   name: "gates run",
   summary: "Run the gates on a clean copy of this checkout as it stands, uncommitted changes included",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["names"],
   input: () => ({
     names: f.optional(f.list(f.label(""), "only these gates")),

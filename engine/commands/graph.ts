@@ -25,7 +25,7 @@ function mermaidOf(tasks: readonly TaskSummary[]): string {
 command({
   name: "graph",
   summary: "Show how open tasks depend on each other, with the critical path",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({
     format: f.optional(f.choice(["text", "mermaid"], "how to draw it (default text)")),
     mermaid: f.flag("the same as --format mermaid"),

@@ -13,7 +13,7 @@ import { textOrInput } from "./parts/memory-input.ts";
 command({
   name: "handoff save",
   summary: "Replace an instance's resume note: focus, open loops, what is verified and what only written, monitors",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["agent", "text"],
   doer: "agent",
   input: () => ({ agent: agent(), text: f.optional(f.piped("the note; standard input where it is left out", true)) }),
@@ -35,7 +35,7 @@ command({
 command({
   name: "handoff show",
   summary: "Show an instance's resume note, or its earlier ones too",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["agent"],
   input: () => ({
     agent: agent(),

@@ -4,7 +4,8 @@ import { bareCommand } from "./core/command.ts";
 bareCommand({
   name: "imaging probe",
   summary: "Say, offline, which image generator is configured: a cloud one, else a local one, else SVG",
-  effect: "reads",
+  access: { effect: "probes", who: "anyone", from: "mcp" },
+  needsNoTeam: true,
   runBare(_, { env }) {
     const configured = configuredGenerators(env);
     return { ...(configured[0] ?? SVG), configured };

@@ -19,7 +19,7 @@ function remarkLines(heading: string, remarks: readonly Remark[], limit = REMARK
 command({
   name: "import",
   summary: "Bring in a beads, Backlog.md or Task Master backlog, or what has changed in it",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "mcp" },
   args: ["path"],
   input: () => ({
     path: f.text("issues.jsonl, a backlog folder, tasks.json, or the project that holds one"),

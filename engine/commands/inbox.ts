@@ -12,7 +12,9 @@ function messageText({ from, at, dueAt = at, text }: Message): string {
 command({
   name: "inbox",
   summary: "Show unread messages, oldest first",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  mcpTool: "plain",
+  showsMail: true,
   args: ["instance"],
   doer: "instance",
   input: () => ({

@@ -11,10 +11,10 @@ import { vacancyLines } from "./map.ts";
 bareCommand({
   name: "init",
   summary: "Create the team, and the repository if there is none; run again, it adds instances",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
   input: () => ({
     roster: f.optional(f.choice(TIERS, "6, 9 or 16 instances (default slim)")),
-    agents: f.optional(f.list(f.name(""), "an exact list of instances, in place of a tier")),
+    agents: f.optional(f.itemsAre("roles", f.list(f.name(""), "an exact list of instances, in place of a tier"))),
     base: f.optional(f.text("the branch that work lands on, in place of the detected one")),
   }),
   async runBare({ roster: tier, agents, base }, caller) {

@@ -11,7 +11,7 @@ export const dryRun = () => f.flag("show what would change, and change nothing")
 bareCommand({
   name: "install",
   summary: "Set up the skill, its engine, the hooks and the MCP entry in a host, merging with your settings",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "library" },
   args: ["host"],
   input: () => ({
     host: f.choice(HOSTS, "the agent host"),

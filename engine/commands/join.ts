@@ -6,7 +6,7 @@ import { addressOf, FOR_LATER, hasPassword } from "./store.ts";
 bareCommand({
   name: "join",
   summary: "Attach this clone to a team on PostgreSQL",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "library" },
   args: ["url"],
   input: () => ({ url: f.optional(f.text("a postgres:// address (default TEAMWORK_STORE)")) }),
   async runBare({ url }, caller) {

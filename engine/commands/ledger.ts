@@ -19,7 +19,8 @@ const MOST_EVENTS_SHOWN = 10;
 command({
   name: "ledger show",
   summary: "Show the latest records",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  presets: { tail: "20" },
   input: () => ({ tail: f.optional(f.whole("how many; 0 shows all (default 20)")) }),
   run: async ({ tail = 20 }, { team }) => ({
     records: await team.store.last(team.head, tail === 0 ? team.head.seq : tail),
@@ -39,8 +40,13 @@ command({
 bareCommand({
   name: "ledger verify",
   summary: "Rehash the ledger, and check it against the last known head, every landing's trailer and the manifest",
-  effect: "reads",
-  input: () => ({ file: f.optional(f.text("check this exported ledger instead; it needs a clone and no team")) }),
+  access: { effect: "reads", who: "anyone", from: "box" },
+  input: () => ({
+    file: f.limited(
+      { effect: "probes", from: "mcp" },
+      f.optional(f.text("check this exported ledger instead; it needs a clone and no team")),
+    ),
+  }),
   async runBare({ file }, caller) {
     const { verifyExported, verifyWithManifest } = await import("../records/audit/verify.ts");
     return file === undefined ? verifyWithManifest(findTeam(caller)) : verifyExported(file, caller);
@@ -61,7 +67,7 @@ bareCommand({
 const exporting = bareCommand({
   name: "ledger export",
   summary: "Write the board, the archive, the decisions and an audit manifest to docs/Team",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "mcp" },
   input: () => ({
     commit: f.flag("commit those files, and nothing else, on the base"),
     withLedger: f.flag("add the ledger itself, so that anyone can check it from a clone"),
@@ -85,7 +91,7 @@ const exporting = bareCommand({
 const restore = bareCommand({
   name: "ledger restore",
   summary: "Put the ledger back from its copy in git's directory, keeping whatever it replaces",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
   input: () => ({ acceptLoss: f.optional(f.text("go on without records that are gone from both, for this reason")) }),
   async runBare({ acceptLoss }, caller): Promise<Partial<Restoration> & { restored: boolean }> {
     const place = findTeam(caller);

@@ -9,7 +9,8 @@ import * as f from "./core/fields.ts";
 bareCommand({
   name: "links",
   summary: "Check relative links, anchors, malformed URLs and back-links among docs/Team in this checkout, offline",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "mcp" },
+  needsNoTeam: true,
   input: () => ({ limit: f.limit() }),
   async runBare(_, caller) {
     const folder = resolve(caller.cwd, caller.project ?? ".");

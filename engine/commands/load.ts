@@ -14,7 +14,10 @@ export function instanceMeant(session: Session, name: string | undefined): strin
 command({
   name: "load",
   summary: "Print all that an agent with an empty context needs, in at most 8 kB",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  mcpTool: "plain",
+  showsMail: true,
+  joins: () => true,
   args: ["agent"],
   input: () => ({ agent: agent() }),
   run: ({ agent: name }, session) => briefingOf(session.turn(), instanceMeant(session, name), expandHome),

@@ -7,7 +7,7 @@ import { actingAs, textOrInput } from "./parts/memory-input.ts";
 command({
   name: "log",
   summary: "Add to the WorkLog.md of whoever acts",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["agent", "text"],
   input: () => ({
     agent: f.optional(f.piped("the instance that logs it; may be left out")),

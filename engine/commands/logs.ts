@@ -12,12 +12,12 @@ const MOST_LOG_BYTES = 4 * 1024 * 1024;
 command({
   name: "logs",
   summary: "Show what a lane said and ran, or what the supervisor did",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["agent"],
   short: { follow: "f" },
   input: () => ({
     agent: f.optional(f.name("the instance (default: the supervisor's own log)")),
-    follow: f.flag("keep printing as it grows, until interrupted"),
+    follow: f.endless("keep printing as it grows, until interrupted"),
     lines: f.optional(f.whole("how many of the last lines (default 100)", 1)),
   }),
   async run({ agent: typed = "supervisor", follow, lines: most = 100 }, { team, state, caller }) {

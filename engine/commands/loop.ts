@@ -11,7 +11,8 @@ const loop = bareCommand({
   name: "loop",
   summary:
     "Say STOP when everything is proved; otherwise CONTINUE, or WAIT for the person, with every reason and its fix",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  mcpTool: "plain",
   input: () => ({ limit: f.optional(f.whole("the most reasons to print; 0 prints all (default 20)")) }),
   async runBare(input, caller): Promise<LoopVerdict> {
     try {

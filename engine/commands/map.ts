@@ -14,7 +14,7 @@ export function vacancyLines(vacant: ReturnType<typeof vacancies>): string[] {
 command({
   name: "map",
   summary: "Show the team's layout and who reports to whom",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, { team, state, settings }) => ({
     team: team.name,
     project: team.project.root,

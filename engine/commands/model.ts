@@ -21,7 +21,7 @@ function rowsText(rows: readonly Row[]): string {
 command({
   name: "model set",
   summary: "Choose the model, the host or both for a role or an instance",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
   args: ["target", "model"],
   input: () => ({
     target: f.name("a role, or one instance"),
@@ -44,7 +44,7 @@ command({
 command({
   name: "model get",
   summary: "Show the model and host that a role or an instance runs on",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["target"],
   input: () => ({ target: f.optional(f.name("a role or an instance (default: you)")) }),
   run({ target: typed }, session) {
@@ -57,7 +57,7 @@ command({
 command({
   name: "model list",
   summary: "List the model and host of every instance, and of each role that has a choice",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run(_, { state }) {
     const targets = new Set([...state.roster.instances.map(({ name }) => name), ...Object.keys(state.models)]);
     return { models: [...targets].sort().map((target) => ({ target, ...modelOf(state, target) })) };
@@ -68,7 +68,7 @@ command({
 command({
   name: "model auto",
   summary: "Give the strongest reported model to the roles that judge, and the economy one to the rest",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
   input: () => ({
     apply: f.flag("record the plan; without it nothing changes"),
     host: host("use this host's models (default: the host that runs this command)"),

@@ -6,7 +6,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "override list",
   summary: "List the uses of --force that hold off STOP",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, { state }) => ({ overrides: Object.values(state.overrides) }),
   text: ({ overrides }) =>
     lines(
@@ -20,7 +20,7 @@ command({
 command({
   name: "override clear",
   summary: "Accept an override, or all of them (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["id"],
   input: () => ({
     id: f.optional(f.title("an override's id or its subject, such as a task (default: all)")),

@@ -25,7 +25,8 @@ command({
   name: "packet",
   summary:
     "Print what a supervisor would give this instance now: charter, sandbox, memory, assignment and finishing commands",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  showsMail: true,
   args: ["agent"],
   input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
   async run({ agent: name }, session) {

@@ -28,7 +28,7 @@ export function providerLines(rows: ReturnType<typeof providers>): string[] {
 command({
   name: "parallel",
   summary: "Compare each role's free slots with its ready work",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run(_, session) {
     const turn = session.turn();
     const { roster } = turn.state;

@@ -30,13 +30,13 @@ function recordOf(
 command({
   name: "pr open",
   summary: "Print the pull-request record that a task's submission opened; --push opens it on the git host too",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   args: ["task"],
   doer: "agent",
   input: () => ({
     task: f.task(),
     agent: f.optional(f.name("its author")),
-    push: f.flag("push the submitted commit, and open the pull request on the host"),
+    push: f.limited({ who: "person" }, f.flag("push the submitted commit, and open the pull request on the host")),
   }),
   async run({ task: id, push }, session) {
     const task = findTask(session.state, id);
@@ -72,7 +72,7 @@ command({
 command({
   name: "pr list",
   summary: "List the open pull-request records",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ all: f.flag("add merged and closed ones"), limit: f.limit() }),
   run({ all, limit }, { state }) {
     const closed = all ? closedTasks(state).map(({ event }) => ({ ...event, id: event.task })) : [];
@@ -89,7 +89,7 @@ command({
 command({
   name: "pr merge",
   summary: "Land an approved pull request (a reviewer or the CEO)",
-  effect: "runs",
+  access: { effect: "runs", who: "supervisor", from: "mcp" },
   args: ["pr"],
   input: () => ({
     pr: f.optional(f.id("P", "the pull request")),
@@ -112,7 +112,7 @@ command({
 command({
   name: "pr waive",
   summary: "Accept that a landing was taken out of the base on purpose (CEO only)",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "mcp" },
   args: ["task"],
   input: () => ({ task: f.task(), reason: f.text("why") }),
   async run({ task, reason }, session) {

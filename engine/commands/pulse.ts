@@ -47,13 +47,26 @@ const timer = () => import("./parts/pulse-timer.ts");
 command({
   name: "pulse",
   summary: "Plan who takes what next; with --commit, apply the plan and free dead leases",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  mcpTool: "destructive",
   input: () => ({
     commit: f.flag("apply the plan"),
-    interval: f.optional(f.whole("store PulseMinutes, for whoever schedules the pulse", 1, 43_200)),
-    tend: f.flag("first run the schedules that are due, and move waiting workflow runs on"),
-    every: f.optional(f.title("repeat --commit --tend at this interval, such as 5m, until interrupted")),
-    printCron: f.flag("print a crontab line that does the same, every PulseMinutes or --every"),
+    interval: f.limited(
+      { who: "person" },
+      f.optional(f.whole("store PulseMinutes, for whoever schedules the pulse", 1, 43_200)),
+    ),
+    tend: f.limited(
+      { who: "person", effect: "runs" },
+      f.flag("first run the schedules that are due, and move waiting workflow runs on"),
+    ),
+    every: f.limited(
+      { who: "person", effect: "runs", from: "terminal" },
+      f.optional(f.title("repeat --commit --tend at this interval, such as 5m, until interrupted")),
+    ),
+    printCron: f.limited(
+      { from: "mcp" },
+      f.flag("print a crontab line that does the same, every PulseMinutes or --every"),
+    ),
   }),
   async run({ commit = false, interval, tend, every, printCron }, session): Promise<Beat | { cron: string }> {
     const seconds = every === undefined ? undefined : (await timer()).intervalOf(every);

@@ -21,7 +21,7 @@ function recalledText(entry: Memory, whole: boolean): string {
 command({
   name: "recall",
   summary: "Search every tier of every role's memory, best match first",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["words"],
   input: () => ({
     words: f.repeated(f.text(""), "what to look for; an entry's id shows that entry in full"),

@@ -16,7 +16,7 @@ function redLineText(line: RedLine): string {
 command({
   name: "redline record",
   summary: "Stop a lane at an unsafe, illegal or irreversible step, until the CEO closes the line",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["agent", "text"],
   input: () => ({
     agent: f.optional(f.text("the lane to stop (default: you)")),
@@ -43,7 +43,8 @@ command({
 command({
   name: "redline close",
   summary: "Let a stopped lane go on (CEO only)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  onBoard: ["id", "reason"],
   args: ["id", "reason"],
   input: () => ({
     id: f.optional(f.title("the red line, or its lane (default: the only one)")),
@@ -58,7 +59,7 @@ command({
 command({
   name: "redline list",
   summary: "List the red lines that stand",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, { state }) => ({ redlines: Object.values(state.redlines) }),
   text: ({ redlines }) => lines(redlines.map(redLineText)) || "No red line stands.",
 });

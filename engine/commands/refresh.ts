@@ -9,7 +9,7 @@ import { changeLines } from "./parts/install-text.ts";
 bareCommand({
   name: "refresh",
   summary: "Bring the installed copies up to date, never overwriting a file that you have edited",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "library" },
   input: () => ({
     check: f.flag("change nothing, and exit 1 if a copy differs from its source"),
     dryRun: dryRun(),

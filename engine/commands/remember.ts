@@ -62,7 +62,7 @@ export function savedText({ memory, replaced, moved }: Awaited<ReturnType<typeof
 command({
   name: "remember",
   summary: "Add to the memory of an instance's role",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["agent", "text"],
   doer: "agent",
   input: () => ({ agent: f.name("the instance that remembers"), ...entryFields() }),

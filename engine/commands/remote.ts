@@ -7,7 +7,7 @@ import { command } from "./core/command.ts";
 command({
   name: "remote check",
   summary: "Read the git host's settings, compare them with the policy, record them and report drift",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   async run(_, session) {
     const { Base } = session.settings;
     const forge = (await (await import("../delivery/remote/remote.ts")).Remote.open(session)).forge();

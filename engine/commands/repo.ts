@@ -5,7 +5,7 @@ import { command } from "./core/command.ts";
 command({
   name: "repo",
   summary: "Commit the team's own files on the base, if any changed",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "mcp" },
   run: async (_, { team, settings }) => ({
     committed: await commitOwnFiles(team.project, settings.Base, "docs: update the team's files\n"),
   }),

@@ -86,11 +86,11 @@ async function rule(task: string, given: Input, session: Session): Promise<Resul
 command({
   name: "review",
   summary: "List, claim, read or rule on submitted work; a pass lands it",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   forcible: true,
   args: ["task"],
   input,
-  slow: ({ result, report }) => result === "pass" || report !== undefined,
+  onlyRecords: ({ result, report }) => result !== "pass" && report === undefined,
   about: roundAbout,
   async run(given, session): Promise<Result> {
     const { task, queue, next, claim, release, packet, result, report } = given;

@@ -20,11 +20,11 @@ export function members({ roster, tasks }: TeamState, names: readonly string[]) 
 command({
   name: "roster add",
   summary: "Add instances; a bare developer, tester, reviewer or designer gets the next number",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["names"],
   input: () => ({
-    names: f.list(f.name(""), "roles or instances"),
+    names: f.itemsAre("roles", f.list(f.name(""), "roles or instances")),
     provider: f.optional(f.label("the provider whose cap they count against")),
   }),
   async run({ names, provider }, session) {
@@ -37,7 +37,7 @@ command({
 command({
   name: "roster retire",
   summary: "Take an instance off the roster; its tasks go back to their queues",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["agent"],
   input: () => ({ agent: f.name("the instance") }),
@@ -57,7 +57,7 @@ command({
 command({
   name: "roster list",
   summary: "List the instances and what each holds",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run: (_, { state }) => ({
     instances: members(
       state,

@@ -23,7 +23,7 @@ export function supervisorFields() {
       ),
     ),
     roster: f.optional(f.choice(TIERS, "the tier to staff (default slim, for a new team)")),
-    agents: f.optional(f.list(f.name(""), "instances to staff, in place of a tier")),
+    agents: f.optional(f.itemsAre("roles", f.list(f.name(""), "instances to staff, in place of a tier"))),
     lanes: f.optional(f.whole(`the most agents at once (default ${lanes})`, 1, 256)),
     laneMinutes: f.optional(f.positive(`the longest that one run may take (default ${laneMinutes})`)),
     maxRuns: f.optional(f.whole(`the most runs (default ${maxRuns})`, 1)),
@@ -36,7 +36,7 @@ export function supervisorFields() {
 bareCommand({
   name: "run",
   summary: "Take a brief to STOP with real agents, setting the team up if need be; with no brief, carry on",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "terminal" },
   args: ["brief"],
   input: () => ({
     brief: f.optional(f.text("what you want")),

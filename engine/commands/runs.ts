@@ -11,7 +11,8 @@ export const viewerField = () =>
 command({
   name: "runs",
   summary: "List your workflow runs, those that you watch, and the lanes' runs",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  presets: { project: "." },
   input: () => ({
     all: f.flag("add the runs that ended over ten minutes ago"),
     for: viewerField(),

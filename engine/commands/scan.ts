@@ -31,7 +31,7 @@ async function revisionToScan(task: string | undefined, { team }: Session): Prom
 command({
   name: "scan",
   summary: "Run the secret scan and the configured scanners on the base, and show what this checkout adds to it",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["task"],
   input: () => ({
     task: f.optional(f.task("compare this task's worktree")),
@@ -69,7 +69,7 @@ function dismiss(noun: string): Command {
   return command({
     name: `${noun} dismiss`,
     summary: "Dismiss an alert, with a reason (security auditor only)",
-    effect: "writes",
+    access: { effect: "changes", who: "anyone", from: "box" },
     args: ["alert"],
     input: () => ({
       alert: f

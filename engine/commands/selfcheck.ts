@@ -10,7 +10,7 @@ import { deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 command({
   name: "selfcheck",
   summary: "Run a task's test, its verify command and the gates; if all pass, pin its commit and submit it",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   forcible: true,
   args: ["task"],
   input: () => ({

@@ -14,7 +14,8 @@ const USAGE = 'Run `teamwork send <instance|role|--all> "<text>"`.';
 command({
   name: "send",
   summary: "Send a message to an instance, a role or everyone",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  mcpTool: "plain",
   args: ["to", "text"],
   input: () => ({
     to: f.optional(f.text("an instance or a role; several with commas between")),

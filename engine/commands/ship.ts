@@ -7,7 +7,7 @@ command({
   name: "ship",
   summary:
     "Push the base once its gates, links and secret scan pass, and read it back (the release engineer, else the CEO)",
-  effect: "runs",
+  access: { effect: "runs", who: "person", from: "mcp" },
   input: () => ({
     dryRun: f.flag("run every check, and push nothing"),
     tag: f.optional(f.title("also tag that commit and push the tag (CEO only)")),

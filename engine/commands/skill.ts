@@ -24,7 +24,7 @@ async function skillsOf({ state, team }: Session): Promise<Listed[]> {
 command({
   name: "skill candidates",
   summary: "Find work that a role has had again and again",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ min: f.optional(f.whole("how many tasks make a pattern (default 3)", 2)), limit: f.limit() }),
   run({ min = 3, limit }, { state }) {
     const all = skillCandidates(state, min);
@@ -46,7 +46,7 @@ command({
 command({
   name: "skill create",
   summary: "Write .agents/skills/<name>/SKILL.md on the branch of a new task",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["name"],
   input: () => ({
     name: f.title("such as release-notes"),
@@ -72,7 +72,7 @@ command({
 command({
   name: "skill share",
   summary: "Tell a role's other instances of a skill",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["name"],
   input: () => ({ name: f.title("the skill"), role: f.optional(f.name("the role to tell (default: the skill's)")) }),
   async run({ name: typed, role: given }, session) {
@@ -91,7 +91,7 @@ command({
 command({
   name: "skill list",
   summary: "List the team's skills, and any others in .agents/skills",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ role: f.optional(f.name("only this role's")), limit: f.limit() }),
   async run({ role: given, limit }, session) {
     const role = given && findRole(session.state.roster, given);

@@ -41,7 +41,7 @@ function slotCommand(verb: string, summary: string, decide: typeof decideAcquire
   return command({
     name: `slot ${verb}`,
     summary,
-    effect: "writes",
+    access: { effect: "records", who: "anyone", from: "box" },
     args: ["agent"],
     doer: "agent",
     input: slotFields,
@@ -57,7 +57,7 @@ function slotCommand(verb: string, summary: string, decide: typeof decideAcquire
 command({
   name: "slot list",
   summary: "List every lease: claims, and slots taken by hand",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: slotFields,
   run: ({ agent, provider, task }, session) => slotsOf(session, agent && laneOf(session, agent), provider, task),
   text: slotsText,

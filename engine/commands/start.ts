@@ -10,7 +10,8 @@ export function switchCommand(name: "start" | "stop", summary: string) {
   return command({
     name,
     summary,
-    effect: "writes",
+    access: { effect: "changes", who: "person", from: "mcp" },
+    onBoard: ["agent"],
     args: ["agent"],
     input: () => ({ agent: f.name("the instance") }),
     async run({ agent: typed }, session) {

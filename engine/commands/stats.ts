@@ -14,7 +14,7 @@ function spreadText({ count: measured, median, p90 }: Spread, noun: string): str
 command({
   name: "stats",
   summary: "Show lead time, review wait, rework rate and lane use",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, { team }) {
     const tally = new Tally();
     for await (const { records } of team.store.read(EMPTY)) for (const record of records) tally.add(record);

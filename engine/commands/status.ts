@@ -60,10 +60,10 @@ function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
 bareCommand({
   name: "status",
   summary: "Show each lane as running, waiting, done, failed or lost",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({
-    byTeam: f.flag("show every team of the project"),
-    watch: f.flag("keep showing it as it changes, until interrupted"),
+    byTeam: f.limited({ from: "mcp" }, f.flag("show every team of the project")),
+    watch: f.endless("keep showing it as it changes, until interrupted"),
   }),
   async runBare({ byTeam, watch }, caller) {
     const project = byTeam ? locateProject(resolve(caller.cwd, caller.project ?? ".")) : undefined;

@@ -43,7 +43,7 @@ async function glance(session: Session, viewer: string | undefined) {
 const statusline: Command = bareCommand({
   name: "statusline",
   summary: "Print lanes, queue, verdict and your workflow runs in one line, or nothing where there is no team",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "terminal" },
   async runBare(input, caller) {
     const { session_id, cwd = caller.cwd } = await conversation();
     const viewer = viewerOf({ ...caller.env, ...(session_id && { CLAUDE_CODE_SESSION_ID: session_id }) });

@@ -22,7 +22,7 @@ export function hasPassword(address = ""): boolean {
 bareCommand({
   name: "store migrate",
   summary: "Move the ledger to PostgreSQL or back to files, chain intact, and close the old store",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "library" },
   args: ["to"],
   input: () => ({ to: f.optional(f.text("a postgres:// address, or `file` (default TEAMWORK_STORE)")) }),
   async runBare({ to }, caller) {

@@ -48,7 +48,7 @@ function rejectedLines({ view, line, text, why, keptAt }: RejectedEdit): string 
 command({
   name: "sync",
   summary: "Take in hand edits to the Markdown views, and write every view that is missing",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "mcp" },
   input: () => ({ clear: f.flag("clear the rejected edits that were already reported") }),
   async run({ clear = false }, session) {
     const { typed, cleared } = await takeIn(session, clear);

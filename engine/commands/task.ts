@@ -30,7 +30,9 @@ function prefixOf(input: object): string | undefined {
 command({
   name: "task add",
   summary: "Add a task to a role's queue, or many from a file",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  onBoard: ["role", "title", "priority", "body", "deps"],
+  mcpTool: "plain",
   args: ["role", "title"],
   input: () => {
     const { role, title, ...rest } = draftFields();
@@ -58,7 +60,9 @@ command({
 command({
   name: "task next",
   summary: "Claim the next ready task for an instance",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  mcpTool: "plain",
+  joins: ({ peek }) => !peek,
   args: ["agent"],
   doer: "agent",
   input: () => ({ agent: f.optional(f.name("the instance that takes it")), peek: f.flag("show it without claiming") }),
@@ -81,7 +85,8 @@ command({
 command({
   name: "task list",
   summary: "List open tasks, oldest first",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  mcpTool: "plain",
   args: ["role"],
   input: () => ({
     role: f.optional(f.name("only this role's queue, or what this instance holds")),
@@ -111,7 +116,8 @@ command({
 command({
   name: "task show",
   summary: "Show a task with its assignment, findings and next step",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
+  mcpTool: "plain",
   args: ["task"],
   input: () => ({ task: f.task() }),
   run: ({ task }, session) => ({ task: detail(session, task) }),
@@ -121,7 +127,8 @@ command({
 command({
   name: "task set",
   summary: "Change a task's terms or status; an empty value clears a list",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
+  onBoard: ["task", "priority"],
   forcible: true,
   args: ["task"],
   input: () => ({
@@ -185,7 +192,7 @@ async function shelve(session: Session, task: string): Promise<string | undefine
 command({
   name: "task assign",
   summary: "Reserve a task that is not begun for an instance",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["task", "to"],
   input: () => ({
@@ -210,7 +217,7 @@ command({
 command({
   name: "task release",
   summary: "Put a held task back in its queue, with its branch",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["task", "agent"],
   input: () => ({
@@ -231,7 +238,7 @@ command({
 command({
   name: "task handback",
   summary: "Give back an assignment that is wrong, already done or unclear, with options and a recommendation",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["task"],
   input: () => ({
     task: f.task(),
@@ -250,7 +257,7 @@ command({
 command({
   name: "task reclaim",
   summary: "Take a task, with its branch and worktree, from its holder",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["task"],
   input: () => ({ task: f.task(), as: f.name("its new holder"), reason: f.text("why") }),

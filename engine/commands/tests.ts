@@ -13,7 +13,7 @@ import * as f from "./core/fields.ts";
 command({
   name: "tests require",
   summary: "Declare an area and the layers that it must pass (architect or CEO)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   input: () => ({
     area: f.label("the part of the product"),
@@ -30,7 +30,7 @@ command({
 command({
   name: "tests add",
   summary: "Register a test command in a layer",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["title"],
   input: () => ({
     layer: f.layer("its layer"),
@@ -52,7 +52,7 @@ command({
 command({
   name: "tests run",
   summary: "Run a test's recorded command on the base; for its layer's owner",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   forcible: true,
   args: ["id"],
   input: () => ({
@@ -94,7 +94,7 @@ command({
 command({
   name: "tests list",
   summary: "List the tests, each as passed, failed, stale or unproved",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, session) {
     const fingerprint = await baseFingerprint(session);
     return {
@@ -121,7 +121,7 @@ command({
 command({
   name: "tests plan",
   summary: "Show the matrix of areas and layers, and its gaps",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, session) {
     const fingerprint = await baseFingerprint(session);
     const matrix = matrixOf(session.state).map((cell) => ({
@@ -148,7 +148,7 @@ command({
 command({
   name: "tests rm",
   summary: "Remove a test (architect or CEO)",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["id"],
   input: () => ({ id: f.id("TS", "the test"), reason: f.optional(f.text("why")) }),
@@ -162,7 +162,7 @@ command({
 command({
   name: "tests repro",
   summary: "See one command fail before a bug's fix, with the new tests copied back, and pass after it",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["task"],
   input: () => ({
     task: f.task("the bug"),

@@ -13,7 +13,7 @@ import { traceText } from "./parts/workflow-text.ts";
 command({
   name: "trace",
   summary: "Show everything recorded about a task, criterion, test, pull request, run or workflow run",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["id"],
   input: () => ({
     id: f.title("such as T-0007, AC-1, TS-0001, P-0001, R-0001 or W-0001"),

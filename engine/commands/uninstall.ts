@@ -10,7 +10,7 @@ import { changeLines } from "./parts/install-text.ts";
 bareCommand({
   name: "uninstall",
   summary: "Remove what install set up, but for anything that you have edited",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "library" },
   args: ["host"],
   input: () => ({
     host: f.optional(f.choice(HOSTS, "the agent host (default: all)")),

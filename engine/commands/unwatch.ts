@@ -6,7 +6,7 @@ import { requireViewer, runsNamed, watchedBy, watchFields } from "./watch.ts";
 command({
   name: "unwatch",
   summary: "Take a watched run off your list",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["run"],
   input: watchFields,
   async run({ run: typed, for: given }, session) {

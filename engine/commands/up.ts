@@ -6,7 +6,7 @@ import { launch, supervisorFields } from "./run.ts";
 bareCommand({
   name: "up",
   summary: "Start the supervisor in the background; it waits for work until `down` or a cap",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "terminal" },
   input: () => ({ ...supervisorFields(), check: f.flag("show what would change, and change nothing") }),
   runBare: async ({ check = false, ...request }, caller) => (await launch()).startInBackground(request, caller, check),
   text: ({ running, started, lanes, add, notes }) =>

@@ -24,7 +24,7 @@ function cells(row: Row): string[] {
 command({
   name: "usage",
   summary: "Show lane runs, time, tokens and cost by task, role and model",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({
     limit: f.optional(f.whole("the most tasks to print, the longest first; 0 prints all (default 20)")),
   }),

@@ -7,7 +7,7 @@ import { proofs } from "./criteria.ts";
 command({
   name: "verify",
   summary: "Run every stale criterion and test again on the base, and the gates if they failed there",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   input: () => ({ timeout: f.timeout() }),
   about: (_, session) => tipAbout({}, session),
   async run(options, session) {

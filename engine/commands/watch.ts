@@ -44,7 +44,7 @@ export const watchFields = () => ({
 command({
   name: "watch",
   summary: "Add someone else's run to your list and status line",
-  effect: "writes",
+  access: { effect: "records", who: "anyone", from: "box" },
   args: ["run"],
   input: watchFields,
   async run({ run: typed, for: given }, session) {

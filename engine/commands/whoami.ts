@@ -5,7 +5,7 @@ import { members } from "./roster.ts";
 command({
   name: "whoami",
   summary: "Show who a command would act as here",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   run(_, session) {
     const [{ name: agent, ...member }] = members(session.state, [session.by]) as [ReturnType<typeof members>[number]];
     return { agent, ...member, team: session.team.name, task: session.taskHere()?.id ?? null };

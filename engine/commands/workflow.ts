@@ -21,12 +21,17 @@ const driving = () => import("../automation/workflows/drive.ts");
 type Ran = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
 
 const definitions = () => import("../automation/workflows/definitions.ts");
-const fileOrName = () => f.text("a YAML file, or the name of one in .agents/workflows or of a shipped workflow");
+const fileOrName = () =>
+  f.limited(
+    { effect: "probes" },
+    f.text("a YAML file, or the name of one in .agents/workflows or of a shipped workflow"),
+  );
 
 bareCommand({
   name: "workflow validate",
   summary: "Report every error in a workflow, each with its line",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "mcp" },
+  needsNoTeam: true,
   args: ["file"],
   input: () => ({ file: fileOrName() }),
   async runBare(input, caller) {
@@ -46,7 +51,7 @@ bareCommand({
 const run = bareCommand({
   name: "workflow run",
   summary: "Run a workflow until it ends or waits; prints JSON, and exits 0 done, 1 failed, 4 waiting",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "mcp" },
   args: ["file"],
   input: () => ({
     file: fileOrName(),
@@ -84,7 +89,7 @@ const run = bareCommand({
 command({
   name: "workflow continue",
   summary: "Resume a run that waits or was cut off; exits as `workflow run`, or 5 where another process has it",
-  effect: "runs",
+  access: { effect: "runs", who: "anyone", from: "box" },
   args: ["runId"],
   input: () => ({
     runId: runId(),
@@ -101,7 +106,7 @@ command({
 command({
   name: "workflow cancel",
   summary: "End a run and its children, taking back their questions and unbegun tasks",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "box" },
   args: ["runId"],
   input: () => ({ runId: runId(), reason: f.optional(f.text("its closing note")) }),
   async run({ runId: id, reason }, session) {
@@ -115,7 +120,7 @@ command({
 command({
   name: "workflow list",
   summary: "List the workflows that can be run by name, and the runs",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "mcp" },
   input: () => ({ all: f.flag("the same as --limit 0"), limit: f.limit() }),
   async run({ all, limit }, session) {
     const { availableWorkflows, readDefinition } = await definitions();
@@ -143,7 +148,7 @@ command({
 command({
   name: "workflow trace",
   summary: "Show the states that a run went through, and how each action came out",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "box" },
   args: ["runId"],
   input: () => ({ runId: runId(), limit: f.limit() }),
   run: ({ runId: id, limit }, session) => traceOf(session, id, limit),
@@ -153,7 +158,7 @@ command({
 command({
   name: "workflow clean",
   summary: "Take the runs that have ended off the lists; the ledger keeps them, and `workflow trace` finds them",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "mcp" },
   async run(_, session) {
     const { paths } = session.team;
     const { cleaned } = await session.decide(({ state }) => {
@@ -185,9 +190,10 @@ async function graphMeant(input: { file: string }, caller: Caller): Promise<Grap
 const graph = bareCommand({
   name: "workflow graph",
   summary: "Draw a workflow, or the one that a run started with, as Mermaid",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "mcp" },
+  needsNoTeam: true,
   args: ["file"],
-  input: () => ({ file: f.text("a file, a workflow's name or a run's id") }),
+  input: () => ({ file: f.limited({ effect: "probes" }, f.text("a file, a workflow's name or a run's id")) }),
   async runBare(input, caller): Promise<{ name: string; mermaid: string }> {
     const meant = await graphMeant(input, caller);
     const picture = pictureOf(meant);

@@ -132,5 +132,5 @@ export async function allCommands(): Promise<Command[]> {
 export async function findCommand(name: string): Promise<Command> {
   const command = (await commandsOf(name.split(" ")[0] ?? "")).find((each) => each.name === name);
   if (command) return command;
-  throw cannotAnswer("unknown-command", `There is no command "${oneLine(name, 80)}".`, "Run `teamwork --help`.");
+  throw cannotAnswer("unknown-command", `There is no command "${oneLine(name, 80)}".`, "Run `teamwork help --all`.");
 }

@@ -1,28 +1,11 @@
 import type { Command } from "../commands/core/command.ts";
 import { execute, failureOutcome, type Input, type Outcome, type TeamCache } from "../commands/core/execute.ts";
-import { filesNamed } from "../commands/core/signature.ts";
+import { effectOf, filesNamed } from "../commands/core/signature.ts";
 import { findTeam, openTeamAt } from "../delivery/open-team.ts";
-import { asFailure, cannotAnswer } from "../failure.ts";
+import { cannotAnswer } from "../failure.ts";
 import { readAttachment, requireOnFiles } from "../project/attachment.ts";
 import type { Caller } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
-
-/** These take over a process, its signals or its standard streams. */
-const NEEDS_A_PROCESS = /^(run|up|ui|demo|mcp|hook|statusline)$/;
-
-const ENDLESS = ["watch", "follow", "every"];
-
-export function isEmbeddable({ name }: Command): boolean {
-  return !NEEDS_A_PROCESS.test(name);
-}
-
-function requireEmbeddable(command: Command, input: Input): void {
-  const hint = `Run \`teamwork ${command.name}\` in a shell.`;
-  if (!isEmbeddable(command) || ENDLESS.some((key) => input[key]))
-    throw cannotAnswer("needs-a-process", `That use of \`${command.name}\` needs a process of its own.`, hint);
-  if (filesNamed(command, input).includes("-"))
-    throw cannotAnswer("bad-input", "There is no standard input to read here.", "Give the text itself.");
-}
 
 /** Runs commands for a process that lives on. It keeps the team open, and reads only the records that are new. */
 export class Embedded implements TeamCache {
@@ -30,13 +13,13 @@ export class Embedded implements TeamCache {
   private queue: Promise<unknown> = Promise.resolve();
 
   /** Quick commands take turns on the open team. One that runs something opens its own, and so delays no other. */
-  execute(command: Command, input: Input, caller: Caller): Promise<Outcome> {
-    try {
-      requireEmbeddable(command, input);
-    } catch (error) {
-      return Promise.resolve(failureOutcome(asFailure(error)));
+  execute(command: Command, input: Input, given: Caller): Promise<Outcome> {
+    if (filesNamed(command, input).includes("-")) {
+      const failure = cannotAnswer("bad-input", "There is no standard input to read here.", "Give the text itself.");
+      return Promise.resolve(failureOutcome(failure));
     }
-    if (command.effect === "runs" || input.tend) return execute(command, input, caller);
+    const caller: Caller = { place: "library", ...given };
+    if (effectOf(command, input) === "runs") return execute(command, input, caller);
     const outcome = this.queue.then(() => execute(command, input, { ...caller, teamCache: this }));
     this.queue = outcome;
     return outcome;

@@ -1,6 +1,7 @@
 import { refusal } from "../failure.ts";
 import { expandHome } from "../system/files/home.ts";
 import type { Actor, BoxServer, Sandbox } from "../system/process/box.ts";
+import type { Access } from "../team/access.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { findInstance } from "../team/roster/names.ts";
 import type { Settings } from "../team/settings.ts";
@@ -18,6 +19,8 @@ export interface Caller {
   project?: string;
   team?: string;
   by?: string;
+  /** Where the call came from, if not from a terminal. */
+  place?: Access["from"];
   /** Set where the project's code may only run in a box. */
   sandbox?: Sandbox;
   /** Set for a call from inside a box: all that it may have read for it is its own checkout, and the files that it sent. */
@@ -99,8 +102,9 @@ export class Session {
     };
   }
 
-  async commit(decide: Decide): Promise<TeamEvent[]> {
-    const author = { by: this.by, force: this.force };
+  /** `by` is for the person and the engine, who are no instances. */
+  async commit(decide: Decide, by = this.by): Promise<TeamEvent[]> {
+    const author = { by, force: this.force };
     await this.settle();
     const events = await (await import("./commit.ts")).commit(this.team, author, decide);
     this.wrote ||= events.length > 0;
@@ -108,12 +112,12 @@ export class Session {
   }
 
   /** As `commit`, for a rule that returns more than its events. */
-  async decide<T extends { events: TeamEvent[] }>(rule: (turn: Turn) => T): Promise<T> {
+  async decide<T extends { events: TeamEvent[] }>(rule: (turn: Turn) => T, by?: string): Promise<T> {
     let outcome: T | undefined;
     await this.commit((turn) => {
       outcome = rule(turn);
       return outcome.events;
-    });
+    }, by);
     return outcome as T;
   }
 

@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { findCommand } from "../../engine/frontends/catalog.ts";
-import { isEmbeddable } from "../../engine/frontends/embedded.ts";
 import type { OpenTeam } from "../../engine/frontends/library/api.ts";
-import { leastAccess } from "../../engine/frontends/mcp/access.ts";
+import { levelFor } from "../../engine/frontends/mcp/access.ts";
+import { reaches } from "../../engine/team/access.ts";
 import { flagOf } from "../../engine/text.ts";
 import { CLI } from "./teams.ts";
 import type { Call, Input } from "./tour.ts";
@@ -42,7 +42,7 @@ export async function mcpDoor(cwd: string, env: Environment): Promise<Door> {
   const server = { command: process.execPath, args: [CLI, "mcp", "--allow-runs"], cwd };
   await client.connect(new StdioClientTransport({ ...server, env: env as Record<string, string> }));
   return {
-    reaches: async (command) => leastAccess(await findCommand(command)) !== undefined,
+    reaches: async (command) => levelFor(await findCommand(command)) !== undefined,
     async call(command, input, by) {
       const answer = await client.callTool({ name: "run", arguments: { command, input, by, json: true } });
       // A document that is too long for a conversation comes as cut text alone.
@@ -56,7 +56,7 @@ export async function libraryDoor(project: string, env: Environment): Promise<Do
   const { openTeam }: { openTeam: OpenTeam } = await import(resolve("dist/index.js"));
   const team = await openTeam({ project, env });
   return {
-    reaches: async (command) => isEmbeddable(await findCommand(command)),
+    reaches: async (command) => reaches((await findCommand(command)).access, "library"),
     call: async (command, input, by) => (await team.run(command, input, { by })).json,
     close: () => team.close(),
   };

@@ -3,7 +3,8 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { coerce, fieldsOf, shapeOf } from "../../engine/commands/core/signature.ts";
 import { allCommands } from "../../engine/frontends/catalog.ts";
-import { Embedded, isEmbeddable } from "../../engine/frontends/embedded.ts";
+import { Embedded } from "../../engine/frontends/embedded.ts";
+import { reaches } from "../../engine/team/access.ts";
 import { team } from "../support/project.ts";
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
@@ -88,7 +89,9 @@ test("any input to any command gives a result or a refusal, and the ledger still
   const named = (name) => all.find((command) => command.name === name);
   for (const [name, input] of OPENING) expect((await run(named(name), input)).json).not.toHaveProperty("error");
 
-  const commands = all.filter((each) => isEmbeddable(each) && each.effect !== "runs" && !LEFT_OUT.test(each.name));
+  const commands = all.filter(
+    (each) => reaches(each.access, "library") && each.access.effect !== "runs" && !LEFT_OUT.test(each.name),
+  );
   const calls = commands.map((command, at) => fc.sample(callsOf(command), { seed: SEED + at, numRuns: ROUNDS }));
   const faults = new Map();
   const answered = new Set();

@@ -1,6 +1,7 @@
 import type * as z from "zod/mini";
 import type { ExitCode } from "../../failure.ts";
 import type { Caller, Session } from "../../project/session.ts";
+import type { Access } from "../../team/access.ts";
 
 export type Shape = Record<string, z.ZodMiniType>;
 export type InputOf<S extends Shape> = z.infer<z.ZodMiniObject<S>>;
@@ -16,14 +17,28 @@ interface Declaration<S extends Shape, R extends object> {
   args?: (keyof S & string)[];
   /** One-letter forms of flags. */
   short?: { [Key in keyof S]?: string };
-  /** `reads` never appends. `runs` also executes the project's commands, and so can take long. */
-  effect: "reads" | "writes" | "runs";
+  /** What it does, who may call it, and from where. */
+  access: Access;
+  /** It needs only the files at hand, so a box runs it itself. */
+  needsNoTeam?: true;
+  /** The board's page may give it, with these fields. None may read a file, store a command or override a rule. */
+  onBoard?: (keyof S & string)[];
+  /** It is part of an agent's ordinary work, and so has an MCP tool of its own. */
+  mcpTool?: "plain" | "destructive";
+  /** A lane is not reminded of its unread messages. */
+  showsMail?: true;
+  /** Whether a host's conversation that gives this input thereby joins the team. */
+  joins?(input: InputOf<S>): boolean;
+  /** The flags that may be typed without a value, and the value that they then have. */
+  presets?: Record<string, string>;
   /** The field that names who acts, where `--by` does not. */
   doer?: keyof S & string;
   /** Takes `--force REASON`. */
   forcible?: boolean;
-  /** For a command that runs only on some input: whether this is such input. */
+  /** For a command that runs: whether it takes long on this input, where it may not. */
   slow?(input: InputOf<S>): boolean;
+  /** For a command that runs on some input: whether, on this input, it does no more than add records. */
+  onlyRecords?(input: InputOf<S>): boolean;
   /** For a command that runs: names the code that it would run on, so that an older background result is not taken for this one. */
   about?(input: InputOf<S>, session: Session): Promise<string | undefined>;
   /** The text form of the result, which is also the JSON document. */

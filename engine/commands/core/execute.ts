@@ -6,10 +6,11 @@ import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { explainIssue } from "../../system/input.ts";
+import { requireAccess } from "../../team/access.ts";
 import { parseName } from "../../team/roster/names.ts";
-import { flagOf, lines } from "../../text.ts";
+import { count, flagOf, lines } from "../../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
-import { coerceAll, fieldsOf, shapeOf } from "./signature.ts";
+import { coerceAll, fieldsGiven, fieldsOf, shapeOf } from "./signature.ts";
 
 /** What every front end gets back. A failure is an outcome too. */
 export interface Outcome {
@@ -75,25 +76,31 @@ export async function withSession<T>(
 function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {
   return withSession(command, input, caller, async (session) => {
     if (caller.by !== undefined) session.requireActor();
-    if (!isLane(caller.env)) return command.run(input, session);
-    return (await import("./access.ts")).runAsLane(command, input, session);
+    // A running agent sees only what its commands print, so each one mentions messages that have come in.
+    if (isLane(caller.env) && !command.showsMail) {
+      const total = (await import("../../team/lanes/mail.ts")).unseenMail(session.turn(), session.by);
+      if (total > 0) caller.warn?.(`You have ${count(total, "unread message")}: teamwork inbox ${session.by} --ack`);
+    }
+    return command.run(input, session);
   });
+}
+
+export function requireMayCall(command: Command, input: Input, { env, place = "terminal" }: Caller): void {
+  const caller = { isLane: isLane(env), place };
+  requireAccess(command.name, command.access, caller);
+  for (const { key, access } of fieldsGiven(command, input))
+    if (access) requireAccess(`${command.name} ${flagOf(key)}`, access, caller);
 }
 
 /** Runs a command on input that `parseInput` has passed. It never throws. */
 export async function perform(command: Command, input: Input, caller: Caller): Promise<Outcome> {
   try {
-    if (isLane(caller.env)) (await import("./access.ts")).requireLaneMay(command, input);
+    if (isLane(caller.env) || caller.place) requireMayCall(command, input, caller);
     const json = "runBare" in command ? await command.runBare(input, caller) : await runOnTeam(command, input, caller);
     return { exit: command.exit?.(json) ?? Exit.yes, json, failed: false, text: () => command.text(json, input) };
   } catch (error) {
     return failureOutcome(asFailure(error));
   }
-}
-
-/** Whether the host conversation that got this outcome has thereby joined the team. */
-export function joins({ name }: Command, input: Input, { failed }: Outcome): boolean {
-  return !failed && (name === "load" || (name === "task next" && !input.peek));
 }
 
 /** The one way in for a front end: validates, runs, and turns whatever happens into an outcome. */

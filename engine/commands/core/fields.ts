@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { fits, fitsTitle, LIMITS, type Limit, listLimit } from "../../limits.ts";
+import type { Access } from "../../team/access.ts";
 import { LAYERS } from "../../team/roster/roles.ts";
 import { PRIORITIES } from "../../team/tasks/task.ts";
 
@@ -10,6 +11,19 @@ export function about<T extends z.ZodMiniType>(schema: T, help: string): T {
 }
 
 export const optional = z.optional;
+
+/** For a field whose use goes further than its command does. */
+export function limited<T extends z.ZodMiniType>(access: Partial<Access>, schema: T): T {
+  return schema.check(z.meta({ access }));
+}
+
+/** For a flag that keeps its command going until it is interrupted. */
+export const endless = (help: string) => limited({ from: "terminal" }, flag(help));
+
+/** For a list whose items are plainly task ids or roles, and so may follow its flag as bare words. */
+export function itemsAre<T extends z.ZodMiniType>(items: "tasks" | "roles", schema: T): T {
+  return schema.check(z.meta({ items }));
+}
 
 function filled(): z.core.$ZodCheck<string> {
   return z.refine((value: string) => /\S/.test(value) && !value.includes("\0"), "expected some text");

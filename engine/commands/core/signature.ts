@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
+import { type Access, EFFECTS } from "../../team/access.ts";
 import type { Command, Shape } from "./command.ts";
-import { optional, text } from "./fields.ts";
+import { limited, optional, text } from "./fields.ts";
 
 /** One input field, as a front end needs to see it. */
 export interface Field {
@@ -14,11 +15,16 @@ export interface Field {
   choices?: string[];
   /** Its value can name a file, or standard input. */
   reads?: "file" | "input" | "input-by-default";
+  access?: Partial<Access>;
+  items?: "tasks" | "roles";
 }
 
 export function shapeOf(command: Command): Shape {
   const force = command.forcible && {
-    force: optional(text("override a rule, for this reason; holds off STOP until the CEO clears it")),
+    force: limited(
+      { who: "person" },
+      optional(text("override a rule, for this reason; holds off STOP until the CEO clears it")),
+    ),
   };
   return { ...command.input?.(), ...force };
 }
@@ -36,9 +42,25 @@ export function fieldsOf(shape: Shape): Field[] {
       many: item !== given,
       commas: meta?.commas === true,
       reads: z.globalRegistry.get(item)?.reads as Field["reads"],
+      access: z.globalRegistry.get(declared)?.access as Field["access"],
+      items: meta?.items as Field["items"],
       choices: item instanceof z.ZodMiniEnum ? item.options.map(String) : undefined,
     };
   });
+}
+
+/** The fields that have a value in this input. */
+export function fieldsGiven(command: Command, input: Record<string, unknown>): Field[] {
+  return fieldsOf(shapeOf(command)).filter(({ key }) => input[key] !== undefined && input[key] !== false);
+}
+
+/** The most that a command does on this input. A file that it reads may lie outside its caller's sandbox. */
+export function effectOf(command: Command, input: Record<string, unknown>): Access["effect"] {
+  const ofFields = fieldsGiven(command, input).map(({ access, reads }) =>
+    reads === "file" ? "probes" : access?.effect,
+  );
+  const effects = [command.onlyRecords?.(input) ? "records" : command.access.effect, ...ofFields];
+  return EFFECTS.findLast((effect) => effects.includes(effect)) ?? "runs";
 }
 
 /** The files that a command will read on this input, with `-` for standard input. */

@@ -5,7 +5,14 @@ export function termFields() {
   return {
     priority: f.optional(f.priority("P0 is the most urgent (default P2)")),
     deps: f.optional(
-      f.list(f.title(""), "tasks or keys to wait for; add @review or @started to wait less", "dependencies on a task"),
+      f.itemsAre(
+        "tasks",
+        f.list(
+          f.title(""),
+          "tasks or keys to wait for; add @review or @started to wait less",
+          "dependencies on a task",
+        ),
+      ),
     ),
     body: f.optional(f.maybeEmpty("the goal in full")),
     area: f.optional(f.label("the part of the product")),

@@ -1,7 +1,6 @@
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { requireBoxMay } from "../../commands/core/access.ts";
 import type { Command } from "../../commands/core/command.ts";
 import {
   failureOutcome,
@@ -9,6 +8,7 @@ import {
   type Outcome,
   parseInput,
   perform,
+  requireMayCall,
   withSession,
 } from "../../commands/core/execute.ts";
 import { jobIdentity, stillRunning } from "../../commands/core/jobs.ts";
@@ -87,7 +87,6 @@ export class SocketServer implements BoxServer {
     const call = await readCall(connection);
     const command = await findCommand(call.command);
     const input = parseInput(command, call.input);
-    requireBoxMay(command, input);
     const files = new Map(Object.entries(call.files).map(([name, content]) => [name, Buffer.from(content, "base64")]));
     const caller: Caller = {
       cwd: resolve(checkout, call.cwd),
@@ -100,12 +99,14 @@ export class SocketServer implements BoxServer {
         TEAMWORK_WORK: actor.work,
         TEAMWORK_TASK: actor.task,
       },
+      place: "box",
       box: { checkout, files },
       sandbox: session.caller.sandbox,
       warn: (line) => warnings.push(line),
     };
+    requireMayCall(command, input, caller);
     await this.before();
-    const slow = command.effect === "runs" && call.seconds !== undefined;
+    const slow = command.access.effect === "runs" && call.seconds !== undefined;
     return slow ? this.awaitJob(command, input, caller, call) : perform(command, input, caller);
   }
 

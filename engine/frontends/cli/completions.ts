@@ -18,7 +18,10 @@ async function offers(): Promise<[pattern: string, words: string[]][]> {
     commands.flatMap(({ name }) => (name.startsWith(`${noun} `) ? name.slice(noun.length + 1) : []));
   const own = commands.flatMap((command): [string, string[]][] => {
     const fields = fieldsOf(shapeOf(command));
-    const flags = [...fields.map(({ key }) => flagOf(key)), ...(command.effect === "runs" ? [nameOf(WAIT_FLAG)] : [])];
+    const flags = [
+      ...fields.map(({ key }) => flagOf(key)),
+      ...(command.access.effect === "runs" ? [nameOf(WAIT_FLAG)] : []),
+    ];
     const first = fields.find(({ key }) => key === command.args?.[0]);
     const words = [...verbsOf(command.name), ...(first?.choices ?? (first?.key === "role" ? ROLE_NAMES : []))];
     return [

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { compileChunk } from "./chunk.ts";
 
 /**
@@ -14,7 +14,8 @@ function load(name: string): object {
     module = { exports: {} };
     loaded.set(name, module);
     const path = __dirname + name.slice(1);
-    compileChunk(path, readFileSync(`${path}.v8`)).runInThisContext()(module.exports, load, module, path, __dirname);
+    const bytecode = existsSync(`${path}.v8`) ? readFileSync(`${path}.v8`) : undefined;
+    compileChunk(path, bytecode).runInThisContext()(module.exports, load, module, path, __dirname);
   }
   return module.exports;
 }

@@ -1,4 +1,4 @@
-import { failureOutcome, joins, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
+import { failureOutcome, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
 import { asFailure, cannotAnswer, Exit } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { SOCKET_VARIABLE } from "../../project/supervision.ts";
@@ -9,9 +9,6 @@ import { terminalScreen } from "./screen.ts";
 
 /** Hosts cut a command off after about two minutes. */
 const HOST_WAIT_SECONDS = 90;
-
-/** These need only the files at hand, and no team. */
-const WORKS_IN_A_BOX = /^(links|agents-md|completions|hook|imaging probe|workflow (validate|graph))$/;
 
 function secondsToWait(typed: string | undefined): number | undefined {
   const { env } = process;
@@ -43,9 +40,9 @@ async function main(argv: string[]): Promise<void> {
       serveBox: async (...terms) => new (await import("../box/server.ts")).SocketServer(...terms),
     };
 
-    const slow = command.effect === "runs" && (command.slow?.(input) ?? true);
+    const slow = command.access.effect === "runs" && !command.onlyRecords?.(input) && (command.slow?.(input) ?? true);
     const seconds = slow ? secondsToWait(wait) : undefined;
-    const socket = WORKS_IN_A_BOX.test(command.name) ? undefined : process.env[SOCKET_VARIABLE];
+    const socket = command.needsNoTeam ? undefined : process.env[SOCKET_VARIABLE];
     if (socket)
       outcome = await (await import("../box/client.ts")).askSupervisor(socket, command, input, caller, seconds);
     else if (seconds === undefined) outcome = await perform(command, input, caller);
@@ -56,7 +53,7 @@ async function main(argv: string[]): Promise<void> {
       if (job) return await doJob(job, command, input, caller);
       outcome = await awaitJob(command, input, caller, seconds);
     }
-    if (!socket && joins(command, input, outcome) && hostSessions(process.env).length > 0)
+    if (!socket && !outcome.failed && command.joins?.(input) && hostSessions(process.env).length > 0)
       await (await import("../hooks/joining.ts")).joinByVariable(caller, input.agent as string | undefined);
   } catch (error) {
     outcome = failureOutcome(asFailure(error));

@@ -1,11 +1,11 @@
 import { CommanderError, Option, Command as Program } from "commander";
-import { version } from "../../../package.json";
+import { description, version } from "../../../package.json";
 import type { Command, Shape } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { type Field, fieldsOf, shapeOf } from "../../commands/core/signature.ts";
 import { cannotAnswer } from "../../failure.ts";
 import { CATALOG, commandsOf, NOUNS } from "../catalog.ts";
-import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
+import { firstScreen, GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
 import { placeWords } from "./words.ts";
 
 export interface Globals {
@@ -37,22 +37,20 @@ function unshield<T>(values: T): T {
   );
 }
 
-/** The flags that may be typed without a value, and the value that they then have. */
-const PRESETS: Record<string, string> = { "runs --project <folder>": ".", "ledger show --tail <n>": "20" };
-
-function optionFor(commandName: string, flags: string, help: string): Option {
-  const preset = PRESETS[`${commandName} ${flags}`];
+function optionFor(command: Command | undefined, flags: string, help: string): Option {
+  const preset = command?.presets?.[/--([\w-]+)/.exec(flags)?.[1] ?? ""];
   return preset ? new Option(flags.replace(/<(.+)>/, "[$1]"), help).preset(preset) : new Option(flags, help);
 }
 
-function withGlobals(program: Program, hidden: boolean): Program {
-  for (const [flags, help] of GLOBAL_FLAGS) program.addOption(optionFor(program.name(), flags, help).hideHelp(hidden));
+function withGlobals(program: Program, hidden: boolean, command?: Command): Program {
+  for (const [flags, help] of GLOBAL_FLAGS) program.addOption(optionFor(command, flags, help).hideHelp(hidden));
   return program;
 }
 
 /** A first word that names a role or an instance answers to `--agent` and `--role`, whatever its field is called. */
 function synonymsOf(command: Command, fields: readonly Field[]): string[] {
-  const namesSomeone = /^(agent|instance|role|target)$/.test(command.args?.[0] ?? "") || command.name === "roster add";
+  const first = fields.find(({ key }) => key === command.args?.[0]);
+  const namesSomeone = first?.items === "roles" || /^(agent|instance|role|target)$/.test(first?.key ?? "");
   return namesSomeone ? ["agent", "role"].filter((name) => !fields.some(({ key }) => key === name)) : [];
 }
 
@@ -66,13 +64,13 @@ function addFields(program: Program, command: Command, fields: readonly Field[])
   for (const field of fields) {
     const { flags, help } = optionOf(field);
     const letter = command.short?.[field.key];
-    const option = optionFor(command.name, letter ? `-${letter}, ${flags}` : flags, help);
+    const option = optionFor(command, letter ? `-${letter}, ${flags}` : flags, help);
     // Commander would read `--no-merge` as the negation of `--merge`; here it is a flag like any other.
     option.negate = false;
     if (field.many) option.argParser((value: string, before: string[] = []) => [...before, value]);
     program.addOption(option);
   }
-  if (command.effect === "runs") program.option(...WAIT_FLAG);
+  if (command.access.effect === "runs") program.option(...WAIT_FLAG);
 }
 
 /** Only the noun that was typed is loaded, and only the flags of the verb that was typed are built. */
@@ -80,12 +78,14 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   const words = leadingWords(argv);
   const helpAt = words.slice(0, 2).indexOf("help");
   const [noun = "", verb] = words.filter((_, at) => at !== helpAt);
+  const wantsHelp = argv.length === 0 || helpAt >= 0 || argv.some((word) => word === "--help" || word === "-h");
+  if (noun === "" && wantsHelp && !argv.includes("--all")) return { help: firstScreen() };
   let help = "";
   const collect = (text: string): void => {
     help += text;
   };
   const root = withGlobals(new Program("teamwork"), false)
-    .description("Coordinates a team of coding agents from one brief to a proved STOP.")
+    .description(description)
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
@@ -110,11 +110,11 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
     );
     const synonyms = synonymsOf(command, fields);
     for (const name of synonyms) program.addOption(new Option(`--${name} <name>`).hideHelp());
-    withGlobals(program, false).action(() => {
+    withGlobals(program, false, command).action(() => {
       const { project, team, by, json, ...flags } = unshield(program.optsWithGlobals());
       // Only a command that runs has `--wait <seconds>`; on any other, the flag is its own.
       const { wait, ...rest } = flags;
-      const given = underOwnName(command, synonyms, command.effect === "runs" ? rest : flags);
+      const given = underOwnName(command, synonyms, command.access.effect === "runs" ? rest : flags);
       parsed = {
         command,
         shape,
@@ -137,13 +137,14 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
     else for (const { name, summary } of commands) group.command(name.slice(noun.length + 1)).description(summary);
   }
 
+  if (noun === "" && wantsHelp) return { help: root.helpInformation().trimEnd() };
   // Commander's own `help` looks only one word ahead.
   const helpsVerb = helpAt >= 0 && chosen?.name === `${noun} ${verb}`;
   try {
     root.parse(helpsVerb ? [...chosen.name.split(" "), "--help"] : argv.map(shield), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0 || argv.length === 0) return { help: help.trimEnd() };
+    if (error.exitCode === 0) return { help: help.trimEnd() };
     const hint = `Run \`${["teamwork", chosen?.name ?? (commands.length > 0 ? noun : "")].join(" ").trim()} --help\`.`;
     const message =
       error.code === "commander.help"

@@ -1,6 +1,8 @@
+import { description } from "../../../package.json";
 import type { Command } from "../../commands/core/command.ts";
 import type { Field } from "../../commands/core/signature.ts";
-import { flagOf } from "../../text.ts";
+import { flagOf, lines, table } from "../../text.ts";
+import { NOUNS } from "../catalog.ts";
 
 /** Taken before or after the verb, by every command. */
 export const GLOBAL_FLAGS: [flags: string, help: string][] = [
@@ -35,4 +37,16 @@ export function usageOf(command: Command, fields: readonly Field[]): string {
   );
   const flags = fields.filter((field) => field.required && !args.includes(field)).map((field) => optionOf(field).flags);
   return [...words, ...flags, "[options]"].join(" ");
+}
+
+const FOR_A_PERSON = "demo doctor run up status logs ui answer down board task trace loop install".split(" ");
+
+/** What `teamwork --help` prints. */
+export function firstScreen(): string {
+  return lines(
+    `Usage: teamwork <command> [options]\n\n${description}\n`,
+    table(FOR_A_PERSON.map((noun) => [`  ${noun}`, NOUNS.get(noun) ?? ""])),
+    '\nStart with: teamwork run "<what you want>"',
+    "`teamwork <command> --help` shows its options, and `teamwork help --all` every command.",
+  );
 }

@@ -10,10 +10,10 @@ function isTaskId(word = ""): boolean {
 }
 
 /** Whether the word is plainly an item of that list, and so no title, brief or role. */
-function isItemOf({ key, choices = [] }: Field, word: string, { args = [] }: Command): boolean {
-  if (key === "deps") return !args.includes("task") && isTaskId(word.split("@")[0]);
+function isItemOf({ items, choices = [] }: Field, word: string, { args = [] }: Command): boolean {
+  if (items === "tasks") return !args.includes("task") && isTaskId(word.split("@")[0]);
   const lower = word.toLowerCase();
-  if (key === "agents") return isRole(lower.replace(/-\d+$/, ""));
+  if (items === "roles") return isRole(lower.replace(/-\d+$/, ""));
   return choices.some((choice) => choice.toLowerCase() === lower);
 }
 

@@ -5,7 +5,8 @@ bareCommand({
   name: "completions",
   summary:
     "Print a script that completes commands, flags and choices; load it with `source <(teamwork completions bash)`",
-  effect: "reads",
+  access: { effect: "reads", who: "anyone", from: "library" },
+  needsNoTeam: true,
   args: ["shell"],
   input: () => ({ shell: f.choice(["bash", "zsh", "fish"], "the shell") }),
   runBare: async ({ shell }) => ({

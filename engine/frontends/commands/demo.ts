@@ -4,7 +4,7 @@ import * as f from "../../commands/core/fields.ts";
 bareCommand({
   name: "demo",
   summary: "Take a small real project from a brief to STOP with scripted lanes, in a temporary folder",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "terminal" },
   input: () => ({
     keep: f.flag("keep the project, to look around in it"),
     ui: f.flag("show it live on the board, which stays up until interrupted"),

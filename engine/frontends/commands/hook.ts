@@ -7,7 +7,8 @@ bareCommand({
   name: "hook",
   summary:
     "Answer the agent host's hook event on standard input; it acts only in conversations that have joined a team",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "terminal" },
+  needsNoTeam: true,
   input: () => ({
     host: f.optional(f.text("the host that calls; it marks the entry in the host's settings, and changes no answer")),
     leave: f.flag("take this conversation out of the team, until it next runs `teamwork load`"),

@@ -4,7 +4,7 @@ import * as f from "../../commands/core/fields.ts";
 bareCommand({
   name: "mcp",
   summary: "Serve the commands to an agent host over MCP, on standard input and output",
-  effect: "writes",
+  access: { effect: "changes", who: "anyone", from: "terminal" },
   input: () => ({
     allowRuns: f.flag("add the tool that runs the project's commands; hosts start this server outside their sandbox"),
   }),

@@ -4,7 +4,7 @@ import * as f from "../../commands/core/fields.ts";
 bareCommand({
   name: "ui",
   summary: "Serve a live board on 127.0.0.1 and print its address; it runs until interrupted",
-  effect: "writes",
+  access: { effect: "changes", who: "person", from: "terminal" },
   input: () => ({
     port: f.optional(f.whole("where to listen, or the next free port (default 7420; 0 takes any)", 0, 65_535)),
     newToken: f.flag("replace the team's token, which ends its bookmarks"),

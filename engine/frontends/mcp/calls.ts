@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Command } from "../../commands/core/command.ts";
-import { failureOutcome, type Input, joins, type Outcome, parseInput } from "../../commands/core/execute.ts";
+import { failureOutcome, type Input, type Outcome, parseInput } from "../../commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
 import { asFailure, cannotAnswer, Exit, refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
@@ -8,7 +8,7 @@ import { lines, printable } from "../../text.ts";
 import { findCommand } from "../catalog.ts";
 import { Embedded } from "../embedded.ts";
 import { joinByVariable } from "../hooks/joining.ts";
-import { ACCESS, accessFor, leastAccess, refuseRuns } from "./access.ts";
+import { LEVELS, levelFor, refuseRuns } from "./access.ts";
 import { type Request, schemaOf, type Tool } from "./tools.ts";
 
 const PAGE_ROWS = 20;
@@ -74,7 +74,7 @@ export class Calls {
   async help(name: unknown): Promise<CallToolResult> {
     try {
       const command = await commandNamed(name);
-      const json = { summary: command.summary, tool: leastAccess(command) ?? null, input: schemaOf(command) };
+      const json = { summary: command.summary, tool: levelFor(command) ?? null, input: schemaOf(command) };
       return resultOf({ exit: Exit.yes, failed: false, json, text: () => JSON.stringify(json) });
     } catch (error) {
       return resultOf(failureOutcome(asFailure(error)));
@@ -91,23 +91,22 @@ export class Calls {
     const given = requireFields(request.input ?? {});
     const shape = shapeOf(command);
     const input = parseInput(command, given, shape);
-    const needed = accessFor(command, input);
+    const needed = levelFor(command, input);
     if (!needed)
       throw refusal("not-served", `\`${name}\` is not served over MCP.`, `Run \`teamwork ${name}\` in a shell.`);
     if (needed === "run" && !this.allowRuns) refuseRuns(name);
-    if (ACCESS.indexOf(needed) > ACCESS.indexOf(tool.access))
+    if (LEVELS.indexOf(needed) > LEVELS.indexOf(tool.access))
       throw refusal("wrong-tool", `That does more than the ${tool.name} tool may.`, `Call the ${needed} tool.`);
 
     const limit = fieldsOf(shape).find(({ key }) => key === "limit");
     const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.help);
     const outcome = await this.embedded.execute(command, page, {
       ...caller,
-      // The caller is always an agent, so an answer is never recorded as the person's own.
-      by: name === "answer" && /^(user)?$/i.test(caller.by ?? "") ? "ceo" : caller.by,
-      // Every project command asks for this first, so none gets past a mistake in `access.ts`.
+      place: "mcp",
+      // Every project command asks for this first, so none gets past a mistake in its declaration.
       sandbox: this.allowRuns ? undefined : { open: () => refuseRuns(name) },
     });
-    if (joins(command, input, outcome)) await joinByVariable(caller, input.agent as string | undefined);
+    if (!outcome.failed && command.joins?.(input)) await joinByVariable(caller, input.agent as string | undefined);
     return outcome;
   }
 }

@@ -1,7 +1,7 @@
 import type { Command } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { type Field, fieldsOf, shapeOf } from "../../commands/core/signature.ts";
-import { ACCESS, type Access, leastAccess, RUN_FIELDS } from "./access.ts";
+import { LEVELS, type Level, levelFor } from "./access.ts";
 
 /** What a call asks for, whichever tool it came through. */
 export interface Request {
@@ -16,18 +16,15 @@ export interface Tool {
   description: string;
   schema: Record<string, unknown>;
   /** The most that a call through it may do. */
-  access: Access;
+  access: Level;
   /** It can drop, replace or remove something, and does not only add. */
   destructive: boolean;
   request(args: Input): Request;
 }
 
-/** The commands of an ordinary turn have tools of their own. The rest are reached through `read`, `write` and `run`. */
-const EVERYDAY = ["load", "loop", "board", "task list", "task show", "task add", "task next", "pulse", "send", "inbox"];
-
 const BY = { type: "string", description: "the instance that acts" };
 
-const GENERAL: Record<Access, string> = {
+const GENERAL: Record<Level, string> = {
   read: "Any command that only reads.",
   write: "Any command that records something and runs nothing. `review` claims, releases or fails work here.",
   run: "Any command that runs the project's commands or hooks, lands work or uses the network. It can take minutes.",
@@ -38,8 +35,8 @@ function propertyOf({ kind, many, choices, help }: Field): object {
   return { ...(many ? { type: "array", items: one } : one), description: help };
 }
 
-export function schemaOf(command: Command, without: readonly string[] = []) {
-  const fields = fieldsOf(shapeOf(command)).filter(({ key }) => !without.includes(key));
+export function schemaOf(command: Command, isOffered: (field: Field) => boolean = () => true) {
+  const fields = fieldsOf(shapeOf(command)).filter(isOffered);
   return {
     type: "object",
     properties: Object.fromEntries(fields.map((field) => [field.key, propertyOf(field)])),
@@ -48,21 +45,20 @@ export function schemaOf(command: Command, without: readonly string[] = []) {
 }
 
 function everydayTool(command: Command): Tool {
-  const schema = schemaOf(command, RUN_FIELDS);
+  const schema = schemaOf(command, ({ key }) => levelFor(command, { [key]: true }) !== "run");
   return {
     name: command.name.replace(" ", "_"),
     description: command.summary,
     schema: { ...schema, properties: { ...schema.properties, by: BY } },
-    access: leastAccess(command) ?? "run",
-    // A pulse frees dead leases, and moves work that was not begun.
-    destructive: command.name === "pulse",
+    access: levelFor(command) ?? "run",
+    destructive: command.mcpTool === "destructive",
     request: ({ by, ...input }) => ({ command: command.name, input, by }),
   };
 }
 
-function generalTool(access: Access, commands: readonly Command[]): Tool {
+function generalTool(access: Level, commands: readonly Command[]): Tool {
   const names = commands
-    .filter((command) => leastAccess(command) === access || (access === "run" && command.name === "review"))
+    .filter((command) => levelFor(command) === access || (access === "run" && command.onlyRecords))
     .map(({ name }) => name);
   const properties = {
     command: { type: "string", enum: names },
@@ -82,7 +78,7 @@ function generalTool(access: Access, commands: readonly Command[]): Tool {
 
 export function toolsOf(commands: readonly Command[], allowRuns: boolean): Tool[] {
   return [
-    ...commands.filter(({ name }) => EVERYDAY.includes(name)).map(everydayTool),
-    ...ACCESS.filter((access) => allowRuns || access !== "run").map((access) => generalTool(access, commands)),
+    ...commands.filter(({ mcpTool }) => mcpTool).map(everydayTool),
+    ...LEVELS.filter((access) => allowRuns || access !== "run").map((access) => generalTool(access, commands)),
   ];
 }

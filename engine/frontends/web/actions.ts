@@ -2,23 +2,12 @@ import { execute, failureOutcome, type Input, type Outcome } from "../../command
 import { refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { oneLine } from "../../text.ts";
-import { commandsOf } from "../catalog.ts";
+import { findCommand } from "../catalog.ts";
 
-/** The commands that the page may give, with their fields. None reads a file, stores a command or overrides a rule. */
-const ACTIONS = {
-  answer: ["id", "text"],
-  "redline close": ["id", "reason"],
-  "task add": ["role", "title", "priority", "body", "deps"],
-  "task set": ["task", "priority"],
-  start: ["agent"],
-  stop: ["agent"],
-};
-
-export type ActionName = keyof typeof ACTIONS;
-
+/** Runs a command for the page, if its declaration puts it and all of these fields on the board. */
 export async function act(name: string, input: Input, caller: Caller): Promise<Outcome> {
-  const fields = Object.hasOwn(ACTIONS, name) ? ACTIONS[name as ActionName] : undefined;
-  const command = (await commandsOf(name.split(" ")[0] ?? "")).find((each) => each.name === name);
+  const command = await findCommand(name).catch(() => undefined);
+  const fields = command?.onBoard;
   const extra = Object.keys(input).find((key) => !fields?.includes(key));
   if (command && fields && extra === undefined) return execute(command, input, caller);
   const what = oneLine(fields ? `${name} --${extra}` : name, 80);

@@ -1,4 +1,5 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
+import { forThePerson } from "../access.ts";
 import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
@@ -10,10 +11,11 @@ export function findGate(gates: Gates, name: string): Gate {
   return gate;
 }
 
-/** Anyone may add a gate; only the CEO may change one. */
-export function decideGate(turn: Turn, { name, command, awaits }: Gate): TeamEvent[] {
+/** Anyone may add a gate; only the CEO may change one, and as a lane only while it waits for its manifest. */
+export function decideGate(turn: Turn, { name, command, awaits }: Gate, isLane = false): TeamEvent[] {
   const known = turn.state.gates.list.find((gate) => gate.name === name);
   if (known?.command === command) return [];
+  if (isLane && known && !known.awaits) throw forThePerson(`change the gate ${name}`);
   requireCanFail(command);
   return [
     ...overrule(turn, name, known && lacksRight(turn, "direct", `change the gate ${name}`)),

@@ -92,3 +92,10 @@ function answerCriterion(turn: Turn, id: string, answer: Answer): Answered {
   ];
   return { answer: { id, passed, ...answer }, events };
 }
+
+/** Whether an answer is the person's own. What a host runs is an agent's doing, unless the person is named. */
+export function whoAnswers(named: string | undefined, isAgent: boolean, underHost: boolean) {
+  const namesPerson = named?.toLowerCase() === USER;
+  const by = namesPerson ? undefined : named;
+  return { by, inPerson: !isAgent && by === undefined && (namesPerson || !underHost) };
+}

@@ -1,5 +1,4 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { ActionName } from "../actions.ts";
 import type { View, ViewName } from "../data/catalog.ts";
 import type { Query } from "../data/paging.ts";
 import { queryText } from "./route.ts";
@@ -56,7 +55,7 @@ export function followChanges(): void {
   follow();
 }
 
-export function act(command: ActionName, input: object): Promise<Answer<{ text: string }>> {
+export function act(command: string, input: object): Promise<Answer<{ text: string }>> {
   const headers = { "Content-Type": "application/json" };
   return ask(address("/api/actions"), { method: "POST", headers, body: JSON.stringify({ command, input }) });
 }

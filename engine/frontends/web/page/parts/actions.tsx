@@ -1,6 +1,5 @@
 import type { TargetedSubmitEvent } from "preact";
 import { useState } from "preact/hooks";
-import type { ActionName } from "../../actions.ts";
 import { act, type Problem } from "../server.ts";
 import { Signal } from "../signal.ts";
 
@@ -19,7 +18,7 @@ export function announce(text: string): void {
 export function useAction() {
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<Problem>();
-  const run = async (command: ActionName, input: object): Promise<boolean> => {
+  const run = async (command: string, input: object): Promise<boolean> => {
     if (busy) return false;
     setBusy(true);
     const { data, problem } = await act(command, input);
