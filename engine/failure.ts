@@ -3,19 +3,18 @@ export type ExitCode = (typeof Exit)[keyof typeof Exit];
 
 /** Every answer other than yes: a stable code for programs, the cause, and the step that clears it. */
 export class Failure extends Error {
-  readonly exit: ExitCode;
-  readonly code: string;
-  readonly hint: string;
   /** Shown between the message and the hint, such as the end of a failed command's output. */
   detail?: string;
   /** Further fields of the JSON document, beside `error`. */
   data?: object;
 
-  constructor(exit: ExitCode, code: string, message: string, hint: string) {
+  constructor(
+    readonly exit: ExitCode,
+    readonly code: string,
+    message: string,
+    readonly hint: string,
+  ) {
     super(message);
-    this.exit = exit;
-    this.code = code;
-    this.hint = hint;
   }
 
   with(extra: { detail?: string; data?: object }): this {
@@ -58,4 +57,8 @@ export function asFailure(error: unknown): Failure {
   return cannotAnswer("internal-error", errorMessage(error), "This is a fault in teamwork; please report it.").with({
     detail,
   });
+}
+
+export function badInput(message: string, hint: string): Failure {
+  return cannotAnswer("bad-input", message, hint);
 }

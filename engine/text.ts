@@ -82,3 +82,8 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 export function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
+
+/** For use inside quotes. All but letters, digits and plain punctuation becomes an entity, so no text is read as Mermaid. */
+export function mermaidText(text: string): string {
+  return oneLine(text, 60).replace(/[^\p{L}\p{N} .,:-]|:(?! )/gu, (mark) => `#${mark.codePointAt(0)};`);
+}

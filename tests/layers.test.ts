@@ -59,6 +59,11 @@ test("only the rules move a task", () => {
   expect(filesWith(move, (file) => layerOf(file) > 0)).toEqual([]);
 });
 
+test("places in the table of open tasks stay behind its door", () => {
+  const place = /\.(places|outlineAt|tasksAt|placeOf|links)\(|\.redone\b/;
+  expect(filesWith(place, (file) => !/^team\/tasks\/(open|graph|backlog)\.ts$/.test(file))).toEqual([]);
+});
+
 test("only system/process detaches a process or signals one", () => {
   const owning = /process\.kill\(|spawn\([^;]*detached: true/;
   expect(filesWith(owning, (file) => !file.startsWith("system/process/"))).toEqual([]);

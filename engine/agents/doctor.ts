@@ -10,7 +10,6 @@ import { verifyWithManifest } from "../records/audit/verify.ts";
 import { chooseBackend } from "../sandbox/trial.ts";
 import { missingIdentity } from "../system/git/commit.ts";
 import { git } from "../system/git/git.ts";
-import { baseTip } from "../system/git/revisions.ts";
 import { findProgram } from "../system/process/programs.ts";
 import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
 import type { Gate } from "../team/gates/state.ts";
@@ -115,14 +114,14 @@ async function gateChecks({ project, state }: Team, missing: readonly GateClass[
 }
 
 async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Check[]> {
-  const { project, settings, state } = team;
+  const { base, state } = team;
   const checks = await Promise.all([
     check("ledger", async () => {
       const { intact, records, problems, hint = "" } = await verifyWithManifest(team);
       if (!intact) throw refusal("ledger-broken", problems[0] ?? "", hint);
       return `${count(records, "record")}, intact`;
     }),
-    check("base", () => baseTip(project.root, settings.Base).then(() => settings.Base)),
+    check("base", () => base.tip().then(() => base.name)),
     check("tree", () => requireWritable(team.paths.tree)),
     check("worktrees", () => requireWritable(worktreeRoot(team))),
   ]);

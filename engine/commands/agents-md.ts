@@ -3,8 +3,7 @@ import { missingDocuments, staleInstructions } from "../agents/install/agents-md
 import { writeUserFile } from "../agents/install/user-file.ts";
 import { Exit } from "../failure.ts";
 import { locateProject, realFolder } from "../system/git/locate.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 
 bareCommand({
   name: "agents-md",

@@ -5,9 +5,8 @@ import { type Answered, decideAnswer, whoAnswers } from "../team/person/answers.
 import { USER } from "../team/person/state.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, oneLine } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import * as f from "./core/fields.ts";
 
 /** Records the answer, and moves on the workflow run that waited for it. */
 async function answerAndResume(session: Session, named: string, text: string, inPerson: boolean) {

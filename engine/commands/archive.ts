@@ -3,8 +3,7 @@ import { findRole } from "../team/roster/names.ts";
 import { Subject } from "../team/subjects.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
 import { lines, oneLine, short } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "archive",

@@ -5,8 +5,7 @@ import { ACCESS_FORMS, parseAccess } from "../team/sandbox/access.ts";
 import { decideAskAccess } from "../team/sandbox/rules.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import { indent, lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "ask",

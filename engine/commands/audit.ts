@@ -3,9 +3,8 @@ import { LedgerDamage } from "../ledger/record.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { type Audit, audit, brokenLedger } from "../records/audit/audit.ts";
 import { count, lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import * as f from "./core/fields.ts";
 
 const auditing = bareCommand({
   name: "audit",

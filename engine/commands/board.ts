@@ -1,8 +1,8 @@
 import { summarize } from "../project/text/tasks.ts";
+import type { TaskOutline } from "../team/tasks/open.ts";
 import { PRIORITIES, STATUSES } from "../team/tasks/task.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 const COLUMNS = STATUSES.filter((status) => status !== "done" && status !== "dropped");
 
@@ -15,13 +15,9 @@ command({
   run({ limit = 15 }, { state }) {
     const { tasks } = state;
     const columns = COLUMNS.map((status) => {
-      const places = tasks.places((task) => task.status === status);
-      const urgent = PRIORITIES.map((priority) => places.filter((at) => tasks.outlineAt(at).priority === priority));
-      const shown = f.paged(
-        urgent.flatMap((group) => f.paged(group, limit)),
-        limit,
-      );
-      return { status, total: places.length, tasks: tasks.tasksAt(shown).map(summarize) };
+      const urgency = ({ priority }: TaskOutline): number => PRIORITIES.indexOf(priority);
+      const { total, tasks: shown } = tasks.page((task) => task.status === status, limit, summarize, urgency);
+      return { status, total, tasks: shown };
     });
     return { team: state.origin.name, open: tasks.size, landed: state.landed.count, columns };
   },

@@ -2,7 +2,7 @@ import { archiveAndRecord, archivedText } from "../delivery/branches/archive.ts"
 import { branchesOf, branchOf } from "../delivery/branches/names.ts";
 import { startBranch, syncBranch } from "../delivery/branches/start.ts";
 import { setUpAgain } from "../delivery/dev/checkouts.ts";
-import { cannotAnswer, nothingToDo } from "../failure.ts";
+import { badInput, nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, summarize } from "../project/text/tasks.ts";
 import { git } from "../system/git/git.ts";
@@ -10,8 +10,7 @@ import { findInstance } from "../team/roster/names.ts";
 import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
 import { isBeingWorked } from "../team/tasks/task.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 /** The task that was named, or else this worktree's, or else the only one that the actor is working on. */
 export function taskMeant(session: Session, given: string | undefined): string {
@@ -19,7 +18,7 @@ export function taskMeant(session: Session, given: string | undefined): string {
   if (here !== undefined) return here;
   const [only, another] = session.state.tasks.filter((task) => task.owner === session.by && isBeingWorked(task));
   if (only && !another) return only.id;
-  throw cannotAnswer("bad-input", "No task was named, and this is not a task's worktree.", "Add --task <id>.");
+  throw badInput("No task was named, and this is not a task's worktree.", "Add --task <id>.");
 }
 
 command({
@@ -36,8 +35,7 @@ command({
     here: f.limited({ who: "person" }, f.flag("use the current checkout")),
   }),
   async run({ task, agent, worktree, here = false }, session) {
-    if (worktree && here)
-      throw cannotAnswer("bad-input", "--worktree and --here exclude each other.", "Give one of the two.");
+    if (worktree && here) throw badInput("--worktree and --here exclude each other.", "Give one of the two.");
     await session.settle();
     const unnamed = session.by === "ceo" ? (findOpenTask(session.state, task).owner ?? session.by) : session.by;
     await startBranch(session, task, agent === undefined ? unnamed : findInstance(session.state.roster, agent), here);
@@ -83,8 +81,8 @@ command({
   name: "branch list",
   summary: "List the task branches, and how far each is from the base",
   access: { effect: "reads", who: "anyone", from: "box" },
-  async run(_, { team, state, settings }) {
-    const { base, tasks } = await branchesOf(team, settings.Base);
+  async run(_, { team, state }) {
+    const { base, tasks } = await branchesOf(team, team.base.name);
     const branches = [];
     for (const id of tasks) {
       const branch = branchOf(team, id);

@@ -1,7 +1,6 @@
 import { decideBrief } from "../team/criteria/rules.ts";
 import { indent, lines } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "brief add",

@@ -2,8 +2,7 @@ import { Exit } from "../failure.ts";
 import { isUnderHost } from "../system/process/under-host.ts";
 import type { CiResult } from "../team/remote/state.ts";
 import { lines, short, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 /** Hosts cut a command off after about two minutes. */
 const HOSTED_WAIT_SECONDS = 90;

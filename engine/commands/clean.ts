@@ -1,8 +1,7 @@
 import { moreRows } from "../project/text/tasks.ts";
 import { clean } from "../records/clean/clean.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "clean",

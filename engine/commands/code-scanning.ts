@@ -1,8 +1,7 @@
 import { Exit } from "../failure.ts";
 import { openAlerts } from "../team/remote/alerts.ts";
 import { count, lines } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { alertLines, commitFlag, filedLine, gate } from "./scan.ts";
 
 command({

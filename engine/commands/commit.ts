@@ -1,11 +1,10 @@
 import { commitWork } from "../delivery/branches/commit.ts";
 import { COMMIT_TYPES } from "../delivery/landing/message.ts";
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { detail } from "../project/text/tasks.ts";
 import { count, lines, short } from "../text.ts";
 import { taskMeant } from "./branch.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "commit",
@@ -27,7 +26,7 @@ command({
   }),
   async run({ task: given, paths, all, ...parts }, session) {
     if (Boolean(paths?.length) === Boolean(all))
-      throw cannotAnswer("bad-input", "Say what to commit.", "Give either --paths <files> or --all.");
+      throw badInput("Say what to commit.", "Give either --paths <files> or --all.");
     const task = taskMeant(session, given);
     return { ...(await commitWork(session, { ...parts, task }, paths ?? "all")), task: detail(session, task) };
   },

@@ -11,8 +11,7 @@ import {
 } from "../team/criteria/rules.ts";
 import { findRole } from "../team/roster/names.ts";
 import { lines, oneLine, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 export const proofs = () => import("../delivery/checks/proofs.ts");
 

@@ -7,8 +7,7 @@ import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { requireRight } from "../team/turn.ts";
 import { commandLine, indent, lines, oneLine, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 type Listed = Timetable["schedules"][number];
 
@@ -25,7 +24,7 @@ async function findSchedule(session: Session, name: string): Promise<Listed> {
   if (found) return found;
   throw cannotAnswer(
     "unknown-schedule",
-    `${session.settings.Base} holds no valid schedule named ${oneLine(name, 80)}.`,
+    `${session.base.name} holds no valid schedule named ${oneLine(name, 80)}.`,
     `Commit it under ${SCHEDULES_FOLDER}/ on the base; \`teamwork cron list\` shows those that are there.`,
   ).with({ detail: lines(errors.map(problemLine)) || undefined });
 }

@@ -1,18 +1,17 @@
 import { BASE, type DevStatus, showDev, startDev, stopDev } from "../delivery/dev/control.ts";
-import { keep } from "../delivery/dev/daemon.ts";
+import { runDaemon } from "../delivery/dev/daemon.ts";
 import { DAEMON_VARIABLE } from "../delivery/dev/files.ts";
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { indent, lines, oneLine } from "../text.ts";
-import { bareCommand, type Command } from "./core/command.ts";
+import { bareCommand, type Command, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import * as f from "./core/fields.ts";
 
-function targetOf({ settings }: Session, typed: string): string {
+function targetOf({ base }: Session, typed: string): string {
   if (f.task().safeParse(typed).success) return typed;
-  if (typed.toLowerCase() === BASE || typed === settings.Base) return BASE;
+  if (typed.toLowerCase() === BASE || typed === base.name) return BASE;
   const hint = "Run `teamwork dev base`, or give a task id from `teamwork branch list`.";
-  throw cannotAnswer("bad-input", `"${oneLine(typed, 80)}" is neither a task id nor the base.`, hint);
+  throw badInput(`"${oneLine(typed, 80)}" is neither a task id nor the base.`, hint);
 }
 
 const dev: Command = bareCommand({
@@ -27,9 +26,9 @@ const dev: Command = bareCommand({
   slow: ({ task }) => task !== undefined,
   // A keeper is this same command, and must outlive any trouble with the team.
   async runBare({ task, stop }, caller): Promise<Partial<DevStatus>> {
-    if (caller.env[DAEMON_VARIABLE]) return keep(caller.env).then(() => ({ running: false }));
+    if (caller.env[DAEMON_VARIABLE]) return runDaemon(caller.env).then(() => ({ running: false }));
     if (stop && task !== undefined)
-      throw cannotAnswer("bad-input", "--stop takes no task, since only one runs.", "Run `teamwork dev --stop`.");
+      throw badInput("--stop takes no task, since only one runs.", "Run `teamwork dev --stop`.");
     return withSession(dev, {}, caller, (session) => {
       if (task !== undefined) return startDev(session, targetOf(session, task));
       return stop ? stopDev(session) : showDev(session);

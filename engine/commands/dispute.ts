@@ -9,8 +9,7 @@ import type { TeamState } from "../team/state.ts";
 import type { NextStep } from "../team/tasks/next-step.ts";
 import type { Decide } from "../team/turn.ts";
 import { indent, lines, oneLine, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { requireText } from "./parts/text-input.ts";
 
 type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: NextStep[] };

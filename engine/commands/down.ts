@@ -1,6 +1,5 @@
 import { lines, some } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 
 bareCommand({
   name: "down",

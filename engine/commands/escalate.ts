@@ -1,6 +1,5 @@
 import { decideEscalation } from "../team/messages/address.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "escalate",

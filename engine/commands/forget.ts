@@ -1,7 +1,6 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { decideForget } from "../team/memory/rules.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { actingAs } from "./parts/memory-input.ts";
 import { findScope } from "./remember.ts";
 
@@ -16,8 +15,7 @@ command({
   }),
   async run({ agent, key }, session) {
     const [name, owner] = key === undefined ? [agent] : [key, agent];
-    if (name === undefined)
-      throw cannotAnswer("bad-input", "No entry was named.", "Run `teamwork forget <id or key>`.");
+    if (name === undefined) throw badInput("No entry was named.", "Run `teamwork forget <id or key>`.");
     const scope = owner === undefined ? undefined : findScope(session.state.roster, owner);
     const doer = owner?.toLowerCase() === scope ? undefined : owner;
     const { events } = await actingAs(session, doer).decide((turn) => ({ events: decideForget(turn, name, scope) }));

@@ -1,14 +1,14 @@
-import type { GateOptions, GateRun } from "../delivery/checks/gates.ts";
+import type { GateOptions } from "../delivery/checks/gates.ts";
 import { passOrFail, runLine } from "../delivery/checks/text.ts";
-import { cannotAnswer, refusal } from "../failure.ts";
+import { badInput, cannotAnswer, refusal } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isLane } from "../project/supervision.ts";
 import type { Revision } from "../system/git/revisions.ts";
+import type { GateRun } from "../team/gates/reuse.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
 import { commandLine, lines, oneLine, short, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "gates add",
@@ -82,11 +82,7 @@ command({
   }),
   async run({ command: given = [], replace, clear }, session) {
     if (replace && given.length === 0)
-      throw cannotAnswer(
-        "bad-input",
-        "--replace needs the steps to use.",
-        'Run `teamwork gates setup --replace "<step>"`.',
-      );
+      throw badInput("--replace needs the steps to use.", 'Run `teamwork gates setup --replace "<step>"`.');
     if (given.length > 0 || clear) await session.commit((turn) => decideSetup(turn, { steps: given, replace, clear }));
     const steps = await (await import("../delivery/checks/setup.ts")).stepsOnBase(session.team);
     return { setup: steps.join(" && "), steps };
@@ -108,7 +104,7 @@ async function revisionToGate({ task }: { task?: string }, { team }: Session): P
 async function runOn(session: Session, revision: Revision, options: GateOptions): Promise<GateRun[]> {
   const tip = await (await import("../system/git/revisions.ts")).branchTip(
     session.team.project.root,
-    session.settings.Base,
+    session.base.name,
   );
   return tip?.tree === revision.tree && !options.only
     ? (await import("../delivery/checks/red-base.ts")).gateBase(session, tip, { ...options, repair: false })

@@ -1,10 +1,8 @@
 import { moreRows, summarize, type TaskSummary } from "../project/text/tasks.ts";
-import { mermaidText } from "../system/mermaid.ts";
 import { criticalPath } from "../team/tasks/graph.ts";
-import { depId, depUntil } from "../team/tasks/task.ts";
-import { lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { depId, depUntil, type Task } from "../team/tasks/task.ts";
+import { lines, mermaidText, oneLine } from "../text.ts";
+import { command, f } from "./core/command.ts";
 
 function mermaidOf(tasks: readonly TaskSummary[]): string {
   const node = (id: string): string => id.replace("-", "");
@@ -32,14 +30,14 @@ command({
     limit: f.optional(f.whole("the most tasks to show; 0 shows all (default 200)")),
   }),
   run({ format, mermaid, limit = 200 }, { state }) {
-    const open = state.tasks.places(() => true);
-    const tasks = state.tasks.tasksAt(f.paged(open, limit)).map((task) => ({
+    const show = (task: Task) => ({
       ...summarize(task),
       deps: task.deps.filter((dep) => state.tasks.get(depId(dep)) || task.lostDeps?.includes(depId(dep))),
-    }));
+    });
+    const { tasks, total } = state.tasks.page(() => true, limit, show);
     return {
       tasks,
-      total: open.length,
+      total,
       criticalPath: criticalPath(state.tasks),
       mermaid: mermaid || format === "mermaid" ? mermaidOf(tasks) : undefined,
     };

@@ -1,12 +1,11 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { HANDOFF_BYTES } from "../team/memory/briefing.ts";
 import { clip } from "../team/memory/budget.ts";
 import { journalOf } from "../team/memory/lookup.ts";
 import { decideHandoff } from "../team/memory/rules.ts";
 import { MemorySubject } from "../team/memory/state.ts";
 import { indent, lines, printable } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { agent, instanceMeant } from "./load.ts";
 import { textOrInput } from "./parts/memory-input.ts";
 
@@ -20,7 +19,7 @@ command({
   async run({ agent: name, text: given }, session) {
     const instance = instanceMeant(session, name);
     if (given === undefined && !session.caller.box && (await import("node:tty")).isatty(0))
-      throw cannotAnswer("bad-input", "No note was given.", `Run \`teamwork handoff save ${instance} "<note>"\`.`);
+      throw badInput("No note was given.", `Run \`teamwork handoff save ${instance} "<note>"\`.`);
     const text = textOrInput(session, given ?? "-");
     await session.commit((turn) => decideHandoff(turn, instance, text));
     return { agent: instance, fits: clip(text, HANDOFF_BYTES) === printable(text) };

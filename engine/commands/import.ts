@@ -4,8 +4,7 @@ import { decideImport } from "../team/imports/rules.ts";
 import { findRole } from "../team/roster/names.ts";
 import type { Turn } from "../team/turn.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 const REMARKS_SHOWN = 10;
 

@@ -1,11 +1,10 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { foundTeam } from "../records/setup/create.ts";
 import { givenSteps } from "../team/gates/setup.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
 import { lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { vacancyLines } from "./map.ts";
 
 bareCommand({
@@ -18,8 +17,7 @@ bareCommand({
     base: f.optional(f.text("the branch that work lands on, in place of the detected one")),
   }),
   async runBare({ roster: tier, agents, base }, caller) {
-    if (tier && agents)
-      throw cannotAnswer("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+    if (tier && agents) throw badInput("--agents is an exact list, in place of --roster.", "Give one of the two.");
     const named = agents ? listedInstances(agents) : tier && tierInstances(tier);
     const { team, created, added, notes } = await foundTeam(
       caller,
@@ -31,7 +29,7 @@ bareCommand({
       team: team.name,
       created,
       tree: team.paths.tree,
-      base: settings.Base,
+      base: team.base.name,
       instances: state.roster.instances.map(({ name }) => name),
       added,
       vacancies: vacancies(state.roster),

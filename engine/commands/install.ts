@@ -2,8 +2,7 @@ import { install as installFor } from "../agents/install/install.ts";
 import { placeOf } from "../agents/install/place.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { changeLines, NEXT_STEPS } from "./parts/install-text.ts";
 
 export const dryRun = () => f.flag("show what would change, and change nothing");

@@ -1,6 +1,5 @@
 import { count, lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { addressOf, FOR_LATER, hasPassword } from "./store.ts";
 
 bareCommand({

@@ -7,9 +7,8 @@ import type { Exported } from "../records/audit/export.ts";
 import { maskText } from "../system/secrets/mask.ts";
 import { parseName } from "../team/roster/names.ts";
 import { count, lines, short } from "../text.ts";
-import { bareCommand, command } from "./core/command.ts";
+import { bareCommand, command, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import * as f from "./core/fields.ts";
 import { eventLine } from "./parts/event-text.ts";
 
 const integrity = () => import("../delivery/loop/integrity.ts");

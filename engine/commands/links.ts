@@ -3,8 +3,7 @@ import { cannotAnswer, Exit } from "../failure.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 
 bareCommand({
   name: "links",

@@ -2,8 +2,7 @@ import type { Session } from "../project/session.ts";
 import { expandHome } from "../system/files/home.ts";
 import { briefingOf, briefingText } from "../team/memory/briefing.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 export const agent = () => f.optional(f.name("the instance (default: whoever acts)"));
 

@@ -1,7 +1,6 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { agentFolder } from "../project/paths.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { actingAs, textOrInput } from "./parts/memory-input.ts";
 
 command({
@@ -15,7 +14,7 @@ command({
   }),
   async run({ agent: first, text: second }, session) {
     const [given, doer] = second === undefined ? [first] : [second, first];
-    if (given === undefined) throw cannotAnswer("bad-input", "No text was given.", 'Run `teamwork log "<text>"`.');
+    if (given === undefined) throw badInput("No text was given.", 'Run `teamwork log "<text>"`.');
     const text = textOrInput(session, given);
     const author = actingAs(session, doer);
     await author.commit(({ by }) => [{ type: "work.logged", instance: by, text }]);

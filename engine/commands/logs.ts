@@ -3,8 +3,7 @@ import { laneLog } from "../project/supervision.ts";
 import { readRange, sizeOf } from "../system/files/read.ts";
 import { sleep } from "../system/sleep.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 /** More than a lane's log ever holds. */
 const MOST_LOG_BYTES = 4 * 1024 * 1024;

@@ -3,9 +3,8 @@ import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
 import { type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
 import { count, lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import * as f from "./core/fields.ts";
 
 const loop = bareCommand({
   name: "loop",

@@ -15,11 +15,11 @@ command({
   name: "map",
   summary: "Show the team's layout and who reports to whom",
   access: { effect: "reads", who: "anyone", from: "box" },
-  run: (_, { team, state, settings }) => ({
+  run: (_, { team, state, base }) => ({
     team: team.name,
     project: team.project.root,
     tree: team.paths.tree,
-    base: settings.Base,
+    base: base.name,
     reporting: reportingTree(state.roster),
     vacancies: vacancies(state.roster),
   }),

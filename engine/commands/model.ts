@@ -1,13 +1,12 @@
 import * as z from "zod/mini";
-import { cannotAnswer, nothingToDo } from "../failure.ts";
+import { badInput, nothingToDo } from "../failure.ts";
 import { HOST_VARIABLES } from "../system/process/under-host.ts";
 import { gradeOf, MODEL_ID, pickModels } from "../team/models/ranking.ts";
 import { decideClearModel, decideModel, findTarget, modelOf } from "../team/models/rules.ts";
 import { HOSTS, type ModelChoice } from "../team/models/state.ts";
 import { staffedRoles } from "../team/roster/names.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 const modelId = (help: string) => f.about(z.string().check(z.regex(MODEL_ID, "expected a model id")), help);
 const host = (help: string) => f.optional(f.choice(HOSTS, help));
@@ -33,7 +32,7 @@ command({
     const target = findTarget(session.state.roster, typed);
     if (clear === Boolean(choice.model ?? choice.host)) {
       const hint = `Run \`teamwork model set ${target} <model>\`.`;
-      throw cannotAnswer("bad-input", "Give a model, --host or both; or --clear alone.", hint);
+      throw badInput("Give a model, --host or both; or --clear alone.", hint);
     }
     await session.commit((turn) => (clear ? decideClearModel(turn, target) : decideModel(turn, target, choice)));
     return { target, ...modelOf(session.state, target) };

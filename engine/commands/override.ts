@@ -1,7 +1,6 @@
 import { decideClear } from "../team/overrides/rules.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "override list",

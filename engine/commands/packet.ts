@@ -7,16 +7,15 @@ import { nextWork } from "../team/lanes/next-work.ts";
 import { clearable, nextTaskless, nextUrgentTaskless } from "../team/lanes/taskless.ts";
 import type { LaneWork } from "../team/lanes/work.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 /** What it is running now, or else what a supervisor would give it next. */
-async function jobOf(session: Session, instance: string): Promise<Omit<LaneWork, "events"> | undefined> {
+async function workFor(session: Session, instance: string): Promise<Omit<LaneWork, "events"> | undefined> {
   const turn = session.turn(instance);
   const running = session.state.lanes.running[instance];
   if (running?.task && session.state.tasks.get(running.task)) return running;
-  const job = nextUrgentTaskless(turn, [instance]) ?? nextWork(turn, [instance]);
-  if (job) return job;
+  const chosen = nextUrgentTaskless(turn, [instance]) ?? nextWork(turn, [instance]);
+  if (chosen) return chosen;
   const { reasons, fingerprint } = await quickVerdict(session);
   return nextTaskless(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);
 }
@@ -31,12 +30,12 @@ command({
   input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
   async run({ agent: name }, session) {
     const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
-    const job = await jobOf(session, agent);
-    if (!job) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
+    const chosen = await workFor(session, agent);
+    if (!chosen) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
     // With no supervisor its reader is a subagent, which has no box and works among the user's own files.
     const mode = (isSupervised(session.team.paths) && session.state.lanes.sandbox) || "none";
-    const packet = await packetOf(session, job, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
-    return { agent, work: job.work, task: job.task ?? null, packet };
+    const packet = await packetOf(session, chosen, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
+    return { agent, work: chosen.work, task: chosen.task ?? null, packet };
   },
   text: ({ packet }) => packet.trimEnd(),
 });

@@ -1,13 +1,11 @@
 import { roundAbout } from "../delivery/checks/text.ts";
-import { cannotAnswer, refusal } from "../failure.ts";
+import { badInput, refusal } from "../failure.ts";
 import { assignmentLines, detail, moreRows } from "../project/text/tasks.ts";
 import { decideWaiveLanding } from "../team/landing/rules.ts";
 import { closedTasks, findTask, taskOfPr } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
-import { lacksRight, requireRight } from "../team/turn.ts";
 import { indent, lines, oneLine, short, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { deliver, deliveredText } from "./parts/landing.ts";
 
 function recordOf(
@@ -50,7 +48,7 @@ command({
     return {
       pr: {
         ...recordOf(task),
-        base: session.settings.Base,
+        base: session.base.name,
         commit: task.submission?.commit,
         note: task.submission?.note,
       },
@@ -99,11 +97,7 @@ command({
   about: ({ pr, task }, session) => roundAbout({ task: pr ? taskOfPr(session.state, pr) : task }, session),
   run({ pr, task: named, fresh }, session) {
     const task = pr === undefined ? named : taskOfPr(session.state, pr);
-    if (task === undefined)
-      throw cannotAnswer("bad-input", "No pull request was named.", "Add --pr <id>; `teamwork pr list` has them.");
-    const exempt = findTask(session.state, task).exempt === true;
-    if (!exempt && lacksRight(session.turn(), "direct", ""))
-      requireRight(session.turn(), "review", "land a pull request");
+    if (task === undefined) throw badInput("No pull request was named.", "Add --pr <id>; `teamwork pr list` has them.");
     return deliver(session, task, async () => (await import("../delivery/landing/land.ts")).land(session, task, fresh));
   },
   text: deliveredText,

@@ -4,8 +4,7 @@ import { changeSettings } from "../project/settings-file.ts";
 import { type Plan, planPulse } from "../team/pulse/plan.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 export function shortfallLines(shortfall: Plan["shortfall"]): string[] {
   return shortfall.map(({ message, fix }) => `Shortfall: ${message} Try \`${fix}\`.`);

@@ -1,12 +1,11 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { idOn } from "../team/memory/cards.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
 import { searchMemory, termsOf } from "../team/memory/recall.ts";
 import type { Memory } from "../team/memory/state.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { indent, lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { findScope, placeOf } from "./remember.ts";
 
 const RECALLED = 10;
@@ -32,7 +31,7 @@ command({
   run({ words, role, agent, limit = RECALLED }, session) {
     const { state } = session;
     const terms = termsOf(words.join(" "));
-    if (terms.length === 0) throw cannotAnswer("bad-input", "No word was given.", 'Run `teamwork recall "<words>"`.');
+    if (terms.length === 0) throw badInput("No word was given.", 'Run `teamwork recall "<words>"`.');
     const name = role ?? agent;
     const only = name === undefined ? undefined : findScope(state.roster, name);
     const found = searchMemory(state, terms, only ?? roleOf(session.by), only !== undefined);

@@ -1,12 +1,11 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { isOnlyAName } from "../team/messages/address.ts";
 import { decideCloseRedLine, decideRedLine } from "../team/person/redlines.ts";
 import type { RedLine } from "../team/person/state.ts";
 import { closeCommand } from "../team/person/stops.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 function redLineText(line: RedLine): string {
   const { id, lane, task, text } = line;
@@ -30,7 +29,7 @@ command({
     const [named, step] = given ? [agent, given] : [undefined, agent];
     if (!step || (!given && isOnlyAName(step))) {
       const hint = `Run \`teamwork redline record ${step ? `${step} ` : ""}"<the step>"\`.`;
-      throw cannotAnswer("bad-input", "<text> is required.", hint);
+      throw badInput("<text> is required.", hint);
     }
     const { id } = await session.decide((turn) =>
       decideRedLine(turn, named ? findInstance(turn.state.roster, named) : turn.by, step, task),

@@ -1,8 +1,7 @@
 import { refresh as refreshCopies } from "../agents/install/install.ts";
-import { cannotAnswer, Exit } from "../failure.ts";
+import { badInput, Exit } from "../failure.ts";
 import { lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { dryRun } from "./install.ts";
 import { changeLines } from "./parts/install-text.ts";
 
@@ -23,7 +22,7 @@ bareCommand({
   async runBare({ check = false, dryRun: dry = false, mirror = false, ...asked }, caller) {
     if (mirror !== (asked.repo !== undefined) || (mirror && asked.remote !== undefined)) {
       const message = "--mirror and --repo go together, and in place of --remote.";
-      throw cannotAnswer("bad-input", message, "Run `teamwork refresh --mirror --repo <url>`.");
+      throw badInput(message, "Run `teamwork refresh --mirror --repo <url>`.");
     }
     const look = check || dry;
     const { behind = false, note, copies } = await refreshCopies(caller, { ...asked, look });

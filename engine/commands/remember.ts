@@ -1,4 +1,4 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
 import { DEFAULT_IMPORTANCE, decideRemember, MOST_IMPORTANCE, requireMayEdit } from "../team/memory/rules.ts";
@@ -7,8 +7,7 @@ import { findInstance, findRole, isStaffed } from "../team/roster/names.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import type { Roster } from "../team/roster/state.ts";
 import { count } from "../text.ts";
-import { command, type InputOf } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f, type InputOf } from "./core/command.ts";
 import { textOrInput } from "./parts/memory-input.ts";
 
 const TIER_NAMES = { short: "short-term memory", long: "long-term memory", global: "memory", archive: "archive" };
@@ -41,7 +40,7 @@ export function findScope(roster: Roster, name: string): Scope {
 
 export async function save(session: Session, scope: Scope, input: InputOf<ReturnType<typeof entryFields>>) {
   const { pin, unpin, ...given } = input;
-  if (pin && unpin) throw cannotAnswer("bad-input", "--pin and --unpin were both given.", "Leave one out.");
+  if (pin && unpin) throw badInput("--pin and --unpin were both given.", "Leave one out.");
   const text = textOrInput(session, given.text);
   const { id, replaced, events } = await session.decide((turn) => {
     requireMayEdit(turn, scope);

@@ -9,15 +9,15 @@ command({
   summary: "Read the git host's settings, compare them with the policy, record them and report drift",
   access: { effect: "changes", who: "anyone", from: "box" },
   async run(_, session) {
-    const { Base } = session.settings;
+    const { base } = session;
     const forge = (await (await import("../delivery/remote/remote.ts")).Remote.open(session)).forge();
-    const found = await forge.policy(Base);
+    const found = await forge.policy(base.name);
     const checks = POLICY.map((rule) => ({ rule, ...found[rule] }));
     await session.commit((turn) => decidePolicy(turn, forge.name, checks));
     const rules = (status: string): string[] => checks.flatMap((each) => (each.status === status ? each.rule : []));
     return {
       host: forge.name,
-      base: Base,
+      base: base.name,
       checks,
       drift: rules("drift"),
       unknown: rules("unknown"),

@@ -2,15 +2,14 @@ import { parseEvidence } from "../delivery/checks/evidence.ts";
 import { roundAbout } from "../delivery/checks/text.ts";
 import type { Packet } from "../delivery/review/submission.ts";
 import { packetText, type QueueRow, queueRow, queueText } from "../delivery/review/text.ts";
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, findingLine, type TaskDetail } from "../project/text/tasks.ts";
 import { decideNextReview, decideReviewClaim, decideReviewRelease, reviewQueue } from "../team/review/claims.ts";
 import type { Opinion } from "../team/review/verdict.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
 import { lines } from "../text.ts";
-import { command, type InputOf } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f, type InputOf } from "./core/command.ts";
 import { type Delivered, deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
 const input = () => ({
@@ -42,8 +41,8 @@ type Result =
   | { task: TaskDetail; packet?: Packet }
   | (Delivered & { result: "pass" | "fail" });
 
-function badInput(message: string): Error {
-  return cannotAnswer("bad-input", message, "Run `teamwork review --help`.");
+function misuse(message: string): Error {
+  return badInput(message, "Run `teamwork review --help`.");
 }
 
 async function withPacket(session: Session, id: string): Promise<Result> {
@@ -63,7 +62,7 @@ async function opinionOf(
     return { report: { ...read, findings: [...read.findings, ...resolved] }, summary };
   }
   if (result === "pass") return { result, resolve };
-  if (findings.length === 0) throw badInput("A fail needs --findings, which its author will read.");
+  if (findings.length === 0) throw misuse("A fail needs --findings, which its author will read.");
   return { result: "fail", findings };
 }
 
@@ -96,16 +95,16 @@ command({
     const { task, queue, next, claim, release, packet, result, report } = given;
     const verdict = result !== undefined || report !== undefined;
     if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
-      throw badInput("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
+      throw misuse("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
     }
     if (next) return withPacket(session, (await session.decide(decideNextReview)).task.id);
     if (queue || (task === undefined && !(claim || release || packet || verdict))) {
       const waiting = reviewQueue(backlogOf(session.turn()).held);
       return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
     }
-    if (task === undefined) throw badInput("Name the task.");
+    if (task === undefined) throw misuse("Name the task.");
     if (verdict) return rule(task, given, session);
-    if (given.evidence ?? given.findings) throw badInput("Give the verdict too: --result pass or --result fail.");
+    if (given.evidence ?? given.findings) throw misuse("Give the verdict too: --result pass or --result fail.");
     if (!claim && !release) return withPacket(session, task);
     await session.commit((turn) => (claim ? decideReviewClaim : decideReviewRelease)(turn, task));
     return { task: detail(session, task) };

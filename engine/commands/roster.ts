@@ -3,8 +3,7 @@ import { ROLES, roleOf } from "../team/roster/roles.ts";
 import { decideHire, decideRetire, rosterWarnings, vacancies } from "../team/roster/staffing.ts";
 import type { TeamState } from "../team/state.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 export function members({ roster, tasks }: TeamState, names: readonly string[]) {
   const held = tasks.filter((task) => task.owner !== undefined);

@@ -3,8 +3,7 @@ import { Exit } from "../failure.ts";
 import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 
 export const launch = () => import("../agents/supervisor/launch.ts");
 

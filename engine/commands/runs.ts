@@ -1,8 +1,7 @@
 import { courseOf } from "../automation/workflows/picture.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { runTable } from "./parts/workflow-text.ts";
 
 export const viewerField = () =>

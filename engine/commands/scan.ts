@@ -5,8 +5,7 @@ import type { Revision } from "../system/git/revisions.ts";
 import { alertLine } from "../team/remote/alerts.ts";
 import type { Alert } from "../team/remote/state.ts";
 import { count, lines, short, some } from "../text.ts";
-import { type Command, command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { type Command, command, f } from "./core/command.ts";
 
 export const gate = () => import("../delivery/remote/code-scanning.ts");
 export const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");

@@ -3,8 +3,7 @@ import { tipAbout } from "../delivery/checks/text.ts";
 import { selfcheck } from "../delivery/review/selfcheck.ts";
 import { refusal } from "../failure.ts";
 import { decideCheckFailed } from "../team/review/submit.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
 command({

@@ -1,9 +1,8 @@
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { everyoneElse, isOnlyAName, recipientsOf } from "../team/messages/address.ts";
 import { decideSend } from "../team/messages/inbox.ts";
 import { some } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { splitCommas } from "./core/signature.ts";
 import { requireText, textIn } from "./parts/text-input.ts";
 
@@ -27,7 +26,7 @@ command({
   async run({ to = "", text, all, file, delay }, session) {
     const names = all ? [] : splitCommas(to);
     if (all ? to && (text || isOnlyAName(to)) : names.length === 0)
-      throw cannotAnswer("bad-input", "Name a recipient or give --all, but not both.", USAGE);
+      throw badInput("Name a recipient or give --all, but not both.", USAGE);
     // After --all, the only bare word is the text.
     const parts = [all ? to || text : text, file && textIn(session.caller, file)];
     const body = requireText(parts.filter(Boolean).join("\n\n"), "The message cannot be sent", USAGE);

@@ -1,7 +1,6 @@
 import { runLine, tipAbout } from "../delivery/checks/text.ts";
 import { count, lines, short } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "ship",

@@ -9,8 +9,7 @@ import type { Skill } from "../team/skills/state.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import { nextStep } from "../team/tasks/next-step.ts";
 import { count, lines, oneLine, some, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { requireText, textIn } from "./parts/text-input.ts";
 
 type Listed = Partial<Skill> & Pick<Skill, "name" | "purpose">;

@@ -1,11 +1,10 @@
 import type { Session } from "../project/session.ts";
-import { decideAcquire, decideReleaseSlots, decideRenew, leasesOf } from "../team/pulse/slots.ts";
+import { decideAcquire, decideReleaseSlots, decideRenew, leasesOf, providerLoads } from "../team/pulse/slots.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
 import { lines, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
-import { providerLines, providers } from "./parallel.ts";
+import { command, f } from "./core/command.ts";
+import { providerLines } from "./parallel.ts";
 
 const slotFields = () => ({
   agent: f.optional(f.name("the lane")),
@@ -25,7 +24,7 @@ function slotsOf(session: Session, lane?: string, provider?: string, task?: stri
       lease.provider === (provider ?? lease.provider) &&
       lease.task === (task ?? lease.task),
   );
-  return { slots, providers: providers(turn) };
+  return { slots, providers: providerLoads(turn) };
 }
 
 function slotsText({ slots, providers: rows }: ReturnType<typeof slotsOf>): string {

@@ -3,8 +3,7 @@ import { isSupervised } from "../project/supervision.ts";
 import { sleep } from "../system/sleep.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { requireRight } from "../team/turn.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 export function switchCommand(name: "start" | "stop", summary: string) {
   return command({

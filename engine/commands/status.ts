@@ -8,8 +8,7 @@ import { locateProject } from "../system/git/locate.ts";
 import { sleep } from "../system/sleep.ts";
 import { type LaneStatus, laneRows, laneStatuses } from "../team/lanes/status.ts";
 import { lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 
 interface TeamStatus {
   team: string;

@@ -6,9 +6,8 @@ import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { loopVerdict } from "../delivery/loop/verdict.ts";
 import { Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
-import { backlogOf, placesIn } from "../team/tasks/backlog.ts";
-import type { Status } from "../team/tasks/task.ts";
-import { workerOn } from "../team/tasks/worker.ts";
+import { backlogOf, countIn } from "../team/tasks/backlog.ts";
+import { type Status, workerOn } from "../team/tasks/task.ts";
 import { count, oneLine, some } from "../text.ts";
 import { bareCommand, type Command } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
@@ -28,7 +27,7 @@ async function glance(session: Session, viewer: string | undefined) {
   const { verdict, reasons } = await loopVerdict(session);
   const backlog = backlogOf(session.turn());
   const busy = new Set([...backlog.held.flatMap((task) => workerOn(task) ?? []), ...Object.keys(state.lanes.running)]);
-  const inStatus = (status: Status): number => placesIn(backlog, (task) => task.status === status).length;
+  const inStatus = (status: Status): number => countIn(backlog, (task) => task.status === status);
   return {
     team: team.name,
     lanes: { busy: busy.size, total: state.roster.instances.length },

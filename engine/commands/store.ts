@@ -1,10 +1,9 @@
 import { findTeam } from "../delivery/open-team.ts";
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
 import type { Caller } from "../project/session.ts";
 import { count, lines, short } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 
 export const FOR_LATER =
   "The password is not stored: keep the whole address in TEAMWORK_STORE, or the password in PGPASSWORD.";
@@ -12,7 +11,7 @@ export const FOR_LATER =
 export function addressOf(typed: string | undefined, { env }: Caller, usage: string): string {
   const address = typed ?? storeNamedIn(env);
   if (address !== undefined) return address;
-  throw cannotAnswer("bad-input", "No database was named.", `Run \`teamwork ${usage}\`, or set TEAMWORK_STORE.`);
+  throw badInput("No database was named.", `Run \`teamwork ${usage}\`, or set TEAMWORK_STORE.`);
 }
 
 export function hasPassword(address = ""): boolean {

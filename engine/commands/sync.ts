@@ -4,8 +4,7 @@ import { HAND, type RejectedEdit } from "../team/edits/state.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { requireRight } from "../team/turn.ts";
 import { count, lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 const MOST_SHOWN = 50;
 

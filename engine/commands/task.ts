@@ -1,4 +1,4 @@
-import { cannotAnswer, Failure } from "../failure.ts";
+import { badInput, Failure } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import {
   briefText,
@@ -17,8 +17,7 @@ import { closedTasks } from "../team/tasks/lookup.ts";
 import type { TaskOutline } from "../team/tasks/open.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { draftFields, termFields } from "./parts/task-fields.ts";
 import type { Imported } from "./parts/task-file.ts";
 
@@ -45,7 +44,7 @@ command({
     const { role, title, noReview: exempt, ...terms } = given;
     if (from !== undefined) return (await import("./parts/task-file.ts")).addFromFile(session, from, given);
     if (role === undefined || title === undefined) {
-      throw cannotAnswer("bad-input", "A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
+      throw badInput("A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
     }
     const { outcomes } = await session.decide((turn) => decideAdd(turn, [{ role, title, ...terms, exempt }]));
     return { task: detail(session, outcomes[0]?.task ?? ""), existed: !outcomes[0]?.created };
@@ -100,15 +99,11 @@ command({
     const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
     const wanted = (task: TaskOutline): boolean =>
       (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status));
-    const open = state.tasks.places(wanted);
+    const open = state.tasks.page(wanted, limit, summarize);
     const closed = withClosed ? closedTasks(state).filter(({ event }) => wanted(event)) : [];
-    const total = open.length + closed.length;
-    const shown = f.paged(open, limit);
-    const earlier = closed.slice(0, limit === 0 ? undefined : limit - shown.length);
-    const tasks = state.tasks
-      .map(shown, summarize)
-      .concat(earlier.map(({ event }) => summarize({ ...event, id: event.task })));
-    return { tasks, total };
+    const earlier = closed.slice(0, limit === 0 ? undefined : limit - open.tasks.length);
+    const tasks = open.tasks.concat(earlier.map(({ event }) => summarize({ ...event, id: event.task })));
+    return { tasks, total: open.total + closed.length };
   },
   text: ({ tasks, total }) => (total === 0 ? "No tasks." : lines(tasks.map(taskLine), moreRows(tasks.length, total))),
 });
@@ -163,7 +158,7 @@ command({
     const terms = { title, priority, deps, body, area, bug, reviewers, paths, accept, verify, forbid, exempt };
     const changes = { ...terms, role: role === undefined ? undefined : findRole(session.state.roster, role) };
     if (status === undefined && Object.values(changes).every((value) => value === undefined)) {
-      throw cannotAnswer("bad-input", "Nothing was given to change.", "Run `teamwork task set --help`.");
+      throw badInput("Nothing was given to change.", "Run `teamwork task set --help`.");
     }
     const events = await session.commit((turn) => [
       ...decideChange(turn, task, changes),
@@ -203,11 +198,7 @@ command({
   async run(input, session) {
     const lane = input.to ?? input.agent ?? prefixOf(input);
     if (lane === undefined)
-      throw cannotAnswer(
-        "bad-input",
-        "No instance was named.",
-        `Run \`teamwork task assign ${input.task} <instance>\`.`,
-      );
+      throw badInput("No instance was named.", `Run \`teamwork task assign ${input.task} <instance>\`.`);
     await session.commit((turn) => decideAssign(turn, input.task, findInstance(turn.state.roster, lane)));
     return { task: detail(session, input.task) };
   },

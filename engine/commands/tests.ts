@@ -1,14 +1,13 @@
 import { parseEvidence, splitClaim } from "../delivery/checks/evidence.ts";
 import type { Checked } from "../delivery/checks/proofs.ts";
 import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
-import { cannotAnswer, nothingToDo } from "../failure.ts";
+import { badInput, nothingToDo } from "../failure.ts";
 import { detail } from "../project/text/tasks.ts";
 import { standingOf } from "../team/checks/run.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
 import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/tests/rules.ts";
 import { commandLine, lines, some, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 command({
   name: "tests require",
@@ -73,8 +72,7 @@ command({
       claimed: [result, evidence].filter(Boolean).join(": ") || undefined,
     };
     if (id === undefined) {
-      if (task === undefined)
-        throw cannotAnswer("bad-input", "No test was named.", "Run `teamwork tests list` for the ids.");
+      if (task === undefined) throw badInput("No test was named.", "Run `teamwork tests list` for the ids.");
       const checked: Checked[] = [];
       for (const each of Object.keys(session.state.testing.byId))
         checked.push(await tryTestOnTask(session, each, task, claim, options));

@@ -5,8 +5,7 @@ import { readText } from "../system/files/read.ts";
 import { parseName } from "../team/roster/names.ts";
 import { anyRun } from "../team/workflows/lookup.ts";
 import { indent, lines, oneLine } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { eventLine } from "./parts/event-text.ts";
 import { traceText } from "./parts/workflow-text.ts";
 
@@ -17,7 +16,7 @@ command({
   args: ["id"],
   input: () => ({
     id: f.title("such as T-0007, AC-1, TS-0001, P-0001, R-0001 or W-0001"),
-    limit: f.optional(f.whole("the most events to show, the latest; 0 shows all (default 50)")),
+    limit: f.optional(f.whole("the most events to show, the latest; 0 shows all (default 50)").check(f.LONG_PAGE)),
   }),
   async run({ id: typed, limit }, session) {
     const { state, team } = session;

@@ -1,6 +1,5 @@
 import { lines } from "../text.ts";
-import { bareCommand } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { bareCommand, f } from "./core/command.ts";
 import { launch, supervisorFields } from "./run.ts";
 
 bareCommand({

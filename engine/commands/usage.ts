@@ -2,8 +2,7 @@ import type { LaneEnd } from "../team/lanes/state.ts";
 import { costText, duration, endedRuns, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { lines, oneLine, table } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 
 type Row = Total & { name: string };
 

@@ -1,7 +1,6 @@
 import { checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
 import { lines } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { proofs } from "./criteria.ts";
 
 command({

@@ -6,8 +6,7 @@ import type { Session } from "../project/session.ts";
 import { unlessMissing } from "../system/files/read.ts";
 import { openRun } from "../team/workflows/lookup.ts";
 import { oneLine, some } from "../text.ts";
-import { command } from "./core/command.ts";
-import * as f from "./core/fields.ts";
+import { command, f } from "./core/command.ts";
 import { viewerField } from "./runs.ts";
 
 export function requireViewer({ caller }: Session, given: string | undefined): string {

@@ -12,9 +12,8 @@ import type { Graph } from "../team/workflows/graph.ts";
 import { anyRun, endedRuns, findRun, graphNamed, graphsOf } from "../team/workflows/lookup.ts";
 import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
 import { count, lines, oneLine, table } from "../text.ts";
-import { bareCommand, command } from "./core/command.ts";
+import { bareCommand, command, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
-import * as f from "./core/fields.ts";
 import { runId, runTable, STATUS_EXITS, traceText } from "./parts/workflow-text.ts";
 
 const driving = () => import("../automation/workflows/drive.ts");

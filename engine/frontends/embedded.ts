@@ -2,27 +2,26 @@ import type { Command } from "../commands/core/command.ts";
 import { execute, failureOutcome, type Input, type Outcome, type TeamCache } from "../commands/core/execute.ts";
 import { effectOf, filesNamed } from "../commands/core/signature.ts";
 import { findTeam, openTeamAt } from "../delivery/open-team.ts";
-import { cannotAnswer } from "../failure.ts";
+import { badInput } from "../failure.ts";
 import { readAttachment, requireOnFiles } from "../project/attachment.ts";
 import type { Caller } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
+import { Queue } from "../system/queue.ts";
 
 /** Runs commands for a process that lives on. It keeps the team open, and reads only the records that are new. */
 export class Embedded implements TeamCache {
   private team?: Team;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
 
   /** Quick commands take turns on the open team. One that runs something opens its own, and so delays no other. */
   execute(command: Command, input: Input, given: Caller): Promise<Outcome> {
     if (filesNamed(command, input).includes("-")) {
-      const failure = cannotAnswer("bad-input", "There is no standard input to read here.", "Give the text itself.");
+      const failure = badInput("There is no standard input to read here.", "Give the text itself.");
       return Promise.resolve(failureOutcome(failure));
     }
     const caller: Caller = { place: "library", ...given };
     if (effectOf(command, input) === "runs") return execute(command, input, caller);
-    const outcome = this.queue.then(() => execute(command, input, { ...caller, teamCache: this }));
-    this.queue = outcome;
-    return outcome;
+    return this.queue.add(() => execute(command, input, { ...caller, teamCache: this }));
   }
 
   async lend(caller: Caller): Promise<Team> {
@@ -41,9 +40,8 @@ export class Embedded implements TeamCache {
     this.team = undefined;
   }
 
-  async close(): Promise<void> {
-    await this.queue;
-    this.drop();
+  close(): Promise<void> {
+    return this.queue.add(async () => this.drop());
   }
 }
 

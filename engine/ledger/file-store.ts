@@ -31,12 +31,10 @@ const STAMP_BYTES = 96;
 
 export class FileStore implements Store {
   readonly file: string;
-  private readonly paths: LedgerPaths;
   private readonly pending: Pending;
 
-  constructor(paths: LedgerPaths) {
+  constructor(private readonly paths: LedgerPaths) {
     this.file = paths.ledger;
-    this.paths = paths;
     this.pending = new Pending(paths.ledger, paths.pending);
   }
 

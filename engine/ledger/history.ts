@@ -27,14 +27,12 @@ interface Opened {
  * It holds the events themselves, not their offsets, so one task of a bulk record is read without the others.
  */
 export class History {
-  readonly extents: Extents;
-  private readonly folder: string;
   private readonly opened = new Map<string, Opened>();
 
-  constructor(folder: string, extents: Extents) {
-    this.folder = folder;
-    this.extents = extents;
-  }
+  constructor(
+    private readonly folder: string,
+    readonly extents: Extents,
+  ) {}
 
   count(subject: string): number {
     return this.startsOf(subject).length;

@@ -14,13 +14,10 @@ import { follows, type Head, NEWLINE } from "./record.ts";
  * then are its pending files removed. Nothing is ever cut: an unfinished line is covered by a longer one.
  */
 export class Pending {
-  private readonly ledger: string;
-  private readonly folder: string;
-
-  constructor(ledger: string, folder: string) {
-    this.ledger = ledger;
-    this.folder = folder;
-  }
+  constructor(
+    private readonly ledger: string,
+    private readonly folder: string,
+  ) {}
 
   /** Offers a line for the place after `head`, and sees that place through, whoever has won it. */
   offer(head: Head, line: Buffer): void {

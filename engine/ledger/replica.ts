@@ -24,7 +24,6 @@ const sliceNamed = (name: SliceName): Slice<unknown> => SLICES[name] as Slice<un
 export class Replica {
   readonly state: TeamState;
   head: Head = EMPTY;
-  private readonly store: Store;
   private readonly folder: string;
   private snapshot?: Snapshot;
   private history: History;
@@ -34,8 +33,10 @@ export class Replica {
   private tailBySubject = new Map<string, RecordedEvent[]>();
   private readonly loaded = new Map<SliceName, unknown>();
 
-  private constructor(store: Store, runtime: string) {
-    this.store = store;
+  private constructor(
+    private readonly store: Store,
+    runtime: string,
+  ) {
     this.folder = join(runtime, `State${RULES_DIGEST}`);
     this.history = new History(this.folder, {});
     const getters = NAMES.map((name) => [name, { enumerable: true, get: () => this.slice(name) }]);

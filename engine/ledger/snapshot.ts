@@ -23,15 +23,11 @@ const DIGEST_CHARS = 64;
 
 /** A header line, then one JSON section for each slice. The file stays open, so a newer one cannot shift it. */
 export class Snapshot {
-  readonly header: Header;
-  private readonly fd: number;
-  private readonly bodyStart: number;
-
-  private constructor(fd: number, header: Header, bodyStart: number) {
-    this.fd = fd;
-    this.header = header;
-    this.bodyStart = bodyStart;
-  }
+  private constructor(
+    private readonly fd: number,
+    readonly header: Header,
+    private readonly bodyStart: number,
+  ) {}
 
   static open(path: string): Snapshot | undefined {
     const fd = unlessMissing(() => openSync(path, "r"));

@@ -9,6 +9,7 @@ import type { TeamState } from "../team/state.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
 import type { Decide, Turn } from "../team/turn.ts";
+import type { BaseBranch } from "./base-branch.ts";
 import type { Team } from "./team.ts";
 
 /** How a command was called, whichever front end it came through. */
@@ -39,26 +40,20 @@ export interface Caller {
 
 /** One command's hold on a team: who acts, and the only way to write. */
 export class Session {
-  readonly team: Team;
-  readonly caller: Caller;
   /** Whether anything was recorded, after which the command is not safe to repeat unasked. */
   wrote = false;
-  private readonly doer?: string;
-  private readonly force?: string;
-  private actor?: string;
   private settled = false;
 
   /** `actor` is for the engine's own work, which no instance asked for. */
   constructor(
-    team: Team,
-    caller: Caller,
-    { doer, force, actor }: { doer?: string; force?: string; actor?: string } = {},
-  ) {
-    this.actor = actor;
-    this.team = team;
-    this.caller = caller;
-    this.doer = doer;
-    this.force = force;
+    readonly team: Team,
+    readonly caller: Caller,
+    private readonly terms: { doer?: string; force?: string; actor?: string; base?: BaseBranch } = {},
+  ) {}
+
+  /** Where this session's work lands. */
+  get base(): BaseBranch {
+    return this.terms.base ?? this.team.base;
   }
 
   get state(): TeamState {
@@ -75,8 +70,8 @@ export class Session {
   }
 
   requireActor(): string {
-    this.actor ??= this.findActor();
-    return this.actor;
+    this.terms.actor ??= this.findActor();
+    return this.terms.actor;
   }
 
   /** The open task whose worktree the command was given in. */
@@ -94,8 +89,9 @@ export class Session {
     return {
       state: this.state,
       settings: this.settings,
+      base: this.base.name,
       now: this.team.store.now(),
-      force: this.force,
+      force: this.terms.force,
       get by(): string {
         return by ?? session.by;
       },
@@ -104,7 +100,7 @@ export class Session {
 
   /** `by` is for the person and the engine, who are no instances. */
   async commit(decide: Decide, by = this.by): Promise<TeamEvent[]> {
-    const author = { by, force: this.force };
+    const author = { by, force: this.terms.force, base: this.base.name };
     await this.settle();
     const events = await (await import("./commit.ts")).commit(this.team, author, decide);
     this.wrote ||= events.length > 0;
@@ -135,9 +131,9 @@ export class Session {
   private findActor(): string {
     const { roster } = this.state;
     const { by, env } = this.caller;
-    if (!env.TEAMWORK_AGENT) return findInstance(roster, by ?? this.doer ?? this.taskHere()?.owner ?? "ceo");
+    if (!env.TEAMWORK_AGENT) return findInstance(roster, by ?? this.terms.doer ?? this.taskHere()?.owner ?? "ceo");
     const self = findInstance(roster, env.TEAMWORK_AGENT);
-    const other = [by, this.doer]
+    const other = [by, this.terms.doer]
       .map((name) => (name === undefined ? self : findInstance(roster, name)))
       .find((name) => name !== self);
     if (other === undefined) return self;

@@ -8,6 +8,7 @@ import type { Project } from "../system/git/locate.ts";
 import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
 import { readAttachment, requireOnFiles, storeNamedIn } from "./attachment.ts";
+import { BaseBranch } from "./base-branch.ts";
 import { type TeamPaths, teamPaths } from "./paths.ts";
 import { readSettings, type SettingsFile } from "./settings-file.ts";
 import type { Machine, SharedTeam } from "./shared/machine.ts";
@@ -91,6 +92,11 @@ export class Team {
 
   get settings(): Settings {
     return this.settingsFile.settings;
+  }
+
+  /** The team's own, for what concerns the whole team. Work on a task takes its base from the `Session`. */
+  get base(): BaseBranch {
+    return new BaseBranch(this.project.root, this.settings.Base);
   }
 
   /** Takes in what other processes have recorded, and edits to the settings. With `news` it starts no git. */

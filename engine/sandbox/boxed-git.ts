@@ -33,14 +33,11 @@ interface Private {
  * write, and the programs that it starts there are boxed.
  */
 export class BoxedGit implements GitGuard {
-  private readonly boxes: Boxes;
   private readonly known = new Map<string, Private>();
   private readonly making = new Queue();
   tryHooks?: GitGuard["tryHooks"];
 
-  constructor(boxes: Boxes) {
-    this.boxes = boxes;
-  }
+  constructor(private readonly boxes: Boxes) {}
 
   /** The private repository for a box on the checkout. `scratch` is where to make one that goes with that box. */
   async lend(checkout: string, scratch: string, forLane: boolean): Promise<{ dir: string; takeBack(): Promise<void> }> {

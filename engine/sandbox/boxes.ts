@@ -41,23 +41,20 @@ interface GitTerms {
 
 /** Opens the boxes of one team, each from the same description. */
 export class Boxes implements Sandbox {
-  readonly team: Team;
   readonly git = new BoxedGit(this);
   /** For what goes with a box. No box sees more of it than its own part. */
   readonly scratch: string;
-  private readonly terms: BoxTerms;
-  private readonly surroundings: Surroundings;
-  private readonly checkouts: string;
   private readonly caches: PackageCaches;
   /** A socket's path is limited to about 100 bytes, so sockets and temporary folders lie in /tmp itself. */
   private readonly shortPrefix: string;
   private copied?: { allowed: string; registries: Registries };
 
-  private constructor(team: Team, terms: BoxTerms, surroundings: Surroundings, checkouts: string) {
-    this.team = team;
-    this.terms = terms;
-    this.surroundings = surroundings;
-    this.checkouts = checkouts;
+  private constructor(
+    readonly team: Team,
+    private readonly terms: BoxTerms,
+    private readonly surroundings: Surroundings,
+    private readonly checkouts: string,
+  ) {
     this.scratch = join(checkouts, "Sandbox", "Boxes");
     this.caches = new PackageCaches(join(checkouts, "Sandbox", "Caches"), checkouts);
     this.shortPrefix = `teamwork-${short(sha256(checkouts))}-`;

@@ -14,17 +14,15 @@ const COPYING = { recursive: true, verbatimSymlinks: true, preserveTimestamps: t
  * code in a new checkout can leave.
  */
 export class PackageCaches {
-  private readonly folder: string;
-  private readonly checkouts: string;
   private readonly copying = new Queue();
   /** The caches that only set-ups of landed code have used. */
   private readonly untouched = new Set<string>();
 
   /** `checkouts` is the folder that holds the engine's checkouts, two levels down. */
-  constructor(folder: string, checkouts: string) {
-    this.folder = folder;
-    this.checkouts = checkouts;
-  }
+  constructor(
+    private readonly folder: string,
+    private readonly checkouts: string,
+  ) {}
 
   private cacheOf(checkout: string): string {
     return join(this.folder, "Own", basename(dirname(checkout)), basename(checkout));

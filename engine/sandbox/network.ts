@@ -35,13 +35,10 @@ trap _tell_refused EXIT
 export class BoxNetwork {
   readonly refused: string[] = [];
   readonly pipes: Pipe[] = [];
-  private readonly folder: string;
   private readonly servers: Server[] = [];
   private readonly connections = new Set<Socket>();
 
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   async serve(server: Server, where: string | { port: 0; host: string }): Promise<void> {
     this.servers.push(server);

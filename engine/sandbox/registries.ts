@@ -36,11 +36,12 @@ function withoutLogins(text: string): string {
 /** Copies settings, keeping a credential only where it belongs to a registry that the user has allowed by name. */
 class Copier {
   readonly found: Registries = { env: {}, files: {}, addresses: [], readable: [], withheld: [] };
-  private readonly env: NodeJS.ProcessEnv;
   private readonly allowed: readonly string[];
 
-  constructor(env: NodeJS.ProcessEnv, allowed: readonly string[]) {
-    this.env = env;
+  constructor(
+    private readonly env: NodeJS.ProcessEnv,
+    allowed: readonly string[],
+  ) {
     this.allowed = allowed.map((host) => host.toLowerCase());
   }
 

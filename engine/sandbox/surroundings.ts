@@ -36,10 +36,10 @@ async function hooksOf({ project }: Team): Promise<string> {
 }
 
 /** A file that a landing changed last holds a lane's choice of registry, not the user's. */
-async function usersSettings({ project, settings }: Team, name: string): Promise<string[]> {
+async function usersSettings({ project, base }: Team, name: string): Promise<string[]> {
   const text = readText(join(project.root, name));
   if (text === undefined) return [];
-  const last = await tryGit(project.root, ["log", "-1", "--format=%B", `refs/heads/${settings.Base}`, "--", name]);
+  const last = await tryGit(project.root, ["log", "-1", "--format=%B", `refs/heads/${base.name}`, "--", name]);
   return last.stdout.includes(`${LEDGER_TRAILER}:`) ? [] : [text];
 }
 

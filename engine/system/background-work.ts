@@ -1,11 +1,8 @@
 /** Work that goes on beside a loop, at most one piece under each name. */
 export class BackgroundWork {
   private readonly running = new Map<string, Promise<void>>();
-  private readonly onEnd: (error?: unknown) => void;
 
-  constructor(onEnd: (error?: unknown) => void) {
-    this.onEnd = onEnd;
-  }
+  constructor(private readonly onEnd: (error?: unknown) => void) {}
 
   get size(): number {
     return this.running.size;

@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import { cannotAnswer, errorMessage } from "../failure.ts";
+import { badInput, errorMessage } from "../failure.ts";
 import { oneLine, some } from "../text.ts";
 
 /** One validation issue in plain words, naming the field. Parse with `reportInput` so that it can quote the value. */
@@ -54,9 +54,9 @@ export function parseJson<T>(text: string, schema: z.ZodMiniType<T>, source: str
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw cannotAnswer("bad-input", `${source} is not valid JSON: ${oneLine(errorMessage(error), 200)}`, hint);
+    throw badInput(`${source} is not valid JSON: ${oneLine(errorMessage(error), 200)}`, hint);
   }
   const parsed = schema.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
-  throw cannotAnswer("bad-input", `${source}: ${explainIssues(parsed.error.issues)}.`, hint);
+  throw badInput(`${source}: ${explainIssues(parsed.error.issues)}.`, hint);
 }

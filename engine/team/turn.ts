@@ -9,12 +9,17 @@ import type { TeamState } from "./state.ts";
 export interface Turn {
   state: TeamState;
   settings: Settings;
+  /** The branch that the work in question lands on. */
+  base: string;
   /** The instance that acts. */
   by: string;
   now: number;
   /** The reason given with `--force`. */
   force?: string;
 }
+
+/** The author of records that no instance asked for. */
+export const ENGINE = "engine";
 
 export type Decide = (turn: Turn) => TeamEvent[];
 

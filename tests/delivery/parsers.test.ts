@@ -8,7 +8,7 @@ import { matchesWildcard } from "../../engine/delivery/remote/forge/forge.ts";
 import { alertsInSarif } from "../../engine/delivery/remote/sarif.ts";
 import { Failure } from "../../engine/failure.ts";
 import { citationsIn } from "../../engine/system/git/trailers.ts";
-import { maskOutput } from "../../engine/system/secrets/output.ts";
+import { maskOutput } from "../../engine/system/secrets/mask.ts";
 import { lastLines } from "../../engine/team/checks/cause.ts";
 import { withDefaults } from "../../engine/team/settings.ts";
 

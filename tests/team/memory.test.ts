@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BRIEFING_BYTES, briefingOf, loadText } from "../../engine/team/memory/briefing.ts";
+import { BRIEFING_BYTES, briefingOf, briefingText } from "../../engine/team/memory/briefing.ts";
 import { idOn } from "../../engine/team/memory/cards.ts";
 import { activeMemory, archivedMemory, replayMemory } from "../../engine/team/memory/lookup.ts";
 import { searchMemory, termsOf } from "../../engine/team/memory/recall.ts";
@@ -126,7 +126,7 @@ describe("load", () => {
     team.act("ceo", (turn) => decideSend(turn, ["developer-1"], "Hurry"));
     remember(team, "Use pnpm");
     remember(team, "Not mine", {}, "tester");
-    const text = loadText(team.turn(), "developer-1");
+    const text = briefingText(briefingOf(team.turn(), "developer-1"));
     for (const part of [
       "report to ceo",
       "Round cents",
@@ -152,7 +152,7 @@ describe("load", () => {
         remember(team, long, { key: `${at}${long}`, pinned: true });
       }
       const briefing = briefingOf(team.turn(), "developer-1");
-      for (const form of [JSON.stringify(briefing), loadText(team.turn(), "developer-1")])
+      for (const form of [JSON.stringify(briefing), briefingText(briefingOf(team.turn(), "developer-1"))])
         expect(Buffer.byteLength(form)).toBeLessThan(BRIEFING_BYTES);
       for (const part of ["claims", "messages", "memory"]) expect(briefing[part].shown).not.toEqual([]);
     };

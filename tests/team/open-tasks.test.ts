@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatId } from "../../engine/team/ids.ts";
-import { backlogOf, isFree, placesIn, rank, taskAt } from "../../engine/team/tasks/backlog.ts";
+import { backlogOf, bestReady, isFree } from "../../engine/team/tasks/backlog.ts";
 import { unmetDep } from "../../engine/team/tasks/deps.ts";
 import { criticalPath, dependentsOf } from "../../engine/team/tasks/graph.ts";
 import { OpenTasks } from "../../engine/team/tasks/open.ts";
@@ -70,10 +70,11 @@ test("whenever it is packed, it holds the tasks that a map would, in the same or
     const length = tasks.filter(urgent).reduce((sum, { bodyLength = 0 }) => sum + bodyLength, 0);
     expect([open.size, open.bodyLength(urgent)]).toEqual([tasks.length, length]);
     expect(
-      open.map(
-        open.places(() => true),
+      open.page(
+        () => true,
+        0,
         ({ id }) => id,
-      ),
+      ).tasks,
     ).toEqual(tasks.map(({ id }) => id));
     expect(open.filter(urgent)).toEqual(tasks.filter(urgent));
     expect(open.all()).toEqual(tasks);
@@ -91,7 +92,9 @@ test("ready work is ranked as a plain sort of whole tasks would rank it", () => 
       a.priority.localeCompare(b.priority) ||
       chainOn(tasks, b) - chainOn(tasks, a);
     const wanted = tasks.filter((task) => isFree(task) && !unmetDep(model, task)).sort(order);
-    expect(rank(backlog, placesIn(backlog, isFree)).map((place) => taskAt(backlog, place))).toEqual(wanted);
+    const offered = [];
+    bestReady(backlog, isFree, (task) => void offered.push(task));
+    expect(offered).toEqual(wanted);
   });
 });
 

@@ -14,10 +14,12 @@ export class HostChoice {
   readonly main: Host;
   readonly mode: SandboxMode;
   readonly hosts = new Map<string, Host>();
-  private readonly options: Options;
 
-  constructor(options: Options, env: NodeJS.ProcessEnv, state?: TeamState) {
-    this.options = options;
+  constructor(
+    private readonly options: Options,
+    env: NodeJS.ProcessEnv,
+    state?: TeamState,
+  ) {
     this.main = findHost(options.host, env);
     this.mode = sandboxMode(this.main.name, options.sandbox);
     this.hosts.set(this.main.name, this.main);

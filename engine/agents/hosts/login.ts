@@ -35,27 +35,27 @@ function readBoxed(folder: string, path: string): string | undefined {
  * user out. All lanes therefore share one copy, on which the host's own locks work, and it is kept in step with the user's.
  */
 export class SharedLogin {
-  private readonly login: Login;
   private readonly folder: string;
   /** The one folder of it that boxes can write. */
   private readonly shared: string;
   private readonly file: string;
   /** What both last held. It outlasts a killed supervisor, so that the next can finish copying a renewal back. */
   private readonly agreedFile: string;
-  private readonly complain: (text: string) => void;
   /** The homes of the live lanes. */
   private readonly homes = new Set<string>();
   private watching?: { watcher: FSWatcher; timer: NodeJS.Timeout };
   private renewing?: { home: string; until: number };
   private trouble?: string;
 
-  constructor(login: Login, logins: string, complain: (text: string) => void) {
-    this.login = login;
+  constructor(
+    private readonly login: Login,
+    logins: string,
+    private readonly complain: (text: string) => void,
+  ) {
     this.folder = join(logins, short(sha256([login.store.name, login.part].join())));
     this.shared = join(this.folder, "Shared");
     this.file = join(this.shared, basename(login.inBox));
     this.agreedFile = join(this.folder, "Agreed.json");
-    this.complain = complain;
     mkdirSync(this.shared, { recursive: true, mode: 0o700 });
     this.sync({ mend: true });
   }

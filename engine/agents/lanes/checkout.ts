@@ -5,7 +5,7 @@ import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
 import { Failure, refusal } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
-import { baseTip, findRevision } from "../../system/git/revisions.ts";
+import { findRevision } from "../../system/git/revisions.ts";
 import type { LaneStart } from "../../team/lanes/state.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { lines } from "../../text.ts";
@@ -42,7 +42,7 @@ export async function withLaneCheckout<T>(
   if (!trial) return use({ path: expandHome(taskNow()?.worktree ?? root) });
 
   const { commit, artifacts = [] } = taskNow()?.submission ?? {};
-  const revision = commit ? await findRevision(root, commit) : await baseTip(root, session.settings.Base);
+  const revision = commit ? await findRevision(root, commit) : await session.base.tip();
   if (!revision) throw refusal("commit-gone", `git does not have the commit of ${id}.`, "Its holder submits it again.");
   return withTrialCheckout(session, revision, async (checkout) => {
     const failed = await checkout.prepare(id);

@@ -42,14 +42,11 @@ export function describe(event: HostEvent): string | undefined {
 }
 
 export class LaneLog {
-  private readonly path: string;
   private written = Promise.resolve();
   /** A private key spans lines, and plain output can arrive a line at a time. */
   private insideKey = false;
 
-  constructor(path: string) {
-    this.path = path;
-  }
+  constructor(private readonly path: string) {}
 
   /** Entries keep their order. A log that cannot be written does not end the lane. */
   write(entry: string): Promise<void> {

@@ -1,18 +1,16 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Readable } from "node:stream";
 import { errorMessage } from "../../failure.ts";
-import { type Keeper, startKeeper } from "../../system/process/own.ts";
+import { type OwnedProcess, startOwned } from "../../system/process/own.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { oneLine, printable } from "../../text.ts";
-import { laneEnvironment } from "../hosts/environment.ts";
+import { guardLogout, laneEnvironment } from "../hosts/environment.ts";
 import type { Host, HostEvent, Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
-import { guardLogout } from "../hosts/logout.ts";
 import { clip, describe, LaneLog } from "./log.ts";
 import { type HostEnding, Progress } from "./progress.ts";
 
 const MOST_LINE = 16 * 1024 * 1024;
 const MOST_WORDS = 2000;
-const DRAIN_MS = 2000;
 
 /** Whole lines, as many at a time as have arrived. What a line has beyond the limit is dropped. */
 async function* linesOf(stream: Readable): AsyncGenerator<string[]> {
@@ -37,25 +35,24 @@ function parseEvent(line: string): unknown {
 }
 
 class LaneRun {
-  private readonly host: Host;
-  private readonly spec: LaneSpec;
   private readonly log: LaneLog;
-  private readonly keeper: Keeper = startKeeper();
+  private owned?: OwnedProcess;
   readonly progress = new Progress();
   /** The first reason to end the lane is the one reported. */
   private verdict?: HostEnding;
   private lastWords = "";
   private reply = "";
 
-  constructor(host: Host, spec: LaneSpec) {
-    this.host = host;
-    this.spec = spec;
+  constructor(
+    private readonly host: Host,
+    private readonly spec: LaneSpec,
+  ) {
     this.log = new LaneLog(spec.logPath);
   }
 
   end(verdict: HostEnding): void {
     this.verdict ??= verdict;
-    this.keeper.endAll();
+    this.owned?.endTree();
   }
 
   async run(): Promise<LaneReport> {
@@ -66,8 +63,6 @@ class LaneRun {
     const verdict = await this.follow().catch(
       (error): HostEnding => ({ ending: "failed", message: `Cannot run ${host.title}: ${errorMessage(error)}` }),
     );
-    this.end(verdict);
-    await this.keeper.ended;
     const ms = Date.now() - started;
     for (const entry of this.takeReply()) this.log.write(entry);
     const message = verdict.message && oneLine(await maskText(printable(clip(verdict.message, MOST_WORDS))), 500);
@@ -83,36 +78,27 @@ class LaneRun {
   }
 
   private async follow(): Promise<HostEnding> {
-    const { host, spec, keeper } = this;
+    const { host, spec } = this;
     const env = laneEnvironment(host, spec);
     if (spec.box && host.name !== "command") env.PATH = guardLogout(host, spec, env.PATH);
     const launch = host.launch(spec, env);
-    const [program = "", ...args] = [...(spec.box?.words ?? []), host.path, ...launch.args];
-    const child = spawn(program, args, {
-      cwd: spec.cwd,
-      env: { ...env, ...launch.env, ...keeper.mark },
-      detached: true,
-    });
-    if (child.pid) keeper.keep(child.pid);
+    const words = [...(spec.box?.words ?? []), host.path, ...launch.args];
+    this.owned = startOwned(words, { cwd: spec.cwd, env: { ...env, ...launch.env } }, { withDaemons: true });
+    const child = this.owned.child as ChildProcessWithoutNullStreams;
     child.stdin.on("error", () => {}).end(spec.packet);
     const reading = Promise.allSettled([this.read(child.stdout, true), this.read(child.stderr, false)]);
     const timeout = { ending: "timeout", message: `It was still running after ${spec.timeoutMs / 1000} s.` } as const;
-    let timer = setTimeout(
+    const timer = setTimeout(
       () => this.end(this.progress.providersTrouble ?? timeout),
       Math.min(spec.timeoutMs, 2 ** 31 - 1),
     );
-    const exit = await new Promise<string | undefined>((resolve, reject) => {
-      child.on("error", reject);
-      child.on("exit", (code, signal) => resolve(code === 0 ? undefined : (signal ?? `exit code ${code}`)));
-    }).finally(() => clearTimeout(timer));
-    const imposed = this.verdict;
-
-    keeper.endAll();
-    await keeper.ended;
-    // A process that shed both its group and its mark could hold the pipes open for ever.
-    timer = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS);
+    let imposed: HostEnding | undefined;
+    child.on("exit", () => {
+      imposed = this.verdict;
+    });
+    const status = await this.owned.exit.finally(() => clearTimeout(timer));
     await reading;
-    clearTimeout(timer);
+    const exit = status === 0 ? undefined : (child.signalCode ?? `exit code ${status}`);
     if (imposed) return imposed;
     if (host.readEvent) return this.progress.conclude(exit, this.lastWords.trim());
     return exit

@@ -13,21 +13,18 @@ import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
 import type { LaneWork } from "../../team/lanes/work.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { pascalCase } from "../../text.ts";
-import type { HostChoice } from "../hosts/choice.ts";
 import type { Lane, LaneReport } from "../hosts/host.ts";
 import { packetOf } from "../packets/packet.ts";
-import type { Options } from "../supervisor/options.ts";
-import type { Peers } from "../supervisor/peers.ts";
+import type { SupervisorSetup } from "../supervisor/supervisor.ts";
 import { type LaneCheckout, withLaneCheckout } from "./checkout.ts";
 import { startLane } from "./process.ts";
-import type { LaneSandbox } from "./sandbox.ts";
 
 type Report = LaneReport & Pick<Observed, "silent" | "refused">;
 
 /** How long a process may go on once its task has left its hands. */
 const WIND_DOWN_MS = 60_000;
 
-interface Member {
+interface Running {
   start: LaneStart;
   /** The record that started it, and that record's time. */
   since: number;
@@ -45,26 +42,14 @@ export class RunningLanes {
   /** Every run that has ended under this supervisor. */
   readonly ended: LaneEnd[] = [];
   readonly startedAt = Date.now();
-  private readonly members = new Map<string, Member>();
-  private readonly session: Session;
-  private readonly hostChoice: HostChoice;
-  private readonly options: Options;
-  private readonly peers: Peers;
+  private readonly members = new Map<string, Running>();
   private readonly binFolder: string;
-  private readonly laneSandbox?: LaneSandbox;
-  private readonly onEnd: (error?: unknown) => void;
 
   constructor(
-    session: Session,
-    parts: { hostChoice: HostChoice; options: Options; peers: Peers; laneSandbox?: LaneSandbox },
-    onEnd: RunningLanes["onEnd"],
+    private readonly session: Session,
+    private readonly setup: SupervisorSetup,
+    private readonly onEnd: (error?: unknown) => void,
   ) {
-    this.session = session;
-    this.hostChoice = parts.hostChoice;
-    this.options = parts.options;
-    this.peers = parts.peers;
-    this.laneSandbox = parts.laneSandbox;
-    this.onEnd = onEnd;
     this.binFolder = join(session.team.paths.supervisor, "Bin");
     writeLauncher(this.binFolder);
   }
@@ -75,16 +60,16 @@ export class RunningLanes {
 
   cap(): Reached | undefined {
     const live = [...this.members.values()].map(({ lane }) => lane?.usage() ?? {});
-    return capReached(this.options, this.ended, live, Date.now() - this.startedAt);
+    return capReached(this.setup.options, this.ended, live, Date.now() - this.startedAt);
   }
 
   hasRoom(): boolean {
-    return this.size < this.options.lanes && !this.cap() && this.nextShare() !== undefined;
+    return this.size < this.setup.options.lanes && !this.cap() && this.nextShare() !== undefined;
   }
 
   private nextShare(): number | undefined {
     return nextShare(
-      this.options,
+      this.setup.options,
       this.ended,
       [...this.members.values()].map(({ budget = 0 }) => budget),
     );
@@ -95,10 +80,10 @@ export class RunningLanes {
   }
 
   /** `start` is on record already. */
-  launch(start: LaneStart, job: LaneWork): void {
+  launch(start: LaneStart, next: LaneWork): void {
     const [{ seq: since, at: startedAt } = { seq: 0, at: "" }] = this.session.state.past(start.laneRun);
-    const { priced } = this.hostChoice.of(this.session.state, start.instance).host;
-    const member: Member = {
+    const { priced } = this.setup.hostChoice.of(this.session.state, start.instance).host;
+    const member: Running = {
       start,
       since,
       startedAt,
@@ -111,10 +96,10 @@ export class RunningLanes {
       this.members.delete(start.instance);
       this.onEnd(error);
     };
-    member.done = this.run(member, job).then(() => leave(), leave);
+    member.done = this.run(member, next).then(() => leave(), leave);
   }
 
-  /** Ends the processes that should not go on: of an instance that was stopped or retired, or whose job is long done. */
+  /** Ends the processes that should not go on: of an instance that was stopped or retired, or whose work is long done. */
   stopOverdue(): void {
     const turn = this.session.turn();
     const { lanes, roster } = turn.state;
@@ -132,15 +117,16 @@ export class RunningLanes {
     await Promise.all([...this.members.values()].map(({ done }) => done));
   }
 
-  private stop(member: Member): void {
+  private stop(member: Running): void {
     member.stopping.abort();
     member.lane?.stop();
   }
 
-  private async run(member: Member, job: LaneWork): Promise<void> {
-    const { session, peers } = this;
+  private async run(member: Running, next: LaneWork): Promise<void> {
+    const { session } = this;
+    const { peers } = this.setup;
     const { start, since, startedAt, stopping } = member;
-    const { host, provider } = this.hostChoice.of(session.state, start.instance);
+    const { host, provider } = this.setup.hostChoice.of(session.state, start.instance);
     const tipNow = async (): Promise<string | undefined> => {
       const branch = start.task && replayTask(session.state, start.task)?.branch;
       return branch && (await branchTip(session.team.project.root, branch))?.commit;
@@ -150,11 +136,11 @@ export class RunningLanes {
     let begun = false;
     const working = (async (): Promise<Report> => {
       const elsewhere = start.work === "review" && (await peers.fetchIfElsewhere(start.task ?? ""));
-      const trial = elsewhere || host.name !== "command" || this.laneSandbox !== undefined;
-      return withLaneCheckout(session, start, trial, async (workplace) => {
+      const trial = elsewhere || host.name !== "command" || this.setup.laneSandbox !== undefined;
+      return withLaneCheckout(session, start, trial, async (checkout) => {
         tip = await tipNow();
         begun = !stopping.signal.aborted;
-        return begun ? this.runHost(member, job, workplace) : { ending: "stopped", ms: 0 };
+        return begun ? this.runHost(member, next, checkout) : { ending: "stopped", ms: 0 };
       });
     })().catch((error): Report => ({ ending: "failed", ms: 0, message: asFailure(error).message }));
     // A set-up can take half an hour, and a stop does not wait for it.
@@ -173,20 +159,21 @@ export class RunningLanes {
   }
 
   private async runHost(
-    member: Member,
-    job: LaneWork,
+    member: Running,
+    next: LaneWork,
     { path, isTrial = false, trouble }: LaneCheckout,
   ): Promise<Report> {
-    const { session, laneSandbox, options } = this;
+    const { session } = this;
+    const { laneSandbox, options } = this.setup;
     const { team } = session;
     const { start, stopping } = member;
     const { instance, work, task, model } = start;
-    const { host } = this.hostChoice.of(session.state, instance);
+    const { host } = this.setup.hostChoice.of(session.state, instance);
     const { laneCommand } = options;
     const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
     mkdirSync(scratch, { recursive: true });
-    const sandbox = { mode: this.hostChoice.mode, withheld: laneSandbox?.boxes.registries.withheld ?? [] };
-    const packet = await packetOf(session, job, { isTrial, trouble, sandbox });
+    const sandbox = { mode: this.setup.hostChoice.mode, withheld: laneSandbox?.boxes.registries.withheld ?? [] };
+    const packet = await packetOf(session, next, { isTrial, trouble, sandbox });
     const needs = { host, model, laneCommand, scratch, stopped: stopping.signal };
     const box = await laneSandbox?.openLane(path, { instance, work, task }, needs);
     let report: Report = { ending: "stopped", ms: 0 };

@@ -6,7 +6,6 @@ import { Boxes } from "../../sandbox/boxes.ts";
 import { programPaths } from "../../sandbox/toolchains.ts";
 import { listNames } from "../../system/files/read.ts";
 import { git, guardGit } from "../../system/git/git.ts";
-import { baseTip } from "../../system/git/revisions.ts";
 import type { Actor, Backend, Box, BoxRequest, BoxServer } from "../../system/process/box.ts";
 import { accessText, grantedAccess } from "../../team/sandbox/access.ts";
 import type { SandboxMode } from "../../team/sandbox/mode.ts";
@@ -29,15 +28,13 @@ interface LaneNeeds {
 
 /** A supervisor's boxes: for its lanes with their hosts' logins, for its git, and unless the mode is `off` for all that it runs. */
 export class LaneSandbox {
-  readonly boxes: Boxes;
   private complain: (text: string) => void = () => {};
-  private readonly servers: WeakMap<Actor, BoxServer>;
   private readonly logins = new Map<string, SharedLogin>();
 
-  private constructor(boxes: Boxes, servers: WeakMap<Actor, BoxServer>) {
-    this.boxes = boxes;
-    this.servers = servers;
-  }
+  private constructor(
+    readonly boxes: Boxes,
+    private readonly servers: WeakMap<Actor, BoxServer>,
+  ) {}
 
   static async start(session: Session, backend: Backend, mode: SandboxMode): Promise<LaneSandbox> {
     const { team, caller } = session;
@@ -51,7 +48,7 @@ export class LaneSandbox {
       async serve(actor, checkout) {
         const server = await serveBox(session, actor, checkout, async () => {
           await boxes.git.publish(checkout);
-          await boxes.git.show(checkout, session.settings.Base);
+          await boxes.git.show(checkout, session.base.name);
         });
         servers.set(actor, server);
         return server;
@@ -66,7 +63,7 @@ export class LaneSandbox {
     caller.sandbox = boxes;
     boxes.git.tryHooks = async (checkout, tree, args, options) => {
       if (boxes.checkoutAround(checkout)) return boxes.git.commitInBox(checkout, args, options);
-      return withTrialCheckout(session, await baseTip(checkout, session.settings.Base), async (trial) => {
+      return withTrialCheckout(session, await session.base.tip(), async (trial) => {
         await trial.requirePrepared();
         await git(trial.path, ["read-tree", "--reset", "-u", tree]);
         return boxes.git.commitInBox(trial.path, args, options);

@@ -19,13 +19,13 @@ export interface Setting {
 }
 
 /** All that a lane is given: its charter, what it can reach, its memory and messages, and its assignment. */
-export async function packetOf(session: Session, job: Omit<LaneWork, "events">, setting: Setting): Promise<string> {
-  const { instance, work, task = "" } = job;
+export async function packetOf(session: Session, chosen: Omit<LaneWork, "events">, setting: Setting): Promise<string> {
+  const { instance, work, task = "" } = chosen;
   const { state, team } = session;
-  const folder = folderText(setting, work === "review" ? "the submitted commit" : session.settings.Base);
+  const folder = folderText(setting, work === "review" ? "the submitted commit" : session.base.name);
   const assignment = {
-    plan: () => planSection(session, job, folder),
-    fix: () => fixSection(session, job, folder),
+    plan: () => planSection(session, chosen, folder),
+    fix: () => fixSection(session, chosen, folder),
     work: () => workSection(session, instance, task, setting.trouble),
     review: () => reviewSection(session, instance, task, folder),
   }[work];

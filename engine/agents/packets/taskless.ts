@@ -27,7 +27,7 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
     teamwork task set <id> --status dropped --reason "<why>"`;
 
 export function planSection(session: Session, turn: Turn, folder: string): string {
-  const { state, settings } = session;
+  const { state, base, settings } = session;
   const briefs = state.criteria.briefs.filter(({ number }) =>
     turn.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
@@ -40,7 +40,7 @@ export function planSection(session: Session, turn: Turn, folder: string): strin
   return lines(
     "# Your assignment: plan\n",
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
-    `Work lands on ${settings.Base}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
+    `Work lands on ${base.name}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
     `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
     history(session, turn),
     `\nRead the project first. ${folder}`,

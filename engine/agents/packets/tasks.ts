@@ -19,7 +19,7 @@ function retryNote({ state }: Session, id: string): string | false {
 }
 
 export function workSection(session: Session, lane: string, id: string, trouble?: string): string {
-  const { state, settings } = session;
+  const { state, base } = session;
   const task = findTask(state, id);
   const deps = task.deps.slice(0, 20).flatMap((dep) => replayTask(state, depId(dep)) ?? []);
   const findings = openFindings(task);
@@ -44,7 +44,7 @@ export function workSection(session: Session, lane: string, id: string, trouble?
       ? `\nIt is yours already. Work only in ${expandHome(task.worktree)}, on ${task.branch}.`
       : `\nClaim it and get its worktree: teamwork branch start --agent ${lane} --task ${id}`,
     "\n## Finish with\n",
-    task.setback && `    teamwork branch sync ${id} ${as}    (where it must take in ${settings.Base})`,
+    task.setback && `    teamwork branch sync ${id} ${as}    (where it must take in ${base.name})`,
     `    teamwork commit --task ${id} ${as} --type ${task.bug ? "fix" : "feat"} --deliverable "<what it delivers>" --all`,
     task.bug && `    teamwork tests repro ${id} ${as} --pre-evidence "<the test that failed before the fix>"`,
     `    teamwork selfcheck ${id} ${as} --note "<what you did and checked>" --test "<a command that shows it works>"`,

@@ -2,7 +2,6 @@ import { landBatch } from "../../delivery/landing/batch.ts";
 import { land } from "../../delivery/landing/land.ts";
 import { Exit, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { branchTip } from "../../system/git/revisions.ts";
 import { landable } from "../../team/lanes/next-work.ts";
 import type { Notifier } from "./notifier.ts";
 
@@ -11,14 +10,12 @@ const LONGEST_RETRY_MS = 10 * 60_000;
 
 /** Lands what is approved. A landing that must wait is tried again when the base moves, and otherwise ever less often. */
 export class Lander {
-  private readonly session: Session;
-  private readonly notifier: Notifier;
   private readonly waits = new Map<string, { base?: string; tries: number; retryAt: number }>();
 
-  constructor(session: Session, notifier: Notifier) {
-    this.session = session;
-    this.notifier = notifier;
-  }
+  constructor(
+    private readonly session: Session,
+    private readonly notifier: Notifier,
+  ) {}
 
   /** Keyed by approval, so that work which comes round again starts afresh. */
   private keyOf(id: string): string {
@@ -62,6 +59,6 @@ export class Lander {
   }
 
   private async base(): Promise<string | undefined> {
-    return (await branchTip(this.session.team.project.root, this.session.settings.Base))?.commit;
+    return (await this.session.base.findTip())?.commit;
   }
 }

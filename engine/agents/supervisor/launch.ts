@@ -2,16 +2,14 @@ import { spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
-import { cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
-import { ENGINE } from "../../project/commit.ts";
+import { badInput, cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { supervisorLock } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { foundTeam } from "../../records/setup/create.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
-import { baseTip } from "../../system/git/revisions.ts";
-import { engineEntry } from "../../system/package.ts";
 import { provesAlive } from "../../system/process/alive.ts";
+import { startDetached } from "../../system/process/own.ts";
 import { findProgram } from "../../system/process/programs.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { decideBrief } from "../../team/criteria/rules.ts";
@@ -19,6 +17,7 @@ import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
 import type { Tier } from "../../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
+import { ENGINE } from "../../team/turn.ts";
 import { flagOf } from "../../text.ts";
 import { HostChoice } from "../hosts/choice.ts";
 import { LaneSandbox } from "../lanes/sandbox.ts";
@@ -53,8 +52,7 @@ function existingTeam(caller: Caller): Promise<Team | undefined> {
 }
 
 function instancesFor({ roster, agents }: Request, existing: boolean): string[] {
-  if (roster && agents)
-    throw cannotAnswer("bad-input", "--agents is an exact list, in place of --roster.", "Give one of the two.");
+  if (roster && agents) throw badInput("--agents is an exact list, in place of --roster.", "Give one of the two.");
   return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
 }
 
@@ -98,7 +96,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   }
   const { team, notes } = found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, () => add);
   for (const note of notes) caller.narrate?.(note);
-  await baseTip(team.project.root, team.settings.Base);
+  await team.base.tip();
 
   const heldLock = await SupervisorLock.take(team.paths);
   const session = new Session(team, { ...caller, progress: undefined }, { actor: ENGINE });
@@ -155,7 +153,7 @@ export interface BackgroundStart {
   notes: string[];
 }
 
-/** Starts `run --stay` as a process of its own, and waits until it has taken its post or has said why not. */
+/** Starts `run --stay` as a process of its own, and waits until it has taken its lock or has said why not. */
 export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<BackgroundStart> {
   const { team, hostChoice, add } = await survey(request, caller);
   const running = team !== undefined && (await provesAlive(supervisorLock(team.paths)));
@@ -164,8 +162,8 @@ export async function startInBackground(request: Request, caller: Caller, check:
   const lanes = instances.map(({ name: agent }) => {
     const session = new Session(team as Team, caller, { actor: ENGINE });
     const { host, model } = hostChoice.of(session.state, agent);
-    const job = nextWork(session.turn(), [agent]);
-    return { agent, host: host.name, model, next: check && job ? `${job.work} ${job.task}` : undefined };
+    const chosen = nextWork(session.turn(), [agent]);
+    return { agent, host: host.name, model, next: check && chosen ? `${chosen.work} ${chosen.task}` : undefined };
   });
   const planned = { running, started: false, add: running ? [] : add, lanes, notes: running ? [] : hostChoice.notes() };
   if (running || check) return planned;
@@ -173,12 +171,13 @@ export async function startInBackground(request: Request, caller: Caller, check:
   const flags = Object.entries({ ...request, project: caller.project, team: caller.team }).flatMap(([key, value]) =>
     value === undefined ? [] : `${flagOf(key)}=${value}`,
   );
-  const child = spawn(process.execPath, [engineEntry(), "run", "--stay", "--json", ...flags], {
-    cwd: caller.cwd,
-    env: caller.env,
-    detached: true,
+  const { cwd, env } = caller;
+  const { child } = startDetached(["run", "--stay", "--json", ...flags], {
+    cwd,
+    env,
     stdio: ["ignore", "pipe", "ignore", "ipc"],
   });
+  child.ref();
   let answer = "";
   child.stdout?.on("data", (chunk) => (answer += chunk));
   const exit = await new Promise<number | null | undefined>((settle) =>

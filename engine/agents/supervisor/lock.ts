@@ -9,49 +9,30 @@ import {
   stopRequest,
   supervisorLock,
 } from "../../project/supervision.ts";
-import { tryLock } from "../../system/files/lock.ts";
 import { readText } from "../../system/files/read.ts";
 import { removeFile, replaceFile } from "../../system/files/write.ts";
-import { provesAlive } from "../../system/process/alive.ts";
-import { BEAT_MS, holdPipe } from "../../system/process/heartbeat.ts";
-import { sleep } from "../../system/sleep.ts";
+import { beatAlone } from "../../system/process/heartbeat.ts";
 
 /** Being the team's one supervisor on this machine, and holding its settings still meanwhile. */
 export class SupervisorLock {
-  private readonly paths: TeamPaths;
-  private readonly release: () => void;
+  private release?: () => void;
   /** Another supervisor, which could not see its pipe, took over while this one was suspended. */
-  usurped = false;
+  replaced = false;
 
-  private constructor(paths: TeamPaths, release: () => void) {
-    this.paths = paths;
-    this.release = release;
-  }
+  private constructor(private readonly paths: TeamPaths) {}
 
-  /** The lock of a dead supervisor is waited out, by which time its holder's lanes have been ended too. */
   static async take(paths: TeamPaths): Promise<SupervisorLock> {
-    const seen = lastHeartbeat(paths);
-    let heldLock: SupervisorLock | undefined;
-    const onLost = (): void => {
-      if (heldLock) heldLock.usurped = true;
-    };
-    const lock = supervisorLock(paths);
-    for (; !(await provesAlive(lock)); await sleep(100)) {
-      const unlock = tryLock(lock, SUPERVISOR_STALE_MS, { update: BEAT_MS, onLost });
-      if (!unlock) continue;
-      const letGo = holdPipe(lock);
-      heldLock = new SupervisorLock(paths, () => {
-        letGo();
-        unlock();
-      });
-      heldLock.pin(seen);
-      return heldLock;
+    const [lock, lastAlive] = [new SupervisorLock(paths), lastHeartbeat(paths)];
+    lock.release = await beatAlone(supervisorLock(paths), () => {
+      lock.replaced = true;
+    });
+    if (!lock.release) {
+      const hint =
+        'See it with `teamwork status`, give it more with `teamwork brief add "<text>"`, or end it with `teamwork down`.';
+      throw refusal("supervisor-running", "This team already has a supervisor on this machine.", hint);
     }
-    throw refusal(
-      "supervisor-running",
-      "This team already has a supervisor on this machine.",
-      'See it with `teamwork status`, give it more with `teamwork brief add "<text>"`, or end it with `teamwork down`.',
-    );
+    lock.pin(lastAlive);
+    return lock;
   }
 
   /** After a crash the old pin still holds, unless the file was edited once every lane had ended. */
@@ -73,10 +54,10 @@ export class SupervisorLock {
   }
 
   leave(): void {
-    if (this.usurped) return;
+    if (this.replaced) return;
     this.undoEdits();
     removeFile(pinnedSettings(this.paths));
     removeFile(stopRequest(this.paths));
-    this.release();
+    this.release?.();
   }
 }

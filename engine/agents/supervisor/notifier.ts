@@ -21,7 +21,6 @@ const MOST_LINES_A_RECORD = 10;
 
 /** All that the supervisor shows, asks and tells the person, present or absent. */
 export class Notifier {
-  private readonly session: Session;
   private narrated: Head;
   private readonly notified = new Set<string>();
   /** Questions that the person has passed over at the terminal. */
@@ -31,8 +30,7 @@ export class Notifier {
   private held: string[] = [];
   private readonly ticker?: NodeJS.Timeout;
 
-  constructor(session: Session) {
-    this.session = session;
+  constructor(private readonly session: Session) {
     this.narrated = session.team.head;
     if (session.caller.screen) this.ticker = setInterval(() => this.draw(), 1000).unref();
   }

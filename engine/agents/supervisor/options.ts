@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { cannotAnswer } from "../../failure.ts";
+import { badInput } from "../../failure.ts";
 import type { TeamPaths } from "../../project/paths.ts";
 import { readCache } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
@@ -43,8 +43,7 @@ export function resolveOptions(
   // Carrying on must not take a lane command out of the box that it was given.
   const kept = { ...chosen, sandbox: chosen.sandbox === "on" || chosen.sandbox === "network" ? "on" : undefined };
   if ((chosen.host === "command") !== (chosen.laneCommand !== undefined)) {
-    throw cannotAnswer(
-      "bad-input",
+    throw badInput(
       "--host command and --lane-command go together.",
       'Give --host command --lane-command "<program>", or neither.',
     );

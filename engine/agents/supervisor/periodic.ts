@@ -14,17 +14,13 @@ const SHORTEST_LOOK_MS = 1000;
 const TIMETABLE_MS = 10_000;
 const AFTER_TROUBLE_MS = 60_000;
 
-type Round = "collisions" | "schedules" | "workflows";
+type Duty = "collisions" | "schedules" | "workflows";
 
-/** The supervisor's duties besides dispatching and landing. Each runs as a chore, so that none holds up a lane's start. */
+/** The supervisor's duties besides dispatching and landing. Each runs in the background, so that none holds up a lane's start. */
 export class PeriodicWork {
-  private readonly session: Session;
-  private readonly background: BackgroundWork;
-  private readonly notifier: Notifier;
-  private readonly peers: Peers;
-  private readonly dueAt: Record<Round, number> = { collisions: 0, schedules: 0, workflows: 0 };
-  /** Each gives the time before which it is not to be made again. */
-  private readonly periodic: Record<Round, () => Promise<number>> = {
+  private readonly dueAt: Record<Duty, number> = { collisions: 0, schedules: 0, workflows: 0 };
+  /** Each gives the time before which it is not to be done again. */
+  private readonly duties: Record<Duty, () => Promise<number>> = {
     collisions: () => this.lookForCollisions(),
     schedules: () => this.runSchedules(),
     workflows: () => this.continueWorkflows(),
@@ -32,21 +28,23 @@ export class PeriodicWork {
   private readonly schedules: BackgroundWork;
   private startup = true;
 
-  constructor(session: Session, background: BackgroundWork, notifier: Notifier, peers: Peers, wake: () => void) {
-    this.session = session;
-    this.background = background;
-    this.notifier = notifier;
-    this.peers = peers;
+  constructor(
+    private readonly session: Session,
+    private readonly background: BackgroundWork,
+    private readonly notifier: Notifier,
+    private readonly peers: Peers,
+    wake: () => void,
+  ) {
     this.schedules = new BackgroundWork((error) => {
       if (error) this.complain("schedules", asFailure(error));
       wake();
     });
   }
 
-  make(): void {
+  startDue(): void {
     const { background, notifier } = this;
-    for (const round of this.wanted().filter((each) => this.dueAt[each] <= Date.now()))
-      background.start(round, () => this.attempt(round));
+    for (const duty of this.wanted().filter((each) => this.dueAt[each] <= Date.now()))
+      background.start(duty, () => this.attempt(duty));
     const fresh = background.has("notify") ? [] : notifier.unannounced();
     if (fresh.length > 0)
       background.start("notify", () =>
@@ -57,37 +55,37 @@ export class PeriodicWork {
   }
 
   isBusy(): boolean {
-    this.make();
+    this.startDue();
     return (
       this.schedules.size > 0 || ["ask", "notify", "schedules", "workflows"].some((name) => this.background.has(name))
     );
   }
 
   nextDue(): number {
-    return Math.min(...this.wanted().map((round) => this.dueAt[round]));
+    return Math.min(...this.wanted().map((duty) => this.dueAt[duty]));
   }
 
-  private wanted(): Round[] {
+  private wanted(): Duty[] {
     const { session, background, peers } = this;
-    const wants: [Round, boolean][] = [
+    const wants: [Duty, boolean][] = [
       ["collisions", liveTasks(session).length > 1],
       ["schedules", peers.leads],
       ["workflows", peers.leads && wokenRuns(session.state).length > 0],
     ];
-    return wants.flatMap(([round, wanted]) => (wanted && !background.has(round) ? round : []));
+    return wants.flatMap(([duty, wanted]) => (wanted && !background.has(duty) ? duty : []));
   }
 
   /** Trouble with one of these is no reason to end a night's work. */
-  private async attempt(round: Round): Promise<void> {
-    this.dueAt[round] = await this.periodic[round]().catch((error) => {
+  private async attempt(duty: Duty): Promise<void> {
+    this.dueAt[duty] = await this.duties[duty]().catch((error) => {
       if (!(error instanceof Failure)) throw error;
-      this.complain(round, error);
+      this.complain(duty, error);
       return Date.now() + AFTER_TROUBLE_MS;
     });
   }
 
-  private complain(round: Round, { message, hint }: Failure): void {
-    this.notifier.say(`Trouble with ${round}: ${message} ${hint}`);
+  private complain(duty: Duty, { message, hint }: Failure): void {
+    this.notifier.say(`Trouble with ${duty}: ${message} ${hint}`);
   }
 
   /** In a large repository a look is slow, so it is given at most a twentieth of the time. */

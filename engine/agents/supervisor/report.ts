@@ -52,12 +52,12 @@ function save({ team }: Session, name: string, report: string): Written {
 }
 
 /** The base's own word on how it is run, as far as a manifest or a README gives one. */
-async function howToRun({ team, settings, state }: Session): Promise<string[]> {
-  const show = (path: string) => tryGit(team.project.root, ["show", `refs/heads/${settings.Base}:${path}`]);
+async function howToRun({ team, base, state }: Session): Promise<string[]> {
+  const show = (path: string) => tryGit(team.project.root, ["show", `refs/heads/${base.name}:${path}`]);
   const [manifest, readme] = await Promise.all([show("package.json"), show("README.md")]);
   const criteria = Object.values(state.criteria.byId);
   return [
-    `The work is on ${inline(settings.Base)} in ${inline(team.project.root)}${readme.ok ? "; README.md describes it" : ""}.`,
+    `The work is on ${inline(base.name)} in ${inline(team.project.root)}${readme.ok ? "; README.md describes it" : ""}.`,
     ...(await stepsOnBase(team)).map((step) => `Set up: ${code(step)}`),
     ...(/"start"\s*:/.test(manifest.stdout) ? ["Start: `npm start`"] : []),
     ...state.gates.list.map(({ name, command }) => `Gate ${inline(name)}: ${code(command)}`),

@@ -3,15 +3,10 @@ import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { LoopVerdict } from "../../team/loop/verdict.ts";
 import { USER } from "../../team/person/state.ts";
-import type { HostChoice } from "../hosts/choice.ts";
+import type { EndCause } from "../../team/supervisor/ending.ts";
 import type { Notifier } from "./notifier.ts";
-import type { Peers } from "./peers.ts";
 import type { Written } from "./report.ts";
-
-export interface EndCause {
-  kind: "stop" | "cap" | "wait" | "stopped";
-  why: string;
-}
+import type { SupervisorSetup } from "./supervisor.ts";
 
 export interface SupervisorResult extends Written, LoopVerdict {
   outcome: EndCause["kind"];
@@ -20,18 +15,13 @@ export interface SupervisorResult extends Written, LoopVerdict {
 
 /** The report, the note and the word to the person, with which a run ends. */
 export class Reporter {
-  private readonly session: Session;
-  private readonly notifier: Notifier;
-  private readonly hostChoice: HostChoice;
-  private readonly peers: Peers;
   private announced?: string;
 
-  constructor(session: Session, notifier: Notifier, hostChoice: HostChoice, peers: Peers) {
-    this.session = session;
-    this.notifier = notifier;
-    this.hostChoice = hostChoice;
-    this.peers = peers;
-  }
+  constructor(
+    private readonly session: Session,
+    private readonly notifier: Notifier,
+    private readonly setup: SupervisorSetup,
+  ) {}
 
   private keyOf(fingerprint: string | undefined): string {
     return `${this.session.state.criteria.briefs.length} ${fingerprint}`;
@@ -56,7 +46,7 @@ export class Reporter {
     const { verdict, reasons } =
       kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
-    // `loop` still gives an agent a reason that has gone to the person.
+    // `loop` would say CONTINUE for a reason that agents have given up on and asked the person about.
     return {
       outcome: kind,
       why,
@@ -77,12 +67,12 @@ export class Reporter {
     const { session, notifier } = this;
     const { pauseNote, stopReport } = await import("./report.ts");
     const since = session.state.criteria.briefs.at(-1)?.at ?? "";
-    const exports = kind === "stop" && this.peers.leads;
+    const exports = kind === "stop" && this.setup.peers.leads;
     const written =
       kind === "stop"
-        ? await stopReport(session, since, this.hostChoice.notes(), exports)
+        ? await stopReport(session, since, this.setup.hostChoice.notes(), exports)
         : pauseNote(session, why, reasons, since);
-    if (exports) await this.peers.share();
+    if (exports) await this.setup.peers.share();
     // An open question has had its own notice, and whoever stopped the run knows.
     const told =
       kind === "stopped" || (kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER));

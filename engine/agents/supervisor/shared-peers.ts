@@ -17,8 +17,6 @@ const AFTER_TROUBLE_MS = 5000;
 /** The supervisors of a team on PostgreSQL, as one of them sees them. The one that has been there longest leads. */
 export class SharedPeers implements Peers {
   readonly machine: string;
-  private readonly team: SharedTeam;
-  private readonly agents?: readonly string[];
   private hooks?: PeerHooks;
   private readonly presence: Presence;
   private away = false;
@@ -26,10 +24,11 @@ export class SharedPeers implements Peers {
   private baseTrouble?: string;
   private said?: string;
 
-  constructor(team: SharedTeam, agents: readonly string[] | undefined) {
+  constructor(
+    private readonly team: SharedTeam,
+    private readonly agents: readonly string[] | undefined,
+  ) {
     this.machine = team.machine.name;
-    this.team = team;
-    this.agents = agents;
     this.presence = new Presence(team, agents, () => this.hooks?.wake());
   }
 

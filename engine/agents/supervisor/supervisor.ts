@@ -6,9 +6,9 @@ import type { Session } from "../../project/session.ts";
 import { stopRequest } from "../../project/supervision.ts";
 import { BackgroundWork } from "../../system/background-work.ts";
 import { capsText } from "../../team/lanes/caps.ts";
-import { hostTrouble } from "../../team/lanes/false-starts.ts";
 import { nextDelivery } from "../../team/lanes/mail.ts";
 import { nextResume } from "../../team/lanes/pauses.ts";
+import { type EndCause, endAtOnce } from "../../team/supervisor/ending.ts";
 import type { HostChoice } from "../hosts/choice.ts";
 import { RunningLanes } from "../lanes/running.ts";
 import type { LaneSandbox } from "../lanes/sandbox.ts";
@@ -20,13 +20,14 @@ import { Notifier } from "./notifier.ts";
 import type { Options } from "./options.ts";
 import type { Peers } from "./peers.ts";
 import { PeriodicWork } from "./periodic.ts";
-import { type EndCause, Reporter, type SupervisorResult } from "./reporter.ts";
+import { Reporter, type SupervisorResult } from "./reporter.ts";
 import { Waker } from "./waker.ts";
 
 /** Nothing tells the supervisor that a person has moved the base, so it looks now and then. */
 const LONGEST_SLEEP_MS = 15_000;
 const PARTING_MS = 2000;
 
+/** What a supervisor is started with, and all of its parts share. */
 export interface SupervisorSetup {
   options: Options;
   hostChoice: HostChoice;
@@ -42,37 +43,34 @@ export interface SupervisorSetup {
  * from the ledger, reconciles it with what is running, and only then dispatches, so it can be killed at any moment.
  */
 export class Supervisor {
-  private readonly session: Session;
-  private readonly setup: SupervisorSetup;
-  private readonly waker = new Waker();
-  private readonly notifier: Notifier;
-  private readonly runningLanes: RunningLanes;
-  private readonly dispatcher: Dispatcher;
+  readonly waker = new Waker();
+  readonly notifier: Notifier;
+  readonly runningLanes: RunningLanes;
+  readonly dispatcher: Dispatcher;
   private readonly lander: Lander;
-  private readonly background: BackgroundWork;
-  private readonly periodic: PeriodicWork;
-  private readonly reporter: Reporter;
+  readonly background: BackgroundWork;
+  readonly periodic: PeriodicWork;
+  readonly reporter: Reporter;
   private readonly idleCheck: IdleCheck;
   private interrupted = false;
   private trouble?: unknown;
 
-  constructor(session: Session, setup: SupervisorSetup) {
-    this.session = session;
-    this.setup = setup;
+  constructor(
+    readonly session: Session,
+    readonly setup: SupervisorSetup,
+  ) {
     const onEnd = (error?: unknown): void => {
       this.trouble ??= error;
       this.waker.ring();
     };
     this.notifier = new Notifier(session);
     this.runningLanes = new RunningLanes(session, setup, onEnd);
-    this.dispatcher = new Dispatcher(session, this.runningLanes, setup.hostChoice, setup.peers);
+    this.dispatcher = new Dispatcher(session, this.runningLanes, setup);
     this.lander = new Lander(session, this.notifier);
     this.background = new BackgroundWork(onEnd);
     this.periodic = new PeriodicWork(session, this.background, this.notifier, setup.peers, this.waker.ring);
-    this.reporter = new Reporter(session, this.notifier, setup.hostChoice, setup.peers);
-    const { waker, background, runningLanes, dispatcher, reporter, notifier, periodic } = this;
-    const parts = { waker, background, runningLanes, dispatcher, reporter, notifier, periodic };
-    this.idleCheck = new IdleCheck(session, { ...parts, ...setup, hasRoom: () => this.hasRoom() });
+    this.reporter = new Reporter(session, this.notifier, setup);
+    this.idleCheck = new IdleCheck(this);
   }
 
   interrupt(): void {
@@ -93,7 +91,7 @@ export class Supervisor {
       await this.setup.peers.enter({
         wake: this.waker.ring,
         say: (line) => this.notifier.say(line),
-        isEnding: () => this.isToldToStop() || this.setup.heldLock.usurped,
+        isEnding: () => this.isToldToStop() || this.setup.heldLock.replaced,
       });
       let outcome: EndCause | undefined;
       while (!outcome) {
@@ -127,7 +125,7 @@ export class Supervisor {
     const { trouble } = this;
     this.trouble = undefined;
     if (trouble) throw trouble;
-    if (setup.heldLock.usurped)
+    if (setup.heldLock.replaced)
       throw refusal("supervisor-replaced", "Another supervisor has taken over.", "Run `teamwork status`.");
     if (this.isToldToStop()) return { kind: "stopped", why: "It was told to stop." };
     const kept = setup.heldLock.undoEdits();
@@ -138,10 +136,11 @@ export class Supervisor {
     await dispatcher.reconcile();
     await this.notifier.follow();
     runningLanes.stopOverdue();
-    const why = hostTrouble(session.state, runningLanes.ended, setup.peers.machine);
-    if (why) return { kind: "wait", why };
-    const cap = runningLanes.cap();
-    if (cap?.hard) return { kind: "cap", why: cap.note };
+    const end = endAtOnce(session.turn(), runningLanes.ended, {
+      cap: runningLanes.cap(),
+      machine: setup.peers.machine,
+    });
+    if (end) return end;
 
     const due = background.has("land") || !setup.peers.leads ? [] : await this.lander.due();
     if (due.length > 0) background.start("land", () => this.lander.land(due));
@@ -150,7 +149,7 @@ export class Supervisor {
     const outcome =
       running > 0 || background.has("land") || background.has("verify") ? undefined : await this.idleCheck.look();
     await this.notifier.follow();
-    if (!outcome) this.periodic.make();
+    if (!outcome) this.periodic.startDue();
     return outcome;
   }
 
@@ -158,7 +157,7 @@ export class Supervisor {
     return this.interrupted || existsSync(stopRequest(this.session.team.paths));
   }
 
-  private hasRoom(): boolean {
+  hasRoom(): boolean {
     return this.runningLanes.hasRoom() && !this.interrupted && this.setup.peers.canWork();
   }
 

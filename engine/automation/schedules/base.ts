@@ -1,7 +1,6 @@
 import type { Session } from "../../project/session.ts";
 import type { Problem } from "../../system/files/yaml.ts";
 import { git, gitList } from "../../system/git/git.ts";
-import { branchTip } from "../../system/git/revisions.ts";
 import type { Schedule } from "./definition.ts";
 
 export const SCHEDULES_FOLDER = ".agents/cron";
@@ -15,9 +14,9 @@ export interface Timetable {
 let cached: { key: string; timetable: Timetable } | undefined;
 
 /** Only what the base holds counts: a schedule runs commands unattended, so it must have been landed or committed. */
-export async function timetableOf({ team, settings }: Session): Promise<Timetable> {
+export async function timetableOf({ team, base }: Session): Promise<Timetable> {
   const { root } = team.project;
-  const tip = await branchTip(root, settings.Base);
+  const tip = await base.findTip();
   if (!tip) return { schedules: [], errors: [] };
   if (cached?.key !== tip.tree) cached = { key: tip.tree, timetable: await readTimetable(root, tip.tree) };
   return cached.timetable;

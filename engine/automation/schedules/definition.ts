@@ -8,7 +8,6 @@ import { namesIn } from "../../team/workflows/templates.ts";
 import { problemsOf, shapeFaults } from "../workflows/problems.ts";
 import { command, name, text } from "../workflows/schema.ts";
 import { evaluate } from "./condition.ts";
-import { secondsIn } from "./duration.ts";
 
 export const STARTUP = "@startup";
 export const EVERYONE = ["all", "everyone"];
@@ -86,4 +85,12 @@ function timeObjection(schedule: Schedule): string | false {
   } catch (error) {
     return errorMessage(error).replace(/^Cron\w+: |\.$/g, "");
   }
+}
+
+const UNITS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** Reads `90`, `90s`, `5m`, `2h` or `1d`. */
+export function secondsIn(typed: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([smhd]?)$/.exec(typed.trim().toLowerCase()) ?? [];
+  return amount === undefined ? undefined : Number(amount) * (UNITS[unit] ?? 1);
 }

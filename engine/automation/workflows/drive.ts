@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import type { Session } from "../../project/session.ts";
-import { engineEntry } from "../../system/package.ts";
 import { provesAlive } from "../../system/process/alive.ts";
 import { beating, forgetBeat } from "../../system/process/heartbeat.ts";
+import { startDetached } from "../../system/process/own.ts";
 import { HOST_VARIABLES } from "../../system/process/under-host.ts";
 import { MASK } from "../../system/secrets/mask.ts";
 import type { TeamEvent } from "../../team/events.ts";
@@ -139,8 +138,7 @@ async function performAll(session: Session, context: Context, effects: Effect[],
 function handOver({ team, caller, by }: Session, root: string, driver: string): void {
   // With the marks of a host, it would only pass the work on to yet another process.
   const env = { ...withoutHost(caller.env), [DRIVER_VARIABLE]: driver };
-  const args = [engineEntry(), "workflow", "continue", root, "--team", team.name, "--by", by];
-  spawn(process.execPath, args, { cwd: team.project.root, env, detached: true, stdio: "ignore" }).unref();
+  startDetached(["workflow", "continue", root, "--team", team.name, "--by", by], { cwd: team.project.root, env });
 }
 
 function withoutHost(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {

@@ -107,14 +107,12 @@ async function passGates(session: Session, { names, against }: GateOptions = {})
     const hint = 'Run `teamwork gates add test --command "<command>"`.';
     throw refusal("no-gate", "There is no gate, so nothing was checked.", hint);
   }
-  const [{ runGates }, { baseTip }, { workingRevision }] = await Promise.all([
+  const [{ runGates }, { workingRevision }] = await Promise.all([
     import("../../delivery/checks/gates.ts"),
-    import("../../system/git/revisions.ts"),
     import("../../system/git/changes.ts"),
   ]);
   const { root } = session.team.project;
-  const revision =
-    (against !== "base" && (await workingRevision(root))) || (await baseTip(root, session.settings.Base));
+  const revision = (against !== "base" && (await workingRevision(root))) || (await session.base.tip());
   const runs = await runGates(session, revision, { only });
   const failed = runs.filter(({ exit }) => exit !== 0);
   const told = (failed.length > 0 ? failed : runs).map(

@@ -1,9 +1,8 @@
-import { mermaidText } from "../../system/mermaid.ts";
 import type { TeamState } from "../../team/state.ts";
 import { type Graph, guardText } from "../../team/workflows/graph.ts";
 import { anyRun, graphNamed, graphsOf } from "../../team/workflows/lookup.ts";
 import { type TrailEntry, trailOf } from "../../team/workflows/trail.ts";
-import { lines } from "../../text.ts";
+import { lines, mermaidText } from "../../text.ts";
 
 /** A graph as a front end draws it. */
 export interface Picture {

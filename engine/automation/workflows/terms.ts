@@ -1,4 +1,4 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
+import { badInput, refusal } from "../../failure.ts";
 import { parseJson } from "../../system/input.ts";
 import { findSecrets, maskText } from "../../system/secrets/mask.ts";
 import type { Graph, Variable } from "../../team/workflows/graph.ts";
@@ -25,5 +25,5 @@ export async function givenVariables(graph: Graph, json = "{}"): Promise<Variabl
 /** An id must come back from the ledger as it went in, and `answer` must not take it for a question's. */
 export async function requireUsableId(id: string): Promise<void> {
   if (!/^([QD]-\d{4,9}|AC-.+)$/.test(id) && (await maskText(id)) === id) return;
-  throw cannotAnswer("bad-input", "That --run-id would read as another kind of id, or as a secret.", "Pick another.");
+  throw badInput("That --run-id would read as another kind of id, or as a secret.", "Pick another.");
 }

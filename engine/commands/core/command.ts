@@ -3,6 +3,9 @@ import type { ExitCode } from "../../failure.ts";
 import type { Caller, Session } from "../../project/session.ts";
 import type { Access } from "../../team/access.ts";
 
+/** The kinds of field that a declaration's `input` is made of. */
+export * as f from "./fields.ts";
+
 export type Shape = Record<string, z.ZodMiniType>;
 export type InputOf<S extends Shape> = z.infer<z.ZodMiniObject<S>>;
 

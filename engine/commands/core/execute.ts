@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { openTeam } from "../../delivery/open-team.ts";
-import { asFailure, cannotAnswer, Exit, type ExitCode, type Failure } from "../../failure.ts";
+import { asFailure, badInput, Exit, type ExitCode, type Failure } from "../../failure.ts";
 import { StaleCache } from "../../ledger/stale-cache.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
@@ -43,7 +43,7 @@ export function parseInput(command: Command, given: Input, shape = shapeOf(comma
   if (!parsed.success) {
     const nameOf = (key: string): string => (command.args?.includes(key) ? `<${key}>` : flagOf(key));
     const issues = parsed.error.issues.slice(0, 5).map((issue) => explainIssue(issue, nameOf(String(issue.path[0]))));
-    throw cannotAnswer("bad-input", `${issues.join("; ")}.`, `Run \`teamwork ${command.name} --help\`.`);
+    throw badInput(`${issues.join("; ")}.`, `Run \`teamwork ${command.name} --help\`.`);
   }
   const input: Input = parsed.data;
   const [, prefix, id] = /^(.+)[: ](T-\d+)$/.exec(String(input.task)) ?? [];

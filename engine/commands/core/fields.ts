@@ -143,7 +143,10 @@ export function glob(): z.ZodMiniString<string> {
   );
 }
 
-export const limit = () => optional(whole("the most rows to show; 0 shows all (default 50)"));
+/** MCP shortens a page of this default length. */
+export const LONG_PAGE = z.meta({ isLongPage: true });
+
+export const limit = () => optional(whole("the most rows to show; 0 shows all (default 50)").check(LONG_PAGE));
 
 export function paged<T>(rows: readonly T[], most = 50): T[] {
   return rows.slice(0, most === 0 ? undefined : most);

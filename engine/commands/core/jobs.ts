@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { sha256 } from "../../digest.ts";
 import { cannotAnswer, Exit, type ExitCode, Failure } from "../../failure.ts";
@@ -9,6 +8,7 @@ import { readCache, readInput, withFile } from "../../system/files/read.ts";
 import { removeFile, replaceFile } from "../../system/files/write.ts";
 import { lastBeat, seemsAlive } from "../../system/process/alive.ts";
 import { beating, forgetBeat } from "../../system/process/heartbeat.ts";
+import { startDetached } from "../../system/process/own.ts";
 import { sleep } from "../../system/sleep.ts";
 import { isOutdated } from "../../team/checks/outdated.ts";
 import type { Command } from "./command.ts";
@@ -59,29 +59,21 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
     return name;
   });
   const [alive, result] = [`${job}.alive`, `${job}.json`];
-  let died = false;
-  await withLock([`${job}.lock`], PATIENT_MS, async () => {
+  const worker = await withLock([`${job}.lock`], PATIENT_MS, async () => {
     if (seemsAlive(alive, PATIENT_MS) || Date.now() - lastBeat(result) < UNCLAIMED_RESULT_MS) return;
     removeFile(result);
     replaceFile(alive, "");
     replaceFile(`${job}.input`, text);
-    const worker = withFile(`${job}.input`, "r", (stdin) =>
-      spawn(process.execPath, process.argv.slice(1), {
-        cwd: caller.cwd,
-        env: { ...caller.env, [JOB_VARIABLE]: job },
-        detached: true,
-        stdio: [stdin, "ignore", "ignore"],
-      }),
+    const env = { ...caller.env, [JOB_VARIABLE]: job };
+    const started = withFile(`${job}.input`, "r", (stdin) =>
+      startDetached(process.argv.slice(2), { cwd: caller.cwd, env, stdio: [stdin, "ignore", "ignore"] }),
     );
     removeFile(`${job}.input`);
-    worker.on("exit", () => {
-      died = true;
-    });
-    worker.unref();
+    return started;
   });
 
   for (;;) {
-    const gone = died || !seemsAlive(alive, PATIENT_MS);
+    const gone = worker?.hasEnded() || !seemsAlive(alive, PATIENT_MS);
     const found = readCache<Result>(result);
     if (found) {
       for (const path of [result, alive]) removeFile(path);

@@ -16,6 +16,7 @@ export interface Field {
   /** Its value can name a file, or standard input. */
   reads?: "file" | "input" | "input-by-default";
   access?: Partial<Access>;
+  isLongPage?: boolean;
   items?: "tasks" | "roles";
 }
 
@@ -43,6 +44,7 @@ export function fieldsOf(shape: Shape): Field[] {
       commas: meta?.commas === true,
       reads: z.globalRegistry.get(item)?.reads as Field["reads"],
       access: z.globalRegistry.get(declared)?.access as Field["access"],
+      isLongPage: meta?.isLongPage === true,
       items: meta?.items as Field["items"],
       choices: item instanceof z.ZodMiniEnum ? item.options.map(String) : undefined,
     };

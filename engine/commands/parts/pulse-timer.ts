@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
+import { secondsIn } from "../../automation/schedules/definition.ts";
 import { runDueSchedules } from "../../automation/schedules/due.ts";
-import { secondsIn } from "../../automation/schedules/duration.ts";
 import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
-import { asFailure, cannotAnswer, Failure } from "../../failure.ts";
+import { asFailure, badInput, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";
 import { engineEntry } from "../../system/package.ts";
@@ -16,7 +16,7 @@ const MOST_SECONDS = 86_400;
 export function intervalOf(typed: string): number {
   const seconds = secondsIn(/^[\d.]+$/.test(typed) ? `${typed}m` : typed) ?? 0;
   if (seconds >= 1 && seconds <= MOST_SECONDS) return seconds;
-  throw cannotAnswer("bad-input", "--every is not a time from 1s to 1d.", "Give one, such as --every 5m.");
+  throw badInput("--every is not a time from 1s to 1d.", "Give one, such as --every 5m.");
 }
 
 /** Gives the time at which the next schedule is due. */

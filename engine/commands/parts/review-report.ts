@@ -4,7 +4,7 @@ import type { Caller } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
 import type { Report } from "../../team/review/verdict.ts";
 import { SEVERITIES } from "../../team/tasks/task.ts";
-import * as f from "../core/fields.ts";
+import { f } from "../core/command.ts";
 
 const EXAMPLE =
   '{"acceptance": [{"point": 1, "met": true}], "findings": [{"id": "F1", "severity": "major", "text": "...", "status": "open"}]}';

@@ -1,4 +1,4 @@
-import * as f from "../core/fields.ts";
+import { f } from "../core/command.ts";
 
 /** What `task add`, its input file and `task set` all take. */
 export function termFields() {

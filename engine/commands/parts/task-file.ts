@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { cannotAnswer } from "../../failure.ts";
+import { badInput } from "../../failure.ts";
 import { readGiven } from "../../project/given-files.ts";
 import type { Session } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
@@ -34,7 +34,7 @@ export async function addFromFile(session: Session, file: string, defaults: Part
     sources.push(source);
     drafts.push({ ...draft, exempt });
   }
-  if (drafts.length === 0) throw cannotAnswer("bad-input", `${file} holds no task.`, hint);
+  if (drafts.length === 0) throw badInput(`${file} holds no task.`, hint);
 
   const { events, outcomes } = await session.decide((turn) => decideAdd(turn, drafts, (at) => sources[at] ?? file));
   const skipped = outcomes.flatMap(({ task, created }, at) =>

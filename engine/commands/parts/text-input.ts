@@ -1,8 +1,8 @@
-import { cannotAnswer } from "../../failure.ts";
+import { badInput } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { readGiven } from "../../project/given-files.ts";
 import type { Caller } from "../../project/session.ts";
-import * as f from "../core/fields.ts";
+import { f } from "../core/command.ts";
 
 /** Saved with CRLF and a byte-order mark, a text that is within its limit can be this long. */
 const AS_SAVED = { ...LIMITS.text, most: 2 * LIMITS.text.most + 8 };
@@ -15,6 +15,6 @@ export function textIn(caller: Caller, file: string): string {
 /** Holds a text that was read, or put together, to what a typed one must be. */
 export function requireText(text: string, what: string, hint: string): string {
   const issue = f.text("").safeParse(text).error?.issues[0];
-  if (issue) throw cannotAnswer("bad-input", `${what}: ${issue.message}.`, hint);
+  if (issue) throw badInput(`${what}: ${issue.message}.`, hint);
   return text;
 }

@@ -5,7 +5,7 @@ import { Exit, type ExitCode } from "../../failure.ts";
 import { duration } from "../../team/lanes/usage.ts";
 import type { TrailEntry } from "../../team/workflows/trail.ts";
 import { commandLine, indent, lines, oneLine, table } from "../../text.ts";
-import * as f from "../core/fields.ts";
+import { f } from "../core/command.ts";
 
 export function runId(help = "the run"): z.ZodMiniString<string> {
   const expected = "expected a run id of up to 64 letters, digits, dots, hyphens and underscores";

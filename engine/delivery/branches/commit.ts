@@ -26,7 +26,7 @@ export async function commitWork(
   if (!task.branch) {
     throw refusal(
       "on-base",
-      `${task.id} has no branch, and nothing is committed on the base, ${session.settings.Base}.`,
+      `${task.id} has no branch, and nothing is committed on the base, ${session.base.name}.`,
       startHint(task),
     );
   }

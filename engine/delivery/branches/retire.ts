@@ -71,7 +71,7 @@ async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?:
   }
   if (!(await isUsableWorktree(team, path))) return { free: false, kept: path };
   if (!isOwnWorktree(path, task)) {
-    const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.settings.Base]);
+    const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.base.name]);
     if (back.ok) return { free: true };
   } else if ((await uncommittedIn(path)).length === 0) {
     await changeWorktrees(team, ["remove", "--force", path]);

@@ -6,7 +6,6 @@ import { conflictsIn, statusOf } from "../../system/git/changes.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import {
-  baseTip,
   branchTip,
   changeOrigin,
   findRevision,
@@ -15,6 +14,7 @@ import {
   scratchCommit,
 } from "../../system/git/revisions.ts";
 import { fillSubmodules } from "../../system/git/submodules.ts";
+import { decideSynced } from "../../team/review/submit.ts";
 import { decideStart, requireInCharge } from "../../team/tasks/claims.ts";
 import { stackedOn } from "../../team/tasks/deps.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
@@ -30,14 +30,14 @@ import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./ret
 export async function startBranch(session: Session, id: string, lane: string, here: boolean): Promise<void> {
   const { team } = session;
   const { root, checkout } = team.project;
-  let base = await baseTip(root, session.settings.Base);
+  let base = await session.base.tip();
   decideStart(session.turn(), id, lane);
   const branch = branchOf(team, id);
   if (here) await requireFreeToSwitch(session, id, branch);
   await session.commit((turn) => decideStart(turn, id, lane));
   if (team.isShared()) {
     await (await import("../shared/share.ts")).takeBranch(team, id, (rule) => session.commit(rule));
-    base = await baseTip(root, session.settings.Base);
+    base = await session.base.tip();
   }
 
   const task = findOpenTask(session.state, id);
@@ -134,7 +134,7 @@ async function upstreamOf(session: Session, task: Task, base: Revision): Promise
 
 /** Merges the base into the task's branch. A conflict is left in the worktree for its holder to resolve. */
 export async function syncBranch(session: Session, id: string): Promise<{ changed: boolean }> {
-  const { team, settings } = session;
+  const { team, base } = session;
   const task = findOpenTask(session.state, id);
   requireInCharge(session.turn(), task);
   const worktree = await worktreeOf(team, task);
@@ -145,7 +145,7 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
       `The worktree of ${id} has uncommitted changes: ${some(dirty)}.`,
       "Commit them first.",
     );
-  const upstream = await upstreamOf(session, task, await baseTip(worktree, settings.Base));
+  const upstream = await upstreamOf(session, task, await base.tip());
   const tip = await git(worktree, ["rev-parse", "HEAD"]);
   const origin = await changeOrigin(worktree, upstream, tip, task.forks ?? []);
   if (origin === upstream && (await isAncestor(worktree, upstream, tip))) return { changed: false };
@@ -156,16 +156,8 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
   const direct = await isAncestor(worktree, origin, upstream);
   const fork = direct
     ? upstream
-    : await scratchCommit(worktree, `${upstream}^{tree}`, [upstream, origin], `Update to ${settings.Base}`);
-  await session.commit((turn) => {
-    const current = findOpenTask(turn.state, id);
-    requireInCharge(turn, current);
-    const detail = "Its branch was synced after it was submitted, so it needs a new self-check.";
-    const synced = { type: "task.synced", task: id, fork } as const;
-    return current.status === "review"
-      ? [synced, { type: "task.returned", task: id, cause: "moved", detail }]
-      : [synced];
-  });
+    : await scratchCommit(worktree, `${upstream}^{tree}`, [upstream, origin], `Update to ${base.name}`);
+  await session.commit((turn) => decideSynced(turn, id, fork));
   const merged = await tryGit(worktree, [
     "merge",
     "--quiet",
@@ -173,19 +165,19 @@ export async function syncBranch(session: Session, id: string): Promise<{ change
     "--no-squash",
     "--commit",
     "-m",
-    `Merge ${settings.Base} into ${id}`,
+    `Merge ${base.name} into ${id}`,
     fork,
   ]);
   if (!merged.ok) {
     const conflicts = await conflictsIn(worktree);
     if (conflicts.length === 0) {
       const hint = `Clear what git reports in ${worktree}, then run this again.`;
-      throw refusal("merge-failed", `git could not merge ${settings.Base} into ${id}.`, hint).with({
+      throw refusal("merge-failed", `git could not merge ${base.name} into ${id}.`, hint).with({
         detail: merged.output,
       });
     }
     const hint = `Resolve it in ${worktree}, then run \`git add\` and \`git commit --no-edit\` there.`;
-    throw refusal("conflict", `${id} conflicts with ${settings.Base}: ${some(conflicts, 10)}.`, hint);
+    throw refusal("conflict", `${id} conflicts with ${base.name}: ${some(conflicts, 10)}.`, hint);
   }
   // The worktree was clean, so its submodules hold nothing to lose, and the merge may have moved them.
   if (isOwnWorktree(worktree, id)) await fillSubmodules(team.project.root, worktree, "follow");

@@ -14,15 +14,13 @@ import { fillIn, notePreparation, planSetup, preparationOf, runSteps, setUp, unt
 
 /** One of the engine's own checkouts. It holds a commit, what the set-up made, and nothing else. */
 export class CleanCheckout {
-  readonly path: string;
-  private readonly session: Session;
   private revision?: Revision;
   private ready = false;
 
-  constructor(session: Session, path: string) {
-    this.session = session;
-    this.path = path;
-  }
+  constructor(
+    private readonly session: Session,
+    readonly path: string,
+  ) {}
 
   get place(): CheckPlace {
     return { path: this.path, ...this.revision };

@@ -4,7 +4,6 @@ import picomatch from "picomatch";
 import { Failure } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
 import { git, gitList } from "../../system/git/git.ts";
-import { branchTip } from "../../system/git/revisions.ts";
 import { type Holdings, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
 import { DETECTED_FROM, LOCKFILES, MANIFESTS } from "./package-files.ts";
 
@@ -76,7 +75,7 @@ export async function toolchainIn(root: string, { blobs }: TreeManifests): Promi
   }
 }
 
-export async function holdingsOfBase({ project, settings }: Team): Promise<Holdings> {
-  const tip = await branchTip(project.root, settings.Base);
+export async function holdingsOfBase({ project, base }: Team): Promise<Holdings> {
+  const tip = await base.findTip();
   return tip ? (await manifestsIn(project.root, tip.tree)).holds : "nothing";
 }

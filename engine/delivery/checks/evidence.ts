@@ -1,4 +1,4 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
+import { badInput, refusal } from "../../failure.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { requireCanFail } from "../../team/checks/command.ts";
 import { oneLine, short } from "../../text.ts";
@@ -18,8 +18,7 @@ export function splitClaim(text: string): Evidence {
   const match = [...text.matchAll(ARROW_OR_QUOTED)].find(([, , arrow]) => arrow);
   if (!match) return { command: text };
   const command = text.slice(0, match.index).trim();
-  if (command === "")
-    throw cannotAnswer("bad-input", "The evidence claims a result, and has no command.", "Give the command to run.");
+  if (command === "") throw badInput("The evidence claims a result, and has no command.", "Give the command to run.");
   return { command, rev: match[1], claimed: text.slice(match.index + match[0].length).trim() };
 }
 

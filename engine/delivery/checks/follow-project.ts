@@ -1,9 +1,8 @@
 import picomatch from "picomatch";
-import { ENGINE } from "../../project/commit.ts";
 import { Session } from "../../project/session.ts";
 import { gitList } from "../../system/git/git.ts";
-import { baseTip } from "../../system/git/revisions.ts";
 import { decideDetectedGates } from "../../team/gates/setup.ts";
+import { ENGINE } from "../../team/turn.ts";
 import { manifestsIn, toolchainIn } from "./detected.ts";
 import { DETECTED_FROM, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { gateBase } from "./red-base.ts";
@@ -26,7 +25,7 @@ export async function followProject(
   if (!isNews && !team.state.gates.list.some(({ awaits }) => awaits)) return [];
 
   const engine = new Session(team, caller, { actor: ENGINE });
-  const tip = await baseTip(root, team.settings.Base);
+  const tip = await team.base.tip();
   const manifests = await manifestsIn(root, tip.tree);
   const { gates } = await toolchainIn(root, manifests);
   const before = team.state.gates.list.map(({ name }) => name);

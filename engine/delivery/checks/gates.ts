@@ -1,62 +1,30 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../digest.ts";
 import type { Session } from "../../project/session.ts";
 import { statusOf } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
-import { detectsSetup, givenSteps, isWaiting } from "../../team/gates/setup.ts";
-import type { Gate } from "../../team/gates/state.ts";
-import { Subject } from "../../team/subjects.ts";
+import { type GateChoice, type GateRun, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
 import { type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
 import { manifestsIn } from "./detected.ts";
 
-export interface GateOptions {
+export interface GateOptions extends GateChoice {
   task?: string;
-  /** Runs a gate even where it has passed on this tree. */
-  fresh?: boolean;
-  only?: readonly Gate[];
   timeout?: number;
 }
 
-export type GateRun = CheckRun & { cached?: boolean };
-
-interface Step {
-  gate: Gate;
-  gateKey: string;
-  earlierPass?: GateRun;
-}
-
-async function planGates(
-  { state, settings, team }: Session,
-  tree: string,
-  { fresh, only }: GateOptions,
-): Promise<Step[]> {
-  const { Rebuild, Symlinks } = settings.Worktree;
-  const wanted = only ?? state.gates.list;
-  const has = wanted.some(({ awaits }) => awaits) ? (await manifestsIn(team.project.root, tree)).has : () => true;
-  const setup = [givenSteps(settings, state.gates), detectsSetup(settings, state.gates)];
-  const steps = wanted
-    .filter((gate) => !isWaiting(gate, has))
-    .map((gate): Step => {
-      const gateKey = sha256(JSON.stringify([tree, gate.command, setup, Rebuild, Symlinks]));
-      const last = fresh ? undefined : state.past(Subject.gateRuns(gateKey)).at(-1)?.event;
-      const passed = last?.type === "run.recorded" && last.exit === 0;
-      return { gate, gateKey, earlierPass: passed ? { ...last, gate: gate.name, cached: true } : undefined };
-    });
-  // A gate that builds something is repeated for the sake of a later gate that must run.
-  const lastToRun = steps.findLastIndex((step) => !step.earlierPass);
-  return steps.map((step, at) =>
-    at < lastToRun && step.earlierPass?.produced ? { ...step, earlierPass: undefined } : step,
-  );
+async function planGates(session: Session, tree: string, options: GateOptions): Promise<GateStep[]> {
+  const waits = (options.only ?? session.state.gates.list).some(({ awaits }) => awaits);
+  const has = waits ? (await manifestsIn(session.team.project.root, tree)).has : () => true;
+  return gateSteps(session, tree, has, options);
 }
 
 /** Runs every gate, even after one fails, on the checkout's tree. A failed set-up comes back as the only run. */
 export async function runGatesIn(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<GateRun[]> {
   const { task, timeout } = options;
   const runs: GateRun[] = [];
-  let litter: string | undefined;
+  let untracked: string | undefined;
   for (const { gate, gateKey, earlierPass } of await planGates(session, checkout.place.tree ?? "", options)) {
     if (earlierPass) {
       runs.push(earlierPass);
@@ -64,10 +32,10 @@ export async function runGatesIn(session: Session, checkout: CleanCheckout, opti
     }
     const failedSetup = await checkout.prepare(task);
     if (failedSetup) return [failedSetup];
-    const before = litter ?? (await tidy(checkout.path));
+    const before = untracked ?? (await tidy(checkout.path));
     const afterwards = async (): Promise<Partial<CheckRun>> => {
-      litter = await tidy(checkout.path);
-      return { produced: litter !== before || undefined };
+      untracked = await tidy(checkout.path);
+      return { produced: untracked !== before || undefined };
     };
     runs.push(
       await checkout.run({

@@ -60,12 +60,9 @@ function outlineOfPage(path: string, text: string): PageLinks {
 }
 
 class Pages {
-  private readonly checkout: string;
   private readonly outlines = new Map<string, PageLinks>();
 
-  constructor(checkout: string) {
-    this.checkout = checkout;
-  }
+  constructor(private readonly checkout: string) {}
 
   has(path: string): boolean {
     return existsSync(join(this.checkout, path));

@@ -1,6 +1,6 @@
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip, type Revision } from "../../system/git/revisions.ts";
+import type { Revision } from "../../system/git/revisions.ts";
 import { type Attachments, type CheckRun, type Proof, standingOf } from "../../team/checks/run.ts";
 import { admitVerifier, findCriterion, requireUnchanged } from "../../team/criteria/rules.ts";
 import type { Criterion } from "../../team/criteria/state.ts";
@@ -66,7 +66,7 @@ async function proveOnBase(
   by: string,
 ): Promise<{ proof: Proof; runs: CheckRun[] }> {
   const { root } = session.team.project;
-  const tip = await baseTip(root, session.settings.Base);
+  const tip = await session.base.tip();
   if (evidence) await requireRevision(root, evidence, tip.commit);
   const [runs, fingerprint] = await Promise.all([
     prove(session, tip, requests, options),
@@ -166,7 +166,7 @@ export async function tryTestOnTask(
 /** Runs again every criterion and test whose last result was for other code, and the gates if they failed on the base. */
 export async function refreshStale(session: Session, options: RunOptions): Promise<Checked[]> {
   const { root } = session.team.project;
-  const tip = await baseTip(root, session.settings.Base);
+  const tip = await session.base.tip();
   const fingerprint = await fingerprintOf(root, tip.commit);
   const stale = <T extends { proof?: Proof }>(all: Record<string, T>): T[] =>
     Object.values(all).flatMap((each) => (standingOf(each.proof, fingerprint) === "stale" ? { ...each } : []));

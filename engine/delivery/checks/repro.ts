@@ -3,7 +3,7 @@ import { cannotAnswer, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { type Change, changesBetween, isTestFile } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
-import { baseTip, changeOrigin, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { changeOrigin, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { oneLine, short } from "../../text.ts";
@@ -88,7 +88,7 @@ function isNewTest({ path, kind }: Change, { pre, tests }: ReproRequest): boolea
 
 /** By default, where the task's branch began and where it stands. */
 async function revisionsOf(
-  { team, state, settings }: Session,
+  { team, state, base }: Session,
   { task: id, preRev, postRev }: ReproRequest,
 ): Promise<[Revision, Revision]> {
   const { root } = team.project;
@@ -104,7 +104,7 @@ async function revisionsOf(
     );
   };
   const before = await find(
-    preRev ?? (await changeOrigin(root, (await baseTip(root, settings.Base)).commit, tip.commit, task.forks ?? [])),
+    preRev ?? (await changeOrigin(root, (await base.tip()).commit, tip.commit, task.forks ?? [])),
   );
   const after = await find(postRev ?? tip.commit);
   const inOrder =

@@ -10,7 +10,6 @@ import { inFolderOf, removeFile, replaceFile } from "../../system/files/write.ts
 import { ignorePattern } from "../../system/git/changes.ts";
 import { gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
-import { branchTip } from "../../system/git/revisions.ts";
 import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
@@ -56,8 +55,8 @@ export async function planSetup({ project, settings, state }: Team, tree: string
 }
 
 /** The steps for the base as it is, and those that still wait for a manifest. */
-export async function stepsOnBase({ project, settings, state }: Team): Promise<string[]> {
-  const tip = await branchTip(project.root, settings.Base);
+export async function stepsOnBase({ project, base, settings, state }: Team): Promise<string[]> {
+  const tip = await base.findTip();
   const found = tip ? await toolchainIn(project.root, await manifestsIn(project.root, tip.tree)) : NO_TOOLCHAIN;
   return setupOf(settings, state.gates, found, () => true).setup;
 }
@@ -93,8 +92,8 @@ export async function runSteps(
   task?: string,
   key?: string,
 ): Promise<CheckRun | undefined> {
-  const { project, settings } = session.team;
-  const isLanded = session.caller.sandbox && key && (await branchTip(project.root, settings.Base))?.tree === place.tree;
+  const { base } = session.team;
+  const isLanded = session.caller.sandbox && key && (await base.findTip())?.tree === place.tree;
   for (const [at, command] of steps.entries()) {
     // Husky's install step would otherwise write the repository's git config, which every checkout shares.
     const run = await runAndRecord(

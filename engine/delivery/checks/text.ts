@@ -1,9 +1,9 @@
 import { Exit, type ExitCode } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { outcomeOf } from "../../team/checks/run.ts";
+import type { GateRun } from "../../team/gates/reuse.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { commandLine, indent, lines, short } from "../../text.ts";
-import type { GateRun } from "./gates.ts";
 import type { Checked } from "./proofs.ts";
 
 export function runLine(run: GateRun): string {
@@ -26,9 +26,9 @@ export function passOrFail({ passed }: { passed: boolean }): ExitCode {
 /** For `about`: the commit at the tip of the task's branch, or of the base. */
 export async function tipAbout(
   { task }: { task?: string },
-  { team, state, settings }: Session,
+  { team, state, base }: Session,
 ): Promise<string | undefined> {
-  const branch = task === undefined ? settings.Base : state.tasks.get(task)?.branch;
+  const branch = task === undefined ? base.name : state.tasks.get(task)?.branch;
   return branch && (await (await import("../../system/git/revisions.ts")).branchTip(team.project.root, branch))?.commit;
 }
 

@@ -3,7 +3,6 @@ import type { Session } from "../../project/session.ts";
 import { changeWorktrees, checkoutsOf, worktreeRoot } from "../../project/worktrees.ts";
 import { PATIENT_MS, tryLock } from "../../system/files/lock.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import { baseTip } from "../../system/git/revisions.ts";
 import { type CleanCheckout, withCheckoutOf } from "./clean-checkout.ts";
 
 /** As many as there can be lanes, and as many again. The first free one is taken, so few are ever made. */
@@ -22,7 +21,7 @@ export function withTrialCheckout<T>(
 export async function withProjectFolder<T>(session: Session, use: (path: string) => Promise<T>): Promise<T> {
   const { root } = session.team.project;
   if (!session.caller.sandbox) return use(root);
-  return withTrialCheckout(session, await baseTip(root, session.settings.Base), async (checkout) => {
+  return withTrialCheckout(session, await session.base.tip(), async (checkout) => {
     await checkout.requirePrepared();
     return use(checkout.path);
   });

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { worktreeRoot } from "../../project/worktrees.ts";
-import { baseTip } from "../../system/git/revisions.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { isOwnWorktree, worktreeOf } from "../branches/retire.ts";
 import { requireSetUp } from "../branches/start.ts";
@@ -24,7 +23,7 @@ export async function taskCheckout(session: Session, id: string): Promise<DevChe
 
 /** A checkout of its own: the user's may hold edits, and the ones that gates run in are switched at any time. */
 export async function baseCheckout(session: Session): Promise<DevCheckout> {
-  const tip = await baseTip(session.team.project.root, session.settings.Base);
+  const tip = await session.base.tip();
   const checkout = new CleanCheckout(session, join(worktreeRoot(session.team), "Checkouts", "Dev"));
   return {
     path: checkout.path,

@@ -1,25 +1,18 @@
-import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { cannotAnswer, nothingToDo, refusal } from "../../failure.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
-import { PATIENT_MS, tryLock, withLock } from "../../system/files/lock.ts";
+import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readCache, readRange, sizeOf } from "../../system/files/read.ts";
 import { removeFile, replaceFile } from "../../system/files/write.ts";
-import { engineEntry } from "../../system/package.ts";
-import { maskOutput } from "../../system/secrets/output.ts";
+import { seemsAlive } from "../../system/process/alive.ts";
+import { startDetached } from "../../system/process/own.ts";
+import { maskOutput } from "../../system/secrets/mask.ts";
 import { sleep } from "../../system/sleep.ts";
 import { lastLines } from "../../team/checks/cause.ts";
 import { baseCheckout, taskCheckout } from "./checkouts.ts";
-import {
-  DAEMON_STALE_MS,
-  DAEMON_VARIABLE,
-  type DaemonAnswer,
-  type DevFiles,
-  type DevOrder,
-  devFiles,
-} from "./files.ts";
+import { DAEMON_VARIABLE, type DaemonAnswer, type DevFiles, type DevOrder, devFiles } from "./files.ts";
 
 export const BASE = "base";
 
@@ -45,12 +38,6 @@ function filesOf({ team }: Session): DevFiles {
   return devFiles(join(team.project.gitDir, "Teamwork", "Dev"));
 }
 
-function isRunning(files: DevFiles): boolean {
-  const release = tryLock(files.running, DAEMON_STALE_MS);
-  release?.();
-  return release === undefined;
-}
-
 function answerTo({ token }: DevOrder, files: DevFiles): DaemonAnswer | undefined {
   const answer = readCache<DaemonAnswer>(files.answer);
   return answer?.token === token ? answer : undefined;
@@ -61,38 +48,30 @@ async function tailOf({ log }: DevFiles): Promise<string> {
   return lastLines(await maskOutput(text), TAIL_LINES, TAIL_CHARS);
 }
 
-function trialOf({ target, path }: DevOrder, { log }: DevFiles, running: boolean): DevStatus {
+function statusOf({ target, path }: DevOrder, { log }: DevFiles, running: boolean): DevStatus {
   return { running, target, worktree: path, log };
 }
 
 /** Withdraws the order and waits until its processes have ended. Returns it if it was running. */
 async function halt(files: DevFiles): Promise<DevOrder | undefined> {
-  const order = isRunning(files) ? readCache<DevOrder>(files.order) : undefined;
+  const order = seemsAlive(files.running) ? readCache<DevOrder>(files.order) : undefined;
   removeFile(files.order);
-  await withLock([files.running], DAEMON_STALE_MS, async () => {});
+  for (const deadline = Date.now() + PATIENT_MS; seemsAlive(files.running); await sleep(20))
+    if (Date.now() > deadline)
+      throw refusal("dev-stuck", "The command has not ended; it may be suspended.", "Resume or end it.");
   return order;
 }
 
-/** Starts a keeper, and waits until its command has run for a moment or has ended. */
+/** Starts a daemon, and waits until its command has run for a moment or has ended. */
 async function launch(order: DevOrder, files: DevFiles, env: NodeJS.ProcessEnv): Promise<DaemonAnswer> {
   replaceFile(files.order, JSON.stringify(order));
-  const keeper = spawn(process.execPath, [engineEntry(), "dev"], {
-    cwd: "/",
-    env: { ...env, [DAEMON_VARIABLE]: JSON.stringify([order.token, files.folder]) },
-    detached: true,
-    stdio: "ignore",
-  });
-  let gone = false;
-  for (const event of ["exit", "error"]) {
-    keeper.on(event, () => {
-      gone = true;
-    });
-  }
-  keeper.unref();
+  const assignment = JSON.stringify([order.token, files.folder]);
+  const daemon = startDetached(["dev"], { cwd: "/", env: { ...env, [DAEMON_VARIABLE]: assignment } });
   for (let settled = Number.POSITIVE_INFINITY; ; await sleep(20)) {
     const answer = answerTo(order, files);
     if (answer?.exit !== undefined) return answer;
-    if (gone) throw cannotAnswer("dev-lost", "The process that keeps the command ended early.", "Run this again.");
+    if (daemon.hasEnded())
+      throw cannotAnswer("dev-lost", "The process that keeps the command ended early.", "Run this again.");
     if (answer) settled = Math.min(settled, Date.now() + SETTLE_MS);
     if (answer && Date.now() >= settled) return answer;
   }
@@ -113,7 +92,7 @@ export async function startDev(session: Session, target: string): Promise<DevSta
     const order = { token: randomUUID(), target, path: devCheckout.path, command };
     const { exit } = await launch(order, files, runEnvironment(team, devCheckout.path));
     const output = await tailOf(files);
-    if (!exit) return { ...trialOf(order, files, exit === undefined), stopped, output };
+    if (!exit) return { ...statusOf(order, files, exit === undefined), stopped, output };
     const hint = `Fix the cause, or Worktree.DevCommand, then run \`teamwork dev ${target}\`. Its log is ${files.log}.`;
     throw refusal("dev-failed", `Worktree.DevCommand exited ${exit} in ${devCheckout.path}.`, hint).with({
       detail: output,
@@ -133,13 +112,13 @@ export async function stopDev(session: Session): Promise<DevStatus> {
   const files = filesOf(session);
   const order = await withLock([files.turn], PATIENT_MS, () => halt(files));
   if (!order) throw nothingRuns();
-  return { ...trialOf(order, files, false), stopped: order.target };
+  return { ...statusOf(order, files, false), stopped: order.target };
 }
 
 export async function showDev(session: Session): Promise<DevStatus> {
   const files = filesOf(session);
   const order = readCache<DevOrder>(files.order);
-  if (order && isRunning(files)) return { ...trialOf(order, files, true), output: await tailOf(files) };
+  if (order && seemsAlive(files.running)) return { ...statusOf(order, files, true), output: await tailOf(files) };
   const exit = order && answerTo(order, files)?.exit;
   throw nothingRuns(exit === undefined ? "" : ` The command for ${order?.target} exited ${exit}; see ${files.log}.`);
 }

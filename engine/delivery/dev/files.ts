@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-/** What is to run. Its keeper ends it as soon as this file says anything else, or is gone. */
+/** What is to run. Its daemon ends it as soon as this file says anything else, or is gone. */
 export interface DevOrder {
   token: string;
   /** A task's id, or `base`. */
@@ -9,17 +9,14 @@ export interface DevOrder {
   command: string;
 }
 
-/** The keeper's answer to the order with this token: the command has started, or has ended with `exit`. */
+/** The daemon's answer to the order with this token: the command has started, or has ended with `exit`. */
 export interface DaemonAnswer {
   token: string;
   exit?: number;
 }
 
-/** Gives a keeper its token and its folder. */
+/** Gives a daemon its token and its folder. */
 export const DAEMON_VARIABLE = "TEAMWORK_DEV_KEEPER";
-
-/** Longer than the processes of a keeper that was killed take to be ended. */
-export const DAEMON_STALE_MS = 6000;
 
 export type DevFiles = Record<"folder" | "order" | "answer" | "log" | "olderLog" | "running" | "turn", string>;
 
@@ -30,7 +27,7 @@ export function devFiles(folder: string): DevFiles {
     answer: join(folder, "Answer.json"),
     log: join(folder, "Dev.log"),
     olderLog: join(folder, "Dev.1.log"),
-    /** The lock that the keeper holds until the last of the command's processes has ended. */
+    /** The lock that the daemon holds until the last of the command's processes has ended. */
     running: join(folder, "Running.lock"),
     /** The lock that starts and stops take turns by. */
     turn: join(folder, "Turn.lock"),

@@ -1,15 +1,15 @@
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { branchTip, findRevision, type Revision } from "../../system/git/revisions.ts";
-import { type Approved, findApproved, landingWait } from "../../team/landing/rules.ts";
-import { landsOnForge } from "../../team/remote/rules.ts";
+import type { GateRun } from "../../team/gates/reuse.ts";
+import { type Approved, findApproved, landingWait, type SquashedTask } from "../../team/landing/rules.ts";
 import { retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
-import { type GateRun, runGatesIn } from "../checks/gates.ts";
+import { runGatesIn } from "../checks/gates.ts";
 import { failedRuns } from "../checks/runner.ts";
-import { publish, type SquashedTask } from "./publish.ts";
-import { landingBase } from "./settle.ts";
+import { baseOf } from "./base.ts";
+import { settle } from "./settle.ts";
 import { squash } from "./squash.ts";
 
 type Link = SquashedTask & { revision: Revision };
@@ -22,13 +22,15 @@ type Link = SquashedTask & { revision: Revision };
  * any others that did not land are fit for the next batch.
  */
 export async function landBatch(session: Session, ids: readonly string[]): Promise<string[]> {
-  // Each merge on a host moves the base at once, and of a batch only the last tree would have passed the gates.
-  if (landsOnForge(session)) return [...ids];
+  const base = await baseOf(session);
+  if (!base.takesBatches) return [...ids];
   const { team } = session;
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     await team.refresh();
     const gates = JSON.stringify(session.state.gates.list);
-    const onto = await landingBase(team, ids);
+    await base.catchUp();
+    const onto = await session.base.tip();
+    await settle(team, session.base, ids);
     const { chain, passing, runs } = await withCleanCheckout(session, onto, async (checkout) => {
       const chain = await chainOf(session, checkout, onto, ids);
       return { chain, ...(await bisect(session, checkout, chain)) };
@@ -41,9 +43,12 @@ export async function landBatch(session: Session, ids: readonly string[]): Promi
     if (passing === 0 || gates !== JSON.stringify(session.state.gates.list)) return alone;
 
     const good = chain.slice(0, passing);
-    const { outcome } = await publish(session, onto, good, runs);
+    const { outcome } = await base.advance(onto, good, runs);
     if (outcome !== "moved") return [...ids];
-    for (const { task } of good) await retireBranch(team, task.id, task.submission.commit ?? "");
+    for (const { task } of good) {
+      await base.afterLanding(task.id);
+      await retireBranch(team, task.id, task.submission.commit ?? "");
+    }
     await followProject(
       session,
       good.map(({ task }) => task.submission),

@@ -2,9 +2,10 @@ import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { RED_BASE } from "../../team/gates/base.ts";
+import type { GateRun } from "../../team/gates/reuse.ts";
 import { type Approved, decideFlip } from "../../team/landing/rules.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
-import { type GateRun, runGatesIn } from "../checks/gates.ts";
+import { runGatesIn } from "../checks/gates.ts";
 import { decideRedBase } from "../checks/red-base.ts";
 import { describeFailures, failedRuns } from "../checks/runner.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
@@ -17,12 +18,12 @@ export async function placeBlame(
   task: Approved,
   red: GateRun[],
 ): Promise<Failure> {
-  const { Base } = session.settings;
+  const { base } = session;
   const detail = describeFailures(red);
   const onBase = task.trouble === RED_BASE ? [] : await failuresOn(session, checkout, onto, task.id);
   if (!red.every((run) => onBase.some(({ gate }) => gate === run.gate)))
-    return sendBack(session, task, "gate", { reason: `It fails the gates once merged with ${Base}.`, detail });
-  const reason = `${Base} fails its gates by itself; a P0 task is open to repair it.`;
+    return sendBack(session, task, "gate", { reason: `It fails the gates once merged with ${base.name}.`, detail });
+  const reason = `${base.name} fails its gates by itself; a P0 task is open to repair it.`;
   return keepWaiting(session, task, { reason, detail }, (turn) => decideRedBase(turn, onto.commit, onBase));
 }
 

@@ -1,9 +1,9 @@
 import { Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
-import { baseTip, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { isAncestor, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
-import type { Approved } from "../../team/landing/rules.ts";
+import { type Approved, preparingLandings, recordingLandings, type SquashedTask } from "../../team/landing/rules.ts";
 import { shipCommand } from "../../team/remote/rules.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
@@ -12,8 +12,8 @@ import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { ForgeFailure, HIDDEN, unless } from "../remote/forge/client.ts";
 import { type ForgeAccess, openForge, propose, retirePushedBranches } from "../remote/pulls.ts";
 import { Remote } from "../remote/remote.ts";
-import { type Move, moveBase } from "./move-branch.ts";
-import { landed, preparing, type SquashedTask } from "./publish.ts";
+import type { Base } from "./base.ts";
+import { type Move, moveBranch } from "./move-branch.ts";
 
 const waits = (reason: string, detail?: string): Move => ({ outcome: "in-the-way", reason, detail });
 
@@ -25,22 +25,19 @@ function waitOn(error: unknown): Move {
 
 /** One landing through the host's squash merge. `step` is the same squash made here, whose tree has passed `runs`. */
 class ForgeLanding {
-  private readonly session: Session;
   private readonly root: string;
   private readonly base: string;
-  private readonly onto: Revision;
-  private readonly step: SquashedTask;
   private readonly task: Approved;
-  private readonly runs: readonly CheckRun[];
 
-  constructor(session: Session, onto: Revision, step: SquashedTask, runs: readonly CheckRun[]) {
-    this.session = session;
+  constructor(
+    private readonly session: Session,
+    private readonly onto: Revision,
+    private readonly step: SquashedTask,
+    private readonly runs: readonly CheckRun[],
+  ) {
     this.root = session.team.project.root;
-    this.base = session.settings.Base;
-    this.onto = onto;
-    this.step = step;
+    this.base = session.base.name;
     this.task = step.task;
-    this.runs = runs;
   }
 
   async start(): Promise<Move | (() => Promise<Move>)> {
@@ -97,7 +94,7 @@ class ForgeLanding {
     const [subject = "", body = ""] = (
       await git(this.root, ["log", "-1", "--no-show-signature", "--format=%s%x00%b", step.commit])
     ).split("\0");
-    await session.commit(preparing([step], this.runs));
+    await session.commit(preparingLandings([step], this.runs));
     // No host's merge can be pinned to a base, so the base is read again as late as can be, before each try.
     const isWanted = async (): Promise<boolean> => (await remote.fetch(this.base)) === this.onto.commit;
     const refused = await forge
@@ -113,10 +110,9 @@ class ForgeLanding {
     // Merged or not, it is the host's new base that the gates must see next.
     if (tip !== this.onto.commit) return { outcome: "overtaken" };
     if (refused && refused.status >= 400 && refused.status < 500) {
-      const why = refused.message.replace(/^unreadable: /, "");
       const behind = task.submission.from !== this.onto.commit;
       return waits(
-        `${forge.name} will not merge ${oneLine(pull.url)} yet. ${why}${await this.openJobs(forgeAccess)}`,
+        `${forge.name} will not merge ${oneLine(pull.url)} yet. ${refused.what}${await this.openJobs(forgeAccess)}`,
         lines(
           refused.hint,
           behind && `If it wants the branch up to date, run \`teamwork branch sync ${task.id}\`, and submit it again.`,
@@ -150,48 +146,46 @@ class ForgeLanding {
   private async finish({ forge }: ForgeAccess, merged: string): Promise<Move> {
     const { session, task, onto, base } = this;
     const steps = [{ task, commit: merged }];
-    await session.commit(preparing(steps, this.runs));
-    const move = await moveBase(session.team.project, base, onto.commit, merged);
+    await session.commit(preparingLandings(steps, this.runs));
+    const move = await moveBranch(session.team.project, base, onto.commit, merged);
     if (move.outcome === "in-the-way")
       throw this.unfinished(
         `${forge.name} merged ${task.id} as ${short(merged)}, and ${base} here could not follow. ${move.reason}`,
       ).with({ detail: move.detail });
-    if (move.outcome === "moved") await session.commit(landed(steps, merged));
+    if (move.outcome === "moved") await session.commit(recordingLandings(steps, merged));
     return move;
   }
 }
 
-export async function landOnForge(
-  session: Session,
-  onto: Revision,
-  step: SquashedTask,
-  runs: readonly CheckRun[],
-): Promise<Move> {
-  const next = await new ForgeLanding(session, onto, step, runs).start().catch(waitOn);
-  return typeof next === "function" ? next() : next;
-}
-
-/** The gates must see the host's base, so the local one follows it first. */
-export function followForge(session: Session): Promise<Move> {
-  return catchUp(session).catch(waitOn);
+/** The git host merges each task's pull request, which moves the base at once. `direct` is this clone's side of it. */
+export function forgeBase(session: Session, direct: Base): Base {
+  return {
+    takesBatches: false,
+    async catchUp() {
+      const move = await catchUp(session).catch(waitOn);
+      return move.outcome === "moved" ? direct.catchUp() : move;
+    },
+    async advance(onto, [step], runs) {
+      const next = await new ForgeLanding(session, onto, step as SquashedTask, runs).start().catch(waitOn);
+      return typeof next === "function" ? next() : next;
+    },
+    async afterLanding(id) {
+      await retirePushedBranches(session, await Remote.open(session), findTask(session.state, id).mergeCommit ?? "");
+    },
+  };
 }
 
 async function catchUp(session: Session): Promise<Move> {
   const { project } = session.team;
-  const { Base } = session.settings;
+  const { base } = session;
   const { remote, tip } = await openForge(session);
-  const { commit: ours } = await baseTip(project.root, Base);
+  const { commit: ours } = await base.tip();
   if (ours === tip) return { outcome: "moved" };
-  if (await isAncestor(project.root, ours, tip)) return moveBase(project, Base, ours, tip);
+  if (await isAncestor(project.root, ours, tip)) return moveBranch(project, base.name, ours, tip);
   const pull = (await isAncestor(project.root, tip, ours))
     ? ""
-    : `\`git pull --no-rebase ${remote.name} ${Base}\` and `;
+    : `\`git pull --no-rebase ${remote.name} ${base.name}\` and `;
   return waits(
-    `${Base} has commits that ${remote.name} lacks. Run ${pull}\`${shipCommand(session)}\`, or merge them there by a pull request.`,
+    `${base.name} has commits that ${remote.name} lacks. Run ${pull}\`${shipCommand(session)}\`, or merge them there by a pull request.`,
   );
-}
-
-/** Deletes the pushed branch of a task that has landed on the host. */
-export async function tidyForge(session: Session, id: string): Promise<void> {
-  await retirePushedBranches(session, await Remote.open(session), findTask(session.state, id).mergeCommit ?? "");
 }

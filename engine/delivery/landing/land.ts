@@ -2,22 +2,31 @@ import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import { type Approved, decideLanded, findApproved, landingWait } from "../../team/landing/rules.ts";
-import { landsOnForge } from "../../team/remote/rules.ts";
+import type { GateRun } from "../../team/gates/reuse.ts";
+import {
+  type Approved,
+  decideLanded,
+  findApproved,
+  landingWait,
+  preparingLandings,
+  recordingLandings,
+  requireMayLand,
+  type SquashedTask,
+} from "../../team/landing/rules.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import { short } from "../../text.ts";
 import { archiveBranch, retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
-import { type GateRun, runGatesIn } from "../checks/gates.ts";
+import { runGatesIn } from "../checks/gates.ts";
 import { decideRedBase } from "../checks/red-base.ts";
 import { describeFailures, failedRuns } from "../checks/runner.ts";
 import { requirePinnedTip } from "../review/verdict.ts";
+import { type Base, baseOf } from "./base.ts";
 import { placeBlame, retryFailures } from "./blame.ts";
 import type { Move } from "./move-branch.ts";
-import { landed, preparing, publish, type SquashedTask } from "./publish.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
-import { landingBase, mergeOf, settleLandings } from "./settle.ts";
+import { mergeOf, settle, settleLandings } from "./settle.ts";
 import { squash } from "./squash.ts";
 
 export interface Landing {
@@ -28,11 +37,10 @@ export interface Landing {
 
 const MOST_ATTEMPTS = 5;
 
-const onHost = () => import("./forge-base.ts");
-
 /** Lands an approved task as one commit whose tree has passed the gates. Throws where it goes back or must wait. */
 export async function land(session: Session, id: string, fresh = false): Promise<Landing> {
   const { team } = session;
+  requireMayLand(session.turn(), findTask(session.state, id));
   // A landing that died after its move still holds the lock, and there is no need to wait that out.
   await session.settle();
   if (findTask(session.state, id).status === "done") return { runs: [], notes: [] };
@@ -71,32 +79,37 @@ async function landExclusively(
     return undefined;
   }
   await requirePinnedTip(session, task);
+  const base = await baseOf(session);
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-    const move = await tryToLand(session, task, landing, fresh);
+    const move = await tryToLand(session, base, task, landing, fresh);
     if (move.outcome === "in-the-way") throw await keepWaiting(session, task, move);
     if (move.outcome === "overtaken") continue;
-    if (landsOnForge(session)) await (await onHost()).tidyForge(session, id);
+    await base.afterLanding(id);
     return task.submission.commit;
   }
   throw await keepWaiting(session, task, {
-    reason: `${session.settings.Base} moved during each of ${MOST_ATTEMPTS} attempts.`,
+    reason: `${session.base.name} moved during each of ${MOST_ATTEMPTS} attempts.`,
   });
 }
 
-async function tryToLand(session: Session, task: Approved, landing: Landing, fresh: boolean): Promise<Move> {
-  const host = landsOnForge(session) ? await onHost() : undefined;
-  const followed = await host?.followForge(session);
-  if (followed && followed.outcome !== "moved") return followed;
-  const onto = await landingBase(session.team, [task.id]);
+async function tryToLand(
+  session: Session,
+  base: Base,
+  task: Approved,
+  landing: Landing,
+  fresh: boolean,
+): Promise<Move> {
+  const caughtUp = await base.catchUp();
+  if (caughtUp.outcome !== "moved") return caughtUp;
+  const onto = await session.base.tip();
+  await settle(session.team, session.base, [task.id]);
   if (findTask(session.state, task.id).status === "done") return { outcome: "moved" };
-  const merge = await mergeOf(session.team, task);
+  const merge = await mergeOf(session.team, session.base, task);
   if (merge) return proveInPlace(session, onto, { task, commit: merge }, landing, fresh);
   const commit = await withCleanCheckout(session, onto, (checkout) =>
     buildAndGate(session, checkout, onto, task, landing, fresh),
   );
-  if (commit === undefined) return { outcome: "overtaken" };
-  const step = { task, commit };
-  return host ? host.landOnForge(session, onto, step, landing.runs) : publish(session, onto, [step], landing.runs);
+  return commit === undefined ? { outcome: "overtaken" } : base.advance(onto, [{ task, commit }], landing.runs);
 }
 
 /** A host has merged the task into a tree that the gates never saw. It is done only once the base passes with it. */
@@ -109,13 +122,13 @@ async function proveInPlace(
 ): Promise<Move> {
   const red = await withCleanCheckout(session, tip, (checkout) => gate(session, checkout, step.task, landing, fresh));
   if (red.length > 0) {
-    const reason = `The host merged it as ${short(step.commit)} on top of another change, and ${session.settings.Base} fails its gates; a P0 task is open to repair it.`;
+    const reason = `The host merged it as ${short(step.commit)} on top of another change, and ${session.base.name} fails its gates; a P0 task is open to repair it.`;
     throw await keepWaiting(session, step.task, { reason, detail: describeFailures(red) }, (turn) =>
       decideRedBase(turn, tip.commit, red),
     );
   }
-  await session.commit(preparing([step], landing.runs));
-  await session.commit(landed([step], tip.commit));
+  await session.commit(preparingLandings([step], landing.runs));
+  await session.commit(recordingLandings([step], tip.commit));
   return { outcome: "moved" };
 }
 

@@ -9,7 +9,7 @@ export type Move =
   { outcome: "moved" } | { outcome: "overtaken" } | { outcome: "in-the-way"; reason: string; detail?: string };
 
 /** Moves the base from one commit to its child only if it has not moved, and brings a checkout of it along. */
-export async function moveBase(project: Project, base: string, from: string, to: string): Promise<Move> {
+export async function moveBranch(project: Project, base: string, from: string, to: string): Promise<Move> {
   const checkouts = checkoutsOf(project);
   const rebasing = checkouts.find(({ busyWith }) => busyWith === base);
   if (rebasing) return { outcome: "in-the-way", reason: `${base} is being rebased in ${rebasing.path}.` };

@@ -1,10 +1,9 @@
 import { type Failure, refusal } from "../../failure.ts";
-import { ENGINE } from "../../project/commit.ts";
 import type { Session } from "../../project/session.ts";
-import type { TeamEvent } from "../../team/events.ts";
-import { type Approved, findApproved } from "../../team/landing/rules.ts";
+import { type Approved, decideLandingWaits, findApproved } from "../../team/landing/rules.ts";
 import { selfcheckCommand } from "../../team/tasks/next-step.ts";
-import type { Decide } from "../../team/turn.ts";
+import { decideReturn } from "../../team/tasks/transitions.ts";
+import { type Decide, ENGINE } from "../../team/turn.ts";
 import { lines } from "../../text.ts";
 
 interface Trouble {
@@ -20,10 +19,7 @@ export async function keepWaiting(
   { reason, detail, fix }: Trouble,
   also?: Decide,
 ): Promise<Failure> {
-  await session.commit((turn): TeamEvent[] => {
-    const known = findApproved(turn, task.id, task.approval.seq).reason === reason && !turn.state.landings[task.id];
-    return [...(known ? [] : [{ type: "landing.waiting", task: task.id, reason } as const]), ...(also?.(turn) ?? [])];
-  });
+  await session.commit((turn) => [...decideLandingWaits(turn, task, reason), ...(also?.(turn) ?? [])]);
   const hint = `Once that is cleared${fix ? ` (\`${fix}\`)` : ""}, run \`teamwork pr merge --pr ${task.pr}${session.by === ENGINE ? "" : ` --by ${session.by}`}\`.`;
   return refusal("landing-waits", `${task.id} is approved, and waits to land. ${reason}`, hint).with({ detail });
 }
@@ -35,14 +31,9 @@ export async function sendBack(
   cause: "conflict" | "gate",
   { reason, detail }: Trouble,
 ): Promise<Failure> {
-  await session.commit((turn) => [
-    {
-      type: "task.returned",
-      task: findApproved(turn, task.id, task.approval.seq).id,
-      cause,
-      detail: lines(reason, detail),
-    },
-  ]);
+  await session.commit((turn) =>
+    decideReturn(findApproved(turn, task.id, task.approval.seq), cause, lines(reason, detail)),
+  );
   const hint = `${task.owner} runs \`teamwork branch sync ${task.id} --by ${task.owner}\`, fixes it, and runs \`${selfcheckCommand(task)}\`.`;
   return refusal(`landing-${cause}`, `${task.id} did not land, and is back with ${task.owner}. ${reason}`, hint).with({
     detail,

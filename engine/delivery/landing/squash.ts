@@ -25,7 +25,7 @@ export async function squash(
   task: Approved,
 ): Promise<Squash> {
   const { path } = checkout;
-  const { team, settings } = session;
+  const { team, base } = session;
   const { from = "", commit = "", tree } = task.submission;
   // As one commit on its origin, the branch merges with exactly that origin as the base, whatever its history.
   const [single, subjects] = await Promise.all([
@@ -38,10 +38,10 @@ export async function squash(
   if (!picked.ok) {
     const conflicts = await conflictsIn(path);
     if (conflicts.length === 0) return { trouble: "outside", reason: "git could not merge it.", detail: picked.output };
-    return { trouble: "author", reason: `It conflicts with ${settings.Base} in ${some(conflicts, 10)}.` };
+    return { trouble: "author", reason: `It conflicts with ${base.name} in ${some(conflicts, 10)}.` };
   }
   const merged = await git(path, ["write-tree"]);
-  if (merged === onto.tree) return { trouble: "author", reason: `${settings.Base} already has all of its changes.` };
+  if (merged === onto.tree) return { trouble: "author", reason: `${base.name} already has all of its changes.` };
 
   // Hooks usually call the project's own tools, so the set-up comes first.
   const hooked = await hasCommitHooks(team.project);

@@ -19,8 +19,8 @@ interface Memo {
   facts: Omit<BaseFacts, "branches">;
 }
 
-async function citedOnBase({ project, settings }: Team, since?: string): Promise<Set<string>> {
-  return new Set((await landingsOn(project.root, settings.Base, { since })).map(({ hash }) => hash));
+async function citedOnBase({ project, base }: Team, since?: string): Promise<Set<string>> {
+  return new Set((await landingsOn(project.root, base.name, { since })).map(({ hash }) => hash));
 }
 
 /** Whether nothing was missing, the base has only moved forward, and its new commits cite every new landing. */
@@ -48,7 +48,7 @@ async function missingLandings(team: Team, base?: string, memo?: Memo): Promise<
 
 /** What git says of the base. The slow parts depend only on its tip and the landings, and are remembered until either moves. */
 export async function baseFacts(team: Team, { fresh = false } = {}): Promise<BaseFacts> {
-  const { base, tasks: branches } = await branchesOf(team, team.settings.Base);
+  const { base, tasks: branches } = await branchesOf(team, team.base.name);
   const path = join(team.paths.runtime, "BaseFacts.json");
   const { origin, landed } = team.state;
   const latest = landed.latest.at(-1);

@@ -1,8 +1,8 @@
 import { Failure } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip, isAncestor } from "../../system/git/revisions.ts";
-import { maskOutput } from "../../system/secrets/output.ts";
+import { isAncestor } from "../../system/git/revisions.ts";
+import { maskOutput } from "../../system/secrets/mask.ts";
 import { sleep } from "../../system/sleep.ts";
 import { causeAndEnd } from "../../team/checks/cause.ts";
 import { ciResultOf, decideCi, RED_CI } from "../../team/remote/rules.ts";
@@ -43,14 +43,14 @@ async function excerptOf(job: ForgeCiJob): Promise<string> {
 /** Reads and records CI for the newest commit of the base that the remote has. With `waitMs`, until every job has ended. */
 export async function readCi(session: Session, waitMs: number): Promise<CiReport> {
   const { root } = session.team.project;
-  const { Base } = session.settings;
-  const [{ forge, tip: theirs }, { commit: ours }] = await Promise.all([openForge(session), baseTip(root, Base)]);
+  const { base } = session;
+  const [{ forge, tip: theirs }, { commit: ours }] = await Promise.all([openForge(session), base.tip()]);
   const commit = (await isAncestor(root, ours, theirs)) ? ours : theirs;
 
   const started = Date.now();
   let found: ForgeCiJob[];
   for (let pause = 500; ; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
-    found = (await forge.jobs(commit, Base)).map((job) => ({
+    found = (await forge.jobs(commit, base.name)).map((job) => ({
       ...job,
       name: oneLine(job.name, 200),
       url: job.url && oneLine(job.url, 500),

@@ -1,7 +1,6 @@
 import { cannotAnswer, Failure } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import {
   decideAlerts,
@@ -42,7 +41,7 @@ export async function readForgeAlerts(session: Session): Promise<{ source: strin
     await requireNoBlindSpot(session);
     return { source: some(scanners), lesser: 0 };
   }
-  const found = await host.alerts(session.settings.Base);
+  const found = await host.alerts(session.base.name);
   await session.commit((turn) => decideAlerts(turn, HOST, found));
   await requireNoBlindSpot(session);
   return { source: host.name, lesser: found.filter((alert) => !isBlocking(alert)).length };
@@ -51,13 +50,13 @@ export async function readForgeAlerts(session: Session): Promise<{ source: strin
 /** No open alert is a pass only once every scanner has read the base as it is now. */
 async function requireNoBlindSpot(session: Session): Promise<void> {
   const { root } = session.team.project;
-  const { Base } = session.settings;
+  const { base } = session;
   if (openAlerts(session.state).length > 0) return;
-  const stale = staleScanners(session, await fingerprintOf(root, (await baseTip(root, Base)).commit));
+  const stale = staleScanners(session, await fingerprintOf(root, (await base.tip()).commit));
   if (stale.length > 0)
     throw cannotAnswer(
       "unreadable",
-      `unreadable: ${Base}, as it is now, has not been scanned by ${some(stale)}.`,
+      `unreadable: ${base.name}, as it is now, has not been scanned by ${some(stale)}.`,
       "Run `teamwork scan`.",
     );
 }
@@ -65,7 +64,7 @@ async function requireNoBlindSpot(session: Session): Promise<void> {
 /** Files a task for each open alert that never had one, and gives the new tasks. */
 export async function fileAlertTasks(session: Session): Promise<string[]> {
   const { root } = session.team.project;
-  const owners = await fileOwners(root, (await baseTip(root, session.settings.Base)).commit);
+  const owners = await fileOwners(root, (await session.base.tip()).commit);
   const { events } = await session.decide((turn) => decideAlertTasks(turn, owners));
   return events.map(({ task }) => task);
 }

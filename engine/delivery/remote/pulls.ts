@@ -21,12 +21,12 @@ export interface ForgeAccess {
 }
 
 export async function openForge(session: Session): Promise<ForgeAccess> {
-  const { Base } = session.settings;
+  const { base } = session;
   const remote = await Remote.open(session);
   const forge = remote.forge();
-  const tip = await remote.fetch(Base);
+  const tip = await remote.fetch(base.name);
   if (tip) return { remote, forge, tip };
-  throw refusal("not-shipped", `${remote.name} does not have ${Base} yet.`, `Run \`${shipCommand(session)}\`.`);
+  throw refusal("not-shipped", `${remote.name} does not have ${base.name} yet.`, `Run \`${shipCommand(session)}\`.`);
 }
 
 /** A task's branch may be rewritten between rounds, so the engine's own last push is replaced, and nobody else's. */
@@ -70,7 +70,7 @@ export async function propose(session: Session, forgeAccess: ForgeAccess, task: 
   const note = indent(submission.note.slice(0, 20_000).replaceAll("\r", ""), "    ");
   const pull = await forgeAccess.forge.openPull({
     head: branch,
-    base: session.settings.Base,
+    base: session.base.name,
     title: oneLine(`${id}: ${task.title}`, 200),
     body: `${task.pr} by ${task.owner}, opened at ${short(submission.commit)}. Land it with \`teamwork pr merge --pr ${task.pr}\`.\n\n${note}\n`,
   });
@@ -86,7 +86,7 @@ export async function openOnForge(session: Session, id: string): Promise<Pull & 
   const task = { ...findOpenTask(session.state, id) };
   requireNoRedLine(session.state, session.by, id);
   const forgeAccess = await openForge(session);
-  const isProtected = await forgeAccess.forge.isProtected(session.settings.Base);
+  const isProtected = await forgeAccess.forge.isProtected(session.base.name);
   const pull = await propose(session, forgeAccess, task);
   await session.commit((turn) => decideProtection(turn, isProtected));
   return { host: forgeAccess.forge.name, ...pull };

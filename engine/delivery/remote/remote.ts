@@ -4,24 +4,25 @@ import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, tryGit } from "../../system/git/git.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
-import { withoutCredentials } from "./forge/address.ts";
-import { connect } from "./forge/connect.ts";
+import type { RemoteSettings } from "../../team/settings.ts";
+import { addressOf, withoutCredentials } from "./forge/address.ts";
 import type { Forge } from "./forge/forge.ts";
+import { gitea } from "./forge/gitea.ts";
+import { github } from "./forge/github.ts";
+import { gitlab } from "./forge/gitlab.ts";
 
 /** The project's git remote, reached with git's own credentials. Its address may hold a password, so it stays in here. */
 export class Remote {
   readonly name: string;
-  private readonly session: Session;
   private readonly root: string;
-  private readonly fetchUrl: string;
-  private readonly pushUrls: string[];
 
-  private constructor(session: Session, fetchUrl: string, pushUrls: string[]) {
+  private constructor(
+    private readonly session: Session,
+    private readonly fetchUrl: string,
+    private readonly pushUrls: string[],
+  ) {
     this.name = session.settings.Remote.Name;
-    this.session = session;
     this.root = session.team.project.root;
-    this.fetchUrl = fetchUrl;
-    this.pushUrls = pushUrls;
   }
 
   static async open(session: Session): Promise<Remote> {
@@ -123,4 +124,12 @@ export class Remote {
 
 async function told(failure: Failure, { output }: GitResult): Promise<Failure> {
   return failure.with({ detail: await maskText(withoutCredentials(output).split("\n").slice(-30).join("\n")) });
+}
+
+const ADAPTERS = { github, gitlab, gitea };
+
+/** The adapter for a remote's host. Nothing is sent until it is asked something. */
+export function connect(remote: string, settings: RemoteSettings, env: NodeJS.ProcessEnv): Forge {
+  const address = addressOf(remote, settings, env);
+  return ADAPTERS[address.kind](address);
 }

@@ -9,7 +9,7 @@ import { readInside } from "../../system/files/inside.ts";
 import { readInput } from "../../system/files/read.ts";
 import { removeTree } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
-import { baseTip, findRevision, type Revision } from "../../system/git/revisions.ts";
+import { findRevision, type Revision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { outcomeOf } from "../../team/checks/run.ts";
 import { decideAlerts, decideMet, isBlocking, openAlerts, scanKey, standing } from "../../team/remote/alerts.ts";
@@ -64,7 +64,7 @@ function readSource(session: Session, source: string, revision: Revision): Promi
 /** Brings the base's alerts up to date, and compares `subject` with the commit of the base that it was cut from. */
 export async function scan(session: Session, subject: Revision | undefined, fresh: boolean): Promise<Scan> {
   const { root } = session.team.project;
-  const base = await baseTip(root, session.settings.Base);
+  const base = await session.base.tip();
   const fingerprint = await fingerprintOf(root, base.commit);
   const scanners = [SECRET, ...Object.keys(session.settings.Scanners)];
   for (const source of scanners) {

@@ -1,16 +1,16 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
+import { badInput, refusal } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
 import { git, tryGit } from "../../system/git/git.ts";
-import { baseTip, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import type { GateRun } from "../../team/gates/reuse.ts";
 import { decideAlerts, scanKey } from "../../team/remote/alerts.ts";
 import { requireGates, requireShipper } from "../../team/remote/rules.ts";
 import { SECRET } from "../../team/remote/state.ts";
 import { requireRight } from "../../team/turn.ts";
 import { count, lines, oneLine, short } from "../../text.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
-import type { GateRun } from "../checks/gates.ts";
 import { checkLinks } from "../checks/links.ts";
 import { gateBase } from "../checks/red-base.ts";
 import { failedRuns, runFailure } from "../checks/runner.ts";
@@ -35,14 +35,14 @@ const MOST_SHOWN = 20;
 /** Pushes the base's tip, once everything has passed on it. The commit is pinned first, so later landings stay behind. */
 export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean; tag?: string }): Promise<Shipment> {
   const { root } = session.team.project;
-  const { Base } = session.settings;
-  const ref = `refs/heads/${Base}`;
+  const { base } = session;
+  const ref = `refs/heads/${base.name}`;
   if (tag === undefined) requireShipper(session.turn());
   else requireRight(session.turn(), "direct", "tag a release");
   const remote = await Remote.open(session);
   requireGates(session.turn());
   await session.settle();
-  const tip = await baseTip(root, Base);
+  const tip = await base.tip();
   const { commit } = tip;
 
   session.progress(`Reading ${remote.name}`);
@@ -58,14 +58,28 @@ export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean
   const runs = await gateBase(session, tip, { repair: false });
   if (failedRuns(runs).length > 0) {
     const hint = "Run `teamwork verify`, which files a P0 task to repair it.";
-    throw runFailure("gate-failed", `Nothing was pushed: ${Base} fails its gates at ${short(commit)}.`, hint, runs);
+    throw runFailure(
+      "gate-failed",
+      `Nothing was pushed: ${base.name} fails its gates at ${short(commit)}.`,
+      hint,
+      runs,
+    );
   }
 
   const [from] = held;
   const commits = Number(await git(root, ["rev-list", "--count", commit, ...(from ? [`^${from}`] : []), "--"]));
-  const shipment = { remote: remote.name, base: Base, commit, commits, pushed: behind && !dryRun, tag, runs, links };
+  const shipment = {
+    remote: remote.name,
+    base: base.name,
+    commit,
+    commits,
+    pushed: behind && !dryRun,
+    tag,
+    runs,
+    links,
+  };
   if (dryRun) return shipment;
-  const hint = `Clear what git reports, then run it again. If ${Base} is protected there, run \`teamwork remote check\`: work then lands through the host.`;
+  const hint = `Clear what git reports, then run it again. If ${base.name} is protected there, run \`teamwork remote check\`: work then lands through the host.`;
   if (behind) await remote.push(commit, ref, { hint });
   await session.commit(({ state }): TeamEvent[] =>
     !behind && state.shipping.shipped?.commit === commit
@@ -83,14 +97,14 @@ async function requireFastForward(
   held: readonly (string | undefined)[],
   commit: string,
 ): Promise<void> {
-  const { Base } = session.settings;
+  const { base } = session;
   for (const theirs of held) {
     if (theirs === undefined || (await isAncestor(session.team.project.root, theirs, commit))) continue;
-    const message = `${name} has commits on ${Base} that are not here, and ship never forces.`;
+    const message = `${name} has commits on ${base.name} that are not here, and ship never forces.`;
     throw refusal(
       "remote-ahead",
       message,
-      `With ${Base} checked out, run \`git pull --no-rebase ${name} ${Base}\`, then ship again.`,
+      `With ${base.name} checked out, run \`git pull --no-rebase ${name} ${base.name}\`, then ship again.`,
     );
   }
 }
@@ -125,7 +139,7 @@ async function requireLinks(session: Session, tip: Revision): Promise<number> {
   const detail = lines(
     problems.slice(0, MOST_SHOWN).map(({ file, line, message }) => `${oneLine(file, 200)}:${line}: ${message}`),
   );
-  const message = `Nothing was pushed: ${session.settings.Base} has ${count(problems.length, "broken link")} at ${short(tip.commit)}.`;
+  const message = `Nothing was pushed: ${session.base.name} has ${count(problems.length, "broken link")} at ${short(tip.commit)}.`;
   throw refusal("links-broken", message, "Land a fix; `teamwork links` checks a checkout.").with({
     detail,
     data: { problems },
@@ -137,7 +151,7 @@ async function requireFreeTag(session: Session, remote: Remote, tag: string, com
   const { root } = session.team.project;
   const ref = `refs/tags/${tag}`;
   if (tag.startsWith("-") || !(await tryGit(root, ["check-ref-format", ref])).ok)
-    throw cannotAnswer("bad-input", `"${oneLine(tag, 80)}" cannot name a tag.`, "Give one such as --tag v1.2.0.");
+    throw badInput(`"${oneLine(tag, 80)}" cannot name a tag.`, "Give one such as --tag v1.2.0.");
   const [own, theirs] = await Promise.all([findRevision(root, ref), remote.read(ref)]);
   const object = own && (await git(root, ["rev-parse", ref]));
   if ((own?.commit ?? commit) === commit && theirs.every((each) => each === undefined || each === object)) return;

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../digest.ts";
-import { cannotAnswer, Failure, refusal } from "../../failure.ts";
+import { badInput, Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween, statusOf } from "../../system/git/changes.ts";
-import { baseTip, changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
+import { changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
 import { RED_BASE, repairOf } from "../../team/gates/base.ts";
+import type { GateRun } from "../../team/gates/reuse.ts";
 import { decideCheck, decideCheckFailed, decideSubmit } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
@@ -17,7 +18,7 @@ import { requireSetUp } from "../branches/start.ts";
 import { strayPaths } from "../branches/stray-paths.ts";
 import { keepArtifacts } from "../checks/artifacts.ts";
 import { type Evidence, requireRevision } from "../checks/evidence.ts";
-import { type GateRun, runGates } from "../checks/gates.ts";
+import { runGates } from "../checks/gates.ts";
 import { isLockfile } from "../checks/package-files.ts";
 import { attach, type RunOptions } from "../checks/proofs.ts";
 import { gateBase } from "../checks/red-base.ts";
@@ -93,14 +94,14 @@ async function workOf(
   task: Task & Assignment,
   { artifact = [], test }: SelfcheckRequest,
 ): Promise<Work> {
-  const { team, settings } = session;
+  const { team } = session;
   if (task.branch) {
-    if (!test) throw cannotAnswer("bad-input", "--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
+    if (!test) throw badInput("--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
     const path = await worktreeOf(team, task);
     const [dirty, revision, base] = await Promise.all([
       uncommittedIn(path, [...artifact, ...artifact.map((name) => resolve(session.caller.cwd, name))]),
       findRevision(path, "HEAD"),
-      baseTip(path, settings.Base),
+      session.base.tip(),
     ]);
     if (dirty.length > 0 || !revision) {
       const hint = `Remove them, or run \`teamwork commit --task ${task.id} --type feat --deliverable "<what>" --all\`.`;
@@ -170,13 +171,12 @@ async function runChecks(
 
 /** Every branch cut from a red base fails here, so no landing would ever come to notice it and file its repair. */
 async function adviceOnBase(session: Session, task: Task, { behind }: Work, runs: readonly GateRun[]): Promise<string> {
-  const { Base } = session.settings;
+  const { base } = session;
   const sync = `\`teamwork branch sync ${task.id} --by ${task.owner}\``;
   if (task.trouble !== RED_BASE && failedRuns(runs).some(({ gate }) => gate)) {
-    if (!repairOf(session.state))
-      await gateBase(session, await baseTip(session.team.project.root, Base), { repair: true });
+    if (!repairOf(session.state)) await gateBase(session, await base.tip(), { repair: true });
     const repair = repairOf(session.state);
-    if (repair) return ` ${Base} fails its gates by itself; once ${repair.id} has repaired it, run ${sync}.`;
+    if (repair) return ` ${base.name} fails its gates by itself; once ${repair.id} has repaired it, run ${sync}.`;
   }
   return behind ? ` If the fault is not in this work, ${sync} may bring its fix.` : "";
 }

@@ -1,8 +1,9 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { baseTip, branchTip, findRevision } from "../../system/git/revisions.ts";
+import { branchTip, findRevision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { decideReviewClaim } from "../../team/review/claims.ts";
+import { decideBranchMoved } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { decideVerdict, deriveVerdict, type Opinion } from "../../team/review/verdict.ts";
 import type { ReviewVerdict } from "../../team/tasks/events.ts";
@@ -84,7 +85,7 @@ async function runEvidence(
 ): Promise<CheckRun> {
   const { root } = session.team.project;
   const { commit, artifacts = [] } = task.submission ?? {};
-  const revision = commit === undefined ? await baseTip(root, session.settings.Base) : await findRevision(root, commit);
+  const revision = commit === undefined ? await session.base.tip() : await findRevision(root, commit);
   if (!revision)
     throw refusal(
       "commit-gone",
@@ -110,10 +111,6 @@ export async function requirePinnedTip(session: Session, task: Task): Promise<vo
   const tip = pinned && task.branch ? await branchTip(session.team.project.root, task.branch) : undefined;
   if (!pinned || !tip || tip.commit === pinned) return;
   const detail = `The branch of ${task.id} moved from ${short(pinned)} to ${short(tip.commit)} after its self-check, so it needs a new one.`;
-  await session.commit(({ state }) =>
-    state.tasks.get(task.id)?.submission?.commit === pinned
-      ? [{ type: "task.returned", task: task.id, cause: "moved", detail }]
-      : [],
-  );
+  await session.commit((turn) => decideBranchMoved(turn, task.id, pinned, detail));
   throw refusal("branch-moved", detail, `Its holder runs \`${selfcheckCommand(task)}\`.`);
 }

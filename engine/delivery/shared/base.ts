@@ -4,37 +4,40 @@ import { Failure, refusal } from "../../failure.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
-import { branchTip, currentBranch, isAncestor } from "../../system/git/revisions.ts";
+import { currentBranch, isAncestor } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
-import { type Move, moveBase } from "../landing/move-branch.ts";
-import { fetchTips, hasRemote, push, requireFitToPush } from "./remote.ts";
+import { type Move, moveBranch } from "../landing/move-branch.ts";
+import { fetchTips, push, requireFitToPush } from "./remote.ts";
 
 /** Brings the local base up to the remote's. One that is only ahead is left, and goes out with the next push. */
 export async function adoptBase(team: SharedTeam, theirs: string | undefined): Promise<void> {
   if (theirs === undefined) return;
   const { root } = team.project;
-  const { Base, Remote } = team.settings;
-  const ours = (await branchTip(root, Base))?.commit;
-  if (ours === undefined) return void (await git(root, ["update-ref", `refs/heads/${Base}`, theirs, ""]));
+  const {
+    base,
+    settings: { Remote },
+  } = team;
+  const ours = (await base.findTip())?.commit;
+  if (ours === undefined) return void (await git(root, ["update-ref", `refs/heads/${base.name}`, theirs, ""]));
   if (await isAncestor(root, theirs, ours)) return;
   if (await isAncestor(root, ours, theirs)) {
-    const move = await moveBase(team.project, Base, ours, theirs);
+    const move = await moveBranch(team.project, base.name, ours, theirs);
     if (move.outcome === "overtaken") return adoptBase(team, theirs);
     if (move.outcome === "moved") return;
-    const message = `${Base} cannot follow ${Remote.Name}. ${move.reason}`;
+    const message = `${base.name} cannot follow ${Remote.Name}. ${move.reason}`;
     throw refusal("base-behind", message, "Commit or stash what is in the way.").with({ detail: move.detail });
   }
   if (await replayOwnFiles(team, ours, theirs)) return;
-  const message = `${Base} has commits here that ${Remote.Name} lacks, and ${Remote.Name} has moved on.`;
-  throw refusal("base-diverged", message, `On ${Base}, run \`git pull --rebase ${Remote.Name} ${Base}\`.`);
+  const message = `${base.name} has commits here that ${Remote.Name} lacks, and ${Remote.Name} has moved on.`;
+  throw refusal("base-diverged", message, `On ${base.name}, run \`git pull --rebase ${Remote.Name} ${base.name}\`.`);
 }
 
 /** The team commits its own documents on the base while other machines land. Nobody else's commits are ever rewritten. */
-async function replayOwnFiles({ project: { root }, settings }: SharedTeam, ours: string, theirs: string) {
+async function replayOwnFiles({ project: { root }, base }: SharedTeam, ours: string, theirs: string) {
   const log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", `${theirs}..${ours}`];
   const changed = await gitList(root, log);
   const own = changed.every((path) => path.startsWith(`${DOCS_FOLDER}/`) || path.startsWith(".agents/"));
-  if (!own || changed.length === 0 || (await currentBranch(root)) !== settings.Base) return false;
+  if (!own || changed.length === 0 || (await currentBranch(root)) !== base.name) return false;
   // Unlike a landing, a rebase would overwrite an ignored file.
   const added = await gitList(root, ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=A", ours, theirs]);
   if (added.some((path) => existsSync(join(root, path)))) return false;
@@ -43,18 +46,16 @@ async function replayOwnFiles({ project: { root }, settings }: SharedTeam, ours:
   return ok;
 }
 
-/** Gives nothing where there is no remote, and the landing is this clone's alone. */
-export async function landOnRemote(team: SharedTeam, onto: string, to: string): Promise<Move | undefined> {
-  return (await hasRemote(team)) ? swapBase(team, onto, to) : undefined;
-}
-
 /**
  * Moves the remote's base to `to`, a descendant of `onto`, only if it holds nothing beyond `onto`. What a push says
  * is not relied on, since its answer can be lost: the remote is read back.
  */
 export async function swapBase(team: SharedTeam, onto: string, to: string): Promise<Move> {
   const { root } = team.project;
-  const { Base, Remote } = team.settings;
+  const {
+    base,
+    settings: { Remote },
+  } = team;
   const { base: before } = await fetchTips(team);
   if (before !== undefined && !(await isAncestor(root, before, onto))) return { outcome: "overtaken" };
   try {
@@ -63,9 +64,13 @@ export async function swapBase(team: SharedTeam, onto: string, to: string): Prom
     if (!(error instanceof Failure) || error.code !== "secret-found") throw error;
     return { outcome: "in-the-way", reason: `${error.message} ${error.hint}`, detail: error.detail };
   }
-  const { output } = await push(team, Base, to, before ?? "");
+  const { output } = await push(team, base.name, to, before ?? "");
   const { base: after } = await fetchTips(team);
   if (after !== undefined && (await isAncestor(root, to, after))) return { outcome: "moved" };
   if (after !== before) return { outcome: "overtaken" };
-  return { outcome: "in-the-way", reason: `${Remote.Name} would not move ${Base}.`, detail: await maskText(output) };
+  return {
+    outcome: "in-the-way",
+    reason: `${Remote.Name} would not move ${base.name}.`,
+    detail: await maskText(output),
+  };
 }

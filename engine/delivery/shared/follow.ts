@@ -56,7 +56,7 @@ async function tidy(team: SharedTeam, tips: Tips): Promise<void> {
     const task = state.tasks.get(id) ? undefined : replayTask(state, id);
     return task?.mergeCommit && task.submission?.commit;
   };
-  for (const id of (await branchesOf(team, team.settings.Base)).tasks) {
+  for (const id of (await branchesOf(team, team.base.name)).tasks) {
     const isOurs = state.tasks.get(id) && (state.travel.machines[id] ?? machine.name) === machine.name;
     if (isOurs || !replayTask(state, id)) continue;
     const tip = (await branchTip(team.project.root, branchOf(team, id)))?.commit;

@@ -1,10 +1,10 @@
 import { cannotAnswer, type Failure } from "../../failure.ts";
-import { ENGINE } from "../../project/commit.ts";
 import { Session } from "../../project/session.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, git, tryGit } from "../../system/git/git.ts";
 import { maskText } from "../../system/secrets/mask.ts";
+import { ENGINE } from "../../team/turn.ts";
 import { branchOf } from "../branches/names.ts";
 
 /** The commits that the remote holds. */
@@ -28,11 +28,14 @@ export async function hasRemote({ project, settings, machine }: SharedTeam): Pro
 
 /** Fetches the base and the team's branches into their remote-tracking refs. No local branch moves. */
 export async function fetchTips(team: SharedTeam): Promise<Tips> {
-  const { Base, Remote } = team.settings;
+  const {
+    base,
+    settings: { Remote },
+  } = team;
   const tracking = `refs/remotes/${Remote.Name}/`;
   const prefix = branchOf(team, "");
   // As a pattern, a base that the remote lacks is no error.
-  const refspecs = [Base, prefix].map((start) => `+refs/heads/${start}*:${tracking}${start}*`);
+  const refspecs = [base.name, prefix].map((start) => `+refs/heads/${start}*:${tracking}${start}*`);
   const flags = [
     "--quiet",
     "--prune",
@@ -46,10 +49,10 @@ export async function fetchTips(team: SharedTeam): Promise<Tips> {
   const fetched = await fetch().then((first) => (first.ok ? first : fetch()));
   if (!fetched.ok) throw await remoteFailure(team, "fetch from", fetched);
   const format = "--format=%(objectname) %(refname)";
-  const listing = await git(team.project.root, ["for-each-ref", format, tracking + Base, tracking + prefix]);
+  const listing = await git(team.project.root, ["for-each-ref", format, tracking + base.name, tracking + prefix]);
   const tips: Tips = { tasks: new Map() };
   for (const [commit = "", ref = ""] of listing.split("\n").map((line) => line.split(" "))) {
-    if (ref === tracking + Base) tips.base = commit;
+    if (ref === tracking + base.name) tips.base = commit;
     else if (ref.startsWith(tracking + prefix)) tips.tasks.set(ref.slice((tracking + prefix).length), commit);
   }
   return tips;
@@ -70,7 +73,7 @@ export async function push(team: SharedTeam, branch: string, commit: string, fro
 export async function requireFitToPush(team: SharedTeam, commit: string): Promise<void> {
   const { root } = team.project;
   const { requireNoSecrets, secretsInCommits } = await import("../remote/secret-scan.ts");
-  const tracking = [team.settings.Base, branchOf(team, "")].map(
+  const tracking = [team.base.name, branchOf(team, "")].map(
     (name) => `refs/remotes/${team.settings.Remote.Name}/${name}`,
   );
   const known = await git(root, ["for-each-ref", "--format=%(objectname)", ...tracking]);

@@ -1,12 +1,12 @@
 import { refusal } from "../../failure.ts";
-import { commit, ENGINE } from "../../project/commit.ts";
+import { commit } from "../../project/commit.ts";
 import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { git } from "../../system/git/git.ts";
-import { baseTip, branchTip } from "../../system/git/revisions.ts";
+import { branchTip } from "../../system/git/revisions.ts";
 import { landsOnForge } from "../../team/remote/rules.ts";
 import type { Submission } from "../../team/tasks/task.ts";
-import type { Decide } from "../../team/turn.ts";
+import { type Decide, ENGINE } from "../../team/turn.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
 import { swapBase } from "./base.ts";
 import { follow } from "./follow.ts";
@@ -53,7 +53,7 @@ export async function shareSubmission(
 /** Follows the remote's base, and pushes whatever was committed on this machine's, so that all prove the same code. */
 export async function shareBase(team: SharedTeam): Promise<void> {
   const tips = await follow(team);
-  const { commit: ours } = await baseTip(team.project.root, team.settings.Base);
+  const { commit: ours } = await team.base.tip();
   // A base that the host protects takes no push, and its landings say what to do about commits that it lacks.
   if (!tips || tips.base === ours || landsOnForge(team)) return;
   const move = await swapBase(team, ours, ours);
@@ -67,7 +67,7 @@ export async function shareBase(team: SharedTeam): Promise<void> {
 /** What a team has made before it moved, which no other machine has yet. */
 export async function shareEverything(team: SharedTeam): Promise<void> {
   const { state, machine } = team;
-  const here = (await branchesOf(team, team.settings.Base)).tasks.filter((id) => state.tasks.get(id));
+  const here = (await branchesOf(team, team.base.name)).tasks.filter((id) => state.tasks.get(id));
   for (const id of here) await shareBranch(team, id);
   await sendEveryFile(team);
   if (state.landed.count > 0) await shareBase(team);

@@ -1,11 +1,10 @@
 import { failureOutcome, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
-import { asFailure, cannotAnswer, Exit } from "../../failure.ts";
+import { asFailure, badInput, Exit } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { SOCKET_VARIABLE } from "../../project/supervision.ts";
 import { hostSessions, isUnderHost } from "../../system/process/under-host.ts";
-import { print, progress, say, tell } from "./output.ts";
+import { print, progress, say, tell, terminalScreen } from "./output.ts";
 import { parseArguments } from "./parse.ts";
-import { terminalScreen } from "./screen.ts";
 
 /** Hosts cut a command off after about two minutes. */
 const HOST_WAIT_SECONDS = 90;
@@ -15,7 +14,7 @@ function secondsToWait(typed: string | undefined): number | undefined {
   // Codex lets a long command run on while its agent waits, and its own sandbox would end a background job.
   if (typed === undefined) return isUnderHost(env) && !env.CODEX_THREAD_ID ? HOST_WAIT_SECONDS : undefined;
   if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
-  throw cannotAnswer("bad-input", "--wait is not a number of seconds.", "Give one, such as --wait 90.");
+  throw badInput("--wait is not a number of seconds.", "Give one, such as --wait 90.");
 }
 
 async function main(argv: string[]): Promise<void> {

@@ -3,7 +3,7 @@ import { description, version } from "../../../package.json";
 import type { Command, Shape } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { type Field, fieldsOf, shapeOf } from "../../commands/core/signature.ts";
-import { cannotAnswer } from "../../failure.ts";
+import { badInput } from "../../failure.ts";
 import { CATALOG, commandsOf, NOUNS } from "../catalog.ts";
 import { firstScreen, GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
 import { placeWords } from "./words.ts";
@@ -57,7 +57,7 @@ function synonymsOf(command: Command, fields: readonly Field[]): string[] {
 function underOwnName({ name, args: [first = ""] = [] }: Command, synonyms: readonly string[], flags: Input): Input {
   const entries = Object.entries(flags).map(([key, value]) => [synonyms.includes(key) ? first : key, value]);
   if (entries.filter(([key]) => key === first).length < 2) return Object.fromEntries(entries);
-  throw cannotAnswer("bad-input", `<${first}> was given twice.`, `Give it once; see \`teamwork ${name} --help\`.`);
+  throw badInput(`<${first}> was given twice.`, `Give it once; see \`teamwork ${name} --help\`.`);
 }
 
 function addFields(program: Program, command: Command, fields: readonly Field[]): void {
@@ -150,7 +150,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
       error.code === "commander.help"
         ? "A command is needed."
         : error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    throw cannotAnswer("bad-input", message.slice(0, 500), hint).with({ detail: help.trimEnd() || undefined });
+    throw badInput(message.slice(0, 500), hint).with({ detail: help.trimEnd() || undefined });
   }
   return parsed ?? { help: root.helpInformation() };
 }

@@ -47,6 +47,6 @@ export function firstScreen(): string {
     `Usage: teamwork <command> [options]\n\n${description}\n`,
     table(FOR_A_PERSON.map((noun) => [`  ${noun}`, NOUNS.get(noun) ?? ""])),
     '\nStart with: teamwork run "<what you want>"',
-    "`teamwork <command> --help` shows its options, and `teamwork help --all` every command.",
+    "More:       teamwork <command> --help, or teamwork help --all",
   );
 }

@@ -1,5 +1,4 @@
-import { bareCommand } from "../../commands/core/command.ts";
-import * as f from "../../commands/core/fields.ts";
+import { bareCommand, f } from "../../commands/core/command.ts";
 
 bareCommand({
   name: "demo",

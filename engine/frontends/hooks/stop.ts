@@ -9,7 +9,7 @@ import type { Reason } from "../../team/loop/reason.ts";
 import { USER } from "../../team/person/state.ts";
 import { planPulse } from "../../team/pulse/plan.ts";
 import { backlogOf } from "../../team/tasks/backlog.ts";
-import { workerOn } from "../../team/tasks/worker.ts";
+import { workerOn } from "../../team/tasks/task.ts";
 import { lines, oneLine } from "../../text.ts";
 import type { Reply } from "./event.ts";
 

@@ -2,7 +2,7 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Command } from "../../commands/core/command.ts";
 import { failureOutcome, type Input, type Outcome, parseInput } from "../../commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
-import { asFailure, cannotAnswer, Exit, refusal } from "../../failure.ts";
+import { asFailure, badInput, cannotAnswer, Exit, refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { lines, printable } from "../../text.ts";
 import { findCommand } from "../catalog.ts";
@@ -27,15 +27,15 @@ function resultOf(outcome: Outcome, json = false, warnings: readonly string[] = 
 }
 
 /** A list is a short page, and never the whole of a long one. A command whose own page is shorter keeps it. */
-function paged(input: Input, help: string | undefined): Input {
-  if (input.limit === undefined) return help?.includes("default 50") ? { ...input, limit: PAGE_ROWS } : input;
+function paged(input: Input, isLong = false): Input {
+  if (input.limit === undefined) return isLong ? { ...input, limit: PAGE_ROWS } : input;
   return input.limit === 0 || Number(input.limit) > MOST_ROWS ? { ...input, limit: MOST_ROWS } : input;
 }
 
 /** The shell's hint would send the caller to `--help`, which no tool offers. */
 function commandNamed(name: unknown): Promise<Command> {
   const hint = "Give `command` a name that the read or write tool lists, such as `task set`, with no flags.";
-  if (typeof name !== "string") throw cannotAnswer("bad-input", "No command was named.", hint);
+  if (typeof name !== "string") throw badInput("No command was named.", hint);
   return findCommand(name).catch((error) => {
     const { code, message } = asFailure(error);
     throw code === "unknown-command" ? cannotAnswer(code, message, hint) : error;
@@ -44,18 +44,19 @@ function commandNamed(name: unknown): Promise<Command> {
 
 function requireFields(input: unknown): Input {
   if (typeof input === "object" && !Array.isArray(input)) return { ...input };
-  throw cannotAnswer("bad-input", "`input` is not an object.", "Give it the fields that the help tool lists.");
+  throw badInput("`input` is not an object.", "Give it the fields that the help tool lists.");
 }
 
 /** Answers tool calls. It decides what a tool may reach, and leaves every rule to the command. */
 export class Calls {
   private readonly embedded = new Embedded();
   private readonly caller: Caller;
-  private readonly allowRuns: boolean;
 
-  constructor({ cwd, env, project, team, by }: Caller, allowRuns: boolean) {
+  constructor(
+    { cwd, env, project, team, by }: Caller,
+    private readonly allowRuns: boolean,
+  ) {
     this.caller = { cwd, env, project, team, by };
-    this.allowRuns = allowRuns;
   }
 
   /** `thread` is the conversation, where the host names it with each call. */
@@ -99,7 +100,7 @@ export class Calls {
       throw refusal("wrong-tool", `That does more than the ${tool.name} tool may.`, `Call the ${needed} tool.`);
 
     const limit = fieldsOf(shape).find(({ key }) => key === "limit");
-    const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.help);
+    const page = paged({ ...given, ...(limit && { limit: input.limit }) }, limit?.isLongPage);
     const outcome = await this.embedded.execute(command, page, {
       ...caller,
       place: "mcp",

@@ -4,7 +4,7 @@ import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod/mini";
 import { failureOutcome } from "../../commands/core/execute.ts";
-import { asFailure, cannotAnswer } from "../../failure.ts";
+import { asFailure, badInput } from "../../failure.ts";
 import { parseJson } from "../../system/input.ts";
 import { packageFile } from "../../system/package.ts";
 import { act } from "./actions.ts";
@@ -47,7 +47,7 @@ export function boardApp(live: LiveTeam, token: string): Hono<Served> {
   );
 
   const onError = (): never => {
-    throw cannotAnswer("bad-input", "The request is over the limit of 4 MiB.", "Send a shorter text.");
+    throw badInput("The request is over the limit of 4 MiB.", "Send a shorter text.");
   };
   app.post("/api/actions", bodyLimit({ maxSize: MOST_BODY_BYTES, onError }), async (c) => {
     const { command, input } = parseJson(await c.req.text(), request, "The request", "Send {command, input}.");

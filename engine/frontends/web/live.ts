@@ -4,6 +4,7 @@ import { StaleCache } from "../../ledger/stale-cache.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
+import { Queue } from "../../system/queue.ts";
 import type { EventOf, EventType, RecordedEvent } from "../../team/events.ts";
 
 /** For the settings and the supervisor's pulse, and for a record that the store's watch missed. */
@@ -16,8 +17,8 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
   readonly session: Session;
   private readonly stop: () => void;
   private readonly remembered = new Map<unknown, unknown>();
-  private readonly lists = new Map<string, { seq: number; happenings: RecordedEvent[] }>();
-  private catchingUp: Promise<unknown> = Promise.resolve();
+  private readonly lists = new Map<string, { seq: number; recorded: RecordedEvent[] }>();
+  private readonly queue = new Queue();
   private mark = "";
 
   constructor(team: Team, caller: Caller) {
@@ -56,34 +57,30 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
     const { replica, state } = this.session.team;
     const known = this.lists.get(subject);
     const added = known && replica.recordsAfter(known.seq);
-    const happenings = added ? known.happenings : state.past(subject);
+    const recorded = added ? known.recorded : state.past(subject);
     for (const { seq, at, by, hash, events } of added ?? [])
-      for (const event of events) if (event.type === type) happenings.push({ seq, at, by, hash, event });
-    this.lists.set(subject, { seq: replica.head.seq, happenings });
-    return happenings as RecordedEvent<EventOf<T>>[];
+      for (const event of events) if (event.type === type) recorded.push({ seq, at, by, hash, event });
+    this.lists.set(subject, { seq: replica.head.seq, recorded });
+    return recorded as RecordedEvent<EventOf<T>>[];
   }
 
   async close(): Promise<void> {
     this.stop();
-    await this.catchingUp;
-    this.session.team.close();
+    await this.queue.add(async () => this.session.team.close());
   }
 
   private catchUp(): Promise<void> {
     const { team } = this.session;
-    const turn = this.catchingUp.then(async () => {
+    return this.queue.add(async () => {
       // `ledger restore` may have put another chain in place of the one that was read.
       if (!(await team.store.holds(team.head))) await this.reload();
       await team.refresh();
       // Saving forgets the records in memory, so the lists take theirs first.
-      for (const [subject, { happenings }] of this.lists)
-        if (happenings[0]) this.all(happenings[0].event.type, subject);
+      for (const [subject, { recorded }] of this.lists) if (recorded[0]) this.all(recorded[0].event.type, subject);
       team.replica.saveIfDue(2);
       const beat = Math.floor(Date.now() / BEAT_MS);
       this.moveTo([team.head.hash, team.settingsFile.digest, isSupervised(team.paths), beat].join());
     });
-    this.catchingUp = turn.catch(() => {});
-    return turn;
   }
 
   private moveTo(mark: string): void {

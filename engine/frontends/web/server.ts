@@ -1,15 +1,19 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { openTeam } from "../../delivery/open-team.ts";
 import { errorCode } from "../../failure.ts";
+import type { TeamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
+import { readText } from "../../system/files/read.ts";
 import { HOST_VARIABLES } from "../../system/process/under-host.ts";
 import { boardApp } from "./app.ts";
 import { LOOPBACK } from "./guard.ts";
 import { LiveTeam } from "./live.ts";
-import { boardToken } from "./token.ts";
 
 export interface Board {
   url: string;
@@ -53,4 +57,15 @@ export async function serveBoard(
     await live.close();
     throw error;
   }
+}
+
+/** A team keeps its token, so that a bookmark outlasts the server. It lies in git's directory, which is never committed. */
+export function boardToken(paths: TeamPaths, renew: boolean): string {
+  const path = join(paths.supervisor, "BoardToken");
+  const kept = readText(path) ?? "";
+  if (!renew && /^[\da-f]{32}$/.test(kept)) return kept;
+  const token = randomBytes(16).toString("hex");
+  mkdirSync(paths.supervisor, { recursive: true });
+  writeFileSync(path, token, { mode: 0o600 });
+  return token;
 }

@@ -1,3 +1,4 @@
+import { Queue } from "../../system/queue.ts";
 import "./navigator.ts";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -62,29 +63,24 @@ export interface RetryPolicy {
  * again, so every statement must be safe to repeat. While idle it does not keep the process alive.
  */
 export class Connection {
-  readonly address: Address;
   patience?: RetryPolicy;
   onNotice?: () => void;
   private client?: pg.Client & { ref(): void; unref(): void };
-  private queue: Promise<unknown> = Promise.resolve();
-  private readonly greeting: string;
+  private readonly queue = new Queue();
 
-  constructor(address: Address, greeting = DURABLE) {
-    this.address = address;
-    this.greeting = greeting;
-  }
+  constructor(
+    readonly address: Address,
+    private readonly greeting = DURABLE,
+  ) {}
 
   /** Sends the statements in one round trip, and gives the rows of the last that has columns. */
   query<Row>(sql: string, limits: Limits = {}): Promise<Row[]> {
-    const answer = this.queue.then(() => this.persist<Row>(sql, limits));
-    this.queue = answer.catch(() => {});
-    return answer;
+    return this.queue.add(() => this.persist<Row>(sql, limits));
   }
 
   /** Ends an open transaction. One on a broken connection has ended with it. */
   async rollBack(): Promise<void> {
-    this.queue = this.queue.then(() => this.client && this.send("ROLLBACK")).catch(() => {});
-    await this.queue;
+    await this.queue.add(async () => this.client && this.send("ROLLBACK")).catch(() => {});
   }
 
   close(): void {

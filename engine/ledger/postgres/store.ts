@@ -1,6 +1,7 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { sizeOf } from "../../system/files/read.ts";
 import { bestEffort, writeAt } from "../../system/files/write.ts";
+import { Queue } from "../../system/queue.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { type Batch, chainHolds, decodeLines } from "../chain.ts";
 import type { LedgerPaths } from "../file-store.ts";
@@ -48,18 +49,18 @@ export class PostgresStore implements Store {
   readonly connection: Connection;
   /** Set on the machine that is moving the team away, which alone may read a store that it has closed. */
   mover?: string;
-  private readonly ledgerId: string;
-  private readonly paths: LedgerPaths;
   private id?: number;
   private clockOffset = performance.timeOrigin;
-  private turns: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
   private inTransaction = false;
 
-  constructor(address: Address, ledgerId: string, paths: LedgerPaths) {
+  constructor(
+    address: Address,
+    private readonly ledgerId: string,
+    private readonly paths: LedgerPaths,
+  ) {
     this.connection = new Connection(address);
-    this.ledgerId = ledgerId;
     this.file = paths.ledger;
-    this.paths = paths;
   }
 
   /** The team's key in every table. */
@@ -89,7 +90,7 @@ export class PostgresStore implements Store {
    * then gives the records after a head; the turn ends with the append.
    */
   exclusively<T>(attempt: (news: (after: Head) => AsyncIterable<Batch>) => Promise<T>): Promise<T> {
-    const outcome = this.turns.then(async () => {
+    return this.queue.add(async () => {
       const waitForLock = `BEGIN ISOLATION LEVEL READ COMMITTED;
         SET LOCAL idle_in_transaction_session_timeout = ${TURN_MS};
         SELECT pg_advisory_xact_lock(${LOCK_SPACE}, ${await this.team()});`;
@@ -101,8 +102,6 @@ export class PostgresStore implements Store {
         this.inTransaction = false;
       }
     });
-    this.turns = outcome.catch(() => {});
-    return outcome;
   }
 
   async last(head: Head, count: number): Promise<LedgerRecord[]> {

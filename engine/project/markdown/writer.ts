@@ -19,7 +19,6 @@ interface Written {
 
 /** Keeps the Markdown views in step with the ledger, rewriting only those that new records touch. */
 export class MarkdownWriter {
-  private readonly team: Team;
   private readonly memo: string;
   private readonly written?: Written;
   private listed?: { roster: string; views: View[] };
@@ -28,8 +27,7 @@ export class MarkdownWriter {
   /** The edited files whose edits are on record, and which may therefore be replaced. */
   private readonly takenIn = new Map<string, Buffer>();
 
-  constructor(team: Team) {
-    this.team = team;
+  constructor(private readonly team: Team) {
     this.memo = join(team.paths.runtime, "Views.json");
     this.written = readCache(this.memo);
   }

@@ -18,18 +18,16 @@ export class Presence {
   awayAt = 0;
   private seen: Peer[] = [];
   private seenAt = 0;
-  private readonly team: SharedTeam;
-  private readonly agents?: readonly string[];
-  private readonly onChange: () => void;
   private readonly connection: Connection;
   private timer?: NodeJS.Timeout;
   private told?: string;
   private left = false;
 
-  constructor(team: SharedTeam, agents: readonly string[] | undefined, onChange: () => void) {
-    this.team = team;
-    this.agents = agents;
-    this.onChange = onChange;
+  constructor(
+    private readonly team: SharedTeam,
+    private readonly agents: readonly string[] | undefined,
+    private readonly onChange: () => void,
+  ) {
     this.connection = new Connection(team.machine.store.connection.address);
   }
 

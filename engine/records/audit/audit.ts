@@ -12,7 +12,6 @@ import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { gitList } from "../../system/git/git.ts";
-import { branchTip } from "../../system/git/revisions.ts";
 import { type Fault, type Note, teamFaults, unreviewedTasks } from "../../team/audit/faults.ts";
 import { ledgerReasons } from "../../team/loop/verdict.ts";
 import { isBeingWorked } from "../../team/tasks/task.ts";
@@ -38,13 +37,13 @@ export function brokenLedger(problems: readonly string[]): Audit {
 }
 
 /** What Git LFS holds is a small pointer in the tree, so size alone decides. */
-async function largeFiles({ project, settings }: Team): Promise<Fault[]> {
-  const tip = await branchTip(project.root, settings.Base);
+async function largeFiles({ project, base }: Team): Promise<Fault[]> {
+  const tip = await base.findTip();
   const entries = tip ? await gitList(project.root, ["ls-tree", "-r", "-l", "-z", "--full-tree", tip.commit]) : [];
   return entries.flatMap((entry) => {
     const [, size, path = ""] = /(\S+)\t(.*)/s.exec(entry) ?? [];
     if (!(Number(size) > LARGE_FILE_BYTES) || GENERATED_DOCS.includes(path)) return [];
-    const message = `${oneLine(path)} is ${(Number(size) / MIB).toFixed(1)} MiB, and is on ${settings.Base} outside Git LFS.`;
+    const message = `${oneLine(path)} is ${(Number(size) / MIB).toFixed(1)} MiB, and is on ${base.name} outside Git LFS.`;
     const fix = 'git lfs track "<the file>" && git add --renormalize . .gitattributes && git commit';
     return { code: "large-file", subject: path, message, fix };
   });
@@ -70,14 +69,14 @@ async function linkFaults(root: string): Promise<Fault[]> {
 }
 
 /** The commits on the base, since the team began, that are neither a landing nor only an export. */
-async function unreviewedCommits({ project, settings, paths }: Team): Promise<Note[]> {
+async function unreviewedCommits({ project, base, paths }: Team): Promise<Note[]> {
   const [first] = readChain(paths.ledger, EMPTY);
   const commits = await commitsOf(project.root, [
     ...["--no-merges", "--min-parents=1", "--full-history", `--since=${first?.records[0]?.at.slice(0, 19)}Z`],
-    ...[`refs/heads/${settings.Base}`, "--", ".", ...GENERATED_DOCS.map((path) => `:(exclude)${path}`)],
+    ...[`refs/heads/${base.name}`, "--", ".", ...GENERATED_DOCS.map((path) => `:(exclude)${path}`)],
   ]);
   return commits.flatMap(({ commit, subject, cited }) => {
-    const message = `${short(commit)} reached ${settings.Base} without review: ${oneLine(subject, 80)}`;
+    const message = `${short(commit)} reached ${base.name} without review: ${oneLine(subject, 80)}`;
     return cited.length > 0 ? [] : { code: "commit-unreviewed", subject: commit, message };
   });
 }

@@ -12,7 +12,6 @@ import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readRange, readText, sizeOf } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { branchTip } from "../../system/git/revisions.ts";
 import { lines, short, some } from "../../text.ts";
 import { archivePage, boardPage, decisionsPage, evidenceOf, manifestPage } from "./documents.ts";
 
@@ -55,14 +54,14 @@ async function writeExport(team: Team, asked: boolean): Promise<Exported> {
   await team.refresh();
   const { intact, problems, gaps } = await verifyLedger(team);
   if (!intact) throw brokenChain(problems);
-  const tip = await branchTip(root, team.settings.Base);
+  const tip = await team.base.findTip();
   const fingerprint = tip && (await fingerprintOf(root, tip.commit));
   const { state, head } = team;
   // A ledger that was exported once is kept current, or it would fall behind its manifest and fail to verify.
   const withLedger = asked || sizeOf(join(root, DOCS_FOLDER, LEDGER_NAME)) > 0;
   const summary = {
     team: team.name,
-    base: team.settings.Base,
+    base: team.base.name,
     ledgerId: state.origin.ledgerId,
     records: head.seq,
     head: head.hash,
@@ -107,6 +106,6 @@ export async function exportTeam(
     const exported = await writeExport(team, withLedger);
     await requireNotIgnored(team.project.root, exported.files);
     const message = "docs: export the team's records\n";
-    return { ...exported, committed: await commitOwnFiles(team.project, team.settings.Base, message, exported.files) };
+    return { ...exported, committed: await commitOwnFiles(team.project, team.base.name, message, exported.files) };
   });
 }

@@ -41,7 +41,7 @@ async function reasonToKeep(
   if (busyWith || locked) return "git is at work in it, or has it locked";
   if ((await uncommittedIn(path)).length > 0) return "it has uncommitted changes";
   const landed = task.mergeCommit !== undefined && head === task.submission?.commit;
-  const held = await isAncestor(path, landed ? (task.mergeCommit ?? "") : head, `refs/heads/${team.settings.Base}`);
+  const held = await isAncestor(path, landed ? (task.mergeCommit ?? "") : head, `refs/heads/${team.base.name}`);
   return held ? undefined : "it has commits that the base does not hold";
 }
 

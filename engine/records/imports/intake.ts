@@ -35,15 +35,17 @@ function faultIn({ source, title, accept, reason = "" }: Found, body: string): s
 /** Takes the records of any format, holds them to a task's limits, and keeps account of those that it leaves out. */
 export class Intake {
   readonly reading: Reading;
-  private readonly tell: (line: string) => void;
   /** Where each id was first found with each title. */
   private readonly places = new Map<string, Map<string, string>>();
 
   private step?: number;
 
-  constructor(format: Format, path: string, tell: (line: string) => void) {
+  constructor(
+    format: Format,
+    path: string,
+    private readonly tell: (line: string) => void,
+  ) {
     this.reading = { format, path, items: [], skipped: [], warnings: [] };
-    this.tell = tell;
   }
 
   /** Shows how far the reading has come. */

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
-import { cannotAnswer, Failure, refusal } from "../../failure.ts";
+import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
 import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
@@ -42,11 +42,7 @@ export async function foundTeam(
     base !== undefined &&
     (base.startsWith("-") || !(await tryGit(caller.cwd, ["check-ref-format", `refs/heads/${base}`])).ok)
   ) {
-    throw cannotAnswer(
-      "bad-input",
-      `"${oneLine(base, 80)}" cannot be a branch's name.`,
-      "Name a branch; `git branch` lists them.",
-    );
+    throw badInput(`"${oneLine(base, 80)}" cannot be a branch's name.`, "Name a branch; `git branch` lists them.");
   }
   const folder = realFolder(resolve(caller.cwd, caller.project ?? "."));
   const found = locateProject(folder);
@@ -77,11 +73,11 @@ export async function foundTeam(
 
   const team = await openTeamAt(project, name, caller.env);
   fillInTree(project, paths);
-  if (base !== undefined && base !== team.settings.Base) {
+  if (base !== undefined && base !== team.base.name) {
     if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {
       throw refusal(
         "base-in-use",
-        `The team already has work on ${team.settings.Base}.`,
+        `The team already has work on ${team.base.name}.`,
         `To move it all the same, change Base in ${paths.settings}.`,
       );
     }
@@ -97,7 +93,7 @@ export async function foundTeam(
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
     ];
   });
-  if (found) notes.push(...(await obstaclesIn(project, team.settings.Base)));
+  if (found) notes.push(...(await obstaclesIn(project, team.base.name)));
   return {
     team,
     created,

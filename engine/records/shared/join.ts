@@ -10,13 +10,14 @@ import { hasRecord, type TeamRow, teamsIn } from "../../ledger/postgres/teams.ts
 import { EMPTY } from "../../ledger/record.ts";
 import { readAttachment } from "../../project/attachment.ts";
 import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
-import { commit, ENGINE } from "../../project/commit.ts";
+import { commit } from "../../project/commit.ts";
 import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
 import { attach } from "../../project/shared/machine.ts";
 import type { Team } from "../../project/team.ts";
 import { locateProject, type Project } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
+import { ENGINE } from "../../team/turn.ts";
 import { fillInTree } from "../setup/create.ts";
 
 /** Attaches a clone to a team in the database, and gives it that team's views and settings. It is safe to repeat. */

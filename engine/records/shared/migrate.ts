@@ -10,9 +10,9 @@ import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
 import { Connection } from "../../ledger/postgres/connection.ts";
 import { enrol, hasRecord, openAt, teamsIn, upload } from "../../ledger/postgres/teams.ts";
 import { EMPTY } from "../../ledger/record.ts";
-import { commit, ENGINE } from "../../project/commit.ts";
+import { commit, record } from "../../project/commit.ts";
 import { copySettings, saveSettings, settingsText } from "../../project/settings-file.ts";
-import { record } from "../../project/shared/commit.ts";
+import { sharedWriter } from "../../project/shared/commit.ts";
 import { fetchEveryFile } from "../../project/shared/files.ts";
 import { attach } from "../../project/shared/machine.ts";
 import { rootCommitOf } from "../../project/shared/root-commit.ts";
@@ -23,7 +23,7 @@ import { withFile } from "../../system/files/read.ts";
 import { removeFile, syncFolder } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
 import type { TeamEvent } from "../../team/events.ts";
-import type { Turn } from "../../team/turn.ts";
+import { ENGINE, type Turn } from "../../team/turn.ts";
 
 export interface Migration {
   team: string;
@@ -81,7 +81,7 @@ async function moveToDatabase(team: Team, target: Address): Promise<void> {
   const { ledgerId } = team.state.origin;
   const connection = new Connection(target);
   try {
-    const rootCommit = await rootCommitOf(team.project, team.settings.Base);
+    const rootCommit = await rootCommitOf(team.project, team.base.name);
     const others = (await teamsIn(connection)).filter((each) => each.open && each.ledgerId !== ledgerId);
     if (others.some((each) => each.name === team.name && each.rootCommit === rootCommit)) {
       const message = `${target.shown} already has another team named ${team.name} for this project.`;
@@ -141,7 +141,8 @@ async function close(team: Team, to: string): Promise<void> {
     if (busy) throw refusal("lanes-running", `${busy} is running.`, "Run `teamwork down` on every machine first.");
     return [...settings, { type: "store.moved", ref: to }];
   };
-  if (team.isShared()) await record(team, { by: ENGINE }, decide, { to, machine: team.machine.name });
+  if (team.isShared())
+    await record(team, sharedWriter(team, { to, machine: team.machine.name }), { by: ENGINE }, decide);
   else await commit(team, { by: ENGINE }, decide);
 }
 

@@ -7,7 +7,6 @@ import type { Session } from "../../project/session.ts";
 import { requireInside } from "../../system/files/inside.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { baseTip } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { decideSkill, skillExists, skillPath } from "../../team/skills/rules.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
@@ -27,7 +26,7 @@ export async function createSkill(
     if ((await tryGit(cwd, ["cat-file", "-e", `${commit}:${file}`])).ok) throw skillExists(terms.name);
   };
   if (existsSync(join(root, file))) throw skillExists(terms.name);
-  await requireAbsent(root, (await baseTip(root, session.settings.Base)).commit);
+  await requireAbsent(root, (await session.base.tip()).commit);
 
   const { task, lane } = await session.decide((turn) => decideSkill(turn, terms));
   await startBranch(session, task, lane, false);

@@ -23,14 +23,6 @@ export function branchTip(cwd: string, branch: string): Promise<Revision | undef
   return findRevision(cwd, `refs/heads/${branch}`);
 }
 
-export async function baseTip(cwd: string, base: string): Promise<Revision> {
-  const tip = await branchTip(cwd, base);
-  if (tip) return tip;
-  const hint =
-    "Make a first commit on it (`teamwork repo` commits the team's own files), or correct Base in Settings.json.";
-  throw cannotAnswer("no-base", `The base branch ${base} has no commit.`, hint);
-}
-
 export async function currentBranch(cwd: string, { outside = false } = {}): Promise<string | undefined> {
   // A sandboxed lane switches branches in a repository of its own.
   const loose = !outside && (await gitGuard()?.isBoxed(cwd)) ? undefined : looseBranch(cwd);

@@ -1,7 +1,10 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { constants } from "node:os";
+import { engineEntry } from "../package.ts";
 
 const GRACE_SECONDS = 3;
+const DRAIN_MS = 2000;
 
 /** Hosts start commands in sessions of their own, so those are found by a variable that they all inherit. */
 const LIST_MARKED =
@@ -16,8 +19,8 @@ const LIST_ALL =
     : `ps ax -o pid= -o ppid= -o pgid= -o stat= | awk '$4 !~ /^Z/ { print $1, $2, $3 }'`;
 
 /**
- * The processes that are given, their descendants, and the rest of their groups. The variable can be hidden: macOS
- * withholds the environment of its own shells, and a process that sets its title overwrites it.
+ * The processes that are given, their descendants and the rest of their groups; also each group, negated, so that it is
+ * signalled at once. The variable alone would not do: macOS hides it for its own shells, and a process may overwrite it.
  */
 const WITH_KIN = `awk -v given="$*" 'BEGIN { for (n = split(given, ids); n; n--) found[ids[n]] }
 { parent[$1] = $2; group[$1] = $3 }
@@ -26,18 +29,22 @@ END {
     more = 0
     for (id in parent) {
       if (id in done || !(id in found || parent[id] in done || group[id] in groups || group[id] in found)) continue
+      if (!(group[id] in groups)) print "-" group[id]
       done[id]; groups[group[id]]; more = 1; print id
     }
   } while (more)
 }'`;
 
-/** Reads the lane's process group, then waits for its input to close, which it does however the engine ends. */
+/** Reads the process group, then waits for its input to close, which it does however the engine ends. */
 const SCRIPT = `
-marked() { ${LIST_MARKED}; }
+marked() { [ -z "$1" ] || ${LIST_MARKED}; }
 kin() { ${LIST_ALL} | ${WITH_KIN}; }
 signal() {
+  [ -n "$1$known" ] || kill -s 0 -- "-$group" || return
   known=$(kin $group $known $(marked "$1"))
-  [ -n "$known" ] && { kill -s "$2" $known; :; }
+  [ -n "$known" ] || return
+  kill -s "$2" -- "-$group"
+  for each in $known; do case $each in "-$group") ;; -*) kill -s "$2" -- "$each" ;; esac; done; :
 }
 read group; read _
 signal "$1" TERM || exit 0
@@ -49,29 +56,58 @@ done
 signal "$1" KILL && signal "$1" KILL
 `;
 
-/** A process beside a lane that ends all of the lane's processes: SIGTERM, and SIGKILL for those that stay. */
-export interface Keeper {
-  /** To add to the lane's environment. */
-  mark: Record<string, string>;
-  keep(group: number): void;
-  endAll(): void;
-  ended: Promise<void>;
+export interface OwnedProcess {
+  child: ChildProcess;
+  /** As a shell would report it. It comes once the whole tree has ended and its output is closed. */
+  exit: Promise<number>;
+  /** SIGTERM, and SIGKILL for those that stay. */
+  endTree(): void;
 }
 
-export function startKeeper(): Keeper {
+/**
+ * Starts a program beside a watcher, which ends its group and its descendants when it exits, or when this process
+ * does, however that comes about. `withDaemons` also ends those that have left both, at the cost of a search.
+ */
+export function startOwned(
+  words: readonly string[],
+  options: SpawnOptions,
+  { withDaemons = false } = {},
+): OwnedProcess {
   // The name is what differs, so a lane that itself starts lanes keeps its mark on them.
-  const name = `LANE_${randomBytes(8).toString("hex").toUpperCase()}`;
-  const child = spawn("/bin/sh", ["-c", SCRIPT, "teamwork-keeper", name], {
+  const mark = withDaemons ? `LANE_${randomBytes(8).toString("hex").toUpperCase()}` : "";
+  const watcher = spawn("/bin/sh", ["-c", SCRIPT, "teamwork-watcher", mark], {
     cwd: "/",
     env: { PATH: ["/usr/bin", "/bin", process.env.PATH].join(":") },
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  child.stdin.on("error", () => {});
-  return {
-    mark: { [name]: "1" },
-    keep: (group) => child.stdin.write(`${group}\n`),
-    endAll: () => child.stdin.end(),
-    ended: new Promise((resolve) => child.on("error", () => resolve()).on("exit", () => resolve())),
-  };
+  const watched = new Promise((resolve) => watcher.on("error", resolve).on("exit", resolve));
+  const endTree = (): void => void watcher.stdin.end();
+  const env = { ...options.env, ...(mark && { [mark]: "1" }) };
+  const child = spawn(words[0] ?? "", words.slice(1), { ...options, env, detached: true });
+  watcher.stdin.on("error", () => {}).write(`${child.pid ?? ""}\n`);
+  const closed = new Promise((resolve) => child.on("close", resolve));
+  const exit = new Promise<number>((resolve, reject) => {
+    child
+      .on("error", reject)
+      .on("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+  }).finally(async () => {
+    endTree();
+    await watched;
+    // A process that escaped could hold the pipes open for ever.
+    const timer = setTimeout(() => child.stdio.map((stream) => stream?.destroy()), DRAIN_MS);
+    await closed;
+    clearTimeout(timer);
+  });
+  return { child, exit, endTree };
+}
+
+/** Starts this same engine so that it outlives this process. `alive.ts` tells others whether it lives. */
+export function startDetached(
+  args: readonly string[],
+  options: SpawnOptions,
+): { child: ChildProcess; hasEnded(): boolean } {
+  const child = spawn(process.execPath, [engineEntry(), ...args], { stdio: "ignore", ...options, detached: true });
+  child.on("error", () => {}).unref();
+  return { child, hasEnded: () => child.exitCode !== null || child.signalCode !== null };
 }

@@ -1,4 +1,5 @@
 import { refusal } from "../../failure.ts";
+import { printable } from "../../text.ts";
 import { hideHome } from "../files/home.ts";
 import type { Range } from "./scan.ts";
 
@@ -138,4 +139,10 @@ export async function requireNoSecret(command: string): Promise<void> {
   if ((await findSecrets(command)).length === 0) return;
   const hint = "Put the secret in an environment variable, and write $NAME in the command, in single quotes.";
   throw refusal("secret-in-command", "That command holds a secret, and commands are stored in the ledger.", hint);
+}
+
+/** A program's output as plain, masked lines. Mask before cutting: half of a secret would not be recognised. */
+export function maskOutput(output: string): Promise<string> {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: progress bars erase and redraw their line
+  return maskText(printable(output.replace(/\x1b\[\d*K/g, "").replace(/\r(?!\n)/g, "\n")));
 }

@@ -9,7 +9,7 @@ import type { Turn } from "../turn.ts";
 import { nearDuplicates } from "./duplicates.ts";
 
 /** Something that an audit found. Only a fault has a fix. */
-export type Note = Pick<Reason, "code" | "subject" | "message">;
+export type Note = Pick<Reason, "subject" | "message"> & { code: string };
 export type Fault = Note & Pick<Reason, "fix">;
 
 function holdFault(turn: Turn, { id }: Task, holder: string, since: string): Fault | undefined {

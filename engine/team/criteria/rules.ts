@@ -1,4 +1,4 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
+import { badInput, cannotAnswer, refusal } from "../../failure.ts";
 import { requireCanFail } from "../checks/command.ts";
 import { type Standing, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
@@ -41,7 +41,7 @@ export function decideCriterion(
   const known = byId[id];
   if (terms.manual && terms.check) {
     const message = "A manual criterion has no check: it is for what no command can tell.";
-    throw cannotAnswer("bad-input", message, "Give --manual or --check, not both.");
+    throw badInput(message, "Give --manual or --check, not both.");
   }
   if (terms.check) requireCanFail(terms.check);
   if (!known && turn.state.past(id).length > 0) {

@@ -34,11 +34,14 @@ export function questionOn(state: TeamState, dispute: string): Question | undefi
   return Object.values(state.questions).find((question) => question.dispute === dispute);
 }
 
+type Move = NextStep & { verb?: string };
+
 /** Everyone who can move a dispute on. The first move is the shortest way to a ruling. */
-export function movesOn(state: TeamState, dispute: Dispute): [NextStep, ...NextStep[]] {
+export function movesOn(state: TeamState, dispute: Dispute): [Move, ...Move[]] {
   const { id, proposal, parties } = dispute;
-  const move = (lane: string, verb: string, rest = ""): NextStep => ({
+  const move = (lane: string, verb: string, rest = ""): Move => ({
     lane,
+    verb,
     command: `teamwork dispute ${verb} ${id} --by ${lane}${rest}`,
   });
   const ruling = ' --decision "<ruling>"';

@@ -35,24 +35,24 @@ export function decideRepair(turn: Turn, commit: string, output: string): TeamEv
     role: "developer",
     priority: "P0",
     trouble: RED_BASE,
-    title: `Repair ${turn.settings.Base}: its gates fail`,
+    title: `Repair ${turn.base}: its gates fail`,
     body: `Nothing can land until the gates pass on the base again. At ${short(commit)}:\n\n${output}`,
   });
 }
 
 /** A repair that nobody has begun or waits for is withdrawn: it could never be submitted, having nothing to change. */
-export function decideGreenBase({ state, settings }: Turn, commit: string): TeamEvent[] {
+export function decideGreenBase({ state, base }: Turn, commit: string): TeamEvent[] {
   const passed: TeamEvent[] = isBaseRed(state) ? [{ type: "base.passed", commit }] : [];
   const repair = repairOf(state);
   if (repair?.status !== "todo" || repair.holders) return passed;
   if (dependentsOf(state.tasks, repair).length > 0) return passed;
-  const reason = `${settings.Base} passes its gates again at ${short(commit)}.`;
+  const reason = `${base} passes its gates again at ${short(commit)}.`;
   return [...passed, closing(repair, { how: "dropped", reason })];
 }
 
 /** An open repair holds off STOP by itself, and may be waiting on the person. */
-export function redBaseReasons({ state, settings }: Turn): Reason[] {
+export function redBaseReasons({ state, base }: Turn): Reason[] {
   if (!isBaseRed(state) || repairOf(state)) return [];
-  const message = `${settings.Base} failed ${some(state.gates.failing ?? [])}, and has not been seen to pass its gates since.`;
+  const message = `${base} failed ${some(state.gates.failing ?? [])}, and has not been seen to pass its gates since.`;
   return [{ code: "gate-failed", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
 }

@@ -1,6 +1,9 @@
 import { refusal } from "../../failure.ts";
+import type { CheckRun } from "../checks/run.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
+import { decideGreenBase } from "../gates/base.ts";
 import { requireNoRedLine } from "../person/stops.ts";
+import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { decideFile } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
@@ -8,7 +11,7 @@ import { dropLostDepsCommand } from "../tasks/deps.ts";
 import { findOpenTask, findTask } from "../tasks/lookup.ts";
 import { nextStep } from "../tasks/next-step.ts";
 import { type Citation, depId, depUntil, type Submission, type Task } from "../tasks/task.ts";
-import { requireRight, type Turn } from "../turn.ts";
+import { type Decide, ENGINE, requireRight, type Turn } from "../turn.ts";
 
 export type Approved = Task & { approval: Citation; submission: Submission };
 
@@ -74,4 +77,37 @@ export function decideWaiveLanding(turn: Turn, id: string, reason: string): Team
   requireRight(turn, "direct", "waive a landing");
   if (findTask(turn.state, id).mergeCommit) return [{ type: "landing.waived", task: id, reason }];
   throw refusal("never-landed", `${id} has not landed.`, `Run \`teamwork task show ${id}\`.`);
+}
+
+/** The engine, the CEO and any reviewer may land. Work that is exempt from review, anyone may. */
+export function requireMayLand(turn: Turn, { exempt, passes = [] }: Task): void {
+  if (exempt || turn.by === ENGINE || passes.includes(turn.by) || hasRight(turn.by, "direct")) return;
+  requireRight(turn, "review", "land a pull request");
+}
+
+export function decideLandingWaits(turn: Turn, { id, approval }: Approved, reason: string): TeamEvent[] {
+  const known = findApproved(turn, id, approval.seq).reason === reason && !turn.state.landings[id];
+  return known ? [] : [{ type: "landing.waiting", task: id, reason }];
+}
+
+/** A task's squash commit, made on the one before it. */
+export interface SquashedTask {
+  task: Approved;
+  commit: string;
+}
+
+export function preparingLandings(steps: readonly SquashedTask[], runs: readonly CheckRun[]): Decide {
+  return (turn) =>
+    steps.map(({ task, commit }): TeamEvent => {
+      const { id } = findApproved(turn, task.id, task.approval.seq);
+      return { type: "landing.prepared", task: id, commit, runs: runs.map(({ run }) => run) };
+    });
+}
+
+/** The base holds the steps, and the gates have passed on `tip`. */
+export function recordingLandings(steps: readonly SquashedTask[], tip: string): Decide {
+  return (turn) => [
+    ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)),
+    ...decideGreenBase(turn, tip),
+  ];
 }

@@ -63,8 +63,8 @@ export function nextWork(turn: Turn, idle: readonly string[]): LaneWork | undefi
     return { instance: reviewer, work: "review", task, events: [...freed, { type: "review.claimed", task, reviewer }] };
   }
   for (const task of [...open.filter(isBeingWorked), ...open.filter(isAssigned)]) {
-    const job = task.owner && idle.includes(task.owner) ? resumption(turn, task, task.owner) : undefined;
-    if (job) return job;
+    const chosen = task.owner && idle.includes(task.owner) ? resumption(turn, task, task.owner) : undefined;
+    if (chosen) return chosen;
   }
   const [{ agent: lane, task } = {}] = offers;
   return lane && task

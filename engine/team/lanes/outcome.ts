@@ -11,10 +11,10 @@ import { type LaneWork, MOST_ATTEMPTS, MOST_RETURNS, MOST_RUNS_UNSUBMITTED } fro
 
 export function decideLaneStart(
   turn: Turn,
-  job: LaneWork,
+  chosen: LaneWork,
   on: Pick<LaneStart, "host" | "model" | "machine">,
 ): { start: LaneStart; events: TeamEvent[] } {
-  const { instance, work, task, reasons } = job;
+  const { instance, work, task, reasons } = chosen;
   const start = {
     laneRun: nextId(turn.state.ids, "L"),
     instance,
@@ -24,7 +24,7 @@ export function decideLaneStart(
     lastMessage: turn.state.messages.last || undefined,
     ...on,
   };
-  return { start, events: [...job.events, { type: "lane.started", ...start }, { type: "lease.renewed", instance }] };
+  return { start, events: [...chosen.events, { type: "lane.started", ...start }, { type: "lease.renewed", instance }] };
 }
 
 /** Whether the run on a task has passed it on, by what the ledger shows after record `since`. */

@@ -12,10 +12,11 @@ import { type NextStep, nextStep } from "../tasks/next-step.ts";
 import { depId, depUntil, isInProgress, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { answerStep, mentions, redLineStep } from "./person-reasons.ts";
+import type { ReasonCode } from "./reason.ts";
 
 /** A question, a red line or a dispute that must be seen to before a task can move. */
 export interface Blocker extends NextStep {
-  code: string;
+  code: ReasonCode;
   why: string;
 }
 

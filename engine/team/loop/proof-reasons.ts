@@ -13,7 +13,7 @@ import { runCommand } from "../tests/rules.ts";
 import type { Turn } from "../turn.ts";
 import { tasksAwaitingPerson } from "./blockers.ts";
 import { mentions } from "./person-reasons.ts";
-import type { Facts, Reason } from "./reason.ts";
+import type { Facts, Reason, ReasonCode } from "./reason.ts";
 
 const TROUBLE: Record<Exclude<Standing, "passed">, string> = {
   unproved: "has not been run",
@@ -33,7 +33,7 @@ function mendingWaits(turn: Turn, mends: (task: Task) => boolean): Pick<Reason, 
 function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeof TROUBLE): Reason {
   const { roster } = turn.state;
   const { id, owner, manual, answer, text } = criterion;
-  const about = (is: string, fix: string, lane = "ceo", code = `criterion-${standing}`): Reason => {
+  const about = (is: string, fix: string, lane = "ceo", code: ReasonCode = `criterion-${standing}`): Reason => {
     return { code, subject: id, message: `${id} ${is}`, fix, lane };
   };
   if (manual && !answer)

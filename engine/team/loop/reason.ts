@@ -1,6 +1,44 @@
+const CODES = {
+  /** It only repeats another, or the supervisor clears it by dispatching or landing. */
+  automatic: [
+    "task-open",
+    "task-in-review",
+    "task-approved",
+    "task-disputed",
+    "task-stopped",
+    "waits-for-dependency",
+    "paths-overlap",
+    "ledger-broken",
+  ],
+  /** Running something again clears it. */
+  stale: ["criterion-stale", "test-stale", "scan-stale"],
+  /** It cannot be cleared while open tasks will still change the code. */
+  proof: [
+    "criterion-unproved",
+    "criterion-failed",
+    "criterion-manual",
+    "test-unproved",
+    "test-failed",
+    "layer-missing",
+    "role-untested",
+  ],
+  /** It holds up work, needs no look at git, and is seen to while other lanes run. */
+  urgent: ["task-blocked", "dropped-dependency", "dispute-open", "red-line"],
+  other: [
+    ...["no-criteria", "no-gate", "gate-waits", "gate-failed", "question-open", "override", "landing-missing"],
+    ...["branch-left", "alert-open", "ci-unread", "ci-red"],
+  ],
+} as const;
+
+export type ReasonCode = (typeof CODES)[keyof typeof CODES][number];
+
+export function isOfKind({ code }: Pick<Reason, "code">, ...kinds: (keyof typeof CODES)[]): boolean {
+  return kinds.some((kind) => CODES[kind].some((each) => each === code));
+}
+
 /** One thing that holds off STOP. */
 export interface Reason {
-  code: string;
+  code: ReasonCode;
   subject: string;
   message: string;
   /** The command that clears it. A part in angle brackets is for the reader to fill in. */

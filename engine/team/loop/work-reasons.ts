@@ -1,14 +1,15 @@
 import { count, oneLine, short } from "../../text.ts";
+import { idNumber } from "../ids.ts";
 import { landingWait } from "../landing/rules.ts";
 import { USER } from "../person/state.ts";
-import { type Backlog, backlogOf, isFree, obstacleTo, placesIn, taskAt } from "../tasks/backlog.ts";
+import { type Backlog, backlogOf, countIn, isFree, obstacleTo, tasksIn } from "../tasks/backlog.ts";
 import type { TaskOutline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { blockerOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
-import type { Facts, Reason } from "./reason.ts";
+import type { Facts, Reason, ReasonCode } from "./reason.ts";
 
-/** Past this many, tasks that only wait their turn are counted in one reason. */
+/** Past this many, tasks that only wait in line are counted in one reason. */
 const MOST_QUEUED = 50;
 
 export function taskReasons(turn: Turn): Reason[] {
@@ -19,16 +20,15 @@ export function taskReasons(turn: Turn): Reason[] {
     return fix === undefined ? undefined : { fix, lane: USER };
   };
   const isInLine = (task: TaskOutline): boolean => isFree(task) && !task.lostDeps?.length;
-  const queued = placesIn(backlog, isInLine);
-  const reasons = [...placesIn(backlog, (task) => !isInLine(task)), ...queued.slice(0, MOST_QUEUED)]
-    .sort((a, b) => a - b)
-    .map((place) => taskAt(backlog, place))
+  const reasons = [...tasksIn(backlog, (task) => !isInLine(task)), ...tasksIn(backlog, isInLine, MOST_QUEUED)]
+    .sort((a, b) => idNumber(a.id) - idNumber(b.id))
     .map((task) => ({ ...reasonFor(turn, backlog, task), ...person(task) }));
-  const rest = queued.slice(MOST_QUEUED);
-  if (rest.length === 0) return reasons;
+  const more = countIn(backlog, isInLine) - MOST_QUEUED;
+  if (more <= 0) return reasons;
   // The counted tasks wait on the person only if every one of them does.
-  const stuck = rest.every((place) => person(taskAt(backlog, place))) && person(taskAt(backlog, rest.at(-1) ?? 0));
-  const message = `${count(rest.length, "more task")} in the queues.`;
+  const rest = waiting.size < more ? [] : tasksIn(backlog, isInLine).slice(MOST_QUEUED).map(person);
+  const stuck = rest.every(Boolean) && rest.at(-1);
+  const message = `${count(more, "more task")} in the queues.`;
   const step = stuck || { fix: "teamwork pulse --commit", lane: "ceo" };
   return [...reasons, { code: "task-open", subject: "tasks", message, ...step }];
 }
@@ -36,15 +36,15 @@ export function taskReasons(turn: Turn): Reason[] {
 function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
   const { id: subject, status, owner, reason } = task;
   const { lane, command } = stepOf(turn.state, task);
-  const about = (code: string, is: string, fix = command): Reason => ({
+  const about = (code: ReasonCode, is: string, fix = command): Reason => ({
     code,
     subject,
     message: `${subject} ${is}`,
     fix,
     lane,
   });
-  const holdup = blockerOf(turn.state, task);
-  if (holdup) return about(holdup.code, `${holdup.why}.`);
+  const blocker = blockerOf(turn.state, task);
+  if (blocker) return about(blocker.code, `${blocker.why}.`);
   const obstacle = status === "todo" && obstacleTo(backlog, task);
   if (obstacle) return about(obstacle.code, `${obstacle.why}.`, obstacle.fix);
   if (status === "blocked") return about("task-blocked", `is blocked: ${oneLine(reason ?? "", 200)}`);
@@ -60,9 +60,9 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
   return about("task-open", `is ${status}${owner ? ` with ${owner}` : ""}: ${oneLine(task.title, 60)}`);
 }
 
-export function baseReasons({ state, settings }: Turn, facts: Facts): Reason[] {
+export function baseReasons({ state, base }: Turn, facts: Facts): Reason[] {
   const lost = facts.missingLandings.map(({ task, commit }): Reason => {
-    const message = `${task} landed as ${short(commit)}, which ${settings.Base} no longer holds. If that is meant, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
+    const message = `${task} landed as ${short(commit)}, which ${base} no longer holds. If that is meant, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
     return { code: "landing-missing", subject: task, message, fix: `git cherry-pick ${commit}`, lane: "ceo" };
   });
   const left = facts.branches

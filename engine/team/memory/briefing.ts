@@ -133,12 +133,7 @@ export function briefingText(briefing: Briefing): string {
   );
 }
 
-/** The text of `load`, for whoever starts a lane. */
-export function loadText(turn: Turn, instance: string, showPath?: (path: string) => string): string {
-  return briefingText(briefingOf(turn, instance, showPath));
-}
-
-/** What of that a packet needs. Its assignment and its messages stand in sections of their own. */
+/** What of a briefing a packet needs. Its assignment and its messages stand in sections of their own. */
 export function standingText(turn: Turn, instance: string): string {
   const briefing = briefingOf(turn, instance);
   return lines(

@@ -1,4 +1,4 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
+import { badInput, cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
@@ -44,7 +44,7 @@ export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "dispute">): As
   const recommend = options.length > 0 && terms.recommend ? optionNamed(options, terms.recommend) : terms.recommend;
   if (terms.recommend && !recommend) {
     const hint = `Recommend one of: ${oneLine(some(options, 10), 300)}.`;
-    throw cannotAnswer("bad-input", `--recommend "${oneLine(terms.recommend, 80)}" is not among the options.`, hint);
+    throw badInput(`--recommend "${oneLine(terms.recommend, 80)}" is not among the options.`, hint);
   }
   const wanted = { ...terms, recommend };
   const gist = (each: QuestionTerms): string => JSON.stringify([each.text, each.options, each.recommend, each.task]);

@@ -4,8 +4,8 @@ import { redLineOn } from "../person/stops.ts";
 import { eligibleReviewers, mayReview, reviewQueue } from "../review/claims.ts";
 import { instancesOf, staffedRoles } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
-import { type Backlog, backlogOf, collision, isFree, obstacleTo, placesIn, rank, taskAt } from "../tasks/backlog.ts";
-import { withheld } from "../tasks/claims.ts";
+import { type Backlog, backlogOf, collision, obstacleTo } from "../tasks/backlog.ts";
+import { queuesOf, withheld } from "../tasks/claims.ts";
 import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { capOf, deadSlots, leasesOf, providerOf } from "./slots.ts";
@@ -44,16 +44,15 @@ class Draft implements Plan {
   readonly shortfall: Shortfall[] = [];
   readonly events: TeamEvent[] = [];
   readonly freed: TeamEvent[];
-  readonly turn: Turn;
   readonly backlog: Backlog;
   /** Every held task, as it will be held once the plan is applied. */
   readonly held: Task[];
-  private readonly available?: readonly string[];
   private readonly used: { agent: string; provider: string; spare: boolean }[];
 
-  constructor(turn: Turn, available: readonly string[] | undefined) {
-    this.available = available;
-    this.turn = turn;
+  constructor(
+    readonly turn: Turn,
+    private readonly available: readonly string[] | undefined,
+  ) {
     this.backlog = backlogOf(turn);
     this.held = this.backlog.held.map((task) => ({ ...task }));
     this.freed = [...this.backlog.freed, ...deadSlots(turn)];
@@ -75,16 +74,6 @@ class Draft implements Plan {
 
   mayGo(task: Task): boolean {
     return withheld(this.turn.state, task) === undefined;
-  }
-
-  /** The places of the tasks that nobody holds and that may be given out. */
-  free(): number[] {
-    const { state } = this.turn;
-    const stopped = [...Object.values(state.redlines), ...Object.values(state.disputes)]
-      .flatMap(({ task = "" }) => state.tasks.get(task) ?? [])
-      .flatMap((task) => (this.mayGo(task) ? [] : state.tasks.placeOf(task)));
-    const free = placesIn(this.backlog, isFree);
-    return stopped.length === 0 ? free : free.filter((place) => !stopped.includes(place));
   }
 
   hasSlot(lane: string): boolean {
@@ -166,12 +155,8 @@ function planReviews(draft: Draft): void {
 /** Round by round, so that no lane gets a second task while another that could work has none. */
 function planWork(draft: Draft): void {
   const { backlog, turn } = draft;
-  const ready = rank(backlog, draft.free());
-  // Each role's places in `ready`, the best last, so that taking one does not touch the rest.
-  const queues = new Map<Role, number[]>(staffedRoles(turn.state.roster).map((role) => [role, []]));
-  for (let at = ready.length - 1; at >= 0; at--)
-    queues.get(backlog.worker[backlog.open.outlineAt(ready[at] as number).role])?.push(at);
-  const best = (lane: string): number => queues.get(roleOf(lane))?.at(-1) ?? Infinity;
+  const queues = queuesOf(turn, backlog);
+  const best = (lane: string): number => queues.get(roleOf(lane))?.nextRank() ?? Infinity;
   const load = new Map(draft.lanes().map((name) => [name, draft.heldBy(name).length]));
   const lanesUnder = (limit: number): string[] => [...load].flatMap(([lane, held]) => (held < limit ? lane : []));
   const takers = (limit: number): string[] =>
@@ -181,7 +166,7 @@ function planWork(draft: Draft): void {
     for (let lanes = takers(limit); ; ) {
       const agent = lanes.reduce((a, b) => (best(b) < best(a) ? b : a), lanes[0] ?? "");
       if (best(agent) === Infinity) break;
-      const task = taskAt(backlog, ready[queues.get(roleOf(agent))?.pop() ?? 0] as number);
+      const task = queues.get(roleOf(agent))?.take() as Task;
       if (collision(backlog.byId, task, draft.held)) continue;
       draft.give({ agent, task: task.id, kind: "work" });
       draft.held.push({ ...task, owner: agent });
@@ -190,10 +175,10 @@ function planWork(draft: Draft): void {
     }
   }
   const roomy = lanesUnder(turn.settings.LaneWip);
-  for (const [role, { length: waiting }] of queues) {
+  for (const [role, queue] of queues) {
     draft.fallShort(
       role,
-      waiting,
+      queue.size(),
       roomy.find((lane) => roleOf(lane) === role && !draft.hasSlot(lane)),
     );
   }

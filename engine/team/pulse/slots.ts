@@ -78,3 +78,15 @@ export function decideReleaseSlots(turn: Turn, lane: string, task?: string): Tea
     ...held.map((slot): TeamEvent => ({ type: "slot.released", instance: lane, task: slot.task })),
   ];
 }
+
+export function providerLoads(turn: Turn) {
+  const leases = leasesOf(turn, backlogOf(turn));
+  const names = new Set([
+    ...turn.state.roster.instances.map(({ name }) => providerOf(turn, name)),
+    ...leases.map(({ provider }) => provider),
+  ]);
+  return [...names].map((provider) => {
+    const used = leases.filter((lease) => lease.provider === provider).length;
+    return { provider, cap: capOf(turn, provider), used, free: Math.max(0, capOf(turn, provider) - used) };
+  });
+}

@@ -1,5 +1,5 @@
 import { count, oneLine, short, some } from "../../text.ts";
-import type { Facts, Reason } from "../loop/reason.ts";
+import type { Facts, Reason, ReasonCode } from "../loop/reason.ts";
 import { laneFor } from "../roster/names.ts";
 import { taskAbout, taskWithKey } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
@@ -12,15 +12,15 @@ const MOST_ALERTS = 20;
 export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
   if (!isCiRequired(turn)) return [];
   const { ci, shipped } = turn.state.shipping;
-  const { Base } = turn.settings;
-  const about = (code: string, message: string, fix: string): Reason[] => [
+  const { base } = turn;
+  const about = (code: ReasonCode, message: string, fix: string): Reason[] => [
     { code, subject: "ci", message, fix, lane: shipper(turn) },
   ];
   const read = "teamwork ci --wait";
   if (!ci || ci.fingerprint !== fingerprint) {
     return shipped && shipped.fingerprint === fingerprint
       ? about("ci-unread", `CI has not been read for ${short(shipped.commit)}.`, read)
-      : about("ci-unread", `CI is required, and ${Base} has not been shipped as it is now.`, shipCommand(turn));
+      : about("ci-unread", `CI is required, and ${base} has not been shipped as it is now.`, shipCommand(turn));
   }
   if (ci.result === "green") return [];
   if (ci.result !== "red")
@@ -63,7 +63,7 @@ export function alertReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
   }
   const stale = staleScanners(turn, fingerprint);
   if (stale.length > 0) {
-    const message = `${turn.settings.Base}, as it is now, has not been scanned by ${some(stale)}.`;
+    const message = `${turn.base}, as it is now, has not been scanned by ${some(stale)}.`;
     reasons.push({ code: "scan-stale", subject: "scan", message, fix: "teamwork scan", lane });
   }
   return reasons;

@@ -6,11 +6,11 @@ import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { requireNoRedLine } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
-import { decideStart } from "../tasks/claims.ts";
+import { decideStart, requireInCharge } from "../tasks/claims.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
 import { reproCommand, selfcheckCommand } from "../tasks/next-step.ts";
 import { isAssigned, type Submission, type Task } from "../tasks/task.ts";
-import { requireHolder, requireNotLanding, requireTransition } from "../tasks/transitions.ts";
+import { decideReturn, requireHolder, requireNotLanding, requireTransition } from "../tasks/transitions.ts";
 import { overrule, type Turn } from "../turn.ts";
 
 /** What git says of the work, before anything is run. */
@@ -113,4 +113,20 @@ export function decideSubmit(turn: Turn, id: string, since: number, submission: 
   const pr = task.pr ?? nextId(turn.state.ids, "P");
   const submitted: TeamEvent = { type: "task.submitted", task: id, pr, ...submission };
   return task.exempt ? [submitted, { type: "task.approved", task: id, pr }] : [submitted];
+}
+
+/** Only what was checked may be reviewed and land. Nothing happens to a task that has been submitted again since. */
+export function decideBranchMoved({ state }: Turn, id: string, pinned: string, detail: string): TeamEvent[] {
+  const task = state.tasks.get(id);
+  return task?.submission?.commit === pinned ? decideReturn(task, "moved", detail) : [];
+}
+
+export function decideSynced(turn: Turn, id: string, fork: string): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  requireInCharge(turn, task);
+  const detail = "Its branch was synced after it was submitted, so it needs a new self-check.";
+  return [
+    { type: "task.synced", task: id, fork },
+    ...(task.status === "review" ? decideReturn(task, "moved", detail) : []),
+  ];
 }

@@ -1,4 +1,4 @@
-import { cannotAnswer } from "../../failure.ts";
+import { badInput } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { Settings } from "../settings.ts";
 import type { TeamState } from "../state.ts";
@@ -44,8 +44,7 @@ export function parseAccess(typed: string): string {
   const port = given === "domain" ? /^(?:localhost|127\.0\.0\.1):(\d+)$/.exec(named)?.[1] : undefined;
   const [kind, name] = port ? (["port", port] as const) : [given, named];
   if (KINDS[kind].fits(name) && (rest !== typed || port || name.includes("."))) return `${kind}:${name}`;
-  throw cannotAnswer(
-    "bad-input",
+  throw badInput(
     `"${oneLine(typed, 80)}" is nothing that a sandbox can be given.`,
     `Give ${ACCESS_FORMS}. A path starts with / or ~/, and a port is ${LOWEST_PORT} or above.`,
   );

@@ -1,4 +1,4 @@
-import { cannotAnswer, nothingToDo, refusal } from "../../failure.ts";
+import { badInput, nothingToDo, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
@@ -22,7 +22,7 @@ export function skillName(typed: string): string {
   const name = typed.replace(/(?<=[a-z\d])(?=[A-Z])|[ _]/g, "-").toLowerCase();
   if (name.length <= 64 && /^[a-z\d]+(-[a-z\d]+)*$/.test(name)) return name;
   const hint = "Use up to 64 letters, digits and single hyphens, such as release-notes.";
-  throw cannotAnswer("bad-input", `"${oneLine(typed, 80)}" cannot name a skill.`, hint);
+  throw badInput(`"${oneLine(typed, 80)}" cannot name a skill.`, hint);
 }
 
 export function skillNamed(state: TeamState, name: string): Skill | undefined {

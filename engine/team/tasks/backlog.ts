@@ -1,4 +1,5 @@
 import type { TeamEvent } from "../events.ts";
+import type { ReasonCode } from "../loop/reason.ts";
 import { coverOf } from "../roster/names.ts";
 import { ROLE_NAMES, type Role } from "../roster/roles.ts";
 import type { Turn } from "../turn.ts";
@@ -63,17 +64,22 @@ export function backlogOf(turn: Turn): Backlog {
 }
 
 /** The places of the tasks that pass the test, in the order that they were added. */
-export function placesIn({ open, redone }: Backlog, test: (outline: TaskOutline) => unknown): number[] {
+function placesIn({ open, redone }: Backlog, test: (outline: TaskOutline) => unknown): number[] {
   if (redone.size === 0) return open.places(test);
   return open.places(() => true).filter((place) => test(redone.get(place) ?? open.outlineAt(place)));
 }
 
-export function taskAt({ open, redone }: Backlog, place: number): Task {
+function taskAt({ open, redone }: Backlog, place: number): Task {
   return redone.get(place) ?? open.at(place);
 }
 
-export function tasksIn(backlog: Backlog, test: (outline: TaskOutline) => unknown = () => true): Task[] {
-  const places = placesIn(backlog, test);
+export function countIn(backlog: Backlog, test: (outline: TaskOutline) => unknown): number {
+  return placesIn(backlog, test).length;
+}
+
+/** In the order that they were added. */
+export function tasksIn(backlog: Backlog, test: (outline: TaskOutline) => unknown = () => true, most?: number): Task[] {
+  const places = placesIn(backlog, test).slice(0, most);
   return backlog.open.tasksAt(places).map((task, at) => backlog.redone.get(places[at] as number) ?? task);
 }
 
@@ -96,7 +102,7 @@ function isParked(byId: TasksById, task: Task): boolean {
 }
 
 /** Of these places, those whose dependencies are met, best first: returned work, priority, the longest chain waiting. */
-export function rank(backlog: Backlog, candidates: readonly number[]): number[] {
+function rank(backlog: Backlog, candidates: readonly number[]): number[] {
   if (candidates.length === 0) return [];
   const { open, byId, redone } = backlog;
   const links = open.links();
@@ -116,6 +122,40 @@ export function rank(backlog: Backlog, candidates: readonly number[]): number[] 
   return [...groups].sort(([a], [b]) => a - b).flatMap(([, group]) => group);
 }
 
+/** The best task that passes both tests and whose dependencies are met. */
+export function bestReady(
+  backlog: Backlog,
+  test: (outline: TaskOutline) => unknown,
+  mayStart: (task: Task) => boolean,
+): Task | undefined {
+  const place = rank(backlog, placesIn(backlog, test)).find((each) => mayStart(taskAt(backlog, each)));
+  return place === undefined ? undefined : taskAt(backlog, place);
+}
+
+/** One role's ready tasks, best first. */
+export interface ReadyQueue {
+  size(): number;
+  /** Where its next task stands among those of all roles; infinite when it is empty. */
+  nextRank(): number;
+  take(): Task;
+}
+
+/** For each staffed role, the tasks that nobody holds and whose dependencies are met, less those left out. */
+export function readyQueues(backlog: Backlog, roles: readonly Role[], leftOut: readonly Task[]): Map<Role, ReadyQueue> {
+  const { open, worker } = backlog;
+  const [free, skipped] = [placesIn(backlog, isFree), leftOut.map((task) => open.placeOf(task))];
+  const ready = rank(backlog, skipped.length === 0 ? free : free.filter((place) => !skipped.includes(place)));
+  // The best comes last, so that taking one does not touch the rest.
+  const ranks = new Map(roles.map((role): [Role, number[]] => [role, []]));
+  for (let at = ready.length - 1; at >= 0; at--) ranks.get(worker[open.outlineAt(ready[at] as number).role])?.push(at);
+  const queueOf = (own: number[]): ReadyQueue => ({
+    size: () => own.length,
+    nextRank: () => own.at(-1) ?? Infinity,
+    take: () => taskAt(backlog, ready[own.pop() as number] as number),
+  });
+  return new Map([...ranks].map(([role, own]) => [role, queueOf(own)]));
+}
+
 /** The first of `others` that may change the same files. A task may overlap those that it is built on. */
 export function collision(byId: TasksById, task: Task, others: readonly Task[]): Task | undefined {
   const { paths } = task;
@@ -126,7 +166,7 @@ export function collision(byId: TasksById, task: Task, others: readonly Task[]):
 }
 
 export interface Obstacle {
-  code: string;
+  code: ReasonCode;
   why: string;
   fix: string;
 }

@@ -3,11 +3,23 @@ import { count, lines, some } from "../../text.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
 import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
-import { roleOf } from "../roster/roles.ts";
+import { staffedRoles } from "../roster/names.ts";
+import { type Role, roleOf } from "../roster/roles.ts";
 import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
-import { type Backlog, backlogOf, collision, isFree, obstacleTo, placesIn, rank, taskAt } from "./backlog.ts";
+import {
+  type Backlog,
+  backlogOf,
+  bestReady,
+  collision,
+  countIn,
+  isFree,
+  obstacleTo,
+  type ReadyQueue,
+  readyQueues,
+  tasksIn,
+} from "./backlog.ts";
 import { findOpenTask } from "./lookup.ts";
 import type { TaskOutline } from "./open.ts";
 import { isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
@@ -21,6 +33,14 @@ export function withheld(state: TeamState, task: Task): { why: string; fix: stri
   if (question) return { why: `waits for the person's answer to ${question}`, fix: "teamwork ask list" };
   const dispute = deadlockOf(state, task)?.id;
   return dispute ? { why: `waits for a ruling on ${dispute}`, fix: `teamwork dispute show ${dispute}` } : undefined;
+}
+
+/** The ready tasks that may be given out, by the role that works them. */
+export function queuesOf({ state }: Turn, backlog: Backlog): Map<Role, ReadyQueue> {
+  const stopped = [...Object.values(state.redlines), ...Object.values(state.disputes)]
+    .flatMap(({ task = "" }) => state.tasks.get(task) ?? [])
+    .filter((task) => withheld(state, task));
+  return readyQueues(backlog, staffedRoles(state.roster), stopped);
 }
 
 /** The task that a lane should take up now, `given` first while it works on that one. Exit 3 says why there is none. */
@@ -50,16 +70,22 @@ function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Ta
   const waits = (task: TaskOutline): boolean => backlog.worker[task.role] === role && !isInProgress(task);
   const inProgress = backlog.held.filter(isInProgress);
   const mayStart = (task: Task): boolean => !collision(backlog.byId, task, inProgress) && !withheld(turn.state, task);
-  const best = (test: (task: TaskOutline) => boolean): number | undefined =>
-    rank(backlog, placesIn(backlog, test)).find((place) => mayStart(taskAt(backlog, place)));
-  const place = best((task) => task.owner === lane && isAssigned(task)) ?? best((task) => waits(task) && isFree(task));
-  if (place !== undefined) return taskAt(backlog, place);
-  throw nothingReady(turn.state, backlog, lane, placesIn(backlog, waits), own);
+  const task =
+    bestReady(backlog, (each) => each.owner === lane && isAssigned(each), mayStart) ??
+    bestReady(backlog, (each) => waits(each) && isFree(each), mayStart);
+  if (task) return task;
+  throw nothingReady(turn.state, backlog, lane, waits, own);
 }
 
-function nothingReady(state: TeamState, backlog: Backlog, lane: string, queue: number[], own: Task[]): Failure {
-  const obstacles = queue.slice(0, 5).map((place) => {
-    const task = taskAt(backlog, place);
+function nothingReady(
+  state: TeamState,
+  backlog: Backlog,
+  lane: string,
+  waits: (task: TaskOutline) => boolean,
+  own: Task[],
+): Failure {
+  const queued = countIn(backlog, waits);
+  const obstacles = tasksIn(backlog, waits, 5).map((task) => {
     const { id, owner = lane } = task;
     if (task.status === "blocked") return { id, why: "is blocked", fix: `teamwork task show ${id}` };
     const taken = { why: `is assigned to ${owner}`, fix: "teamwork pulse --commit" };
@@ -68,7 +94,7 @@ function nothingReady(state: TeamState, backlog: Backlog, lane: string, queue: n
   const working = own.find(isBeingWorked);
   const fix = working ? `teamwork task show ${working.id}` : (obstacles[0]?.fix ?? "teamwork loop");
   const message = lines(
-    `Nothing is ready for ${lane}: ${queue.length === 0 ? "no task waits in its queue" : `its queue has ${count(queue.length, "task")}`}.`,
+    `Nothing is ready for ${lane}: ${queued === 0 ? "no task waits in its queue" : `its queue has ${count(queued, "task")}`}.`,
     obstacles.map(({ id, why }) => `  ${id} ${why}.`),
     working && `It already holds ${working.id}.`,
   );

@@ -3,7 +3,7 @@ import { depId, depUntil, type Task } from "./task.ts";
 
 const BATCH = 250;
 
-/** A task without what tells it from its neighbours in a queue, so that thousands of waiting tasks share a few. */
+/** A task less its id, title and other fields of its own. Thousands of waiting tasks share a few of these. */
 export type TaskOutline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
 
 /** Which open tasks each open task waits for: those of place `p` are `targets` from `starts[p]` up to `starts[p + 1]`. */
@@ -32,6 +32,7 @@ interface Waits {
 /**
  * The open tasks, in the order that they were added. Most commands need a few of them whole and only the outlines of
  * the rest, so a task stays text until it is asked for. Its `place` is its position, and holds while it is open.
+ * Only this file, `graph.ts` and `backlog.ts` deal in places.
  */
 export class OpenTasks {
   private readonly index: Index;
@@ -69,6 +70,33 @@ export class OpenTasks {
     return this.tasksAt(this.places(test));
   }
 
+  count(test: (outline: TaskOutline) => unknown): number {
+    return this.places(test).length;
+  }
+
+  /**
+   * The first `limit` of the tasks that pass the test, or all for 0, as `show` gives them. `order` is a small number,
+   * lowest first. Each batch of tasks is let go before the next, so the collector never has to move them.
+   */
+  page<T>(
+    test: (outline: TaskOutline) => unknown,
+    limit: number,
+    show: (task: Task) => T,
+    order?: (outline: TaskOutline) => number,
+  ): { tasks: T[]; total: number } {
+    const all = this.places(test);
+    const groups: number[][] = order ? [] : [all];
+    for (const place of order ? all : []) {
+      const key = order?.(this.outlineAt(place)) ?? 0;
+      groups[key] ??= [];
+      groups[key].push(place);
+    }
+    const places = groups.flatMap((group) => group.slice(0, limit || undefined)).slice(0, limit || undefined);
+    const tasks: T[] = [];
+    for (let at = 0; at < places.length; at += BATCH) tasks.push(...this.read(places.slice(at, at + BATCH)).map(show));
+    return { tasks, total: all.length };
+  }
+
   places(test: (outline: TaskOutline) => unknown): number[] {
     const places: number[] = [];
     const answers = this.index.outlines.map(test);
@@ -94,13 +122,6 @@ export class OpenTasks {
     const tasks = this.read(places);
     for (let at = 0; at < places.length; at++) this.rows[places[at] as number] = tasks[at];
     return tasks;
-  }
-
-  /** For a long listing. Each batch of tasks is let go before the next, so the collector never has to move them. */
-  map<T>(places: readonly number[], show: (task: Task) => T): T[] {
-    const shown: T[] = [];
-    for (let at = 0; at < places.length; at += BATCH) shown.push(...this.read(places.slice(at, at + BATCH)).map(show));
-    return shown;
   }
 
   outlineAt(place: number): TaskOutline {

@@ -128,3 +128,8 @@ export function isAssigned(task: Pick<Task, "status" | "owner">): boolean {
 export function openFindings(task: Task): Finding[] {
   return task.findings?.filter((finding) => finding.open) ?? [];
 }
+
+/** The instance that is in the middle of a task: its author before it is submitted, or its reviewer. */
+export function workerOn(task: Task): string | undefined {
+  return isBeingWorked(task) ? task.owner : task.claim?.by;
+}

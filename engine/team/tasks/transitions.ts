@@ -1,4 +1,5 @@
 import { type Failure, refusal } from "../../failure.ts";
+import type { TeamEvent } from "../events.ts";
 import type { Turn } from "../turn.ts";
 import type { Status, Task } from "./task.ts";
 
@@ -54,4 +55,10 @@ export function notHolder(task: Task, lane: string): Failure | undefined {
 export function requireHolder(task: Task, lane: string): void {
   const objection = notHolder(task, lane);
   if (objection) throw objection;
+}
+
+/** Submitted work goes back to its holder, through no failed review. */
+export function decideReturn(task: Task, cause: "moved" | "conflict" | "gate", detail: string): TeamEvent[] {
+  requireTransition(task, "doing");
+  return [{ type: "task.returned", task: task.id, cause, detail }];
 }

@@ -140,8 +140,8 @@ describe.concurrent("nothing outlives a lane", () => {
   test("whose supervisor is killed", async () => {
     const project = withStray();
     const spec = laneSpec(project, { laneCommand: "trap 'echo asked > term; exit' TERM; node stray.cjs & wait" });
-    const script = `import { findHost } from "./engine/hosts/find.ts";
-      import { startLane } from "./engine/hosts/lane.ts";
+    const script = `import { findHost } from "./engine/agents/hosts/find.ts";
+      import { startLane } from "./engine/agents/lanes/process.ts";
       startLane(findHost("command", process.env), ${JSON.stringify(spec)});`;
     const supervisor = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", script], {
       cwd: REPOSITORY,

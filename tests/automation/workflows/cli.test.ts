@@ -189,7 +189,7 @@ test("a background run is its owner's until another watches it, and can be cance
   expect((await shop.ok("runs", two)).runs).toEqual([]);
 
   await shop.ok("workflow", "cancel", "W-0001", "--reason", "Not tonight");
-  await until(() => expect(shop.events("run.recorded")).toMatchObject([{ exit: 137 }]));
+  await until(() => expect(shop.events("run.recorded")).toMatchObject([{ exit: 143 }]));
   expect((await shop.run("runs")).stdout).toMatch(/W-0001 +chain +one +nightly +cancelled +s0 +\d+ s +Not tonight/);
   expect((await shop.exits(1, "workflow", "continue", "W-0001")).status).toBe("cancelled");
   expect(existsSync(join(shop.root, "later"))).toBe(false);

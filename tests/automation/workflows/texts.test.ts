@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { secondsIn } from "../../../engine/automation/schedules/duration.ts";
-import { mermaidText } from "../../../engine/system/mermaid.ts";
+import { secondsIn } from "../../../engine/automation/schedules/definition.ts";
 import { fill } from "../../../engine/team/workflows/templates.ts";
-import { oneLine } from "../../../engine/text.ts";
+import { mermaidText, oneLine } from "../../../engine/text.ts";
 import { slot } from "./support.ts";
 
 const SEEDED = { seed: 4, numRuns: 500 };

@@ -86,3 +86,14 @@ test("a set-up that only the merged tree breaks goes back to its author, also wh
     task: { status: "doing" },
   });
 });
+
+test("a pass is not reused once an earlier gate has changed", async () => {
+  const project = await team();
+  await project.ok("gates", "add", "build", "--command", "echo good > out");
+  await project.ok("gates", "add", "test", "--command", "grep -q good out");
+  await project.ok("gates", "run");
+
+  await project.ok("gates", "add", "build", "--command", "echo bad > out");
+
+  await project.exits(1, "gates", "run");
+});

@@ -1,6 +1,7 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { NOUNS } from "../../../engine/frontends/catalog.ts";
 import { Project, repository, team } from "../../support/project.ts";
 
 const words = (line) => line.split(" ");
@@ -214,7 +215,15 @@ test("help needs no team, and an error goes to stderr with its next step", async
     stderr: "",
   });
   expect(await project.run("help", "review")).toMatchObject({ exit: 0, stdout: expect.stringContaining("--no-merge") });
-  expect(await project.run()).toMatchObject({ exit: 0, stdout: expect.stringContaining("selfcheck") });
+  for (const words of [[], ["--help"], ["-h"], ["help"]]) {
+    const { exit, stdout } = await project.run(...words);
+    const lines = stdout.trimEnd().split("\n");
+    expect({ exit, stdout }).toMatchObject({ exit: 0, stdout: expect.stringContaining("help --all") });
+    expect(lines.length).toBeLessThanOrEqual(24);
+    expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(80);
+  }
+  const { stdout: all } = await project.run("help", "--all");
+  for (const noun of NOUNS.keys()) expect(all).toContain(`\n  ${noun} `);
   expect(await project.run("board")).toMatchObject({
     exit: 2,
     stdout: "",

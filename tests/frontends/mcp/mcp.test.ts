@@ -125,7 +125,7 @@ test("only the commands that the server withholds can move a workflow on", () =>
   const drivers = readdirSync(folder).filter(
     (name) => name.endsWith(".ts") && /workflows\/(drive|waiting)\.ts/.test(readFileSync(join(folder, name), "utf8")),
   );
-  // A new one needs its place in engine/frontends/mcp/access.ts.
-  expect(drivers.filter((name) => !/^(workflow|cron|person|pulse-timer)\b/.test(name))).toEqual([]);
-  expect(drivers).toContain("person.ts");
+  // A new one must declare an effect beyond `records`.
+  expect(drivers.filter((name) => !/^(workflow|cron|answer)\b/.test(name))).toEqual([]);
+  expect(drivers).toContain("answer.ts");
 });

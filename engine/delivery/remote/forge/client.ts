@@ -14,14 +14,14 @@ const KEPT_LOG_CHARS = 256 * 1024;
 
 /** The host could not be asked, or said no. `status` is 0 where there was no usable answer. */
 export class ForgeFailure extends Failure {
-  readonly status: number;
-  /** The host's own words. */
-  readonly said: string;
-
-  constructor(message: string, hint: string, status = 0, said = "") {
-    super(Exit.unanswered, "unreadable", `unreadable: ${message}`, hint);
-    this.status = status;
-    this.said = said;
+  constructor(
+    readonly what: string,
+    hint: string,
+    readonly status = 0,
+    /** The host's own words. */
+    readonly said = "",
+  ) {
+    super(Exit.unanswered, "unreadable", `unreadable: ${what}`, hint);
   }
 }
 
@@ -64,14 +64,14 @@ function wordsOf(body: string): string {
 
 /** JSON over HTTP to one host. The token is sent to that origin alone, and is cut out of whatever comes back. */
 export class Client {
-  readonly name: string;
-  readonly address: Address;
   private readonly origin: string;
   private readonly headers: Record<string, string>;
 
-  constructor(name: string, address: Address, headers: Record<string, string> = {}) {
-    this.name = name;
-    this.address = address;
+  constructor(
+    readonly name: string,
+    readonly address: Address,
+    headers: Record<string, string> = {},
+  ) {
     this.origin = new URL(address.api).origin;
     this.headers = { accept: "application/json", "user-agent": "teamwork", ...headers };
   }

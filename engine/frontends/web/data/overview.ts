@@ -77,7 +77,7 @@ export async function overview(live: LiveTeam, query: Query) {
     pauses: state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now()),
     counts: STATUSES.filter((status) => status !== "done" && status !== "dropped").map((status) => ({
       status,
-      count: state.tasks.places((task) => task.status === status).length,
+      count: state.tasks.count((task) => task.status === status),
     })),
     landed: state.landed.count,
     total: grandTotal(live),

@@ -2,12 +2,9 @@ import { useLayoutEffect, useState } from "preact/hooks";
 
 /** A value that is shared by the whole page. */
 export class Signal<T> {
-  value: T;
   private readonly listeners = new Set<(value: T) => void>();
 
-  constructor(value: T) {
-    this.value = value;
-  }
+  constructor(public value: T) {}
 
   set(value: T): void {
     this.value = value;

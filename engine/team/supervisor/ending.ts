@@ -1,0 +1,55 @@
+import type { Reached } from "../lanes/caps.ts";
+import { hostTrouble } from "../lanes/false-starts.ts";
+import { nextResume } from "../lanes/pauses.ts";
+import type { LaneEnd } from "../lanes/state.ts";
+import type { LoopVerdict } from "../loop/verdict.ts";
+import type { Turn } from "../turn.ts";
+
+export interface EndCause {
+  kind: "stop" | "cap" | "wait" | "stopped";
+  why: string;
+}
+
+/** What a supervisor knows beyond the ledger. */
+interface Facts {
+  cap?: Reached;
+  machine?: string;
+}
+
+interface IdleFacts extends Facts {
+  verdict: LoopVerdict["verdict"];
+  /** It waits for work where a run would end. */
+  stay: boolean;
+  hasCompany: boolean;
+  /** A schedule, a workflow or a question at the terminal is under way. */
+  isBusy: boolean;
+  /** Whoever stops a lane during a run may be about to start it again. One of these is not waited for. */
+  stoppedBefore: readonly string[];
+}
+
+/** What ends a supervisor even while lanes are at work. `ended` are its lanes' runs so far. */
+export function endAtOnce({ state }: Turn, ended: readonly LaneEnd[], { cap, machine }: Facts): EndCause | undefined {
+  const why = hostTrouble(state, ended, machine);
+  if (why) return { kind: "wait", why };
+  return cap?.hard ? { kind: "cap", why: cap.note } : undefined;
+}
+
+/** For the verdict that has rehashed the ledger. */
+export function endOnVerdict({ verdict, reasons }: LoopVerdict): EndCause | undefined {
+  if (verdict === "STOP") return { kind: "stop", why: "Everything is proved." };
+  const broken = reasons.find(({ code }) => code === "ledger-broken");
+  return broken && { kind: "wait", why: `${broken.message} Run \`teamwork ledger verify\`.` };
+}
+
+/** With nothing under way and nothing to start, it ends unless something will move without being started again. */
+export function endWhenIdle(turn: Turn, facts: IdleFacts): EndCause | undefined {
+  const { lanes, tasks } = turn.state;
+  if (facts.cap) return { kind: "cap", why: facts.cap.note };
+  const heldByPerson = lanes.stopped.some((name) => !facts.stoppedBefore.includes(name)) && tasks.size > 0;
+  if (heldByPerson || facts.isBusy || nextResume(turn) !== undefined) return undefined;
+  const why = hostTrouble(turn.state, [], facts.machine, true);
+  if (why) return { kind: "wait", why };
+  if (facts.stay || (facts.hasCompany && facts.verdict !== "WAIT")) return undefined;
+  const stopped = lanes.stopped.map((name) => ` ${name} is stopped, until teamwork start ${name}.`);
+  return { kind: "wait", why: `Only a person can go on from here.${stopped.join("")}` };
+}
