@@ -18,28 +18,22 @@ command({
     option: f.optional(f.repeated(f.title(""), "an answer to offer")),
     recommend: f.optional(f.title("the answer that you would choose")),
     task: f.optional(f.task("the task that is blocked until the answer")),
-    allow: f.optional(f.title(`any lane: what sandboxes should be given, as ${ACCESS_FORMS}`)),
+    allow: f.optional(f.list(f.title(""), `any lane: what sandboxes should be given, as ${ACCESS_FORMS}`)),
   }),
   async run({ text, option: options, recommend, task, allow }, session) {
-    const access =
-      allow === undefined ? undefined : hideHome(parseAccess(allow).replace(/^read:~(?=\/)/, "read:<home>"));
-    const { id } = await session.decide((turn) =>
-      access === undefined
-        ? decideAsk(turn, { text, options, recommend, task })
-        : decideAskAccess(
-            turn,
-            access,
-            text,
-            turn.state.lanes.running[turn.by]?.task ?? (task && findOpenTask(turn.state, task).id),
-          ),
-    );
+    const wanted = allow?.map((each) => hideHome(parseAccess(each).replace(/^read:~(?=\/)/, "read:<home>")));
+    const { id } = await session.decide((turn) => {
+      if (!wanted?.length) return decideAsk(turn, { text, options, recommend, task });
+      const waiting = turn.state.lanes.running[turn.by]?.task ?? (task && findOpenTask(turn.state, task).id);
+      return decideAskAccess(turn, wanted, text, waiting);
+    });
     const { state } = session;
     return { question: findQuestion(state, id), blocked: task && state.tasks.get(task)?.status === "blocked" };
   },
   text: ({ question, blocked }, { allow }) =>
     lines(
       `Asked ${question.id}.${blocked ? ` ${question.task} is blocked until the answer.` : ""}`,
-      allow === undefined
+      !allow?.length
         ? `The person answers with: ${answerCommand(question)}`
         : "Commit what you have, and end your run. It goes on in a new one once the person has answered.",
     ),

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { appendFileSync, writeFileSync } from "node:fs";
-import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
+import { type AddressInfo, connect, createServer, type LookupFunction, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { bestEffort } from "../system/files/write.ts";
 import { DOMAIN, refusalText } from "../team/sandbox/access.ts";
@@ -20,6 +20,13 @@ export interface Reach {
   addresses: readonly string[];
   ports: readonly number[];
 }
+
+/** A server may listen on only one of them, whichever `localhost` stands for on this machine. */
+const bothLoopbacks: LookupFunction = (_name, _options, found) =>
+  found(null, [
+    { address: "127.0.0.1", family: 4 },
+    { address: "::1", family: 6 },
+  ]);
 
 /** Most programs show only "403", so the shell that a host starts for a command adds what was refused meanwhile. */
 function shellNotice(refusals: string): string {
@@ -70,7 +77,8 @@ export class BoxNetwork {
     if (ownLoopback) {
       await this.pipe(proxy, "127.0.0.1", PROXY_PORT);
       for (const [port, host] of new Map(local.map(([name, number]) => [number, name]))) {
-        const outward = (inner: Socket): void => splice(inner, connect({ host, port, allowHalfOpen: true }));
+        const outward = (inner: Socket): void =>
+          splice(inner, connect({ host, port, allowHalfOpen: true, autoSelectFamily: true, lookup: bothLoopbacks }));
         await this.pipe(createServer({ allowHalfOpen: true }, outward), host, port);
       }
     } else await this.serve(proxy, { port: 0, host: "127.0.0.1" });

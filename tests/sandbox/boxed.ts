@@ -72,13 +72,13 @@ export async function boxedTask(backend, lanes, options) {
 }
 
 /** A server of the test's own on loopback. `asked` has each request that reached it. */
-export async function serve(answer = (_, response) => response.end("reached")) {
+export async function serve(answer = (_, response) => response.end("reached"), address = "127.0.0.1") {
   const asked = [];
   const server = createServer((request, response) => {
     asked.push({ url: request.url, headers: request.headers });
     answer(request, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, address), "listening");
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();

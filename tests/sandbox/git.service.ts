@@ -110,15 +110,31 @@ else echo both > README.md; see resolve 'git commit -qam Merge && git stash pop 
     );
   });
 
-  test("a hook's refusal holds the landing", async () => {
+  test("changes that a hook refuses go back to their author, with what it said", async () => {
     const project = await boxedTask(backend, {
-      work: "echo a > a.txt; git add -A; git commit -qnm a; teamwork selfcheck $task --note Done. --test true",
+      work: `case $packet in *"no debugger, please"*) echo fine;; *) echo debugger;; esac > a.txt; git add -A; git commit -qnm a
+teamwork selfcheck $task --note Done. --test true`,
     });
-    project.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    const hook = '#!/bin/sh\n! git diff --cached | grep -q "^+debugger" || { echo "no debugger, please"; exit 1; }\n';
+    project.write(".git/hooks/pre-commit", hook, { mode: 0o755 });
 
     await project.supervise(4);
 
-    expect(project.events("landing.waiting")).toMatchObject([{ reason: expect.stringContaining("hook refused") }]);
+    expect(project.events("task.returned"), project.logs()).toHaveLength(1);
+    expect(project.read("a.txt")).toBe("fine\n");
+  });
+
+  test("a hook that refuses everything holds the landing", async () => {
+    const project = await boxedTask(backend, {
+      work: "echo a > a.txt; git add -A; git commit -qnm a; teamwork selfcheck $task --note Done. --test true",
+    });
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\necho lint is not installed; exit 1\n", { mode: 0o755 });
+
+    await project.supervise(4);
+
+    expect(project.events("landing.waiting")).toMatchObject([
+      { reason: expect.stringContaining("lint is not installed") },
+    ]);
     expect(existsSync(join(project.root, "a.txt"))).toBe(false);
   });
 

@@ -43,6 +43,34 @@ describe.each(BACKENDS)("in %s", (backend) => {
     expect(await run()).toBe("lane boxed, check boxed");
   });
 
+  test("a lane command that has had a box keeps it, but for a run with `none`", async () => {
+    const project = await boxedTask(backend);
+    const [, command] = project.flags();
+    await project.supervise(4);
+
+    for (const flags of [
+      ["--sandbox", "none"],
+      [],
+      ["--sandbox", "off"],
+      [],
+      ["--lane-command", command],
+      ["--lane-command", "true"],
+    ]) {
+      await project.ok("task", "add", "developer", `Make ${project.events("task.added").length}`);
+      await project.exits(4, "run", "--max-runs", "1", ...flags);
+    }
+
+    expect(project.events("supervisor.started").map(({ sandbox }) => sandbox)).toEqual([
+      "on",
+      "none",
+      "on",
+      "off",
+      "on",
+      "on",
+      "none",
+    ]);
+  });
+
   test("`network` opens the network to lanes and checks, and nothing else, for that run", async () => {
     const { url } = await serve();
     const project = await boxedTask(backend, ({ home }) => ({

@@ -81,6 +81,16 @@ echo a > T-1.txt; submit '${GET} ${database.url}'`,
     expect(other.asked).toEqual([]);
   });
 
+  test("a listed port reaches a server that listens only on ::1", async () => {
+    const { port } = await serve(undefined, "::1");
+    const project = await boxedTask(backend, { work: `see listed curl -fsS http://localhost:${port}; deliver` });
+    project.configure({ Sandbox: { Ports: [port] } });
+
+    await project.supervise(4);
+
+    expect(project.seen().listed, project.logs()).toEqual({ ok: true, text: "reached" });
+  });
+
   test("two lanes each keep a server of their own on one port, from one command to the next", async () => {
     const meeting = await serve((_, response) => {
       waiting.push(response);

@@ -10,7 +10,7 @@ import { scripted } from "../agents/supervisor/scripted.ts";
 import { RUNS } from "../support/fuzz.ts";
 import { FACTS, mail, next, ONE, TWO, teamWith } from "../team/moves.ts";
 
-const asking = (access, task) => (turn) => decideAskAccess(turn, access, "The tests need it.", task);
+const asking = (access, task) => (turn) => decideAskAccess(turn, [access].flat(), "The tests need it.", task);
 const answer = (team, text) => team.act("user", (turn) => decideAnswer(turn, "Q-0001", text));
 const domains = (team) => allowances(team.settings, team.state).domain;
 const upNext = (team) =>
@@ -87,6 +87,22 @@ test("only `none` takes a host's lanes out of the box, and a lane command is box
 
   expect(modes("claude")).toEqual(["on", "on", "network", "off", "none"]);
   expect(modes("command")).toEqual(["none", "on", "network", "none", "none"]);
+});
+
+test("several things that are asked for at once make one question, which leaves out what is known", () => {
+  const team = teamWith([{}, {}]);
+  const tasks = [next(team, ONE), next(team, TWO)];
+  team.act(ONE, asking("domain:a.example", tasks[0]));
+
+  team.act(TWO, asking(["port:5432", "env:DATABASE_URL", "domain:a.example"], tasks[1]));
+  expect(team.state.questions["Q-0002"].text).toContain("port 5432, and read your variable DATABASE_URL?");
+  team.act("user", (turn) => decideAnswer(turn, "Q-0002", "yes"));
+
+  expect(team.state.access).toMatchObject({
+    "port:5432": { allowed: true },
+    "env:DATABASE_URL": { allowed: true },
+    "domain:a.example": { question: "Q-0001", waiting: tasks },
+  });
 });
 
 test("many askers make one question, their tasks wait for it, and a yes can be taken back", () => {

@@ -21,7 +21,7 @@ export class HostChoice {
     state?: TeamState,
   ) {
     this.main = findHost(options.host, env);
-    this.mode = sandboxMode(this.main.name, options.sandbox);
+    this.mode = sandboxMode(this.main.name, options.sandbox, options.wasBoxed);
     this.hosts.set(this.main.name, this.main);
     const targets =
       state && this.main.name !== "command" ? [...state.roster.instances.map(({ name }) => name), ...ROLE_NAMES] : [];

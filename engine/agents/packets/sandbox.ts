@@ -1,4 +1,5 @@
 import type { Session } from "../../project/session.ts";
+import { expandHome } from "../../system/files/home.ts";
 import { ACCESS_FORMS, allowances } from "../../team/sandbox/access.ts";
 import type { SandboxMode } from "../../team/sandbox/mode.ts";
 import { lines, some } from "../../text.ts";
@@ -21,10 +22,10 @@ export function sandboxSection({ settings, state }: Session, { mode, withheld }:
     "# What you can run and reach\n",
     "You are in a sandbox, where any command may be run. A server that you start is there for your next command.",
     `- Write: your working folder, $HOME and $TMPDIR. The last two are yours alone, and go when the run ends.`,
-    `- Read: those, the system and the user's toolchains${listed(", and ", read)}. The user's home and checkout are not there.`,
+    `- Read: those, the system and the user's toolchains${listed(", and ", read.map(expandHome))}. The user's home and checkout are not there.`,
     mode === "network"
       ? "- Network: all of it. Its loopback is the user's, so choose free ports."
-      : `- Network: package registries and your own loopback${listed(", and ", [...domain, ...port.map((each) => `localhost:${each}`)])}. Anything else gets a 403 or no connection.`,
+      : `- Network: package registries and your own loopback${listed(", and ", [...domain, ...port.map((each) => `localhost:${each}`)])}. Anything else gets a 403. A program that ignores HTTPS_PROXY, as Node 20's fetch does, reaches only the loopback.`,
     `- Variables: none of the user's${listed(" but ", env)}.`,
     withheld.length > 0 &&
       `- You have no token for ${some(withheld)}. On a 401 or 404 from there, ask for registry:${withheld[0]}.`,

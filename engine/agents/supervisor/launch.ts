@@ -121,7 +121,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
     // The same command typed again after a crash carries on; it is not a second brief.
     const again = brief === undefined || team.state.criteria.briefs.at(-1)?.text === (await maskText(brief));
     if (!again) await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief));
-    const { host: _h, laneCommand: _l, model: _m, sandbox: _s, ...caps } = options;
+    const { host: _h, laneCommand: _l, model: _m, sandbox: _s, wasBoxed: _b, ...caps } = options;
     await session.commit(() => [
       {
         type: "supervisor.started",

@@ -13,7 +13,7 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       const came = { advanced: "committed, and did not submit", nothing: "got nowhere", excused: `ended (${ending})` }[
         event.yield
       ];
-      return `${instance} ${came} after ${duration(ms)}${message ? `: ${message}` : ""}`;
+      return `${instance} ${came}${ending === "lost" ? "" : ` after ${duration(ms)}`}${message ? `: ${message}` : ""}`;
     }
     case "instance.joined":
       return `${event.instance} joins the team`;

@@ -14,7 +14,8 @@ export interface Choices extends Partial<Caps> {
   sandbox?: SandboxMode;
 }
 
-export type Options = Choices & Caps;
+/** `wasBoxed` says that this lane command has been given a box, which only `--sandbox none` takes it out of. */
+export type Options = Choices & Caps & { wasBoxed: boolean };
 
 const PROGRAM = ["host", "laneCommand", "model", "sandbox"];
 
@@ -34,14 +35,12 @@ export function resolveOptions(
   if (stated.laneCommand !== undefined) stated.host ??= "command";
   const { host, laneCommand, model, sandbox, ...earlier } = (paths && readCache<Choices>(memoOf(paths))) ?? {};
   const sameHost = stated.host === undefined || stated.host === host;
-  const chosen = {
-    ...earlier,
-    ...(sameHost && { host, laneCommand, model }),
-    ...(stated.host === undefined && { sandbox }),
-    ...stated,
+  const chosen = { ...earlier, ...(sameHost && { host, laneCommand, model }), ...stated };
+  const wasBoxed = sandbox === "on" && chosen.laneCommand === laneCommand;
+  const kept = {
+    ...chosen,
+    sandbox: wasBoxed || chosen.sandbox === "on" || chosen.sandbox === "network" ? "on" : undefined,
   };
-  // Carrying on must not take a lane command out of the box that it was given.
-  const kept = { ...chosen, sandbox: chosen.sandbox === "on" || chosen.sandbox === "network" ? "on" : undefined };
   if ((chosen.host === "command") !== (chosen.laneCommand !== undefined)) {
     throw badInput(
       "--host command and --lane-command go together.",
@@ -49,7 +48,7 @@ export function resolveOptions(
     );
   }
   return {
-    options: { ...DEFAULT_CAPS, ...chosen },
+    options: { ...DEFAULT_CAPS, ...chosen, wasBoxed },
     remember: (where, withCaps) =>
       replaceFile(memoOf(where), JSON.stringify(kept, [...PROGRAM, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
   };

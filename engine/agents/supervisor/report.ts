@@ -99,7 +99,7 @@ function unchecked({ state }: Session, since: string): string[] {
   const refusals = refusalsSince(state, since).map(({ access, met, allowed }) => {
     const answer =
       allowed === undefined
-        ? `${settingFor(access)} in Settings.json allows it.`
+        ? `To allow it, add it to ${settingFor(access)} in Settings.json.`
         : `You said ${allowed ? "yes" : "no"}.`;
     return `${code(access.replace("<home>", "~"))}, met by ${some(met)}. ${answer}`;
   });

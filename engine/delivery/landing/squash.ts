@@ -5,9 +5,10 @@ import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { findRevision, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { citationsIn } from "../../system/git/trailers.ts";
+import { lastLines } from "../../team/checks/cause.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import type { Approved } from "../../team/landing/rules.ts";
-import { some } from "../../text.ts";
+import { oneLine, some } from "../../text.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { landingMessage } from "./message.ts";
 
@@ -49,9 +50,22 @@ export async function squash(
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };
   const message = landingMessage(task, session.state.origin.ledgerId, subjects.split("\n"));
-  const committed = await commitWithHooks(team.project, path, message, { env: runEnvironment(team, path) });
-  if (!committed.ok)
-    return { trouble: "outside", reason: "git or a commit hook refused the landing.", detail: committed.output };
+  const env = runEnvironment(team, path);
+  const committed = await commitWithHooks(team.project, path, message, { env });
+  if (!committed.ok) {
+    // Hooks that take the same commit without the task's changes object to those, which their author can mend.
+    await git(path, ["reset", "--hard", "--quiet"]);
+    const isAuthors = hooked && (await commitWithHooks(team.project, path, message, { env, empty: true })).ok;
+    await checkout.switchTo(onto);
+    const detail = committed.output;
+    if (isAuthors) return { trouble: "author", reason: "A commit hook refuses its changes.", detail };
+    const said = oneLine(lastLines(detail, 3, 150));
+    return {
+      trouble: "outside",
+      reason: `git or a commit hook refused the landing${said ? `: ${said}` : "."}`,
+      detail,
+    };
+  }
 
   const [revision, written] = await Promise.all([
     findRevision(path, "HEAD"),

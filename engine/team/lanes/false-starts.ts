@@ -64,8 +64,9 @@ export function hostTrouble(
   nothingElse = false,
 ): string | undefined {
   const refused = ended.find(({ ending }) => ending === "login-failed" || ending === "account-refused");
-  const { host, message = "It gave no reason." } = refused ?? brokenHost(state, machine, nothingElse) ?? {};
+  const { host, message: said = "It gave no reason" } = refused ?? brokenHost(state, machine, nothingElse) ?? {};
   if (host === undefined) return undefined;
+  const message = /[.!?]$/.test(said) ? said : `${said}.`;
   if (!refused)
     return `The host ${host} fails at once, whatever it is given: ${message} Mend that, then run this again.`;
   return refused.ending === "login-failed"

@@ -76,7 +76,7 @@ export function nextTaskless(
   idle: readonly string[],
 ): LaneWork | undefined {
   const asking = Object.values(turn.state.questions).flatMap(({ id, by, task }) =>
-    task === undefined && !accessAskedIn(turn.state, id) ? by : [],
+    task === undefined && accessAskedIn(turn.state, id).length === 0 ? by : [],
   );
   const open = reasons.filter((reason) => !isWithPerson(turn, reason) && !isExhausted(turn, reason));
   const instance = open.find(({ lane }) => idle.includes(lane) && !asking.includes(lane))?.lane;

@@ -32,8 +32,8 @@ export function decideAnswer(turn: Turn, id: string, text: string): Answered {
     throw refusal("not-the-person", `${by} is a lane, and may not answer for the person.`, hint);
   }
   const answer = { text, relayed: by !== USER };
-  const access = accessAskedIn(state, id);
-  if (access !== undefined) return answerAccess(turn, id, access, answer);
+  const asked = accessAskedIn(state, id);
+  if (asked.length > 0) return answerAccess(turn, id, asked, answer);
   return (id.startsWith("AC-") ? answerCriterion : answerQuestion)(turn, id, answer);
 }
 
@@ -44,19 +44,21 @@ function isYes(id: string, text: string): boolean {
 }
 
 /** Unlike any other, it can be answered again, which is how a yes is taken back. */
-function answerAccess(turn: Turn, id: string, access: string, given: Answer): Answered {
+function answerAccess(turn: Turn, id: string, asked: readonly string[], given: Answer): Answered {
   const { state } = turn;
   const answer = { ...given, text: optionNamed(["yes", "no"], given.text) ?? given.text };
   const allowed = isYes(id, answer.text);
-  const waiting = state.access[access]?.waiting.flatMap((each) => {
-    const task = state.tasks.get(each);
-    return task?.claim?.by ?? task?.owner ?? each;
-  });
-  const told = `The person's answer to ${id}: sandboxes may ${allowed ? "now" : "not"} ${accessText(access)}. They said: ${answer.text}`;
+  const waiting = asked
+    .flatMap((access) => state.access[access]?.waiting ?? [])
+    .map((each) => {
+      const task = state.tasks.get(each);
+      return task?.claim?.by ?? task?.owner ?? each;
+    });
+  const told = `The person's answer to ${id}: sandboxes may ${allowed ? "now" : "not"} ${asked.map(accessText).join(", and ")}. They said: ${answer.text}`;
   const events: TeamEvent[] = [
     { type: "question.answered", question: id, ...answer },
-    { type: "access.decided", question: id, access, allowed },
-    ...decideSend(turn, waiting ?? [], told),
+    ...asked.map((access): TeamEvent => ({ type: "access.decided", question: id, access, allowed })),
+    ...decideSend(turn, [...new Set(waiting)], told),
   ];
   return { answer: { id, ...answer }, events };
 }

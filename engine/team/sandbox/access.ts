@@ -46,7 +46,7 @@ export function parseAccess(typed: string): string {
   if (KINDS[kind].fits(name) && (rest !== typed || port || name.includes("."))) return `${kind}:${name}`;
   throw badInput(
     `"${oneLine(typed, 80)}" is nothing that a sandbox can be given.`,
-    `Give ${ACCESS_FORMS}. A path starts with / or ~/, and a port is ${LOWEST_PORT} or above.`,
+    `Give ${ACCESS_FORMS}. A path starts with / or ~/, and a port is ${LOWEST_PORT} or above. A file that a checkout lacks, such as .env, is for the person to name in Worktree.Symlinks.`,
   );
 }
 

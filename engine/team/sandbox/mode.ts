@@ -3,9 +3,9 @@ export const SANDBOX_MODES = ["on", "network", "off", "none"] as const;
 /** `off` boxes the lanes and not the project's commands; `none` boxes nothing. */
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
-/** A lane command is the user's own program, so it is boxed only where a box is asked for. */
-export function sandboxMode(host: string, typed: SandboxMode | undefined): SandboxMode {
-  if (host !== "command") return typed ?? "on";
+/** A lane command is the user's own program, so it is boxed only where a box is asked for, or was for it before. */
+export function sandboxMode(host: string, typed: SandboxMode | undefined, wasBoxed = false): SandboxMode {
+  if (host !== "command" || wasBoxed) return typed ?? "on";
   return typed === "on" || typed === "network" ? typed : "none";
 }
 

@@ -8,33 +8,37 @@ import { accessText, isAllowed } from "./access.ts";
 import { REFUSALS } from "./state.ts";
 
 /** Any lane may ask, and however many do, the person gets one question. The engine words it, so a lane cannot disguise it. */
-export function decideAskAccess(turn: Turn, access: string, why: string, task: string | undefined): Asked {
+export function decideAskAccess(turn: Turn, wanted: readonly string[], why: string, task: string | undefined): Asked {
   const { state, settings, by } = turn;
-  if (isAllowed(settings, state, access)) {
+  const inWords = (all: readonly string[]): string => all.map(accessText).join(", and ");
+  const lacking = [...new Set(wanted)].filter((access) => !isAllowed(settings, state, access));
+  if (lacking.length === 0) {
     const hint =
       "A domain is open at once. Anything else is there in the checks that teamwork runs, and in your next run.";
-    throw nothingToDo("access-allowed", `Sandboxes may already ${accessText(access)}.`, hint);
+    throw nothingToDo("access-allowed", `Sandboxes may already ${inWords(wanted)}.`, hint);
   }
-  const known = state.access[access];
-  if (known?.allowed === false) {
+  const denied = lacking.find((access) => state.access[access]?.allowed === false);
+  if (denied) {
+    const message = `The person said in ${state.access[denied]?.question} that no sandbox may ${accessText(denied)}.`;
     const hint = "Do without it, and name what you could not check with --unverified; or hand the task back.";
-    throw refusal(
-      "access-denied",
-      `The person said in ${known.question} that no sandbox may ${accessText(access)}.`,
-      hint,
-    );
+    throw refusal("access-denied", message, hint);
   }
-  const text = `May every sandbox of this team ${accessText(access)}? ${by} says: ${oneLine(why, 500)}`;
-  const { id, events } = known
-    ? { id: known.question, events: [] }
-    : putQuestion(turn, { text, options: ["yes", "no"] });
-  if (known?.waiting.includes(task ?? by)) return { id, events };
-  return { id, events: [...events, { type: "access.asked", question: id, access, instance: by, task }] };
+  const fresh = lacking.filter((access) => !state.access[access]);
+  const text = `May every sandbox of this team ${inWords(fresh)}? ${by} says: ${oneLine(why, 500)}`;
+  const { id, events } =
+    fresh.length > 0
+      ? putQuestion(turn, { text, options: ["yes", "no"] })
+      : { id: state.access[lacking[0] ?? ""]?.question ?? "", events: [] };
+  const waits = lacking.flatMap((access): TeamEvent[] => {
+    const { question = id, waiting = [] } = state.access[access] ?? {};
+    return waiting.includes(task ?? by) ? [] : [{ type: "access.asked", question, access, instance: by, task }];
+  });
+  return { id, events: [...events, ...waits] };
 }
 
-/** The access that a question is about, answered or not. */
-export function accessAskedIn({ access }: TeamState, question: string): string | undefined {
-  return Object.keys(access).find((each) => access[each]?.question === question);
+/** What a question asks for sandboxes, answered or not. */
+export function accessAskedIn({ access }: TeamState, question: string): string[] {
+  return Object.keys(access).filter((each) => access[each]?.question === question);
 }
 
 export interface Refusal {
