@@ -95,7 +95,7 @@ command({
 });
 
 async function revisionToGate({ task }: { task?: string }, { team }: Session): Promise<Revision> {
-  const revision = await (await import("../delivery/branches/retire.ts")).workingCopyOf(team, task);
+  const revision = await (await import("../delivery/branches/worktree.ts")).workingCopyOf(team, task);
   if (revision) return revision;
   throw cannotAnswer("no-commit", `${team.project.checkout} has no commit yet.`, "Make a first commit.");
 }

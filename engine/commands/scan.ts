@@ -24,7 +24,7 @@ export function filedLine(noun: string, open: readonly Alert[], filed?: readonly
 }
 
 async function revisionToScan(task: string | undefined, { team }: Session): Promise<Revision | undefined> {
-  return (await import("../delivery/branches/retire.ts")).workingCopyOf(team, task);
+  return (await import("../delivery/branches/worktree.ts")).workingCopyOf(team, task);
 }
 
 command({

@@ -158,7 +158,7 @@ describe("runs on a task", () => {
 describe("turns", () => {
   const ask = (team, reasons) => team.act("engine", (turn) => decideAskWhenStuck(turn, reasons(turn)));
 
-  test("a brief gets three turns, one question, and three more after the answer", () => {
+  test("a brief gets three attempts, one question, and three more after the answer", () => {
     const team = teamWith();
     team.act("ceo", (turn) => decideBrief(turn, "Build it."));
 

@@ -27,7 +27,7 @@ export async function withLaneCheckout<T>(
   session: Session,
   { work, task: id, instance }: LaneStart,
   trial: boolean,
-  use: (workplace: LaneCheckout) => Promise<T>,
+  use: (checkout: LaneCheckout) => Promise<T>,
 ): Promise<T> {
   const { team, caller } = session;
   const { root } = team.project;

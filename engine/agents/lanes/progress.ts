@@ -20,7 +20,7 @@ const LIMIT = /rate.?limit|usage.?limit|too many requests|quota|RESOURCE_EXHAUST
 const OUTAGE =
   /overloaded|at capacity|high demand|(server|connection|network|stream) error|service unavailable|bad gateway|answered nothing|unable to connect|cannot connect|waiting for network|stream disconnected|error sending request|(fetch|routing discovery) failed|socket hang up|request timed out|\bE(CONN(REFUSED|RESET)|NOTFOUND|AI_AGAIN|TIMEDOUT)\b/i;
 
-function verdictOn({ message, status = Number(STATUS.exec(message)?.[1]), retryAt }: ProviderTrouble): HostEnding {
+function endingFor({ message, status = Number(STATUS.exec(message)?.[1]), retryAt }: ProviderTrouble): HostEnding {
   if (status === 402 || ACCOUNT.test(message)) return { ending: "account-refused", message };
   if (status === 401) return { ending: "login-failed", message };
   if (status === 429 || LIMIT.test(message)) return { ending: "rate-limited", message, retryAt };
@@ -65,10 +65,10 @@ export class Progress {
         this.count(event, (seen, total) => (total ? Math.max(seen ?? 0, total) : seen));
         break;
       case "retrying":
-        this.retry(verdictOn(event), now);
+        this.retry(endingFor(event), now);
         break;
       case "failed":
-        this.last = verdictOn(event);
+        this.last = endingFor(event);
         break;
       case "finished":
         this.last = { ending: "finished" };
@@ -88,7 +88,7 @@ export class Progress {
     const verdict =
       last && last.ending !== "finished"
         ? last
-        : verdictOn({ message: words || `The host ended with ${exit ?? "no result"}.` });
+        : endingFor({ message: words || `The host ended with ${exit ?? "no result"}.` });
     // A last error can be vaguer than the retries that led to it.
     const explained = retrying && ["failed", retrying.verdict.ending].includes(verdict.ending);
     return explained ? { ...retrying.verdict, message: verdict.message } : verdict;

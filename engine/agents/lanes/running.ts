@@ -21,7 +21,7 @@ import { startLane } from "./process.ts";
 
 type Report = LaneReport & Pick<Observed, "silent" | "refused">;
 
-/** How long a process may go on once its task has left its hands. */
+/** How long a process may go on after it has submitted, ruled on or given back its task. */
 const WIND_DOWN_MS = 60_000;
 
 interface Running {

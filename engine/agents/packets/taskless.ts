@@ -5,15 +5,15 @@ import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
-type Turn = Pick<LaneWork, "instance" | "reasons">;
+type Taskless = Pick<LaneWork, "instance" | "reasons">;
 
-/** What earlier turns and the person have had to say about these reasons. */
-function history({ state }: Session, { reasons = [] }: Turn): string[] {
+/** The earlier attempts at these reasons, and the person's answers. */
+function history({ state }: Session, { reasons = [] }: Taskless): string[] {
   const attempts = reasons.flatMap(({ key }) => state.lanes.attempts[key] ?? []);
   const answers = new Set(attempts.flatMap(({ answer }) => answer ?? []));
-  const turns = Math.max(0, ...attempts.map(({ runs }) => runs));
+  const runs = Math.max(0, ...attempts.map((each) => each.runs));
   return [
-    ...(turns > 0 ? [`This is turn ${turns + 1} on it; after three it goes to the person.`] : []),
+    ...(runs > 0 ? [`This is attempt ${runs + 1} at it; after three it goes to the person.`] : []),
     ...[...answers].map((answer) => `The person was asked about this, and said:\n${indent(answer)}`),
   ];
 }
@@ -26,10 +26,10 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
     teamwork task set <id> --body "<the goal, with what you have decided>"
     teamwork task set <id> --status dropped --reason "<why>"`;
 
-export function planSection(session: Session, turn: Turn, folder: string): string {
+export function planSection(session: Session, work: Taskless, folder: string): string {
   const { state, base, settings } = session;
   const briefs = state.criteria.briefs.filter(({ number }) =>
-    turn.reasons?.some(({ subject }) => subject === `brief ${number}`),
+    work.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
   const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
   const setup = [
@@ -42,7 +42,7 @@ export function planSection(session: Session, turn: Turn, folder: string): strin
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
     `Work lands on ${base.name}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
     `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
-    history(session, turn),
+    history(session, work),
     `\nRead the project first. ${folder}`,
     "Lanes start on a task the moment that it is ready, so add each task with its dependencies. Every self-check runs the",
     "gates. In a new project, the set-up and the lint, types, build and test gates are detected once a manifest lands.",
@@ -59,8 +59,8 @@ export function planSection(session: Session, turn: Turn, folder: string): strin
   );
 }
 
-export function fixSection(session: Session, turn: Turn, folder: string): string {
-  const { instance, reasons = [] } = turn;
+export function fixSection(session: Session, work: Taskless, folder: string): string {
+  const { instance, reasons = [] } = work;
   const brief = session.state.criteria.briefs.at(-1);
   const given =
     reasons.length === 0
@@ -72,7 +72,7 @@ export function fixSection(session: Session, turn: Turn, folder: string): string
     given,
     reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
     reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,
-    history(session, turn),
+    history(session, work),
     `\n${folder}`,
     "Where code or a test must be written, add a task for it, and a lane will take it:\n",
     `    teamwork task add <role> "<title>" --by ${instance} --body "<what is missing>"`,

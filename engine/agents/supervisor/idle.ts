@@ -17,7 +17,7 @@ const LEAD_SILENCE_MS = 60_000;
 
 /** What a supervisor does while no task is ready or under way. */
 export class IdleCheck {
-  /** The code and the record at which stale evidence was last run again, so that it is not tried without end. */
+  /** The fingerprint and record number after the last `verify`, which is not repeated until one of them changes. */
   private verified?: string;
   private staleSince?: { seq: number; at: number };
 

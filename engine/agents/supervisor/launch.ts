@@ -56,13 +56,13 @@ function instancesFor({ roster, agents }: Request, existing: boolean): string[] 
   return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
 }
 
-/** On several machines, those that this one runs. Every roster has a CEO, but only a machine that names it runs it. */
+/** In a shared team, the instances that this machine runs. Every roster has a CEO, but only a machine that names it runs it. */
 function ownInstances({ agents }: Request): string[] | undefined {
   const named = agents?.some((name) => parseName(name).role === "ceo");
   return agents && listedInstances(agents).filter((instance) => named || instance !== "ceo");
 }
 
-/** Everything that can be found wrong is found before a team or a repository is made. */
+/** Checks the options, the hosts and the sandbox, before a team or a repository is made. */
 async function survey(request: Request, caller: Caller) {
   const { brief: _b, roster: _r, agents: _a, stay: _s, ...choices } = request;
   const team = await existingTeam(caller);

@@ -13,7 +13,7 @@ import { readText } from "../../system/files/read.ts";
 import { removeFile, replaceFile } from "../../system/files/write.ts";
 import { beatAlone } from "../../system/process/heartbeat.ts";
 
-/** Being the team's one supervisor on this machine, and holding its settings still meanwhile. */
+/** Held by the team's one supervisor on this machine. While it is held, a pinned copy of the settings is in force. */
 export class SupervisorLock {
   private release?: () => void;
   /** Another supervisor, which could not see its pipe, took over while this one was suspended. */
@@ -35,7 +35,7 @@ export class SupervisorLock {
     return lock;
   }
 
-  /** After a crash the old pin still holds, unless the file was edited once every lane had ended. */
+  /** After a crash, an edit to the settings is undone unless it came after every lane had ended. */
   private pin(lastAlive: number): void {
     const editedAt = statSync(this.paths.settings, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (editedAt < lastAlive + SUPERVISOR_STALE_MS) this.undoEdits();

@@ -27,7 +27,7 @@ export interface Peers {
   wasCutOffSince(time: number): boolean;
   /** Exchanges the base with the remote where that is due. False means that git here cannot be trusted to be the team's. */
   isInStep(options?: { fresh: boolean }): Promise<boolean>;
-  /** Sends out what a run has committed: on its task's branch or, for a turn, on the base. */
+  /** Sends out what a run has committed: on its task's branch or, for a run with no task, on the base. */
   share(task?: string): Promise<void>;
   /** Brings a task's commit here if its worktree is on another machine, and says whether it is. */
   fetchIfElsewhere(task: string): Promise<boolean>;

@@ -51,7 +51,7 @@ function save({ team }: Session, name: string, report: string): Written {
   return { report, path };
 }
 
-/** The base's own word on how it is run, as far as a manifest or a README gives one. */
+/** How to run the project, as far as its manifest or README says. */
 async function howToRun({ team, base, state }: Session): Promise<string[]> {
   const show = (path: string) => tryGit(team.project.root, ["show", `refs/heads/${base.name}:${path}`]);
   const [manifest, readme] = await Promise.all([show("package.json"), show("README.md")]);
@@ -67,7 +67,7 @@ async function howToRun({ team, base, state }: Session): Promise<string[]> {
   ];
 }
 
-/** Each time that the bar was moved. With nobody watching, a CEO could otherwise reach STOP by asking for less. */
+/** Each change to a criterion, a test or a gate. With nobody watching, a CEO could otherwise reach STOP by asking for less. */
 async function barChanges({ team }: Session, since: string): Promise<string[]> {
   const changes: string[] = [];
   const criteria = new Map<string, string>();

@@ -13,7 +13,7 @@ export interface SupervisorResult extends Written, LoopVerdict {
   why: string;
 }
 
-/** The report, the note and the word to the person, with which a run ends. */
+/** Writes the report or note with which a supervisor ends, and notifies the person. */
 export class Reporter {
   private announced?: string;
 
@@ -56,7 +56,7 @@ export class Reporter {
     };
   }
 
-  /** For an error that ends the supervisor, which may well be that nothing can be recorded. */
+  /** Records nothing, since the error may be that the ledger cannot be written. */
   async reportError({ message, hint }: Failure): Promise<void> {
     const text = `The supervisor has ended on an error, with all work kept: ${message} ${hint}`;
     this.notifier.say(text);

@@ -1,6 +1,6 @@
 import { type FSWatcher, mkdirSync, watch } from "node:fs";
 
-/** Sleeps until something happens. A ring that comes while the sleeper is busy is kept for its next sleep. */
+/** Sleeps until something happens. A `ring` that comes between two sleeps ends the next one at once. */
 export class Waker {
   private rung = false;
   private wake?: () => void;
@@ -21,7 +21,7 @@ export class Waker {
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
       this.wake = resolve;
-      // Even a kept ring lets timers and child processes have their turn first.
+      // Even then it yields, so that timers and child processes are not starved.
       timer = setTimeout(resolve, this.rung ? 0 : Math.max(0, time - Date.now()));
     });
     clearTimeout(timer);

@@ -13,7 +13,7 @@ import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { setupOutput } from "../checks/setup.ts";
 import { type CommitParts, workMessage } from "../landing/message.ts";
 import { startHint } from "./names.ts";
-import { worktreeOf } from "./retire.ts";
+import { worktreeOf } from "./worktree.ts";
 
 /** Commits in the task's worktree, from any folder. With `paths`, nothing else that is staged goes in. */
 export async function commitWork(
@@ -64,7 +64,7 @@ export async function commitWork(
   // A commit is its holder's activity, whoever typed the command.
   const { owner } = task;
   if (owner) await session.commit(() => [{ type: "lease.renewed", instance: owner }]);
-  // Pushed now, it outlives this machine. The self-check is what insists on it.
+  // Pushed now, so that it outlives this machine. A failed push is no error until the self-check.
   if (team.isShared()) {
     const { shareBranch } = await import("../shared/share.ts");
     await shareBranch(team, task.id).catch((error) => session.caller.warn?.(errorMessage(error)));

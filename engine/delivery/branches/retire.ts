@@ -1,60 +1,12 @@
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
 import { errorMessage, refusal } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
-import { changeWorktrees, checkoutsOf, isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
-import { expandHome } from "../../system/files/home.ts";
+import { changeWorktrees, checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
-import { statusOf, workingRevision } from "../../system/git/changes.ts";
 import { git, tryGit } from "../../system/git/git.ts";
-import { isInside } from "../../system/git/locate.ts";
-import { branchTip, currentBranch, type Revision } from "../../system/git/revisions.ts";
-import { findOpenTask } from "../../team/tasks/lookup.ts";
-import type { Task } from "../../team/tasks/task.ts";
-import { setupOutput } from "../checks/setup.ts";
-import { branchOf, noBranch, startHint } from "./names.ts";
-
-export function ownWorktreePath(team: Team, task: string): string {
-  return join(worktreeRoot(team), "Tasks", task);
-}
-
-/** Whether the engine made this checkout for the task, as opposed to the user lending one with `--here`. */
-export function isOwnWorktree(path: string, task: string): boolean {
-  return path.endsWith(`/Tasks/${task}`);
-}
-
-/** The task's worktree, which must exist and be on the task's branch. */
-export async function worktreeOf(team: Team, task: Task): Promise<string> {
-  if (!task.branch || !task.worktree) throw noBranch(task);
-  const path = expandHome(task.worktree);
-  if (!(await isUsableWorktree(team, path)))
-    throw refusal("no-worktree", `The worktree of ${task.id} is gone from ${path}.`, startHint(task));
-  if ((await currentBranch(path)) === task.branch) return path;
-  const hint = `Finish any rebase there, and run \`git switch ${task.branch}\`.`;
-  throw refusal("off-branch", `The worktree of ${task.id}, ${path}, is not on the task's branch.`, hint);
-}
-
-/** A task's worktree, or else the current checkout, as it stands; nothing where that has no commit yet. */
-export async function workingCopyOf(team: Team, id: string | undefined): Promise<Revision | undefined> {
-  return workingRevision(
-    id === undefined ? team.project.checkout : await worktreeOf(team, findOpenTask(team.state, id)),
-  );
-}
-
-/** Uncommitted work. What the set-up made is not work, even where it is not ignored; nor is an untracked artifact. */
-export async function uncommittedIn(worktree: string, artifacts: readonly string[] = []): Promise<string[]> {
-  const made = setupOutput(worktree);
-  const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
-  const excluding = named.map((path) => `:(exclude,literal)${relative(worktree, path)}`);
-  const [all, unnamed] = await Promise.all([
-    statusOf(worktree),
-    named.length > 0 ? statusOf(worktree, ["--untracked-files=all", "--", ...excluding]) : undefined,
-  ]);
-  const onlyArtifacts = (entry: string): boolean => unnamed?.every(({ path }) => !path.startsWith(entry)) ?? false;
-  return all
-    .filter(({ state, path }) => state !== "??" || !(made.includes(path) || onlyArtifacts(path)))
-    .map(({ path }) => path);
-}
+import { branchTip } from "../../system/git/revisions.ts";
+import { branchOf } from "./names.ts";
+import { isOwnWorktree, ownWorktreePath, uncommittedIn } from "./worktree.ts";
 
 /** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */
 async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string }> {

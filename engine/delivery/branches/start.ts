@@ -24,7 +24,7 @@ import { some } from "../../text.ts";
 import { setupFailure, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { fillIn, planSetup, preparationOf, setUp } from "../checks/setup.ts";
 import { branchOf } from "./names.ts";
-import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./retire.ts";
+import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Claims the task if need be, and gives it a branch and a worktree that is set up. It is safe to repeat. */
 export async function startBranch(session: Session, id: string, lane: string, here: boolean): Promise<void> {

@@ -3,8 +3,8 @@ import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { worktreeRoot } from "../../project/worktrees.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
-import { isOwnWorktree, worktreeOf } from "../branches/retire.ts";
 import { requireSetUp } from "../branches/start.ts";
+import { isOwnWorktree, worktreeOf } from "../branches/worktree.ts";
 import { CleanCheckout } from "../checks/clean-checkout.ts";
 
 /** A checkout to try. It is found before the running one is stopped, and readied after, as that may be using it. */

@@ -51,7 +51,7 @@ class ForgeLanding {
     return () => this.merge(forgeAccess, pull);
   }
 
-  /** The host merges from the merge base. A branch that was cut from another task's is measured from elsewhere here. */
+  /** The host merges from the merge base. For a branch that was cut from another task's, that can give another tree than our squash. */
   private async mergesAlike(): Promise<boolean> {
     const { from, commit = "" } = this.task.submission;
     if ((await tryGit(this.root, ["merge-base", this.onto.commit, commit])).stdout.trim() === from) return true;

@@ -13,9 +13,9 @@ import { selfcheckCommand } from "../../team/tasks/next-step.ts";
 import type { Assignment, Submission, Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import { some } from "../../text.ts";
-import { uncommittedIn, worktreeOf } from "../branches/retire.ts";
 import { requireSetUp } from "../branches/start.ts";
 import { strayPaths } from "../branches/stray-paths.ts";
+import { uncommittedIn, worktreeOf } from "../branches/worktree.ts";
 import { keepArtifacts } from "../checks/artifacts.ts";
 import { type Evidence, requireRevision } from "../checks/evidence.ts";
 import { runGates } from "../checks/gates.ts";
@@ -181,7 +181,7 @@ async function adviceOnBase(session: Session, task: Task, { behind }: Work, runs
   return behind ? ` If the fault is not in this work, ${sync} may bring its fix.` : "";
 }
 
-/** The test ran on the worktree's files, so it speaks for the pinned commit only if they still are that commit. */
+/** The test ran on the worktree's files, so it counts for the pinned commit only if they still match that commit. */
 async function requireUnmoved(task: Task, worktree: string, pinned: Revision): Promise<void> {
   const [now, edited] = await Promise.all([
     findRevision(worktree, "HEAD"),

@@ -1,6 +1,7 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ownWorktreePath, retireBranch, uncommittedIn } from "../../delivery/branches/retire.ts";
+import { retireBranch } from "../../delivery/branches/retire.ts";
+import { ownWorktreePath, uncommittedIn } from "../../delivery/branches/worktree.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { type Checkout, changeWorktrees, checkoutsOf } from "../../project/worktrees.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { commitWork } from "../../delivery/branches/commit.ts";
-import { worktreeOf } from "../../delivery/branches/retire.ts";
 import { startBranch } from "../../delivery/branches/start.ts";
+import { worktreeOf } from "../../delivery/branches/worktree.ts";
 import type { Session } from "../../project/session.ts";
 import { requireInside } from "../../system/files/inside.ts";
 import { replaceFile } from "../../system/files/write.ts";

@@ -16,7 +16,7 @@ export interface UnreadMessage {
 /** A message to more than this many is an announcement, which can wait for a run that is due anyway. */
 const MOST_CONCERNED = 3;
 
-/** Older ones wait in the inbox: a lane that nothing wakes must not make every round slower. */
+/** Older ones wait in the inbox: a lane that nothing wakes must not make every tick slower. */
 const MOST_NEW = 200;
 
 /** The unread messages that have arrived since the instance's last run began, oldest first. */
@@ -68,7 +68,7 @@ export function decideMailShown(turn: Turn, instance: string): TeamEvent[] {
 
 /**
  * Whether a message is reason enough to start an agent: one from the person, a schedule, or someone under it.
- * Nothing that goes down the line or sideways is, so no two agents can keep each other awake.
+ * One from a manager or a peer is not, so two agents cannot keep starting each other.
  */
 export function hasUrgentMail(turn: Turn, instance: string): boolean {
   const { roster } = turn.state;

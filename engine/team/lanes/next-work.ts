@@ -27,7 +27,7 @@ export function idleInstances({ state }: Turn, reachable: Reachable): string[] {
     .filter((name) => !isSetAside(state, name) && !awaitedAccess(state, name));
 }
 
-/** One process at a time has a task's worktree, and it is not landed, which removes that worktree, from under one. */
+/** While a lane runs on a task, no other starts on it, and it does not land, which would remove its worktree. */
 function isOccupied({ state }: Turn, task: string): boolean {
   return Object.values(state.lanes.running).some((run) => run.task === task);
 }

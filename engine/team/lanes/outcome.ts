@@ -42,7 +42,7 @@ export function hasDelivered({ state }: Turn, { task, instance, work }: LaneStar
 export interface Seen {
   /** The record that started it. */
   since: number;
-  /** Its branch moved; or, for a turn, it recorded something. */
+  /** Its branch moved; or, with no task, it recorded something. */
   changed: boolean;
   /** The store was away for some of it, or its share of the money ran out. */
   cutOff?: boolean;
@@ -86,7 +86,7 @@ export function decideLaneEnd(turn: Turn, run: Omit<LaneEnd, "yield">, seen: See
   return [ended, { type: "task.blocked", task: task.id, reason }];
 }
 
-/** Blocks each task that goes round and round: every run submits it, and it never lands. */
+/** Blocks each task that is submitted and returned again and again, and never lands. */
 export function decideEndlessReturns({ state }: Turn): TeamEvent[] {
   return state.tasks
     .filter(({ returned }) => returned)

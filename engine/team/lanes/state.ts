@@ -26,7 +26,7 @@ export interface LaneStart {
   instance: string;
   work: WorkKind;
   task?: string;
-  /** For a turn: the keys of the reasons that it was given. */
+  /** With no task: the keys of the reasons that it was given. */
   keys?: string[];
   /** The number of the team's latest message as it started. */
   lastMessage?: number;
@@ -58,7 +58,7 @@ export type LaneEvent =
   | { type: "lanes.collided"; tasks: string[]; paths: string[] }
   | { type: "provider.paused"; provider: string; until: string; outage?: string }
   | { type: "provider.resumed"; provider: string }
-  /** Three turns did not clear these reasons, and the question puts them to the person. */
+  /** Three runs did not clear these reasons, and the question puts them to the person. */
   | { type: "reasons.escalated"; keys: string[]; question: string };
 
 export interface Attempts {

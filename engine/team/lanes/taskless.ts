@@ -36,7 +36,7 @@ export function unplannedBriefs({ state }: Turn): Keyed[] {
     });
 }
 
-/** A proof's reason is unchanged while the code on the base is, and a dispute while it waits for the same move. */
+/** Attempts are counted by this key, so they start again when the base's code, or a dispute's next move, changes. */
 function keyOf(state: TeamState, reason: Reason, fingerprint: string): string {
   const { code, subject, lane } = reason;
   if (code === "no-criteria") return subject;
@@ -115,7 +115,7 @@ export function decideAskWhenStuck(turn: Turn, reasons: readonly Keyed[]): TeamE
   if (stuck.length === 0) return [];
   const list = stuck.map(({ message, lane }) => `- ${message} (${lane})`).join("\n");
   const { id, events } = putQuestion(turn, {
-    text: `Three turns have not cleared this. How should the team go on?\n${list}`,
+    text: `Three attempts have not cleared this. How should the team go on?\n${list}`,
   });
   return [...events, { type: "reasons.escalated", keys: stuck.map(({ key }) => key), question: id }];
 }

@@ -7,7 +7,7 @@ export interface LaneWork {
   instance: string;
   work: WorkKind;
   task?: string;
-  /** For a turn: what it is to clear, each under the key that its attempts are counted by. */
+  /** With no task: what it is to clear, each under the key that its attempts are counted by. */
   reasons?: (Reason & { key: string })[];
   /** The claims that must be recorded with its start. */
   events: TeamEvent[];

@@ -33,7 +33,7 @@ fi`,
   expect(project.runs()).toHaveLength(runs);
 });
 
-test("a brief that three turns leave unplanned goes to the person, whose answer comes back whole", async () => {
+test("a brief that three attempts leave unplanned goes to the person, whose answer comes back whole", async () => {
   const project = await scripted({ plan: "echo All planned, honestly" });
   const told = join(project.folder, "told");
   project.configure({ NotifyCommand: `{ echo "$TEAMWORK_EVENT"; cat; } >> '${told}'` });
@@ -43,7 +43,7 @@ test("a brief that three turns leave unplanned goes to the person, whose answer 
   expect(project.runs()).toEqual(Array(3).fill("ceo plan"));
   expect(verdict).toBe("WAIT");
   expect(reasons.map(({ code }) => code)).toContain("question-open");
-  expect(project.read(told)).toMatch(/^question\nQ-0001: Three turns.*\$\(touch planted\)/s);
+  expect(project.read(told)).toMatch(/^question\nQ-0001: Three attempts.*\$\(touch planted\)/s);
   expect(project.git("status", "--porcelain")).not.toContain("planted");
   await project.supervise(4);
   expect(project.runs()).toHaveLength(3);
