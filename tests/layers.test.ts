@@ -45,7 +45,7 @@ test("no import points up the order, be it a type or an import()", () => {
 });
 
 test("AGENTS.md gives the same order", () => {
-  const rows = readFileSync(join(REPOSITORY, "AGENTS.md"), "utf8").matchAll(/^\| `(\w+)\/` /gm);
+  const rows = readFileSync(join(REPOSITORY, "AGENTS.md"), "utf8").matchAll(/^\d+\. `(\w+)\/` /gm);
   expect([...rows].map(([, folder]) => folder)).toEqual(ORDER);
 });
 
