@@ -51,20 +51,14 @@ export class FileStore implements Store {
       yield batch;
     }
     if (head.size < known.size && !this.completion(head, known)) {
-      throw new LedgerDamage(
-        "ledger-cut",
-        `The ledger ends at record ${head.seq}, but record ${known.seq} was written.`,
-      );
+      throw cutShort(head, `record ${known.seq} was written`);
     }
     if (known.seq > 0 && head.size >= known.size && !chainHolds(this.paths.ledger, known)) {
       const message = `Ledger line ${known.seq} is not the record that was written there: history was rewritten.`;
       throw new LedgerDamage("ledger-rewritten", message);
     }
     if (copied > Math.max(head.size, known.size) && follows(this.copiedLine(head), head) && !this.completion(head)) {
-      throw new LedgerDamage(
-        "ledger-cut",
-        `The ledger ends at record ${head.seq}, but its copy in git's directory goes on.`,
-      );
+      throw cutShort(head, "its copy in git's directory goes on");
     }
   }
 
@@ -196,4 +190,8 @@ export class FileStore implements Store {
         follows(line, head),
     );
   }
+}
+
+function cutShort({ seq }: Head, evidence: string): LedgerDamage {
+  return new LedgerDamage("ledger-cut", `The ledger ends at record ${seq}, but ${evidence}.`);
 }

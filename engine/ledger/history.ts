@@ -3,8 +3,7 @@ import { sha256 } from "../digest.ts";
 import { readRange } from "../system/files/read.ts";
 import { writeAt } from "../system/files/write.ts";
 import type { RecordedEvent } from "../team/events.ts";
-import { NEWLINE } from "./record.ts";
-import { StaleCache } from "./stale-cache.ts";
+import { NEWLINE, StaleCache } from "./record.ts";
 
 /** The length of each history file that a snapshot vouches for. */
 export type Extents = Record<string, number>;

@@ -37,6 +37,14 @@ export class LedgerDamage extends Failure {
   }
 }
 
+/** Something under `Runtime/` does not match the ledger. The snapshot is dropped, so trying again rebuilds it. */
+export class StaleCache extends Failure {
+  constructor() {
+    const message = "The team's snapshot was damaged, and has been dropped.";
+    super(Exit.unanswered, "stale-cache", message, "Run the command again.");
+  }
+}
+
 /** The line, with its newline, that follows `head`. The nonce keeps two equal commands from passing for one. */
 export function encodeRecord(head: Head, by: string, now: number, events: readonly TeamEvent[]): Buffer {
   const nonce = Math.random().toString(36).slice(2) + Math.random().toString(36).slice(2, 8);

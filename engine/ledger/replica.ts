@@ -5,9 +5,8 @@ import { evolveRecord, packingOf, type Slice } from "../team/slice.ts";
 import { SLICES, type SliceName, subjectsOf, type TeamState } from "../team/state.ts";
 import { type Batch, type Batches, readChain } from "./chain.ts";
 import { History, lastOf } from "./history.ts";
-import { EMPTY, type Head, LedgerDamage, type LedgerRecord } from "./record.ts";
+import { EMPTY, type Head, LedgerDamage, type LedgerRecord, StaleCache } from "./record.ts";
 import { Snapshot } from "./snapshot.ts";
-import { StaleCache } from "./stale-cache.ts";
 import type { Store } from "./store.ts";
 
 /** The build puts a digest of the rules here, so that a snapshot is only read by the code that wrote it. */
@@ -78,11 +77,9 @@ export class Replica {
   }
 
   /** Writers save first; a reader does so only where no writer has for a good while. */
-  saveIfDue(patience = 1): void {
-    const due =
-      this.tail.length >= SAVE_AFTER_RECORDS * patience ||
-      this.head.size - this.tailStart >= SAVE_AFTER_BYTES * patience;
-    if (due) this.save();
+  saveIfDue(factor = 1): void {
+    const [records, bytes] = [this.tail.length, this.head.size - this.tailStart];
+    if (records >= SAVE_AFTER_RECORDS * factor || bytes >= SAVE_AFTER_BYTES * factor) this.save();
   }
 
   close(): void {

@@ -75,11 +75,9 @@ export function restoreLedger(
 ): Restoration {
   const known = knownHead(paths.knownHead);
   // Where both are whole and equally long, the copy wins: it is the one that nobody edits.
-  const [copy, own] = [
-    survivorOf(paths.ledgerCopy, known, evidence.cited),
-    survivorOf(paths.ledger, known, evidence.cited),
-  ];
-  const best = [own, ...formerCopies(paths).map((path) => survivorOf(path, known, evidence.cited))].reduce(
+  const read = (path: string): IntactPart => survivorOf(path, known, evidence.cited);
+  const [copy, own] = [read(paths.ledgerCopy), read(paths.ledger)];
+  const best = [own, ...formerCopies(paths).map(read)].reduce(
     (a, b) => ((merit(b) - merit(a) || (b === own ? b.head.seq - a.head.seq : 0)) > 0 ? b : a),
     copy,
   );

@@ -3,8 +3,7 @@ import { sha256 } from "../digest.ts";
 import { readAt, unlessMissing } from "../system/files/read.ts";
 import { replaceFile } from "../system/files/write.ts";
 import type { Extents } from "./history.ts";
-import { type Head, NEWLINE } from "./record.ts";
-import { StaleCache } from "./stale-cache.ts";
+import { type Head, NEWLINE, StaleCache } from "./record.ts";
 
 interface Section {
   start: number;

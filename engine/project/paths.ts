@@ -12,6 +12,8 @@ export interface TeamPaths extends LedgerPaths {
   attachment: string;
   runtime: string;
   logs: string;
+  /** Says which record the Markdown views show. */
+  viewsMemo: string;
   /** The supervisor's own folder, which no sandboxed lane can write. */
   supervisor: string;
   lock(name: string): string;
@@ -46,6 +48,7 @@ export function teamPaths(project: Project, name: string): TeamPaths {
     runtime,
     supervisor: `${project.gitDir}/Teamwork/Supervisors/${name}`,
     logs: `${runtime}/Logs`,
+    viewsMemo: `${runtime}/Views.json`,
     ledger: `${tree}/Ledger.jsonl`,
     ledgerCopy: `${copies}/Ledger.jsonl`,
     settings: `${tree}/Settings.json`,

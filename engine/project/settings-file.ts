@@ -23,6 +23,10 @@ export function settingsText(settings: GivenSettings): string {
   return `${JSON.stringify({ $schema: `./${SCHEMA_FILE}`, ...settings }, null, 2)}\n`;
 }
 
+export function settingsFrom({ $schema: _, ...given }: GivenSettings & { $schema?: string }): Settings {
+  return withDefaults(given);
+}
+
 /** The file that is in force: the one that a live supervisor pinned, or else the person's. */
 export function ownSettingsText(paths: TeamPaths): string | undefined {
   const pinned = pinnedSettings(paths);
@@ -39,11 +43,11 @@ export async function readSettings(
   const text = own ?? readText(paths.settingsCopy) ?? (origin.settings && settingsText(origin.settings));
   if (text === undefined) throw cannotAnswer("no-settings", `${paths.settings} is missing.`, "Run `teamwork init`.");
   const digest = sha256(text);
-  const { $schema: _, ...given }: GivenSettings & { $schema?: string } =
+  const given =
     digest === origin.settingsDigest
       ? JSON.parse(text)
       : (await import("./settings-schema.ts")).parseSettings(text, paths.settings);
-  return { settings: withDefaults(given), text, digest, missing: own === undefined };
+  return { settings: settingsFrom(given), text, digest, missing: own === undefined };
 }
 
 export function saveSettings(paths: TeamPaths, text: string): void {

@@ -21,11 +21,6 @@ export async function openStore(paths: TeamPaths, env: NodeJS.ProcessEnv): Promi
   return { store: machine.store, machine };
 }
 
-function notMoved(name: string): Error {
-  const hint = "Run `teamwork store migrate` to move it there, or unset TEAMWORK_STORE.";
-  return refusal("store-differs", `TEAMWORK_STORE names a database, but the team ${name} is on files.`, hint);
-}
-
 /** What keeps git in step with the records. It belongs to `delivery`, which hands it in as it opens a team. */
 export interface GitUpkeep {
   /** Records any landing that moved the base and then died. */
@@ -65,7 +60,10 @@ export class Team {
       replica = await Replica.open(store, paths.runtime);
       const { origin } = replica.state;
       if (!machine && !moving) requireOnFiles(origin);
-      if (!machine && !moving && storeNamedIn(env)) throw notMoved(name);
+      if (!machine && !moving && storeNamedIn(env)) {
+        const hint = "Run `teamwork store migrate` to move it there, or unset TEAMWORK_STORE.";
+        throw refusal("store-differs", `TEAMWORK_STORE names a database, but the team ${name} is on files.`, hint);
+      }
       replica.saveIfDue(2);
       const settingsFile = await (machine?.readSettings ?? readSettings)(paths, origin);
       const team = new Team(name, project, paths, store, machine, upkeep, replica, settingsFile, moving);

@@ -18,10 +18,8 @@ export class BackgroundWork {
       this.running.delete(name);
       this.onEnd(error);
     };
-    this.running.set(
-      name,
-      work().then(() => end(), end),
-    );
+    const ended = work().then(() => end(), end);
+    this.running.set(name, ended);
   }
 
   settled(): Promise<unknown> {

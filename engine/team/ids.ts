@@ -31,11 +31,6 @@ export function nextId(taken: Ids, prefix: string): string {
   return formatId(prefix, (taken[prefix] ?? 0) + 1);
 }
 
-function take(taken: Ids, id: string): void {
-  const prefix = id.slice(0, id.lastIndexOf("-"));
-  if (idNumber(id) > (taken[prefix] ?? 0)) taken[prefix] = idNumber(id);
-}
-
 /** The ids that an event carries. */
 export function idsIn(event: TeamEvent): string[] {
   const found: string[] = [];
@@ -50,7 +45,11 @@ export const ids: Slice<Ids> = {
   initial: () => ({}),
   on: {},
   onRecord: (taken, { events }) => {
-    for (const event of events)
-      for (const id of event.type === "ledger.gap" ? event.lastIds : idsIn(event)) take(taken, id);
+    for (const event of events) {
+      for (const id of event.type === "ledger.gap" ? event.lastIds : idsIn(event)) {
+        const prefix = id.slice(0, id.lastIndexOf("-"));
+        if (idNumber(id) > (taken[prefix] ?? 0)) taken[prefix] = idNumber(id);
+      }
+    }
   },
 };

@@ -1,27 +1,28 @@
 import { criteria } from "./criteria/state.ts";
-import { disputeSlices } from "./disputes/state.ts";
-import { editSlices } from "./edits/state.ts";
+import { disputes } from "./disputes/state.ts";
+import { edits, viewNotes } from "./edits/state.ts";
 import type { RecordedEvent, TeamEvent } from "./events.ts";
 import { gates } from "./gates/state.ts";
 import { ids, idsIn } from "./ids.ts";
-import { importSlices } from "./imports/state.ts";
+import { backlogs } from "./imports/state.ts";
 import { laneSlices } from "./lanes/state.ts";
-import { memorySlices } from "./memory/state.ts";
-import { messageSlices } from "./messages/state.ts";
-import { modelSlices } from "./models/state.ts";
+import { handoffs, memory, memoryArchive } from "./memory/state.ts";
+import { messages } from "./messages/state.ts";
+import { models } from "./models/state.ts";
 import { origin } from "./origin.ts";
 import { overrides } from "./overrides/state.ts";
-import { personSlices } from "./person/state.ts";
+import { questions, redlines } from "./person/state.ts";
 import { slots } from "./pulse/state.ts";
-import { shippingSlices } from "./remote/state.ts";
+import { alerts, shipping } from "./remote/state.ts";
 import { activity, roster } from "./roster/state.ts";
 import { sandboxSlices } from "./sandbox/state.ts";
-import { skillSlices } from "./skills/state.ts";
+import { schedules } from "./schedules/state.ts";
+import { skills } from "./skills/state.ts";
 import type { Slice } from "./slice.ts";
 import { Subject } from "./subjects.ts";
 import { landed, landings, tasks, worktrees } from "./tasks/state.ts";
 import { testing } from "./tests/state.ts";
-import { workflowSlices } from "./workflows/state.ts";
+import { workflows } from "./workflows/state.ts";
 
 export const SLICES = {
   origin,
@@ -37,18 +38,24 @@ export const SLICES = {
   testing,
   overrides,
   slots,
-  ...memorySlices,
-  ...editSlices,
-  ...messageSlices,
-  ...personSlices,
-  ...disputeSlices,
-  ...modelSlices,
-  ...skillSlices,
+  memory,
+  memoryArchive,
+  handoffs,
+  edits,
+  viewNotes,
+  messages,
+  questions,
+  redlines,
+  disputes,
+  models,
+  skills,
   ...laneSlices,
   ...sandboxSlices,
-  ...workflowSlices,
-  ...shippingSlices,
-  ...importSlices,
+  workflows,
+  schedules,
+  shipping,
+  alerts,
+  backlogs,
 };
 
 const FILERS = Object.values<Pick<Slice<never>, "files">>(SLICES).flatMap(({ files }) => files ?? []);

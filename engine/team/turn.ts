@@ -23,6 +23,12 @@ export const ENGINE = "engine";
 
 export type Decide = (turn: Turn) => TeamEvent[];
 
+/** From a rule that gives out an id. */
+export interface Created {
+  id: string;
+  events: TeamEvent[];
+}
+
 /** For rules that `--force` may override: throws the first objection, or records that all were overridden. */
 export function overrule(turn: Turn, subject: string, ...objections: (Failure | false | undefined)[]): TeamEvent[] {
   const raised = objections.filter((objection) => !!objection);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { talkViews } from "../../engine/project/markdown/talk.ts";
+import { inboxView } from "../../engine/project/markdown/talk.ts";
 import { decideEscalation, everyoneElse, recipientsOf } from "../../engine/team/messages/address.ts";
 import { decideRead, decideSend, receivedBy, unreadOf } from "../../engine/team/messages/inbox.ts";
 import { mail, ONE, TWO, teamWith } from "./moves.ts";
@@ -43,7 +43,7 @@ test("with 10,000 unread, a page and the view read a few pages of history, and t
   const read = [];
   const state = { ...team.state, past: (subject) => read.push(subject) && team.state.past(subject) };
   expect(unreadOf(state, ONE, team.now)).toMatchObject({ total: 10_000, messages: { length: 50 } });
-  const view = talkViews(state).find(({ path }) => path === "Agents/Developer1/Inbox.md");
+  const view = inboxView(ONE);
   const text = view.render({ state });
   expect(text).toContain("Message 10000");
   expect(text.length).toBeLessThan(1000);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { asFailure, refusal } from "../../failure.ts";
-import { StaleCache } from "../../ledger/stale-cache.ts";
+import { StaleCache } from "../../ledger/record.ts";
 import type { Session } from "../../project/session.ts";
 import { stopRequest } from "../../project/supervision.ts";
 import { BackgroundWork } from "../../system/background-work.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { openTeam } from "../../delivery/open-team.ts";
 import { asFailure, badInput, Exit, type ExitCode, type Failure } from "../../failure.ts";
-import { StaleCache } from "../../ledger/stale-cache.ts";
+import { StaleCache } from "../../ledger/record.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";

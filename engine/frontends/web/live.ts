@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { asFailure } from "../../failure.ts";
-import { StaleCache } from "../../ledger/stale-cache.ts";
+import { StaleCache } from "../../ledger/record.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";

@@ -17,6 +17,8 @@ const LOST_LINE = /^(Connection terminated|timeout expired|Client .* not queryab
 /** An answer must mean that the record is on disk, whatever the server's default. */
 const DURABLE = `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
 
+type Client = pg.Client & { ref(): void; unref(): void };
+
 interface Limits {
   /** How long the line may be silent. A large record on a slow line takes as long as it takes. */
   answerMs?: number;
@@ -65,7 +67,7 @@ export interface RetryPolicy {
 export class Connection {
   patience?: RetryPolicy;
   onNotice?: () => void;
-  private client?: pg.Client & { ref(): void; unref(): void };
+  private client?: Client;
   private readonly queue = new Queue();
 
   constructor(
@@ -123,12 +125,12 @@ export class Connection {
     }
   }
 
-  private async connect(): Promise<NonNullable<Connection["client"]>> {
+  private async connect(): Promise<Client> {
     const client = new pg.Client({
       connectionString: this.address.url,
       fallback_application_name: "teamwork",
       connectionTimeoutMillis: CONNECT_MS,
-    }) as NonNullable<Connection["client"]>;
+    }) as Client;
     client.on("notification", () => this.onNotice?.());
     // The next statement meets the same trouble, and reports it.
     client.on("error", () => {});

@@ -13,6 +13,8 @@ export interface Comparison {
   stamped: boolean;
 }
 
+const REDO = "Open the file again and repeat the edit.";
+
 const textOf = ({ head, below }: Entry): string => [head, ...below].map(({ text }) => text).join("\n");
 
 const filled = ({ below }: Entry): Line[] => below.filter(({ text }) => text.trim() !== "");
@@ -94,15 +96,13 @@ function editsTo({ state, listing, seq, stamped }: Comparison, entry: Entry): Ed
     if (held && stamped) return [];
     if (held) {
       const message = `The ${name} of ${id} is an earlier one, and without its record comment this may be a stale copy.`;
-      return rejected(line, rejection(message, "Open the file again and repeat the edit."));
+      return rejected(line, rejection(message, REDO));
     }
     const rival = others.findLast(
       ({ fields }, at) => fields[name]?.value !== (others[at - 1]?.fields ?? base)[name]?.value,
     );
-    if (stamped && rival && rival.by !== HAND) {
-      const message = `${rival.by} changed the ${name} of ${id} after this copy was written.`;
-      return rejected(line, rejection(message, "Open the file again and repeat the edit."));
-    }
+    if (stamped && rival && rival.by !== HAND)
+      return rejected(line, rejection(`${rival.by} changed the ${name} of ${id} after this copy was written.`, REDO));
     return { line, decide: (turn) => listing.change(id, name, value)(turn) };
   });
 }

@@ -30,15 +30,14 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
   const page = readPage(content);
   const current = readPage(view.render(scene)).lines;
   const { lines, removed } = withoutNotes(page, state.viewNotes[view.path] ?? []);
-  const noting = (prose: readonly Line[]): Edit[] => [
-    ...removed.map(
-      ({ text }): Edit => ({
-        line: { number: 1, text },
-        decide: () => [{ type: "note.removed", view: view.path, text }],
-      }),
-    ),
-    ...paragraphsOf(prose).map((paragraph) => noteEdit(view.path, paragraph)),
-  ];
+  const removals = removed.map(
+    ({ text }): Edit => ({
+      line: { number: 1, text },
+      decide: () => [{ type: "note.removed", view: view.path, text }],
+    }),
+  );
+  const noting = (prose: readonly Line[]): Edit[] =>
+    removals.concat(paragraphsOf(prose).map((each) => noteEdit(view.path, each)));
 
   const listing = await view.listing?.();
   if (!listing) {

@@ -1,5 +1,5 @@
 import { Failure, refusal } from "../../failure.ts";
-import { StaleCache } from "../../ledger/stale-cache.ts";
+import { StaleCache } from "../../ledger/record.ts";
 import { fits, fitsTitle, LIMITS, listLimit } from "../../limits.ts";
 import type { TeamState } from "../../team/state.ts";
 import type { Decide } from "../../team/turn.ts";

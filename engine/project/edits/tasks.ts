@@ -91,12 +91,10 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
         if (fields.body?.value) throw rejection("Its body is left out here, so it cannot be added to.", REPLACE_BODY);
         fields.body = undefined;
       }
-      const tidy = { deps: tidyDeps, priority: (text: string) => text.toUpperCase() };
-      for (const [name, field] of Object.entries(fields)) {
-        if (!field) continue;
-        if (name === "deps" || name === "priority") field.value = tidy[name](field.value);
-        else if (name === "owner" || name === "status") field.value = field.value.toLowerCase();
-      }
+      const { deps, priority, owner, status }: Fields = fields;
+      if (deps) deps.value = tidyDeps(deps.value);
+      if (priority) priority.value = priority.value.toUpperCase();
+      for (const field of [owner, status]) if (field) field.value = field.value.toLowerCase();
       return fields;
     },
     add({ id }, { title, status, priority, deps, body, owner, reason }, stamp) {

@@ -4,8 +4,8 @@ import type { TeamState } from "../../team/state.ts";
 import { memoryViews, workLogView } from "./memory.ts";
 import { criteriaView, reviewsView, testPlanView, testsView } from "./proofs.ts";
 import { roleView, startHereView, teamMapView } from "./roster.ts";
-import { skillViews } from "./skills.ts";
-import { talkViews } from "./talk.ts";
+import { skillsView } from "./skills.ts";
+import { disputesView, inboxView } from "./talk.ts";
 import { taskQueueView } from "./task-queue.ts";
 import type { View } from "./view.ts";
 
@@ -20,8 +20,9 @@ export function viewsOf(state: TeamState): View[] {
     testsView,
     testPlanView,
     reviewsView,
-    ...talkViews(state),
-    ...skillViews,
+    disputesView,
+    ...roster.instances.map(({ name }) => inboxView(name)),
+    skillsView,
     ...memoryViews("global"),
     ...[...roles].flatMap((role) => {
       const works = ROLE_NAMES.filter((_, at) => covers[at] === role);

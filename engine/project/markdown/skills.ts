@@ -1,7 +1,7 @@
 import { inline, markdownTable, page } from "./syntax.ts";
 import { onEvents, type View } from "./view.ts";
 
-const skillsView: View = {
+export const skillsView: View = {
   path: "Skills.md",
   touchedBy: onEvents("skill.", "task.closed"),
   render: ({ state }) =>
@@ -21,5 +21,3 @@ const skillsView: View = {
       ),
     ),
 };
-
-export const skillViews: View[] = [skillsView];

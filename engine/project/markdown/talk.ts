@@ -11,7 +11,7 @@ const LATEST_MESSAGES = 10;
 const WIDTH = 500;
 
 /** A view has no clock, so it counts delayed messages and shows none of them. */
-function inboxView(instance: string): View {
+export function inboxView(instance: string): View {
   return {
     path: `${agentFolder(instance)}/Inbox.md`,
     touchedBy: (event) =>
@@ -48,7 +48,7 @@ function disputeBlocks(state: TeamState, dispute: Dispute): (string | false | un
   ];
 }
 
-const disputesView: View = {
+export const disputesView: View = {
   path: "Disputes.md",
   touchedBy: onEvents("dispute.", "redline.", "question.", "instance.", "review.ruled"),
   render({ state }) {
@@ -75,7 +75,3 @@ const disputesView: View = {
     );
   },
 };
-
-export function talkViews(state: TeamState): View[] {
-  return [disputesView, ...state.roster.instances.map(({ name }) => inboxView(name))];
-}

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { StaleCache } from "../../ledger/stale-cache.ts";
+import { StaleCache } from "../../ledger/record.ts";
 import { readCache, unlessMissing } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { RecordedEvent } from "../../team/events.ts";
@@ -19,7 +19,6 @@ interface Written {
 
 /** Keeps the Markdown views in step with the ledger, rewriting only those that new records touch. */
 export class MarkdownWriter {
-  private readonly memo: string;
   private readonly written?: Written;
   private listed?: { roster: string; views: View[] };
   /** How each untouched file looked at the start. One that is about to be replaced is looked at again. */
@@ -28,8 +27,7 @@ export class MarkdownWriter {
   private readonly takenIn = new Map<string, Buffer>();
 
   constructor(private readonly team: Team) {
-    this.memo = join(team.paths.runtime, "Views.json");
-    this.written = readCache(this.memo);
+    this.written = readCache(team.paths.viewsMemo);
   }
 
   async takeInEdits(record: Recorder): Promise<void> {
@@ -66,7 +64,7 @@ export class MarkdownWriter {
         });
       }
       const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
-      if (now !== JSON.stringify(this.written)) bestEffort(() => replaceFile(this.memo, now));
+      if (now !== JSON.stringify(this.written)) bestEffort(() => replaceFile(this.team.paths.viewsMemo, now));
     } catch (error) {
       // Passed on, it would have the command run, and recorded, a second time.
       if (!(error instanceof StaleCache)) throw error;

@@ -75,10 +75,8 @@ export function fetchEveryFile(team: SharedTeam): Promise<void> {
     const rows = await connection.query<{ path: string }>(
       `SELECT path FROM teamwork.files WHERE team = ${id} AND part = 0`,
     );
-    await fetchFiles(
-      team,
-      rows.map(({ path }) => path),
-    );
+    const paths = rows.map(({ path }) => path);
+    await fetchFiles(team, paths);
   });
 }
 

@@ -12,17 +12,13 @@ const WAIT_MS_AN_INSTANCE = 6;
 const POLLS_A_WAIT = 24;
 const LONG_TAIL = 64;
 
-function memoOf({ paths }: SharedTeam): string {
-  return `${paths.runtime}/Views.json`;
-}
-
 function writtenAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 /** The record that this machine's views show. */
 function viewsReach(team: SharedTeam): number {
-  return readCache<{ seq: number }>(memoOf(team))?.seq ?? 0;
+  return readCache<{ seq: number }>(team.paths.viewsMemo)?.seq ?? 0;
 }
 
 /** The most that a pass over the views waits for more records. A pass costs more the larger the roster is. */
@@ -32,7 +28,7 @@ function longestWaitMs({ state }: SharedTeam): number {
 
 /** Whether a writer on this machine made a pass a moment ago. */
 function isBusy(team: SharedTeam): boolean {
-  return Date.now() - writtenAt(memoOf(team)) < longestWaitMs(team);
+  return Date.now() - writtenAt(team.paths.viewsMemo) < longestWaitMs(team);
 }
 
 /** Lets the writers that are in line have their turns, so that one pass serves them all. */
@@ -70,9 +66,9 @@ export async function hasEdits(team: SharedTeam): Promise<boolean> {
 /** The lock, or nothing once another writer's pass has shown record `wanted`. Many may wait, so a look is one `stat`. */
 async function lockUnlessShown(team: SharedTeam, wanted: number): Promise<(() => void) | undefined> {
   const lock = team.paths.lock("Write");
-  for (let seen = writtenAt(memoOf(team)); ; await sleep(pollMs(team))) {
+  for (let seen = writtenAt(team.paths.viewsMemo); ; await sleep(pollMs(team))) {
     const isHeld = Date.now() - writtenAt(lock) < BRIEF_MS;
-    const written = writtenAt(memoOf(team));
+    const written = writtenAt(team.paths.viewsMemo);
     if (written !== seen && viewsReach(team) >= wanted) return undefined;
     seen = written;
     const release = isHeld ? undefined : tryLock(lock, BRIEF_MS);

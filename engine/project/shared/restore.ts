@@ -8,9 +8,9 @@ import { EMPTY } from "../../ledger/record.ts";
 import type { Restoration } from "../../ledger/restore.ts";
 import { inFolderOf } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
+import { rootCommitOf } from "../../system/git/revisions.ts";
 import { teamPaths } from "../paths.ts";
 import type { Machine } from "./machine.ts";
-import { rootCommitOf } from "./root-commit.ts";
 
 /** Gives a database that has lost its latest records, as after a restore from a backup, this machine's copy of them. */
 export async function restoreDatabase(
@@ -24,7 +24,7 @@ export async function restoreDatabase(
   const ledgerId = first?.records[0]?.hash;
   const elsewhere = "Run this on another of the team's machines, or restore the database from a backup.";
   if (ledgerId === undefined) throw refusal("ledger-gone", "This machine has no copy of the ledger.", elsewhere);
-  const { id } = await enrol(connection, { ledgerId, name, rootCommit: await rootCommitOf(project, base) });
+  const { id } = await enrol(connection, { ledgerId, name, rootCommit: await rootCommitOf(project.root, base) });
   const [theirs, known] = [await headOf(connection, id), knownHead(paths.knownHead)];
   if (await hasRecord(connection, id, known))
     throw refusal("store-damaged", "The database's records were changed, not lost.", "Restore it from a backup.");

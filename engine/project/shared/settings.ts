@@ -6,9 +6,9 @@ import { readText } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { Origin } from "../../team/origin.ts";
-import { type GivenSettings, type Settings, withDefaults } from "../../team/settings.ts";
+import { type Settings, withDefaults } from "../../team/settings.ts";
 import type { TeamPaths } from "../paths.ts";
-import { copySettings, ownSettingsText, type SettingsFile, settingsText } from "../settings-file.ts";
+import { copySettings, ownSettingsText, type SettingsFile, settingsFrom, settingsText } from "../settings-file.ts";
 import { isSupervised } from "../supervision.ts";
 
 /** `settings` with the keys that each machine sets for itself taken from `own`. */
@@ -30,11 +30,6 @@ function withEdits<T>(onto: T, before: T, after: T): T {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-function fromText(text: string): Settings {
-  const { $schema: _, ...given }: GivenSettings & { $schema?: string } = JSON.parse(text);
-  return withDefaults(given);
-}
-
 /**
  * The ledger's settings, with this machine's own keys and any edit that is not on record yet. The copy in git's
  * directory is the file as it last agreed with the ledger, so an edit is whatever differs from that.
@@ -46,8 +41,8 @@ export async function readSharedSettings(paths: TeamPaths, origin: Origin): Prom
   const own = ownSettingsText(paths);
   const text = own ?? agreed;
   if (text !== agreed) (await import("../settings-schema.ts")).parseSettings(text, paths.settings);
-  const mine = fromText(text);
-  const shared = text === agreed ? recorded : teamWide(withEdits(recorded, fromText(agreed), mine));
+  const mine = settingsFrom(JSON.parse(text));
+  const shared = text === agreed ? recorded : teamWide(withEdits(recorded, settingsFrom(JSON.parse(agreed)), mine));
   const digest = isDeepStrictEqual(shared, recorded) ? (origin.settingsDigest ?? "") : sha256(settingsText(shared));
   return { settings: withOwnKeys(shared, mine), text, digest, missing: own === undefined };
 }
@@ -67,7 +62,7 @@ export async function sharedSettingsEvent({ settings: all }: SettingsFile): Prom
 
 /** Once its edits are on record, brings the file into step with the team. A supervisor's file is left as it was pinned. */
 export function writeSharedSettings(paths: TeamPaths, { settings, text, missing }: SettingsFile): void {
-  const current = !missing && isDeepStrictEqual(fromText(text), settings);
+  const current = !missing && isDeepStrictEqual(settingsFrom(JSON.parse(text)), settings);
   if (current || (!missing && isSupervised(paths))) {
     if (readText(paths.settingsCopy) !== text) copySettings(paths, text);
   } else if ((readText(paths.settings) ?? text) === text) {

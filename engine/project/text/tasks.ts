@@ -31,12 +31,7 @@ export interface TaskDetail
   next?: string;
 }
 
-export function summarize(
-  task: Pick<
-    Task,
-    "id" | "role" | "title" | "status" | "priority" | "deps" | "owner" | "branch" | "worktree" | "mergeCommit"
-  >,
-): TaskSummary {
+export function summarize(task: Pick<Task, keyof TaskSummary>): TaskSummary {
   return {
     id: task.id,
     role: task.role,
@@ -70,14 +65,10 @@ export function detail({ state, team, caller }: Session, id: string): TaskDetail
   };
 }
 
-export function taskLine({
-  id,
-  status,
-  priority,
-  owner,
-  role,
-  title,
-}: Pick<TaskSummary, "id" | "status" | "priority" | "role" | "title"> & { owner?: string | null }): string {
+export function taskLine(
+  task: Pick<Task, "id" | "status" | "priority" | "role" | "title"> & { owner?: string | null },
+): string {
+  const { id, status, priority, owner, role, title } = task;
   return `${id} ${status} ${priority} ${owner ?? role}: ${oneLine(title, 100)}`;
 }
 

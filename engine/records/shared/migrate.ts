@@ -15,13 +15,13 @@ import { copySettings, saveSettings, settingsText } from "../../project/settings
 import { sharedWriter } from "../../project/shared/commit.ts";
 import { fetchEveryFile } from "../../project/shared/files.ts";
 import { attach } from "../../project/shared/machine.ts";
-import { rootCommitOf } from "../../project/shared/root-commit.ts";
 import { sharedSettingsEvent } from "../../project/shared/settings.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { withFile } from "../../system/files/read.ts";
 import { removeFile, syncFolder } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
+import { rootCommitOf } from "../../system/git/revisions.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { ENGINE, type Turn } from "../../team/turn.ts";
 
@@ -81,7 +81,7 @@ async function moveToDatabase(team: Team, target: Address): Promise<void> {
   const { ledgerId } = team.state.origin;
   const connection = new Connection(target);
   try {
-    const rootCommit = await rootCommitOf(team.project, team.base.name);
+    const rootCommit = await rootCommitOf(team.project.root, team.base.name);
     const others = (await teamsIn(connection)).filter((each) => each.open && each.ledgerId !== ledgerId);
     if (others.some((each) => each.name === team.name && each.rootCommit === rootCommit)) {
       const message = `${target.shown} already has another team named ${team.name} for this project.`;

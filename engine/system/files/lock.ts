@@ -8,10 +8,6 @@ import { bestEffort, inFolderOf } from "./write.ts";
  * Locks here only make processes take turns. Two can hold one after a holder dies or pauses, so nothing may be
  * right only because of a lock: the conditional append and git's own compare-and-swap keep things safe.
  */
-interface Held {
-  index: number;
-  release(): void;
-}
 
 /** The shortest time that proper-lockfile allows before a silent holder counts as dead. */
 export const BRIEF_MS = 2000;
@@ -54,26 +50,22 @@ export function tryLock(
   };
 }
 
-/** Waits for the first of the locks to come free. */
-async function lockAny(paths: readonly string[], stale: number): Promise<Held> {
-  for (let round = 0; ; round++) {
-    for (const [index, path] of paths.entries()) {
-      const release = tryLock(path, stale);
-      if (release) return { index, release };
-    }
-    await sleep(2 + Math.random() * Math.min(8 + round * 2, stale / 100));
-  }
-}
-
+/** Runs the action under the first of the locks to come free. */
 export async function withLock<T>(
   paths: readonly string[],
   stale: number,
   action: (index: number) => Promise<T>,
 ): Promise<T> {
-  const held = await lockAny(paths, stale);
-  try {
-    return await action(held.index);
-  } finally {
-    held.release();
+  for (let round = 0; ; round++) {
+    for (const [index, path] of paths.entries()) {
+      const release = tryLock(path, stale);
+      if (!release) continue;
+      try {
+        return await action(index);
+      } finally {
+        release();
+      }
+    }
+    await sleep(2 + Math.random() * Math.min(8 + round * 2, stale / 100));
   }
 }

@@ -57,9 +57,9 @@ export const REPOSITORY_VARIABLES =
 
 let inherited: NodeJS.ProcessEnv | undefined;
 
-function gitEnvironment(): NodeJS.ProcessEnv {
+export function withGitVariables(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   inherited ??= Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
-  return inherited;
+  return { ...inherited, ...variables };
 }
 
 export function verbOf(args: readonly string[]): string | undefined {
@@ -78,7 +78,7 @@ export function spawnGit(cwd: string, args: readonly string[], options: GitOptio
   return new Promise((resolve, reject) => {
     const child = spawn(program, [...words, "-c", `core.hooksPath=${hooks}`, ...args], {
       // Without optional locks, `git status` leaves the user's index file alone.
-      env: { ...(box?.env ?? options.env ?? gitEnvironment()), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
+      env: { ...(box?.env ?? options.env ?? withGitVariables({})), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
       stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       detached: options.detached,
     });
@@ -115,10 +115,6 @@ export async function git(cwd: string, args: readonly string[], options?: GitOpt
 /** The entries of a command given `-z`. */
 export async function gitList(cwd: string, args: readonly string[], options?: GitOptions): Promise<string[]> {
   return (await git(cwd, args, options)).split("\0").filter((entry) => entry !== "");
-}
-
-export function withGitVariables(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return { ...gitEnvironment(), ...variables };
 }
 
 /** For commits that are only stepping stones and reach no branch, which must work without a git identity. */

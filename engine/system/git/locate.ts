@@ -35,11 +35,6 @@ export function realFolder(path: string): string {
   return real;
 }
 
-function brokenLink(checkout: string, gitDir: string): Error {
-  const message = `${checkout} belongs to a repository that is no longer at ${gitDir}.`;
-  return cannotAnswer("project-moved", message, "Run `git worktree repair` in the project's new folder.");
-}
-
 /** Finds the repository as git would, without the cost of starting it. */
 export function locateProject(start: string): Project | undefined {
   const folder = realFolder(start);
@@ -47,7 +42,10 @@ export function locateProject(start: string): Project | undefined {
     const own = gitDirOf(checkout);
     if (own !== undefined) {
       const common = own === join(checkout, ".git") ? undefined : readText(join(own, "commondir"))?.trim();
-      if (own !== join(checkout, ".git") && common === undefined && !existsSync(own)) throw brokenLink(checkout, own);
+      if (own !== join(checkout, ".git") && common === undefined && !existsSync(own)) {
+        const message = `${checkout} belongs to a repository that is no longer at ${own}.`;
+        throw cannotAnswer("project-moved", message, "Run `git worktree repair` in the project's new folder.");
+      }
       const gitDir = common ? resolve(own, common) : own;
       const root = basename(gitDir) === ".git" ? dirname(gitDir) : (readText(rootPointer(gitDir)) ?? checkout);
       return { root, gitDir, checkout, folder };

@@ -28,20 +28,16 @@ export function looseBranch(checkout: string): string | undefined {
 /** For `HEAD`, a branch's full name or a commit's full id. */
 export function looseRevision(checkout: string, name: string): Revision | undefined {
   try {
-    return readRevision(checkout, name);
+    const own = gitDirOf(checkout);
+    if (own === undefined) return undefined;
+    const common = resolve(own, readText(join(own, "commondir"))?.trim() ?? ".");
+    const target = (name === "HEAD" ? headOf(own) : name) ?? "";
+    const commit = PLAIN_BRANCH.test(target) ? readText(join(common, target))?.trim() : target;
+    if (commit === undefined || !OBJECT_ID.test(commit)) return undefined;
+    const packed = readFileSync(join(common, "objects", commit.slice(0, 2), commit.slice(2)));
+    const tree = /^commit \d+\0tree ([\da-f]+)\n/.exec(inflateSync(packed).toString("latin1", 0, 128))?.[1];
+    return tree === undefined ? undefined : { commit, tree };
   } catch {
     return undefined;
   }
-}
-
-function readRevision(checkout: string, name: string): Revision | undefined {
-  const own = gitDirOf(checkout);
-  if (own === undefined) return undefined;
-  const common = resolve(own, readText(join(own, "commondir"))?.trim() ?? ".");
-  const target = (name === "HEAD" ? headOf(own) : name) ?? "";
-  const commit = PLAIN_BRANCH.test(target) ? readText(join(common, target))?.trim() : target;
-  if (commit === undefined || !OBJECT_ID.test(commit)) return undefined;
-  const packed = readFileSync(join(common, "objects", commit.slice(0, 2), commit.slice(2)));
-  const tree = /^commit \d+\0tree ([\da-f]+)\n/.exec(inflateSync(packed).toString("latin1", 0, 128))?.[1];
-  return tree === undefined ? undefined : { commit, tree };
 }

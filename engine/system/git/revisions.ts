@@ -80,3 +80,9 @@ export async function landingsOn(
   ];
   return (await gitList(cwd, args)).flatMap((entry) => citationsIn(entry.slice(0, entry.indexOf(" ")), entry));
 }
+
+/** Tells one project from another among the teams in a database. It is empty where the base has no commit. */
+export async function rootCommitOf(cwd: string, base: string): Promise<string> {
+  const { stdout } = await tryGit(cwd, ["rev-list", "--first-parent", "--max-parents=0", `refs/heads/${base}`, "--"]);
+  return stdout.trim();
+}

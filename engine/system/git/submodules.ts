@@ -41,20 +41,8 @@ export async function fillSubmodules(source: string, checkout: string, filling: 
       `url.${repository}.insteadOf=${users}`,
       "remote.origin.uploadpack=git --work-tree=. upload-pack",
     ].flatMap((each) => ["-c", each]);
-    const updated = await tryGit(
-      checkout,
-      [
-        ...local,
-        "submodule",
-        "--quiet",
-        "update",
-        "--checkout",
-        ...(filling === "wipe" ? ["--force"] : []),
-        "--",
-        path,
-      ],
-      { readable: [repository] },
-    );
+    const update = ["submodule", "--quiet", "update", "--checkout", ...(filling === "wipe" ? ["--force"] : [])];
+    const updated = await tryGit(checkout, [...local, ...update, "--", path], { readable: [repository] });
     if (!updated.ok) {
       const message = `The submodule ${path} could not be checked out from your copy, which must have the commit that it names.`;
       throw refusal("submodule-commit-missing", message, `Fetch that commit into ${users}, then run this again.`).with({

@@ -14,13 +14,10 @@ export type Fault = Note & Pick<Reason, "fix">;
 
 function holdFault(turn: Turn, { id }: Task, holder: string, since: string): Fault | undefined {
   const fix = "teamwork pulse --commit";
-  if (!turn.state.roster.instances.some(({ name }) => name === holder))
-    return {
-      code: "holder-unknown",
-      subject: id,
-      message: `${id} is held by ${holder}, who is not on the roster.`,
-      fix,
-    };
+  if (!turn.state.roster.instances.some(({ name }) => name === holder)) {
+    const message = `${id} is held by ${holder}, who is not on the roster.`;
+    return { code: "holder-unknown", subject: id, message, fix };
+  }
   const end = leaseEnd(turn, holder, since);
   if (end > turn.now) return undefined;
   const message = `${id} is stale: ${holder} holds it, and the lease ended at ${new Date(end).toISOString()}.`;

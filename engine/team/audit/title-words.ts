@@ -1,4 +1,5 @@
 const FILLER = new Set("a an the of for in on at by with and or is be it its this that please".split(" "));
+const WORD = /[\p{L}\p{N}\p{M}]+[+#]*/gu;
 const DIRECTION = new Set(["to", "into", "from"]);
 
 /** Only so that "tests", "testing" and "tested" meet; the result is never shown. */
@@ -6,23 +7,20 @@ export function stem(word: string): string {
   return /^[a-z]{4,}$/.test(word) ? word.replace(/(?<=...)(?:ing|ed|es|e|(?<!s)s)$/, "") : word;
 }
 
+/** Without filler. */
 function wordsOf(title: string): string[] {
-  return (
-    title
-      .normalize("NFKC")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}\p{M}]+[+#]*/gu) ?? []
-  );
+  const words = title.normalize("NFKC").toLowerCase().match(WORD) ?? [];
+  return words.filter((word) => !FILLER.has(word));
 }
 
 /** The words that carry a title's meaning, in order. */
 export function keyWords(title: string): string[] {
-  return wordsOf(title).filter((word) => !FILLER.has(word) && !DIRECTION.has(word));
+  return wordsOf(title).filter((word) => !DIRECTION.has(word));
 }
 
 /** The same for titles that differ only in order, case, endings and filler. "CSV to JSON" is not "JSON to CSV". */
 export function meaningOf(title: string): string[] {
-  const words = wordsOf(title).filter((word) => !FILLER.has(word));
+  const words = wordsOf(title);
   const marked = words.flatMap((word, at) => {
     const before = words[at - 1] ?? "";
     if (DIRECTION.has(word)) return [];

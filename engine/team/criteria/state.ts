@@ -48,22 +48,17 @@ export const criteria: Slice<Criteria> = {
     "criterion.set": (state, { type: _, criterion: id, ...terms }) => {
       state.byId[id] = { id, ...terms };
     },
-    "criterion.checked": (state, { criterion, evidence, proof }) => {
-      Object.assign(state.byId[criterion] ?? {}, { evidence, proof });
-    },
-    "criterion.answered": (state, { criterion, passed, text, relayed }, { at }) => {
-      Object.assign(state.byId[criterion] ?? {}, { answer: { passed, text, relayed, at } });
-    },
+    "criterion.checked": (state, { criterion, evidence, proof }) =>
+      Object.assign(state.byId[criterion] ?? {}, { evidence, proof }),
+    "criterion.answered": (state, { criterion, passed, text, relayed }, { at }) =>
+      Object.assign(state.byId[criterion] ?? {}, { answer: { passed, text, relayed, at } }),
     // A yes outlasts any change. A no stands until more work is done, and then the person is asked again.
     "task.closed": (state, { status }) => {
       for (const criterion of status === "done" ? Object.values(state.byId) : [])
         if (criterion.answer?.passed === false) criterion.answer = undefined;
     },
-    "criterion.reopened": (state, { criterion }) => {
-      Object.assign(state.byId[criterion] ?? {}, { evidence: undefined, proof: undefined, answer: undefined });
-    },
-    "criterion.removed": (state, { criterion }) => {
-      delete state.byId[criterion];
-    },
+    "criterion.reopened": (state, { criterion }) =>
+      Object.assign(state.byId[criterion] ?? {}, { evidence: undefined, proof: undefined, answer: undefined }),
+    "criterion.removed": (state, { criterion }) => delete state.byId[criterion],
   },
 };

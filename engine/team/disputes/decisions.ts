@@ -1,8 +1,7 @@
-import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import type { TeamState } from "../state.ts";
 import { findTask } from "../tasks/lookup.ts";
-import type { Turn } from "../turn.ts";
+import type { Created, Turn } from "../turn.ts";
 import { DECISIONS, type Ruling } from "./state.ts";
 
 /** A ruling has its dispute's id, topic, parties and signers. */
@@ -28,10 +27,7 @@ export function decisionsOf(state: TeamState): Decision[] {
   });
 }
 
-export function decideDecision(
-  { state }: Turn,
-  terms: Pick<Decision, "text" | "reason" | "task">,
-): { id: string; events: TeamEvent[] } {
+export function decideDecision({ state }: Turn, terms: Pick<Decision, "text" | "reason" | "task">): Created {
   if (terms.task) findTask(state, terms.task);
   const id = nextId(state.ids, "DC");
   return { id, events: [{ type: "decision.added", decision: id, ...terms }] };

@@ -6,7 +6,7 @@ import { decideTell } from "../messages/inbox.ts";
 import { putQuestion } from "../person/questions.ts";
 import type { TeamState } from "../state.ts";
 import { findTask } from "../tasks/lookup.ts";
-import type { Turn } from "../turn.ts";
+import type { Created, Turn } from "../turn.ts";
 import type { Dispute, DisputeTerms, Ruling } from "./state.ts";
 import { describeTribunal, isParty, movesOn, questionOn, tribunalOf } from "./tribunal.ts";
 
@@ -29,7 +29,7 @@ export function notYourMove(state: TeamState, dispute: Dispute, code: string, me
   return refusal(code, message, `The next move is for ${lane}: \`${command}\`.`);
 }
 
-export function opening(turn: Turn, terms: DisputeTerms): { id: string; events: TeamEvent[] } {
+export function opening(turn: Turn, terms: DisputeTerms): Created {
   const id = nextId(turn.state.ids, "D");
   const news = `Dispute ${id} is open between ${terms.parties.join(" and ")}: ${oneLine(terms.topic, 200)}\nRead it: teamwork dispute show ${id}`;
   return {
@@ -38,11 +38,7 @@ export function opening(turn: Turn, terms: DisputeTerms): { id: string; events: 
   };
 }
 
-export function decideOpen(
-  turn: Turn,
-  against: string,
-  terms: Omit<DisputeTerms, "parties">,
-): ReturnType<typeof opening> {
+export function decideOpen(turn: Turn, against: string, terms: Omit<DisputeTerms, "parties">): Created {
   const { state, by } = turn;
   if (against === by) {
     const hint = "Name yourself with --by, and the other party with --against.";

@@ -14,13 +14,8 @@ export interface Meant {
 }
 
 function requireImpartial({ state, by }: Turn, dispute: Dispute): void {
-  if (isParty(dispute, by))
-    throw notYourMove(
-      state,
-      dispute,
-      "party-cannot-rule",
-      `${by} is a party to ${dispute.id}, and a party never rules.`,
-    );
+  const message = `${by} is a party to ${dispute.id}, and a party never rules.`;
+  if (isParty(dispute, by)) throw notYourMove(state, dispute, "party-cannot-rule", message);
 }
 
 /** The tribunal, of which the caller must be a member. */

@@ -56,12 +56,9 @@ export const disputes: Slice<Record<string, Dispute>> = {
     },
     "dispute.argued": (open, { dispute, text }, { by }) => open[dispute]?.rounds.push({ by, text }),
     "dispute.escalated": (open, { dispute }) => Object.assign(open[dispute] ?? {}, { status: "escalated" }),
-    "dispute.proposed": (open, { dispute, proposal: number, text }, { by }) => {
-      Object.assign(open[dispute] ?? {}, { proposal: { number, text, signedBy: [by] } });
-    },
+    "dispute.proposed": (open, { dispute, proposal: number, text }, { by }) =>
+      Object.assign(open[dispute] ?? {}, { proposal: { number, text, signedBy: [by] } }),
     "dispute.signed": (open, { dispute }, { by }) => open[dispute]?.proposal?.signedBy.push(by),
     "dispute.resolved": (open, { dispute }) => delete open[dispute],
   },
 };
-
-export const disputeSlices = { disputes };

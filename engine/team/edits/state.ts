@@ -27,7 +27,7 @@ export interface Note {
 }
 
 /** The rejected edits that nobody has cleared yet. */
-const edits: Slice<{ rejected: RejectedEdit[] }> = {
+export const edits: Slice<{ rejected: RejectedEdit[] }> = {
   initial: () => ({ rejected: [] }),
   on: {
     "edit.rejected": (state, { type: _, ...edit }) => state.rejected.push(edit),
@@ -35,7 +35,7 @@ const edits: Slice<{ rejected: RejectedEdit[] }> = {
   },
 };
 
-const viewNotes: Slice<Record<string, Note[]>> = {
+export const viewNotes: Slice<Record<string, Note[]>> = {
   initial: () => ({}),
   on: {
     "note.added": (byView, { view, text }, { seq }) => {
@@ -47,5 +47,3 @@ const viewNotes: Slice<Record<string, Note[]>> = {
     },
   },
 };
-
-export const editSlices = { edits, viewNotes };

@@ -32,7 +32,7 @@ export type ImportEvent = {
 export const sightingsSubject = (backlog: string): string => `backlog:${backlog}`;
 
 /** The backlogs that were imported, and where each was read from last. */
-const backlogs: Slice<{ name: string; format: Format; path: string }[]> = {
+export const backlogs: Slice<{ name: string; format: Format; path: string }[]> = {
   initial: () => [],
   files: (event) => (event.type === "backlog.imported" ? [sightingsSubject(event.backlog)] : undefined),
   on: {
@@ -43,5 +43,3 @@ const backlogs: Slice<{ name: string; format: Format; path: string }[]> = {
     },
   },
 };
-
-export const importSlices = { backlogs };

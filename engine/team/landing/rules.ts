@@ -7,10 +7,10 @@ import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { decideFile } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
-import { dropLostDepsCommand } from "../tasks/deps.ts";
+import { dropLostDepsCommand, landsAfter } from "../tasks/deps.ts";
 import { findOpenTask, findTask } from "../tasks/lookup.ts";
 import { nextStep } from "../tasks/next-step.ts";
-import { type Citation, depId, depUntil, type Submission, type Task } from "../tasks/task.ts";
+import type { Citation, Submission, Task } from "../tasks/task.ts";
 import { type Decide, ENGINE, requireRight, type Turn } from "../turn.ts";
 
 export type Approved = Task & { approval: Citation; submission: Submission };
@@ -28,13 +28,9 @@ export function findApproved({ state, by }: Turn, id: string, seq?: number): App
 export function landingWait({ state }: Turn, task: Task): { reason: string; fix: string } | undefined {
   const [lost] = task.lostDeps ?? [];
   if (lost) return { reason: `It depends on ${lost}, which was dropped.`, fix: dropLostDepsCommand(task) };
-  const first = task.deps
-    .filter((dep) => depUntil(dep) !== "started")
-    .map(depId)
-    .find((id) => state.tasks.get(id));
-  return first
-    ? { reason: `It lands after ${first}, which is still open.`, fix: `teamwork task show ${first}` }
-    : undefined;
+  const first = landsAfter(task).find((id) => state.tasks.get(id));
+  if (!first) return undefined;
+  return { reason: `It lands after ${first}, which is still open.`, fix: `teamwork task show ${first}` };
 }
 
 /** The last try to land the task under its current approval. */

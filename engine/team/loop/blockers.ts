@@ -7,9 +7,9 @@ import { roleOf } from "../roster/roles.ts";
 import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { type Backlog, collision, tasksIn } from "../tasks/backlog.ts";
-import { unmetDep } from "../tasks/deps.ts";
+import { landsAfter, unmetDep } from "../tasks/deps.ts";
 import { type NextStep, nextStep } from "../tasks/next-step.ts";
-import { depId, depUntil, isInProgress, type Task } from "../tasks/task.ts";
+import { depId, isInProgress, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { answerStep, mentions, redLineStep } from "./person-reasons.ts";
 import type { ReasonCode } from "./reason.ts";
@@ -96,7 +96,7 @@ function crowdedOut({ state, settings }: Turn, backlog: Backlog, lane: string, w
 
 /** The tasks that must each move before this one can. */
 function tasksAhead({ byId }: Backlog, inProgress: Task[], task: Task): string[] {
-  if (task.approval) return task.deps.filter((dep) => depUntil(dep) !== "started").map(depId);
+  if (task.approval) return landsAfter(task);
   if (task.status !== "todo") return [];
   // A bare id is unmet for as long as its task is open, which spares most dependencies the full test.
   const unmet = task.deps.filter((dep) => byId.get(dep) || unmetDep(byId, { ...task, deps: [dep] })).map(depId);

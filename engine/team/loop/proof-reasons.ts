@@ -53,19 +53,13 @@ export function criteriaReasons(turn: Turn, facts: Facts): Reason[] {
   const criteria = Object.values(byId);
   const add = 'teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"';
   const unanswered = briefs.filter(({ number }) => !criteria.some(({ brief }) => brief === number));
-  const reasons = unanswered.map(({ number, text }): Reason => {
-    const message = `Brief ${number} has no criterion: ${oneLine(text, 80)}`;
-    return { code: "no-criteria", subject: `brief ${number}`, message, fix: `${add} --brief ${number}`, lane: "ceo" };
-  });
-  if (criteria.length + briefs.length === 0) {
-    reasons.push({
-      code: "no-criteria",
-      subject: "criteria",
-      message: "There is no criterion.",
-      fix: add,
-      lane: "ceo",
-    });
-  }
+  const missing = (subject: string, message: string, fix: string): Reason => {
+    return { code: "no-criteria", subject, message, fix, lane: "ceo" };
+  };
+  const reasons = unanswered.map(({ number, text }) =>
+    missing(`brief ${number}`, `Brief ${number} has no criterion: ${oneLine(text, 80)}`, `${add} --brief ${number}`),
+  );
+  if (criteria.length + briefs.length === 0) reasons.push(missing("criteria", "There is no criterion.", add));
   for (const criterion of criteria) {
     const standing = criterionStanding(criterion, facts.fingerprint);
     if (standing !== "passed") reasons.push(criterionReason(turn, criterion, standing));

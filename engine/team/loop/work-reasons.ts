@@ -50,11 +50,8 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
   if (status === "blocked") return about("task-blocked", `is blocked: ${oneLine(reason ?? "", 200)}`);
   if (task.approval) {
     const wait = landingWait(turn, task);
-    return about(
-      "task-approved",
-      `is approved and has not landed. ${oneLine(wait?.reason ?? reason ?? "", 200)}`.trim(),
-      wait?.fix,
-    );
+    const why = oneLine(wait?.reason ?? reason ?? "", 200);
+    return about("task-approved", `is approved and has not landed. ${why}`.trim(), wait?.fix);
   }
   if (status === "review") return about("task-in-review", `waits for review: ${oneLine(task.title, 60)}`);
   return about("task-open", `is ${status}${owner ? ` with ${owner}` : ""}: ${oneLine(task.title, 60)}`);

@@ -2,6 +2,7 @@ import { indent, lines, oneLine, printable } from "../../text.ts";
 import { stepOf } from "../loop/blockers.ts";
 import { unreadOf } from "../messages/inbox.ts";
 import { noticesFor } from "../person/notices.ts";
+import { redLineOn } from "../person/stops.ts";
 import { managerOf } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
@@ -67,8 +68,7 @@ function urgency(task: Task, agent: string): number {
 }
 
 function nextFor(state: TeamState, agent: string, held: readonly Task[]): string {
-  if (Object.values(state.redlines).some(({ lane }) => lane === agent && lane !== "ceo"))
-    return `teamwork inbox ${agent}`;
+  if (agent !== "ceo" && redLineOn(state, agent)) return `teamwork inbox ${agent}`;
   const [first] = held;
   if (first && urgency(first, agent) < 3) return stepOf(state, first).command;
   if (agent === "ceo") return "teamwork loop";

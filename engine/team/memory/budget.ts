@@ -29,11 +29,7 @@ export function clip(text: string, bytes: number): string {
 
 /** Hands out a number of bytes, so that what is built from it has a size that no history can raise. */
 export class Budget {
-  private left: number;
-
-  constructor(bytes: number) {
-    this.left = bytes;
-  }
+  constructor(private left: number) {}
 
   spend(text: string): string {
     this.left -= costOf(text);

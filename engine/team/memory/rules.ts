@@ -3,6 +3,7 @@ import { oneLine, some } from "../../text.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { ROLE_NAMES, roleOf } from "../roster/roles.ts";
+import type { Created } from "../turn.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { activeMemory, leastValuedFirst, MEMORY_PREFIX, memoryWithKey, replayMemory } from "./lookup.ts";
 import type { Memory, Scope, Tier } from "./state.ts";
@@ -12,12 +13,6 @@ export const MOST_IMPORTANCE = 5;
 
 export type Given = Partial<Pick<Memory, "text" | "key" | "importance" | "tags" | "pinned" | "src" | "rev">>;
 
-export interface Saved {
-  id: string;
-  replaced: boolean;
-  events: TeamEvent[];
-}
-
 /** A role's memory is its own, and its dispatchers'. Global memory is the CEO's. */
 export function requireMayEdit(turn: Turn, scope: Scope): void {
   if (scope === "global") requireRight(turn, "direct", "change global memory");
@@ -25,7 +20,12 @@ export function requireMayEdit(turn: Turn, scope: Scope): void {
 }
 
 /** The same key replaces an entry in any tier, and the same text renews one that is not archived. */
-export function decideRemember(turn: Turn, scope: Scope, given: Given & { text: string }, into?: Tier): Saved {
+export function decideRemember(
+  turn: Turn,
+  scope: Scope,
+  given: Given & { text: string },
+  into?: Tier,
+): Created & { replaced: boolean } {
   const { state } = turn;
   const known =
     given.key === undefined

@@ -51,7 +51,7 @@ function remove(entries: Memory[] = [], id: string): void {
 }
 
 /** Every tier but the archive, each scope's entries in the order that they were last saved. */
-const memory: Slice<{ created: number; byScope: Partial<Record<Scope, Memory[]>> }> = {
+export const memory: Slice<{ created: number; byScope: Partial<Record<Scope, Memory[]>> }> = {
   initial: () => ({ created: 0, byScope: {} }),
   files: (event) => {
     const about = memoryIn(event);
@@ -81,7 +81,7 @@ function removeCard(cards: Card[], id: string): void {
 }
 
 /** In the order that entries arrived. It keeps growing, so it is a slice that only `recall` needs to load. */
-const memoryArchive: Slice<Card[]> = {
+export const memoryArchive: Slice<Card[]> = {
   initial: () => [],
   packing: { pack: (cards) => cards.join("\n"), unpack: (text) => (text === "" ? [] : text.split("\n")) },
   on: {
@@ -97,7 +97,7 @@ export interface Handoff {
 }
 
 /** Each instance's latest resume note. */
-const handoffs: Slice<Record<string, Handoff>> = {
+export const handoffs: Slice<Record<string, Handoff>> = {
   initial: () => ({}),
   files: ({ type }) => {
     if (type === "work.logged") return [MemorySubject.workLog];
@@ -105,5 +105,3 @@ const handoffs: Slice<Record<string, Handoff>> = {
   },
   on: { "handoff.saved": (latest, { instance, text }, { at }) => Object.assign(latest, { [instance]: { text, at } }) },
 };
-
-export const memorySlices = { memory, memoryArchive, handoffs };

@@ -17,7 +17,7 @@ export function pageOf(message: number): string {
   return `messages:${Math.floor(message / PAGE_SIZE)}`;
 }
 
-const messages: Slice<{ last: number; inboxes: Record<string, Inbox> }> = {
+export const messages: Slice<{ last: number; inboxes: Record<string, Inbox> }> = {
   initial: () => ({ last: 0, inboxes: {} }),
   files: (event) => (event.type === "message.sent" ? [pageOf(event.message)] : undefined),
   on: {
@@ -39,5 +39,3 @@ const messages: Slice<{ last: number; inboxes: Record<string, Inbox> }> = {
     },
   },
 };
-
-export const messageSlices = { messages };

@@ -23,9 +23,8 @@ export function modelOf(state: TeamState, instance: string): ModelChoice {
 function chosen(turn: Turn, target: string, choice: ModelChoice): TeamEvent[] {
   requireRight(turn, "dispatch", "choose models");
   const known = turn.state.models[target] ?? {};
-  return known.model === choice.model && known.host === choice.host
-    ? []
-    : [{ type: "model.chosen", target, ...choice }];
+  if (known.model === choice.model && known.host === choice.host) return [];
+  return [{ type: "model.chosen", target, ...choice }];
 }
 
 /** A field that is not given stays as it is. */

@@ -12,7 +12,7 @@ export interface ModelChoice {
 export type ModelEvent = { type: "model.chosen"; target: string } & ModelChoice;
 
 /** By role or instance. */
-const models: Slice<Record<string, ModelChoice>> = {
+export const models: Slice<Record<string, ModelChoice>> = {
   initial: () => ({}),
   on: {
     "model.chosen": (chosen, { target, model, host }) => {
@@ -21,5 +21,3 @@ const models: Slice<Record<string, ModelChoice>> = {
     },
   },
 };
-
-export const modelSlices = { models };

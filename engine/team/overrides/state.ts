@@ -22,8 +22,6 @@ export const overrides: Slice<Record<string, Override>> = {
     "override.recorded": (state, { override: id, subject, rules, refused, reason }, { by, at }) => {
       state[id] = { id, subject, rules, refused, reason, by, at };
     },
-    "override.cleared": (state, { override }) => {
-      delete state[override];
-    },
+    "override.cleared": (state, { override }) => delete state[override],
   },
 };

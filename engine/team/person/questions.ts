@@ -6,16 +6,12 @@ import { escalateCommand } from "../messages/address.ts";
 import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
+import type { Created } from "../turn.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import type { Question, QuestionTerms } from "./state.ts";
 
 /** Starts the reason of a task that a question blocked, and that its answer therefore frees. */
 const BLOCKED = "It waits for the person's answer to";
-
-export interface Asked {
-  id: string;
-  events: TeamEvent[];
-}
 
 /** The option that a text stands for: itself in any letter case, or its number. */
 export function optionNamed(options: readonly string[], text: string): string | undefined {
@@ -24,7 +20,7 @@ export function optionNamed(options: readonly string[], text: string): string | 
 }
 
 /** Checks no right. A task in review is not blocked, since that would void its submission. */
-export function putQuestion({ state }: Turn, terms: QuestionTerms): Asked {
+export function putQuestion({ state }: Turn, terms: QuestionTerms): Created {
   const id = nextId(state.ids, "Q");
   const events: TeamEvent[] = [{ type: "question.asked", question: id, ...terms }];
   const task = terms.task === undefined ? undefined : findOpenTask(state, terms.task);
@@ -34,7 +30,7 @@ export function putQuestion({ state }: Turn, terms: QuestionTerms): Asked {
 }
 
 /** Asking again what is still open changes nothing. */
-export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "dispute">): Asked {
+export function decideAsk(turn: Turn, terms: Omit<QuestionTerms, "dispute">): Created {
   const { state, by } = turn;
   if (!hasRight(by, "direct")) {
     const hint = `Raise it with your manager: \`${escalateCommand(state.roster, by)}\`.`;

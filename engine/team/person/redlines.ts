@@ -7,6 +7,7 @@ import { findInstance, managerOf } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask, tasksOf } from "../tasks/lookup.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
+import type { Created } from "../turn.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import type { RedLine } from "./state.ts";
 
@@ -14,12 +15,7 @@ import type { RedLine } from "./state.ts";
  * Anyone may stop a lane. The lane keeps the work that it has begun, and gives back what it has not. The line is
  * drawn at a task too, so that no other lane takes the same step when the lease ends.
  */
-export function decideRedLine(
-  turn: Turn,
-  lane: string,
-  text: string,
-  about?: string,
-): { id: string; events: TeamEvent[] } {
+export function decideRedLine(turn: Turn, lane: string, text: string, about?: string): Created {
   const { state } = turn;
   const tasks = tasksOf(state, lane);
   const [working, ...more] = tasks.filter((each) => each.owner === lane && isBeingWorked(each));

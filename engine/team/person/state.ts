@@ -40,7 +40,7 @@ export type PersonEvent =
   | { type: "redline.recorded"; redline: string; lane: string; text: string; task?: string }
   | { type: "redline.closed"; redline: string; task?: string; reason?: string };
 
-const questions: Slice<Record<string, Question>> = {
+export const questions: Slice<Record<string, Question>> = {
   initial: () => ({}),
   on: {
     "question.asked": (open, { type: _, question: id, ...terms }, { by, at }) => {
@@ -51,7 +51,7 @@ const questions: Slice<Record<string, Question>> = {
   },
 };
 
-const redlines: Slice<Record<string, RedLine>> = {
+export const redlines: Slice<Record<string, RedLine>> = {
   initial: () => ({}),
   on: {
     "redline.recorded": (standing, { redline: id, lane, text, task }, { by, at }) => {
@@ -60,5 +60,3 @@ const redlines: Slice<Record<string, RedLine>> = {
     "redline.closed": (standing, { redline }) => delete standing[redline],
   },
 };
-
-export const personSlices = { questions, redlines };

@@ -95,7 +95,8 @@ class Draft implements Plan {
     );
   }
 
-  fallShort(role: Role, waiting: number, capped: string | undefined): void {
+  /** `roomy` are the lanes that have room for more work. */
+  fallShort(role: Role, waiting: number, roomy: readonly string[]): void {
     if (waiting === 0) return;
     const ready = count(waiting, `ready ${role} task`);
     const staff = instancesOf(this.turn.state.roster, role);
@@ -104,13 +105,12 @@ class Draft implements Plan {
       this.shortfall.push({ role, waiting, message, fix: "teamwork redline list" });
       return;
     }
+    const capped = roomy.find((lane) => roleOf(lane) === role && !this.hasSlot(lane));
     const provider = capped && providerOf(this.turn, capped);
     const cause = provider
       ? `the provider ${provider} is at its cap of ${capOf(this.turn, provider)}`
       : `no ${role} has room`;
-    const grow = instancesOf(this.turn.state.roster, role).includes(role)
-      ? "teamwork board"
-      : `teamwork roster add ${role}`;
+    const grow = staff.includes(role) ? "teamwork board" : `teamwork roster add ${role}`;
     const message = `${ready} not dispatched: ${cause}.`;
     this.shortfall.push({ role, waiting, provider, message, fix: provider ? "teamwork slot list" : grow });
   }
@@ -145,11 +145,7 @@ function planReviews(draft: Draft): void {
     else draft.give({ agent, task: task.id, kind: "review" });
     idle = idle.filter((name) => name !== agent);
   }
-  draft.fallShort(
-    "reviewer",
-    waiting,
-    idle.find((name) => !draft.hasSlot(name)),
-  );
+  draft.fallShort("reviewer", waiting, idle);
 }
 
 /** Round by round, so that no lane gets a second task while another that could work has none. */
@@ -175,13 +171,7 @@ function planWork(draft: Draft): void {
     }
   }
   const roomy = lanesUnder(turn.settings.LaneWip);
-  for (const [role, queue] of queues) {
-    draft.fallShort(
-      role,
-      queue.size(),
-      roomy.find((lane) => roleOf(lane) === role && !draft.hasSlot(lane)),
-    );
-  }
+  for (const [role, queue] of queues) draft.fallShort(role, queue.size(), roomy);
 }
 
 /** Moves a task that is not begun from a lane with other work to one that has fallen idle. */

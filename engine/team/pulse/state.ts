@@ -12,21 +12,20 @@ export type SlotEvent =
   | { type: "slot.acquired"; instance: string; provider: string; task?: string }
   | { type: "slot.released"; instance: string; task?: string; reason?: string };
 
+function release(state: { held: Slot[] }, test: (slot: Slot) => boolean): void {
+  state.held = state.held.filter((slot) => !test(slot));
+}
+
 export const slots: Slice<{ held: Slot[] }> = {
   initial: () => ({ held: [] }),
   on: {
     "slot.acquired": (state, { instance, provider, task }, { at }) => {
-      const others = state.held.filter((slot) => slot.instance !== instance || slot.task !== task);
-      state.held = [...others, { instance, provider, task, since: at }];
+      release(state, (slot) => slot.instance === instance && slot.task === task);
+      state.held.push({ instance, provider, task, since: at });
     },
-    "slot.released": (state, { instance, task }) => {
-      state.held = state.held.filter((slot) => slot.instance !== instance || slot.task !== task);
-    },
-    "instance.retired": (state, { instance }) => {
-      state.held = state.held.filter((slot) => slot.instance !== instance);
-    },
-    "task.closed": (state, { task }) => {
-      state.held = state.held.filter((slot) => slot.task !== task);
-    },
+    "slot.released": (state, { instance, task }) =>
+      release(state, (slot) => slot.instance === instance && slot.task === task),
+    "instance.retired": (state, { instance }) => release(state, (slot) => slot.instance === instance),
+    "task.closed": (state, { task }) => release(state, (slot) => slot.task === task),
   },
 };

@@ -23,19 +23,12 @@ export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
       : about("ci-unread", `CI is required, and ${base} has not been shipped as it is now.`, shipCommand(turn));
   }
   if (ci.result === "green") return [];
-  if (ci.result !== "red")
-    return about(
-      "ci-unread",
-      `CI ${ci.result === "none" ? "had run no job" : "was still running"} for ${short(ci.commit)}.`,
-      read,
-    );
+  const at = short(ci.commit);
+  if (ci.result === "none") return about("ci-unread", `CI had run no job for ${at}.`, read);
+  if (ci.result !== "red") return about("ci-unread", `CI was still running for ${at}.`, read);
   const failed = ci.jobs.flatMap(({ name, result }) => (result === "failed" ? oneLine(name, 60) : []));
   const task = taskAbout(turn.state, RED_CI);
-  return about(
-    "ci-red",
-    `CI is red at ${short(ci.commit)}: ${some(failed)}.`,
-    task ? `teamwork task show ${task.id}` : read,
-  );
+  return about("ci-red", `CI is red at ${at}: ${some(failed)}.`, task ? `teamwork task show ${task.id}` : read);
 }
 
 export function alertReasons(turn: Turn, { fingerprint }: Facts): Reason[] {

@@ -73,7 +73,7 @@ export interface RemoteState {
   branches: Record<string, { branch: string; commit: string }>;
 }
 
-const shipping: Slice<RemoteState> = {
+export const shipping: Slice<RemoteState> = {
   initial: () => ({ branches: {} }),
   on: {
     "pr.pushed": ({ branches }, { task, branch, commit }) => Object.assign(branches, { [task]: { branch, commit } }),
@@ -93,7 +93,7 @@ export interface Alerts {
 
 export const alertSubject = (id: string): string => `alert:${id}`;
 
-const alerts: Slice<Alerts> = {
+export const alerts: Slice<Alerts> = {
   initial: () => ({ open: {}, read: {} }),
   files: (event) => {
     if (event.type === "alerts.met") return event.alerts.map(({ id }) => alertSubject(id));
@@ -108,5 +108,3 @@ const alerts: Slice<Alerts> = {
     "alert.dismissed": ({ open }, { alert }) => delete open[alert],
   },
 };
-
-export const shippingSlices = { shipping, alerts };

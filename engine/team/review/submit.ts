@@ -72,19 +72,6 @@ function objectionsTo(state: TeamState, task: Task, { tree, strayPaths }: Candid
   ];
 }
 
-/** The task must still be this holder's self-check: it may have been reclaimed while its commands ran. */
-function stillChecking(turn: Turn, id: string): Task {
-  const task = findOpenTask(turn.state, id);
-  requireHolder(task, turn.by);
-  requireNotHeldUp(turn, task);
-  if (task.status === "selfcheck") return task;
-  throw refusal(
-    "check-overtaken",
-    `${id} went to ${task.status} during the self-check.`,
-    `Run \`teamwork task show ${id}\`.`,
-  );
-}
-
 export function decideCheckFailed(turn: Turn, id: string, detail: string): TeamEvent[] {
   const task = findOpenTask(turn.state, id);
   requireHolder(task, turn.by);
@@ -93,23 +80,21 @@ export function decideCheckFailed(turn: Turn, id: string, detail: string): TeamE
   return [{ type: "task.returned", task: id, cause: "selfcheck", detail }];
 }
 
+function changesScope(event: TeamEvent): boolean {
+  return event.type === "task.changed" && ["paths", "verify", "forbid", "bug"].some((field) => field in event.changes);
+}
+
 /** `since` is the record that opened the self-check. */
 export function decideSubmit(turn: Turn, id: string, since: number, submission: Submission): TeamEvent[] {
-  const task = stillChecking(turn, id);
-  const rescoped = turn.state.past(id).some(({ seq, event }) => {
-    return (
-      seq > since &&
-      event.type === "task.changed" &&
-      ["paths", "verify", "forbid", "bug"].some((field) => field in event.changes)
-    );
-  });
-  if (rescoped) {
-    throw refusal(
-      "check-overtaken",
-      `The scope of ${id} changed during the self-check.`,
-      `Run \`${selfcheckCommand(task)}\`.`,
-    );
-  }
+  const task = findOpenTask(turn.state, id);
+  // The task may have been reclaimed or changed while its commands ran.
+  requireHolder(task, turn.by);
+  requireNotHeldUp(turn, task);
+  const overtaken = (what: string, fix: string): Failure =>
+    refusal("check-overtaken", `${what} during the self-check.`, `Run \`${fix}\`.`);
+  if (task.status !== "selfcheck") throw overtaken(`${id} went to ${task.status}`, `teamwork task show ${id}`);
+  if (turn.state.past(id).some(({ seq, event }) => seq > since && changesScope(event)))
+    throw overtaken(`The scope of ${id} changed`, selfcheckCommand(task));
   const pr = task.pr ?? nextId(turn.state.ids, "P");
   const submitted: TeamEvent = { type: "task.submitted", task: id, pr, ...submission };
   return task.exempt ? [submitted, { type: "task.approved", task: id, pr }] : [submitted];

@@ -44,22 +44,11 @@ export function deriveVerdict(turn: Turn, id: string, opinion: Opinion): ReviewV
   for (const each of opinion.resolve) requireFinding(task, each);
   const closes = (finding: Finding): boolean =>
     (task.reviewers ?? 1) === 1 || finding.by === reviewer || opinion.resolve.includes(finding.id);
-  const left = openFindings(task).filter((finding) => !closes(finding));
-  if (left.length > 0 && isLastPass(task)) throw findingsOpen(task, left);
-  return {
-    reviewer,
-    result: "pass",
-    findings: [],
-    resolved: openFindings(task)
-      .filter(closes)
-      .map((each) => each.id),
-  };
-}
-
-function findingsOpen(task: Task, left: readonly Finding[]): Error {
-  const ids = left.map((finding) => finding.id);
-  const hint = `Check each, then add --resolve ${ids.join(",")} to the pass; or fail the review.`;
-  return refusal("findings-open", `${task.id} cannot be approved with findings open: ${some(ids)}.`, hint);
+  const resolved = openFindings(task).flatMap((finding) => (closes(finding) ? finding.id : []));
+  const left = openFindings(task).flatMap((finding) => (closes(finding) ? [] : finding.id));
+  if (left.length === 0 || !isLastPass(task)) return { reviewer, result: "pass", findings: [], resolved };
+  const hint = `Check each, then add --resolve ${left.join(",")} to the pass; or fail the review.`;
+  throw refusal("findings-open", `${task.id} cannot be approved with findings open: ${some(left)}.`, hint);
 }
 
 function requireFinding(task: Task, id: string): Finding {

@@ -1,14 +1,14 @@
 import { nothingToDo, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
-import { type Asked, putQuestion } from "../person/questions.ts";
+import { putQuestion } from "../person/questions.ts";
 import type { TeamState } from "../state.ts";
-import type { Turn } from "../turn.ts";
+import type { Created, Turn } from "../turn.ts";
 import { accessText, isAllowed } from "./access.ts";
 import { REFUSALS } from "./state.ts";
 
 /** Any lane may ask, and however many do, the person gets one question. The engine words it, so a lane cannot disguise it. */
-export function decideAskAccess(turn: Turn, wanted: readonly string[], why: string, task: string | undefined): Asked {
+export function decideAskAccess(turn: Turn, wanted: readonly string[], why: string, task: string | undefined): Created {
   const { state, settings, by } = turn;
   const inWords = (all: readonly string[]): string => all.map(accessText).join(", and ");
   const lacking = [...new Set(wanted)].filter((access) => !isAllowed(settings, state, access));

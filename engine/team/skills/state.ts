@@ -17,7 +17,7 @@ export interface Skill {
 }
 
 /** Oldest first. A skill whose task closes without landing is forgotten, so that its name is free again. */
-const skills: Slice<{ list: Skill[] }> = {
+export const skills: Slice<{ list: Skill[] }> = {
   initial: () => ({ list: [] }),
   on: {
     "skill.created": ({ list }, { skill: name, role, purpose, task }, { by }) =>
@@ -32,5 +32,3 @@ const skills: Slice<{ list: Skill[] }> = {
     },
   },
 };
-
-export const skillSlices = { skills };

@@ -3,9 +3,9 @@ import type { ReasonCode } from "../loop/reason.ts";
 import { coverOf } from "../roster/names.ts";
 import { ROLE_NAMES, type Role } from "../roster/roles.ts";
 import type { Turn } from "../turn.ts";
-import { dropLostDepsCommand, stackedOn, type TasksById, unmetDep } from "./deps.ts";
+import { dropLostDepsCommand, landsAfter, stackedOn, type TasksById, unmetDep } from "./deps.ts";
 import { chainLengths } from "./graph.ts";
-import type { OpenTasks, TaskOutline } from "./open.ts";
+import type { OpenTasks, OutlineTest, TaskOutline } from "./open.ts";
 import { pathsOverlap } from "./overlap.ts";
 import { depId, depUntil, isAssigned, isBeingWorked, isInProgress, PRIORITIES, type Task } from "./task.ts";
 
@@ -50,10 +50,7 @@ export function backlogOf(turn: Turn): Backlog {
       redone.set(place, { ...task, status: "todo", owner: undefined, returned: task.setback !== undefined });
     } else held.push(redone.get(place) ?? task);
   }
-  const worker = Object.fromEntries(ROLE_NAMES.map((role) => [role, coverOf(state.roster, role)])) as Record<
-    Role,
-    Role
-  >;
+  const worker = Object.fromEntries(ROLE_NAMES.map((role) => [role, coverOf(state.roster, role)])) as Backlog["worker"];
   const get = (id: string): Task | undefined => {
     const task = open.get(id);
     return task && (redone.get(open.placeOf(task)) ?? task);
@@ -64,7 +61,7 @@ export function backlogOf(turn: Turn): Backlog {
 }
 
 /** The places of the tasks that pass the test, in the order that they were added. */
-function placesIn({ open, redone }: Backlog, test: (outline: TaskOutline) => unknown): number[] {
+function placesIn({ open, redone }: Backlog, test: OutlineTest): number[] {
   if (redone.size === 0) return open.places(test);
   return open.places(() => true).filter((place) => test(redone.get(place) ?? open.outlineAt(place)));
 }
@@ -73,12 +70,12 @@ function taskAt({ open, redone }: Backlog, place: number): Task {
   return redone.get(place) ?? open.at(place);
 }
 
-export function countIn(backlog: Backlog, test: (outline: TaskOutline) => unknown): number {
+export function countIn(backlog: Backlog, test: OutlineTest): number {
   return placesIn(backlog, test).length;
 }
 
 /** In the order that they were added. */
-export function tasksIn(backlog: Backlog, test: (outline: TaskOutline) => unknown = () => true, most?: number): Task[] {
+export function tasksIn(backlog: Backlog, test: OutlineTest = () => true, most?: number): Task[] {
   const places = placesIn(backlog, test).slice(0, most);
   return backlog.open.tasksAt(places).map((task, at) => backlog.redone.get(places[at] as number) ?? task);
 }
@@ -95,8 +92,7 @@ function isParked(byId: TasksById, task: Task): boolean {
   const chain = new Set([task]);
   for (const each of chain) {
     if (!isInProgress(each)) return true;
-    const before = each.approval ? each.deps.filter((dep) => depUntil(dep) !== "started") : [];
-    for (const open of before.flatMap((dep) => byId.get(depId(dep)) ?? [])) chain.add(open);
+    for (const open of each.approval ? landsAfter(each).flatMap((id) => byId.get(id) ?? []) : []) chain.add(open);
   }
   return false;
 }
@@ -123,11 +119,7 @@ function rank(backlog: Backlog, candidates: readonly number[]): number[] {
 }
 
 /** The best task that passes both tests and whose dependencies are met. */
-export function bestReady(
-  backlog: Backlog,
-  test: (outline: TaskOutline) => unknown,
-  mayStart: (task: Task) => boolean,
-): Task | undefined {
+export function bestReady(backlog: Backlog, test: OutlineTest, mayStart: (task: Task) => boolean): Task | undefined {
   const place = rank(backlog, placesIn(backlog, test)).find((each) => mayStart(taskAt(backlog, each)));
   return place === undefined ? undefined : taskAt(backlog, place);
 }
@@ -178,19 +170,11 @@ export function obstacleTo({ byId, held }: Backlog, task: Task): Obstacle | unde
     return { code: "dropped-dependency", why: `waits for ${dep}, which was dropped`, fix: dropLostDepsCommand(task) };
   }
   if (dep) {
-    const until = { done: "be done", review: "be submitted", started: "start" }[depUntil(dep)];
-    return {
-      code: "waits-for-dependency",
-      why: `waits for ${depId(dep)} to ${until}`,
-      fix: `teamwork task show ${depId(dep)}`,
-    };
+    const [id, until] = [depId(dep), { done: "be done", review: "be submitted", started: "start" }[depUntil(dep)]];
+    return { code: "waits-for-dependency", why: `waits for ${id} to ${until}`, fix: `teamwork task show ${id}` };
   }
   const other = collision(byId, task, held.filter(isInProgress));
-  return (
-    other && {
-      code: "paths-overlap",
-      why: `has paths that overlap those of ${other.id}, which ${other.owner} holds`,
-      fix: `teamwork task show ${other.id}`,
-    }
-  );
+  if (!other) return undefined;
+  const why = `has paths that overlap those of ${other.id}, which ${other.owner} holds`;
+  return { code: "paths-overlap", why, fix: `teamwork task show ${other.id}` };
 }

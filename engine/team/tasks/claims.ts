@@ -21,7 +21,7 @@ import {
   tasksIn,
 } from "./backlog.ts";
 import { findOpenTask } from "./lookup.ts";
-import type { TaskOutline } from "./open.ts";
+import type { OutlineTest, TaskOutline } from "./open.ts";
 import { isAssigned, isBeingWorked, isInProgress, type Task } from "./task.ts";
 import { notHolder, requireHolder, requireNotLanding, requireTransition } from "./transitions.ts";
 
@@ -53,14 +53,12 @@ export function decideNext(turn: Turn, lane: string, given?: string): { task: Ta
     begun.find(({ id }) => id === given) ??
     begun.find(({ returned }) => returned) ??
     firstReady(turn, backlog, lane, own);
-  return {
-    task,
-    events: [
-      ...overrule(turn, task.id, forAnother(turn, lane)),
-      ...backlog.freed,
-      { type: "task.claimed", task: task.id, lane },
-    ],
-  };
+  return { task, events: [...overrule(turn, task.id, forAnother(turn, lane)), ...claiming(backlog, task.id, lane)] };
+}
+
+/** A claim is recorded after the ended leases that the backlog took to be freed. */
+function claiming({ freed }: Backlog, task: string, lane: string, reason?: string): TeamEvent[] {
+  return [...freed, { type: "task.claimed", task, lane, reason }];
 }
 
 function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Task {
@@ -77,13 +75,7 @@ function firstReady(turn: Turn, backlog: Backlog, lane: string, own: Task[]): Ta
   throw nothingReady(turn.state, backlog, lane, waits, own);
 }
 
-function nothingReady(
-  state: TeamState,
-  backlog: Backlog,
-  lane: string,
-  waits: (task: TaskOutline) => boolean,
-  own: Task[],
-): Failure {
+function nothingReady(state: TeamState, backlog: Backlog, lane: string, waits: OutlineTest, own: Task[]): Failure {
   const queued = countIn(backlog, waits);
   const obstacles = tasksIn(backlog, waits, 5).map((task) => {
     const { id, owner = lane } = task;
@@ -143,11 +135,7 @@ export function decideStart(turn: Turn, id: string, lane: string): TeamEvent[] {
   if (task.owner !== undefined && task.status !== "blocked") requireHolder(task, lane);
   if (task.status === "review" || (isBeingWorked(task) && !task.returned)) return [];
   const objections = isBeingWorked(task) ? [] : objectionsToStart(turn, backlog, task, lane);
-  return [
-    ...overrule(turn, id, forAnother(turn, lane), ...objections),
-    ...backlog.freed,
-    { type: "task.claimed", task: id, lane },
-  ];
+  return [...overrule(turn, id, forAnother(turn, lane), ...objections), ...claiming(backlog, id, lane)];
 }
 
 export function decideAssign(turn: Turn, id: string, lane: string): TeamEvent[] {
@@ -203,7 +191,6 @@ export function decideReclaim(turn: Turn, id: string, lane: string, reason: stri
   const objections = objectionsToStart(turn, backlog, task, lane);
   return [
     ...overrule(turn, id, turn.by !== task.owner && forAnother(turn, lane), ...objections),
-    ...backlog.freed,
-    { type: "task.claimed", task: id, lane, reason },
+    ...claiming(backlog, id, lane, reason),
   ];
 }

@@ -43,20 +43,23 @@ export function requireNoCycle(starts: Iterable<string>, depsOf: (id: string) =>
 /** The first dependency that keeps the task from starting. */
 export function unmetDep(open: TasksById, task: Task): string | undefined {
   if (task.deps.length === 0) return undefined;
-  return (
-    task.lostDeps?.[0] ??
-    task.deps.find((dep) => {
-      const target = open.get(depId(dep));
-      if (!target) return false;
-      const until = depUntil(dep);
-      return until === "done" || (until === "review" ? target.status !== "review" : !isInProgress(target));
-    })
-  );
+  if (task.lostDeps?.length) return task.lostDeps[0];
+  return task.deps.find((dep) => {
+    const target = open.get(depId(dep));
+    if (!target) return false;
+    const until = depUntil(dep);
+    return until === "done" || (until === "review" ? target.status !== "review" : !isInProgress(target));
+  });
 }
 
 /** The open tasks that this one is built on, and so must land after. */
 export function stackedOn(open: TasksById, task: Task): Task[] {
   return task.deps.filter((dep) => depUntil(dep) === "review").flatMap((dep) => open.get(depId(dep)) ?? []);
+}
+
+/** The ids of the tasks that must land before this one. */
+export function landsAfter({ deps }: Task): string[] {
+  return deps.filter((dep) => depUntil(dep) !== "started").map(depId);
 }
 
 export function dropLostDepsCommand(task: Task): string {

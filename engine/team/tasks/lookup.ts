@@ -1,4 +1,4 @@
-import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import type { EventOf, RecordedEvent } from "../events.ts";
 import { evolve } from "../slice.ts";
 import type { TeamState } from "../state.ts";
@@ -32,13 +32,10 @@ export function findTask(state: TeamState, id: string): Task & Assignment {
 
 export function findOpenTask(state: TeamState, id: string): Task {
   const task = state.tasks.get(id);
-  if (!task) throw alreadyClosed(findTask(state, id));
-  return task;
-}
-
-function alreadyClosed(task: Task): Failure {
-  const hint = `For more work on it, run \`teamwork task add ${task.role} "<title>"\`.`;
-  return refusal("task-closed", `${task.id} is already ${task.status}.`, hint);
+  if (task) return task;
+  const closed = findTask(state, id);
+  const hint = `For more work on it, run \`teamwork task add ${closed.role} "<title>"\`.`;
+  throw refusal("task-closed", `${closed.id} is already ${closed.status}.`, hint);
 }
 
 export function taskWithKey(state: TeamState, key: string): string | undefined {

@@ -6,6 +6,8 @@ const BATCH = 250;
 /** A task less its id, title and other fields of its own. Thousands of waiting tasks share a few of these. */
 export type TaskOutline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
 
+export type OutlineTest = (outline: TaskOutline) => unknown;
+
 /** Which open tasks each open task waits for: those of place `p` are `targets` from `starts[p]` up to `starts[p + 1]`. */
 export interface Links {
   starts: Int32Array;
@@ -29,6 +31,9 @@ interface Waits {
   waits: number[];
 }
 
+const emptyIndex = (): Index => ({ numbers: [], kinds: [], outlines: [], bodyLengths: [] });
+const emptyWaits = (): Waits => ({ starts: [0], waits: [] });
+
 /**
  * The open tasks, in the order that they were added. Most commands need a few of them whole and only the outlines of
  * the rest, so a task stays text until it is asked for. Its `place` is its position, and holds while it is open.
@@ -41,9 +46,7 @@ export class OpenTasks {
   private readonly rows: (string | Task | undefined)[];
   private readonly placeByNumber = new Map<number, number>();
 
-  constructor(
-    packed = packLines({ numbers: [], kinds: [], outlines: [], bodyLengths: [] }, { starts: [0], waits: [] }),
-  ) {
+  constructor(packed = packLines(emptyIndex(), emptyWaits())) {
     const lines = packed.split("\n");
     this.index = JSON.parse(lines[0] as string);
     this.packedWaits = lines[1] as string;
@@ -66,11 +69,11 @@ export class OpenTasks {
     return this.filter(() => true);
   }
 
-  filter(test: (outline: TaskOutline) => unknown): Task[] {
+  filter(test: OutlineTest): Task[] {
     return this.tasksAt(this.places(test));
   }
 
-  count(test: (outline: TaskOutline) => unknown): number {
+  count(test: OutlineTest): number {
     return this.places(test).length;
   }
 
@@ -79,7 +82,7 @@ export class OpenTasks {
    * lowest first. Each batch of tasks is let go before the next, so the collector never has to move them.
    */
   page<T>(
-    test: (outline: TaskOutline) => unknown,
+    test: OutlineTest,
     limit: number,
     show: (task: Task) => T,
     order?: (outline: TaskOutline) => number,
@@ -97,7 +100,7 @@ export class OpenTasks {
     return { tasks, total: all.length };
   }
 
-  places(test: (outline: TaskOutline) => unknown): number[] {
+  places(test: OutlineTest): number[] {
     const places: number[] = [];
     const answers = this.index.outlines.map(test);
     const { rows, index } = this;
@@ -130,7 +133,7 @@ export class OpenTasks {
   }
 
   /** Of all the tasks that pass the test, together. */
-  bodyLength(test: (outline: TaskOutline) => unknown): number {
+  bodyLength(test: OutlineTest): number {
     return this.places(test).reduce((sum, place) => sum + this.bodyLengthAt(place), 0);
   }
 
@@ -139,11 +142,9 @@ export class OpenTasks {
     const packed = this.readWaits();
     const unpacked = rows.map((row) => (typeof row === "object" ? this.waitsOf(row) : undefined));
     const most = unpacked.reduce((sum, waits) => sum + (waits?.length ?? 0), packed.waits.length);
-    const [starts, targets, firm] = [
-      new Int32Array(rows.length + 1),
-      new Int32Array(most),
-      new Uint8Array(rows.length),
-    ];
+    const starts = new Int32Array(rows.length + 1);
+    const targets = new Int32Array(most);
+    const firm = new Uint8Array(rows.length);
     let found = 0;
     for (let place = 0; place < rows.length; starts[++place] = found) {
       if (rows[place] === undefined) continue;
@@ -176,8 +177,8 @@ export class OpenTasks {
   }
 
   pack(): string {
-    const index: Index = { numbers: [], kinds: [], outlines: [], bodyLengths: [] };
-    const [before, after]: [Waits, Waits] = [this.readWaits(), { starts: [0], waits: [] }];
+    const index = emptyIndex();
+    const [before, after] = [this.readWaits(), emptyWaits()];
     const known = this.index.outlines.map((outline) => JSON.stringify(outline));
     const kinds = new Map<string, number>();
     const rows: string[] = [];
@@ -193,9 +194,8 @@ export class OpenTasks {
       index.numbers.push(number);
       index.kinds.push(kinds.get(outline) as number);
       index.bodyLengths.push(this.bodyLengthAt(place));
-      for (const wait of isPacked
-        ? before.waits.slice(before.starts[place], before.starts[place + 1])
-        : this.waitsOf(row)) {
+      const waits = isPacked ? before.waits.slice(before.starts[place], before.starts[place + 1]) : this.waitsOf(row);
+      for (const wait of waits) {
         const target = moved[wait < 0 ? ~wait : wait] as number;
         if (target >= 0) after.waits.push(wait < 0 ? ~target : target);
       }

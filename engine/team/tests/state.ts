@@ -41,8 +41,6 @@ export const testing: Slice<Tests> = {
       state.byId[id] = { id, ...terms };
     },
     "test.checked": (state, { test, proof }) => Object.assign(state.byId[test] ?? {}, { proof }),
-    "test.removed": (state, { test }) => {
-      delete state.byId[test];
-    },
+    "test.removed": (state, { test }) => delete state.byId[test],
   },
 };

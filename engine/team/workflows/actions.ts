@@ -2,6 +2,7 @@ import { Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { putQuestion } from "../person/questions.ts";
+import type { Answer } from "../person/state.ts";
 import { findInstance, findRole, instancesOf, parseName } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
 import { decideAdd } from "../tasks/add.ts";
@@ -46,9 +47,8 @@ export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, jo
   const scope = scopeOf(run, env);
   const text = (template: string): string => render(template, scope);
   const { runId, move, root, key, path } = run;
-  const waited = (awaited: Awaited): TeamEvent => {
-    return { type: "workflow.waited", runId, move, slot, kind: action.kind, ...awaited };
-  };
+  const step = { runId, move, slot, kind: action.kind };
+  const waited = (awaited: Awaited): TeamEvent => ({ type: "workflow.waited", ...step, ...awaited });
   try {
     switch (action.kind) {
       case "note": {
@@ -122,14 +122,11 @@ export function conclude(turn: Turn, context: Context, run: WorkflowRun, job: Pe
   return [acted(run, job, { ok: true, text: `${question}: ${answer.text}`, choice: answer.text }, answer.text)];
 }
 
-function answerTo(state: TeamState, question: string): { text: string; relayed: boolean } | undefined {
+function answerTo(state: TeamState, question: string): Answer | undefined {
   return state.past(question).flatMap(({ event }) => (event.type === "question.answered" ? event : []))[0];
 }
 
-export function objectionTo(
-  { choices, personOnly }: HumanOptions,
-  { text, relayed }: { text: string; relayed: boolean },
-): string | undefined {
+export function objectionTo({ choices, personOnly }: HumanOptions, { text, relayed }: Answer): string | undefined {
   if (personOnly && relayed) return "only the person may answer it, not the CEO for them";
   return choices && !choices.includes(text) ? `the answer is one of ${oneLine(choices.join(", "), 300)}` : undefined;
 }

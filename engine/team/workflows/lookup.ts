@@ -1,4 +1,4 @@
-import { cannotAnswer, type Failure } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamState } from "../state.ts";
 import type { Graph } from "./graph.ts";
@@ -31,12 +31,8 @@ export function anyRun(state: TeamState, runId: string): WorkflowRun | Ended | u
 
 export function findRun(state: TeamState, runId: string): WorkflowRun | Ended {
   const run = anyRun(state, runId);
-  if (!run) throw unknownRun(runId);
-  return run;
-}
-
-function unknownRun(name: string): Failure {
-  return cannotAnswer("unknown-run", `There is no run ${oneLine(name, 80)}.`, "Run `teamwork workflow list --all`.");
+  if (run) return run;
+  throw cannotAnswer("unknown-run", `There is no run ${oneLine(runId, 80)}.`, "Run `teamwork workflow list --all`.");
 }
 
 /** The definitions that a family of runs started with. */

@@ -1,4 +1,4 @@
-import { type ScheduleEvent, schedules } from "../schedules/state.ts";
+import type { ScheduleEvent } from "../schedules/state.ts";
 import type { Slice } from "../slice.ts";
 import type { Graph, Variable } from "./graph.ts";
 
@@ -120,10 +120,10 @@ export const workflows: Slice<Workflows> = {
       case "workflow.waited":
       case "workflow.acted":
         return [trailSubject(event.runId, event.move)];
+      case "run.recorded":
+        return event.step && [trailSubject(event.step.runId, event.step.move)];
       default:
-        return event.type === "run.recorded" && event.step
-          ? [trailSubject(event.step.runId, event.step.move)]
-          : undefined;
+        return undefined;
     }
   },
   on: {
@@ -165,5 +165,3 @@ export const workflows: Slice<Workflows> = {
     },
   },
 };
-
-export const workflowSlices = { workflows, schedules };
