@@ -10,7 +10,7 @@ export interface Batch {
 
 export type Batches = AsyncIterable<Batch> | Iterable<Batch>;
 
-/** A larger batch outlives a minor collection, and the heap then grows to make room for such batches. */
+/** Kept small: a larger batch survives a minor garbage collection, which makes the heap grow. */
 const CHUNK_BYTES = 32 * 1024;
 
 /** Checks the whole lines that follow `after`, as one batch. At a bad line it first yields those before it, then throws. */
@@ -30,7 +30,7 @@ export function* decodeLines(bytes: Buffer, after: Head): Generator<Batch> {
   if (records.length > 0) yield { records, head };
 }
 
-/** The batch of a line that was just encoded from these events, which spares a writer from parsing it back. */
+/** The batch for a line that this process has just encoded, so that it need not parse its own events again. */
 export function ownBatch(after: Head, line: Buffer, events: LedgerRecord["events"]): Batch {
   const head = headAfter(after, line);
   const opening = JSON.parse(`${line.toString("utf8", 0, line.indexOf(',"events":['))}}`);

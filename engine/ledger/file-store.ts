@@ -19,7 +19,7 @@ export interface LedgerPaths {
   pending: string;
   knownHead: string;
   setAside: string;
-  /** How the ledger file looked when the engine last wrote or checked it. */
+  /** The ledger file's inode, size and change time when the engine last wrote or checked it. */
   ledgerStamp: string;
 }
 
@@ -39,7 +39,8 @@ export class FileStore implements Store {
   }
 
   async *read(after: Head): AsyncGenerator<Batch> {
-    // Both only ever trail the ledger, so looking at them first gives no false alarm while others write.
+    // The known head and the copy are never ahead of the ledger. Reading them first avoids a false alarm during a
+    // write.
     const known = knownHead(this.paths.knownHead);
     let copied = 0;
     bestEffort(() => {
@@ -71,7 +72,7 @@ export class FileStore implements Store {
   }
 
   async requireUntouched(): Promise<void> {
-    // A live writer stamps before it sweeps, so while a file is pending the stamp may only be late.
+    // A writer updates the stamp before it removes its pending file, so while one exists the stamp may only be late.
     for (let waits = 0; ; waits++) {
       const busy = this.pending.isBusy();
       if (this.stamp().equals(readRange(this.paths.ledgerStamp, 0))) return;
@@ -145,7 +146,7 @@ export class FileStore implements Store {
 
   close(): void {}
 
-  /** Notes that the ledger's present look is the engine's own doing. */
+  /** Updates the stamp, so that the engine's own write is not taken for tampering. */
   markTouched(): void {
     writeAt(this.paths.ledgerStamp, 0, this.stamp());
   }
@@ -179,7 +180,7 @@ export class FileStore implements Store {
     return rest.subarray(0, rest.indexOf(NEWLINE) + 1);
   }
 
-  /** The whole line that an unfinished last line is the start of, where that is certain and nothing more is gone. */
+  /** The whole line that completes an unfinished last line, if that is certain and no later record is missing. */
   private completion(head: Head, known?: Head): Buffer | undefined {
     const start = readRange(this.paths.ledger, head.size);
     if (start.length === 0) return undefined;

@@ -5,13 +5,13 @@ import { writeAt } from "../system/files/write.ts";
 import type { RecordedEvent } from "../team/events.ts";
 import { NEWLINE, StaleCache } from "./record.ts";
 
-/** The length of each history file that a snapshot vouches for. */
+/** How many bytes of each history file belong to a snapshot. */
 export type Extents = Record<string, number>;
 
 const BUCKETS = 512;
 const CHECK_CHARS = 8;
 
-/** One history file: for each subject, as its bytes read in Latin-1, where its entries start. */
+/** One history file. `starts` maps each subject, decoded as Latin-1, to the offsets of its entries. */
 interface Opened {
   bytes: Buffer;
   starts: Map<string, number[]>;
@@ -37,7 +37,7 @@ export class History {
     return this.startsOf(subject).length;
   }
 
-  /** So many of the latest, oldest first. */
+  /** The subject's last `latest` events, oldest first. */
   of(subject: string, latest: number): RecordedEvent[] {
     const { bytes, decoded } = this.open(fileOf(subject));
     return lastOf(this.startsOf(subject), latest).map((start) => {
@@ -47,7 +47,7 @@ export class History {
     });
   }
 
-  /** Files the happenings, and returns the history that includes them. */
+  /** Appends the events to their subjects' files, and returns the history that includes them. */
   with(happenings: Map<string, RecordedEvent[]>): History {
     const added = new Map<string, { subject: string; happening: RecordedEvent }[]>();
     // The order must not depend on where a snapshot happened to be taken: by record, then by subject.

@@ -29,7 +29,7 @@ export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEven
   const suspects: Suspect[] = [];
   // The texts themselves are shared with the original, which matters in a record of many megabytes.
   const copy = <T extends object>(original: T, listName?: string): T => {
-    // As JSON would have it, with no key for what is undefined, since the writer's own state is folded from this copy.
+    // Undefined keys are dropped, as JSON does, because the writer folds this copy into its own state.
     const holder = (Array.isArray(original) ? [] : {}) as Record<string, unknown>;
     for (const key in original) {
       const [value, field] = [original[key], listName ?? key];
@@ -53,7 +53,7 @@ export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEven
   return masked;
 }
 
-/** Each call of the rule set has a cost of its own, which thousands of texts cannot each pay. */
+/** Scans many texts in one call, since each call of the secret scanner has a high fixed cost. */
 async function maskTogether(batch: readonly Suspect[]): Promise<void> {
   const joined = batch.map(({ text }) => text).join(SEPARATOR);
   const masked = await maskText(joined);

@@ -8,10 +8,10 @@ import { follows, type Head, NEWLINE } from "./record.ts";
 /**
  * The conditional append, which needs no lock.
  *
- * A writer hard-links its line to a name made from the ledger's size, which only one can do. Whoever finds that
- * file finishes it by writing its bytes at that offset, so any number of helpers write the same bytes to the same
- * place and a pause or a death changes nothing. The place is decided once a newline follows it in the ledger; only
- * then are its pending files removed. Nothing is ever cut: an unfinished line is covered by a longer one.
+ * A writer hard-links its line to a name made from the ledger's size, so only one can win each offset. Any process that
+ * finds that file writes its bytes at that offset. All write the same bytes, so a writer that pauses or dies does no
+ * harm. An offset is settled once the ledger has a newline after it, and only then are its pending files removed. The
+ * ledger is never truncated: an unfinished line is overwritten by a longer one.
  */
 export class Pending {
   constructor(
@@ -19,7 +19,7 @@ export class Pending {
     private readonly folder: string,
   ) {}
 
-  /** Offers a line for the place after `head`, and sees that place through, whoever has won it. */
+  /** Competes for the offset after `head`, and writes the winning line there, be it this one or a rival's. */
   offer(head: Head, line: Buffer): void {
     const draft = temporaryName(join(this.folder, `At${head.size}`));
     try {
@@ -36,7 +36,7 @@ export class Pending {
     }
   }
 
-  /** Finishes a line that another writer offered for the place after `head`, if there is one, and returns it. */
+  /** Writes and returns the line that another writer left pending after `head`, if there is one. */
   finish(head: Head): Buffer | undefined {
     for (let attempt = 0; ; attempt++) {
       const line = unlessMissing(() => readFileSync(this.nameOf(head, attempt)));
@@ -48,7 +48,7 @@ export class Pending {
     return listNames(this.folder).length > 0;
   }
 
-  /** Removes what was offered for places before `size`, which must all be decided and synced. */
+  /** Removes the pending files of offsets before `size`, which must all be settled and synced. */
   sweep(size: number): void {
     for (const name of listNames(this.folder)) {
       if (Number.parseInt(name.slice("At".length), 10) < size) removeFile(join(this.folder, name));
@@ -59,7 +59,7 @@ export class Pending {
     return join(this.folder, `At${head.size}Try${attempt}`);
   }
 
-  /** Returns whether the place is decided now. It is not where the line is too short to cover what lies there. */
+  /** Returns whether the offset is settled. It is not if the line is too short to overwrite an unfinished one. */
   private write(head: Head, line: Buffer): boolean {
     const present = readRange(this.ledger, head.size);
     if (present.includes(NEWLINE)) return true;
@@ -75,7 +75,7 @@ function link(from: string, to: string): boolean {
     return true;
   } catch (error) {
     const code = errorCode(error);
-    // A missing draft was swept, which means that its place is decided.
+    // A draft is missing only after `sweep`, which means that its offset is settled.
     if (code === "EEXIST" || code === "ENOENT") return false;
     if (code !== "EPERM" && code !== "ENOTSUP") throw error;
     const hint = "Keep the project on a file system that has them, such as ext4, APFS or NTFS.";

@@ -76,7 +76,7 @@ export class Replica {
     return seq >= first && seq <= this.head.seq ? this.tail.slice(seq - first) : undefined;
   }
 
-  /** Writers save first; a reader does so only where no writer has for a good while. */
+  /** Saves a snapshot once the tail is long. Readers pass a larger `factor`, to leave the work to writers. */
   saveIfDue(factor = 1): void {
     const [records, bytes] = [this.tail.length, this.head.size - this.tailStart];
     if (records >= SAVE_AFTER_RECORDS * factor || bytes >= SAVE_AFTER_BYTES * factor) this.save();
@@ -122,7 +122,7 @@ export class Replica {
     return this.loaded.get(name);
   }
 
-  /** History goes first: a snapshot must never vouch for bytes that are not written yet. */
+  /** History is written first, so that a snapshot never refers to bytes that do not exist yet. */
   private save(): void {
     bestEffort(() => {
       const types = new Set(this.tail.flatMap((record) => record.events.map((event) => event.type)));
@@ -153,7 +153,7 @@ export class Replica {
     return this.guarded(() => (this.snapshot as Snapshot).section(name));
   }
 
-  /** Damage may show only after a command has recorded, when starting it again would record twice. */
+  /** Rebuilds a damaged cache in place. The command may have recorded already, so running it again would record twice. */
   private guarded<T>(read: () => T): T {
     try {
       return read();

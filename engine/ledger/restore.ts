@@ -15,7 +15,7 @@ import { EMPTY, encodeRecord, type Head, headAfter, LedgerDamage } from "./recor
 interface IntactPart {
   path: string;
   head: Head;
-  /** The trailers of this ledger that it cannot answer for. */
+  /** The commit trailers that cite a record of this ledger which the file lacks. */
   unmet: Cited[];
   /** It holds the last acknowledged record, and every record that a commit cites. */
   complete: boolean;
@@ -123,7 +123,7 @@ export function restoreLedger(
   };
 }
 
-/** A write after the ledger was rewritten moves the true copy aside. */
+/** If the ledger was rewritten and then written to, the true copy is among those set aside as diverged. */
 function formerCopies({ ledgerCopy }: LedgerPaths): string[] {
   const folder = dirname(ledgerCopy);
   return listNames(folder).flatMap((name) => (name.endsWith(DIVERGED) ? join(folder, name) : []));

@@ -11,7 +11,7 @@ export interface Verification {
   head: string;
   problems: string[];
   ledgerId?: string;
-  /** How many commit trailers were held against the chain. */
+  /** How many commit trailers were checked against the chain. */
   trailers: number;
   /** Losses that a person has accepted. They are part of the record, not problems. */
   gaps: string[];
@@ -20,13 +20,13 @@ export interface Verification {
 /** A head that was written down somewhere else. */
 export interface Checkpoint extends Citation {
   ledgerId: string;
-  /** Names that place in a problem. */
+  /** Where it was written down, for the text of a problem. */
   source: string;
 }
 
 /**
- * Rehashes a whole chain and holds it against the trailers on the base, which someone who rewrites the ledger
- * cannot change. Trailers and checkpoint must be read first: each cites a record that was written before it.
+ * Rehashes a whole chain and checks it against the trailers on the base, which someone who rewrites the ledger cannot
+ * change. Read the trailers and checkpoint before the chain, so that it holds every record that they cite.
  */
 export async function verifyChain(
   batches: Batches,

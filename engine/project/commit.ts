@@ -37,7 +37,7 @@ export async function commit(team: Team, author: Author, decide: Decide): Promis
     await team.refresh();
     const [views, writer] = [new MarkdownWriter(team), fileWriter(team)];
     try {
-      // What was typed came first, and the command may be about it.
+      // Hand edits are recorded first: they happened earlier, and the command may refer to them.
       await views.takeInEdits((edit) => record(team, writer, { by: HAND }, edit));
       return await record(team, writer, author, decide);
     } finally {
@@ -78,7 +78,7 @@ function fileWriter(team: Team): Writer {
       requireOnFiles(team.state.origin);
       const events = await team.store.repair(team.head);
       await team.replica.catchUp();
-      // A move may have been recorded since the look before the repair.
+      // A move may have been recorded since the check above.
       requireOnFiles(team.state.origin);
       const { settings, digest, text, missing } = team.settingsFile;
       if (missing) saveSettings(team.paths, text);

@@ -6,7 +6,7 @@ import { readInput } from "../system/files/read.ts";
 import { oneLine } from "../text.ts";
 import type { Caller } from "./session.ts";
 
-/** A file that a caller in a box names: what it sent under that name, or else what really lies in its own checkout. */
+/** A file that a caller in a box names: the one that it sent under that name, or else one inside its own checkout. */
 export function fileFromBox({ box, cwd }: Caller, name: string): Buffer | undefined {
   const sent = box?.files.get(name);
   return sent ?? (box && readInside(box.checkout, resolve(cwd, name), LIMITS.file.most + 1));

@@ -24,7 +24,7 @@ export interface Caller {
   place?: Access["from"];
   /** Set where the project's code may only run in a box. */
   sandbox?: Sandbox;
-  /** Set for a call from inside a box: all that it may have read for it is its own checkout, and the files that it sent. */
+  /** Set for a call from inside a box. The engine reads for it only its own checkout and the files that it sent. */
   box?: { checkout: string; files: Map<string, Buffer> };
   /** From a front end that can run a supervisor. `before` is awaited ahead of each command. */
   serveBox?(session: Session, actor: Actor, checkout: string, before: () => Promise<void>): Promise<BoxServer>;
@@ -38,7 +38,7 @@ export interface Caller {
   narrate?(line: string): void;
 }
 
-/** One command's hold on a team: who acts, and the only way to write. */
+/** One command's access to a team: who acts, and the only way to write. */
 export class Session {
   /** Whether anything was recorded, after which the command is not safe to repeat unasked. */
   wrote = false;

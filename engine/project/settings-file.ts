@@ -34,7 +34,7 @@ export function ownSettingsText(paths: TeamPaths): string | undefined {
   return text ?? (existsSync(paths.settings) ? readInput(paths.settings, LIMITS.settings) : undefined);
 }
 
-/** A file that was recorded as it stands was valid then, so only a changed one pays for validation. */
+/** Validation is slow, so it is skipped for a file whose digest is on record: that was valid when recorded. */
 export async function readSettings(
   paths: TeamPaths,
   origin: Pick<Origin, "settings" | "settingsDigest">,

@@ -21,7 +21,7 @@ export async function openStore(paths: TeamPaths, env: NodeJS.ProcessEnv): Promi
   return { store: machine.store, machine };
 }
 
-/** What keeps git in step with the records. It belongs to `delivery`, which hands it in as it opens a team. */
+/** Keeps git in step with the records. `delivery` implements it, and passes it in when it opens a team. */
 export interface GitUpkeep {
   /** Records any landing that moved the base and then died. */
   settleLandings(team: Team): Promise<void>;
@@ -105,7 +105,7 @@ export class Team {
     if (!news) await this.machine?.followIfDue(this);
   }
 
-  /** For a process that lives on after `StaleCache`. */
+  /** Lets a long-running process recover from `StaleCache`. */
   async reload(): Promise<void> {
     const stale = this.replica;
     this.replica = await Replica.open(this.store, this.paths.runtime);

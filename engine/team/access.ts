@@ -6,13 +6,13 @@ import { cannotAnswer, refusal } from "../failure.ts";
  */
 export const EFFECTS = ["reads", "records", "probes", "changes", "runs"] as const;
 
-/** A command that may be called from one of these may be called from those before it. */
+/** In order of restriction: a command that may be called from one may be called from all before it. */
 export const PLACES = ["terminal", "library", "mcp", "box"] as const;
 
 /** Every command declares this. A flag that goes further declares what differs. */
 export interface Access {
   effect: (typeof EFFECTS)[number];
-  /** With nobody watching, what is the person's would let a lane lower the bar, widen its rights or act outside the project. */
+  /** `person` is refused to lanes: unwatched, one could lower the bar, widen its rights or act outside the project. */
   who: "anyone" | "person" | "supervisor";
   /** `terminal` takes over a process or its streams. `box` touches only records and git, and runs code only in a box. */
   from: (typeof PLACES)[number];

@@ -8,8 +8,8 @@ export interface Packing<S> {
 }
 
 /**
- * One subject's share of the team state, folded from events without looking at any other slice.
- * That independence lets a command load only the slices that it reads.
+ * One subject's part of the team state. It is folded from events without looking at any other slice, so that a command
+ * can load only the slices that it reads.
  */
 export interface Slice<S> {
   initial(): S;

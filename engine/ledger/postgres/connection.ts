@@ -20,9 +20,9 @@ const DURABLE = `SELECT set_config('synchronous_commit', 'on', false) WHERE curr
 type Client = pg.Client & { ref(): void; unref(): void };
 
 interface Limits {
-  /** How long the line may be silent. A large record on a slow line takes as long as it takes. */
+  /** How long the socket may be silent. It is no limit on the total time, which a large record may need. */
   answerMs?: number;
-  /** How long to go on trying once the database is found to be away. */
+  /** How long to keep trying once the database is unreachable. */
   persistMs?: number;
 }
 
@@ -53,7 +53,7 @@ export class StoreAway extends Failure {
   }
 }
 
-/** For a process that outlasts an outage. */
+/** Lets a long-running process wait out an outage. */
 export interface RetryPolicy {
   /** Asked after each failed try: whether to try again. */
   away(failure: StoreAway): boolean;

@@ -15,17 +15,17 @@ import { hasRecord, teamsIn } from "./teams.ts";
 
 const PAGE_RECORDS = 4000;
 const PAGE_BYTES = 2 * 1024 * 1024;
-/** A writer that stalls in its turn loses it after this long. */
+/** A writer that stalls while it holds the write lock loses it after this long. */
 const TURN_MS = 2000;
 /** How long a command goes on asking what became of a record that it sent. */
 const DOUBT_MS = 5000;
-/** A line of writers can be long where nothing is wrong. */
+/** How long to wait for the write lock. Many writers may be queued when nothing is wrong. */
 const QUEUE_MS = 30_000;
 const LISTENER_CHECK_MS = 2000;
 
 interface Page {
   now: number;
-  /** The furthest record within reach, which is past `lines` where there is another page. */
+  /** The highest record number that the query saw. If it is past `lines`, there is another page. */
   last: number | null;
   lines: string | null;
   open: boolean;
@@ -33,16 +33,16 @@ interface Page {
   movedBy: string | null;
 }
 
-/** Closes the store with the record that is appended. */
+/** Given to `append`, it closes this store in the same transaction, as the team moves elsewhere. */
 export interface MoveAway {
   to: string;
   machine: string;
 }
 
 /**
- * The ledger as rows that hold its lines, byte for byte. The primary key decides each place, so the turn is only for
- * fairness. Every line that is read is also copied to this machine's `Ledger.jsonl`, which is what shows that a
- * database has lost records, and puts them back.
+ * The ledger as rows that hold its lines, byte for byte. The primary key lets only one writer win each record number,
+ * so the write lock is only for fairness. Every line that is read is also copied to this machine's `Ledger.jsonl`,
+ * which is used to detect and restore records that the database has lost.
  */
 export class PostgresStore implements Store {
   readonly file: string;
@@ -86,8 +86,8 @@ export class PostgresStore implements Store {
   }
 
   /**
-   * Runs one attempt to decide and append. `news` waits until every writer that asked earlier has had its turn, and
-   * then gives the records after a head; the turn ends with the append.
+   * Runs one attempt to decide and append. `news` waits for the write lock, which writers get in the order that they
+   * asked, and then gives the records after a head. The append releases the lock.
    */
   exclusively<T>(attempt: (news: (after: Head) => AsyncIterable<Batch>) => Promise<T>): Promise<T> {
     return this.queue.add(async () => {
@@ -123,7 +123,7 @@ export class PostgresStore implements Store {
     return [];
   }
 
-  /** Sent twice, it inserts nothing and finds its own hash in place, so a lost answer is only asked for again. */
+  /** Safe to send again after a lost answer: the repeat inserts nothing, and finds its own hash in the table. */
   async append(after: Head, line: Buffer, departure?: MoveAway): Promise<boolean> {
     const team = await this.team();
     const head = headAfter(after, line);

@@ -61,7 +61,7 @@ export async function upload(connection: Connection, team: number, ledger: strin
       end += line.length;
       return `(${team}, ${seq}, ${literal(hash)}, ${head.size + end}, ${bytesLiteral(line)})`;
     });
-    // Where another writer has taken the first place, none of these may follow it.
+    // If another writer has taken the batch's first record number, none of the batch may be inserted.
     await connection.query(`INSERT INTO teamwork.records SELECT * FROM (VALUES ${rows.join(", ")}) AS batch
       WHERE NOT EXISTS (SELECT FROM teamwork.records WHERE team = ${team} AND seq = ${head.seq + 1})`);
     head = batch.head;
@@ -70,7 +70,7 @@ export async function upload(connection: Connection, team: number, ledger: strin
   return head;
 }
 
-/** Opens the team to writers, unless it has gone on from `head`, and so may have left again. */
+/** Opens the team to writers, unless it has records after `head`, in which case it may have moved away again. */
 export async function openAt(connection: Connection, team: number, head: Head): Promise<void> {
   await connection.query(`UPDATE teamwork.teams SET open = true, moved_to = NULL, moved_by = NULL
     WHERE id = ${team} AND NOT open

@@ -19,7 +19,7 @@ const textOf = ({ head, below }: Entry): string => [head, ...below].map(({ text 
 
 const filled = ({ below }: Entry): Line[] => below.filter(({ text }) => text.trim() !== "");
 
-/** Deleting only an entry's first line leaves the rest under the entry above, and it is no edit of that one. */
+/** If only an entry's first line was deleted, its other lines end up under the entry above. They are ignored. */
 function withoutOrphans(typed: readonly Entry[], current: readonly Entry[]): Entry[] {
   const kept = new Set(typed.map(({ id }) => id));
   const above = new Map<string | undefined, { own: number; orphans: Line[] }>();

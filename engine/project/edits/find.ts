@@ -75,7 +75,7 @@ function withoutNotes(page: Page, notes: readonly Note[]): { lines: Line[]; remo
 
 function noteEdit(view: string, paragraph: readonly Line[]): Edit {
   const text = paragraph.map((line) => line.text).join("\n");
-  // Read alone, as it will stand under the title: half of a block would swallow the view below it.
+  // Parsed on its own, as a note is shown: an unclosed code block would swallow the view below it.
   const alone = readPage(text).lines;
   const unclosed = paragraph.find(({ text, fenced }, at) => !alone[at]?.fenced && (fenced || FENCE.test(text)));
   if (unclosed) return rejected(unclosed, rejection("This block of code is never closed.", "End it with a fence."));

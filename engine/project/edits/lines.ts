@@ -41,7 +41,7 @@ export function readPage(content: string): Page {
     // Pasted text brings colour codes and no-break spaces that nobody meant.
     const typed = printable(saved).replaceAll("\u00a0", " ");
     let start = 0;
-    // All that lead the line: one that stayed would be kept as a note, and pass for the engine's own next time.
+    // Strip every leading engine comment: one that stayed would be kept as a note, and later be read as the engine's.
     for (const [comment, record, notes] of typed.includes("<!--") ? typed.matchAll(COMMENTS) : []) {
       if (record) page.record ??= Number(record);
       if (notes) page.notes = Number(notes);

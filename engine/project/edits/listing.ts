@@ -35,7 +35,7 @@ export function rejection(message: string, hint: string): Failure {
   return refusal("edit-rejected", message, hint);
 }
 
-/** Only a rule's no rejects an edit. Any other trouble stops the command, and leaves the file as it is. */
+/** Only a rule's refusal rejects an edit. Any other error stops the command, and leaves the file as it is. */
 export function isRejection(error: unknown): error is Failure {
   return error instanceof Failure && !(error instanceof StaleCache);
 }

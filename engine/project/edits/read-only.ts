@@ -18,8 +18,8 @@ function isRow(line: Line): boolean {
 const MOST_TRIED = 6;
 
 /**
- * The prose that was typed at one place in the file, if the seal proves that nothing else was done. The copy may
- * then be as stale as it likes, where comparing it with the present view would report its old rows as edits.
+ * The prose that was inserted at one place, if the seal proves that nothing else changed. This works on a stale copy
+ * too, whose old rows a comparison with the present view would report as edits.
  */
 export function insertedProse(content: string, typed: readonly Line[], current: readonly Line[]): Line[] | undefined {
   const own = new Set(current.map(gist));
@@ -58,7 +58,7 @@ export function readOnlyEdits(typed: readonly Line[], current: readonly Line[]):
   const edits: Edit[] = [];
   let next = 0;
   let strange: Line[] = [];
-  // Between two lines that the engine wrote, as many strange lines as there are missing ones have replaced them.
+  // Between two unchanged lines, each unknown line counts as a change to a missing one. The rest were added.
   const reach = (at: number, number: number): void => {
     const missing = own.slice(next, at);
     for (const [index, line] of strange.entries()) {

@@ -43,7 +43,7 @@ export function isUnedited(file: Buffer): boolean {
   return !!parts && parts.seal.startsWith(SEAL + sealOf(parts.above, parts.below));
 }
 
-/** The body of an unedited file, with what is below its title changed. The change may decline. */
+/** The body of an unedited file after `change` to the part below its title; undefined if `change` gives nothing. */
 export function reframe(file: Buffer, change: (below: Buffer) => Buffer[] | undefined): Body | undefined {
   const parts = partsOf(file);
   const below = parts && change(parts.below);

@@ -8,7 +8,7 @@ const ENTRY = "\n- ";
 /** An entry's new text, which is empty to take it out. One that is not there yet goes last. */
 export type Change = [id: string, text: string];
 
-/** The record's number says what the entries were when the file was written, however stale a copy becomes. */
+/** Says which record the file shows, so that edits to a stale copy are compared with what that copy held. */
 function stamp(seq: number): string {
   return `<!-- record ${seq} -->`;
 }

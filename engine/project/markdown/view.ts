@@ -16,11 +16,11 @@ export interface View {
   path: string;
   /** Empty folders that belong beside it. */
   folders?: string[];
-  /** What it was set up from. When this changes, it is rendered afresh. */
+  /** The inputs that it was built from. When they change, it is rendered afresh. */
   basis?: string;
   touchedBy(event: TeamEvent, scene: Scene): boolean;
   render(scene: Scene): string;
-  /** For a view that can be long: the bytes that `render` gives below the title, made from the last ones. It may decline. */
+  /** For a long view: updates the bytes below the title to match `render`, or gives undefined for a full render. */
   patch?(before: Buffer, news: readonly RecordedEvent[], scene: Scene): Buffer[] | undefined;
   /** For a view whose entries may be edited by hand. It is loaded only when one was. */
   listing?(): Promise<Listing>;

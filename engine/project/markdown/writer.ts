@@ -10,7 +10,7 @@ import { viewsOf } from "./catalog.ts";
 import { bodyOf, frame, isUnedited, reframe } from "./frame.ts";
 import type { Scene, View } from "./view.ts";
 
-/** The record that the views were last brought up to, and how each file looked then. */
+/** The record that the views were last updated to, and each file's `statKey` then. */
 interface Written {
   seq: number;
   hash: string;
@@ -21,7 +21,7 @@ interface Written {
 export class MarkdownWriter {
   private readonly written?: Written;
   private listed?: { roster: string; views: View[] };
-  /** How each untouched file looked at the start. One that is about to be replaced is looked at again. */
+  /** Each unedited file's `statKey` at the start. It is checked again before the file is replaced. */
   private readonly looked = new Map<string, string | undefined>();
   /** The edited files whose edits are on record, and which may therefore be replaced. */
   private readonly takenIn = new Map<string, Buffer>();
@@ -66,12 +66,12 @@ export class MarkdownWriter {
       const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
       if (now !== JSON.stringify(this.written)) bestEffort(() => replaceFile(this.team.paths.viewsMemo, now));
     } catch (error) {
-      // Passed on, it would have the command run, and recorded, a second time.
+      // If it were thrown, the command would be run again, and record twice.
       if (!(error instanceof StaleCache)) throw error;
     }
   }
 
-  /** Without `news`, nothing is known of what changed. Returns how the file looks, if it is now the engine's own. */
+  /** Without `news`, any record may have changed it. Returns its `statKey`, unless it holds unrecorded edits. */
   private bringUp(view: View, scene: Scene, news: readonly RecordedEvent[] | undefined): string | undefined {
     const path = this.pathOf(view);
     const look = this.looked.get(keyOf(view)) ?? lookOf(path);
@@ -83,7 +83,7 @@ export class MarkdownWriter {
     if (since && !since.some(touches)) return look;
 
     const before = unlessMissing(() => readFileSync(path));
-    // Someone saved it during this command, so it is the next writer's to take in.
+    // Someone edited it during this command, so it is left for the next writer to record.
     if (before && !since && !this.takenIn.get(view.path)?.equals(before) && holdsEdits(before)) return undefined;
     const patched = before && since && reframe(before, (below) => view.patch?.(below, since, scene));
     const after = frame(patched ?? bodyOf(view.render(scene)), scene.state.viewNotes[view.path] ?? []);

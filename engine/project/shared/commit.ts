@@ -8,10 +8,10 @@ import { hasEdits, updateMarkdown } from "./markdown.ts";
 import { sharedSettingsEvent, writeSharedSettings } from "./settings.ts";
 import { noteUnconfirmed, requireNotRecorded } from "./unconfirmed-write.ts";
 
-/** As `commit` on files, but the database's lock covers only the decision: views are each machine's own affair. */
+/** As `commit` on files, but the database's lock covers only the decision: each machine writes its own views. */
 export async function commitShared(team: SharedTeam, author: Author, decide: Decide): Promise<TeamEvent[]> {
   const byHand = (edit: Decide): Promise<TeamEvent[]> => record(team, sharedWriter(team), { by: HAND }, edit);
-  // What was typed came first, and the command may be about it.
+  // Hand edits are recorded first: they happened earlier, and the command may refer to them.
   if (await hasEdits(team)) await updateMarkdown(team, Number.POSITIVE_INFINITY, byHand);
   const events = await record(team, sharedWriter(team), author, decide);
   // The record is durable, so nothing may now turn the answer into a failure. The next writer catches up.

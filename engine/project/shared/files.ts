@@ -21,7 +21,7 @@ export function filesInReview(team: SharedTeam): string[] {
     .flatMap(({ submission }) => (submission ? filesOf(team, submission) : []));
 }
 
-/** A connection of its own, since the store's may be in a turn that is then rolled back. */
+/** Uses a connection of its own, since the store's may be in a transaction that is then rolled back. */
 async function withFiles(team: SharedTeam, use: (connection: Connection, id: number) => Promise<void>): Promise<void> {
   const { store } = team.machine;
   const connection = new Connection(store.connection.address);
@@ -29,7 +29,10 @@ async function withFiles(team: SharedTeam, use: (connection: Connection, id: num
   await use(connection, await store.team()).finally(() => connection.close());
 }
 
-/** A path names one content for ever: a log by its run, an artifact by its hash. Part 0 goes last, and so says that all are there. */
+/**
+ * A path's content never changes: a log is named by its run, an artifact by its hash. Part 0 is sent last, to mark the
+ * file as whole.
+ */
 export function sendFiles(team: SharedTeam, paths: readonly string[]): Promise<void> {
   return withFiles(team, async (connection, id) => {
     for (const path of paths) {

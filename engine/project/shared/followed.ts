@@ -3,7 +3,7 @@ import { readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { Team } from "../team.ts";
 
-/** How far this clone's git has followed the team, and what has kept it from going further. */
+/** The record up to which this clone has fetched the team's code, and the error that stopped it, if any. */
 export interface Followed {
   seq: number;
   trouble?: { text: string; at: number };

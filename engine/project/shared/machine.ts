@@ -31,7 +31,7 @@ export function machineOf(paths: TeamPaths, attachment: Attachment, env: NodeJS.
   return { name: attachment.machine, joined: attachment.joined, store, readSettings: readSharedSettings, followIfDue };
 }
 
-/** A machine's name is made up, since a host's name would be on record for ever, and two clones may share one. */
+/** The name is random: a real hostname would be on record for ever, and two clones may share one. */
 export function attach(paths: TeamPaths, { shown: address }: Address, ledgerId: string, joining = false): void {
   const { machine = `m-${randomBytes(3).toString("hex")}`, joined = joining } = readAttachment(paths) ?? {};
   replaceFile(paths.attachment, `${JSON.stringify({ address, ledgerId, machine, joined } satisfies Attachment)}\n`, {

@@ -31,7 +31,7 @@ function isBusy(team: SharedTeam): boolean {
   return Date.now() - writtenAt(team.paths.viewsMemo) < longestWaitMs(team);
 }
 
-/** Lets the writers that are in line have their turns, so that one pass serves them all. */
+/** Waits for queued writers to append, so that one pass over the views covers all their records. */
 async function untilQuiet(team: SharedTeam): Promise<void> {
   const deadline = Date.now() + Math.min(longestWaitMs(team), BRIEF_MS / 2);
   for (let size = 0; size !== sizeOf(team.paths.ledger) && Date.now() < deadline; ) {
@@ -44,7 +44,7 @@ function pollMs(team: SharedTeam): number {
   return Math.ceil(longestWaitMs(team) / POLLS_A_WAIT);
 }
 
-/** A process that lives on may be far past its own snapshot, and would file again all that others have filed. */
+/** A long-running process opens the latest snapshot first: from its own old one, it would rewrite others' history. */
 async function saveSnapshot({ replica, store, paths, head }: SharedTeam): Promise<void> {
   if (!replica.recordsAfter(head.seq - LONG_TAIL)) return replica.saveIfDue();
   const fresh = await Replica.open(store, paths.runtime);
@@ -52,7 +52,7 @@ async function saveSnapshot({ replica, store, paths, head }: SharedTeam): Promis
   fresh.close();
 }
 
-/** Where another writer has looked a moment ago, the pass after this command's record is soon enough. */
+/** If another writer has just checked for edits, this is skipped: the pass after the record will find them. */
 export async function hasEdits(team: SharedTeam): Promise<boolean> {
   if (isBusy(team) && viewsReach(team) > team.head.seq) return false;
   let found = false;
@@ -63,7 +63,7 @@ export async function hasEdits(team: SharedTeam): Promise<boolean> {
   return found;
 }
 
-/** The lock, or nothing once another writer's pass has shown record `wanted`. Many may wait, so a look is one `stat`. */
+/** Takes the lock, or gives up once another writer has updated the views to `wanted`. Many may poll, so it uses `stat`. */
 async function lockUnlessShown(team: SharedTeam, wanted: number): Promise<(() => void) | undefined> {
   const lock = team.paths.lock("Write");
   for (let seen = writtenAt(team.paths.viewsMemo); ; await sleep(pollMs(team))) {

@@ -12,7 +12,7 @@ export interface Peer {
 const BEAT_MS = 2000;
 const GONE_AFTER_MS = 10_000;
 
-/** Which supervisors live, by the database's clock. It is kept out of the ledger, and nothing is safe only because of it. */
+/** Which supervisors are alive, by the database's clock. It is not in the ledger, and no safety depends on it. */
 export class Presence {
   /** When the database was last found to be away. */
   awayAt = 0;
@@ -31,12 +31,12 @@ export class Presence {
     this.connection = new Connection(team.machine.store.connection.address);
   }
 
-  /** The longest there first. Empty while this supervisor cannot tell, as the others may take it for gone. */
+  /** The longest-running first. Empty when its own heartbeat has lapsed, since the others may count it as gone. */
   get peers(): Peer[] {
     return Date.now() - this.seenAt < GONE_AFTER_MS ? this.seen : [];
   }
 
-  /** After an outage, the others have had no chance to show themselves yet. */
+  /** False just after an outage, when the others have not had time to send a heartbeat. */
   get isSettled(): boolean {
     return this.peers.length > 0 && Date.now() - this.awayAt > 2 * BEAT_MS;
   }
@@ -46,7 +46,7 @@ export class Presence {
     const { name, store } = this.team.machine;
     const id = await store.team();
     const agents = this.agents ? literal(JSON.stringify(this.agents)) : "NULL";
-    // One that cannot get the team's code goes to the back, so that another leads.
+    // A supervisor that cannot fetch the team's code moves to the end of the list, so that another leads.
     const fit = followed(this.team).trouble === undefined;
     try {
       this.seen = await this.connection.query<Peer>(`
@@ -72,7 +72,7 @@ export class Presence {
     clearTimeout(this.timer);
     const { name, store } = this.team.machine;
     const row = `team = ${await store.team()} AND machine = ${literal(name)}`;
-    // Where this fails, the row runs out by itself.
+    // If this fails, the row expires anyway.
     await this.connection.query(`DELETE FROM teamwork.supervisors WHERE ${row}`).catch(() => {});
     this.connection.close();
   }

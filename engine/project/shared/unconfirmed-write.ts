@@ -11,7 +11,7 @@ import type { SharedTeam } from "./machine.ts";
 /** A record that was sent as the database went away, so that its command could not learn what became of it. */
 type UnconfirmedWrite = Pick<Head, "seq" | "hash">;
 
-/** A command that is run again asks for the same thing under the next ids. */
+/** Ids are left out of the name, since a repeated command gets new ones for the same request. */
 function pathOf({ paths }: SharedTeam, by: string, events: readonly TeamEvent[]): string {
   const request = JSON.stringify([by, events]).replace(/"[A-Z]{1,2}-\d+"/g, "");
   return join(paths.pending, `Unsure${sha256(request)}`);

@@ -9,7 +9,7 @@ import { bestEffort, inFolderOf } from "./write.ts";
  * right only because of a lock: the conditional append and git's own compare-and-swap keep things safe.
  */
 
-/** The shortest time that proper-lockfile allows before a silent holder counts as dead. */
+/** The shortest time that proper-lockfile allows before a holder with no heartbeat counts as dead. */
 export const BRIEF_MS = 2000;
 export const PATIENT_MS = 15_000;
 

@@ -71,7 +71,7 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
   return guard && !options.outside ? guard.run(cwd, args, options) : spawnGit(cwd, args, options);
 }
 
-/** For the guard alone. */
+/** Starts git without asking the guard. Only the guard may call it from outside this file. */
 export function spawnGit(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { box, hooks = "/dev/null" } = options;
   const [program = "", ...words] = [...(box?.words ?? []), "git", "-C", cwd, "-c", "core.fsmonitor=false"];
@@ -117,7 +117,7 @@ export async function gitList(cwd: string, args: readonly string[], options?: Gi
   return (await git(cwd, args, options)).split("\0").filter((entry) => entry !== "");
 }
 
-/** For commits that are only stepping stones and reach no branch, which must work without a git identity. */
+/** For temporary commits that reach no branch, which must work without a git identity. */
 export function scratchIdentity(): NodeJS.ProcessEnv {
   return withGitVariables({
     GIT_AUTHOR_NAME: "teamwork",

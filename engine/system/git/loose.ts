@@ -7,7 +7,7 @@ import type { Revision } from "./revisions.ts";
 
 /**
  * The team's branches and commits are new, so git holds them as plain files, and reading those is far quicker than
- * starting git. These give nothing for whatever is packed or otherwise kept, which is then git's to answer.
+ * starting git. These functions give undefined for anything packed or stored otherwise; the caller then asks git.
  */
 
 const OBJECT_ID = /^[\da-f]{40,64}$/;

@@ -94,7 +94,7 @@ export async function findSecrets(text: string): Promise<Range[]> {
 const TOKEN_CHARS = 16;
 const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/=-]/.test(String.fromCharCode(code))));
 
-/** Each place is read from its far end, so that prose is crossed in strides and most of it is never looked at. */
+/** Checks each window from its last character backward, so that most characters of prose are skipped. */
 function holdsLongToken(text: string): boolean {
   for (let start = 0; start + TOKEN_CHARS <= text.length; ) {
     let end = start + TOKEN_CHARS;

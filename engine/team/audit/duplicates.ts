@@ -5,7 +5,7 @@ import { meaningOf } from "./title-words.ts";
 const FEWEST_WORDS = 3;
 const MOST_WORDS = 16;
 
-/** A word that makes a different job of the same title: a number, a label, a negation, or the tests or docs for it. */
+/** A word that makes a title mean other work: a number, a label, a negation, or the tests or docs for it. */
 const SETS_APART = /\d|^.{1,2}$|^(not|without|test|doc|document|review|remov|revert)$/;
 
 function areRivals(a: Task, b: Task): boolean {
@@ -13,7 +13,7 @@ function areRivals(a: Task, b: Task): boolean {
   return !waits(a, b) && !waits(b, a) && (!a.area || !b.area || a.area === b.area);
 }
 
-/** Each task that repeats another, with that other. Titles meet in a hash table, so no two are ever compared. */
+/** Each task that repeats another, with that other. Titles are looked up by hash, not compared in pairs. */
 export function nearDuplicates(tasks: readonly Task[]): [task: Task, original: Task][] {
   const titled = tasks.filter((task) => !task.trouble).map((task) => ({ task, words: meaningOf(task.title) }));
   const first = new Map<string, Task>();

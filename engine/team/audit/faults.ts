@@ -24,7 +24,7 @@ function holdFault(turn: Turn, { id }: Task, holder: string, since: string): Fau
   return { code: "work-stale", subject: id, message, fix };
 }
 
-/** A submission outlives its author's lease and place on the roster, so in review only the reviewer's hold counts. */
+/** A submission outlives its author's lease and retirement, so in review only the reviewer's claim is checked. */
 function idleFault(turn: Turn, task: Task): Fault | undefined {
   const { id, owner, since = "", claim, submission } = task;
   if (claim) return holdFault(turn, task, claim.by, claim.since);
@@ -63,7 +63,7 @@ function editFaults({ state }: Turn): Fault[] {
   }));
 }
 
-/** The faults that the state and the facts of the base show. Work that is merely in progress is none. */
+/** The faults found in the state and on the base. Work that is merely in progress is not one. */
 export function teamFaults(turn: Turn, facts: Facts): Fault[] {
   const reasons = [...baseReasons(turn, facts), ...overrideReasons(turn)].map(({ lane: _, ...fault }) => fault);
   return [...reasons, ...editFaults(turn), ...workFaults(turn), ...duplicateFaults(turn)];

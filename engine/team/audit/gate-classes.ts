@@ -11,7 +11,7 @@ const CLASSES = {
 
 export type GateClass = keyof typeof CLASSES;
 
-/** A gate is told by its name. Its command counts too, without the paths that might hold any word. */
+/** Judged by the gate's name and command. Paths in the command are ignored, since they may hold any word. */
 export function isOfClass({ name, command }: Gate, kind: GateClass): boolean {
   const words = command.split(/\s+/).filter((word) => !/[/.]/.test(word));
   return CLASSES[kind].test(`${name} ${words.join(" ")}`);

@@ -2,7 +2,7 @@ const FILLER = new Set("a an the of for in on at by with and or is be it its thi
 const WORD = /[\p{L}\p{N}\p{M}]+[+#]*/gu;
 const DIRECTION = new Set(["to", "into", "from"]);
 
-/** Only so that "tests", "testing" and "tested" meet; the result is never shown. */
+/** Makes "tests", "testing" and "tested" compare equal. The result is never shown. */
 export function stem(word: string): string {
   return /^[a-z]{4,}$/.test(word) ? word.replace(/(?<=...)(?:ing|ed|es|e|(?<!s)s)$/, "") : word;
 }

@@ -3,7 +3,7 @@ import { printable } from "../../text.ts";
 /** How compilers, test runners and package managers mark the line that says what went wrong. */
 const MARKED =
   /^\s*(not ok |[✖✗×●] |E {3}|(error|fatal|panic)(\[\w+\])?:|npm (error|ERR!) )|\berror TS\d|:\d+: (fatal )?error\b|\b(FAIL(ED)?|AssertionError|panicked at)\b|\bERR_[A-Z]/;
-/** Words that a failure uses, as does a passing test of one. */
+/** Words that suggest a failure, though the name of a passing test may hold them too. */
 const LIKELY =
   /(?<![\w/.-])([a-z]*(error|exception)|fatal|panic(ked)?|fail(ed|ure)?|not found|no such file|cannot find|permission denied|segmentation fault)(?![\w/-]|\.\w)/i;
 const ERROR_CODE = /\bE[A-Z]{4,}:/;

@@ -20,7 +20,7 @@ export interface Artifact {
   keptAt: string;
 }
 
-/** What travels with a run without deciding it. */
+/** What is recorded with a run, and has no effect on whether it passed. */
 export interface Attachments {
   /** The result that the caller typed. Only the exit code counts. */
   claimed?: string;
@@ -37,7 +37,7 @@ export interface CheckRun extends Attachments {
   criterion?: string;
   test?: string;
   gate?: string;
-  /** The action or guard of a workflow that it is. One record then says both that it ran and how it came out. */
+  /** Set where it is a workflow's action or guard, so that one record holds both the run and the step's outcome. */
   step?: { runId: string; move: number; slot: string };
   /** Names a gate's tree, command and set-up together: a pass under the same key need not be repeated. */
   gateKey?: string;

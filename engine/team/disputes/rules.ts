@@ -65,7 +65,7 @@ export function decideRound(turn: Turn, id: string, text: string): TeamEvent[] {
   return [argued, ...decideTell(turn, dispute.parties, `Dispute ${id}, round ${round} of ${MOST_ROUNDS}: ${text}`)];
 }
 
-/** On a dispute that is escalated already, it turns to the person if the last member has retired. */
+/** Escalating again does nothing, unless the whole tribunal has retired: then the person is asked. */
 export function decideEscalate(turn: Turn, id: string, reason?: string): TeamEvent[] {
   const { state, by } = turn;
   const dispute = findDispute(state, id);

@@ -1,6 +1,6 @@
 import { depId } from "../tasks/task.ts";
 
-/** A task's dependencies. The `firm` ones form no cycle among themselves; the `loose` ones may be given up. */
+/** A task's dependencies. The `firm` ones form no cycle among themselves; `loose` ones may be removed to break one. */
 export interface Waits {
   firm: readonly string[];
   loose: string[];

@@ -65,7 +65,7 @@ export function link(
     return { task, waits, kept };
   });
 
-  // Open work goes first, so that a cycle through a closed task costs it none of its order.
+  // Open tasks go first, so that a cycle through a closed task is cut there, and not between open ones.
   const cut = breakCycles(open);
   for (const [task, { firm, loose }] of closed.size > 0 ? open : [])
     closed.set(task, { firm: [...firm, ...loose], loose: [] });

@@ -16,7 +16,7 @@ export interface Placed extends Entry {
   isNew: boolean;
 }
 
-/** The latest sightings by key. A key has several where the source repeats an id. */
+/** What the last import saw, by key. A key has several where the source repeats an id. */
 export type SourceStates = Map<string, SourceState[]>;
 
 function sightingsOf(state: TeamState, backlog: string): SourceStates {
@@ -69,7 +69,7 @@ export function identify(
   return { name: fresh, sightings: new Map() };
 }
 
-/** Gives each entry its sighting, by title first where an id is repeated. Returns the sightings that are left over. */
+/** Sets each entry's `before`, matching by title first where an id is repeated. Returns the states left unmatched. */
 export function pair(entries: readonly Entry[], sightings: SourceStates): SourceState[] {
   const take = (entry: Entry, fits: (sighting: SourceState) => boolean): void => {
     const left = sightings.get(entry.item.key) ?? [];

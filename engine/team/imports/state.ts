@@ -11,7 +11,7 @@ export interface SourceState {
   /** The item's key, in a field that is stored as it is: masked, it would not be found again. */
   ref: string;
   task: string;
-  /** The closed task that stood for it, before the source opened it again. */
+  /** The closed task that this one replaces, after the source reopened the item. */
   follows?: string;
   standing: Standing;
   priority: Priority;

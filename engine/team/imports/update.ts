@@ -9,7 +9,7 @@ import { type Item, isOpen, TEXTS } from "./item.ts";
 import type { Placed } from "./match.ts";
 import type { SourceState } from "./state.ts";
 
-/** Tells a block that an import made, and so may lift, from one of the team's. */
+/** Starts the reason of a block that an import made. An import lifts only those, never the team's own. */
 const HELD = "Held in its source";
 
 export function holding(task: string, { reason }: Item): TeamEvent {

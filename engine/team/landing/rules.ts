@@ -100,7 +100,7 @@ export function preparingLandings(steps: readonly SquashedTask[], runs: readonly
     });
 }
 
-/** The base holds the steps, and the gates have passed on `tip`. */
+/** Records landings whose commits are on the base. The gates have passed on `tip`. */
 export function recordingLandings(steps: readonly SquashedTask[], tip: string): Decide {
   return (turn) => [
     ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)),

@@ -20,7 +20,7 @@ export interface Blocker extends NextStep {
   why: string;
 }
 
-/** The task's ordinary step, given to a peer where the lane that it would fall to is stopped. */
+/** The task's ordinary step. If a red line stops the lane that it falls to, another of that role gets it. */
 function laneStep(state: TeamState, task: Task): NextStep {
   const step = nextStep(state.roster, task);
   if (!redLineOn(state, step.lane)) return step;
@@ -85,7 +85,7 @@ export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, s
   return waiting;
 }
 
-/** The queue of a lane's role, where waiting tasks fill every lane of that role to its limit. */
+/** The queued tasks of a lane's role, if every lane of that role is full of tasks that wait for the person. */
 function crowdedOut({ state, settings }: Turn, backlog: Backlog, lane: string, waiting: Map<string, string>): Task[] {
   const role = roleOf(lane);
   const filling = backlog.held.filter((task) => isInProgress(task) && waiting.has(task.id));

@@ -21,7 +21,7 @@ const TROUBLE: Record<Exclude<Standing, "passed">, string> = {
   failed: "fails on the base",
 };
 
-/** A failure waits on the person when a task that would mend it does: filing another would only spin. */
+/** If a task that would fix the failure waits for the person, so does the failure: another task would not help. */
 function mendingWaits(turn: Turn, mends: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
   const { state } = turn;
   if (Object.keys(state.questions).length === 0) return undefined;

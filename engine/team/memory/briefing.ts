@@ -133,7 +133,7 @@ export function briefingText(briefing: Briefing): string {
   );
 }
 
-/** What of a briefing a packet needs. Its assignment and its messages stand in sections of their own. */
+/** The part of a briefing that goes in a packet, which has its own sections for the assignment and messages. */
 export function standingText(turn: Turn, instance: string): string {
   const briefing = briefingOf(turn, instance);
   return lines(

@@ -34,7 +34,7 @@ export function archivedMemory(state: TeamState, scope: Scope): Memory[] {
   return state.memoryArchive.flatMap((card) => (card[0] === letter && replayMemory(state, idOn(card))) || []);
 }
 
-/** From entries that are oldest first: the first to move down comes first, and pinned ones last. */
+/** Sorts entries, given oldest first, into the order in which they are demoted. Pinned ones come last. */
 export function leastValuedFirst(entries: readonly Memory[]): Memory[] {
   return entries.toSorted(
     (a, b) => Number(a.pinned ?? false) - Number(b.pinned ?? false) || a.importance - b.importance || a.uses - b.uses,
@@ -47,7 +47,7 @@ export interface JournalEntry {
   text: string;
 }
 
-/** One instance's share of some hand-offs or log lines. */
+/** The hand-offs and log lines, among these events, that belong to one instance. */
 export function journalOf(happenings: readonly RecordedEvent[], instance: string): JournalEntry[] {
   return happenings.flatMap(({ event, at, by }) =>
     (event.type === "handoff.saved" || event.type === "work.logged") && event.instance === instance

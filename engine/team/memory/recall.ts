@@ -45,7 +45,7 @@ export function searchMemory(state: TeamState, terms: readonly string[], own: Sc
       scores[at] = (scores[at] ?? 0) + rarity * closeness(cards[at] ?? "", term);
     }
   }
-  // Score, standing and place are packed into one number, since a typed array sorts without calling back.
+  // Score, tie-breaker and index are packed into one number, since a typed array sorts fast with no comparator.
   const ranks = new Float64Array(
     matched.map((at) => {
       const card = cards[at] as Card;

@@ -13,7 +13,7 @@ export const MOST_IMPORTANCE = 5;
 
 export type Given = Partial<Pick<Memory, "text" | "key" | "importance" | "tags" | "pinned" | "src" | "rev">>;
 
-/** A role's memory is its own, and its dispatchers'. Global memory is the CEO's. */
+/** A role's memory may be changed by that role or by a dispatcher, and global memory by the CEO. */
 export function requireMayEdit(turn: Turn, scope: Scope): void {
   if (scope === "global") requireRight(turn, "direct", "change global memory");
   else if (roleOf(turn.by) !== scope) requireRight(turn, "dispatch", `change the ${scope} role's memory`);

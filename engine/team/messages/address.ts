@@ -14,7 +14,7 @@ export function recipientsOf({ state, by }: Turn, typed: string): string[] {
   return peers.length > 0 ? peers : [findInstance(state.roster, typed)];
 }
 
-/** A lone word that names someone is not the text that was meant: that was left out. */
+/** Detects a message whose text was left out, so that only the recipient's name remains. */
 export function isOnlyAName(word: string): boolean {
   return isRole(word.toLowerCase().replace(/-\d+$/, ""));
 }
@@ -29,7 +29,7 @@ export function escalateCommand(roster: Roster, lane: string): string {
   return managerOf(roster, lane) === "user" ? 'teamwork ask "<question>"' : `teamwork escalate "<text>" --by ${lane}`;
 }
 
-/** One step up the sender's own line. */
+/** Sends the text to the sender's manager. */
 export function decideEscalation(turn: Turn, text: string, task?: string): { to: string; events: TeamEvent[] } {
   const { state, by } = turn;
   const to = managerOf(state.roster, by);

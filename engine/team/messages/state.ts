@@ -5,7 +5,7 @@ export type MessageEvent =
   | { type: "message.sent"; message: number; to: string[]; text: string; dueAt?: string }
   | { type: "message.read"; instance: string; messages: number[] };
 
-/** Only the numbers of unread messages. Their texts are in the history, a page to a subject. */
+/** Only the numbers of unread messages. Their texts are in the history, `PAGE_SIZE` numbers under each subject. */
 export interface Inbox {
   unread: number[];
   delayed: { message: number; dueAt: string }[];

@@ -95,7 +95,7 @@ function answerCriterion(turn: Turn, id: string, answer: Answer): Answered {
   return { answer: { id, passed, ...answer }, events };
 }
 
-/** Whether an answer is the person's own. What a host runs is an agent's doing, unless the person is named. */
+/** Whether an answer is the person's own. A command run under a host counts as an agent's, unless it names `user`. */
 export function whoAnswers(named: string | undefined, isAgent: boolean, underHost: boolean) {
   const namesPerson = named?.toLowerCase() === USER;
   const by = namesPerson ? undefined : named;

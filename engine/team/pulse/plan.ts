@@ -38,7 +38,7 @@ export interface Plan {
   events: TeamEvent[];
 }
 
-/** The plan as it is being drawn up, with the room that is left. */
+/** The plan while it is built, with the provider slots that it has used so far. */
 class Draft implements Plan {
   readonly assignments: Dispatch[] = [];
   readonly shortfall: Shortfall[] = [];

@@ -43,13 +43,13 @@ function dismissCommand(id: string): string {
   return `${readerOf(id)} dismiss ${id} --by ${AUDITOR} --reason "<why>"`;
 }
 
-/** As a hint gives it: most rosters have no auditor until one is needed. */
+/** The commands that dismiss an alert, for a hint. They add an auditor first, since most rosters have none. */
 export function dismissSteps({ roster }: TeamState, id: string): string {
   const staff = isStaffed(roster, AUDITOR) ? "" : `\`teamwork roster add ${AUDITOR}\`, then `;
   return `${staff}\`${dismissCommand(id)}\``;
 }
 
-/** The host keeps its own dismissals, so an alert that someone reopens there is open again here. */
+/** The forge keeps its own dismissals, so an alert that someone reopens there is open again here. */
 function isDismissed(state: TeamState, id: string): boolean {
   return sourceOf(id) !== HOST && state.past(alertSubject(id)).some(({ event }) => event.type === "alert.dismissed");
 }
@@ -62,7 +62,7 @@ export function openAlerts({ alerts }: TeamState, source?: string): Alert[] {
   return Object.values(alerts.open).filter(({ id }) => source === undefined || sourceOf(id) === source);
 }
 
-/** Names the code that a scanner read together with its command: a change to either calls for a new scan. */
+/** A hash of the scanned code and the scanner's command: a change to either calls for a new scan. */
 export function scanKey({ settings }: Pick<Turn, "settings">, source: string, fingerprint: string | undefined): string {
   return sha256(JSON.stringify([fingerprint, source === SECRET ? "" : settings.Scanners[source]]));
 }

@@ -8,7 +8,7 @@ import { isCiRequired, RED_CI, shipCommand, shipper } from "./rules.ts";
 
 const MOST_ALERTS = 20;
 
-/** From the ledger alone: `loop` never asks the host. */
+/** From the ledger alone: `loop` never asks the forge. */
 export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
   if (!isCiRequired(turn)) return [];
   const { ci, shipped } = turn.state.shipping;

@@ -42,7 +42,7 @@ export function isCiRequired({ state, settings }: Pick<Turn, "state" | "settings
   return state.shipping.policy?.some(({ rule, status }) => rule === "required-checks" && status === "met") ?? false;
 }
 
-/** Judged from what was last recorded, so that a landing goes on the network only after a command has seen a reason to. */
+/** Uses the recorded branch protection, so a landing needs the network only after some command has seen it. */
 export function landsOnForge({ state, settings }: Pick<Turn, "state" | "settings">): boolean {
   const { Landing } = settings.Remote;
   return Landing === "auto" ? state.shipping.protected === true : Landing === "host";
@@ -71,7 +71,7 @@ export interface CiReading {
   commit: string;
   fingerprint: string;
   jobs: CiJob[];
-  /** For a red run: who mends it, and the end of the failed jobs' logs. */
+  /** For a red run: the role that must fix it, and the end of the failed jobs' logs. */
   blame?: { role: Role; excerpts: string[] };
 }
 

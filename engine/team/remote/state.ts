@@ -8,7 +8,7 @@ export interface CiJob {
   url?: string;
 }
 
-/** `none`: the host has no job that ran for the commit, which is not a pass. */
+/** `none`: the forge has no job that ran for the commit, which is not a pass. */
 export type CiResult = "green" | "red" | "pending" | "none";
 
 export const POLICY = [

@@ -44,7 +44,7 @@ export function decideNextReview(turn: Turn): { task: Task; events: TeamEvent[] 
   throw nothingToDo("nothing-to-review", `Nothing for ${turn.by} to review: ${why}.`, "Run `teamwork review --queue`.");
 }
 
-/** One claim a reviewer and one reviewer a claim. No events means that it holds the claim already. */
+/** A reviewer holds one claim at a time, and a task has one claimant. No events means that it holds this already. */
 export function decideReviewClaim(turn: Turn, id: string): TeamEvent[] {
   const { by } = turn;
   const current = findOpenTask(turn.state, id);

@@ -90,7 +90,7 @@ function fromReport(task: Task, points: readonly string[], reviewer: string, rep
     .filter((each) => blocks(each) && (each.by === reviewer || isLastPass(task)))
     .flatMap(({ id }) => (findings.some((each) => each.id === id) ? [] : id));
   if (left.length === 0) return { reviewer, result: "pass", findings, resolved: [], acceptance };
-  // Failing it would bar this tree for good, over what may only be an oversight.
+  // Refused, not failed: a failed tree cannot be submitted again, and this may only be an oversight.
   throw refusal(
     "findings-open",
     `The report would pass ${task.id}, but leaves out findings that are open: ${some(left)}.`,
@@ -141,7 +141,7 @@ export function decideVerdict(
   return [...events, ...sendBack(turn, task, verdict, detail)];
 }
 
-/** The third failed review opens a dispute, and so does each one after it. One that is open already serves. */
+/** The third failed review, and each one after it, opens a dispute, unless the task has one open already. */
 function sendBack(turn: Turn, task: Task, verdict: ReviewVerdict, detail: string): TeamEvent[] {
   const { id, owner = "ceo" } = task;
   const returned = (why: string): TeamEvent => ({ type: "task.returned", task: id, cause: "review", detail: why });

@@ -61,7 +61,7 @@ export function laneFor(roster: Roster, role: Role): string {
   return instancesOf(roster, coverOf(roster, role))[0] ?? "ceo";
 }
 
-/** A vacant manager's reports go to the CEO, who reports to the user. */
+/** The instance's manager, or the CEO if that role is vacant. The CEO reports to the user. */
 export function managerOf(roster: Roster, instance: string): string {
   const parent = ROLES[roleOf(instance)].parent;
   if (parent === undefined) return "user";

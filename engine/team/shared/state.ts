@@ -8,7 +8,7 @@ export type SharedCodeEvent =
   | { type: "base.pushed"; commit: string };
 
 export interface SharedCode {
-  /** The last record that can have left a machine's git behind the remote. */
+  /** The last record after which a machine may need to fetch from the remote. */
   seq: number;
   /** By open task: the machine that has its worktree. */
   machines: Record<string, string>;

@@ -31,7 +31,7 @@ export function skillCandidates(state: TeamState, least: number): Candidate[] {
       if (group.tasks.at(-1) !== id) group.count = group.tasks.push(id);
     }
   }
-  // Long titles share many pairs; each task counts toward the commonest only.
+  // Long titles share many word pairs, so each task counts only toward its largest group.
   const counted = new Set<string>();
   const repeated = [...groups.values()].filter(({ count }) => count >= least);
   return repeated

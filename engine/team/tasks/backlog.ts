@@ -25,7 +25,7 @@ export interface Backlog {
   redone: Map<number, Task>;
   /** The tasks that have an owner and are neither blocked nor parked. */
   held: Task[];
-  /** What must be recorded for this picture to be true. */
+  /** The events that free those leases. They must be recorded with any decision made from this backlog. */
   freed: TeamEvent[];
   /** The staffed role that works each queue. */
   worker: Record<Role, Role>;
@@ -103,7 +103,7 @@ function rank(backlog: Backlog, candidates: readonly number[]): number[] {
   const { open, byId, redone } = backlog;
   const links = open.links();
   const chains = chainLengths(links);
-  // Few tasks differ in rank, so grouping is far quicker than sorting, and keeps equals in the order added.
+  // There are few distinct scores, so grouping is far quicker than sorting, and keeps ties in the order added.
   const groups = new Map<number, number[]>();
   for (const place of candidates) {
     if (links.firm[place]) continue;

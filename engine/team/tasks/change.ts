@@ -12,7 +12,7 @@ import { findOpenTask } from "./lookup.ts";
 import type { Status, Task } from "./task.ts";
 import { requireNotLanding, requireTransition } from "./transitions.ts";
 
-/** What a self-check and a review hold the work against. */
+/** The fields that a self-check and a review judge the work by. */
 const STANDARD = ["paths", "accept", "verify", "forbid", "reviewers", "bug", "exempt"] as const;
 
 export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent[] {
@@ -78,7 +78,7 @@ export function decideStatus(turn: Turn, id: string, status: Status, reason: str
   }
 }
 
-/** A dispatcher that starts a task means its holder, or else the only lane that works its queue. */
+/** The lane to start a task for when a dispatcher asks: its owner, or else the only lane that works its queue. */
 function laneMeant({ state, by }: Turn, task: Task): string {
   const lanes = instancesOf(state.roster, coverOf(state.roster, task.role));
   return lanes.find((lane) => lane === task.owner || lanes.length === 1) ?? by;

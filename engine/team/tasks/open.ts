@@ -3,7 +3,10 @@ import { depId, depUntil, type Task } from "./task.ts";
 
 const BATCH = 250;
 
-/** A task less its id, title and other fields of its own. Thousands of waiting tasks share a few of these. */
+/**
+ * The fields that many tasks have in common, such as role, status and priority. Thousands of tasks share a few
+ * outlines.
+ */
 export type TaskOutline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | "paths" | "reviewers" | "bodyLength">;
 
 export type OutlineTest = (outline: TaskOutline) => unknown;
@@ -25,7 +28,7 @@ interface Index {
   bodyLengths: number[];
 }
 
-/** Laid out as `Links`. A wait is the place waited for, or its complement where less than `done` will do. */
+/** Laid out as `TaskGraph`. A wait is a dependency's place, or `~place` for one with `@review` or `@started`. */
 interface Waits {
   starts: number[];
   waits: number[];
@@ -148,7 +151,7 @@ export class OpenTasks {
     let found = 0;
     for (let place = 0; place < rows.length; starts[++place] = found) {
       if (rows[place] === undefined) continue;
-      // Packed waits are read where they lie: a list for each task would be most of a command.
+      // Packed waits are read in place: building a list for each task would take most of a command's time.
       const own = unpacked[place];
       const waits = own ?? packed.waits;
       const end = own ? own.length : (packed.starts[place + 1] as number);
@@ -249,7 +252,7 @@ function outlineOf(task: Task): string {
   return JSON.stringify(outline satisfies TaskOutline);
 }
 
-/** One other character anywhere would make the whole text ten times slower to decode. */
+/** A single non-ASCII character would make the whole text ten times slower to decode. */
 function inAscii(json: string): string {
   return json.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

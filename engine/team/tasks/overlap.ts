@@ -15,7 +15,7 @@ export function pathsOverlap(left: readonly string[], right: readonly string[]):
   );
 }
 
-/** `stem` is the plain names that a pattern starts with, which part most pairs at once. */
+/** `stem` is the part of a pattern before any wildcard. Comparing stems rules out most pairs quickly. */
 function patternsOf(globs: readonly string[]): { stem: string; segments: string[] }[] {
   const expanded = globs.flatMap(alternatives);
   return (expanded.length > MOST_PATTERNS ? ["**"] : expanded).map(segmentsOf).map((segments) => {

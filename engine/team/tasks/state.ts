@@ -70,7 +70,7 @@ function evolveOpenTask(open: OpenTasks, event: TaskEvent, stamp: Stamp): void {
   if (task) evolve(taskEffects, task, event, stamp);
 }
 
-/** A dependency that is not here is done, unless it is lost. */
+/** The open tasks. A dependency that is not among them is done, unless it is in the task's `lostDeps`. */
 export const tasks: Slice<OpenTasks> = {
   initial: () => new OpenTasks(),
   packing: { pack: (open) => open.pack(), unpack: (text) => new OpenTasks(text) },

@@ -23,7 +23,7 @@ export interface TaskTerms {
   reviewers?: number;
   /** The CEO let it land without review. */
   exempt?: boolean;
-  /** For a task that the engine filed: the trouble that it is about. One is open for each trouble. */
+  /** For a task that the engine filed: the key of the problem, such as `red-ci`. Only one is open for each key. */
   trouble?: string;
 }
 

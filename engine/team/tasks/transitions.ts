@@ -57,7 +57,7 @@ export function requireHolder(task: Task, lane: string): void {
   if (objection) throw objection;
 }
 
-/** Submitted work goes back to its holder, through no failed review. */
+/** Returns submitted work to its holder, for a cause other than a failed review. */
 export function decideReturn(task: Task, cause: "moved" | "conflict" | "gate", detail: string): TeamEvent[] {
   requireTransition(task, "doing");
   return [{ type: "task.returned", task: task.id, cause, detail }];

@@ -15,7 +15,7 @@ import { nextRunId, starting, variablesFor } from "./start.ts";
 import { type ActionOutcome, type Awaited, own, type WorkflowRun } from "./state.ts";
 import { render, type Scope } from "./templates.ts";
 
-/** What a family of runs is moved with, beside the team's state. */
+/** What advancing a root run and its children needs, besides the team's state. */
 export interface Context {
   graphs: readonly Graph[];
   env: Scope["env"];

@@ -73,7 +73,7 @@ export interface Graph {
   env: string[];
 }
 
-/** A value reaches commands, so it is recorded in the field that is kept runnable instead of being masked. */
+/** The value may be used in commands, so it is stored under `command`, a field that masking leaves runnable. */
 export interface Variable {
   key: string;
   command: string;

@@ -8,7 +8,7 @@ export interface PendingAction {
 }
 
 export type Move =
-  /** `jobs` is empty where all that is left of the actions waits. */
+  /** `actions` is empty when every unfinished action has started and is waiting. */
   | { kind: "act"; jobs: PendingAction[] }
   | { kind: "enter"; state: string; iteration: number; carried?: ActionOutcome }
   | { kind: "end"; status: "done" | "failed"; note?: string };
@@ -47,7 +47,7 @@ function failed(note: string): Move {
   return { kind: "end", status: "failed", note };
 }
 
-/** Nothing once the actions are behind the run. A parallel node waits for them all before it looks at any. */
+/** The next move in these actions; undefined once they are over. A parallel node checks results only when all end. */
 function through(run: Cursor, phase: string, actions: Action[], { parallel, tested }: Partial<Node>): Move | undefined {
   const jobs = actions.map((action, at) => ({ action, slot: `${phase}.${at}` }));
   const isOpen = ({ slot }: PendingAction): boolean => run.slots[slot]?.ok === undefined;

@@ -13,7 +13,7 @@ export function nextRunId({ last }: Workflows): string {
   return formatId("W", last + 1);
 }
 
-/** The defaults under what is given. A name that the definition lacks is refused: it is a slip, or it is `PATH`. */
+/** The defaults, overridden by what is given. An undeclared name is refused: it is a typo, or could replace `PATH`. */
 export function variablesFor(graph: Graph, given: Record<string, string>): Variable[] {
   const names = graph.vars.map(({ key }) => key);
   const unknown = Object.keys(given).filter((key) => !names.includes(key));

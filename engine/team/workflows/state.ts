@@ -27,7 +27,7 @@ interface Identity {
   /** The run at the top of its family, which is itself unless it is a child. */
   root: string;
   label?: string;
-  /** The owner, in the field that is matched again and so never masked. */
+  /** The owner. The field is named `key` so that masking leaves it fit to be matched. */
   key?: string;
   /** The checkout that it was started in. */
   path: string;
@@ -51,7 +51,7 @@ export interface WorkflowRun extends Identity {
   driver?: string;
   /** Where that process is, in a team on several machines. */
   machine?: string;
-  /** On a root: its driver let go because nothing could move. */
+  /** On a root: its driver stopped because every action was waiting. */
   paused?: boolean;
   note?: string;
 }
