@@ -1,17 +1,17 @@
 import { Exit } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { changeSettings } from "../project/settings-file.ts";
-import { type Plan, planPulse } from "../team/pulse/plan.ts";
+import { type PulsePlan, planPulse } from "../team/pulse/plan.ts";
 import type { Turn } from "../team/turn.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
-export function shortfallLines(shortfall: Plan["shortfall"]): string[] {
+export function shortfallLines(shortfall: PulsePlan["shortfall"]): string[] {
   return shortfall.map(({ message, fix }) => `Shortfall: ${message} Try \`${fix}\`.`);
 }
 
 async function beat(session: Session, commit: boolean) {
-  const applied = (turn: Turn): Plan => {
+  const applied = (turn: Turn): PulsePlan => {
     const plan = planPulse(turn);
     return { ...plan, events: [...plan.freed, ...plan.events] };
   };

@@ -2,7 +2,7 @@ import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
 import { DEFAULT_IMPORTANCE, decideRemember, MOST_IMPORTANCE, requireMayEdit } from "../team/memory/rules.ts";
-import type { Memory, Scope } from "../team/memory/state.ts";
+import type { Memory, MemoryScope } from "../team/memory/state.ts";
 import { findInstance, findRole, isStaffed } from "../team/roster/names.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import type { Roster } from "../team/roster/state.ts";
@@ -32,13 +32,13 @@ export function entryFields() {
 }
 
 /** `global`, or a staffed role given as itself or as one of its instances. */
-export function findScope(roster: Roster, name: string): Scope {
+export function findScope(roster: Roster, name: string): MemoryScope {
   if (name.toLowerCase() === "global") return "global";
   const role = findRole(roster, name);
   return isStaffed(roster, role) ? role : roleOf(findInstance(roster, name));
 }
 
-export async function save(session: Session, scope: Scope, input: InputOf<ReturnType<typeof entryFields>>) {
+export async function save(session: Session, scope: MemoryScope, input: InputOf<ReturnType<typeof entryFields>>) {
   const { pin, unpin, ...given } = input;
   if (pin && unpin) throw badInput("--pin and --unpin were both given.", "Leave one out.");
   const text = textOrInput(session, given.text);

@@ -85,7 +85,7 @@ export class FileStore implements Store {
   }
 
   async repair(head: Head): Promise<TeamEvent[]> {
-    this.secure(head);
+    this.resync(head);
     const unfinished = readRange(this.paths.ledger, head.size);
     if (unfinished.includes(NEWLINE)) return [];
     const bytes = unfinished.length;
@@ -113,7 +113,7 @@ export class FileStore implements Store {
    * Records past the known head may not be on the disk: their writer died before its sync, or the sync failed. They are
    * written again, because after a failed sync Linux counts the pages as saved, and no later sync would save them.
    */
-  private secure(head: Head): void {
+  private resync(head: Head): void {
     const { ledger } = this.paths;
     const known = knownHead(this.paths.knownHead);
     if (known.size >= head.size) return;

@@ -12,7 +12,7 @@ const BUCKETS = 512;
 const CHECK_CHARS = 8;
 
 /** One history file. `starts` maps each subject, decoded as Latin-1, to the offsets of its entries. */
-interface Opened {
+interface HistoryFile {
   bytes: Buffer;
   starts: Map<string, number[]>;
   decoded: Map<number, RecordedEvent>;
@@ -26,7 +26,7 @@ interface Opened {
  * It holds the events themselves, not their offsets, so one task of a bulk record is read without the others.
  */
 export class History {
-  private readonly opened = new Map<string, Opened>();
+  private readonly opened = new Map<string, HistoryFile>();
 
   constructor(
     private readonly folder: string,
@@ -41,32 +41,32 @@ export class History {
   of(subject: string, latest: number): RecordedEvent[] {
     const { bytes, decoded } = this.open(fileOf(subject));
     return lastOf(this.startsOf(subject), latest).map((start) => {
-      const happening = decoded.get(start) ?? decode(bytes.subarray(start, bytes.indexOf(NEWLINE, start)));
-      decoded.set(start, happening);
-      return happening;
+      const recorded = decoded.get(start) ?? decode(bytes.subarray(start, bytes.indexOf(NEWLINE, start)));
+      decoded.set(start, recorded);
+      return recorded;
     });
   }
 
   /** Appends the events to their subjects' files, and returns the history that includes them. */
-  with(happenings: Map<string, RecordedEvent[]>): History {
-    const added = new Map<string, { subject: string; happening: RecordedEvent }[]>();
+  with(bySubject: Map<string, RecordedEvent[]>): History {
+    const added = new Map<string, { subject: string; recorded: RecordedEvent }[]>();
     // The order must not depend on where a snapshot happened to be taken: by record, then by subject.
-    for (const subject of [...happenings.keys()].sort()) {
+    for (const subject of [...bySubject.keys()].sort()) {
       const file = fileOf(subject);
       const entries = added.get(file) ?? [];
       added.set(file, entries);
-      for (const happening of happenings.get(subject) ?? []) entries.push({ subject, happening });
+      for (const recorded of bySubject.get(subject) ?? []) entries.push({ subject, recorded });
     }
     // One event may be filed under several subjects, and is serialised and hashed once.
     const encoded = new Map<RecordedEvent["event"], Buffer>();
-    const lineOf = ({ subject, happening }: { subject: string; happening: RecordedEvent }): Buffer[] => {
-      const entry = encoded.get(happening.event) ?? encode(happening);
-      encoded.set(happening.event, entry);
+    const lineOf = ({ subject, recorded }: { subject: string; recorded: RecordedEvent }): Buffer[] => {
+      const entry = encoded.get(recorded.event) ?? encode(recorded);
+      encoded.set(recorded.event, entry);
       return [Buffer.from(`${subject}\t`), entry];
     };
     const extents = { ...this.extents };
     for (const [file, entries] of added) {
-      const bytes = Buffer.concat(entries.sort((a, b) => a.happening.seq - b.happening.seq).flatMap(lineOf));
+      const bytes = Buffer.concat(entries.sort((a, b) => a.recorded.seq - b.recorded.seq).flatMap(lineOf));
       writeAt(join(this.folder, file), extents[file] ?? 0, bytes);
       extents[file] = (extents[file] ?? 0) + bytes.length;
     }
@@ -77,7 +77,7 @@ export class History {
     return this.open(fileOf(subject)).starts.get(Buffer.from(subject).toString("latin1")) ?? [];
   }
 
-  private open(file: string): Opened {
+  private open(file: string): HistoryFile {
     const known = this.opened.get(file);
     if (known) return known;
     const extent = this.extents[file] ?? 0;
@@ -95,15 +95,15 @@ export function lastOf<T>(items: readonly T[], count: number): T[] {
   return items.slice(Math.max(0, items.length - count));
 }
 
-function startsInList(subject: string, bytes: Buffer): Opened["starts"] {
+function startsInList(subject: string, bytes: Buffer): HistoryFile["starts"] {
   const starts: number[] = [];
   for (let at = 0; at < bytes.length; at = bytes.indexOf(NEWLINE, at) + 1) starts.push(at + subject.length + 1);
   return new Map([[subject, starts]]);
 }
 
 /** Searching a string is several times quicker than calling into a buffer for every subject. */
-function startsIn(bytes: Buffer): Opened["starts"] {
-  const bySubject: Opened["starts"] = new Map();
+function startsIn(bytes: Buffer): HistoryFile["starts"] {
+  const bySubject: HistoryFile["starts"] = new Map();
   const text = bytes.toString("latin1");
   for (let at = 0; at < text.length; at = text.indexOf("\n", at) + 1) {
     const tab = text.indexOf("\t", at);
@@ -115,8 +115,8 @@ function startsIn(bytes: Buffer): Opened["starts"] {
   return bySubject;
 }
 
-function encode(happening: RecordedEvent): Buffer {
-  const entry = Buffer.from(`${" ".repeat(CHECK_CHARS)}${JSON.stringify(happening)}\n`);
+function encode(recorded: RecordedEvent): Buffer {
+  const entry = Buffer.from(`${" ".repeat(CHECK_CHARS)}${JSON.stringify(recorded)}\n`);
   entry.write(checkOf(entry.subarray(CHECK_CHARS, -1)));
   return entry;
 }

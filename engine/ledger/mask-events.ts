@@ -17,7 +17,7 @@ const VERBATIM = new Set([
 const BATCH = 200;
 const SEPARATOR = "\n\0\n";
 
-interface Suspect {
+interface TextToCheck {
   holder: object;
   key: string;
   field: string;
@@ -26,7 +26,7 @@ interface Suspect {
 
 /** Every record passes through here, so that no command can forget to mask. Any other text is free text. */
 export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEvent[]> {
-  const suspects: Suspect[] = [];
+  const suspects: TextToCheck[] = [];
   // The texts themselves are shared with the original, which matters in a record of many megabytes.
   const copy = <T extends object>(original: T, listName?: string): T => {
     // Undefined keys are dropped, as JSON does, because the writer folds this copy into its own state.
@@ -43,7 +43,7 @@ export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEven
   };
   const masked = events.map((event) => copy(event));
   const inBulk = suspects.length > BATCH;
-  const free: Suspect[] = [];
+  const free: TextToCheck[] = [];
   for (const suspect of suspects) {
     const { holder, key, field, text } = suspect;
     if (inBulk && ![COMMANDS, NAMES, VERBATIM].some((fields) => fields.has(field))) free.push(suspect);
@@ -54,7 +54,7 @@ export async function maskEvents(events: readonly TeamEvent[]): Promise<TeamEven
 }
 
 /** Scans many texts in one call, since each call of the secret scanner has a high fixed cost. */
-async function maskTogether(batch: readonly Suspect[]): Promise<void> {
+async function maskTogether(batch: readonly TextToCheck[]): Promise<void> {
   const joined = batch.map(({ text }) => text).join(SEPARATOR);
   const masked = await maskText(joined);
   if (masked === joined) return;

@@ -104,9 +104,9 @@ export class Replica {
     const { seq, at, by, hash } = record;
     for (const event of record.events) {
       for (const subject of subjectsOf(event)) {
-        const happenings = this.tailBySubject.get(subject) ?? [];
-        this.tailBySubject.set(subject, happenings);
-        happenings.push({ seq, at, by, hash, event });
+        const recorded = this.tailBySubject.get(subject) ?? [];
+        this.tailBySubject.set(subject, recorded);
+        recorded.push({ seq, at, by, hash, event });
       }
     }
   }
@@ -160,13 +160,13 @@ export class Replica {
     } catch (error) {
       if (!(error instanceof StaleCache)) throw error;
       removeFile(this.snapshotPath);
-      if (!this.mend()) throw error;
+      if (!this.rebuild()) throw error;
       return read();
     }
   }
 
   /** Makes the snapshot and its history again, at the same record. That fails where nothing can be written. */
-  private mend(): boolean {
+  private rebuild(): boolean {
     const wanted = this.snapshot?.header.head ?? EMPTY;
     const fresh = new Replica(this.store, dirname(this.folder));
     try {

@@ -28,7 +28,7 @@ export interface Restoration {
   lost?: number;
 }
 
-function survivorOf(path: string, known: Head, cited: readonly Cited[]): IntactPart {
+function intactPartOf(path: string, known: Head, cited: readonly Cited[]): IntactPart {
   let head = EMPTY;
   let ledgerId: string | undefined;
   const answered = new Set<string>();
@@ -57,7 +57,7 @@ function survivorOf(path: string, known: Head, cited: readonly Cited[]): IntactP
 }
 
 /** A file that a trailer shows to be rewritten ranks below one that is only short. */
-function merit({ complete, head, unmet }: IntactPart): number {
+function rankOf({ complete, head, unmet }: IntactPart): number {
   if (head.seq === 0) return 0;
   if (unmet.some(({ seq }) => seq <= head.seq)) return 1;
   return complete ? 3 : 2;
@@ -75,10 +75,10 @@ export function restoreLedger(
 ): Restoration {
   const known = knownHead(paths.knownHead);
   // Where both are whole and equally long, the copy wins: it is the one that nobody edits.
-  const read = (path: string): IntactPart => survivorOf(path, known, evidence.cited);
+  const read = (path: string): IntactPart => intactPartOf(path, known, evidence.cited);
   const [copy, own] = [read(paths.ledgerCopy), read(paths.ledger)];
   const best = [own, ...formerCopies(paths).map(read)].reduce(
-    (a, b) => ((merit(b) - merit(a) || (b === own ? b.head.seq - a.head.seq : 0)) > 0 ? b : a),
+    (a, b) => ((rankOf(b) - rankOf(a) || (b === own ? b.head.seq - a.head.seq : 0)) > 0 ? b : a),
     copy,
   );
   if (best.head.seq === 0) {
@@ -115,12 +115,8 @@ export function restoreLedger(
   }
   advanceKnownHead(paths.knownHead, headAfter(best.head, line));
   new FileStore(paths).markTouched();
-  return {
-    records: best.head.seq,
-    from: best.path,
-    keptAt,
-    lost: best.complete ? undefined : lastKnown - best.head.seq,
-  };
+  const lost = best.complete ? undefined : lastKnown - best.head.seq;
+  return { records: best.head.seq, from: best.path, keptAt, lost };
 }
 
 /** If the ledger was rewritten and then written to, the true copy is among those set aside as diverged. */
@@ -132,11 +128,11 @@ function formerCopies({ ledgerCopy }: LedgerPaths): string[] {
 /** Keeps each file that is about to lose anything, and names the kept ledger. */
 function keepAside(paths: LedgerPaths, own: IntactPart, copy: IntactPart, best: IntactPart): string | undefined {
   const time = new Date().toISOString().replace(/\D/g, "");
-  const keep = (survivor: IntactPart, name: string): string | undefined => {
-    const size = sizeOf(survivor.path);
-    if (size === 0 || (size === survivor.head.size && chainHolds(best.path, survivor.head))) return undefined;
+  const keep = (part: IntactPart, name: string): string | undefined => {
+    const size = sizeOf(part.path);
+    if (size === 0 || (size === part.head.size && chainHolds(best.path, part.head))) return undefined;
     const kept = join(paths.setAside, `${name}${time}.jsonl`);
-    inFolderOf(kept, () => copyFileSync(survivor.path, kept));
+    inFolderOf(kept, () => copyFileSync(part.path, kept));
     withFile(kept, "r+", fdatasyncSync);
     syncFolder(paths.setAside);
     return relative(dirname(paths.ledger), kept);

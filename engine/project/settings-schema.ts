@@ -4,7 +4,7 @@ import { cannotAnswer } from "../failure.ts";
 import { fits, LIMITS } from "../limits.ts";
 import { explainIssues } from "../system/input.ts";
 import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
-import { GIT_HOSTS, type GivenSettings } from "../team/settings.ts";
+import { FORGE_KINDS, type GivenSettings } from "../team/settings.ts";
 import { oneLine } from "../text.ts";
 
 const about = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
@@ -104,7 +104,7 @@ const settingsSchema = z.strictObject({
         z.string().check(z.regex(/^\w[\w./-]*$/, "expected the name of a git remote")),
         "The git remote that `ship` pushes to.",
       ),
-      Host: about(z.enum(GIT_HOSTS), "What serves that remote, where its address does not tell."),
+      Host: about(z.enum(FORGE_KINDS), "What serves that remote, where its address does not tell."),
       Api: about(
         z
           .string()

@@ -1,8 +1,8 @@
-export const GIT_HOSTS = ["auto", "github", "gitlab", "gitea", "forgejo"] as const;
+export const FORGE_KINDS = ["auto", "github", "gitlab", "gitea", "forgejo"] as const;
 
 export interface RemoteSettings {
   Name: string;
-  Host: (typeof GIT_HOSTS)[number];
+  Host: (typeof FORGE_KINDS)[number];
   Api: string;
   Repository: string;
   RequireCi: boolean | "auto";

@@ -1,7 +1,7 @@
 import type { Session } from "../../project/session.ts";
 import { MOST_SHOWN_CHARS, mailShown, unseenMail } from "../../team/lanes/mail.ts";
 import type { LaneWork } from "../../team/lanes/work.ts";
-import { standingText } from "../../team/memory/briefing.ts";
+import { packetBriefing } from "../../team/memory/briefing.ts";
 import { count, indent, lines, printable } from "../../text.ts";
 import { hasConstitution } from "../install/agents-md.ts";
 import { charterOf, laneRules } from "./charter.ts";
@@ -34,7 +34,7 @@ export async function packetOf(session: Session, chosen: Omit<LaneWork, "events"
     !hasConstitution(team.project.root) && laneRules(),
     charterOf(state.roster, instance, work === "work" ? state.tasks.get(task)?.paths : []),
     sandboxSection(session, setting.sandbox),
-    `# Where you stand\n\n${standingText(session.turn(instance), instance)}`,
+    `# Where you stand\n\n${packetBriefing(session.turn(instance), instance)}`,
     mailSection(session, instance),
     await assignment(),
     RULES,

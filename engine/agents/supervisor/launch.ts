@@ -15,7 +15,7 @@ import { maskText } from "../../system/secrets/mask.ts";
 import { decideBrief } from "../../team/criteria/rules.ts";
 import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
-import type { Tier } from "../../team/roster/roles.ts";
+import type { RosterTier } from "../../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { flagOf } from "../../text.ts";
@@ -29,7 +29,7 @@ import { Supervisor } from "./supervisor.ts";
 
 export interface Request extends Choices {
   brief?: string;
-  roster?: Tier;
+  roster?: RosterTier;
   agents?: string[];
   stay?: boolean;
 }

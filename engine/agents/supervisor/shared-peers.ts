@@ -35,7 +35,7 @@ export class SharedPeers implements Peers {
   /** From here on, whatever needs the database waits for it. */
   async enter(hooks: PeerHooks): Promise<void> {
     this.hooks = hooks;
-    this.team.machine.store.connection.patience = {
+    this.team.machine.store.connection.retryPolicy = {
       away: ({ message }) => {
         if (!this.away) hooks.say(`${message} Waiting for it.`);
         this.away = true;
@@ -88,7 +88,7 @@ export class SharedPeers implements Peers {
   async isInStep({ fresh = false } = {}): Promise<boolean> {
     if (fresh || Date.now() >= this.nextLook) await this.share();
     const { seq, trouble } = followed(this.team);
-    return this.baseTrouble === undefined && !trouble && seq >= this.team.state.travel.seq;
+    return this.baseTrouble === undefined && !trouble && seq >= this.team.state.sharedCode.seq;
   }
 
   async share(task?: string): Promise<void> {
@@ -100,8 +100,8 @@ export class SharedPeers implements Peers {
 
   async fetchIfElsewhere(task: string): Promise<boolean> {
     const { team } = this;
-    if ((team.state.travel.machines[task] ?? this.machine) === this.machine) return false;
-    if (followed(team).seq < team.state.travel.seq) await follow(team);
+    if ((team.state.sharedCode.machines[task] ?? this.machine) === this.machine) return false;
+    if (followed(team).seq < team.state.sharedCode.seq) await follow(team);
     return true;
   }
 

@@ -1,5 +1,5 @@
 import type { Session } from "../../project/session.ts";
-import type { Problem } from "../../system/files/yaml.ts";
+import type { YamlProblem } from "../../system/files/yaml.ts";
 import { git, gitList } from "../../system/git/git.ts";
 import type { Schedule } from "./definition.ts";
 
@@ -8,7 +8,7 @@ export const SCHEDULES_FOLDER = ".agents/cron";
 export interface Timetable {
   schedules: (Schedule & { file: string })[];
   /** A broken file is named, and keeps no other from running. */
-  errors: (Problem & { file: string })[];
+  errors: (YamlProblem & { file: string })[];
 }
 
 let cached: { key: string; timetable: Timetable } | undefined;

@@ -1,9 +1,9 @@
 import { Cron } from "croner";
 import * as z from "zod/mini";
 import { errorMessage } from "../../failure.ts";
-import { type Problem, readYaml } from "../../system/files/yaml.ts";
+import { readYaml, type YamlProblem } from "../../system/files/yaml.ts";
 import { isRole } from "../../team/roster/roles.ts";
-import type { Fault } from "../../team/workflows/check.ts";
+import type { WorkflowFault } from "../../team/workflows/check.ts";
 import { namesIn } from "../../team/workflows/templates.ts";
 import { problemsOf, shapeFaults } from "../workflows/problems.ts";
 import { command, name, text } from "../workflows/schema.ts";
@@ -45,7 +45,7 @@ export function nextTime(
   return new Cron(schedule, { timezone }).nextRun(new Date(after))?.getTime();
 }
 
-export function readSchedule(source: string): { schedule?: Schedule; problems: Problem[] } {
+export function readSchedule(source: string): { schedule?: Schedule; problems: YamlProblem[] } {
   if (/[\0\ufffd]/.test(source)) return { problems: [{ line: 1, message: "it is not UTF-8 text" }] };
   const yaml = readYaml(source, ["timeout"]);
   if (yaml.problems.length > 0) return { problems: yaml.problems };
@@ -54,7 +54,7 @@ export function readSchedule(source: string): { schedule?: Schedule; problems: P
   return { schedule: problems.length === 0 ? data : undefined, problems };
 }
 
-function faultsIn(schedule: Schedule): Fault[] {
+function faultsIn(schedule: Schedule): WorkflowFault[] {
   const { condition, message = "", target } = schedule;
   const verdict = condition === undefined || evaluate(condition, { exitCode: 0, output: "" });
   const unknown = namesIn(message).find((each) => !MESSAGE_NAMES.includes(each));

@@ -1,5 +1,11 @@
-import { type Problem, readYaml } from "../../system/files/yaml.ts";
-import { type Fault, faultsIn, type Path, type Placed, type WorkflowOutline } from "../../team/workflows/check.ts";
+import { readYaml, type YamlProblem } from "../../system/files/yaml.ts";
+import {
+  faultsIn,
+  type Located,
+  type Path,
+  type WorkflowFault,
+  type WorkflowOutline,
+} from "../../team/workflows/check.ts";
 import { type Action, type Edge, type Graph, type Node, reach } from "../../team/workflows/graph.ts";
 import { problemsOf, shapeFaults } from "./problems.ts";
 import * as schema from "./schema.ts";
@@ -7,7 +13,7 @@ import * as schema from "./schema.ts";
 export interface Compiled {
   /** Only where there is no problem. */
   graph?: Graph;
-  problems: Problem[];
+  problems: YamlProblem[];
   /** The workflows that it calls, with the variables that it gives them. */
   calls: { name: string; vars: Record<string, string>; line: number }[];
 }
@@ -21,7 +27,7 @@ const FLOW = {
   ...{ done: "terminalNodes", failed: "failureNodes", shape: schema.transitionFlow },
 };
 
-type Part = Placed<unknown>;
+type Part = Located<unknown>;
 
 function field({ path, value }: Part, key: string): Part {
   return { path: [...path, key], value: Reflect.get(Object(value), key) };
@@ -31,7 +37,7 @@ function items({ path, value }: Part): Part[] {
   return Array.isArray(value) ? value.map((item, at) => ({ path: [...path, at], value: item })) : [];
 }
 
-function words(parts: Part[]): Placed<string>[] {
+function words(parts: Part[]): Located<string>[] {
   return parts.flatMap(({ path, value }) => (typeof value === "string" ? { path, value } : []));
 }
 
@@ -63,7 +69,7 @@ function actionsAt(node: Part): Part[] {
   return [...(single.value === undefined ? [] : [single]), ...items(field(node, "actions"))];
 }
 
-function typeFault(node: Part): Fault[] {
+function typeFault(node: Part): WorkflowFault[] {
   const [{ path, value: type }, { length }] = [field(node, "type"), actionsAt(node)];
   if (type === "decision" && length > 0) return [{ path, message: "a decision has no actions, only edges" }];
   return type === "parallel" && length === 0 ? [{ path, message: "a parallel node needs actions" }] : [];
@@ -71,7 +77,7 @@ function typeFault(node: Part): Fault[] {
 
 function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): WorkflowOutline {
   const fallback = field(top, "defaultOnError").value === "continue" ? "continue" : "fail";
-  const read = (parts: Part[]): Placed<Action>[] =>
+  const read = (parts: Part[]): Located<Action>[] =>
     parts.flatMap(({ path, value }) => {
       const { data } = schema.action.safeParse(value);
       return data ? { path, value: { ...data, onError: data.onError ?? fallback } } : [];

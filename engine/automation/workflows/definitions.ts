@@ -4,7 +4,7 @@ import { cannotAnswer, Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller } from "../../project/session.ts";
 import { listNames, readInput } from "../../system/files/read.ts";
-import type { Problem } from "../../system/files/yaml.ts";
+import type { YamlProblem } from "../../system/files/yaml.ts";
 import { locateProject } from "../../system/git/locate.ts";
 import { packageFile } from "../../system/package.ts";
 import type { Graph } from "../../team/workflows/graph.ts";
@@ -20,7 +20,7 @@ export interface Definition {
   file: string;
   /** Its own graph, then that of every workflow that it may call. Empty where there are errors. */
   graphs: Graph[];
-  errors: (Problem & { file: string })[];
+  errors: (YamlProblem & { file: string })[];
 }
 
 /** The project's own come first, so that one of them takes the place of a shipped one. */

@@ -8,7 +8,7 @@ import { engineEntry } from "../../system/package.ts";
 import { type CheckRun, outcomeOf } from "../../team/checks/run.ts";
 import { findGate } from "../../team/gates/rules.ts";
 import { shipper } from "../../team/remote/rules.ts";
-import { acted, failedBy, scopeOf } from "../../team/workflows/actions.ts";
+import { acted, failedOutcome, scopeOf } from "../../team/workflows/actions.ts";
 import type { Effect } from "../../team/workflows/advance.ts";
 import type { Action, Graph } from "../../team/workflows/graph.ts";
 import { openRun } from "../../team/workflows/lookup.ts";
@@ -53,7 +53,7 @@ export async function performAction(session: Session, graph: Graph, effect: Effe
     : passGates(session, action.kind === "gates" ? action.options : undefined)
   ).catch((error): ActionOutcome => {
     if (!(error instanceof Failure)) throw error;
-    return failedBy(error);
+    return failedOutcome(error);
   });
   if (outcome) {
     await session.commit(({ state }) => {

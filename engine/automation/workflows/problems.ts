@@ -1,11 +1,11 @@
 import type * as z from "zod/mini";
-import type { Problem, Yaml } from "../../system/files/yaml.ts";
+import type { Yaml, YamlProblem } from "../../system/files/yaml.ts";
 import { explainIssue } from "../../system/input.ts";
-import type { Fault, Path } from "../../team/workflows/check.ts";
+import type { Path, WorkflowFault } from "../../team/workflows/check.ts";
 import { oneLine } from "../../text.ts";
 
 /** Each way that a document misses its schema, at the key that is wrong. */
-export function shapeFaults(issues: readonly z.core.$ZodIssue[] = [], within: Path = []): Fault[] {
+export function shapeFaults(issues: readonly z.core.$ZodIssue[] = [], within: Path = []): WorkflowFault[] {
   return issues.flatMap((issue) => {
     const path = [...within, ...issue.path];
     if (issue.code === "unrecognized_keys")
@@ -20,12 +20,12 @@ export function shapeFaults(issues: readonly z.core.$ZodIssue[] = [], within: Pa
   });
 }
 
-export function problemsOf(yaml: Yaml, faults: readonly Fault[]): Problem[] {
+export function problemsOf(yaml: Yaml, faults: readonly WorkflowFault[]): YamlProblem[] {
   return faults
     .map(({ path, message }) => ({ line: yaml.lineOf(path), message: oneLine(message, 300) }))
     .sort((a, b) => a.line - b.line);
 }
 
-export function problemLine({ file, line, message }: Problem & { file: string }): string {
+export function problemLine({ file, line, message }: YamlProblem & { file: string }): string {
   return `${oneLine(file)}:${line}: ${message}`;
 }

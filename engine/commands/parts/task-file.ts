@@ -3,7 +3,7 @@ import { badInput } from "../../failure.ts";
 import { readGiven } from "../../project/given-files.ts";
 import type { Session } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
-import { type Draft, decideAdd } from "../../team/tasks/add.ts";
+import { decideAdd, type TaskDraft } from "../../team/tasks/add.ts";
 import { filledLines } from "../../text.ts";
 import { coerceAll, fieldsOf } from "../core/signature.ts";
 import { draftFields } from "./task-fields.ts";
@@ -17,7 +17,7 @@ export interface Imported {
 }
 
 /** Adds the tasks in a JSON Lines file as one record: all of them, or none. */
-export async function addFromFile(session: Session, file: string, defaults: Partial<Draft>): Promise<Imported> {
+export async function addFromFile(session: Session, file: string, defaults: Partial<TaskDraft>): Promise<Imported> {
   const shape = draftFields();
   const fields = fieldsOf(shape);
   const withDefaults = (value: unknown): unknown =>
@@ -27,7 +27,7 @@ export async function addFromFile(session: Session, file: string, defaults: Part
   const schema = z.pipe(z.transform(withDefaults), z.strictObject(shape));
   const hint = "Each line is one JSON object with the fields of `teamwork task add`. Nothing was added.";
   const sources: string[] = [];
-  const drafts: Draft[] = [];
+  const drafts: TaskDraft[] = [];
   for (const { line, number } of filledLines(readGiven(session.caller, file))) {
     const source = `${file} line ${number}`;
     const { noReview: exempt, ...draft } = parseJson(line, schema, source, hint);

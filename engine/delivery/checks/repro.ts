@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { type Change, changesBetween, isTestFile } from "../../system/git/changes.ts";
+import { changesBetween, type FileChange, isTestFile } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import { changeOrigin, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
@@ -77,7 +77,7 @@ export async function reproduce(
 }
 
 /** A new script that the command names is a test too: without it, the command would fail only for want of the file. */
-function isNewTest({ path, kind }: Change, { pre, tests }: ReproRequest): boolean {
+function isNewTest({ path, kind }: FileChange, { pre, tests }: ReproRequest): boolean {
   if (kind === "deleted") return false;
   const named =
     kind === "added" &&

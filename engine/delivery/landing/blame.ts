@@ -3,7 +3,7 @@ import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { RED_BASE } from "../../team/gates/base.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
-import { type Approved, decideFlip } from "../../team/landing/rules.ts";
+import { type Approved, decideFlakyGate } from "../../team/landing/rules.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { runGatesIn } from "../checks/gates.ts";
 import { decideRedBase } from "../checks/red-base.ts";
@@ -58,7 +58,7 @@ export async function retryFailures(
     if (!after?.gate) continue;
     const { gate } = after;
     await session.commit((turn) =>
-      decideFlip(turn, task.id, gate, [before.run, after.run], describeFailures([before])),
+      decideFlakyGate(turn, task.id, gate, [before.run, after.run], describeFailures([before])),
     );
     notes.push(`The gate ${gate} failed and then passed; a task is open for it.`);
   }

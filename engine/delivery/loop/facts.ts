@@ -4,11 +4,11 @@ import type { Team } from "../../project/team.ts";
 import { readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import { isAncestor, landingsOn } from "../../system/git/revisions.ts";
-import type { Facts } from "../../team/loop/reason.ts";
+import type { LoopFacts } from "../../team/loop/reason.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
 import { branchesOf } from "../branches/names.ts";
 
-type BaseFacts = Omit<Facts, "ledgerProblems">;
+type BaseFacts = Omit<LoopFacts, "ledgerProblems">;
 
 /** What was found the last time, and for which base and landings. */
 interface Memo {
@@ -36,7 +36,7 @@ async function isStillWhole(team: Team, base: string | undefined, memo: Memo | u
 }
 
 /** The landings in the ledger that no commit on the base cites, less those that the CEO has waived. */
-async function missingLandings(team: Team, base?: string, memo?: Memo): Promise<Facts["missingLandings"]> {
+async function missingLandings(team: Team, base?: string, memo?: Memo): Promise<LoopFacts["missingLandings"]> {
   const { state } = team;
   if (state.landed.count === 0 || (await isStillWhole(team, base, memo))) return [];
   const cited = await citedOnBase(team);

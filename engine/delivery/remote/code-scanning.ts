@@ -11,7 +11,7 @@ import {
   sourceOf,
   staleScanners,
 } from "../../team/remote/alerts.ts";
-import { HOST } from "../../team/remote/state.ts";
+import { FORGE } from "../../team/remote/state.ts";
 import { some } from "../../text.ts";
 import type { Forge } from "./forge/forge.ts";
 import { fileOwners } from "./owners.ts";
@@ -42,7 +42,7 @@ export async function readForgeAlerts(session: Session): Promise<{ source: strin
     return { source: some(scanners), lesser: 0 };
   }
   const found = await host.alerts(session.base.name);
-  await session.commit((turn) => decideAlerts(turn, HOST, found));
+  await session.commit((turn) => decideAlerts(turn, FORGE, found));
   await requireNoBlindSpot(session);
   return { source: host.name, lesser: found.filter((alert) => !isBlocking(alert)).length };
 }
@@ -72,7 +72,7 @@ export async function fileAlertTasks(session: Session): Promise<string[]> {
 /** The host's own alert is dismissed there first, or the next reading would open it again. */
 export async function dismiss(session: Session, id: string, reason: string): Promise<void> {
   const events = decideDismiss(session.turn(), id, reason);
-  if (sourceOf(id) === HOST)
-    await (await scanningForge(session)).dismiss(id.slice(HOST.length + 1), await maskText(reason));
+  if (sourceOf(id) === FORGE)
+    await (await scanningForge(session)).dismiss(id.slice(FORGE.length + 1), await maskText(reason));
   await session.commit(() => events);
 }

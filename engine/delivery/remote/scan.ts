@@ -12,7 +12,14 @@ import { git } from "../../system/git/git.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { outcomeOf } from "../../team/checks/run.ts";
-import { decideAlerts, decideMet, isBlocking, openAlerts, scanKey, standing } from "../../team/remote/alerts.ts";
+import {
+  blockingAlerts,
+  decideAlerts,
+  decideOffBaseAlerts,
+  isBlocking,
+  openAlerts,
+  scanKey,
+} from "../../team/remote/alerts.ts";
 import { type Alert, SECRET } from "../../team/remote/state.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { describeFailures } from "../checks/runner.ts";
@@ -82,12 +89,12 @@ export async function scan(session: Session, subject: Revision | undefined, fres
     const before =
       fork.tree === base.tree
         ? openAlerts(session.state, source)
-        : standing(session.state, await readSource(session, source, fork));
-    const after = standing(session.state, await readSource(session, source, subject));
+        : blockingAlerts(session.state, await readSource(session, source, fork));
+    const after = blockingAlerts(session.state, await readSource(session, source, subject));
     const [had, has] = [before, after].map((alerts) => new Set(alerts.map(({ id }) => id)));
     for (const alert of after) if (!had?.has(alert.id)) added.push(alert);
     for (const { id } of before) if (!has?.has(id)) fixed.push(id);
   }
-  await session.commit((turn) => decideMet(turn, added));
+  await session.commit((turn) => decideOffBaseAlerts(turn, added));
   return { ...onBase, added, fixed };
 }

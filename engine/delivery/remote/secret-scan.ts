@@ -3,7 +3,7 @@ import type { Session } from "../../project/session.ts";
 import { gitList } from "../../system/git/git.ts";
 import { findSecrets } from "../../system/secrets/mask.ts";
 import type { Range } from "../../system/secrets/scan.ts";
-import { alertId, alertLine, decideMet, dismissSteps, standing } from "../../team/remote/alerts.ts";
+import { alertId, alertLine, blockingAlerts, decideOffBaseAlerts, dismissSteps } from "../../team/remote/alerts.ts";
 import { type Alert, SECRET } from "../../team/remote/state.ts";
 import { count, lines, short } from "../../text.ts";
 import { readObjects } from "./objects.ts";
@@ -136,12 +136,12 @@ export async function secretsInCommits(cwd: string, commit: string, known: reado
 
 /** Refuses a push that would carry a secret which has not been dismissed, and records each so that it can be. */
 export async function requireNoSecrets(session: Session, found: readonly Alert[], cure: string): Promise<void> {
-  const alerts = standing(
+  const alerts = blockingAlerts(
     session.state,
     [...new Map(found.toReversed().map((alert) => [alert.id, alert])).values()].reverse(),
   );
   if (alerts.length === 0) return;
-  await session.commit((turn) => decideMet(turn, alerts));
+  await session.commit((turn) => decideOffBaseAlerts(turn, alerts));
   throw secretsFailure(session, alerts, cure);
 }
 

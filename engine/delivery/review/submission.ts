@@ -1,6 +1,6 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { type Change, changesBetween, isTestFile } from "../../system/git/changes.ts";
+import { changesBetween, type FileChange, isTestFile } from "../../system/git/changes.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { unverifiedIn } from "../../team/review/unverified.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
@@ -11,7 +11,7 @@ export interface Packet {
   /** From every round, open or not. */
   findings: Finding[];
   /** `flag` marks an existing test that was changed or deleted, which is how a red suite is turned green by force. */
-  changes: (Change & { flag?: string })[];
+  changes: (FileChange & { flag?: string })[];
   runs: CheckRun[];
   unverified: { by: string; text: string }[];
 }

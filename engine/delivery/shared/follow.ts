@@ -34,7 +34,7 @@ function exclusively<T>(team: SharedTeam, action: () => Promise<T>): Promise<T> 
 async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
   await team.replica.catchUp();
   // Code is pushed before it is recorded, so a fetch that starts now brings all that the records so far name.
-  const { seq } = team.state.travel;
+  const { seq } = team.state.sharedCode;
   try {
     await fetchFiles(team, filesInReview(team));
     const tips = (await hasRemote(team)) ? await fetchTips(team) : undefined;
@@ -57,7 +57,7 @@ async function tidy(team: SharedTeam, tips: Tips): Promise<void> {
     return task?.mergeCommit && task.submission?.commit;
   };
   for (const id of (await branchesOf(team, team.base.name)).tasks) {
-    const isOurs = state.tasks.get(id) && (state.travel.machines[id] ?? machine.name) === machine.name;
+    const isOurs = state.tasks.get(id) && (state.sharedCode.machines[id] ?? machine.name) === machine.name;
     if (isOurs || !replayTask(state, id)) continue;
     const tip = (await branchTip(team.project.root, branchOf(team, id)))?.commit;
     if (tip !== undefined && tip === landedAt(id)) await retireBranch(team, id, tip);

@@ -20,7 +20,7 @@ export async function takeBranch(team: SharedTeam, id: string, record: (decide: 
     const [pushed, branch] = [tips?.tasks.get(id), branchOf(team, id)];
     // This comes first, or a branch that is made here would be tidied away as another machine's.
     await record(({ state }) =>
-      state.travel.machines[id] === machine ? [] : [{ type: "branch.placed", task: id, machine }],
+      state.sharedCode.machines[id] === machine ? [] : [{ type: "branch.placed", task: id, machine }],
     );
     if (pushed && team.state.tasks.get(id)?.branch && !(await branchTip(root, branch)))
       await git(root, ["update-ref", `refs/heads/${branch}`, pushed, ""]);
@@ -34,8 +34,8 @@ export async function shareBranch(team: SharedTeam, id: string, pinned?: string)
   if (tip === undefined || !(await hasRemote(team))) return;
   await requireFitToPush(team, tip);
   await team.replica.catchUp();
-  const { tasks, travel } = team.state;
-  if (!tasks.get(id) || (travel.machines[id] ?? team.machine.name) !== team.machine.name) return;
+  const { tasks, sharedCode } = team.state;
+  if (!tasks.get(id) || (sharedCode.machines[id] ?? team.machine.name) !== team.machine.name) return;
   const pushed = await push(team, branch, tip);
   if (!pushed.ok) throw await remoteFailure(team, `push ${branch} to`, pushed);
 }
@@ -71,7 +71,7 @@ export async function shareEverything(team: SharedTeam): Promise<void> {
   for (const id of here) await shareBranch(team, id);
   await sendEveryFile(team);
   if (state.landed.count > 0) await shareBase(team);
-  await commit(team, { by: ENGINE }, ({ state: { travel } }) =>
-    here.flatMap((task) => (travel.machines[task] ? [] : { type: "branch.placed", task, machine: machine.name })),
+  await commit(team, { by: ENGINE }, ({ state: { sharedCode } }) =>
+    here.flatMap((task) => (sharedCode.machines[task] ? [] : { type: "branch.placed", task, machine: machine.name })),
   );
 }

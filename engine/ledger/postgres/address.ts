@@ -1,7 +1,7 @@
 import { cannotAnswer } from "../../failure.ts";
 
 /** Where a database is. Only `shown`, which has no password, is ever printed or stored. */
-export interface Address {
+export interface DatabaseAddress {
   url: string;
   shown: string;
 }
@@ -33,7 +33,7 @@ function needsDefaultTls({ hostname, searchParams }: URL): boolean {
   return !THIS_MACHINE.test(searchParams.getAll("host").at(-1) || hostname || PGHOST || "localhost");
 }
 
-export function parseAddress(typed: string): Address {
+export function parseAddress(typed: string): DatabaseAddress {
   if (!/^postgres(ql)?:\/\//.test(typed) || !URL.canParse(typed) || spillsPassword(new URL(typed))) {
     // It is not quoted, since a mistyped address still holds its password.
     const hint = "Write it as postgres://user:password@host:5432/database, with odd characters percent-encoded.";

@@ -4,22 +4,22 @@ import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { cannotAnswer, Exit, errorCode, errorMessage, Failure } from "../../failure.ts";
-import type { Address } from "./address.ts";
+import type { DatabaseAddress } from "./address.ts";
 
 const CONNECT_MS = 4000;
 const ANSWER_MS = 5000;
 const RETRY_MS = 250;
 
 /** SQLSTATEs of a server that is starting, stopping, full or read-only, or that has ended a stalled session. */
-const PASSING_STATE = /^(08|57P0[1-35]|53300|25P03|25006)/;
-const LOST_LINE = /^(Connection terminated|timeout expired|Client .* not queryable)/;
+const TRANSIENT_STATE = /^(08|57P0[1-35]|53300|25P03|25006)/;
+const CONNECTION_LOST = /^(Connection terminated|timeout expired|Client .* not queryable)/;
 
 /** An answer must mean that the record is on disk, whatever the server's default. */
 const DURABLE = `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
 
 type Client = pg.Client & { ref(): void; unref(): void };
 
-interface Limits {
+interface QueryLimits {
   /** How long the socket may be silent. It is no limit on the total time, which a large record may need. */
   answerMs?: number;
   /** How long to keep trying once the database is unreachable. */
@@ -47,7 +47,7 @@ function hintFor(code: string, message: string): string {
 }
 
 export class StoreAway extends Failure {
-  constructor({ shown }: Address, cause: unknown) {
+  constructor({ shown }: DatabaseAddress, cause: unknown) {
     const message = `The database at ${shown} is away: ${errorMessage(cause) || errorCode(cause)}.`;
     super(Exit.unanswered, "store-away", message, "Run this again once it is back.");
   }
@@ -65,18 +65,18 @@ export interface RetryPolicy {
  * again, so every statement must be safe to repeat. While idle it does not keep the process alive.
  */
 export class Connection {
-  patience?: RetryPolicy;
+  retryPolicy?: RetryPolicy;
   onNotice?: () => void;
   private client?: Client;
   private readonly queue = new Queue();
 
   constructor(
-    readonly address: Address,
+    readonly address: DatabaseAddress,
     private readonly greeting = DURABLE,
   ) {}
 
   /** Sends the statements in one round trip, and gives the rows of the last that has columns. */
-  query<Row>(sql: string, limits: Limits = {}): Promise<Row[]> {
+  query<Row>(sql: string, limits: QueryLimits = {}): Promise<Row[]> {
     return this.queue.add(() => this.persist<Row>(sql, limits));
   }
 
@@ -90,20 +90,20 @@ export class Connection {
     this.client = undefined;
   }
 
-  private async persist<Row>(sql: string, { answerMs, persistMs = 0 }: Limits): Promise<Row[]> {
+  private async persist<Row>(sql: string, { answerMs, persistMs = 0 }: QueryLimits): Promise<Row[]> {
     for (let giveUpAt: number | undefined; ; ) {
       // A connection may have broken long ago, which says nothing of the server now.
       const wasConnected = this.client !== undefined;
       try {
         const rows = await this.send<Row>(sql, answerMs);
-        this.patience?.back();
+        this.retryPolicy?.back();
         return rows;
       } catch (error) {
         const failure = this.explain(error);
         if (!(failure instanceof StoreAway)) throw failure;
         giveUpAt ??= Date.now() + persistMs;
         if (wasConnected) continue;
-        if (!this.patience?.away(failure) && Date.now() >= giveUpAt) throw failure;
+        if (!this.retryPolicy?.away(failure) && Date.now() >= giveUpAt) throw failure;
         await sleep(RETRY_MS);
       }
     }
@@ -152,9 +152,9 @@ export class Connection {
     const [code = "", message] = [errorCode(error), errorMessage(error)];
     const away =
       error instanceof pg.DatabaseError
-        ? PASSING_STATE.test(code)
+        ? TRANSIENT_STATE.test(code)
         : /^E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_AGAIN)/.test(code) ||
-          LOST_LINE.test(message) ||
+          CONNECTION_LOST.test(message) ||
           Reflect.get(Object(error), "syscall") === "connect";
     if (away) return new StoreAway(this.address, error);
     const hint = hintFor(code, message);

@@ -5,7 +5,7 @@ import type { Connection } from "./connection.ts";
 export const LOCK_SPACE = 0x7465616d;
 
 /** Each step is run once, in order, and is never changed after a release. */
-const STEPS = [
+const MIGRATIONS = [
   `CREATE TABLE teamwork.teams (
      id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
      ledger_id text NOT NULL UNIQUE,
@@ -51,12 +51,12 @@ async function versionOf(connection: Connection): Promise<number> {
 /** Brings the tables up to date. Without `create`, a database that has none is left alone, and the answer is false. */
 export async function prepareTables(connection: Connection, { create = false } = {}): Promise<boolean> {
   const version = await versionOf(connection);
-  if (version > STEPS.length) {
-    const message = `The tables at ${connection.address.shown} are version ${version}, and this teamwork knows ${STEPS.length}.`;
+  if (version > MIGRATIONS.length) {
+    const message = `The tables at ${connection.address.shown} are version ${version}, and this teamwork knows ${MIGRATIONS.length}.`;
     throw cannotAnswer("store-newer", message, "Upgrade teamwork.");
   }
-  if (version === STEPS.length || (version === 0 && !create)) return version > 0;
-  const steps = STEPS.map(
+  if (version === MIGRATIONS.length || (version === 0 && !create)) return version > 0;
+  const steps = MIGRATIONS.map(
     (step, at) => `IF NOT EXISTS (SELECT FROM teamwork.versions WHERE version = ${at + 1}) THEN
       ${step} INSERT INTO teamwork.versions VALUES (${at + 1}); END IF;`,
   );

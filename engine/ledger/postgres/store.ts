@@ -8,7 +8,7 @@ import type { LedgerPaths } from "../file-store.ts";
 import { advanceKnownHead, knownHead } from "../known-head.ts";
 import { type Head, headAfter, LedgerDamage, type LedgerRecord } from "../record.ts";
 import type { Store } from "../store.ts";
-import type { Address } from "./address.ts";
+import type { DatabaseAddress } from "./address.ts";
 import { bytesLiteral, Connection, literal, StoreAway } from "./connection.ts";
 import { LOCK_SPACE } from "./schema.ts";
 import { hasRecord, teamsIn } from "./teams.ts";
@@ -16,14 +16,14 @@ import { hasRecord, teamsIn } from "./teams.ts";
 const PAGE_RECORDS = 4000;
 const PAGE_BYTES = 2 * 1024 * 1024;
 /** A writer that stalls while it holds the write lock loses it after this long. */
-const TURN_MS = 2000;
+const WRITE_LOCK_MS = 2000;
 /** How long a command goes on asking what became of a record that it sent. */
-const DOUBT_MS = 5000;
+const CONFIRM_MS = 5000;
 /** How long to wait for the write lock. Many writers may be queued when nothing is wrong. */
 const QUEUE_MS = 30_000;
 const LISTENER_CHECK_MS = 2000;
 
-interface Page {
+interface RecordPage {
   now: number;
   /** The highest record number that the query saw. If it is past `lines`, there is another page. */
   last: number | null;
@@ -55,7 +55,7 @@ export class PostgresStore implements Store {
   private inTransaction = false;
 
   constructor(
-    address: Address,
+    address: DatabaseAddress,
     private readonly ledgerId: string,
     private readonly paths: LedgerPaths,
   ) {
@@ -92,7 +92,7 @@ export class PostgresStore implements Store {
   exclusively<T>(attempt: (news: (after: Head) => AsyncIterable<Batch>) => Promise<T>): Promise<T> {
     return this.queue.add(async () => {
       const waitForLock = `BEGIN ISOLATION LEVEL READ COMMITTED;
-        SET LOCAL idle_in_transaction_session_timeout = ${TURN_MS};
+        SET LOCAL idle_in_transaction_session_timeout = ${WRITE_LOCK_MS};
         SELECT pg_advisory_xact_lock(${LOCK_SPACE}, ${await this.team()});`;
       this.inTransaction = true;
       try {
@@ -124,24 +124,24 @@ export class PostgresStore implements Store {
   }
 
   /** Safe to send again after a lost answer: the repeat inserts nothing, and finds its own hash in the table. */
-  async append(after: Head, line: Buffer, departure?: MoveAway): Promise<boolean> {
+  async append(after: Head, line: Buffer, moveAway?: MoveAway): Promise<boolean> {
     const team = await this.team();
     const head = headAfter(after, line);
     const { seq, hash } = head;
     const record = (at: Head): string =>
       `SELECT 1 FROM teamwork.records WHERE team = ${team} AND seq = ${at.seq} AND hash = ${literal(at.hash)}`;
     const closing =
-      departure &&
-      `UPDATE teamwork.teams SET open = false, moved_to = ${literal(departure.to)},
-       moved_by = ${literal(departure.machine)} WHERE id = ${team} AND EXISTS (${record(head)});`;
+      moveAway &&
+      `UPDATE teamwork.teams SET open = false, moved_to = ${literal(moveAway.to)},
+       moved_by = ${literal(moveAway.machine)} WHERE id = ${team} AND EXISTS (${record(head)});`;
     const sql = `${this.inTransaction ? "" : "BEGIN ISOLATION LEVEL READ COMMITTED;"}
       INSERT INTO teamwork.records SELECT id, ${seq}, '${hash}', ${head.size}, ${bytesLiteral(line)}
       FROM teamwork.teams WHERE id = ${team} AND open ${after.seq === 0 ? "" : `AND EXISTS (${record(after)})`}
       ON CONFLICT DO NOTHING;
       ${closing ?? ""} ${record(head)}; NOTIFY teamwork_${team}; COMMIT`;
     this.inTransaction = false;
-    const found = await this.connection.query(sql, { persistMs: DOUBT_MS }).catch((error) => {
-      throw error instanceof StoreAway ? inDoubt(error, head) : error;
+    const found = await this.connection.query(sql, { persistMs: CONFIRM_MS }).catch((error) => {
+      throw error instanceof StoreAway ? unconfirmedWrite(error, head) : error;
     });
     if (found.length > 0) this.copy(after, line, head);
     return found.length > 0;
@@ -191,9 +191,9 @@ export class PostgresStore implements Store {
     }
   }
 
-  private async page({ seq, size }: Head, prelude: string): Promise<Page> {
+  private async page({ seq, size }: Head, prelude: string): Promise<RecordPage> {
     const team = await this.team();
-    const [page] = await this.connection.query<Page>(
+    const [page] = await this.connection.query<RecordPage>(
       `${prelude}
       SELECT extract(epoch FROM clock_timestamp())::float8 * 1000 AS now,
         open, moved_to AS "movedTo", moved_by AS "movedBy", last, lines
@@ -212,10 +212,10 @@ export class PostgresStore implements Store {
   }
 
   /** Every process writes the same bytes to the same place, and none leaves a hole. */
-  private copy(after: Head, bytes: Buffer, head: Head, afresh = false): void {
+  private copy(after: Head, bytes: Buffer, head: Head, rewrite = false): void {
     bestEffort(() => {
       const size = sizeOf(this.paths.ledger);
-      if (size < after.size || (size >= head.size && !afresh)) return;
+      if (size < after.size || (size >= head.size && !rewrite)) return;
       writeAt(this.paths.ledger, after.size, bytes);
       advanceKnownHead(this.paths.knownHead, head);
     });
@@ -226,14 +226,14 @@ function lostRecords(seq: number): LedgerDamage {
   return new LedgerDamage("ledger-cut", `The database no longer has record ${seq}, which this machine has seen.`);
 }
 
-function inDoubt({ message }: StoreAway, { seq, hash }: Head): Error {
+function unconfirmedWrite({ message }: StoreAway, { seq, hash }: Head): Error {
   const hint = "Run the same command again once it is back: if the record did arrive, it is not repeated.";
   return cannotAnswer("store-unsure", `${message} It went as record ${seq} was being sent.`, hint).with({
     data: { unsure: { seq, hash } },
   });
 }
 
-function storeClosed({ shown }: Address, { movedTo, movedBy }: Page): Error {
+function storeClosed({ shown }: DatabaseAddress, { movedTo, movedBy }: RecordPage): Error {
   if (movedTo === null) {
     const hint = "Run `teamwork store migrate` again where it was begun.";
     return refusal("store-closed", `The team's move to ${shown} is not finished.`, hint);

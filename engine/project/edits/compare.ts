@@ -1,8 +1,8 @@
 import { HAND } from "../../team/edits/state.ts";
 import type { TeamState } from "../../team/state.ts";
-import { type Entry, splitEntries } from "./entries.ts";
+import { type ListEntry, splitEntries } from "./entries.ts";
 import { type Line, readPage } from "./lines.ts";
-import { type Edit, type Fields, isRejection, type Listing, rejected, rejection } from "./listing.ts";
+import { type Edit, type EntryFields, isRejection, type Listing, rejected, rejection } from "./listing.ts";
 import { gist } from "./read-only.ts";
 
 export interface Comparison {
@@ -15,12 +15,12 @@ export interface Comparison {
 
 const REDO = "Open the file again and repeat the edit.";
 
-const textOf = ({ head, below }: Entry): string => [head, ...below].map(({ text }) => text).join("\n");
+const textOf = ({ head, below }: ListEntry): string => [head, ...below].map(({ text }) => text).join("\n");
 
-const filled = ({ below }: Entry): Line[] => below.filter(({ text }) => text.trim() !== "");
+const filled = ({ below }: ListEntry): Line[] => below.filter(({ text }) => text.trim() !== "");
 
 /** If only an entry's first line was deleted, its other lines end up under the entry above. They are ignored. */
-function withoutOrphans(typed: readonly Entry[], current: readonly Entry[]): Entry[] {
+function withoutOrphans(typed: readonly ListEntry[], current: readonly ListEntry[]): ListEntry[] {
   const kept = new Set(typed.map(({ id }) => id));
   const above = new Map<string | undefined, { own: number; orphans: Line[] }>();
   let orphans: Line[] = [];
@@ -40,9 +40,9 @@ function withoutOrphans(typed: readonly Entry[], current: readonly Entry[]): Ent
 }
 
 /** What was done to a list's entries since it was written. `current` is the list as it would be written now. */
-export function entryEdits(comparison: Comparison, typed: readonly Entry[], current: readonly Entry[]): Edit[] {
+export function entryEdits(comparison: Comparison, typed: readonly ListEntry[], current: readonly ListEntry[]): Edit[] {
   const now = new Map(current.map((entry) => [entry.id, textOf(entry)]));
-  const seen = new Map<string | undefined, Entry>();
+  const seen = new Map<string | undefined, ListEntry>();
   const edits = withoutOrphans(typed, current).flatMap((entry) => {
     try {
       if (entry.id && seen.has(entry.id))
@@ -70,7 +70,7 @@ export function entryEdits(comparison: Comparison, typed: readonly Entry[], curr
   return edits;
 }
 
-function editsTo({ state, listing, seq, stamped }: Comparison, entry: Entry): Edit[] {
+function editsTo({ state, listing, seq, stamped }: Comparison, entry: ListEntry): Edit[] {
   const { id, head } = entry;
   const typed = listing.read(entry);
   const written = id === undefined ? undefined : listing.written(state, id, seq);
@@ -78,7 +78,7 @@ function editsTo({ state, listing, seq, stamped }: Comparison, entry: Entry): Ed
   if (!written.listed && stamped)
     throw rejection(`${id} does not belong in this file.`, "For a new entry, leave the id out.");
 
-  const fieldsAt = (upTo: number): Fields => {
+  const fieldsAt = (upTo: number): EntryFields => {
     const text = listing.written(state, id, upTo)?.text ?? "";
     const [version] = splitEntries(readPage(text).lines, listing).entries;
     return version ? listing.read(version) : {};
@@ -86,8 +86,8 @@ function editsTo({ state, listing, seq, stamped }: Comparison, entry: Entry): Ed
   const base = fieldsAt(seq);
   const others = state
     .past(id)
-    .filter((happening) => !stamped || happening.seq > seq)
-    .map((happening) => ({ by: happening.by, fields: fieldsAt(happening.seq) }));
+    .filter((recorded) => !stamped || recorded.seq > seq)
+    .map((recorded) => ({ by: recorded.by, fields: fieldsAt(recorded.seq) }));
 
   return Object.entries(typed).flatMap(([name, field]) => {
     if (!field || field.value === base[name]?.value) return [];

@@ -1,8 +1,8 @@
 import { BULLET, isBullet, type Line, unescaped } from "./lines.ts";
-import { type Fields, type Listing, rejection } from "./listing.ts";
+import { type EntryFields, type Listing, rejection } from "./listing.ts";
 
 /** A bullet, and the lines that belong to it. */
-export interface Entry {
+export interface ListEntry {
   id?: string;
   head: Line;
   /** The head without its bullet and id, and still escaped. */
@@ -21,11 +21,11 @@ function fieldIn(line: Line, { names }: Listing): { name?: string; typed: string
 const indentOf = ({ text }: Line): number => text.replace(/^ ?\t/, "    ").search(/\S/);
 
 /** Sorts a page's lines into entries and prose. Blank lines and the kind of bullet mean nothing. */
-export function splitEntries(lines: readonly Line[], listing: Listing): { entries: Entry[]; prose: Line[] } {
+export function splitEntries(lines: readonly Line[], listing: Listing): { entries: ListEntry[]; prose: Line[] } {
   const id = new RegExp(`^(?:\\[ ?\\]\\s+)?[*\`]*(${listing.prefix}-\\d+)[*\`]*:?(?:\\s+|$)`, "i");
-  const entries: Entry[] = [];
+  const entries: ListEntry[] = [];
   const prose: Line[] = [];
-  let open: Entry | undefined;
+  let open: ListEntry | undefined;
   for (const line of lines) {
     if (line.text === "" && !line.fenced) continue;
     const content = line.text.replace(BULLET, "");
@@ -48,8 +48,12 @@ export function splitEntries(lines: readonly Line[], listing: Listing): { entrie
 }
 
 /** An entry's `Name: value` lines, and whatever else is below it as `body`. Fields that are absent are empty. */
-export function fieldsBelow({ head, below }: Entry, listing: Listing, emptyIfAbsent: readonly string[]): Fields {
-  const fields: Fields = {};
+export function fieldsBelow(
+  { head, below }: ListEntry,
+  listing: Listing,
+  emptyIfAbsent: readonly string[],
+): EntryFields {
+  const fields: EntryFields = {};
   const body: string[] = [];
   let bodyLine: Line | undefined;
   for (const line of below) {

@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../limits.ts";
-import type { Note } from "../../team/edits/state.ts";
-import type { Scene, View } from "../markdown/view.ts";
+import type { ViewNote } from "../../team/edits/state.ts";
+import type { View, ViewInput } from "../markdown/view.ts";
 import { entryEdits } from "./compare.ts";
 import { splitEntries } from "./entries.ts";
-import { FENCE, type Line, type Page, paragraphsOf, readPage } from "./lines.ts";
+import { FENCE, type Line, type ParsedPage, paragraphsOf, readPage } from "./lines.ts";
 import { asText, type Edit, rejected, rejection } from "./listing.ts";
 import { gist, insertedProse, readOnlyEdits } from "./read-only.ts";
 
@@ -13,7 +13,7 @@ const LIKE_ENTRY = /^\s*[-*+]?(?:T-\d+\s*\[|\[(?:todo|p\d| )\])|^[-*+](?:T|MEM)-
 const DISK_BLOCK_BYTES = 4096;
 
 /** Everything that was done to a view's file since the engine wrote it. */
-export async function findEdits(view: View, file: Buffer, scene: Scene): Promise<Edit[]> {
+export async function findEdits(view: View, file: Buffer, input: ViewInput): Promise<Edit[]> {
   const unread = (why: string, hint: string): Edit[] => [
     rejected({ number: 1, text: "" }, rejection(`The file is ${why}, so none of it was read.`, hint)),
   ];
@@ -25,10 +25,10 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
       "whole disk blocks long, as after a power cut",
       "If you edited it, repeat that and add a blank line.",
     );
-  const { state } = scene;
+  const { state } = input;
   const content = new TextDecoder().decode(file);
   const page = readPage(content);
-  const current = readPage(view.render(scene)).lines;
+  const current = readPage(view.render(input)).lines;
   const { lines, removed } = withoutNotes(page, state.viewNotes[view.path] ?? []);
   const removals = removed.map(
     ({ text }): Edit => ({
@@ -49,8 +49,8 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
   const typed = splitEntries(lines, listing);
   const own = splitEntries(current, listing);
   const titles = own.prose.map(gist);
-  const stamped = page.record !== undefined && page.record <= scene.seq;
-  const comparison = { state, listing, stamped, seq: stamped ? (page.record as number) : scene.seq };
+  const stamped = page.record !== undefined && page.record <= input.seq;
+  const comparison = { state, listing, stamped, seq: stamped ? (page.record as number) : input.seq };
   const prose = typed.prose.filter((line) => !titles.includes(gist(line)));
   const strays = new Set(prose.filter((line) => !line.fenced && LIKE_ENTRY.test(line.text)));
   const failure = rejection("This looks like an entry, and has no bullet.", "Start the line with `- `.");
@@ -62,7 +62,7 @@ export async function findEdits(view: View, file: Buffer, scene: Scene): Promise
 }
 
 /** Takes out the notes that are on record. One that is missing was removed, unless it is newer than this copy. */
-function withoutNotes(page: Page, notes: readonly Note[]): { lines: Line[]; removed: Note[] } {
+function withoutNotes(page: ParsedPage, notes: readonly ViewNote[]): { lines: Line[]; removed: ViewNote[] } {
   let lines = page.lines.filter(({ text, fenced }) => text !== "" || fenced);
   const removed = notes.filter(({ text, seq }) => {
     const wanted = text.split("\n");

@@ -9,7 +9,7 @@ export interface Line {
   fenced: boolean;
 }
 
-export interface Page {
+export interface ParsedPage {
   /** Without the engine's comments. */
   lines: Line[];
   /** The records that its entries, and its notes, were written at. */
@@ -30,8 +30,8 @@ export function isBullet({ text, fenced }: Line): boolean {
  * Views are cut up by line, not by Markdown's block rules: those would fold a sentence typed under the last task
  * into its title, and would parse ten thousand entries to find the one that changed.
  */
-export function readPage(content: string): Page {
-  const page: Page = { lines: [], notes: 0 };
+export function readPage(content: string): ParsedPage {
+  const page: ParsedPage = { lines: [], notes: 0 };
   let open: { at: number; fence: string } | undefined;
   // Half of a surrogate pair, which JSON can hold, does not survive being written to the file.
   for (const [at, saved] of content

@@ -3,11 +3,11 @@ import { StaleCache } from "../../ledger/record.ts";
 import { fits, fitsTitle, LIMITS, listLimit } from "../../limits.ts";
 import type { TeamState } from "../../team/state.ts";
 import type { Decide } from "../../team/turn.ts";
-import type { Entry } from "./entries.ts";
+import type { ListEntry } from "./entries.ts";
 import type { Line } from "./lines.ts";
 
 /** What an entry says. A field that is `undefined` was left out, which changes nothing. */
-export type Fields = Record<string, { value: string; line: Line } | undefined>;
+export type EntryFields = Record<string, { value: string; line: Line } | undefined>;
 
 /** What one kind of list in a view means. Anything here may throw a `Failure`, which rejects that one edit. */
 export interface Listing {
@@ -17,9 +17,9 @@ export interface Listing {
   names: Record<string, string>;
   /** An entry's text as of a record, and whether it was in this view then. */
   written(state: TeamState, id: string, upTo: number): { text: string; listed: boolean } | undefined;
-  read(entry: Entry): Fields;
+  read(entry: ListEntry): EntryFields;
   /** `stamp` is the same whenever the same copy of the file is saved. */
-  add(entry: Entry, fields: Fields, stamp: number): Decide;
+  add(entry: ListEntry, fields: EntryFields, stamp: number): Decide;
   change(id: string, field: string, value: string): Decide;
   /** The command that does what deleting an entry does not. */
   removal(id: string): string;

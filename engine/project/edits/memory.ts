@@ -1,6 +1,6 @@
 import { MEMORY_PREFIX, replayMemory } from "../../team/memory/lookup.ts";
-import { decideRemember, decideSave, type Given, MOST_IMPORTANCE } from "../../team/memory/rules.ts";
-import type { Scope, Tier } from "../../team/memory/state.ts";
+import { decideRemember, decideSave, type MemoryFields, MOST_IMPORTANCE } from "../../team/memory/rules.ts";
+import type { MemoryScope, MemoryTier } from "../../team/memory/state.ts";
 import { oneLine } from "../../text.ts";
 import { memoryEntry } from "../markdown/memory.ts";
 import { fieldsBelow } from "./entries.ts";
@@ -9,7 +9,7 @@ import { asList, asText, asTitle, type Listing, rejection } from "./listing.ts";
 
 const SHAPE = "For a new entry, write `- The text`, with no id.";
 
-function givenBy(field: string, value: string): Given {
+function givenBy(field: string, value: string): MemoryFields {
   switch (field) {
     case "text":
       return { text: asText(value) };
@@ -30,7 +30,7 @@ function givenBy(field: string, value: string): Given {
   }
 }
 
-export function memoryListing(scope: Scope, tier: Tier): Listing {
+export function memoryListing(scope: MemoryScope, tier: MemoryTier): Listing {
   const listing: Listing = {
     prefix: MEMORY_PREFIX,
     names: {
@@ -49,7 +49,7 @@ export function memoryListing(scope: Scope, tier: Tier): Listing {
     },
     add({ id, rest }, { text, key, author: _, ...fields }, stamp) {
       if (!id && /^MEM-/i.test(rest)) throw rejection("This does not start with a whole id.", SHAPE);
-      const given: Given = key?.value ? { key: asTitle(key.value, "key") } : {};
+      const given: MemoryFields = key?.value ? { key: asTitle(key.value, "key") } : {};
       for (const [name, field] of Object.entries(fields))
         if (field?.value) Object.assign(given, givenBy(name, field.value));
       const draft = { ...given, text: asText(text?.value ?? "") };

@@ -23,8 +23,8 @@ const MOST_TRIED = 6;
  */
 export function insertedProse(content: string, typed: readonly Line[], current: readonly Line[]): Line[] | undefined {
   const own = new Set(current.map(gist));
-  const strange = typed.filter((line) => line.fenced || (!own.has(gist(line)) && !isRow(line)));
-  const paragraphs = paragraphsOf(strange).slice(-MOST_TRIED);
+  const unmatched = typed.filter((line) => line.fenced || (!own.has(gist(line)) && !isRow(line)));
+  const paragraphs = paragraphsOf(unmatched).slice(-MOST_TRIED);
   const all = content.split(/\r?\n/);
   for (let first = 0; first < paragraphs.length; first++) {
     for (let last = first; last < paragraphs.length; last++) {
@@ -57,24 +57,24 @@ export function readOnlyEdits(typed: readonly Line[], current: readonly Line[]):
   const prose: Line[] = [];
   const edits: Edit[] = [];
   let next = 0;
-  let strange: Line[] = [];
+  let unmatched: Line[] = [];
   // Between two unchanged lines, each unknown line counts as a change to a missing one. The rest were added.
   const reach = (at: number, number: number): void => {
     const missing = own.slice(next, at);
-    for (const [index, line] of strange.entries()) {
+    for (const [index, line] of unmatched.entries()) {
       if (index < missing.length) edits.push(readOnly(line, "This line was changed"));
       else if (isRow(line)) edits.push(readOnly(line, "This row was added"));
       else prose.push(line);
     }
-    for (const { text } of missing.slice(strange.length))
+    for (const { text } of missing.slice(unmatched.length))
       edits.push(readOnly({ number, text }, "This line was deleted"));
-    [next, strange] = [at + 1, []];
+    [next, unmatched] = [at + 1, []];
   };
   for (const line of typed.filter(({ text, fenced }) => text !== "" || fenced)) {
     const candidates = (!line.fenced && places.get(gist(line))) || [];
     while ((candidates.at(-1) ?? next) < next) candidates.pop();
     const at = candidates.pop();
-    if (at === undefined) strange.push(line);
+    if (at === undefined) unmatched.push(line);
     else reach(at, line.number);
   }
   reach(own.length, typed.at(-1)?.number ?? 1);

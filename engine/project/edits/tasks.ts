@@ -7,9 +7,9 @@ import { replayTask } from "../../team/tasks/lookup.ts";
 import { PRIORITIES, type Priority, STATUSES } from "../../team/tasks/task.ts";
 import { oneLine, short } from "../../text.ts";
 import { BODY_LEFT_OUT, isQueued, showsBodies, taskEntry } from "../markdown/task-queue.ts";
-import { type Entry, fieldsBelow } from "./entries.ts";
+import { fieldsBelow, type ListEntry } from "./entries.ts";
 import { unescaped } from "./lines.ts";
-import { asList, asText, asTitle, type Fields, type Listing, rejection } from "./listing.ts";
+import { asList, asText, asTitle, type EntryFields, type Listing, rejection } from "./listing.ts";
 
 const SHAPE = "Write `- T-0007 [todo] [P2] Title`, or `- [P2] Title` for a new task.";
 const LEFT_OUT = new RegExp(`^[^>]{0,20}${BODY_LEFT_OUT}$`, "i");
@@ -20,8 +20,8 @@ const BROKEN = new RegExp(
   "i",
 );
 
-function readHead({ id, head, rest }: Entry): Fields {
-  const fields: Fields = {};
+function readHead({ id, head, rest }: ListEntry): EntryFields {
+  const fields: EntryFields = {};
   let title = rest;
   for (let tag = TAG.exec(title); tag; tag = TAG.exec(title)) {
     const word = tag[1]?.toLowerCase() ?? "";
@@ -91,7 +91,7 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
         if (fields.body?.value) throw rejection("Its body is left out here, so it cannot be added to.", REPLACE_BODY);
         fields.body = undefined;
       }
-      const { deps, priority, owner, status }: Fields = fields;
+      const { deps, priority, owner, status }: EntryFields = fields;
       if (deps) deps.value = tidyDeps(deps.value);
       if (priority) priority.value = priority.value.toUpperCase();
       for (const field of [owner, status]) if (field) field.value = field.value.toLowerCase();

@@ -1,5 +1,5 @@
 import { sha256, sha256OfParts } from "../../digest.ts";
-import type { Note } from "../../team/edits/state.ts";
+import type { ViewNote } from "../../team/edits/state.ts";
 import { short } from "../../text.ts";
 
 /**
@@ -25,7 +25,7 @@ export function bodyOf(text: string): Body {
   return { title: bytes.subarray(0, titleEnd), below: [bytes.subarray(titleEnd)] };
 }
 
-export function frame({ title, below }: Body, notes: readonly Note[]): Buffer[] {
+export function frame({ title, below }: Body, notes: readonly ViewNote[]): Buffer[] {
   const above = Buffer.concat([title, Buffer.from(notes.map(({ text }) => `\n${text}\n`).join(""))]);
   const newest = notes.length > 0 ? ` notes ${notes.at(-1)?.seq}` : "";
   return [above, Buffer.from(`${SEAL}${sealOf(above, ...below)}${newest} -->\n`), ...below];

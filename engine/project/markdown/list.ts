@@ -6,7 +6,7 @@ export const MOST_PATCHES = 16;
 const ENTRY = "\n- ";
 
 /** An entry's new text, which is empty to take it out. One that is not there yet goes last. */
-export type Change = [id: string, text: string];
+export type EntryChange = [id: string, text: string];
 
 /** Says which record the file shows, so that edits to a stale copy are compared with what that copy held. */
 function stamp(seq: number): string {
@@ -18,7 +18,7 @@ export function listPage(title: string, seq: number, entries: readonly string[])
   return `${page(title, stamp(seq))}${entries.join("")}\n`;
 }
 
-export function patchList(before: Buffer, seq: number, changes: readonly Change[]): Buffer[] {
+export function patchList(before: Buffer, seq: number, changes: readonly EntryChange[]): Buffer[] {
   const parts = [before.subarray(before.indexOf(ENTRY), -1)];
   for (const [id, text] of changes) {
     const starts = parts.map((part) => part.indexOf(`${ENTRY}${id} `));

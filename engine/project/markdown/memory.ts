@@ -1,8 +1,8 @@
 import type { TeamEvent } from "../../team/events.ts";
 import { activeMemory, archivedMemory, type JournalEntry, journalOf } from "../../team/memory/lookup.ts";
-import { type Memory, MemorySubject, memoryIn, type Scope, type Tier } from "../../team/memory/state.ts";
+import { type Memory, type MemoryScope, MemorySubject, type MemoryTier, memoryIn } from "../../team/memory/state.ts";
 import { agentFolder, roleFolder } from "../paths.ts";
-import { type Change, listPage, MOST_PATCHES, patchList } from "./list.ts";
+import { type EntryChange, listPage, MOST_PATCHES, patchList } from "./list.ts";
 import { inline, page, quote } from "./syntax.ts";
 import type { View } from "./view.ts";
 
@@ -23,7 +23,7 @@ export function memoryEntry({ id, text, key, importance, pinned, tags, src, rev,
   return entry;
 }
 
-function tierView(scope: Scope, tier: Tier, path: string, title: string): View {
+function tierView(scope: MemoryScope, tier: MemoryTier, path: string, title: string): View {
   return {
     path,
     touchedBy: (event) => memoryIn(event)?.scope === scope,
@@ -35,8 +35,8 @@ function tierView(scope: Scope, tier: Tier, path: string, title: string): View {
   };
 }
 
-function archiveView(scope: Scope, path: string, title: string): View {
-  const changeBy = (event: TeamEvent): Change[] => {
+function archiveView(scope: MemoryScope, path: string, title: string): View {
+  const changeBy = (event: TeamEvent): EntryChange[] => {
     const about = memoryIn(event);
     if (about?.scope !== scope) return [];
     if (event.type === "memory.archived") return [[about.id, memoryEntry(event.entry)]];
@@ -52,7 +52,7 @@ function archiveView(scope: Scope, path: string, title: string): View {
   };
 }
 
-export function memoryViews(scope: Scope): View[] {
+export function memoryViews(scope: MemoryScope): View[] {
   if (scope === "global") {
     return [
       tierView(scope, "global", "Global/GlobalMemory.md", "Global memory"),

@@ -77,7 +77,7 @@ export function startHereView({ name, role }: Instance): View {
   return {
     path: `${agentFolder(name)}/StartHere.md`,
     folders: ["Artifacts", "Reports", "Scratch"],
-    touchedBy: (event, scene) => onRoster(event, scene) || (event.type === "handoff.saved" && event.instance === name),
+    touchedBy: (event, input) => onRoster(event, input) || (event.type === "handoff.saved" && event.instance === name),
     render: ({ state }) => {
       const handoff = state.handoffs[name];
       return page(
@@ -89,3 +89,24 @@ export function startHereView({ name, role }: Instance): View {
     },
   };
 }
+
+export const skillsView: View = {
+  path: "Skills.md",
+  touchedBy: onEvents("skill.", "task.closed"),
+  render: ({ state }) =>
+    page(
+      "Skills",
+      markdownTable(
+        ["Skill", "Role", "For", "Status", "Task", "Shared with"],
+        state.skills.list.map(({ name, role, purpose, status, task, sharedWith }) => [
+          inline(name),
+          role,
+          inline(purpose),
+          status,
+          task,
+          sharedWith.join(", "),
+        ]),
+        "No skill yet; `teamwork skill candidates` finds work that repeats.",
+      ),
+    ),
+};

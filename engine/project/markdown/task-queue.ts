@@ -4,9 +4,9 @@ import type { TeamState } from "../../team/state.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { roleFolder } from "../paths.ts";
-import { type Change, listPage, MOST_PATCHES, patchList } from "./list.ts";
+import { type EntryChange, listPage, MOST_PATCHES, patchList } from "./list.ts";
 import { inline, quote } from "./syntax.ts";
-import type { Scene, View } from "./view.ts";
+import type { View, ViewInput } from "./view.ts";
 
 /** Every write rewrites the queue, and nobody reads this much at once. Past it, the queue shows no body. */
 const MOST_BODY_CHARACTERS = 1024 * 1024;
@@ -31,7 +31,7 @@ function changesRole(event: TeamEvent): boolean {
   return event.type === "task.changed" && event.changes.role !== undefined;
 }
 
-function roleIn(event: TeamEvent, { state }: Scene): Role | undefined {
+function roleIn(event: TeamEvent, { state }: ViewInput): Role | undefined {
   const id = taskOf(event);
   if (id === undefined) return undefined;
   return event.type === "task.added" || event.type === "task.closed" ? event.role : replayTask(state, id)?.role;
@@ -62,7 +62,7 @@ export function taskQueueView(role: Role, works: readonly Role[]): View {
   return {
     path: `${roleFolder(role)}/TaskQueue.md`,
     basis: works.join(),
-    touchedBy: (event, scene) => changesRole(event) || (works as readonly unknown[]).includes(roleIn(event, scene)),
+    touchedBy: (event, input) => changesRole(event) || (works as readonly unknown[]).includes(roleIn(event, input)),
     render: ({ state, seq }) => {
       const shows = showsBodies(state, works);
       const entries = state.tasks
@@ -76,7 +76,7 @@ export function taskQueueView(role: Role, works: readonly Role[]): View {
       if (ids.size > MOST_PATCHES || events.some(changesRole)) return undefined;
       const shows = !before.includes(`\n  - ${BODY_LEFT_OUT}`);
       if (mayCrossLimit(before, shows, events) && shows !== showsBodies(state, works)) return undefined;
-      const changes = [...ids].map((id): Change => {
+      const changes = [...ids].map((id): EntryChange => {
         const task = replayTask(state, id);
         return [id, task && isQueued(task, works) ? taskEntry(task, shows ? task.body : undefined) : ""];
       });

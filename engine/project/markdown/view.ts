@@ -3,7 +3,7 @@ import type { Settings } from "../../team/settings.ts";
 import type { TeamState } from "../../team/state.ts";
 import type { Listing } from "../edits/listing.ts";
 
-export interface Scene {
+export interface ViewInput {
   state: TeamState;
   settings: Settings;
   /** The last record that the state includes. */
@@ -18,10 +18,10 @@ export interface View {
   folders?: string[];
   /** The inputs that it was built from. When they change, it is rendered afresh. */
   basis?: string;
-  touchedBy(event: TeamEvent, scene: Scene): boolean;
-  render(scene: Scene): string;
+  touchedBy(event: TeamEvent, input: ViewInput): boolean;
+  render(input: ViewInput): string;
   /** For a long view: updates the bytes below the title to match `render`, or gives undefined for a full render. */
-  patch?(before: Buffer, news: readonly RecordedEvent[], scene: Scene): Buffer[] | undefined;
+  patch?(before: Buffer, news: readonly RecordedEvent[], input: ViewInput): Buffer[] | undefined;
   /** For a view whose entries may be edited by hand. It is loaded only when one was. */
   listing?(): Promise<Listing>;
 }

@@ -8,7 +8,7 @@ import type { Recorder } from "../edits/intake.ts";
 import type { Team } from "../team.ts";
 import { viewsOf } from "./catalog.ts";
 import { bodyOf, frame, isUnedited, reframe } from "./frame.ts";
-import type { Scene, View } from "./view.ts";
+import type { View, ViewInput } from "./view.ts";
 
 /** The record that the views were last updated to, and each file's `statKey` then. */
 interface Written {
@@ -36,7 +36,7 @@ export class MarkdownWriter {
       const path = this.pathOf(view);
       let file: Buffer | undefined;
       bestEffort(() => {
-        const look = lookOf(path);
+        const look = statKey(path);
         if (look === this.written?.looks[keyOf(view)]) this.looked.set(keyOf(view), look);
         else file = readFileSync(path);
       });
@@ -55,12 +55,12 @@ export class MarkdownWriter {
     const news = follows
       ? records?.flatMap(({ events, seq, at, by, hash }) => events.map((event) => ({ seq, at, by, hash, event })))
       : undefined;
-    const scene = { state, settings, seq: head.seq };
+    const input = { state, settings, seq: head.seq };
     try {
       const looks: Written["looks"] = {};
       for (const view of this.views()) {
         bestEffort(() => {
-          looks[keyOf(view)] = this.bringUp(view, scene, news);
+          looks[keyOf(view)] = this.updateView(view, input, news);
         });
       }
       const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
@@ -72,27 +72,27 @@ export class MarkdownWriter {
   }
 
   /** Without `news`, any record may have changed it. Returns its `statKey`, unless it holds unrecorded edits. */
-  private bringUp(view: View, scene: Scene, news: readonly RecordedEvent[] | undefined): string | undefined {
+  private updateView(view: View, input: ViewInput, news: readonly RecordedEvent[] | undefined): string | undefined {
     const path = this.pathOf(view);
-    const look = this.looked.get(keyOf(view)) ?? lookOf(path);
+    const look = this.looked.get(keyOf(view)) ?? statKey(path);
     const since = look && look === this.written?.looks[keyOf(view)] ? news : undefined;
     const touches = ({ event }: RecordedEvent): boolean =>
       event.type === "note.added" || event.type === "note.removed"
         ? event.view === view.path
-        : view.touchedBy(event, scene);
+        : view.touchedBy(event, input);
     if (since && !since.some(touches)) return look;
 
     const before = unlessMissing(() => readFileSync(path));
     // Someone edited it during this command, so it is left for the next writer to record.
     if (before && !since && !this.takenIn.get(view.path)?.equals(before) && holdsEdits(before)) return undefined;
-    const patched = before && since && reframe(before, (below) => view.patch?.(below, since, scene));
-    const after = frame(patched ?? bodyOf(view.render(scene)), scene.state.viewNotes[view.path] ?? []);
+    const patched = before && since && reframe(before, (below) => view.patch?.(below, since, input));
+    const after = frame(patched ?? bodyOf(view.render(input)), input.state.viewNotes[view.path] ?? []);
     if (!patched && before?.equals(Buffer.concat(after))) return look;
-    if (lookOf(path) !== look) return undefined;
+    if (statKey(path) !== look) return undefined;
     for (const folder of before ? [] : (view.folders ?? []))
       mkdirSync(join(dirname(path), folder), { recursive: true });
     replaceFile(path, after);
-    return lookOf(path);
+    return statKey(path);
   }
 
   /** Which views there are depends on the roster alone. */
@@ -117,7 +117,7 @@ function keyOf({ path, basis }: View): string {
   return basis === undefined ? path : `${path} ${basis}`;
 }
 
-function lookOf(path: string): string | undefined {
+function statKey(path: string): string | undefined {
   const stat = statSync(path, { throwIfNoEntry: false });
   return stat && `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
 }

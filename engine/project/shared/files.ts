@@ -25,7 +25,7 @@ export function filesInReview(team: SharedTeam): string[] {
 async function withFiles(team: SharedTeam, use: (connection: Connection, id: number) => Promise<void>): Promise<void> {
   const { store } = team.machine;
   const connection = new Connection(store.connection.address);
-  connection.patience = store.connection.patience;
+  connection.retryPolicy = store.connection.retryPolicy;
   await use(connection, await store.team()).finally(() => connection.close());
 }
 

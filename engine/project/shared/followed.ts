@@ -21,7 +21,7 @@ export function noteFollowed({ paths }: Team, memo: Followed): void {
 
 function isFollowDue(team: Team): boolean {
   const { seq, trouble } = followed(team);
-  return trouble ? Date.now() - trouble.at > RETRY_MS : seq < team.state.travel.seq;
+  return trouble ? Date.now() - trouble.at > RETRY_MS : seq < team.state.sharedCode.seq;
 }
 
 /** The ledger says when code has moved, so only the first command after that asks the remote. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
+import { type DatabaseAddress, parseAddress } from "../../ledger/postgres/address.ts";
 import { PostgresStore } from "../../ledger/postgres/store.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import { type Attachment, readAttachment, storeNamedIn } from "../attachment.ts";
@@ -32,7 +32,7 @@ export function machineOf(paths: TeamPaths, attachment: Attachment, env: NodeJS.
 }
 
 /** The name is random: a real hostname would be on record for ever, and two clones may share one. */
-export function attach(paths: TeamPaths, { shown: address }: Address, ledgerId: string, joining = false): void {
+export function attach(paths: TeamPaths, { shown: address }: DatabaseAddress, ledgerId: string, joining = false): void {
   const { machine = `m-${randomBytes(3).toString("hex")}`, joined = joining } = readAttachment(paths) ?? {};
   replaceFile(paths.attachment, `${JSON.stringify({ address, ledgerId, machine, joined } satisfies Attachment)}\n`, {
     sync: true,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileDigest, isArtifactIntact } from "../../delivery/checks/artifacts.ts";
 import type { Team } from "../../project/team.ts";
 import { isInside } from "../../system/git/locate.ts";
-import type { Fault } from "../../team/audit/faults.ts";
+import type { AuditFault } from "../../team/audit/faults.ts";
 import type { Artifact } from "../../team/checks/run.ts";
 import { Subject } from "../../team/subjects.ts";
 import { oneLine, shellWord } from "../../text.ts";
@@ -22,10 +22,10 @@ function citedArtifacts({ state }: Team): Cited[] {
 }
 
 /** The engine's copies, and originals in the team tree. An original in a checkout is free to change with the code. */
-export async function artifactFaults(team: Team): Promise<Fault[]> {
+export async function artifactFaults(team: Team): Promise<AuditFault[]> {
   const { tree } = team.paths;
   const cited = citedArtifacts(team);
-  const faults: Fault[] = [];
+  const faults: AuditFault[] = [];
   const report = ({ path, by }: Cited, changed: string, from: string): void => {
     const message = `The artifact ${oneLine(path)}, which ${by} cites, is changed or gone at ${oneLine(changed)}.`;
     faults.push({ code: "artifact-changed", subject: by, message, fix: `cp ${from} ${shellWord(changed)}` });

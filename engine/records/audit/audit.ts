@@ -12,7 +12,7 @@ import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { gitList } from "../../system/git/git.ts";
-import { type Fault, type Note, teamFaults, unreviewedTasks } from "../../team/audit/faults.ts";
+import { type AuditFault, type AuditNote, teamFaults, unreviewedTasks } from "../../team/audit/faults.ts";
 import { ledgerReasons } from "../../team/loop/verdict.ts";
 import { isBeingWorked } from "../../team/tasks/task.ts";
 import { oneLine, short } from "../../text.ts";
@@ -24,9 +24,9 @@ import { REEXPORT } from "./verify.ts";
 
 export interface Audit {
   ok: boolean;
-  faults: Fault[];
+  faults: AuditFault[];
   /** Worth knowing, and no reason to fail. */
-  notes: Note[];
+  notes: AuditNote[];
 }
 
 const LARGE_FILE_BYTES = 5 * MIB;
@@ -37,7 +37,7 @@ export function brokenLedger(problems: readonly string[]): Audit {
 }
 
 /** What Git LFS holds is a small pointer in the tree, so size alone decides. */
-async function largeFiles({ project, base }: Team): Promise<Fault[]> {
+async function largeFiles({ project, base }: Team): Promise<AuditFault[]> {
   const tip = await base.findTip();
   const entries = tip ? await gitList(project.root, ["ls-tree", "-r", "-l", "-z", "--full-tree", tip.commit]) : [];
   return entries.flatMap((entry) => {
@@ -49,17 +49,17 @@ async function largeFiles({ project, base }: Team): Promise<Fault[]> {
   });
 }
 
-function lostWorktrees({ state, machine }: Team): Fault[] {
+function lostWorktrees({ state, machine }: Team): AuditFault[] {
   return state.tasks.filter(isBeingWorked).flatMap((task) => {
     const { id, owner, worktree } = task;
-    const elsewhere = machine && (state.travel.machines[id] ?? machine.name) !== machine.name;
+    const elsewhere = machine && (state.sharedCode.machines[id] ?? machine.name) !== machine.name;
     if (!worktree || elsewhere || existsSync(expandHome(worktree))) return [];
     const fix = `teamwork branch start --agent ${owner} --task ${id}`;
     return { code: "work-abandoned", subject: id, message: `${id} is abandoned: its worktree is gone.`, fix };
   });
 }
 
-async function linkFaults(root: string): Promise<Fault[]> {
+async function linkFaults(root: string): Promise<AuditFault[]> {
   return (await checkLinks(root)).problems.map(({ file, line, message }) => ({
     code: "link-broken",
     subject: `${file}:${line}`,
@@ -69,7 +69,7 @@ async function linkFaults(root: string): Promise<Fault[]> {
 }
 
 /** The commits on the base, since the team began, that are neither a landing nor only an export. */
-async function unreviewedCommits({ project, base, paths }: Team): Promise<Note[]> {
+async function unreviewedCommits({ project, base, paths }: Team): Promise<AuditNote[]> {
   const [first] = readChain(paths.ledger, EMPTY);
   const commits = await commitsOf(project.root, [
     ...["--no-merges", "--min-parents=1", "--full-history", `--since=${first?.records[0]?.at.slice(0, 19)}Z`],

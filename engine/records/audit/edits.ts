@@ -3,7 +3,7 @@ import { viewsOf } from "../../project/markdown/catalog.ts";
 import { isUnedited } from "../../project/markdown/frame.ts";
 import type { Session } from "../../project/session.ts";
 import { readRange } from "../../system/files/read.ts";
-import type { Fault } from "../../team/audit/faults.ts";
+import type { AuditFault } from "../../team/audit/faults.ts";
 import { HAND } from "../../team/edits/state.ts";
 import { oneLine } from "../../text.ts";
 
@@ -11,9 +11,9 @@ import { oneLine } from "../../text.ts";
  * The hand edits that the next write would reject, found without recording anything. Each is judged alone, so one
  * that needs another edit to be taken in first is a fault until `sync` has done that.
  */
-export async function unsyncedEditFaults(session: Session): Promise<Fault[]> {
+export async function unsyncedEditFaults(session: Session): Promise<AuditFault[]> {
   const { state, settings, team } = session;
-  const faults: Fault[] = [];
+  const faults: AuditFault[] = [];
   for (const view of viewsOf(state)) {
     const file = readRange(`${team.paths.tree}/${view.path}`, 0);
     if (file.length === 0 || isUnedited(file)) continue;

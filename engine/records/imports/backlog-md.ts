@@ -4,7 +4,7 @@ import glob from "fast-glob";
 import { Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { readInput } from "../../system/files/read.ts";
-import type { Standing } from "../../team/imports/state.ts";
+import type { ItemStatus } from "../../team/imports/state.ts";
 import { PRIORITIES, type Priority } from "../../team/tasks/task.ts";
 import { fieldsIn, splitFrontMatter } from "./front-matter.ts";
 import type { Intake } from "./intake.ts";
@@ -47,7 +47,7 @@ function keyOf(id: string, { prefix }: Config): string {
   return (isTask ? "" : `${written}-`) + number.replace(/\b0+(?=\d)/g, "");
 }
 
-function standingIn(path: string, status: string, { lastStatus }: Config): Standing | undefined {
+function standingIn(path: string, status: string, { lastStatus }: Config): ItemStatus | undefined {
   const standing = standingOf(status) ?? (status.toLowerCase() === lastStatus ? "done" : undefined);
   if (path.startsWith("tasks/") || standing === "done" || standing === "dropped") return standing;
   return path.startsWith("completed/") ? "done" : "dropped";

@@ -1,6 +1,6 @@
 import { fits, fitsTitle, LIMITS, listLimit } from "../../limits.ts";
-import { FORMAT_NAMES, type Item, type Reading } from "../../team/imports/item.ts";
-import type { Format, Standing } from "../../team/imports/state.ts";
+import { type BacklogItem, FORMAT_NAMES, type ParsedBacklog } from "../../team/imports/item.ts";
+import type { BacklogFormat, ItemStatus } from "../../team/imports/state.ts";
 import type { Priority } from "../../team/tasks/task.ts";
 import { oneLine } from "../../text.ts";
 import { priorityOf, standingOf } from "./values.ts";
@@ -10,7 +10,7 @@ const POINTS = listLimit("acceptance points");
 const PROGRESS_STEPS = 50;
 
 /** A record as a reader found it. */
-export interface Found extends Pick<Item, "key" | "source" | "title" | "accept" | "deps" | "bug"> {
+export interface Found extends Pick<BacklogItem, "key" | "source" | "title" | "accept" | "deps" | "bug"> {
   /** Its file or line, for a record that its id does not single out. */
   where: string;
   /** The parts of its text, of which any may be empty. */
@@ -20,7 +20,7 @@ export interface Found extends Pick<Item, "key" | "source" | "title" | "accept" 
   status: string;
   priority: string;
   /** Where the format knows better than the words do. */
-  meaning?: { standing?: Standing; priority?: Priority };
+  meaning?: { standing?: ItemStatus; priority?: Priority };
   reason?: string;
 }
 
@@ -34,14 +34,14 @@ function faultIn({ source, title, accept, reason = "" }: Found, body: string): s
 
 /** Takes the records of any format, holds them to a task's limits, and keeps account of those that it leaves out. */
 export class Intake {
-  readonly reading: Reading;
+  readonly reading: ParsedBacklog;
   /** Where each id was first found with each title. */
   private readonly places = new Map<string, Map<string, string>>();
 
   private step?: number;
 
   constructor(
-    format: Format,
+    format: BacklogFormat,
     path: string,
     private readonly tell: (line: string) => void,
   ) {

@@ -5,13 +5,13 @@ import type { Session } from "../../project/session.ts";
 import { hideHome } from "../../system/files/home.ts";
 import { unlessMissing } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
-import type { Reading } from "../../team/imports/item.ts";
-import type { Format } from "../../team/imports/state.ts";
+import type { ParsedBacklog } from "../../team/imports/item.ts";
+import type { BacklogFormat } from "../../team/imports/state.ts";
 import { Intake } from "./intake.ts";
 import { textOf } from "./values.ts";
 
 interface Location {
-  format: Format;
+  format: BacklogFormat;
   path: string;
   /** For a Backlog.md folder that is not directly in its project. */
   root?: string;
@@ -61,7 +61,7 @@ async function locate(cwd: string, typed: string): Promise<Location> {
 }
 
 /** Recognises the backlog at a path, and reads it. */
-export async function readBacklog(session: Session, typed: string): Promise<Reading> {
+export async function readBacklog(session: Session, typed: string): Promise<ParsedBacklog> {
   const { format, path, root } = await locate(session.caller.cwd, typed);
   // A backlog in the project is the same one from every worktree, and after the project is moved.
   const real = realpathSync(path);

@@ -1,4 +1,4 @@
-import type { Standing } from "../../team/imports/state.ts";
+import type { ItemStatus } from "../../team/imports/state.ts";
 import type { Priority } from "../../team/tasks/task.ts";
 
 /** People and agents edit these files by hand, so a value is taken in any shape that has one clear meaning. */
@@ -58,7 +58,7 @@ function wordOf(text: string): string {
   return text.toLowerCase().replace(/[^a-z\d]/g, "");
 }
 
-const STANDINGS = byWord<Standing>({
+const STANDINGS = byWord<ItemStatus>({
   open: "open todo pending new backlog ready next planned inprogress doing started active wip hooked review inreview testing reopened",
   held: "blocked deferred pinned hold onhold paused postponed waiting icebox someday draft",
   done: "done closed complete completed finished resolved fixed shipped released merged",
@@ -73,7 +73,7 @@ const PRIORITIES = byWord<Priority>({
   P3: "3 4 p3 p4 low lowest verylow backlog",
 });
 
-export function standingOf(status: string): Standing | undefined {
+export function standingOf(status: string): ItemStatus | undefined {
   return STANDINGS.get(wordOf(status));
 }
 

@@ -4,7 +4,7 @@ import { openTeamAt } from "../../delivery/open-team.ts";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { readChain } from "../../ledger/chain.ts";
 import { knownHead } from "../../ledger/known-head.ts";
-import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
+import { type DatabaseAddress, parseAddress } from "../../ledger/postgres/address.ts";
 import { Connection } from "../../ledger/postgres/connection.ts";
 import { hasRecord, type TeamRow, teamsIn } from "../../ledger/postgres/teams.ts";
 import { EMPTY } from "../../ledger/record.ts";
@@ -53,7 +53,12 @@ export async function teamsOfProject(connection: Connection, project: Project | 
   return ours;
 }
 
-function choose(project: Project, rows: readonly TeamRow[], given: string | undefined, { shown }: Address): TeamRow {
+function choose(
+  project: Project,
+  rows: readonly TeamRow[],
+  given: string | undefined,
+  { shown }: DatabaseAddress,
+): TeamRow {
   const names = rows.map(({ name }) => name);
   const wanted = teamNameFor(project.root, given, names);
   const row = rows.find(({ name }) => name === wanted);

@@ -6,7 +6,7 @@ import { hasRemote } from "../../delivery/shared/remote.ts";
 import { shareEverything } from "../../delivery/shared/share.ts";
 import { Failure, nothingToDo, refusal } from "../../failure.ts";
 import { FileStore } from "../../ledger/file-store.ts";
-import { type Address, parseAddress } from "../../ledger/postgres/address.ts";
+import { type DatabaseAddress, parseAddress } from "../../ledger/postgres/address.ts";
 import { Connection } from "../../ledger/postgres/connection.ts";
 import { enrol, hasRecord, openAt, teamsIn, upload } from "../../ledger/postgres/teams.ts";
 import { EMPTY } from "../../ledger/record.ts";
@@ -76,7 +76,7 @@ async function shareEarlierWork(old: Team, url: string, env: NodeJS.ProcessEnv):
   }
 }
 
-async function moveToDatabase(team: Team, target: Address): Promise<void> {
+async function moveToDatabase(team: Team, target: DatabaseAddress): Promise<void> {
   const { paths, machine } = team;
   const { ledgerId } = team.state.origin;
   const connection = new Connection(target);

@@ -25,7 +25,7 @@ const TOO_DEEP = "over the limit of 64 levels for YAML";
 
 export type YamlPath = readonly PropertyKey[];
 
-export interface Problem {
+export interface YamlProblem {
   line: number;
   message: string;
 }
@@ -33,12 +33,12 @@ export interface Problem {
 export interface Yaml {
   /** Undefined where there are problems. */
   value: unknown;
-  problems: Problem[];
+  problems: YamlProblem[];
   /** The line of a key or an item, or of the nearest thing around it that is there. */
   lineOf(path: YamlPath): number;
 }
 
-interface Fault {
+interface YamlFault {
   offset: number;
   message: string;
 }
@@ -50,7 +50,7 @@ interface Fault {
 export function readYaml(text: string, numberKeys?: readonly string[]): Yaml {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
-  const refused = (faults: Fault[]): Yaml => ({
+  const refused = (faults: YamlFault[]): Yaml => ({
     value: undefined,
     problems: faults
       .slice(0, MOST_PROBLEMS)
@@ -101,7 +101,7 @@ function keepSpellings(document: Document, numberKeys: readonly string[]): void 
 }
 
 /** Composing a document recurses, so the limits are first checked on the parser's tokens, which does not. */
-function excessIn(tokens: readonly CST.Token[]): Fault | undefined {
+function excessIn(tokens: readonly CST.Token[]): YamlFault | undefined {
   interface Token {
     type?: string;
     offset?: number;
@@ -127,7 +127,7 @@ function isDeeperThan(levels: number, value: unknown): boolean {
   return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));
 }
 
-function repeatedKeys(node: unknown): Fault[] {
+function repeatedKeys(node: unknown): YamlFault[] {
   if (isSeq(node)) return node.items.flatMap(repeatedKeys);
   if (!isMap(node)) return [];
   const seen = new Set<unknown>();

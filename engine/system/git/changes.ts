@@ -6,7 +6,7 @@ import { git, gitGuard, gitList, withGitVariables } from "./git.ts";
 import { gitDirOf } from "./locate.ts";
 import { findRevision, type Revision, scratchCommit } from "./revisions.ts";
 
-export interface Change {
+export interface FileChange {
   path: string;
   kind: "added" | "changed" | "deleted";
   /** Lines; both are 0 for a binary file. */
@@ -15,7 +15,7 @@ export interface Change {
 }
 
 /** A rename counts as a deletion and an addition, so that both of its paths are seen. */
-export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
+export async function changesBetween(cwd: string, from: string, to: string): Promise<FileChange[]> {
   const entries = await gitList(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", from, to]);
   const files = entries.length / 3;
   return entries.slice(files * 2).map((numbers, at) => {
@@ -37,12 +37,12 @@ export function isTestFile(path: string): boolean {
 }
 
 /** One line of `git status`: its two letters, and its path. */
-export interface Dirty {
+export interface StatusEntry {
   state: string;
   path: string;
 }
 
-export async function statusOf(checkout: string, flags: readonly string[] = []): Promise<Dirty[]> {
+export async function statusOf(checkout: string, flags: readonly string[] = []): Promise<StatusEntry[]> {
   const guard = gitGuard();
   const entries = await gitList(checkout, [
     "status",

@@ -8,7 +8,7 @@ const MOST_WORDS = 16;
 /** A word that makes a title mean other work: a number, a label, a negation, or the tests or docs for it. */
 const SETS_APART = /\d|^.{1,2}$|^(not|without|test|doc|document|review|remov|revert)$/;
 
-function areRivals(a: Task, b: Task): boolean {
+function mayDuplicate(a: Task, b: Task): boolean {
   const waits = (task: Task, other: Task): boolean => task.deps.some((dep) => depId(dep) === other.id);
   return !waits(a, b) && !waits(b, a) && (!a.area || !b.area || a.area === b.area);
 }
@@ -20,11 +20,11 @@ export function nearDuplicates(tasks: readonly Task[]): [task: Task, original: T
   for (const { task, words } of titled.toReversed()) first.set(words.join(" ") || task.title, task);
   return titled.flatMap(({ task, words }): [Task, Task][] => {
     const same = first.get(words.join(" ") || task.title);
-    if (same && same !== task && areRivals(task, same)) return [[task, same]];
+    if (same && same !== task && mayDuplicate(task, same)) return [[task, same]];
     if (words.length <= FEWEST_WORDS || words.length > MOST_WORDS) return [];
     const shorter = words
       .map((word, at) => (SETS_APART.test(word) ? undefined : first.get(words.toSpliced(at, 1).join(" "))))
-      .find((other) => other?.role === task.role && areRivals(task, other));
+      .find((other) => other?.role === task.role && mayDuplicate(task, other));
     return shorter ? [[task, shorter]] : [];
   });
 }

@@ -1,5 +1,5 @@
 import { oneLine, some } from "../../text.ts";
-import type { Facts, Reason } from "../loop/reason.ts";
+import type { LoopFacts, Reason } from "../loop/reason.ts";
 import { baseReasons, overrideReasons } from "../loop/work-reasons.ts";
 import { backlogOf, leaseEnd, obstacleTo } from "../tasks/backlog.ts";
 import { closedTasks } from "../tasks/lookup.ts";
@@ -9,10 +9,10 @@ import type { Turn } from "../turn.ts";
 import { nearDuplicates } from "./duplicates.ts";
 
 /** Something that an audit found. Only a fault has a fix. */
-export type Note = Pick<Reason, "subject" | "message"> & { code: string };
-export type Fault = Note & Pick<Reason, "fix">;
+export type AuditNote = Pick<Reason, "subject" | "message"> & { code: string };
+export type AuditFault = AuditNote & Pick<Reason, "fix">;
 
-function holdFault(turn: Turn, { id }: Task, holder: string, since: string): Fault | undefined {
+function holdFault(turn: Turn, { id }: Task, holder: string, since: string): AuditFault | undefined {
   const fix = "teamwork pulse --commit";
   if (!turn.state.roster.instances.some(({ name }) => name === holder)) {
     const message = `${id} is held by ${holder}, who is not on the roster.`;
@@ -25,7 +25,7 @@ function holdFault(turn: Turn, { id }: Task, holder: string, since: string): Fau
 }
 
 /** A submission outlives its author's lease and retirement, so in review only the reviewer's claim is checked. */
-function idleFault(turn: Turn, task: Task): Fault | undefined {
+function idleFault(turn: Turn, task: Task): AuditFault | undefined {
   const { id, owner, since = "", claim, submission } = task;
   if (claim) return holdFault(turn, task, claim.by, claim.since);
   if (owner && (isBeingWorked(task) || isAssigned(task))) return holdFault(turn, task, owner, since);
@@ -35,7 +35,7 @@ function idleFault(turn: Turn, task: Task): Fault | undefined {
   return { code: "review-stale", subject: id, message, fix: nextStep(turn.state.roster, task).command };
 }
 
-function workFaults(turn: Turn): Fault[] {
+function workFaults(turn: Turn): AuditFault[] {
   const backlog = backlogOf(turn);
   return turn.state.tasks.all().flatMap((task) => {
     const stranded = task.lostDeps?.length ? obstacleTo(backlog, task) : undefined;
@@ -45,7 +45,7 @@ function workFaults(turn: Turn): Fault[] {
   });
 }
 
-function duplicateFaults({ state }: Turn): Fault[] {
+function duplicateFaults({ state }: Turn): AuditFault[] {
   return nearDuplicates(state.tasks.all()).map(([{ id, title }, original]) => ({
     code: "task-duplicate",
     subject: id,
@@ -54,7 +54,7 @@ function duplicateFaults({ state }: Turn): Fault[] {
   }));
 }
 
-function editFaults({ state }: Turn): Fault[] {
+function editFaults({ state }: Turn): AuditFault[] {
   return state.edits.rejected.map(({ view, line, text, why, keptAt }) => ({
     code: "edit-rejected",
     subject: `${view}:${line}`,
@@ -64,12 +64,12 @@ function editFaults({ state }: Turn): Fault[] {
 }
 
 /** The faults found in the state and on the base. Work that is merely in progress is not one. */
-export function teamFaults(turn: Turn, facts: Facts): Fault[] {
+export function teamFaults(turn: Turn, facts: LoopFacts): AuditFault[] {
   const reasons = [...baseReasons(turn, facts), ...overrideReasons(turn)].map(({ lane: _, ...fault }) => fault);
   return [...reasons, ...editFaults(turn), ...workFaults(turn), ...duplicateFaults(turn)];
 }
 
-export function unreviewedTasks({ state }: Turn): Note[] {
+export function unreviewedTasks({ state }: Turn): AuditNote[] {
   return closedTasks(state).flatMap(({ event: { task, status, how, reviewedBy = [], mergeCommit = "" } }) => {
     if (status !== "done" || how === "imported" || (how !== "forced" && reviewedBy.length > 0)) return [];
     const message = `${task} was ${how}${mergeCommit && ` as ${mergeCommit}`} without review.`;

@@ -62,14 +62,14 @@ class Stopwatch {
   }
 }
 
-interface Lane {
+interface LaneTally {
   present: Stopwatch;
   busy: Stopwatch;
   done: number;
   reviews: number;
 }
 
-interface Open {
+interface OpenTaskTally {
   added: number;
   owner?: string;
   /** The lane that is at it now: its owner, or a reviewer. */
@@ -80,8 +80,8 @@ interface Open {
 
 /** Takes the records in order, and holds only the open tasks and one number for each measurement. */
 export class Tally {
-  private readonly open = new Map<string, Open>();
-  private readonly lanes = new Map<string, Lane>();
+  private readonly open = new Map<string, OpenTaskTally>();
+  private readonly lanes = new Map<string, LaneTally>();
   private readonly leadTimes: number[] = [];
   private readonly waits: number[] = [];
   private readonly counts = { dropped: 0, reviewed: 0, reworked: 0 };
@@ -119,24 +119,24 @@ export class Tally {
     };
   }
 
-  private lane(name: string): Lane {
+  private lane(name: string): LaneTally {
     const lane = this.lanes.get(name) ?? { present: new Stopwatch(), busy: new Stopwatch(), done: 0, reviews: 0 };
     this.lanes.set(name, lane);
     return lane;
   }
 
-  private hand(task: Open, to?: string): void {
+  private hand(task: OpenTaskTally, to?: string): void {
     if (task.active) this.lane(task.active).busy.stop(this.time);
     if (to) this.lane(to).busy.start(this.time);
     task.active = to;
   }
 
-  private endWait(task: Open): void {
+  private endWait(task: OpenTaskTally): void {
     if (task.waitingSince !== undefined) this.waits.push(this.time - task.waitingSince);
     task.waitingSince = undefined;
   }
 
-  private follow(task: Open, event: TeamEvent): void {
+  private follow(task: OpenTaskTally, event: TeamEvent): void {
     switch (event.type) {
       case "task.claimed":
         task.owner = event.lane;

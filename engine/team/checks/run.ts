@@ -66,9 +66,9 @@ export interface Proof {
   by: string;
 }
 
-export type Standing = "unproved" | "stale" | "failed" | "passed";
+export type ProofStanding = "unproved" | "stale" | "failed" | "passed";
 
-export function standingOf(proof: Proof | undefined, fingerprint: string | undefined): Standing {
+export function standingOf(proof: Proof | undefined, fingerprint: string | undefined): ProofStanding {
   if (proof === undefined) return "unproved";
   if (proof.fingerprint !== fingerprint) return "stale";
   return proof.passed ? "passed" : "failed";

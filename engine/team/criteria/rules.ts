@@ -1,6 +1,6 @@
 import { badInput, cannotAnswer, refusal } from "../../failure.ts";
 import { requireCanFail } from "../checks/command.ts";
-import { type Standing, standingOf } from "../checks/run.ts";
+import { type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
@@ -16,13 +16,12 @@ export function decideBrief(turn: Turn, text: string): TeamEvent[] {
 
 export function findCriterion(state: TeamState, id: string): Criterion {
   const criterion = state.criteria.byId[id];
-  if (!criterion)
-    throw cannotAnswer("unknown-criterion", `There is no criterion ${id}.`, "Run `teamwork criteria list`.");
-  return criterion;
+  if (criterion) return criterion;
+  throw cannotAnswer("unknown-criterion", `There is no criterion ${id}.`, "Run `teamwork criteria list`.");
 }
 
 /** The person's answer does not go stale when the code changes. */
-export function criterionStanding({ proof, answer }: Criterion, fingerprint: string | undefined): Standing {
+export function criterionStanding({ proof, answer }: Criterion, fingerprint: string | undefined): ProofStanding {
   if (answer) return answer.passed ? "passed" : "failed";
   return standingOf(proof, fingerprint);
 }

@@ -1,5 +1,5 @@
 import type { Proof } from "../checks/run.ts";
-import type { Answer } from "../person/state.ts";
+import type { PersonAnswer } from "../person/state.ts";
 import type { Role } from "../roster/roles.ts";
 import type { Slice } from "../slice.ts";
 
@@ -25,14 +25,14 @@ export interface Criterion extends CriterionTerms {
   evidence?: string;
   proof?: Proof;
   /** What a manual criterion has in place of a proof. */
-  answer?: Answer & { passed: boolean; at: string };
+  answer?: PersonAnswer & { passed: boolean; at: string };
 }
 
 export type CriteriaEvent =
   | { type: "brief.added"; brief: number; text: string }
   | ({ type: "criterion.set"; criterion: string } & CriterionTerms)
   | { type: "criterion.checked"; criterion: string; evidence?: string; proof: Proof }
-  | ({ type: "criterion.answered"; criterion: string; passed: boolean } & Answer)
+  | ({ type: "criterion.answered"; criterion: string; passed: boolean } & PersonAnswer)
   | { type: "criterion.reopened"; criterion: string; reason?: string }
   | { type: "criterion.removed"; criterion: string; reason?: string };
 

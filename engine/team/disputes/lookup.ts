@@ -8,14 +8,14 @@ export type AnyDispute = Dispute | (Omit<Dispute, "status"> & { status: "resolve
 /** Replays one dispute's own events, so it works for a resolved one too. */
 export function replayDispute(state: TeamState, id: string): AnyDispute | undefined {
   const open = disputes.initial();
-  for (const happening of state.past(id)) {
-    const { event } = happening;
+  for (const recorded of state.past(id)) {
+    const { event } = recorded;
     const dispute = open[id];
     if (dispute && event.type === "dispute.resolved") {
       const { type: _, ...ruling } = event;
       return { ...dispute, status: "resolved", ruling };
     }
-    evolve(disputes.on, open, event, happening);
+    evolve(disputes.on, open, event, recorded);
   }
   return open[id];
 }

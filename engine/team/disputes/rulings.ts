@@ -4,11 +4,11 @@ import type { TeamEvent } from "../events.ts";
 import { decideTell } from "../messages/inbox.ts";
 import type { Turn } from "../turn.ts";
 import { findDispute, notYourMove, ruling } from "./rules.ts";
-import type { Dispute, Proposal } from "./state.ts";
+import type { Dispute, ProposedRuling } from "./state.ts";
 import { describeTribunal, isParty, questionOn, tribunalOf } from "./tribunal.ts";
 
 /** The proposal that the caller means, by its number or its words. */
-export interface Meant {
+export interface NamedProposal {
   proposal?: number;
   decision?: string;
 }
@@ -26,15 +26,11 @@ function requireSeat(turn: Turn, dispute: Dispute): string[] {
     throw notYourMove(state, dispute, "not-escalated", `${dispute.id} is not escalated, so it has no tribunal yet.`);
   const members = tribunalOf(state, dispute);
   if (members.includes(by)) return members;
-  throw notYourMove(
-    state,
-    dispute,
-    "not-on-tribunal",
-    `${by} does not rule on ${dispute.id}. ${describeTribunal(members)}`,
-  );
+  const message = `${by} does not rule on ${dispute.id}. ${describeTribunal(members)}`;
+  throw notYourMove(state, dispute, "not-on-tribunal", message);
 }
 
-function requireProposal({ state }: Turn, dispute: Dispute, meant: Meant): Proposal {
+function requireProposal({ state }: Turn, dispute: Dispute, meant: NamedProposal): ProposedRuling {
   const { id, proposal } = dispute;
   if (!proposal) throw notYourMove(state, dispute, "no-proposal", `No ruling on ${id} has been proposed.`);
   const { number, text } = proposal;
@@ -53,7 +49,7 @@ export function decidePropose(turn: Turn, id: string, text: string): TeamEvent[]
   return [{ type: "dispute.proposed", dispute: id, proposal, text }, ...decideTell(turn, members, news)];
 }
 
-export function decideSign(turn: Turn, id: string, meant: Meant): TeamEvent[] {
+export function decideSign(turn: Turn, id: string, meant: NamedProposal): TeamEvent[] {
   const dispute = findDispute(turn.state, id);
   requireSeat(turn, dispute);
   const { number, signedBy } = requireProposal(turn, dispute, meant);

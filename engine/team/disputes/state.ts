@@ -9,7 +9,7 @@ export interface DisputeTerms {
   task?: string;
 }
 
-export interface Proposal {
+export interface ProposedRuling {
   number: number;
   text: string;
   /** Its proposer first. */
@@ -21,7 +21,7 @@ export interface Dispute extends DisputeTerms {
   at: string;
   status: "open" | "escalated";
   rounds: { by: string; text: string }[];
-  proposal?: Proposal;
+  proposal?: ProposedRuling;
 }
 
 export interface Ruling {

@@ -34,12 +34,12 @@ export function questionOn(state: TeamState, dispute: string): Question | undefi
   return Object.values(state.questions).find((question) => question.dispute === dispute);
 }
 
-type Move = NextStep & { verb?: string };
+type DisputeMove = NextStep & { verb?: string };
 
 /** Everyone who can move a dispute on. The first move is the shortest way to a ruling. */
-export function movesOn(state: TeamState, dispute: Dispute): [Move, ...Move[]] {
+export function movesOn(state: TeamState, dispute: Dispute): [DisputeMove, ...DisputeMove[]] {
   const { id, proposal, parties } = dispute;
-  const move = (lane: string, verb: string, rest = ""): Move => ({
+  const move = (lane: string, verb: string, rest = ""): DisputeMove => ({
     lane,
     verb,
     command: `teamwork dispute ${verb} ${id} --by ${lane}${rest}`,

@@ -21,7 +21,7 @@ export type EditEvent =
   | { type: "note.removed"; view: string; text: string };
 
 /** A paragraph that someone typed into a view, and the record that took it in. */
-export interface Note {
+export interface ViewNote {
   text: string;
   seq: number;
 }
@@ -35,7 +35,7 @@ export const edits: Slice<{ rejected: RejectedEdit[] }> = {
   },
 };
 
-export const viewNotes: Slice<Record<string, Note[]>> = {
+export const viewNotes: Slice<Record<string, ViewNote[]>> = {
   initial: () => ({}),
   on: {
     "note.added": (byView, { view, text }, { seq }) => {

@@ -3,7 +3,7 @@ import type { CheckRun } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
 import type { TeamState } from "../state.ts";
-import { decideFile } from "../tasks/add.ts";
+import { decideTroubleTask } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
 import { dependentsOf } from "../tasks/graph.ts";
 import { taskAbout } from "../tasks/lookup.ts";
@@ -31,7 +31,7 @@ export function baseFailed(commit: string, red: readonly CheckRun[]): TeamEvent 
 }
 
 export function decideRepair(turn: Turn, commit: string, output: string): TeamEvent[] {
-  return decideFile(turn, {
+  return decideTroubleTask(turn, {
     role: "developer",
     priority: "P0",
     trouble: RED_BASE,

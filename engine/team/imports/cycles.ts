@@ -6,7 +6,7 @@ export interface Waits {
   loose: string[];
 }
 
-interface Step {
+interface Visit {
   id: string;
   waits: Waits;
   /** The dependency being followed, counting through `firm` and then `loose`. */
@@ -17,7 +17,7 @@ interface Step {
 export function breakCycles(graph: ReadonlyMap<string, Waits>): [task: string, dep: string][] {
   const cut: [string, string][] = [];
   const cleared = new Set<string>();
-  const trail: Step[] = [];
+  const trail: Visit[] = [];
   const onTrail = new Set<string>();
   const enter = (id: string): void => {
     const waits = graph.get(id);

@@ -1,15 +1,15 @@
 import { sha256 } from "../../digest.ts";
 import type { Priority } from "../tasks/task.ts";
-import type { Format, Standing } from "./state.ts";
+import type { BacklogFormat, ItemStatus } from "./state.ts";
 
-export const FORMAT_NAMES: Record<Format, string> = {
+export const FORMAT_NAMES: Record<BacklogFormat, string> = {
   beads: "beads",
   "backlog-md": "Backlog.md",
   "task-master": "Task Master",
 };
 
 /** One record of another tool's backlog, in this one's terms. */
-export interface Item {
+export interface BacklogItem {
   /** The same for every way that the source spells the id. Two items may share one. */
   key: string;
   /** The id as it is written there. */
@@ -19,7 +19,7 @@ export interface Item {
   accept: string[];
   priority: Priority;
   bug?: boolean;
-  standing: Standing;
+  standing: ItemStatus;
   /** Why it is held or closed. */
   reason?: string;
   /** The keys of the items that it waits for. */
@@ -31,10 +31,10 @@ export interface Remark {
   reason: string;
 }
 
-export interface Reading {
-  format: Format;
+export interface ParsedBacklog {
+  format: BacklogFormat;
   path: string;
-  items: Item[];
+  items: BacklogItem[];
   /** Every record that is not among the items. */
   skipped: Remark[];
   /** What was taken, but not quite as it was written. */
@@ -50,7 +50,7 @@ function textDigest(text: string): string {
 }
 
 /** One part for each of `TEXTS`. */
-export function digestOf({ title, body, accept }: Item): string {
+export function digestOf({ title, body, accept }: BacklogItem): string {
   return `${textDigest(title)} ${textDigest(body)} ${textDigest(accept.join("\0"))}`;
 }
 
@@ -58,6 +58,6 @@ export function sameTitle(digest: string, other: string): boolean {
   return digest.startsWith(other.slice(0, DIGEST_CHARS));
 }
 
-export function isOpen(standing: Standing): boolean {
+export function isOpen(standing: ItemStatus): boolean {
   return standing === "open" || standing === "held";
 }

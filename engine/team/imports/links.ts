@@ -4,13 +4,13 @@ import { depId } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { breakCycles, type Waits } from "./cycles.ts";
 import { isOpen, type Remark } from "./item.ts";
-import type { Placed } from "./match.ts";
+import type { EntryWithTask } from "./match.ts";
 import type { SourceState } from "./state.ts";
 import { notClosable } from "./update.ts";
 
 const DEPS = listLimit("dependencies on a task");
 
-export interface Links {
+export interface ImportedDeps {
   /** What the task waits for after the import, the team's own dependencies included. */
   deps: string[];
   /** Those of the source's dependencies that are taken in. Any that had to be left out is tried again next time. */
@@ -18,12 +18,12 @@ export interface Links {
 }
 
 /** Applies the dependencies that the source added and removed, less any that could never be met. */
-export function link(
+export function linkDeps(
   turn: Turn,
-  placed: readonly Placed[],
+  placed: readonly EntryWithTask[],
   gone: readonly SourceState[],
   warnings: Remark[],
-): Map<string, Links> {
+): Map<string, ImportedDeps> {
   const { state } = turn;
   const byTask = new Map(placed.map((entry) => [entry.task, entry]));
   const taskOf = new Map(gone.map(({ ref, task }) => [ref, task]));

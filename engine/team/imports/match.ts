@@ -1,17 +1,17 @@
 import { refusal } from "../../failure.ts";
 import type { TeamState } from "../state.ts";
-import { FORMAT_NAMES, type Item, type Reading, sameTitle } from "./item.ts";
+import { type BacklogItem, FORMAT_NAMES, type ParsedBacklog, sameTitle } from "./item.ts";
 import { type SourceState, sightingsSubject } from "./state.ts";
 
-export interface Entry {
-  item: Item;
+export interface ImportEntry {
+  item: BacklogItem;
   digest: string;
   /** What the last import saw of it. */
   before?: SourceState;
 }
 
 /** An entry that has its task. */
-export interface Placed extends Entry {
+export interface EntryWithTask extends ImportEntry {
   task: string;
   isNew: boolean;
 }
@@ -19,7 +19,7 @@ export interface Placed extends Entry {
 /** What the last import saw, by key. A key has several where the source repeats an id. */
 export type SourceStates = Map<string, SourceState[]>;
 
-function sightingsOf(state: TeamState, backlog: string): SourceStates {
+function sourceStatesOf(state: TeamState, backlog: string): SourceStates {
   const byKey: SourceStates = new Map();
   for (const { event } of state.past(sightingsSubject(backlog))) {
     if (event.type !== "backlog.imported") continue;
@@ -34,7 +34,7 @@ function sightingsOf(state: TeamState, backlog: string): SourceStates {
 }
 
 /** Unrelated backlogs share ids, but not the titles that go with them. */
-function resembles(entries: readonly Entry[], sightings: SourceStates): boolean {
+function resembles(entries: readonly ImportEntry[], sightings: SourceStates): boolean {
   let balance = 0;
   for (const { item, digest } of entries) {
     const known = sightings.get(item.key);
@@ -44,10 +44,10 @@ function resembles(entries: readonly Entry[], sightings: SourceStates): boolean 
 }
 
 /** Which backlog this is: the one named, else the one read from this path, else one that was moved here, else new. */
-export function identify(
+export function identifyBacklog(
   state: TeamState,
-  { format, path }: Reading,
-  entries: readonly Entry[],
+  { format, path }: ParsedBacklog,
+  entries: readonly ImportEntry[],
   named?: string,
 ): { name: string; sightings: SourceStates } {
   const { backlogs } = state;
@@ -59,9 +59,9 @@ export function identify(
     throw refusal("backlog-name-taken", message, "Give another --name, or none.");
   }
   const name = named ?? known?.name;
-  if (name !== undefined) return { name, sightings: sightingsOf(state, name) };
+  if (name !== undefined) return { name, sightings: sourceStatesOf(state, name) };
   for (const other of backlogs.filter((each) => each.format === format)) {
-    const sightings = sightingsOf(state, other.name);
+    const sightings = sourceStatesOf(state, other.name);
     if (resembles(entries, sightings)) return { name: other.name, sightings };
   }
   let fresh: string = format;
@@ -70,8 +70,8 @@ export function identify(
 }
 
 /** Sets each entry's `before`, matching by title first where an id is repeated. Returns the states left unmatched. */
-export function pair(entries: readonly Entry[], sightings: SourceStates): SourceState[] {
-  const take = (entry: Entry, fits: (sighting: SourceState) => boolean): void => {
+export function pairWithEarlier(entries: readonly ImportEntry[], sightings: SourceStates): SourceState[] {
+  const take = (entry: ImportEntry, fits: (sighting: SourceState) => boolean): void => {
     const left = sightings.get(entry.item.key) ?? [];
     const at = left.findIndex(fits);
     if (at >= 0) [entry.before] = left.splice(at, 1);

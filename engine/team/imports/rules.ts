@@ -7,9 +7,9 @@ import type { TeamState } from "../state.ts";
 import { taskWithKey } from "../tasks/lookup.ts";
 import { depId } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
-import { digestOf, isOpen, type Reading, type Remark } from "./item.ts";
-import { link } from "./links.ts";
-import { type Entry, identify, type Placed, pair } from "./match.ts";
+import { digestOf, isOpen, type ParsedBacklog, type Remark } from "./item.ts";
+import { linkDeps } from "./links.ts";
+import { type EntryWithTask, type ImportEntry, identifyBacklog, pairWithEarlier } from "./match.ts";
 import type { SourceState } from "./state.ts";
 import { closingAsImported, decideUpdate, holding } from "./update.ts";
 
@@ -29,21 +29,21 @@ export interface ImportReport {
 
 export function decideImport(
   turn: Turn,
-  reading: Reading,
+  reading: ParsedBacklog,
   options: { role: string; name?: string },
 ): { events: TeamEvent[]; report: ImportReport } {
   const { state } = turn;
   const role = findRole(state.roster, options.role);
-  const entries: Entry[] = reading.items.map((item) => ({ item, digest: digestOf(item) }));
-  const { name: backlog, sightings: known } = identify(state, reading, entries, options.name);
+  const entries: ImportEntry[] = reading.items.map((item) => ({ item, digest: digestOf(item) }));
+  const { name: backlog, sightings: known } = identifyBacklog(state, reading, entries, options.name);
   const [skipped, warnings] = [[...reading.skipped], [...reading.warnings]];
-  const gone = pair(entries, known);
+  const report: ImportReport = { backlog, created: 0, updated: 0, unchanged: 0, skipped, warnings, closed: 0 };
+  const gone = pairWithEarlier(entries, known);
   for (const { task } of gone.filter((each) => state.tasks.get(each.task)))
     warnings.push({ source: task, reason: "it is no longer among the source's tasks, and stays open" });
-  const placed = place(state, entries, skipped, warnings);
-  const links = link(turn, placed, gone, warnings);
+  const placed = assignTasks(state, entries, report);
+  const links = linkDeps(turn, placed, gone, warnings);
 
-  const report: ImportReport = { backlog, created: 0, updated: 0, unchanged: 0, skipped, warnings, closed: 0 };
   const [additions, updates]: [TeamEvent[], TeamEvent[]] = [[], []];
   const sightings: SourceState[] = [];
   const keys = new Set<string>();
@@ -77,14 +77,15 @@ export function decideImport(
   // New tasks come first, so that no event names a task before it exists.
   const events = [...additions, ...updates];
   report.closed = events.filter(({ type }) => type === "task.closed").length;
-  strand(state, updates);
+  markStranded(state, updates);
   const { format, path } = reading;
   if (sightings.length > 0) events.push({ type: "backlog.imported", backlog, format, path, sightings });
   return { events, report };
 }
 
 /** Finds each entry its task. A closed task never opens again, so work that the source reopened gets a new one. */
-function place(state: TeamState, entries: readonly Entry[], skipped: Remark[], warnings: Remark[]): Placed[] {
+function assignTasks(state: TeamState, entries: readonly ImportEntry[], report: ImportReport): EntryWithTask[] {
+  const { skipped, warnings } = report;
   let number = state.ids.T ?? 0;
   return entries.flatMap(({ item, digest, before }) => {
     const { source, standing } = item;
@@ -100,7 +101,7 @@ function place(state: TeamState, entries: readonly Entry[], skipped: Remark[], w
   });
 }
 
-function added({ item, task }: Placed, role: Role, deps: string[], key: string | undefined): TeamEvent[] {
+function added({ item, task }: EntryWithTask, role: Role, deps: string[], key: string | undefined): TeamEvent[] {
   const { title, priority, body, bug, standing } = item;
   const accept = item.accept.length > 0 ? item.accept : undefined;
   const addition: TeamEvent = { type: "task.added", task, key, role, title, priority, deps, body, accept, bug };
@@ -110,7 +111,7 @@ function added({ item, task }: Placed, role: Role, deps: string[], key: string |
 }
 
 /** The events of an update. One that a rule refuses is skipped, and is tried again by the next import. */
-function updated(turn: Turn, entry: Placed, before: SourceState, report: ImportReport): TeamEvent[] | undefined {
+function updated(turn: Turn, entry: EntryWithTask, before: SourceState, report: ImportReport): TeamEvent[] | undefined {
   const { source } = entry.item;
   try {
     const events = decideUpdate(turn, entry, before);
@@ -131,7 +132,7 @@ function isSame(a: SourceState, b: SourceState): boolean {
 }
 
 /** Names, in each closing that drops a task, the open tasks that are left waiting for it. */
-function strand(state: TeamState, updates: readonly TeamEvent[]): void {
+function markStranded(state: TeamState, updates: readonly TeamEvent[]): void {
   const drops = new Map<string, EventOf<"task.closed">>();
   const changedDeps = new Map<string, string[]>();
   for (const event of updates) {

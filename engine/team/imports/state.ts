@@ -1,10 +1,10 @@
 import type { Slice } from "../slice.ts";
 import type { Priority } from "../tasks/task.ts";
 
-export type Format = "beads" | "backlog-md" | "task-master";
+export type BacklogFormat = "beads" | "backlog-md" | "task-master";
 
 /** `held` work is open and set aside; a `deleted` record only ever drops a task that came in earlier. */
-export type Standing = "open" | "held" | "done" | "dropped" | "deleted";
+export type ItemStatus = "open" | "held" | "done" | "dropped" | "deleted";
 
 /** What the source said of a task when it was last taken in. The next import applies only what differs from it. */
 export interface SourceState {
@@ -13,7 +13,7 @@ export interface SourceState {
   task: string;
   /** The closed task that this one replaces, after the source reopened the item. */
   follows?: string;
-  standing: Standing;
+  standing: ItemStatus;
   priority: Priority;
   deps: string[];
   /** Of the title, body and acceptance points. The task's own texts will not do: they are masked, and edited. */
@@ -23,7 +23,7 @@ export interface SourceState {
 export type ImportEvent = {
   type: "backlog.imported";
   backlog: string;
-  format: Format;
+  format: BacklogFormat;
   path: string;
   /** Only those that are new or changed. */
   sightings: SourceState[];
@@ -32,7 +32,7 @@ export type ImportEvent = {
 export const sightingsSubject = (backlog: string): string => `backlog:${backlog}`;
 
 /** The backlogs that were imported, and where each was read from last. */
-export const backlogs: Slice<{ name: string; format: Format; path: string }[]> = {
+export const backlogs: Slice<{ name: string; format: BacklogFormat; path: string }[]> = {
   initial: () => [],
   files: (event) => (event.type === "backlog.imported" ? [sightingsSubject(event.backlog)] : undefined),
   on: {

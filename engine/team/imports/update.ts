@@ -5,22 +5,22 @@ import { closing, decideChange } from "../tasks/change.ts";
 import type { Changes } from "../tasks/events.ts";
 import { isInProgress, type Task } from "../tasks/task.ts";
 import { lacksRight, type Turn } from "../turn.ts";
-import { type Item, isOpen, TEXTS } from "./item.ts";
-import type { Placed } from "./match.ts";
+import { type BacklogItem, isOpen, TEXTS } from "./item.ts";
+import type { EntryWithTask } from "./match.ts";
 import type { SourceState } from "./state.ts";
 
 /** Starts the reason of a block that an import made. An import lifts only those, never the team's own. */
 const HELD = "Held in its source";
 
-export function holding(task: string, { reason }: Item): TeamEvent {
+export function holding(task: string, { reason }: BacklogItem): TeamEvent {
   return { type: "task.blocked", task, reason: `${HELD}: ${reason}` };
 }
 
-export function closingAsImported(task: Task, { standing, reason }: Item): TeamEvent {
+export function closingAsImported(task: Task, { standing, reason }: BacklogItem): TeamEvent {
   return closing(task, { how: "imported", status: standing === "done" ? "done" : "dropped", reason });
 }
 
-function changesIn({ item, digest }: Placed, before: SourceState): Changes {
+function changesIn({ item, digest }: EntryWithTask, before: SourceState): Changes {
   const changes: Changes = item.priority === before.priority ? {} : { priority: item.priority };
   if (digest === before.digest) return changes;
   const [now, then] = [digest.split(" "), before.digest.split(" ")];
@@ -47,7 +47,7 @@ export function notClosable(turn: Turn, task: Task): Failure | undefined {
 }
 
 /** Brings all but a task's dependencies up to what its source changed, and leaves the rest as the team has it. */
-export function decideUpdate(turn: Turn, entry: Placed, before: SourceState): TeamEvent[] {
+export function decideUpdate(turn: Turn, entry: EntryWithTask, before: SourceState): TeamEvent[] {
   const { item, task: id } = entry;
   const task = turn.state.tasks.get(id);
   const changes = item.standing === "deleted" ? {} : changesIn(entry, before);

@@ -5,7 +5,7 @@ import { decideGreenBase } from "../gates/base.ts";
 import { requireNoRedLine } from "../person/stops.ts";
 import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
-import { decideFile } from "../tasks/add.ts";
+import { decideTroubleTask } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
 import { dropLostDepsCommand, landsAfter } from "../tasks/deps.ts";
 import { findOpenTask, findTask } from "../tasks/lookup.ts";
@@ -56,10 +56,10 @@ export function decideLanded(turn: Turn, id: string, mergeCommit?: string): Team
   ];
 }
 
-export function decideFlip(turn: Turn, task: string, gate: string, runs: string[], output: string): TeamEvent[] {
+export function decideFlakyGate(turn: Turn, task: string, gate: string, runs: string[], output: string): TeamEvent[] {
   return [
     { type: "gate.flipped", gate, task, runs },
-    ...decideFile(turn, {
+    ...decideTroubleTask(turn, {
       role: "tester",
       priority: "P1",
       trouble: `flaky:${gate}`,

@@ -1,6 +1,6 @@
 import type { TeamEvent } from "../events.ts";
 import { unreadOf } from "../messages/inbox.ts";
-import { pageOf } from "../messages/state.ts";
+import { pageSubject } from "../messages/state.ts";
 import { USER } from "../person/state.ts";
 import { managerOf } from "../roster/names.ts";
 import type { Turn } from "../turn.ts";
@@ -29,7 +29,7 @@ export function newMail({ state, now }: Turn, instance: string): UnreadMessage[]
     ...unread.slice(-MOST_NEW).filter((number) => isNew(number)),
     ...delayed.flatMap(({ message, dueAt }) => (isNew(message, dueAt) ? message : [])),
   ]);
-  return [...new Set([...numbers].sort((a, b) => a - b).map(pageOf))]
+  return [...new Set([...numbers].sort((a, b) => a - b).map(pageSubject))]
     .flatMap((page) => state.past(page))
     .flatMap(({ event, by }) =>
       event.type === "message.sent" &&

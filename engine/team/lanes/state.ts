@@ -1,5 +1,5 @@
 import type { SandboxMode } from "../sandbox/mode.ts";
-import { type SharedCodeEvent, travel } from "../shared/state.ts";
+import { type SharedCodeEvent, sharedCode } from "../shared/state.ts";
 import type { Slice } from "../slice.ts";
 
 /** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
@@ -184,4 +184,4 @@ const lanes: Slice<Lanes> = {
   },
 };
 
-export const laneSlices = { lanes, travel };
+export const laneSlices = { lanes, sharedCode };

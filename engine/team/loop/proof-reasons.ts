@@ -1,5 +1,5 @@
 import { oneLine } from "../../text.ts";
-import { type Standing, standingOf } from "../checks/run.ts";
+import { type ProofStanding, standingOf } from "../checks/run.ts";
 import { criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
 import type { Criterion } from "../criteria/state.ts";
 import { confirmCommand } from "../person/open-questions.ts";
@@ -13,20 +13,20 @@ import { runCommand } from "../tests/rules.ts";
 import type { Turn } from "../turn.ts";
 import { tasksAwaitingPerson } from "./blockers.ts";
 import { mentions } from "./person-reasons.ts";
-import type { Facts, Reason, ReasonCode } from "./reason.ts";
+import type { LoopFacts, Reason, ReasonCode } from "./reason.ts";
 
-const TROUBLE: Record<Exclude<Standing, "passed">, string> = {
+const TROUBLE: Record<Exclude<ProofStanding, "passed">, string> = {
   unproved: "has not been run",
   stale: "is stale: the code changed after it was run",
   failed: "fails on the base",
 };
 
 /** If a task that would fix the failure waits for the person, so does the failure: another task would not help. */
-function mendingWaits(turn: Turn, mends: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
+function fixAwaitsPerson(turn: Turn, fixes: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
   const { state } = turn;
   if (Object.keys(state.questions).length === 0) return undefined;
   const waiting = tasksAwaitingPerson(turn, backlogOf(turn));
-  const fix = waiting.get([...waiting.keys()].flatMap((id) => state.tasks.get(id) ?? []).find(mends)?.id ?? "");
+  const fix = waiting.get([...waiting.keys()].flatMap((id) => state.tasks.get(id) ?? []).find(fixes)?.id ?? "");
   return fix === undefined ? undefined : { fix, lane: USER };
 }
 
@@ -43,11 +43,11 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
   if (standing === "stale") return about(is, "teamwork verify");
   return {
     ...about(is, `teamwork task add ${owner} "Make ${id} pass"`),
-    ...mendingWaits(turn, (task) => task.role === owner || mentions(task.title, id)),
+    ...fixAwaitsPerson(turn, (task) => task.role === owner || mentions(task.title, id)),
   };
 }
 
-export function criteriaReasons(turn: Turn, facts: Facts): Reason[] {
+export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
   const { state } = turn;
   const { briefs, byId } = state.criteria;
   const criteria = Object.values(byId);
@@ -76,7 +76,7 @@ export function gateReasons({ state }: Turn): Reason[] {
   ];
 }
 
-export function testReasons(turn: Turn, facts: Facts): Reason[] {
+export function testReasons(turn: Turn, facts: LoopFacts): Reason[] {
   const { state } = turn;
   const firstArea = state.testing.required[0]?.area ?? WHOLE_PROJECT;
   const reasons = gapsOf(state).map(({ area, layer }): Reason => {
@@ -100,7 +100,7 @@ export function testReasons(turn: Turn, facts: Facts): Reason[] {
     }[standing];
     const message = `${test.id} (${test.layer}) ${TROUBLE[standing]}.`;
     const lane = laneFor(state.roster, role);
-    const waits = standing === "failed" && mendingWaits(turn, ({ title }) => mentions(title, test.id));
+    const waits = standing === "failed" && fixAwaitsPerson(turn, ({ title }) => mentions(title, test.id));
     reasons.push({ code: `test-${standing}`, subject: test.id, message, fix, lane, ...waits });
   }
   return reasons;

@@ -48,7 +48,7 @@ export interface Reason {
 }
 
 /** What `loop` must learn from git and the ledger file before the rules can judge. */
-export interface Facts {
+export interface LoopFacts {
   /** Of the base's tree, leaving out generated files; none where the base has no commit. */
   fingerprint?: string;
   missingLandings: { task: string; commit: string }[];

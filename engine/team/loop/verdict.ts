@@ -5,7 +5,7 @@ import { alertReasons, ciReasons } from "../remote/reasons.ts";
 import type { Turn } from "../turn.ts";
 import { disputeReasons, questionReasons, redLineReasons } from "./person-reasons.ts";
 import { criteriaReasons, gateReasons, testReasons } from "./proof-reasons.ts";
-import type { Facts, Reason } from "./reason.ts";
+import type { LoopFacts, Reason } from "./reason.ts";
 import { baseReasons, overrideReasons, taskReasons } from "./work-reasons.ts";
 
 export interface LoopVerdict {
@@ -24,7 +24,7 @@ export function ledgerReasons(problems: readonly string[]): Reason[] {
 }
 
 /** In the order that a team should see to them. */
-const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
+const SOURCES: ((turn: Turn, facts: LoopFacts) => Reason[])[] = [
   (_, facts) => ledgerReasons(facts.ledgerProblems),
   redLineReasons,
   questionReasons,
@@ -41,7 +41,7 @@ const SOURCES: ((turn: Turn, facts: Facts) => Reason[])[] = [
   ciReasons,
 ];
 
-export function judge(turn: Turn, facts: Facts): LoopVerdict {
+export function judge(turn: Turn, facts: LoopFacts): LoopVerdict {
   const reasons = SOURCES.flatMap((source) => source(turn, facts));
   if (reasons.length === 0) return { verdict: "STOP", reasons };
   return { verdict: reasons.every(({ lane }) => lane === USER) ? "WAIT" : "CONTINUE", reasons };

@@ -7,7 +7,7 @@ import type { TaskOutline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { blockerOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
-import type { Facts, Reason, ReasonCode } from "./reason.ts";
+import type { LoopFacts, Reason, ReasonCode } from "./reason.ts";
 
 /** Past this many, tasks that only wait in line are counted in one reason. */
 const MOST_QUEUED = 50;
@@ -57,7 +57,7 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
   return about("task-open", `is ${status}${owner ? ` with ${owner}` : ""}: ${oneLine(task.title, 60)}`);
 }
 
-export function baseReasons({ state, base }: Turn, facts: Facts): Reason[] {
+export function baseReasons({ state, base }: Turn, facts: LoopFacts): Reason[] {
   const lost = facts.missingLandings.map(({ task, commit }): Reason => {
     const message = `${task} landed as ${short(commit)}, which ${base} no longer holds. If that is meant, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
     return { code: "landing-missing", subject: task, message, fix: `git cherry-pick ${commit}`, lane: "ceo" };

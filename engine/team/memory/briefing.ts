@@ -134,7 +134,7 @@ export function briefingText(briefing: Briefing): string {
 }
 
 /** The part of a briefing that goes in a packet, which has its own sections for the assignment and messages. */
-export function standingText(turn: Turn, instance: string): string {
+export function packetBriefing(turn: Turn, instance: string): string {
   const briefing = briefingOf(turn, instance);
   return lines(
     identityLine(briefing),

@@ -1,5 +1,5 @@
 import { ROLE_NAMES } from "../roster/roles.ts";
-import type { Memory, Scope } from "./state.ts";
+import type { Memory, MemoryScope } from "./state.ts";
 
 /**
  * What a search needs of an entry, as one line: a letter for its scope, a digit for its importance, a space, and then
@@ -9,9 +9,9 @@ export type Card = string;
 
 export const WORDS_START = 3;
 
-const SCOPES: readonly Scope[] = ["global", ...ROLE_NAMES];
+const SCOPES: readonly MemoryScope[] = ["global", ...ROLE_NAMES];
 
-export function scopeLetter(scope: Scope): string {
+export function scopeLetter(scope: MemoryScope): string {
   return String.fromCharCode(65 + SCOPES.indexOf(scope));
 }
 

@@ -1,7 +1,7 @@
 import type { RecordedEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
 import { idOn, scopeLetter } from "./cards.ts";
-import { type Memory, MemorySubject, memoryIn, type Scope } from "./state.ts";
+import { type Memory, type MemoryScope, MemorySubject, memoryIn } from "./state.ts";
 
 export const MEMORY_PREFIX = "MEM";
 
@@ -17,19 +17,19 @@ export function replayMemory(state: TeamState, id: string, upTo = Infinity): Mem
   return entry;
 }
 
-export function memoryWithKey(state: TeamState, scope: Scope, key: string): Memory | undefined {
+export function memoryWithKey(state: TeamState, scope: MemoryScope, key: string): Memory | undefined {
   const event = state.past(MemorySubject.key(scope, key)).at(-1)?.event;
   const id = event && memoryIn(event)?.id;
   return id === undefined ? undefined : replayMemory(state, id);
 }
 
 /** A scope's entries outside the archive, oldest first. */
-export function activeMemory(state: TeamState, scope: Scope): Memory[] {
+export function activeMemory(state: TeamState, scope: MemoryScope): Memory[] {
   return state.memory.byScope[scope] ?? [];
 }
 
 /** A scope's archive, in the order that entries arrived. Each is read from the history, so this is not quick. */
-export function archivedMemory(state: TeamState, scope: Scope): Memory[] {
+export function archivedMemory(state: TeamState, scope: MemoryScope): Memory[] {
   const letter = scopeLetter(scope);
   return state.memoryArchive.flatMap((card) => (card[0] === letter && replayMemory(state, idOn(card))) || []);
 }
@@ -48,8 +48,8 @@ export interface JournalEntry {
 }
 
 /** The hand-offs and log lines, among these events, that belong to one instance. */
-export function journalOf(happenings: readonly RecordedEvent[], instance: string): JournalEntry[] {
-  return happenings.flatMap(({ event, at, by }) =>
+export function journalOf(events: readonly RecordedEvent[], instance: string): JournalEntry[] {
+  return events.flatMap(({ event, at, by }) =>
     (event.type === "handoff.saved" || event.type === "work.logged") && event.instance === instance
       ? { at, by, text: event.text }
       : [],

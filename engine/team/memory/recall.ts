@@ -1,6 +1,6 @@
 import type { TeamState } from "../state.ts";
 import { type Card, cardOf, scopeLetter, WORDS_START } from "./cards.ts";
-import type { Scope } from "./state.ts";
+import type { MemoryScope } from "./state.ts";
 
 const MOST_TERMS = 32;
 
@@ -30,7 +30,7 @@ function closeness(text: Card, term: string): number {
  * The cards of the entries, in any tier, that hold any term, best first. A rare term counts for more than a common
  * one. Among equal matches the reader's own role comes first, then the more important, then the newer.
  */
-export function searchMemory(state: TeamState, terms: readonly string[], own: Scope, only = false): Card[] {
+export function searchMemory(state: TeamState, terms: readonly string[], own: MemoryScope, only = false): Card[] {
   const [ownLetter, globalLetter] = [scopeLetter(own), scopeLetter("global")];
   const all = state.memoryArchive.concat(Object.values(state.memory.byScope).flat().map(cardOf));
   const cards = only ? all.filter((card) => card[0] === ownLetter || card[0] === globalLetter) : all;

@@ -6,15 +6,15 @@ import { ROLE_NAMES, roleOf } from "../roster/roles.ts";
 import type { Created } from "../turn.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { activeMemory, leastValuedFirst, MEMORY_PREFIX, memoryWithKey, replayMemory } from "./lookup.ts";
-import type { Memory, Scope, Tier } from "./state.ts";
+import type { Memory, MemoryScope, MemoryTier } from "./state.ts";
 
 export const DEFAULT_IMPORTANCE = 3;
 export const MOST_IMPORTANCE = 5;
 
-export type Given = Partial<Pick<Memory, "text" | "key" | "importance" | "tags" | "pinned" | "src" | "rev">>;
+export type MemoryFields = Partial<Pick<Memory, "text" | "key" | "importance" | "tags" | "pinned" | "src" | "rev">>;
 
 /** A role's memory may be changed by that role or by a dispatcher, and global memory by the CEO. */
-export function requireMayEdit(turn: Turn, scope: Scope): void {
+export function requireMayEdit(turn: Turn, scope: MemoryScope): void {
   if (scope === "global") requireRight(turn, "direct", "change global memory");
   else if (roleOf(turn.by) !== scope) requireRight(turn, "dispatch", `change the ${scope} role's memory`);
 }
@@ -22,9 +22,9 @@ export function requireMayEdit(turn: Turn, scope: Scope): void {
 /** The same key replaces an entry in any tier, and the same text renews one that is not archived. */
 export function decideRemember(
   turn: Turn,
-  scope: Scope,
-  given: Given & { text: string },
-  into?: Tier,
+  scope: MemoryScope,
+  given: MemoryFields & { text: string },
+  into?: MemoryTier,
 ): Created & { replaced: boolean } {
   const { state } = turn;
   const known =
@@ -39,9 +39,9 @@ export function decideRemember(
 /** Puts an entry, with some fields changed, in its scope's first tier or in long-term, and moves down what no longer fits. */
 export function decideSave(
   turn: Turn,
-  before: Omit<Memory, "tier" | "author" | "at"> & { tier?: Tier },
-  given: Given,
-  into?: Tier,
+  before: Omit<Memory, "tier" | "author" | "at"> & { tier?: MemoryTier },
+  given: MemoryFields,
+  into?: MemoryTier,
 ): TeamEvent[] {
   const { scope } = before;
   const entry: Memory = {
@@ -53,7 +53,7 @@ export function decideSave(
   };
   const entries = [...activeMemory(turn.state, scope).filter(({ id }) => id !== entry.id), entry];
   const { ShortTerm, LongTerm, Global } = turn.settings.Memory;
-  const inTier = (wanted: Tier): Memory[] => entries.filter(({ tier }) => tier === wanted);
+  const inTier = (wanted: MemoryTier): Memory[] => entries.filter(({ tier }) => tier === wanted);
   const demoted = overflow(inTier("short"), ShortTerm);
   const long = entries.filter((each) => each.tier === "long" || demoted.includes(each));
   const archived = [...overflow(long, LongTerm), ...overflow(inTier("global"), Global)];
@@ -70,15 +70,15 @@ function overflow(entries: readonly Memory[], capacity: number): Memory[] {
     .filter(({ pinned }) => !pinned);
 }
 
-export function decideForget(turn: Turn, name: string, within?: Scope): EventOf<"memory.forgotten">[] {
+export function decideForget(turn: Turn, name: string, within?: MemoryScope): EventOf<"memory.forgotten">[] {
   const { id, scope, tier } = findMemory(turn, name, within);
   requireMayEdit(turn, scope);
   return [{ type: "memory.forgotten", memory: id, scope, was: tier }];
 }
 
 /** By id or key. With no scope given, a key means the actor's own entry, or else the only one that has it. */
-function findMemory({ state, by }: Turn, name: string, within?: Scope): Memory {
-  const scopes: Scope[] = within ? [within] : ["global", ...ROLE_NAMES];
+function findMemory({ state, by }: Turn, name: string, within?: MemoryScope): Memory {
+  const scopes: MemoryScope[] = within ? [within] : ["global", ...ROLE_NAMES];
   const numbered = /^MEM-\d+$/i.test(name) ? replayMemory(state, name.toUpperCase()) : undefined;
   if (numbered && scopes.includes(numbered.scope)) return numbered;
   const keyed = scopes.flatMap((scope) => memoryWithKey(state, scope, name) ?? []);

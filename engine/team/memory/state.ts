@@ -2,13 +2,13 @@ import type { Role } from "../roster/roles.ts";
 import type { Slice } from "../slice.ts";
 import { type Card, cardOf, idOn } from "./cards.ts";
 
-export type Scope = Role | "global";
-export type Tier = "short" | "long" | "global" | "archive";
+export type MemoryScope = Role | "global";
+export type MemoryTier = "short" | "long" | "global" | "archive";
 
 export interface Memory {
   id: string;
-  scope: Scope;
-  tier: Tier;
+  scope: MemoryScope;
+  tier: MemoryTier;
   text: string;
   importance: number;
   /** How many times it was remembered. Reading never appends, so reading does not count. */
@@ -23,19 +23,19 @@ export interface Memory {
 }
 
 export type MemoryEvent =
-  | { type: "memory.saved"; entry: Memory; was?: Tier }
+  | { type: "memory.saved"; entry: Memory; was?: MemoryTier }
   /** From short-term to long-term. */
-  | { type: "memory.demoted"; memory: string; scope: Scope }
+  | { type: "memory.demoted"; memory: string; scope: MemoryScope }
   /** It carries the whole entry, since the archive is folded without looking at the other tiers. */
   | { type: "memory.archived"; entry: Memory }
-  | { type: "memory.forgotten"; memory: string; scope: Scope; was: Tier }
+  | { type: "memory.forgotten"; memory: string; scope: MemoryScope; was: MemoryTier }
   | { type: "handoff.saved"; instance: string; text: string }
   | { type: "work.logged"; instance: string; text: string };
 
 export const MemorySubject = {
   handoffs: "Handoffs",
   workLog: "WorkLog",
-  key: (scope: Scope, key: string): string => `memory:${scope}:${JSON.stringify(key)}`,
+  key: (scope: MemoryScope, key: string): string => `memory:${scope}:${JSON.stringify(key)}`,
 };
 
 /** The entry that an event is about, if it is about one. */
@@ -51,7 +51,7 @@ function remove(entries: Memory[] = [], id: string): void {
 }
 
 /** Every tier but the archive, each scope's entries in the order that they were last saved. */
-export const memory: Slice<{ created: number; byScope: Partial<Record<Scope, Memory[]>> }> = {
+export const memory: Slice<{ created: number; byScope: Partial<Record<MemoryScope, Memory[]>> }> = {
   initial: () => ({ created: 0, byScope: {} }),
   files: (event) => {
     const about = memoryIn(event);

@@ -2,7 +2,7 @@ import { refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
 import type { Turn } from "../turn.ts";
-import { PAGE_SIZE, pageOf } from "./state.ts";
+import { PAGE_SIZE, pageSubject } from "./state.ts";
 
 export interface Message {
   number: number;
@@ -38,7 +38,7 @@ export function* messagesNumbered(state: TeamState, instance: string, numbers: I
   for (const number of numbers) {
     if (number === previous) continue;
     previous = number;
-    const subject = pageOf(number);
+    const subject = pageSubject(number);
     if (subject !== page.subject) page = { subject, messages: onPage(state, subject, instance) };
     yield page.messages.filter((message) => message.number === number);
   }
@@ -78,7 +78,7 @@ export function receivedBy(state: TeamState, instance: string, now: number, limi
   const latest: Message[] = [];
   const most = limit || Infinity;
   for (let page = Math.floor(state.messages.last / PAGE_SIZE); page >= 0 && latest.length < most; page--) {
-    const messages = onPage(state, pageOf(page * PAGE_SIZE), instance);
+    const messages = onPage(state, pageSubject(page * PAGE_SIZE), instance);
     latest.push(...messages.filter((each) => isDue(each, now)).reverse());
   }
   return latest.slice(0, most).reverse();

@@ -13,13 +13,13 @@ export interface Inbox {
 
 export const PAGE_SIZE = 16;
 
-export function pageOf(message: number): string {
+export function pageSubject(message: number): string {
   return `messages:${Math.floor(message / PAGE_SIZE)}`;
 }
 
 export const messages: Slice<{ last: number; inboxes: Record<string, Inbox> }> = {
   initial: () => ({ last: 0, inboxes: {} }),
-  files: (event) => (event.type === "message.sent" ? [pageOf(event.message)] : undefined),
+  files: (event) => (event.type === "message.sent" ? [pageSubject(event.message)] : undefined),
   on: {
     "message.sent": (state, { message, to, dueAt }) => {
       state.last = message;

@@ -11,11 +11,11 @@ import { accessAskedIn } from "../sandbox/rules.ts";
 import type { Turn } from "../turn.ts";
 import { confirmCommand } from "./open-questions.ts";
 import { findQuestion, optionNamed, unblocking } from "./questions.ts";
-import { type Answer, USER } from "./state.ts";
+import { type PersonAnswer, USER } from "./state.ts";
 
 export interface Answered {
   /** `passed` is for a manual criterion. */
-  answer: Answer & { id: string; passed?: boolean };
+  answer: PersonAnswer & { id: string; passed?: boolean };
   events: TeamEvent[];
 }
 
@@ -44,7 +44,7 @@ function isYes(id: string, text: string): boolean {
 }
 
 /** Unlike any other, it can be answered again, which is how a yes is taken back. */
-function answerAccess(turn: Turn, id: string, asked: readonly string[], given: Answer): Answered {
+function answerAccess(turn: Turn, id: string, asked: readonly string[], given: PersonAnswer): Answered {
   const { state } = turn;
   const answer = { ...given, text: optionNamed(["yes", "no"], given.text) ?? given.text };
   const allowed = isYes(id, answer.text);
@@ -63,11 +63,11 @@ function answerAccess(turn: Turn, id: string, asked: readonly string[], given: A
   return { answer: { id, ...answer }, events };
 }
 
-function report({ text, relayed }: Answer, id: string, asked: string): string {
+function report({ text, relayed }: PersonAnswer, id: string, asked: string): string {
   return `The person's answer to ${id} (${oneLine(asked, 200)})${relayed ? ", as the CEO relayed it" : ""}: ${text}`;
 }
 
-function answerQuestion(turn: Turn, typed: string, given: Answer): Answered {
+function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answered {
   const { state } = turn;
   const question = findQuestion(state, typed);
   const { id, task, dispute } = question;
@@ -81,7 +81,7 @@ function answerQuestion(turn: Turn, typed: string, given: Answer): Answered {
   return { answer: { id, ...answer }, events };
 }
 
-function answerCriterion(turn: Turn, id: string, answer: Answer): Answered {
+function answerCriterion(turn: Turn, id: string, answer: PersonAnswer): Answered {
   const criterion = findCriterion(turn.state, id);
   if (!criterion.manual) {
     const message = `${id} is proved by a command, not by an answer.`;

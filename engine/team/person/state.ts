@@ -18,7 +18,7 @@ export interface Question extends QuestionTerms {
   at: string;
 }
 
-export interface Answer {
+export interface PersonAnswer {
   text: string;
   /** The CEO passed it on; the person did not type it. */
   relayed: boolean;
@@ -35,7 +35,7 @@ export interface RedLine {
 
 export type PersonEvent =
   | ({ type: "question.asked"; question: string } & QuestionTerms)
-  | ({ type: "question.answered"; question: string; task?: string } & Answer)
+  | ({ type: "question.answered"; question: string; task?: string } & PersonAnswer)
   | { type: "question.withdrawn"; question: string; task?: string; reason?: string }
   | { type: "redline.recorded"; redline: string; lane: string; text: string; task?: string }
   | { type: "redline.closed"; redline: string; task?: string; reason?: string };

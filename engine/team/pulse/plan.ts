@@ -30,7 +30,7 @@ export interface Shortfall {
   fix: string;
 }
 
-export interface Plan {
+export interface PulsePlan {
   assignments: Dispatch[];
   shortfall: Shortfall[];
   /** The events that free dead leases, and those that apply the assignments. */
@@ -39,7 +39,7 @@ export interface Plan {
 }
 
 /** The plan while it is built, with the provider slots that it has used so far. */
-class Draft implements Plan {
+class PlanDraft implements PulsePlan {
   readonly assignments: Dispatch[] = [];
   readonly shortfall: Shortfall[] = [];
   readonly events: TeamEvent[] = [];
@@ -117,8 +117,8 @@ class Draft implements Plan {
 }
 
 /** Reviews come first, since each one frees a lane and the tasks that wait on it. With `available`, only those lanes get any. */
-export function planPulse(turn: Turn, available?: readonly string[]): Plan {
-  const draft = new Draft(turn, available);
+export function planPulse(turn: Turn, available?: readonly string[]): PulsePlan {
+  const draft = new PlanDraft(turn, available);
   for (const task of draft.held.filter((each) => each.returned && isBeingWorked(each) && draft.mayGo(each))) {
     const { id, owner: agent = "" } = task;
     if (!redLineOn(turn.state, agent)) draft.assignments.push({ agent, task: id, kind: "work", returned: true });
@@ -130,7 +130,7 @@ export function planPulse(turn: Turn, available?: readonly string[]): Plan {
   return { assignments, shortfall, freed, events };
 }
 
-function planReviews(draft: Draft): void {
+function planReviews(draft: PlanDraft): void {
   const { roster } = draft.turn.state;
   const queue = reviewQueue(draft.held);
   let idle = draft.lanes("reviewer").filter((name) => !queue.some((task) => task.claim?.by === name));
@@ -149,7 +149,7 @@ function planReviews(draft: Draft): void {
 }
 
 /** Round by round, so that no lane gets a second task while another that could work has none. */
-function planWork(draft: Draft): void {
+function planWork(draft: PlanDraft): void {
   const { backlog, turn } = draft;
   const queues = queuesOf(turn, backlog);
   const best = (lane: string): number => queues.get(roleOf(lane))?.nextRank() ?? Infinity;
@@ -175,7 +175,7 @@ function planWork(draft: Draft): void {
 }
 
 /** Moves a task that is not begun from a lane with other work to one that has fallen idle. */
-function rebalance(draft: Draft, lanes: string[]): void {
+function rebalance(draft: PlanDraft, lanes: string[]): void {
   const { turn } = draft;
   const active = (lane: string): Task[] => draft.heldBy(lane).filter((task) => task.status !== "review");
   for (const agent of lanes) {

@@ -1,5 +1,5 @@
 import { count, oneLine, short, some } from "../../text.ts";
-import type { Facts, Reason, ReasonCode } from "../loop/reason.ts";
+import type { LoopFacts, Reason, ReasonCode } from "../loop/reason.ts";
 import { laneFor } from "../roster/names.ts";
 import { taskAbout, taskWithKey } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
@@ -9,7 +9,7 @@ import { isCiRequired, RED_CI, shipCommand, shipper } from "./rules.ts";
 const MOST_ALERTS = 20;
 
 /** From the ledger alone: `loop` never asks the forge. */
-export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
+export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   if (!isCiRequired(turn)) return [];
   const { ci, shipped } = turn.state.shipping;
   const { base } = turn;
@@ -31,7 +31,7 @@ export function ciReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
   return about("ci-red", `CI is red at ${at}: ${some(failed)}.`, task ? `teamwork task show ${task.id}` : read);
 }
 
-export function alertReasons(turn: Turn, { fingerprint }: Facts): Reason[] {
+export function alertReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   const { state } = turn;
   const lane = laneFor(state.roster, AUDITOR);
   const open = openAlerts(state);

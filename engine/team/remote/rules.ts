@@ -4,7 +4,7 @@ import type { TeamEvent } from "../events.ts";
 import { requireNoRedLine } from "../person/stops.ts";
 import { laneFor } from "../roster/names.ts";
 import type { Role } from "../roster/roles.ts";
-import { decideFile } from "../tasks/add.ts";
+import { decideTroubleTask } from "../tasks/add.ts";
 import type { Turn } from "../turn.ts";
 import type { CiJob, CiResult, PolicyCheck } from "./state.ts";
 
@@ -20,12 +20,10 @@ export function shipCommand(turn: Pick<Turn, "state">): string {
 
 export function requireShipper(turn: Turn): void {
   const lane = shipper(turn);
-  if (turn.by !== lane)
-    throw refusal(
-      "not-permitted",
-      `${turn.by} may not ship: that is for ${lane}.`,
-      `Ask ${lane} to run \`${shipCommand(turn)}\`.`,
-    );
+  if (turn.by !== lane) {
+    const hint = `Ask ${lane} to run \`${shipCommand(turn)}\`.`;
+    throw refusal("not-permitted", `${turn.by} may not ship: that is for ${lane}.`, hint);
+  }
   requireNoRedLine(turn.state, turn.by);
 }
 
@@ -82,7 +80,7 @@ export function decideCi(turn: Turn, { commit, fingerprint, jobs, blame }: CiRea
   const read: TeamEvent[] = known ? [] : [{ type: "ci.read", ...ci }];
   if (!blame) return read;
   const [first, ...others] = jobs.filter(({ result }) => result === "failed");
-  const task = decideFile(turn, {
+  const task = decideTroubleTask(turn, {
     role: blame.role,
     priority: "P0",
     trouble: RED_CI,

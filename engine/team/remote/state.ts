@@ -41,7 +41,7 @@ export interface Alert {
 }
 
 /** The two sources of alerts that are not a configured scanner. */
-export const HOST = "host";
+export const FORGE = "host";
 export const SECRET = "secret";
 
 export interface Pull {

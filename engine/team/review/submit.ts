@@ -14,14 +14,14 @@ import { decideReturn, requireHolder, requireNotLanding, requireTransition } fro
 import { overrule, type Turn } from "../turn.ts";
 
 /** What git says of the work, before anything is run. */
-export interface Candidate {
+export interface WorkToCheck {
   tree: string;
   /** Changed files that the task's `paths` do not cover, or that its `forbid` names. */
   strayPaths: string[];
 }
 
 /** Opens a self-check. Everything that can be refused without running a command is refused here. */
-export function decideCheck(turn: Turn, id: string, candidate: Candidate): TeamEvent[] {
+export function decideCheck(turn: Turn, id: string, candidate: WorkToCheck): TeamEvent[] {
   const task = findOpenTask(turn.state, id);
   requireHolder(task, turn.by);
   requireNotLanding(turn, task);
@@ -51,9 +51,9 @@ function alreadyFailed(state: TeamState, { id, owner }: Task, reviewer: string):
   return refusal("already-failed", `${reviewer} already failed exactly this work on ${id}.`, `Change it, or ${way}.`);
 }
 
-function objectionsTo(state: TeamState, task: Task, { tree, strayPaths }: Candidate): (Failure | false | undefined)[] {
+function objectionsTo(state: TeamState, task: Task, work: WorkToCheck): (Failure | false | undefined)[] {
   const { id } = task;
-  const reviewer = failedBy(state, task, tree);
+  const reviewer = failedBy(state, task, work.tree);
   return [
     task.bug &&
       !task.repro &&
@@ -63,10 +63,10 @@ function objectionsTo(state: TeamState, task: Task, { tree, strayPaths }: Candid
         `Run \`${reproCommand(task)}\`.`,
       ),
     reviewer !== undefined && alreadyFailed(state, task, reviewer),
-    strayPaths.length > 0 &&
+    work.strayPaths.length > 0 &&
       refusal(
         "outside-paths",
-        `${id} changes files outside its scope: ${some(strayPaths, 10)}.`,
+        `${id} changes files outside its scope: ${some(work.strayPaths, 10)}.`,
         `Revert those, or ask the CEO to widen it: \`teamwork task set ${id} --paths "<globs>"\`.`,
       ),
   ];

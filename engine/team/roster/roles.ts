@@ -1,5 +1,5 @@
 export const TIERS = ["slim", "standard", "full"] as const;
-export type Tier = (typeof TIERS)[number];
+export type RosterTier = (typeof TIERS)[number];
 
 /**
  * `direct`: drop or exempt tasks, change criteria and gates, clear overrides. `dispatch`: staff the roster and
@@ -10,7 +10,7 @@ export type Right = "direct" | "dispatch" | "plan-tests" | "review";
 interface RoleRow {
   parent?: string;
   layer: string;
-  tier: Tier;
+  tier: RosterTier;
   /** Who takes the role's work while nobody holds it. */
   cover?: string;
   rights?: readonly Right[];

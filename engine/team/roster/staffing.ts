@@ -4,10 +4,10 @@ import { idNumber } from "../ids.ts";
 import { tasksOf } from "../tasks/lookup.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { coverOf, instancesOf, isStaffed, parseName } from "./names.ts";
-import { ROLE_NAMES, ROLES, type Role, roleOf, TIERS, type Tier } from "./roles.ts";
+import { ROLE_NAMES, ROLES, type Role, type RosterTier, roleOf, TIERS } from "./roles.ts";
 import type { Roster } from "./state.ts";
 
-export function tierInstances(tier: Tier): string[] {
+export function tierInstances(tier: RosterTier): string[] {
   return ROLE_NAMES.filter((role) => TIERS.indexOf(ROLES[role].tier) <= TIERS.indexOf(tier)).flatMap((role) => {
     const { numbered } = ROLES[role];
     return numbered ? Array.from({ length: numbered }, (_, at) => `${role}-${at + 1}`) : [role];

@@ -18,7 +18,7 @@ export interface ScheduleResult {
   error?: string;
 }
 
-export interface Timekeeping {
+export interface ScheduleState {
   name: string;
   since: string;
   /** Set by `cron enable` or `cron disable`, over what the file says. */
@@ -26,13 +26,13 @@ export interface Timekeeping {
   last?: ScheduleResult & { at: string };
 }
 
-function update(all: Timekeeping[], name: string, at: string, changes: Partial<Timekeeping>): void {
+function update(all: ScheduleState[], name: string, at: string, changes: Partial<ScheduleState>): void {
   const known = all.find((each) => each.name === name);
   if (known) Object.assign(known, changes);
   else all.push({ name, since: at, ...changes });
 }
 
-export const schedules: Slice<Timekeeping[]> = {
+export const schedules: Slice<ScheduleState[]> = {
   initial: () => [],
   on: {
     "schedule.armed": (all, { key, since }) => update(all, key, since, { since }),

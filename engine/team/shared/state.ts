@@ -18,7 +18,7 @@ function moved(state: SharedCode, _: unknown, { seq }: Stamp): void {
   state.seq = seq;
 }
 
-export const travel: Slice<SharedCode> = {
+export const sharedCode: Slice<SharedCode> = {
   initial: () => ({ seq: 0, machines: {} }),
   on: {
     "store.moved": moved,

@@ -4,7 +4,7 @@ import type { TeamState } from "../state.ts";
 import { closedTasks } from "../tasks/lookup.ts";
 import { skillNamed } from "./rules.ts";
 
-export interface Candidate {
+export interface SkillCandidate {
   /** The two words that the tasks share, as a name for the skill. */
   name: string;
   role: Role;
@@ -16,10 +16,10 @@ export interface Candidate {
 const MOST_WORDS = 12;
 
 /** Tasks of one role whose titles start with the same verb and share another word, the commonest first. */
-export function skillCandidates(state: TeamState, least: number): Candidate[] {
+export function skillCandidates(state: TeamState, least: number): SkillCandidate[] {
   const done = closedTasks(state).flatMap(({ event }) => (event.status === "done" ? { ...event, id: event.task } : []));
   const ownTasks = new Set(state.skills.list.map(({ task }) => task));
-  const groups = new Map<string, Candidate>();
+  const groups = new Map<string, SkillCandidate>();
   for (const { id, role, title } of [...done, ...state.tasks.all()]) {
     const [verb = "", ...rest] = keyWords(title)
       .filter((word) => !/^v?\d+$/.test(word))

@@ -9,7 +9,7 @@ import { requireNoCycle, resolveDeps } from "./deps.ts";
 import { taskAbout, taskWithKey } from "./lookup.ts";
 import type { Assignment, TaskTerms } from "./task.ts";
 
-export interface Draft extends Partial<Omit<TaskTerms, "role" | "title">>, Assignment {
+export interface TaskDraft extends Partial<Omit<TaskTerms, "role" | "title">>, Assignment {
   role: string;
   title: string;
   key?: string;
@@ -22,7 +22,7 @@ export interface Additions {
 }
 
 /** All or nothing. Drafts may depend on each other by key, in any order. `source` names a draft in an error. */
-export function decideAdd(turn: Turn, drafts: readonly Draft[], source?: (at: number) => string): Additions {
+export function decideAdd(turn: Turn, drafts: readonly TaskDraft[], source?: (at: number) => string): Additions {
   const { state } = turn;
   const newKeys = new Map<string, string>();
   let number = state.ids.T ?? 0;
@@ -49,7 +49,7 @@ export function decideAdd(turn: Turn, drafts: readonly Draft[], source?: (at: nu
   return { events, outcomes };
 }
 
-function added(turn: Turn, task: string, draft: Draft, newKeys: Map<string, string>): EventOf<"task.added"> {
+function added(turn: Turn, task: string, draft: TaskDraft, newKeys: Map<string, string>): EventOf<"task.added"> {
   if (draft.exempt) requireRight(turn, "direct", "exempt a task from review");
   if (draft.verify) requireCanFail(draft.verify);
   if (draft.key !== undefined && /^T-\d+$|@(done|review|started)$/.test(draft.key)) {
@@ -70,6 +70,6 @@ function added(turn: Turn, task: string, draft: Draft, newKeys: Map<string, stri
 }
 
 /** Files a task for trouble that the engine met, unless one is open for it already. */
-export function decideFile(turn: Turn, draft: Draft & { trouble: string }): TeamEvent[] {
+export function decideTroubleTask(turn: Turn, draft: TaskDraft & { trouble: string }): TeamEvent[] {
   return taskAbout(turn.state, draft.trouble) ? [] : decideAdd(turn, [draft]).events;
 }

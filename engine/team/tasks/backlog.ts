@@ -108,8 +108,8 @@ function rank(backlog: Backlog, candidates: readonly number[]): number[] {
   for (const place of candidates) {
     if (links.firm[place]) continue;
     const { returned, priority, lostDeps } = redone.get(place) ?? open.outlineAt(place);
-    const inDoubt = lostDeps || links.starts[place] !== links.starts[place + 1];
-    if (inDoubt && unmetDep(byId, taskAt(backlog, place)) !== undefined) continue;
+    const mayBeUnmet = lostDeps || links.starts[place] !== links.starts[place + 1];
+    if (mayBeUnmet && unmetDep(byId, taskAt(backlog, place)) !== undefined) continue;
     const score = ((returned ? 0 : 4) + PRIORITIES.indexOf(priority)) * chains.length - (chains[place] as number);
     const group = groups.get(score);
     if (group) group.push(place);

@@ -50,9 +50,9 @@ export function decideStatus(turn: Turn, id: string, status: Status, reason: str
   const task = findOpenTask(turn.state, id);
   if (task.status === status && status !== "blocked") return [];
   requireNotLanding(turn, task);
-  if (status === "review") throw pastTheGate(task, status);
+  if (status === "review") throw gateNotPassed(task, status);
   if (status === "done") {
-    return [...overrule(turn, id, pastTheGate(task, status)), closing(task, { how: "forced", reason: turn.force })];
+    return [...overrule(turn, id, gateNotPassed(task, status)), closing(task, { how: "forced", reason: turn.force })];
   }
   requireTransition(task, status);
   const inCharge = (): TeamEvent[] => overrule(turn, id, notInCharge(turn, task));
@@ -65,7 +65,7 @@ export function decideStatus(turn: Turn, id: string, status: Status, reason: str
       return [...inCharge(), { type: "task.blocked", task: id, reason: requireReason(id, status, reason) }];
     case "doing": {
       if (task.status === "todo" || task.status === "blocked") {
-        return decideStart(turn, id, hasRight(turn.by, "dispatch") ? laneMeant(turn, task) : turn.by);
+        return decideStart(turn, id, hasRight(turn.by, "dispatch") ? laneToStart(turn, task) : turn.by);
       }
       const detail = reason ?? `${turn.by} took it back from ${task.status}.`;
       return [...inCharge(), { type: "task.returned", task: id, cause: "withdrawn", detail }];
@@ -79,7 +79,7 @@ export function decideStatus(turn: Turn, id: string, status: Status, reason: str
 }
 
 /** The lane to start a task for when a dispatcher asks: its owner, or else the only lane that works its queue. */
-function laneMeant({ state, by }: Turn, task: Task): string {
+function laneToStart({ state, by }: Turn, task: Task): string {
   const lanes = instancesOf(state.roster, coverOf(state.roster, task.role));
   return lanes.find((lane) => lane === task.owner || lanes.length === 1) ?? by;
 }
@@ -90,7 +90,7 @@ function requireReason(id: string, status: Status, reason: string | undefined): 
   throw cannotAnswer("reason-needed", `A ${status} task needs a reason.`, hint);
 }
 
-function pastTheGate(task: Task, status: Status): Failure {
+function gateNotPassed(task: Task, status: Status): Failure {
   const way = status === "review" ? "a self-check" : "a review and a landing";
   const hint = `Run \`teamwork task show ${task.id}\` for its next step.`;
   return refusal("gate-not-passed", `${task.id} reaches ${status} only through ${way}.`, hint);

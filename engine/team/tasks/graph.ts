@@ -1,8 +1,8 @@
-import type { Links, OpenTasks } from "./open.ts";
+import type { OpenTasks, TaskGraph } from "./open.ts";
 import { depId, type Task } from "./task.ts";
 
 /** By place: the length of the longest chain of open tasks that wait on the task there. */
-export function chainLengths({ starts, targets, firm: { length } }: Links): Int32Array {
+export function chainLengths({ starts, targets, firm: { length } }: TaskGraph): Int32Array {
   const lengths = new Int32Array(length);
   const dependents = new Int32Array(length);
   for (let at = 0; at < targets.length; at++) (dependents[targets[at] as number] as number)++;
@@ -20,7 +20,7 @@ export function chainLengths({ starts, targets, firm: { length } }: Links): Int3
   return lengths;
 }
 
-function waitsAt({ starts, targets }: Links, place: number): Int32Array {
+function waitsAt({ starts, targets }: TaskGraph, place: number): Int32Array {
   return targets.subarray(starts[place], starts[place + 1]);
 }
 

@@ -10,11 +10,11 @@ import type { Assignment, Task } from "./task.ts";
 export function replayTask(state: TeamState, id: string, upTo = Infinity): (Task & Assignment) | undefined {
   let task: Task | undefined;
   const assignment: Assignment = {};
-  for (const happening of state.past(id)) {
-    const { event, seq } = happening;
+  for (const recorded of state.past(id)) {
+    const { event, seq } = recorded;
     if (seq > upTo) break;
     if (event.type === "task.added") task = newTask(event);
-    else if (task) evolve(taskEffects, task, event, happening);
+    else if (task) evolve(taskEffects, task, event, recorded);
     const given = event.type === "task.added" ? event : event.type === "task.changed" ? event.changes : {};
     for (const field of ["body", "accept", "verify", "forbid"] as const) {
       if (field in given) Object.assign(assignment, { [field]: Reflect.get(given, field) });

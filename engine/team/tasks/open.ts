@@ -12,7 +12,7 @@ export type TaskOutline = Omit<Task, "id" | "title" | "deps" | "area" | "bug" | 
 export type OutlineTest = (outline: TaskOutline) => unknown;
 
 /** Which open tasks each open task waits for: those of place `p` are `targets` from `starts[p]` up to `starts[p + 1]`. */
-export interface Links {
+export interface TaskGraph {
   starts: Int32Array;
   targets: Int32Array;
   /** 1 where the task waits for one of them to be done. */
@@ -140,7 +140,7 @@ export class OpenTasks {
     return this.places(test).reduce((sum, place) => sum + this.bodyLengthAt(place), 0);
   }
 
-  links(): Links {
+  links(): TaskGraph {
     const { rows } = this;
     const packed = this.readWaits();
     const unpacked = rows.map((row) => (typeof row === "object" ? this.waitsOf(row) : undefined));

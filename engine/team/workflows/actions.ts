@@ -2,7 +2,7 @@ import { Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { putQuestion } from "../person/questions.ts";
-import type { Answer } from "../person/state.ts";
+import type { PersonAnswer } from "../person/state.ts";
 import { findInstance, findRole, instancesOf, parseName } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
 import { decideAdd } from "../tasks/add.ts";
@@ -12,16 +12,16 @@ import type { AgentOptions, Graph, HumanOptions, Variable } from "./graph.ts";
 import { endedRun, graphNamed } from "./lookup.ts";
 import type { PendingAction } from "./moves.ts";
 import { nextRunId, starting, variablesFor } from "./start.ts";
-import { type ActionOutcome, type Awaited, own, type WorkflowRun } from "./state.ts";
-import { render, type Scope } from "./templates.ts";
+import { type ActionOutcome, own, type WorkflowRun, type WorkflowWait } from "./state.ts";
+import { render, type TemplateScope } from "./templates.ts";
 
 /** What advancing a root run and its children needs, besides the team's state. */
 export interface Context {
   graphs: readonly Graph[];
-  env: Scope["env"];
+  env: TemplateScope["env"];
 }
 
-export function scopeOf(run: WorkflowRun, env: Scope["env"]): Scope {
+export function scopeOf(run: WorkflowRun, env: TemplateScope["env"]): TemplateScope {
   const { runId, workflow, state, vars } = run;
   return { runId, workflow, state, iteration: String(own(run.visits, state)), vars, env };
 }
@@ -37,23 +37,23 @@ export function acted(
   return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved };
 }
 
-export function failedBy({ message, hint }: Failure): ActionOutcome {
+export function failedOutcome({ message, hint }: Failure): ActionOutcome {
   return { ok: false, text: `${message} ${hint}`.replace(/\.$/, "") };
 }
 
 /** Starts an action that needs only the ledger. A rule's refusal is the action's failure. */
-export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, job: PendingAction): TeamEvent[] {
-  const { action, slot } = job;
+export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, pending: PendingAction): TeamEvent[] {
+  const { action, slot } = pending;
   const scope = scopeOf(run, env);
   const text = (template: string): string => render(template, scope);
   const { runId, move, root, key, path } = run;
   const step = { runId, move, slot, kind: action.kind };
-  const waited = (awaited: Awaited): TeamEvent => ({ type: "workflow.waited", ...step, ...awaited });
+  const waited = (awaited: WorkflowWait): TeamEvent => ({ type: "workflow.waited", ...step, ...awaited });
   try {
     switch (action.kind) {
       case "note": {
         const message = text(action.options.message);
-        return [acted(run, job, { ok: true, text: message }, message)];
+        return [acted(run, pending, { ok: true, text: message }, message)];
       }
       case "agent": {
         const { events, ...awaited } = giveTask({ ...turn, by: run.by }, run, action.options, text);
@@ -76,7 +76,7 @@ export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, jo
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return [acted(run, job, failedBy(error))];
+    return [acted(run, pending, failedOutcome(error))];
   }
 }
 
@@ -85,7 +85,7 @@ function giveTask(
   run: WorkflowRun,
   { role: named, input, title, accept, distinct, noReview: exempt, ...terms }: AgentOptions,
   text: (template: string) => string,
-): Awaited & { events: TeamEvent[] } {
+): WorkflowWait & { events: TeamEvent[] } {
   const { roster } = turn.state;
   const name = text(named);
   const role = findRole(roster, name);
@@ -104,29 +104,30 @@ function giveTask(
 }
 
 /** Records how an action came out once what it waited for is over. An answer that does not count is asked again. */
-export function conclude(turn: Turn, context: Context, run: WorkflowRun, job: PendingAction): TeamEvent[] {
+export function conclude(turn: Turn, context: Context, run: WorkflowRun, pending: PendingAction): TeamEvent[] {
   const { state } = turn;
-  const { task, question = "", child = "" } = run.slots[job.slot] ?? {};
+  const { task, question = "", child = "" } = run.slots[pending.slot] ?? {};
   if (task !== undefined) {
     const { status, reason } = findTask(state, task);
     const text = `${task} is ${status}${reason ? `: ${oneLine(reason, 300).replace(/\.$/, "")}` : ""}`;
-    return [acted(run, job, { ok: status === "done", text }, task)];
+    return [acted(run, pending, { ok: status === "done", text }, task)];
   }
-  if (job.action.kind !== "human") {
+  if (pending.action.kind !== "human") {
     const status = endedRun(state, child)?.status;
-    return [acted(run, job, { ok: status === "done", text: `${child} ended as ${status}` }, child)];
+    return [acted(run, pending, { ok: status === "done", text: `${child} ended as ${status}` }, child)];
   }
   const answer = answerTo(state, question);
-  if (!answer) return [acted(run, job, { ok: false, text: `${question} was withdrawn` })];
-  if (objectionTo(job.action.options, answer)) return begin(turn, context, run, job);
-  return [acted(run, job, { ok: true, text: `${question}: ${answer.text}`, choice: answer.text }, answer.text)];
+  if (!answer) return [acted(run, pending, { ok: false, text: `${question} was withdrawn` })];
+  if (objectionTo(pending.action.options, answer)) return begin(turn, context, run, pending);
+  return [acted(run, pending, { ok: true, text: `${question}: ${answer.text}`, choice: answer.text }, answer.text)];
 }
 
-function answerTo(state: TeamState, question: string): Answer | undefined {
+function answerTo(state: TeamState, question: string): PersonAnswer | undefined {
   return state.past(question).flatMap(({ event }) => (event.type === "question.answered" ? event : []))[0];
 }
 
-export function objectionTo({ choices, personOnly }: HumanOptions, { text, relayed }: Answer): string | undefined {
-  if (personOnly && relayed) return "only the person may answer it, not the CEO for them";
-  return choices && !choices.includes(text) ? `the answer is one of ${oneLine(choices.join(", "), 300)}` : undefined;
+export function objectionTo({ choices, personOnly }: HumanOptions, answer: PersonAnswer): string | undefined {
+  if (personOnly && answer.relayed) return "only the person may answer it, not the CEO for them";
+  if (!choices || choices.includes(answer.text)) return undefined;
+  return `the answer is one of ${oneLine(choices.join(", "), 300)}`;
 }

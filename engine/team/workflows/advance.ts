@@ -70,11 +70,11 @@ export function advance(turn: Turn, context: Context, recorded: WorkflowRun, pen
       add({ type: "workflow.entered", runId: run.runId, move: run.move + 1, state, iteration, carried });
       continue;
     }
-    const job = move.jobs.find((each) => !isEffect(each));
-    if (!job) break;
-    add(...begin(turn, context, run, job));
+    const next = move.actions.find((each) => !isEffect(each));
+    if (!next) break;
+    add(...begin(turn, context, run, next));
     // Any other action takes an id from the state, which does not see this record yet.
-    if (job.action.kind !== "note") break;
+    if (next.action.kind !== "note") break;
   }
   return events;
 }
@@ -83,6 +83,6 @@ export function advance(turn: Turn, context: Context, recorded: WorkflowRun, pen
 export function effectsOf({ state }: Pick<Turn, "state">, { graphs }: Context, root: string): Effect[] {
   return familyOf(state, root).flatMap((run) => {
     const move = nextMove(graphNamed(graphs, run.workflow), run);
-    return move.kind === "act" ? move.jobs.filter(isEffect).map((job) => ({ ...job, run })) : [];
+    return move.kind === "act" ? move.actions.filter(isEffect).map((next) => ({ ...next, run })) : [];
   });
 }

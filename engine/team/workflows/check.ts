@@ -5,12 +5,12 @@ import { BUILT_INS, namesIn } from "./templates.ts";
 
 export type Path = readonly PropertyKey[];
 
-export interface Fault {
+export interface WorkflowFault {
   path: Path;
   message: string;
 }
 
-export interface Placed<T> {
+export interface Located<T> {
   path: Path;
   value: T;
 }
@@ -19,25 +19,25 @@ export interface Placed<T> {
 export interface WorkflowOutline {
   /** `state` or `node`. */
   noun: string;
-  initial?: Placed<string>;
-  nodes: (Placed<string> & { enter: Placed<Action>[]; exit: Placed<Action>[]; parallel: boolean })[];
+  initial?: Located<string>;
+  nodes: (Located<string> & { enter: Located<Action>[]; exit: Located<Action>[]; parallel: boolean })[];
   /** An edge whose guard could not be read has none. */
-  edges: { path: Path; from: string; to: string; guard?: Placed<Guard> }[];
-  ends: (Placed<string> & { end: "done" | "failed" })[];
+  edges: { path: Path; from: string; to: string; guard?: Located<Guard> }[];
+  ends: (Located<string> & { end: "done" | "failed" })[];
   bounded: boolean;
   vars: Set<string>;
   env: Set<string>;
 }
 
-type Links = (id: string) => string[];
+type Neighbours = (id: string) => string[];
 
-function linksOf({ edges }: WorkflowOutline, from: "from" | "to", to: "from" | "to"): Links {
+function linksOf({ edges }: WorkflowOutline, from: "from" | "to", to: "from" | "to"): Neighbours {
   const links = new Map<string, string[]>();
   for (const edge of edges) links.get(edge[from])?.push(edge[to]) ?? links.set(edge[from], [edge[to]]);
   return (id) => links.get(id) ?? [];
 }
 
-export function faultsIn(outline: WorkflowOutline): Fault[] {
+export function faultsIn(outline: WorkflowOutline): WorkflowFault[] {
   const actions = outline.nodes.flatMap(({ enter, exit }) => [...enter, ...exit]);
   return [
     ...nameFaults(outline),
@@ -49,7 +49,7 @@ export function faultsIn(outline: WorkflowOutline): Fault[] {
   ];
 }
 
-function nameFaults({ noun, initial, nodes, edges, ends }: WorkflowOutline): Fault[] {
+function nameFaults({ noun, initial, nodes, edges, ends }: WorkflowOutline): WorkflowFault[] {
   const ids = new Set<string>();
   const repeated = nodes.filter(({ value }) => ids.size === ids.add(value).size);
   const sides = edges.flatMap(({ path, from, to }) => [
@@ -65,7 +65,7 @@ function nameFaults({ noun, initial, nodes, edges, ends }: WorkflowOutline): Fau
   ];
 }
 
-function routeFaults(outline: WorkflowOutline): Fault[] {
+function routeFaults(outline: WorkflowOutline): WorkflowFault[] {
   const { noun, initial, nodes, edges, ends } = outline;
   const [next, before] = [linksOf(outline, "from", "to"), linksOf(outline, "to", "from")];
   const ids = new Set(nodes.map(({ value }) => value));
@@ -90,7 +90,7 @@ function routeFaults(outline: WorkflowOutline): Fault[] {
 }
 
 /** Peels off every state that nothing leads into; whatever is left is on a loop or after one. */
-function loopFaults(outline: WorkflowOutline): Fault[] {
+function loopFaults(outline: WorkflowOutline): WorkflowFault[] {
   if (outline.bounded) return [];
   const [next, before] = [linksOf(outline, "from", "to"), linksOf(outline, "to", "from")];
   const left = new Map(outline.edges.flatMap(({ from, to }) => [from, to].map((id) => [id, before(id).length])));
@@ -109,7 +109,7 @@ function loopFaults(outline: WorkflowOutline): Fault[] {
 }
 
 /** A state with no actions tests the answer that was given in the state before it. */
-function choiceFaults(outline: WorkflowOutline): Fault[] {
+function choiceFaults(outline: WorkflowOutline): WorkflowFault[] {
   const entering = new Map(outline.nodes.map(({ value, enter }) => [value, enter]));
   const before = linksOf(outline, "to", "from");
   return outline.edges.flatMap(({ from, guard }) => {
@@ -123,7 +123,7 @@ function choiceFaults(outline: WorkflowOutline): Fault[] {
   });
 }
 
-function textsIn(value: unknown, path: Path): Placed<string>[] {
+function textsIn(value: unknown, path: Path): Located<string>[] {
   if (typeof value === "string") return [{ path, value }];
   return Object.entries(typeof value === "object" && value ? value : {}).flatMap(([key, part]) =>
     textsIn(part, [...path, Array.isArray(value) ? Number(key) : key]),
@@ -132,7 +132,7 @@ function textsIn(value: unknown, path: Path): Placed<string>[] {
 
 const TAKES_TEMPLATES: PropertyKey[] = ["message", "role", "input", "title", "accept", "question", "vars"];
 
-function textFaults({ vars, env }: WorkflowOutline, { path: base, value }: Placed<Action | Guard>): Fault[] {
+function textFaults({ vars, env }: WorkflowOutline, { path: base, value }: Located<Action | Guard>): WorkflowFault[] {
   const isOurs = (name: string): boolean => /^(vars|env)\./.test(name) || BUILT_INS.some((each) => each === name);
   const objection = (name: string, option: PropertyKey = ""): string | undefined => {
     const bare = name.replace(/^(vars|env)\./, "");
@@ -150,8 +150,8 @@ function textFaults({ vars, env }: WorkflowOutline, { path: base, value }: Place
   );
 }
 
-function optionFaults({ vars }: WorkflowOutline, { path, value: action }: Placed<Action>): Fault[] {
-  const faults: Fault[] = [];
+function optionFaults({ vars }: WorkflowOutline, { path, value: action }: Located<Action>): WorkflowFault[] {
+  const faults: WorkflowFault[] = [];
   const add = (message: string, ...within: string[]): number => faults.push({ path: [...path, ...within], message });
   if (action.saveAs !== undefined && !vars.has(action.saveAs))
     add(`${action.saveAs} is not declared in vars`, "saveAs");

@@ -1,7 +1,7 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
-import type { Answer } from "../person/state.ts";
+import type { PersonAnswer } from "../person/state.ts";
 import type { TeamState } from "../state.ts";
 import { decideStatus } from "../tasks/change.ts";
 import { requireRight, type Turn } from "../turn.ts";
@@ -58,7 +58,7 @@ export function runAsking(state: TeamState, question: string): { run: WorkflowRu
 }
 
 /** Refuses an answer that the run which asked could not use. `typed` is what was given before it became a choice. */
-export function requireUsable(state: TeamState, answer: Answer & { id: string }, typed: string): void {
+export function requireUsable(state: TeamState, answer: PersonAnswer & { id: string }, typed: string): void {
   const asking = runAsking(state, answer.id);
   if (!asking) return;
   const { run, slot } = asking;

@@ -2,7 +2,7 @@ import { cannotAnswer } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamState } from "../state.ts";
 import type { Graph } from "./graph.ts";
-import { type Awaited, type EndedRun, own, runSubject, WORKFLOW_RUNS, type WorkflowRun } from "./state.ts";
+import { type EndedRun, own, runSubject, WORKFLOW_RUNS, type WorkflowRun, type WorkflowWait } from "./state.ts";
 
 export type Ended = EndedRun & { since: string; seq: number };
 
@@ -50,19 +50,19 @@ export function familyOf(state: Pick<TeamState, "workflows">, root: string): Wor
   return Object.values(state.workflows.open).filter((run) => run.root === root);
 }
 
-export function awaitedBy(run: WorkflowRun): (Awaited & { slot: string })[] {
+export function awaitedBy(run: WorkflowRun): (WorkflowWait & { slot: string })[] {
   return Object.entries(run.slots).flatMap(([slot, each]) => (each.ok === undefined ? { ...each, slot } : []));
 }
 
 /** The tasks and questions that a run waits for, through its children too. */
-export function waitsOf(state: TeamState, run: WorkflowRun): Awaited[] {
+export function waitsOf(state: TeamState, run: WorkflowRun): WorkflowWait[] {
   return awaitedBy(run).flatMap(({ task, question, child }) => {
     const inner = child === undefined ? undefined : openRun(state, child);
     return inner ? waitsOf(state, inner) : { task, question, child };
   });
 }
 
-export function isOver(state: TeamState, { task, question, child = "" }: Awaited): boolean {
+export function isOver(state: TeamState, { task, question, child = "" }: WorkflowWait): boolean {
   if (task !== undefined) return !state.tasks.get(task);
   return question === undefined ? !openRun(state, child) : !state.questions[question];
 }

@@ -7,16 +7,16 @@ export interface PendingAction {
   action: Action;
 }
 
-export type Move =
+export type WorkflowMove =
   /** `actions` is empty when every unfinished action has started and is waiting. */
-  | { kind: "act"; jobs: PendingAction[] }
+  | { kind: "act"; actions: PendingAction[] }
   | { kind: "enter"; state: string; iteration: number; carried?: ActionOutcome }
   | { kind: "end"; status: "done" | "failed"; note?: string };
 
 export type Cursor = Pick<WorkflowRun, "state" | "slots" | "visits" | "carried">;
 
 /** What a run does next. It depends on recorded facts alone, which is why a resumed run goes on as an unbroken one. */
-export function nextMove(graph: Graph, run: Cursor): Move {
+export function nextMove(graph: Graph, run: Cursor): WorkflowMove {
   const node = nodeOf(graph, run.state);
   const entering = through(run, "enter", node.enter, node);
   if (entering) return entering;
@@ -26,7 +26,7 @@ export function nextMove(graph: Graph, run: Cursor): Move {
   for (const [at, { guard, to: target }] of node.edges.entries()) {
     const slot = `guard.${at}`;
     if (guard.kind === "shell" && !run.slots[slot])
-      return { kind: "act", jobs: [{ slot, action: { ...guard, onError: "continue" } }] };
+      return { kind: "act", actions: [{ slot, action: { ...guard, onError: "continue" } }] };
     if (!(guard.kind === "shell" ? run.slots[slot]?.ok : passes(guard, carried))) continue;
     to = target;
     break;
@@ -43,19 +43,27 @@ export function nextMove(graph: Graph, run: Cursor): Move {
   return { kind: "enter", state: to, iteration, carried: nodeOf(graph, to).enter.length === 0 ? carried : undefined };
 }
 
-function failed(note: string): Move {
+function failed(note: string): WorkflowMove {
   return { kind: "end", status: "failed", note };
 }
 
 /** The next move in these actions; undefined once they are over. A parallel node checks results only when all end. */
-function through(run: Cursor, phase: string, actions: Action[], { parallel, tested }: Partial<Node>): Move | undefined {
-  const jobs = actions.map((action, at) => ({ action, slot: `${phase}.${at}` }));
+function through(
+  run: Cursor,
+  phase: string,
+  actions: Action[],
+  { parallel, tested }: Partial<Node>,
+): WorkflowMove | undefined {
+  const all = actions.map((action, at) => ({ action, slot: `${phase}.${at}` }));
   const isOpen = ({ slot }: PendingAction): boolean => run.slots[slot]?.ok === undefined;
-  const act = (open: PendingAction[]): Move => ({ kind: "act", jobs: open.filter(({ slot }) => !run.slots[slot]) });
-  if (parallel && jobs.some(isOpen)) return act(jobs);
-  for (const job of jobs) {
-    if (isOpen(job)) return act([job]);
-    const { action, slot } = job;
+  const act = (open: PendingAction[]): WorkflowMove => ({
+    kind: "act",
+    actions: open.filter(({ slot }) => !run.slots[slot]),
+  });
+  if (parallel && all.some(isOpen)) return act(all);
+  for (const each of all) {
+    if (isOpen(each)) return act([each]);
+    const { action, slot } = each;
     const { ok, text } = run.slots[slot] ?? {};
     if (ok || action.onError === "continue") continue;
     return tested ? undefined : failed(`The ${action.kind} action of ${run.state} failed: ${text}.`);

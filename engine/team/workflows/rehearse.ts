@@ -51,7 +51,7 @@ export function rehearse(graph: Graph, runId: string, vars: Variable[]): Rehears
     }
     const { state } = run;
     const scope = { runId, workflow: graph.name, state, iteration: String(own(run.visits, state)), vars, env };
-    for (const { slot, action } of move.jobs) {
+    for (const { slot, action } of move.actions) {
       const [phase, at] = slot.split(".");
       const edge = phase === "guard" ? nodeOf(graph, state).edges[Number(at)] : undefined;
       const choice = action.kind === "human" ? (action.options.recommend ?? action.options.choices?.[0]) : undefined;

@@ -3,7 +3,7 @@ import type { Slice } from "../slice.ts";
 import type { Graph, Variable } from "./graph.ts";
 
 /** What an action waits for. */
-export interface Awaited {
+export interface WorkflowWait {
   task?: string;
   question?: string;
   child?: string;
@@ -44,7 +44,7 @@ export interface WorkflowRun extends Identity {
   move: number;
   visits: Record<string, number>;
   /** The actions and guards of this visit: `enter.0`, `guard.1`, `exit.0`. One without `ok` waits. */
-  slots: Record<string, Awaited & Partial<ActionOutcome>>;
+  slots: Record<string, WorkflowWait & Partial<ActionOutcome>>;
   /** How the latest state with actions came out, for the guards of a state with none. */
   carried?: ActionOutcome;
   /** On a root: the one process that may execute the family's actions. */
@@ -61,7 +61,7 @@ export interface EndedRun extends Identity, Pick<WorkflowRun, "by" | "startedAt"
   note?: string;
 }
 
-type Step = { runId: string; move: number };
+type RunMove = { runId: string; move: number };
 
 export type WorkflowEvent =
   | ScheduleEvent
@@ -69,9 +69,9 @@ export type WorkflowEvent =
   | ({ type: "workflow.started"; vars: Variable[]; graphs?: Graph[] } & Identity)
   | { type: "workflow.driven"; runId: string; driver: string; machine?: string }
   | { type: "workflow.paused"; runId: string }
-  | ({ type: "workflow.entered"; state: string; iteration: number; carried?: ActionOutcome } & Step)
-  | ({ type: "workflow.waited"; slot: string; kind: string } & Step & Awaited)
-  | ({ type: "workflow.acted"; slot: string; kind: string; saved?: Variable } & Step & ActionOutcome)
+  | ({ type: "workflow.entered"; state: string; iteration: number; carried?: ActionOutcome } & RunMove)
+  | ({ type: "workflow.waited"; slot: string; kind: string } & RunMove & WorkflowWait)
+  | ({ type: "workflow.acted"; slot: string; kind: string; saved?: Variable } & RunMove & ActionOutcome)
   | ({ type: "workflow.ended" } & EndedRun)
   /** Runs that ended up to here leave the lists. */
   | { type: "workflow.cleaned" }

@@ -14,12 +14,12 @@ export function fill(text: string, lookUp: (name: string) => string | undefined)
   return text.replace(TEMPLATE, (_, name?: string) => (name === undefined ? "${" : (lookUp(name.trim()) ?? "")));
 }
 
-export interface Scope extends Record<(typeof BUILT_INS)[number], string> {
+export interface TemplateScope extends Record<(typeof BUILT_INS)[number], string> {
   vars: readonly Variable[];
   env: Readonly<Record<string, string | undefined>>;
 }
 
-export function render(text: string, scope: Scope): string {
+export function render(text: string, scope: TemplateScope): string {
   return fill(text, (name) => {
     if (name.startsWith("env.")) return scope.env[name.slice("env.".length)];
     const builtIn = BUILT_INS.find((each) => each === name);

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Alert, HOST, type JobResult } from "../../../team/remote/state.ts";
+import { type Alert, FORGE, type JobResult } from "../../../team/remote/state.ts";
 import { lines, oneLine } from "../../../text.ts";
 import type { Address } from "./address.ts";
 import { Client, ForgeFailure, maybe, text, unless, whenSettled } from "./client.ts";
@@ -97,7 +97,7 @@ async function alertsOf(client: Client, repo: string, branch: string): Promise<A
   }
   const found = await client.list(`${repo}/code-scanning/alerts?state=open&${ref}`, alert);
   return found.map(({ number, html_url, rule, most_recent_instance: at }) => ({
-    id: `${HOST}-${number}`,
+    id: `${FORGE}-${number}`,
     rule: rule.id ?? "an alert",
     // Either scale can block.
     severity:

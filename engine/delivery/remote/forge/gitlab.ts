@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Alert, HOST, type JobResult } from "../../../team/remote/state.ts";
+import { type Alert, FORGE, type JobResult } from "../../../team/remote/state.ts";
 import { oneLine } from "../../../text.ts";
 import type { Address } from "./address.ts";
 import { Client, ForgeFailure, HIDDEN, maybe, text, unless, whenSettled, yesOrNo } from "./client.ts";
@@ -156,7 +156,7 @@ async function alertsOf(client: Client, project: string, branch: string): Promis
   );
   if (open.length === 0) await requireScanned(client, project, branch);
   return open.map(({ id, title, severity, finding: found }) => ({
-    id: `${HOST}-${id}`,
+    id: `${FORGE}-${id}`,
     rule: oneLine(title, 100),
     severity: severity.toLowerCase(),
     message: oneLine(title, 500),

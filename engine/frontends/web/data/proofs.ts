@@ -1,11 +1,11 @@
-import { type Standing, standingOf } from "../../../team/checks/run.ts";
+import { type ProofStanding, standingOf } from "../../../team/checks/run.ts";
 import { criterionStanding } from "../../../team/criteria/rules.ts";
 import { matrixOf } from "../../../team/tests/matrix.ts";
 import type { LiveTeam } from "../live.ts";
 import { pageOf, type Query } from "./paging.ts";
 import { verdictOf } from "./verdict.ts";
 
-const WORST_FIRST: Standing[] = ["failed", "stale", "unproved", "passed"];
+const WORST_FIRST: ProofStanding[] = ["failed", "stale", "unproved", "passed"];
 
 export async function proofs(live: LiveTeam, query: Query) {
   const { fingerprint } = await live.cached(verdictOf);
