@@ -1,10 +1,10 @@
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
-import { moreRows } from "../project/text/tasks.ts";
 import { type Audit, audit, brokenLedger } from "../records/audit/audit.ts";
 import { count, lines } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
+import { pagedLines } from "./parts/paged-text.ts";
 
 const auditing = bareCommand({
   name: "audit",
@@ -20,14 +20,10 @@ const auditing = bareCommand({
     }
   },
   exit: ({ ok }) => (ok ? Exit.yes : Exit.no),
-  text: ({ ok, faults, notes }, { limit = 20 }) => {
-    const [shown, noted] = [f.paged(faults, limit), f.paged(notes, limit)];
-    return lines(
+  text: ({ ok, faults, notes }, { limit = 20 }) =>
+    lines(
       ok ? "No faults." : `${count(faults.length, "fault")}.`,
-      shown.map(({ message, fix }) => `- ${message}\n  ${fix}`),
-      moreRows(shown.length, faults.length),
-      noted.map(({ message }) => `Note: ${message}`),
-      moreRows(noted.length, notes.length),
-    );
-  },
+      pagedLines(faults, limit, ({ message, fix }) => `- ${message}\n  ${fix}`),
+      pagedLines(notes, limit, ({ message }) => `Note: ${message}`),
+    ),
 });

@@ -1,7 +1,7 @@
-import { moreRows } from "../project/text/tasks.ts";
 import { clean } from "../records/clean/clean.ts";
 import { lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { pagedLines } from "./parts/paged-text.ts";
 
 command({
   name: "clean",
@@ -20,7 +20,6 @@ command({
       ...removed.map(({ path }) => `${dryRun ? "Would remove" : "Removed"} ${oneLine(path)}`),
       ...kept.map(({ path, reason }) => `Kept ${oneLine(path)}: ${reason}.`),
     ];
-    const shown = f.paged(rows, limit);
-    return lines(shown, moreRows(shown.length, rows.length)) || "Nothing to clean.";
+    return lines(pagedLines(rows, limit, String)) || "Nothing to clean.";
   },
 });

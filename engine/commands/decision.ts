@@ -1,3 +1,4 @@
+import { moreRows } from "../project/text/tasks.ts";
 import { type Decision, decideDecision, decisionsOf } from "../team/disputes/decisions.ts";
 import { lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
@@ -38,8 +39,5 @@ command({
     return { decisions: f.paged(decisions.toReversed(), limit).reverse(), total: decisions.length };
   },
   text: ({ decisions, total }) =>
-    lines(
-      total > decisions.length && `${total - decisions.length} earlier; --limit 0 prints all.`,
-      decisions.map(decisionText),
-    ) || "No decision yet.",
+    lines(moreRows(decisions.length, total), decisions.map(decisionText)) || "No decision yet.",
 });

@@ -1,4 +1,5 @@
 import type { Session } from "../project/session.ts";
+import { moreRows } from "../project/text/tasks.ts";
 import { maskText } from "../system/secrets/mask.ts";
 import { type AnyDispute, allDisputes, replayDispute } from "../team/disputes/lookup.ts";
 import { decideEscalate, decideOpen, decideRound, MOST_ROUNDS, unknownDispute } from "../team/disputes/rules.ts";
@@ -170,6 +171,6 @@ command({
   text: ({ disputes, total }, { all }) =>
     lines(
       table(disputes.map(({ id, status, parties, topic }) => [id, status, parties.join(" v "), oneLine(topic, 80)])),
-      total > disputes.length && `${total - disputes.length} more; --limit 0 prints all.`,
+      moreRows(disputes.length, total),
     ) || (all ? "No dispute yet." : "No dispute is open."),
 });

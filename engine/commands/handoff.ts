@@ -1,4 +1,5 @@
 import { badInput } from "../failure.ts";
+import { moreRows } from "../project/text/tasks.ts";
 import { HANDOFF_BYTES } from "../team/memory/briefing.ts";
 import { clip } from "../team/memory/budget.ts";
 import { journalOf } from "../team/memory/lookup.ts";
@@ -51,6 +52,6 @@ command({
     lines(
       total === 0 && `${instance} has no hand-off. Save one with \`teamwork handoff save ${instance} "<note>"\`.`,
       handoffs.map(({ at, by, text }) => `Saved ${at} by ${by}:\n${indent(text)}`),
-      total > handoffs.length && `${handoffs.length} of ${total} shown; --limit 0 shows all.`,
+      moreRows(handoffs.length, total),
     ),
 });

@@ -5,14 +5,13 @@ import { findRole } from "../team/roster/names.ts";
 import type { Turn } from "../team/turn.ts";
 import { count, lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { pagedLines } from "./parts/paged-text.ts";
 
 const REMARKS_SHOWN = 10;
 
 function remarkLines(heading: string, remarks: readonly Remark[], limit = REMARKS_SHOWN): string[] {
   if (remarks.length === 0) return [];
-  const shown = f.paged(remarks, limit).map(({ source, reason }) => `  ${oneLine(`${source}: ${reason}`, 400)}`);
-  const rest = remarks.length - shown.length;
-  return [heading, ...shown, ...(rest > 0 ? [`  and ${rest} more; --limit 0 shows all.`] : [])];
+  return [heading, ...pagedLines(remarks, limit, ({ source, reason }) => `  ${oneLine(`${source}: ${reason}`, 400)}`)];
 }
 
 command({

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { cannotAnswer, Exit } from "../failure.ts";
-import { moreRows } from "../project/text/tasks.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { count, lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
+import { pagedLines } from "./parts/paged-text.ts";
 
 bareCommand({
   name: "links",
@@ -18,12 +18,9 @@ bareCommand({
     return (await import("../delivery/checks/links.ts")).checkLinks(project.checkout);
   },
   exit: ({ problems }) => (problems.length === 0 ? Exit.yes : Exit.no),
-  text: ({ files, links: total, problems }, { limit }) => {
-    const shown = f.paged(problems, limit);
-    return lines(
-      shown.map(({ file, line, message }) => `${oneLine(file)}:${line}: ${message}`),
-      moreRows(shown.length, problems.length),
+  text: ({ files, links: total, problems }, { limit }) =>
+    lines(
+      pagedLines(problems, limit, ({ file, line, message }) => `${oneLine(file)}:${line}: ${message}`),
       `${count(problems.length, "problem")} in ${count(total, "link")} of ${count(files, "file")}.`,
-    );
-  },
+    ),
 });

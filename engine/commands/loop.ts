@@ -5,6 +5,7 @@ import { type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
 import { count, lines } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
+import { pagedLines } from "./parts/paged-text.ts";
 
 const loop = bareCommand({
   name: "loop",
@@ -24,11 +25,9 @@ const loop = bareCommand({
   exit: ({ verdict }) => ({ STOP: Exit.yes, CONTINUE: Exit.no, WAIT: Exit.waiting })[verdict],
   text: ({ verdict, reasons }, { limit = 20 }) => {
     if (verdict === "STOP") return "STOP: every criterion and test is proved on the base, and no work is open.";
-    const shown = f.paged(reasons, limit);
     return lines(
       `${verdict}: ${count(reasons.length, "reason")}${verdict === "WAIT" ? " that only the person can clear" : ""}.`,
-      shown.map(({ message, fix }) => `- ${message}\n  ${fix}`),
-      reasons.length > shown.length && `${reasons.length - shown.length} more; --limit 0 prints all.`,
+      pagedLines(reasons, limit, ({ message, fix }) => `- ${message}\n  ${fix}`),
     );
   },
 });

@@ -1,4 +1,5 @@
 import { badInput } from "../failure.ts";
+import { moreRows } from "../project/text/tasks.ts";
 import { idOn } from "../team/memory/cards.ts";
 import { replayMemory } from "../team/memory/lookup.ts";
 import { searchMemory, termsOf } from "../team/memory/recall.ts";
@@ -45,7 +46,7 @@ command({
     const terms = termsOf(words.join(" "));
     return lines(
       memories.map((entry) => recalledText(entry, terms.includes(entry.id.toLowerCase()))),
-      total > memories.length && `${memories.length} of ${total} shown; --limit 0 shows all.`,
+      moreRows(memories.length, total),
     );
   },
 });

@@ -1,5 +1,6 @@
 import { courseOf } from "../automation/workflows/picture.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
+import { moreRows } from "../project/text/tasks.ts";
 import { lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { runTable } from "./parts/workflow-text.ts";
@@ -28,6 +29,6 @@ command({
     return { viewer, runs: shown, total: rows.length };
   },
   text: ({ viewer, runs: rows, total }) =>
-    lines(runTable(rows), total > rows.length && `${total - rows.length} more; --limit 0 prints all.`) ||
+    lines(runTable(rows), moreRows(rows.length, total)) ||
     `No runs${viewer ? ` for ${oneLine(viewer, 80)}` : ""}; --all adds older ones${viewer ? ", and --everyone those of others" : ""}.`,
 });

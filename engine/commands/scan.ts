@@ -6,15 +6,13 @@ import { alertLine } from "../team/remote/alerts.ts";
 import type { Alert } from "../team/remote/state.ts";
 import { count, lines, short, some } from "../text.ts";
 import { type Command, command, f } from "./core/command.ts";
+import { pagedLines } from "./parts/paged-text.ts";
 
 export const gate = () => import("../delivery/remote/code-scanning.ts");
 export const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");
 
 export function alertLines(alerts: readonly Alert[], limit?: number): string[] {
-  const shown = f.paged(alerts, limit).map((alert) => `  ${alertLine(alert)}`);
-  return shown.length < alerts.length
-    ? [...shown, `  ${alerts.length - shown.length} more; --limit 0 prints all.`]
-    : shown;
+  return pagedLines(alerts, limit, (alert) => `  ${alertLine(alert)}`);
 }
 
 export function filedLine(noun: string, open: readonly Alert[], filed?: readonly string[]): string | false {

@@ -5,6 +5,7 @@ import { type RunReport, reportOf, traceOf } from "../automation/workflows/repor
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { Exit } from "../failure.ts";
 import type { Caller, Session } from "../project/session.ts";
+import { moreRows } from "../project/text/tasks.ts";
 import { listNames } from "../system/files/read.ts";
 import { seemsAlive } from "../system/process/alive.ts";
 import { decideCancel } from "../team/workflows/control.ts";
@@ -140,7 +141,7 @@ command({
         ]),
       ),
       total > 0 && ["", ...runTable(runs)],
-      total > runs.length && `${total - runs.length} more; --all prints all.`,
+      moreRows(runs.length, total),
     ),
 });
 

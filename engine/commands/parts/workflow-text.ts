@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { RunTrace } from "../../automation/workflows/report.ts";
 import type { RunRow, Status } from "../../automation/workflows/rows.ts";
 import { Exit, type ExitCode } from "../../failure.ts";
+import { moreRows } from "../../project/text/tasks.ts";
 import { duration } from "../../team/lanes/usage.ts";
 import type { TrailEntry } from "../../team/workflows/trail.ts";
 import { commandLine, indent, lines, oneLine, table } from "../../text.ts";
@@ -44,7 +45,7 @@ function visitText({ at, state, iteration, actions }: TrailEntry): string {
 
 export function traceText({ runId: id, workflow, status, finalState, note, next, trail, total }: RunTrace): string {
   return lines(
-    total > trail.length && `${total - trail.length} earlier; --limit 0 prints all.`,
+    moreRows(trail.length, total),
     trail.map(visitText),
     `${id} (${workflow}) is ${status} in ${finalState}.${note ? ` ${oneLine(note, 300)}` : ""}`,
     status !== "failed" && next && `Next: ${next}`,
