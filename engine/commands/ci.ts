@@ -3,9 +3,8 @@ import { isUnderHost } from "../system/process/under-host.ts";
 import type { CiResult } from "../team/remote/state.ts";
 import { lines, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { HOST_WAIT_SECONDS } from "./core/execute.ts";
 
-/** Hosts cut a command off after about two minutes. */
-const HOSTED_WAIT_SECONDS = 90;
 const MOST_JOBS = 30;
 
 const CI_WORDS: Record<CiResult, string> = {
@@ -24,7 +23,7 @@ command({
     timeout: f.optional(f.positive("the most seconds to wait, in place of RunTimeoutMinutes")),
   }),
   async run({ wait, timeout }, session) {
-    const usual = isUnderHost(session.caller.env) ? HOSTED_WAIT_SECONDS : session.settings.RunTimeoutMinutes * 60;
+    const usual = isUnderHost(session.caller.env) ? HOST_WAIT_SECONDS : session.settings.RunTimeoutMinutes * 60;
     return (await import("../delivery/remote/ci.ts")).readCi(session, (timeout ?? (wait ? usual : 0)) * 1000);
   },
   exit: ({ result }) => ({ green: Exit.yes, red: Exit.no, none: Exit.unanswered, pending: Exit.running })[result],

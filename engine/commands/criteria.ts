@@ -60,12 +60,8 @@ command({
   }),
   about: (_, session) => tipAbout({}, session),
   async run({ id, evidence, ...options }, session) {
-    const checked = await (await proofs()).verifyCriterion(
-      session,
-      id,
-      evidence === undefined ? undefined : parseEvidence(evidence),
-      options,
-    );
+    const own = evidence === undefined ? undefined : parseEvidence(evidence);
+    const checked = await (await proofs()).verifyCriterion(session, id, own, options);
     return { ...checked, criterion: findCriterion(session.state, id) };
   },
   exit: passOrFail,

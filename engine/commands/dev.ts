@@ -1,6 +1,5 @@
 import { BASE, type DevStatus, showDev, startDev, stopDev } from "../delivery/dev/control.ts";
-import { runDaemon } from "../delivery/dev/daemon.ts";
-import { DAEMON_VARIABLE } from "../delivery/dev/files.ts";
+import { DAEMON_VARIABLE, runDaemon } from "../delivery/dev/daemon.ts";
 import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { indent, lines, oneLine } from "../text.ts";

@@ -1,7 +1,7 @@
 import { badInput } from "../failure.ts";
 import { decideForget } from "../team/memory/rules.ts";
 import { command, f } from "./core/command.ts";
-import { actingAs } from "./parts/memory-input.ts";
+import { actingAs } from "./parts/text-input.ts";
 import { findScope } from "./remember.ts";
 
 command({

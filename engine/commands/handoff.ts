@@ -7,8 +7,9 @@ import { decideHandoff } from "../team/memory/rules.ts";
 import { MemorySubject } from "../team/memory/state.ts";
 import { indent, lines, printable } from "../text.ts";
 import { command, f } from "./core/command.ts";
-import { agent, instanceMeant } from "./load.ts";
-import { textOrInput } from "./parts/memory-input.ts";
+import { instanceMeant } from "./core/execute.ts";
+import { agent } from "./load.ts";
+import { textOrInput } from "./parts/text-input.ts";
 
 command({
   name: "handoff save",

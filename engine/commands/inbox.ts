@@ -1,8 +1,8 @@
 import { badInput } from "../failure.ts";
 import { decideRead, type Message, receivedBy, unreadOf } from "../team/messages/inbox.ts";
-import { findInstance } from "../team/roster/names.ts";
 import { count, indent, lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { instanceMeant } from "./core/execute.ts";
 
 function messageText({ from, at, dueAt = at, text }: Message): string {
   return `From ${from}, ${dueAt.slice(0, 19)}Z:\n${indent(text)}`;
@@ -24,7 +24,7 @@ command({
   }),
   async run({ instance: typed, ack, all, limit }, session) {
     const { state } = session;
-    const instance = typed === undefined ? session.by : findInstance(state.roster, typed);
+    const instance = instanceMeant(session, typed);
     if (ack && all) throw badInput("--ack is for unread messages only.", "Give --ack or --all.");
     if (ack) {
       const { events: _, ...page } = await session.decide((turn) => decideRead(turn, instance, limit));

@@ -1,9 +1,39 @@
-import { install as installFor } from "../agents/install/install.ts";
+import { type Copy, install as installFor } from "../agents/install/install.ts";
 import { placeOf } from "../agents/install/place.ts";
-import { HOSTS } from "../team/models/state.ts";
-import { lines } from "../text.ts";
+import type { Change } from "../agents/install/plan.ts";
+import { hideHome } from "../system/files/home.ts";
+import { isInside } from "../system/git/locate.ts";
+import { HOSTS, type ModelHost } from "../team/models/state.ts";
+import { count, lines, oneLine, table } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
-import { changeLines, NEXT_STEPS } from "./parts/install-text.ts";
+
+const MOST_NAMED = 8;
+
+/** What each host still needs from its user, and how the skill is started there. */
+const NEXT_STEPS: Record<ModelHost, string> = {
+  claude: "Start Claude Code, trust the folder, and type /teamwork <brief>.",
+  codex: "Start Codex, trust the folder, approve the hooks in /hooks, and type $teamwork <brief>.",
+  pi: "Start pi, trust the folder if it asks, and type /skill:teamwork <brief>.",
+  opencode: "Start OpenCode, and type /teamwork <brief>.",
+  gemini: "Start Gemini CLI, trust the folder, and ask it to use the teamwork skill on your brief.",
+};
+
+function row({ path, action, key }: Change): string[] {
+  const why = action === "keep" || action === "skip" ? ` (your version of ${key ?? "it"} stays)` : "";
+  return [`  ${action}`, oneLine(hideHome(path, "~")) + why];
+}
+
+/** The skill's own files are counted where they are many. Every other file is named. */
+export function changeLines({ skill, changes }: Copy): string[] {
+  const rows = (["add", "update", "remove", "keep", "skip"] as const).flatMap((action) => {
+    const all = changes.filter((change) => change.action === action);
+    const own = all.filter(({ path }) => isInside(skill, path));
+    if (own.length <= MOST_NAMED) return all.map(row);
+    const counted = [`  ${action}`, `${count(own.length, "file")} in ${oneLine(hideHome(skill, "~"))}`];
+    return [counted, ...all.filter(({ path }) => !isInside(skill, path)).map(row)];
+  });
+  return table(rows);
+}
 
 export const dryRun = () => f.flag("show what would change, and change nothing");
 

@@ -9,10 +9,8 @@ bareCommand({
   args: ["url"],
   input: () => ({ url: f.optional(f.text("a postgres:// address (default TEAMWORK_STORE)")) }),
   async runBare({ url }, caller) {
-    const team = await (await import("../records/shared/join.ts")).joinTeam(
-      caller,
-      addressOf(url, caller, "join <url>"),
-    );
+    const { joinTeam } = await import("../records/shared/join.ts");
+    const team = await joinTeam(caller, addressOf(url, caller, "join <url>"));
     const { name, machine, head, paths, state } = team;
     const instances = state.roster.instances.map((instance) => instance.name);
     const store = machine?.store.connection.address.shown;

@@ -1,14 +1,9 @@
-import type { Session } from "../project/session.ts";
 import { expandHome } from "../system/files/home.ts";
 import { briefingOf, briefingText } from "../team/memory/briefing.ts";
-import { findInstance } from "../team/roster/names.ts";
 import { command, f } from "./core/command.ts";
+import { instanceMeant } from "./core/execute.ts";
 
 export const agent = () => f.optional(f.name("the instance (default: whoever acts)"));
-
-export function instanceMeant(session: Session, name: string | undefined): string {
-  return name === undefined ? session.by : findInstance(session.state.roster, name);
-}
 
 command({
   name: "load",

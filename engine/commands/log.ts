@@ -1,7 +1,7 @@
 import { badInput } from "../failure.ts";
 import { agentFolder } from "../project/paths.ts";
 import { command, f } from "./core/command.ts";
-import { actingAs, textOrInput } from "./parts/memory-input.ts";
+import { actingAs, textOrInput } from "./parts/text-input.ts";
 
 command({
   name: "log",

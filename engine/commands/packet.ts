@@ -6,8 +6,8 @@ import { isSupervised } from "../project/supervision.ts";
 import { nextWork } from "../team/lanes/next-work.ts";
 import { clearable, nextTaskless, nextUrgentTaskless } from "../team/lanes/taskless.ts";
 import type { LaneWork } from "../team/lanes/work.ts";
-import { findInstance } from "../team/roster/names.ts";
 import { command, f } from "./core/command.ts";
+import { instanceMeant } from "./core/execute.ts";
 
 /** What it is running now, or else what a supervisor would give it next. */
 async function workFor(session: Session, instance: string): Promise<Omit<LaneWork, "events"> | undefined> {
@@ -29,7 +29,7 @@ command({
   args: ["agent"],
   input: () => ({ agent: f.optional(f.name("the instance (default: whoever acts)")) }),
   async run({ agent: name }, session) {
-    const agent = name === undefined ? session.by : findInstance(session.state.roster, name);
+    const agent = instanceMeant(session, name);
     const chosen = await workFor(session, agent);
     if (!chosen) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
     // With no supervisor its reader is a subagent, which has no box and works among the user's own files.

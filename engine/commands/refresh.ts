@@ -2,8 +2,7 @@ import { refresh as refreshCopies } from "../agents/install/install.ts";
 import { badInput, Exit } from "../failure.ts";
 import { lines } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
-import { dryRun } from "./install.ts";
-import { changeLines } from "./parts/install-text.ts";
+import { changeLines, dryRun } from "./install.ts";
 
 bareCommand({
   name: "refresh",

@@ -8,7 +8,7 @@ import { roleOf } from "../team/roster/roles.ts";
 import type { Roster } from "../team/roster/state.ts";
 import { count } from "../text.ts";
 import { command, f, type InputOf } from "./core/command.ts";
-import { textOrInput } from "./parts/memory-input.ts";
+import { textOrInput } from "./parts/text-input.ts";
 
 const TIER_NAMES = { short: "short-term memory", long: "long-term memory", global: "memory", archive: "archive" };
 

@@ -46,10 +46,8 @@ function misuse(message: string): Error {
 }
 
 async function withPacket(session: Session, id: string): Promise<Result> {
-  return {
-    task: detail(session, id),
-    packet: await (await import("../delivery/review/submission.ts")).reviewPacket(session, id),
-  };
+  const { reviewPacket } = await import("../delivery/review/submission.ts");
+  return { task: detail(session, id), packet: await reviewPacket(session, id) };
 }
 
 async function opinionOf(

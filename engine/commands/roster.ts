@@ -5,7 +5,7 @@ import type { TeamState } from "../team/state.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
-export function members({ roster, tasks }: TeamState, names: readonly string[]) {
+export function members({ roster, tasks }: TeamState, names = roster.instances.map(({ name }) => name)) {
   const held = tasks.filter((task) => task.owner !== undefined);
   return names.map((name) => ({
     name,
@@ -57,13 +57,7 @@ command({
   name: "roster list",
   summary: "List the instances and what each holds",
   access: { effect: "reads", who: "anyone", from: "box" },
-  run: (_, { state }) => ({
-    instances: members(
-      state,
-      state.roster.instances.map(({ name }) => name),
-    ),
-    vacancies: vacancies(state.roster),
-  }),
+  run: (_, { state }) => ({ instances: members(state), vacancies: vacancies(state.roster) }),
   text: ({ instances }) =>
     lines(
       table(

@@ -44,11 +44,8 @@ command({
   async run({ task: named, commit }, session) {
     const task = named ?? session.taskHere()?.id;
     // A task is judged on what it adds, so the base's last reading will do. Otherwise the scanners' own data may be newer.
-    const result = await (await import("../delivery/remote/scan.ts")).scan(
-      session,
-      await revisionToScan(named, session),
-      task === undefined,
-    );
+    const { scan } = await import("../delivery/remote/scan.ts");
+    const result = await scan(session, await revisionToScan(named, session), task === undefined);
     const filed = commit ? await (await gate()).fileAlertTasks(session) : undefined;
     return { passed: !result.added?.length && (task !== undefined || result.open.length === 0), ...result, filed };
   },

@@ -1,9 +1,9 @@
 import type { Session } from "../project/session.ts";
 import { decideAcquire, decideReleaseSlots, decideRenew, leasesOf, providerLoads } from "../team/pulse/slots.ts";
-import { findInstance } from "../team/roster/names.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { instanceMeant } from "./core/execute.ts";
 import { providerLines } from "./parallel.ts";
 
 const slotFields = () => ({
@@ -11,10 +11,6 @@ const slotFields = () => ({
   provider: f.optional(f.label("the provider (default: the lane's)")),
   task: f.optional(f.task()),
 });
-
-function laneOf(session: Session, agent: string | undefined): string {
-  return agent === undefined ? session.by : findInstance(session.state.roster, agent);
-}
 
 function slotsOf(session: Session, lane?: string, provider?: string, task?: string) {
   const turn = session.turn();
@@ -45,7 +41,7 @@ function slotCommand(verb: string, summary: string, decide: typeof decideAcquire
     doer: "agent",
     input: slotFields,
     async run({ agent, provider, task }, session) {
-      const lane = laneOf(session, agent);
+      const lane = instanceMeant(session, agent);
       await session.commit((turn) => decide(turn, lane, provider, task));
       return slotsOf(session, lane);
     },
@@ -58,7 +54,7 @@ command({
   summary: "List every lease: claims, and slots taken by hand",
   access: { effect: "reads", who: "anyone", from: "box" },
   input: slotFields,
-  run: ({ agent, provider, task }, session) => slotsOf(session, agent && laneOf(session, agent), provider, task),
+  run: ({ agent, provider, task }, session) => slotsOf(session, agent && instanceMeant(session, agent), provider, task),
   text: slotsText,
 });
 

@@ -18,6 +18,7 @@ import type { TaskOutline } from "../team/tasks/open.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { instanceMeant } from "./core/execute.ts";
 import { draftFields, termFields } from "./parts/task-fields.ts";
 import type { Imported } from "./parts/task-file.ts";
 
@@ -66,7 +67,7 @@ command({
   doer: "agent",
   input: () => ({ agent: f.optional(f.name("the instance that takes it")), peek: f.flag("show it without claiming") }),
   async run({ agent, peek }, session) {
-    const lane = agent === undefined ? session.by : findInstance(session.state.roster, agent);
+    const lane = instanceMeant(session, agent);
     // A supervisor claims a lane's task before it starts the lane, and that run is for no other.
     const given = session.caller.env.TEAMWORK_TASK;
     try {
@@ -134,27 +135,8 @@ command({
     role: f.optional(f.name("move it to this role's queue")),
     ...termFields(),
   }),
-  async run(
-    {
-      task,
-      status,
-      reason,
-      role,
-      title,
-      priority,
-      deps,
-      body,
-      area,
-      bug,
-      reviewers,
-      paths,
-      accept,
-      verify,
-      forbid,
-      noReview: exempt,
-    },
-    session,
-  ) {
+  async run({ task, status, reason, role, noReview: exempt, ...given }, session) {
+    const { title, priority, deps, body, area, bug, reviewers, paths, accept, verify, forbid } = given;
     const terms = { title, priority, deps, body, area, bug, reviewers, paths, accept, verify, forbid, exempt };
     const changes = { ...terms, role: role === undefined ? undefined : findRole(session.state.roster, role) };
     if (status === undefined && Object.values(changes).every((value) => value === undefined)) {

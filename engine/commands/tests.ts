@@ -48,6 +48,9 @@ command({
     lines(`${test.id} ${test.layer} (${test.areas.join(", ")}): ${commandLine(test.command, 100)}`, `Next: ${next}`),
 });
 
+type OneTest = Checked & { test: object };
+type EveryTest = { passed: boolean; checked: Checked[] };
+
 command({
   name: "tests run",
   summary: "Run a test's recorded command on the base; for its layer's owner",
@@ -62,10 +65,7 @@ command({
     ...f.runFields(),
   }),
   about: tipAbout,
-  async run(
-    { id, task, result, evidence, ...options },
-    session,
-  ): Promise<(Checked & { test: object }) | { passed: boolean; checked: Checked[] }> {
+  async run({ id, task, result, evidence, ...options }, session): Promise<OneTest | EveryTest> {
     const { runTest, tryTestOnTask } = await import("../delivery/checks/proofs.ts");
     const claim = {
       rev: evidence && splitClaim(evidence).rev,
@@ -174,11 +174,8 @@ command({
   about: tipAbout,
   async run({ preEvidence, postEvidence, ...request }, session) {
     const post = postEvidence === undefined ? undefined : parseEvidence(postEvidence);
-    const seen = await (await import("../delivery/checks/repro.ts")).reproduce(session, {
-      ...request,
-      pre: parseEvidence(preEvidence),
-      post,
-    });
+    const { reproduce } = await import("../delivery/checks/repro.ts");
+    const seen = await reproduce(session, { ...request, pre: parseEvidence(preEvidence), post });
     return { ...seen, task: detail(session, request.task) };
   },
   text: ({ task, runs, copied }) =>

@@ -3,8 +3,7 @@ import { placeOf } from "../agents/install/place.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { lines } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
-import { dryRun } from "./install.ts";
-import { changeLines } from "./parts/install-text.ts";
+import { changeLines, dryRun } from "./install.ts";
 
 bareCommand({
   name: "uninstall",

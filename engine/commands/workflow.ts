@@ -111,7 +111,7 @@ command({
   input: () => ({ runId: runId(), reason: f.optional(f.text("its closing note")) }),
   async run({ runId: id, reason }, session) {
     await session.commit((turn) => decideCancel(turn, id, reason));
-    await (await import("../automation/workflows/waiting.ts")).continueWaitingRuns(session);
+    await (await import("../automation/workflows/drivers.ts")).continueWaitingRuns(session);
     return reportOf(session, id);
   },
   text: ({ runId: id, finalState }) => `Cancelled ${id} in ${finalState}.`,

@@ -4,7 +4,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { findCommand } from "../../engine/frontends/catalog.ts";
 import type { OpenTeam } from "../../engine/frontends/library/api.ts";
-import { levelFor } from "../../engine/frontends/mcp/access.ts";
+import { levelFor } from "../../engine/frontends/mcp/tools.ts";
 import { reaches } from "../../engine/team/access.ts";
 import { flagOf } from "../../engine/text.ts";
 import { CLI } from "./teams.ts";

@@ -9,7 +9,7 @@ import { HOSTS, type ModelHost } from "../../team/models/state.ts";
 import { engineFolder, type InstallPlace, placeOf, skillFolder, worktreeFolders } from "./place.ts";
 import { type Change, type Goal, planFor } from "./plan.ts";
 import { readReceipt } from "./receipt.ts";
-import { type Files, skillFiles } from "./skill-files.ts";
+import { skillFiles } from "./skill-files.ts";
 import { type Fetched, fetchSource, mirrorOf, ownSource, type Source, type Upstream } from "./source.ts";
 import { WIRING } from "./wiring.ts";
 
@@ -25,7 +25,7 @@ async function goalFor(
   skill: string,
   hosts: ModelHost[],
   from: Source,
-  files: Files,
+  files = skillFiles(from.source, skill),
 ): Promise<Goal> {
   const worktrees = hosts.length > 0 ? await worktreeFolders(place) : [];
   const wirings = hosts.map((host) => WIRING[host]({ ...place, source: from.source, skill, worktrees }));
@@ -45,8 +45,7 @@ function reach(goal: Goal, dryRun: boolean): Copy {
 export async function install(place: InstallPlace, host: ModelHost, dryRun: boolean): Promise<Copy> {
   const skill = skillFolder(place, host);
   const hosts = [...new Set([...(readReceipt(skill)?.hosts ?? []), host])];
-  const from = ownSource();
-  return reach(await goalFor(place, skill, hosts, from, skillFiles(from.source, skill)), dryRun);
+  return reach(await goalFor(place, skill, hosts, ownSource()), dryRun);
 }
 
 /** Without a host, all of them. The skill itself goes with the last host that shares it. */
@@ -109,7 +108,7 @@ export async function refresh(caller: Caller, asked: Refresh): Promise<Fetched &
   const copies: Copy[] = [];
   for (const [skill, place] of fetched.behind && !existsSync(from.source) ? [] : targets) {
     const hosts = readReceipt(skill)?.hosts ?? [];
-    const copy = reach(await goalFor(place, skill, hosts, from, skillFiles(from.source, skill)), look);
+    const copy = reach(await goalFor(place, skill, hosts, from), look);
     // A setting that was always the user's is not drift, or `--check` could never pass.
     copies.push({ ...copy, changes: copy.changes.filter(({ action }) => action !== "skip") });
   }

@@ -7,7 +7,7 @@ import { sha256 } from "../../digest.ts";
 import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
-import { currentBranch } from "../../system/git/revisions.ts";
+import { currentBranch, isAncestor } from "../../system/git/revisions.ts";
 import { packageFile } from "../../system/package.ts";
 import { short } from "../../text.ts";
 import { engineFolder } from "./place.ts";
@@ -78,14 +78,13 @@ export async function fetchSource({ source, mirror }: Source, upstream: Upstream
   const fetching = ["fetch", "--quiet", "--no-tags", "--", remote, `refs/heads/${branch}`];
   if (isAsked) await git(source, fetching);
   else if (!(await tryGit(source, fetching)).ok) return asItIs(`could not fetch ${branch} from ${remote}`);
-  const holds = async (older: string, newer: string): Promise<boolean> =>
-    (await tryGit(source, ["merge-base", "--is-ancestor", older, newer])).ok;
-  if (await holds("FETCH_HEAD", "HEAD")) {
+  if (await isAncestor(source, "FETCH_HEAD", "HEAD")) {
     if (!upstream.look) await build(source, []);
     return {};
   }
   // A mirror holds nobody's work, so it follows a rewritten branch too.
-  if (!mirror && !(await holds("HEAD", "FETCH_HEAD"))) return asItIs(`has commits that ${remote}/${branch} lacks`);
+  if (!mirror && !(await isAncestor(source, "HEAD", "FETCH_HEAD")))
+    return asItIs(`has commits that ${remote}/${branch} lacks`);
   if (upstream.look) return { note: `${source} is behind ${remote}/${branch}.`, behind: true };
 
   const changed = await gitList(source, ["diff", "--name-only", "-z", "HEAD", "FETCH_HEAD"]);

@@ -1,5 +1,5 @@
 import { runDueSchedules } from "../../automation/schedules/due.ts";
-import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
+import { continueWaitingRuns } from "../../automation/workflows/drivers.ts";
 import { asFailure, Failure } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";

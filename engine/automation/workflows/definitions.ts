@@ -68,10 +68,8 @@ export function readDefinition(caller: Caller, typed: string): Definition {
   const file = (NAME.test(typed) && !YAML_FILE.test(typed) && fileNamed(typed, folders)) || paths.find(isFile);
   const top = file ?? fileNamed(typed, folders);
   if (top === undefined) {
-    const hint = `Name a YAML file, or one of ${some(
-      availableWorkflows(caller).map(({ name }) => name),
-      10,
-    )}.`;
+    const names = availableWorkflows(caller).map(({ name }) => name);
+    const hint = `Name a YAML file, or one of ${some(names, 10)}.`;
     throw cannotAnswer("unknown-workflow", `There is no workflow or file ${oneLine(typed, 200)}.`, hint);
   }
   const shown = (path: string): string => (path.startsWith(`${caller.cwd}/`) ? relative(caller.cwd, path) : path);

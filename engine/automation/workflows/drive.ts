@@ -27,10 +27,8 @@ export type Where = "here" | "background";
 function contextOf(session: Session, root: string): Context {
   const { state, caller } = session;
   const graphs = graphsOf(state, root);
-  const allowed = grantedVariables(
-    session,
-    graphs.flatMap(({ env }) => env),
-  );
+  const named = graphs.flatMap(({ env }) => env);
+  const allowed = grantedVariables(session, named);
   const env = Object.fromEntries(allowed.map((name) => [name, CREDENTIAL.test(name) ? MASK : caller.env[name]]));
   return { graphs, env };
 }
@@ -137,10 +135,7 @@ async function performAll(session: Session, context: Context, effects: Effect[],
 
 function handOver({ team, caller, by }: Session, root: string, driver: string): void {
   // With the marks of a host, it would only pass the work on to yet another process.
-  const env = { ...withoutHost(caller.env), [DRIVER_VARIABLE]: driver };
+  const kept = Object.entries(caller.env).filter(([name]) => !HOST_VARIABLES.includes(name));
+  const env = { ...Object.fromEntries(kept), [DRIVER_VARIABLE]: driver };
   startDetached(["workflow", "continue", root, "--team", team.name, "--by", by], { cwd: team.project.root, env });
-}
-
-function withoutHost(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !HOST_VARIABLES.includes(name)));
 }

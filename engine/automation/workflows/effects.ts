@@ -1,8 +1,12 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { type RunRequest, runAndRecord } from "../../delivery/checks/runner.ts";
 import { withProjectFolder } from "../../delivery/checks/trial-checkout.ts";
+import { sha256 } from "../../digest.ts";
 import { Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
+import { readText } from "../../system/files/read.ts";
 import { removeFile } from "../../system/files/write.ts";
 import { engineEntry } from "../../system/package.ts";
 import { type CheckRun, outcomeOf } from "../../team/checks/run.ts";
@@ -15,7 +19,6 @@ import { openRun } from "../../team/workflows/lookup.ts";
 import type { ActionOutcome, WorkflowRun } from "../../team/workflows/state.ts";
 import { some } from "../../text.ts";
 import { grantedVariables } from "./drivers.ts";
-import { exitFileOf, leavingExitCode, savedExitCode } from "./exit-file.ts";
 
 /** What any program needs in order to start, find its files and reach the network. */
 const BASICS =
@@ -39,6 +42,27 @@ function environmentOf(session: Session, graph: Graph, run: WorkflowRun): NodeJS
     TEAMWORK_SHIPPER: shipper({ state }),
     TEAMWORK_AGENT: run.by === "ceo" ? undefined : run.by,
   };
+}
+
+/**
+ * A command goes on while its driver is suspended, and the driver may die before it records the end. So a shell
+ * around the command leaves its exit code in a file, unless the command was told to end.
+ */
+const SAVE_EXIT_CODE = `trap 'exit 143' TERM; "$@"; set -- $?; echo $1 >"$0"; exit $1`;
+
+function exitFileOf({ team }: Session, { run, slot }: Effect): string {
+  return join(team.paths.runtime, "Exits", sha256([run.runId, run.startedAt, run.move, slot].join()).slice(0, 24));
+}
+
+function savedExitCode(file: string): number | undefined {
+  const text = readText(file);
+  return text ? Number(text) : undefined;
+}
+
+/** The words that make a command leave its exit code in `file`. */
+function leavingExitCode(file: string): string[] {
+  mkdirSync(dirname(file), { recursive: true });
+  return ["/bin/sh", "-c", SAVE_EXIT_CODE, file];
 }
 
 type Control = Pick<RunRequest, "abort" | "following">;

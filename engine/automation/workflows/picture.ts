@@ -19,16 +19,11 @@ export function pictureOf({ initial, nodes }: Graph): Picture {
   };
 }
 
-/** A workflow run's graph and its last `most` visits (0 gives all). Nothing for a lane's run. */
-export function courseOf(
-  state: TeamState,
-  runId: string,
-  most = 50,
-): { graph: Picture; trail: TrailEntry[] } | undefined {
+/** A workflow run's graph and its last 50 visits. Undefined for a lane run. */
+export function courseOf(state: TeamState, runId: string): { graph: Picture; trail: TrailEntry[] } | undefined {
   const run = anyRun(state, runId);
-  return (
-    run && { graph: pictureOf(graphNamed(graphsOf(state, run.root), run.workflow)), trail: trailOf(state, run, most) }
-  );
+  if (!run) return undefined;
+  return { graph: pictureOf(graphNamed(graphsOf(state, run.root), run.workflow)), trail: trailOf(state, run, 50) };
 }
 
 /** Nodes go by number, so that no name can be read as Mermaid. */

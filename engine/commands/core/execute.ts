@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
 import { openTeam } from "../../delivery/open-team.ts";
-import { asFailure, badInput, Exit, type ExitCode, type Failure } from "../../failure.ts";
+import { asFailure, badInput, Exit, type ExitCode } from "../../failure.ts";
 import { StaleCache } from "../../ledger/record.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { explainIssue } from "../../system/input.ts";
 import { requireAccess } from "../../team/access.ts";
-import { parseName } from "../../team/roster/names.ts";
+import { findInstance, parseName } from "../../team/roster/names.ts";
 import { count, flagOf, lines } from "../../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
 import { coerceAll, fieldsGiven, fieldsOf, shapeOf } from "./signature.ts";
@@ -21,6 +21,16 @@ export interface Outcome {
   failed: boolean;
 }
 
+/** An outcome with its text made, so that it can be sent to another process as JSON. */
+export type PlainOutcome = Omit<Outcome, "text"> & { text: string };
+
+export function plainOutcome(outcome: Outcome): PlainOutcome {
+  return { ...outcome, text: outcome.text() };
+}
+
+/** Agent hosts cut a command off after about two minutes. */
+export const HOST_WAIT_SECONDS = 90;
+
 export type Input = Record<string, unknown>;
 
 /** Keeps a team open from one command to the next. */
@@ -32,7 +42,8 @@ export interface TeamCache {
 
 type AnyCaller = Caller & { teamCache?: TeamCache };
 
-export function failureOutcome({ exit, code, message, hint, detail, data }: Failure): Outcome {
+export function failureOutcome(error: unknown): Outcome {
+  const { exit, code, message, hint, detail, data } = asFailure(error);
   const json = { error: { code, message, hint, detail }, ...data };
   return { exit, json, failed: true, text: () => lines(message, detail || undefined, hint) };
 }
@@ -73,6 +84,11 @@ export async function withSession<T>(
   }
 }
 
+/** The instance that was named, or else the one that acts. */
+export function instanceMeant(session: Session, name: string | undefined): string {
+  return name === undefined ? session.by : findInstance(session.state.roster, name);
+}
+
 function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {
   return withSession(command, input, caller, async (session) => {
     if (caller.by !== undefined) session.requireActor();
@@ -99,7 +115,7 @@ export async function perform(command: Command, input: Input, caller: Caller): P
     const json = "runBare" in command ? await command.runBare(input, caller) : await runOnTeam(command, input, caller);
     return { exit: command.exit?.(json) ?? Exit.yes, json, failed: false, text: () => command.text(json, input) };
   } catch (error) {
-    return failureOutcome(asFailure(error));
+    return failureOutcome(error);
   }
 }
 
@@ -108,6 +124,6 @@ export async function execute(command: Command, given: Input, caller: AnyCaller)
   try {
     return await perform(command, parseInput(command, given), caller);
   } catch (error) {
-    return failureOutcome(asFailure(error));
+    return failureOutcome(error);
   }
 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { sha256 } from "../../digest.ts";
-import { cannotAnswer, Exit, type ExitCode, Failure } from "../../failure.ts";
-import type { TeamPaths } from "../../project/paths.ts";
+import { cannotAnswer, Exit, Failure } from "../../failure.ts";
 import type { Caller, Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readCache, readInput, withFile } from "../../system/files/read.ts";
@@ -12,7 +11,7 @@ import { startDetached } from "../../system/process/own.ts";
 import { sleep } from "../../system/sleep.ts";
 import { isOutdated } from "../../team/checks/outdated.ts";
 import type { Command } from "./command.ts";
-import { type Input, type Outcome, perform, withSession } from "./execute.ts";
+import { type Input, type Outcome, type PlainOutcome, perform, plainOutcome, withSession } from "./execute.ts";
 import { filesNamed } from "./signature.ts";
 
 /** Names the job's files to the process that does its work. */
@@ -20,15 +19,9 @@ export const JOB_VARIABLE = "TEAMWORK_JOB";
 
 const UNCLAIMED_RESULT_MS = 60 * 60_000;
 
-interface Result extends Omit<Outcome, "text"> {
-  text: string;
-  exit: ExitCode;
+interface JobResult extends PlainOutcome {
   /** The last record when it ended. */
   seq: number;
-}
-
-function jobsFolder(paths: TeamPaths): string {
-  return join(paths.runtime, "Jobs");
 }
 
 /** The same for the same command, by the same instance, on the same code. `read` is what it was given to read. */
@@ -49,11 +42,9 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
   const deadline = Date.now() + seconds * 1000;
   const text = filesNamed(command, input).includes("-") ? readInput("-") : "";
   const job = await withSession(command, input, caller, async (session) => {
-    const name = join(
-      jobsFolder(session.team.paths),
-      `Job${(await jobIdentity(command, input, session, text)).slice(0, 24)}`,
-    );
-    const kept = readCache<Result>(`${name}.json`);
+    const identity = await jobIdentity(command, input, session, text);
+    const name = join(session.team.paths.runtime, "Jobs", `Job${identity.slice(0, 24)}`);
+    const kept = readCache<JobResult>(`${name}.json`);
     if (kept && isOutdated(session.state, input, kept.seq))
       for (const end of ["json", "alive"]) removeFile(`${name}.${end}`);
     return name;
@@ -74,7 +65,7 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
 
   for (;;) {
     const gone = worker?.hasEnded() || !seemsAlive(alive, PATIENT_MS);
-    const found = readCache<Result>(result);
+    const found = readCache<JobResult>(result);
     if (found) {
       for (const path of [result, alive]) removeFile(path);
       return { ...found, text: () => found.text };
@@ -94,10 +85,10 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
 
 /** The other side of `awaitJob`. */
 export async function doJob(job: string, command: Command, input: Input, caller: Caller): Promise<void> {
-  const result = await beating(`${job}.alive`, async (): Promise<Result> => {
+  const result = await beating(`${job}.alive`, async (): Promise<JobResult> => {
     const outcome = await perform(command, input, caller);
     const seq = await withSession(command, input, caller, ({ team }) => team.head.seq).catch(() => 0);
-    return { ...outcome, text: outcome.text(), seq };
+    return { ...plainOutcome(outcome), seq };
   });
   replaceFile(`${job}.json`, JSON.stringify(result));
 }

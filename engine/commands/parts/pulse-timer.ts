@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { secondsIn } from "../../automation/schedules/definition.ts";
 import { runDueSchedules } from "../../automation/schedules/due.ts";
-import { continueWaitingRuns } from "../../automation/workflows/waiting.ts";
+import { continueWaitingRuns } from "../../automation/workflows/drivers.ts";
 import { asFailure, badInput, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";

@@ -12,7 +12,7 @@ import { maskOutput } from "../../system/secrets/mask.ts";
 import { sleep } from "../../system/sleep.ts";
 import { lastLines } from "../../team/checks/cause.ts";
 import { baseCheckout, taskCheckout } from "./checkouts.ts";
-import { DAEMON_VARIABLE, type DaemonAnswer, type DevFiles, type DevOrder, devFiles } from "./files.ts";
+import { DAEMON_VARIABLE, type DaemonAnswer, type DevFiles, type DevOrder, devFiles } from "./daemon.ts";
 
 export const BASE = "base";
 

@@ -1,14 +1,48 @@
 import { copyFileSync, existsSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { readCache, sizeOf, withFile } from "../../system/files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts";
 import { beatAlone } from "../../system/process/heartbeat.ts";
 import { startOwned } from "../../system/process/own.ts";
 import { sleep } from "../../system/sleep.ts";
-import { DAEMON_VARIABLE, type DaemonAnswer, type DevFiles, type DevOrder, devFiles } from "./files.ts";
 
 const WATCH_MS = 100;
 const MOST_LOG_BYTES = 8 * 1024 * 1024;
 const CANNOT_START = 127;
+
+/** What is to run. Its daemon ends it as soon as this file says anything else, or is gone. */
+export interface DevOrder {
+  token: string;
+  /** A task's id, or `base`. */
+  target: string;
+  path: string;
+  command: string;
+}
+
+/** The daemon's answer to the order with this token: the command has started, or has ended with `exit`. */
+export interface DaemonAnswer {
+  token: string;
+  exit?: number;
+}
+
+/** Gives a daemon its token and its folder. */
+export const DAEMON_VARIABLE = "TEAMWORK_DEV_KEEPER";
+
+export type DevFiles = Record<"folder" | "order" | "answer" | "log" | "olderLog" | "running" | "turn", string>;
+
+export function devFiles(folder: string): DevFiles {
+  return {
+    folder,
+    order: join(folder, "Order.json"),
+    answer: join(folder, "Answer.json"),
+    log: join(folder, "Dev.log"),
+    olderLog: join(folder, "Dev.1.log"),
+    /** The lock that the daemon holds until the last of the command's processes has ended. */
+    running: join(folder, "Running.lock"),
+    /** The lock that starts and stops take turns by. */
+    turn: join(folder, "Turn.lock"),
+  };
+}
 
 /** The whole life of the detached process behind `dev`, which owns the command. */
 export async function runDaemon({ [DAEMON_VARIABLE]: assignment = "", ...env }: NodeJS.ProcessEnv): Promise<void> {

@@ -51,7 +51,7 @@ async function pushBranch(
       await secretsInCommits(root, commit, [tip]),
       `Take each out of the commits of ${branch}, and submit it again.`,
     );
-    await remote.push(commit, ref, { replacing: theirs, hint: "Clear what git reports, then run it again." });
+    await remote.push(commit, ref, { replacing: theirs });
   }
   if (ours !== commit) await session.commit(() => [{ type: "pr.pushed", task, branch, commit }]);
 }

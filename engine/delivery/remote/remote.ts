@@ -4,12 +4,14 @@ import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, tryGit } from "../../system/git/git.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
-import type { RemoteSettings } from "../../team/settings.ts";
+import { PLAIN_FETCH } from "../shared/remote.ts";
 import { addressOf, withoutCredentials } from "./forge/address.ts";
 import type { Forge } from "./forge/forge.ts";
 import { gitea } from "./forge/gitea.ts";
 import { github } from "./forge/github.ts";
 import { gitlab } from "./forge/gitlab.ts";
+
+const ADAPTERS = { github, gitlab, gitea };
 
 /** The project's git remote, reached with git's own credentials. Its address may hold a password, so it stays in here. */
 export class Remote {
@@ -38,8 +40,10 @@ export class Remote {
     );
   }
 
+  /** The adapter for this remote's forge. Making it sends no request. */
   forge(): Forge {
-    return connect(this.pushUrls[0] ?? "", this.session.settings.Remote, this.session.caller.env);
+    const address = addressOf(this.pushUrls[0] ?? "", this.session.settings.Remote, this.session.caller.env);
+    return ADAPTERS[address.kind](address);
   }
 
   /** What a ref holds at each address that a push goes to, which need not be the one that is fetched from. */
@@ -53,32 +57,15 @@ export class Remote {
     const ref = `refs/heads/${branch}`;
     const tip = await this.readAt(url, ref);
     if (tip && !(await findRevision(this.root, tip)))
-      await this.ask([
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--no-recurse-submodules",
-        "--no-write-fetch-head",
-        "--refmap=",
-        "--",
-        this.target(url),
-        ref,
-      ]);
+      await this.ask(["fetch", ...PLAIN_FETCH, "--refmap=", "--", this.target(url), ref]);
     return tip;
   }
 
   /** Pushes one object to one ref, through the user's pre-push hook, and reads it back. */
-  async push(object: string, ref: string, { hint, replacing }: { hint: string; replacing?: string }): Promise<void> {
+  async push(object: string, ref: string, options: { hint?: string; replacing?: string } = {}): Promise<void> {
+    const { hint = "Clear what git reports, then run it again.", replacing } = options;
     const lease = replacing ? [`--force-with-lease=${ref}:${replacing}`] : [];
-    const args = [
-      "push",
-      "--no-follow-tags",
-      "--recurse-submodules=check",
-      ...lease,
-      "--",
-      this.name,
-      `${object}:${ref}`,
-    ];
+    const args = this.pushArguments(["--recurse-submodules=check", ...lease], `${object}:${ref}`);
     const pushed = await tryGit(this.root, args, { hooks: await hooksFolder(this.session.team.project) });
     if (!pushed.ok)
       throw await told(refusal("push-refused", `${ref} could not be pushed to ${this.name}.`, hint), pushed);
@@ -92,14 +79,11 @@ export class Remote {
 
   /** Tidies away a branch that still holds the commit given. It is no loss if the host says no. */
   async remove(ref: string, commit: string): Promise<void> {
-    await tryGit(this.root, [
-      "push",
-      "--no-follow-tags",
-      `--force-with-lease=${ref}:${commit}`,
-      "--",
-      this.name,
-      `:${ref}`,
-    ]);
+    await tryGit(this.root, this.pushArguments([`--force-with-lease=${ref}:${commit}`], `:${ref}`));
+  }
+
+  private pushArguments(flags: readonly string[], refspec: string): string[] {
+    return ["push", "--no-follow-tags", ...flags, "--", this.name, refspec];
   }
 
   private target(url: string): string {
@@ -124,12 +108,4 @@ export class Remote {
 
 async function told(failure: Failure, { output }: GitResult): Promise<Failure> {
   return failure.with({ detail: await maskText(withoutCredentials(output).split("\n").slice(-30).join("\n")) });
-}
-
-const ADAPTERS = { github, gitlab, gitea };
-
-/** The adapter for a remote's host. Nothing is sent until it is asked something. */
-export function connect(remote: string, settings: RemoteSettings, env: NodeJS.ProcessEnv): Forge {
-  const address = addressOf(remote, settings, env);
-  return ADAPTERS[address.kind](address);
 }

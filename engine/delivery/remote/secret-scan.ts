@@ -1,4 +1,4 @@
-import { type Failure, refusal } from "../../failure.ts";
+import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { gitList } from "../../system/git/git.ts";
 import { findSecrets } from "../../system/secrets/mask.ts";
@@ -18,6 +18,7 @@ interface Place {
 const SUBMODULE = "160000";
 const SCREEN_CHARS = 256 * 1024;
 const MOST_SHOWN = 20;
+const REMOVE_THEM = "Take each out of the files and of the commits that are not pushed yet.";
 
 /** Without its zero bytes UTF-16 reads as plain text, and from any other binary file the readable runs are enough. */
 function textOf(bytes: Buffer): string {
@@ -135,25 +136,17 @@ export async function secretsInCommits(cwd: string, commit: string, known: reado
 }
 
 /** Refuses a push that would carry a secret which has not been dismissed, and records each so that it can be. */
-export async function requireNoSecrets(session: Session, found: readonly Alert[], cure: string): Promise<void> {
-  const alerts = blockingAlerts(
-    session.state,
-    [...new Map(found.toReversed().map((alert) => [alert.id, alert])).values()].reverse(),
-  );
+export async function requireNoSecrets(session: Session, found: readonly Alert[], cure = REMOVE_THEM): Promise<void> {
+  const distinct = [...new Map(found.toReversed().map((alert) => [alert.id, alert])).values()].reverse();
+  const alerts = blockingAlerts(session.state, distinct);
   if (alerts.length === 0) return;
   await session.commit((turn) => decideOffBaseAlerts(turn, alerts));
-  throw secretsFailure(session, alerts, cure);
-}
 
-function secretsFailure({ state }: Session, alerts: readonly Alert[], cure: string): Failure {
-  const hint = `${cure} For a false alarm, or a secret that is revoked: ${dismissSteps(state, alerts[0]?.id ?? "")}.`;
+  const hint = `${cure} For a false alarm, or a secret that is revoked: ${dismissSteps(session.state, alerts[0]?.id ?? "")}.`;
   const detail = lines(
     alerts.slice(0, MOST_SHOWN).map(alertLine),
     alerts.length > MOST_SHOWN && "--json lists the rest.",
   );
-  return refusal(
-    "secret-found",
-    `Nothing was pushed: the secret scan found ${count(alerts.length, "secret")}.`,
-    hint,
-  ).with({ detail, data: { alerts } });
+  const message = `Nothing was pushed: the secret scan found ${count(alerts.length, "secret")}.`;
+  throw refusal("secret-found", message, hint).with({ detail, data: { alerts } });
 }

@@ -32,6 +32,9 @@ export interface Shipment {
 
 const MOST_SHOWN = 20;
 
+/** The base's commit at each of the remote's push addresses, or undefined where it has no such branch. */
+type RemoteTips = readonly (string | undefined)[];
+
 /** Pushes the base's tip, once everything has passed on it. The commit is pinned first, so later landings stay behind. */
 export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean; tag?: string }): Promise<Shipment> {
   const { root } = session.team.project;
@@ -68,16 +71,8 @@ export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean
 
   const [from] = held;
   const commits = Number(await git(root, ["rev-list", "--count", commit, ...(from ? [`^${from}`] : []), "--"]));
-  const shipment = {
-    remote: remote.name,
-    base: base.name,
-    commit,
-    commits,
-    pushed: behind && !dryRun,
-    tag,
-    runs,
-    links,
-  };
+  const pushed = behind && !dryRun;
+  const shipment = { remote: remote.name, base: base.name, commit, commits, pushed, tag, runs, links };
   if (dryRun) return shipment;
   const hint = `Clear what git reports, then run it again. If ${base.name} is protected there, run \`teamwork remote check\`: work then lands through the host.`;
   if (behind) await remote.push(commit, ref, { hint });
@@ -91,12 +86,7 @@ export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean
   return shipment;
 }
 
-async function requireFastForward(
-  session: Session,
-  { name }: Remote,
-  held: readonly (string | undefined)[],
-  commit: string,
-): Promise<void> {
+async function requireFastForward(session: Session, { name }: Remote, held: RemoteTips, commit: string): Promise<void> {
   const { base } = session;
   for (const theirs of held) {
     if (theirs === undefined || (await isAncestor(session.team.project.root, theirs, commit))) continue;
@@ -109,12 +99,7 @@ async function requireFastForward(
   }
 }
 
-async function scanForPush(
-  session: Session,
-  tip: Revision,
-  fingerprint: string,
-  held: readonly (string | undefined)[],
-): Promise<void> {
+async function scanForPush(session: Session, tip: Revision, fingerprint: string, held: RemoteTips): Promise<void> {
   const { root } = session.team.project;
   session.progress("Scanning for secrets");
   const inTree = await secretsInTree(root, tip.tree);
@@ -122,11 +107,7 @@ async function scanForPush(
   const inCommits = await Promise.all(
     [...new Set(held)].map((theirs) => secretsInCommits(root, tip.commit, theirs ? [theirs] : [])),
   );
-  await requireNoSecrets(
-    session,
-    [...inTree, ...inCommits.flat()],
-    "Take each out of the files and of the commits that are not pushed yet.",
-  );
+  await requireNoSecrets(session, [...inTree, ...inCommits.flat()]);
 }
 
 async function requireLinks(session: Session, tip: Revision): Promise<number> {
@@ -162,6 +143,6 @@ async function pushTag(session: Session, remote: Remote, tag: string, commit: st
   const { root } = session.team.project;
   const ref = `refs/tags/${tag}`;
   if (!(await findRevision(root, ref))) await git(root, ["tag", "--annotate", `--message=${tag}`, "--", tag, commit]);
-  await remote.push(await git(root, ["rev-parse", ref]), ref, { hint: "Clear what git reports, then run it again." });
+  await remote.push(await git(root, ["rev-parse", ref]), ref);
   await session.commit(() => [{ type: "tag.shipped", remote: remote.name, ref, commit }]);
 }

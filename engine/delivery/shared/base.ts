@@ -13,10 +13,8 @@ import { fetchTips, push, requireFitToPush } from "./remote.ts";
 export async function adoptBase(team: SharedTeam, theirs: string | undefined): Promise<void> {
   if (theirs === undefined) return;
   const { root } = team.project;
-  const {
-    base,
-    settings: { Remote },
-  } = team;
+  const { base } = team;
+  const { Remote } = team.settings;
   const ours = (await base.findTip())?.commit;
   if (ours === undefined) return void (await git(root, ["update-ref", `refs/heads/${base.name}`, theirs, ""]));
   if (await isAncestor(root, theirs, ours)) return;
@@ -52,10 +50,8 @@ async function replayOwnFiles({ project: { root }, base }: SharedTeam, ours: str
  */
 export async function swapBase(team: SharedTeam, onto: string, to: string): Promise<Move> {
   const { root } = team.project;
-  const {
-    base,
-    settings: { Remote },
-  } = team;
+  const { base } = team;
+  const { Remote } = team.settings;
   const { base: before } = await fetchTips(team);
   if (before !== undefined && !(await isAncestor(root, before, onto))) return { outcome: "overtaken" };
   try {

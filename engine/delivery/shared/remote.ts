@@ -17,6 +17,9 @@ export interface Tips {
 /** A transfer over HTTP that has stalled is given up. Over SSH, the user's own settings say when. */
 const UNLESS_STALLED = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30"];
 
+/** Makes a fetch bring only the refs that it names, and leave FETCH_HEAD alone. */
+export const PLAIN_FETCH = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
+
 /** A team that has not spread from its first machine needs no remote. A clone that joined would fork the base without one. */
 export async function hasRemote({ project, settings, machine }: SharedTeam): Promise<boolean> {
   const { Name } = settings.Remote;
@@ -28,22 +31,13 @@ export async function hasRemote({ project, settings, machine }: SharedTeam): Pro
 
 /** Fetches the base and the team's branches into their remote-tracking refs. No local branch moves. */
 export async function fetchTips(team: SharedTeam): Promise<Tips> {
-  const {
-    base,
-    settings: { Remote },
-  } = team;
+  const { base } = team;
+  const { Remote } = team.settings;
   const tracking = `refs/remotes/${Remote.Name}/`;
   const prefix = branchOf(team, "");
   // As a pattern, a base that the remote lacks is no error.
   const refspecs = [base.name, prefix].map((start) => `+refs/heads/${start}*:${tracking}${start}*`);
-  const flags = [
-    "--quiet",
-    "--prune",
-    "--no-prune-tags",
-    "--no-tags",
-    "--no-recurse-submodules",
-    "--no-write-fetch-head",
-  ];
+  const flags = [...PLAIN_FETCH, "--prune", "--no-prune-tags"];
   const fetch = () => tryGit(team.project.root, [...UNLESS_STALLED, "fetch", ...flags, "--", Remote.Name, ...refspecs]);
   // A fetch fails where a push from this clone moves the same tracking ref at that moment.
   const fetched = await fetch().then((first) => (first.ok ? first : fetch()));
@@ -80,7 +74,6 @@ export async function requireFitToPush(team: SharedTeam, commit: string): Promis
   await requireNoSecrets(
     new Session(team, { cwd: root, env: {} }, { actor: ENGINE }),
     await secretsInCommits(root, commit, known.split("\n").filter(Boolean)),
-    "Take each out of the files and of the commits that are not pushed yet.",
   );
 }
 

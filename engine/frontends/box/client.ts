@@ -2,27 +2,16 @@ import { connect } from "node:net";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Command } from "../../commands/core/command.ts";
-import type { Input, Outcome } from "../../commands/core/execute.ts";
+import type { Input, Outcome, PlainOutcome } from "../../commands/core/execute.ts";
 import { filesNamed } from "../../commands/core/signature.ts";
 import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller } from "../../project/session.ts";
 import { readBytes, realPath } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
+import type { BoxCall } from "./server.ts";
 
-/** What a box sends to its supervisor. Who sent it is not among it: each box has a socket of its own. */
-export interface BoxCall {
-  command: string;
-  input: Input;
-  cwd: string;
-  by?: string;
-  seconds?: number;
-  /** Standard input, and the files outside its checkout, which the supervisor will not look for. In base64. */
-  files: Record<string, string>;
-}
-
-export interface BoxAnswer extends Omit<Outcome, "text"> {
-  text: string;
+export interface BoxAnswer extends PlainOutcome {
   warnings: string[];
 }
 

@@ -8,30 +8,34 @@ import {
   type Outcome,
   parseInput,
   perform,
+  plainOutcome,
   requireMayCall,
   withSession,
 } from "../../commands/core/execute.ts";
 import { jobIdentity, stillRunning } from "../../commands/core/jobs.ts";
-import { asFailure, cannotAnswer } from "../../failure.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller, Session } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
 import type { Actor, BoxServer } from "../../system/process/box.ts";
 import { isOutdated } from "../../team/checks/outdated.ts";
 import { findCommand } from "../catalog.ts";
-import type { BoxAnswer, BoxCall } from "./client.ts";
+import type { BoxAnswer } from "./client.ts";
 
 /** Files grow by a third in base64. */
 const MOST_CALL_BYTES = 2 * LIMITS.fromBox.most;
 
+/** What a box sends to its supervisor. It does not say who sent it, since each box has a socket of its own. */
 const callSchema = z.object({
   command: z.string(),
   input: z.record(z.string(), z.unknown()),
   cwd: z.string(),
   by: z.optional(z.string()),
   seconds: z.optional(z.number()),
+  /** Standard input, and the files outside its checkout, which the supervisor will not read itself. In base64. */
   files: z.record(z.string(), z.string()),
-}) satisfies z.ZodMiniType<BoxCall>;
+});
+export type BoxCall = z.infer<typeof callSchema>;
 
 async function readCall(connection: Socket): Promise<BoxCall> {
   const chunks: Buffer[] = [];
@@ -60,15 +64,10 @@ export class SocketServer implements BoxServer {
 
   answer(connection: Socket): void {
     const warnings: string[] = [];
-    const answering = this.carryOut(
-      connection.on("error", () => {}),
-      warnings,
-    )
-      .then(({ text, ...outcome }) => ({ ...outcome, text: text() }))
-      .catch((error) => {
-        const { text, ...outcome } = failureOutcome(asFailure(error));
-        return { ...outcome, text: text() };
-      })
+    connection.on("error", () => {});
+    const answering = this.carryOut(connection, warnings)
+      .then(plainOutcome)
+      .catch((error) => plainOutcome(failureOutcome(error)))
       .then((outcome) => connection.end(JSON.stringify({ ...outcome, warnings } satisfies BoxAnswer)));
     this.track(answering);
   }

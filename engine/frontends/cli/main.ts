@@ -1,13 +1,10 @@
-import { failureOutcome, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
-import { asFailure, badInput, Exit } from "../../failure.ts";
+import { failureOutcome, HOST_WAIT_SECONDS, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
+import { badInput, Exit } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { SOCKET_VARIABLE } from "../../project/supervision.ts";
 import { hostSessions, isUnderHost } from "../../system/process/under-host.ts";
 import { print, progress, say, tell, terminalScreen } from "./output.ts";
 import { parseArguments } from "./parse.ts";
-
-/** Hosts cut a command off after about two minutes. */
-const HOST_WAIT_SECONDS = 90;
 
 function secondsToWait(typed: string | undefined): number | undefined {
   const { env } = process;
@@ -55,7 +52,7 @@ async function main(argv: string[]): Promise<void> {
     if (!socket && !outcome.failed && command.joins?.(input) && hostSessions(process.env).length > 0)
       await (await import("../hooks/joining.ts")).joinByVariable(caller, input.agent as string | undefined);
   } catch (error) {
-    outcome = failureOutcome(asFailure(error));
+    outcome = failureOutcome(error);
   }
   const text = json ? "" : outcome.text();
   if (json || text !== "") print({ ...outcome, text: () => text }, json);

@@ -8,9 +8,9 @@ bareCommand({
   needsNoTeam: true,
   args: ["shell"],
   input: () => ({ shell: f.choice(["bash", "zsh", "fish"], "the shell") }),
-  runBare: async ({ shell }) => ({
-    shell,
-    script: await (await import("../cli/completions.ts")).completionScript(shell),
-  }),
+  async runBare({ shell }) {
+    const { completionScript } = await import("../cli/completions.ts");
+    return { shell, script: await completionScript(shell) };
+  },
   text: ({ script }) => script,
 });

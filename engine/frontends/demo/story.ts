@@ -1,6 +1,10 @@
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { packageFile } from "../../system/package.ts";
+import type { PanelSettings } from "../../team/settings.ts";
 import { shellWord } from "../../text.ts";
+import type { Board } from "../web/server.ts";
 import { Stage } from "./stage.ts";
 
 export interface DemoResult {
@@ -23,6 +27,16 @@ fails once merged.
 $ teamwork run "${BRIEF}"
 `;
 
+/** Makes the team ahead of its run, so that there is one to show, and gives it a panel of its own. */
+async function openBoard(stage: Stage, roster: string): Promise<Board> {
+  const { tree } = await stage.teamwork(["init", "--agents", roster]);
+  const Command = [process.execPath, packageFile("templates", "demo", "panel.js")];
+  const Panels: PanelSettings[] = [{ Title: "On main", Command, RefreshSeconds: 2 }];
+  const path = join(tree, "Settings.json");
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), Panels }, null, 2));
+  return (await import("../web/server.ts")).serveBoard({ cwd: stage.project, env: stage.env });
+}
+
 export async function playDemo(
   { keep, ui }: { keep?: boolean; ui?: boolean },
   narrate: (line: string) => void,
@@ -33,7 +47,7 @@ export async function playDemo(
   await stage.build();
   const lane = [process.execPath, packageFile("templates", "demo", "lane.js")].map(shellWord).join(" ");
   const roster = "ceo,developer,developer,tester,reviewer,reviewer";
-  const board = ui ? await (await import("./board.ts")).openBoard(stage, roster) : undefined;
+  const board = ui ? await openBoard(stage, roster) : undefined;
   if (board) narrate(`Watch it live at ${board.url}\n`);
   const paced = board ? `sleep ${PACE_SECONDS}; ${lane}` : lane;
   const run = ["run", BRIEF, "--agents", roster, "--host", "command", "--lane-command", paced, "--max-runs", "40"];
@@ -55,11 +69,5 @@ export async function playDemo(
     await board.close();
   }
   if (!keep) stage.strike();
-  return {
-    verdict,
-    landed,
-    records,
-    seconds,
-    project: keep ? stage.project : undefined,
-  };
+  return { verdict, landed, records, seconds, project: keep ? stage.project : undefined };
 }

@@ -5,7 +5,7 @@ import { errorMessage, Failure } from "../../failure.ts";
 import { chooseTeam } from "../../project/choose-team.ts";
 import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
-import { locateProject, type Project } from "../../system/git/locate.ts";
+import { locateProject } from "../../system/git/locate.ts";
 import { answerTo, type HookAnswer, type HookEvent, NO_ANSWER, type Reply, readEvent } from "./event.ts";
 import { guardCall, guardFiles } from "./guard.ts";
 import { type Call, callsIn, splitOptions } from "./shell.ts";
@@ -35,7 +35,9 @@ async function followCall({ program, args, cwd }: Call, caller: Caller, key: str
 }
 
 /** A subagent that has not joined is guarded like its parent, and has no instance of its own. */
-function conversationOf(project: Project, event: HookEvent, caller: Caller): Conversation | undefined {
+function conversationIn(folder: string | undefined, event: HookEvent, caller: Caller): Conversation | undefined {
+  const project = folder && locateProject(folder);
+  if (!project) return undefined;
   const key = keyOf(event.session, event.subagent);
   const { TEAMWORK_AGENT: self, TEAMWORK_TEAM: named } = caller.env;
   const own = self ? undefined : findConversation(project, key);
@@ -58,10 +60,7 @@ async function replyTo(event: HookEvent, caller: Caller): Promise<Reply> {
     for (const call of calls()) await followCall(call, caller, keyOf(event.session, event.subagent));
 
   // The shell may have wandered out of the project that the host was started in.
-  const conversation = [cwd, env.CLAUDE_PROJECT_DIR].reduce<Conversation | undefined>((found, folder) => {
-    const project = found || !folder ? undefined : locateProject(folder);
-    return found ?? (project && conversationOf(project, event, caller));
-  }, undefined);
+  const conversation = conversationIn(cwd, event, caller) ?? conversationIn(env.CLAUDE_PROJECT_DIR, event, caller);
   if (!conversation) return undefined;
   if (conversation.notes.agents.length > 0)
     note(conversation, { promptedAt: kind === "prompt" ? new Date().toISOString() : undefined, stoppedAt: undefined });

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
 import { openTeam as open } from "../../delivery/open-team.ts";
-import { asFailure } from "../../failure.ts";
 import { EMPTY, type Head } from "../../ledger/record.ts";
 import type { Caller } from "../../project/session.ts";
 import { printable } from "../../text.ts";
@@ -50,7 +49,7 @@ export const openTeam: OpenTeam = async ({ project = ".", team, by, env = proces
   const run: Team["run"] = async (command, input, options) => {
     const outcome = await findCommand(command).then(
       (found) => embedded.execute(found, input ?? {}, { ...caller, by: options?.by ?? by }),
-      (error) => failureOutcome(asFailure(error)),
+      failureOutcome,
     );
     if (closed) await embedded.close();
     return resultOf(outcome);

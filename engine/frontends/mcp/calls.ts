@@ -8,8 +8,7 @@ import { lines, printable } from "../../text.ts";
 import { findCommand } from "../catalog.ts";
 import { Embedded } from "../embedded.ts";
 import { joinByVariable } from "../hooks/joining.ts";
-import { LEVELS, levelFor, refuseRuns } from "./access.ts";
-import { type Request, schemaOf, type Tool } from "./tools.ts";
+import { LEVELS, levelFor, type Request, refuseRuns, schemaOf, type Tool } from "./tools.ts";
 
 const PAGE_ROWS = 20;
 const MOST_ROWS = 200;
@@ -68,7 +67,7 @@ export class Calls {
       env: thread === undefined ? this.caller.env : { ...this.caller.env, CODEX_THREAD_ID: thread },
       by: request.by ? String(request.by) : this.caller.by,
       warn: (line) => warnings.push(line),
-    }).catch((error) => failureOutcome(asFailure(error)));
+    }).catch(failureOutcome);
     return resultOf(outcome, request.json === true, warnings);
   }
 
@@ -78,7 +77,7 @@ export class Calls {
       const json = { summary: command.summary, tool: levelFor(command) ?? null, input: schemaOf(command) };
       return resultOf({ exit: Exit.yes, failed: false, json, text: () => JSON.stringify(json) });
     } catch (error) {
-      return resultOf(failureOutcome(asFailure(error)));
+      return resultOf(failureOutcome(error));
     }
   }
 

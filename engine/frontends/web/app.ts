@@ -3,11 +3,13 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod/mini";
-import { failureOutcome } from "../../commands/core/execute.ts";
-import { asFailure, badInput } from "../../failure.ts";
+import { execute, failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
+import { asFailure, badInput, refusal } from "../../failure.ts";
+import type { Caller } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
 import { packageFile } from "../../system/package.ts";
-import { act } from "./actions.ts";
+import { oneLine } from "../../text.ts";
+import { findCommand } from "../catalog.ts";
 import { readView } from "./data/catalog.ts";
 import { admit, type Served, strictHeaders } from "./guard.ts";
 import type { LiveTeam } from "./live.ts";
@@ -22,6 +24,16 @@ const FILES = {
 const MOST_BODY_BYTES = 4 * 1024 * 1024;
 
 const request = z.strictObject({ command: z.string(), input: z.record(z.string(), z.unknown()) });
+
+/** Runs a command for the page, if its declaration puts it and all of these fields on the board. */
+async function act(name: string, input: Input, caller: Caller): Promise<Outcome> {
+  const command = await findCommand(name).catch(() => undefined);
+  const fields = command?.onBoard;
+  const extra = Object.keys(input).find((key) => !fields?.includes(key));
+  if (command && fields && extra === undefined) return execute(command, input, caller);
+  const what = oneLine(fields ? `${name} --${extra}` : name, 80);
+  return failureOutcome(refusal("not-an-action", `The board does not run \`${what}\`.`, "Run it in a terminal."));
+}
 
 export function boardApp(live: LiveTeam, token: string): Hono<Served> {
   const app = new Hono<Served>().use(strictHeaders, admit(token));

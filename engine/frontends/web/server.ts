@@ -60,7 +60,7 @@ export async function serveBoard(
 }
 
 /** A team keeps its token, so that a bookmark outlasts the server. It lies in git's directory, which is never committed. */
-export function boardToken(paths: TeamPaths, renew: boolean): string {
+function boardToken(paths: TeamPaths, renew: boolean): string {
   const path = join(paths.supervisor, "BoardToken");
   const kept = readText(path) ?? "";
   if (!renew && /^[\da-f]{32}$/.test(kept)) return kept;

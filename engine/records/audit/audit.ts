@@ -7,20 +7,23 @@ import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { readChain } from "../../ledger/chain.ts";
 import { EMPTY } from "../../ledger/record.ts";
 import { MIB } from "../../limits.ts";
+import { isRejection } from "../../project/edits/listing.ts";
+import { viewsOf } from "../../project/markdown/catalog.ts";
+import { isUnedited } from "../../project/markdown/frame.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { expandHome } from "../../system/files/home.ts";
+import { readRange } from "../../system/files/read.ts";
 import { gitList } from "../../system/git/git.ts";
 import { type AuditFault, type AuditNote, teamFaults, unreviewedTasks } from "../../team/audit/faults.ts";
+import { HAND } from "../../team/edits/state.ts";
 import { ledgerReasons } from "../../team/loop/verdict.ts";
 import { isBeingWorked } from "../../team/tasks/task.ts";
 import { oneLine, short } from "../../text.ts";
 import { artifactFaults } from "./artifacts.ts";
-import { commitsOf } from "./commits.ts";
-import { unsyncedEditFaults } from "./edits.ts";
 import { editedPages } from "./export.ts";
-import { REEXPORT } from "./verify.ts";
+import { commitsOf, REEXPORT } from "./verify.ts";
 
 export interface Audit {
   ok: boolean;
@@ -79,6 +82,31 @@ async function unreviewedCommits({ project, base, paths }: Team): Promise<AuditN
     const message = `${short(commit)} reached ${base.name} without review: ${oneLine(subject, 80)}`;
     return cited.length > 0 ? [] : { code: "commit-unreviewed", subject: commit, message };
   });
+}
+
+/**
+ * The hand edits that the next write would reject, found without recording anything. Each is judged alone, so one
+ * that needs another edit to be taken in first is a fault until `sync` has done that.
+ */
+async function unsyncedEditFaults(session: Session): Promise<AuditFault[]> {
+  const { state, settings, team } = session;
+  const faults: AuditFault[] = [];
+  for (const view of viewsOf(state)) {
+    const file = readRange(`${team.paths.tree}/${view.path}`, 0);
+    if (file.length === 0 || isUnedited(file)) continue;
+    const { findEdits } = await import("../../project/edits/find.ts");
+    for (const { line, decide } of await findEdits(view, file, { state, settings, seq: team.head.seq })) {
+      try {
+        decide(session.turn(HAND));
+      } catch (error) {
+        if (!isRejection(error)) throw error;
+        const subject = `${view.path}:${line.number}`;
+        const message = `${subject} has a hand edit that will be rejected: "${oneLine(line.text, 120)}". ${error.message}`;
+        faults.push({ code: "edit-rejected", subject, message, fix: "teamwork sync" });
+      }
+    }
+  }
+  return faults;
 }
 
 function exportFindings(root: string): Pick<Audit, "faults" | "notes"> {

@@ -95,7 +95,7 @@ async function requireNotIgnored(root: string, files: readonly string[]): Promis
 /** Writes the team's records to `docs/Team` in the main checkout. Refuses on a broken chain. */
 export async function exportTeam(
   session: Session,
-  { commit = false, withLedger = false }: { commit?: boolean; withLedger?: boolean } = {},
+  { commit = false, withLedger = false }: { commit?: boolean; withLedger?: boolean },
 ): Promise<Exported> {
   const { team } = session;
   session.requireActor();

@@ -8,11 +8,10 @@ import { decodeRecord, EMPTY, NEWLINE } from "../../ledger/record.ts";
 import { type Verification, verifyChain } from "../../ledger/verify.ts";
 import type { Caller } from "../../project/session.ts";
 import { readRange } from "../../system/files/read.ts";
-import { git } from "../../system/git/git.ts";
+import { git, gitList } from "../../system/git/git.ts";
 import { isInside, locateProject, type Project, realFolder } from "../../system/git/locate.ts";
-import { type Cited, LEDGER_TRAILER } from "../../system/git/trailers.ts";
+import { type Cited, citationsIn, LEDGER_TRAILER } from "../../system/git/trailers.ts";
 import { count, some } from "../../text.ts";
-import { commitsOf } from "./commits.ts";
 
 export interface ExportCheck extends Verification {
   /** What the check could not cover. */
@@ -54,6 +53,22 @@ function* exportedChain(bytes: Buffer, landed: Map<string, string>): Generator<B
     head = { seq: record.seq, hash: record.hash, size: end + 1 };
     yield { records: [record], head };
   }
+}
+
+interface Commit {
+  commit: string;
+  subject: string;
+  cited: Cited[];
+}
+
+/** The commits that these arguments to `git log` select, the latest first. */
+export async function commitsOf(cwd: string, selection: readonly string[]): Promise<Commit[]> {
+  const args = ["log", "-z", "--no-show-signature", "--format=%H %B", "--ignore-missing", ...selection];
+  return (await gitList(cwd, args)).map((entry) => {
+    const commit = entry.slice(0, entry.indexOf(" "));
+    const [subject = ""] = entry.slice(commit.length + 1).split("\n", 1);
+    return { commit, subject, cited: citationsIn(commit, entry) };
+  });
 }
 
 async function trailersUpTo(checkout: string, revision: string): Promise<Cited[]> {

@@ -38,6 +38,8 @@ export async function unless<T>(statuses: readonly number[], reading: Promise<T>
 /** Hosts answer 404 for what a token may not see, as well as for what is not there. */
 export const HIDDEN = [401, 403, 404];
 
+export const unlessHidden = <T>(reading: Promise<T>): Promise<T | undefined> => unless(HIDDEN, reading);
+
 /** Seconds until a rate limit lifts; nothing where the reply is not about one. */
 function rateLimitOf({ status, headers }: Response, said: string): number | undefined {
   if (status !== 429 && status !== 403) return undefined;

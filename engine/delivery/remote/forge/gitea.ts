@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { JobResult } from "../../../team/remote/state.ts";
 import type { Address } from "./address.ts";
-import { Client, HIDDEN, text, unless, whenSettled, yesOrNo } from "./client.ts";
+import { Client, text, unlessHidden, whenSettled, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const branchState = z.object({
@@ -10,6 +10,8 @@ const branchState = z.object({
   enable_status_check: z.boolean(),
   effective_branch_protection_name: text,
 });
+const branchRule = z.object({ rule_name: z.string(), enable_force_push: yesOrNo });
+const tagRule = z.object({ name_pattern: z.string() });
 const repository = z.object({
   allow_squash_merge: z.boolean(),
   allow_merge_commits: z.boolean(),
@@ -57,17 +59,8 @@ export function gitea(address: Address): Forge {
     async policy(branch) {
       const { allow_squash_merge: squash, ...otherMerges } = await client.get(repo, repository);
       const state = await stateOf(branch);
-      const rules = await unless(
-        HIDDEN,
-        client.get(
-          `${repo}/branch_protections`,
-          z.array(z.object({ rule_name: z.string(), enable_force_push: yesOrNo })),
-        ),
-      );
-      const tags = await unless(
-        HIDDEN,
-        client.get(`${repo}/tag_protections`, z.array(z.object({ name_pattern: z.string() }))),
-      );
+      const rules = await unlessHidden(client.get(`${repo}/branch_protections`, z.array(branchRule)));
+      const tags = await unlessHidden(client.get(`${repo}/tag_protections`, z.array(tagRule)));
       // They are listed by priority, and the first that matches holds.
       const rule =
         rules?.find(({ rule_name }) => rule_name === state.effective_branch_protection_name) ??
@@ -118,17 +111,10 @@ export function gitea(address: Address): Forge {
       const { number, html_url } = open ?? (await client.send("POST", `${repo}/pulls`, proposal, pull));
       return { number, url: html_url };
     },
-    squashMerge: ({ number }, { commit: head_commit_id, subject, body, isWanted }) =>
-      whenSettled(
-        isWanted,
-        () =>
-          client.send(
-            "POST",
-            `${repo}/pulls/${number}/merge`,
-            { Do: "squash", head_commit_id, MergeTitleField: subject, MergeMessageField: body },
-            z.unknown(),
-          ),
-        ({ said }) => /try again later/i.test(said),
-      ),
+    squashMerge({ number }, { commit: head_commit_id, subject, body, isWanted }) {
+      const request = { Do: "squash", head_commit_id, MergeTitleField: subject, MergeMessageField: body };
+      const merge = () => client.send("POST", `${repo}/pulls/${number}/merge`, request, z.unknown());
+      return whenSettled(isWanted, merge, ({ said }) => /try again later/i.test(said));
+    },
   };
 }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Client, ForgeFailure, HIDDEN, maybe, unless, yesOrNo } from "./client.ts";
+import { type Client, ForgeFailure, maybe, unlessHidden, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const names = maybe(z.array(z.string()));
@@ -32,7 +32,7 @@ async function classicRuleOf(client: Client, path: string): Promise<z.infer<type
     if (error instanceof ForgeFailure && /branch not protected/i.test(error.said)) return null;
     throw error;
   });
-  return unless(HIDDEN, reading);
+  return unlessHidden(reading);
 }
 
 async function areTagsProtected(client: Client, repo: string): Promise<boolean> {
@@ -63,8 +63,8 @@ export async function githubPolicy(
   const merging = await client.get(repo, repository);
   const classic = flagged ? await classicRuleOf(client, `${repo}/branches/${name}/protection`) : null;
   // A plan or a server without rulesets refuses the question, and has none.
-  const rules = (await unless(HIDDEN, client.list(`${repo}/rules/branches/${name}`, rule))) ?? [];
-  const tags = await unless(HIDDEN, areTagsProtected(client, repo));
+  const rules = (await unlessHidden(client.list(`${repo}/rules/branches/${name}`, rule))) ?? [];
+  const tags = await unlessHidden(areTagsProtected(client, repo));
 
   const of = (type: string) => rules.filter((each) => each.type === type).map(({ parameters }) => parameters ?? {});
   const either = (byRuleset: boolean, byClassic: unknown): boolean | undefined =>

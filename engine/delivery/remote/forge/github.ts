@@ -134,18 +134,11 @@ export function github(address: Address): Forge {
       const { number, html_url } = open ?? (await client.send("POST", `${repo}/pulls`, proposal, pull));
       return { number, url: html_url };
     },
-    squashMerge: ({ number }, { commit: sha, subject, body, isWanted }) =>
-      whenSettled(
-        isWanted,
-        () =>
-          client.send(
-            "PUT",
-            `${repo}/pulls/${number}/merge`,
-            { merge_method: "squash", sha, commit_title: subject, commit_message: body },
-            z.unknown(),
-          ),
-        ({ said }) => /try the merge again/i.test(said),
-      ),
+    squashMerge({ number }, { commit: sha, subject, body, isWanted }) {
+      const request = { merge_method: "squash", sha, commit_title: subject, commit_message: body };
+      const merge = () => client.send("PUT", `${repo}/pulls/${number}/merge`, request, z.unknown());
+      return whenSettled(isWanted, merge, ({ said }) => /try the merge again/i.test(said));
+    },
     scanning: {
       alerts: (branch) => alertsOf(client, repo, branch),
       async dismiss(number, reason) {

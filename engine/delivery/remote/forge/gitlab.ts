@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { type Alert, FORGE, type JobResult } from "../../../team/remote/state.ts";
 import { oneLine } from "../../../text.ts";
 import type { Address } from "./address.ts";
-import { Client, ForgeFailure, HIDDEN, maybe, text, unless, whenSettled, yesOrNo } from "./client.ts";
+import { Client, ForgeFailure, maybe, text, unless, unlessHidden, whenSettled, yesOrNo } from "./client.ts";
 import { type Forge, type ForgeCiJob, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const named = z.object({ name: z.string() });
@@ -75,14 +75,12 @@ async function jobsOf(client: Client, project: string, commit: string, branch: s
 async function policyOf(client: Client, project: string, branch: string): ReturnType<Forge["policy"]> {
   const { squash_option, only_allow_merge_if_pipeline_succeeds: checked } = await client.get(project, settings);
   const isProtected = await isBranchProtected(client, project, branch);
-  const rules = await unless(
-    HIDDEN,
+  const rules = await unlessHidden(
     client.list(`${project}/protected_branches`, z.extend(named, { allow_force_push: z.boolean() })),
   );
-  const tags = await unless(HIDDEN, client.list(`${project}/protected_tags`, named));
-  const approvalRules = await unless(HIDDEN, client.list(`${project}/approval_rules`, approvalRule));
-  const approvals = await unless(
-    HIDDEN,
+  const tags = await unlessHidden(client.list(`${project}/protected_tags`, named));
+  const approvalRules = await unlessHidden(client.list(`${project}/approval_rules`, approvalRule));
+  const approvals = await unlessHidden(
     client.get(`${project}/approvals`, z.object({ merge_requests_author_approval: yesOrNo })),
   );
 
@@ -128,12 +126,8 @@ async function policyOf(client: Client, project: string, branch: string): Return
 }
 
 async function isBranchProtected(client: Client, project: string, branch: string): Promise<boolean> {
-  return (
-    await client.get(
-      `${project}/repository/branches/${encodeURIComponent(branch)}`,
-      z.object({ protected: z.boolean() }),
-    )
-  ).protected;
+  const path = `${project}/repository/branches/${encodeURIComponent(branch)}`;
+  return (await client.get(path, z.object({ protected: z.boolean() }))).protected;
 }
 
 async function alertsOf(client: Client, project: string, branch: string): Promise<Alert[]> {
@@ -188,18 +182,13 @@ export function gitlab(address: Address): Forge {
     jobs: (commit, branch) => jobsOf(client, project, commit, branch),
     async openPull({ head, base, title, body }) {
       const branches = { source_branch: head, target_branch: base };
+      const path = `${project}/merge_requests`;
       const [open] = await client.list(
-        `${project}/merge_requests?${new URLSearchParams({ state: "opened", ...branches })}`,
+        `${path}?${new URLSearchParams({ state: "opened", ...branches })}`,
         mergeRequest,
       );
-      const { iid, web_url } =
-        open ??
-        (await client.send(
-          "POST",
-          `${project}/merge_requests`,
-          { ...branches, title, description: body, squash: true },
-          mergeRequest,
-        ));
+      const wanted = { ...branches, title, description: body, squash: true };
+      const { iid, web_url } = open ?? (await client.send("POST", path, wanted, mergeRequest));
       return { number: iid, url: web_url };
     },
     async squashMerge({ number }, { commit: sha, subject, body, isWanted }) {

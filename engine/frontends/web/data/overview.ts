@@ -1,6 +1,8 @@
 import { headline } from "../../../agents/supervisor/narration.ts";
+import { loopVerdict, quickVerdict } from "../../../delivery/loop/verdict.ts";
 import { isSupervised } from "../../../project/supervision.ts";
 import { laneStatuses } from "../../../team/lanes/status.ts";
+import type { LoopVerdict } from "../../../team/loop/verdict.ts";
 import { openQuestions } from "../../../team/person/open-questions.ts";
 import { reviewQueue } from "../../../team/review/claims.ts";
 import { staffedRoles } from "../../../team/roster/names.ts";
@@ -9,11 +11,23 @@ import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { grandTotal, titleOf, totalsBy } from "./history.ts";
 import { PAGE_ROWS, pageOf, type Query } from "./paging.ts";
-import { verdictOf } from "./verdict.ts";
 
 const REASONS_A_PAGE = 5;
 const RECENT_RECORDS = 40;
 const MOST_HEADLINES = 8;
+
+const provedAt = new WeakMap<LiveTeam, string>();
+
+/** What `loop` would say. Proving a STOP rehashes the whole ledger, so that is done once for each head and base. */
+export async function verdictOf(live: LiveTeam): Promise<LoopVerdict & { fingerprint?: string }> {
+  const { session } = live;
+  const quick = await quickVerdict(session);
+  const mark = `${session.team.head.hash} ${quick.fingerprint}`;
+  if (quick.verdict !== "STOP" || provedAt.get(live) === mark) return quick;
+  const proved = await loopVerdict(session);
+  if (proved.verdict === "STOP") provedAt.set(live, mark);
+  return { ...quick, ...proved };
+}
 
 /** What the frame of every page shows. */
 export async function summary(live: LiveTeam) {

@@ -2,8 +2,8 @@ import { type ProofStanding, standingOf } from "../../../team/checks/run.ts";
 import { criterionStanding } from "../../../team/criteria/rules.ts";
 import { matrixOf } from "../../../team/tests/matrix.ts";
 import type { LiveTeam } from "../live.ts";
+import { verdictOf } from "./overview.ts";
 import { pageOf, type Query } from "./paging.ts";
-import { verdictOf } from "./verdict.ts";
 
 const WORST_FIRST: ProofStanding[] = ["failed", "stale", "unproved", "passed"];
 

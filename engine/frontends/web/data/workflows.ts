@@ -42,20 +42,9 @@ function tallyOf(state: TeamState, run: WorkflowRun | Ended): Tally {
 
 function row(session: Session, run: WorkflowRun | Ended) {
   const { runId, workflow, label, state, move, since, startedAt, by } = run;
-  const { status, note, waitingFor } = workflowRow(session, run);
-  return {
-    runId,
-    workflow,
-    label,
-    state,
-    move,
-    since,
-    startedAt,
-    by,
-    status,
-    note: note && oneLine(note, 300),
-    waitingFor,
-  };
+  const { status, note: whole, waitingFor } = workflowRow(session, run);
+  const note = whole && oneLine(whole, 300);
+  return { runId, workflow, label, state, move, since, startedAt, by, status, note, waitingFor };
 }
 
 export function workflows({ session }: LiveTeam, query: Query) {

@@ -105,16 +105,10 @@ export function Pager({ of: { page, pages, total }, by = "page" }: { of: Page<un
   );
 }
 
+export type Choice = [value: string, label: string];
+
 /** A row of links, of which one is chosen. */
-export function Choices({
-  by,
-  chosen,
-  among,
-}: {
-  by: string;
-  chosen: string;
-  among: [value: string, label: string][];
-}) {
+export function Choices({ by, chosen, among }: { by: string; chosen: string; among: Choice[] }) {
   return (
     <div class="choices">
       {among.map(([value, label]) => (

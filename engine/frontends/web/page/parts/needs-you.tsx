@@ -1,7 +1,7 @@
 import type { View } from "../../data/catalog.ts";
 import { submitted, useAction } from "./actions.tsx";
 import { Section, Trouble } from "./layout.tsx";
-import { Age, Prose, Status, TaskLink } from "./text.tsx";
+import { Age, Prose, Status, TaskLink, TaskMention } from "./text.tsx";
 
 type Overview = View<"overview">;
 
@@ -62,12 +62,7 @@ function RedLine({ line: { id, lane, task, text, at } }: { line: Overview["redli
         <span class="id">{id}</span>
         <span>
           stops {lane}
-          {task && (
-            <>
-              {" "}
-              at <TaskLink id={task} />
-            </>
-          )}
+          <TaskMention word="at" task={task} />
         </span>
         <Age of={at} ago />
       </div>

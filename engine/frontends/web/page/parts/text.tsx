@@ -36,6 +36,16 @@ export function TaskLink({ id, title }: { id: string; title?: string }) {
   );
 }
 
+/** Ends a phrase with, say, " on T-0007", where there is a task. */
+export function TaskMention({ word, task }: { word: string; task?: string }) {
+  return task ? (
+    <>
+      {` ${word} `}
+      <TaskLink id={task} />
+    </>
+  ) : null;
+}
+
 /** Recorded text, with its line breaks, and with each task id as a link. */
 export function Prose({ text }: { text: string }) {
   const parts = printable(text).split(/\b(T-\d{4,9})\b/);

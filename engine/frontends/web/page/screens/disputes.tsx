@@ -1,24 +1,13 @@
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { Empty, Heading, Loaded, Pager, Section } from "../parts/layout.tsx";
-import { Age, Command, Prose, Status, TaskLink } from "../parts/text.tsx";
+import { Age, Command, Prose, Status, TaskMention } from "../parts/text.tsx";
 import { useView } from "../server.ts";
 
 type Data = View<"disputes">;
 
-function Dispute({
-  id,
-  status,
-  parties,
-  task,
-  at,
-  topic,
-  grounds,
-  rounds,
-  tribunal,
-  proposal,
-  next,
-}: Data["open"]["rows"][number]) {
+function Dispute(dispute: Data["open"]["rows"][number]) {
+  const { id, status, parties, task, at, topic, grounds, rounds, tribunal, proposal, next } = dispute;
   return (
     <li class="stack">
       <div class="row muted">
@@ -26,7 +15,7 @@ function Dispute({
         <span class="id">{id}</span>
         <span>
           {parties.join(" against ")}
-          <OnTask task={task} />
+          <TaskMention word="on" task={task} />
         </span>
         <Age of={at} ago />
       </div>
@@ -50,15 +39,6 @@ function Dispute({
   );
 }
 
-function OnTask({ task }: { task?: string }) {
-  return task ? (
-    <>
-      {" "}
-      on <TaskLink id={task} />
-    </>
-  ) : null;
-}
-
 function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Data["decisions"]["rows"][number]) {
   return (
     <li class="stack">
@@ -66,7 +46,7 @@ function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Dat
         <span class="id">{id}</span>
         <span>
           {kind} by {signedBy?.join(", ") ?? by}
-          <OnTask task={task} />
+          <TaskMention word="on" task={task} />
         </span>
         <Age of={at} ago />
       </div>

@@ -2,12 +2,12 @@ import { duration } from "../../../../team/lanes/usage.ts";
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { clock } from "../format.ts";
-import { Choices, Empty, Heading, Loaded, Section } from "../parts/layout.tsx";
+import { type Choice, Choices, Empty, Heading, Loaded, Section } from "../parts/layout.tsx";
 import { href } from "../route.ts";
 import { useView } from "../server.ts";
 
 const KINDS = { work: "Work", review: "Review", plan: "Plan or prove", failed: "Got nowhere", idle: "Idle" };
-const WINDOWS: [string, string][] = [
+const WINDOWS: Choice[] = [
   ["", "Fit"],
   ["1", "1 h"],
   ["6", "6 h"],
