@@ -24,7 +24,7 @@ async function answerAndResume(session: Session, named: string, text: string, in
     import("../automation/workflows/drive.ts"),
     import("../automation/workflows/report.ts"),
   ]);
-  // A host would cut a long command off.
+  // An agent host would cut a long command off, so there the run goes on in the background.
   await continueRun(session, root, isUnderHost(session.caller.env) ? "background" : "here");
   return { answer: given, run: reportOf(session, root) };
 }

@@ -2,7 +2,7 @@ import { Exit } from "../failure.ts";
 import { openAlerts } from "../team/remote/alerts.ts";
 import { count, lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
-import { alertLines, commitFlag, filedLine, gate } from "./scan.ts";
+import { alertLines, commitFlag, filedLine, loadCodeScanning } from "./scan.ts";
 
 command({
   name: "code-scanning",
@@ -10,7 +10,7 @@ command({
   access: { effect: "changes", who: "anyone", from: "box" },
   input: () => ({ commit: commitFlag(), limit: f.limit() }),
   async run({ commit }, session) {
-    const { readForgeAlerts, fileAlertTasks } = await gate();
+    const { readForgeAlerts, fileAlertTasks } = await loadCodeScanning();
     const read = await readForgeAlerts(session);
     return { ...read, filed: commit ? await fileAlertTasks(session) : undefined, alerts: openAlerts(session.state) };
   },

@@ -13,7 +13,7 @@ import { findRole } from "../team/roster/names.ts";
 import { lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
-export const proofs = () => import("../delivery/checks/proofs.ts");
+export const loadProofs = () => import("../delivery/checks/proofs.ts");
 
 command({
   name: "criteria add",
@@ -61,7 +61,7 @@ command({
   about: (_, session) => tipAbout({}, session),
   async run({ id, evidence, ...options }, session) {
     const own = evidence === undefined ? undefined : parseEvidence(evidence);
-    const checked = await (await proofs()).verifyCriterion(session, id, own, options);
+    const checked = await (await loadProofs()).verifyCriterion(session, id, own, options);
     return { ...checked, criterion: findCriterion(session.state, id) };
   },
   exit: passOrFail,

@@ -1,4 +1,4 @@
-import { SCHEDULES_FOLDER, type Timetable, timetableOf } from "../automation/schedules/base.ts";
+import { SCHEDULES_FOLDER, type ScheduleList, schedulesOnBase } from "../automation/schedules/base.ts";
 import { nextTime } from "../automation/schedules/definition.ts";
 import { countedFrom, isEnabled } from "../automation/schedules/due.ts";
 import { problemLine } from "../automation/workflows/problems.ts";
@@ -9,17 +9,17 @@ import { requireRight } from "../team/turn.ts";
 import { commandLine, indent, lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
-type Listed = Timetable["schedules"][number];
+type ListedSchedule = ScheduleList["schedules"][number];
 
-function standing({ state }: Session, schedule: Listed) {
+function withStatus({ state }: Session, schedule: ListedSchedule) {
   const enabled = isEnabled(state, schedule);
   const next = enabled ? nextTime(schedule, countedFrom(state, schedule) ?? Date.now()) : undefined;
   const { last } = state.schedules.find(({ name }) => name === schedule.name) ?? {};
   return { ...schedule, enabled, next: next === undefined ? undefined : new Date(next).toISOString(), last };
 }
 
-async function findSchedule(session: Session, name: string): Promise<Listed> {
-  const { schedules, errors } = await timetableOf(session);
+async function findSchedule(session: Session, name: string): Promise<ListedSchedule> {
+  const { schedules, errors } = await schedulesOnBase(session);
   const found = schedules.find((each) => each.name === name);
   if (found) return found;
   throw cannotAnswer(
@@ -30,20 +30,20 @@ async function findSchedule(session: Session, name: string): Promise<Listed> {
 }
 
 async function overview(session: Session, name?: string) {
-  const { schedules, errors } = await timetableOf(session);
+  const { schedules, errors } = await schedulesOnBase(session);
   const shown = name === undefined ? schedules : [await findSchedule(session, name)];
   return {
-    schedules: shown.map((each) => standing(session, each)),
+    schedules: shown.map((each) => withStatus(session, each)),
     errors,
     supervised: isSupervised(session.team.paths),
   };
 }
 
-type Overview = Awaited<ReturnType<typeof overview>>;
+type ScheduleOverview = Awaited<ReturnType<typeof overview>>;
 
 function overviewText(
-  { schedules, errors }: Overview,
-  cells: (each: Overview["schedules"][number]) => string[],
+  { schedules, errors }: ScheduleOverview,
+  cells: (each: ScheduleOverview["schedules"][number]) => string[],
 ): string {
   return (
     lines(
@@ -108,7 +108,7 @@ command({
     ),
 });
 
-function switching(verb: "enable" | "disable") {
+function declareSwitch(verb: "enable" | "disable") {
   const enabled = verb === "enable";
   return command({
     name: `cron ${verb}`,
@@ -122,12 +122,12 @@ function switching(verb: "enable" | "disable") {
         requireRight(turn, "dispatch", `${verb} a schedule`);
         return isEnabled(turn.state, schedule) === enabled ? [] : [{ type: "schedule.switched", key: name, enabled }];
       });
-      return { schedule: standing(session, schedule) };
+      return { schedule: withStatus(session, schedule) };
     },
     text: ({ schedule }) => `${schedule.name} is ${verb}d.`,
   });
 }
 
-switching("enable");
+declareSwitch("enable");
 
-switching("disable");
+declareSwitch("disable");

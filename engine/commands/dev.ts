@@ -23,7 +23,7 @@ const dev: Command = bareCommand({
     stop: f.flag("end what is running, with every process that it started"),
   }),
   slow: ({ task }) => task !== undefined,
-  // A keeper is this same command, and must outlive any trouble with the team.
+  // The daemon is started as this same command. It opens no team, so that it keeps running if the team breaks.
   async runBare({ task, stop }, caller): Promise<Partial<DevStatus>> {
     if (caller.env[DAEMON_VARIABLE]) return runDaemon(caller.env).then(() => ({ running: false }));
     if (stop && task !== undefined)

@@ -13,27 +13,27 @@ import { indent, lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { requireText } from "./parts/text-input.ts";
 
-type Shown = AnyDispute & { tribunal?: string[]; question?: string; moves: NextStep[] };
+type ShownDispute = AnyDispute & { tribunal?: string[]; question?: string; moves: NextStep[] };
 
-function withStanding(state: TeamState, dispute: AnyDispute): Shown {
+function withStanding(state: TeamState, dispute: AnyDispute): ShownDispute {
   if (dispute.status === "resolved") return { ...dispute, moves: [] };
   const tribunal = dispute.status === "escalated" ? tribunalOf(state, dispute) : undefined;
   return { ...dispute, tribunal, question: questionOn(state, dispute.id)?.id, moves: movesOn(state, dispute) };
 }
 
-function shown(state: TeamState, id: string): { dispute: Shown } {
+function shown(state: TeamState, id: string): { dispute: ShownDispute } {
   const dispute = replayDispute(state, id);
   if (!dispute) throw unknownDispute(id);
   return { dispute: withStanding(state, dispute) };
 }
 
-async function move(session: Session, id: string, decide: Decide): Promise<{ dispute: Shown }> {
+async function move(session: Session, id: string, decide: Decide): Promise<{ dispute: ShownDispute }> {
   await session.commit(decide);
   return shown(session.state, id);
 }
 
-/** The texts that were argued are left out, unless `whole`. */
-function disputeText(dispute: Shown, whole = false): string {
+/** The evidence and the rounds are shown only with `whole`. */
+function disputeText(dispute: ShownDispute, whole = false): string {
   const { id, status, parties, topic, task, grounds, rounds, proposal, tribunal, moves } = dispute;
   const said = (heading: string, text: string): string => `${heading}:\n${indent(whole ? text : oneLine(text, 300))}`;
   return lines(
@@ -49,10 +49,10 @@ function disputeText(dispute: Shown, whole = false): string {
   );
 }
 
-/** A ruling is compared with the one on record, which is masked. */
+/** Rulings are recorded with secrets masked, so a typed one is masked before it is compared. */
 const asRecorded = async (decision?: string) => decision && maskText(decision);
 
-const brief = ({ dispute }: { dispute: Shown }): string => disputeText(dispute);
+const brief = ({ dispute }: { dispute: ShownDispute }): string => disputeText(dispute);
 const id = () => f.id("D", "the dispute");
 
 command({
@@ -69,7 +69,7 @@ command({
   async run({ against, topic, evidence: grounds, task }, session) {
     const opened = await session.decide((turn) => {
       const { roster } = turn.state;
-      // A verdict outlives its reviewer's place on the roster, and can still be contested.
+      // A retired reviewer's verdict still stands, so it can still be disputed.
       const other = roster.retired.find((name) => name === against.toLowerCase()) ?? findInstance(roster, against);
       return decideOpen(turn, other, { topic, grounds, task });
     });

@@ -1,6 +1,6 @@
-import { type Copy, install as installFor } from "../agents/install/install.ts";
+import { install as installFor, type SkillCopy } from "../agents/install/install.ts";
 import { placeOf } from "../agents/install/place.ts";
-import type { Change } from "../agents/install/plan.ts";
+import type { InstallChange } from "../agents/install/plan.ts";
 import { hideHome } from "../system/files/home.ts";
 import { isInside } from "../system/git/locate.ts";
 import { HOSTS, type ModelHost } from "../team/models/state.ts";
@@ -18,13 +18,13 @@ const NEXT_STEPS: Record<ModelHost, string> = {
   gemini: "Start Gemini CLI, trust the folder, and ask it to use the teamwork skill on your brief.",
 };
 
-function row({ path, action, key }: Change): string[] {
+function row({ path, action, key }: InstallChange): string[] {
   const why = action === "keep" || action === "skip" ? ` (your version of ${key ?? "it"} stays)` : "";
   return [`  ${action}`, oneLine(hideHome(path, "~")) + why];
 }
 
 /** The skill's own files are counted where they are many. Every other file is named. */
-export function changeLines({ skill, changes }: Copy): string[] {
+export function changeLines({ skill, changes }: SkillCopy): string[] {
   const rows = (["add", "update", "remove", "keep", "skip"] as const).flatMap((action) => {
     const all = changes.filter((change) => change.action === action);
     const own = all.filter(({ path }) => isInside(skill, path));

@@ -98,7 +98,7 @@ const restore = bareCommand({
     const typed = caller.env.TEAMWORK_AGENT || caller.by || "ceo";
     const by = parseName(typed).instance ?? typed.toLowerCase();
     const { intact } = await verifyLedger(place);
-    // First, so that no crash leaves a ledger in a tree that git does not ignore.
+    // Write the tree's ignore file first, so that a crash cannot leave a ledger where git would track it.
     (await import("../records/setup/create.ts")).fillInTree(place.project, teamPaths(place.project, place.name));
     const restoration = intact
       ? undefined

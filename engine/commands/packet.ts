@@ -9,7 +9,7 @@ import type { LaneWork } from "../team/lanes/work.ts";
 import { command, f } from "./core/command.ts";
 import { instanceMeant } from "./core/execute.ts";
 
-/** What it is running now, or else what a supervisor would give it next. */
+/** The work that the instance is doing now, or else what a supervisor would give it next. */
 async function workFor(session: Session, instance: string): Promise<Omit<LaneWork, "events"> | undefined> {
   const turn = session.turn(instance);
   const running = session.state.lanes.running[instance];
@@ -32,7 +32,7 @@ command({
     const agent = instanceMeant(session, name);
     const chosen = await workFor(session, agent);
     if (!chosen) throw nothingToDo("nothing-to-do", `There is nothing for ${agent} to do now.`, "Run `teamwork loop`.");
-    // With no supervisor its reader is a subagent, which has no box and works among the user's own files.
+    // With no supervisor, a subagent reads the packet. It has no box, and works among the user's own files.
     const mode = (isSupervised(session.team.paths) && session.state.lanes.sandbox) || "none";
     const packet = await packetOf(session, chosen, { sandbox: { mode, withheld: [] }, isTrial: mode !== "none" });
     return { agent, work: chosen.work, task: chosen.task ?? null, packet };

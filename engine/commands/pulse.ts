@@ -10,7 +10,7 @@ export function shortfallLines(shortfall: PulsePlan["shortfall"]): string[] {
   return shortfall.map(({ message, fix }) => `Shortfall: ${message} Try \`${fix}\`.`);
 }
 
-async function beat(session: Session, commit: boolean) {
+async function runPulse(session: Session, commit: boolean) {
   const applied = (turn: Turn): PulsePlan => {
     const plan = planPulse(turn);
     return { ...plan, events: [...plan.freed, ...plan.events] };
@@ -20,9 +20,9 @@ async function beat(session: Session, commit: boolean) {
   return { assignments, shortfall, freed: leases, committed: commit, pulseMinutes: session.settings.PulseMinutes };
 }
 
-type Beat = Awaited<ReturnType<typeof beat>> & { stored?: boolean };
+type PulseResult = Awaited<ReturnType<typeof runPulse>> & { stored?: boolean };
 
-function beatText({ assignments, shortfall, freed, committed, pulseMinutes, stored }: Beat): string {
+function pulseText({ assignments, shortfall, freed, committed, pulseMinutes, stored }: PulseResult): string {
   return lines(
     stored && `PulseMinutes is ${pulseMinutes}.`,
     freed.length > 0 && `${committed ? "Freed" : "Would free"} the dead leases on ${freed.join(", ")}.`,
@@ -67,18 +67,19 @@ command({
       f.flag("print a crontab line that does the same, every PulseMinutes or --every"),
     ),
   }),
-  async run({ commit = false, interval, tend, every, printCron }, session): Promise<Beat | { cron: string }> {
+  async run({ commit = false, interval, tend, every, printCron }, session): Promise<PulseResult | { cron: string }> {
     const seconds = every === undefined ? undefined : (await timer()).intervalOf(every);
     if (interval !== undefined) {
       changeSettings(session.team.paths, session.team.settingsFile, { PulseMinutes: interval });
       await session.commit(() => []);
     }
     if (printCron) return { cron: (await timer()).crontabLine(session, seconds ?? session.settings.PulseMinutes * 60) };
-    if (seconds) return (await timer()).keepPulsing(session, seconds, async () => beatText(await beat(session, true)));
-    if (tend) await (await timer()).tend(session);
-    return { ...(await beat(session, commit)), stored: interval !== undefined };
+    if (seconds)
+      return (await timer()).keepPulsing(session, seconds, async () => pulseText(await runPulse(session, true)));
+    if (tend) await (await timer()).runDue(session);
+    return { ...(await runPulse(session, commit)), stored: interval !== undefined };
   },
   exit: (result) =>
     "cron" in result || result.assignments.length > 0 || (result.stored && !result.committed) ? Exit.yes : Exit.idle,
-  text: (result) => ("cron" in result ? result.cron : beatText(result)),
+  text: (result) => ("cron" in result ? result.cron : pulseText(result)),
 });

@@ -7,13 +7,13 @@ import type { Memory } from "../team/memory/state.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { indent, lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
-import { findScope, placeOf } from "./remember.ts";
+import { findScope, tierNameOf } from "./remember.ts";
 
 const RECALLED = 10;
 
 function recalledText(entry: Memory, whole: boolean): string {
   const { id, key, pinned, author, at, src, rev, text } = entry;
-  const facts = [placeOf(entry), key && `key ${key}`, pinned && "pinned", author, at.slice(0, 10), src, rev];
+  const facts = [tierNameOf(entry), key && `key ${key}`, pinned && "pinned", author, at.slice(0, 10), src, rev];
   const heading = `${id} (${oneLine(facts.filter(Boolean).join(", "), 200)})`;
   return `${heading}\n${indent(whole ? text : oneLine(text.slice(0, 2000), 400))}`;
 }

@@ -24,7 +24,7 @@ command({
     task: f.optional(f.task("the task that stops too (default: the one that the lane is working on)")),
   }),
   async run({ agent, text, reason, task }, session) {
-    // A single bare word is the text.
+    // With only one positional argument, that argument is the text.
     const given = [text, reason].filter(Boolean).join("\n");
     const [named, step] = given ? [agent, given] : [undefined, agent];
     if (!step || (!given && isOnlyAName(step))) {

@@ -23,9 +23,10 @@ bareCommand({
       const message = "--mirror and --repo go together, and in place of --remote.";
       throw badInput(message, "Run `teamwork refresh --mirror --repo <url>`.");
     }
-    const look = check || dry;
-    const { behind = false, note, copies } = await refreshCopies(caller, { ...asked, look });
-    return { drift: behind || copies.some(({ changes }) => changes.length > 0), check, dryRun: look, note, copies };
+    const checkOnly = check || dry;
+    const { behind = false, note, copies } = await refreshCopies(caller, { ...asked, checkOnly });
+    const drift = behind || copies.some(({ changes }) => changes.length > 0);
+    return { drift, check, dryRun: checkOnly, note, copies };
   },
   exit: ({ check, drift }) => (check && drift ? Exit.no : Exit.yes),
   text: ({ drift, dryRun: dry, note, copies }) =>

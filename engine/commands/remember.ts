@@ -49,13 +49,13 @@ export async function save(session: Session, scope: MemoryScope, input: InputOf<
   return { memory: replayMemory(session.state, id) as Memory, replaced, moved: events.length - 1 };
 }
 
-export function placeOf({ scope, tier }: Memory): string {
+export function tierNameOf({ scope, tier }: Memory): string {
   return `${scope} ${TIER_NAMES[tier]}`;
 }
 
 export function savedText({ memory, replaced, moved }: Awaited<ReturnType<typeof save>>): string {
   const room = moved > 0 ? `; ${count(moved, "entry", "entries")} moved down` : "";
-  return `${memory.id} ${replaced ? "replaced" : "saved"} in ${placeOf(memory)}${room}.`;
+  return `${memory.id} ${replaced ? "replaced" : "saved"} in ${tierNameOf(memory)}${room}.`;
 }
 
 command({

@@ -25,7 +25,7 @@ command({
     };
   },
   exit: ({ drift, unknown }) => (drift.length > 0 ? Exit.no : unknown.length > 0 ? Exit.unanswered : Exit.yes),
-  text: ({ host, base, checks, drift, unknown, landsOnForge: hosted }) =>
+  text: ({ host, base, checks, drift, unknown, landsOnForge: viaForge }) =>
     lines(
       drift.length > 0
         ? `${host} drifts from the policy for ${base} in ${count(drift.length, "rule")}.`
@@ -33,6 +33,6 @@ command({
           ? `unreadable: ${count(unknown.length, "rule")} of the policy for ${base} could not be read on ${host}.`
           : `${host} meets the policy for ${base}.`,
       table(checks.map(({ rule, status, advice = "" }) => ["", status, rule, advice])),
-      hosted && `Work lands through ${host}'s squash merge.`,
+      viaForge && `Work lands through ${host}'s squash merge.`,
     ),
 });

@@ -34,9 +34,9 @@ const input = () => ({
   ...f.runFields(),
 });
 
-type Input = InputOf<ReturnType<typeof input>>;
+type ReviewInput = InputOf<ReturnType<typeof input>>;
 
-type Result =
+type ReviewResult =
   | { queue: QueueRow[]; total: number }
   | { task: TaskDetail; packet?: Packet }
   | (Delivered & { result: "pass" | "fail" });
@@ -45,13 +45,13 @@ function misuse(message: string): Error {
   return badInput(message, "Run `teamwork review --help`.");
 }
 
-async function withPacket(session: Session, id: string): Promise<Result> {
+async function withPacket(session: Session, id: string): Promise<ReviewResult> {
   const { reviewPacket } = await import("../delivery/review/submission.ts");
   return { task: detail(session, id), packet: await reviewPacket(session, id) };
 }
 
 async function opinionOf(
-  { report, result, findings = [], resolve = [] }: Input,
+  { report, result, findings = [], resolve = [] }: ReviewInput,
   session: Session,
 ): Promise<Opinion & { summary?: string }> {
   if (report !== undefined) {
@@ -64,7 +64,7 @@ async function opinionOf(
   return { result: "fail", findings };
 }
 
-async function rule(task: string, given: Input, session: Session): Promise<Result> {
+async function recordVerdict(task: string, given: ReviewInput, session: Session): Promise<ReviewResult> {
   const { giveVerdict } = await import("../delivery/review/verdict.ts");
   const opinion = await opinionOf(given, session);
   const evidence = given.evidence === undefined ? undefined : parseEvidence(given.evidence);
@@ -89,7 +89,7 @@ command({
   input,
   onlyRecords: ({ result, report }) => result !== "pass" && report === undefined,
   about: roundAbout,
-  async run(given, session): Promise<Result> {
+  async run(given, session): Promise<ReviewResult> {
     const { task, queue, next, claim, release, packet, result, report } = given;
     const verdict = result !== undefined || report !== undefined;
     if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
@@ -101,7 +101,7 @@ command({
       return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
     }
     if (task === undefined) throw misuse("Name the task.");
-    if (verdict) return rule(task, given, session);
+    if (verdict) return recordVerdict(task, given, session);
     if (given.evidence ?? given.findings) throw misuse("Give the verdict too: --result pass or --result fail.");
     if (!claim && !release) return withPacket(session, task);
     await session.commit((turn) => (claim ? decideReviewClaim : decideReviewRelease)(turn, task));

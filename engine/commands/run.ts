@@ -5,7 +5,7 @@ import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
 import { bareCommand, f } from "./core/command.ts";
 
-export const launch = () => import("../agents/supervisor/launch.ts");
+export const launcher = () => import("../agents/supervisor/launch.ts");
 
 export function supervisorFields() {
   const { lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = DEFAULT_CAPS;
@@ -42,7 +42,7 @@ bareCommand({
     ...supervisorFields(),
     stay: f.flag("go on waiting for work after STOP or a question, as `up` does"),
   }),
-  runBare: async (request, caller) => (await launch()).runSupervisor(request, caller),
+  runBare: async (request, caller) => (await launcher()).runSupervisor(request, caller),
   exit: ({ outcome }) => (outcome === "stop" ? Exit.yes : Exit.waiting),
   text: ({ report, path }) => `\n${report}\nThis is also in ${path}`,
 });

@@ -1,4 +1,4 @@
-import { courseOf } from "../automation/workflows/picture.ts";
+import { graphAndTrailOf } from "../automation/workflows/picture.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { lines, oneLine } from "../text.ts";
@@ -25,7 +25,7 @@ command({
     const rows = runRows(session, { viewer, all, everyone: everyone || (!given && caller.project !== undefined) });
     const shown = f
       .paged(rows, limit)
-      .map((row) => ({ ...row, ...(row.kind === "workflow" && courseOf(state, row.runId)) }));
+      .map((row) => ({ ...row, ...(row.kind === "workflow" && graphAndTrailOf(state, row.runId)) }));
     return { viewer, runs: shown, total: rows.length };
   },
   text: ({ viewer, runs: rows, total }) =>

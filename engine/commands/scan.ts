@@ -8,7 +8,7 @@ import { count, lines, short, some } from "../text.ts";
 import { type Command, command, f } from "./core/command.ts";
 import { pagedLines } from "./parts/paged-text.ts";
 
-export const gate = () => import("../delivery/remote/code-scanning.ts");
+export const loadCodeScanning = () => import("../delivery/remote/code-scanning.ts");
 export const commitFlag = () => f.flag("file one P0 task for each open alert that never had one");
 
 export function alertLines(alerts: readonly Alert[], limit?: number): string[] {
@@ -43,10 +43,11 @@ command({
     ]),
   async run({ task: named, commit }, session) {
     const task = named ?? session.taskHere()?.id;
-    // A task is judged on what it adds, so the base's last reading will do. Otherwise the scanners' own data may be newer.
+    // For a task only the added alerts matter, so the base's last scan will do. Otherwise scan the base again, since
+    // the scanners' own rules may have changed.
     const { scan } = await import("../delivery/remote/scan.ts");
     const result = await scan(session, await revisionToScan(named, session), task === undefined);
-    const filed = commit ? await (await gate()).fileAlertTasks(session) : undefined;
+    const filed = commit ? await (await loadCodeScanning()).fileAlertTasks(session) : undefined;
     return { passed: !result.added?.length && (task !== undefined || result.open.length === 0), ...result, filed };
   },
   exit: passOrFail,
@@ -73,7 +74,7 @@ function dismiss(noun: string): Command {
     }),
     async run({ alert, reason }, session) {
       const id = alert.replace(/^(?=\d+$)/, "host-");
-      await (await gate()).dismiss(session, id, reason);
+      await (await loadCodeScanning()).dismiss(session, id, reason);
       return { dismissed: id };
     },
     text: ({ dismissed }) => `Dismissed ${dismissed}.`,

@@ -21,7 +21,7 @@ command({
     fresh: f.flag("run a gate even where it has passed on this tree"),
     ...f.runFields(),
   }),
-  // Its branch is gone once an exempt task has landed, and the result must still be found.
+  // A task that needs no review lands at once and loses its branch, so its job is not tied to the branch's tip.
   about: (input, session) =>
     session.state.tasks.get(input.task)?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
   run: ({ test, result, ...request }, session) =>

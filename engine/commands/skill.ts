@@ -12,10 +12,10 @@ import { count, lines, oneLine, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { requireText, textIn } from "./parts/text-input.ts";
 
-type Listed = Partial<Skill> & Pick<Skill, "name" | "purpose">;
+type ListedSkill = Partial<Skill> & Pick<Skill, "name" | "purpose">;
 
 /** The team's own skills, then any others that the project has. */
-async function skillsOf({ state, team }: Session): Promise<Listed[]> {
+async function skillsOf({ state, team }: Session): Promise<ListedSkill[]> {
   const { skillsIn } = await import("../records/skills/skill-file.ts");
   return [...state.skills.list, ...skillsIn(team.project.root).filter(({ name }) => !skillNamed(state, name))];
 }

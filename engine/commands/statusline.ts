@@ -12,7 +12,7 @@ import { count, oneLine, some } from "../text.ts";
 import { bareCommand, type Command } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 
-/** A host writes at once. An agent's shell may hold the pipe open and write nothing. */
+/** How long to wait for standard input. A host writes at once, but an agent's shell may never close the pipe. */
 const INPUT_MS = 200;
 
 /** Claude Code says on standard input which conversation the line is for, and where it is. */
@@ -22,7 +22,7 @@ async function conversation(): Promise<{ session_id?: string; cwd?: string }> {
   return z.partial(z.object({ session_id: z.string(), cwd: z.string() })).safeParse(given).data ?? {};
 }
 
-async function glance(session: Session, viewer: string | undefined) {
+async function statusOf(session: Session, viewer: string | undefined) {
   const { state, team } = session;
   const { verdict, reasons } = await loopVerdict(session);
   const backlog = backlogOf(session.turn());
@@ -46,7 +46,7 @@ const statusline: Command = bareCommand({
   async runBare(input, caller) {
     const { session_id, cwd = caller.cwd } = await conversation();
     const viewer = viewerOf({ ...caller.env, ...(session_id && { CLAUDE_CODE_SESSION_ID: session_id }) });
-    return withSession(statusline, input, { ...caller, cwd }, (session) => glance(session, viewer)).catch((error) => {
+    return withSession(statusline, input, { ...caller, cwd }, (session) => statusOf(session, viewer)).catch((error) => {
       if (error instanceof Failure && error.code === "no-team") return { team: null };
       throw error;
     });

@@ -24,14 +24,14 @@ function described(event: TeamEvent): string | undefined {
   }
 }
 
-/** Every write takes in hand edits first, so a write of nothing does only that. */
+/** Every commit first takes in hand edits, so an empty commit is enough to sync. */
 async function takeIn(session: Session, clear: boolean): Promise<{ typed: TeamEvent[]; cleared: number }> {
   const { head, store, state } = session.team;
   const seen = state.edits.rejected.length;
   const { length: cleared } = await session.commit((turn) => {
     if (!clear || seen === 0) return [];
     requireRight(turn, "dispatch", "clear rejected edits");
-    // What was rejected just now has not been seen yet.
+    // Clear nothing if this commit rejected more edits, since the user has not seen those yet.
     return turn.state.edits.rejected.length === seen ? [{ type: "edit.cleared" }] : [];
   });
   const typed: TeamEvent[] = [];

@@ -68,7 +68,7 @@ command({
   input: () => ({ agent: f.optional(f.name("the instance that takes it")), peek: f.flag("show it without claiming") }),
   async run({ agent, peek }, session) {
     const lane = instanceMeant(session, agent);
-    // A supervisor claims a lane's task before it starts the lane, and that run is for no other.
+    // A supervisor claims the task before it starts the lane, and that lane run may take no other task.
     const given = session.caller.env.TEAMWORK_TASK;
     try {
       const { task } = peek
@@ -147,7 +147,7 @@ command({
       ...(status ? decideStatus(turn, task, status, reason) : []),
     ]);
     const kept = events.some((event) => event.type === "task.closed" && event.branch)
-      ? await shelve(session, task)
+      ? await archiveWork(session, task)
       : undefined;
     return { task: detail(session, task), kept };
   },
@@ -155,7 +155,7 @@ command({
 });
 
 /** A task that closes without landing leaves its commits under an archive ref. */
-async function shelve(session: Session, task: string): Promise<string | undefined> {
+async function archiveWork(session: Session, task: string): Promise<string | undefined> {
   const { archiveAndRecord, archivedText } = await import("../delivery/branches/archive.ts");
   try {
     const archived = await archiveAndRecord(session, task);

@@ -38,7 +38,7 @@ command({
     if ("trail" in result) return traceText(result);
     const { events, total, log } = result;
     return lines(
-      events.map((happening) => eventLine(happening, happening.event)),
+      events.map((recorded) => eventLine(recorded, recorded.event)),
       moreRows(events.length, total),
       log && indent(log.trimEnd()),
     );

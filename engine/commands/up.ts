@@ -1,13 +1,14 @@
 import { lines } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
-import { launch, supervisorFields } from "./run.ts";
+import { launcher, supervisorFields } from "./run.ts";
 
 bareCommand({
   name: "up",
   summary: "Start the supervisor in the background; it waits for work until `down` or a cap",
   access: { effect: "changes", who: "person", from: "terminal" },
   input: () => ({ ...supervisorFields(), check: f.flag("show what would change, and change nothing") }),
-  runBare: async ({ check = false, ...request }, caller) => (await launch()).startInBackground(request, caller, check),
+  runBare: async ({ check = false, ...request }, caller) =>
+    (await launcher()).startInBackground(request, caller, check),
   text: ({ running, started, lanes, add, notes }) =>
     lines(
       started

@@ -1,7 +1,7 @@
 import { checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
 import { lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
-import { proofs } from "./criteria.ts";
+import { loadProofs } from "./criteria.ts";
 
 command({
   name: "verify",
@@ -10,7 +10,7 @@ command({
   input: () => ({ timeout: f.timeout() }),
   about: (_, session) => tipAbout({}, session),
   async run(options, session) {
-    const checked = await (await proofs()).refreshStale(session, options);
+    const checked = await (await loadProofs()).refreshStale(session, options);
     return { passed: checked.every(({ passed }) => passed), checked };
   },
   exit: passOrFail,

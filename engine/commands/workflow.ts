@@ -1,4 +1,4 @@
-import { beatOf, driversFolder } from "../automation/workflows/drivers.ts";
+import { driversFolder, heartbeatOf } from "../automation/workflows/drivers.ts";
 import { mermaidOf, pictureOf } from "../automation/workflows/picture.ts";
 import { problemLine } from "../automation/workflows/problems.ts";
 import { type RunReport, reportOf, traceOf } from "../automation/workflows/report.ts";
@@ -17,8 +17,8 @@ import { bareCommand, command, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 import { runId, runTable, STATUS_EXITS, traceText } from "./parts/workflow-text.ts";
 
-const driving = () => import("../automation/workflows/drive.ts");
-type Ran = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
+const loadDriver = () => import("../automation/workflows/drive.ts");
+type StartedRun = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
 
 const definitions = () => import("../automation/workflows/definitions.ts");
 const fileOrName = () =>
@@ -62,9 +62,9 @@ const run = bareCommand({
     label: f.optional(f.title("a name to list and watch it by")),
   }),
   slow: (input) => !input.dryRun && !input.async,
-  async runBare(input, caller): Promise<Ran> {
+  async runBare(input, caller): Promise<StartedRun> {
     const graphs = (await definitions()).requireGraphs(caller, input.file);
-    const { givenVariables, requireUsableId } = await import("../automation/workflows/terms.ts");
+    const { givenVariables, requireUsableId } = await import("../automation/workflows/run-input.ts");
     const vars = await givenVariables(graphs[0], input.vars);
     const { runId: id = "dry-run", label } = input;
     if (input.dryRun) return { runId: id, ...rehearse(graphs[0], id, vars), dryRun: true };
@@ -78,7 +78,7 @@ const run = bareCommand({
         key: viewerOf(caller.env),
         path: session.team.project.checkout,
       };
-      const started = await (await driving()).startRun(session, terms, input.async ? "background" : "here");
+      const started = await (await loadDriver()).startRun(session, terms, input.async ? "background" : "here");
       return { ...reportOf(session, started), async: input.async || undefined };
     });
   },
@@ -96,7 +96,7 @@ command({
     takeOver: f.flag("take it from another machine, where you know that its process is gone"),
   }),
   async run({ runId: id, takeOver }, session) {
-    await (await driving()).continueRun(session, findRun(session.state, id).root, "here", takeOver);
+    await (await loadDriver()).continueRun(session, findRun(session.state, id).root, "here", takeOver);
     return reportOf(session, id);
   },
   exit: ({ status }) => STATUS_EXITS[status],
@@ -166,7 +166,7 @@ command({
       return { cleaned: ended, events: ended.length === 0 ? [] : [{ type: "workflow.cleaned" }] };
     });
     const { forgetBeat } = await import("../system/process/heartbeat.ts");
-    const beats = listNames(driversFolder(paths)).map((driver) => beatOf(paths, driver));
+    const beats = listNames(driversFolder(paths)).map((driver) => heartbeatOf(paths, driver));
     for (const beat of beats) if (!seemsAlive(beat)) forgetBeat(beat);
     return { cleaned };
   },

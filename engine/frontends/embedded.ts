@@ -1,5 +1,5 @@
 import type { Command } from "../commands/core/command.ts";
-import { execute, failureOutcome, type Input, type Outcome, type TeamCache } from "../commands/core/execute.ts";
+import { type CommandOutcome, execute, failureOutcome, type Input, type TeamCache } from "../commands/core/execute.ts";
 import { effectOf, filesNamed } from "../commands/core/signature.ts";
 import { findTeam, openTeamAt } from "../delivery/open-team.ts";
 import { badInput } from "../failure.ts";
@@ -13,8 +13,8 @@ export class Embedded implements TeamCache {
   private team?: Team;
   private readonly queue = new Queue();
 
-  /** Quick commands take turns on the open team. One that runs something opens its own, and so delays no other. */
-  execute(command: Command, input: Input, given: Caller): Promise<Outcome> {
+  /** Quick commands are queued on the open team. One that runs a program opens its own, and so delays no other. */
+  execute(command: Command, input: Input, given: Caller): Promise<CommandOutcome> {
     if (filesNamed(command, input).includes("-")) {
       const failure = badInput("There is no standard input to read here.", "Give the text itself.");
       return Promise.resolve(failureOutcome(failure));

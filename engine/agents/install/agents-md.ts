@@ -13,7 +13,7 @@ const MARKER = /<!--(?<=^\uFEFF?[ \t]*<!--)\s*teamwork:(begin|end)\b[^>\n]*-->/g
 /** Where one of these exists, its host reads it in place of AGENTS.md. */
 const HOST_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
 
-export interface Page {
+export interface InstructionFile {
   /** From the top of the checkout. */
   path: string;
   text: string;
@@ -50,9 +50,9 @@ export function withBlock(text: string, body: string, file: string): string {
 }
 
 /** AGENTS.md, and each host's own file that does not lead to it yet, where they are out of date. */
-export function staleInstructions(checkout: string): Page[] {
+export function staleInstructions(checkout: string): InstructionFile[] {
   const agents = join(checkout, "AGENTS.md");
-  const updated = (path: string, body: string, before: string): Page[] => {
+  const updated = (path: string, body: string, before: string): InstructionFile[] => {
     const text = withBlock(before, body, path);
     return text === before ? [] : [{ path, text }];
   };
@@ -66,7 +66,7 @@ export function staleInstructions(checkout: string): Page[] {
   return [...updated("AGENTS.md", constitution(), readUserFile(agents) ?? ""), ...imports];
 }
 
-export function missingDocuments(checkout: string): Page[] {
+export function missingDocuments(checkout: string): InstructionFile[] {
   return listNames(packageFile("templates", "docs"))
     .map((name) => ({
       path: `${DOCS_FOLDER}/${name}`,

@@ -1,7 +1,7 @@
 import { cannotAnswer } from "../../failure.ts";
 
 /** One thing put into a settings file that is the user's. */
-export interface Entry {
+export interface Setting {
   file: string;
   keys: string[];
   value: unknown;
@@ -12,14 +12,14 @@ export interface Entry {
 }
 
 /** Edits a settings file as text, so that its comments and layout stay, and removing undoes adding. */
-export interface Format {
+export interface SettingsFormat {
   /** What a file that is not there counts as. */
   blank: string;
   parse(text: string, file: string): unknown;
   /** Both give `undefined` where the file's shape does not allow the edit. */
-  add(text: string, entry: Entry): string | undefined;
+  add(text: string, entry: Setting): string | undefined;
   /** Also removes the containers that this empties, but for the first `found` keys, which were there before. */
-  remove(text: string, entry: Entry, found: number): string | undefined;
+  remove(text: string, entry: Setting, found: number): string | undefined;
 }
 
 export function valueAt(settings: unknown, keys: readonly string[]): unknown {
@@ -27,7 +27,7 @@ export function valueAt(settings: unknown, keys: readonly string[]): unknown {
 }
 
 /** The entry's value inside the containers that `keys` name. */
-export function nested(keys: readonly string[], { value, item }: Entry): unknown {
+export function nested(keys: readonly string[], { value, item }: Setting): unknown {
   return keys.reduceRight((inner, key) => ({ [key]: inner }), item ? [value] : value);
 }
 
@@ -52,7 +52,7 @@ export function leavesOf(...documents: unknown[]): string {
 }
 
 /** `other` is something of the user's in the entry's place, which may be an edit of it. */
-export function standingOf(settings: unknown, { keys, value, item, mark }: Entry): "present" | "other" | "absent" {
+export function standingOf(settings: unknown, { keys, value, item, mark }: Setting): "present" | "other" | "absent" {
   const held = valueAt(settings, keys);
   if (held === undefined) return "absent";
   if (!item) return sameValue(held, value) ? "present" : "other";

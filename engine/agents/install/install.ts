@@ -7,17 +7,17 @@ import { listNames } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { HOSTS, type ModelHost } from "../../team/models/state.ts";
 import { engineFolder, type InstallPlace, placeOf, skillFolder, worktreeFolders } from "./place.ts";
-import { type Change, type Goal, planFor } from "./plan.ts";
+import { type InstallChange, type InstallGoal, planFor } from "./plan.ts";
 import { readReceipt } from "./receipt.ts";
 import { skillFiles } from "./skill-files.ts";
 import { type Fetched, fetchSource, mirrorOf, ownSource, type Source, type Upstream } from "./source.ts";
 import { WIRING } from "./wiring.ts";
 
 /** One copy of the skill, and what was or would be done to it. */
-export interface Copy {
+export interface SkillCopy {
   skill: string;
   hosts: ModelHost[];
-  changes: Change[];
+  changes: InstallChange[];
 }
 
 async function goalFor(
@@ -26,7 +26,7 @@ async function goalFor(
   hosts: ModelHost[],
   from: Source,
   files = skillFiles(from.source, skill),
-): Promise<Goal> {
+): Promise<InstallGoal> {
   const worktrees = hosts.length > 0 ? await worktreeFolders(place) : [];
   const wirings = hosts.map((host) => WIRING[host]({ ...place, source: from.source, skill, worktrees }));
   return {
@@ -36,28 +36,32 @@ async function goalFor(
   };
 }
 
-function reach(goal: Goal, dryRun: boolean): Copy {
+function applyGoal(goal: InstallGoal, dryRun: boolean): SkillCopy {
   const { changes, apply } = planFor(goal, readReceipt(goal.skill));
   if (!dryRun) apply();
   return { skill: goal.skill, hosts: goal.hosts, changes };
 }
 
-export async function install(place: InstallPlace, host: ModelHost, dryRun: boolean): Promise<Copy> {
+export async function install(place: InstallPlace, host: ModelHost, dryRun: boolean): Promise<SkillCopy> {
   const skill = skillFolder(place, host);
   const hosts = [...new Set([...(readReceipt(skill)?.hosts ?? []), host])];
-  return reach(await goalFor(place, skill, hosts, ownSource()), dryRun);
+  return applyGoal(await goalFor(place, skill, hosts, ownSource()), dryRun);
 }
 
 /** Without a host, all of them. The skill itself goes with the last host that shares it. */
-export async function uninstall(place: InstallPlace, host: ModelHost | undefined, dryRun: boolean): Promise<Copy[]> {
+export async function uninstall(
+  place: InstallPlace,
+  host: ModelHost | undefined,
+  dryRun: boolean,
+): Promise<SkillCopy[]> {
   const leaving = host ? [host] : HOSTS;
-  const copies: Copy[] = [];
+  const copies: SkillCopy[] = [];
   for (const skill of new Set(leaving.map((each) => skillFolder(place, each)))) {
     const receipt = readReceipt(skill);
     if (!receipt || (host && !receipt.hosts.includes(host))) continue;
     const staying = receipt.hosts.filter((each) => !leaving.includes(each));
     const goal = await goalFor(place, skill, staying, { source: receipt.source, mirror: receipt.mirror }, new Map());
-    copies.push(reach({ ...goal, leaves: (path) => staying.length > 0 && isInside(skill, path) }, dryRun));
+    copies.push(applyGoal({ ...goal, leaves: (path) => staying.length > 0 && isInside(skill, path) }, dryRun));
   }
   if (copies.length > 0) return copies;
   throw nothingToDo(
@@ -99,16 +103,16 @@ export interface Refresh extends Upstream {
   repo?: string;
 }
 
-export async function refresh(caller: Caller, asked: Refresh): Promise<Fetched & { copies: Copy[] }> {
-  const { dest, user = false, repo, branch, look } = asked;
+export async function refresh(caller: Caller, asked: Refresh): Promise<Fetched & { copies: SkillCopy[] }> {
+  const { dest, user = false, repo, branch, checkOnly } = asked;
   const targets = dest === undefined ? installedCopies(caller, user) : [namedCopy(caller, dest)];
   const local = repo !== undefined && existsSync(resolve(caller.cwd, repo)) ? resolve(caller.cwd, repo) : repo;
   const from = local === undefined ? ownSource() : mirrorOf({ repo: local, branch }, caller.env);
   const fetched = await fetchSource(from, asked);
-  const copies: Copy[] = [];
+  const copies: SkillCopy[] = [];
   for (const [skill, place] of fetched.behind && !existsSync(from.source) ? [] : targets) {
     const hosts = readReceipt(skill)?.hosts ?? [];
-    const copy = reach(await goalFor(place, skill, hosts, from), look);
+    const copy = applyGoal(await goalFor(place, skill, hosts, from), checkOnly);
     // A setting that was always the user's is not drift, or `--check` could never pass.
     copies.push({ ...copy, changes: copy.changes.filter(({ action }) => action !== "skip") });
   }

@@ -6,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
-import { badSettings, type Format, nested, sameValue } from "./entry.ts";
+import { badSettings, nested, type SettingsFormat, sameValue } from "./entry.ts";
 import { newlineOf } from "./user-file.ts";
 
 // The library's own `modify` lays neighbouring lines out again, and takes their comments with a removed value.
@@ -66,7 +66,7 @@ function cut(text: string, member: Node): string {
   return (earlier === undefined ? head : head.slice(0, earlier) + head.slice(earlier + 1)) + tail;
 }
 
-export const json: Format = {
+export const json: SettingsFormat = {
   blank: "{}\n",
 
   parse(text, file) {

@@ -47,7 +47,7 @@ export function programOf(skill: string): string {
   return join(skill, "bin", "teamwork");
 }
 
-/** The folders that hold teams' worktrees. A team's own folder will not do, since most are made after the install. */
+/** The parents of teams' worktree roots. One root is too narrow, since most teams are made after the install. */
 export async function worktreeFolders({ user, root, env }: InstallPlace): Promise<string[]> {
   const project = user || !existsSync(root) ? undefined : locateProject(root);
   const folders = new Set<string>();

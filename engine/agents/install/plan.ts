@@ -5,29 +5,29 @@ import { cannotAnswer } from "../../failure.ts";
 import { listNames, unlessMissing } from "../../system/files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts";
 import { isInside } from "../../system/git/locate.ts";
-import type { Entry } from "./entry.ts";
+import type { Setting } from "./entry.ts";
 import { programOf } from "./place.ts";
 import { RECEIPT, type Receipt } from "./receipt.ts";
-import { type Merge, mergeSettings } from "./settings.ts";
+import { type FileMerge, mergeSettings } from "./settings.ts";
 import type { Files } from "./skill-files.ts";
 import { writeUserFile } from "./user-file.ts";
 
-/** What one copy of the skill should come to. Installing, refreshing and uninstalling differ only in this. */
-export interface Goal extends Pick<Receipt, "source" | "mirror" | "user" | "hosts"> {
+/** The wanted state of one copy of the skill. Installing, refreshing and uninstalling differ only in this. */
+export interface InstallGoal extends Pick<Receipt, "source" | "mirror" | "user" | "hosts"> {
   skill: string;
   /** The project or home folder. Nothing above it is tidied away, and a project's receipt names nothing outside it. */
   root: string;
   files: Files;
-  entries: Entry[];
+  entries: Setting[];
   /** Folders that a host accepts in its settings only if they exist. */
   folders: string[];
   /** Installed files that are neither updated nor removed. */
   leaves?(path: string): boolean;
 }
 
-export interface Change {
+export interface InstallChange {
   path: string;
-  /** `keep`: the user's version is in the way, and stays. `skip`: so is a setting that was theirs from the start. */
+  /** `keep`: the user edited it, so it stays. `skip`: the user already had a setting there, so none was added. */
   action: "add" | "update" | "remove" | "keep" | "skip";
   /** The setting, where only one is meant. */
   key?: string;
@@ -35,18 +35,18 @@ export interface Change {
   value?: unknown;
 }
 
-export interface Plan {
-  changes: Change[];
+export interface InstallPlan {
+  changes: InstallChange[];
   apply(): void;
 }
 
 interface Write {
   path: string;
-  action: Change["action"];
+  action: InstallChange["action"];
   content?: string | Uint8Array;
 }
 
-function planFiles({ skill, files, leaves }: Goal, written: Receipt["files"]) {
+function planFiles({ skill, files, leaves }: InstallGoal, written: Receipt["files"]) {
   const hashes: Receipt["files"] = {};
   const writes: Write[] = [];
   for (const path of new Set([...files.keys(), ...Object.keys(written).map((name) => resolve(skill, name))])) {
@@ -65,7 +65,7 @@ function planFiles({ skill, files, leaves }: Goal, written: Receipt["files"]) {
   return { hashes, writes };
 }
 
-function entriesLeft({ path, kept, skipped }: Merge): Change[] {
+function entriesLeft({ path, kept, skipped }: FileMerge): InstallChange[] {
   return [...kept, ...skipped].map((entry) => ({
     path,
     action: kept.includes(entry) ? "keep" : "skip",
@@ -74,12 +74,12 @@ function entriesLeft({ path, kept, skipped }: Merge): Change[] {
   }));
 }
 
-function actionFor(before: string | undefined, after: string | undefined): Change["action"] {
+function actionFor(before: string | undefined, after: string | undefined): InstallChange["action"] {
   return before === undefined ? "add" : after === undefined ? "remove" : "update";
 }
 
 /** A project's receipt may have come with a clone, so it is not trusted to name files elsewhere. */
-function checkReach({ skill, root, user }: Goal, { files, entries }: Receipt): void {
+function requireInsideRoot({ skill, root, user }: InstallGoal, { files, entries }: Receipt): void {
   const names = [...Object.keys(files), ...entries.map(({ file }) => file)];
   const stray = names.find((name) => !user && !isInside(root, resolve(skill, name)));
   if (stray === undefined) return;
@@ -97,9 +97,9 @@ function removeWithFolders(path: string, root: string): void {
 }
 
 /** Reads and parses everything first, so that a bad settings file stops it before anything is written. */
-export function planFor(goal: Goal, earlier: Receipt | undefined): Plan {
+export function planFor(goal: InstallGoal, earlier: Receipt | undefined): InstallPlan {
   const { skill, root, source, mirror, user, hosts } = goal;
-  if (earlier) checkReach(goal, earlier);
+  if (earlier) requireInsideRoot(goal, earlier);
   const { hashes, writes } = planFiles(goal, earlier?.files ?? {});
   const wanted = goal.entries.map((entry) => ({ ...entry, file: relative(skill, entry.file) }));
   const merges = mergeSettings(skill, earlier?.entries ?? [], wanted);
@@ -119,7 +119,7 @@ export function planFor(goal: Goal, earlier: Receipt | undefined): Plan {
   return {
     changes: [...[...writes, ...edits].map(({ path, action }) => ({ path, action })), ...merges.flatMap(entriesLeft)],
     apply() {
-      // After a crash, a file is known by its hash, old or new. An entry is known only from the receipt, so that is first.
+      // Record the entries first: after a crash a file can be recognised by its hash, but an entry only by the receipt.
       if (edits.length > 0) record(earlier?.files ?? {}, [...new Set([...(earlier?.entries ?? []), ...placed])]);
       for (const folder of goal.folders) mkdirSync(folder, { recursive: true });
       for (const write of [...writes, ...edits]) perform(write);

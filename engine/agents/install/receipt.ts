@@ -31,7 +31,7 @@ const schema = z.object({
 });
 
 export type Receipt = z.infer<typeof schema>;
-export type Placed = z.infer<typeof entry>;
+export type PlacedSetting = z.infer<typeof entry>;
 
 export function readReceipt(skill: string): Receipt | undefined {
   const path = join(skill, RECEIPT);

@@ -1,28 +1,28 @@
 import { resolve } from "node:path";
-import { type Entry, sameValue, standingOf, valueAt } from "./entry.ts";
+import { type Setting, sameValue, standingOf, valueAt } from "./entry.ts";
 import { json } from "./json-format.ts";
-import type { Placed } from "./receipt.ts";
+import type { PlacedSetting } from "./receipt.ts";
 import { toml } from "./toml-format.ts";
 import { readUserFile } from "./user-file.ts";
 
-export interface Merge {
+export interface FileMerge {
   path: string;
   before?: string;
   /** `undefined` where the file was made for these entries and nothing is left in it. */
   after?: string;
-  placed: Placed[];
+  placed: PlacedSetting[];
   /** Entries that were placed, and that the user has since edited. */
-  kept: Entry[];
+  kept: Setting[];
   /** Entries that were never placed, because a setting of the user's is in the way. */
-  skipped: Entry[];
+  skipped: Setting[];
 }
 
-function isSame(a: Entry, b: Entry): boolean {
+function isSame(a: Setting, b: Setting): boolean {
   return a.keys.join("\n") === b.keys.join("\n") && sameValue(a.value, b.value);
 }
 
-/** How many of the keys lead through containers that are the user's, not ones made for an earlier entry. */
-function keysFound(settings: unknown, keys: readonly string[], earlier: readonly Placed[]): number {
+/** How many of the leading keys the user's file already had, not counting those made for an earlier entry. */
+function keysFound(settings: unknown, keys: readonly string[], earlier: readonly PlacedSetting[]): number {
   const missing = keys.findIndex((_, at) => valueAt(settings, keys.slice(0, at + 1)) === undefined);
   const madeForOthers = earlier
     .filter((other) => other.keys.slice(0, other.found + 1).every((key, at) => key === keys[at]))
@@ -31,12 +31,12 @@ function keysFound(settings: unknown, keys: readonly string[], earlier: readonly
 }
 
 /** Takes the entries that are no longer wanted out of one file, and puts the missing ones in. It writes nothing. */
-function mergeFile(path: string, earlier: readonly Placed[], wanted: readonly Entry[]): Merge {
+function mergeFile(path: string, earlier: readonly PlacedSetting[], wanted: readonly Setting[]): FileMerge {
   const format = path.endsWith(".toml") ? toml : json;
   const before = readUserFile(path);
   let text = before ?? format.blank;
-  const merge: Merge = { path, before, placed: [], kept: [], skipped: [] };
-  const standing = (entry: Entry) => standingOf(format.parse(text, path), entry);
+  const merge: FileMerge = { path, before, placed: [], kept: [], skipped: [] };
+  const standing = (entry: Setting) => standingOf(format.parse(text, path), entry);
 
   for (const entry of earlier.filter((old) => !wanted.some((each) => isSame(each, old))).reverse()) {
     if (standing(entry) === "absent") continue;
@@ -60,9 +60,13 @@ function mergeFile(path: string, earlier: readonly Placed[], wanted: readonly En
   return { ...merge, after: isOurs && text === format.blank ? undefined : text };
 }
 
-export function mergeSettings(skill: string, earlier: readonly Placed[], wanted: readonly Entry[]): Merge[] {
+export function mergeSettings(
+  skill: string,
+  earlier: readonly PlacedSetting[],
+  wanted: readonly Setting[],
+): FileMerge[] {
   return [...new Set([...earlier, ...wanted].map(({ file }) => file))].map((file) => {
-    const here = (entry: Entry): boolean => entry.file === file;
+    const here = (entry: Setting): boolean => entry.file === file;
     return mergeFile(resolve(skill, file), earlier.filter(here), wanted.filter(here));
   });
 }

@@ -19,7 +19,7 @@ export interface Upstream {
   remote?: string;
   branch?: string;
   /** Only find out whether there is anything to take. */
-  look: boolean;
+  checkOnly: boolean;
 }
 
 export interface Fetched {
@@ -68,7 +68,7 @@ export async function fetchSource({ source, mirror }: Source, upstream: Upstream
   const isAsked = Boolean(mirror ?? upstream.remote ?? upstream.branch);
   if (!gitDirOf(source)) {
     if (mirror)
-      return upstream.look ? { note: "The mirror is not cloned yet.", behind: true } : cloneMirror(source, mirror);
+      return upstream.checkOnly ? { note: "The mirror is not cloned yet.", behind: true } : cloneMirror(source, mirror);
     return isAsked ? asItIs("is not a git checkout") : {};
   }
   if ((await gitList(source, ["status", "--porcelain", "-z"])).length > 0) return asItIs("has uncommitted changes");
@@ -79,13 +79,13 @@ export async function fetchSource({ source, mirror }: Source, upstream: Upstream
   if (isAsked) await git(source, fetching);
   else if (!(await tryGit(source, fetching)).ok) return asItIs(`could not fetch ${branch} from ${remote}`);
   if (await isAncestor(source, "FETCH_HEAD", "HEAD")) {
-    if (!upstream.look) await build(source, []);
+    if (!upstream.checkOnly) await build(source, []);
     return {};
   }
   // A mirror holds nobody's work, so it follows a rewritten branch too.
   if (!mirror && !(await isAncestor(source, "HEAD", "FETCH_HEAD")))
     return asItIs(`has commits that ${remote}/${branch} lacks`);
-  if (upstream.look) return { note: `${source} is behind ${remote}/${branch}.`, behind: true };
+  if (upstream.checkOnly) return { note: `${source} is behind ${remote}/${branch}.`, behind: true };
 
   const changed = await gitList(source, ["diff", "--name-only", "-z", "HEAD", "FETCH_HEAD"]);
   const moving = mirror ? ["reset", "--hard"] : ["merge", "--ff-only", "--no-overwrite-ignore"];

@@ -1,5 +1,5 @@
 import { parse, stringify, TomlError } from "smol-toml";
-import { badSettings, type Entry, type Format, leavesOf, nested } from "./entry.ts";
+import { badSettings, leavesOf, nested, type Setting, type SettingsFormat } from "./entry.ts";
 import { newlineOf } from "./user-file.ts";
 
 // No TOML library keeps comments, so an edit is made to the text, and taken only if the parser sees that one change.
@@ -13,14 +13,14 @@ function tryParse(text: string): unknown {
   }
 }
 
-function differsBy(entry: Entry, without: string, within: string): boolean {
+function differsBy(entry: Setting, without: string, within: string): boolean {
   const [before, after] = [tryParse(without), tryParse(within)];
   if (before instanceof TomlError || after instanceof TomlError) return false;
   return leavesOf(after) === leavesOf(before, nested(entry.keys, entry));
 }
 
 /** The ways to write an entry, largest first: a table of its own, a key under a header, or an item in a list. */
-function spellings(text: string, entry: Entry): { after: RegExp; insert: string }[] {
+function spellings(text: string, entry: Setting): { after: RegExp; insert: string }[] {
   const newline = newlineOf(text);
   const table = stringify(nested(entry.keys, entry)).trim().replaceAll("\n", newline);
   const own = { after: /$/g, insert: newline + table + newline };
@@ -32,7 +32,7 @@ function spellings(text: string, entry: Entry): { after: RegExp; insert: string 
   ];
 }
 
-export const toml: Format = {
+export const toml: SettingsFormat = {
   blank: "",
 
   parse(text, file) {

@@ -5,11 +5,11 @@ import { readText } from "../../system/files/read.ts";
 import type { ModelHost } from "../../team/models/state.ts";
 import { ROLE_NAMES, ROLES } from "../../team/roster/roles.ts";
 import { shellWord } from "../../text.ts";
-import { type Entry, valueAt } from "./entry.ts";
+import { type Setting, valueAt } from "./entry.ts";
 import { json } from "./json-format.ts";
 import { engineFolder, hostFolder, type InstallPlace, programOf } from "./place.ts";
 
-export interface Site extends InstallPlace {
+export interface InstallSite extends InstallPlace {
   source: string;
   skill: string;
   worktrees: string[];
@@ -18,14 +18,14 @@ export interface Site extends InstallPlace {
 /** What connects one host to the skill: whole files, and entries in the user's settings. Paths are absolute. */
 export interface Wiring {
   files: [path: string, text: string][];
-  entries: Entry[];
+  entries: Setting[];
 }
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
-const server = ({ skill }: Site) => ({ command: programOf(skill), args: ["mcp"] });
+const server = ({ skill }: InstallSite) => ({ command: programOf(skill), args: ["mcp"] });
 
-/** `events` gives each event's matcher, or "" for all of its occasions. */
-function hooks(file: string, { skill }: Site, host: ModelHost, events: Record<string, string>): Entry[] {
+/** `events` gives each event's matcher, or "" to match always. */
+function hooks(file: string, { skill }: InstallSite, host: ModelHost, events: Record<string, string>): Setting[] {
   const mark = ` hook --host ${host}`;
   const handlers = [{ type: "command", command: shellWord(programOf(skill)) + mark }];
   return Object.entries(events).map(([event, matcher]) => ({
@@ -37,18 +37,18 @@ function hooks(file: string, { skill }: Site, host: ModelHost, events: Record<st
   }));
 }
 
-function allowed(file: string, keys: string[], { worktrees }: Site): Entry[] {
+function allowed(file: string, keys: string[], { worktrees }: InstallSite): Setting[] {
   return worktrees.map((value) => ({ file, keys, value, item: true }));
 }
 
 /** For the hosts whose hooks are JavaScript: a line that loads the engine's own extension. */
-function extension({ skill }: Site, host: ModelHost): string {
+function extension({ skill }: InstallSite, host: ModelHost): string {
   const path = join(engineFolder(skill), "templates", "hosts", `${host}.mjs`);
   return `export { default } from ${JSON.stringify(path)};\n`;
 }
 
 /** Claude Code loads a skill's folder as a plugin when it has a manifest, and puts its `bin/` on the PATH. */
-function plugin({ source, skill }: Site): Wiring["files"] {
+function plugin({ source, skill }: InstallSite): Wiring["files"] {
   const read = (...parts: string[]): string => readFileSync(join(source, ...parts), "utf8");
   const { name, version, description, license } = JSON.parse(read("package.json"));
   const subagent = read("templates", "hosts", "Subagent.md");
@@ -61,7 +61,7 @@ function plugin({ source, skill }: Site): Wiring["files"] {
   ];
 }
 
-function claude(site: Site): Wiring {
+function claude(site: InstallSite): Wiring {
   const folder = hostFolder(site, "claude");
   const file = join(folder, site.user ? "settings.json" : "settings.local.json");
   const tools = "Bash|Edit|Write|MultiEdit|NotebookEdit|mcp__.*teamwork__(load|task_next)";
@@ -88,7 +88,7 @@ function claude(site: Site): Wiring {
   };
 }
 
-function codex(site: Site): Wiring {
+function codex(site: InstallSite): Wiring {
   const folder = hostFolder(site, "codex");
   const file = join(folder, "config.toml");
   const tools = "Bash|apply_patch|Edit|Write";
@@ -108,7 +108,7 @@ function codex(site: Site): Wiring {
   };
 }
 
-function pi(site: Site): Wiring {
+function pi(site: InstallSite): Wiring {
   const folder = hostFolder(site, "pi");
   const value = { ...server(site), exposure: "direct" };
   return {
@@ -117,7 +117,7 @@ function pi(site: Site): Wiring {
   };
 }
 
-function opencode(site: Site): Wiring {
+function opencode(site: InstallSite): Wiring {
   const folder = hostFolder(site, "opencode");
   const plain = join(site.user ? folder : site.root, "opencode.json");
   const file = existsSync(`${plain}c`) ? `${plain}c` : plain;
@@ -134,7 +134,7 @@ function opencode(site: Site): Wiring {
   };
 }
 
-function gemini(site: Site): Wiring {
+function gemini(site: InstallSite): Wiring {
   const file = join(hostFolder(site, "gemini"), "settings.json");
   const tools = "run_shell_command|write_file|replace";
   const events = { SessionStart: "", BeforeTool: tools, AfterTool: tools, AfterAgent: "", Notification: "" };
@@ -148,4 +148,4 @@ function gemini(site: Site): Wiring {
   };
 }
 
-export const WIRING: Record<ModelHost, (site: Site) => Wiring> = { claude, codex, pi, opencode, gemini };
+export const WIRING: Record<ModelHost, (site: InstallSite) => Wiring> = { claude, codex, pi, opencode, gemini };

@@ -3,7 +3,7 @@ import { compileExpression } from "filtrex";
 import { errorMessage } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 
-export interface Facts {
+export interface ConditionInput {
   exitCode: number;
   output: string;
 }
@@ -22,7 +22,7 @@ const FUNCTIONS = {
 
 const WORDS = ["exitCode", "output", "true", "false", "and", "or", "not", "in", "mod", ...Object.keys(FUNCTIONS)];
 
-/** The spellings that a JavaScript or shell hand reaches for. */
+/** JavaScript and shell spellings that are accepted, each with its filtrex form. */
 const SPELLINGS: Record<string, string> = {
   ...{ "&&": " and ", "||": " or ", "!": " not ", "===": "==", "!==": "!=", "output.length": "length(output)" },
   ...{ "output.includes(": "contains(output,", "output.contains(": "contains(output," },
@@ -52,7 +52,7 @@ function translate(source: string): { expression: string; texts: Record<string, 
 }
 
 /** Whether the condition holds, or else why it gives no answer. */
-export function evaluate(source: string, facts: Facts): boolean | string {
+export function evaluate(source: string, facts: ConditionInput): boolean | string {
   if (source.length > MOST_CHARS) return "it is over the limit of 10,000 characters for a condition";
   try {
     const { expression, texts } = translate(source);

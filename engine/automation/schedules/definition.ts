@@ -58,16 +58,16 @@ function faultsIn(schedule: Schedule): WorkflowFault[] {
   const { condition, message = "", target } = schedule;
   const verdict = condition === undefined || evaluate(condition, { exitCode: 0, output: "" });
   const unknown = namesIn(message).find((each) => !MESSAGE_NAMES.includes(each));
-  const objections = {
+  const reasons = {
     ...(isTimeZone(schedule.timezone)
-      ? { schedule: timeObjection(schedule) }
+      ? { schedule: timeProblem(schedule) }
       : { timezone: `${schedule.timezone} is not a time zone such as Europe/Oslo` }),
     condition: typeof verdict === "string" && verdict,
     message: unknown !== undefined && `\${${unknown}} is unknown; use ${MESSAGE_NAMES.join(", ")}`,
     target:
       !EVERYONE.includes(target) && !isRole(target.replace(/-\d+$/, "")) && `${target} is not a role or an instance`,
   };
-  return Object.entries(objections).flatMap(([key, why]) => (why ? { path: [key], message: `${key}: ${why}` } : []));
+  return Object.entries(reasons).flatMap(([key, why]) => (why ? { path: [key], message: `${key}: ${why}` } : []));
 }
 
 function isTimeZone(timeZone: string): boolean {
@@ -78,7 +78,7 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-function timeObjection(schedule: Schedule): string | false {
+function timeProblem(schedule: Schedule): string | false {
   if (schedule.schedule === "@reboot") return `write ${STARTUP}`;
   try {
     return schedule.schedule !== STARTUP && nextTime(schedule, Date.now()) === undefined && "that time never comes";

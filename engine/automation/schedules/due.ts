@@ -2,7 +2,7 @@ import type { Session } from "../../project/session.ts";
 import type { BackgroundWork } from "../../system/background-work.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { TeamState } from "../../team/state.ts";
-import { timetableOf } from "./base.ts";
+import { schedulesOnBase } from "./base.ts";
 import type { Schedule } from "./definition.ts";
 
 /** As with cron, a schedule that is first seen during one of its minutes runs in that minute. */
@@ -14,23 +14,23 @@ export function isEnabled({ schedules }: TeamState, { name, enabled }: Schedule)
   return schedules.find((each) => each.name === name)?.enabled ?? enabled;
 }
 
-/** The moment after which its next time counts; nothing until it has been seen. */
+/** The moment that its next due time is counted from. Undefined until the schedule has first been seen. */
 export function countedFrom({ schedules }: TeamState, { name }: Schedule): number | undefined {
   const since = schedules.find((each) => each.name === name)?.since;
   return since === undefined ? undefined : Date.parse(since);
 }
 
 /**
- * Runs what is due on the base's definitions, and gives the time at which the next is due. However many of its times
- * were missed, a schedule runs once. Commands go on among `underWay`, so that a slow one holds up no other; without
- * that, this returns when they have ended. It costs one git call when idle.
+ * Runs the base's schedules that are due, and returns when the next is due. A schedule runs once, however many times it
+ * missed. With `underWay`, commands run in the background, so that a slow one delays no other; without it, this waits
+ * for them. It costs one git call when idle.
  */
 export async function runDueSchedules(
   session: Session,
   { startup, underWay }: { startup: boolean; underWay?: BackgroundWork },
 ): Promise<number | undefined> {
   const calledAt = Date.now();
-  const { schedules } = await timetableOf(session);
+  const { schedules } = await schedulesOnBase(session);
   if (schedules.length === 0) return undefined;
   const { nextTime, STARTUP } = await import("./definition.ts");
   const enabled = (): Schedule[] => schedules.filter((schedule) => isEnabled(session.state, schedule));

@@ -8,21 +8,21 @@ import { decideSend } from "../../team/messages/inbox.ts";
 import type { ScheduleResult } from "../../team/schedules/state.ts";
 import type { Turn } from "../../team/turn.ts";
 import { fill } from "../../team/workflows/templates.ts";
-import { evaluate, type Facts } from "./condition.ts";
+import { type ConditionInput, evaluate } from "./condition.ts";
 import { EVERYONE, type Schedule } from "./definition.ts";
 
 /** An agent pays for every byte of its inbox; the run's log has the rest. */
 const MOST_OUTPUT_CHARS = 4000;
 
-export type Ran = ScheduleResult & { message?: string };
+export type ScheduleRun = ScheduleResult & { message?: string };
 
-/** A target that nobody fills falls to the CEO, so that no message is lost. */
+/** If no instance matches the target, the CEO gets the message, so that none is lost. */
 function recipientsOf({ state }: Turn, target: string): string[] {
   const named = state.roster.instances.filter(({ name, role }) => [...EVERYONE, name, role].includes(target));
   return named.length > 0 ? named.map(({ name }) => name) : ["ceo"];
 }
 
-function messageOf({ name, message }: Schedule, { exitCode, output }: Facts): string {
+function messageOf({ name, message }: Schedule, { exitCode, output }: ConditionInput): string {
   const shown = output.length > MOST_OUTPUT_CHARS ? `…${output.slice(-MOST_OUTPUT_CHARS)}` : output;
   const values: Record<string, string> = { name, exitCode: String(exitCode), output: shown };
   const filled = message && fill(message, (key) => values[key]).trim();
@@ -30,10 +30,10 @@ function messageOf({ name, message }: Schedule, { exitCode, output }: Facts): st
 }
 
 /** Runs the command, and delivers the message where the condition holds or gives no answer. */
-export async function runSchedule(session: Session, schedule: Schedule): Promise<Ran> {
+export async function runSchedule(session: Session, schedule: Schedule): Promise<ScheduleRun> {
   const { name, command, timeout, condition, target } = schedule;
   const { paths } = session.team;
-  let seen: Omit<Ran, "delivered">;
+  let seen: Omit<ScheduleRun, "delivered">;
   try {
     const run = await withProjectFolder(session, (path) =>
       runAndRecord(

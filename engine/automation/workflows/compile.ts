@@ -11,7 +11,7 @@ import { problemsOf, shapeFaults } from "./problems.ts";
 import * as schema from "./schema.ts";
 
 export interface Compiled {
-  /** Only where there is no problem. */
+  /** Set only if there are no problems. */
   graph?: Graph;
   problems: YamlProblem[];
   /** The workflows that it calls, with the variables that it gives them. */
@@ -123,7 +123,7 @@ function nodesOf(outline: WorkflowOutline): Node[] {
     nodes.get(from)?.edges.push({ to, guard: guard?.value } as Edge);
     before.get(to)?.push(from);
   }
-  // A state with no actions tests those of the states before it.
+  // An `action-ok` guard on a state with no actions looks at the actions of the states before it.
   const testing = outline.edges.flatMap(({ from, guard }) => (guard?.value.kind === "action-ok" ? from : []));
   const tested = reach(testing, (id) => (nodes.get(id)?.enter.length === 0 && before.get(id)) || []);
   return [...nodes.values()].map((node) => ({ ...node, tested: tested.has(node.id) || undefined }));

@@ -41,7 +41,7 @@ function fileNamed(name: string, folders: readonly string[]): string | undefined
   return folders.flatMap((folder) => [join(folder, `${bare}.yaml`), join(folder, `${bare}.yml`)]).find(isFile);
 }
 
-/** A file that cannot be read has a problem like any other, and so keeps no other from being listed. */
+/** An unreadable file is reported as a problem and not thrown, so that the other files are still listed. */
 function compileFile(path: string): Compiled {
   try {
     return compile(readInput(path, LIMITS.yaml));
@@ -78,7 +78,7 @@ export function readDefinition(caller: Caller, typed: string): Definition {
 
   const load = (path: string, callers: string[]): void => {
     const { graph, problems, calls } = compileFile(path);
-    // A child is found by the name that it is called by, which is its file's.
+    // A child workflow is looked up by its file's name, so that replaces the name inside the file.
     graphs.set(path, graph && callers.length > 0 ? { ...graph, name: basename(path).replace(YAML_FILE, "") } : graph);
     errors.push(...problems.map((problem) => ({ file: shown(path), ...problem })));
     for (const { name, vars, line } of calls) {

@@ -11,9 +11,9 @@ import { advance, decideAdvance, type Effect, effectsOf } from "../../team/workf
 import { graphNamed, graphsOf, openRun } from "../../team/workflows/lookup.ts";
 import { decideStartRun, type RunTerms } from "../../team/workflows/start.ts";
 import type { WorkflowRun } from "../../team/workflows/state.ts";
-import { beatOf, elsewhere, grantedVariables } from "./drivers.ts";
+import { grantedVariables, heartbeatOf, otherMachine } from "./drivers.ts";
 
-/** Names, to a background process, the driver that it takes over from. */
+/** Tells a background process which driver it takes over from. */
 const DRIVER_VARIABLE = "TEAMWORK_DRIVER";
 
 const LOOK_MS = 500;
@@ -22,7 +22,7 @@ const LOOK_MS = 500;
 const CREDENTIAL = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 
 /** `here` runs commands in this process; `background` leaves them to a process that outlives it. */
-export type Where = "here" | "background";
+export type RunMode = "here" | "background";
 
 function contextOf(session: Session, root: string): Context {
   const { state, caller } = session;
@@ -33,46 +33,47 @@ function contextOf(session: Session, root: string): Context {
   return { graphs, env };
 }
 
-export async function startRun(session: Session, terms: Omit<RunTerms, "driver">, where: Where): Promise<string> {
+export async function startRun(session: Session, terms: Omit<RunTerms, "driver">, where: RunMode): Promise<string> {
   return asDriver(session, where, async (driving) => {
     return (await session.decide((turn) => decideStartRun(turn, { ...terms, ...driving }))).runId;
   });
 }
 
-/** Moves a family of runs as far as it goes, unless a process that may still live is doing so. */
-export async function continueRun(session: Session, root: string, where: Where, takeOver = false): Promise<void> {
+/** Moves a run and its children as far as they go, unless another driver that may be alive is doing so. */
+export async function continueRun(session: Session, root: string, where: RunMode, takeOver = false): Promise<void> {
   const { team, caller } = session;
   const known = openRun(session.state, root);
   if (!known) return;
   const { driver: seen } = known;
   if (seen !== undefined && seen !== caller.env[DRIVER_VARIABLE]) {
-    if (elsewhere(session, known) ? !takeOver : await provesAlive(beatOf(team.paths, seen))) return team.refresh();
+    if (otherMachine(session, known) ? !takeOver : await provesAlive(heartbeatOf(team.paths, seen)))
+      return team.refresh();
   }
   const context = contextOf(session, root);
   await asDriver(session, where, async (driving) => {
-    // Of several that found the same driver gone, or none at all, the conditional append lets one through.
+    // Several processes may find the run without a live driver. Only the first one's commit takes it.
     await session.commit((turn) => {
       const run = openRun(turn.state, root);
       if (!run || (run.driver !== undefined && run.driver !== seen)) return [];
-      return run.paused && isStill(turn, context, root) ? [] : [{ type: "workflow.driven", runId: root, ...driving }];
+      return run.paused && isWaiting(turn, context, root) ? [] : [{ type: "workflow.driven", runId: root, ...driving }];
     });
-    if (seen !== undefined) forgetBeat(beatOf(team.paths, seen));
+    if (seen !== undefined) forgetBeat(heartbeatOf(team.paths, seen));
     return root;
   });
 }
 
-function isStill(turn: Turn, context: Context, root: string): boolean {
+function isWaiting(turn: Turn, context: Context, root: string): boolean {
   return decideAdvance(turn, context, root).length === 0 && effectsOf(turn, context, root).length === 0;
 }
 
-/** The heartbeat starts before `claim` puts the driver on record. `claim` gives the root, whether or not it won it. */
+/** The heartbeat starts before `claim` records the driver. `claim` returns the root run's id, won or not. */
 async function asDriver(
   session: Session,
-  where: Where,
+  where: RunMode,
   claim: (driving: Pick<RunTerms, "driver" | "machine">) => Promise<string>,
 ): Promise<string> {
   const driver = `Driver${Math.random().toString(36).slice(2, 10)}`;
-  const beat = beatOf(session.team.paths, driver);
+  const beat = heartbeatOf(session.team.paths, driver);
   let handedOver = false;
   try {
     return await beating(beat, async () => {
@@ -85,11 +86,11 @@ async function asDriver(
   }
 }
 
-/** True where it has left the rest to a background process. */
-async function drive(session: Session, root: string, driver: string, where: Where): Promise<boolean> {
+/** Drives the run until it ends or waits. Returns true if it handed the rest to a background process. */
+async function drive(session: Session, root: string, driver: string, where: RunMode): Promise<boolean> {
   const context = contextOf(session, root);
   const isMine = (): boolean => openRun(session.state, root)?.driver === driver;
-  // Letting go is decided on the same state that shows nothing can move, so an answer that races it is never missed.
+  // The pause is committed on the same state that shows nothing can move, so a racing answer is never missed.
   const step = (turn: Turn): TeamEvent[] => {
     if (!isMine()) return [];
     const events = decideAdvance(turn, context, root);
@@ -108,7 +109,7 @@ async function drive(session: Session, root: string, driver: string, where: Wher
   return false;
 }
 
-/** A command is ended once its run is cancelled, or is another process's. */
+/** Runs the actions side by side. Each is aborted if its run is cancelled, or another driver takes it over. */
 async function performAll(session: Session, context: Context, effects: Effect[], isMine: () => boolean): Promise<void> {
   const { performAction } = await import("./effects.ts");
   const performOne = async (effect: Effect): Promise<void> => {
@@ -134,7 +135,7 @@ async function performAll(session: Session, context: Context, effects: Effect[],
 }
 
 function handOver({ team, caller, by }: Session, root: string, driver: string): void {
-  // With the marks of a host, it would only pass the work on to yet another process.
+  // With an agent host's variables set, the new process would only start yet another background job.
   const kept = Object.entries(caller.env).filter(([name]) => !HOST_VARIABLES.includes(name));
   const env = { ...Object.fromEntries(kept), [DRIVER_VARIABLE]: driver };
   startDetached(["workflow", "continue", root, "--team", team.name, "--by", by], { cwd: team.project.root, env });

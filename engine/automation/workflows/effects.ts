@@ -24,11 +24,11 @@ import { grantedVariables } from "./drivers.ts";
 const BASICS =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\w+|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|(https?|no)_proxy)$/;
 
-/** Laid over the runner's own environment, where `undefined` takes a name away. */
+/** Overrides for this process's environment, where `undefined` removes a variable. */
 function environmentOf(session: Session, graph: Graph, run: WorkflowRun): NodeJS.ProcessEnv {
   const { team, state, settings, caller } = session;
   const { vars, env: _, ...builtIns } = scopeOf(run, {});
-  // A box starts with none of them.
+  // A box inherits no variables, so there are none to hide.
   const hidden = Object.keys(caller.sandbox ? {} : process.env).filter(
     (name) => !BASICS.test(name) && !settings.PassEnv.includes(name),
   );
@@ -88,7 +88,7 @@ export async function performAction(session: Session, graph: Graph, effect: Effe
   removeFile(exitFile);
 }
 
-/** Gives an outcome only where the record of a run does not. */
+/** Returns an outcome only if an earlier driver ran the command. Otherwise the recorded check run carries it. */
 async function runCommand(
   session: Session,
   graph: Graph,
@@ -101,9 +101,9 @@ async function runCommand(
   if (earlier !== undefined)
     return { ok: earlier === 0, text: `it gave exit ${earlier} as the run was cut off, and its output is lost` };
   const afterwards = async (): Promise<Partial<CheckRun>> => {
-    // A command that was ended early says nothing of its action, which a new driver may be running again.
+    // An aborted command must not count as the action's result: a new driver may be running it again.
     if (control.abort?.aborted) return { step: undefined };
-    // A driver that wakes after the time limit finds it passed, although the command ended in time.
+    // A driver that was suspended past the time limit sees a timeout, even if the command ended in time.
     const exit = savedExitCode(file);
     return exit === undefined ? {} : { exit, timedOut: undefined };
   };

@@ -20,7 +20,7 @@ export function pictureOf({ initial, nodes }: Graph): Picture {
 }
 
 /** A workflow run's graph and its last 50 visits. Undefined for a lane run. */
-export function courseOf(state: TeamState, runId: string): { graph: Picture; trail: TrailEntry[] } | undefined {
+export function graphAndTrailOf(state: TeamState, runId: string): { graph: Picture; trail: TrailEntry[] } | undefined {
   const run = anyRun(state, runId);
   if (!run) return undefined;
   return { graph: pictureOf(graphNamed(graphsOf(state, run.root), run.workflow)), trail: trailOf(state, run, 50) };

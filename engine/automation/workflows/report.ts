@@ -1,13 +1,13 @@
 import type { Session } from "../../project/session.ts";
 import { findRun, openRun } from "../../team/workflows/lookup.ts";
 import { type TrailEntry, trailOf } from "../../team/workflows/trail.ts";
-import { elsewhere } from "./drivers.ts";
-import { type Status, workflowRow } from "./rows.ts";
+import { otherMachine } from "./drivers.ts";
+import { type RunStatus, workflowRow } from "./rows.ts";
 
-/** Where a run stands, and the command that moves it on. */
+/** RunMode a run stands, and the command that moves it on. */
 export interface RunReport {
   runId: string;
-  status: Status;
+  status: RunStatus;
   finalState: string;
   workflow: string;
   note?: string;
@@ -32,7 +32,7 @@ export function reportOf(session: Session, runId: string): RunReport {
   });
   const asked = ids.find((id) => state.questions[id]);
   const next = asked ? `teamwork answer ${asked} "<answer>"` : `teamwork workflow continue ${runId}`;
-  const machine = elsewhere(session, openRun(state, run.root));
+  const machine = otherMachine(session, openRun(state, run.root));
   return { ...report, machine, waitingFor: status === "waiting" ? waitingFor : undefined, next };
 }
 

@@ -7,12 +7,12 @@ import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
 import { endedRuns as endedLaneRuns } from "../../team/lanes/usage.ts";
 import { type Ended, endedRun, endedRuns, openRun, waitsOf } from "../../team/workflows/lookup.ts";
 import type { WorkflowEnding, WorkflowRun } from "../../team/workflows/state.ts";
-import { beatOf, elsewhere } from "./drivers.ts";
+import { heartbeatOf, otherMachine } from "./drivers.ts";
 
 /** How long a run that has ended stays in the short list, so that its closing note is seen. */
 const LINGER_MS = 10 * 60_000;
 
-export type Status = "running" | "waiting" | "lost" | WorkflowEnding;
+export type RunStatus = "running" | "waiting" | "lost" | WorkflowEnding;
 
 export interface RunRow {
   runId: string;
@@ -22,7 +22,7 @@ export interface RunRow {
   /** The viewer that started it; for a lane, its instance. */
   owner?: string;
   label?: string;
-  status: Status;
+  status: RunStatus;
   state: string;
   /** When it entered that state, and the whole seconds since. */
   since: string;
@@ -36,7 +36,7 @@ export interface RunRow {
   watched?: boolean;
 }
 
-export interface Viewing {
+export interface RunFilter {
   /** Without one, every run is listed. */
   viewer?: string;
   /** Adds the runs that ended long ago. */
@@ -54,10 +54,10 @@ function timed(since: string): Pick<RunRow, "since" | "seconds"> {
   return { since, seconds: Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000)) };
 }
 
-function statusOf(session: Session, run: WorkflowRun): Status {
+function statusOf(session: Session, run: WorkflowRun): RunStatus {
   const root = openRun(session.state, run.root);
   if (root?.driver === undefined) return "waiting";
-  return elsewhere(session, root) || seemsAlive(beatOf(session.team.paths, root.driver)) ? "running" : "lost";
+  return otherMachine(session, root) || seemsAlive(heartbeatOf(session.team.paths, root.driver)) ? "running" : "lost";
 }
 
 export function workflowRow(session: Session, run: WorkflowRun | Ended): RunRow {
@@ -71,7 +71,7 @@ export function workflowRow(session: Session, run: WorkflowRun | Ended): RunRow 
   };
 }
 
-const LANE_ENDINGS: Partial<Record<LaneEnd["ending"], Status>> = {
+const LANE_ENDINGS: Partial<Record<LaneEnd["ending"], RunStatus>> = {
   finished: "done",
   stopped: "cancelled",
   lost: "lost",
@@ -88,7 +88,7 @@ function laneRow({ state, team }: Session, run: (LaneStart | LaneEnd) & { at: st
 }
 
 /** The rows of `runs`: what is under way, then what has ended, latest first. Lanes work for the team, so all see them. */
-export function runRows(session: Session, { viewer, all, everyone }: Viewing): RunRow[] {
+export function runRows(session: Session, { viewer, all, everyone }: RunFilter): RunRow[] {
   const { state } = session;
   const { open, recent, watches } = state.workflows;
   const watched = new Set(watches.flatMap((watch) => (watch.viewer === viewer ? watch.run : [])));

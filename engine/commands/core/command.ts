@@ -28,7 +28,7 @@ interface Declaration<S extends Shape, R extends object> {
   onBoard?: (keyof S & string)[];
   /** It is part of an agent's ordinary work, and so has an MCP tool of its own. */
   mcpTool?: "plain" | "destructive";
-  /** A lane is not reminded of its unread messages. */
+  /** It shows unread messages itself, so a lane gets no reminder of them. */
   showsMail?: true;
   /** Whether a host's conversation that gives this input thereby joins the team. */
   joins?(input: InputOf<S>): boolean;
@@ -38,15 +38,15 @@ interface Declaration<S extends Shape, R extends object> {
   doer?: keyof S & string;
   /** Takes `--force REASON`. */
   forcible?: boolean;
-  /** For a command that runs: whether it takes long on this input, where it may not. */
+  /** For a `runs` command: false on input that is quick, so that no background job is started. */
   slow?(input: InputOf<S>): boolean;
-  /** For a command that runs on some input: whether, on this input, it does no more than add records. */
+  /** For a `runs` command: true on input where it only adds records, and runs nothing. */
   onlyRecords?(input: InputOf<S>): boolean;
-  /** For a command that runs: names the code that it would run on, so that an older background result is not taken for this one. */
+  /** For a `runs` command: identifies the code that it runs on, so that a job on older code is not reused. */
   about?(input: InputOf<S>, session: Session): Promise<string | undefined>;
   /** The text form of the result, which is also the JSON document. */
   text(result: NoInfer<R>, input: InputOf<S>): string;
-  /** Where a result can itself be a no. */
+  /** The exit code, for a command whose result can mean no. The default is 0. */
   exit?(result: NoInfer<R>): ExitCode;
 }
 
@@ -54,7 +54,7 @@ export interface TeamCommand<S extends Shape, R extends object> extends Declarat
   run(input: InputOf<S>, session: Session): R | Promise<R>;
 }
 
-/** One that must work where there is no team, or where its ledger does not load. */
+/** A command that must work where there is no team, or where its ledger does not load. */
 export interface BareCommand<S extends Shape, R extends object> extends Declaration<S, R> {
   runBare(input: InputOf<S>, caller: Caller): R | Promise<R>;
 }

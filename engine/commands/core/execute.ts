@@ -13,7 +13,7 @@ import type { Command, Shape, TeamCommand } from "./command.ts";
 import { coerceAll, fieldsGiven, fieldsOf, shapeOf } from "./signature.ts";
 
 /** What every front end gets back. A failure is an outcome too. */
-export interface Outcome {
+export interface CommandOutcome {
   exit: ExitCode;
   json: object;
   /** Made on demand, since a long list costs time that a caller who wants JSON should not pay. */
@@ -22,9 +22,9 @@ export interface Outcome {
 }
 
 /** An outcome with its text made, so that it can be sent to another process as JSON. */
-export type PlainOutcome = Omit<Outcome, "text"> & { text: string };
+export type PlainOutcome = Omit<CommandOutcome, "text"> & { text: string };
 
-export function plainOutcome(outcome: Outcome): PlainOutcome {
+export function plainOutcome(outcome: CommandOutcome): PlainOutcome {
   return { ...outcome, text: outcome.text() };
 }
 
@@ -36,13 +36,13 @@ export type Input = Record<string, unknown>;
 /** Keeps a team open from one command to the next. */
 export interface TeamCache {
   lend(caller: Caller): Promise<Team>;
-  /** The team that was lent is stale. */
+  /** Forgets the open team, which has turned out to be stale. */
   drop(): void;
 }
 
 type AnyCaller = Caller & { teamCache?: TeamCache };
 
-export function failureOutcome(error: unknown): Outcome {
+export function failureOutcome(error: unknown): CommandOutcome {
   const { exit, code, message, hint, detail, data } = asFailure(error);
   const json = { error: { code, message, hint, detail }, ...data };
   return { exit, json, failed: true, text: () => lines(message, detail || undefined, hint) };
@@ -109,7 +109,7 @@ export function requireMayCall(command: Command, input: Input, { env, place = "t
 }
 
 /** Runs a command on input that `parseInput` has passed. It never throws. */
-export async function perform(command: Command, input: Input, caller: Caller): Promise<Outcome> {
+export async function perform(command: Command, input: Input, caller: Caller): Promise<CommandOutcome> {
   try {
     if (isLane(caller.env) || caller.place) requireMayCall(command, input, caller);
     const json = "runBare" in command ? await command.runBare(input, caller) : await runOnTeam(command, input, caller);
@@ -120,7 +120,7 @@ export async function perform(command: Command, input: Input, caller: Caller): P
 }
 
 /** The one way in for a front end: validates, runs, and turns whatever happens into an outcome. */
-export async function execute(command: Command, given: Input, caller: AnyCaller): Promise<Outcome> {
+export async function execute(command: Command, given: Input, caller: AnyCaller): Promise<CommandOutcome> {
   try {
     return await perform(command, parseInput(command, given), caller);
   } catch (error) {

@@ -12,7 +12,7 @@ export function about<T extends z.ZodMiniType>(schema: T, help: string): T {
 
 export const optional = z.optional;
 
-/** For a field whose use goes further than its command does. */
+/** For a field that needs stricter access than the rest of its command. */
 export function limited<T extends z.ZodMiniType>(access: Partial<Access>, schema: T): T {
   return schema.check(z.meta({ access }));
 }
@@ -143,7 +143,7 @@ export function glob(): z.ZodMiniString<string> {
   );
 }
 
-/** MCP shortens a page of this default length. */
+/** Marks a `limit` whose default is too long for MCP, which uses a shorter one. */
 export const LONG_PAGE = z.meta({ isLongPage: true });
 
 export const limit = () => optional(whole("the most rows to show; 0 shows all (default 50)").check(LONG_PAGE));
@@ -152,7 +152,7 @@ export function paged<T>(rows: readonly T[], most = 50): T[] {
   return rows.slice(0, most === 0 ? undefined : most);
 }
 
-/** What may travel with any run. */
+/** The options of every command that records a check run. */
 export function runFields() {
   return {
     artifact: optional(repeated(file(""), "a file to hash and keep with the run")),

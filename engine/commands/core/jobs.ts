@@ -11,20 +11,20 @@ import { startDetached } from "../../system/process/own.ts";
 import { sleep } from "../../system/sleep.ts";
 import { isOutdated } from "../../team/checks/outdated.ts";
 import type { Command } from "./command.ts";
-import { type Input, type Outcome, type PlainOutcome, perform, plainOutcome, withSession } from "./execute.ts";
+import { type CommandOutcome, type Input, type PlainOutcome, perform, plainOutcome, withSession } from "./execute.ts";
 import { filesNamed } from "./signature.ts";
 
-/** Names the job's files to the process that does its work. */
+/** Gives the background process the path that its job's files start with. */
 export const JOB_VARIABLE = "TEAMWORK_JOB";
 
 const UNCLAIMED_RESULT_MS = 60 * 60_000;
 
 interface JobResult extends PlainOutcome {
-  /** The last record when it ended. */
+  /** The ledger's last record when the job ended. */
   seq: number;
 }
 
-/** The same for the same command, by the same instance, on the same code. `read` is what it was given to read. */
+/** A hash of the command, its input, who acts and the code that it runs on. `read` is its piped or sent input. */
 export async function jobIdentity(command: Command, input: Input, session: Session, read: unknown): Promise<string> {
   return sha256(JSON.stringify([command.name, input, read, session.by, await command.about?.(input, session)]));
 }
@@ -38,7 +38,12 @@ export function stillRunning(): Failure {
  * Does a slow command's work in a process of its own, and waits a while for it. The same command on the same code
  * finds that job again and gets its result, once.
  */
-export async function awaitJob(command: Command, input: Input, caller: Caller, seconds: number): Promise<Outcome> {
+export async function awaitJob(
+  command: Command,
+  input: Input,
+  caller: Caller,
+  seconds: number,
+): Promise<CommandOutcome> {
   const deadline = Date.now() + seconds * 1000;
   const text = filesNamed(command, input).includes("-") ? readInput("-") : "";
   const job = await withSession(command, input, caller, async (session) => {
@@ -83,7 +88,7 @@ export async function awaitJob(command: Command, input: Input, caller: Caller, s
   }
 }
 
-/** The other side of `awaitJob`. */
+/** Runs in the background process that `awaitJob` starts, and leaves the result in a file. */
 export async function doJob(job: string, command: Command, input: Input, caller: Caller): Promise<void> {
   const result = await beating(`${job}.alive`, async (): Promise<JobResult> => {
     const outcome = await perform(command, input, caller);

@@ -10,7 +10,7 @@ export interface Delivered extends Landing {
   task: TaskDetail;
 }
 
-/** Runs a step of delivery. Whether it ends in yes or no, the answer shows the task as it then is. */
+/** Runs a step of delivery, and adds the task's new state to its result or to its failure. */
 export async function deliver(session: Session, id: string, step: () => Promise<Landing>): Promise<Delivered> {
   try {
     return { ...(await step()), task: detail(session, id) };

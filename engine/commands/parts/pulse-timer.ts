@@ -19,8 +19,12 @@ export function intervalOf(typed: string): number {
   throw badInput("--every is not a time from 1s to 1d.", "Give one, such as --every 5m.");
 }
 
-/** Gives the time at which the next schedule is due. */
-export async function tend(session: Session, startup = false, underWay?: BackgroundWork): Promise<number | undefined> {
+/** Continues waiting workflow runs and runs due schedules. Returns when the next schedule is due. */
+export async function runDue(
+  session: Session,
+  startup = false,
+  underWay?: BackgroundWork,
+): Promise<number | undefined> {
   await session.team.refresh();
   await continueWaitingRuns(session);
   return runDueSchedules(session, { startup, underWay });
@@ -29,18 +33,18 @@ export async function tend(session: Session, startup = false, underWay?: Backgro
 /** Goes on until it is interrupted. It also wakes between pulses for a schedule that is due. */
 export async function keepPulsing(session: Session, seconds: number, pulse: () => Promise<string>): Promise<never> {
   const tell = (text: string): void => session.caller.narrate?.(`${new Date().toISOString().slice(0, 19)}Z ${text}`);
-  const complain = ({ message, hint }: Failure): void => tell(`${message} ${hint}`);
-  const underWay = new BackgroundWork((error) => error && complain(asFailure(error)));
+  const tellFailure = ({ message, hint }: Failure): void => tell(`${message} ${hint}`);
+  const underWay = new BackgroundWork((error) => error && tellFailure(asFailure(error)));
   for (let pulseAt = 0, startup = true; ; startup = false) {
     let due: number | undefined;
-    const beats = Date.now() >= pulseAt;
-    if (beats) pulseAt = Date.now() + seconds * 1000;
+    const isPulseDue = Date.now() >= pulseAt;
+    if (isPulseDue) pulseAt = Date.now() + seconds * 1000;
     try {
-      due = await tend(session, startup, underWay);
-      if (beats) tell(await pulse());
+      due = await runDue(session, startup, underWay);
+      if (isPulseDue) tell(await pulse());
     } catch (error) {
       if (!(error instanceof Failure) || startup) throw error;
-      complain(error);
+      tellFailure(error);
     }
     await sleep(Math.max(0, Math.min(pulseAt, due ?? pulseAt) - Date.now()));
   }

@@ -16,7 +16,7 @@ function anyCase<const T extends readonly string[]>(values: T): z.ZodMiniType<T[
   );
 }
 
-/** A null stands for a field that was left out. */
+/** An optional field, where null also means left out. */
 function omissible<T extends z.ZodMiniType>(schema: T) {
   return z.optional(
     z.pipe(

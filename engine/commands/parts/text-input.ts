@@ -13,7 +13,7 @@ export function textIn(caller: Caller, file: string): string {
   return readGiven(caller, file, AS_SAVED).replaceAll("\r\n", "\n").trimEnd();
 }
 
-/** Holds a text that was read, or put together, to what a typed one must be. */
+/** Checks a text that was read or put together against the same limits as a typed one. */
 export function requireText(text: string, what: string, hint: string): string {
   const issue = f.text("").safeParse(text).error?.issues[0];
   if (issue) throw badInput(`${what}: ${issue.message}.`, hint);

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { RunTrace } from "../../automation/workflows/report.ts";
-import type { RunRow, Status } from "../../automation/workflows/rows.ts";
+import type { RunRow, RunStatus } from "../../automation/workflows/rows.ts";
 import { Exit, type ExitCode } from "../../failure.ts";
 import { moreRows } from "../../project/text/tasks.ts";
 import { duration } from "../../team/lanes/usage.ts";
@@ -13,7 +13,7 @@ export function runId(help = "the run"): z.ZodMiniString<string> {
   return f.about(z.string().check(z.regex(/^[A-Za-z\d][\w.-]{0,63}$/, expected)), help);
 }
 
-export const STATUS_EXITS: Record<Status, ExitCode> = {
+export const STATUS_EXITS: Record<RunStatus, ExitCode> = {
   ...{ done: Exit.yes, failed: Exit.no, cancelled: Exit.no },
   ...{ waiting: Exit.waiting, running: Exit.running, lost: Exit.running },
 };

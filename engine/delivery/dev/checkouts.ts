@@ -7,7 +7,7 @@ import { requireSetUp } from "../branches/start.ts";
 import { isOwnWorktree, worktreeOf } from "../branches/worktree.ts";
 import { CleanCheckout } from "../checks/clean-checkout.ts";
 
-/** A checkout to try. It is found before the running one is stopped, and readied after, as that may be using it. */
+/** A checkout to run in. Call `ready` only after the old command has stopped, since that may be using it. */
 export interface DevCheckout {
   path: string;
   ready(): Promise<unknown>;

@@ -52,7 +52,7 @@ function statusOf({ target, path }: DevOrder, { log }: DevFiles, running: boolea
   return { running, target, worktree: path, log };
 }
 
-/** Withdraws the order and waits until its processes have ended. Returns it if it was running. */
+/** Deletes the order file, which stops the daemon, and waits for its processes. Returns the order if it was running. */
 async function halt(files: DevFiles): Promise<DevOrder | undefined> {
   const order = seemsAlive(files.running) ? readCache<DevOrder>(files.order) : undefined;
   removeFile(files.order);
@@ -86,7 +86,7 @@ export async function startDev(session: Session, target: string): Promise<DevSta
     throw refusal("no-dev-command", "The project has no command to try it with.", hint);
   }
   const files = filesOf(session);
-  return withLock([files.turn], PATIENT_MS, async () => {
+  return withLock([files.controlLock], PATIENT_MS, async () => {
     const stopped = (await halt(files))?.target;
     await devCheckout.ready();
     const order = { token: randomUUID(), target, path: devCheckout.path, command };
@@ -110,7 +110,7 @@ function nothingRuns(more = ""): Error {
 
 export async function stopDev(session: Session): Promise<DevStatus> {
   const files = filesOf(session);
-  const order = await withLock([files.turn], PATIENT_MS, () => halt(files));
+  const order = await withLock([files.controlLock], PATIENT_MS, () => halt(files));
   if (!order) throw nothingRuns();
   return { ...statusOf(order, files, false), stopped: order.target };
 }

@@ -28,7 +28,7 @@ export interface DaemonAnswer {
 /** Gives a daemon its token and its folder. */
 export const DAEMON_VARIABLE = "TEAMWORK_DEV_KEEPER";
 
-export type DevFiles = Record<"folder" | "order" | "answer" | "log" | "olderLog" | "running" | "turn", string>;
+export type DevFiles = Record<"folder" | "order" | "answer" | "log" | "olderLog" | "running" | "controlLock", string>;
 
 export function devFiles(folder: string): DevFiles {
   return {
@@ -39,12 +39,12 @@ export function devFiles(folder: string): DevFiles {
     olderLog: join(folder, "Dev.1.log"),
     /** The lock that the daemon holds until the last of the command's processes has ended. */
     running: join(folder, "Running.lock"),
-    /** The lock that starts and stops take turns by. */
-    turn: join(folder, "Turn.lock"),
+    /** The lock that `dev` holds while it starts or stops the daemon. */
+    controlLock: join(folder, "Turn.lock"),
   };
 }
 
-/** The whole life of the detached process behind `dev`, which owns the command. */
+/** The main function of the detached process that owns the `dev` command. */
 export async function runDaemon({ [DAEMON_VARIABLE]: assignment = "", ...env }: NodeJS.ProcessEnv): Promise<void> {
   const [token, folder]: [string, string] = JSON.parse(assignment);
   const files = devFiles(folder);

@@ -28,7 +28,7 @@ const MOST_LOGS = 3;
 const EXCERPT_LINES = 40;
 const EXCERPT_CHARS = 4000;
 const LONGEST_POLL_MS = 20_000;
-/** A host takes a moment to make the first job. After this long, it is not going to. */
+/** How long to wait for the forge to create the first CI job, before deciding that there is none. */
 const FIRST_JOB_MS = 120_000;
 
 async function excerptOf(job: ForgeCiJob): Promise<string> {

@@ -29,26 +29,26 @@ async function scanningForge(session: Session): Promise<{ name: string } & NonNu
   );
 }
 
-/** Records the host's open alerts. Where there is no host to ask, the project's own scanners stand in for it. */
+/** Records the forge's open alerts. Where there is no forge to ask, the project's own scanners stand in for it. */
 export async function readForgeAlerts(session: Session): Promise<{ source: string; lesser: number }> {
-  const host = await scanningForge(session).catch((error) => {
+  const forge = await scanningForge(session).catch((error) => {
     if (error instanceof Failure && NO_SCANNING.includes(error.code)) return error;
     throw error;
   });
   const scanners = Object.keys(session.settings.Scanners);
-  if (host instanceof Failure) {
-    if (scanners.length === 0) throw cannotAnswer("unreadable", `unreadable: ${host.message}`, host.hint);
-    await requireNoBlindSpot(session);
+  if (forge instanceof Failure) {
+    if (scanners.length === 0) throw cannotAnswer("unreadable", `unreadable: ${forge.message}`, forge.hint);
+    await requireFreshScans(session);
     return { source: some(scanners), lesser: 0 };
   }
-  const found = await host.alerts(session.base.name);
+  const found = await forge.alerts(session.base.name);
   await session.commit((turn) => decideAlerts(turn, FORGE, found));
-  await requireNoBlindSpot(session);
-  return { source: host.name, lesser: found.filter((alert) => !isBlocking(alert)).length };
+  await requireFreshScans(session);
+  return { source: forge.name, lesser: found.filter((alert) => !isBlocking(alert)).length };
 }
 
-/** No open alert is a pass only once every scanner has read the base as it is now. */
-async function requireNoBlindSpot(session: Session): Promise<void> {
+/** Having no open alert counts as a pass only if every scanner has scanned the current base. */
+async function requireFreshScans(session: Session): Promise<void> {
   const { root } = session.team.project;
   const { base } = session;
   if (openAlerts(session.state).length > 0) return;
@@ -69,7 +69,7 @@ export async function fileAlertTasks(session: Session): Promise<string[]> {
   return events.map(({ task }) => task);
 }
 
-/** The host's own alert is dismissed there first, or the next reading would open it again. */
+/** The forge's own alert is dismissed there first, or the next reading would open it again. */
 export async function dismiss(session: Session, id: string, reason: string): Promise<void> {
   const events = decideDismiss(session.turn(), id, reason);
   if (sourceOf(id) === FORGE)

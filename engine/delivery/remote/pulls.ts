@@ -13,7 +13,6 @@ import type { Forge } from "./forge/forge.ts";
 import { Remote } from "./remote.ts";
 import { requireNoSecrets, secretsInCommits } from "./secret-scan.ts";
 
-/** The remote, its host, and the tip of the base there. */
 export interface ForgeAccess {
   remote: Remote;
   forge: Forge;
@@ -56,7 +55,7 @@ async function pushBranch(
   if (ours !== commit) await session.commit(() => [{ type: "pr.pushed", task, branch, commit }]);
 }
 
-/** Puts a task's submitted commit on the host, under an open pull request. */
+/** Puts a task's submitted commit on the forge, under an open pull request. */
 export async function propose(session: Session, forgeAccess: ForgeAccess, task: Task): Promise<Pull> {
   const { id, branch, submission } = task;
   if (!branch || !submission?.commit)
@@ -92,7 +91,7 @@ export async function openOnForge(session: Session, id: string): Promise<Pull & 
   return { host: forgeAccess.forge.name, ...pull };
 }
 
-/** Deletes the pushed branches of the tasks that the remote's base now holds. Hosts close a pull request with its branch. */
+/** Deletes the pushed branches of the tasks that the remote's base now holds. Forges close a pull request with its branch. */
 export async function retirePushedBranches(session: Session, remote: Remote, shipped: string): Promise<void> {
   for (const [task, { branch, commit }] of Object.entries(session.state.shipping.branches)) {
     const { mergeCommit } = findTask(session.state, task);

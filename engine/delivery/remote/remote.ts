@@ -13,7 +13,7 @@ import { gitlab } from "./forge/gitlab.ts";
 
 const ADAPTERS = { github, gitlab, gitea };
 
-/** The project's git remote, reached with git's own credentials. Its address may hold a password, so it stays in here. */
+/** The project's git remote, reached with git's own credentials. Its address may hold a password, so it is private. */
 export class Remote {
   readonly name: string;
   private readonly root: string;
@@ -68,7 +68,7 @@ export class Remote {
     const args = this.pushArguments(["--recurse-submodules=check", ...lease], `${object}:${ref}`);
     const pushed = await tryGit(this.root, args, { hooks: await hooksFolder(this.session.team.project) });
     if (!pushed.ok)
-      throw await told(refusal("push-refused", `${ref} could not be pushed to ${this.name}.`, hint), pushed);
+      throw await withOutput(refusal("push-refused", `${ref} could not be pushed to ${this.name}.`, hint), pushed);
     if ((await this.read(ref)).every((held) => held === object)) return;
     throw refusal(
       "push-unproved",
@@ -77,7 +77,7 @@ export class Remote {
     );
   }
 
-  /** Tidies away a branch that still holds the commit given. It is no loss if the host says no. */
+  /** Deletes a branch if it is still at `commit`. A refusal is ignored. */
   async remove(ref: string, commit: string): Promise<void> {
     await tryGit(this.root, this.pushArguments([`--force-with-lease=${ref}:${commit}`], `:${ref}`));
   }
@@ -102,10 +102,10 @@ export class Remote {
     const result = await tryGit(this.root, args);
     if (result.ok) return result.stdout;
     const hint = `Make \`git ls-remote ${this.name}\` work without a prompt, then run it again.`;
-    throw await told(cannotAnswer("unreadable", `unreadable: git could not reach ${this.name}.`, hint), result);
+    throw await withOutput(cannotAnswer("unreadable", `unreadable: git could not reach ${this.name}.`, hint), result);
   }
 }
 
-async function told(failure: Failure, { output }: GitResult): Promise<Failure> {
+async function withOutput(failure: Failure, { output }: GitResult): Promise<Failure> {
   return failure.with({ detail: await maskText(withoutCredentials(output).split("\n").slice(-30).join("\n")) });
 }

@@ -41,7 +41,7 @@ const result = z.object({
     ),
   ),
 });
-/** A run without `results`, or one that says it failed, did not look: it is not a run that found nothing. */
+/** A run with no `results`, or one that says it failed, is rejected: it must not pass for a clean scan. */
 const run = z.object({
   tool: z.object({ driver: component, extensions: maybe(z.array(component)) }),
   invocations: maybe(z.array(z.object({ executionSuccessful: maybe(z.literal(true, "the scanner did not finish")) }))),
@@ -59,7 +59,7 @@ function pathOf(uri: string, checkout: string): string {
   }
 }
 
-/** The scores are CVSS's, as code-scanning services read them. Either scale can block. */
+/** The score is on the CVSS scale. Either a high score or the level `error` makes an alert block. */
 function severityOf(score: number, level: string): string {
   if (score >= 7) return score >= 9 ? "critical" : "high";
   return level === "error" ? level : "lesser";

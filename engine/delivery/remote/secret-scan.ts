@@ -8,8 +8,8 @@ import { type Alert, SECRET } from "../../team/remote/state.ts";
 import { count, lines, short } from "../../text.ts";
 import { readObjects } from "./objects.ts";
 
-/** Where an object was met: a file, a file in an earlier commit, or with no path a commit's own message. */
-interface Place {
+/** Where a git object was found: a file, a file in an earlier commit, or (with no path) a commit's message. */
+interface ObjectLocation {
   object: string;
   path?: string;
   commit?: string;
@@ -20,7 +20,7 @@ const SCREEN_CHARS = 256 * 1024;
 const MOST_SHOWN = 20;
 const REMOVE_THEM = "Take each out of the files and of the commits that are not pushed yet.";
 
-/** Without its zero bytes UTF-16 reads as plain text, and from any other binary file the readable runs are enough. */
+/** The text to scan: UTF-16 without its zero bytes, and only the readable runs of any other binary file. */
 function textOf(bytes: Buffer): string {
   if (!bytes.includes(0)) return bytes.toString();
   const raw = bytes.toString("latin1");
@@ -28,7 +28,7 @@ function textOf(bytes: Buffer): string {
   return text.match(/[ -~\t\r\n]{16,}/g)?.join("\n") ?? "";
 }
 
-/** Manuals show where a password goes in an address. The rules find that word alone, or the address around it. */
+/** Manuals write `user:<password>@host`. A match may be that placeholder alone, or the whole address. */
 function isPlaceholder(text: string, [start, end]: Range): boolean {
   const found = text.slice(start, end);
   const [, password = ""] =
@@ -69,8 +69,8 @@ async function* screened(cwd: string, objects: readonly string[]): AsyncGenerato
 }
 
 /** An alert is named by its file and a digest of the secret, so it keeps its id as lines move. The secret is never kept. */
-async function scanPlaces(cwd: string, places: readonly Place[]): Promise<Alert[]> {
-  const byObject = new Map<string, Place[]>();
+async function scanObjects(cwd: string, places: readonly ObjectLocation[]): Promise<Alert[]> {
+  const byObject = new Map<string, ObjectLocation[]>();
   for (const place of places) byObject.get(place.object)?.push(place) ?? byObject.set(place.object, [place]);
   const alerts = new Map<string, Alert>();
   let [reading, line] = ["", 1];
@@ -108,7 +108,7 @@ export async function secretsInTree(cwd: string, tree: string): Promise<Alert[]>
     const [, object, path] = /^\d+ blob (\w+)\t(.*)$/s.exec(entry) ?? [];
     return object ? { object, path } : [];
   });
-  return scanPlaces(cwd, places);
+  return scanObjects(cwd, places);
 }
 
 /** Every message and every version of a file that pushing `commit` would send to a remote that has `known`. */
@@ -124,7 +124,7 @@ export async function secretsInCommits(cwd: string, commit: string, known: reado
     ["--no-replace-objects", "diff-tree", "--stdin", "-r", "-m", "-z", "--root", "--no-renames", "--diff-filter=d"],
     { input },
   );
-  const places: Place[] = commits.map((each) => ({ object: each, commit: each }));
+  const places: ObjectLocation[] = commits.map((each) => ({ object: each, commit: each }));
   let within = "";
   for (let at = 0; at < fields.length; at++) {
     const [first = "", mode, , object] = fields[at]?.split(" ") ?? [];
@@ -132,17 +132,17 @@ export async function secretsInCommits(cwd: string, commit: string, known: reado
     else if (mode === SUBMODULE) at++;
     else places.push({ object, path: fields[++at], commit: within });
   }
-  return scanPlaces(cwd, places);
+  return scanObjects(cwd, places);
 }
 
 /** Refuses a push that would carry a secret which has not been dismissed, and records each so that it can be. */
-export async function requireNoSecrets(session: Session, found: readonly Alert[], cure = REMOVE_THEM): Promise<void> {
+export async function requireNoSecrets(session: Session, found: readonly Alert[], advice = REMOVE_THEM): Promise<void> {
   const distinct = [...new Map(found.toReversed().map((alert) => [alert.id, alert])).values()].reverse();
   const alerts = blockingAlerts(session.state, distinct);
   if (alerts.length === 0) return;
   await session.commit((turn) => decideOffBaseAlerts(turn, alerts));
 
-  const hint = `${cure} For a false alarm, or a secret that is revoked: ${dismissSteps(session.state, alerts[0]?.id ?? "")}.`;
+  const hint = `${advice} For a false alarm, or a secret that is revoked: ${dismissSteps(session.state, alerts[0]?.id ?? "")}.`;
   const detail = lines(
     alerts.slice(0, MOST_SHOWN).map(alertLine),
     alerts.length > MOST_SHOWN && "--json lists the rest.",

@@ -30,7 +30,7 @@ export async function adoptBase(team: SharedTeam, theirs: string | undefined): P
   throw refusal("base-diverged", message, `On ${base.name}, run \`git pull --rebase ${Remote.Name} ${base.name}\`.`);
 }
 
-/** The team commits its own documents on the base while other machines land. Nobody else's commits are ever rewritten. */
+/** Rebases local commits onto the remote's base if they touch only the team's own files. Others are never rewritten. */
 async function replayOwnFiles({ project: { root }, base }: SharedTeam, ours: string, theirs: string) {
   const log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", `${theirs}..${ours}`];
   const changed = await gitList(root, log);

@@ -20,7 +20,7 @@ export function follow(team: SharedTeam, then?: (tips?: Tips) => Promise<void>):
   });
 }
 
-/** For commands that may not need the code at all: trouble is noted, and whatever does need it meets it again. */
+/** As `follow`, but a failure is only noted. A command that does need the code fails later, on its own. */
 export async function tryToFollow(team: SharedTeam, isWanted: (team: Team) => boolean = () => true): Promise<void> {
   await exclusively(team, async () => isWanted(team) && catchUp(team)).catch((error) => {
     if (!(error instanceof Failure) || error.code === "stale-cache") throw error;

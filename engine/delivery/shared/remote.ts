@@ -20,7 +20,7 @@ const UNLESS_STALLED = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=3
 /** Makes a fetch bring only the refs that it names, and leave FETCH_HEAD alone. */
 export const PLAIN_FETCH = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
 
-/** A team that has not spread from its first machine needs no remote. A clone that joined would fork the base without one. */
+/** The team's first machine may work without a remote. A clone that joined may not, or its base would diverge. */
 export async function hasRemote({ project, settings, machine }: SharedTeam): Promise<boolean> {
   const { Name } = settings.Remote;
   const { ok } = await tryGit(project.root, ["remote", "get-url", "--", Name]);

@@ -18,7 +18,7 @@ export async function takeBranch(team: SharedTeam, id: string, record: (decide: 
   const { name: machine } = team.machine;
   await follow(team, async (tips) => {
     const [pushed, branch] = [tips?.tasks.get(id), branchOf(team, id)];
-    // This comes first, or a branch that is made here would be tidied away as another machine's.
+    // Record the machine first, or `tidy` would remove the new branch as another machine's.
     await record(({ state }) =>
       state.sharedCode.machines[id] === machine ? [] : [{ type: "branch.placed", task: id, machine }],
     );
@@ -40,7 +40,7 @@ export async function shareBranch(team: SharedTeam, id: string, pinned?: string)
   if (!pushed.ok) throw await remoteFailure(team, `push ${branch} to`, pushed);
 }
 
-/** Puts a submission within every machine's reach. This comes before the record that offers it for review. */
+/** Pushes a submission's commit and files for the other machines. Call it before recording the submission. */
 export async function shareSubmission(
   team: SharedTeam,
   id: string,
@@ -54,7 +54,7 @@ export async function shareSubmission(
 export async function shareBase(team: SharedTeam): Promise<void> {
   const tips = await follow(team);
   const { commit: ours } = await team.base.tip();
-  // A base that the host protects takes no push, and its landings say what to do about commits that it lacks.
+  // A base that the forge protects cannot be pushed to. A landing there reports any commits that the forge lacks.
   if (!tips || tips.base === ours || landsOnForge(team)) return;
   const move = await swapBase(team, ours, ours);
   if (move.outcome === "moved") await commit(team, { by: ENGINE }, () => [{ type: "base.pushed", commit: ours }]);
@@ -64,7 +64,7 @@ export async function shareBase(team: SharedTeam): Promise<void> {
   }
 }
 
-/** What a team has made before it moved, which no other machine has yet. */
+/** Sends the branches, files and base that a team made before it migrated, which no other machine has yet. */
 export async function shareEverything(team: SharedTeam): Promise<void> {
   const { state, machine } = team;
   const here = (await branchesOf(team, team.base.name)).tasks.filter((id) => state.tasks.get(id));

@@ -2,7 +2,7 @@ import { connect } from "node:net";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Command } from "../../commands/core/command.ts";
-import type { Input, Outcome, PlainOutcome } from "../../commands/core/execute.ts";
+import type { CommandOutcome, Input, PlainOutcome } from "../../commands/core/execute.ts";
 import { filesNamed } from "../../commands/core/signature.ts";
 import { cannotAnswer, errorMessage } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
@@ -22,7 +22,7 @@ export async function askSupervisor(
   given: Input,
   caller: Caller,
   seconds?: number,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const { cwd, by, env } = caller;
   const files = filesNamed(command, given).flatMap((name) => {
     const path = name === "-" ? name : resolve(cwd, name);

@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Command } from "../../commands/core/command.ts";
 import {
+  type CommandOutcome,
   failureOutcome,
   type Input,
-  type Outcome,
   parseInput,
   perform,
   plainOutcome,
@@ -52,7 +52,7 @@ async function readCall(connection: Socket): Promise<BoxCall> {
 /** Carries out the `teamwork` commands of one box, as the instance that the box was made for, whatever a call says. */
 export class SocketServer implements BoxServer {
   /** Slow commands that outlasted their caller's wait. The same command gets the result, once. */
-  private readonly jobs = new Map<string, Promise<{ outcome: Outcome; seq: number }>>();
+  private readonly jobs = new Map<string, Promise<{ outcome: CommandOutcome; seq: number }>>();
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(
@@ -81,7 +81,7 @@ export class SocketServer implements BoxServer {
     void Promise.allSettled([work]).then(() => this.underWay.delete(work));
   }
 
-  private async carryOut(connection: Socket, warnings: string[]): Promise<Outcome> {
+  private async carryOut(connection: Socket, warnings: string[]): Promise<CommandOutcome> {
     const { session, checkout, actor } = this;
     const call = await readCall(connection);
     const command = await findCommand(call.command);
@@ -109,7 +109,7 @@ export class SocketServer implements BoxServer {
     return slow ? this.awaitJob(command, input, caller, call) : perform(command, input, caller);
   }
 
-  private async awaitJob(command: Command, input: Input, caller: Caller, call: BoxCall): Promise<Outcome> {
+  private async awaitJob(command: Command, input: Input, caller: Caller, call: BoxCall): Promise<CommandOutcome> {
     const { files, seconds = 0 } = call;
     const { team } = this.session;
     const key = await withSession(command, input, caller, (session) => jobIdentity(command, input, session, files));

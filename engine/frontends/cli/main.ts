@@ -1,4 +1,10 @@
-import { failureOutcome, HOST_WAIT_SECONDS, type Outcome, parseInput, perform } from "../../commands/core/execute.ts";
+import {
+  type CommandOutcome,
+  failureOutcome,
+  HOST_WAIT_SECONDS,
+  parseInput,
+  perform,
+} from "../../commands/core/execute.ts";
 import { badInput, Exit } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { SOCKET_VARIABLE } from "../../project/supervision.ts";
@@ -15,9 +21,9 @@ function secondsToWait(typed: string | undefined): number | undefined {
 }
 
 async function main(argv: string[]): Promise<void> {
-  // Until the arguments are understood, a look is the only way to know how to report that they were not.
+  // If parsing fails, this guess decides whether the error is printed as JSON.
   let json = argv.includes("--json");
-  let outcome: Outcome;
+  let outcome: CommandOutcome;
   try {
     const parsed = await parseArguments(argv);
     if ("help" in parsed) return print({ exit: Exit.yes, failed: false, json: parsed, text: () => parsed.help }, json);

@@ -1,5 +1,5 @@
 import { fstatSync, writeSync } from "node:fs";
-import type { Outcome } from "../../commands/core/execute.ts";
+import type { CommandOutcome } from "../../commands/core/execute.ts";
 import { Exit, errorCode } from "../../failure.ts";
 import { printable } from "../../text.ts";
 
@@ -55,7 +55,7 @@ export function progress(line: string): void {
   }
 }
 
-export function print(outcome: Outcome, json: boolean): void {
+export function print(outcome: CommandOutcome, json: boolean): void {
   if (json) write(STDOUT, `${JSON.stringify(outcome.json)}\n`);
   else if (outcome.failed && (outcome.exit === Exit.no || outcome.exit === Exit.unanswered)) tell(outcome.text());
   else say(outcome.text());

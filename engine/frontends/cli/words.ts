@@ -60,13 +60,13 @@ export function placeWords(
     .flatMap((name) => fields.filter(({ key }) => key === name))
     .filter(({ key, many }) => many || !(key in input));
   for (const [at, { key, many, required }] of open.entries()) {
-    // An optional word gives way to the required ones after it.
+    // Skip an optional argument if the words that are left are needed for required ones.
     const owed = required ? 0 : open.slice(at).filter((field) => field.required).length;
     if (left.length <= owed) continue;
     const prefixed = (key === "task" || key === "id") && !isTaskId(left[0]) && isTaskId(left[1]);
     input[key] = many ? [input[key] ?? [], left.splice(0)].flat() : left.splice(0, prefixed ? 2 : 1).join(" ");
   }
-  // A trail is taken whole or not at all: where part of it filled an argument, nobody can tell which part was meant.
+  // Add the words after a list flag to it only if none of them filled an argument; otherwise it is ambiguous.
   for (const { key, rest } of trails.reverse()) {
     if (rest.length > 0 && rest.every((word, at) => word === left.at(at - rest.length)))
       input[key] = [input[key] ?? [], left.splice(-rest.length)].flat();

@@ -8,10 +8,10 @@ import type { Caller } from "../../project/session.ts";
 import { locateProject } from "../../system/git/locate.ts";
 import { answerTo, type HookAnswer, type HookEvent, NO_ANSWER, type Reply, readEvent } from "./event.ts";
 import { guardCall, guardFiles } from "./guard.ts";
-import { type Call, callsIn, splitOptions } from "./shell.ts";
+import { callsIn, type ShellCall, splitOptions } from "./shell.ts";
 
 /** Joins or leaves, where a call is a `teamwork` command that does so. */
-async function followCall({ program, args, cwd }: Call, caller: Caller, key: string): Promise<void> {
+async function followCall({ program, args, cwd }: ShellCall, caller: Caller, key: string): Promise<void> {
   const [name = "", ...rest] = program === "node" ? args : [program, ...args];
   if (!/^teamwork(\.cjs)?$/.test(basename(name))) return;
   const { options, operands } = splitOptions(rest, /^--(by|team|project|agent)$/);
@@ -54,8 +54,8 @@ function conversationIn(folder: string | undefined, event: HookEvent, caller: Ca
 async function replyTo(event: HookEvent, caller: Caller): Promise<Reply> {
   const { kind, command = "", files } = event;
   const { cwd, env } = caller;
-  let parsed: Call[] | undefined;
-  const calls = (): Call[] => (parsed ??= callsIn(command, cwd, homedir()));
+  let parsed: ShellCall[] | undefined;
+  const calls = (): ShellCall[] => (parsed ??= callsIn(command, cwd, homedir()));
   if (kind !== "prompt" && command.includes("teamwork") && event.session && !env.TEAMWORK_AGENT)
     for (const call of calls()) await followCall(call, caller, keyOf(event.session, event.subagent));
 
@@ -66,15 +66,15 @@ async function replyTo(event: HookEvent, caller: Caller): Promise<Reply> {
     note(conversation, { promptedAt: kind === "prompt" ? new Date().toISOString() : undefined, stoppedAt: undefined });
 
   if (kind === "before") {
-    const scene = { project: conversation.project, home: homedir() };
-    const refusal = calls().reduce((found, call) => found ?? guardCall(call, scene), guardFiles(files, cwd));
+    const context = { project: conversation.project, home: homedir() };
+    const refusal = calls().reduce((found, call) => found ?? guardCall(call, context), guardFiles(files, cwd));
     return refusal === undefined ? undefined : { refuse: `teamwork: ${refusal}` };
   }
   if (kind === "prompt" || (kind === "after" && files.length === 0)) return undefined;
   return (await import("./on-team.ts")).replyOnTeam(event, conversation, caller);
 }
 
-/** Whatever goes wrong, the host goes on and the model hears nothing. */
+/** Never throws: on any error the host carries on, and nothing reaches the model. */
 export async function answerHook(read: () => string, caller: Caller): Promise<HookAnswer> {
   try {
     const event = readEvent(read());

@@ -13,7 +13,7 @@ import { type Assignment, isBeingWorked, type Task } from "../../team/tasks/task
 import { lines, oneLine, some } from "../../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
 
-/** A renewal is a synced record, so it waits until this share of the lease has gone. */
+/** Renewing a lease costs a disk sync, so it waits until this share of the lease has passed. */
 const RENEW_AFTER = 0.1;
 const MOST_FILES = 20;
 

@@ -57,7 +57,7 @@ function filesOf(tool: string, input: unknown): string[] {
   return path !== undefined && EDIT_TOOL.test(tool) ? [path] : [];
 }
 
-/** Nothing, for an event that is not the team's business. */
+/** Returns undefined for an event that teamwork does not handle. */
 export function readEvent(json: string): HookEvent | undefined {
   const given: unknown = JSON.parse(json);
   const name = textAt(given, "hook_event_name") ?? "";

@@ -3,10 +3,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { teamsFolder } from "../../project/paths.ts";
 import { realPath } from "../../system/files/read.ts";
 import { isInside, locateProject, type Project } from "../../system/git/locate.ts";
-import { type Call, splitOptions } from "./shell.ts";
+import { type ShellCall, splitOptions } from "./shell.ts";
 
 /** Where a command is given. The guard prevents slips; it reads text, and is not a sandbox. */
-export interface Scene {
+export interface GuardContext {
   project: Project;
   home: string;
 }
@@ -21,7 +21,7 @@ export function guardFiles(files: readonly string[], cwd: string): string | unde
   return files.some((file) => LEDGER.test(resolve(cwd, file))) ? LEDGER_REFUSAL : undefined;
 }
 
-function filesWritten({ program, args, outputs }: Call): string[] {
+function filesWritten({ program, args, outputs }: ShellCall): string[] {
   const { options, operands } = splitOptions(args);
   const inPlace = /^(sed|perl)$/.test(program) && options.some((option) => /^(-[a-zE]*i|--in-place)/.test(option));
   if (inPlace || /^(tee|rm|mv|truncate|shred|unlink)$/.test(program)) return [...outputs, ...operands];
@@ -38,7 +38,7 @@ function checkoutOf(folder: string, project: Project): string | undefined {
   return found?.gitDir === project.gitDir ? found.checkout : undefined;
 }
 
-function guardGit({ args, cwd }: Call, scene: Scene): string | undefined {
+function guardGit({ args, cwd }: ShellCall, context: GuardContext): string | undefined {
   let at = 0;
   let folder = cwd;
   for (; args[at]?.startsWith("-"); at += /^(-[Cc]|--git-dir|--work-tree)$/.test(args[at] ?? "") ? 2 : 1)
@@ -58,14 +58,14 @@ function guardGit({ args, cwd }: Call, scene: Scene): string | undefined {
     const why = forced ? "A forced push can destroy others' commits." : "A direct push can publish unreviewed work.";
     return `${why} Submit work with \`teamwork selfcheck <task>\`; the base is pushed by \`teamwork ship\`.`;
   }
-  const checkout = checkoutOf(folder, scene.project);
+  const checkout = checkoutOf(folder, context.project);
   if (checkout === undefined) return undefined;
   const sweeping = operands.some((word) => EVERYTHING.test(word));
   const addsAll =
     verb === "add" && (sweeping || (operands.length === 0 && (has("A", "--all") || has("u", "--update"))));
   const commitsAll = verb === "commit" && (sweeping || has("a", "--all"));
   // A folder that the text does not show, as in `cd "$WORKTREE"`, is most likely the lane's own.
-  if (checkout === scene.project.root && existsSync(folder) && (addsAll || commitsAll))
+  if (checkout === context.project.root && existsSync(folder) && (addsAll || commitsAll))
     return "This checkout is shared, so that would take in others' files. Name your own, as in `git add -- <files>`, or work in your task's worktree: `teamwork branch start --task <task>`.";
   if (verb === "reset" && options.includes("--hard"))
     return "`git reset --hard` destroys uncommitted work. Use `git reset --keep <commit>`, `git restore -- <file>`, or `teamwork branch sync <task>` to catch up with the base.";
@@ -77,11 +77,11 @@ function guardGit({ args, cwd }: Call, scene: Scene): string | undefined {
   return undefined;
 }
 
-/** Broad is a top-level folder, or one that is or holds a home, a checkout, git's directory or a team. */
-function guardRemoval({ args, cwd }: Call, scene: Scene): string | undefined {
+/** Refuses `rm -r` of a top-level folder, or of one that is or holds a home, a checkout, git's directory or a team. */
+function guardRemoval({ args, cwd }: ShellCall, context: GuardContext): string | undefined {
   const { options, operands } = splitOptions(args);
   if (!options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option))) return undefined;
-  const { project, home } = scene;
+  const { project, home } = context;
   const teams = teamsFolder(project);
   const precious = [realPath(home), project.checkout, project.gitDir, teams];
   const isBroad = (typed: string): boolean => {
@@ -97,9 +97,9 @@ function guardRemoval({ args, cwd }: Call, scene: Scene): string | undefined {
 }
 
 /** Why this must not run, with what to run instead. */
-export function guardCall(call: Call, scene: Scene): string | undefined {
+export function guardCall(call: ShellCall, context: GuardContext): string | undefined {
   const refusal = guardFiles(filesWritten(call), call.cwd);
   if (refusal) return refusal;
-  if (call.program === "git") return guardGit(call, scene);
-  return call.program === "rm" ? guardRemoval(call, scene) : undefined;
+  if (call.program === "git") return guardGit(call, context);
+  return call.program === "rm" ? guardRemoval(call, context) : undefined;
 }

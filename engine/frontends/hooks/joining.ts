@@ -5,7 +5,7 @@ import { type Caller, Session } from "../../project/session.ts";
 import { hostSessions } from "../../system/process/under-host.ts";
 import { findInstance } from "../../team/roster/names.ts";
 
-/** A conversation is in one team at a time. Without a name, it takes up whoever the command would act as. */
+/** Joins a conversation to a team, leaving any other. Without a name, it joins as whoever the command would act as. */
 export async function join(caller: Caller, key: string, name: string | undefined): Promise<void> {
   const team = await openTeam(caller);
   try {
@@ -20,7 +20,10 @@ export async function join(caller: Caller, key: string, name: string | undefined
   }
 }
 
-/** A subagent's commands get its parent's variable. Where one has been seen, only the hook can tell who is speaking. */
+/**
+ * The conversations that the host's session variables name. A subagent inherits its parent's variable, so a session
+ * that has subagents is left out: only the hook can tell them apart.
+ */
 function keysByVariable(caller: Caller): string[] {
   const keys = hostSessions(caller.env).map((session) => keyOf(session));
   if (keys.length === 0 || caller.env.TEAMWORK_AGENT) return [];

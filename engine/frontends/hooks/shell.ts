@@ -3,7 +3,7 @@ import parse from "shell-quote/parse.js";
 import { asOneLine } from "./shell-lines.ts";
 
 /** One program that a command line starts. */
-export interface Call {
+export interface ShellCall {
   program: string;
   args: string[];
   cwd: string;
@@ -37,8 +37,8 @@ function unwrap(words: string[], start: string): { words: string[]; cwd: string 
 }
 
 /** Every program that a command line would start, as far as its text shows. An unknown variable stays as `$NAME`. */
-export function callsIn(script: string, start: string, home: string, depth = 0): Call[] {
-  const calls: Call[] = [];
+export function callsIn(script: string, start: string, home: string, depth = 0): ShellCall[] {
+  const calls: ShellCall[] = [];
   const outer: string[] = [];
   let here = start;
   let typed: string[] = [];

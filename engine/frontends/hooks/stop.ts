@@ -16,14 +16,14 @@ import type { Reply } from "./event.ts";
 const MOST_TRIES = 3;
 const MOST_REASONS = 5;
 
-/** Why a conversation may not stop. While `standing` stays the same, no progress has been made. */
-interface Hold {
+/** Why a conversation may not stop. While `fingerprint` stays the same, no progress has been made. */
+interface StopBlock {
   why: string;
   steps: string[];
-  standing: unknown;
+  fingerprint: unknown;
 }
 
-export async function laneHold(agents: readonly string[], session: Session): Promise<Hold | undefined> {
+export async function laneStopBlock(agents: readonly string[], session: Session): Promise<StopBlock | undefined> {
   const { state, caller } = session;
   const turn = session.turn();
   const backlog = backlogOf(turn);
@@ -46,11 +46,11 @@ export async function laneHold(agents: readonly string[], session: Session): Pro
   return {
     why: status === "review" ? `${by} has not given its verdict on ${id}` : `${by} has not submitted ${id}`,
     steps: [`Next: ${stepOf(state, task).command}`, `If you cannot finish it: ${out}`],
-    standing: [id, status, round, files],
+    fingerprint: [id, status, round, files],
   };
 }
 
-/** Lanes that are at work somewhere else. One whose conversation has ended is the CEO's to start again. */
+/** The lanes that are working in other conversations. One whose conversation has ended is for the CEO to restart. */
 function busyLanes(conversation: Conversation, session: Session): Set<string> {
   const { paths } = session.team;
   const others = keysIn(paths).flatMap((key) => (key === conversation.key ? [] : (readNotes(paths, key) ?? [])));
@@ -65,11 +65,11 @@ function busyLanes(conversation: Conversation, session: Session): Set<string> {
   );
 }
 
-async function ceoHold(conversation: Conversation, session: Session): Promise<Hold | undefined> {
+async function ceoStopBlock(conversation: Conversation, session: Session): Promise<StopBlock | undefined> {
   const { verdict, reasons } = await (await import("../../delivery/loop/verdict.ts")).loopVerdict(session);
   if (verdict !== "CONTINUE") return undefined;
   const busy = busyLanes(conversation, session);
-  // Proofs, and tasks in line, wait for the work that is under way.
+  // Proofs and queued tasks cannot move until the work that is under way has finished.
   const comesLater = ({ code, subject }: Reason): boolean =>
     subject === "tasks" || /^(criterion-|test-|waits-for-dependency|paths-overlap)/.test(code);
   const due = reasons
@@ -84,31 +84,34 @@ async function ceoHold(conversation: Conversation, session: Session): Promise<Ho
       ...due.slice(0, MOST_REASONS),
       'If only the person can move it on, run `teamwork ask "<question>"`. If they told you to stop, run `teamwork hook --leave`.',
     ],
-    standing: reasons,
+    fingerprint: reasons,
   };
 }
 
-/** Holds three times while nothing changes, and from then on lets go until something does. */
-export function holdOrLetGo(conversation: Conversation, hold: Hold | undefined): Reply {
+/** Blocks a stop up to three times without progress, then allows it until something changes. */
+export function blockOrAllowStop(conversation: Conversation, block: StopBlock | undefined): Reply {
   const { held, editedAt } = conversation.notes;
   const stoppedAt = new Date().toISOString();
-  if (!hold) {
+  if (!block) {
     note(conversation, { held: undefined, stoppedAt });
     return undefined;
   }
-  const digest = sha256(JSON.stringify([hold.standing, editedAt]));
+  const digest = sha256(JSON.stringify([block.fingerprint, editedAt]));
   const tries = held?.digest === digest ? held.tries : 0;
   if (tries >= MOST_TRIES) {
     note(conversation, { stoppedAt });
-    return { notice: `teamwork let this agent stop after ${MOST_TRIES} tries without progress, although ${hold.why}.` };
+    return {
+      notice: `teamwork let this agent stop after ${MOST_TRIES} tries without progress, although ${block.why}.`,
+    };
   }
   note(conversation, { held: { digest, tries: tries + 1 } });
-  return { refuse: lines(`teamwork: do not stop yet; ${hold.why}.`, hold.steps) };
+  return { refuse: lines(`teamwork: do not stop yet; ${block.why}.`, block.steps) };
 }
 
 export async function onStop(conversation: Conversation, session: Session): Promise<Reply> {
   const { agents } = conversation.notes;
   // A supervisor starts the CEO whenever there is something for it to do.
   const leads = agents.includes("ceo") && !isLane(session.caller.env) && !isSupervised(session.team.paths);
-  return holdOrLetGo(conversation, await (leads ? ceoHold(conversation, session) : laneHold(agents, session)));
+  const block = await (leads ? ceoStopBlock(conversation, session) : laneStopBlock(agents, session));
+  return blockOrAllowStop(conversation, block);
 }

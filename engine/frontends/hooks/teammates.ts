@@ -8,9 +8,9 @@ import { roleOf } from "../../team/roster/roles.ts";
 import { decideNext } from "../../team/tasks/claims.ts";
 import { lines, printable } from "../../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
-import { holdOrLetGo, laneHold } from "./stop.ts";
+import { blockOrAllowStop, laneStopBlock } from "./stop.ts";
 
-/** A host's task stands for ours where its subject names it, or its description names it and no other. */
+/** A host's own task maps to the team task named in its subject, or else the only one named in its description. */
 export function onTaskCompleted({ hostTask }: HookEvent, { state }: Session): Reply {
   const idsIn = (text: string): string[] => [...new Set(text.match(/\bT-\d{4,9}\b/g))];
   const described = idsIn(hostTask.description);
@@ -36,8 +36,8 @@ export async function onIdle(
   const conversation = { ...given, key, notes: { ...readNotes(team.paths, key), agents: [agent] } };
   const lane = new Session(team, caller, { actor: agent });
 
-  const hold = await laneHold([agent], lane);
-  if (hold) return holdOrLetGo(conversation, hold);
+  const block = await laneStopBlock([agent], lane);
+  if (block) return blockOrAllowStop(conversation, block);
   try {
     const { task } = await lane.decide((turn) =>
       roleOf(agent) === "reviewer" ? decideNextReview(turn) : decideNext(turn, agent),
@@ -46,6 +46,6 @@ export async function onIdle(
     return { refuse: printable(lines(handed, detailText({ task: detail(lane, task.id) }))) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return holdOrLetGo(conversation, undefined);
+    return blockOrAllowStop(conversation, undefined);
   }
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
+import { type CommandOutcome, failureOutcome, type Input } from "../../commands/core/execute.ts";
 import { openTeam as open } from "../../delivery/open-team.ts";
 import { EMPTY, type Head } from "../../ledger/record.ts";
 import type { Caller } from "../../project/session.ts";
@@ -29,7 +29,7 @@ async function* recordsAfter(caller: Caller, after: number, known: Head, goesOn:
   }
 }
 
-function resultOf<Document>({ exit, failed, json, text }: Outcome): Result<Document> {
+function resultOf<Document>({ exit, failed, json, text }: CommandOutcome): Result<Document> {
   return {
     exit,
     ok: !failed,

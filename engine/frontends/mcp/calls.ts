@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Command } from "../../commands/core/command.ts";
-import { failureOutcome, type Input, type Outcome, parseInput } from "../../commands/core/execute.ts";
+import { type CommandOutcome, failureOutcome, type Input, parseInput } from "../../commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
 import { asFailure, badInput, cannotAnswer, Exit, refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
@@ -8,13 +8,13 @@ import { lines, printable } from "../../text.ts";
 import { findCommand } from "../catalog.ts";
 import { Embedded } from "../embedded.ts";
 import { joinByVariable } from "../hooks/joining.ts";
-import { LEVELS, levelFor, type Request, refuseRuns, schemaOf, type Tool } from "./tools.ts";
+import { LEVELS, levelFor, refuseRuns, schemaOf, type Tool, type ToolRequest } from "./tools.ts";
 
 const PAGE_ROWS = 20;
 const MOST_ROWS = 200;
 const MOST_CHARS = 32_000;
 
-function resultOf(outcome: Outcome, json = false, warnings: readonly string[] = []): CallToolResult {
+function resultOf(outcome: CommandOutcome, json = false, warnings: readonly string[] = []): CallToolResult {
   const whole = json ? JSON.stringify(outcome.json) : printable(lines(outcome.text(), warnings));
   const fits = whole.length <= MOST_CHARS;
   const text = fits ? whole : `${whole.slice(0, MOST_CHARS)}\n[Cut here. Ask for less, or run the command in a shell.]`;
@@ -25,7 +25,7 @@ function resultOf(outcome: Outcome, json = false, warnings: readonly string[] = 
   };
 }
 
-/** A list is a short page, and never the whole of a long one. A command whose own page is shorter keeps it. */
+/** Caps `limit`, so that a long list is never sent whole. A command with a shorter default keeps it. */
 function paged(input: Input, isLong = false): Input {
   if (input.limit === undefined) return isLong ? { ...input, limit: PAGE_ROWS } : input;
   return input.limit === 0 || Number(input.limit) > MOST_ROWS ? { ...input, limit: MOST_ROWS } : input;
@@ -47,7 +47,7 @@ function requireFields(input: unknown): Input {
 }
 
 /** Answers tool calls. It decides what a tool may reach, and leaves every rule to the command. */
-export class Calls {
+export class ToolCalls {
   private readonly embedded = new Embedded();
   private readonly caller: Caller;
 
@@ -85,7 +85,7 @@ export class Calls {
     return this.embedded.close();
   }
 
-  private async run(tool: Tool, request: Request, caller: Caller): Promise<Outcome> {
+  private async run(tool: Tool, request: ToolRequest, caller: Caller): Promise<CommandOutcome> {
     const command = await commandNamed(request.command);
     const { name } = command;
     const given = requireFields(request.input ?? {});
@@ -103,7 +103,7 @@ export class Calls {
     const outcome = await this.embedded.execute(command, page, {
       ...caller,
       place: "mcp",
-      // Every project command asks for this first, so none gets past a mistake in its declaration.
+      // Every project command opens the sandbox first, so this also stops one whose `access` is declared wrongly.
       sandbox: this.allowRuns ? undefined : { open: () => refuseRuns(name) },
     });
     if (!outcome.failed && command.joins?.(input)) await joinByVariable(caller, input.agent as string | undefined);

@@ -4,7 +4,7 @@ import { version } from "../../../package.json";
 import type { Input } from "../../commands/core/execute.ts";
 import type { Caller } from "../../project/session.ts";
 import { allCommands } from "../catalog.ts";
-import { Calls } from "./calls.ts";
+import { ToolCalls } from "./calls.ts";
 import { type Tool, toolsOf } from "./tools.ts";
 
 const INSTRUCTIONS =
@@ -29,7 +29,7 @@ function threadOf(meta: unknown): string | undefined {
   return typeof id === "string" ? id : undefined;
 }
 
-function serverOf(tools: readonly Tool[], calls: Calls): McpServer {
+function serverOf(tools: readonly Tool[], calls: ToolCalls): McpServer {
   const server = new McpServer({ name: "teamwork", version }, { instructions: INSTRUCTIONS });
   for (const tool of tools) {
     const { name, description, schema, access, destructive } = tool;
@@ -57,7 +57,7 @@ function serverOf(tools: readonly Tool[], calls: Calls): McpServer {
 /** Serves until the host closes standard input. It starts where there is no team yet, and finds one later. */
 export async function serve(caller: Caller, allowRuns: boolean): Promise<void> {
   const tools = toolsOf(await allCommands(), allowRuns);
-  const calls = new Calls(caller, allowRuns);
+  const calls = new ToolCalls(caller, allowRuns);
   serveStdio(() => serverOf(tools, calls));
   await new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
   await calls.close();

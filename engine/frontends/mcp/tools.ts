@@ -6,12 +6,12 @@ import { reaches } from "../../team/access.ts";
 
 /** The general tools, by how much they may do. */
 export const LEVELS = ["read", "write", "run"] as const;
-export type Level = (typeof LEVELS)[number];
+export type ToolLevel = (typeof LEVELS)[number];
 
 const LEVEL_OF = { reads: "read", records: "write", probes: "run", changes: "run", runs: "run" } as const;
 
-/** With no input, the least that it can need. `input` has been validated, so a choice in capitals is judged as meant. */
-export function levelFor(command: Command, input: Input = {}): Level | undefined {
+/** The level that a call needs (with no input, the lowest). `input` must be validated, which normalises choices. */
+export function levelFor(command: Command, input: Input = {}): ToolLevel | undefined {
   return reaches(command.access, "mcp") ? LEVEL_OF[effectOf(command, input)] : undefined;
 }
 
@@ -24,7 +24,7 @@ export function refuseRuns(name: string): never {
 }
 
 /** What a call asks for, whichever tool it came through. */
-export interface Request {
+export interface ToolRequest {
   command?: unknown;
   input?: unknown;
   by?: unknown;
@@ -36,15 +36,15 @@ export interface Tool {
   description: string;
   schema: Record<string, unknown>;
   /** The most that a call through it may do. */
-  access: Level;
+  access: ToolLevel;
   /** It can drop, replace or remove something, and does not only add. */
   destructive: boolean;
-  request(args: Input): Request;
+  request(args: Input): ToolRequest;
 }
 
 const BY = { type: "string", description: "the instance that acts" };
 
-const GENERAL: Record<Level, string> = {
+const GENERAL: Record<ToolLevel, string> = {
   read: "Any command that only reads.",
   write: "Any command that records something and runs nothing. `review` claims, releases or fails work here.",
   run: "Any command that runs the project's commands or hooks, lands work or uses the network. It can take minutes.",
@@ -76,7 +76,7 @@ function everydayTool(command: Command): Tool {
   };
 }
 
-function generalTool(access: Level, commands: readonly Command[]): Tool {
+function generalTool(access: ToolLevel, commands: readonly Command[]): Tool {
   const names = commands
     .filter((command) => levelFor(command) === access || (access === "run" && command.onlyRecords))
     .map(({ name }) => name);

@@ -3,7 +3,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod/mini";
-import { execute, failureOutcome, type Input, type Outcome } from "../../commands/core/execute.ts";
+import { type CommandOutcome, execute, failureOutcome, type Input } from "../../commands/core/execute.ts";
 import { asFailure, badInput, refusal } from "../../failure.ts";
 import type { Caller } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
@@ -26,7 +26,7 @@ const MOST_BODY_BYTES = 4 * 1024 * 1024;
 const request = z.strictObject({ command: z.string(), input: z.record(z.string(), z.unknown()) });
 
 /** Runs a command for the page, if its declaration puts it and all of these fields on the board. */
-async function act(name: string, input: Input, caller: Caller): Promise<Outcome> {
+async function act(name: string, input: Input, caller: Caller): Promise<CommandOutcome> {
   const command = await findCommand(name).catch(() => undefined);
   const fields = command?.onBoard;
   const extra = Object.keys(input).find((key) => !fields?.includes(key));

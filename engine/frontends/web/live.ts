@@ -7,10 +7,10 @@ import type { Team } from "../../project/team.ts";
 import { Queue } from "../../system/queue.ts";
 import type { EventOf, EventType, RecordedEvent } from "../../team/events.ts";
 
-/** For the settings and the supervisor's pulse, and for a record that the store's watch missed. */
+/** Polling catches changed settings, the supervisor's heartbeat, and any record that the store's watch missed. */
 const POLL_MS = 500;
-/** Git and the clock change what is shown without a record. */
-const BEAT_MS = 5000;
+/** Pages also read again this often, since git and the clock change what they show without any record. */
+const REFRESH_MS = 5000;
 
 /** One team, kept open and current. It emits `change` whenever a page should read again. */
 export class LiveTeam extends EventEmitter<{ change: [] }> {
@@ -46,7 +46,7 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
     }
   }
 
-  /** Works something out once for all who ask before the next change. */
+  /** Computes a value once, and shares it until the next change. */
   cached<T>(work: (live: LiveTeam) => T): T {
     if (!this.remembered.has(work)) this.remembered.set(work, work(this));
     return this.remembered.get(work) as T;
@@ -75,10 +75,10 @@ export class LiveTeam extends EventEmitter<{ change: [] }> {
       // `ledger restore` may have put another chain in place of the one that was read.
       if (!(await team.store.holds(team.head))) await this.reload();
       await team.refresh();
-      // Saving forgets the records in memory, so the lists take theirs first.
+      // Saving a snapshot drops the records in memory, so bring the cached lists up to date first.
       for (const [subject, { recorded }] of this.lists) if (recorded[0]) this.all(recorded[0].event.type, subject);
       team.replica.saveIfDue(2);
-      const beat = Math.floor(Date.now() / BEAT_MS);
+      const beat = Math.floor(Date.now() / REFRESH_MS);
       this.moveTo([team.head.hash, team.settingsFile.digest, isSupervised(team.paths), beat].join());
     });
   }

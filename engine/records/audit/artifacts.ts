@@ -8,12 +8,12 @@ import type { Artifact } from "../../team/checks/run.ts";
 import { Subject } from "../../team/subjects.ts";
 import { oneLine, shellWord } from "../../text.ts";
 
-interface Cited extends Artifact {
+interface CitedArtifact extends Artifact {
   by: string;
 }
 
-/** Every artifact in the ledger, oldest first. */
-function citedArtifacts({ state }: Team): Cited[] {
+/** Oldest first. */
+function citedArtifacts({ state }: Team): CitedArtifact[] {
   return state.past(Subject.artifacts).flatMap(({ event }) => {
     if (event.type !== "run.recorded" && event.type !== "task.submitted") return [];
     const by = event.type === "run.recorded" ? event.run : event.task;
@@ -21,12 +21,12 @@ function citedArtifacts({ state }: Team): Cited[] {
   });
 }
 
-/** The engine's copies, and originals in the team tree. An original in a checkout is free to change with the code. */
+/** Checks the engine's copies, and originals in the team tree. An original in a checkout may change with the code. */
 export async function artifactFaults(team: Team): Promise<AuditFault[]> {
   const { tree } = team.paths;
   const cited = citedArtifacts(team);
   const faults: AuditFault[] = [];
-  const report = ({ path, by }: Cited, changed: string, from: string): void => {
+  const report = ({ path, by }: CitedArtifact, changed: string, from: string): void => {
     const message = `The artifact ${oneLine(path)}, which ${by} cites, is changed or gone at ${oneLine(changed)}.`;
     faults.push({ code: "artifact-changed", subject: by, message, fix: `cp ${from} ${shellWord(changed)}` });
   };

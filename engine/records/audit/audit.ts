@@ -34,12 +34,12 @@ export interface Audit {
 
 const LARGE_FILE_BYTES = 5 * MIB;
 
-/** Nothing else can be judged on records that cannot be trusted. */
+/** The whole audit of a broken ledger: every other check would rest on records that cannot be trusted. */
 export function brokenLedger(problems: readonly string[]): Audit {
   return { ok: false, faults: ledgerReasons(problems).map(({ lane: _, ...fault }) => fault), notes: [] };
 }
 
-/** What Git LFS holds is a small pointer in the tree, so size alone decides. */
+/** A file in Git LFS is only a small pointer in the tree, so any large file there is outside LFS. */
 async function largeFiles({ project, base }: Team): Promise<AuditFault[]> {
   const tip = await base.findTip();
   const entries = tip ? await gitList(project.root, ["ls-tree", "-r", "-l", "-z", "--full-tree", tip.commit]) : [];

@@ -93,7 +93,7 @@ export function evidenceOf(state: TeamState, fingerprint: string | undefined) {
   };
 }
 
-export interface Summary extends ReturnType<typeof evidenceOf> {
+export interface ManifestSummary extends ReturnType<typeof evidenceOf> {
   team: string;
   base: string;
   ledgerId: string;
@@ -103,7 +103,7 @@ export interface Summary extends ReturnType<typeof evidenceOf> {
   withLedger: boolean;
 }
 
-export function manifestPage(summary: Summary): string {
+export function manifestPage(summary: ManifestSummary): string {
   const facts = [
     ["Team", inline(summary.team)],
     ["Base", inline(summary.base)],

@@ -28,7 +28,7 @@ export interface Exported {
 const LEDGER_NAME = "Ledger.jsonl";
 const PAGES = ["Board.md", "Archive.md", "Decisions.md", "AuditManifest.md"];
 
-/** The pages that are not as the manifest says they were written. Line endings are git's to choose. */
+/** The pages that were edited since the export. Line endings are ignored, since git may convert them. */
 export function editedPages(root: string, manifest: Manifest | undefined): { name: string; text: string }[] {
   return PAGES.flatMap((name) => {
     const text = readText(join(root, DOCS_FOLDER, name));

@@ -21,7 +21,7 @@ export interface ExportCheck extends Verification {
 
 export const REEXPORT = `rm ${MANIFEST} && teamwork ledger export`;
 
-/** The team's own ledger, where a manifest that cannot be read counts against it too. */
+/** Verifies the team's own ledger. A manifest that cannot be read also fails the check. */
 export async function verifyWithManifest(place: { project: Project; name: string }): Promise<ExportCheck> {
   const { manifest, problem } = readManifest(join(place.project.root, MANIFEST));
   const chain = await verifyLedger(place);
@@ -76,7 +76,7 @@ async function trailersUpTo(checkout: string, revision: string): Promise<Cited[]
   return commits.flatMap(({ cited }) => cited);
 }
 
-/** The landings that came before the commit that holds the file as it is now. No manifest can excuse those. */
+/** The landings made before this file was committed. The export must cover them, whatever its manifest says. */
 async function landingsBefore(checkout: string, path: string): Promise<Set<string>> {
   if (!isInside(checkout, path)) return new Set();
   const only = ["--", `:(literal)${path}`];

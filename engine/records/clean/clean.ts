@@ -46,7 +46,7 @@ async function reasonToKeep(
   return held ? undefined : "it has commits that the base does not hold";
 }
 
-/** The worktrees of the caller's closed tasks; a dispatcher's are everyone's. Each goes right after it is checked. */
+/** The worktrees of the caller's closed tasks (anyone's, for a dispatcher). Each is removed right after its check. */
 async function cleanWorktrees({ team, by }: Session, inUse: Set<string>, dryRun: boolean): Promise<Leftover[]> {
   const folder = dirname(ownWorktreePath(team, "T"));
   const leftovers: Leftover[] = [];

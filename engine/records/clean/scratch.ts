@@ -5,7 +5,7 @@ import { agentFolder } from "../../project/paths.ts";
 import type { Team } from "../../project/team.ts";
 import { gitList, tryGit } from "../../system/git/git.ts";
 
-/** Something that `clean` looked at. With a reason it stays. */
+/** Something that `clean` looked at. It is kept if it has a `reason`. */
 export interface Leftover {
   kind: "scratch" | "worktree" | "snapshot";
   path: string;

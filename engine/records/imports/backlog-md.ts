@@ -16,7 +16,7 @@ const FOLDERS = ["tasks", "completed", "archive", "drafts"];
 
 const FILE_NAME = /^([a-z][\w-]*?-\d+(?:\.\d+)*)(?:\s*-\s*(.*))?\.md$/is;
 
-interface Config {
+interface BacklogConfig {
   prefix?: string;
   /** The board's last column, which is where finished work goes. */
   lastStatus?: string;
@@ -28,7 +28,7 @@ export function configIn(file: string): Fields | undefined {
   return existsSync(file) ? fieldsIn(readInput(file, LIMITS.yaml).replace(/\r\n?/g, "\n"), file).fields : undefined;
 }
 
-function readConfig(folder: string, root: string): Config {
+function readConfig(folder: string, root: string): BacklogConfig {
   const fields = configIn(join(folder, "config.yml")) ?? configIn(join(root, "backlog.config.yml")) ?? {};
   const lowered = (value: unknown): string[] => namesOf(value).map((name) => name.toLowerCase());
   const statuses = lowered(fields.statuses);
@@ -40,25 +40,25 @@ function readConfig(folder: string, root: string): Config {
 }
 
 /** `BACK-7.01`, `task-7.1` and `7.1` are one task: ids are padded and prefixes changed without rewriting mentions. */
-function keyOf(id: string, { prefix }: Config): string {
+function keyOf(id: string, { prefix }: BacklogConfig): string {
   const [, written, number] = /^(?:(.+)-)?(\d+(?:\.\d+)*)$/.exec(id.toLowerCase()) ?? [];
   if (number === undefined) return id.toLowerCase();
   const isTask = written === undefined || written === "task" || written === prefix;
   return (isTask ? "" : `${written}-`) + number.replace(/\b0+(?=\d)/g, "");
 }
 
-function standingIn(path: string, status: string, { lastStatus }: Config): ItemStatus | undefined {
+function standingIn(path: string, status: string, { lastStatus }: BacklogConfig): ItemStatus | undefined {
   const standing = standingOf(status) ?? (status.toLowerCase() === lastStatus ? "done" : undefined);
   if (path.startsWith("tasks/") || standing === "done" || standing === "dropped") return standing;
   return path.startsWith("completed/") ? "done" : "dropped";
 }
 
-function priorityIn(label: string, { priorities }: Config): Priority | undefined {
+function priorityIn(label: string, { priorities }: BacklogConfig): Priority | undefined {
   const at = priorities.indexOf(label.toLowerCase());
   return priorityOf(label) ?? PRIORITIES[Math.floor((at * PRIORITIES.length) / priorities.length)];
 }
 
-function readTask(folder: string, path: string, config: Config, intake: Intake): undefined {
+function readTask(folder: string, path: string, config: BacklogConfig, intake: Intake): undefined {
   const { fields, content, fault } = splitFrontMatter(readInput(`${folder}/${path}`, LIMITS.taskFile), "it");
   const [, namedId = "", namedTitle = ""] = FILE_NAME.exec(basename(path)) ?? [];
   const source = textOf(fields.id) || namedId;

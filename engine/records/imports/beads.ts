@@ -2,10 +2,10 @@ import { basename } from "node:path";
 import { cannotAnswer } from "../../failure.ts";
 import { readInput } from "../../system/files/read.ts";
 import { filledLines } from "../../text.ts";
-import type { Found, Intake } from "./intake.ts";
+import type { FoundRecord, Intake } from "./intake.ts";
 import { type Fields, isFields, listOf, namesOf, pointsIn, section, textOf } from "./values.ts";
 
-/** A project may define types of its own, so it is the ones that are not work that are listed. */
+/** A project may define its own types, so every type counts as work except these. */
 const NOT_WORK = new Set("event message agent role gate molecule convoy rig merge-request slot".split(" "));
 
 /** A file that has this many lines before its first record is something else, such as a log. */
@@ -32,7 +32,7 @@ function whyNotWork(record: Fields): string | undefined {
   return record.is_template === true ? "a template is not work" : undefined;
 }
 
-function found(record: Fields, id: string, where: string): Found {
+function found(record: Fields, id: string, where: string): FoundRecord {
   const deps: string[] = [];
   const parents: string[] = [];
   const related: string[] = [];
@@ -76,8 +76,8 @@ function found(record: Fields, id: string, where: string): Found {
 }
 
 export function readBeads(file: string, intake: Intake): void {
-  // A merge can leave several versions of one issue, of which the one updated last is the issue.
-  const latest = new Map<string, { issue: Found; updated: number }>();
+  // A merge can leave several versions of one issue. The one updated last wins.
+  const latest = new Map<string, { issue: FoundRecord; updated: number }>();
   const text = readInput(file);
   let isBeads = false;
   const read = (line: string, where: string): undefined => {

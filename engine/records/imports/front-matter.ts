@@ -6,14 +6,14 @@ import { type Fields, isFields, listOf } from "./values.ts";
 
 const CLOSING = "\n---";
 
-interface Read {
+interface ParsedFields {
   fields: Fields;
-  /** Why the fields are only a best reading. */
+  /** Why the YAML could not be parsed, so that the fields are a best guess. */
   fault?: string;
 }
 
 /** The fields of a YAML mapping, or as many as its lines give where it is not valid. */
-export function fieldsIn(text: string, source: string): Read {
+export function fieldsIn(text: string, source: string): ParsedFields {
   if (!fits(text, LIMITS.yaml)) throw cannotAnswer("limit-yaml", `${source} is ${LIMITS.yaml.over}.`, "Shorten it.");
   const flat = readFlat(text);
   if (flat.certain) return flat;
@@ -31,8 +31,8 @@ export function fieldsIn(text: string, source: string): Read {
   return { fields: value };
 }
 
-/** Front matter is YAML or nothing. It is cut out here, since gray-matter takes as long as reading it does. */
-export function splitFrontMatter(file: string, source: string): Read & { content: string } {
+/** Only YAML front matter is read. It is split off by hand, since gray-matter would double the time. */
+export function splitFrontMatter(file: string, source: string): ParsedFields & { content: string } {
   const text = file.replace(/\r\n?/g, "\n").trimStart();
   const end = text.indexOf(CLOSING);
   if (end < 0 || !/^---[ \t]*(?:ya?ml)?\n/.test(text))

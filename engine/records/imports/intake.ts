@@ -10,7 +10,7 @@ const POINTS = listLimit("acceptance points");
 const PROGRESS_STEPS = 50;
 
 /** A record as a reader found it. */
-export interface Found extends Pick<BacklogItem, "key" | "source" | "title" | "accept" | "deps" | "bug"> {
+export interface FoundRecord extends Pick<BacklogItem, "key" | "source" | "title" | "accept" | "deps" | "bug"> {
   /** Its file or line, for a record that its id does not single out. */
   where: string;
   /** The parts of its text, of which any may be empty. */
@@ -19,12 +19,12 @@ export interface Found extends Pick<BacklogItem, "key" | "source" | "title" | "a
   facts: Record<string, string>;
   status: string;
   priority: string;
-  /** Where the format knows better than the words do. */
+  /** Overrides what `status` and `priority` would be read as, where the format itself says what they mean. */
   meaning?: { standing?: ItemStatus; priority?: Priority };
   reason?: string;
 }
 
-function faultIn({ source, title, accept, reason = "" }: Found, body: string): string | undefined {
+function faultIn({ source, title, accept, reason = "" }: FoundRecord, body: string): string | undefined {
   if (source === "") return "it has no id";
   if (source.length > MOST_ID_CHARS) return `its id is over ${MOST_ID_CHARS} characters`;
   if (title === "") return "it has no title";
@@ -32,7 +32,7 @@ function faultIn({ source, title, accept, reason = "" }: Found, body: string): s
   return [body, reason, ...accept].every((text) => fits(text, LIMITS.text)) ? undefined : `it is ${LIMITS.text.over}`;
 }
 
-/** Takes the records of any format, holds them to a task's limits, and keeps account of those that it leaves out. */
+/** Collects the records of any format, checks them against a task's limits, and lists those that it skips. */
 export class Intake {
   readonly reading: ParsedBacklog;
   /** Where each id was first found with each title. */
@@ -48,7 +48,6 @@ export class Intake {
     this.reading = { format, path, items: [], skipped: [], warnings: [] };
   }
 
-  /** Shows how far the reading has come. */
   reached(done: number, total: number): void {
     const step = Math.floor((done * PROGRESS_STEPS) / total);
     if (step !== this.step) this.tell(`[${done}/${total}] Reading`);
@@ -70,7 +69,7 @@ export class Intake {
     this.reading.warnings.push({ source: oneLine(source, 300), reason: oneLine(reason, 500) });
   }
 
-  take(found: Found): undefined {
+  take(found: FoundRecord): undefined {
     const { key, source, where, accept, deps, bug, status, meaning } = found;
     const whole = fitsTitle(found.title);
     const title = whole ? found.title : oneLine(found.title, LIMITS.title.most);

@@ -10,7 +10,7 @@ import type { BacklogFormat } from "../../team/imports/state.ts";
 import { Intake } from "./intake.ts";
 import { textOf } from "./values.ts";
 
-interface Location {
+interface BacklogLocation {
   format: BacklogFormat;
   path: string;
   /** For a Backlog.md folder that is not directly in its project. */
@@ -26,7 +26,7 @@ const WHAT_TO_NAME = "Name a beads issues.jsonl, a Backlog.md folder, a Task Mas
 
 const statOf = (path: string) => unlessMissing(() => statSync(path));
 
-function fileAt(path: string): Location {
+function fileAt(path: string): BacklogLocation {
   return { format: /\.(jsonl|ndjson)$/i.test(path) ? "beads" : "task-master", path };
 }
 
@@ -34,7 +34,7 @@ function holdsTasks(folder: string): boolean {
   return ["tasks", "completed", "archive/tasks"].some((name) => statOf(join(folder, name))?.isDirectory());
 }
 
-async function backlogsIn(folder: string): Promise<Location[]> {
+async function backlogsIn(folder: string): Promise<BacklogLocation[]> {
   const files = USUAL_FILES.flatMap(
     (names) => names.map((name) => join(folder, name)).find((path) => statOf(path)?.isFile()) ?? [],
   ).map(fileAt);
@@ -47,7 +47,7 @@ async function backlogsIn(folder: string): Promise<Location[]> {
   return holdsTasks(own) ? [{ format: "backlog-md", path: own }] : [];
 }
 
-async function locate(cwd: string, typed: string): Promise<Location> {
+async function locate(cwd: string, typed: string): Promise<BacklogLocation> {
   const path = resolve(cwd, typed);
   const stat = statOf(path);
   if (!stat) throw cannotAnswer("unreadable-file", `There is nothing at ${path}.`, WHAT_TO_NAME);
@@ -60,7 +60,7 @@ async function locate(cwd: string, typed: string): Promise<Location> {
   throw cannotAnswer("several-backlogs", `${path} holds ${found.length} backlogs.`, `Run ${commands.join(" or ")}.`);
 }
 
-/** Recognises the backlog at a path, and reads it. */
+/** Detects the format of the backlog at a path, and reads it. */
 export async function readBacklog(session: Session, typed: string): Promise<ParsedBacklog> {
   const { format, path, root } = await locate(session.caller.cwd, typed);
   // A backlog in the project is the same one from every worktree, and after the project is moved.

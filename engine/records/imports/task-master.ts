@@ -3,7 +3,7 @@ import { cannotAnswer } from "../../failure.ts";
 import { listLimit } from "../../limits.ts";
 import { readInput } from "../../system/files/read.ts";
 import { parseJson } from "../../system/input.ts";
-import type { Found, Intake } from "./intake.ts";
+import type { FoundRecord, Intake } from "./intake.ts";
 import { type Fields, isFields, listOf, namesOf, pointsIn, section, standingOf, textOf } from "./values.ts";
 
 /** The tag that Task Master gives a file that has none. */
@@ -15,7 +15,7 @@ function keyOf(tag: string, id: string): string {
   return tag === MAIN_TAG || id === "" ? id : `${tag}/${id}`;
 }
 
-function found(task: Fields, key: string, where: string, deps: string[]): Found {
+function found(task: Fields, key: string, where: string, deps: string[]): FoundRecord {
   return {
     key,
     source: key,
@@ -30,7 +30,7 @@ function found(task: Fields, key: string, where: string, deps: string[]): Found 
   };
 }
 
-/** A task waits for its subtasks, and they for whatever it waits for. */
+/** A task depends on its subtasks, and they inherit its other dependencies. */
 function readTask(task: Fields, tag: string, where: string, intake: Intake): void {
   const id = textOf(task.id);
   const inherited = namesOf(task.dependencies).map((dep) => keyOf(tag, dep));
@@ -44,7 +44,7 @@ function readTask(task: Fields, tag: string, where: string, intake: Intake): voi
   const parent = found(task, keyOf(tag, id), where, [...inherited, ...own]);
   intake.take(parent);
 
-  // Every subtask gets these, so they are cut where it would reach its limit anyway.
+  // Every subtask gets a copy of these, so they are cut to the most dependencies that a task may have.
   const fromOutside = [...new Set(namesOf(task.dependencies))]
     .filter((dep) => !siblings.has(dep))
     .slice(0, listLimit().most)

@@ -7,8 +7,8 @@ const MAY_BE_SYNTAX = /^\s*[`~<#]/;
 const HEADING = /^(#{1,6})\s+(\S.*)/;
 
 /**
- * Parts a Backlog.md task into its acceptance points and the rest of its text, less the tool's section markers.
- * It goes by lines, since a Markdown parser takes milliseconds a file and none of the inline syntax matters here.
+ * Splits a Backlog.md task into its acceptance points and the rest of its text, without the tool's section markers. It
+ * reads line by line, since a Markdown parser takes milliseconds a file and no inline syntax matters here.
  */
 export function splitTaskText(content: string): { text: string; accept: string[]; heading?: string } {
   const kept: string[] = [];

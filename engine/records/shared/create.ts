@@ -11,7 +11,7 @@ import type { Founding } from "../setup/create.ts";
 import { teamsOfProject } from "./join.ts";
 import { migrate } from "./migrate.ts";
 
-/** A team on PostgreSQL starts on files and moves at once. The database is tried first, so that trouble there changes nothing. */
+/** Creates a team on files and migrates it. The database is checked first, so a problem there changes nothing. */
 export async function foundShared(
   caller: Caller,
   url: string,
@@ -23,7 +23,7 @@ export async function foundShared(
     await prepareTables(connection, { create: true });
     const rows = await teamsOfProject(connection, locateProject(resolve(caller.cwd, caller.project ?? ".")));
     const named = teamNamedBy(caller) !== undefined;
-    // Clones' folders differ, so a name that comes from this one's says nothing of which team is meant.
+    // A default name comes from the clone's folder, which varies, so without --team any team of this project counts.
     const taken = rows.find(
       (row) => row.name.toLowerCase() === name.toLowerCase() || (!named && row.rootCommit !== ""),
     );

@@ -62,7 +62,7 @@ function choose(
   const names = rows.map(({ name }) => name);
   const wanted = teamNameFor(project.root, given, names);
   const row = rows.find(({ name }) => name === wanted);
-  // The name becomes a folder's, so one that came from the database is checked as a typed one is.
+  // The name is used for a folder, so one from the database is validated like a typed one.
   if (row && teamNameFor(project.root, row.name, []) === row.name) return row;
   if (rows.length > 0)
     throw cannotAnswer("no-team", `${shown} has no team named ${wanted}.`, `Its teams are ${names.join(", ")}.`);
@@ -70,7 +70,7 @@ function choose(
   throw cannotAnswer("no-team", `${shown} has no team for this project.`, hint);
 }
 
-/** A ledger that is here already becomes the database's copy, so it must hold nothing else. */
+/** A local ledger becomes a copy of the database's, so it must have no record that the database lacks. */
 async function requireSameChain(connection: Connection, project: Project, row: TeamRow): Promise<void> {
   const paths = teamPaths(project, row.name);
   const attached = readAttachment(paths);

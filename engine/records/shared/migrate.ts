@@ -59,7 +59,7 @@ export async function migrate(project: Project, name: string, to: string, env: N
   }
 }
 
-/** The team has moved either way, so trouble here is only reported. */
+/** The migration has already succeeded, so a failure here is returned as text and not thrown. */
 async function shareEarlierWork(old: Team, url: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   let team: Team | undefined;
   try {
@@ -127,7 +127,7 @@ async function isClosed({ machine, state }: Team): Promise<boolean> {
   return !row?.open;
 }
 
-/** A move that was begun can end only where it was going, since that store may be open already. */
+/** Closes the old store. An unfinished migration cannot change its target, which may be open already. */
 async function close(team: Team, to: string): Promise<void> {
   if (await isClosed(team)) {
     const begun = team.state.origin.movedTo ?? FILES;

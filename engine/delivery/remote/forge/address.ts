@@ -1,11 +1,11 @@
 import { cannotAnswer } from "../../../failure.ts";
 import type { RemoteSettings } from "../../../team/settings.ts";
 
-export type Kind = "github" | "gitlab" | "gitea";
+export type ForgeKind = "github" | "gitlab" | "gitea";
 
 /** Where a repository's API is, and the token that belongs there. */
-export interface Address {
-  kind: Kind;
+export interface ForgeAddress {
+  kind: ForgeKind;
   api: string;
   repository: string;
   token?: string;
@@ -13,15 +13,15 @@ export interface Address {
   tokenAdvice: string;
 }
 
-interface TokenHome {
-  kind: Kind;
+interface TokenSource {
+  kind: ForgeKind;
   variables: string[];
   /** The variable that says which host these tokens are for, and the host where it is unset. */
   hostVariable?: string;
   usualHost?: string;
 }
 
-const TOKEN_HOMES: TokenHome[] = [
+const TOKEN_SOURCES: TokenSource[] = [
   { kind: "github", variables: ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"], hostVariable: "GH_HOST" },
   {
     kind: "github",
@@ -34,7 +34,7 @@ const TOKEN_HOMES: TokenHome[] = [
   { kind: "gitea", variables: ["FORGEJO_TOKEN"], hostVariable: "FORGEJO_HOST", usualHost: "codeberg.org" },
 ];
 
-const API_PATH: Record<Kind, string> = { github: "/api/v3", gitlab: "/api/v4", gitea: "/api/v1" };
+const API_PATH: Record<ForgeKind, string> = { github: "/api/v3", gitlab: "/api/v4", gitea: "/api/v1" };
 
 /** These take SSH on the HTTPS port, under a name of their own. */
 const SSH_ALIASES: Record<string, string> = { "ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com" };
@@ -55,35 +55,35 @@ function siteOf(remote: string): URL | undefined {
   return URL.canParse(origin) ? new URL(origin + pathname.replace(/(\.git)?\/*$/, "")) : undefined;
 }
 
-function homeOf({ hostVariable = "", usualHost }: TokenHome, env: NodeJS.ProcessEnv): string | undefined {
+function hostnameOf({ hostVariable = "", usualHost }: TokenSource, env: NodeJS.ProcessEnv): string | undefined {
   const given = env[hostVariable];
   if (!given) return usualHost;
   const url = given.includes("://") ? given : `https://${given}`;
   return URL.canParse(url) ? new URL(url).host : undefined;
 }
 
-function unknownHost(message: string, hint: string): Error {
+function unknownForge(message: string, hint: string): Error {
   return cannotAnswer("no-host", message, `${hint} references/Remotes.md maps the policy to other hosts.`);
 }
 
-function usualApi(kind: Kind, site: URL, repository: string): string {
+function usualApi(kind: ForgeKind, site: URL, repository: string): string {
   if (kind === "github" && /^github\.com$|\.ghe\.com$/.test(site.host)) return `https://api.${site.host}`;
   const below = site.pathname.endsWith(`/${repository}`) ? site.pathname.slice(0, -repository.length - 1) : "";
   return site.origin + below + API_PATH[kind];
 }
 
 /** Only GitLab nests groups. Elsewhere, what comes before `owner/name` is the folder that the server is installed under. */
-function repositoryAt(kind: Kind, site: URL, api: string): string {
+function repositoryAt(kind: ForgeKind, site: URL, api: string): string {
   if (kind !== "gitlab") return site.pathname.split("/").filter(Boolean).slice(-2).join("/");
   const below = api === "" ? "" : new URL(api).pathname.replace(/\/api\/v4\/?$/, "");
   return site.pathname.slice(site.pathname.startsWith(`${below}/`) ? below.length + 1 : 1);
 }
 
-/** A token is chosen by the host that the API is on, so no remote address or setting can draw another host's. */
-function tokenFor(kind: Kind, api: URL, env: NodeJS.ProcessEnv): Pick<Address, "token" | "tokenAdvice"> {
+/** A token is chosen by the API's hostname, so no address or setting can leak one forge's token to another. */
+function tokenFor(kind: ForgeKind, api: URL, env: NodeJS.ProcessEnv): Pick<ForgeAddress, "token" | "tokenAdvice"> {
   const host = api.host.replace(/^api\.(?=github\.com$|[^.]+\.ghe\.com$)/, "");
-  const homes = TOKEN_HOMES.filter((home) => home.kind === kind);
-  const own = homes.filter((home) => homeOf(home, env) === host);
+  const homes = TOKEN_SOURCES.filter((home) => home.kind === kind);
+  const own = homes.filter((home) => hostnameOf(home, env) === host);
   const variables = own.flatMap((home) => home.variables);
   const set = variables.find((name) => env[name]?.trim());
   if (set) return { token: env[set]?.trim(), tokenAdvice: `Check ${set} and its permissions` };
@@ -91,25 +91,25 @@ function tokenFor(kind: Kind, api: URL, env: NodeJS.ProcessEnv): Pick<Address, "
   return { tokenAdvice: `Set ${variables.at(-1) ?? `${first?.hostVariable}=${host} and ${first?.variables[0]}`}` };
 }
 
-export function addressOf(remote: string, settings: RemoteSettings, env: NodeJS.ProcessEnv): Address {
+export function addressOf(remote: string, settings: RemoteSettings, env: NodeJS.ProcessEnv): ForgeAddress {
   const { Name, Host, Api, Repository } = settings;
   const site = siteOf(remote);
-  const known = site && TOKEN_HOMES.find((home) => [home.usualHost, homeOf(home, env)].includes(site.host))?.kind;
+  const known = site && TOKEN_SOURCES.find((home) => [home.usualHost, hostnameOf(home, env)].includes(site.host))?.kind;
   const kind = Host === "auto" ? known : Host === "forgejo" ? "gitea" : Host;
   if (!kind) {
     const message = `${Name} is at ${withoutCredentials(remote)}, which is not known to be GitHub, GitLab, Gitea or Forgejo.`;
-    throw unknownHost(message, "If it is one of them, set Remote.Host in Settings.json.");
+    throw unknownForge(message, "If it is one of them, set Remote.Host in Settings.json.");
   }
   const repository = Repository || (site && repositoryAt(kind, site, Api));
   const api = Api.replace(/\/+$/, "") || (site && repository && usualApi(kind, site, repository));
   if (!api || !repository?.includes("/"))
-    throw unknownHost(
+    throw unknownForge(
       `The address of ${Name} does not say where its API is.`,
       "Set Remote.Api and Remote.Repository in Settings.json.",
     );
   const url = new URL(api);
   if (url.protocol === "http:" && Api === "" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname))
-    throw unknownHost(
+    throw unknownForge(
       `${api} is not encrypted.`,
       "To send a token there all the same, put it in Remote.Api in Settings.json.",
     );

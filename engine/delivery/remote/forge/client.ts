@@ -3,7 +3,7 @@ import { Exit, errorMessage, Failure } from "../../../failure.ts";
 import { MASK } from "../../../system/secrets/mask.ts";
 import { sleep } from "../../../system/sleep.ts";
 import { oneLine } from "../../../text.ts";
-import type { Address } from "./address.ts";
+import type { ForgeAddress } from "./address.ts";
 
 const TIMEOUT_MS = 60_000;
 const MOST_TRIES = 3;
@@ -12,20 +12,20 @@ const MOST_PAGES = 1000;
 const LONGEST_PAUSE_SECONDS = 30;
 const KEPT_LOG_CHARS = 256 * 1024;
 
-/** The host could not be asked, or said no. `status` is 0 where there was no usable answer. */
+/** The forge could not be asked, or said no. `status` is 0 where there was no usable answer. */
 export class ForgeFailure extends Failure {
   constructor(
     readonly what: string,
     hint: string,
     readonly status = 0,
-    /** The host's own words. */
+    /** The forge's own words. */
     readonly said = "",
   ) {
     super(Exit.unanswered, "unreadable", `unreadable: ${what}`, hint);
   }
 }
 
-/** Gives nothing in place of a reply with one of these statuses. */
+/** Returns undefined if the request fails with one of these statuses. */
 export async function unless<T>(statuses: readonly number[], reading: Promise<T>): Promise<T | undefined> {
   try {
     return await reading;
@@ -35,7 +35,7 @@ export async function unless<T>(statuses: readonly number[], reading: Promise<T>
   }
 }
 
-/** Hosts answer 404 for what a token may not see, as well as for what is not there. */
+/** Forges answer 404 for what a token may not see, as well as for what is not there. */
 export const HIDDEN = [401, 403, 404];
 
 export const unlessHidden = <T>(reading: Promise<T>): Promise<T | undefined> => unless(HIDDEN, reading);
@@ -64,14 +64,14 @@ function wordsOf(body: string): string {
   }
 }
 
-/** JSON over HTTP to one host. The token is sent to that origin alone, and is cut out of whatever comes back. */
-export class Client {
+/** JSON over HTTP to one forge. The token is sent to that origin alone, and is cut out of whatever comes back. */
+export class ForgeClient {
   private readonly origin: string;
   private readonly headers: Record<string, string>;
 
   constructor(
     readonly name: string,
-    readonly address: Address,
+    readonly address: ForgeAddress,
     headers: Record<string, string> = {},
   ) {
     this.origin = new URL(address.api).origin;
@@ -179,7 +179,7 @@ export class Client {
     }
   }
 
-  /** Logs are served from other hosts, so a read follows a redirect anywhere, without the token. A write stays put. */
+  /** A GET follows redirects to other origins, where logs are served, but without the token. A write does not. */
   private async follow(method: string, first: string, body?: object): Promise<Response> {
     const { token } = this.address;
     let url = first;
@@ -203,8 +203,8 @@ export class Client {
   }
 }
 
-/** A host works out in the background whether a pull request can merge, and refuses it until it knows. */
-export async function whenSettled(
+/** A forge works out in the background whether a pull request can merge, and refuses it until it knows. */
+export async function mergeWhenReady(
   isWanted: () => Promise<boolean>,
   merge: () => Promise<unknown>,
   isUnsettled: (failure: ForgeFailure) => boolean | Promise<boolean>,
@@ -220,7 +220,7 @@ export async function whenSettled(
   }
 }
 
-/** Hosts leave out, or send as null, whatever is unset or hidden. */
+/** Forges leave out, or send as null, whatever is unset or hidden. */
 export const maybe = z.nullish;
 export const text = maybe(z.string());
 export const yesOrNo = maybe(z.boolean());

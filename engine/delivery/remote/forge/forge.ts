@@ -1,23 +1,23 @@
 import type { Alert, CiJob, PolicyCheck, PolicyRule, Pull } from "../../../team/remote/state.ts";
 
 export interface ForgeCiJob extends CiJob {
-  /** The end of its log, or what the host offers in place of one. */
+  /** The end of its log, or what the forge offers in place of one. */
   log?(): Promise<string>;
 }
 
-export interface Proposal {
+export interface PullProposal {
   head: string;
   base: string;
   title: string;
   body: string;
 }
 
-export interface Merge {
-  /** The host merges only if the pull request's head is still this. */
+export interface SquashMerge {
+  /** The forge merges only if the pull request's head is still this. */
   commit: string;
   subject: string;
   body: string;
-  /** Asked just before each try. On a no, nothing is merged. */
+  /** Called just before each try. If it returns false, nothing is merged. */
   isWanted(): Promise<boolean>;
 }
 
@@ -25,12 +25,12 @@ export interface Merge {
 export interface Forge {
   name: string;
   isProtected(branch: string): Promise<boolean>;
-  policy(branch: string): Promise<Record<PolicyRule, Finding>>;
+  policy(branch: string): Promise<Record<PolicyRule, PolicyFinding>>;
   jobs(commit: string, branch: string): Promise<ForgeCiJob[]>;
   /** Finds the open pull request from that head, or opens it. */
-  openPull(proposal: Proposal): Promise<Pull>;
-  squashMerge(pull: Pull, merge: Merge): Promise<void>;
-  /** Absent where the host has no code scanning. */
+  openPull(proposal: PullProposal): Promise<Pull>;
+  squashMerge(pull: Pull, merge: SquashMerge): Promise<void>;
+  /** Absent where the forge has no code scanning. */
   scanning?: {
     /** Every open alert. It throws where no scan has run, since that is not the same as none found. */
     alerts(branch: string): Promise<Alert[]>;
@@ -38,10 +38,10 @@ export interface Forge {
   };
 }
 
-export type Finding = Omit<PolicyCheck, "rule">;
+export type PolicyFinding = Omit<PolicyCheck, "rule">;
 
 /** `met` is undefined where the setting could not be read, and `unread` then says why. */
-export function finding(met: boolean | undefined, advice: string, unread?: string): Finding {
+export function finding(met: boolean | undefined, advice: string, unread?: string): PolicyFinding {
   if (met === undefined) return { status: "unknown", advice: unread };
   return met ? { status: "met" } : { status: "drift", advice };
 }
@@ -49,7 +49,7 @@ export function finding(met: boolean | undefined, advice: string, unread?: strin
 /** Tags that a rule must cover to count as protecting `v*`. */
 export const SAMPLE_TAGS = ["v0.1.0", "v27.3.14"];
 
-/** For the patterns that hosts put on branch and tag names, where `*` stands for any run of characters. */
+/** For the patterns that forges put on branch and tag names, where `*` stands for any run of characters. */
 export function matchesWildcard(pattern: string, name: string): boolean {
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();

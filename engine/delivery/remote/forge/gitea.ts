@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { JobResult } from "../../../team/remote/state.ts";
-import type { Address } from "./address.ts";
-import { Client, text, unlessHidden, whenSettled, yesOrNo } from "./client.ts";
+import type { ForgeAddress } from "./address.ts";
+import { ForgeClient, mergeWhenReady, text, unlessHidden, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const branchState = z.object({
@@ -49,8 +49,8 @@ function protectsTag(pattern: string, tag: string): boolean {
 }
 
 /** Forgejo keeps this part of Gitea's API. Neither has code scanning. */
-export function gitea(address: Address): Forge {
-  const client = new Client("Gitea", address);
+export function gitea(address: ForgeAddress): Forge {
+  const client = new ForgeClient("Gitea", address);
   const repo = `/repos/${address.repository}`;
   const stateOf = (branch: string) => client.get(`${repo}/branches/${encodeURIComponent(branch)}`, branchState);
   return {
@@ -114,7 +114,7 @@ export function gitea(address: Address): Forge {
     squashMerge({ number }, { commit: head_commit_id, subject, body, isWanted }) {
       const request = { Do: "squash", head_commit_id, MergeTitleField: subject, MergeMessageField: body };
       const merge = () => client.send("POST", `${repo}/pulls/${number}/merge`, request, z.unknown());
-      return whenSettled(isWanted, merge, ({ said }) => /try again later/i.test(said));
+      return mergeWhenReady(isWanted, merge, ({ said }) => /try again later/i.test(said));
     },
   };
 }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Client, ForgeFailure, maybe, unlessHidden, yesOrNo } from "./client.ts";
+import { type ForgeClient, ForgeFailure, maybe, unlessHidden, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const names = maybe(z.array(z.string()));
@@ -26,8 +26,10 @@ const ruleset = z.object({
   rules: maybe(z.array(rule)),
 });
 
+type ClassicRule = z.infer<typeof classicRule>;
+
 /** `null` where the branch has no classic rule, and nothing where the token may not see it. */
-async function classicRuleOf(client: Client, path: string): Promise<z.infer<typeof classicRule> | null | undefined> {
+async function classicRuleOf(client: ForgeClient, path: string): Promise<ClassicRule | null | undefined> {
   const reading = client.get(path, classicRule).catch((error) => {
     if (error instanceof ForgeFailure && /branch not protected/i.test(error.said)) return null;
     throw error;
@@ -35,7 +37,7 @@ async function classicRuleOf(client: Client, path: string): Promise<z.infer<type
   return unlessHidden(reading);
 }
 
-async function areTagsProtected(client: Client, repo: string): Promise<boolean> {
+async function areTagsProtected(client: ForgeClient, repo: string): Promise<boolean> {
   const listed = await client.list(`${repo}/rulesets?targets=tag`, ruleset);
   const enforced = new Set<string>();
   for (const { id } of listed.filter(({ target, enforcement }) => target === "tag" && enforcement === "active")) {
@@ -54,7 +56,7 @@ async function areTagsProtected(client: Client, repo: string): Promise<boolean> 
 
 /** GitHub enforces classic branch protection and rulesets together, so either can meet a rule. */
 export async function githubPolicy(
-  client: Client,
+  client: ForgeClient,
   repo: string,
   branch: string,
   flagged: boolean,

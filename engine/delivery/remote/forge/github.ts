@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { type Alert, FORGE, type JobResult } from "../../../team/remote/state.ts";
 import { lines, oneLine } from "../../../text.ts";
-import type { Address } from "./address.ts";
-import { Client, ForgeFailure, maybe, text, unless, whenSettled } from "./client.ts";
+import type { ForgeAddress } from "./address.ts";
+import { ForgeClient, ForgeFailure, maybe, mergeWhenReady, text, unless } from "./client.ts";
 import type { Forge, ForgeCiJob } from "./forge.ts";
 import { githubPolicy } from "./github-policy.ts";
 
@@ -44,7 +44,7 @@ function upToLastError(log: string): string {
   );
 }
 
-async function jobsOf(client: Client, repo: string, commit: string): Promise<ForgeCiJob[]> {
+async function jobsOf(client: ForgeClient, repo: string, commit: string): Promise<ForgeCiJob[]> {
   // Workflows come first: one that has finished by then has all its jobs in the later reading.
   const workflows = await unless(
     [404],
@@ -52,7 +52,7 @@ async function jobsOf(client: Client, repo: string, commit: string): Promise<For
   );
   const checks = await client.list(`${repo}/commits/${commit}/check-runs`, checkRun, "check_runs");
   const statuses = await client.list(`${repo}/commits/${commit}/status`, commitStatus, "statuses");
-  // A workflow speaks for itself where its jobs do not: it has yet to start the next, or could not start any.
+  // List a workflow itself if none of its jobs shows its result: it has yet to start the next, or could start none.
   const silent = (workflows ?? []).filter(
     (run) =>
       ["pending", "failed"].includes(resultOf(run)) &&
@@ -83,7 +83,7 @@ async function jobsOf(client: Client, repo: string, commit: string): Promise<For
   ];
 }
 
-async function alertsOf(client: Client, repo: string, branch: string): Promise<Alert[]> {
+async function alertsOf(client: ForgeClient, repo: string, branch: string): Promise<Alert[]> {
   const ref = `ref=${encodeURIComponent(`refs/heads/${branch}`)}`;
   const [latest] = await client.get(
     `${repo}/code-scanning/analyses?${ref}&per_page=1`,
@@ -99,7 +99,7 @@ async function alertsOf(client: Client, repo: string, branch: string): Promise<A
   return found.map(({ number, html_url, rule, most_recent_instance: at }) => ({
     id: `${FORGE}-${number}`,
     rule: rule.id ?? "an alert",
-    // Either scale can block.
+    // An alert blocks if either its security level or its plain severity is high enough.
     severity:
       [rule.security_severity_level, rule.severity].find((level) => /^(critical|high|error)$/.test(level ?? "")) ??
       "lesser",
@@ -110,8 +110,8 @@ async function alertsOf(client: Client, repo: string, branch: string): Promise<A
   }));
 }
 
-export function github(address: Address): Forge {
-  const client = new Client("GitHub", address, {
+export function github(address: ForgeAddress): Forge {
+  const client = new ForgeClient("GitHub", address, {
     accept: "application/vnd.github+json",
     "x-github-api-version": "2022-11-28",
   });
@@ -137,7 +137,7 @@ export function github(address: Address): Forge {
     squashMerge({ number }, { commit: sha, subject, body, isWanted }) {
       const request = { merge_method: "squash", sha, commit_title: subject, commit_message: body };
       const merge = () => client.send("PUT", `${repo}/pulls/${number}/merge`, request, z.unknown());
-      return whenSettled(isWanted, merge, ({ said }) => /try the merge again/i.test(said));
+      return mergeWhenReady(isWanted, merge, ({ said }) => /try the merge again/i.test(said));
     },
     scanning: {
       alerts: (branch) => alertsOf(client, repo, branch),

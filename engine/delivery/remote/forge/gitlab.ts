@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { type Alert, FORGE, type JobResult } from "../../../team/remote/state.ts";
 import { oneLine } from "../../../text.ts";
-import type { Address } from "./address.ts";
-import { Client, ForgeFailure, maybe, text, unless, unlessHidden, whenSettled, yesOrNo } from "./client.ts";
+import type { ForgeAddress } from "./address.ts";
+import { ForgeClient, ForgeFailure, maybe, mergeWhenReady, text, unless, unlessHidden, yesOrNo } from "./client.ts";
 import { type Forge, type ForgeCiJob, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
 
 const named = z.object({ name: z.string() });
@@ -51,7 +51,7 @@ function resultOf({ status, allow_failure }: { status: string; allow_failure?: b
   return status === "skipped" || (status === "manual" && allow_failure) ? "skipped" : "pending";
 }
 
-async function jobsOf(client: Client, project: string, commit: string, branch: string): Promise<ForgeCiJob[]> {
+async function jobsOf(client: ForgeClient, project: string, commit: string, branch: string): Promise<ForgeCiJob[]> {
   const query = new URLSearchParams({ sha: commit, ref: branch, per_page: "1" });
   const [newest] = await client.get(`${project}/pipelines?${query}`, z.array(pipeline));
   if (!newest) return [];
@@ -72,7 +72,7 @@ async function jobsOf(client: Client, project: string, commit: string, branch: s
     : [...jobs, { name: "pipeline", result: whole, url: newest.web_url ?? undefined }];
 }
 
-async function policyOf(client: Client, project: string, branch: string): ReturnType<Forge["policy"]> {
+async function policyOf(client: ForgeClient, project: string, branch: string): ReturnType<Forge["policy"]> {
   const { squash_option, only_allow_merge_if_pipeline_succeeds: checked } = await client.get(project, settings);
   const isProtected = await isBranchProtected(client, project, branch);
   const rules = await unlessHidden(
@@ -125,12 +125,12 @@ async function policyOf(client: Client, project: string, branch: string): Return
   };
 }
 
-async function isBranchProtected(client: Client, project: string, branch: string): Promise<boolean> {
+async function isBranchProtected(client: ForgeClient, project: string, branch: string): Promise<boolean> {
   const path = `${project}/repository/branches/${encodeURIComponent(branch)}`;
   return (await client.get(path, z.object({ protected: z.boolean() }))).protected;
 }
 
-async function alertsOf(client: Client, project: string, branch: string): Promise<Alert[]> {
+async function alertsOf(client: ForgeClient, project: string, branch: string): Promise<Alert[]> {
   const all = await unless([403], client.list(`${project}/vulnerabilities`, vulnerability));
   if (!all) {
     const hint = `${client.address.tokenAdvice}; on another tier, add Scanners to Settings.json and run \`teamwork scan\`.`;
@@ -160,7 +160,7 @@ async function alertsOf(client: Client, project: string, branch: string): Promis
 }
 
 /** The list is just as empty for a project that nothing scans. */
-async function requireScanned(client: Client, project: string, branch: string): Promise<void> {
+async function requireScanned(client: ForgeClient, project: string, branch: string): Promise<void> {
   const query = new URLSearchParams({ ref: branch, scope: "finished", per_page: "5" });
   for (const { id } of await client.get(`${project}/pipelines?${query}`, z.array(pipeline))) {
     const jobs = await client.list(`${project}/pipelines/${id}/jobs`, job);
@@ -172,8 +172,8 @@ async function requireScanned(client: Client, project: string, branch: string): 
   );
 }
 
-export function gitlab(address: Address): Forge {
-  const client = new Client("GitLab", address);
+export function gitlab(address: ForgeAddress): Forge {
+  const client = new ForgeClient("GitLab", address);
   const project = `/projects/${encodeURIComponent(address.repository)}`;
   return {
     name: client.name,
@@ -200,7 +200,7 @@ export function gitlab(address: Address): Forge {
         merge_method === "ff"
           ? { squash_commit_message: message }
           : { squash_commit_message: subject, merge_commit_message: message };
-      await whenSettled(
+      await mergeWhenReady(
         isWanted,
         () => client.send("PUT", `${request}/merge`, { sha, squash: true, ...messages }, z.unknown()),
         async (failure) => {

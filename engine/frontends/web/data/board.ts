@@ -10,9 +10,9 @@ import { pageOf, type Query } from "./paging.ts";
 const CARDS_A_COLUMN = 25;
 const CARDS_A_PAGE = 96;
 
-type Listed = Pick<Task, "role" | "title" | "priority" | "owner" | "area">;
+type FilteredFields = Pick<Task, "role" | "title" | "priority" | "owner" | "area">;
 
-function filterOf({ q = "", role, priority }: Query): (id: string, task: Listed) => boolean {
+function filterOf({ q = "", role, priority }: Query): (id: string, task: FilteredFields) => boolean {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);
   return (id, task) => {
     if ((role && task.role !== role) || (priority && task.priority !== priority)) return false;

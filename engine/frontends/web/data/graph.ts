@@ -3,7 +3,7 @@ import { depId, type Task } from "../../../team/tasks/task.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { closings } from "./history.ts";
-import { type Link, layOut } from "./layout.ts";
+import { type DiagramLink, layOut } from "./layout.ts";
 import type { Query } from "./paging.ts";
 
 const MOST_NODES = 60;
@@ -59,7 +59,7 @@ export async function graph(live: LiveTeam, { task: focus }: Query) {
       deps
         .map(depId)
         .filter((dep) => shown.has(dep))
-        .map((from): Link => ({ from, to: id })),
+        .map((from): DiagramLink => ({ from, to: id })),
     )
     .map((link) => ({ ...link, strong: before.get(link.to) === link.from }))
     .sort((a, b) => Number(b.strong) - Number(a.strong))

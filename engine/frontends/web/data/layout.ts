@@ -1,12 +1,12 @@
 import type { EdgeLabel, GraphLabel, NodeLabel, Point } from "@dagrejs/dagre";
 
-export interface Link {
+export interface DiagramLink {
   from: string;
   to: string;
   label?: string;
 }
 
-interface Shape {
+interface NodeShape {
   width: number;
   height: number;
   direction: "LR" | "TB";
@@ -16,7 +16,7 @@ interface Shape {
 export interface Layout {
   width: number;
   height: number;
-  node: Shape;
+  node: NodeShape;
   corners: Point[];
   courses: { points: Point[]; label?: Point }[];
 }
@@ -27,7 +27,7 @@ const LABEL_HEIGHT = 16;
 /** Laying out is slow, and most changes leave a graph's shape alone. */
 let last: { key: string; layout: Layout } | undefined;
 
-export async function layOut(ids: readonly string[], links: readonly Link[], node: Shape): Promise<Layout> {
+export async function layOut(ids: readonly string[], links: readonly DiagramLink[], node: NodeShape): Promise<Layout> {
   const key = JSON.stringify([ids, links.map(({ from, to, label }) => [from, to, label]), node]);
   if (last?.key === key) return last.layout;
   const { Graph, layout: arrange } = await import("@dagrejs/dagre");

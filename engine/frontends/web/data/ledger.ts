@@ -4,11 +4,11 @@ import type { RecordedEvent } from "../../../team/events.ts";
 import type { LiveTeam } from "../live.ts";
 import { PAGE_ROWS, pageNumber, pageOf, type Query } from "./paging.ts";
 
-/** A store reads back from its head, so an old page costs all that follows it. */
+/** A store reads backwards from its head, so showing an old page means reading every newer one. */
 const MOST_PAGES = 100;
 const MOST_EVENTS = 8;
-/** A result stands for this many times as long as it took, which caps the share of time spent on rehashing. */
-const PATIENCE = 100;
+/** A verification is cached for this many times as long as it took, which caps the time spent on rehashing. */
+const CACHE_FACTOR = 100;
 
 function entryOf({ event, ...stamp }: RecordedEvent) {
   const line = eventLine(stamp, event);
@@ -18,8 +18,7 @@ function entryOf({ event, ...stamp }: RecordedEvent) {
 /** The latest records first, or with an id, every event about it. */
 export async function ledger({ session: { team, state } }: LiveTeam, query: Query) {
   const id = query.id?.trim().toUpperCase();
-  if (id)
-    return pageOf(state.past(id).toReversed(), query, (happening) => ({ entries: [entryOf(happening)], more: 0 }));
+  if (id) return pageOf(state.past(id).toReversed(), query, (recorded) => ({ entries: [entryOf(recorded)], more: 0 }));
   const { head } = team;
   const pages = Math.min(MOST_PAGES, Math.ceil(head.seq / PAGE_ROWS));
   const page = pageNumber(query, pages);
@@ -44,7 +43,7 @@ export function verification(live: LiveTeam, { again }: Query): Promise<ExportCh
   const result = verifyWithManifest(live.session.team)
     .then((verdict) => ({ ...verdict, at: new Date().toISOString() }))
     .finally(() => {
-      entry.until = started + (Date.now() - started) * PATIENCE;
+      entry.until = started + (Date.now() - started) * CACHE_FACTOR;
     });
   const entry = { result, until: Infinity, asked: again };
   verified.set(live, entry);

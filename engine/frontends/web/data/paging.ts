@@ -1,6 +1,5 @@
 export type Query = Record<string, string | undefined>;
 
-/** Some rows of a longer list. */
 export interface Page<T> {
   rows: T[];
   total: number;

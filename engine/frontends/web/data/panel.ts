@@ -13,7 +13,7 @@ import { printable, shellWord } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import type { Query } from "./paging.ts";
 
-interface Reading {
+interface PanelReading {
   at: string;
   summary?: string;
   items: { text?: string; detail?: string; status?: string; href?: string; at?: string }[];
@@ -47,12 +47,12 @@ async function webLink(href: Word): Promise<string | undefined> {
   return (await maskSecrets(href)) === href ? href : undefined;
 }
 
-/** The arguments are quoted, so the shell only holds standard error back unless the command fails. */
+/** Every argument is quoted. The shell is there only to hide standard error unless the command fails. */
 function script(command: readonly string[]): string {
   return `{ said=$(exec ${command.map(shellWord).join(" ")} 2>&1 >&4); } 4>&1 || { code=$?; printf '\\n%s' "$said"; exit $code; }`;
 }
 
-async function read(team: Team, { Command }: PanelSettings): Promise<Omit<Reading, "at">> {
+async function read(team: Team, { Command }: PanelSettings): Promise<Omit<PanelReading, "at">> {
   const { root } = team.project;
   const { exit, timedOut, output } = await runShell(
     script(Command),
@@ -89,7 +89,7 @@ function isJson(text: string): boolean {
   }
 }
 
-/** A supervisor undoes edits to the settings as it leaves. One that died did not, and a lane may have made them. */
+/** A lane may have edited the settings. A supervisor undoes that when it exits, but one that died has not. */
 function requireOwnSettings({ paths }: Team): void {
   const pinned = isSupervised(paths) ? undefined : readText(pinnedSettings(paths));
   if (pinned === undefined || pinned === (readText(paths.settings) ?? pinned)) return;
@@ -98,10 +98,10 @@ function requireOwnSettings({ paths }: Team): void {
   throw refusal("settings-unsettled", message, "Check the file and save it again; `teamwork run` would undo the edit.");
 }
 
-const readings = new Map<string, { reading: Promise<Reading>; until: number }>();
+const readings = new Map<string, { reading: Promise<PanelReading>; until: number }>();
 
 /** A panel's command runs only while a page shows it, and once for all such pages. */
-export function panel({ session: { team, settings } }: LiveTeam, { index }: Query): Promise<Reading> {
+export function panel({ session: { team, settings } }: LiveTeam, { index }: Query): Promise<PanelReading> {
   const wanted = settings.Panels[Number(index)];
   if (!wanted) throw cannotAnswer("unknown-panel", "There is no such panel.", "Reload the page.");
   const key = JSON.stringify([team.paths.tree, wanted]);

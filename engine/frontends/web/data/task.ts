@@ -19,14 +19,14 @@ function claimText(event: RecordedEvent["event"]): string | undefined {
   return event.type === "task.claimed" ? `${event.lane} claims it` : undefined;
 }
 
-/** A run that went as it should is no news. */
-function told({ event, by, at }: RecordedEvent) {
+/** A line of a task's history. Check runs and lane runs that went well are left out. */
+function historyEntry({ event, by, at }: RecordedEvent) {
   const plain = /^(run|lane)\./.test(event.type) ? undefined : `${event.type.replace(".", " ")}, by ${by}`;
   const text = headline(event, by) ?? claimText(event) ?? plain;
   return text === undefined ? [] : { at, text: oneLine(text, 200) };
 }
 
-/** A task's whole story. Its diff and its runs' output are read apart, when they are shown. */
+/** All that a task's page shows, except its diff and its runs' output, which are fetched when opened. */
 export function task(live: LiveTeam, { id = "" }: Query) {
   const { state } = live.session;
   const found = findTask(state, id);
@@ -62,7 +62,7 @@ export function task(live: LiveTeam, { id = "" }: Query) {
     runs: runs.slice(-MOST_ENTRIES),
     runCount: runs.length,
     total: totalOf(past.flatMap(({ event }) => (event.type === "lane.ended" ? event : []))),
-    history: past.flatMap(told).slice(-MOST_ENTRIES),
+    history: past.flatMap(historyEntry).slice(-MOST_ENTRIES),
   };
 }
 

@@ -80,7 +80,7 @@ export function timeline(live: LiveTeam, query: Query) {
   const to = hours ? now : (all.at(-1)?.to ?? now);
   const recent = all.filter((span) => span.to > to - 24 * HOUR_MS);
   const wanted = hours ? to - hours * HOUR_MS : Math.min(to - 1000, ...recent.map((span) => span.from));
-  // Before the oldest span that is kept, a gap would pass for idle time.
+  // Start no earlier than the spans that are kept, or the dropped ones would look like idle time.
   const from = Math.max(wanted, all.at(-MOST_SPANS - 1)?.to ?? 0);
   const spans = all.filter((span) => span.to > from).map((span) => ({ ...span, from: Math.max(from, span.from) }));
   const names = new Set([

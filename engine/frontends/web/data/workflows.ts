@@ -14,7 +14,7 @@ const MOST_STATES = 80;
 const MOST_LINKS = 200;
 
 /** How often each state was entered and each step taken, as of one move. */
-interface Tally {
+interface VisitCounts {
   runId: string;
   move: number;
   state?: string;
@@ -22,13 +22,13 @@ interface Tally {
   steps: Map<string, number>;
 }
 
-const tallies = new WeakMap<TeamState, Tally>();
+const tallies = new WeakMap<TeamState, VisitCounts>();
 const stepKey = (from: string | undefined, to: string): string => JSON.stringify([from, to]);
 
 /** The run that was shown last is only caught up, so that following a long loop does not read its whole trail again. */
-function tallyOf(state: TeamState, run: WorkflowRun | Ended): Tally {
+function tallyOf(state: TeamState, run: WorkflowRun | Ended): VisitCounts {
   const known = tallies.get(state);
-  const tally: Tally =
+  const tally: VisitCounts =
     known?.runId === run.runId ? known : { runId: run.runId, move: 0, visits: new Map(), steps: new Map() };
   for (const entry of run.move > tally.move ? trailOf(state, run, run.move - tally.move) : []) {
     const step = stepKey(tally.state, entry.state);

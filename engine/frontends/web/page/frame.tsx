@@ -5,7 +5,7 @@ import type { Query } from "../data/paging.ts";
 import { number } from "./format.ts";
 import { notice } from "./parts/actions.tsx";
 import { AddTask } from "./parts/add-task.tsx";
-import { Empty, Trouble } from "./parts/layout.tsx";
+import { Empty, ProblemNotice } from "./parts/layout.tsx";
 import { Hint, Status } from "./parts/text.tsx";
 import { href, route } from "./route.ts";
 import { Board } from "./screens/board.tsx";
@@ -22,7 +22,7 @@ import { Workflow, Workflows } from "./screens/workflows.tsx";
 import { address, connected, UNREACHABLE, useView } from "./server.ts";
 import { useSignal } from "./signal.ts";
 
-interface Place {
+interface Screen {
   view: string;
   Show: FunctionComponent<{ query: Query }>;
   /** The count beside its link. */
@@ -31,7 +31,7 @@ interface Place {
   under?: string;
 }
 
-const PLACES: Place[] = [
+const SCREENS: Screen[] = [
   { view: "overview", Show: Overview, tally: "waiting" },
   { view: "board", Show: Board, tally: "open" },
   { view: "graph", Show: Graph },
@@ -46,7 +46,7 @@ const PLACES: Place[] = [
   { view: "workflow", Show: Workflow, under: "workflows" },
 ];
 
-const LINKED = PLACES.filter(({ under }) => !under);
+const LINKED = SCREENS.filter(({ under }) => !under);
 const THEMES = ["system", "light", "dark"];
 
 function Theme() {
@@ -84,8 +84,8 @@ function useShortcuts(addTask: () => void): void {
         (event.target as Element).closest("input, textarea, select, dialog")
       )
         return;
-      const place = LINKED["1234567890".indexOf(event.key)];
-      if (place) location.hash = href(place.view);
+      const screen = LINKED["1234567890".indexOf(event.key)];
+      if (screen) location.hash = href(screen.view);
       else if (event.key === "n") addTask();
       else if (event.key === "/") search();
       else return;
@@ -102,8 +102,8 @@ export function Frame() {
   const [live, said] = [useSignal(connected), useSignal(notice)];
   const dialog = useRef<HTMLDialogElement>(null);
   const main = useRef<HTMLElement>(null);
-  const place = PLACES.find((each) => each.view === view);
-  const shown = `${view} ${place?.under && query.id}`;
+  const screen = SCREENS.find((each) => each.view === view);
+  const shown = `${view} ${screen?.under && query.id}`;
   const addTask = () => dialog.current?.showModal();
   useShortcuts(addTask);
   useLayoutEffect(() => {
@@ -126,7 +126,7 @@ export function Frame() {
           {LINKED.map(({ view: name, tally }) => {
             const amount = (tally && summary?.[tally]) || 0;
             return (
-              <a key={name} href={href(name)} aria-current={name === (place?.under ?? view) ? "page" : undefined}>
+              <a key={name} href={href(name)} aria-current={name === (screen?.under ?? view) ? "page" : undefined}>
                 {name.charAt(0).toUpperCase() + name.slice(1)}
                 {amount > 0 && <span class={tally === "waiting" ? "status warn" : "muted"}>{number(amount)}</span>}
               </a>
@@ -146,9 +146,9 @@ export function Frame() {
         </footer>
       </aside>
       <main ref={main} tabIndex={-1}>
-        {!live && <Trouble problem={UNREACHABLE} />}
-        {place ? (
-          <place.Show key={shown} query={query} />
+        {!live && <ProblemNotice problem={UNREACHABLE} />}
+        {screen ? (
+          <screen.Show key={shown} query={query} />
         ) : (
           <Empty text="There is no such view." hint="Choose one from the list." />
         )}

@@ -9,7 +9,7 @@ export interface Problem {
   hint: string;
 }
 
-export interface Answer<T> {
+export interface ApiResponse<T> {
   data?: T;
   problem?: Problem;
 }
@@ -28,7 +28,7 @@ export function address(path: string, query: Query = {}): string {
   return `${path}?${queryText({ ...query, token })}`;
 }
 
-async function ask<T>(url: string, init?: RequestInit): Promise<Answer<T>> {
+async function ask<T>(url: string, init?: RequestInit): Promise<ApiResponse<T>> {
   try {
     const response = await fetch(url, init);
     const body = await response.json();
@@ -38,7 +38,7 @@ async function ask<T>(url: string, init?: RequestInit): Promise<Answer<T>> {
   }
 }
 
-/** A browser allows few connections to one server, so a hidden tab gives its own up. */
+/** A browser allows few connections to one server, so a hidden tab closes its event stream. */
 export function followChanges(): void {
   let source: EventSource | undefined;
   const follow = (): void => {
@@ -55,7 +55,7 @@ export function followChanges(): void {
   follow();
 }
 
-export function act(command: string, input: object): Promise<Answer<{ text: string }>> {
+export function act(command: string, input: object): Promise<ApiResponse<{ text: string }>> {
   const headers = { "Content-Type": "application/json" };
   return ask(address("/api/actions"), { method: "POST", headers, body: JSON.stringify({ command, input }) });
 }
@@ -68,8 +68,8 @@ export function useView<Name extends ViewName>(
   name: Name,
   query: Query = {},
   { fixed = false, everyMs = 0 } = {},
-): Answer<View<Name>> {
-  const [answer, setAnswer] = useState<Answer<View<Name>>>({});
+): ApiResponse<View<Name>> {
+  const [answer, setAnswer] = useState<ApiResponse<View<Name>>>({});
   const url = address(`/api/views/${name}`, query);
   useLayoutEffect(() => {
     const controller = new AbortController();

@@ -11,7 +11,7 @@ export class Signal<T> {
     for (const listener of this.listeners) listener(value);
   }
 
-  /** Returns the way to stop. */
+  /** Returns a function that stops listening. */
   listen(listener: (value: T) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);

@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { PRIORITIES } from "../../../../team/tasks/task.ts";
 import { submitted, useAction } from "./actions.tsx";
-import { Trouble } from "./layout.tsx";
+import { ProblemNotice } from "./layout.tsx";
 
 export function AddTask({ dialog, roles }: { dialog: RefObject<HTMLDialogElement | null>; roles: string[] }) {
   const { run, busy, problem } = useAction();
@@ -51,7 +51,7 @@ export function AddTask({ dialog, roles }: { dialog: RefObject<HTMLDialogElement
             <input name="deps" autocomplete="off" placeholder="T-0001" />
           </label>
         </div>
-        <Trouble problem={problem} />
+        <ProblemNotice problem={problem} />
         <div class="row end">
           <button type="button" onClick={close}>
             Cancel

@@ -1,7 +1,7 @@
 import type { Point } from "@dagrejs/dagre";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Layout, Link } from "../../data/layout.ts";
+import type { DiagramLink, Layout } from "../../data/layout.ts";
 
 /** A curve that starts and ends on the outer points, and is drawn toward the others. */
 function curve([first, ...rest]: Point[]): string {
@@ -16,7 +16,7 @@ function curve([first, ...rest]: Point[]): string {
 /** The nodes are ordinary elements over a picture of the links, so that they can be read, searched and focused. */
 export function Diagram(props: {
   layout: Layout;
-  links: (Link & { strong: boolean })[];
+  links: (DiagramLink & { strong: boolean })[];
   children: ComponentChildren[];
 }) {
   const { width, height, node, corners, courses } = props.layout;

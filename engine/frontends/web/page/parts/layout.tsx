@@ -3,7 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import type { Page } from "../../data/paging.ts";
 import { number } from "../format.ts";
 import { here } from "../route.ts";
-import type { Answer, Problem } from "../server.ts";
+import type { ApiResponse, Problem } from "../server.ts";
 import { Hint } from "./text.tsx";
 
 export type Row = [key: string | number, ...cells: ComponentChildren[]];
@@ -37,7 +37,7 @@ export function Section(props: { title: string; aside?: ComponentChildren; urgen
   );
 }
 
-/** What is missing, and how it comes to be there. */
+/** An empty state: what is missing, and a hint on how to add it. */
 export function Empty({ text, hint }: { text: string; hint?: string }) {
   return (
     <p class="empty">
@@ -46,7 +46,7 @@ export function Empty({ text, hint }: { text: string; hint?: string }) {
   );
 }
 
-export function Trouble({ problem }: { problem?: Problem }) {
+export function ProblemNotice({ problem }: { problem?: Problem }) {
   return problem ? (
     <p class="trouble" role="alert">
       <strong>{problem.message}</strong> <Hint text={problem.hint} />
@@ -54,8 +54,8 @@ export function Trouble({ problem }: { problem?: Problem }) {
   ) : null;
 }
 
-export function Loaded<T>({ from, children }: { from: Answer<T>; children: (data: T) => ComponentChildren }) {
-  if (from.problem) return <Trouble problem={from.problem} />;
+export function Loaded<T>({ from, children }: { from: ApiResponse<T>; children: (data: T) => ComponentChildren }) {
+  if (from.problem) return <ProblemNotice problem={from.problem} />;
   return from.data === undefined ? <p class="empty loading">Loading…</p> : children(from.data);
 }
 

@@ -1,6 +1,6 @@
 import type { View } from "../../data/catalog.ts";
 import { submitted, useAction } from "./actions.tsx";
-import { Section, Trouble } from "./layout.tsx";
+import { ProblemNotice, Section } from "./layout.tsx";
 import { Age, Prose, Status, TaskLink, TaskMention } from "./text.tsx";
 
 type Overview = View<"overview">;
@@ -48,7 +48,7 @@ function Question({ question }: { question: Overview["questions"][number] }) {
           Answer
         </button>
       </form>
-      <Trouble problem={problem} />
+      <ProblemNotice problem={problem} />
     </li>
   );
 }
@@ -81,7 +81,7 @@ function RedLine({ line: { id, lane, task, text, at } }: { line: Overview["redli
           Close the line
         </button>
       </form>
-      <Trouble problem={problem} />
+      <ProblemNotice problem={problem} />
     </li>
   );
 }

@@ -3,7 +3,7 @@ import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { cost, number, utc } from "../format.ts";
 import { useAction } from "../parts/actions.tsx";
-import { Empty, Figures, Heading, Loaded, Pager, Section, Table, Trouble } from "../parts/layout.tsx";
+import { Empty, Figures, Heading, Loaded, Pager, ProblemNotice, Section, Table } from "../parts/layout.tsx";
 import { NeedsYou } from "../parts/needs-you.tsx";
 import { Age, Command, Hint, Prose, Status, TaskLink } from "../parts/text.tsx";
 import { href } from "../route.ts";
@@ -50,7 +50,7 @@ function Lanes({ lanes, supervised, pauses }: Data) {
         )
       }
     >
-      <Trouble problem={problem} />
+      <ProblemNotice problem={problem} />
       {pauses.map(({ provider, until = "" }) => (
         <p key={provider} class="note warn">
           {provider} is paused for a rate limit until {utc(until)}.

@@ -7,12 +7,12 @@ import type { Query } from "../../data/paging.ts";
 import { cost } from "../format.ts";
 import { useAction } from "../parts/actions.tsx";
 import { Diff, Fold, Runs } from "../parts/evidence.tsx";
-import { Empty, Heading, Loaded, Section, Trouble } from "../parts/layout.tsx";
+import { Empty, Heading, Loaded, ProblemNotice, Section } from "../parts/layout.tsx";
 import { Age, Command, Hash, Prose, Status, TaskLink } from "../parts/text.tsx";
 import { href } from "../route.ts";
 import { useView } from "../server.ts";
 
-type Story = View<"task">;
+type TaskView = View<"task">;
 
 /** A fact that a task does not have is left out. */
 function Facts({ of }: { of: Record<string, ComponentChildren> }) {
@@ -44,7 +44,7 @@ function points(list: string[] = []) {
   );
 }
 
-function links(tasks: Story["deps"]) {
+function links(tasks: TaskView["deps"]) {
   return (
     tasks.length > 0 &&
     tasks.map(({ id, title, status }) => (
@@ -58,7 +58,7 @@ function links(tasks: Story["deps"]) {
   );
 }
 
-function Assignment({ task: { body, accept, forbid, verify, paths = [] } }: Story) {
+function Assignment({ task: { body, accept, forbid, verify, paths = [] } }: TaskView) {
   const facts = {
     Goal: body && <Prose text={body} />,
     Accept: points(accept),
@@ -73,7 +73,7 @@ function Assignment({ task: { body, accept, forbid, verify, paths = [] } }: Stor
   );
 }
 
-function PeriodicWork({ rounds, task }: Story) {
+function ReviewRounds({ rounds, task }: TaskView) {
   const isOpen = (id: string) => task.findings?.some((finding) => finding.id === id && finding.open);
   return (
     <Section title="Review">
@@ -127,7 +127,7 @@ function PeriodicWork({ rounds, task }: Story) {
   );
 }
 
-function Details({ task, closing, next, deps, dependents, total }: Story) {
+function Details({ task, closing, next, deps, dependents, total }: TaskView) {
   const { run, problem } = useAction();
   const { id, status, priority, mergeCommit, reason } = task;
   return (
@@ -170,12 +170,12 @@ function Details({ task, closing, next, deps, dependents, total }: Story) {
           Next: next && <Command text={next} />,
         }}
       />
-      <Trouble problem={problem} />
+      <ProblemNotice problem={problem} />
     </Section>
   );
 }
 
-function History({ history, task: { id } }: Story) {
+function History({ history, task: { id } }: TaskView) {
   return (
     <Section title="History" aside={<a href={href("ledger", { id })}>In the ledger</a>}>
       <ol class="list tight">
@@ -209,7 +209,7 @@ export function Task({ query: { id = "" } }: { query: Query }) {
           <div class="columns sided">
             <div>
               <Assignment {...story} />
-              <PeriodicWork {...story} />
+              <ReviewRounds {...story} />
               <Runs {...story} />
               <Diff id={id} />
             </div>

@@ -22,7 +22,7 @@ export async function givenVariables(graph: Graph, json = "{}"): Promise<Variabl
   return vars;
 }
 
-/** An id must come back from the ledger as it went in, and `answer` must not take it for a question's. */
+/** Refuses an id that masking would change, or that `answer` would take for a question, dispute or criterion. */
 export async function requireUsableId(id: string): Promise<void> {
   if (!/^([QD]-\d{4,9}|AC-.+)$/.test(id) && (await maskText(id)) === id) return;
   throw badInput("That --run-id would read as another kind of id, or as a secret.", "Pick another.");

@@ -5,7 +5,7 @@ import { packageFile } from "../../system/package.ts";
 import type { PanelSettings } from "../../team/settings.ts";
 import { shellWord } from "../../text.ts";
 import type { Board } from "../web/server.ts";
-import { Stage } from "./stage.ts";
+import { DemoProject } from "./project.ts";
 
 export interface DemoResult {
   verdict: string;
@@ -27,39 +27,39 @@ fails once merged.
 $ teamwork run "${BRIEF}"
 `;
 
-/** Makes the team ahead of its run, so that there is one to show, and gives it a panel of its own. */
-async function openBoard(stage: Stage, roster: string): Promise<Board> {
-  const { tree } = await stage.teamwork(["init", "--agents", roster]);
+/** Creates the team before the run starts, so that the board has one to show, and adds a demo panel. */
+async function openBoard(demo: DemoProject, roster: string): Promise<Board> {
+  const { tree } = await demo.teamwork(["init", "--agents", roster]);
   const Command = [process.execPath, packageFile("templates", "demo", "panel.js")];
   const Panels: PanelSettings[] = [{ Title: "On main", Command, RefreshSeconds: 2 }];
   const path = join(tree, "Settings.json");
   writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), Panels }, null, 2));
-  return (await import("../web/server.ts")).serveBoard({ cwd: stage.project, env: stage.env });
+  return (await import("../web/server.ts")).serveBoard({ cwd: demo.project, env: demo.env });
 }
 
-export async function playDemo(
+export async function runDemo(
   { keep, ui }: { keep?: boolean; ui?: boolean },
   narrate: (line: string) => void,
 ): Promise<DemoResult> {
   const started = Date.now();
-  const stage = new Stage();
+  const demo = new DemoProject();
   narrate(PROLOGUE);
-  await stage.build();
+  await demo.build();
   const lane = [process.execPath, packageFile("templates", "demo", "lane.js")].map(shellWord).join(" ");
   const roster = "ceo,developer,developer,tester,reviewer,reviewer";
-  const board = ui ? await openBoard(stage, roster) : undefined;
+  const board = ui ? await openBoard(demo, roster) : undefined;
   if (board) narrate(`Watch it live at ${board.url}\n`);
   const paced = board ? `sleep ${PACE_SECONDS}; ${lane}` : lane;
   const run = ["run", BRIEF, "--agents", roster, "--host", "command", "--lane-command", paced, "--max-runs", "40"];
-  const { report, verdict } = await stage.teamwork(run, narrate).catch(async (error) => {
+  const { report, verdict } = await demo.teamwork(run, narrate).catch(async (error) => {
     await board?.close();
     throw error;
   });
   narrate(`\n${report}`);
 
   const [{ records }, { total: landed }] = await Promise.all([
-    stage.teamwork(["ledger", "verify"]),
-    stage.teamwork(["archive"]),
+    demo.teamwork(["ledger", "verify"]),
+    demo.teamwork(["archive"]),
   ]);
   const seconds = Math.round((Date.now() - started) / 100) / 10;
   if (board) {
@@ -68,6 +68,6 @@ export async function playDemo(
     await interrupted;
     await board.close();
   }
-  if (!keep) stage.strike();
-  return { verdict, landed, records, seconds, project: keep ? stage.project : undefined };
+  if (!keep) demo.remove();
+  return { verdict, landed, records, seconds, project: keep ? demo.project : undefined };
 }

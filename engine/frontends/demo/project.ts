@@ -9,7 +9,7 @@ import { engineEntry, packageFile } from "../../system/package.ts";
 import { HOST_VARIABLES } from "../../system/process/under-host.ts";
 
 /** The parts of the commands' JSON that the demo reads. */
-interface Answer {
+interface CommandJson {
   verdict: string;
   report: string;
   records: number;
@@ -18,7 +18,7 @@ interface Answer {
 }
 
 /** A throwaway project, cut off from the user's git settings and teams, and the real CLI to drive it with. */
-export class Stage {
+export class DemoProject {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "teamwork-demo-")));
   readonly project = join(this.folder, "split-bill");
   readonly env: NodeJS.ProcessEnv;
@@ -49,7 +49,7 @@ export class Stage {
   }
 
   /** Runs the CLI, passing on what it tells as it goes, and stops the demo unless the answer is yes. */
-  teamwork(args: string[], narrate?: (line: string) => void): Promise<Answer> {
+  teamwork(args: string[], narrate?: (line: string) => void): Promise<CommandJson> {
     return new Promise((resolve, reject) => {
       const { stderr } = execFile(
         process.execPath,
@@ -67,7 +67,7 @@ export class Stage {
     });
   }
 
-  strike(): void {
+  remove(): void {
     rmSync(this.folder, { recursive: true, force: true });
   }
 }
