@@ -26,13 +26,8 @@ command({
   text: ({ tasks, total }) =>
     lines(
       tasks.map(({ id, how, mergeCommit, owner, reviewedBy = [], title, reason }) => {
-        const who = [
-          owner && `by ${owner}`,
-          reviewedBy.length > 0 && `passed by ${reviewedBy.join(" and ")}`,
-          reason && oneLine(reason, 80),
-        ]
-          .filter(Boolean)
-          .join(", ");
+        const passed = reviewedBy.length > 0 && `passed by ${reviewedBy.join(" and ")}`;
+        const who = [owner && `by ${owner}`, passed, reason && oneLine(reason, 80)].filter(Boolean).join(", ");
         return `${id} ${how}${mergeCommit ? ` ${short(mergeCommit)}` : ""}: ${oneLine(title, 80)}${who && ` (${who})`}`;
       }),
       moreRows(tasks.length, total),

@@ -10,11 +10,8 @@ command({
   input: () => ({ text: f.text("the user's words") }),
   async run({ text }, session) {
     const [added] = await session.commit((turn) => decideBrief(turn, text));
-    return {
-      brief: session.state.criteria.briefs.find(
-        ({ number }) => added?.type === "brief.added" && number === added.brief,
-      ),
-    };
+    const number = added?.type === "brief.added" ? added.brief : undefined;
+    return { brief: session.state.criteria.briefs.find((each) => each.number === number) };
   },
   text: ({ brief }) =>
     lines(

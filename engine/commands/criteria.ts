@@ -32,10 +32,8 @@ command({
   async run({ id: given, text, owner, check, manual, brief }, session) {
     const { id } = await session.decide((turn) => {
       const id = given ?? nextCriterionId(turn.state);
-      return {
-        id,
-        events: decideCriterion(turn, id, { text, owner: findRole(turn.state.roster, owner), check, manual, brief }),
-      };
+      const terms = { text, owner: findRole(turn.state.roster, owner), check, manual, brief };
+      return { id, events: decideCriterion(turn, id, terms) };
     });
     const criterion = findCriterion(session.state, id);
     return { criterion, next: verifyCommand(session.state.roster, criterion) };

@@ -8,6 +8,10 @@ export function providerLines(rows: ReturnType<typeof providerLoads>): string[] 
   return rows.map(({ provider, used, cap }) => `Provider ${provider}: ${used} of ${cap} slots in use.`);
 }
 
+function cells({ role, free, ready }: { role: string; free: number; ready: number }): string[] {
+  return [role, String(free), String(ready)];
+}
+
 command({
   name: "parallel",
   summary: "Compare each role's free slots with its ready work",
@@ -15,14 +19,7 @@ command({
   run: (_, session) => capacityOf(session.turn()),
   text: ({ roles, reviews, providers: rows, shortfall }) =>
     lines(
-      table([
-        ["role", "free", "ready"],
-        ...[...roles, { role: "(reviews)", ...reviews }].map(({ role, free, ready }) => [
-          role,
-          String(free),
-          String(ready),
-        ]),
-      ]),
+      table([["role", "free", "ready"], ...roles.map(cells), cells({ role: "(reviews)", ...reviews })]),
       providerLines(rows),
       shortfallLines(shortfall),
     ),

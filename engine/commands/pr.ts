@@ -8,9 +8,9 @@ import { indent, lines, oneLine, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { deliver, deliveredText } from "./parts/landing.ts";
 
-function recordOf(
-  task: Pick<Task, "id" | "pr" | "title" | "status" | "owner" | "branch" | "approval" | "mergeCommit">,
-) {
+type PullTask = Pick<Task, "id" | "pr" | "title" | "status" | "owner" | "branch" | "approval" | "mergeCommit">;
+
+function recordOf(task: PullTask) {
   const open = task.approval ? "approved" : task.status === "review" ? "open" : "rework";
   const status =
     task.status === "dropped" ? "closed" : task.status === "done" ? (task.approval ? "merged" : "closed") : open;
@@ -45,13 +45,9 @@ command({
         `${id} has no pull request: a self-check opens it.`,
         `Run \`${shown.next ?? `teamwork trace ${id}`}\`.`,
       );
+    const { commit, note } = task.submission ?? {};
     return {
-      pr: {
-        ...recordOf(task),
-        base: session.base.name,
-        commit: task.submission?.commit,
-        note: task.submission?.note,
-      },
+      pr: { ...recordOf(task), base: session.base.name, commit, note },
       task: shown,
       hosted: push ? await (await import("../delivery/remote/pulls.ts")).openOnForge(session, id) : undefined,
     };

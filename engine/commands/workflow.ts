@@ -70,14 +70,8 @@ const run = bareCommand({
     if (input.dryRun) return { runId: id, ...rehearse(graphs[0], id, vars), dryRun: true };
     await requireUsableId(id);
     return withSession(run, input, caller, async (session) => {
-      const terms = {
-        graphs,
-        vars,
-        runId: input.runId,
-        label,
-        key: viewerOf(caller.env),
-        path: session.team.project.checkout,
-      };
+      const path = session.team.project.checkout;
+      const terms = { graphs, vars, runId: input.runId, label, key: viewerOf(caller.env), path };
       const started = await (await loadDriver()).startRun(session, terms, input.async ? "background" : "here");
       return { ...reportOf(session, started), async: input.async || undefined };
     });

@@ -108,14 +108,8 @@ async function runCommand(
     return exit === undefined ? {} : { exit, timedOut: undefined };
   };
   const step = { runId: run.runId, move: run.move, slot };
-  const request = {
-    purpose: "workflow",
-    afterwards,
-    step,
-    wrapper: leavingExitCode(file),
-    ...action.options,
-    ...control,
-  } as const;
+  const wrapper = leavingExitCode(file);
+  const request = { purpose: "workflow", afterwards, step, wrapper, ...action.options, ...control } as const;
   const place = { env: environmentOf(session, graph, run), actor: { instance: run.by, work: "workflow" } };
   await withProjectFolder(session, (path) => runAndRecord(session, { ...place, path }, request));
   return undefined;

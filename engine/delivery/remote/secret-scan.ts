@@ -114,10 +114,8 @@ export async function secretsInTree(cwd: string, tree: string): Promise<Alert[]>
 /** Every message and every version of a file that pushing `commit` would send to a remote that has `known`. */
 export async function secretsInCommits(cwd: string, commit: string, known: readonly string[]): Promise<Alert[]> {
   const range = [commit, ...known.map((each) => `^${each}`)];
-  const commits = (await gitList(cwd, ["--no-replace-objects", "rev-list", "--reverse", ...range, "--"]))
-    .join("")
-    .split("\n")
-    .filter(Boolean);
+  const listing = await gitList(cwd, ["--no-replace-objects", "rev-list", "--reverse", ...range, "--"]);
+  const commits = listing.join("").split("\n").filter(Boolean);
   const input = commits.map((each) => `${each}\n`).join("");
   const fields = await gitList(
     cwd,

@@ -58,9 +58,8 @@ export class DemoProject {
         (error, stdout) => {
           if (!error) return resolve(JSON.parse(stdout));
           const message = `The demo stopped: \`teamwork ${args[0]}\` exited ${error.code ?? error.signal}.`;
-          reject(
-            cannotAnswer("demo-failed", message, `Its project is kept in ${this.project}.`).with({ detail: stdout }),
-          );
+          const hint = `Its project is kept in ${this.project}.`;
+          reject(cannotAnswer("demo-failed", message, hint).with({ detail: stdout }));
         },
       );
       if (stderr && narrate) createInterface({ input: stderr }).on("line", narrate);

@@ -68,12 +68,11 @@ async function inMainCheckout(state: TeamState, agents: string[], path: string):
   if (path.startsWith(".pi/") || GENERATED_DOCS.includes(path)) return undefined;
   const file = oneLine(path, 200);
   const isOwn = (task: Task): boolean => task.owner === agents.at(-1) && isBeingWorked(task);
-  const own = (agents.at(-1) === "ceo" ? [] : Object.keys(state.worktrees))
-    .map((id) => findTask(state, id))
-    .find(isOwn);
+  const isCeo = agents.at(-1) === "ceo";
+  const own = (isCeo ? [] : Object.keys(state.worktrees)).map((id) => findTask(state, id)).find(isOwn);
   if (own)
     return `${file} is in the shared checkout, outside the paths of ${own.id}. Undo the edit, and make it in ${expandHome(own.worktree ?? "")}.`;
-  const claimed = (agents.at(-1) === "ceo" ? [] : state.tasks.filter(({ owner }) => owner)).find(isOwn);
+  const claimed = (isCeo ? [] : state.tasks.filter(({ owner }) => owner)).find(isOwn);
   const stray = claimed && (await strayFrom(findTask(state, claimed.id), path));
   if (stray) return stray;
   const proofs = passedProofs(state).map(({ id }) => id);

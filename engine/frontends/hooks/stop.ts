@@ -58,11 +58,8 @@ function busyLanes(conversation: Conversation, session: Session): Set<string> {
     const theirs = others.filter(({ agents }) => agents.includes(lane));
     return theirs.length > 0 ? theirs.some(({ stoppedAt }) => !stoppedAt) : !conversation.notes.agents.includes(lane);
   };
-  return new Set(
-    backlogOf(session.turn())
-      .held.flatMap((task) => workerOn(task) ?? [])
-      .filter(isBusy),
-  );
+  const workers = backlogOf(session.turn()).held.flatMap((task) => workerOn(task) ?? []);
+  return new Set(workers.filter(isBusy));
 }
 
 async function ceoStopBlock(conversation: Conversation, session: Session): Promise<StopBlock | undefined> {

@@ -137,12 +137,8 @@ export async function audit(session: Session): Promise<Audit> {
   ]);
   const turn = session.turn();
   const exported = exportFindings(root);
-  const faults = [
-    teamFaults(turn, { ...facts, ledgerProblems: [] }),
-    lostWorktrees(team),
-    exported.faults,
-    ...found,
-  ].flat();
+  const ofTeam = teamFaults(turn, { ...facts, ledgerProblems: [] });
+  const faults = [ofTeam, lostWorktrees(team), exported.faults, ...found].flat();
   const losses = gaps.map((gap) => ({ code: "ledger-gap", subject: "ledger", message: oneLine(gap, 300) }));
   return { ok: faults.length === 0, faults, notes: [losses, exported.notes, unreviewedTasks(turn), commits].flat() };
 }

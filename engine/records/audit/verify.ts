@@ -103,11 +103,8 @@ export async function verifyExported(file: string, caller: Caller): Promise<Expo
 
   const landed = new Map<string, string>();
   const covered = all.filter((each) => !isLater(each));
-  const chain = await verifyChain(
-    exportedChain(readRange(path, 0), landed),
-    covered,
-    manifest && checkpointOf(manifest),
-  );
+  const batches = exportedChain(readRange(path, 0), landed);
+  const chain = await verifyChain(batches, covered, manifest && checkpointOf(manifest));
   const hashes = new Set(all.map(({ hash }) => hash));
   const absent = project ? [...landed].flatMap(([task, hash]) => (hashes.has(hash) ? [] : task)) : [];
   const later = all.length - covered.length;

@@ -7,6 +7,8 @@ import { type Forge, type ForgeCiJob, finding, matchesWildcard, SAMPLE_TAGS } fr
 
 const named = z.object({ name: z.string() });
 const settings = z.object({ merge_method: text, squash_option: text, only_allow_merge_if_pipeline_succeeds: yesOrNo });
+const branchRule = z.extend(named, { allow_force_push: z.boolean() });
+const approvalSettings = z.object({ merge_requests_author_approval: yesOrNo });
 const approvalRule = z.object({
   rule_type: text,
   applies_to_all_protected_branches: yesOrNo,
@@ -75,14 +77,10 @@ async function jobsOf(client: ForgeClient, project: string, commit: string, bran
 async function policyOf(client: ForgeClient, project: string, branch: string): ReturnType<Forge["policy"]> {
   const { squash_option, only_allow_merge_if_pipeline_succeeds: checked } = await client.get(project, settings);
   const isProtected = await isBranchProtected(client, project, branch);
-  const rules = await unlessHidden(
-    client.list(`${project}/protected_branches`, z.extend(named, { allow_force_push: z.boolean() })),
-  );
+  const rules = await unlessHidden(client.list(`${project}/protected_branches`, branchRule));
   const tags = await unlessHidden(client.list(`${project}/protected_tags`, named));
   const approvalRules = await unlessHidden(client.list(`${project}/approval_rules`, approvalRule));
-  const approvals = await unlessHidden(
-    client.get(`${project}/approvals`, z.object({ merge_requests_author_approval: yesOrNo })),
-  );
+  const approvals = await unlessHidden(client.get(`${project}/approvals`, approvalSettings));
 
   const covers = ({ name }: { name: string }): boolean => matchesWildcard(name, branch);
   const needsApproval = approvalRules?.some(

@@ -54,12 +54,8 @@ function script(command: readonly string[]): string {
 
 async function read(team: Team, { Command }: PanelSettings): Promise<Omit<PanelReading, "at">> {
   const { root } = team.project;
-  const { exit, timedOut, output } = await runShell(
-    script(Command),
-    root,
-    runEnvironment(team, root),
-    TIMEOUT_SECONDS * 1000,
-  );
+  const env = runEnvironment(team, root);
+  const { exit, timedOut, output } = await runShell(script(Command), root, env, TIMEOUT_SECONDS * 1000);
   const failed = async (error: string) => ({
     items: [],
     error,

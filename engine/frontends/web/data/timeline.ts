@@ -50,12 +50,8 @@ function spansOf(live: LiveTeam, now: number): Span[] {
     ({ instance: lane, work, task, at }): Span => ({ lane, work, task, from: Date.parse(at), to: now }),
   );
   const held = state.tasks.filter(({ holders }) => holders).map(({ id }) => id);
-  const claims = [
-    ...closings(live)
-      .slice(-MOST_TASKS)
-      .map(({ event }) => event.task),
-    ...held.slice(-MOST_TASKS),
-  ]
+  const closed = closings(live).slice(-MOST_TASKS);
+  const claims = [...closed.map(({ event }) => event.task), ...held.slice(-MOST_TASKS)]
     .flatMap((task) => claimsOn(state, task, now))
     .filter(({ lane }) => !running[lane] && !last[lane]);
   return [...ended, ...begun, ...claims].sort((a, b) => a.to - b.to);
@@ -75,6 +71,7 @@ export function busyTime(spans: readonly Pick<Span, "from" | "to">[]): number {
 /** The last `hours`, or with none given the last day of work, from its first span to its last. */
 export function timeline(live: LiveTeam, query: Query) {
   const now = live.session.team.store.now();
+  const { roster } = live.session.state;
   const all = spansOf(live, now);
   const hours = Math.min(Math.max(Number(query.hours) || 0, 0), 24 * 365);
   const to = hours ? now : (all.at(-1)?.to ?? now);
@@ -83,10 +80,7 @@ export function timeline(live: LiveTeam, query: Query) {
   // Start no earlier than the spans that are kept, or the dropped ones would look like idle time.
   const from = Math.max(wanted, all.at(-MOST_SPANS - 1)?.to ?? 0);
   const spans = all.filter((span) => span.to > from).map((span) => ({ ...span, from: Math.max(from, span.from) }));
-  const names = new Set([
-    ...live.session.state.roster.instances.map(({ name }) => name),
-    ...spans.map(({ lane }) => lane),
-  ]);
+  const names = new Set([...roster.instances.map(({ name }) => name), ...spans.map(({ lane }) => lane)]);
   const lanes = [...names].map((name) => {
     const own = spans.filter(({ lane }) => lane === name);
     return { name, spans: own, idleMs: to - from - busyTime(own) };
