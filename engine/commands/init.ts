@@ -1,6 +1,5 @@
 import { badInput } from "../failure.ts";
 import { foundTeam } from "../records/setup/create.ts";
-import { givenSteps } from "../team/gates/setup.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
 import { lines } from "../text.ts";
@@ -24,7 +23,8 @@ bareCommand({
       (existing) => named ?? (existing ? [] : tierInstances("slim")),
       base,
     );
-    const { state, settings } = team;
+    const { state } = team;
+    const steps = await (await import("../delivery/checks/setup.ts")).stepsOnBase(team);
     const result = {
       team: team.name,
       created,
@@ -34,7 +34,7 @@ bareCommand({
       added,
       vacancies: vacancies(state.roster),
       gates: state.gates.list,
-      setup: givenSteps(settings, state.gates).join(" && "),
+      setup: steps.join(" && "),
       notes,
       warnings: rosterWarnings(state.roster),
     };

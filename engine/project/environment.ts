@@ -41,7 +41,8 @@ export function runEnvironment(
   const venv = join(checkout, ".venv");
   if (existsSync(venv)) env.VIRTUAL_ENV = venv;
   // A checkout with no environment of its own borrows the user's, whether or not that was activated.
-  search("PATH", [join(env.VIRTUAL_ENV ?? join(project.root, ".venv"), "bin")]);
+  const usual = [".venv", "venv"].map((name) => join(project.root, name, "bin"));
+  search("PATH", env.VIRTUAL_ENV ? [join(env.VIRTUAL_ENV, "bin")] : usual);
   // An editable install in that environment points at the main checkout; PYTHONPATH is searched before it.
   if (["pyproject.toml", "setup.py"].some((name) => existsSync(join(checkout, name))))
     search("PYTHONPATH", [join(checkout, "src"), checkout]);

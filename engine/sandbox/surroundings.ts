@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import type { Team } from "../project/team.ts";
@@ -50,7 +51,8 @@ export async function surroundingsOf(team: Team, env: NodeJS.ProcessEnv, checkou
     hooksOf(team),
     ...PROJECT_SETTINGS.map((name) => usersSettings(team, name)),
   ]);
-  const ofProject = [".venv", ...settings.Worktree.Symlinks].map((path) => userPath(join(project.root, path)));
+  const venvs = [".venv", "venv"].filter((name) => existsSync(join(project.root, name, "bin", "python")));
+  const ofProject = [...venvs, ...settings.Worktree.Symlinks].map((path) => userPath(join(project.root, path)));
   const tools = toolchainPaths(env, project.root);
   // A project that lies among the system's software has the user's other projects beside it.
   const beside = dirname(dirname(project.root)) === "/" ? [] : [dirname(project.root)];

@@ -5,32 +5,8 @@ import { readText } from "../../system/files/read.ts";
 import type { Toolchain } from "../../team/gates/setup.ts";
 import type { Gate } from "../../team/gates/state.ts";
 import { node } from "./detect-node.ts";
+import { python } from "./detect-python.ts";
 import { type Ecosystem, gatesFrom, type Manifests } from "./toolchain.ts";
-
-function python({ has, read }: Manifests): Ecosystem | undefined {
-  if (!["pyproject.toml", "setup.py", "requirements.txt"].some(has)) return undefined;
-  const declared = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"]
-    .map(read)
-    .join("\n");
-  const requirements = ["requirements.txt", "requirements-dev.txt"].filter(has).map((file) => `-r ${file}`);
-  // Each checkout gets its own environment, so that an editable install points at that checkout.
-  const [setup, prefix] = has("uv.lock")
-    ? ["uv sync --frozen", "uv run --frozen "]
-    : has("poetry.lock") || /^\[tool\.poetry[.\]]/m.test(declared)
-      ? ["POETRY_VIRTUALENVS_IN_PROJECT=true env -u VIRTUAL_ENV poetry install", "poetry run "]
-      : [
-          requirements.length > 0
-            ? `python3 -m venv .venv && .venv/bin/pip install -q ${requirements.join(" ")}`
-            : undefined,
-          "python3 -m ",
-        ];
-  const tools: Record<string, string> = { lint: "ruff check .", types: "mypy .", test: "pytest" };
-  const uses = (command: string): boolean => new RegExp(`\\b${command.split(" ")[0]}\\b`).test(declared);
-  return {
-    setup,
-    gates: gatesFrom((script) => (tools[script] && uses(tools[script]) ? prefix + tools[script] : undefined)),
-  };
-}
 
 function fixed(manifest: string, commands: Record<string, string>): (manifests: Manifests) => Ecosystem | undefined {
   return ({ has }) => (has(manifest) ? { gates: gatesFrom((script) => commands[script]) } : undefined);

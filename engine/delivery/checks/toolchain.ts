@@ -3,7 +3,7 @@ import type { Gate } from "../../team/gates/state.ts";
 /** What one kind of manifest calls for. */
 export interface Ecosystem {
   gates: Gate[];
-  setup?: string;
+  setup?: string | string[];
   rebuild?: string[];
 }
 

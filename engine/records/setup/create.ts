@@ -20,7 +20,7 @@ import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { isInside, locateProject, type Project, realFolder, rootPointer } from "../../system/git/locate.ts";
 import { branchTip, currentBranch } from "../../system/git/revisions.ts";
 import type { TeamEvent } from "../../team/events.ts";
-import { NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
+import { MAKE_VENV, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
 import { decideStaffing } from "../../team/roster/staffing.ts";
 import { withDefaults } from "../../team/settings.ts";
 import { oneLine, some } from "../../text.ts";
@@ -62,8 +62,10 @@ export async function foundTeam(
   if (base !== undefined) await requireBranch(project, base);
   const toolchain = created ? await toolchainOf(project) : NO_TOOLCHAIN;
   if (created && !existsSync(paths.settings)) {
+    // pip's step changes with the manifest, so it is left to be detected in each tree.
+    const steps = toolchain.setup.includes(MAKE_VENV) ? [] : toolchain.setup;
     const Worktree = {
-      Setup: toolchain.setup.length > 1 ? toolchain.setup : (toolchain.setup[0] ?? ""),
+      Setup: steps.length > 1 ? steps : (steps[0] ?? ""),
       Rebuild: toolchain.rebuild.join(" && "),
     };
     const settings = withDefaults({ Base: base ?? (await detectBase(project)), Worktree });

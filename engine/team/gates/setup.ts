@@ -16,6 +16,8 @@ export type Holdings = "nothing" | "documents" | "code";
 
 export const NO_TOOLCHAIN: Toolchain = { gates: [], setup: [], rebuild: [] };
 
+export const MAKE_VENV = "python3 -m venv .venv";
+
 /** Commands that can only fail in a project that lacks this file. */
 const NEEDS: [command: RegExp, manifest: string][] = [
   [/^(npm (ci|i|install|t|test|run|start)|pnpm|yarn|bun (install|run))(?!.* (-g|--global|dlx)\b)( |$)/, "package.json"],
@@ -65,16 +67,19 @@ export function setupOf(
 ): Omit<Toolchain, "gates"> {
   const { Rebuild } = settings.Worktree;
   const given = givenSteps(settings, gates);
-  const following = given.flatMap((step) => {
-    const form = DETECTED.find((each) => each.test(step));
-    return form ? (found.setup.find((each) => form.test(each)) ?? step) : step;
-  });
   const installs = (step: string): string | undefined =>
-    /\b(pip3?|uv|poetry) /.test(step) ? "python" : manifestNeededBy(step);
+    /\b(pip3?|uv|poetry|venv) /.test(step) ? "python" : manifestNeededBy(step);
+  const following = given.flatMap((step) => {
+    const now = found.setup.filter((each) => installs(each) === installs(step));
+    return now.length > 0 && DETECTED.some((form) => form.test(step)) ? now : step;
+  });
+  // A step of pip alone adds to the checkout's environment, which must still be made.
+  const rivals = given.filter((step) => !(found.setup.includes(MAKE_VENV) && /^(\S+ -m |\S*\/)?pip3? /.test(step)));
   const detected = detectsSetup(settings, gates)
-    ? found.setup.filter((step) => !given.some((each) => installs(each) === installs(step)))
+    ? found.setup.filter((step) => !rivals.some((each) => installs(each) === installs(step)))
     : [];
-  const canRun = (step: string): boolean => [manifestNeededBy(step) ?? []].flat().every(has);
+  const isThere = (name: string): boolean => has(name) || (name === "pyproject.toml" && has("setup.py"));
+  const canRun = (step: string): boolean => [manifestNeededBy(step) ?? []].flat().every(isThere);
   return {
     setup: [...detected, ...following].filter(canRun),
     rebuild: (Rebuild === "" ? (detected.length > 0 ? found.rebuild : []) : [Rebuild]).filter(canRun),

@@ -127,6 +127,20 @@ test.each([
   expect(setupOf(settings, { list: [], setup }, { ...NO_TOOLCHAIN, setup: [CI] }, () => true).setup).toEqual(steps);
 });
 
+const PIP = ["python3 -m venv .venv", ".venv/bin/pip install -q -e . pytest"];
+
+test.each([
+  ["", [], PIP],
+  ["", ["pip install tox"], [...PIP, "pip install tox"]],
+  ["", ["uv venv"], ["uv venv"]],
+  ["python3 -m venv .venv && .venv/bin/pip install -q -r requirements.txt", [], PIP],
+])("with setup.py, Worktree.Setup %j and the steps %j give %j", (Setup, setup, steps) => {
+  const { settings } = new MemoryTeam({ settings: { Worktree: { Setup } } });
+  const has = (name) => name === "setup.py";
+
+  expect(setupOf(settings, { list: [], setup }, { ...NO_TOOLCHAIN, setup: PIP }, has).setup).toEqual(steps);
+});
+
 test("a gate goes on waiting while only another language's manifest is there", () => {
   const memory = new MemoryTeam();
   memory.record("ceo", [{ type: "gate.set", gate: "test", command: "npm test", awaits: "package.json" }]);
