@@ -1,4 +1,6 @@
+import { planSetup } from "../../delivery/checks/setup.ts";
 import type { Session } from "../../project/session.ts";
+import { findRevision } from "../../system/git/revisions.ts";
 import { MOST_SHOWN_CHARS, mailShown, unseenMail } from "../../team/lanes/mail.ts";
 import type { LaneWork } from "../../team/lanes/work.ts";
 import { packetBriefing } from "../../team/memory/briefing.ts";
@@ -22,9 +24,12 @@ export interface Setting {
 export async function packetOf(session: Session, chosen: Omit<LaneWork, "events">, setting: Setting): Promise<string> {
   const { instance, work, task = "" } = chosen;
   const { state, team } = session;
-  const folder = folderText(setting, work === "review" ? "the submitted commit" : session.base.name);
+  const submitted = work === "review" && state.tasks.get(task)?.submission?.commit;
+  const revision = await (submitted ? findRevision(team.project.root, submitted) : session.base.findTip());
+  const setup = revision && work !== "work" ? (await planSetup(team, revision.tree)).setup : [];
+  const folder = folderText(setting, setup, work === "review" ? "the submitted commit" : session.base.name);
   const assignment = {
-    plan: () => planSection(session, chosen, folder),
+    plan: () => planSection(session, chosen, folder, setup),
     fix: () => fixSection(session, chosen, folder),
     work: () => workSection(session, instance, task, setting.trouble),
     review: () => reviewSection(session, instance, task, folder),
@@ -42,9 +47,10 @@ export async function packetOf(session: Session, chosen: Omit<LaneWork, "events"
   return `${printable(parts.filter(Boolean).join("\n\n"))}\n`;
 }
 
-function folderText({ isTrial, trouble }: Setting, of: string): string {
+function folderText({ isTrial, trouble }: Setting, setup: string[], of: string): string {
   if (!isTrial) return "Change no file.";
-  const state = trouble ? `Its set-up failed:\n${indent(trouble)}` : "It is set up.";
+  const ready = setup.length > 0 ? "It is set up." : "It has no set-up, so nothing was installed.";
+  const state = trouble ? `Its set-up failed:\n${indent(trouble)}` : ready;
   return `Your folder is a copy of ${of} to try things in, and nothing that you change there is kept. ${state}`;
 }
 

@@ -1,5 +1,4 @@
 import type { Session } from "../../project/session.ts";
-import { detectsSetup, givenSteps } from "../../team/gates/setup.ts";
 import type { LaneWork } from "../../team/lanes/work.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
@@ -26,16 +25,12 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
     teamwork task set <id> --body "<the goal, with what you have decided>"
     teamwork task set <id> --status dropped --reason "<why>"`;
 
-export function planSection(session: Session, work: Taskless, folder: string): string {
-  const { state, base, settings } = session;
+export function planSection(session: Session, work: Taskless, folder: string, setup: string[]): string {
+  const { state, base } = session;
   const briefs = state.criteria.briefs.filter(({ number }) =>
     work.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
   const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
-  const setup = [
-    ...(detectsSetup(settings, state.gates) ? ["whatever its lockfiles call for"] : []),
-    ...givenSteps(settings, state.gates),
-  ];
   const layers = staffedRoles(state.roster).map((role) => `${ROLES[role].layer} (${role})`);
   return lines(
     "# Your assignment: plan\n",
@@ -48,7 +43,7 @@ export function planSection(session: Session, work: Taskless, folder: string): s
     "gates. In a new project, the set-up and the lint, types, build and test gates are detected once a manifest lands.",
     "\n## Finish with\n",
     '    teamwork gates add test --command "<command>"    (only those that are missing, and would not be detected)',
-    '    teamwork gates setup "<step>"    (only for what no lockfile installs; --replace puts it in place of the others)',
+    '    teamwork gates setup "<step>"    (only for what no manifest installs; --replace puts it in place of the others)',
     '    teamwork decision add "<an assumption that you made>"',
     `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --owner <role> --check "<a command that proves it>"`,
     '    teamwork task add <role> "<title>" --key <name> --deps <names> --paths "<globs>" --accept "<point>" --body "<goal and interfaces>"',

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, symlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { sha256 } from "../../digest.ts";
 import type { Session } from "../../project/session.ts";
@@ -9,10 +9,11 @@ import { readCache } from "../../system/files/read.ts";
 import { inFolderOf, removeFile, replaceFile } from "../../system/files/write.ts";
 import { ignorePattern } from "../../system/git/changes.ts";
 import { gitList, tryGit } from "../../system/git/git.ts";
-import { gitDirOf } from "../../system/git/locate.ts";
+import { gitDirOf, isInside } from "../../system/git/locate.ts";
 import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
+import { oneLine, some } from "../../text.ts";
 import { manifestsIn, toolchainIn } from "./detected.ts";
 import { isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { type CheckPlace, runAndRecord } from "./runner.ts";
@@ -51,6 +52,9 @@ export async function planSetup({ project, settings, state }: Team, tree: string
   const steps = setupOf(settings, state.gates, await toolchainIn(project.root, manifests), manifests.has);
   const named = (names: string[]) => [...manifests.blobs].filter(([path]) => picomatch.isMatch(basename(path), names));
   const files = steps.setup.length === 0 ? [] : [named(LOCKFILES), named(MANIFESTS)].find((each) => each.length > 0);
+  // No lockfile speaks for what pip reads from the project itself.
+  if (steps.setup.some((step) => /pip3? install.* (-e|\.)/.test(step)))
+    files?.push(...named(["pyproject.toml", "setup.py", "setup.cfg"]));
   return { ...steps, key: sha256(JSON.stringify([steps.setup, settings.Worktree.Symlinks, files])) };
 }
 
@@ -78,6 +82,21 @@ export async function fillIn({ project, settings }: Team, checkout: string, fill
       appendFileSync(exclude, `\n# Linked into worktrees by teamwork\n${ignorePattern(path)}\n`),
     );
   }
+}
+
+/** Says which of the user's ignored `.env` files no checkout has. They hold secrets, so only the person links them. */
+export async function unlinkedEnvNotes({ project, settings }: Team): Promise<string[]> {
+  const ignored = await gitList(project.root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
+  const files = ignored
+    .filter((path) => /(^|\/)\.env(?![^/]*(example|sample|template|dist))[^/]*$/i.test(path))
+    .filter(
+      (path) =>
+        !settings.Worktree.Symlinks.some((link) => isInside(resolve(project.root, link), join(project.root, path))),
+    );
+  if (files.length === 0) return [];
+  return [
+    `Git ignores ${oneLine(some(files), 200)}, which teamwork's checkouts therefore lack. If checks need such a file, name it in Worktree.Symlinks in Settings.json; lanes can then read it.`,
+  ];
 }
 
 export function untrackedIn(checkout: string): Promise<string[]> {
