@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { detectToolchain } from "../delivery/checks/detect.ts";
+import { unlinkedEnvNotes } from "../delivery/checks/setup.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { asFailure, refusal } from "../failure.ts";
 import type { Caller } from "../project/session.ts";
@@ -126,7 +127,8 @@ async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Ch
     check("worktrees", () => requireWritable(worktreeRoot(team))),
   ]);
   const roster = rosterWarnings(state.roster).map((message): Check => ({ name: "roster", status: "warn", message }));
-  return [...checks, ...roster, ...(await gateChecks(team, missing))];
+  const links = (await unlinkedEnvNotes(team)).map((message): Check => ({ name: "links", status: "warn", message }));
+  return [...checks, ...roster, ...links, ...(await gateChecks(team, missing))];
 }
 
 /** Works where there is no team, or one that does not load, and says so. It changes nothing. */

@@ -41,6 +41,17 @@ test("a repair that a lane has begun is left to it", () => {
   expect(decideGreenBase(team.turn(), "def")).toEqual([{ type: "base.passed", commit: "def" }]);
 });
 
+test.each([
+  ["its own lane sees the pass", "developer-1", []],
+  ["its lane has let it go", "ceo", [{ type: "task.released", task: TASK }]],
+])("a repair that was begun is withdrawn once %s", (_, actor, events) => {
+  const team = redTeam();
+  team.act("ceo", (turn) => decideRepair(turn, "abc", "It failed."));
+  team.record("developer-1", [{ type: "task.claimed", task: TASK, lane: "developer-1" }, ...events]);
+  team.act(actor, (turn) => decideGreenBase(turn, "def"));
+  expect(team.state.tasks.size).toBe(0);
+});
+
 /** A task whose first round left one major finding, F1. */
 function reportOn(findings) {
   const team = new MemoryTeam();

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unlinkedEnvNotes } from "../../delivery/checks/setup.ts";
 import { asFailure, refusal } from "../../failure.ts";
 import { StaleCache } from "../../ledger/record.ts";
 import type { Session } from "../../project/session.ts";
@@ -84,7 +85,8 @@ export class Supervisor {
     this.waker.watch(paths.tree, /^Settings\.json$/);
     this.waker.watch(paths.supervisor, /^Stop$/);
     const { hostChoice, laneSandbox, options } = this.setup;
-    for (const note of [...hostChoice.notes(), ...(laneSandbox?.notes() ?? []), capsText(options)])
+    const unlinked = await unlinkedEnvNotes(this.session.team);
+    for (const note of [...hostChoice.notes(), ...(laneSandbox?.notes() ?? []), ...unlinked, capsText(options)])
       this.notifier.say(note);
     try {
       laneSandbox?.lendLogins([...hostChoice.hosts.values()], options.model, (text) => this.notifier.say(text));

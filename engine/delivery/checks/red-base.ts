@@ -7,9 +7,15 @@ import type { GateRun } from "../../team/gates/reuse.ts";
 import type { Turn } from "../../team/turn.ts";
 import { type GateOptions, runGates } from "./gates.ts";
 import { describeFailures, failedRuns } from "./runner.ts";
+import { unlinkedEnvNotes } from "./setup.ts";
 
-export function decideRedBase(turn: Turn, commit: string, red: readonly CheckRun[]): TeamEvent[] {
-  return [baseFailed(commit, red), ...decideRepair(turn, commit, describeFailures(red))];
+/** Gives the decision that records a failing base and files its repair. */
+export async function filingRepair({ team }: Session, commit: string, red: readonly CheckRun[]) {
+  const notes = await unlinkedEnvNotes(team);
+  return (turn: Turn): TeamEvent[] => [
+    baseFailed(commit, red),
+    ...decideRepair(turn, commit, describeFailures(red), notes),
+  ];
 }
 
 /** Runs every gate on the base's tip, and records how the base stands. With `repair`, a failure files a task. */
@@ -22,9 +28,8 @@ export async function gateBase(
   const red = failedRuns(runs);
   // What landed meanwhile may have mended it, or broken it.
   if ((await session.base.tip()).commit !== tip.commit) return runs;
-  await session.commit((turn) => {
-    if (red.length === 0) return decideGreenBase(turn, tip.commit);
-    return repair ? decideRedBase(turn, tip.commit, red) : [baseFailed(tip.commit, red)];
-  });
+  if (red.length === 0) await session.commit((turn) => decideGreenBase(turn, tip.commit));
+  else
+    await session.commit(repair ? await filingRepair(session, tip.commit, red) : () => [baseFailed(tip.commit, red)]);
   return runs;
 }

@@ -6,7 +6,7 @@ import type { GateRun } from "../../team/gates/reuse.ts";
 import { type Approved, decideFlakyGate } from "../../team/landing/rules.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { runGatesIn } from "../checks/gates.ts";
-import { decideRedBase } from "../checks/red-base.ts";
+import { filingRepair } from "../checks/red-base.ts";
 import { describeFailures, failedRuns } from "../checks/runner.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
 
@@ -24,7 +24,7 @@ export async function placeBlame(
   if (!red.every((run) => onBase.some(({ gate }) => gate === run.gate)))
     return sendBack(session, task, "gate", { reason: `It fails the gates once merged with ${base.name}.`, detail });
   const reason = `${base.name} fails its gates by itself; a P0 task is open to repair it.`;
-  return keepWaiting(session, task, { reason, detail }, (turn) => decideRedBase(turn, onto.commit, onBase));
+  return keepWaiting(session, task, { reason, detail }, await filingRepair(session, onto.commit, onBase));
 }
 
 async function failuresOn(

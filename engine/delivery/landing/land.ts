@@ -19,7 +19,7 @@ import { archiveBranch, retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
 import { runGatesIn } from "../checks/gates.ts";
-import { decideRedBase } from "../checks/red-base.ts";
+import { filingRepair } from "../checks/red-base.ts";
 import { describeFailures, failedRuns } from "../checks/runner.ts";
 import { requirePinnedTip } from "../review/verdict.ts";
 import { type Base, baseOf } from "./base.ts";
@@ -123,9 +123,8 @@ async function proveInPlace(
   const red = await withCleanCheckout(session, tip, (checkout) => gate(session, checkout, step.task, landing, fresh));
   if (red.length > 0) {
     const reason = `The host merged it as ${short(step.commit)} on top of another change, and ${session.base.name} fails its gates; a P0 task is open to repair it.`;
-    throw await keepWaiting(session, step.task, { reason, detail: describeFailures(red) }, (turn) =>
-      decideRedBase(turn, tip.commit, red),
-    );
+    const repair = await filingRepair(session, tip.commit, red);
+    throw await keepWaiting(session, step.task, { reason, detail: describeFailures(red) }, repair);
   }
   await session.commit(preparingLandings([step], landing.runs));
   await session.commit(recordingLandings([step], tip.commit));

@@ -30,22 +30,28 @@ export function baseFailed(commit: string, red: readonly CheckRun[]): TeamEvent 
   };
 }
 
-export function decideRepair(turn: Turn, commit: string, output: string): TeamEvent[] {
+export function decideRepair(turn: Turn, commit: string, output: string, lacking: string[] = []): TeamEvent[] {
+  const advice = lacking.map(
+    (note) => `${note} If that is the cause, change nothing: ask the person with \`teamwork ask\`.\n\n`,
+  );
   return decideTroubleTask(turn, {
     role: "developer",
     priority: "P0",
     trouble: RED_BASE,
     title: `Repair ${turn.base}: its gates fail`,
-    body: `Nothing can land until the gates pass on the base again. At ${short(commit)}:\n\n${output}`,
+    body: `Nothing can land until the gates pass on the base again. If \`teamwork gates run\` passes before you change anything, this task is withdrawn.\n\n${advice.join("")}At ${short(commit)}:\n\n${output}`,
   });
 }
 
-/** A repair that nobody has begun or waits for is withdrawn: it could never be submitted, having nothing to change. */
-export function decideGreenBase({ state, base }: Turn, commit: string): TeamEvent[] {
+/** A repair that no other lane is working on, and no task waits for, is withdrawn: it could never be submitted, having nothing to change. */
+export function decideGreenBase({ state, base, by }: Turn, commit: string): TeamEvent[] {
   const passed: TeamEvent[] = isBaseRed(state) ? [{ type: "base.passed", commit }] : [];
   const repair = repairOf(state);
-  if (repair?.status !== "todo" || repair.holders) return passed;
-  if (dependentsOf(state.tasks, repair).length > 0) return passed;
+  if (!repair || dependentsOf(state.tasks, repair).length > 0) return passed;
+  const { id, status, owner = "" } = repair;
+  // A supervisor's lane keeps its task between runs.
+  const isIdle = owner === by || (state.lanes.last[owner]?.task === id && !state.lanes.running[owner]);
+  if (!(status === "doing" ? isIdle : status === "todo" || status === "blocked")) return passed;
   const reason = `${base} passes its gates again at ${short(commit)}.`;
   return [...passed, closing(repair, { how: "dropped", reason })];
 }

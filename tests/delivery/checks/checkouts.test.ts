@@ -50,18 +50,44 @@ test("clean checkouts are reused until the lockfile changes, and neither set-up 
   ]);
 });
 
-test("an editable Python install in the user's environment loads the checkout's code", async () => {
-  const files = { "pyproject.toml": "", ".gitignore": ".venv\n__pycache__\n", "src/shop.py": "price = 1\n" };
+test.each([".venv", "venv"])("an editable install in the user's %s loads the checkout's code", async (venv) => {
+  const files = {
+    "pyproject.toml": "[tool.black]\n",
+    ".gitignore": "*venv\n__pycache__\n",
+    "src/shop.py": "price = 1\n",
+  };
   const project = await team({ files });
   const run = (program, ...args) =>
     execFileSync(program, args, { cwd: project.root, env: project.env, encoding: "utf8" });
-  run("python3", "-m", "venv", "--without-pip", ".venv");
-  const packages = run(".venv/bin/python", "-c", "import site; print(site.getsitepackages()[0])").trim();
+  run("python3", "-m", "venv", "--without-pip", venv);
+  const packages = run(`${venv}/bin/python`, "-c", "import site; print(site.getsitepackages()[0])").trim();
   project.write(join(packages, "editable.pth"), join(project.root, "src"));
   project.write(join(packages, "dependency.py"), "");
   const task = await project.submit({ "src/shop.py": "price = 2\n" });
   const evidence = "python3 -c 'import dependency, shop; assert shop.price == 2'";
   expect((await project.pass(task, { evidence })).task.status).toBe("done");
+});
+
+test("an ignored .env that no checkout has is named, and its repair goes once it is linked", async () => {
+  const project = await team({ files: { ".gitignore": ".env*\n", "api/a.txt": "" } });
+  for (const name of [".env", "api/.env.test", ".env.example"]) project.write(name, "A=1\n");
+  const note = "Git ignores .env, api/.env.test, which";
+  const warned = async () => (await project.run("doctor")).stdout.includes(note);
+  await project.ok("gates", "add", "test", "--command", "grep A .env");
+  await project.refused("gates", "run");
+  await project.run("verify");
+  const [repair] = project.events("task.added");
+  const { stdout, stderr } = await project.run("run", "--lane-command", "true", "--max-runs", "1");
+  expect([repair.body, stdout + stderr, await warned()]).toEqual([
+    expect.stringContaining(note),
+    expect.stringContaining(note),
+    true,
+  ]);
+
+  project.configure({ Worktree: { Symlinks: ["./.env", "api/.env.test"] } });
+  await project.ok("gates", "run");
+  expect(project.events("task.closed")).toMatchObject([{ task: repair.task, how: "dropped" }]);
+  expect((await project.run("doctor")).stdout).not.toContain("Git ignores");
 });
 
 test("submodules come from the user's copy, with their origin gone", async () => {
