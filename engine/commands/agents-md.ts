@@ -1,7 +1,8 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { missingDocuments, staleInstructions } from "../agents/install/agents-md.ts";
 import { writeUserFile } from "../agents/install/user-file.ts";
 import { Exit } from "../failure.ts";
+import { folderOf } from "../project/choose-team.ts";
 import { locateProject, realFolder } from "../system/git/locate.ts";
 import { bareCommand, f } from "./core/command.ts";
 
@@ -15,7 +16,7 @@ bareCommand({
     check: f.flag("write nothing, and exit 1 if anything is out of date"),
   }),
   runBare({ docs, check = false }, caller) {
-    const folder = resolve(caller.cwd, caller.project ?? ".");
+    const folder = folderOf(caller);
     const checkout = locateProject(folder)?.checkout ?? realFolder(folder);
     const pages = [...staleInstructions(checkout), ...(docs ? missingDocuments(checkout) : [])];
     if (!check) for (const { path, text } of pages) writeUserFile(join(checkout, path), text);

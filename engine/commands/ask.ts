@@ -1,3 +1,4 @@
+import { moreRows } from "../project/text/tasks.ts";
 import { hideHome } from "../system/files/home.ts";
 import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
 import { decideAsk, decideWithdraw, findQuestion } from "../team/person/questions.ts";
@@ -61,10 +62,7 @@ command({
     return { questions: f.paged(questions, limit), total: questions.length };
   },
   text: ({ questions, total }) =>
-    lines(
-      questions.map(questionText),
-      total > questions.length && `${total - questions.length} more; --limit 0 prints all.`,
-    ) || "Nothing waits for the person.",
+    lines(questions.map(questionText), moreRows(questions.length, total)) || "Nothing waits for the person.",
 });
 
 command({

@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
 import { cannotAnswer, Exit } from "../failure.ts";
+import { folderOf } from "../project/choose-team.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { count, lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
@@ -12,7 +12,7 @@ bareCommand({
   needsNoTeam: true,
   input: () => ({ limit: f.limit() }),
   async runBare(_, caller) {
-    const folder = resolve(caller.cwd, caller.project ?? ".");
+    const folder = folderOf(caller);
     const project = locateProject(folder);
     if (!project) throw cannotAnswer("no-repository", `${folder} is not in a git repository.`, "Run `teamwork init`.");
     return (await import("../delivery/checks/links.ts")).checkLinks(project.checkout);

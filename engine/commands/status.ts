@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import { permissionPrompts } from "../agents/hosts/conversations.ts";
 import { openTeam } from "../delivery/open-team.ts";
-import { teamNames } from "../project/choose-team.ts";
+import { folderOf, teamNames } from "../project/choose-team.ts";
 import type { Caller } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { locateProject } from "../system/git/locate.ts";
@@ -65,7 +64,7 @@ bareCommand({
     watch: f.endless("keep showing it as it changes, until interrupted"),
   }),
   async runBare({ byTeam, watch }, caller) {
-    const project = byTeam ? locateProject(resolve(caller.cwd, caller.project ?? ".")) : undefined;
+    const project = byTeam ? locateProject(folderOf(caller)) : undefined;
     const look = async () =>
       project
         ? { teams: await Promise.all(teamNames(project).map((team) => statusOf({ ...caller, team }))) }

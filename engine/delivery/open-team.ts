@@ -1,14 +1,13 @@
-import { resolve } from "node:path";
 import { cannotAnswer } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
-import { chooseTeam, teamNamedBy } from "../project/choose-team.ts";
+import { chooseTeam, folderOf, teamNamedBy } from "../project/choose-team.ts";
 import type { Caller } from "../project/session.ts";
 import { type GitUpkeep, Team } from "../project/team.ts";
 import { locateProject, type Project } from "../system/git/locate.ts";
 
 /** Which team the caller means, without reading its ledger. */
 export function findTeam(caller: Caller): { project: Project; name: string } {
-  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const folder = folderOf(caller);
   const project = locateProject(folder);
   if (!project)
     throw cannotAnswer("no-team", `${folder} is not in a git repository, so it has no team.`, "Run `teamwork init`.");

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { cannotAnswer } from "../failure.ts";
 import { listNames, sizeOf } from "../system/files/read.ts";
 import type { Project } from "../system/git/locate.ts";
@@ -46,4 +46,9 @@ export function chooseTeam(project: Project, given: string | undefined, toStart 
     throw cannotAnswer("no-team", `There is no team in ${project.root}.`, `Run \`teamwork ${toStart}\`.`);
   const hint = `Its teams are ${existing.join(", ")}. To add one, run \`teamwork init --team ${name}\`.`;
   throw cannotAnswer("no-team", `This project has no team named ${name}.`, hint);
+}
+
+/** The folder that a caller acts in. */
+export function folderOf({ cwd, project = "." }: { cwd: string; project?: string }): string {
+  return resolve(cwd, project);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { openTeamAt } from "../../delivery/open-team.ts";
-import { teamNames } from "../../project/choose-team.ts";
+import { folderOf, teamNames } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
 import { stateFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { locateProject, realFolder } from "../../system/git/locate.ts";
@@ -17,7 +17,7 @@ export interface InstallPlace {
 
 /** A folder with no repository is a project too, since the skill's first step creates one. */
 export function placeOf(caller: Caller, user: boolean): InstallPlace {
-  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const folder = folderOf(caller);
   const root = user ? homedir() : (locateProject(folder)?.root ?? realFolder(folder));
   return { user, root, env: caller.env };
 }

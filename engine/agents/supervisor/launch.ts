@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
-import { resolve } from "node:path";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
 import { badInput, cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
+import { folderOf } from "../../project/choose-team.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { supervisorLock } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
@@ -68,7 +68,7 @@ async function survey(request: Request, caller: Caller) {
   const team = await existingTeam(caller);
   const { options, remember } = resolveOptions(team?.paths, choices);
   const hostChoice = new HostChoice(options, caller.env, team?.state);
-  const folder = team?.project.root ?? resolve(caller.cwd, caller.project ?? ".");
+  const folder = team?.project.root ?? folderOf(caller);
   const noIdentity = await missingIdentity(folder);
   if (noIdentity) throw noIdentity;
   const backend = await hostChoice.check(folder);

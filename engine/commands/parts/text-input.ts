@@ -1,8 +1,7 @@
 import { badInput } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { readGiven } from "../../project/given-files.ts";
-import type { Caller } from "../../project/session.ts";
-import { Session } from "../../project/session.ts";
+import { type Caller, Session } from "../../project/session.ts";
 import { f } from "../core/command.ts";
 
 /** Saved with CRLF and a byte-order mark, a text that is within its limit can be this long. */

@@ -26,7 +26,7 @@ export interface DaemonAnswer {
 }
 
 /** Gives a daemon its token and its folder. */
-export const DAEMON_VARIABLE = "TEAMWORK_DEV_KEEPER";
+export const DAEMON_VARIABLE = "TEAMWORK_DEV_DAEMON";
 
 export type DevFiles = Record<"folder" | "order" | "answer" | "log" | "olderLog" | "running" | "controlLock", string>;
 

@@ -6,6 +6,7 @@ import { cannotAnswer } from "../../failure.ts";
 import type { Batch } from "../../ledger/chain.ts";
 import { decodeRecord, EMPTY, NEWLINE } from "../../ledger/record.ts";
 import { type Verification, verifyChain } from "../../ledger/verify.ts";
+import { folderOf } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
 import { readRange } from "../../system/files/read.ts";
 import { git, gitList } from "../../system/git/git.ts";
@@ -91,7 +92,7 @@ export async function verifyExported(file: string, caller: Caller): Promise<Expo
   if (!existsSync(typed))
     throw cannotAnswer("unreadable-file", `There is no file ${typed}.`, "Run `teamwork ledger export --with-ledger`.");
   const path = realFolder(typed);
-  const project = locateProject(resolve(caller.cwd, caller.project ?? ".")) ?? locateProject(dirname(path));
+  const project = locateProject(folderOf(caller)) ?? locateProject(dirname(path));
   const { checkout = "" } = project ?? {};
   const beside = join(dirname(path), MANIFEST_NAME);
   const { manifest, problem } = readManifest(existsSync(beside) || !project ? beside : join(checkout, MANIFEST));

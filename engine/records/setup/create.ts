@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
-import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
+import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
 import { commitOwnFiles, starterIgnore } from "../../project/own-files.ts";
 import { type TeamPaths, teamPaths } from "../../project/paths.ts";
@@ -44,7 +44,7 @@ export async function foundTeam(
   ) {
     throw badInput(`"${oneLine(base, 80)}" cannot be a branch's name.`, "Name a branch; `git branch` lists them.");
   }
-  const folder = realFolder(resolve(caller.cwd, caller.project ?? "."));
+  const folder = realFolder(folderOf(caller));
   const found = locateProject(folder);
   if (!found) refuseHome(folder);
   const given = teamNamedBy(caller);

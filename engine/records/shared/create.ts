@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { refusal } from "../../failure.ts";
 import { parseAddress } from "../../ledger/postgres/address.ts";
 import { Connection } from "../../ledger/postgres/connection.ts";
 import { prepareTables } from "../../ledger/postgres/schema.ts";
-import { teamNamedBy } from "../../project/choose-team.ts";
+import { folderOf, teamNamedBy } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
 import { locateProject } from "../../system/git/locate.ts";
 import type { Founding } from "../setup/create.ts";
@@ -21,7 +20,7 @@ export async function foundShared(
   const connection = new Connection(parseAddress(url));
   try {
     await prepareTables(connection, { create: true });
-    const rows = await teamsOfProject(connection, locateProject(resolve(caller.cwd, caller.project ?? ".")));
+    const rows = await teamsOfProject(connection, locateProject(folderOf(caller)));
     const named = teamNamedBy(caller) !== undefined;
     // A default name comes from the clone's folder, which varies, so without --team any team of this project counts.
     const taken = rows.find(

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { resolve } from "node:path";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { readChain } from "../../ledger/chain.ts";
@@ -9,7 +8,7 @@ import { Connection } from "../../ledger/postgres/connection.ts";
 import { hasRecord, type TeamRow, teamsIn } from "../../ledger/postgres/teams.ts";
 import { EMPTY } from "../../ledger/record.ts";
 import { readAttachment } from "../../project/attachment.ts";
-import { teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
+import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
 import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
@@ -23,7 +22,7 @@ import { fillInTree } from "../setup/create.ts";
 /** Attaches a clone to a team in the database, and gives it that team's views and settings. It is safe to repeat. */
 export async function joinTeam(caller: Caller, url: string): Promise<Team> {
   const address = parseAddress(url);
-  const folder = resolve(caller.cwd, caller.project ?? ".");
+  const folder = folderOf(caller);
   const project = locateProject(folder);
   if (!project)
     throw cannotAnswer("no-clone", `${folder} is not in a git repository.`, "Clone the project, and run this there.");

@@ -3,8 +3,7 @@ import { oneLine, some } from "../../text.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { ROLE_NAMES, roleOf } from "../roster/roles.ts";
-import type { Created } from "../turn.ts";
-import { requireRight, type Turn } from "../turn.ts";
+import { type Created, requireRight, type Turn } from "../turn.ts";
 import { activeMemory, leastValuedFirst, MEMORY_PREFIX, memoryWithKey, replayMemory } from "./lookup.ts";
 import type { Memory, MemoryScope, MemoryTier } from "./state.ts";
 

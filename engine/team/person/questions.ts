@@ -6,8 +6,7 @@ import { escalateCommand } from "../messages/address.ts";
 import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
-import type { Created } from "../turn.ts";
-import { requireRight, type Turn } from "../turn.ts";
+import { type Created, requireRight, type Turn } from "../turn.ts";
 import type { Question, QuestionTerms } from "./state.ts";
 
 /** Starts the reason of a task that a question blocked, and that its answer therefore frees. */

@@ -7,8 +7,7 @@ import { findInstance, managerOf } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask, tasksOf } from "../tasks/lookup.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
-import type { Created } from "../turn.ts";
-import { requireRight, type Turn } from "../turn.ts";
+import { type Created, requireRight, type Turn } from "../turn.ts";
 import type { RedLine } from "./state.ts";
 
 /**
