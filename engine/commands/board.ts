@@ -5,6 +5,7 @@ import { count, lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
 const COLUMNS = STATUSES.filter((status) => status !== "done" && status !== "dropped");
+const BY_URGENCY = PRIORITIES.map((priority) => (task: TaskOutline) => task.priority === priority);
 
 command({
   name: "board",
@@ -15,8 +16,7 @@ command({
   run({ limit = 15 }, { state }) {
     const { tasks } = state;
     const columns = COLUMNS.map((status) => {
-      const urgency = ({ priority }: TaskOutline): number => PRIORITIES.indexOf(priority);
-      const { total, tasks: shown } = tasks.page((task) => task.status === status, limit, summarize, urgency);
+      const { total, tasks: shown } = tasks.page((task) => task.status === status, limit, summarize, BY_URGENCY);
       return { status, total, tasks: shown };
     });
     return { team: state.origin.name, open: tasks.size, landed: state.landed.count, columns };

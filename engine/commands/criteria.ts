@@ -56,6 +56,7 @@ command({
     evidence: f.optional(f.shell("a command of your own that must pass too")),
     ...f.runFields(),
   }),
+  isCheck: true,
   about: (_, session) => tipAbout({}, session),
   async run({ id, evidence, ...options }, session) {
     const own = evidence === undefined ? undefined : parseEvidence(evidence);

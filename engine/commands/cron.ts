@@ -1,10 +1,10 @@
 import { SCHEDULES_FOLDER, type ScheduleList, schedulesOnBase } from "../automation/schedules/base.ts";
 import { nextTime } from "../automation/schedules/definition.ts";
-import { countedFrom, isEnabled } from "../automation/schedules/due.ts";
 import { problemLine } from "../automation/workflows/problems.ts";
 import { cannotAnswer, Exit } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
+import { countedFrom, isEnabled } from "../team/schedules/rules.ts";
 import { requireRight } from "../team/turn.ts";
 import { commandLine, indent, lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";

@@ -23,7 +23,7 @@ command({
   async run({ name, command: run }, session) {
     const awaits =
       manifestAwaitedBy(run, "nothing") &&
-      manifestAwaitedBy(run, await (await import("../delivery/checks/detected.ts")).holdingsOfBase(session.team));
+      manifestAwaitedBy(run, await (await import("../delivery/checks/manifests.ts")).holdingsOfBase(session.team));
     await session.commit((turn) => decideGate(turn, { name, command: run, awaits }, isLane(session.caller.env)));
     return { gate: findGate(session.state.gates, name) };
   },
@@ -122,8 +122,8 @@ command({
     fresh: f.flag("run a gate even where it has passed on this tree"),
     timeout: f.timeout(),
   }),
-  about: async (input, session) =>
-    JSON.stringify([(await revisionToGate(input, session)).tree, session.state.gates.list]),
+  isCheck: true,
+  about: async (input, session) => (await revisionToGate(input, session)).tree,
   async run({ names, task, fresh, timeout }, session) {
     const { gates } = session.state;
     if (gates.list.length === 0) {

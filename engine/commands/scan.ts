@@ -35,12 +35,9 @@ command({
     commit: commitFlag(),
     limit: f.limit(),
   }),
+  isCheck: true,
   about: async ({ task }, session) =>
-    JSON.stringify([
-      await tipAbout({}, session),
-      (await revisionToScan(task, session))?.tree,
-      session.settings.Scanners,
-    ]),
+    JSON.stringify([await tipAbout({}, session), (await revisionToScan(task, session))?.tree]),
   async run({ task: named, commit }, session) {
     const task = named ?? session.taskHere()?.id;
     // For a task only the added alerts matter, so the base's last scan will do. Otherwise scan the base again, since

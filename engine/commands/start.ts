@@ -1,8 +1,8 @@
 import { refusal } from "../failure.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { sleep } from "../system/sleep.ts";
+import { decideLaneSwitch } from "../team/lanes/pauses.ts";
 import { findInstance } from "../team/roster/names.ts";
-import { requireRight } from "../team/turn.ts";
 import { command, f } from "./core/command.ts";
 
 export function switchCommand(name: "start" | "stop", summary: string) {
@@ -16,11 +16,7 @@ export function switchCommand(name: "start" | "stop", summary: string) {
     async run({ agent: typed }, session) {
       const { team } = session;
       const agent = findInstance(session.state.roster, typed);
-      await session.commit((turn) => {
-        requireRight(turn, "dispatch", `${name} a lane`);
-        if (turn.state.lanes.stopped.includes(agent) === (name === "stop")) return [];
-        return [{ type: name === "stop" ? "lane.stopped" : "lane.resumed", instance: agent }];
-      });
+      await session.commit((turn) => decideLaneSwitch(turn, agent, name));
       for (let waits = 0; name === "stop" && team.state.lanes.running[agent] && isSupervised(team.paths); waits++) {
         if (waits > 300) throw refusal("still-running", `${agent} has not ended yet.`, "Run `teamwork status`.");
         await sleep(50);

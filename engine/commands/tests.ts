@@ -64,6 +64,7 @@ command({
     evidence: f.optional(f.text("what you saw; kept only as a claim")),
     ...f.runFields(),
   }),
+  isCheck: true,
   about: tipAbout,
   async run({ id, task, result, evidence, ...options }, session): Promise<OneTest | EveryTest> {
     const { runTest, tryTestOnTask } = await import("../delivery/checks/proofs.ts");
@@ -171,6 +172,7 @@ command({
     tests: f.optional(f.list(f.glob(), "further files to copy back, where their names do not mark them as tests")),
     timeout: f.timeout(),
   }),
+  isCheck: true,
   about: tipAbout,
   async run({ preEvidence, postEvidence, ...request }, session) {
     const post = postEvidence === undefined ? undefined : parseEvidence(postEvidence);

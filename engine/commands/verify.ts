@@ -8,6 +8,7 @@ command({
   summary: "Run every stale criterion and test again on the base, and the gates if they failed there",
   access: { effect: "runs", who: "anyone", from: "box" },
   input: () => ({ timeout: f.timeout() }),
+  isCheck: true,
   about: (_, session) => tipAbout({}, session),
   async run(options, session) {
     const checked = await (await loadProofs()).refreshStale(session, options);

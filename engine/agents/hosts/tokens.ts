@@ -20,12 +20,12 @@ function fieldOf(login: Json, name: RegExp): unknown {
 }
 
 /** Where the file's logins are: at its top, written "", or one level down. */
-function placesIn(file: Json): string[] {
-  return ["", ...Object.keys(file)].filter((place) => typeof fieldOf(loginAt(file, place), REFRESH) === "string");
+function loginKeysIn(file: Json): string[] {
+  return ["", ...Object.keys(file)].filter((key) => typeof fieldOf(loginAt(file, key), REFRESH) === "string");
 }
 
-function loginAt(file: Json, place: string): Json {
-  return place === "" ? file : objectOf(file[place]);
+function loginAt(file: Json, key: string): Json {
+  return key === "" ? file : objectOf(file[key]);
 }
 
 function expiryOf(file: Json, login: Json): number {
@@ -37,12 +37,12 @@ function expiryOf(file: Json, login: Json): number {
 
 /** Whether a host that starts now would renew a login first. */
 export function isDue(file: Json, now: number): boolean {
-  return placesIn(file).some((place) => expiryOf(file, loginAt(file, place)) < now + EARLY_MS);
+  return loginKeysIn(file).some((key) => expiryOf(file, loginAt(file, key)) < now + EARLY_MS);
 }
 
 /** A renewal leaves whole tokens, a new access token, the same account and a later date. A logout or a wipe does not. */
-function isRenewal(agreed: Json, boxed: Json, place: string): boolean {
-  const [before, after] = [loginAt(agreed, place), loginAt(boxed, place)];
+function isRenewal(agreed: Json, boxed: Json, key: string): boolean {
+  const [before, after] = [loginAt(agreed, key), loginAt(boxed, key)];
   const isSound = (key: string): boolean =>
     typeof before[key] === "string"
       ? TOKEN.test(typeof after[key] === "string" ? after[key] : "")
@@ -62,13 +62,13 @@ function isRenewal(agreed: Json, boxed: Json, place: string): boolean {
  * are none. `agreed` is what both last held. Where the user's has changed too, the user's stands.
  */
 export function withRenewals(users: Json, agreed: Json, boxed: Json): Json | undefined {
-  const isAsAgreed = (place: string): boolean =>
-    [REFRESH, ACCESS].every((name) => fieldOf(loginAt(users, place), name) === fieldOf(loginAt(agreed, place), name));
-  const renewed = placesIn(agreed).filter((place) => isAsAgreed(place) && isRenewal(agreed, boxed, place));
+  const isAsAgreed = (key: string): boolean =>
+    [REFRESH, ACCESS].every((name) => fieldOf(loginAt(users, key), name) === fieldOf(loginAt(agreed, key), name));
+  const renewed = loginKeysIn(agreed).filter((key) => isAsAgreed(key) && isRenewal(agreed, boxed, key));
   if (renewed.length === 0) return undefined;
   const merged = structuredClone(users);
-  for (const place of renewed) {
-    const [login, fresh] = [loginAt(merged, place), loginAt(boxed, place)];
+  for (const key of renewed) {
+    const [login, fresh] = [loginAt(merged, key), loginAt(boxed, key)];
     for (const key of Object.keys(login))
       if (RENEWED.test(key) && login[key] !== null) login[key] = fresh[key] ?? login[key];
   }

@@ -24,6 +24,8 @@ interface Declaration<S extends Shape, R extends object> {
   access: Access;
   /** It needs only the files at hand, so a box runs it itself. */
   needsNoTeam?: true;
+  /** It only runs checks, so its background result is not reused once any check, the set-up or a setting has changed. */
+  isCheck?: true;
   /** The board's page may give it, with these fields. None may read a file, store a command or override a rule. */
   onBoard?: (keyof S & string)[];
   /** It is part of an agent's ordinary work, and so has an MCP tool of its own. */

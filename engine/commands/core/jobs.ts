@@ -9,7 +9,7 @@ import { lastBeat, seemsAlive } from "../../system/process/alive.ts";
 import { beating, forgetBeat } from "../../system/process/heartbeat.ts";
 import { startDetached } from "../../system/process/own.ts";
 import { sleep } from "../../system/sleep.ts";
-import { isOutdated } from "../../team/checks/outdated.ts";
+import { isOutdated, type JobEnd, termsOfChecks } from "../../team/checks/outdated.ts";
 import type { Command } from "./command.ts";
 import { type CommandOutcome, type Input, type PlainOutcome, perform, plainOutcome, withSession } from "./execute.ts";
 import { filesNamed } from "./signature.ts";
@@ -19,14 +19,19 @@ export const JOB_VARIABLE = "TEAMWORK_JOB";
 
 const UNCLAIMED_RESULT_MS = 60 * 60_000;
 
-interface JobResult extends PlainOutcome {
-  /** The ledger's last record when the job ended. */
-  seq: number;
-}
+export type JobResult = PlainOutcome & JobEnd;
 
 /** A hash of the command, its input, who acts and the code that it runs on. `read` is its piped or sent input. */
 export async function jobIdentity(command: Command, input: Input, session: Session, read: unknown): Promise<string> {
-  return sha256(JSON.stringify([command.name, input, read, session.by, await command.about?.(input, session)]));
+  const terms = command.isCheck && termsOfChecks(session);
+  return sha256(JSON.stringify([command.name, input, read, session.by, terms, await command.about?.(input, session)]));
+}
+
+/** Runs the command, and notes how things stood as it ended. */
+export async function performJob(command: Command, input: Input, caller: Caller): Promise<JobResult> {
+  const outcome = plainOutcome(await perform(command, input, caller));
+  const endOf = (session: Session): JobEnd => ({ seq: session.team.head.seq, terms: termsOfChecks(session) });
+  return { ...outcome, ...(await withSession(command, input, caller, endOf).catch(() => ({ seq: 0, terms: "" }))) };
 }
 
 export function stillRunning(): Failure {
@@ -50,8 +55,7 @@ export async function awaitJob(
     const identity = await jobIdentity(command, input, session, text);
     const name = join(session.team.paths.runtime, "Jobs", `Job${identity.slice(0, 24)}`);
     const kept = readCache<JobResult>(`${name}.json`);
-    if (kept && isOutdated(session.state, input, kept.seq))
-      for (const end of ["json", "alive"]) removeFile(`${name}.${end}`);
+    if (kept && isOutdated(session, input, kept)) for (const end of ["json", "alive"]) removeFile(`${name}.${end}`);
     return name;
   });
   const [alive, result] = [`${job}.alive`, `${job}.json`];
@@ -90,10 +94,6 @@ export async function awaitJob(
 
 /** Runs in the background process that `awaitJob` starts, and leaves the result in a file. */
 export async function doJob(job: string, command: Command, input: Input, caller: Caller): Promise<void> {
-  const result = await beating(`${job}.alive`, async (): Promise<JobResult> => {
-    const outcome = await perform(command, input, caller);
-    const seq = await withSession(command, input, caller, ({ team }) => team.head.seq).catch(() => 0);
-    return { ...plainOutcome(outcome), seq };
-  });
+  const result = await beating(`${job}.alive`, () => performJob(command, input, caller));
   replaceFile(`${job}.json`, JSON.stringify(result));
 }

@@ -8,7 +8,7 @@ import { isInside } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { roleOf } from "../../team/roster/roles.ts";
-import { requireInCharge } from "../../team/tasks/claims.ts";
+import { decideCommitted, requireInCharge } from "../../team/tasks/claims.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { setupOutput } from "../checks/setup.ts";
 import { type CommitParts, workMessage } from "../landing/message.ts";
@@ -61,9 +61,7 @@ export async function commitWork(
       "git or one of its hooks refused the commit.",
       "Fix what it reports, then run this again.",
     ).with({ detail: output });
-  // A commit is its holder's activity, whoever typed the command.
-  const { owner } = task;
-  if (owner) await session.commit(() => [{ type: "lease.renewed", instance: owner }]);
+  await session.commit((turn) => decideCommitted(turn, task.id));
   // Pushed now, so that it outlives this machine. A failed push is no error until the self-check.
   if (team.isShared()) {
     const { shareBranch } = await import("../shared/share.ts");

@@ -3,7 +3,7 @@ import { Session } from "../../project/session.ts";
 import { gitList } from "../../system/git/git.ts";
 import { decideDetectedGates } from "../../team/gates/setup.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { manifestsIn, toolchainIn } from "./detected.ts";
+import { manifestsIn, toolchainIn } from "./manifests.ts";
 import { DETECTED_FROM, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { gateBase } from "./red-base.ts";
 

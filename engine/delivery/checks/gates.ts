@@ -7,7 +7,7 @@ import type { Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { type GateChoice, type GateRun, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
 import { type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
-import { manifestsIn } from "./detected.ts";
+import { manifestsIn } from "./manifests.ts";
 
 export interface GateOptions extends GateChoice {
   task?: string;

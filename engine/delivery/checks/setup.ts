@@ -14,7 +14,7 @@ import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
 import { oneLine, some } from "../../text.ts";
-import { manifestsIn, toolchainIn } from "./detected.ts";
+import { manifestsIn, toolchainIn } from "./manifests.ts";
 import { isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { type CheckPlace, runAndRecord } from "./runner.ts";
 

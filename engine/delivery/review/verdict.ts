@@ -5,7 +5,13 @@ import type { CheckRun } from "../../team/checks/run.ts";
 import { decideReviewClaim } from "../../team/review/claims.ts";
 import { decideBranchMoved } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
-import { decideVerdict, deriveVerdict, type Opinion } from "../../team/review/verdict.ts";
+import {
+  decideVerdict,
+  deriveVerdict,
+  type Opinion,
+  requireAsStated,
+  requireEvidence,
+} from "../../team/review/verdict.ts";
 import type { ReviewVerdict } from "../../team/tasks/events.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../../team/tasks/next-step.ts";
@@ -38,21 +44,12 @@ export async function giveVerdict(
   decideReviewClaim(session.turn(), id);
   const task = { ...findOpenTask(session.state, id) };
   const { result } = deriveVerdict(session.turn(), id, opinion);
-  if (request.stated !== undefined && request.stated !== result) {
-    throw refusal(
-      "verdict-differs",
-      `The report amounts to a ${result}, not a ${request.stated}.`,
-      "Correct the report, or leave out --result.",
-    );
-  }
+  requireAsStated(result, request.stated);
   if (result === "fail") {
     await session.commit((turn) => [...decideVerdict(turn, id, task.round, opinion, { note }), ...remarks]);
     return { result, runs: [] };
   }
-  if (!evidence) {
-    const hint = "Add --evidence with a command that shows the work is right; the engine runs it.";
-    throw refusal("no-evidence", `A pass of ${id} needs evidence.`, hint);
-  }
+  requireEvidence(id, evidence);
   await requireRevision(session.team.project.root, evidence, task.submission?.commit);
   await requirePinnedTip(session, task);
 

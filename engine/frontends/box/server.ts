@@ -12,7 +12,7 @@ import {
   requireMayCall,
   withSession,
 } from "../../commands/core/execute.ts";
-import { jobIdentity, stillRunning } from "../../commands/core/jobs.ts";
+import { type JobResult, jobIdentity, performJob, stillRunning } from "../../commands/core/jobs.ts";
 import { cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller, Session } from "../../project/session.ts";
@@ -52,7 +52,7 @@ async function readCall(connection: Socket): Promise<BoxCall> {
 /** Carries out the `teamwork` commands of one box, as the instance that the box was made for, whatever a call says. */
 export class SocketServer implements BoxServer {
   /** Slow commands that outlasted their caller's wait. The same command gets the result, once. */
-  private readonly jobs = new Map<string, Promise<{ outcome: CommandOutcome; seq: number }>>();
+  private readonly jobs = new Map<string, Promise<JobResult>>();
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(
@@ -114,12 +114,7 @@ export class SocketServer implements BoxServer {
     const { team } = this.session;
     const key = await withSession(command, input, caller, (session) => jobIdentity(command, input, session, files));
     const known = this.jobs.get(key);
-    const job =
-      known ??
-      perform(command, input, caller).then(async (outcome) => {
-        await team.refresh();
-        return { outcome, seq: team.head.seq };
-      });
+    const job = known ?? performJob(command, input, caller);
     this.jobs.set(key, job);
     this.track(job);
     let timer: NodeJS.Timeout | undefined;
@@ -130,8 +125,7 @@ export class SocketServer implements BoxServer {
     if (!result) throw stillRunning();
     this.jobs.delete(key);
     if (known) await team.refresh();
-    return known && isOutdated(team.state, input, result.seq)
-      ? this.awaitJob(command, input, caller, call)
-      : result.outcome;
+    if (known && isOutdated(team, input, result)) return this.awaitJob(command, input, caller, call);
+    return { ...result, text: () => result.text };
   }
 }

@@ -140,8 +140,9 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   if (noun === "" && wantsHelp) return { help: root.helpInformation().trimEnd() };
   // Commander's own `help` looks only one word ahead.
   const helpsVerb = helpAt >= 0 && chosen?.name === `${noun} ${verb}`;
+  const asked = helpsVerb ? [...chosen.name.split(" "), "--help"] : argv.map(shield);
   try {
-    root.parse(helpsVerb ? [...chosen.name.split(" "), "--help"] : argv.map(shield), { from: "user" });
+    root.parse(helpAt === 0 && commands.length === 0 ? [shield(noun)] : asked, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return { help: help.trimEnd() };

@@ -39,7 +39,7 @@ export function usageOf(command: Command, fields: readonly Field[]): string {
   return [...words, ...flags, "[options]"].join(" ");
 }
 
-const FOR_A_PERSON = "demo doctor run up status logs ui answer down board task trace loop install".split(" ");
+const FOR_A_PERSON = "demo init doctor run up status logs ui answer down board task trace loop install".split(" ");
 
 /** What `teamwork --help` prints. */
 export function firstScreen(): string {

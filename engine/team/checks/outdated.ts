@@ -1,13 +1,34 @@
-import type { TeamState } from "../state.ts";
+import { sha256 } from "../../digest.ts";
+import type { Turn } from "../turn.ts";
 
 /** Each of these changes what a check of its subject would run, or undoes the check. */
 const CHANGES = /^(task\.(changed|returned|synced)|criterion\.(set|reopened|removed)|test\.removed)$/;
 
-/** Whether the task, criterion or test has changed since record `seq`, so that a result from then no longer holds. */
-export function isOutdated(state: TeamState, { task, id }: { task?: unknown; id?: unknown }, seq: number): boolean {
-  return [task, id].some(
-    (subject) =>
-      typeof subject === "string" &&
-      state.past(subject).some((each) => each.seq > seq && CHANGES.test(each.event.type)),
-  );
+type Team = Pick<Turn, "state" | "settings">;
+
+/** Names all that decides what the team's checks run: its gates, set-up, criteria, tests and settings. */
+export function termsOfChecks({ state: { gates, criteria, testing }, settings }: Team): string {
+  const commands = [
+    ...Object.values(criteria.byId).map(({ id, check }) => [id, check]),
+    ...Object.values(testing.byId).map(({ id, command }) => [id, command]),
+  ];
+  return sha256(JSON.stringify([gates.list, gates.setup, gates.setupReplaced, commands, settings]));
+}
+
+/** How things stood as a job ended. */
+export interface JobEnd {
+  seq: number;
+  terms: string;
+}
+
+/** Whether a job's result no longer holds: its subject has changed, or it was refused under other terms. */
+export function isOutdated(
+  team: Team,
+  { task, id }: { task?: unknown; id?: unknown },
+  kept: JobEnd & { failed: boolean },
+): boolean {
+  const hasChanged = (subject: unknown): boolean =>
+    typeof subject === "string" &&
+    team.state.past(subject).some(({ seq, event }) => seq > kept.seq && CHANGES.test(event.type));
+  return hasChanged(task) || hasChanged(id) || (kept.failed && kept.terms !== termsOfChecks(team));
 }

@@ -1,5 +1,5 @@
 import type { TeamEvent } from "../events.ts";
-import type { Turn } from "../turn.ts";
+import { requireRight, type Turn } from "../turn.ts";
 
 const FIRST_PAUSE_MS = 60_000;
 const FIRST_OUTAGE_MS = 5000;
@@ -40,4 +40,11 @@ export function decideResumes({ state, now }: Turn): TeamEvent[] {
 
 export function nextResume({ state }: Turn): number | undefined {
   return state.lanes.pauses.flatMap(({ until }) => (until ? Date.parse(until) : [])).sort((a, b) => a - b)[0];
+}
+
+/** Stops an instance from being given runs, or lets it have them again. */
+export function decideLaneSwitch(turn: Turn, instance: string, to: "start" | "stop"): TeamEvent[] {
+  requireRight(turn, "dispatch", `${to} a lane`);
+  if (turn.state.lanes.stopped.includes(instance) === (to === "stop")) return [];
+  return [{ type: to === "stop" ? "lane.stopped" : "lane.resumed", instance }];
 }

@@ -51,6 +51,17 @@ export function deriveVerdict(turn: Turn, id: string, opinion: Opinion): ReviewV
   throw refusal("findings-open", `${task.id} cannot be approved with findings open: ${some(left)}.`, hint);
 }
 
+/** A result that is given beside a report can only agree with it. */
+export function requireAsStated(result: ReviewVerdict["result"], stated = result): void {
+  const hint = "Correct the report, or leave out --result.";
+  if (stated !== result) throw refusal("verdict-differs", `The report amounts to a ${result}, not a ${stated}.`, hint);
+}
+
+export function requireEvidence<T>(id: string, evidence: T | undefined): asserts evidence is T {
+  const hint = "Add --evidence with a command that shows the work is right; the engine runs it.";
+  if (!evidence) throw refusal("no-evidence", `A pass of ${id} needs evidence.`, hint);
+}
+
 function requireFinding(task: Task, id: string): Finding {
   const finding = task.findings?.find((each) => each.id === id);
   if (finding) return finding;

@@ -194,3 +194,9 @@ export function decideReclaim(turn: Turn, id: string, lane: string, reason: stri
     ...claiming(backlog, id, lane, reason),
   ];
 }
+
+/** A commit renews the lease of the task's holder, whoever typed the command. */
+export function decideCommitted({ state }: Turn, id: string): TeamEvent[] {
+  const instance = state.tasks.get(id)?.owner;
+  return instance ? [{ type: "lease.renewed", instance }] : [];
+}

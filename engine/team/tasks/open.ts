@@ -81,23 +81,20 @@ export class OpenTasks {
   }
 
   /**
-   * The first `limit` of the tasks that pass the test, or all for 0, as `show` gives them. `order` is a small number,
-   * lowest first. Each batch of tasks is let go before the next, so the collector never has to move them.
+   * The first `limit` of the tasks that pass the test, or all for 0, as `show` gives them. Those that pass an earlier
+   * test of `order` come first. Each batch of tasks is let go before the next, so the collector never has to move them.
    */
   page<T>(
     test: OutlineTest,
     limit: number,
     show: (task: Task) => T,
-    order?: (outline: TaskOutline) => number,
+    order?: readonly OutlineTest[],
   ): { tasks: T[]; total: number } {
     const all = this.places(test);
-    const groups: number[][] = order ? [] : [all];
-    for (const place of order ? all : []) {
-      const key = order?.(this.outlineAt(place)) ?? 0;
-      groups[key] ??= [];
-      groups[key].push(place);
-    }
-    const places = groups.flatMap((group) => group.slice(0, limit || undefined)).slice(0, limit || undefined);
+    const first = (places: number[]): number[] => places.slice(0, limit || undefined);
+    if (all.length === 0) return { tasks: [], total: 0 };
+    const inOrder = order?.map((group) => first(this.places((outline) => test(outline) && group(outline))));
+    const places = first(inOrder?.flat() ?? all);
     const tasks: T[] = [];
     for (let at = 0; at < places.length; at += BATCH) tasks.push(...this.read(places.slice(at, at + BATCH)).map(show));
     return { tasks, total: all.length };

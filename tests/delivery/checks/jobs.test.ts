@@ -34,3 +34,26 @@ test("a kept refusal is dropped once its task has changed, and --note - is text"
   await project.ok(...selfcheck, "--wait", "60", { input: "Not this." });
   expect((await project.ok("review", task.id, "--by", "reviewer-1", "--packet")).packet.submission.note).toBe("-");
 });
+
+test("a kept pass of a command that names no subject is dropped once a check or the set-up has changed", async () => {
+  const project = await team();
+  await project.ok("gates", "add", "test", "--command", "true");
+  await leave(project, "gates", "run");
+
+  await project.ok("gates", "setup", "false");
+
+  await project.exits(1, "gates", "run", "--wait", "60");
+});
+
+test("a kept refusal is dropped once the gate that caused it has changed", async () => {
+  const project = await team();
+  await project.ok("gates", "add", "test", "--command", "test -e README.md && ! test -e a.txt");
+  const task = await project.begin();
+  project.commit({ "a.txt": "a\n" }, { cwd: task.worktree });
+  const selfcheck = ["selfcheck", task.id, "--by", task.owner, "--test", "true", "--note", "Done."];
+  await leave(project, ...selfcheck);
+
+  await project.ok("gates", "add", "test", "--command", "true");
+
+  await project.ok(...selfcheck, "--wait", "60");
+});

@@ -222,6 +222,10 @@ test("help needs no team, and an error goes to stderr with its next step", async
     expect(lines.length).toBeLessThanOrEqual(24);
     expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(80);
   }
+  expect(await project.run("help", "revew")).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining("Did you mean review"),
+  });
   const { stdout: all } = await project.run("help", "--all");
   for (const noun of NOUNS.keys()) expect(all).toContain(`\n  ${noun} `);
   expect(await project.run("board")).toMatchObject({
