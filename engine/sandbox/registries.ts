@@ -79,7 +79,7 @@ class Copier {
   lines(text: string): string {
     const registry = /^\s*registry\s*=(.*)/m.exec(text)?.[1];
     let dropping = false;
-    const kept = text.split(/\r?\n/).flatMap((line) => {
+    const kept = text.split(/\r\n?|\n/).flatMap((line) => {
       if (/^\s*([#;]|$)/.test(line)) return [];
       if (/^\s*\[|^\s+([^\s=]+$|\S*:\/\/)/.test(line) && !/^\s*[^\s:/=]+(:registry)?=/.test(line))
         return dropping && /^\s/.test(line) ? [] : this.value(line);

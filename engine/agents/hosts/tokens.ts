@@ -69,8 +69,8 @@ export function withRenewals(users: Json, agreed: Json, boxed: Json): Json | und
   const merged = structuredClone(users);
   for (const key of renewed) {
     const [login, fresh] = [loginAt(merged, key), loginAt(boxed, key)];
-    for (const key of Object.keys(login))
-      if (RENEWED.test(key) && login[key] !== null) login[key] = fresh[key] ?? login[key];
+    for (const name of Object.keys(login))
+      if (RENEWED.test(name) && login[name] !== null) login[name] = fresh[name] ?? login[name];
   }
   const renewedAt = Date.parse(String(boxed.last_refresh));
   if ("last_refresh" in merged && renewedAt) merged.last_refresh = new Date(renewedAt).toISOString();
