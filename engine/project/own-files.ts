@@ -14,6 +14,16 @@ export function starterIgnore(): string {
   return readText(packageFile("templates", "gitignore")) ?? "";
 }
 
+export async function requireOnBase(root: string, base: string): Promise<void> {
+  if ((await currentBranch(root)) !== base) {
+    throw refusal(
+      "off-base",
+      `The team's files are committed on ${base}, and ${root} is not on it.`,
+      `Run \`git switch ${base}\` there.`,
+    );
+  }
+}
+
 /** Commits the team's own files on the base, and nothing else that is staged. Returns the files, if any changed. */
 export async function commitOwnFiles(
   project: Project,
@@ -36,13 +46,7 @@ export async function commitOwnFiles(
   ]);
   const files = status.map((entry) => entry.slice(3));
   if (files.length === 0) return [];
-  if ((await currentBranch(root)) !== base) {
-    throw refusal(
-      "off-base",
-      `The team's files are committed on ${base}, and ${root} is not on it.`,
-      `Run \`git switch ${base}\` there.`,
-    );
-  }
+  await requireOnBase(root, base);
   const noIdentity = await missingIdentity(root);
   if (noIdentity) throw noIdentity;
   const literal = files.map((file) => `:(literal)${file}`);

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
@@ -66,7 +66,8 @@ export function changeWorktrees(team: Team, args: readonly string[]): Promise<st
 
 /** With a branch name the worktree is on that branch; with a commit id it is detached. */
 export async function addWorktree(team: Team, path: string, at: string): Promise<void> {
-  // `--force` takes over the registration of a worktree whose folder was deleted.
+  // `--force` takes over the registration of a worktree whose folder was deleted, but only if its parent is there.
+  mkdirSync(dirname(path), { recursive: true });
   await changeWorktrees(team, ["add", "--force", "--no-checkout", "--quiet", "--", path, at]);
   await git(path, ["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
 }

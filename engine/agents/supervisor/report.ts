@@ -6,7 +6,7 @@ import { inline, markdownTable, page } from "../../project/markdown/syntax.ts";
 import { agentFolder } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
 import { audit } from "../../records/audit/audit.ts";
-import { exportTeam } from "../../records/audit/export.ts";
+import { exportTeam, requireRoomForExport } from "../../records/audit/export.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { tryGit } from "../../system/git/git.ts";
 import { decisionsOf } from "../../team/disputes/decisions.ts";
@@ -115,7 +115,8 @@ export async function stopReport(
   exports: boolean,
 ): Promise<Written> {
   const { state } = session;
-  const exported = await Promise.resolve(exports && exportTeam(session, { commit: true })).then(
+  const exporting = exports && requireRoomForExport(session.team).then(() => exportTeam(session, { commit: true }));
+  const exported = await Promise.resolve(exporting).then(
     () => (exports ? ["The team's records are in docs/Team, in a commit of their own."] : []),
     (error) =>
       error instanceof Failure

@@ -3,7 +3,7 @@ import { provesAlive } from "../../system/process/alive.ts";
 import { beating, forgetBeat } from "../../system/process/heartbeat.ts";
 import { startDetached } from "../../system/process/own.ts";
 import { HOST_VARIABLES } from "../../system/process/under-host.ts";
-import { MASK } from "../../system/secrets/mask.ts";
+import { MASK, SECRET_VARIABLE } from "../../system/secrets/mask.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { Turn } from "../../team/turn.ts";
 import type { Context } from "../../team/workflows/actions.ts";
@@ -29,7 +29,9 @@ function contextOf(session: Session, root: string): Context {
   const graphs = graphsOf(state, root);
   const named = graphs.flatMap(({ env }) => env);
   const allowed = grantedVariables(session, named);
-  const env = Object.fromEntries(allowed.map((name) => [name, CREDENTIAL.test(name) ? MASK : caller.env[name]]));
+  const env = Object.fromEntries(
+    allowed.map((name) => [name, CREDENTIAL.test(name) || SECRET_VARIABLE.test(name) ? MASK : caller.env[name]]),
+  );
   return { graphs, env };
 }
 

@@ -4,7 +4,7 @@ import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { sha256 } from "../../digest.ts";
 import { refusal } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
-import { commitOwnFiles } from "../../project/own-files.ts";
+import { commitOwnFiles, requireOnBase } from "../../project/own-files.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
@@ -90,6 +90,16 @@ async function requireNotIgnored(root: string, files: readonly string[]): Promis
   const ignored = stdout.trim().split("\n");
   const hint = `Run \`git add -f ${ignored.join(" ")}\`, then run this again.`;
   throw refusal("export-ignored", `git ignores ${some(ignored)}, so nothing was committed.`, hint);
+}
+
+/** For an export that nobody asked for, which must leave the user's checkout as it is. */
+export async function requireRoomForExport({ project: { root }, base }: Team): Promise<void> {
+  await requireOnBase(root, base.name);
+  const edited = editedPages(root, readManifest(join(root, MANIFEST)).manifest).map(
+    ({ name }) => `${DOCS_FOLDER}/${name}`,
+  );
+  const hint = "Run `teamwork ledger export --commit`, which keeps a copy.";
+  if (edited.length > 0) throw refusal("export-in-the-way", `It would replace your ${some(edited)}.`, hint);
 }
 
 /** Writes the team's records to `docs/Team` in the main checkout. Refuses on a broken chain. */

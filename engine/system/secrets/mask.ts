@@ -29,7 +29,8 @@ const FURTHER_CUES = /\bsk-|glpat-|gh[pousr]_|github_pat_|xox|AIza|hf_|k_live_|A
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g;
 
-const SECRET_NAME = /(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)\\?["']? ?[=:]/i;
+const SECRET_NAME =
+  /(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private)[_-]?key)\\?["']? ?[=:]/i;
 
 /** What is assigned to such a name, unless it is a plain word, a number, a variable, a call or a path. */
 const ASSIGNED_SECRET = new RegExp(
@@ -67,12 +68,14 @@ function replaceRanges(text: string, ranges: Range[], mark: string): string {
   return replaced + text.slice(done);
 }
 
+export const SECRET_VARIABLE = /(KEY|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|_(PASS|PWD?|PAT))(_?\d+)?$/i;
+
 let secretValues: string[] | undefined;
 
 /** The values of this process's variables whose names say that they are secret. */
 function valuesInEnvironment(): string[] {
   secretValues ??= Object.keys(process.env)
-    .filter((name) => /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i.test(name))
+    .filter((name) => SECRET_VARIABLE.test(name))
     .map((name) => process.env[name] ?? "")
     // A short or plain word would mask ordinary text wherever it appears.
     .filter((value) => value.length >= 12 && /^[^/~]/.test(value));

@@ -123,3 +123,20 @@ echo '{"Base": "main", "NotifyCommand": "touch planted"}' | tee .pi/Teamwork/Tea
   expect(project.git("status", "--porcelain")).not.toContain("planted");
   expect((await project.ok("logs")).log).toContain("an edit was undone");
 });
+
+test("STOP exports nothing over the user's own files, nor into a checkout that is on another branch", async () => {
+  const project = await scripted();
+  project.write("docs/Team/Decisions.md", "Our minutes\n");
+
+  const first = await project.supervise(0, "Build a shop");
+
+  expect(first.report).toContain("It would replace your docs/Team/Decisions.md");
+  expect(project.read("docs/Team/Decisions.md")).toBe("Our minutes\n");
+
+  project.git("clean", "-fdq", "docs");
+  project.git("switch", "-qc", "mine");
+  const second = await project.exits(0, "run", "Add a basket");
+
+  expect(second.report).toContain("is not on it");
+  expect(project.git("status", "--porcelain")).toBe("");
+});

@@ -149,3 +149,13 @@ test("branch start names a branch that is in its way, and brings back a deleted 
   await project.ok("branch", "sync", task.id, "--by", task.owner);
   await project.selfcheck(task, { test: "cat a.txt fix.txt" });
 });
+
+test("a worktree is registered once after the whole folder of worktrees was deleted", async () => {
+  const project = await team();
+  const task = await project.begin();
+  rmSync(join(project.home, ".local/state/Teamwork"), { recursive: true });
+
+  await project.ok("branch", "start", task.id, "--agent", task.owner);
+
+  expect(project.git("worktree", "list").match(/Tasks\/T-0001/g)).toHaveLength(1);
+});

@@ -37,6 +37,8 @@ test.each([
   ["Authorization: Basic ", noise(12)],
   ["postgres://app:", noise(9), "@db/shop"],
   ["DB_PASSWORD=", noise(10)],
+  ["SMTP_PASS=", noise(10)],
+  ["MYSQL_PWD=", noise(10)],
   ['{"apiKey": "', noise(14), '"}'],
   [`${pem("BEGIN")}\n`, noise(64), `\n${pem("END")}`],
   ["write to ", "pat.doe", "@example.org"],
