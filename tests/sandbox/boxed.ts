@@ -3,27 +3,15 @@ import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { laneScript } from "../support/lane-script.ts";
 import { team } from "../support/project.ts";
 
 /** The backend of macOS runs on Linux too, and takes the same tests. */
 export const BACKENDS = process.platform === "darwin" ? ["srt"] : ["bubblewrap", "srt"];
 
-const USUAL = {
-  plan: `teamwork gates add test --command true
-teamwork criteria add "It is there" --owner developer --check "ls T-*.txt"
-teamwork task add developer "Make it"`,
-  work: "deliver",
-  review: "pass",
-  fix: "prove",
-};
-
 /** A box has no way out but its output, so `see NAME COMMAND` prints what the command gave on one line. */
 const STEPS = `
 see() { name=$1; shift; seen=$(eval "$*" 2>&1); echo "SEEN $name $? $(printf %s "$seen" | tr '\\n' ' ')"; }
-deliver() { echo "$task" > "$task.txt"; submit; }
-submit() { teamwork commit --type feat --deliverable "$task" --all; teamwork selfcheck "$task" --note Done. --test "\${1:-true}"; }
-pass() { teamwork review "$task" --result pass --evidence "\${1:-true}"; }
-prove() { printf '%s\\n' "$packet" | sed -n 's/^ *\\(teamwork \\(tests add\\|tests run\\|criteria verify\\) .*\\)/\\1/p' | sed 's/<command>/ls T-*.txt/' | sh; }
 `;
 
 /** Gives a project a bash script as its lane, in a real box. `lanes` may be a function of the project. */
@@ -43,11 +31,7 @@ export function inBoxes(project, backend, lanes = {}) {
     logs,
     flags,
     lanes(given) {
-      const cases = Object.entries({ ...USUAL, ...given }).map(([work, body]) => `${work}) ${body}\n;;`);
-      project.write(
-        script,
-        `task=$TEAMWORK_TASK packet=$(cat)\n${STEPS}\ncase $TEAMWORK_WORK in\n${cases.join("\n")}\nesac\n`,
-      );
+      project.write(script, `task=$TEAMWORK_TASK packet=$(cat)\n${STEPS}\n${laneScript(given, "ls T-*.txt")}`);
     },
     async supervise(exit, { brief, sandbox, more = [] } = {}) {
       const result = await project.run("run", ...(brief ? [brief] : []), ...flags(sandbox), ...more, "--json");

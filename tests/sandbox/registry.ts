@@ -15,7 +15,7 @@ export async function npmRegistry(project, { token } = {}) {
   const registry = await serve(({ url, headers }, response) => {
     if (token && headers.authorization !== `Bearer ${token}`) return response.writeHead(401).end("{}");
     if (!url.startsWith("/greeter")) return response.writeHead(404).end("{}");
-    const dist = { tarball: `http://${headers.host}/greeter/-/greeter-1.0.0.tgz`, integrity };
+    const dist = { tarball: `http://${headers.host}/greeter.tgz`, integrity };
     const versions = { "1.0.0": { name: "greeter", version: "1.0.0", dist } };
     response.end(
       url.endsWith(".tgz") ? packed : JSON.stringify({ name: "greeter", "dist-tags": { latest: "1.0.0" }, versions }),

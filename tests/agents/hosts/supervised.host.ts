@@ -1,9 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { serve } from "../../sandbox/boxed.ts";
+import { npmRegistry } from "../../sandbox/registry.ts";
 import { Project, team } from "../../support/project.ts";
 import { among, HOSTS, useHost } from "./rig.ts";
 import {
@@ -22,23 +19,6 @@ import { USAGE } from "./wire.ts";
 const LONG = 300_000;
 const AGENTS = "ceo,developer,reviewer";
 const REPORTS_COST = ["claude", "pi", "opencode"];
-
-/** A registry on loopback with the one package `greeter`, named in the user's `.npmrc`. */
-async function useRegistry(project) {
-  const source = join(project.folder, "greeter");
-  project.write(join(source, "package/package.json"), '{"name": "greeter", "version": "1.0.0"}');
-  project.write(join(source, "package/index.js"), 'module.exports = "Hello";');
-  execFileSync("tar", ["czf", "greeter.tgz", "package"], { cwd: source });
-  const packed = readFileSync(join(source, "greeter.tgz"));
-  const integrity = `sha512-${createHash("sha512").update(packed).digest("base64")}`;
-  const { url } = await serve((request, response) => {
-    const version = { name: "greeter", version: "1.0.0", dist: { tarball: `${url}/greeter.tgz`, integrity } };
-    const listing = JSON.stringify({ name: "greeter", versions: { "1.0.0": version } });
-    const body = { "/greeter": listing, "/greeter.tgz": packed }[request.url];
-    response.writeHead(body ? 200 : 404).end(body);
-  });
-  project.write(join(project.home, ".npmrc"), `registry=${url}/\n`);
-}
 
 const writing = (path, text) => `cat > ${path} <<'EOF'\n${text}\nEOF`;
 
@@ -113,7 +93,7 @@ test.each(among("claude", "codex").flatMap((name) => ["bubblewrap", "srt"].map((
   "%s takes an empty folder to STOP in %s",
   async (name, backend) => {
     const project = new Project();
-    await useRegistry(project);
+    await npmRegistry(project);
     const plan = () => [
       'teamwork criteria add --text "It greets" --owner developer --check "npm test"',
       'teamwork task add developer "Greet" --accept "It is polite"',
@@ -140,7 +120,7 @@ test.each(HOSTS)(
   async (name) => {
     const project = await team({ agents: AGENTS });
     await project.ok("task", "add", "developer", "Greet");
-    await useRegistry(project);
+    await npmRegistry(project);
     const pairs = [
       ...BUILDING,
       ...ORDINARY,

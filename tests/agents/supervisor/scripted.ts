@@ -1,23 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { laneScript } from "../../support/lane-script.ts";
 import { team } from "../../support/project.ts";
 
-/** What each kind of run does unless a test says otherwise: one criterion, one task, one file, and every proof. */
-const USUAL = {
-  plan: `teamwork gates add test --command true
-teamwork criteria add "It is there" --owner developer --check "ls T-*.txt"
-teamwork task add developer "Make it"`,
-  work: "deliver",
-  review: "pass",
-  fix: "prove",
-};
-
 const STEPS = `
-deliver() { echo "$task" > "$task.txt"; submit; }
-submit() { teamwork commit --type feat --deliverable "$task" --all; teamwork selfcheck "$task" --note Done. --test true; }
-pass() { teamwork review "$task" --result pass --evidence true; }
-prove() { printf '%s\\n' "$packet" | sed -n 's/^ *\\(teamwork \\(tests add\\|tests run\\|criteria verify\\) .*\\)/\\1/p' | sed 's/<command>/ls README.md/' | sh; }
 first() { mkdir "$notes/$1" 2>/dev/null; }
 await() { while [ ! -e "$notes/$1" ]; do sleep 0.05; done; }
 `;
@@ -29,7 +16,6 @@ export async function until(check, what = String(check)) {
 /** Gives a project a shell script as its lane. `first NAME` is true once; `await NAME` waits for `note(NAME)`. */
 export function script(project, lanes = {}) {
   const notes = join(project.folder, "notes");
-  const cases = Object.entries({ ...USUAL, ...lanes }).map(([work, body]) => `${work}) ${body}\n;;`);
   project.write(join(notes, "runs"), "", { flag: "a" });
   project.write(
     join(notes, "lane.sh"),
@@ -37,7 +23,7 @@ export function script(project, lanes = {}) {
 printf '%s\\n' "$packet" > "$notes/packet-$me"
 echo $me $TEAMWORK_WORK $task >> "$notes/runs"
 ${STEPS}
-case $TEAMWORK_WORK in\n${cases.join("\n")}\nesac\n`,
+${laneScript(lanes, "ls README.md")}`,
   );
   const host = ["--host", "command", "--lane-command", `sh '${join(notes, "lane.sh")}'`];
   onTestFinished(() => (existsSync(join(project.root, ".pi")) ? project.run("down") : undefined));
