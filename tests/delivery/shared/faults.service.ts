@@ -7,7 +7,9 @@ import { joined, sharedTeam, withRemote } from "./clones.ts";
 import { relayTo } from "./relay.ts";
 
 const LANE = `${process.execPath} ${join(import.meta.dirname, "lane.mjs")}`;
-const said = (project) => project.read(project.tree("Runtime/Logs/Supervisor.log"));
+const logOf = (project) => project.tree("Runtime/Logs/Supervisor.log");
+/** `up` answers before its supervisor has said anything. */
+const said = (project) => (existsSync(logOf(project)) ? project.read(logOf(project)) : "");
 const until = (isSo) => vi.waitUntil(isSo, { timeout: 240_000, interval: 200 });
 
 test("three clones take a brief to STOP while one is killed, one is cut off, and the database restarts", async () => {
@@ -28,7 +30,7 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
     project.write(join(project.home, "hold"), "");
     const supervisor = project.start("run", "--stay", "--agents", agents, "--lane-command", LANE);
     onTestFinished(() => supervisor.child.kill("SIGKILL") && supervisor.done);
-    await until(() => existsSync(project.tree("Runtime/Logs/Supervisor.log")));
+    await until(() => existsSync(logOf(project)));
     return supervisor;
   };
   const release = (project) => rmSync(join(project.home, "hold"));
