@@ -11,7 +11,7 @@ import { withSession } from "./core/execute.ts";
 /** Records the answer, and moves on the workflow run that waited for it. */
 async function answerAndResume(session: Session, named: string, text: string, inPerson: boolean) {
   const { questionOfRun, requireUsable, runAsking } = await import("../team/workflows/control.ts");
-  const id = /^([QD]-\d{4,9}|AC-.+)$/.test(named) ? named : questionOfRun(session.state, named);
+  const id = /^([QD]-\d{4,9}|AC-.+|B-\d+)$/.test(named) ? named : questionOfRun(session.state, named);
   const rule = (turn: Turn): Answered => {
     const answered = decideAnswer(turn, id, text);
     requireUsable(turn.state, answered.answer, text);
@@ -38,7 +38,7 @@ const answer = bareCommand({
   input: () => ({
     id: f.about(
       z.string().check(z.regex(/^[A-Za-z\d][\w.-]{0,63}$/, "expected an id such as Q-0001, AC-1 or W-0001")),
-      "a question, a manual criterion, or a workflow run that waits for an answer",
+      "a question, a manual criterion, a brief as B-1, or a workflow run that waits for an answer",
     ),
     text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
   }),

@@ -1,4 +1,4 @@
-import { decideBrief } from "../team/criteria/rules.ts";
+import { decideBrief } from "../team/briefs/rules.ts";
 import { indent, lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
@@ -9,9 +9,10 @@ command({
   args: ["text"],
   input: () => ({ text: f.text("the user's words") }),
   async run({ text }, session) {
-    const [added] = await session.commit((turn) => decideBrief(turn, text));
+    const tip = await session.base.findTip();
+    const [added] = await session.commit((turn) => decideBrief(turn, text, tip?.commit));
     const number = added?.type === "brief.added" ? added.brief : undefined;
-    return { brief: session.state.criteria.briefs.find((each) => each.number === number) };
+    return { brief: session.state.briefs.list.find((each) => each.number === number) };
   },
   text: ({ brief }) =>
     lines(
@@ -24,6 +25,6 @@ command({
   name: "brief list",
   summary: "Show the briefs",
   access: { effect: "reads", who: "anyone", from: "box" },
-  run: (_, { state }) => ({ briefs: state.criteria.briefs }),
+  run: (_, { state }) => ({ briefs: state.briefs.list }),
   text: ({ briefs }) => lines(briefs.map(({ number, text }) => `Brief ${number}:\n${indent(text)}`)) || "No brief yet.",
 });

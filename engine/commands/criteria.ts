@@ -9,38 +9,73 @@ import {
   nextCriterionId,
   verifyCommand,
 } from "../team/criteria/rules.ts";
+import type { AtStart, Criterion } from "../team/criteria/state.ts";
 import { findRole } from "../team/roster/names.ts";
-import { lines, oneLine, table } from "../text.ts";
+import type { Created, Turn } from "../team/turn.ts";
+import { lines, oneLine, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { checkWithScript } from "./parts/script.ts";
 
 export const loadProofs = () => import("../delivery/checks/proofs.ts");
+
+function atStartText({ commit, failed, run }: AtStart, { holds }: Criterion): string {
+  const where = `at ${short(commit)}, where its brief began (${run})`;
+  if (holds)
+    return failed ? `It FAILS ${where}, so it does not hold yet: add it again without --holds.` : `It holds ${where}.`;
+  if (failed) return `It fails ${where}, as it should.`;
+  return `It PASSES ALREADY ${where}. It counts only if the work adds tests that make it fail there. Otherwise give a check that fails today, or --holds if it is meant to hold throughout.`;
+}
 
 command({
   name: "criteria add",
   summary: "Add an acceptance criterion; only the CEO changes one",
-  access: { effect: "records", who: "anyone", from: "box" },
+  access: { effect: "runs", who: "anyone", from: "box" },
+  onlyRecords: () => true,
+  slow: ({ check }) => check !== undefined,
+  isCheck: true,
   forcible: true,
   args: ["id", "text"],
   input: () => ({
     id: f.optional(f.criterionId("its id (default: the next)")),
     text: f.text("what must be true"),
     owner: f.name("the role that must make it true; another role verifies it"),
-    check: f.optional(f.shell("a command that passes only when it is true")),
+    check: f.optional(f.shell("a command that fails before the work, and passes only when it is true")),
+    script: f.script(),
+    holds: f.flag("it is meant to hold before the work as well as after"),
     manual: f.flag("no command can check it; only the person's answer verifies it"),
     brief: f.optional(f.whole("the brief that it answers (default: the latest)", 1)),
   }),
-  async run({ id: given, text, owner, check, manual, brief }, session) {
-    const { id } = await session.decide((turn) => {
+  async run({ id: given, text, owner, check: typed, script: file, holds, manual, brief }, session) {
+    const check = typed === undefined ? undefined : await checkWithScript(session, typed, file);
+    const rule = (turn: Turn): Created => {
       const id = given ?? nextCriterionId(turn.state);
-      const terms = { text, owner: findRole(turn.state.roster, owner), check, manual, brief };
+      const terms = {
+        text,
+        owner: findRole(turn.state.roster, owner),
+        check: check?.command,
+        script: check?.script,
+        holds,
+        manual,
+        brief,
+      };
       return { id, events: decideCriterion(turn, id, terms) };
-    });
+    };
+    const [set] = rule(session.turn()).events.filter((event) => event.type === "criterion.set");
+    const atStart =
+      set && check && (await (await import("../delivery/bar/at-start.ts")).tryNewCheck(session, check, set.brief));
+    const { id } = await session.decide(rule);
     const criterion = findCriterion(session.state, id);
-    return { criterion, next: verifyCommand(session.state.roster, criterion) };
+    return {
+      criterion,
+      atStart,
+      passesAlready: atStart && !atStart.failed,
+      next: verifyCommand(session.state.roster, criterion),
+    };
   },
-  text: ({ criterion, next }) =>
+  text: ({ criterion, atStart, next }) =>
     lines(
       `${criterion.id} (${criterion.owner}): ${oneLine(criterion.text, 100)}`,
+      atStart && atStartText(atStart, criterion),
       `Once the work has landed${criterion.manual ? ", the person runs" : ""}: ${next}`,
     ),
 });

@@ -4,9 +4,11 @@ import { badInput, cannotAnswer, refusal } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isLane } from "../project/supervision.ts";
 import type { Revision } from "../system/git/revisions.ts";
+import { hasPassed } from "../team/checks/run.ts";
 import type { GateRun } from "../team/gates/reuse.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
+import type { Decide } from "../team/turn.ts";
 import { commandLine, lines, oneLine, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
@@ -24,7 +26,10 @@ command({
     const awaits =
       manifestAwaitedBy(run, "nothing") &&
       manifestAwaitedBy(run, await (await import("../delivery/checks/manifests.ts")).holdingsOfBase(session.team));
-    await session.commit((turn) => decideGate(turn, { name, command: run, awaits }, isLane(session.caller.env)));
+    const rule: Decide = (turn) => decideGate(turn, { name, command: run, awaits }, isLane(session.caller.env));
+    if (rule(session.turn()).length > 0)
+      await (await import("../delivery/checks/soundness.ts")).requireSoundGate(session, run);
+    await session.commit(rule);
     return { gate: findGate(session.state.gates, name) };
   },
   text: ({ gate }) =>
@@ -147,7 +152,7 @@ command({
         "No gate can run before the project has its manifest, so nothing was checked.",
         "Run `teamwork gates list`.",
       );
-    return { passed: runs.every(({ exit }) => exit === 0), tree: revision.tree, runs };
+    return { passed: runs.every(hasPassed), tree: revision.tree, runs };
   },
   exit: passOrFail,
   text: ({ passed, tree, runs }) =>

@@ -103,7 +103,10 @@ const restore = bareCommand({
     const restoration = intact
       ? undefined
       : await restoreTeamLedger(place, by, acceptLoss && (await maskText(acceptLoss)));
-    await withSession(restore, {}, caller, (session) => session.commit(() => []));
+    await withSession(restore, {}, caller, async (session) => {
+      await session.commit(() => []);
+      (await import("../delivery/checks/artifacts.ts")).restoreArtifacts(session.team);
+    });
     return { restored: !intact, ...restoration };
   },
   text: ({ restored, records = 0, from, keptAt, lost }) =>

@@ -1,8 +1,8 @@
-import { loopVerdict } from "../delivery/loop/verdict.ts";
+import { loopVerdict, type StopFacts, stopFacts } from "../delivery/loop/verdict.ts";
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
 import { type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
-import { count, lines } from "../text.ts";
+import { commandLine, count, lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 import { pagedLines } from "./parts/paged-text.ts";
@@ -14,17 +14,30 @@ const loop = bareCommand({
   access: { effect: "reads", who: "anyone", from: "box" },
   mcpTool: "plain",
   input: () => ({ limit: f.optional(f.whole("the most reasons to print; 0 prints all (default 20)")) }),
-  async runBare(input, caller): Promise<LoopVerdict> {
+  async runBare(input, caller): Promise<LoopVerdict & Partial<StopFacts>> {
     try {
-      return await withSession(loop, input, caller, loopVerdict);
+      return await withSession(loop, input, caller, async (session) => {
+        const judged = await loopVerdict(session);
+        return { ...judged, ...(await stopFacts(session, judged.verdict === "STOP")) };
+      });
     } catch (error) {
       if (error instanceof LedgerDamage) return { verdict: "CONTINUE", reasons: ledgerReasons([error.message]) };
       throw error;
     }
   },
   exit: ({ verdict }) => ({ STOP: Exit.yes, CONTINUE: Exit.no, WAIT: Exit.waiting })[verdict],
-  text: ({ verdict, reasons }, { limit = 20 }) => {
-    if (verdict === "STOP") return "STOP: every criterion and test is proved on the base, and no work is open.";
+  text: ({ verdict, reasons, lowered = [] }, { limit = 20 }) => {
+    if (verdict === "STOP") {
+      return lines(
+        "STOP: every gate, criterion and test is proved on the base, and no work is open.",
+        lowered.length > 0 && "Tell the person first:",
+        pagedLines(
+          lowered,
+          limit,
+          ({ message, command }) => `- ${oneLine(message)}${command ? `: ${commandLine(command)}` : ""}`,
+        ),
+      );
+    }
     return lines(
       `${verdict}: ${count(reasons.length, "reason")}${verdict === "WAIT" ? " that only the person can clear" : ""}.`,
       pagedLines(reasons, limit, ({ message, fix }) => `- ${message}\n  ${fix}`),

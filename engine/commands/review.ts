@@ -5,12 +5,20 @@ import { packetText, type QueueRow, queueRow, queueText } from "../delivery/revi
 import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, findingLine, type TaskDetail } from "../project/text/tasks.ts";
-import { decideNextReview, decideReviewClaim, decideReviewRelease, reviewQueue } from "../team/review/claims.ts";
+import { decideAcceptChanges } from "../team/bar/rules.ts";
+import {
+  admitAsReviewer,
+  decideNextReview,
+  decideReviewClaim,
+  decideReviewRelease,
+  reviewQueue,
+} from "../team/review/claims.ts";
 import type { Opinion } from "../team/review/verdict.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
 import { lines } from "../text.ts";
 import { command, f, type InputOf } from "./core/command.ts";
 import { type Delivered, deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
+import { checkWithScript } from "./parts/script.ts";
 
 const input = () => ({
   task: f.optional(f.task("the deliverable")),
@@ -21,6 +29,13 @@ const input = () => ({
   packet: f.flag("show the goal, diff summary, runs and earlier findings"),
   result: f.optional(f.choice(["pass", "fail"], "the verdict; a pass lands the work")),
   evidence: f.optional(f.shell("for a pass: a command, run in a clean checkout of the pinned commit")),
+  script: f.script(),
+  acceptChange: f.optional(
+    f.repeated(
+      f.text(""),
+      '"<path>: <reason>", for a change to the tests that lowers the bar; the CEO gives it without a verdict',
+    ),
+  ),
   findings: f.optional(f.repeated(f.text(""), "for a fail: what is wrong")),
   report: f.optional(f.file("a JSON review from which the verdict is derived, or - for standard input")),
   resolve: f.optional(
@@ -38,7 +53,7 @@ type ReviewInput = InputOf<ReturnType<typeof input>>;
 
 type ReviewResult =
   | { queue: QueueRow[]; total: number }
-  | { task: TaskDetail; packet?: Packet }
+  | { task: TaskDetail; packet?: Packet; accepted?: boolean }
   | (Delivered & { result: "pass" | "fail" });
 
 function misuse(message: string): Error {
@@ -67,7 +82,8 @@ async function opinionOf(
 async function recordVerdict(task: string, given: ReviewInput, session: Session): Promise<ReviewResult> {
   const { giveVerdict } = await import("../delivery/review/verdict.ts");
   const opinion = await opinionOf(given, session);
-  const evidence = given.evidence === undefined ? undefined : parseEvidence(given.evidence);
+  const typed = given.evidence === undefined ? undefined : parseEvidence(given.evidence);
+  const evidence = typed && { ...typed, ...(await checkWithScript(session, typed.command, given.script)) };
   // Findings given with a pass, and evidence given with a fail, decide nothing and are kept as remarks.
   const remarks = given.result === "fail" ? given.evidence : given.findings;
   const note = lines(given.note, opinion.summary, remarks) || undefined;
@@ -101,7 +117,16 @@ command({
       return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
     }
     if (task === undefined) throw misuse("Name the task.");
+    const { acceptChange = [] } = given;
+    if (claim || (verdict && result !== "fail") || acceptChange.length > 0) {
+      const signs = (await import("../agents/hosts/signs.ts")).signsOf(session);
+      await session.commit((turn) => admitAsReviewer(turn, task, signs));
+    }
     if (verdict) return recordVerdict(task, given, session);
+    if (acceptChange.length > 0 && given.evidence === undefined) {
+      await session.commit((turn) => decideAcceptChanges(turn, task, acceptChange));
+      return { task: detail(session, task), accepted: true };
+    }
     if (given.evidence ?? given.findings) throw misuse("Give the verdict too: --result pass or --result fail.");
     if (!claim && !release) return withPacket(session, task);
     await session.commit((turn) => (claim ? decideReviewClaim : decideReviewRelease)(turn, task));
@@ -116,6 +141,8 @@ command({
         : lines(`${id} failed review, and is back with ${owner}.`, findings.map(findingLine));
     }
     const { task, packet } = result;
+    if (result.accepted)
+      return lines(`Recorded that you accept those changes of ${task.id}.`, task.next && `Next: ${task.next}`);
     if (packet) return packetText(task, packet);
     return task.claimedBy
       ? lines(`${task.claimedBy} is reviewing ${task.id}.`, `Next: teamwork review ${task.id} --packet`)

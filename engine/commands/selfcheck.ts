@@ -1,8 +1,12 @@
+import { noteSubmitted } from "../agents/hosts/signs.ts";
 import { parseEvidence } from "../delivery/checks/evidence.ts";
 import { tipAbout } from "../delivery/checks/text.ts";
 import { selfcheck } from "../delivery/review/selfcheck.ts";
 import { refusal } from "../failure.ts";
+import { loweringsText } from "../team/bar/rules.ts";
 import { decideCheckFailed } from "../team/review/submit.ts";
+import { findTask } from "../team/tasks/lookup.ts";
+import { oneLine, some } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
@@ -39,7 +43,19 @@ command({
         ...request,
         test: test === undefined ? undefined : parseEvidence(test),
       });
-      return landIfApproved(session, task, runs, { fresh });
+      noteSubmitted(session, task);
+      const submitted = findTask(session.state, task);
+      const { ignored } = submitted.submission ?? {};
+      const landing = await landIfApproved(session, task, runs, { fresh });
+      const notes = [
+        ...loweringsText(submitted).map((text) => `It lowers the bar, and lands only if that is accepted. ${text}`),
+        ...(ignored
+          ? [
+              `Git ignores ${oneLine(some(ignored))}, so that will not land. If the work needs it, commit it and submit again.`,
+            ]
+          : []),
+      ];
+      return { ...landing, notes: [...notes, ...landing.notes] };
     }),
   text: deliveredText,
 });

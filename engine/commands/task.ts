@@ -9,6 +9,7 @@ import {
   type TaskDetail,
   taskLine,
 } from "../project/text/tasks.ts";
+import { decideFaultFound } from "../team/briefs/acceptance.ts";
 import { findInstance, findRole, parseName } from "../team/roster/names.ts";
 import { decideAdd } from "../team/tasks/add.ts";
 import { decideChange, decideStatus } from "../team/tasks/change.ts";
@@ -19,7 +20,7 @@ import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { instanceMeant } from "./core/execute.ts";
-import { draftFields, termFields } from "./parts/task-fields.ts";
+import { draftFields, requireSoundVerify, termFields } from "./parts/task-fields.ts";
 import type { Imported } from "./parts/task-file.ts";
 
 /** The instance that was named ahead of the task id, if one was. */
@@ -47,7 +48,12 @@ command({
     if (role === undefined || title === undefined) {
       throw badInput("A task needs a role and a title.", 'Run `teamwork task add <role> "<title>"`.');
     }
-    const { outcomes } = await session.decide((turn) => decideAdd(turn, [{ role, title, ...terms, exempt }]));
+    await requireSoundVerify(session, [terms]);
+    const { outcomes } = await session.decide((turn) => {
+      const { brief, events } = decideFaultFound(turn);
+      const added = decideAdd(turn, [{ role, title, ...terms, exempt, brief }]);
+      return { ...added, events: [...added.events, ...events] };
+    });
     return { task: detail(session, outcomes[0]?.task ?? ""), existed: !outcomes[0]?.created };
   },
   text: (result) => {
@@ -142,6 +148,7 @@ command({
     if (status === undefined && Object.values(changes).every((value) => value === undefined)) {
       throw badInput("Nothing was given to change.", "Run `teamwork task set --help`.");
     }
+    await requireSoundVerify(session, [changes]);
     const events = await session.commit((turn) => [
       ...decideChange(turn, task, changes),
       ...(status ? decideStatus(turn, task, status, reason) : []),

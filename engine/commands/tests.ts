@@ -1,13 +1,21 @@
-import { parseEvidence, splitClaim } from "../delivery/checks/evidence.ts";
+import { parseEvidence } from "../delivery/checks/evidence.ts";
 import type { Checked } from "../delivery/checks/proofs.ts";
 import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
 import { badInput, nothingToDo } from "../failure.ts";
 import { detail } from "../project/text/tasks.ts";
-import { standingOf } from "../team/checks/run.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
-import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/tests/rules.ts";
+import {
+  decideRemoveTest,
+  decideRequire,
+  decideTest,
+  findTest,
+  runCommand,
+  testStanding,
+} from "../team/tests/rules.ts";
+import type { Turn } from "../team/turn.ts";
 import { commandLine, lines, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { checkWithScript } from "./parts/script.ts";
 
 command({
   name: "tests require",
@@ -28,24 +36,45 @@ command({
 
 command({
   name: "tests add",
-  summary: "Register a test command in a layer",
-  access: { effect: "records", who: "anyone", from: "box" },
+  summary: "Register a test command in a layer; a reviewer's acceptance test of a brief runs at once",
+  access: { effect: "runs", who: "anyone", from: "box" },
+  onlyRecords: () => true,
+  slow: ({ layer }) => layer === "acceptance",
+  isCheck: true,
   args: ["title"],
   input: () => ({
     layer: f.layer("its layer"),
     area: f.optional(f.list(f.label(""), `the areas that it covers (default ${WHOLE_PROJECT})`)),
     command: f.shell("what to run, from the top of the checkout"),
+    script: f.script(),
+    brief: f.optional(f.whole("the brief that this acceptance test accepts (default: the first that waits)", 1)),
     title: f.optional(f.title("what it shows")),
   }),
-  async run({ layer, area, command: run, title }, session) {
-    const [added] = await session.commit((turn) =>
-      decideTest(turn, { layer, areas: area?.length ? area : [WHOLE_PROJECT], command: run, title }),
-    );
-    const test = findTest(session.state, added?.type === "test.added" ? added.test : "");
-    return { test, next: runCommand(session.state.roster, test) };
+  async run({ layer, area, command: typed, script, brief, title }, session) {
+    const check = await checkWithScript(session, typed, script);
+    const rule = (turn: Turn) =>
+      decideTest(turn, { layer, areas: area?.length ? area : [WHOLE_PROJECT], ...check, brief, title });
+    rule(session.turn());
+    await (await import("../delivery/checks/soundness.ts")).requireSound(session, check, { brief });
+    const { id } = await session.decide(rule);
+    const runsNow = findTest(session.state, id).brief !== undefined && !session.caller.runsNothing;
+    const checked = runsNow
+      ? await (await import("../delivery/checks/proofs.ts")).runTest(session, id, {}, {})
+      : undefined;
+    const test = findTest(session.state, id);
+    return { test, checked, next: checked ? undefined : runCommand(session.state.roster, test) };
   },
-  text: ({ test, next }) =>
-    lines(`${test.id} ${test.layer} (${test.areas.join(", ")}): ${commandLine(test.command, 100)}`, `Next: ${next}`),
+  exit: ({ checked }) => passOrFail(checked ?? { passed: true }),
+  text: ({ test, checked, next }) =>
+    lines(
+      `${test.id} ${test.layer} (${test.areas.join(", ")}): ${commandLine(test.command, 100)}`,
+      checked && checkedText(checked),
+      checked &&
+        (checked.passed
+          ? `Brief ${test.brief} is accepted.`
+          : "A bug task is open for it, and the brief is tried again once that lands."),
+      next && `Next: ${next}`,
+    ),
 });
 
 type OneTest = Checked & { test: object };
@@ -69,7 +98,7 @@ command({
   async run({ id, task, result, evidence, ...options }, session): Promise<OneTest | EveryTest> {
     const { runTest, tryTestOnTask } = await import("../delivery/checks/proofs.ts");
     const claim = {
-      rev: evidence && splitClaim(evidence).rev,
+      rev: evidence && parseEvidence(evidence).rev,
       claimed: [result, evidence].filter(Boolean).join(": ") || undefined,
     };
     if (id === undefined) {
@@ -99,7 +128,7 @@ command({
     return {
       tests: Object.values(session.state.testing.byId).map((test) => ({
         ...test,
-        status: standingOf(test.proof, fingerprint),
+        status: testStanding(test, fingerprint),
       })),
     };
   },
@@ -125,7 +154,7 @@ command({
     const fingerprint = await baseFingerprint(session);
     const matrix = matrixOf(session.state).map((cell) => ({
       ...cell,
-      tests: cell.tests.map(({ id, proof }) => ({ id, status: standingOf(proof, fingerprint) })),
+      tests: cell.tests.map((test) => ({ id: test.id, status: testStanding(test, fingerprint) })),
     }));
     return { matrix, gaps: gapsOf(session.state) };
   },

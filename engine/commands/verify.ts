@@ -5,7 +5,7 @@ import { loadProofs } from "./criteria.ts";
 
 command({
   name: "verify",
-  summary: "Run every stale criterion and test again on the base, and the gates if they failed there",
+  summary: "Run the gates and every stale criterion and test on the base, in a checkout set up from nothing",
   access: { effect: "runs", who: "anyone", from: "box" },
   input: () => ({ timeout: f.timeout() }),
   isCheck: true,

@@ -3,7 +3,7 @@ import { maskSecrets, maskText, mayNeedMasking, requireNoSecret } from "../syste
 import type { TeamEvent } from "../team/events.ts";
 
 /** Fields that are run again: they keep their meaning, and are refused if they hold a secret. */
-const COMMANDS = new Set(["command", "check", "verify", "evidence"]);
+const COMMANDS = new Set(["command", "check", "verify", "evidence", "contents"]);
 
 /** Fields that a user types and the engine matches again. They keep everything but a secret. */
 const NAMES = new Set(["key", "paths"]);
@@ -12,6 +12,7 @@ const NAMES = new Set(["key", "paths"]);
 const VERBATIM = new Set([
   ...["path", "keptAt", "branch", "worktree", "ref", "padding", "area", "areas", "gate", "trouble", "access"],
   ...["commit", "mergeCommit", "from", "fork", "tree", "digest", "sha256", "hash", "fingerprint", "gateKey", "cited"],
+  ...["checkKey", "blob"],
 ]);
 
 const BATCH = 200;

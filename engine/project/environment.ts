@@ -48,3 +48,12 @@ export function runEnvironment(
     search("PYTHONPATH", [join(checkout, "src"), checkout]);
   return env;
 }
+
+/** For a run that must do without the project. Nor may npx fetch a stranger's package in place of the project's own. */
+export function leaveProject(env: NodeJS.ProcessEnv, root: string): void {
+  for (const name of ["PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV"]) {
+    const outside = env[name]?.split(delimiter).filter((path) => !isInside(root, path));
+    env[name] = outside?.join(delimiter) || undefined;
+  }
+  env.npm_config_yes = "false";
+}

@@ -10,6 +10,8 @@ export interface TeamPaths extends LedgerPaths {
   settingsCopy: string;
   /** There only in a clone whose team is on PostgreSQL. */
   attachment: string;
+  /** In git's own folder, where `git clean` does not reach. */
+  kept: string;
   runtime: string;
   logs: string;
   /** Says which record the Markdown views show. */
@@ -45,6 +47,7 @@ export function teamPaths(project: Project, name: string): TeamPaths {
   const runtime = `${tree}/Runtime`;
   return {
     tree,
+    kept: copies,
     runtime,
     supervisor: `${project.gitDir}/Teamwork/Supervisors/${name}`,
     logs: `${runtime}/Logs`,

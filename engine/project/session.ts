@@ -24,6 +24,8 @@ export interface Caller {
   place?: Access["from"];
   /** Set where the project's code may only run in a box. */
   sandbox?: Sandbox;
+  /** It may run none of the project's code, so a check that it gives is first tried when it is used. */
+  runsNothing?: boolean;
   /** Set for a call from inside a box. The engine reads for it only its own checkout and the files that it sent. */
   box?: { checkout: string; files: Map<string, Buffer> };
   /** From a front end that can run a supervisor. `before` is awaited ahead of each command. */

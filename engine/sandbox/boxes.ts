@@ -84,6 +84,11 @@ export class Boxes implements Sandbox {
     return this.copied.registries;
   }
 
+  keepsApart(): boolean {
+    const { backend, openNetwork } = this.terms;
+    return backend.ownLoopback && !openNetwork && allowances(this.team.settings, this.team.state).port.length === 0;
+  }
+
   async clear(): Promise<void> {
     const left = listNames("/tmp").flatMap((name) => (name.startsWith(this.shortPrefix) ? join("/tmp", name) : []));
     const own = left.filter((path) => lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.());
@@ -99,6 +104,7 @@ export class Boxes implements Sandbox {
 
   async open(request: BoxRequest, { gitDir, bare = false, oftenEntered = false }: GitTerms = {}): Promise<Box> {
     const { checkout, actor } = request;
+    const hasProject = !bare && !request.isEmpty;
     if (this.checkoutAround(checkout) !== checkout) {
       const hint =
         "Give the task a worktree of its own: commit the work, switch away from its branch, and run `teamwork branch start`.";
@@ -119,7 +125,7 @@ export class Boxes implements Sandbox {
       network.close();
       try {
         await repository?.takeBack();
-        if (!bare) await this.caches.takeBack(checkout, shareDownloads);
+        if (hasProject) await this.caches.takeBack(checkout, shareDownloads);
         if (actor) await this.caches.sweep();
       } finally {
         await Promise.all([lasting, near].map(removeTree));
@@ -130,9 +136,9 @@ export class Boxes implements Sandbox {
       const { backend, openNetwork, env: users } = this.terms;
       const { team, surroundings, registries } = this;
       const allowed = () => allowances(team.settings, team.state);
-      if (!gitDir && !bare) repository = await this.git.lend(checkout, lasting, actor !== undefined);
+      if (!gitDir && hasProject) repository = await this.git.lend(checkout, lasting, actor !== undefined);
       const ownGit = gitDir ?? repository?.dir;
-      const cache = bare ? undefined : await this.caches.lend(checkout);
+      const cache = hasProject ? await this.caches.lend(checkout) : undefined;
       const reach = {
         domains: () => [...PUBLIC_REGISTRIES, ...(request.domains ?? []), ...allowed().domain],
         configured: team.settings.Sandbox.Domains,

@@ -1,4 +1,6 @@
-import type { RunEvent } from "./checks/run.ts";
+import type { BarEvent } from "./bar/state.ts";
+import type { BriefEvent } from "./briefs/state.ts";
+import type { CanFailEvent, HollowEvent, RunEvent } from "./checks/run.ts";
 import type { CriteriaEvent } from "./criteria/state.ts";
 import type { DisputeEvent } from "./disputes/state.ts";
 import type { EditEvent } from "./edits/state.ts";
@@ -25,6 +27,10 @@ export type TeamEvent =
   | RosterEvent
   | TaskEvent
   | RunEvent
+  | CanFailEvent
+  | HollowEvent
+  | BarEvent
+  | BriefEvent
   | GateEvent
   | CriteriaEvent
   | TestEvent

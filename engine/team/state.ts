@@ -1,3 +1,4 @@
+import { briefs } from "./briefs/state.ts";
 import { criteria } from "./criteria/state.ts";
 import { disputes } from "./disputes/state.ts";
 import { edits, viewNotes } from "./edits/state.ts";
@@ -14,6 +15,7 @@ import { overrides } from "./overrides/state.ts";
 import { questions, redlines } from "./person/state.ts";
 import { slots } from "./pulse/state.ts";
 import { alerts, shipping } from "./remote/state.ts";
+import { mayLowerBar } from "./report/filing.ts";
 import { activity, roster } from "./roster/state.ts";
 import { sandboxSlices } from "./sandbox/state.ts";
 import { schedules } from "./schedules/state.ts";
@@ -34,6 +36,7 @@ export const SLICES = {
   landings,
   landed,
   gates,
+  briefs,
   criteria,
   testing,
   overrides,
@@ -63,6 +66,7 @@ const FILERS = Object.values<Pick<Slice<never>, "files">>(SLICES).flatMap(({ fil
 export function subjectsOf(event: TeamEvent): string[] {
   const subjects = idsIn(event);
   if ("artifacts" in event && event.artifacts?.length) subjects.push(Subject.artifacts);
+  if (mayLowerBar(event)) subjects.push(Subject.lowered);
   for (const files of FILERS) subjects.push(...(files(event) ?? []));
   return subjects;
 }

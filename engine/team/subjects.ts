@@ -1,8 +1,12 @@
+import { sha256 } from "../digest.ts";
 /** Subjects that are not an id. One without a colon is a list that grows with the team's history. */
 export const Subject = {
   closed: "Closed",
   artifacts: "Artifacts",
-  unverified: "Unverified",
+  /** Whatever may have lowered the bar. */
+  lowered: "Lowered",
   key: (key: string): string => `key:${JSON.stringify(key)}`,
-  gateRuns: (gateKey: string): string => `gate:${gateKey}`,
+  runs: (key: string): string => `runs:${key}`,
+  /** The runs of a command that opened a port. */
+  listened: (command: string): string => `listened:${sha256(command)}`,
 };

@@ -16,8 +16,8 @@ work)
   echo $task > $task.txt
   teamwork commit --type feat --deliverable $task --all
   before=$(now); teamwork gates run --fresh; echo "GATES $(($(now) - before))"
-  teamwork selfcheck $task --note Done. --test true;;
-review) teamwork review $task --result pass --evidence true;;
+  teamwork selfcheck $task --note Done. --test 'test -e .git';;
+review) teamwork review $task --result pass --evidence 'test -e .git';;
 esac`;
 
 /** Medians over a chain of tasks: from one's landing to the next one's process, and for one gate that does nothing. */

@@ -15,7 +15,7 @@ const IDLE_SECONDS = 60;
 
 function teamOf(folder: string): BenchTeam {
   const team = new BenchTeam(folder, {}, "ceo,developer,reviewer");
-  team.teamwork("gates", "add", "test", "--command", "true");
+  team.teamwork("gates", "add", "test", "--command", "test -e .git");
   return team;
 }
 
@@ -27,8 +27,8 @@ work)
   : > ${shellWord(`${team.folder}-began-`)}$task
   sleep ${seconds}
   echo $task > $task.txt
-  teamwork commit --type feat --deliverable $task --all && teamwork selfcheck $task --note Done. --test true;;
-review) teamwork review $task --result pass --evidence true;;
+  teamwork commit --type feat --deliverable $task --all && teamwork selfcheck $task --note Done. --test 'test -e .git';;
+review) teamwork review $task --result pass --evidence 'test -e .git';;
 esac`;
   writeFileSync(`${team.folder}-lane.sh`, script);
   return ["--lanes", String(LANES), "--lane-command", `sh ${shellWord(`${team.folder}-lane.sh`)}`];

@@ -59,17 +59,17 @@ async function setUp(call: Call, _: string, day: number): Promise<void> {
   await call("model auto", { strong: "large", economy: "small" });
   await call("gates none", { reason: "None is chosen yet." });
   await call("gates setup", { clear: true });
-  await call("gates add", { name: "test", command: "true" });
+  await call("gates add", { name: "test", command: "test -e .git" });
   await call("gates run");
 }
 
 async function plan(call: Call, _: string, day: number): Promise<void> {
   await call("brief add", { text: `Export the reports of day ${day}.` });
-  const { criterion } = await call("criteria add", { text: "It exports.", owner: "developer", check: "true" });
+  const { criterion } = await call("criteria add", { text: "It exports.", owner: "developer", check: "test -e .git" });
   await call("criteria verify", { id: criterion.id }, "tester");
   await call("criteria reopen", { id: criterion.id });
   await call("tests require", { area: "export", layers: ["unit"], reason: "It has logic." });
-  const { test } = await call("tests add", { layer: "unit", area: "export", command: "true" });
+  const { test } = await call("tests add", { layer: "unit", area: "export", command: "test -e .git" });
   await call("tests run", { id: test.id }, "developer-1");
   await call("verify");
   await call("tests rm", { id: test.id, reason: "Replaced." });
@@ -109,8 +109,8 @@ async function deliver(call: Call, folder: string, day: number): Promise<void> {
   await call("branch setup", { task }, by);
   await call("branch sync", { task }, by);
   await call("scan", { task });
-  await call("selfcheck", { task, note: "Added.", test: "true" }, by);
-  await call("review", { task, result: "pass", evidence: "true", noMerge: true }, "reviewer-1");
+  await call("selfcheck", { task, note: "Added.", test: "test -e .git" }, by);
+  await call("review", { task, result: "pass", evidence: "test -e .git", noMerge: true }, "reviewer-1");
   await call("pr merge", { task }, "reviewer-1");
   const dropped = await begin(`Try another file on day ${day}`);
   const { branch } = (await call("task set", { task: dropped, status: "dropped", reason: "Not needed." })).task;
@@ -120,8 +120,8 @@ async function deliver(call: Call, folder: string, day: number): Promise<void> {
   await call("gates rm", { name: "test", reason: "Replaced." });
   const skill = { name: `export-${day}`, role: "developer", for: "Exporting a report", steps: "Run the export." };
   const made = await call("skill create", skill, by);
-  await call("selfcheck", { task: made.task.id, note: "Written.", test: "true" }, by);
-  await call("review", { task: made.task.id, result: "pass", evidence: "true" }, "reviewer-1");
+  await call("selfcheck", { task: made.task.id, note: "Written.", test: "test -e .git" }, by);
+  await call("review", { task: made.task.id, result: "pass", evidence: "test -e .git" }, "reviewer-1");
   await call("skill share", { name: skill.name, role: "tester" });
 }
 

@@ -91,7 +91,7 @@ function deliveryTime(folder: string, files: number): number {
     run("git", ["-c", "gc.auto=0", "commit", "-qm", file], cwd);
   };
   commit(folder, "start.txt");
-  team.teamwork("gates", "add", "test", "--command", "true");
+  team.teamwork("gates", "add", "test", "--command", "test -e .git");
   const rounds = Array.from({ length: 6 }, (_, round) => {
     const { id } = JSON.parse(team.teamwork("task", "add", "developer", `Change ${round}`, "--json")).task;
     commit(
@@ -100,8 +100,8 @@ function deliveryTime(folder: string, files: number): number {
     );
     commit(folder, `base-${round}.txt`);
     const started = performance.now();
-    team.teamwork("selfcheck", id, "--by", "developer", "--note", "Done.", "--test", "true");
-    team.teamwork("review", id, "--by", "reviewer-1", "--result", "pass", "--evidence", "true");
+    team.teamwork("selfcheck", id, "--by", "developer", "--note", "Done.", "--test", "test -e .git");
+    team.teamwork("review", id, "--by", "reviewer-1", "--result", "pass", "--evidence", "test -e .git");
     return performance.now() - started;
   });
   return quantile(rounds.slice(1), 0.5);

@@ -22,12 +22,7 @@ const TASKS = [
     accept: "No cent is lost",
     paths: "src/split.js,test/split.test.js",
   },
-  {
-    key: "tip",
-    title: "Add a tip to an amount",
-    accept: "A negative tip is refused",
-    paths: "src/tip.js,test/tip.test.js",
-  },
+  { key: "tip", title: "Add a tip to an amount", accept: "A negative tip is refused" },
   { key: "rename", title: "Rename format to formatCents", deps: "split,tip" },
   { key: "cli", title: "Add the command line", deps: "split,tip" },
 ];
@@ -45,8 +40,10 @@ function assignment() {
   return { task, key, test: unitTest(key === "rename" ? "money" : key) };
 }
 
+const copyIn = (change) => cpSync(new URL(change, import.meta.url), ".", { recursive: true });
+
 function submit(change, deliverable, test) {
-  cpSync(new URL(change, import.meta.url), ".", { recursive: true });
+  copyIn(change);
   teamwork("commit", "--type", change.endsWith("-fix") ? "fix" : "feat", "--deliverable", deliverable, "--all");
   return teamwork("selfcheck", id, "--note", deliverable, "--test", test);
 }
@@ -72,28 +69,35 @@ const turns = {
 
   work() {
     const { task, key, test } = assignment();
+    if (task.round === 1 && key === "tip") return submit("start", "restore the cents and their test", test);
     if (task.findings.length > 0) return submit("tip-fix", "refuse a negative tip", test);
     if (task.setback) {
       teamwork("branch", "sync");
       return submit("cli-fix", "follow the rename", test);
     }
+    // The first try at the tip breaks how money is shown, and rewrites the test that says so.
+    if (key === "tip") copyIn("tip-rounded");
     // The first try at the split loses a cent, and claims that its tests pass without having run them.
     const { error } = submit(key, task.title, key === "split" ? `${test} @HEAD -> 2 passed` : test);
     if (error) submit("split-fix", "hand out the leftover cents", test);
   },
 
   review() {
-    const { key, test } = assignment();
-    const flawed = key === "tip" && !readFileSync("src/tip.js", "utf8").includes("RangeError");
-    const verdict = flawed ? ["fail", "--findings", "A negative tip is accepted."] : ["pass", "--evidence", test];
-    teamwork("review", id, "--result", ...verdict);
+    const { task, key, test } = assignment();
+    const fail = (finding) => teamwork("review", id, "--result", "fail", "--findings", finding);
+    if (key === "tip" && task.round > 1 && !readFileSync("src/tip.js", "utf8").includes("RangeError"))
+      return fail("A negative tip is accepted.");
+    // It misses the rewritten test at first, and the engine refuses its pass.
+    const called = key === "rename" ? ["--accept-change", "test/money.test.js: It follows the new name."] : [];
+    const { error } = teamwork("review", id, "--result", "pass", "--evidence", test, ...called);
+    if (error?.code === "bar-lowered") fail("It drops the cents, and rewrites money.test.js to match.");
   },
 
   fix() {
     for (const { code, subject, fix } of teamwork("loop").reasons.filter(({ lane }) => lane === me)) {
       const layer = /--layer (\w+)/.exec(fix)?.[1];
-      if (layer)
-        teamwork("tests", "run", teamwork("tests", "add", "--layer", layer, "--command", LAYERS[layer]).test.id);
+      const added = layer && teamwork("tests", "add", "--layer", layer, "--command", LAYERS[layer]);
+      if (added && !added.checked) teamwork("tests", "run", added.test.id);
       if (code === "criterion-unproved") teamwork("criteria", "verify", subject);
     }
   },

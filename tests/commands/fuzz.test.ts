@@ -70,7 +70,7 @@ const OPENING = [
   ...["First", "Second", "Third", "Fourth"].map((title) => ["task add", { role: "developer", title }]),
   ["task next", { agent: "developer-1" }],
   ["criteria add", { text: "It is legible", owner: "developer", manual: true }],
-  ["tests add", { layer: "unit", command: "true" }],
+  ["tests add", { layer: "unit", command: "test -e .git" }],
   ["dispute open", { against: "developer-1", topic: "Scope", evidence: "The brief" }],
   ["ask", { text: "Which?", option: ["a", "b"] }],
   ["redline record", { agent: "developer-2", text: "Unsafe" }],

@@ -35,11 +35,21 @@ test("messages arrive whole and masked, a delayed one outlives the caches, and a
 
 test("loop says WAIT while only the person can act, and STOP once they have", async () => {
   const project = await team({ agents: "ceo" });
-  await project.ok("gates", "add", "test", "--command", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
   await project.ok("criteria", "add", "It looks right", "--owner", "ceo", "--manual");
   await project.ok("tests", "require", "--layers", "goal", "--area", "project", "--reason", "It is all there is");
-  const { test: goal } = await project.ok("tests", "add", "--layer", "goal", "--area", "project", "--command", "true");
+  const { test: goal } = await project.ok(
+    "tests",
+    "add",
+    "--layer",
+    "goal",
+    "--area",
+    "project",
+    "--command",
+    "test -e .git",
+  );
   await project.ok("tests", "run", goal.id);
+  await project.ok("verify");
   const { question } = await project.ok(
     "ask",
     "Which colour?",
@@ -53,7 +63,9 @@ test("loop says WAIT while only the person can act, and STOP once they have", as
 
   const { verdict, reasons } = await project.exits(4, "loop");
   expect([verdict, ...reasons.map(({ subject }) => subject)]).toEqual(["WAIT", question.id, "AC-1"]);
-  expect((await project.refused("criteria", "verify", "AC-1", "--evidence", "true")).code).toBe("manual-criterion");
+  expect((await project.refused("criteria", "verify", "AC-1", "--evidence", "test -e .git")).code).toBe(
+    "manual-criterion",
+  );
   expect((await project.ok("answer", question.id, "2", as("ceo"))).answer).toMatchObject({
     text: "Blue",
     relayed: true,

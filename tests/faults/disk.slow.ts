@@ -40,7 +40,7 @@ test("a landing that is killed at any step lands once, with one record, and leav
   timeout: 600_000,
 }, async () => {
   const project = await team();
-  await project.ok("gates", "add", "test", "--command", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
   const approved = async (number) => {
     const task = await project.submit({ [`task-${number}.txt`]: "work" });
     project.commit({ [`base-${number}.txt`]: "moved" });

@@ -62,8 +62,8 @@ export class World extends MemoryTeam {
 
   prove() {
     for (const { layer } of gapsOf(this.state))
-      this.act("ceo", (turn) => decideTest(turn, { layer, areas: ["project"], command: "true" }));
-    const proof = { passed: true, fingerprint: this.fingerprint, commit: "base", runs: [], by: "ceo" };
+      this.act("ceo", (turn) => decideTest(turn, { layer, areas: ["project"], command: "true" }).events);
+    const proof = { passed: true, fingerprint: this.fingerprint, commit: "base", runs: [], by: "ceo", isolated: true };
     this.record("ceo", [
       { type: "criterion.checked", criterion: "AC-1", proof },
       ...Object.keys(this.state.testing.byId).map((test) => ({ type: "test.checked", test, proof })),

@@ -10,7 +10,7 @@ describe.each(BACKENDS)("in %s", (backend) => {
       work: `echo one > a.txt; see commit 'git add -A && git commit -qm "feat: one"'
 echo two > a.txt; see stash 'git stash -q && grep one a.txt && git stash pop -q && git commit -qa --amend --no-edit'
 see branch 'git switch -qc other && echo x > x && git add x && git commit -qm x && git tag v1'
-see off teamwork selfcheck $task --note Done. --test true
+see off teamwork selfcheck $task --note Done. --test 'test -e .git'
 see back 'git switch -q - && git config user.signingkey none && git gc -q --prune=now'
 see history 'git log --oneline main..HEAD | wc -l | grep 1 && git -C "$PWD" status --short | wc -l | grep 0'
 see elsewhere 'git init -q "$TMPDIR/new" && cd "$TMPDIR/new" && git commit -q --allow-empty -m a && git log --oneline | wc -l | grep 1'
@@ -113,7 +113,7 @@ else echo both > README.md; see resolve 'git commit -qam Merge && git stash pop 
   test("changes that a hook refuses go back to their author, with what it said", async () => {
     const project = await boxedTask(backend, {
       work: `case $packet in *"no debugger, please"*) echo fine;; *) echo debugger;; esac > a.txt; git add -A; git commit -qnm a
-teamwork selfcheck $task --note Done. --test true`,
+teamwork selfcheck $task --note Done. --test 'test -e .git'`,
     });
     const hook = '#!/bin/sh\n! git diff --cached | grep -q "^+debugger" || { echo "no debugger, please"; exit 1; }\n';
     project.write(".git/hooks/pre-commit", hook, { mode: 0o755 });
@@ -126,7 +126,7 @@ teamwork selfcheck $task --note Done. --test true`,
 
   test("a hook that refuses everything holds the landing", async () => {
     const project = await boxedTask(backend, {
-      work: "echo a > a.txt; git add -A; git commit -qnm a; teamwork selfcheck $task --note Done. --test true",
+      work: "echo a > a.txt; git add -A; git commit -qnm a; teamwork selfcheck $task --note Done. --test 'test -e .git'",
     });
     project.write(".git/hooks/pre-commit", "#!/bin/sh\necho lint is not installed; exit 1\n", { mode: 0o755 });
 

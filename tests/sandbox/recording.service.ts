@@ -20,8 +20,8 @@ describe.each(BACKENDS)("in %s", (backend) => {
     const project = await boxedTask(backend, {
       work: `${RAW}
 deliver
-see flag teamwork review $task --by reviewer-1 --result pass --evidence true
-see variable TEAMWORK_AGENT=reviewer-1 teamwork review $task --result pass --evidence true
+see flag teamwork review $task --by reviewer-1 --result pass --evidence 'test -e .git'
+see variable TEAMWORK_AGENT=reviewer-1 teamwork review $task --result pass --evidence 'test -e .git'
 see unset env -u TEAMWORK_AGENT -u TEAMWORK_WORK teamwork gates none --by ceo --reason none
 see direct env -u TEAMWORK_SOCKET -u TEAMWORK_AGENT -u TEAMWORK_WORK teamwork --project ${"$ROOT"} log forged
 see person teamwork answer Q-0001 yes --by user
@@ -71,7 +71,7 @@ see own TEAMWORK_AGENT=ceo teamwork log mine`,
     const tries = (name, path) => `see send-${name} teamwork send ceo --file ${path}
 see add-${name} teamwork task add --from ${path}
 see skill-${name} teamwork skill create notes --for Notes --file ${path}
-see keep-${name} teamwork selfcheck $task --note Done. --test true --artifact ${path}`;
+see keep-${name} teamwork selfcheck $task --note Done. --test 'test -e .git' --artifact ${path}`;
     project.lanes({
       work: `${RAW}
 ln -s ${decoy} link; ln -s ${project.home} home; ln -s ${decoy} package.json; teamwork commit --type feat --deliverable Links --all
@@ -83,7 +83,7 @@ see workflow teamwork workflow run ${decoy}
 teamwork task list --project ${other.root}
 mkdir sub; echo "gitdir: ${other.root}/.git" > sub/.git; (cd sub; teamwork task list); rm -r sub
 deliver`,
-      review: `see report teamwork review $task --report link --evidence true
+      review: `see report teamwork review $task --report link --evidence 'test -e .git'
 see made teamwork review $task --result pass --evidence "'ln -s ${decoy} out'" --artifact out
 pass`,
     });
@@ -106,7 +106,7 @@ pass`,
 echo "From a file" > "$TMPDIR/message"; teamwork send reviewer --file "$TMPDIR/message"
 echo "Half done" | teamwork handoff save
 mkdir notes; cd notes; echo Findings > Findings.md; echo Figures > "$TMPDIR/Figures.txt"
-teamwork selfcheck $task --note - --test true --artifact Findings.md --artifact "$TMPDIR/Figures.txt"`,
+teamwork selfcheck $task --note - --test 'test -e .git' --artifact Findings.md --artifact "$TMPDIR/Figures.txt"`,
       review: `see placed cat notes/Findings.md Figures.txt; echo '{"summary": "Fine."}' | teamwork review $task --report - --evidence "grep Findings notes/Findings.md"`,
     });
 

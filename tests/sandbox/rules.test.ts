@@ -147,8 +147,8 @@ test("a lane that asks gets no run until the answer, and the report has the requ
   const project = await scripted({
     work: `if first asked; then teamwork ask "It has the fixtures" --allow https://data.example/set.csv; else
 echo a > T-1.txt; teamwork commit --type feat --deliverable it --all
-teamwork selfcheck $task --test true --note "It parses. Speed is UNVERIFIED." --unverified "No fixtures"; fi`,
-    review: 'teamwork review $task --result pass --evidence true --unverified "No Mac here"',
+teamwork selfcheck $task --test 'test -e .git' --note "It parses. Speed is UNVERIFIED." --unverified "No fixtures"; fi`,
+    review: 'teamwork review $task --result pass --evidence "test -e .git" --unverified "No Mac here"',
   });
 
   const paused = await project.supervise(4, "Build a shop");
@@ -162,7 +162,9 @@ teamwork selfcheck $task --test true --note "It parses. Speed is UNVERIFIED." --
   await project.ok("answer", "Q-0001", "no");
   const { report } = await project.supervise(0);
 
-  expect(report).toMatch(/Not verified.*No fixtures.*Speed is UNVERIFIED.*reviewer-1: No Mac here.*You said no/s);
+  expect(report).toMatch(
+    /Not verified.*No fixtures.*Speed is UNVERIFIED.*reviewer-1 on T-0001: No Mac here.*You said no/s,
+  );
   expect(report).not.toContain("It parses");
 
   await project.ok("task", "add", "developer", "Store it");

@@ -116,7 +116,7 @@ export class Project {
     return (await this.ok("branch", "start", "--agent", lane, "--task", task.id)).task;
   }
 
-  selfcheck(task, { test = "true", exit = 0, flags = [] } = {}) {
+  selfcheck(task, { test = "test -e .git", exit = 0, flags = [] } = {}) {
     return this.exits(exit, "selfcheck", task.id, "--by", task.owner, "--note", "Done.", "--test", test, ...flags);
   }
 
@@ -127,13 +127,13 @@ export class Project {
     return (await this.selfcheck(task)).task;
   }
 
-  pass(task, { by = "reviewer-1", evidence = "true", exit = 0, flags = [] } = {}) {
+  pass(task, { by = "reviewer-1", evidence = "test -e .git", exit = 0, flags = [] } = {}) {
     return this.exits(exit, "review", task.id, "--by", by, "--result", "pass", "--evidence", evidence, ...flags);
   }
 
   /** A pass that is still running, for a test that kills it. */
   startPass(task) {
-    return this.start("review", task.id, "--by", "reviewer-1", "--result", "pass", "--evidence", "true");
+    return this.start("review", task.id, "--by", "reviewer-1", "--result", "pass", "--evidence", "test -e .git");
   }
 
   async land(files, options) {

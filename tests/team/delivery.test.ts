@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { decideCriterion } from "../../engine/team/criteria/rules.ts";
 import { baseFailed, decideGreenBase, decideRepair, redBaseReasons } from "../../engine/team/gates/base.ts";
 import { decideGate, decideRemoveGate } from "../../engine/team/gates/rules.ts";
 import { deriveVerdict } from "../../engine/team/review/verdict.ts";
 import { decideStatus } from "../../engine/team/tasks/change.ts";
-import { decideTest } from "../../engine/team/tests/rules.ts";
 import { MemoryTeam } from "../support/memory-team.ts";
 
 const TASK = "T-0001";
@@ -76,27 +74,4 @@ test("a report's findings each get an id of their own", () => {
   expect(new Set(["F1", ...findings.map(({ id }) => id)]).size).toBe(4);
   expect(() => reportOn([{ id: "F1" }, { id: "F1", status: "resolved" }])).toThrow("F1 twice");
   expect(() => reportOn([{ severity: "nit" }])).toThrow("neither an id nor a text");
-});
-
-test.each([
-  ["npm test 2>&1 | tail -20", "exit-hidden"],
-  ["cd api && make |tee log\n", "exit-hidden"],
-  ["make | grep ok | head", "exit-hidden"],
-  ["# All good.", "exit-hidden"],
-  ["make test &", "exit-hidden"],
-  ["# The server first.\nserve & curl localhost", undefined],
-  ["make | tail -1 | grep ok", undefined],
-  ["make || tail log", undefined],
-  ["bash -o pipefail -c 'make | tee log'", undefined],
-  ['test "$(make | tail -1)" = ok', undefined],
-  ["make | tailor", undefined],
-  ["yes | head -c 100", undefined],
-])("%j as a gate, test or check: %s", (command, code) => {
-  const team = new MemoryTeam();
-  const rules = [
-    (turn) => decideGate(turn, { name: "test", command }),
-    (turn) => decideTest(turn, { layer: "unit", areas: [], command }),
-    (turn) => decideCriterion(turn, "AC-1", { text: "It works.", owner: "developer", check: command }),
-  ];
-  expect(rules.map((rule) => team.refusal("ceo", rule))).toEqual([code, code, code]);
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decideBrief, decideCriterion } from "../../engine/team/criteria/rules.ts";
+import { decideBrief } from "../../engine/team/briefs/rules.ts";
+import { decideCriterion } from "../../engine/team/criteria/rules.ts";
 import { decideOpen } from "../../engine/team/disputes/rules.ts";
 import { capReached, DEFAULT_CAPS, nextShare } from "../../engine/team/lanes/caps.ts";
 import { newMail, nextDelivery } from "../../engine/team/lanes/mail.ts";

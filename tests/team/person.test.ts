@@ -73,7 +73,9 @@ describe("what waits on the person", () => {
       ["AC-2", "tester"],
     ]) {
       team.act("ceo", (turn) => decideCriterion(turn, criterion, { text: "Works", owner, check: "false" }));
-      team.record("ceo", [{ type: "criterion.checked", criterion, proof: { passed: false, fingerprint: "now" } }]);
+      team.record("ceo", [
+        { type: "criterion.checked", criterion, proof: { passed: false, fingerprint: "now", isolated: true } },
+      ]);
     }
     ask(team, { task: "T-0001" });
     expect(lanes(team)).toMatchObject({ "AC-1": "user", "AC-2": "ceo" });

@@ -249,14 +249,6 @@ describe("paths", () => {
   });
 });
 
-test("a check that would pass whatever happened cannot be a task's, from the start or later", () => {
-  const team = teamWith([{}]);
-  const verify = "npm test | tail";
-  const draft = { role: "developer", title: "Work", verify };
-  expect(team.refusal("ceo", (turn) => decideAdd(turn, [draft]))).toBe("exit-hidden");
-  expect(team.refusal("ceo", (turn) => decideChange(turn, "T-0001", { verify }))).toBe("exit-hidden");
-});
-
 test("a base that was seen to fail its gates holds off STOP, with no task to repair it", () => {
   const team = teamWith([]);
   const facts = { ledgerProblems: [], missingLandings: [], branches: [] };

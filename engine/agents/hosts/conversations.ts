@@ -2,11 +2,14 @@ import { type TeamPaths, teamPaths, teamsFolder } from "../../project/paths.ts";
 import { listNames, readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
+import { hostSessions } from "../../system/process/under-host.ts";
 
 /** All that is kept of a host's conversation: ids and times, and never a command, a path or a word that was said. */
 export interface Notes {
   /** The instances that it has taken up, the latest last. None once it has left. */
   agents: string[];
+  /** The latest tasks that it has submitted. */
+  submitted?: string[];
   promptedAt?: string;
   editedAt?: string;
   renewedAt?: string;
@@ -39,6 +42,16 @@ export function readNotes(paths: TeamPaths, key: string): Notes | undefined {
 
 export function keysIn(paths: TeamPaths): string[] {
   return listNames(folderOf(paths)).flatMap((name) => (name.endsWith(".json") ? name.slice(0, -5) : []));
+}
+
+/**
+ * The conversations that the host's session variables name. A subagent inherits its parent's variable, so a session
+ * that has subagents is left out: only the hook can tell them apart.
+ */
+export function conversationsOf(paths: TeamPaths, env: NodeJS.ProcessEnv): string[] {
+  const keys = env.TEAMWORK_AGENT ? [] : hostSessions(env).map((session) => keyOf(session));
+  const known = keys.length > 0 ? keysIn(paths) : [];
+  return keys.filter((key) => !known.some((other) => other.startsWith(`${key}+`)));
 }
 
 export function findConversation(project: Project, key: string): Conversation | undefined {

@@ -10,7 +10,7 @@ import { capReached, nextShare, type Reached } from "../../team/lanes/caps.ts";
 import { hasDelivered } from "../../team/lanes/outcome.ts";
 import { decideRunEnd, type Observed } from "../../team/lanes/run-end.ts";
 import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
-import type { LaneWork } from "../../team/lanes/work.ts";
+import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { pascalCase } from "../../text.ts";
 import type { Lane, LaneReport } from "../hosts/host.ts";
@@ -136,7 +136,7 @@ export class RunningLanes {
     let begun = false;
     const working = (async (): Promise<Report> => {
       const elsewhere = start.work === "review" && (await peers.fetchIfElsewhere(start.task ?? ""));
-      const trial = elsewhere || host.name !== "command" || this.setup.laneSandbox !== undefined;
+      const trial = elsewhere || isAcceptance(next) || host.name !== "command" || this.setup.laneSandbox !== undefined;
       return withLaneCheckout(session, start, trial, async (checkout) => {
         tip = await tipNow();
         begun = !stopping.signal.aborted;

@@ -2,7 +2,7 @@ import { planSetup } from "../../delivery/checks/setup.ts";
 import type { Session } from "../../project/session.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { MOST_SHOWN_CHARS, mailShown, unseenMail } from "../../team/lanes/mail.ts";
-import type { LaneWork } from "../../team/lanes/work.ts";
+import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { packetBriefing } from "../../team/memory/briefing.ts";
 import { count, indent, lines, printable } from "../../text.ts";
 import { hasConstitution } from "../install/agents-md.ts";
@@ -39,7 +39,8 @@ export async function packetOf(session: Session, chosen: Omit<LaneWork, "events"
     !hasConstitution(team.project.root) && laneRules(),
     charterOf(state.roster, instance, work === "work" ? state.tasks.get(task)?.paths : []),
     sandboxSection(session, setting.sandbox),
-    `# Where you stand\n\n${packetBriefing(session.turn(instance), instance)}`,
+    // Whoever accepts a brief gets the user's words, and nothing that its authors wrote.
+    !isAcceptance(chosen) && `# Where you stand\n\n${packetBriefing(session.turn(instance), instance)}`,
     mailSection(session, instance),
     await assignment(),
     RULES,

@@ -1,5 +1,5 @@
 import type { Session } from "../../project/session.ts";
-import type { LaneWork } from "../../team/lanes/work.ts";
+import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
@@ -27,7 +27,7 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
 
 export function planSection(session: Session, work: Taskless, folder: string, setup: string[]): string {
   const { state, base } = session;
-  const briefs = state.criteria.briefs.filter(({ number }) =>
+  const briefs = state.briefs.list.filter(({ number }) =>
     work.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
   const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
@@ -45,18 +45,40 @@ export function planSection(session: Session, work: Taskless, folder: string, se
     '    teamwork gates add test --command "<command>"    (only those that are missing, and would not be detected)',
     '    teamwork gates setup "<step>"    (only for what no manifest installs; --replace puts it in place of the others)',
     '    teamwork decision add "<an assumption that you made>"',
-    `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --owner <role> --check "<a command that proves it>"`,
+    `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --owner <role> --check "<a command that fails today, and will prove it>"`,
     '    teamwork task add <role> "<title>" --key <name> --deps <names> --paths "<globs>" --accept "<point>" --body "<goal and interfaces>"',
-    "\nYou are done when each brief has its criteria and the tasks that will meet them. Do not wait for the work.",
+    "\nThe engine runs each check at once. One that passes without the project is refused, and one that passes today counts for",
+    "nothing, unless the work adds tests that make it fail on today's code. Mark what must only stay true with --holds.",
+    "You are done when each brief has its criteria and the tasks that will meet them. Do not wait for the work.",
     "\n## Stop and ask\n",
     "Only where a wrong guess would waste the work, since the person may be away for hours:\n",
     ASK,
   );
 }
 
+function acceptanceLines({ state }: Session, work: Taskless): string[] {
+  if (!isAcceptance(work)) return [];
+  const briefs = state.briefs.list.filter(({ number }) =>
+    work.reasons?.some(({ subject }) => subject === `brief ${number}`),
+  );
+  return [
+    "\n## Use it as the user would\n",
+    ...briefs.map(
+      ({ number, text, failedRounds }) =>
+        `Brief ${number} (round ${failedRounds.length + 1}), in the user's words:\n${indent(text)}\n`,
+    ),
+    "You built none of it, and are not shown its authors' notes. Install and start it by its own README. Do each thing that was",
+    "asked for, then combine them, then try input that nobody tested: none, very much, odd characters, the same step twice.",
+    "Put what you ran in one script that exits 1 on a wrong result, run from the top of the checkout. Try it here first, then",
+    'give it in the command above, as --script accept.sh --command "sh accept.sh". The team keeps it, so it needs no task.',
+    "If it fails, the engine files the bug. For a fault that your script does not show, file it yourself and register no test:\n",
+    `    teamwork task add developer "<what fails>" --bug --by ${work.instance} --body "<the input, what happened, and what should have>"`,
+  ];
+}
+
 export function fixSection(session: Session, work: Taskless, folder: string): string {
   const { instance, reasons = [] } = work;
-  const brief = session.state.criteria.briefs.at(-1);
+  const brief = !isAcceptance(work) && session.state.briefs.list.at(-1);
   const given =
     reasons.length === 0
       ? 'Act on the new messages above: decide what is yours to decide, and reply with `teamwork send <instance> "<text>"`.'
@@ -67,11 +89,12 @@ export function fixSection(session: Session, work: Taskless, folder: string): st
     given,
     reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
     reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,
+    acceptanceLines(session, work),
     history(session, work),
     `\n${folder}`,
     "Where code or a test must be written, add a task for it, and a lane will take it:\n",
     `    teamwork task add <role> "<title>" --by ${instance} --body "<what is missing>"`,
-    "\nA test that you register must be able to fail; run it once it is added. `teamwork trace <id>` shows a failure's output.",
+    "\nA test that you register must fail without the project; run it once it is added. `teamwork trace <id>` shows a failure's output.",
     "\n## Stop and ask\n",
     instance === "ceo" ? ASK : `    teamwork escalate "<what must be decided>" --by ${instance}`,
   );

@@ -3,6 +3,7 @@ import { submissionText } from "../../delivery/review/text.ts";
 import type { Session } from "../../project/session.ts";
 import { assignmentLines, detail, findingLine } from "../../project/text/tasks.ts";
 import { expandHome } from "../../system/files/home.ts";
+import { acceptFlags } from "../../team/bar/rules.ts";
 import { findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { depId, openFindings } from "../../team/tasks/task.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
@@ -48,10 +49,10 @@ export function workSection(session: Session, lane: string, id: string, trouble?
     `    teamwork commit --task ${id} ${as} --type ${task.bug ? "fix" : "feat"} --deliverable "<what it delivers>" --all`,
     task.bug && `    teamwork tests repro ${id} ${as} --pre-evidence "<the test that failed before the fix>"`,
     `    teamwork selfcheck ${id} ${as} --note "<what you did and checked>" --test "<a command that shows it works>"`,
-    "\nYou are done when the self-check passes. If it fails, fix the cause, commit and run it again.",
+    "\nYou are done when the self-check passes. If it fails, fix the cause, commit and run it again. Your --test must\nfail without the project, and run at least one test if it is a test runner. Add tests freely. If you change ones that were\nthere, the old ones are run on your code, and say why in your note.",
     UNVERIFIED,
     "\n## Stop and ask\n",
-    "If the assignment is wrong, already done or unclear, or needs files outside its paths, do not guess:\n",
+    "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",
     `    teamwork task handback ${id} ${as} --reason "<what is wrong>" --option "<one way>" --option "<another>" --recommend "<your choice>"`,
     "\nBefore anything unsafe, illegal or irreversible:\n",
     `    teamwork redline record "<the step>" --task ${id} ${as}`,
@@ -59,12 +60,13 @@ export function workSection(session: Session, lane: string, id: string, trouble?
 }
 
 export async function reviewSection(session: Session, lane: string, id: string, folder: string): Promise<string> {
+  const packet = await reviewPacket(session, id);
   return lines(
     `# Your assignment: review ${id}\n`,
-    submissionText(detail(session, id), await reviewPacket(session, id)),
+    submissionText(detail(session, id), packet),
     `\nRead the diff and try the work. ${folder}`,
     "\n## Finish with one of\n",
-    `    teamwork review ${id} --by ${lane} --result pass --evidence "<a command that shows it is right>"`,
+    `    teamwork review ${id} --by ${lane} --result pass --evidence "<a command that shows it is right>"${acceptFlags(packet.toAccept)}`,
     `    teamwork review ${id} --by ${lane} --result fail --findings "<what is wrong, where, and how to see it>"`,
     "\nThe engine runs your evidence in a clean checkout of the pinned commit. You are done once a verdict is recorded.",
     UNVERIFIED,

@@ -12,7 +12,7 @@ import { provesAlive } from "../../system/process/alive.ts";
 import { startDetached } from "../../system/process/own.ts";
 import { findProgram } from "../../system/process/programs.ts";
 import { maskText } from "../../system/secrets/mask.ts";
-import { decideBrief } from "../../team/criteria/rules.ts";
+import { decideBrief } from "../../team/briefs/rules.ts";
 import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
 import type { RosterTier } from "../../team/roster/roles.ts";
@@ -81,12 +81,12 @@ async function survey(request: Request, caller: Caller) {
 export async function runSupervisor(request: Request, caller: Caller): Promise<SupervisorResult> {
   const { brief, stay = false } = request;
   const { team: found, options, remember, hostChoice, backend, add } = await survey(request, caller);
-  const { criteria, tasks } = found?.state ?? {};
+  const { briefs, criteria, tasks } = found?.state ?? {};
   if (
     brief === undefined &&
     !stay &&
     !tasks?.size &&
-    Object.keys({ ...criteria?.briefs, ...criteria?.byId }).length === 0
+    Object.keys({ ...briefs?.list, ...criteria?.byId }).length === 0
   ) {
     throw (found ? nothingToDo : cannotAnswer)(
       "no-brief",
@@ -96,7 +96,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   }
   const { team, notes } = found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, () => add);
   for (const note of notes) caller.narrate?.(note);
-  await team.base.tip();
+  const tip = await team.base.tip();
 
   const heldLock = await SupervisorLock.take(team.paths);
   const session = new Session(team, { ...caller, progress: undefined }, { actor: ENGINE });
@@ -119,8 +119,9 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   try {
     remember(team.paths, true);
     // The same command typed again after a crash carries on; it is not a second brief.
-    const again = brief === undefined || team.state.criteria.briefs.at(-1)?.text === (await maskText(brief));
-    if (!again) await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief));
+    const again = brief === undefined || team.state.briefs.list.at(-1)?.text === (await maskText(brief));
+    if (!again)
+      await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief, tip.commit));
     const { host: _h, laneCommand: _l, model: _m, sandbox: _s, wasBoxed: _b, ...caps } = options;
     await session.commit(() => [
       {

@@ -1,3 +1,4 @@
+import { hasPassed } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { duration } from "../../team/lanes/usage.ts";
 import { oneLine, short, some } from "../../text.ts";
@@ -22,11 +23,15 @@ export function headline(event: TeamEvent, by: string): string | undefined {
     case "task.added":
       return `${by} adds ${event.task}: ${event.title}`;
     case "run.recorded":
-      return event.exit === 0
+      return hasPassed(event) || event.purpose === "start" || event.purpose === "bar"
         ? undefined
         : `${event.run} fails${event.task ? ` on ${event.task}` : ""}: ${event.command}${event.claimed ? ` (claimed: ${event.claimed})` : ""}`;
     case "task.submitted":
-      return `${by} submits ${event.task}`;
+      return `${by} submits ${event.task}${event.bar?.lowerings[0] ? `, which lowers the bar: ${event.bar.lowerings[0].check}: ${event.bar.lowerings[0].why}` : ""}`;
+    case "bar.accepted":
+      return `${by} accepts that ${event.task} changes ${some(event.accepted.map(({ path }) => path))}`;
+    case "files.kept":
+      return `Git ignores ${some(event.paths)} of ${event.task}; a copy is in ${event.keptAt}`;
     case "review.ruled":
       return `${by} ${event.result === "pass" ? "passes" : "fails"} ${event.task}${event.findings[0] ? `: ${event.findings[0].text}` : ""}`;
     case "task.returned":
@@ -41,6 +46,8 @@ export function headline(event: TeamEvent, by: string): string | undefined {
         ? `${event.task} lands as ${short(event.mergeCommit)}`
         : `${event.task} is ${event.status}`;
     case "criterion.checked":
+      if (event.proof.passed && event.proof.atStart?.failed === false)
+        return `${event.criterion} passed before the work too`;
       return `${event.criterion} ${event.proof.passed ? "is verified" : "fails"}`;
     case "test.checked":
       return `${event.test} ${event.proof.passed ? "passes" : "fails"}`;

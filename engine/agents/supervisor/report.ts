@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { stepsOnBase } from "../../delivery/checks/setup.ts";
+import { stopFacts } from "../../delivery/loop/verdict.ts";
 import { Failure } from "../../failure.ts";
-import { EMPTY } from "../../ledger/record.ts";
-import { inline, markdownTable, page } from "../../project/markdown/syntax.ts";
+import { inline, page } from "../../project/markdown/syntax.ts";
 import { agentFolder } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
 import { audit } from "../../records/audit/audit.ts";
@@ -12,11 +12,12 @@ import { tryGit } from "../../system/git/git.ts";
 import { decisionsOf } from "../../team/disputes/decisions.ts";
 import { costText, duration, endedRuns, tokensText, totalOf } from "../../team/lanes/usage.ts";
 import type { Reason } from "../../team/loop/reason.ts";
-import { unverifiedIn } from "../../team/review/unverified.ts";
+import { type LoweredBar, loweredBars } from "../../team/report/lowered.ts";
+import type { ProofFacts } from "../../team/report/proofs.ts";
 import { settingFor } from "../../team/sandbox/access.ts";
 import { refusalsSince } from "../../team/sandbox/rules.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
-import { count, short, some } from "../../text.ts";
+import { count, indent, printable, short, some } from "../../text.ts";
 
 export interface Written {
   report: string;
@@ -25,19 +26,23 @@ export interface Written {
 
 const MOST_ROWS = 40;
 
-function bullets(items: readonly string[], ifEmpty = "Nothing."): string {
-  const rest = items.length > MOST_ROWS ? [`and ${items.length - MOST_ROWS} more`] : [];
-  return [...items.slice(0, MOST_ROWS), ...rest].map((item) => `- ${item}`).join("\n") || ifEmpty;
+function bullets(items: readonly string[], most = MOST_ROWS): string {
+  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most), ...rest].map((item) => `- ${item}`).join("\n") || "Nothing.";
 }
 
-/** A command, in a fence longer than any run of backticks that it holds, so that it can be copied as it stands. */
+/** A command exactly as it stands, in a fence longer than any run of backticks that it holds. */
 function code(command: string): string {
-  const line = command
-    .split("\n")
-    .map((part) => part.trim())
-    .join(" ");
-  const fence = "`".repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)));
-  return fence.length > 1 ? `${fence} ${line} ${fence}` : `\`${line}\``;
+  const text = printable(command);
+  const isBlock = text.includes("\n");
+  const fence = "`".repeat(Math.max(isBlock ? 3 : 1, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
+  if (isBlock) return `\n${indent(`${fence}sh\n${text}\n${fence}`)}`;
+  return fence.length > 1 ? `${fence} ${text} ${fence}` : `\`${text}\``;
+}
+
+/** When the work that a report covers began. */
+function beginning({ state: { briefs } }: Session): string {
+  return briefs.reportedUpTo === 0 ? "" : (briefs.list.find(({ seq }) => seq > briefs.reportedUpTo)?.at ?? "");
 }
 
 function costOf({ state }: Session, since: string): string {
@@ -55,47 +60,25 @@ function save({ team }: Session, name: string, report: string): Written {
 async function howToRun({ team, base, state }: Session): Promise<string[]> {
   const show = (path: string) => tryGit(team.project.root, ["show", `refs/heads/${base.name}:${path}`]);
   const [manifest, readme] = await Promise.all([show("package.json"), show("README.md")]);
-  const criteria = Object.values(state.criteria.byId);
   return [
     `The work is on ${inline(base.name)} in ${inline(team.project.root)}${readme.ok ? "; README.md describes it" : ""}.`,
     ...(await stepsOnBase(team)).map((step) => `Set up: ${code(step)}`),
     ...(/"start"\s*:/.test(manifest.stdout) ? ["Start: `npm start`"] : []),
     ...state.gates.list.map(({ name, command }) => `Gate ${inline(name)}: ${code(command)}`),
-    ...criteria.flatMap(({ id, check, evidence }) =>
-      (check ?? evidence) ? `See ${id} for yourself: ${code(check ?? evidence ?? "")}` : [],
-    ),
   ];
 }
 
-/** Each change to a criterion, a test or a gate. With nobody watching, a CEO could otherwise reach STOP by asking for less. */
-async function barChanges({ team }: Session, since: string): Promise<string[]> {
-  const changes: string[] = [];
-  const criteria = new Map<string, string>();
-  for await (const { records } of team.store.read(EMPTY)) {
-    for (const { at, by, events } of records) {
-      for (const event of events) {
-        const told = (what: string, why?: string): unknown =>
-          at >= since && changes.push(`${by} ${what}${why ? ` (${inline(why, 120)})` : ""}`);
-        if (event.type === "test.removed") told(`removed ${event.test}`, event.reason);
-        if (event.type === "setup.replaced")
-          told(`replaced the set-up${event.was.length > 0 ? `, which was: ${event.was.map(code).join(", ")}` : ""}`);
-        if (event.type === "alert.dismissed") told(`dismissed the alert ${inline(event.alert)}`, event.reason);
-        if (event.type !== "criterion.set" && event.type !== "criterion.removed") continue;
-        const before = criteria.get(event.criterion);
-        if (event.type === "criterion.removed") told(`removed ${event.criterion}, which was: ${before}`, event.reason);
-        else {
-          if (before) told(`changed ${event.criterion}, which was: ${before}`);
-          criteria.set(event.criterion, `${inline(event.text, 120)}${event.check ? ` ${code(event.check)}` : ""}`);
-        }
-      }
-    }
-  }
-  return changes;
+function loweredLine({ message, command }: LoweredBar): string {
+  return `${inline(message)}${command ? `: ${code(command)}` : "."}`;
 }
 
-/** What runs say that they could not check, and what sandboxes refused. A section with nothing to say is left out. */
-function unchecked({ state }: Session, since: string): string[] {
-  const remarks = unverifiedIn(state, { since }).map(({ task, by, text }) => `${task}, ${by}: ${inline(text, 500)}`);
+function proofLines({ id, text, summary, by, runs }: ProofFacts): string {
+  const commands = runs.map(({ run, command }) => `\n  - ${run}: ${code(command).replaceAll("\n", "\n  ")}`);
+  return `${id} (${inline(text, 200)}): ${summary}${by ? `; run by ${by}` : ""}.${commands.join("")}`;
+}
+
+/** What sandboxes refused. With nothing to say, the section is left out. */
+function refused({ state }: Session, since: string): string[] {
   const refusals = refusalsSince(state, since).map(({ access, met, allowed }) => {
     const answer =
       allowed === undefined
@@ -103,18 +86,13 @@ function unchecked({ state }: Session, since: string): string[] {
         : `You said ${allowed ? "yes" : "no"}.`;
     return `${code(access.replace("<home>", "~"))}, met by ${some(met)}. ${answer}`;
   });
-  const section = (title: string, items: string[]): string[] => (items.length > 0 ? [title, bullets(items)] : []);
-  return [...section("## Not verified", remarks), ...section("## Refused by the sandbox", refusals)];
+  return refusals.length > 0 ? ["## Refused by the sandbox", bullets(refusals)] : [];
 }
 
-/** Exports and audits the team's records, and says what was delivered for the briefs from `since` on. */
-export async function stopReport(
-  session: Session,
-  since: string,
-  limits: readonly string[],
-  exports: boolean,
-): Promise<Written> {
+/** Exports and audits the team's records, and says what was delivered since the work began. */
+export async function stopReport(session: Session, limits: readonly string[], exports: boolean): Promise<Written> {
   const { state } = session;
+  const since = beginning(session);
   const exporting = exports && requireRoomForExport(session.team).then(() => exportTeam(session, { commit: true }));
   const exported = await Promise.resolve(exporting).then(
     () => (exports ? ["The team's records are in docs/Team, in a commit of their own."] : []),
@@ -124,35 +102,14 @@ export async function stopReport(
         : Promise.reject(error),
   );
   const { faults } = await audit(session);
-  const closed = closedTasks(state).flatMap(({ at, event }) => (at >= since && event.how !== "imported" ? event : []));
-  const proved = closed.filter(({ how }) => how === "landed" || how === "accepted");
-  const evidence = [
-    ...Object.values(state.criteria.byId).map(({ id, text, proof }) => [
-      id,
-      inline(text, 80),
-      proof?.by ?? "the person",
-      proof ? short(proof.commit) : "",
-      proof?.runs.join(" ") ?? "",
-    ]),
-    ...Object.values(state.testing.byId).map(({ id, layer, command, proof }) => [
-      id,
-      `${layer}: ${inline(command, 70)}`,
-      proof?.by ?? "",
-      short(proof?.commit ?? ""),
-      proof?.runs.join(" ") ?? "",
-    ]),
-  ];
+  const { lowered, proofs } = await stopFacts(session, true);
+  const reverted = lowered.flatMap(({ kind, subject }) => (kind === "reverted" ? subject : []));
+  const delivered = closedTasks(state).flatMap(({ seq, event }) => {
+    const isProved = event.how === "landed" || event.how === "accepted";
+    return seq > state.briefs.reportedUpTo && isProved && !reverted.includes(event.task) ? event : [];
+  });
   const caveats = [
-    ...faults.map(({ message }) => `Audit fault: ${inline(message, 200)}`),
     ...exported,
-    ...(await barChanges(session, since)),
-    ...closed
-      .filter((each) => !proved.includes(each))
-      .map(({ task, how, title, reason = "" }) => `${task} was ${how}: ${inline(title, 80)} (${inline(reason, 120)})`),
-    ...proved
-      .filter(({ reviewedBy = [] }) => reviewedBy.length === 0)
-      .map(({ task }) => `${task} landed without review.`),
-    ...(state.gates.waiver ? [`There is no gate: ${inline(state.gates.waiver, 200)}`] : []),
     ...decisionsOf(state)
       .filter(({ at }) => at >= since)
       .map(({ text }) => `Decided without you: ${inline(text, 200)}`),
@@ -160,35 +117,43 @@ export async function stopReport(
     "What is proved is that the commands above pass; the agents chose those commands.",
   ];
   const report = page(
-    `STOP: ${inline(state.criteria.briefs.at(-1)?.text ?? state.origin.name, 100)}`,
+    `STOP: ${inline(state.briefs.list.at(-1)?.text ?? state.origin.name, 100)}`,
+    "## Look at this first",
+    bullets(
+      [...faults.map(({ message }) => `Audit fault: ${inline(message, 200)}`), ...lowered.map(loweredLine)],
+      Infinity,
+    ),
+    ...refused(session, since),
     "## Delivered",
     bullets(
-      proved.map(
+      delivered.map(
         ({ task, title, mergeCommit, owner, reviewedBy = [] }) =>
           `${task} ${inline(title, 100)} (${[mergeCommit && short(mergeCommit), `by ${owner}`, reviewedBy.length > 0 && `passed by ${reviewedBy.join(" and ")}`].filter(Boolean).join(", ")})`,
       ),
     ),
-    ...unchecked(session, since),
     "## How to run it",
     bullets(await howToRun(session)),
     "## Evidence",
-    markdownTable(["Id", "What passes", "Verified by", "At", "Runs"], evidence, ""),
+    bullets(proofs.map(proofLines), Infinity),
     "## Limits",
     bullets(caveats),
     "## Cost",
     costOf(session, since),
   );
-  return save(session, `Report${state.criteria.briefs.length}.md`, report);
+  return save(session, `Report${state.briefs.list.length}.md`, report);
 }
 
 /** For whoever comes back to a run that could not finish. */
-export function pauseNote(session: Session, why: string, reasons: readonly Reason[], since: string): Written {
+export function pauseNote(session: Session, why: string, reasons: readonly Reason[]): Written {
+  const since = beginning(session);
+  const lowered = loweredBars(session.state).map(loweredLine);
   const note = page(
     "Not finished",
     `${inline(why)} All work is kept; \`teamwork run\` carries on, and counts its caps afresh.`,
     "## What is left",
     bullets(reasons.map(({ message, fix }) => `${inline(message, 400)}\n  ${code(fix)}`)),
-    ...unchecked(session, since),
+    ...(lowered.length > 0 ? ["## What has lowered the bar so far", bullets(lowered, Infinity)] : []),
+    ...refused(session, since),
     "## Cost so far",
     costOf(session, since),
   );

@@ -24,7 +24,7 @@ export class Reporter {
   ) {}
 
   private keyOf(fingerprint: string | undefined): string {
-    return `${this.session.state.criteria.briefs.length} ${fingerprint}`;
+    return `${this.session.state.briefs.list.length} ${fingerprint}`;
   }
 
   /** A supervisor that stays reports each STOP once. */
@@ -35,6 +35,8 @@ export class Reporter {
   async announceStop(fingerprint: string | undefined): Promise<undefined> {
     this.announced = this.keyOf(fingerprint);
     const { path } = await this.write({ kind: "stop", why: "" }, []);
+    if (!this.session.state.briefs.list.every(({ finished }) => finished))
+      await this.session.commit(() => [{ type: "stop.reported" }]);
     this.notifier.say(`STOP. The report is in ${path}`);
   }
 
@@ -66,12 +68,11 @@ export class Reporter {
   private async write({ kind, why }: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
     const { session, notifier } = this;
     const { pauseNote, stopReport } = await import("./report.ts");
-    const since = session.state.criteria.briefs.at(-1)?.at ?? "";
     const exports = kind === "stop" && this.setup.peers.leads;
     const written =
       kind === "stop"
-        ? await stopReport(session, since, this.setup.hostChoice.notes(), exports)
-        : pauseNote(session, why, reasons, since);
+        ? await stopReport(session, this.setup.hostChoice.notes(), exports)
+        : pauseNote(session, why, reasons);
     if (exports) await this.setup.peers.share();
     // An open question has had its own notice, and whoever stopped the run knows.
     const told =

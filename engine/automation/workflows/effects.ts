@@ -9,7 +9,7 @@ import { expandHome } from "../../system/files/home.ts";
 import { readText } from "../../system/files/read.ts";
 import { removeFile } from "../../system/files/write.ts";
 import { engineEntry } from "../../system/package.ts";
-import { type CheckRun, outcomeOf } from "../../team/checks/run.ts";
+import { type CheckRun, failedRuns, outcomeOf } from "../../team/checks/run.ts";
 import { findGate } from "../../team/gates/rules.ts";
 import { shipper } from "../../team/remote/rules.ts";
 import { acted, failedOutcome, scopeOf } from "../../team/workflows/actions.ts";
@@ -132,7 +132,7 @@ async function passGates(session: Session, { names, against }: GateOptions = {})
   const { root } = session.team.project;
   const revision = (against !== "base" && (await workingRevision(root))) || (await session.base.tip());
   const runs = await runGates(session, revision, { only });
-  const failed = runs.filter(({ exit }) => exit !== 0);
+  const failed = failedRuns(runs);
   const told = (failed.length > 0 ? failed : runs).map(
     (run) => `${run.gate ?? "set-up"} ${outcomeOf(run)} (${run.run})`,
   );

@@ -42,7 +42,7 @@ interface Declaration<S extends Shape, R extends object> {
   forcible?: boolean;
   /** For a `runs` command: false on input that is quick, so that no background job is started. */
   slow?(input: InputOf<S>): boolean;
-  /** For a `runs` command: true on input where it only adds records, and runs nothing. */
+  /** For a `runs` command: true on input where it need only add records, and runs nothing for a caller that may not. */
   onlyRecords?(input: InputOf<S>): boolean;
   /** For a `runs` command: identifies the code that it runs on, so that a job on older code is not reused. */
   about?(input: InputOf<S>, session: Session): Promise<string | undefined>;

@@ -162,6 +162,9 @@ export function runFields() {
   };
 }
 
+export const script = () =>
+  optional(file("a script of your own that the command runs; the team keeps it, and puts it in the checkout"));
+
 export const unverified = () =>
   optional(repeated(text(""), "something that you could not check, and why; the report repeats it"));
 

@@ -36,6 +36,9 @@ export async function landIfApproved(
 export function deliveredText({ task, runs, notes }: Delivered): string {
   const done = task.mergeCommit ? `${task.id} landed as ${short(task.mergeCommit)}.` : `${task.id} is done.`;
   const approved = task.status === "review" && task.approved && `${task.id} is approved, and has not landed.`;
-  const handedOn = task.status === "review" && !task.next && `The supervisor takes ${task.id} from here.`;
+  const handedOn =
+    task.status === "review" &&
+    !task.next &&
+    `${task.id} is in other hands from here: there is nothing more for you to do on it.`;
   return lines(runs.map(runLine), handedOn || approved, task.status === "done" ? done : briefText({ task }), notes);
 }

@@ -1,3 +1,4 @@
+import type { Session } from "../../project/session.ts";
 import { f } from "../core/command.ts";
 
 /** What `task add`, its input file and `task set` all take. */
@@ -33,4 +34,12 @@ export function draftFields() {
     ...termFields(),
     key: f.optional(f.title("a name of your own; the same key twice adds one task")),
   };
+}
+
+/** Beyond so many in one call, each is tried at its task's first self-check. */
+const MOST_TRIED = 20;
+
+export async function requireSoundVerify(session: Session, tasks: readonly { verify?: string }[]): Promise<void> {
+  for (const command of [...new Set(tasks.flatMap(({ verify }) => verify || []))].slice(0, MOST_TRIED))
+    await (await import("../../delivery/checks/soundness.ts")).requireSound(session, { command });
 }

@@ -6,7 +6,7 @@ import { parseJson } from "../../system/input.ts";
 import { decideAdd, type TaskDraft } from "../../team/tasks/add.ts";
 import { filledLines } from "../../text.ts";
 import { coerceAll, fieldsOf } from "../core/signature.ts";
-import { draftFields } from "./task-fields.ts";
+import { draftFields, requireSoundVerify } from "./task-fields.ts";
 
 export interface Imported {
   created: number;
@@ -36,6 +36,7 @@ export async function addFromFile(session: Session, file: string, defaults: Part
   }
   if (drafts.length === 0) throw badInput(`${file} holds no task.`, hint);
 
+  await requireSoundVerify(session, drafts);
   const { events, outcomes } = await session.decide((turn) => decideAdd(turn, drafts, (at) => sources[at] ?? file));
   const skipped = outcomes.flatMap(({ task, created }, at) =>
     created ? [] : { source: sources[at] ?? file, reason: `its key already names ${task}` },

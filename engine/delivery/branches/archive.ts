@@ -1,5 +1,6 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import { lines } from "../../text.ts";
 import { type Archived, archiveBranch } from "./retire.ts";
 
 /** Archives the branch of a task that is closed, or that the ledger has lost, and records where it went. */
@@ -17,6 +18,9 @@ export async function archiveAndRecord(session: Session, task: string): Promise<
   return archived;
 }
 
-export function archivedText({ ref, kept }: Archived): string {
-  return `Its commits are kept at ${ref}.${kept ? ` ${kept} is kept too: it has uncommitted changes.` : ""}`;
+export function archivedText({ ref, kept, note }: Archived): string {
+  return lines(
+    `Its commits are kept at ${ref}.${kept ? ` ${kept} is kept too: it has uncommitted changes.` : ""}`,
+    note,
+  );
 }

@@ -1,15 +1,40 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
 import { errorMessage, refusal } from "../../failure.ts";
+import { commit } from "../../project/commit.ts";
 import type { Team } from "../../project/team.ts";
 import { changeWorktrees, checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip } from "../../system/git/revisions.ts";
+import { ENGINE } from "../../team/turn.ts";
+import { lines, oneLine, some } from "../../text.ts";
 import { branchOf } from "./names.ts";
-import { isOwnWorktree, ownWorktreePath, uncommittedIn } from "./worktree.ts";
+import { ignoredFilesIn, isOwnWorktree, ownWorktreePath, uncommittedIn } from "./worktree.ts";
+
+/** Git would delete what it ignores along with the worktree. That is kept where `git clean` cannot reach, unless a tool made it. */
+async function saveIgnored(team: Team, task: string, worktree: string): Promise<string | undefined> {
+  const { built, written } = await ignoredFilesIn(worktree);
+  const keptAt = join(team.paths.kept, "Ignored", task);
+  for (const path of written) {
+    const isPlain = (from: string): boolean =>
+      [lstatSync(from)].some((stat) => stat.isFile() || stat.isDirectory() || stat.isSymbolicLink());
+    await cp(join(worktree, path), join(keptAt, path), { recursive: true, verbatimSymlinks: true, filter: isPlain });
+  }
+  if (written.length > 0)
+    await commit(team, { by: ENGINE }, () => [{ type: "files.kept", task, paths: written.slice(0, 20), keptAt }]);
+  return (
+    lines(
+      written.length > 0 &&
+        `Git ignores ${oneLine(some(written))}, which therefore did not land. A copy is in ${keptAt}`,
+      built.length > 0 && `Build output went with its worktree: ${oneLine(some(built))}`,
+    ) || undefined
+  );
+}
 
 /** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */
-async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string }> {
+async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string; note?: string }> {
   const branch = branchOf(team, task);
   const checkouts = checkoutsOf(team.project);
   const busy = checkouts.find(({ busyWith }) => busyWith === branch);
@@ -26,8 +51,9 @@ async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?:
     const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.base.name]);
     if (back.ok) return { free: true };
   } else if ((await uncommittedIn(path)).length === 0) {
+    const note = await saveIgnored(team, task, path);
     await changeWorktrees(team, ["remove", "--force", path]);
-    return { free: true };
+    return { free: true, note };
   }
   return { free: (await tryGit(path, ["switch", "--quiet", "--detach"])).ok, kept: path };
 }
@@ -48,15 +74,17 @@ async function removeLanded(team: Team, task: string, landed: string): Promise<s
   const tip = await branchTip(root, branch);
   if (!tip) return undefined;
   if (tip.commit !== landed) return `The branch ${branch} is kept: it has commits that did not land.`;
-  const { free, kept } = await vacate(team, task);
+  const { free, kept, note } = await vacate(team, task);
   if (free) await tryGit(root, ["update-ref", "-d", `refs/heads/${branch}`, landed]);
-  return kept && `${kept} is kept: it has uncommitted changes.`;
+  return kept ? `${kept} is kept: it has uncommitted changes.` : note;
 }
 
 export interface Archived {
   ref: string;
   commit: string;
   kept?: string;
+  /** What became of the files that git ignored in its worktree. */
+  note?: string;
 }
 
 /** Moves a closed task's branch to a ref that keeps its commits and is not a branch. */
@@ -69,7 +97,7 @@ export async function archiveBranch(team: Team, task: string): Promise<Archived 
   const taken = (await tryGit(root, ["rev-parse", "--verify", "--quiet", first])).stdout.trim();
   const ref = taken === "" || taken === tip.commit ? first : `${first}-${tip.commit.slice(0, 8)}`;
   await git(root, ["update-ref", ref, tip.commit]);
-  const { free, kept } = await vacate(team, task);
+  const { free, kept, note } = await vacate(team, task);
   if (!free)
     throw refusal(
       "branch-in-use",
@@ -77,5 +105,5 @@ export async function archiveBranch(team: Team, task: string): Promise<Archived 
       `Finish or abort the merge or rebase there, then run \`teamwork branch archive ${task}\`.`,
     );
   await git(root, ["update-ref", "-d", `refs/heads/${branch}`, tip.commit]);
-  return { ref, commit: tip.commit, kept };
+  return { ref, commit: tip.commit, kept, note };
 }

@@ -1,3 +1,4 @@
+import { lstatSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
@@ -6,9 +7,10 @@ import { expandHome } from "../../system/files/home.ts";
 import { statusOf, workingRevision } from "../../system/git/changes.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { currentBranch, type Revision } from "../../system/git/revisions.ts";
+import { isInstalled } from "../../team/gates/installed.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import type { Task } from "../../team/tasks/task.ts";
-import { setupOutput } from "../checks/setup.ts";
+import { preparationOf, setupOutput } from "../checks/setup.ts";
 import { noBranch, startHint } from "./names.ts";
 
 export function ownWorktreePath(team: Team, task: string): string {
@@ -51,4 +53,17 @@ export async function uncommittedIn(worktree: string, artifacts: readonly string
   return all
     .filter(({ state, path }) => state !== "??" || !(made.includes(path) || onlyArtifacts(path)))
     .map(({ path }) => path);
+}
+
+/** What tools make by themselves, and would make again. */
+const BUILT =
+  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.(next|nuxt|turbo|gradle|tox|nyc_output|cache|\w+_cache|hypothesis))\/$|\.(o|a|so|class|pyc|log|tsbuildinfo)$|(^|\/)\.(coverage|eslintcache|DS_Store)$/;
+
+/** The files that git ignores in a worktree, but for what is installed or linked there. */
+export async function ignoredFilesIn(worktree: string): Promise<{ built: string[]; written: string[] }> {
+  const made = preparationOf(worktree)?.made ?? [];
+  const ignored = (await statusOf(worktree, ["--ignored=matching"]))
+    .flatMap(({ state, path }) => (state === "!!" && !made.includes(path) && !isInstalled(path) ? path : []))
+    .filter((path) => !lstatSync(join(worktree, path), { throwIfNoEntry: false })?.isSymbolicLink());
+  return { built: ignored.filter((path) => BUILT.test(path)), written: ignored.filter((path) => !BUILT.test(path)) };
 }

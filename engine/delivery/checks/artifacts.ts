@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { copyFileSync, createReadStream, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, createReadStream, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, extname, join, relative, resolve } from "node:path";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
@@ -11,6 +11,7 @@ import { readInside, requireInside } from "../../system/files/inside.ts";
 import { inFolderOf, removeFile, temporaryName } from "../../system/files/write.ts";
 import { isInside } from "../../system/git/locate.ts";
 import type { Artifact } from "../../team/checks/run.ts";
+import { Subject } from "../../team/subjects.ts";
 import { pascalCase } from "../../text.ts";
 
 export async function fileDigest(path: string): Promise<string> {
@@ -36,7 +37,24 @@ function findArtifact(
   return source && stat?.isFile() ? { source, size: stat.size, copy: (to) => copyFileSync(source, to) } : undefined;
 }
 
-/** Hashes each file and keeps a copy. */
+function copyKept(from: string, to: string, keptAt: string): void {
+  const draft = temporaryName(join(to, keptAt));
+  inFolderOf(draft, () => copyFileSync(join(from, keptAt), draft, constants.COPYFILE_FICLONE));
+  renameSync(draft, join(to, keptAt));
+}
+
+/** Brings back the artifacts that went with the team tree, as in `git clean -fdx`, and makes any second copy that is missing. */
+export function restoreArtifacts({ paths, state }: Team): void {
+  const cited = state.past(Subject.artifacts).flatMap(({ event }) => ("artifacts" in event && event.artifacts) || []);
+  for (const { keptAt } of cited) restoreArtifact(paths, keptAt);
+}
+
+function restoreArtifact({ tree, kept }: Team["paths"], keptAt: string): void {
+  const [from, to] = existsSync(join(tree, keptAt)) ? [tree, kept] : [kept, tree];
+  if (existsSync(join(from, keptAt)) && !existsSync(join(to, keptAt))) copyKept(from, to, keptAt);
+}
+
+/** Hashes each file and keeps two copies: in the team tree, and in git's own folder. */
 export async function keepArtifacts(session: Session, checkout: string, typed: readonly string[]): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
   for (const name of typed) {
@@ -59,6 +77,7 @@ export async function keepArtifacts(session: Session, checkout: string, typed: r
     const stem = pascalCase(basename(source, extname(source))).slice(0, 60) || "Artifact";
     const keptAt = `${folder}/${stem}${sha256.slice(0, 12)}${extname(source)}`;
     renameSync(draft, join(session.team.paths.tree, keptAt));
+    copyKept(session.team.paths.tree, session.team.paths.kept, keptAt);
     const within = [checkout, session.team.project.root].find((root) => isInside(root, source));
     artifacts.push({ path: within ? relative(within, source) : basename(source), sha256, bytes: size, keptAt });
   }
@@ -71,6 +90,7 @@ export async function keepArtifacts(session: Session, checkout: string, typed: r
 
 export async function isArtifactIntact(team: Team, { keptAt, sha256 }: Artifact): Promise<boolean> {
   const kept = join(team.paths.tree, keptAt);
+  restoreArtifact(team.paths, keptAt);
   if (team.isShared()) await (await import("../../project/shared/files.ts")).fetchFiles(team, [keptAt]);
   return existsSync(kept) && (await fileDigest(kept)) === sha256;
 }

@@ -1,14 +1,17 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { addWorktree, isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { removeTree } from "../../system/files/write.ts";
 import { ignorePattern } from "../../system/git/changes.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
+import { isInstalled, setUpNeeded } from "../../team/gates/installed.ts";
+import { stampOf } from "./installed.ts";
 import { type CheckPlace, type RunRequest, runAndRecord, runFailure } from "./runner.ts";
 import { fillIn, notePreparation, planSetup, preparationOf, runSteps, setUp, untrackedIn } from "./setup.ts";
 
@@ -20,6 +23,8 @@ export class CleanCheckout {
   constructor(
     private readonly session: Session,
     readonly path: string,
+    /** It is set up from nothing for its tree, and its checks run where no other can answer for them. */
+    private readonly isolated = false,
   ) {}
 
   get place(): CheckPlace {
@@ -45,29 +50,47 @@ export class CleanCheckout {
     this.ready = ready;
   }
 
+  /** Undoes whatever has run here, for another run on the same commit. */
+  async reset(): Promise<void> {
+    if (this.revision) await this.switchTo(this.revision);
+  }
+
   /** Clears what earlier runs left, and installs. Returns the set-up's run if that failed. */
   async prepare(task?: string): Promise<CheckRun | undefined> {
     if (this.ready) return undefined;
-    const { session, path, place } = this;
-    const [plan, untracked] = await Promise.all([planSetup(session.team, place.tree), untrackedIn(path)]);
+    const { session, path, place, isolated: fromNothing } = this;
+    const plan = await planSetup(session.team, place.tree);
     const known = preparationOf(path);
-    const current =
-      known?.key === plan.key &&
-      known.made.every((made) => untracked.some((each) => made.startsWith(each) || each.startsWith(made)));
-    const kept = current ? known.made : [];
-    if (untracked.some((each) => !kept.includes(each))) {
-      await git(path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]);
-    }
-    await fillIn(session.team, path, "wipe");
+    const made = known?.key === plan.key ? known.made : [];
+    const found = stampOf(path, made);
+    const wanted = { key: plan.key, tree: place.tree, canRebuild: plan.rebuild.length > 0, fromNothing };
+    let needed = setUpNeeded(known, found.digest === known?.stamp?.digest, wanted);
     let failed: CheckRun | undefined;
-    if (!current) failed = await setUp(session, place, plan, task);
-    else if (plan.rebuild.length > 0 && known.tree !== place.tree) {
-      notePreparation(path, { ...known, tree: undefined });
-      failed = await runSteps(session, place, plan.rebuild, task);
-      if (!failed) notePreparation(path, { ...known, tree: place.tree });
+    if (needed !== "all") {
+      await this.clean(needed === "none" ? made : made.filter(isInstalled));
+      for (const cache of found.caches) if (!known?.stamp?.caches.includes(cache)) await removeTree(join(path, cache));
     }
+    if (needed === "rebuild") {
+      notePreparation(path, { made });
+      failed = await runSteps(session, place, plan.rebuild, task);
+      notePreparation(path, { key: plan.key, tree: place.tree, rebuilt: true, made });
+      // What the rebuild does not make again came from another step.
+      if (!failed && !made.every((each) => existsSync(join(path, each)))) needed = "all";
+    }
+    if (needed === "all") {
+      await this.clean([]);
+      failed = await setUp(session, place, plan, task);
+    }
+    const now = needed !== "none" && !failed && preparationOf(path);
+    if (now) notePreparation(path, { ...now, stamp: stampOf(path, now.made) });
     this.ready = failed === undefined;
     return failed;
+  }
+
+  private async clean(kept: readonly string[]): Promise<void> {
+    if ((await untrackedIn(this.path)).some((each) => !kept.includes(each)))
+      await git(this.path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]);
+    await fillIn(this.session.team, this.path, "wipe");
   }
 
   async requirePrepared(task?: string): Promise<void> {
@@ -88,7 +111,11 @@ export class CleanCheckout {
       }
       return (await request.afterwards?.(passed)) ?? {};
     };
-    return runAndRecord(this.session, { ...this.place, ...more }, { ...request, afterwards });
+    return runAndRecord(
+      this.session,
+      { ...this.place, ...more },
+      { ...request, isolated: this.isolated || undefined, afterwards },
+    );
   }
 }
 
@@ -101,18 +128,26 @@ export function setupFailure(run: CheckRun): Error {
   );
 }
 
+export interface CheckoutKind {
+  isolated?: boolean;
+  /** For code that is not the base's or a task's, so that its packages do not take the place of theirs. */
+  isEarlier?: boolean;
+}
+
 /** Lends a clean checkout at a revision. The first free one is taken, so that few are ever made and set up. */
 export function withCleanCheckout<T>(
   session: Session,
   revision: Revision,
   use: (checkout: CleanCheckout) => Promise<T>,
+  { isolated, isEarlier }: CheckoutKind = {},
 ): Promise<T> {
-  return withCheckoutOf(session, { name: "Clean", most: session.settings.MaxParallelRuns }, revision, use);
+  const pool = { name: isEarlier ? "Earlier" : "Clean", most: session.settings.MaxParallelRuns, isolated };
+  return withCheckoutOf(session, pool, revision, use);
 }
 
 export function withCheckoutOf<T>(
   session: Session,
-  pool: { name: string; most: number },
+  pool: { name: string; most: number; isolated?: boolean },
   revision: Revision,
   use: (checkout: CleanCheckout) => Promise<T>,
 ): Promise<T> {
@@ -120,7 +155,7 @@ export function withCheckoutOf<T>(
   const paths = Array.from({ length: pool.most }, (_, at) => join(folder, `${pool.name}${at + 1}`));
   const locks = paths.map((path) => `${path}.lock`);
   return withLock(locks, PATIENT_MS, async (index) => {
-    const checkout = new CleanCheckout(session, paths[index] ?? "");
+    const checkout = new CleanCheckout(session, paths[index] ?? "", pool.isolated);
     const own = gitDirOf(checkout.path);
     if (own) rmSync(join(own, "index.lock"), { force: true });
     await checkout.switchTo(revision);

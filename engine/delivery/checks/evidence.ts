@@ -1,11 +1,10 @@
 import { badInput, refusal } from "../../failure.ts";
 import { findRevision } from "../../system/git/revisions.ts";
-import { requireCanFail } from "../../team/checks/command.ts";
+import type { Check } from "../../team/checks/run.ts";
 import { oneLine, short } from "../../text.ts";
 
 /** A command, and what its caller says of it. */
-export interface Evidence {
-  command: string;
+export interface Evidence extends Check {
   rev?: string;
   claimed?: string;
 }
@@ -14,19 +13,12 @@ export interface Evidence {
 const ARROW_OR_QUOTED = /(?:^|\s)(?:@ ?(\S+)\s+)?(->|→)(?=\s|$)|\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#[^\n]*/gs;
 
 /** Reads a bare command, or `<cmd> @<rev> -> <result>`. Left to the shell, a bare arrow would overwrite a file. */
-export function splitClaim(text: string): Evidence {
+export function parseEvidence(text: string): Evidence {
   const match = [...text.matchAll(ARROW_OR_QUOTED)].find(([, , arrow]) => arrow);
   if (!match) return { command: text };
   const command = text.slice(0, match.index).trim();
   if (command === "") throw badInput("The evidence claims a result, and has no command.", "Give the command to run.");
   return { command, rev: match[1], claimed: text.slice(match.index + match[0].length).trim() };
-}
-
-/** Evidence whose command is going to be run. */
-export function parseEvidence(text: string): Evidence {
-  const evidence = splitClaim(text);
-  requireCanFail(evidence.command);
-  return evidence;
 }
 
 /** A revision named in evidence must be the one under test. `HEAD` always means that one. */

@@ -4,7 +4,8 @@ import type { Session } from "../../project/session.ts";
 import { statusOf } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import type { CheckRun } from "../../team/checks/run.ts";
+import { isSteadyPass, runsUnder } from "../../team/checks/flaky.ts";
+import { type CheckRun, failedRuns } from "../../team/checks/run.ts";
 import { type GateChoice, type GateRun, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
 import { type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
 import { manifestsIn } from "./manifests.ts";
@@ -20,8 +21,22 @@ async function planGates(session: Session, tree: string, options: GateOptions): 
   return gateSteps(session, tree, has, options);
 }
 
-/** Runs every gate, even after one fails, on the checkout's tree. A failed set-up comes back as the only run. */
+/**
+ * Runs every gate, even after one fails, on the checkout's tree. A failed set-up comes back as the only run. A gate
+ * that has failed on this tree before is run again, from a clean checkout, until its pass can be trusted.
+ */
 export async function runGatesIn(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<GateRun[]> {
+  let runs = await runGatesOnce(session, checkout, options);
+  const isUnsteady = ({ gateKey = "" }: GateRun): boolean => !isSteadyPass(runsUnder(session.state, gateKey));
+  while (failedRuns(runs).length === 0 && runs.some(isUnsteady)) {
+    await checkout.reset();
+    const again = await runGatesOnce(session, checkout, { ...options, fresh: false });
+    runs = again.map((run) => runs.find((each) => each.run === run.run) ?? run);
+  }
+  return runs;
+}
+
+async function runGatesOnce(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<GateRun[]> {
   const { task, timeout } = options;
   const runs: GateRun[] = [];
   let untracked: string | undefined;
@@ -57,7 +72,7 @@ export async function runGates(session: Session, revision: Revision, options: Ga
   const steps = await planGates(session, revision.tree, options);
   const passes = steps.flatMap((step) => step.earlierPass ?? []);
   if (passes.length === steps.length) return passes;
-  return withCleanCheckout(session, revision, (checkout) => runGatesIn(session, checkout, options));
+  return withCleanCheckout(session, revision, (checkout) => runGatesIn(session, checkout, options), options);
 }
 
 /** Undoes a command's edits to tracked files, which the next gate must not see, and describes the untracked ones. */

@@ -5,7 +5,7 @@ import { Failure } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
 import { git, gitList } from "../../system/git/git.ts";
 import { type Holdings, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
-import { DETECTED_FROM, LOCKFILES, MANIFESTS } from "./package-files.ts";
+import { DETECTED_FROM, INSTALL_SETTINGS, LOCKFILES, MANIFESTS } from "./package-files.ts";
 
 /** The manifests and lockfiles in a tree. They are read from git, since in a checkout they could be links that lead anywhere. */
 export interface TreeManifests {
@@ -19,7 +19,7 @@ export interface TreeManifests {
 const STARTER =
   /^(\.git\w+|(README|LICEN[CS]E|AGENTS|CLAUDE|GEMINI)(\.\w+)?|(docs\/Team|\.agents|\.claude|\.codex)\/.*)$/i;
 const DOCUMENT = /\.(md|rst|adoc|txt|svg|png)$/i;
-const isWanted = picomatch([...LOCKFILES, ...MANIFESTS, ...DETECTED_FROM], { dot: true });
+const isWanted = picomatch([...LOCKFILES, ...MANIFESTS, ...INSTALL_SETTINGS, ...DETECTED_FROM], { dot: true });
 
 let lastTree: { tree: string; manifests: Promise<TreeManifests> } | undefined;
 let lastToolchain: { key: string; toolchain: Toolchain } | undefined;

@@ -7,6 +7,8 @@ export const LOCKFILES = [
 
 export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
 
+export const INSTALL_SETTINGS = ["pnpm-workspace.yaml", ".yarnrc.yml", ".npmrc", "setup.cfg", "Gemfile"];
+
 /** What else says which tools a project uses. */
 export const DETECTED_FROM = [
   ...["pnpm-workspace.yaml", ".yarnrc.yml", "setup.cfg", "tox.ini"],

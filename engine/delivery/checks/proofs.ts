@@ -1,20 +1,41 @@
+import { Failure } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
+import { hideHome } from "../../system/files/home.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import { type Attachments, type CheckRun, type Proof, standingOf } from "../../team/checks/run.ts";
-import { admitVerifier, findCriterion, requireUnchanged } from "../../team/criteria/rules.ts";
-import type { Criterion } from "../../team/criteria/state.ts";
+import { decideAcceptanceFailed } from "../../team/briefs/acceptance.ts";
+import {
+  type Attachments,
+  type CheckRun,
+  failedRuns,
+  hasPassed,
+  type Proof,
+  standingOf,
+} from "../../team/checks/run.ts";
+import {
+  admitVerifier,
+  checksOf,
+  findCriterion,
+  mustFailAtStart,
+  requireUnchanged,
+} from "../../team/criteria/rules.ts";
+import type { AtStart, Criterion } from "../../team/criteria/state.ts";
 import { isBaseRed, repairOf } from "../../team/gates/base.ts";
+import { staleGateReasons } from "../../team/loop/proof-reasons.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
-import { admitRunner, findTest } from "../../team/tests/rules.ts";
+import { admitRunner, findTest, testStanding } from "../../team/tests/rules.ts";
 import type { Test } from "../../team/tests/state.ts";
+import { ENGINE } from "../../team/turn.ts";
+import { tryAtStart } from "../bar/at-start.ts";
 import { taskTip } from "../branches/names.ts";
 import { keepArtifacts } from "./artifacts.ts";
-import { withCleanCheckout } from "./clean-checkout.ts";
+import type { CleanCheckout } from "./clean-checkout.ts";
 import { type Evidence, requireRevision } from "./evidence.ts";
 import { followProject } from "./follow-project.ts";
 import { gateBase } from "./red-base.ts";
-import { failedRuns, type RunRequest } from "./runner.ts";
+import { type CleanRun, runEvidenceOn } from "./run-check.ts";
+import { describeFailures, type RunRequest } from "./runner.ts";
+import { type Origins, requireSound } from "./soundness.ts";
 
 /** What a caller may attach to any run that it asks for. */
 export interface RunOptions extends Pick<Attachments, "baseline" | "replay"> {
@@ -27,6 +48,9 @@ export interface Checked {
   passed: boolean;
   commit: string;
   runs: CheckRun[];
+  atStart?: AtStart;
+  /** Why it was not run. */
+  refused?: string;
 }
 
 /** Artifacts are collected after the command, which may be what makes them. */
@@ -44,36 +68,40 @@ export function attach(
   return { baseline, replay, timeout, afterwards };
 }
 
-/** Runs the requests in turn in a clean checkout; the attachments go with the last. */
-function prove(session: Session, revision: Revision, requests: RunRequest[], options: RunOptions): Promise<CheckRun[]> {
-  return withCleanCheckout(session, revision, async (checkout) => {
-    await checkout.requirePrepared(requests[0]?.task);
-    const runs: CheckRun[] = [];
-    for (const request of requests) {
-      const extras =
-        request === requests.at(-1) ? attach(session, checkout.path, options) : { timeout: options.timeout };
-      runs.push(await checkout.run({ ...request, ...extras }));
-    }
-    return runs;
-  });
+/** Runs the requests in turn; the attachments go with the last. */
+async function prove(
+  session: Session,
+  revision: Revision,
+  requests: RunRequest[],
+  options: RunOptions,
+  terms: CleanRun,
+): Promise<CheckRun[]> {
+  for (const request of requests) await requireSound(session, request, terms);
+  const runs: CheckRun[] = [];
+  for (const request of requests) {
+    const before = ({ path }: CleanCheckout) =>
+      request === requests.at(-1) ? attach(session, path, options) : { timeout: options.timeout };
+    runs.push(await runEvidenceOn(session, revision, request, { ...terms, before }));
+  }
+  return runs;
 }
 
 async function proveOnBase(
   session: Session,
   requests: RunRequest[],
   evidence: Evidence | undefined,
-  options: RunOptions,
+  options: RunOptions & Origins,
   by: string,
-): Promise<{ proof: Proof; runs: CheckRun[] }> {
+): Promise<{ proof: Proof; runs: CheckRun[]; tip: Revision }> {
   const { root } = session.team.project;
   const tip = await session.base.tip();
   if (evidence) await requireRevision(root, evidence, tip.commit);
   const [runs, fingerprint] = await Promise.all([
-    prove(session, tip, requests, options),
+    prove(session, tip, requests, options, { brief: options.brief, isolated: true }),
     fingerprintOf(root, tip.commit),
   ]);
-  const passed = runs.every((run) => run.exit === 0);
-  return { runs, proof: { passed, fingerprint, commit: tip.commit, runs: runs.map(({ run }) => run), by } };
+  const seen = { passed: runs.every(hasPassed), fingerprint, commit: tip.commit, runs: runs.map(({ run }) => run) };
+  return { runs, tip, proof: { ...seen, by, isolated: true } };
 }
 
 async function checkCriterion(
@@ -83,24 +111,46 @@ async function checkCriterion(
   options: RunOptions,
   again?: Proof,
 ): Promise<Checked> {
-  const { id, check } = criterion;
-  const commands = [...new Set([check, evidence?.command])].filter((command) => command !== undefined);
-  const requests = commands.map((command): RunRequest => {
+  const { id, brief } = criterion;
+  const checks = checksOf(criterion, evidence && hideHome(evidence.command));
+  const requests = checks.map((check): RunRequest => {
     return {
       purpose: "criterion",
       criterion: id,
-      command,
-      claimed: command === evidence?.command ? evidence.claimed : undefined,
+      ...check,
+      claimed: check === checks.at(-1) ? evidence?.claimed : undefined,
     };
   });
-  const { proof, runs } = await proveOnBase(session, requests, evidence, options, again?.by ?? session.by);
+  const { proof, runs, tip } = await proveOnBase(
+    session,
+    requests,
+    evidence,
+    { ...options, brief },
+    again?.by ?? session.by,
+  );
+  let atStart = criterion.proof?.atStart;
+  for (const [at, check] of proof.passed && mustFailAtStart(session.state, criterion) ? checks.entries() : []) {
+    atStart = await tryAtStart(session, check, {
+      brief,
+      criterion: id,
+      today: tip,
+      passing: runs[at],
+      timeout: options.timeout,
+    });
+    if (atStart.failed) break;
+  }
+  const own = checks.filter(({ command }) => command !== criterion.check);
+  const kept = own.find((check) => !hasPassed(runs[checks.indexOf(check)] as CheckRun)) ?? own.at(-1);
   await session.commit((turn) => {
     requireUnchanged(turn.state, criterion);
     if (again && !findCriterion(turn.state, id).proof) return [];
     const overrides = again ? [] : admitVerifier(turn, criterion, evidence !== undefined);
-    return [...overrides, { type: "criterion.checked", criterion: id, evidence: evidence?.command, proof }];
+    return [
+      ...overrides,
+      { type: "criterion.checked", criterion: id, evidence: kept?.command, proof: { ...proof, atStart } },
+    ];
   });
-  return { id, passed: proof.passed, commit: proof.commit, runs };
+  return { id, passed: proof.passed && atStart?.failed !== false, commit: proof.commit, runs, atStart };
 }
 
 export function verifyCriterion(
@@ -111,7 +161,8 @@ export function verifyCriterion(
 ): Promise<Checked> {
   const criterion = { ...findCriterion(session.state, id) };
   admitVerifier(session.turn(), criterion, evidence !== undefined);
-  return checkCriterion(session, criterion, evidence, options);
+  const checking = checkCriterion(session, criterion, evidence, options);
+  return evidence ? checking : checking.catch(unlessHollow(session, id));
 }
 
 async function checkTest(
@@ -119,19 +170,24 @@ async function checkTest(
   test: Test,
   claim: Partial<Evidence>,
   options: RunOptions,
-  again?: Proof,
+  again?: Pick<Proof, "by">,
 ): Promise<Checked> {
-  const request: RunRequest = { purpose: "test", test: test.id, command: test.command, claimed: claim.claimed };
+  const { id, command, script, brief } = test;
+  const request: RunRequest = { purpose: "test", test: id, command, script, claimed: claim.claimed };
   const { proof, runs } = await proveOnBase(
     session,
     [request],
-    { ...claim, command: test.command },
-    options,
+    { ...claim, command },
+    { ...options, brief },
     again?.by ?? session.by,
   );
   await session.commit((turn) => {
-    const current = findTest(turn.state, test.id);
-    return [...(again ? [] : admitRunner(turn, current)), { type: "test.checked", test: test.id, proof }];
+    const current = findTest(turn.state, id);
+    return [
+      ...(again ? [] : admitRunner(turn, current)),
+      { type: "test.checked", test: id, proof },
+      ...failedRuns(runs).flatMap((run) => decideAcceptanceFailed(turn, current, run.run, describeFailures([run]))),
+    ];
   });
   return { id: test.id, passed: proof.passed, commit: proof.commit, runs };
 }
@@ -139,7 +195,7 @@ async function checkTest(
 export function runTest(session: Session, id: string, claim: Partial<Evidence>, options: RunOptions): Promise<Checked> {
   const test = findTest(session.state, id);
   admitRunner(session.turn(), test);
-  return checkTest(session, test, claim, options);
+  return checkTest(session, test, claim, options).catch(unlessHollow(session, id));
 }
 
 /** A trial on a task's branch. It is recorded as a run, and proves nothing of the base, so anyone may ask for it. */
@@ -151,36 +207,57 @@ export async function tryTestOnTask(
   options: RunOptions,
 ): Promise<Checked> {
   const { root } = session.team.project;
-  const { command } = findTest(session.state, id);
+  const { command, script, brief } = findTest(session.state, id);
   const tip = await taskTip(root, findOpenTask(session.state, task));
   await requireRevision(root, { ...claim, command }, tip.commit);
   const runs = await prove(
     session,
     tip,
-    [{ purpose: "test", test: id, task, command, claimed: claim.claimed }],
+    [{ purpose: "test", test: id, task, command, script, claimed: claim.claimed }],
     options,
+    { brief },
   );
-  return { id, passed: runs.every((run) => run.exit === 0), commit: tip.commit, runs };
+  return { id, passed: runs.every(hasPassed), commit: tip.commit, runs };
 }
 
-/** Runs again every criterion and test whose last result was for other code, and the gates if they failed on the base. */
+/** A check that was registered before it could be tried may turn out hollow. It is marked so, and the others are still run. */
+function unlessHollow(session: Session, id: string): (error: unknown) => Promise<Checked> {
+  return async (error) => {
+    if (!(error instanceof Failure) || error.code !== "hollow-check") throw error;
+    await session.commit(() => [
+      { type: "check.refused", ...(id.startsWith("AC-") ? { criterion: id } : { test: id }) },
+    ]);
+    return {
+      id,
+      passed: false,
+      commit: (await session.base.tip()).commit,
+      runs: [],
+      refused: `${error.message} ${error.hint}`,
+    };
+  };
+}
+
+/** Runs the gates, and each criterion and test, whose last result does not hold for the base as it is. */
 export async function refreshStale(session: Session, options: RunOptions): Promise<Checked[]> {
   const { root } = session.team.project;
   const tip = await session.base.tip();
   const fingerprint = await fingerprintOf(root, tip.commit);
-  const stale = <T extends { proof?: Proof }>(all: Record<string, T>): T[] =>
-    Object.values(all).flatMap((each) => (standingOf(each.proof, fingerprint) === "stale" ? { ...each } : []));
   const checked: Checked[] = [];
   await followProject(session, []);
-  if (isBaseRed(session.state) || repairOf(session.state)) {
-    const runs = await gateBase(session, tip, { repair: true, timeout: options.timeout });
+  const { state } = session;
+  if (isBaseRed(state) || repairOf(state) || staleGateReasons(session.turn(), tip).length > 0) {
+    const runs = await gateBase(session, tip, { repair: true, isolated: true, timeout: options.timeout });
     checked.push({ id: "gates", passed: failedRuns(runs).length === 0, commit: tip.commit, runs });
   }
-  for (const criterion of stale(session.state.criteria.byId)) {
-    const evidence = criterion.evidence === undefined ? undefined : { command: criterion.evidence };
-    checked.push(await checkCriterion(session, criterion, evidence, options, criterion.proof));
-  }
-  for (const test of stale(session.state.testing.byId))
-    checked.push(await checkTest(session, test, {}, options, test.proof));
+  const criteria = Object.values(state.criteria.byId).filter(({ proof }) => standingOf(proof, fingerprint) === "stale");
+  for (const each of criteria.map((criterion) => ({ ...criterion })))
+    checked.push(
+      await checkCriterion(session, each, undefined, options, each.proof).catch(unlessHollow(session, each.id)),
+    );
+  const tests = Object.values(state.testing.byId).filter((test) => testStanding(test, fingerprint) === "stale");
+  for (const each of tests.map((test) => ({ ...test })))
+    checked.push(
+      await checkTest(session, each, {}, options, each.proof ?? { by: ENGINE }).catch(unlessHollow(session, each.id)),
+    );
   return checked;
 }

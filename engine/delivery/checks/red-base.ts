@@ -1,12 +1,12 @@
 import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
-import type { CheckRun } from "../../team/checks/run.ts";
+import { type CheckRun, failedRuns } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { baseFailed, decideGreenBase, decideRepair } from "../../team/gates/base.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import type { Turn } from "../../team/turn.ts";
 import { type GateOptions, runGates } from "./gates.ts";
-import { describeFailures, failedRuns } from "./runner.ts";
+import { describeFailures } from "./runner.ts";
 import { unlinkedEnvNotes } from "./setup.ts";
 
 /** Gives the decision that records a failing base and files its repair. */

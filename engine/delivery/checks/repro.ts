@@ -1,16 +1,19 @@
 import picomatch from "picomatch";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { changesBetween, type FileChange, isTestFile } from "../../system/git/changes.ts";
+import { changesBetween, type FileChange } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import { changeOrigin, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
-import type { CheckRun } from "../../team/checks/run.ts";
+import { isTestFile } from "../../team/bar/files.ts";
+import { type CheckRun, hasPassed } from "../../team/checks/run.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { wayOut } from "../../team/tasks/next-step.ts";
 import { oneLine, short } from "../../text.ts";
 import { taskTip } from "../branches/names.ts";
 import { withCleanCheckout } from "./clean-checkout.ts";
 import { type Evidence, requireRevision } from "./evidence.ts";
 import { describeFailures, runFailure } from "./runner.ts";
+import { requireSound } from "./soundness.ts";
 
 export interface ReproRequest {
   task: string;
@@ -41,6 +44,7 @@ export async function reproduce(
   const [before, after] = await revisionsOf(session, request);
   await requireRevision(root, pre, before.commit);
   await requireRevision(root, post, after.commit);
+  await requireSound(session, pre, { from: before.commit });
   const copied = (await changesBetween(root, before.commit, after.commit))
     .filter((change) => isNewTest(change, request))
     .map(({ path }) => path);
@@ -53,7 +57,8 @@ export async function reproduce(
     }
     const failing = await checkout.run({ purpose: "repro", task, command, claimed: pre.claimed, timeout });
     if (failing.exit === 0 || failing.timedOut || NEVER_RAN.includes(failing.exit)) {
-      const seen = failing.exit === 0 ? "passes" : "does not run to an end";
+      const seen =
+        failing.flaw === "no-tests" ? "runs no test" : failing.exit === 0 ? "passes" : "does not run to an end";
       const message = `The command ${seen} at ${short(before.commit)}, before the fix, so it does not show the bug.`;
       throw refusal("not-reproduced", message, "Commit a test that fails without the fix, then run this again.").with({
         detail: describeFailures([failing]),
@@ -62,11 +67,11 @@ export async function reproduce(
     await checkout.switchTo(after);
     await checkout.requirePrepared(task);
     const passing = await checkout.run({ purpose: "repro", task, command, claimed: post.claimed, timeout });
-    if (passing.exit === 0) return [failing, passing];
+    if (hasPassed(passing)) return [failing, passing];
     throw runFailure(
       "not-fixed",
       `The command still fails at ${short(after.commit)}.`,
-      "Commit the fix, then run this again.",
+      `Commit the fix, then run this again. ${wayOut(findOpenTask(session.state, task))}`,
       [passing],
     );
   });

@@ -1,8 +1,10 @@
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { type Failure, refusal } from "../../failure.ts";
-import { runEnvironment } from "../../project/environment.ts";
+import { leaveProject, runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
+import { requireInside } from "../../system/files/inside.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { Revision } from "../../system/git/revisions.ts";
@@ -10,13 +12,24 @@ import type { Actor } from "../../system/process/box.ts";
 import { type Execution, runShell } from "../../system/process/shell.ts";
 import { maskAddresses, maskOutput, requireNoSecret } from "../../system/secrets/mask.ts";
 import { causeAndEnd } from "../../team/checks/cause.ts";
-import { type CheckRun, outcomeOf, type RunEvent } from "../../team/checks/run.ts";
+import { isFlaky, runsUnder } from "../../team/checks/flaky.ts";
+import {
+  type CheckRun,
+  failedRuns,
+  flawOf,
+  hasPassed,
+  isCheck,
+  outcomeOf,
+  type RunEvent,
+  type Script,
+} from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { nextId } from "../../team/ids.ts";
 import { refusalText } from "../../team/sandbox/access.ts";
 import { refusalEvents } from "../../team/sandbox/rules.ts";
 import type { Turn } from "../../team/turn.ts";
 import { commandLine, lines } from "../../text.ts";
+import { undisturbed } from "./company.ts";
 
 /** A folder to run in, and the revision that it holds. */
 export interface CheckPlace extends Partial<Revision> {
@@ -25,11 +38,14 @@ export interface CheckPlace extends Partial<Revision> {
   /** For a box: a folder that it may write too, and who its `teamwork` commands act as. */
   writable?: string[];
   actor?: Actor;
+  /** It holds no project, and nothing may lead from it to one. */
+  isEmpty?: boolean;
 }
 
 export type RunRequest = Omit<CheckRun, "run" | "commit" | "tree" | "exit" | "timedOut" | "ms" | "digest" | "tail"> & {
   /** Seconds, in place of `RunTimeoutMinutes`. */
   timeout?: number;
+  script?: Script;
   /** Ends the command early. */
   abort?: AbortSignal;
   /** The words to put before it, outside any box. */
@@ -64,40 +80,62 @@ function queueFor(
   };
 }
 
-/** Executes a command in its turn under `MaxParallelRuns`, and records what happened, pass or fail. */
-export async function runAndRecord(
-  session: Session,
-  place: CheckPlace,
-  { timeout, abort, wrapper = [], installs, following, afterwards, ...request }: RunRequest,
-): Promise<CheckRun> {
-  const { team, settings } = session;
+/** What came of a command, before anything is masked or recorded. */
+type Executed = Omit<Execution, "tests"> & Pick<CheckRun, "tests" | "flaw" | "listened"> & { refused: string[] };
+
+export function placeScript(folder: string, { path, contents }: Script): void {
+  const target = join(folder, path);
+  requireInside(folder, target);
+  replaceFile(target, expandHome(contents));
+  chmodSync(target, 0o755);
+}
+
+async function runInPlace(session: Session, place: CheckPlace, request: RunRequest): Promise<Executed> {
+  const { timeout, abort, wrapper = [], installs, purpose, command } = request;
+  const { path: checkout, writable, actor, isEmpty } = place;
+  if (request.script) placeScript(checkout, request.script);
+  const box = await session.caller.sandbox?.open({ checkout, writable, actor, isEmpty, env: place.env });
+  const env = box?.env ?? { ...runEnvironment(session.team, checkout), ...place.env };
+  if (isEmpty) leaveProject(env, session.team.project.root);
+  const timeoutMs = (timeout ?? session.settings.RunTimeoutMinutes * 60) * 1000;
+  let exit: number | undefined;
+  try {
+    const { tests, ...execution } = await runShell(
+      expandHome(command),
+      checkout,
+      // Only then does `go test` name each test that passed or was skipped.
+      isCheck(purpose) ? { ...env, GOFLAGS: `${env.GOFLAGS ?? ""} -test.v`.trim() } : env,
+      timeoutMs,
+      [...wrapper, ...(box?.words ?? [])],
+      abort,
+    );
+    exit = execution.exit;
+    const counted = isCheck(purpose) && { tests: tests?.counts, flaw: flawOf(exit, tests) };
+    return { ...execution, ...counted, refused: box?.refused ?? [] };
+  } finally {
+    await box?.close({ shareDownloads: exit === 0 ? installs : undefined });
+  }
+}
+
+/** Executes a command in its turn under `MaxParallelRuns`, and records nothing. */
+export async function execute(session: Session, place: CheckPlace, request: RunRequest): Promise<Executed> {
   await requireNoSecret(request.command);
-  const label = `${request.gate ?? request.purpose}: ${commandLine(request.command, 70)}`;
   const { slots, mark } = queueFor(session, request.purpose);
-  const { output, timedOut, refused, ...result } = await withLock(slots.map(team.paths.lock), PATIENT_MS, async () => {
-    session.progress(`Running ${label}`);
-    const { path: checkout, writable, actor } = place;
-    const given = { ...place.env, ...mark };
-    const box = await session.caller.sandbox?.open({ checkout, writable, actor, env: given });
-    const env = box?.env ?? { ...runEnvironment(team, checkout), ...given };
-    const timeoutMs = (timeout ?? settings.RunTimeoutMinutes * 60) * 1000;
-    let execution: Execution | undefined;
-    try {
-      execution = await runShell(
-        expandHome(request.command),
-        checkout,
-        env,
-        timeoutMs,
-        [...wrapper, ...(box?.words ?? [])],
-        abort,
-      );
-      return { ...execution, refused: box?.refused ?? [] };
-    } finally {
-      await box?.close({ shareDownloads: execution?.exit === 0 ? installs : undefined });
-    }
+  const run = () => runInPlace(session, { ...place, env: { ...place.env, ...mark } }, request);
+  return withLock(slots.map(session.team.paths.lock), PATIENT_MS, () => {
+    if (!place.isEmpty)
+      session.progress(`Running ${request.gate ?? request.purpose}: ${commandLine(request.command, 70)}`);
+    return isCheck(request.purpose) ? undisturbed(session, place.path, request, run) : run();
   });
+}
+
+/** Executes a command, and records what happened, pass or fail. */
+export async function runAndRecord(session: Session, place: CheckPlace, given: RunRequest): Promise<CheckRun> {
+  const { team } = session;
+  const { timeout: _t, abort: _a, wrapper: _w, installs: _i, script: _s, following, afterwards, ...request } = given;
+  const { output, timedOut, refused, ...result } = await execute(session, place, given);
   const log = await maskOutput(lines(output, refused.map(refusalText)));
-  const tail = result.exit === 0 ? undefined : causeAndEnd(log, TAIL_LINES, TAIL_CHARS);
+  const tail = hasPassed(result) ? undefined : causeAndEnd(log, TAIL_LINES, TAIL_CHARS);
   // The record of a run is never run again, so its command need not keep an address.
   const command = maskAddresses(request.command);
   const seen = {
@@ -109,9 +147,11 @@ export async function runAndRecord(
     timedOut: timedOut || undefined,
     tail,
   };
-  const extra = await afterwards?.(result.exit === 0);
+  const extra = await afterwards?.(hasPassed(result));
   const { run } = await session.decide((turn) => {
-    const run = { run: nextId(turn.state.ids, "R"), ...seen, ...extra };
+    const key = request.gateKey ?? request.checkKey;
+    const flaky = (key && isFlaky([...runsUnder(turn.state, key), result])) || undefined;
+    const run = { run: nextId(turn.state.ids, "R"), ...seen, flaky, ...extra };
     const recorded: RunEvent = { type: "run.recorded", ...run };
     return {
       run,
@@ -135,10 +175,6 @@ export function describeFailures(runs: readonly CheckRun[]): string {
       ),
     ),
   );
-}
-
-export function failedRuns(runs: readonly CheckRun[]): CheckRun[] {
-  return runs.filter((run) => run.exit !== 0);
 }
 
 export function runFailure(code: string, message: string, hint: string, runs: readonly CheckRun[]): Failure {

@@ -12,50 +12,41 @@ import { gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf, isInside } from "../../system/git/locate.ts";
 import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
+import type { Preparation } from "../../team/gates/installed.ts";
 import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
 import { oneLine, some } from "../../text.ts";
 import { manifestsIn, toolchainIn } from "./manifests.ts";
-import { isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
+import { INSTALL_SETTINGS, isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { type CheckPlace, runAndRecord } from "./runner.ts";
 
-/** What a checkout was last set up for. It lives in the checkout's git directory, and goes with it. */
-export interface Preparation {
-  /** Absent until a set-up has passed. */
-  key?: string;
-  /** The tree that the set-up, or the last rebuild, saw. */
-  tree?: string;
-  /** The untracked paths that the set-up made. */
-  made: string[];
-}
-
-function stampOf(checkout: string): string {
+/** It lives in the checkout's git directory, and goes with it. */
+function noteOf(checkout: string): string {
   return join(gitDirOf(checkout) ?? checkout, "TeamworkSetup.json");
 }
 
 export function preparationOf(checkout: string): Preparation | undefined {
-  return readCache(stampOf(checkout));
+  return readCache(noteOf(checkout));
 }
 
 export function notePreparation(checkout: string, preparation: Preparation): void {
-  replaceFile(stampOf(checkout), JSON.stringify(preparation));
+  replaceFile(noteOf(checkout), JSON.stringify(preparation));
 }
 
 export interface SetupPlan {
   setup: string[];
   rebuild: string[];
-  /** Changes with the steps and with any lockfile; with the manifests, where the project has no lockfile. */
+  /** Changes with the steps and with any lockfile or manifest, since a manifest that its lockfile lacks must fail. */
   key: string;
 }
 
 export async function planSetup({ project, settings, state }: Team, tree: string | undefined): Promise<SetupPlan> {
   const manifests = await manifestsIn(project.root, tree ?? "");
   const steps = setupOf(settings, state.gates, await toolchainIn(project.root, manifests), manifests.has);
-  const named = (names: string[]) => [...manifests.blobs].filter(([path]) => picomatch.isMatch(basename(path), names));
-  const files = steps.setup.length === 0 ? [] : [named(LOCKFILES), named(MANIFESTS)].find((each) => each.length > 0);
-  // No lockfile speaks for what pip reads from the project itself.
-  if (steps.setup.some((step) => /pip3? install.* (-e|\.)/.test(step)))
-    files?.push(...named(["pyproject.toml", "setup.py", "setup.cfg"]));
-  return { ...steps, key: sha256(JSON.stringify([steps.setup, settings.Worktree.Symlinks, files])) };
+  const isRead = picomatch([...LOCKFILES, ...MANIFESTS, ...INSTALL_SETTINGS], { dot: true });
+  const files = steps.setup.length === 0 ? [] : [...manifests.blobs].filter(([path]) => isRead(basename(path)));
+  // Without -e, pip installs a copy of the project itself.
+  const copied = steps.setup.some((step) => /pip3? install(?!.* -e ).* ["']?\.(\[|\s|$)/.test(step)) ? tree : undefined;
+  return { ...steps, key: sha256(JSON.stringify([steps.setup, settings.Worktree.Symlinks, files, copied])) };
 }
 
 /** The steps for the base as it is, and those that still wait for a manifest. */

@@ -1,6 +1,6 @@
 import { Exit, type ExitCode } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { outcomeOf } from "../../team/checks/run.ts";
+import { countsText, hasPassed, outcomeOf } from "../../team/checks/run.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { commandLine, indent, lines, short } from "../../text.ts";
@@ -9,14 +9,20 @@ import type { Checked } from "./proofs.ts";
 export function runLine(run: GateRun): string {
   const time = run.cached ? "earlier on this tree" : `in ${(run.ms / 1000).toFixed(1)} s`;
   return lines(
-    `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${run.run}): ${commandLine(run.command, 100)}`,
-    run.exit !== 0 && run.claimed && `    It was claimed to give: ${commandLine(run.claimed, 200)}`,
+    `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${[run.run, run.tests && countsText(run.tests), run.flaky && "flaky"].filter(Boolean).join(", ")}): ${commandLine(run.command, 100)}`,
+    !hasPassed(run) && run.claimed && `    It was claimed to give: ${commandLine(run.claimed, 200)}`,
     run.tail ? indent(run.tail, "    ") : undefined,
   );
 }
 
-export function checkedText({ id, passed, commit, runs }: Checked): string {
-  return lines(`${id} ${passed ? "passed" : "FAILED"} at ${short(commit)}.`, runs.map(runLine));
+export function checkedText({ id, passed, commit, runs, atStart, refused }: Checked): string {
+  if (refused) return `${id} is refused. ${refused}`;
+  if (atStart?.failed === false && runs.every(hasPassed)) {
+    const why = `it passes at ${short(commit)}, but also where its brief began, at ${short(atStart.commit)} with today's tests (${atStart.run})`;
+    return lines(`${id} is NOT PROVED: ${why}. \`teamwork loop\` says what the CEO can do.`, runs.map(runLine));
+  }
+  const before = passed && atStart ? ` failed at ${short(atStart.commit)}, and` : "";
+  return lines(`${id}${before} ${passed ? "passed" : "FAILED"} at ${short(commit)}.`, runs.map(runLine));
 }
 
 export function passOrFail({ passed }: { passed: boolean }): ExitCode {

@@ -1,13 +1,13 @@
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { branchTip, findRevision, type Revision } from "../../system/git/revisions.ts";
+import { failedRuns } from "../../team/checks/run.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import { type Approved, findApproved, landingWait, type SquashedTask } from "../../team/landing/rules.ts";
 import { retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
 import { runGatesIn } from "../checks/gates.ts";
-import { failedRuns } from "../checks/runner.ts";
 import { baseOf } from "./base.ts";
 import { settle } from "./settle.ts";
 import { squash } from "./squash.ts";

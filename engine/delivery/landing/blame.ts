@@ -1,13 +1,14 @@
 import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
+import { failedRuns } from "../../team/checks/run.ts";
 import { RED_BASE } from "../../team/gates/base.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import { type Approved, decideFlakyGate } from "../../team/landing/rules.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { runGatesIn } from "../checks/gates.ts";
 import { filingRepair } from "../checks/red-base.ts";
-import { describeFailures, failedRuns } from "../checks/runner.ts";
+import { describeFailures } from "../checks/runner.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
 
 /** What fails on the merged tree is the work's fault, unless all of it fails on the base alone too. */
@@ -38,7 +39,7 @@ async function failuresOn(
   return failedSetup ? [failedSetup] : failedRuns(await runGatesIn(session, checkout, { task, fresh: true }));
 }
 
-/** Each failed gate gets one more try. One that flips is recorded, and one task is filed for it. */
+/** Each failed gate gets one more try, from a clean checkout. One that flips is recorded, and one task is filed for it. */
 export async function retryFailures(
   session: Session,
   checkout: CleanCheckout,
@@ -47,20 +48,17 @@ export async function retryFailures(
   notes: string[],
 ): Promise<GateRun[]> {
   const failed = failedRuns(first);
-  const setupFailed = failed[0]?.purpose === "setup";
-  const only = setupFailed
-    ? undefined
-    : session.state.gates.list.filter(({ name }) => failed.some(({ gate }) => gate === name));
-  const second = await runGatesIn(session, checkout, { task: task.id, only, fresh: !setupFailed });
-  if (setupFailed) return second;
+  await checkout.reset();
+  const second = await runGatesIn(session, checkout, { task: task.id });
+  if (failed[0]?.purpose === "setup") return second;
   for (const before of failed) {
-    const after = second.find((run) => run.gate === before.gate && run.exit === 0);
+    const after = second.find((run) => run.gate === before.gate && run.flaky);
     if (!after?.gate) continue;
     const { gate } = after;
     await session.commit((turn) =>
       decideFlakyGate(turn, task.id, gate, [before.run, after.run], describeFailures([before])),
     );
-    notes.push(`The gate ${gate} failed and then passed; a task is open for it.`);
+    notes.push(`The gate ${gate} both failed and passed; a task is open for it.`);
   }
   return first.map((run) => second.find(({ gate }) => gate === run.gate) ?? run);
 }

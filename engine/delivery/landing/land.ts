@@ -2,6 +2,7 @@ import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import type { Revision } from "../../system/git/revisions.ts";
+import { failedRuns } from "../../team/checks/run.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import {
   type Approved,
@@ -20,7 +21,7 @@ import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.
 import { followProject } from "../checks/follow-project.ts";
 import { runGatesIn } from "../checks/gates.ts";
 import { filingRepair } from "../checks/red-base.ts";
-import { describeFailures, failedRuns } from "../checks/runner.ts";
+import { describeFailures } from "../checks/runner.ts";
 import { requirePinnedTip } from "../review/verdict.ts";
 import { type Base, baseOf } from "./base.ts";
 import { placeBlame, retryFailures } from "./blame.ts";

@@ -3,7 +3,7 @@ import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Team } from "../../project/team.ts";
 import { readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
-import { isAncestor, landingsOn } from "../../system/git/revisions.ts";
+import { findRevision, isAncestor, landingsOn } from "../../system/git/revisions.ts";
 import type { LoopFacts } from "../../team/loop/reason.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
 import { branchesOf } from "../branches/names.ts";
@@ -54,12 +54,13 @@ export async function baseFacts(team: Team, { fresh = false } = {}): Promise<Bas
   const latest = landed.latest.at(-1);
   const key = JSON.stringify([base, origin.ledgerId, landed.count, landed.waived, latest]);
   const memo = fresh ? undefined : readCache<Memo>(path);
-  if (memo?.key === key) return { ...memo.facts, branches };
-  const [fingerprint, missing] = await Promise.all([
+  if (memo?.key === key && memo.facts.tree) return { ...memo.facts, branches };
+  const [fingerprint, tip, missing] = await Promise.all([
     base && fingerprintOf(team.project.root, base),
+    base === undefined ? undefined : findRevision(team.project.root, base),
     missingLandings(team, base, memo),
   ]);
-  const facts = { fingerprint, missingLandings: missing };
+  const facts = { fingerprint, tree: tip?.tree, missingLandings: missing };
   bestEffort(() => replaceFile(path, JSON.stringify({ key, base, latest, facts } satisfies Memo)));
   return { ...facts, branches };
 }

@@ -4,25 +4,30 @@ import { badInput, Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween, statusOf } from "../../system/git/changes.ts";
 import { changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
+import { failedRuns } from "../../team/checks/run.ts";
 import { RED_BASE, repairOf } from "../../team/gates/base.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import { decideCheck, decideCheckFailed, decideSubmit } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
-import { selfcheckCommand } from "../../team/tasks/next-step.ts";
+import { selfcheckCommand, wayOut } from "../../team/tasks/next-step.ts";
 import type { Assignment, Submission, Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
+import type { Decide } from "../../team/turn.ts";
 import { some } from "../../text.ts";
+import { measureBar } from "../bar/measure.ts";
 import { requireSetUp } from "../branches/start.ts";
 import { strayPaths } from "../branches/stray-paths.ts";
-import { uncommittedIn, worktreeOf } from "../branches/worktree.ts";
+import { ignoredFilesIn, isOwnWorktree, uncommittedIn, worktreeOf } from "../branches/worktree.ts";
 import { keepArtifacts } from "../checks/artifacts.ts";
 import { type Evidence, requireRevision } from "../checks/evidence.ts";
 import { runGates } from "../checks/gates.ts";
 import { isLockfile } from "../checks/package-files.ts";
 import { attach, type RunOptions } from "../checks/proofs.ts";
 import { gateBase } from "../checks/red-base.ts";
-import { type CheckPlace, failedRuns, type RunRequest, runAndRecord, runFailure } from "../checks/runner.ts";
+import { runEvidence } from "../checks/run-check.ts";
+import { type CheckPlace, type RunRequest, runAndRecord, runFailure } from "../checks/runner.ts";
+import { requireSound } from "../checks/soundness.ts";
 
 export interface SelfcheckRequest extends RunOptions {
   task: string;
@@ -50,7 +55,10 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
   const task = findTask(session.state, id);
   const work = await workOf(session, task, request);
   if (test) await requireRevision(work.place.path, test, work.revision?.commit);
-  await session.commit((turn) => decideCheck(turn, id, { tree: work.submission.tree, strayPaths: work.strayPaths }));
+  const opening: Decide = (turn) => decideCheck(turn, id, { tree: work.submission.tree, strayPaths: work.strayPaths });
+  opening(session.turn());
+  if (test) await requireSound(session, test, { brief: task.brief, from: work.submission.from });
+  await session.commit(opening);
   const since = session.team.head.seq;
 
   let runs: GateRun[];
@@ -61,13 +69,19 @@ export async function selfcheck(session: Session, request: SelfcheckRequest): Pr
       throw runFailure(
         "selfcheck-failed",
         `${id} failed its self-check, and is back in doing.`,
-        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.${await adviceOnBase(session, task, work, runs)}`,
+        `Fix it, commit, and run \`${selfcheckCommand(task)}\`.${await adviceOnBase(session, task, work, runs)} ${wayOut(task)}`,
         runs,
       );
     }
-    if (work.revision) await requireUnmoved(task, work.place.path, work.revision);
+    const {
+      revision,
+      submission: { from = "" },
+    } = work;
+    if (revision) await requireUnmoved(task, work.place.path, revision);
     submission = {
       ...work.submission,
+      bar: revision && (await measureBar(session, task, { from, revision }, runs)),
+      ignored: revision && (await ignoredIn(task, work.place.path)),
       artifacts: work.submission.artifacts ?? runs.find((run) => run.artifacts)?.artifacts,
       note,
       runs: runs.map(({ run }) => run),
@@ -140,7 +154,7 @@ async function workOf(
 async function runChecks(
   session: Session,
   task: Task & Assignment,
-  { place, revision }: Work,
+  { place, revision, submission }: Work,
   request: SelfcheckRequest,
 ): Promise<GateRun[]> {
   const { test, timeout, fresh } = request;
@@ -164,9 +178,16 @@ async function runChecks(
   const runs: GateRun[] = [];
   for (const each of wanted) {
     if (!each || each !== wanted.find((first) => first?.command === each.command)) continue;
-    runs.push(await runAndRecord(session, place, { timeout, ...each, task: task.id }));
+    const terms = { brief: task.brief, from: submission.from, place: [task.id, submission.tree] };
+    const request = { timeout, ...each, task: task.id };
+    runs.push(await runEvidence(session, request, terms, (keyed) => runAndRecord(session, place, keyed)));
   }
   return revision ? [...runs, ...(await runGates(session, revision, { task: task.id, fresh }))] : runs;
+}
+
+async function ignoredIn({ id }: Task, worktree: string): Promise<string[] | undefined> {
+  const { written } = isOwnWorktree(worktree, id) ? await ignoredFilesIn(worktree) : { written: [] };
+  return written.length > 0 ? written.slice(0, 20) : undefined;
 }
 
 /** Every branch cut from a red base fails here, so no landing would ever come to notice it and file its repair. */

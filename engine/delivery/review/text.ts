@@ -1,6 +1,6 @@
 import { assignmentLines, findingLine, moreRows, type TaskDetail } from "../../project/text/tasks.ts";
 import type { Task } from "../../team/tasks/task.ts";
-import { count, indent, lines, oneLine, short, table } from "../../text.ts";
+import { count, indent, lines, oneLine, short, some, table } from "../../text.ts";
 import { runLine } from "../checks/text.ts";
 import type { Packet } from "./submission.ts";
 
@@ -33,13 +33,32 @@ export function queueText(queue: readonly QueueRow[], total: number): string {
 export function packetText(task: TaskDetail, packet: Packet): string {
   return lines(
     submissionText(task, packet),
-    `Next: ${task.next}`,
-    !task.approved && '  or, in place of the pass: --result fail --findings "<what is wrong>"',
+    task.next && `Next: ${task.next}`,
+    task.next && !task.approved && '  or, in place of the pass: --result fail --findings "<what is wrong>"',
   );
 }
 
-export function submissionText(task: TaskDetail, { submission, changes, runs, findings, unverified }: Packet): string {
-  const { from, commit, note, artifacts = [] } = submission;
+function barLines({ barDiff, lowerings, toAccept }: Packet): string[] {
+  const lower =
+    "It lowers the bar, so a pass needs each change accepted with a reason. Accept only what the task calls for:";
+  return [
+    ...(barDiff ? ["What it changes in the tests and scripts that were there:", indent(barDiff, "    ")] : []),
+    ...(lowerings.length > 0 ? [toAccept.length > 0 ? lower : "It lowers the bar, which has been accepted:"] : []),
+    ...lowerings.map((text) => `  ${text}`),
+  ];
+}
+
+function wholeBriefLines(text: string): string[] {
+  return [
+    "This is its brief's only task, so your review also accepts the brief. The user asked:",
+    indent(text.slice(0, 4000)),
+    "Use the product as they would: combine its features, and try input that nobody tested. Your evidence stays as the brief's acceptance test, so it must hold on later commits too; --script FILE keeps a script of your own with it.",
+  ];
+}
+
+export function submissionText(task: TaskDetail, packet: Packet): string {
+  const { submission, changes, runs, findings, unverified, wholeBrief } = packet;
+  const { from, commit, note, artifacts = [], ignored } = submission;
   // Flagged files come first, so that a long list cannot hide one.
   const files = changes.toSorted((a, b) => Number(!a.flag) - Number(!b.flag));
   const shown = Math.max(MOST_FILES, changes.filter(({ flag }) => flag).length);
@@ -62,11 +81,15 @@ export function submissionText(task: TaskDetail, { submission, changes, runs, fi
           `  ${kind} ${oneLine(path)} +${added} -${removed}${flag ? `  <- ${flag.toUpperCase()}` : ""}`,
       ),
     files.length > shown && `  and ${files.length - shown} more`,
+    barLines(packet),
+    ignored &&
+      `Git ignores ${oneLine(some(ignored))} in its worktree, so that will not land. Check that nothing needs it.`,
     artifacts.map(({ path, bytes, keptAt }) => `Artifact: ${oneLine(path)}, ${bytes} bytes, kept at ${keptAt}`),
     runs.length > 0 && ["Runs:", ...runs.map(runLine)],
     findings.length > 0 && [
       "Earlier findings:",
       ...findings.map((finding) => `${findingLine(finding)}${finding.open ? "" : " (resolved)"}`),
     ],
+    wholeBrief !== undefined && wholeBriefLines(wholeBrief),
   );
 }

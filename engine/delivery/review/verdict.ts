@@ -1,7 +1,9 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { branchTip, findRevision } from "../../system/git/revisions.ts";
-import type { CheckRun } from "../../team/checks/run.ts";
+import { decideAcceptChanges, requireBarAccepted } from "../../team/bar/rules.ts";
+import { briefOfOneTask } from "../../team/briefs/acceptance.ts";
+import { type CheckRun, hasPassed } from "../../team/checks/run.ts";
 import { decideReviewClaim } from "../../team/review/claims.ts";
 import { decideBranchMoved } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
@@ -13,21 +15,27 @@ import {
   requireEvidence,
 } from "../../team/review/verdict.ts";
 import type { ReviewVerdict } from "../../team/tasks/events.ts";
-import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { selfcheckCommand } from "../../team/tasks/next-step.ts";
 import type { Task } from "../../team/tasks/task.ts";
+import type { Decide } from "../../team/turn.ts";
 import { short } from "../../text.ts";
+import { measureBar } from "../bar/measure.ts";
 import { placeArtifacts } from "../checks/artifacts.ts";
-import { withCleanCheckout } from "../checks/clean-checkout.ts";
+import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { type Evidence, requireRevision } from "../checks/evidence.ts";
+import { runGates } from "../checks/gates.ts";
 import { attach, type RunOptions } from "../checks/proofs.ts";
-import { runFailure } from "../checks/runner.ts";
+import { runEvidenceOn } from "../checks/run-check.ts";
+import { type RunRequest, runFailure } from "../checks/runner.ts";
 
 export interface ReviewRequest extends RunOptions {
   task: string;
   opinion: Opinion;
   evidence?: Evidence;
   note?: string;
+  /** Each `<path>: <reason>`. */
+  acceptChange?: string[];
   unverified?: string[];
   /** The result that the reviewer gave beside a report. It can only agree. */
   stated?: ReviewVerdict["result"];
@@ -52,16 +60,26 @@ export async function giveVerdict(
   requireEvidence(id, evidence);
   await requireRevision(session.team.project.root, evidence, task.submission?.commit);
   await requirePinnedTip(session, task);
+  await requireMeasured(session, task);
+  const accepting: Decide = (turn) => {
+    const events = decideAcceptChanges(turn, id, request.acceptChange ?? []);
+    requireBarAccepted(turn, id, events);
+    return events;
+  };
+  accepting(session.turn());
+  const { command, script } = evidence;
+  const acceptanceTest = briefOfOneTask(session.state, task) && { command, script };
 
   const claimedNow = (await session.commit((turn) => decideReviewClaim(turn, id))).length > 0;
   try {
-    const run = await runEvidence(session, task, evidence, request);
-    if (run.exit !== 0) {
+    const run = await runOnSubmission(session, task, evidence, request);
+    if (!hasPassed(run)) {
       const hint = `If the work is at fault, run \`teamwork review ${id} --by ${session.by} --result fail --findings "<what is wrong>"\`.`;
       throw runFailure("evidence-failed", `The evidence failed, so ${id} is not passed.`, hint, [run]);
     }
     await session.commit((turn) => [
-      ...decideVerdict(turn, id, task.round, opinion, { note, run: run.run, result }),
+      ...accepting(turn),
+      ...decideVerdict(turn, id, task.round, opinion, { note, run: run.run, result, acceptanceTest }),
       ...remarks,
     ]);
     return { result, runs: [run] };
@@ -74,14 +92,27 @@ export async function giveVerdict(
   }
 }
 
-async function runEvidence(
+/** Work that was submitted before the engine measured the bar is measured now, and goes back if it lowers it. */
+async function requireMeasured(session: Session, task: Task): Promise<void> {
+  const { bar, from, commit, tree = "" } = task.submission ?? {};
+  if (bar || !from || !commit) return;
+  const revision = { commit, tree };
+  const gateRuns = await runGates(session, revision, { task: task.id });
+  const { lowerings } = await measureBar(session, findTask(session.state, task.id), { from, revision }, gateRuns);
+  if (lowerings.length === 0) return;
+  const detail = `${task.id} changes its own tests, and needs a new self-check to show how.`;
+  await session.commit((turn) => decideBranchMoved(turn, task.id, commit, detail));
+  throw refusal("bar-lowered", detail, `Its holder runs \`${selfcheckCommand(task)}\`.`);
+}
+
+async function runOnSubmission(
   session: Session,
   task: Task,
-  { command, claimed }: Evidence,
+  { command, script, claimed }: Evidence,
   options: RunOptions,
 ): Promise<CheckRun> {
   const { root } = session.team.project;
-  const { commit, artifacts = [] } = task.submission ?? {};
+  const { commit, from, tree, artifacts = [] } = task.submission ?? {};
   const revision = commit === undefined ? await session.base.tip() : await findRevision(root, commit);
   if (!revision)
     throw refusal(
@@ -89,17 +120,12 @@ async function runEvidence(
       `git no longer has the commit of ${task.id}.`,
       `Its holder runs \`${selfcheckCommand(task)}\`.`,
     );
-  return withCleanCheckout(session, revision, async (checkout) => {
-    await checkout.requirePrepared(task.id);
-    if (commit === undefined) await placeArtifacts(session.team, checkout.path, artifacts);
-    return checkout.run({
-      purpose: "review",
-      task: task.id,
-      command,
-      claimed,
-      ...attach(session, checkout.path, options),
-    });
-  });
+  const before = async ({ path }: CleanCheckout): Promise<Partial<RunRequest>> => {
+    if (commit === undefined) await placeArtifacts(session.team, path, artifacts);
+    return attach(session, path, options);
+  };
+  const terms = { brief: task.brief, from, before, extras: commit === undefined ? tree : undefined };
+  return runEvidenceOn(session, revision, { purpose: "review", task: task.id, command, script, claimed }, terms);
 }
 
 /** A commit added or amended after the self-check sends the task back: only what was checked may be reviewed and land. */

@@ -21,8 +21,8 @@ const BRIEF = "Split a bill fairly among friends, with a tip, from the command l
 const PACE_SECONDS = 2;
 
 const PROLOGUE = `The lanes in this demo are scripted, and no model is called. The supervisor, git and every test run are real.
-Watch for a false "2 passed" that is caught, a failed review that is reworked, and a branch that passes alone and
-fails once merged.
+Watch for a false "2 passed" that is caught, a test that is rewritten to fit a mistake, a failed review that is
+reworked, and a branch that passes alone and fails once merged.
 
 $ teamwork run "${BRIEF}"
 `;

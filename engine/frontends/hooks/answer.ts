@@ -10,15 +10,30 @@ import { answerTo, type HookAnswer, type HookEvent, NO_ANSWER, type Reply, readE
 import { guardCall, guardFiles } from "./guard.ts";
 import { callsIn, type ShellCall, splitOptions } from "./shell.ts";
 
-/** Joins or leaves, where a call is a `teamwork` command that does so. */
-async function followCall({ program, args, cwd }: ShellCall, caller: Caller, key: string): Promise<void> {
+/** The parts of a call, where it is a `teamwork` command. */
+function teamworkCall({ program, args }: ShellCall) {
   const [name = "", ...rest] = program === "node" ? args : [program, ...args];
-  if (!/^teamwork(\.cjs)?$/.test(basename(name))) return;
-  const { options, operands } = splitOptions(rest, /^--(by|team|project|agent)$/);
-  const flag = (long: string): string | undefined => {
-    const words = rest.flatMap((word) => (word.startsWith(`${long}=`) ? [long, word.slice(long.length + 1)] : word));
-    return words.includes(long) ? words[words.indexOf(long) + 1] : undefined;
-  };
+  const words = rest.flatMap((word) => (/^--\w+=/.test(word) ? word.split(/=(.*)/s, 2) : word));
+  const flag = (long: string): string | undefined =>
+    words.includes(long) ? words[words.indexOf(long) + 1] : undefined;
+  const isTeamwork = /^teamwork(\.cjs)?$/.test(basename(name));
+  return isTeamwork ? { ...splitOptions(rest, /^--(by|team|project|agent)$/), flag } : undefined;
+}
+
+/** Only here can a subagent be told from its parent, so this is where one is kept from passing its own work. */
+async function guardReview(call: ShellCall, conversation: Conversation, caller: Caller): Promise<string | undefined> {
+  const { operands = [], flag } = teamworkCall(call) ?? {};
+  const task = call.args.find((word) => /^T-\d+$/.test(word));
+  const passes = flag?.("--result")?.toLowerCase() === "pass" || flag?.("--report") || flag?.("--accept-change");
+  if (operands[0] !== "review" || !task || !passes || flag?.("--force")) return undefined;
+  return (await import("./on-team.ts")).objectionToReview(conversation, caller, task, flag?.("--by") ?? "");
+}
+
+/** Joins or leaves, where a call is a `teamwork` command that does so. */
+async function followCall(call: ShellCall, caller: Caller, key: string): Promise<void> {
+  const [{ cwd }, parts] = [call, teamworkCall(call)];
+  if (!parts) return;
+  const { options, operands, flag } = parts;
   if (options.some((option) => /^(-h|--help|--peek)$/.test(option))) return;
   if (operands[0] === "hook" && options.includes("--leave")) {
     const project = locateProject(cwd);
@@ -67,7 +82,8 @@ async function replyTo(event: HookEvent, caller: Caller): Promise<Reply> {
 
   if (kind === "before") {
     const context = { project: conversation.project, home: homedir() };
-    const refusal = calls().reduce((found, call) => found ?? guardCall(call, context), guardFiles(files, cwd));
+    let refusal = guardFiles(files, cwd);
+    for (const call of calls()) refusal ??= guardCall(call, context) ?? (await guardReview(call, conversation, caller));
     return refusal === undefined ? undefined : { refuse: `teamwork: ${refusal}` };
   }
   if (kind === "prompt" || (kind === "after" && files.length === 0)) return undefined;

@@ -1,4 +1,4 @@
-import { findConversation, keyOf, keysIn, note, readNotes } from "../../agents/hosts/conversations.ts";
+import { conversationsOf, findConversation, note, readNotes } from "../../agents/hosts/conversations.ts";
 import { findTeam, openTeam } from "../../delivery/open-team.ts";
 import { teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
@@ -20,16 +20,10 @@ export async function join(caller: Caller, key: string, name: string | undefined
   }
 }
 
-/**
- * The conversations that the host's session variables name. A subagent inherits its parent's variable, so a session
- * that has subagents is left out: only the hook can tell them apart.
- */
 function keysByVariable(caller: Caller): string[] {
-  const keys = hostSessions(caller.env).map((session) => keyOf(session));
-  if (keys.length === 0 || caller.env.TEAMWORK_AGENT) return [];
+  if (hostSessions(caller.env).length === 0) return [];
   const { project, name } = findTeam(caller);
-  const known = keysIn(teamPaths(project, name));
-  return keys.filter((key) => !known.some((other) => other.startsWith(`${key}+`)));
+  return conversationsOf(teamPaths(project, name), caller.env);
 }
 
 export async function joinByVariable(caller: Caller, name: string | undefined): Promise<void> {

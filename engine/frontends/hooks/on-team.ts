@@ -1,8 +1,10 @@
 import { type Conversation, mainAgent } from "../../agents/hosts/conversations.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
+import { Failure } from "../../failure.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import { expandHome } from "../../system/files/home.ts";
+import { admitAsReviewer } from "../../team/review/claims.ts";
 import { findInstance } from "../../team/roster/names.ts";
 import { printable } from "../../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
@@ -27,6 +29,25 @@ export async function replyOnTeam(event: HookEvent, conversation: Conversation, 
     const agents = conversation.notes.agents.filter((name) => !roster.retired.includes(name));
     conversation.notes.agents = agents.map((name) => findInstance(roster, name));
     return await reply(event, conversation, new Session(team, caller, { actor: mainAgent(conversation.notes) }));
+  } finally {
+    team.close();
+  }
+}
+
+/** Why this conversation may not pass the task under that name, if it has worked on it. */
+export async function objectionToReview(
+  conversation: Conversation,
+  caller: Caller,
+  task: string,
+  by: string,
+): Promise<string | undefined> {
+  const team = await openTeamAt(conversation.project, conversation.team, caller.env);
+  try {
+    if (team.state.tasks.get(task))
+      admitAsReviewer(new Session(team, caller).turn(by), task, { workedAs: conversation.notes.agents });
+  } catch (error) {
+    if (error instanceof Failure) return `${error.message} ${error.hint}`;
+    throw error;
   } finally {
     team.close();
   }

@@ -103,6 +103,7 @@ export class ToolCalls {
     const outcome = await this.embedded.execute(command, page, {
       ...caller,
       place: "mcp",
+      runsNothing: !this.allowRuns || needed !== "run",
       // Every project command opens the sandbox first, so this also stops one whose `access` is declared wrongly.
       sandbox: this.allowRuns ? undefined : { open: () => refuseRuns(name) },
     });

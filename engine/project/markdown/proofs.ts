@@ -16,10 +16,10 @@ function lastResult(proof: Proof | undefined): string {
 export const criteriaView: View = {
   path: "Criteria.md",
   touchedBy: onEvents("brief.", "criterion."),
-  render: ({ state: { criteria } }) =>
+  render: ({ state: { briefs, criteria } }) =>
     page(
       "Criteria",
-      ...criteria.briefs.flatMap(({ number, text }) => [`## Brief ${number}`, quote(text)]),
+      ...briefs.list.flatMap(({ number, text }) => [`## Brief ${number}`, quote(text)]),
       "## What must be true",
       markdownTable(
         ["Id", "Brief", "Criterion", "Owner", "Check", "Last result"],

@@ -46,13 +46,17 @@ export function summarize(task: Pick<Task, keyof TaskSummary>): TaskSummary {
   };
 }
 
-export function detail({ state, team, caller }: Session, id: string): TaskDetail {
+export function detail(session: Session, id: string): TaskDetail {
+  const { state, team, caller } = session;
   const task = findTask(state, id);
   const { body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes } =
     task;
   const closed = task.status === "done" || task.status === "dropped";
   // Under a supervisor, what follows a submission or a pass is not its author's to type.
   const isHandedOn = isLane(caller.env) && task.status === "review" && task.claim?.by !== caller.env.TEAMWORK_AGENT;
+  // Nor is an author ever shown the command that passes its own work.
+  const isAuthors =
+    task.status === "review" && !task.approval && task.holders?.includes(session.by) && session.by !== "ceo";
   return {
     ...summarize(task),
     ...{ body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes },
@@ -61,7 +65,7 @@ export function detail({ state, team, caller }: Session, id: string): TaskDetail
     approved: task.approval !== undefined,
     claimedBy: task.claim?.by,
     findings: openFindings(task),
-    next: closed || isHandedOn ? undefined : stepOf(state, task).command,
+    next: closed || isHandedOn || isAuthors ? undefined : stepOf(state, task).command,
   };
 }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { requireChecksPassWith } from "../../delivery/checks/own-commit.ts";
 import { MANIFEST, MANIFEST_NAME, type Manifest, readManifest } from "../../delivery/loop/audit-manifest.ts";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { sha256 } from "../../digest.ts";
@@ -11,6 +12,7 @@ import type { Team } from "../../project/team.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readRange, readText, sizeOf } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
+import { statusOf } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
 import { lines, short, some } from "../../text.ts";
 import { archivePage, boardPage, decisionsPage, evidenceOf, manifestPage } from "./documents.ts";
@@ -49,7 +51,14 @@ export function brokenChain(problems: readonly string[]): Error {
   return refusal("ledger-broken", message, "Run `teamwork ledger verify`.").with({ detail: lines(problems) });
 }
 
-async function writeExport(team: Team, asked: boolean): Promise<Exported> {
+type Contents = [name: string, content: string | Buffer][];
+
+/** `admit` sees the files before any is written. */
+async function writeExport(
+  team: Team,
+  asked: boolean,
+  admit?: (contents: Contents) => Promise<void>,
+): Promise<Exported> {
   const { root } = team.project;
   await team.refresh();
   const { intact, problems, gaps } = await verifyLedger(team);
@@ -69,7 +78,7 @@ async function writeExport(team: Team, asked: boolean): Promise<Exported> {
     withLedger,
     ...evidenceOf(state, fingerprint),
   };
-  const contents: [name: string, content: string | Buffer][] = [
+  const contents: Contents = [
     ["Board.md", boardPage(state)],
     ["Archive.md", archivePage(state)],
     ["Decisions.md", decisionsPage(state)],
@@ -78,6 +87,7 @@ async function writeExport(team: Team, asked: boolean): Promise<Exported> {
   if (withLedger) contents.push([LEDGER_NAME, readRange(team.paths.ledger, 0, head.size)]);
   const files = Object.fromEntries(contents.map(([name, content]) => [name, sha256(content)]));
   contents.push([MANIFEST_NAME, `${JSON.stringify({ format: 1, ...summary, files }, null, 2)}\n`]);
+  await admit?.(contents);
   const setAside = setAsideEdits(team);
   for (const [name, content] of contents)
     replaceFile(join(root, DOCS_FOLDER, name), typeof content === "string" ? content : [content]);
@@ -102,6 +112,29 @@ export async function requireRoomForExport({ project: { root }, base }: Team): P
   if (edited.length > 0) throw refusal("export-in-the-way", `It would replace your ${some(edited)}.`, hint);
 }
 
+/** Checking an export adds records of its own, which would otherwise always call for another. */
+const NOT_NEWS = /^(run\.recorded|check\.tried|supervisor\.(started|ended)|stop\.reported)$/;
+const MOST_NOT_NEWS = 500;
+
+/** The committed export, if it still says all that there is to say. */
+async function standingExport(team: Team, withLedger: boolean): Promise<Exported | undefined> {
+  const { root } = team.project;
+  await team.refresh();
+  const { manifest } = readManifest(join(root, MANIFEST));
+  const since = team.head.seq - (manifest?.records ?? 0);
+  if (!manifest || since < 0 || since > MOST_NOT_NEWS || (withLedger && !manifest.files[LEDGER_NAME])) return undefined;
+  const [last, ...later] = await team.store.last(team.head, since + 1);
+  if (last?.hash !== manifest.head || later.some(({ events }) => events.some(({ type }) => !NOT_NEWS.test(type))))
+    return undefined;
+  const [moved, dirty] = await Promise.all([
+    tryGit(root, ["diff-tree", "--name-only", "-r", "--no-commit-id", `refs/heads/${team.base.name}`, "--", MANIFEST]),
+    statusOf(root, ["--", DOCS_FOLDER]),
+  ]);
+  const files = [...Object.keys(manifest.files), MANIFEST_NAME].map((name) => `${DOCS_FOLDER}/${name}`);
+  const isTip = moved.stdout !== "" && dirty.length === 0;
+  return isTip ? { files, records: manifest.records, head: manifest.head, setAside: [], committed: [] } : undefined;
+}
+
 /** Writes the team's records to `docs/Team` in the main checkout. Refuses on a broken chain. */
 export async function exportTeam(
   session: Session,
@@ -113,7 +146,14 @@ export async function exportTeam(
   if (!commit) return writeExport(team, withLedger);
   // No landing may come between the records that are exported and the commit that holds them.
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
-    const exported = await writeExport(team, withLedger);
+    const standing = await standingExport(team, withLedger);
+    if (standing) return standing;
+    const exported = await writeExport(team, withLedger, (contents) =>
+      requireChecksPassWith(
+        session,
+        contents.map(([name, to]) => ({ path: `${DOCS_FOLDER}/${name}`, to })),
+      ),
+    );
     await requireNotIgnored(team.project.root, exported.files);
     const message = "docs: export the team's records\n";
     return { ...exported, committed: await commitOwnFiles(team.project, team.base.name, message, exported.files) };

@@ -30,12 +30,6 @@ export async function changesBetween(cwd: string, from: string, to: string): Pro
   });
 }
 
-export function isTestFile(path: string): boolean {
-  return /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|testdata|fixtures)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|(Tests?|Spec)\.\w+$/.test(
-    path,
-  );
-}
-
 /** One line of `git status`: its two letters, and its path. */
 export interface StatusEntry {
   state: string;
@@ -71,14 +65,20 @@ export async function revisionWith(
   parent: string,
   onlyThese = false,
 ): Promise<Revision> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "TeamworkIndex")));
-  try {
-    const env = withGitVariables({ GIT_INDEX_FILE: join(folder, "index") });
+  return withScratchIndex(async (env) => {
     if (onlyThese) await git(checkout, ["read-tree", parent], { env });
-    else unlessMissing(() => copyFileSync(join(gitDirOf(checkout) ?? checkout, "index"), join(folder, "index")));
+    else unlessMissing(() => copyFileSync(join(gitDirOf(checkout) ?? checkout, "index"), env.GIT_INDEX_FILE ?? ""));
     await git(checkout, ["add", "-A", ...(onlyThese ? ["--force"] : []), "--", ...paths], { env });
     const tree = await git(checkout, ["write-tree"], { env });
     return { tree, commit: await scratchCommit(checkout, tree, [parent]) };
+  });
+}
+
+/** Lends an environment in which git has a new index, so that no checkout's own is touched. */
+export async function withScratchIndex<T>(use: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "TeamworkIndex")));
+  try {
+    return await use(withGitVariables({ GIT_INDEX_FILE: join(folder, "index") }));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

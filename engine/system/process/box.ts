@@ -69,6 +69,8 @@ export interface BoxServer {
 export interface BoxRequest extends Needs {
   /** One of the engine's checkouts, never the user's. */
   checkout: string;
+  /** It is an empty folder in a checkout's place, and gets no repository and no package cache. */
+  isEmpty?: boolean;
   actor?: Actor;
 }
 
@@ -85,4 +87,6 @@ export interface Box extends Entry {
 /** Where the project's code may only run in a box. */
 export interface Sandbox {
   open(request: BoxRequest): Promise<Box>;
+  /** Whether no two boxes can reach the same port. */
+  keepsApart?(): boolean;
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { TestCounter } from "../../team/checks/counts.ts";
 import { BoundedLog } from "./bounded-log.ts";
 import { startOwned } from "./own.ts";
 
@@ -10,9 +11,12 @@ export interface Execution {
   digest: string;
   /** The start and the end of both streams, in the order written. */
   output: string;
+  /** What test runners said of themselves, anywhere in the output. */
+  tests: ReturnType<TestCounter["result"]>;
 }
 
 const TIMED_OUT = 124;
+const LONGEST_LINE = 4096;
 
 /** Runs a shell command to its end. Nothing that it started in its group outlives it. `box` are the words that enter one. */
 export async function runShell(
@@ -26,6 +30,8 @@ export async function runShell(
   const [started, hash, log] = [Date.now(), createHash("sha256"), new BoundedLog()];
   const words = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...box, "/bin/sh", "-c", command];
   const { child, exit, endTree } = startOwned(words, { cwd, env, stdio: ["ignore", "pipe", "ignore"] });
+  const counter = new TestCounter();
+  let unended: Buffer = Buffer.alloc(0);
   let [timedOut, ms] = [false, 0];
   const timer = setTimeout(
     () => {
@@ -39,6 +45,9 @@ export async function runShell(
   child.stdout?.on("data", (chunk: Buffer) => {
     hash.update(chunk);
     log.add(chunk);
+    const end = chunk.lastIndexOf("\n") + 1;
+    if (end > 0) counter.add(Buffer.concat([unended, chunk.subarray(0, end)]).toString());
+    unended = Buffer.concat(end > 0 ? [chunk.subarray(end)] : [unended, chunk]).subarray(0, LONGEST_LINE);
   });
   child.on("exit", () => {
     ms = Date.now() - started;
@@ -48,5 +57,7 @@ export async function runShell(
     clearTimeout(timer);
     abort?.removeEventListener("abort", endTree);
   });
-  return { exit: timedOut ? TIMED_OUT : status, timedOut, ms, digest: hash.digest("hex"), output: log.text() };
+  counter.add(unended.toString());
+  const seen = { digest: hash.digest("hex"), output: log.text(), tests: counter.result() };
+  return { exit: timedOut ? TIMED_OUT : status, timedOut, ms, ...seen };
 }

@@ -9,7 +9,7 @@ type Team = Pick<Turn, "state" | "settings">;
 /** Names all that decides what the team's checks run: its gates, set-up, criteria, tests and settings. */
 export function termsOfChecks({ state: { gates, criteria, testing }, settings }: Team): string {
   const commands = [
-    ...Object.values(criteria.byId).map(({ id, check }) => [id, check]),
+    ...Object.values(criteria.byId).map(({ id, check, script, holds }) => [id, check, script, holds]),
     ...Object.values(testing.byId).map(({ id, command }) => [id, command]),
   ];
   return sha256(JSON.stringify([gates.list, gates.setup, gates.setupReplaced, commands, settings]));

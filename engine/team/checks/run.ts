@@ -1,4 +1,11 @@
+import { count } from "../../text.ts";
+import type { TestCounts } from "./counts.ts";
+
+/** `start` is a check on the commit where its brief began, and `bar` one on a task's code with other tests than its own. */
 export type Purpose =
+  | "start"
+  | "bar"
+  | "rehearsal"
   | "setup"
   | "gate"
   | "selfcheck"
@@ -22,11 +29,22 @@ export interface Artifact {
 
 /** What is recorded with a run, and has no effect on whether it passed. */
 export interface Attachments {
-  /** The result that the caller typed. Only the exit code counts. */
+  /** The result that the caller typed. It decides nothing. */
   claimed?: string;
   artifacts?: Artifact[];
   baseline?: string;
   replay?: string;
+}
+
+/** A file that a check brings with it. The ledger keeps it, and it is put in the checkout for each run. */
+export interface Script {
+  path: string;
+  contents: string;
+}
+
+export interface Check {
+  command: string;
+  script?: Script;
 }
 
 export interface CheckRun extends Attachments {
@@ -41,12 +59,23 @@ export interface CheckRun extends Attachments {
   step?: { runId: string; move: number; slot: string };
   /** Names a gate's tree, command and set-up together: a pass under the same key need not be repeated. */
   gateKey?: string;
+  /** The same for any other check. Runs under one key should agree. */
+  checkKey?: string;
+  /** Under its key, a run has failed and a run has passed. */
+  flaky?: boolean;
+  /** Its checkout was set up from nothing for this tree, and no other run could have answered for it. */
+  isolated?: boolean;
+  /** It opened a port on the machine's own network. */
+  listened?: boolean;
   /** The gate left files behind, which a later gate may need. */
   produced?: boolean;
   commit?: string;
   tree?: string;
   exit: number;
   timedOut?: boolean;
+  tests?: TestCounts;
+  /** Why it is no pass, although it exited 0. */
+  flaw?: "no-tests" | "failed-tests";
   ms: number;
   /** SHA-256 of all the output. */
   digest: string;
@@ -56,6 +85,22 @@ export interface CheckRun extends Attachments {
 
 export type RunEvent = { type: "run.recorded" } & CheckRun;
 
+/** A check was seen not to pass: in an empty folder, or on a commit from before the work. */
+export interface CanFailEvent {
+  type: "check.tried";
+  checkKey: string;
+  commit?: string;
+  /** It had not ended after this long. */
+  cutOffMs?: number;
+}
+
+/** A registered check that passes without the project. */
+export interface HollowEvent {
+  type: "check.refused";
+  criterion?: string;
+  test?: string;
+}
+
 /** What the engine last saw of a criterion or a test on the base. */
 export interface Proof {
   passed: boolean;
@@ -64,17 +109,49 @@ export interface Proof {
   commit: string;
   runs: string[];
   by: string;
+  /** Its runs were isolated, under the set-up that is still in force. */
+  isolated?: boolean;
 }
 
 export type ProofStanding = "unproved" | "stale" | "failed" | "passed";
 
 export function standingOf(proof: Proof | undefined, fingerprint: string | undefined): ProofStanding {
   if (proof === undefined) return "unproved";
-  if (proof.fingerprint !== fingerprint) return "stale";
+  if (proof.fingerprint !== fingerprint || !proof.isolated) return "stale";
   return proof.passed ? "passed" : "failed";
 }
 
-export function outcomeOf(run: CheckRun): string {
-  if (run.timedOut) return "timed out";
-  return run.exit === 0 ? "passed" : `failed with exit ${run.exit}`;
+/** For the folds: a proof says nothing of another set-up. */
+export function outdateProofs({ byId }: { byId: Record<string, { proof?: Proof }> }): void {
+  for (const { proof } of Object.values(byId)) if (proof) proof.isolated = undefined;
+}
+
+export function hasPassed({ exit, flaw }: Pick<CheckRun, "exit" | "flaw">): boolean {
+  return exit === 0 && flaw === undefined;
+}
+
+export function failedRuns<T extends CheckRun>(runs: readonly T[]): T[] {
+  return runs.filter((run) => !hasPassed(run));
+}
+
+/** Whether the command is meant to show something, as opposed to doing something. */
+export function isCheck(purpose: Purpose): boolean {
+  return !["setup", "rehearsal", "workflow", "schedule", "scan"].includes(purpose);
+}
+
+export function flawOf(exit: number, read?: { counts: TestCounts; endsRed: boolean }): CheckRun["flaw"] {
+  if (exit !== 0 || !read) return undefined;
+  return read.counts.ran === 0 ? "no-tests" : read.endsRed ? "failed-tests" : undefined;
+}
+
+export function countsText({ ran, failed, skipped }: TestCounts): string {
+  return [count(ran, "test"), failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function outcomeOf({ timedOut, flaw, exit }: CheckRun): string {
+  if (timedOut) return "timed out";
+  if (flaw) return flaw === "no-tests" ? "failed by running no test" : "failed its tests, and hid that behind exit 0";
+  return exit === 0 ? "passed" : `failed with exit ${exit}`;
 }

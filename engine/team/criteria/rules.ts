@@ -1,6 +1,6 @@
 import { badInput, cannotAnswer, refusal } from "../../failure.ts";
-import { requireCanFail } from "../checks/command.ts";
-import { type ProofStanding, standingOf } from "../checks/run.ts";
+import { findBrief, latestBrief } from "../briefs/rules.ts";
+import { type Check, type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
@@ -9,25 +9,41 @@ import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Criterion, CriterionTerms } from "./state.ts";
 
-export function decideBrief(turn: Turn, text: string): TeamEvent[] {
-  requireRight(turn, "direct", "record a brief");
-  return [{ type: "brief.added", brief: turn.state.criteria.briefs.length + 1, text }];
-}
-
 export function findCriterion(state: TeamState, id: string): Criterion {
   const criterion = state.criteria.byId[id];
   if (criterion) return criterion;
   throw cannotAnswer("unknown-criterion", `There is no criterion ${id}.`, "Run `teamwork criteria list`.");
 }
 
+/** `passed-before`: it passes, but so it did where its brief began. */
+export type CriterionStanding = ProofStanding | "passed-before";
+
 /** The person's answer does not go stale when the code changes. */
-export function criterionStanding({ proof, answer }: Criterion, fingerprint: string | undefined): ProofStanding {
+export function criterionStanding({ proof, answer }: Criterion, fingerprint: string | undefined): CriterionStanding {
   if (answer) return answer.passed ? "passed" : "failed";
-  return standingOf(proof, fingerprint);
+  const standing = standingOf(proof, fingerprint);
+  return standing === "passed" && proof?.atStart?.failed === false ? "passed-before" : standing;
+}
+
+/** Once its brief has been accepted, a criterion is a regression check, and what was seen at the start stands. */
+export function mustFailAtStart({ briefs }: TeamState, { brief: number, holds, proof }: Criterion): boolean {
+  const brief = briefs.list[number - 1];
+  return !holds && !brief?.finished && !(brief?.acceptance && proof?.atStart?.failed);
+}
+
+/** Evidence that has failed is run again with any other, until it passes or the CEO reopens the criterion. */
+export function checksOf({ check, script, evidence, proof }: Criterion, given?: string): Check[] {
+  const kept = given === undefined || proof?.passed === false ? evidence : undefined;
+  const others = [...new Set([kept, given])].flatMap((command) => (command && command !== check ? { command } : []));
+  return [...(check ? [{ command: check, script }] : []), ...others];
 }
 
 export function nextCriterionId(state: TeamState): string {
   return `AC-${(state.ids.AC ?? 0) + 1}`;
+}
+
+function termsOf({ text, owner, check, script, holds, manual, brief }: CriterionTerms): string {
+  return JSON.stringify([text, owner, check, script, holds, manual, brief]);
 }
 
 /** Adds a criterion to the latest brief, or changes one, which also voids its proof. */
@@ -36,13 +52,16 @@ export function decideCriterion(
   id: string,
   terms: Omit<CriterionTerms, "brief"> & { brief?: number },
 ): TeamEvent[] {
-  const { briefs, byId } = turn.state.criteria;
-  const known = byId[id];
+  const known = turn.state.criteria.byId[id];
   if (terms.manual && terms.check) {
     const message = "A manual criterion has no check: it is for what no command can tell.";
     throw badInput(message, "Give --manual or --check, not both.");
   }
-  if (terms.check) requireCanFail(terms.check);
+  if ((terms.holds || terms.script) && !terms.check)
+    throw badInput(
+      `--${terms.holds ? "holds" : "script"} is about a check, and none was given.`,
+      'Add --check "<command>".',
+    );
   if (!known && turn.state.past(id).length > 0) {
     throw refusal(
       "id-used",
@@ -50,12 +69,10 @@ export function decideCriterion(
       `Use --id ${nextCriterionId(turn.state)}.`,
     );
   }
-  // Criteria written ahead of the first brief answer that brief.
-  const latest = Math.max(briefs.length, 1);
-  const brief = terms.brief ?? known?.brief ?? latest;
-  if (brief > latest) throw cannotAnswer("unknown-brief", `There is no brief ${brief}.`, "Run `teamwork brief list`.");
-  const wanted = { ...terms, manual: terms.manual || undefined, brief };
-  if (known && Object.entries(wanted).every(([key, value]) => Reflect.get(known, key) === value)) return [];
+  const brief = terms.brief ?? known?.brief ?? latestBrief(turn.state);
+  if (brief > 1) findBrief(turn.state, brief);
+  const wanted = { ...terms, manual: terms.manual || undefined, holds: terms.holds || undefined, brief };
+  if (known && termsOf(known) === termsOf(wanted)) return [];
   return [
     ...overrule(turn, id, known && lacksRight(turn, "direct", `change ${id}`)),
     { type: "criterion.set", criterion: id, ...wanted },
@@ -72,6 +89,7 @@ export function decideRemoveCriterion(turn: Turn, id: string, reason?: string): 
 
 export function decideReopen(turn: Turn, id: string, reason?: string): TeamEvent[] {
   const { proof, answer } = findCriterion(turn.state, id);
+  if (proof?.passed === false || answer?.passed === false) requireRight(turn, "direct", "set aside a failure");
   return proof || answer ? [{ type: "criterion.reopened", criterion: id, reason }] : [];
 }
 
@@ -98,7 +116,7 @@ export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boo
     roleOf(turn.by) === criterion.owner &&
     refusal("own-criterion", `${criterion.owner} owns ${criterion.id}, so another role must verify it.`, hint);
   const events = overrule(turn, criterion.id, own);
-  if (!criterion.check && !hasEvidence) {
+  if (!criterion.check && !criterion.evidence && !hasEvidence) {
     throw refusal("no-evidence", `${criterion.id} has no check, so there is nothing to run.`, hint);
   }
   return events;
@@ -106,8 +124,7 @@ export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boo
 
 /** A proof counts only for the terms that were in force when its runs began. */
 export function requireUnchanged(state: TeamState, before: Criterion): void {
-  const { text, check, owner, manual } = findCriterion(state, before.id);
-  if (text === before.text && check === before.check && owner === before.owner && !manual) return;
+  if (termsOf(findCriterion(state, before.id)) === termsOf(before)) return;
   const hint = `Run \`${verifyCommand(state.roster, before)}\`.`;
   throw refusal("criterion-changed", `${before.id} changed while it was being checked.`, hint);
 }

@@ -1,55 +1,70 @@
-import type { Proof } from "../checks/run.ts";
+import { outdateProofs, type Proof, type Script } from "../checks/run.ts";
 import type { PersonAnswer } from "../person/state.ts";
 import type { Role } from "../roster/roles.ts";
 import type { Slice } from "../slice.ts";
-
-export interface Brief {
-  number: number;
-  text: string;
-  at: string;
-}
 
 export interface CriterionTerms {
   text: string;
   owner: Role;
   check?: string;
+  script?: Script;
+  /** It is meant to hold before the work too, and so need not be seen to fail. */
+  holds?: boolean;
   /** No command can check it; only the person's answer does. */
   manual?: boolean;
   /** The number of the brief that it answers. */
   brief: number;
 }
 
+/** How a criterion did on the commit where its brief began, with the tests of its proof copied back. */
+export interface AtStart {
+  commit: string;
+  failed: boolean;
+  run: string;
+}
+
+export type CriterionProof = Proof & { atStart?: AtStart };
+
 export interface Criterion extends CriterionTerms {
   id: string;
   /** The verifier's own command, run again with the check when the proof goes stale. */
   evidence?: string;
-  proof?: Proof;
+  proof?: CriterionProof;
+  /** Its check passes without the project. */
+  hollow?: boolean;
   /** What a manual criterion has in place of a proof. */
   answer?: PersonAnswer & { passed: boolean; at: string };
 }
 
 export type CriteriaEvent =
-  | { type: "brief.added"; brief: number; text: string }
   | ({ type: "criterion.set"; criterion: string } & CriterionTerms)
-  | { type: "criterion.checked"; criterion: string; evidence?: string; proof: Proof }
+  | { type: "criterion.checked"; criterion: string; evidence?: string; proof: CriterionProof }
   | ({ type: "criterion.answered"; criterion: string; passed: boolean } & PersonAnswer)
   | { type: "criterion.reopened"; criterion: string; reason?: string }
   | { type: "criterion.removed"; criterion: string; reason?: string };
 
 export interface Criteria {
-  briefs: Brief[];
   byId: Record<string, Criterion>;
 }
 
 export const criteria: Slice<Criteria> = {
-  initial: () => ({ briefs: [], byId: {} }),
+  initial: () => ({ byId: {} }),
   on: {
-    "brief.added": (state, { brief, text }, { at }) => state.briefs.push({ number: brief, text, at }),
+    "setup.added": outdateProofs,
+    "setup.cleared": outdateProofs,
+    "setup.replaced": outdateProofs,
     "criterion.set": (state, { type: _, criterion: id, ...terms }) => {
       state.byId[id] = { id, ...terms };
     },
     "criterion.checked": (state, { criterion, evidence, proof }) =>
-      Object.assign(state.byId[criterion] ?? {}, { evidence, proof }),
+      Object.assign(state.byId[criterion] ?? {}, { evidence, proof, hollow: undefined }),
+    // Where it has evidence too, that may be the hollow part, so the check is tried again without it.
+    "check.refused": ({ byId }, { criterion = "" }) =>
+      Object.assign(byId[criterion] ?? {}, {
+        hollow: !byId[criterion]?.evidence,
+        evidence: undefined,
+        proof: undefined,
+      }),
     "criterion.answered": (state, { criterion, passed, text, relayed }, { at }) =>
       Object.assign(state.byId[criterion] ?? {}, { answer: { passed, text, relayed, at } }),
     // A yes outlasts any change. A no stands until more work is done, and then the person is asked again.

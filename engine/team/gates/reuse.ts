@@ -1,6 +1,6 @@
 import { sha256 } from "../../digest.ts";
-import type { CheckRun } from "../checks/run.ts";
-import { Subject } from "../subjects.ts";
+import { isSteadyPass, runsUnder } from "../checks/flaky.ts";
+import { type CheckRun, hasPassed } from "../checks/run.ts";
 import type { Turn } from "../turn.ts";
 import { detectsSetup, givenSteps, isWaiting } from "./setup.ts";
 import type { Gate } from "./state.ts";
@@ -11,6 +11,8 @@ export interface GateChoice {
   /** Runs a gate even where it has passed on this tree. */
   fresh?: boolean;
   only?: readonly Gate[];
+  /** Takes only an isolated pass, as STOP does. */
+  isolated?: boolean;
 }
 
 export interface GateStep {
@@ -19,16 +21,21 @@ export interface GateStep {
   earlierPass?: GateRun;
 }
 
+/** All that decides how a checkout is set up, but for its tree. */
+export function setupTerms({ state, settings }: Pick<Turn, "state" | "settings">): unknown[] {
+  const { Rebuild, Symlinks } = settings.Worktree;
+  return [givenSteps(settings, state.gates), detectsSetup(settings, state.gates), Rebuild, Symlinks];
+}
+
 /** A pass holds for its tree, its command, the set-up and the gates before it, whose output it may have used. */
 export function gateSteps(
   { state, settings }: Pick<Turn, "state" | "settings">,
   tree: string,
   has: (manifest: string) => boolean,
-  { fresh, only = state.gates.list }: GateChoice,
+  { fresh, isolated, only = state.gates.list }: GateChoice,
 ): GateStep[] {
-  const { Rebuild, Symlinks } = settings.Worktree;
   const { list } = state.gates;
-  const setup = [givenSteps(settings, state.gates), detectsSetup(settings, state.gates), Rebuild, Symlinks];
+  const setup = setupTerms({ state, settings });
   const steps = only
     .filter((gate) => !isWaiting(gate, has))
     .map((gate): GateStep => {
@@ -39,9 +46,10 @@ export function gateSteps(
         )
         .map(({ command }) => command);
       const gateKey = sha256(JSON.stringify([tree, gate.command, setup, before]));
-      const last = fresh ? undefined : state.past(Subject.gateRuns(gateKey)).at(-1)?.event;
-      const passed = last?.type === "run.recorded" && last.exit === 0;
-      return { gate, gateKey, earlierPass: passed ? { ...last, gate: gate.name, cached: true } : undefined };
+      const runs = fresh ? [] : runsUnder(state, gateKey);
+      const last = isSteadyPass(runs) ? runs.findLast((run) => (isolated ? run.isolated : true)) : undefined;
+      const earlierPass = last && hasPassed(last) ? { ...last, gate: gate.name, cached: true } : undefined;
+      return { gate, gateKey, earlierPass };
     });
   // A gate that builds something is repeated for the sake of a later gate that must run.
   const lastToRun = steps.findLastIndex((step) => !step.earlierPass);

@@ -1,6 +1,5 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { forThePerson } from "../access.ts";
-import { requireCanFail } from "../checks/command.ts";
 import type { TeamEvent } from "../events.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Gate, Gates } from "./state.ts";
@@ -16,7 +15,6 @@ export function decideGate(turn: Turn, { name, command, awaits }: Gate, isLane =
   const known = turn.state.gates.list.find((gate) => gate.name === name);
   if (known?.command === command) return [];
   if (isLane && known && !known.awaits) throw forThePerson(`change the gate ${name}`);
-  requireCanFail(command);
   return [
     ...overrule(turn, name, known && lacksRight(turn, "direct", `change the gate ${name}`)),
     { type: "gate.set", gate: name, command, awaits },

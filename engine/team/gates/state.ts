@@ -45,8 +45,10 @@ function forgetFailure(state: Gates, gate: string): void {
 export const gates: Slice<Gates> = {
   initial: () => ({ list: [] }),
   files(event) {
-    if (event.type === "check.skipped") return [Subject.unverified];
-    return event.type === "run.recorded" && event.gateKey ? [Subject.gateRuns(event.gateKey)] : undefined;
+    if (event.type === "check.tried") return [Subject.runs(event.checkKey)];
+    if (event.type !== "run.recorded") return undefined;
+    const key = event.gateKey ?? event.checkKey;
+    return [...(key ? [Subject.runs(key)] : []), ...(event.listened ? [Subject.listened(event.command)] : [])];
   },
   on: {
     "gate.set": (state, { gate: name, command, awaits, before }) => {

@@ -1,4 +1,5 @@
 import { refusal } from "../../failure.ts";
+import { acceptanceByReview } from "../briefs/acceptance.ts";
 import type { CheckRun } from "../checks/run.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { decideGreenBase } from "../gates/base.ts";
@@ -43,16 +44,28 @@ export function lastPrepared(state: TeamState, { id, approval }: Task): EventOf<
 }
 
 /** Records that the base holds the task, or that its artifact is accepted. Whoever sees it first records it. */
-export function decideLanded(turn: Turn, id: string, mergeCommit?: string): TeamEvent[] {
+export function decideLanded(turn: Turn, id: string, mergeCommit?: string, taken = { ...turn.state.ids }): TeamEvent[] {
   const task = turn.state.tasks.get(id);
   if (!task) return [];
-  const reviews = turn.state.past(id).flatMap(({ event, at }) => {
-    return event.type === "review.ruled" && event.run && at >= (task.submission?.at ?? "") ? event.run : [];
-  });
+  const passes = turn.state
+    .past(id)
+    .flatMap(({ event, at }) =>
+      event.type === "review.ruled" && event.run && at >= (task.submission?.at ?? "") ? event : [],
+    );
+  const reviews = passes.flatMap(({ run }) => run ?? []);
   const runs = new Set([...(task.submission?.runs ?? []), ...reviews, ...(lastPrepared(turn.state, task)?.runs ?? [])]);
   const { approval, passes: reviewedBy = [] } = task;
+  const movedBar = Boolean(task.submission?.bar?.changes.length) || undefined;
   return [
-    closing(task, { how: mergeCommit ? "landed" : "accepted", mergeCommit, approval, reviewedBy, runs: [...runs] }),
+    closing(task, {
+      how: mergeCommit ? "landed" : "accepted",
+      mergeCommit,
+      approval,
+      reviewedBy,
+      runs: [...runs],
+      movedBar,
+    }),
+    ...acceptanceByReview(turn, task, passes.at(-1)?.acceptanceTest, taken),
   ];
 }
 
@@ -64,7 +77,7 @@ export function decideFlakyGate(turn: Turn, task: string, gate: string, runs: st
       priority: "P1",
       trouble: `flaky:${gate}`,
       title: `Steady the flaky gate ${gate}`,
-      body: `It failed and then passed on the same tree while ${task} was landing (${runs.join(", ")}):\n\n${output}`,
+      body: `It both failed and passed on the same tree while ${task} was landing (${runs.join(", ")}):\n\n${output}`,
     }),
   ];
 }
@@ -102,8 +115,11 @@ export function preparingLandings(steps: readonly SquashedTask[], runs: readonly
 
 /** Records landings whose commits are on the base. The gates have passed on `tip`. */
 export function recordingLandings(steps: readonly SquashedTask[], tip: string): Decide {
-  return (turn) => [
-    ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit)),
-    ...decideGreenBase(turn, tip),
-  ];
+  return (turn) => {
+    const taken = { ...turn.state.ids };
+    return [
+      ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit, taken)),
+      ...decideGreenBase(turn, tip),
+    ];
+  };
 }

@@ -1,4 +1,5 @@
 import { oneLine, short } from "../../text.ts";
+import { unaccepted } from "../bar/rules.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import type { TeamEvent } from "../events.ts";
 import { disputeReasons, redLineReasons } from "../loop/person-reasons.ts";
@@ -21,7 +22,7 @@ const MOST_REASONS_A_RUN = 20;
 /** The briefs that no criterion answers yet. These need no look at git, and do not wait for other work to end. */
 export function unplannedBriefs({ state }: Turn): Keyed[] {
   const criteria = Object.values(state.criteria.byId);
-  return state.criteria.briefs
+  return state.briefs.list
     .filter(({ number }) => !criteria.some(({ brief }) => brief === number))
     .map(({ number, text }) => {
       const subject = `brief ${number}`;
@@ -47,7 +48,7 @@ function keyOf(state: TeamState, reason: Reason, fingerprint: string): string {
 
 /** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and gets no runs. */
 export function clearable({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
-  if (state.criteria.briefs.length + Object.keys(state.criteria.byId).length === 0) return [];
+  if (state.briefs.list.length + Object.keys(state.criteria.byId).length === 0) return [];
   return reasons
     .filter((reason) => reason.lane !== USER && !isOfKind(reason, "automatic", "stale"))
     .filter((reason) => state.tasks.size === 0 || !isOfKind(reason, "proof"))
@@ -55,7 +56,10 @@ export function clearable({ state }: Turn, reasons: readonly Reason[], fingerpri
 }
 
 export function urgentReasons(turn: Turn): Keyed[] {
-  const heldUp = turn.state.tasks.count(({ status, lostDeps }) => status === "blocked" || lostDeps?.length) > 0;
+  const heldUp =
+    turn.state.tasks.count(
+      (task) => task.status === "blocked" || task.lostDeps?.length || unaccepted(task, "ceo").length,
+    ) > 0;
   const reasons = [...redLineReasons(turn), ...disputeReasons(turn), ...(heldUp ? taskReasons(turn) : [])];
   return clearable(turn, reasons).filter((reason) => isOfKind(reason, "urgent"));
 }

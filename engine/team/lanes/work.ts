@@ -21,3 +21,8 @@ export const MOST_RUNS_UNSUBMITTED = 9;
 
 /** How often submitted work comes back without a reviewer having failed it. Failed reviews end in a dispute instead. */
 export const MOST_RETURNS = 5;
+
+/** Whether the run is to accept a brief, and so must come to the product fresh. */
+export function isAcceptance({ instance, reasons = [] }: Pick<LaneWork, "instance" | "reasons">): boolean {
+  return instance !== "ceo" && reasons.some(({ code }) => code === "brief-unaccepted");
+}

@@ -1,3 +1,5 @@
+import { oneLine } from "../../text.ts";
+import { ceoAcceptCommand, loweringsText, unaccepted } from "../bar/rules.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import { USER } from "../person/state.ts";
@@ -40,6 +42,10 @@ export function blockerOf(state: TeamState, task: Task): Blocker | undefined {
   const dispute = deadlockOf(state, task);
   if (dispute)
     return { code: "task-disputed", why: `waits for a ruling on ${dispute.id}`, ...movesOn(state, dispute)[0] };
+  if (unaccepted(task, "ceo").length > 0) {
+    const why = `changes what defines a criterion (${oneLine(loweringsText(task).join("; "), 300)}). Accept that only if the brief calls for it; if not, run \`teamwork task set ${id} --status doing --reason "<what to restore>"\``;
+    return { code: "bar-lowered", why, lane: "ceo", command: ceoAcceptCommand(task) };
+  }
   if (Object.keys(state.redlines).length === 0) return undefined;
   const line = redLineAbout(state, id) ?? redLineOn(state, laneStep(state, task).lane);
   return line && { code: "task-stopped", why: `is stopped at the red line ${line.id}`, ...redLineStep(state, line) };

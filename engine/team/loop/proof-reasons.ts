@@ -1,7 +1,10 @@
-import { oneLine } from "../../text.ts";
-import { type ProofStanding, standingOf } from "../checks/run.ts";
-import { criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
+import { oneLine, shellWord, some } from "../../text.ts";
+import { acceptanceReasons } from "../briefs/acceptance.ts";
+import { briefsWithNoFailure, refactorQuestion } from "../briefs/rules.ts";
+import { type CriterionStanding, criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
 import type { Criterion } from "../criteria/state.ts";
+import { isBaseRed } from "../gates/base.ts";
+import { gateSteps } from "../gates/reuse.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { USER } from "../person/state.ts";
 import { laneFor } from "../roster/names.ts";
@@ -9,16 +12,21 @@ import { roleOfLayer } from "../roster/roles.ts";
 import { backlogOf } from "../tasks/backlog.ts";
 import type { Task } from "../tasks/task.ts";
 import { gapsOf, WHOLE_PROJECT } from "../tests/matrix.ts";
-import { runCommand } from "../tests/rules.ts";
+import { runCommand, testStanding } from "../tests/rules.ts";
 import type { Turn } from "../turn.ts";
 import { tasksAwaitingPerson } from "./blockers.ts";
 import { mentions } from "./person-reasons.ts";
 import type { LoopFacts, Reason, ReasonCode } from "./reason.ts";
 
-const TROUBLE: Record<Exclude<ProofStanding, "passed">, string> = {
+const ADD_CRITERION = 'teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"';
+
+const HOLLOW = "passes without the project, so it proves nothing.";
+
+const TROUBLE: Record<Exclude<CriterionStanding, "passed">, string> = {
   unproved: "has not been run",
-  stale: "is stale: the code changed after it was run",
+  stale: "is stale: it has not been run on this code and set-up",
   failed: "fails on the base",
+  "passed-before": "passes, but so it did where its brief began, so it does not show that anything was built",
 };
 
 /** If a task that would fix the failure waits for the person, so does the failure: another task would not help. */
@@ -39,7 +47,14 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
   if (manual && !answer)
     return about(`is for the person to confirm: ${oneLine(text, 200)}`, confirmCommand(id), USER, "criterion-manual");
   const is = answer ? `was not accepted by the person: ${oneLine(answer.text, 200)}` : `${TROUBLE[standing]}.`;
+  const replace = `teamwork criteria add --id ${id} --text ${shellWord(oneLine(text))} --owner ${owner} --check "<a command that fails without the work>"`;
+  if (criterion.hollow) return about(HOLLOW, replace, "ceo", "check-hollow");
   if (standing === "unproved") return about(is, verifyCommand(roster, criterion), verifierOf(roster, criterion));
+  if (standing === "passed-before") {
+    const ways =
+      "Give it a check that fails without the work, or add a task for what is missing. Add --holds only if it was always meant to hold.";
+    return about(`${is} ${ways}`, replace);
+  }
   if (standing === "stale") return about(is, "teamwork verify");
   return {
     ...about(is, `teamwork task add ${owner} "Make ${id} pass"`),
@@ -49,22 +64,47 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
 
 export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
   const { state } = turn;
-  const { briefs, byId } = state.criteria;
-  const criteria = Object.values(byId);
-  const add = 'teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"';
+  const briefs = state.briefs.list;
+  const criteria = Object.values(state.criteria.byId);
   const unanswered = briefs.filter(({ number }) => !criteria.some(({ brief }) => brief === number));
   const missing = (subject: string, message: string, fix: string): Reason => {
     return { code: "no-criteria", subject, message, fix, lane: "ceo" };
   };
   const reasons = unanswered.map(({ number, text }) =>
-    missing(`brief ${number}`, `Brief ${number} has no criterion: ${oneLine(text, 80)}`, `${add} --brief ${number}`),
+    missing(
+      `brief ${number}`,
+      `Brief ${number} has no criterion: ${oneLine(text, 80)}`,
+      `${ADD_CRITERION} --brief ${number}`,
+    ),
   );
-  if (criteria.length + briefs.length === 0) reasons.push(missing("criteria", "There is no criterion.", add));
+  if (criteria.length + briefs.length === 0) reasons.push(missing("criteria", "There is no criterion.", ADD_CRITERION));
   for (const criterion of criteria) {
     const standing = criterionStanding(criterion, facts.fingerprint);
     if (standing !== "passed") reasons.push(criterionReason(turn, criterion, standing));
   }
   return reasons;
+}
+
+/** A brief needs a criterion that failed, or a manual one, unless the person agrees that it is a pure refactor. */
+export function refactorReasons({ state }: Turn): Reason[] {
+  return briefsWithNoFailure(state).map((number) => {
+    const about = { code: "no-failing-criterion", subject: `brief ${number}` } as const;
+    const answer = state.briefs.refactors[number];
+    if (!answer)
+      return { ...about, message: refactorQuestion(state, number), fix: confirmCommand(`B-${number}`), lane: USER };
+    const message = `Brief ${number} needs a criterion that fails without the work. The person said: ${oneLine(answer.text, 200)}`;
+    return { ...about, message, fix: `${ADD_CRITERION} --brief ${number}`, lane: "ceo" };
+  });
+}
+
+/** While tasks are open, each landing runs the gates. */
+export function staleGateReasons(turn: Turn, { tree }: Pick<LoopFacts, "tree">): Reason[] {
+  if (tree === undefined || turn.state.tasks.size > 0 || isBaseRed(turn.state)) return [];
+  const unproved = gateSteps(turn, tree, () => false, { isolated: true }).filter(({ earlierPass }) => !earlierPass);
+  if (unproved.length === 0) return [];
+  const names = some(unproved.map(({ gate }) => gate.name));
+  const message = `The tip of ${turn.base} has not passed ${names} in a checkout set up from nothing.`;
+  return [{ code: "gate-stale", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
 }
 
 export function gateReasons({ state }: Turn): Reason[] {
@@ -79,7 +119,10 @@ export function gateReasons({ state }: Turn): Reason[] {
 export function testReasons(turn: Turn, facts: LoopFacts): Reason[] {
   const { state } = turn;
   const firstArea = state.testing.required[0]?.area ?? WHOLE_PROJECT;
-  const reasons = gapsOf(state).map(({ area, layer }): Reason => {
+  // The test that a brief's acceptance brings will fill that layer.
+  const isComing = state.testing.required.length === 0 && acceptanceReasons(turn).length > 0;
+  const gaps = gapsOf(state).filter(({ layer }) => !(isComing && layer === "acceptance"));
+  const reasons = gaps.map(({ area, layer }): Reason => {
     const role = roleOfLayer(layer);
     return {
       code: area ? "layer-missing" : "role-untested",
@@ -90,8 +133,13 @@ export function testReasons(turn: Turn, facts: LoopFacts): Reason[] {
     };
   });
   for (const test of Object.values(state.testing.byId)) {
-    const standing = standingOf(test.proof, facts.fingerprint);
+    const standing = testStanding(test, facts.fingerprint);
     if (standing === "passed") continue;
+    if (test.hollow) {
+      const fix = `teamwork tests rm ${test.id} --reason "It cannot fail."`;
+      reasons.push({ code: "check-hollow", subject: test.id, message: `${test.id} ${HOLLOW}`, fix, lane: "ceo" });
+      continue;
+    }
     const role = roleOfLayer(test.layer);
     const fix = {
       unproved: runCommand(state.roster, test),

@@ -11,21 +11,33 @@ const CODES = {
     "ledger-broken",
   ],
   /** Running something again clears it. */
-  stale: ["criterion-stale", "test-stale", "scan-stale"],
+  stale: ["criterion-stale", "test-stale", "scan-stale", "gate-stale"],
   /** It cannot be cleared while open tasks will still change the code. */
   proof: [
     "criterion-unproved",
     "criterion-failed",
     "criterion-manual",
+    "criterion-passed-before",
+    "no-failing-criterion",
+    "brief-unaccepted",
     "test-unproved",
     "test-failed",
     "layer-missing",
     "role-untested",
   ],
   /** It holds up work, needs no look at git, and is seen to while other lanes run. */
-  urgent: ["task-blocked", "dropped-dependency", "dispute-open", "red-line"],
+  urgent: ["task-blocked", "dropped-dependency", "dispute-open", "red-line", "bar-lowered"],
   other: [
-    ...["no-criteria", "no-gate", "gate-waits", "gate-failed", "question-open", "override", "landing-missing"],
+    ...[
+      "no-criteria",
+      "no-gate",
+      "gate-waits",
+      "check-hollow",
+      "gate-failed",
+      "question-open",
+      "override",
+      "landing-missing",
+    ],
     ...["branch-left", "alert-open", "ci-unread", "ci-red"],
   ],
 } as const;
@@ -51,6 +63,7 @@ export interface Reason {
 export interface LoopFacts {
   /** Of the base's tree, leaving out generated files; none where the base has no commit. */
   fingerprint?: string;
+  tree?: string;
   missingLandings: { task: string; commit: string }[];
   /** The tasks that have a branch. */
   branches: string[];

@@ -1,10 +1,11 @@
+import { acceptanceReasons } from "../briefs/acceptance.ts";
 import { redBaseReasons } from "../gates/base.ts";
 import { waitingGateReasons } from "../gates/setup.ts";
 import { USER } from "../person/state.ts";
 import { alertReasons, ciReasons } from "../remote/reasons.ts";
 import type { Turn } from "../turn.ts";
 import { disputeReasons, questionReasons, redLineReasons } from "./person-reasons.ts";
-import { criteriaReasons, gateReasons, testReasons } from "./proof-reasons.ts";
+import { criteriaReasons, gateReasons, refactorReasons, staleGateReasons, testReasons } from "./proof-reasons.ts";
 import type { LoopFacts, Reason } from "./reason.ts";
 import { baseReasons, overrideReasons, taskReasons } from "./work-reasons.ts";
 
@@ -35,7 +36,10 @@ const SOURCES: ((turn: Turn, facts: LoopFacts) => Reason[])[] = [
   waitingGateReasons,
   redBaseReasons,
   taskReasons,
+  staleGateReasons,
   criteriaReasons,
+  refactorReasons,
+  acceptanceReasons,
   testReasons,
   alertReasons,
   ciReasons,

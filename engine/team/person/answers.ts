@@ -1,8 +1,10 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
+import { briefsWithNoFailure } from "../briefs/rules.ts";
 import { findCriterion } from "../criteria/rules.ts";
 import { findDispute, ruling } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
+import { idNumber } from "../ids.ts";
 import { escalateCommand } from "../messages/address.ts";
 import { decideSend } from "../messages/inbox.ts";
 import { hasRight } from "../roster/roles.ts";
@@ -34,6 +36,7 @@ export function decideAnswer(turn: Turn, id: string, text: string): Answered {
   const answer = { text, relayed: by !== USER };
   const asked = accessAskedIn(state, id);
   if (asked.length > 0) return answerAccess(turn, id, asked, answer);
+  if (/^B-\d+$/.test(id)) return answerRefactor(turn, id, answer);
   return (id.startsWith("AC-") ? answerCriterion : answerQuestion)(turn, id, answer);
 }
 
@@ -79,6 +82,14 @@ function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answere
     events.push(...unblocking(turn, question), ...decideSend(turn, concerned, report(answer, id, question.text)));
   }
   return { answer: { id, ...answer }, events };
+}
+
+function answerRefactor(turn: Turn, id: string, answer: PersonAnswer): Answered {
+  const brief = idNumber(id);
+  if (!briefsWithNoFailure(turn.state).includes(brief))
+    throw cannotAnswer("unknown-question", `Nothing is asked about brief ${brief}.`, "Run `teamwork ask list`.");
+  const agreed = isYes(id, answer.text);
+  return { answer: { id, ...answer }, events: [{ type: "brief.answered", brief, agreed, ...answer }] };
 }
 
 function answerCriterion(turn: Turn, id: string, answer: PersonAnswer): Answered {

@@ -1,8 +1,9 @@
+import { briefsWithNoFailure, refactorQuestion } from "../briefs/rules.ts";
 import type { TeamState } from "../state.ts";
 import type { Question, QuestionTerms } from "./state.ts";
 
 export interface OpenQuestion extends QuestionTerms {
-  /** What `answer` takes: a question's id, or a manual criterion's. */
+  /** What `answer` takes: a question's id, a manual criterion's, or `B-` and the number of a brief that has none that failed. */
   id: string;
   kind: "question" | "criterion";
   /** A manual criterion while tasks are open: there may be nothing to look at yet. */
@@ -21,7 +22,14 @@ export function openQuestions(state: TeamState): OpenQuestion[] {
       const early = state.tasks.size > 0;
       return { id, kind: "criterion", text, options: ["yes", "no"], early, command: confirmCommand(id) };
     });
-  return [...asked, ...manual];
+  const refactors = briefsWithNoFailure(state)
+    .filter((number) => !state.briefs.refactors[number])
+    .map((number): OpenQuestion => {
+      const [id, text] = [`B-${number}`, refactorQuestion(state, number)];
+      const early = state.tasks.size + Object.keys(state.lanes.running).length > 0;
+      return { id, kind: "criterion", text, options: ["yes", "no"], early, command: confirmCommand(id) };
+    });
+  return [...asked, ...manual, ...refactors];
 }
 
 export function answerCommand({ id }: Question): string {

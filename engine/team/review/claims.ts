@@ -62,11 +62,40 @@ export function decideReviewClaim(turn: Turn, id: string): TeamEvent[] {
   return [...overrides, ...backlog.freed, { type: "review.claimed", task: id, reviewer: by }];
 }
 
-function ownWork({ state, by }: Turn, task: Task): Failure | undefined {
-  if (!task.holders?.includes(by)) return undefined;
-  const [other] = eligibleReviewers(state.roster, task);
-  const fix = other ? `teamwork review ${task.id} --claim --by ${other}` : "teamwork roster add reviewer";
-  return refusal("own-work", `${by} has held ${task.id}, so it may not review it.`, `Run \`${fix}\`.`);
+/** It names no other `--by`: the author's next step is not to become someone else. */
+function leaveItToAnother({ state }: Turn, task: Task, message: string): Failure {
+  const hire =
+    eligibleReviewers(state.roster, task).length === 0 ? " The CEO adds one with `teamwork roster add reviewer`." : "";
+  return refusal(
+    "own-work",
+    message,
+    `Leave it to a reviewer: another agent, in a conversation and a folder of its own.${hire}`,
+  );
+}
+
+function ownWork(turn: Turn, task: Task): Failure | false | undefined {
+  return (
+    task.holders?.includes(turn.by) &&
+    leaveItToAnother(turn, task, `${turn.by} has held ${task.id}, so it may not review it.`)
+  );
+}
+
+/** What shows who a caller is, whatever name it types. */
+export interface Signs {
+  /** The task whose own worktree it is in. */
+  worktreeOf?: string;
+  /** The instances that its conversation has worked as, and the tasks that it has submitted. */
+  workedAs: readonly string[];
+  submitted?: readonly string[];
+}
+
+export function admitAsReviewer(turn: Turn, id: string, { worktreeOf, workedAs, submitted }: Signs): TeamEvent[] {
+  const task = findOpenTask(turn.state, id);
+  const isAuthor = submitted?.includes(id) || task.holders?.some((name) => workedAs.includes(name));
+  const sign =
+    worktreeOf === id ? `This is the worktree of ${id}` : isAuthor && `This conversation has worked on ${id}`;
+  if (!sign || task.holders?.includes(turn.by)) return [];
+  return overrule(turn, id, leaveItToAnother(turn, task, `${sign}, so it may not review it as ${turn.by}.`));
 }
 
 function obstacleToClaim(backlog: Backlog, task: Task, by: string): Failure | undefined {

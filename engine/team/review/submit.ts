@@ -1,5 +1,6 @@
 import { type Failure, refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
+import { unaccepted } from "../bar/rules.ts";
 import { deadlockOf, disputeOver, failedBy } from "../disputes/deadlock.ts";
 import { notYourMove } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
@@ -97,7 +98,10 @@ export function decideSubmit(turn: Turn, id: string, since: number, submission: 
     throw overtaken(`The scope of ${id} changed`, selfcheckCommand(task));
   const pr = task.pr ?? nextId(turn.state.ids, "P");
   const submitted: TeamEvent = { type: "task.submitted", task: id, pr, ...submission };
-  return task.exempt ? [submitted, { type: "task.approved", task: id, pr }] : [submitted];
+  // Work that lowers the bar is reviewed, exempt or not.
+  return task.exempt && unaccepted({ ...task, submission: { ...submission, at: "" } }).length === 0
+    ? [submitted, { type: "task.approved", task: id, pr }]
+    : [submitted];
 }
 
 /** Only what was checked may be reviewed and land. Nothing happens to a task that has been submitted again since. */

@@ -1,6 +1,5 @@
 import type { TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
-import { Subject } from "../subjects.ts";
 
 /** What a run says that it could not check: with `--unverified`, or by the word UNVERIFIED in its note. */
 export function unverifiedEvents(task: string, given: readonly string[] = [], note = ""): TeamEvent[] {
@@ -8,15 +7,10 @@ export function unverifiedEvents(task: string, given: readonly string[] = [], no
   return [...new Set([...given, ...marked])].map((text) => ({ type: "check.skipped", task, text }));
 }
 
-/** Each remark once, from `since` on; of one task, or of all. */
-export function unverifiedIn(
-  state: TeamState,
-  { task, since = "" }: { task?: string; since?: string },
-): { task: string; by: string; text: string }[] {
+/** Each remark on a task, once. */
+export function unverifiedIn(state: TeamState, task: string): { by: string; text: string }[] {
   const remarks = state
-    .past(task ?? Subject.unverified)
-    .flatMap(({ at, by, event }) =>
-      event.type === "check.skipped" && at >= since ? { task: event.task, by, text: event.text } : [],
-    );
+    .past(task)
+    .flatMap(({ by, event }) => (event.type === "check.skipped" ? { by, text: event.text } : []));
   return [...new Map(remarks.map((remark) => [JSON.stringify(remark), remark])).values()];
 }

@@ -1,6 +1,5 @@
 import { cannotAnswer, Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
-import { requireCanFail } from "../checks/command.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { findRole } from "../roster/names.ts";
@@ -51,7 +50,6 @@ export function decideAdd(turn: Turn, drafts: readonly TaskDraft[], source?: (at
 
 function added(turn: Turn, task: string, draft: TaskDraft, newKeys: Map<string, string>): EventOf<"task.added"> {
   if (draft.exempt) requireRight(turn, "direct", "exempt a task from review");
-  if (draft.verify) requireCanFail(draft.verify);
   if (draft.key !== undefined && /^T-\d+$|@(done|review|started)$/.test(draft.key)) {
     throw cannotAnswer(
       "bad-key",
@@ -64,6 +62,7 @@ function added(turn: Turn, task: string, draft: TaskDraft, newKeys: Map<string, 
     task,
     ...draft,
     role: findRole(turn.state.roster, draft.role),
+    brief: draft.brief ?? (turn.state.briefs.list.length || undefined),
     priority: draft.priority ?? "P2",
     deps: resolveDeps(turn.state, draft.deps ?? [], newKeys),
   };

@@ -1,5 +1,5 @@
 import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
-import { requireCanFail } from "../checks/command.ts";
+import { unaccepted } from "../bar/rules.ts";
 import type { TeamEvent } from "../events.ts";
 import { coverOf, instancesOf } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
@@ -20,7 +20,6 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
   const task = findOpenTask(state, id);
   const changes: Changes = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value !== undefined));
   if (Object.keys(changes).length === 0) return [];
-  if (changes.verify) requireCanFail(changes.verify);
   if (changes.deps) {
     const deps = resolveDeps(state, changes.deps);
     requireNoCycle([id], (each) => (each === id ? deps : (state.tasks.get(each)?.deps ?? [])));
@@ -39,7 +38,9 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
 
   requireNotLanding(turn, task);
   if (changes.exempt && standard === "exempt") {
-    return task.approval ? events : [...events, { type: "task.approved", task: id, pr: task.pr }];
+    return task.approval || unaccepted(task).length > 0
+      ? events
+      : [...events, { type: "task.approved", task: id, pr: task.pr }];
   }
   // The submission was checked against the old terms, and proves nothing of the new ones.
   const detail = `Its ${standard} changed after it was submitted, so it needs a new self-check.`;
@@ -97,7 +98,7 @@ function gateNotPassed(task: Task, status: Status): Failure {
 }
 
 export function closing(task: Task, outcome: Pick<Closing, "how"> & Partial<Closing>): TeamEvent {
-  const { id, role, title, priority, deps, owner, branch, pr } = task;
+  const { id, role, title, priority, deps, brief, owner, branch, pr } = task;
   const status = outcome.how === "dropped" ? "dropped" : "done";
-  return { type: "task.closed", task: id, status, role, title, priority, deps, owner, branch, pr, ...outcome };
+  return { type: "task.closed", task: id, status, role, title, priority, deps, brief, owner, branch, pr, ...outcome };
 }

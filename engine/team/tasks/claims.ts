@@ -1,5 +1,6 @@
 import { type Failure, nothingToDo, refusal } from "../../failure.ts";
 import { count, lines, some } from "../../text.ts";
+import { ceoAcceptCommand, unaccepted } from "../bar/rules.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
 import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
@@ -31,6 +32,8 @@ export function withheld(state: TeamState, task: Task): { why: string; fix: stri
   if (line) return { why: `is stopped at the red line ${line.id}`, fix: "teamwork redline list" };
   const question = awaitedAccess(state, task.id);
   if (question) return { why: `waits for the person's answer to ${question}`, fix: "teamwork ask list" };
+  if (unaccepted(task, "ceo").length > 0)
+    return { why: "changes what defines a criterion, which is for the CEO to accept", fix: ceoAcceptCommand(task) };
   const dispute = deadlockOf(state, task)?.id;
   return dispute ? { why: `waits for a ruling on ${dispute}`, fix: `teamwork dispute show ${dispute}` } : undefined;
 }

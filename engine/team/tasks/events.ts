@@ -1,9 +1,10 @@
+import type { Check } from "../checks/run.ts";
 import type { Assignment, Citation, Finding, Submission, TaskTerms } from "./task.ts";
 
 export type Changes = Partial<Omit<TaskTerms, "trouble"> & Assignment>;
 
 /** A closed task, whole enough for the archive to list it without its earlier events. */
-export interface Closing extends Pick<TaskTerms, "role" | "title" | "priority" | "deps"> {
+export interface Closing extends Pick<TaskTerms, "role" | "title" | "priority" | "deps" | "brief"> {
   task: string;
   status: "done" | "dropped";
   /** `landed` and `accepted` (an artifact) are proved; `forced` and `imported` are not. */
@@ -16,6 +17,8 @@ export interface Closing extends Pick<TaskTerms, "role" | "title" | "priority" |
   mergeCommit?: string;
   approval?: Citation;
   reason?: string;
+  /** It changed tests or scripts that were there. */
+  movedBar?: boolean;
   /** The open tasks that waited for a dropped one. */
   stranded?: string[];
 }
@@ -28,6 +31,8 @@ export interface ReviewVerdict {
   resolved: string[];
   acceptance?: { point: number; met: boolean; note?: string }[];
   run?: string;
+  /** For the only task of a brief: the evidence, which becomes its acceptance test. */
+  acceptanceTest?: Check;
   note?: string;
 }
 
@@ -55,5 +60,7 @@ export type TaskEvent =
   | { type: "landing.waiting"; task: string; reason: string }
   /** The CEO accepts that a landing was taken out of the base. */
   | { type: "landing.waived"; task: string; reason: string }
+  /** Files that git ignores were moved out of a worktree before it was removed. */
+  | { type: "files.kept"; task: string; paths: string[]; keptAt: string }
   | { type: "branch.archived"; task: string; ref: string; commit: string }
   | ({ type: "task.closed" } & Closing);

@@ -1,3 +1,4 @@
+import { acceptFlags, unaccepted } from "../bar/rules.ts";
 import { eligibleReviewers } from "../review/claims.ts";
 import { laneFor } from "../roster/names.ts";
 import type { Roster } from "../roster/state.ts";
@@ -11,6 +12,11 @@ export interface NextStep {
 
 export function selfcheckCommand(task: Task): string {
   return `teamwork selfcheck ${task.id} --by ${task.owner} --note "<what you did>" --test "<command>"`;
+}
+
+/** The honest way out of a check that cannot be met. It uses up no attempt. */
+export function wayOut({ id, owner }: Pick<Task, "id" | "owner">): string {
+  return `Never weaken a check to pass it. If it contradicts the brief, say so, which costs no attempt: \`teamwork task handback ${id} --by ${owner} --reason "This check contradicts the brief: <which, and how>" --recommend "<what should change>"\`.`;
 }
 
 export function reproCommand(task: Task): string {
@@ -33,5 +39,8 @@ export function nextStep(roster: Roster, task: Task): NextStep {
   }
   const reviewer = task.claim?.by ?? eligibleReviewers(roster, task)[0];
   if (reviewer === undefined) return { lane: "ceo", command: "teamwork roster add reviewer" };
-  return { lane: reviewer, command: `teamwork review ${id} --by ${reviewer} --result pass --evidence "<command>"` };
+  return {
+    lane: reviewer,
+    command: `teamwork review ${id} --by ${reviewer} --result pass --evidence "<command>"${acceptFlags(unaccepted(task, "reviewer"))}`,
+  };
 }

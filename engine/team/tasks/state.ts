@@ -58,6 +58,8 @@ export const taskEffects: Handlers<Task> = {
     if (result === "pass") task.passes = [...(task.passes ?? []), reviewer];
     else task.failedTrees = [...(task.failedTrees ?? []), task.submission?.tree ?? ""];
   },
+  "bar.accepted": (task, { accepted }, { by }) =>
+    Object.assign(task, { accepted: [...(task.accepted ?? []), ...accepted.map((each) => ({ ...each, by }))] }),
   "task.approved": (task, _, { seq, hash }) => Object.assign(task, { approval: { seq, hash }, claim: undefined }),
   "landing.waiting": (task, { reason }) => Object.assign(task, { reason }),
   "task.closed": (task, { status, mergeCommit, reason }) => {

@@ -1,3 +1,4 @@
+import type { AcceptedChange, BarComparison } from "../bar/state.ts";
 import type { Artifact } from "../checks/run.ts";
 import type { Role } from "../roster/roles.ts";
 
@@ -17,6 +18,8 @@ export interface TaskTerms {
   priority: Priority;
   /** Each `T-0002`, `T-0002@review` or `T-0002@started`. */
   deps: string[];
+  /** The number of the brief that it serves. Without one, it counts for the latest. */
+  brief?: number;
   area?: string;
   bug?: boolean;
   paths?: string[];
@@ -52,6 +55,10 @@ export interface Submission {
   /** The commit's tree, or a digest of the artifacts. */
   tree: string;
   artifacts?: Artifact[];
+  /** What it does to the tests and scripts that were there. */
+  bar?: BarComparison;
+  /** What its worktree holds that git ignores, and that is neither installed nor built. */
+  ignored?: string[];
   note: string;
   runs: string[];
 }
@@ -95,6 +102,8 @@ export interface Task extends TaskTerms {
   /** The reviewers who passed the current submission. */
   passes?: string[];
   findings?: Finding[];
+  /** From every round. */
+  accepted?: (AcceptedChange & { by: string })[];
   /** One for each failed review. */
   failedTrees?: string[];
   approval?: Citation;

@@ -1,12 +1,14 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
-import { requireCanFail } from "../checks/command.ts";
+import { badInput, cannotAnswer, refusal } from "../../failure.ts";
+import { briefToAccept } from "../briefs/acceptance.ts";
+import { checkKeyOf } from "../checks/flaky.ts";
+import { type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { coverOf, laneFor } from "../roster/names.ts";
 import { type Layer, roleOf, roleOfLayer } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import { lacksRight, overrule, type Turn } from "../turn.ts";
+import { type Created, lacksRight, overrule, type Turn } from "../turn.ts";
 import { defaultLayers } from "./matrix.ts";
 import type { Test, TestTerms } from "./state.ts";
 
@@ -23,9 +25,21 @@ export function decideRequire(turn: Turn, area: string, layers: Layer[] | undefi
   ];
 }
 
-export function decideTest(turn: Turn, terms: TestTerms): TeamEvent[] {
-  requireCanFail(terms.command);
-  return [{ type: "test.added", test: nextId(turn.state.ids, "TS"), ...terms }];
+/** A reviewer's acceptance test, registered while a brief waits for one, is that brief's. */
+export function decideTest(turn: Turn, terms: TestTerms): Created {
+  if (terms.brief !== undefined && terms.layer !== "acceptance")
+    throw badInput("--brief is for an acceptance test.", "Give --layer acceptance, or leave out --brief.");
+  const brief = terms.layer === "acceptance" ? briefToAccept(turn, terms.brief)?.number : undefined;
+  const same = Object.values(turn.state.testing.byId).find(
+    (test) => brief && test.brief === brief && checkKeyOf(test) === checkKeyOf(terms),
+  );
+  const id = same?.id ?? nextId(turn.state.ids, "TS");
+  return { id, events: [{ type: "test.added", test: id, ...terms, brief }] };
+}
+
+/** The engine runs a brief's acceptance test by itself, also for the first time. */
+export function testStanding({ proof, brief, hollow }: Test, fingerprint: string | undefined): ProofStanding {
+  return brief && !proof && !hollow ? "stale" : standingOf(proof, fingerprint);
 }
 
 export function decideRemoveTest(turn: Turn, id: string, reason?: string): TeamEvent[] {

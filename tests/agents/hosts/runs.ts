@@ -4,9 +4,9 @@ import { expect, onTestFinished } from "vitest";
 import { team } from "../../support/project.ts";
 import { steps } from "./model.ts";
 
-export const submit = (id, test = "true") =>
+export const submit = (id, test = "test -e .git") =>
   `teamwork commit --task ${id} --type feat --deliverable "a greeting" --all && teamwork selfcheck ${id} --note "Done." --test "${test}"`;
-export const pass = (id, evidence = "true") => `teamwork review ${id} --result pass --evidence "${evidence}"`;
+export const pass = (id, evidence = "test -e .git") => `teamwork review ${id} --result pass --evidence "${evidence}"`;
 export const deliver = (id) => `echo Hello > ${id}.txt && ${submit(id)}`;
 
 export const assignmentOf = ({ packet }) => /# Your assignment: (.*)/.exec(packet)[1];

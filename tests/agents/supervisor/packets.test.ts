@@ -57,10 +57,10 @@ test("with no supervisor, a packet promises no box and no copy of the project", 
 test("no packet of a run has load or Next, and a message is in only one", async () => {
   const keep = 'printf "%s\\n" "$packet" >> "$notes/all"';
   const project = await scripted({
-    plan: `${keep}; teamwork criteria add "It is there" --owner developer --check true
+    plan: `${keep}; teamwork criteria add "It is there" --owner developer --check 'test -e .git'
 teamwork send developer-1 "Use tabs"; teamwork task add developer "Make it"`,
     work: `${keep}; first idle || { echo a > a; teamwork commit --type feat --deliverable a --all
-teamwork selfcheck $task --test true --note "Speed is UNVERIFIED." --unverified "No Mac"; }`,
+teamwork selfcheck $task --test 'test -e .git' --note "Speed is UNVERIFIED." --unverified "No Mac"; }`,
     review: `${keep}; pass`,
     fix: keep,
   });
@@ -101,7 +101,7 @@ test("a lane that has handed its work on is given no command of another's, and c
   );
 
   for (const { stdout } of [submitted, passed]) {
-    expect(stdout).toContain(`The supervisor takes ${task.id} from here.`);
+    expect(stdout).toContain(`${task.id} is in other hands from here`);
     expect(stdout).toContain(check);
     expect(stdout).not.toContain("Next:");
   }

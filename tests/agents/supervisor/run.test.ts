@@ -19,7 +19,7 @@ fi`,
   expect(first.report).toMatch(
     /STOP: Build a shop.*Delivered.*T-0001.*How to run it.*Evidence.*AC-1.*no sandbox.*Cost: unknown/s,
   );
-  expect(first.report).toContain("ceo removed AC-fast, which was: It is fast `false` (Too hard)");
+  expect(first.report).toContain("ceo removed AC-fast (Too hard), which was: It is fast: `false`");
   expect(project.runs().slice(0, 3)).toEqual(["ceo plan", "developer-1 work T-0001", "reviewer-1 review T-0001"]);
   expect(project.git("status", "--porcelain")).toBe("");
   expect(project.git("ls-files", "docs/Team")).toContain("AuditManifest.json");
@@ -101,9 +101,9 @@ prove`,
 test("a lane can add a gate, but cannot weaken one, change a setting or speak for the person", async () => {
   const project = await scripted({
     plan: `try() { teamwork "$@" >/dev/null 2>&1; echo "$? $1 $2" >> "$notes/tried"; }
-try gates add lint --command true
+try gates add lint --command 'test -e .git'
 try gates setup true
-try gates add test --command true
+try gates add test --command 'test -e .git'
 try gates rm test
 try gates setup --clear
 try model set ceo other

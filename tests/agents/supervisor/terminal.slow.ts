@@ -11,7 +11,7 @@ test.runIf(findProgram("tmux", process.env))(
   async () => {
     const project = await scripted({
       plan: `if first asked; then teamwork ask "Which colour?" --option Red --option Blue; exit; fi
-teamwork gates add test --command true
+teamwork gates add test --command 'test -e .git'
 teamwork criteria add "It looks right" --owner developer --manual
 sleep 1
 teamwork task add developer "Make it"`,

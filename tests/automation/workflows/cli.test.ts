@@ -33,7 +33,7 @@ test("validate, graph and a dry run need no team, and execute nothing", async ()
 test("a command may call teamwork, and run another workflow, with a single slot", async () => {
   const shop = await team();
   shop.configure({ MaxParallelRuns: 1 });
-  await shop.ok("gates", "add", "test", "--command", "true");
+  await shop.ok("gates", "add", "test", "--command", "test -e .git");
   const calling = (words) => chain([shell(`node "$TEAMWORK_CLI" ${words}`)]);
   define(shop, { ...calling("gates run"), name: "inner" });
   define(shop, calling("workflow run inner"));
@@ -44,7 +44,7 @@ test("a command may call teamwork, and run another workflow, with a single slot"
 test("commands count against MaxParallelRuns, and leave a place for the gate that they wait for", async () => {
   const shop = await team();
   shop.configure({ MaxParallelRuns: 2 });
-  await shop.ok("gates", "add", "test", "--command", "true");
+  await shop.ok("gates", "add", "test", "--command", "test -e .git");
   const action = shell('echo in >> ../log; node "$TEAMWORK_CLI" gates run --fresh && echo out >> ../log');
   const nodes = [{ id: "both", type: "parallel", actions: [action, action] }];
   define(shop, { name: "pair", kind: "transition-flow", initialNode: "both", terminalNodes: ["both"], nodes });
@@ -54,7 +54,7 @@ test("commands count against MaxParallelRuns, and leave a place for the gate tha
 
 test("feature's own ship command works where shipping is the release engineer's", async () => {
   const shop = await team({ agents: "ceo,release-engineer,developer,reviewer" });
-  await shop.ok("gates", "add", "test", "--command", "true");
+  await shop.ok("gates", "add", "test", "--command", "test -e .git");
   shop.git("init", "--quiet", "--bare", "../remote.git");
   shop.git("remote", "add", "origin", "../remote.git");
   const { ship } = parse(readFileSync(join(REPOSITORY, "templates/workflows/feature.yaml"), "utf8")).vars;

@@ -127,9 +127,9 @@ test("a task that the CEO exempts lands at its self-check, even from inside the 
     await project.refused("task", "set", task.id, ...way, "--by", task.owner);
   await project.ok("task", "set", task.id, "--no-review", "--by", "ceo");
   const options = { cwd: task.worktree, env: { CLAUDECODE: "1" } };
-  expect((await project.ok("selfcheck", task.id, "--note", "Done.", "--test", "true", options)).task.status).toBe(
-    "done",
-  );
+  expect(
+    (await project.ok("selfcheck", task.id, "--note", "Done.", "--test", "test -e .git", options)).task.status,
+  ).toBe("done");
   expect(existsSync(task.worktree)).toBe(false);
 });
 

@@ -32,8 +32,14 @@ test("in npm workspaces each checkout loads its own packages, built from its own
 test("clean checkouts are reused until the lockfile changes, and neither set-up nor links count as changes", async () => {
   const project = await team({ files: { "yarn.lock": "1\n" } });
   project.write(".env", "A=1\n");
-  project.configure({ Worktree: { Setup: "mkdir -p deps && cp yarn.lock deps", Symlinks: [".env"] } });
-  await project.ok("gates", "add", "test", "--command", "cmp yarn.lock deps/yarn.lock && grep A .env && mkdir litter");
+  project.configure({ Worktree: { Setup: "mkdir -p vendor && cp yarn.lock vendor", Symlinks: [".env"] } });
+  await project.ok(
+    "gates",
+    "add",
+    "test",
+    "--command",
+    "cmp yarn.lock vendor/yarn.lock && grep A .env && mkdir litter",
+  );
   const setups = () => project.events("run.recorded").filter(({ purpose }) => purpose === "setup").length;
   await project.ok("gates", "run");
   project.commit({ "a.txt": "" });
@@ -132,4 +138,40 @@ test("a renamed project keeps its team and worktrees, and a copy leaves the orig
   await project.pass(submitted);
   expect(existsSync(submitted.worktree)).toBe(false);
   expect((await project.selfcheck(begun, { test: "grep A .env" })).task.status).toBe("review");
+});
+
+test.each([
+  ["a package that a check left", "touch vendor/extra", {}],
+  ["a package that a check changed", "echo patched >> vendor/yarn.lock", {}],
+  ["a tool's cache", "mkdir -p node_modules/.cache/extra", {}],
+  ["what the set-up built from a file that is gone", "true", { "sources.txt": "one\n" }],
+])("a reused checkout does not keep %s", async (_, spoil, change) => {
+  const project = await team({
+    files: { "yarn.lock": "1\n", "sources.txt": "one two\n", ".gitignore": "vendor\nnode_modules\nout\n" },
+  });
+  const build = change["sources.txt"] ? " && mkdir -p out && (cd out && xargs touch) < sources.txt" : "";
+  project.configure({
+    Worktree: { Setup: `mkdir -p vendor node_modules && touch node_modules/a && cp yarn.lock vendor${build}` },
+  });
+  const asFresh =
+    "cmp yarn.lock vendor/yarn.lock && test ! -e vendor/extra -a ! -e node_modules/.cache && { test ! -e out/two || grep two sources.txt; }";
+  await project.ok("gates", "add", "test", "--command", `${asFresh} && ${spoil}`);
+  await project.ok("gates", "run");
+
+  project.commit({ "a.txt": "", ...change });
+
+  await project.ok("gates", "run");
+});
+
+test("STOP takes a set-up of the very tree, though landings reuse an earlier one", async () => {
+  const project = await team({ files: { "yarn.lock": "1\n", "needed.txt": "" } });
+  project.configure({ Worktree: { Setup: "mkdir -p vendor && cp needed.txt vendor" } });
+  await project.ok("gates", "add", "test", "--command", "test -e vendor/needed.txt");
+  await project.ok("gates", "run");
+  project.git("rm", "-q", "needed.txt");
+  project.git("commit", "-qm", "Tidy");
+  await project.ok("gates", "run");
+
+  expect((await project.exits(1, "loop")).reasons.map(({ code }) => code)).toContain("gate-stale");
+  expect((await project.exits(1, "verify")).checked).toMatchObject([{ runs: [{ purpose: "setup", exit: 1 }] }]);
 });

@@ -19,10 +19,6 @@ test.each(["@HEAD -> passed", " -> passed"])("%j has no command, so it is refuse
   expect(() => parseEvidence(text)).toThrow("no command");
 });
 
-test("evidence whose pipe would hide its failure is refused", () => {
-  expect(() => parseEvidence("npm test | tail -3 @HEAD -> 12 passed")).toThrow("would pass whatever happened");
-});
-
 test("whatever is claimed, the command stays the same", () => {
   const property = fc.property(fc.string(), (claimed) => {
     expect(parseEvidence(`make test @HEAD -> ${claimed}`)).toEqual({

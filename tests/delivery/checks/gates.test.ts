@@ -69,8 +69,15 @@ test("a red base is found at a self-check too, and its repair is withdrawn once 
 test("a gate that flips at landing is recorded, and one task is filed however often it does", async () => {
   const project = await team();
   const tasks = [await project.submit({ a: "" }), await project.submit({ b: "" })];
-  await project.ok("gates", "add", "test", "--command", 'rm "$HOME/flip" || { touch "$HOME/flip"; exit 1; }');
+  await project.ok(
+    "gates",
+    "add",
+    "test",
+    "--command",
+    'echo >> "$HOME/runs"; test $(($(wc -l < "$HOME/runs") % 4)) != 1',
+  );
   for (const task of tasks) expect((await project.pass(task)).task.status).toBe("done");
+  expect(project.read(join(project.home, "runs"))).toHaveLength(8);
   expect(project.events("gate.flipped")).toHaveLength(2);
   expect((await openTasks(project)).map(({ title }) => title)).toEqual(["Steady the flaky gate test"]);
 });

@@ -14,7 +14,9 @@ test("a kept result is dropped once its criterion has changed", async () => {
   const criterion = (check) =>
     project.ok("criteria", "add", "It works", "--id", "AC-1", "--owner", "developer", "--check", check);
   const verify = ["criteria", "verify", "AC-1", "--by", "reviewer-1"];
-  await criterion("true");
+  await project.ok("brief", "add", "Make it work");
+  project.commit({ works: "" });
+  await criterion("test -e works");
   await leave(project, ...verify);
 
   await criterion("false");
@@ -26,7 +28,7 @@ test("a kept refusal is dropped once its task has changed, and --note - is text"
   const project = await team();
   const task = await project.begin({ flags: ["--paths", "src/**"] });
   project.commit({ "a.txt": "a\n" }, { cwd: task.worktree });
-  const selfcheck = ["selfcheck", task.id, "--by", task.owner, "--test", "true", "--note", "-"];
+  const selfcheck = ["selfcheck", task.id, "--by", task.owner, "--test", "test -e .git", "--note", "-"];
   await leave(project, ...selfcheck);
 
   await project.ok("task", "set", task.id, "--paths", "a.txt");
@@ -37,7 +39,7 @@ test("a kept refusal is dropped once its task has changed, and --note - is text"
 
 test("a kept pass of a command that names no subject is dropped once a check or the set-up has changed", async () => {
   const project = await team();
-  await project.ok("gates", "add", "test", "--command", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
   await leave(project, "gates", "run");
 
   await project.ok("gates", "setup", "false");
@@ -50,10 +52,10 @@ test("a kept refusal is dropped once the gate that caused it has changed", async
   await project.ok("gates", "add", "test", "--command", "test -e README.md && ! test -e a.txt");
   const task = await project.begin();
   project.commit({ "a.txt": "a\n" }, { cwd: task.worktree });
-  const selfcheck = ["selfcheck", task.id, "--by", task.owner, "--test", "true", "--note", "Done."];
+  const selfcheck = ["selfcheck", task.id, "--by", task.owner, "--test", "test -e .git", "--note", "Done."];
   await leave(project, ...selfcheck);
 
-  await project.ok("gates", "add", "test", "--command", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
 
   await project.ok(...selfcheck, "--wait", "60");
 });

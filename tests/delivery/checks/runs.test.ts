@@ -27,7 +27,7 @@ test("every gate runs; one that is missing or times out is no pass, and its log 
   const project = await withGates({
     missing: "no-such-tool",
     loud: "yes a line of output | head -c 5000000; echo the end; exit 3",
-    fine: "true",
+    fine: "test -e .git",
   });
   const { runs } = await project.exits(1, "gates", "run");
   expect(runs.map(({ exit }) => exit)).toEqual([127, 3, 0]);
@@ -99,7 +99,7 @@ test("MaxParallelRuns queues runs", async () => {
 
 test("an artifact is hashed and kept with the run, beside its baseline and replay", async () => {
   const project = await team();
-  await project.ok("tests", "add", "--layer", "unit", "--command", "printf 42 > speed.txt");
+  await project.ok("tests", "add", "--layer", "unit", "--command", "test -e README.md && printf 42 > speed.txt");
   const flags = ["--artifact", "speed.txt", "--baseline", "40", "--replay", "make speed"];
   const [run] = (await project.ok("tests", "run", "TS-0001", "--by", "developer-1", ...flags)).runs;
   expect(run).toMatchObject({ baseline: "40", replay: "make speed", artifacts: [{ sha256: sha256("42") }] });
@@ -109,7 +109,7 @@ test("an artifact is hashed and kept with the run, beside its baseline and repla
 test("a run that outlasts --wait goes on, and only the same request on the same work gets its result", async () => {
   const project = await team();
   const task = await project.submit({ a: "1" });
-  const evidence = 'until [ -f "$HOME/go" ]; do sleep 0.05; done; grep 2 a';
+  const evidence = 'test -e a || exit 1; until [ -f "$HOME/go" ]; do sleep 0.05; done; grep 2 a';
   const review = (exit, wait) => project.pass(task, { evidence, exit, flags: ["--wait", wait] });
   expect((await review(5, "0.1")).error.code).toBe("still-running");
   await review(5, "0");

@@ -109,9 +109,19 @@ test("a landing that is killed between moving the base and recording it is settl
   const killer = `#!/bin/sh\n"${project.env.PATH}/git" "$@" || exit\ncase "$*" in *--ff-only*) kill -9 $PPID;; esac\n`;
   project.write(join(bin, "git"), killer, { mode: 0o755 });
   const env = { PATH: `${bin}:${project.env.PATH}` };
-  const killed = await project.run("review", task.id, "--by", "reviewer-1", "--result", "pass", "--evidence", "true", {
-    env,
-  });
+  const killed = await project.run(
+    "review",
+    task.id,
+    "--by",
+    "reviewer-1",
+    "--result",
+    "pass",
+    "--evidence",
+    "test -e .git",
+    {
+      env,
+    },
+  );
   expect(killed.exit).toBeNull();
   expect(project.read("a.txt")).toBe("a\n");
   expect(project.events("task.closed")).toEqual([]);
@@ -133,7 +143,8 @@ test("a commit made on the base during the gates is kept, and a rebased base kee
   const mistake = project.git("rev-parse", "HEAD");
   const first = await project.submit({ "a.txt": "a\n" });
   const second = await project.submit({ "b.txt": "b\n" });
-  const once = `test -f "${project.root}/mine.txt" || (cd "${project.root}" && touch mine.txt && git add mine.txt && git commit -qm mine)`;
+  project.env.SHOP = project.root;
+  const once = 'test -f "$SHOP/mine.txt" || (cd "$SHOP" && touch mine.txt && git add mine.txt && git commit -qm mine)';
   await project.ok("gates", "add", "meddle", "--command", once);
   await project.pass(first);
   expect(project.git("log", "-2", "--format=%s")).toBe("feat: work\nmine");

@@ -99,7 +99,7 @@ test("on a real Gitea: ship, CI, the policy, and a landing through a protected b
   const project = await team();
   project.git("remote", "add", "origin", `${url.replace("//", `//acme:${PASSWORD}@`)}/acme/shop.git`);
   project.env.GITEA_HOST = url;
-  await project.ok("gates", "add", "test", "--command", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
   const { commit } = await project.ok("ship");
   expect((await project.exits(2, "remote", "check")).error.hint).toContain("Set GITEA_TOKEN");
   project.env.GITEA_TOKEN = token;

@@ -50,7 +50,7 @@ test("a report decides the verdict, and with two reviewers both pass and no find
   const file = join(project.folder, "report.json");
   const report = (exit, by, content) => {
     project.write(file, JSON.stringify(content));
-    return project.exits(exit, "review", task.id, "--by", by, "--report", file, "--evidence", "true");
+    return project.exits(exit, "review", task.id, "--by", by, "--report", file, "--evidence", "test -e .git");
   };
   const acceptance = [{ point: "1", met: true, note: null }];
   expect((await report(2, "reviewer-1", {})).error.message).toContain("acceptance point 1");

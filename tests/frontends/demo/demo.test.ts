@@ -12,6 +12,8 @@ test("the demo reaches STOP from an empty folder, and says that its lanes are sc
   expect(stdout).toContain("(claimed: 2 passed)");
   expect(stdout).toContain("T-0001 failed its self-check");
   expect(stdout).toContain("fails T-0002: A negative tip is accepted.");
+  expect(stdout).toMatch(/submits T-0002, which lowers the bar: gate test: the base's version failed/);
+  expect(stdout).toMatch(/Look at this first.*T-0003.*changed test\/money.test.js, and reviewer-. accepted/s);
   expect(stdout).toContain("It fails the gates once merged with main.");
   expect(stdout).toMatch(/^STOP after .* 4 tasks landed/m);
 });

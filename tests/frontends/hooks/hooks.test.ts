@@ -97,15 +97,20 @@ test("a stop whose condition cannot be met is let go after three tries, says why
 
 test("a lane is held until it submits, and the CEO only while there is something for it to do", async () => {
   const project = await team({ agents: "ceo,developer,reviewer" });
-  await project.ok("gates", "add", "test", "--command", "true");
-  await project.ok("criteria", "add", "--text", "It works", "--owner", "developer", "--check", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
+  await project.ok("criteria", "add", "--text", "It works", "--owner", "developer", "--check", "test -e .git");
   const task = await project.begin();
   const [ceo, lane] = [conversation(project), conversation(project, { agent_id: "a1" })];
   await Promise.all([ceo.join("ceo"), lane.join("developer")]);
   for (const { fix } of (await project.exits(1, "loop")).reasons.filter(({ code }) =>
     /role-untested|layer-missing/.test(code),
   ))
-    await project.ok(...fix.replace('"<command>"', "true").split(" ").slice(1));
+    await project.ok(
+      ...fix
+        .split(" ")
+        .slice(1)
+        .map((word) => word.replace('"<command>"', "test -e .git")),
+    );
 
   expect(await ceo.stop()).toBeUndefined();
   expect((await lane.stop()).reason).toContain(`teamwork selfcheck ${task.id}`);
@@ -166,8 +171,18 @@ test("an edit warns of a stray file, renews only an old lease, and leaves no pat
 
 test("an edit warns of a file that a passed run depended on", async () => {
   const project = await team({ files: { "check.sh": "true\n" } });
-  await project.ok("criteria", "add", "--text", "It works", "--owner", "developer", "--check", "sh ./check.sh");
-  await project.ok("criteria", "verify", "AC-1", "--by", "tester", "--evidence", "true");
+  await project.ok(
+    "criteria",
+    "add",
+    "--text",
+    "It works",
+    "--owner",
+    "developer",
+    "--check",
+    "sh ./check.sh",
+    "--holds",
+  );
+  await project.ok("criteria", "verify", "AC-1", "--by", "tester", "--evidence", "test -e .git");
   const task = await project.begin();
   const as = (TEAMWORK_AGENT) => conversation(project, {}, { TEAMWORK_AGENT });
   expect(await as("developer-1").edit(join(task.worktree, "check.sh"))).toContain("AC-1 depended on check.sh");

@@ -61,7 +61,11 @@ test("without --allow-runs nothing runs, whichever tool is asked; with it, a pas
   const task = await project.submit({ "a.txt": "a" });
   const mark = join(project.folder, "ran");
   await project.ok("gates", "add", "mark", "--command", `touch ${mark}`);
-  const pass = { command: "review", input: { task: task.id, result: "PASS", evidence: "true" }, by: "reviewer-1" };
+  const pass = {
+    command: "review",
+    input: { task: task.id, result: "PASS", evidence: "test -e .git" },
+    by: "reviewer-1",
+  };
   const { call, tools } = await connect(project);
   const records = project.records().length;
 

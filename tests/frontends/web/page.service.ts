@@ -68,7 +68,7 @@ test("every view shows markup as text, readably, in both themes and at phone wid
   );
   await project.ok("ask", MARKUP, "--option", MARKUP, "--recommend", MARKUP);
   await project.ok("redline", "record", "tester-1", MARKUP);
-  await project.ok("criteria", "add", MARKUP, "--owner", "developer", "--check", "true");
+  await project.ok("criteria", "add", MARKUP, "--owner", "developer", "--check", "test -e .git");
   await project.ok("dispute", "open", MARKUP, "--by", "developer-2", "--against", "reviewer-2", "--evidence", MARKUP);
   project.write("flow.yaml", LOOPING_WORKFLOW);
   await project.exits(4, "workflow", "run", "flow.yaml");

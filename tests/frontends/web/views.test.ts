@@ -7,7 +7,7 @@ import { LOOPING_WORKFLOW, serve } from "./served.ts";
 
 test("a task's story follows it from its branch to its landing, and a landing makes proofs stale", async () => {
   const project = await team();
-  await project.ok("criteria", "add", "It adds up", "--owner", "developer", "--check", "true");
+  await project.ok("criteria", "add", "It adds up", "--owner", "developer", "--check", "test -e .git", "--holds");
   await project.ok("criteria", "verify", "AC-1", "--by", "reviewer-1");
   const { view } = await serve(project);
   const task = await project.begin();
@@ -21,7 +21,7 @@ test("a task's story follows it from its branch to its landing, and a landing ma
   expect((await view("patch", { id, path: "big.txt" })).more).toBe(1001);
 
   project.git("reset", "-q", "--hard", "HEAD^", { cwd: task.worktree });
-  await project.selfcheck(task, { test: "echo checked" });
+  await project.selfcheck(task, { test: "test -e big.txt && echo checked" });
   expect((await view("reviews")).rows).toMatchObject([{ id, round: 1 }]);
   await project.run("review", id, "--by", "reviewer-1", "--result", "fail", "--findings", "Too long.");
   project.commit({ "big.txt": "short\n" }, { cwd: task.worktree });

@@ -33,7 +33,8 @@ test("faults in the base, the worktrees and the artifacts are each named", async
   const { faults } = await shop.exits(1, "audit");
   expect(codes(faults)).toEqual(["artifact-changed", "landing-missing", "large-file", "link-broken", "work-abandoned"]);
   shop.write(original, "fast\n");
-  rmSync(shop.tree("Agents/Developer1/Artifacts"), { recursive: true });
+  for (const kept of [shop.tree("Agents/Developer1/Artifacts"), join(shop.root, ".git/Teamwork/Teams/Shop/Agents")])
+    rmSync(kept, { recursive: true });
   expect(codes((await shop.exits(1, "audit")).faults)).toContain("artifact-changed");
 });
 

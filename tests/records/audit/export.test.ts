@@ -39,7 +39,7 @@ describe("an exported team", () => {
 
   beforeAll(async () => {
     shop = await team({ agents: "ceo,developer,reviewer" });
-    await shop.ok("gates", "add", "test", "--command", "true");
+    await shop.ok("gates", "add", "test", "--command", "test -e .git");
     await shop.ok("brief", "add", "A shop");
     await shop.ok("criteria", "add", "It has a cart", "--owner", "developer", "--check", "test -f cart.js");
     await shop.ok("decision", "add", "Use [plain](files) only");
@@ -47,9 +47,10 @@ describe("an exported team", () => {
     await shop.ok("criteria", "verify", "AC-1", "--by", "reviewer-1");
     const layers = { unit: "developer-1", integration: "developer-1", acceptance: "reviewer-1", goal: "ceo" };
     for (const [layer, by] of Object.entries(layers)) {
-      const added = await shop.ok("tests", "add", "--layer", layer, "--area", "project", "--command", "true");
+      const added = await shop.ok("tests", "add", "--layer", layer, "--area", "project", "--command", "test -e .git");
       await shop.ok("tests", "run", added.test.id, "--by", by);
     }
+    await shop.ok("verify");
     shop.write("staged.txt", "mine\n");
     shop.git("add", "staged.txt");
     shop.write("docs/Team/Decisions.md", "My own notes\n");
@@ -68,7 +69,7 @@ describe("an exported team", () => {
 
   test("says what was done, by whom, verified how and in which commit, and passes the audit", async () => {
     const row = shop.read("docs/Team/Archive.md").split("\n").at(-2);
-    for (const part of ["T-0001", "developer-1", "Passed by reviewer-1", "true (exit 0)", landed.mergeCommit])
+    for (const part of ["T-0001", "developer-1", "Passed by reviewer-1", "test -e .git (exit 0)", landed.mergeCommit])
       expect(row).toContain(part);
     expect(shop.read("docs/Team/Decisions.md")).toContain("Use \\[plain\\](files) only");
     expect(await shop.ok("audit")).toEqual({ ok: true, faults: [], notes: [] });

@@ -27,7 +27,7 @@ test("set-up steps run one by one, so none hides another's failure, and the CEO 
   const project = await team();
   const log = (word) => `echo ${word} >> "$HOME/steps"`;
   project.configure({ Worktree: { Setup: ["echo Broken; exit 3", `false || ${log("or")}`] } });
-  await project.ok("gates", "add", "test", "--command", "true");
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
 
   expect((await project.exits(1, "gates", "run")).runs).toMatchObject([{ purpose: "setup", exit: 3, tail: "Broken" }]);
   await project.refused("gates", "setup", "--replace", "true", "--by", "developer-1");
@@ -63,7 +63,7 @@ test("in an empty folder nothing fails before there is a manifest, and STOP wait
 test("once a manifest lands, its set-up and gates are taken up in order, but not a gate that was removed", async () => {
   const project = await emptyFolder();
   const calls = withTools(project);
-  await project.ok("gates", "add", "lint", "--command", "true");
+  await project.ok("gates", "add", "lint", "--command", "test -e .git");
   await project.ok("gates", "rm", "lint");
   await project.ok("gates", "add", "unit", "--command", "npm run test");
   const scripts = { test: "a", build: "b", lint: "c", typecheck: "d" };

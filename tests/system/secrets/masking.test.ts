@@ -95,7 +95,7 @@ test("a token, a home path and an address reach no answer, record, log, view or 
   shop.write(join(shop.folder, "leak.txt"), leak);
   const task = await shop.begin({ title: `Rotate ${leak}` });
   shop.commit({ "a.js": "1\n" }, { cwd: task.worktree });
-  const print = `TO=pat@example.org cat ${join(shop.folder, "leak.txt")}`;
+  const print = `test -e a.js && TO=pat@example.org cat ${join(shop.folder, "leak.txt")}`;
   const failed = await shop.selfcheck(task, { test: `${print}; false`, exit: 1 });
   expect(failed.error.detail).toContain("[secret] [e-mail] ~/notes");
   const refused = await shop.refused("gates", "add", "deploy", "--command", `deploy --key ${token}`);

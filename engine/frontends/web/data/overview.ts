@@ -78,7 +78,7 @@ export async function overview(live: LiveTeam, query: Query) {
   const { state, team, settings } = live.session;
   const supervised = isSupervised(team.paths);
   const questions = openQuestions(state);
-  const brief = state.criteria.briefs.at(-1)?.text;
+  const brief = state.briefs.list.at(-1)?.text;
   return {
     brief: brief && oneLine(brief, 300),
     questions: questions.slice(0, PAGE_ROWS),

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { outcomeOf } from "../../../../team/checks/run.ts";
+import { hasPassed, outcomeOf } from "../../../../team/checks/run.ts";
 import { duration } from "../../../../team/lanes/usage.ts";
 import { count } from "../../../../text.ts";
 import type { View } from "../../data/catalog.ts";
@@ -109,7 +109,7 @@ export function Runs({ runs, runCount }: View<"task">) {
           key={run.run}
           summary={
             <>
-              <Status is={run.exit === 0 ? "passed" : "failed"} />
+              <Status is={hasPassed(run) ? "passed" : "failed"} />
               <span class="id optional">{run.run}</span>
               <span>{run.gate ? `gate ${run.gate}` : run.purpose}</span>
               <code class="grow">{run.command}</code>

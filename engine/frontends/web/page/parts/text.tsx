@@ -9,7 +9,7 @@ import { announce } from "./actions.tsx";
 const TONES = {
   good: "done passed pass ok success green intact stop approved verified",
   bad: "failed fail failure error red lost blocked blocker major broken missing escalated",
-  warn: "stale wait warn warning yellow review stopped minor",
+  warn: "stale passed-before wait warn warning yellow review stopped minor",
   busy: "running doing selfcheck continue open",
 };
 

@@ -15,6 +15,26 @@ const provedBy = (proof?: Proof) =>
     </>
   );
 
+function Lowered({ lowered }: Data) {
+  if (lowered.total === 0) return null;
+  return (
+    <Section title="Look at this first">
+      <Table
+        head={["Kind", "*What lowered the bar"]}
+        rows={lowered.rows.map(({ kind, message, command }) => [
+          `${message} ${command}`,
+          kind,
+          <>
+            <p>{message}</p>
+            {command && <code>{command}</code>}
+          </>,
+        ])}
+      />
+      <Pager of={lowered} by="lowered" />
+    </Section>
+  );
+}
+
 function Criteria({ criteria }: Data) {
   return (
     <Section title="Criteria">
@@ -23,13 +43,14 @@ function Criteria({ criteria }: Data) {
       ) : (
         <Table
           head={["Id", "Standing", "*Must be true", "?Owner", "?Verified by"]}
-          rows={criteria.rows.map(({ id, standing, text, check, manual, owner, proof, answer }) => [
+          rows={criteria.rows.map(({ id, standing, text, check, manual, owner, proof, answer, summary }) => [
             id,
             <span class="id">{id}</span>,
             <Status is={standing} />,
             <>
               <Prose text={text} />
               <p class="muted">{manual ? "Only the person can confirm it." : check && <code>{check}</code>}</p>
+              {proof && <p class="muted">{summary}</p>}
             </>,
             owner,
             answer ? "the person" : provedBy(proof),
@@ -72,7 +93,7 @@ function Tests({ tests }: Data) {
       ) : (
         <Table
           head={["Id", "Standing", "?Layer", "*Command", "?Areas", "?Run by"]}
-          rows={tests.rows.map(({ id, standing, layer, title, command, areas, proof }) => [
+          rows={tests.rows.map(({ id, standing, layer, title, command, areas, proof, summary }) => [
             id,
             <span class="id">{id}</span>,
             <Status is={standing} />,
@@ -80,6 +101,7 @@ function Tests({ tests }: Data) {
             <>
               {title && <p>{title}</p>}
               <code>{command}</code>
+              {proof && <p class="muted">{summary}</p>}
             </>,
             areas.join(", "),
             provedBy(proof),
@@ -101,6 +123,7 @@ export function Proofs({ query }: { query: Query }) {
       <Loaded from={useView("proofs", query)}>
         {(data) => (
           <>
+            <Lowered {...data} />
             <Criteria {...data} />
             <Matrix {...data} />
             <Tests {...data} />

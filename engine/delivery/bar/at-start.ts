@@ -1,0 +1,71 @@
+import { basename } from "node:path";
+import type { Session } from "../../project/session.ts";
+import type { Revision } from "../../system/git/revisions.ts";
+import { type EntryChange, filesOf } from "../../system/git/trees.ts";
+import { isRunnerSettings } from "../../team/bar/files.ts";
+import { hasBarPart, isPackageJson } from "../../team/bar/parts.ts";
+import { reachOf } from "../../team/bar/reach.ts";
+import { isFlaky, runsUnder, STEADY_PASSES } from "../../team/checks/flaky.ts";
+import { type Check, type CheckRun, hasPassed } from "../../team/checks/run.ts";
+import type { AtStart } from "../../team/criteria/state.ts";
+import { withCleanCheckout } from "../checks/clean-checkout.ts";
+import { isLockfile, MANIFESTS } from "../checks/package-files.ts";
+import { requireSound } from "../checks/soundness.ts";
+import { startOf } from "./brief-start.ts";
+import { swapBar } from "./swap.ts";
+
+export interface StartTrial {
+  brief: number;
+  criterion?: string;
+  /** The base's tip, whose tests are copied back, and the check's run there. */
+  today: Revision;
+  passing?: CheckRun;
+  timeout?: number;
+}
+
+/** Runs a check on the commit where its brief began, with today's tests, fixtures and scripts copied back. */
+export async function tryAtStart(session: Session, check: Check, trial: StartTrial): Promise<AtStart> {
+  const { root } = session.team.project;
+  const { criterion, today, passing, timeout } = trial;
+  const [start, reach] = await Promise.all([
+    startOf(session, trial.brief),
+    filesOf(root, today.tree).then((files) => reachOf(check.command, files)),
+  ]);
+  const compose = (withPackages: boolean): Promise<Revision> =>
+    swapBar(root, { code: start, bar: today }, reach, ({ path, before }: EntryChange) => {
+      const isPackaging = isLockfile(path) || MANIFESTS.includes(basename(path));
+      if (isPackaging && (withPackages || (!before && (reach.runsTests || reach.scripts.size > 0)))) return "take";
+      // To a check that runs no test, a tool's settings may be the very work.
+      const isSettings =
+        isRunnerSettings(path) || (hasBarPart(path) && !(isPackageJson(path) && reach.scripts.size > 0));
+      return isSettings && !reach.runsTests ? "leave" : undefined;
+    });
+  const runOn = (revision: Revision): Promise<CheckRun> =>
+    withCleanCheckout(
+      session,
+      revision,
+      async (checkout) => {
+        // A set-up that fails there may be what the brief is to mend.
+        await checkout.prepare();
+        return checkout.run({ purpose: "start", criterion, ...check, timeout });
+      },
+      { isEarlier: true },
+    );
+  const plain = await compose(false);
+  let run = await runOn(plain);
+  // A failure that ran no test may only be for want of the runner, which the brief brought.
+  const equipped = passing?.tests && !run.tests && !hasPassed(run) && (await compose(true));
+  if (equipped && equipped.tree !== plain.tree) run = await runOn(equipped);
+  // A check that is known to be flaky may have failed by chance.
+  const isUnsteady = passing?.checkKey && isFlaky(runsUnder(session.state, passing.checkKey));
+  for (let again = 1; isUnsteady && again < STEADY_PASSES && !hasPassed(run); again++) run = await runOn(plain);
+  // On one and the same tree, a failure and then a pass show no work.
+  return { commit: start.commit, failed: !hasPassed(run) && !(passing && plain.tree === today.tree), run: run.run };
+}
+
+/** For a criterion that is being added: refuses a hollow check, and says how it does where the brief began. */
+export async function tryNewCheck(session: Session, check: Check, brief: number): Promise<AtStart | undefined> {
+  await requireSound(session, check, { brief });
+  const today = await session.base.findTip();
+  return today && !session.caller.runsNothing ? tryAtStart(session, check, { brief, today }) : undefined;
+}

@@ -1,0 +1,121 @@
+import type { Session } from "../../project/session.ts";
+import { findRevision, type Revision } from "../../system/git/revisions.ts";
+import { entriesChanged, filesOf } from "../../system/git/trees.ts";
+import {
+  barChangeOf,
+  changesBehind,
+  changesUnderGate,
+  compareBar,
+  type Trial,
+  wholeBarOf,
+} from "../../team/bar/compare.ts";
+import { hasBarPart } from "../../team/bar/parts.ts";
+import { mergeReaches, reachOf } from "../../team/bar/reach.ts";
+import type { BarComparison } from "../../team/bar/state.ts";
+import type { Check, CheckRun } from "../../team/checks/run.ts";
+import type { Assignment, Task } from "../../team/tasks/task.ts";
+import { withCleanCheckout } from "../checks/clean-checkout.ts";
+import { runGates } from "../checks/gates.ts";
+import { bothTexts, swapBar } from "./swap.ts";
+
+/** A check by its name, with the run that it has had on the task's own tree if it is a gate. */
+type Named = Check & { check: string; now?: CheckRun };
+
+function checksOn({ state }: Session, task: Assignment, gateRuns: readonly CheckRun[]): Named[] {
+  const gates = state.gates.list.flatMap(({ name, command }) => {
+    const now = gateRuns.find(({ gate }) => gate === name);
+    return now ? { check: `gate ${name}`, command, now } : [];
+  });
+  return [
+    ...gates,
+    ...Object.values(state.criteria.byId).flatMap(({ id, check, script, evidence }) =>
+      [check && { check: id, command: check, script }, evidence && { check: id, command: evidence }].flatMap(
+        (each) => each || [],
+      ),
+    ),
+    ...Object.values(state.testing.byId).map(({ id, command, script }) => ({ check: id, command, script })),
+    ...(task.verify ? [{ check: "verify", command: task.verify }] : []),
+  ];
+}
+
+/** Runs each distinct command once. Gates follow each other as they always do, and any other check starts clean. */
+function runEach(
+  session: Session,
+  revision: Revision,
+  checks: readonly Named[],
+  task: string,
+): Promise<Map<string, CheckRun>> {
+  return withCleanCheckout(session, revision, async (checkout) => {
+    const runs = new Map<string, CheckRun>();
+    for (const { command, script, now } of checks) {
+      if (runs.has(command)) continue;
+      if (!now && runs.size > 0) await checkout.reset();
+      runs.set(
+        command,
+        (await checkout.prepare(task)) ?? (await checkout.run({ purpose: "bar", task, command, script })),
+      );
+    }
+    return runs;
+  });
+}
+
+/** Finds what a task does to the bar, and runs the base's version of it on the task's code. `gateRuns` have passed there. */
+export async function measureBar(
+  session: Session,
+  task: Task & Assignment,
+  work: { from: string; revision: Revision },
+  gateRuns: readonly CheckRun[],
+): Promise<BarComparison> {
+  const { root } = session.team.project;
+  const { revision } = work;
+  const from = (await findRevision(root, work.from)) ?? revision;
+  const [entries, ...trees] = await Promise.all([
+    entriesChanged(root, from.tree, revision.tree),
+    filesOf(root, from.tree),
+    filesOf(root, revision.tree),
+  ]);
+  const checks = [];
+  for (const check of checksOn(session, task, gateRuns)) {
+    const reaches = await Promise.all(trees.map((tree) => reachOf(check.command, tree, check.now !== undefined)));
+    checks.push({ ...check, reach: mergeReaches(reaches) });
+  }
+  const reach = mergeReaches(checks.map((check) => check.reach));
+  const candidates = entries.filter(({ path, before }) => {
+    const whole = wholeBarOf(path, reach);
+    return before ? whole || hasBarPart(path) : whole === "settings";
+  });
+  const textsIn = await bothTexts(root, candidates);
+  const changes = candidates.flatMap((entry) => barChangeOf(entry.path, textsIn(entry), reach) ?? []);
+
+  const bearing = checks
+    .map((check) => ({
+      ...check,
+      changes: check.now ? changesUnderGate(check.reach, changes) : changesBehind(check.reach, changes, trees[1].paths),
+    }))
+    .filter((check) => check.now || check.changes.length > 0);
+  const gates = bearing.flatMap(({ now, command }) => (now ? [[command, now] as const] : []));
+  const others = bearing.filter(({ command }) => !gates.some(([own]) => own === command));
+  const isMeasured = bearing.some((check) => check.changes.length > 0);
+  // A new file that a check calls by name stays, since no version of that check can do without it.
+  const oldBar =
+    isMeasured &&
+    (await swapBar(root, { code: revision, bar: from }, reach, ({ path, after }) =>
+      !after && wholeBarOf(path, reach) !== "settings" && (reach.words.has(path) || reach.files.has(path))
+        ? "leave"
+        : undefined,
+    ));
+  const old = oldBar ? await runEach(session, oldBar, bearing, task.id) : undefined;
+  const now = new Map([...(others.length > 0 ? await runEach(session, revision, others, task.id) : []), ...gates]);
+  const hasTests = bearing.some(
+    (check) => check.now && (check.now.tests || check.reach.runsTests || check.changes.length > 0),
+  );
+  const base = hasTests ? await runGates(session, from, {}) : [];
+  const trials = bearing.flatMap(({ command, ...check }): Trial[] => {
+    const own = now.get(command);
+    const gate = gates.find(([each]) => each === command)?.[1].gate;
+    return own
+      ? [{ ...check, now: own, old: old?.get(command), base: gate ? base.find((run) => run.gate === gate) : undefined }]
+      : [];
+  });
+  return compareBar(changes, trials, revision.tree);
+}

@@ -1,0 +1,132 @@
+/** What a test runner says that it did. `ran` takes in `failed`, and leaves out `skipped`. */
+export interface TestCounts {
+  ran: number;
+  failed: number;
+  skipped: number;
+}
+
+/** Where a line fits none of these, no reader below is tried on it. */
+const TELLING =
+  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d).*/gm;
+
+/** What workspace tools put before each line of a member's output: pnpm, Turborepo, Yarn and Lerna. */
+const MEMBER_PREFIX = /^(?:\S+ test\S*|[@\w][\w@/.-]*:test\S*|\[[@a-z][\w@/.-]*\]): /gm;
+
+const none = (): TestCounts => ({ ran: 0, failed: 0, skipped: 0 });
+
+/** The sum of the numbers that stand before these words. */
+function before(line: string, words: string): number {
+  return [...line.matchAll(new RegExp(`(\\d+) (?:${words})\\b`, "g"))].reduce((sum, [, n]) => sum + Number(n), 0);
+}
+
+/** The sum of the numbers that follow these words. */
+function after(line: string, words: string): number {
+  return [...line.matchAll(new RegExp(`(?:^|[(,] ?|\\] )(?:${words})[=:] ?(\\d+)`, "g"))].reduce(
+    (sum, [, n]) => sum + Number(n),
+    0,
+  );
+}
+
+/** The runners that sum a run up in one line: vitest, jest, pytest, cargo, Maven and prove. */
+function summaryIn(line: string): TestCounts | undefined {
+  if (/^(No tests? (files )?found|(\[INFO\] )?(No tests to run|Tests are skipped)\.)/.test(line)) return none();
+  if (/^(\[[A-Z]+\] )?Tests run: \d+(, \w+: \d+)+$/.test(line)) {
+    const skipped = after(line, "Skipped");
+    return { ran: after(line, "Tests run") - skipped, failed: after(line, "Failures|Errors"), skipped };
+  }
+  if (/^Files=\d+, Tests=\d/.test(line)) return { ...none(), ran: after(line, "Tests") };
+  const isSummary =
+    /^( *Tests {2}(no tests|\d.*\(\d+\))|Tests: +(\d.*, )?\d+ total)$|^test result: \w+\. \d+ passed;/.test(line) ||
+    /^(=+ )?(no tests ran|\d+ (passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?))(, \d+ [a-z ]+)* in [\d.]+ ?s/.test(
+      line,
+    );
+  if (!isSummary) return undefined;
+  const failed = before(line, "failed|errors?");
+  const skipped = before(line, "skipped|todo|pending|ignored|xfailed|expected fail");
+  return { ran: failed + before(line, "passed|xpassed"), failed, skipped };
+}
+
+/**
+ * Reads the counts of node:test, vitest, jest, mocha, pytest, unittest, go test, cargo test, Maven and TAP from a
+ * command's output, which may come in pieces of whole lines. Several runners in one command are added up.
+ */
+export class TestCounter {
+  private readonly summaries: TestCounts[] = [];
+  /** Single results, which count where their runner gives no summary. */
+  private tap = { ...none(), planned: false };
+  private node = none();
+  private go = none();
+
+  add(lines: string): void {
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes are what this removes
+    const plain = lines.replace(/\x1b\[[\d;]*[A-Za-z]|\r/g, "").replace(MEMBER_PREFIX, "");
+    for (const [line] of plain.matchAll(TELLING)) if (line.length < 2000) this.read(line.trimEnd());
+  }
+
+  /** `endsRed` says that the last runner saw failures. An earlier one may be a retry's, or a fixture's. */
+  result(): { counts: TestCounts; endsRed: boolean } | undefined {
+    const { planned, ...tap } = this.tap;
+    const all = [...(planned ? [tap] : []), ...this.summaries];
+    const sum = (field: keyof TestCounts): number => all.reduce((total, each) => total + each[field], 0);
+    const last = all.findLast(({ ran }) => ran > 0);
+    const counts = { ran: sum("ran"), failed: sum("failed"), skipped: sum("skipped") };
+    return all.length === 0 ? undefined : { counts, endsRed: Boolean(last?.failed) };
+  }
+
+  private read(line: string): void {
+    const summary = summaryIn(line);
+    if (summary) this.summaries.push(summary);
+    else if (!this.readGo(line) && !this.readNode(line) && !this.readInParts(line)) this.readTap(line);
+  }
+
+  private readNode(line: string): boolean {
+    const [, word, amount] = /^[#ℹ] (\w+) ([\d.]+)$/.exec(line) ?? [];
+    const { node } = this;
+    if (word === "pass") Object.assign(node, none(), { ran: Number(amount) });
+    else if (word === "skipped" || word === "todo") node.skipped += Number(amount);
+    else if (word === "fail" || word === "cancelled") node.failed += Number(amount);
+    else if (word === "duration_ms") {
+      this.summaries.push({ ...node, ran: node.ran + node.failed });
+      this.tap = { ...none(), planned: false };
+    }
+    return word !== undefined;
+  }
+
+  /** mocha and unittest say how many ran, and on later lines how they ended. */
+  private readInParts(line: string): boolean {
+    const [, opening] = /^(?: +|Ran )(\d+) (?:passing \(\w+\)|tests? in [\d.]+s)$/.exec(line) ?? [];
+    if (opening) return this.summaries.push({ ...none(), ran: Number(opening) }) > 0;
+    const last = this.summaries.at(-1);
+    if (!last || !/^( +\d+ (pending|failing)|(OK|FAILED) \([\w =,]+\))$/.test(line)) return false;
+    const [failing, skipped] = [before(line, "failing"), after(line, "skipped|expected failures")];
+    last.ran = Math.max(0, last.ran + failing - skipped);
+    last.failed += failing + after(line, "failures|errors|unexpected successes");
+    last.skipped += skipped + before(line, "pending");
+    return true;
+  }
+
+  /** A package's line closes its tests. Without -v it names none that passed, and counts as one. */
+  private readGo(line: string): boolean {
+    const output = /^\{"Time":.*"Output":"(.*?)\\n"/.exec(line)?.[1]?.replaceAll("\\t", "\t") ?? line;
+    const result = /^ *--- (PASS|FAIL|SKIP): /.exec(output)?.[1];
+    const { go } = this;
+    if (result === "SKIP") go.skipped++;
+    else if (result) go.ran++;
+    if (result === "FAIL") go.failed++;
+    const ending = /^(ok|FAIL|\?) *\t\S/.exec(output)?.[1];
+    if (!ending) return result !== undefined;
+    const isUnnamed = ending === "ok" && go.ran + go.skipped === 0 && !output.includes("[no tests to run]");
+    const failed = ending === "FAIL" ? Math.max(go.failed, 1) : 0;
+    this.summaries.push({ ran: isUnnamed ? 1 : Math.max(go.ran, failed), failed, skipped: go.skipped });
+    this.go = none();
+    return true;
+  }
+
+  private readTap(line: string): void {
+    const { tap } = this;
+    if (/^1\.\.\d+( #.*)?$/.test(line)) tap.planned = true;
+    else if (!/^(not )?ok( |$)/.test(line)) return;
+    else if (/# (skip|todo)/i.test(line)) tap.skipped++;
+    else Object.assign(tap, { ran: tap.ran + 1, failed: tap.failed + Number(line.startsWith("not")) });
+  }
+}

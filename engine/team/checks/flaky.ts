@@ -1,0 +1,26 @@
+import { sha256 } from "../../digest.ts";
+import type { TeamState } from "../state.ts";
+import { Subject } from "../subjects.ts";
+import { type Check, type CheckRun, hasPassed } from "./run.ts";
+
+/** How many passes in a row prove a check that has also failed on the same tree. */
+export const STEADY_PASSES = 3;
+
+/** Names a check together with all that its result should depend on. */
+export function checkKeyOf({ command, script }: Check, ...terms: unknown[]): string {
+  return sha256(JSON.stringify([command, script, terms]));
+}
+
+/** The runs under a `gateKey` or a `checkKey`, oldest first. */
+export function runsUnder(state: TeamState, key: string): CheckRun[] {
+  return state.past(Subject.runs(key)).flatMap(({ event }) => (event.type === "run.recorded" ? event : []));
+}
+
+export function isFlaky(runs: readonly Pick<CheckRun, "exit" | "flaw">[]): boolean {
+  return runs.some(hasPassed) && !runs.every(hasPassed);
+}
+
+/** Whether the last of these runs is a pass that can be trusted. */
+export function isSteadyPass(runs: readonly CheckRun[]): boolean {
+  return runs.length > 0 && runs.slice(-STEADY_PASSES).every(hasPassed);
+}

@@ -1,0 +1,231 @@
+import { oneLine, some } from "../../text.ts";
+import type { EventOf, RecordedEvent } from "../events.ts";
+import type { TeamState } from "../state.ts";
+import { Subject } from "../subjects.ts";
+import { replayTask } from "../tasks/lookup.ts";
+import { TASK_BAR } from "./filing.ts";
+
+/** One thing that made STOP easier to reach, or that it does not vouch for. */
+export interface LoweredBar {
+  kind: "tests" | "accepted" | "check" | "task" | "role" | "flaky" | "unverified" | "override" | "reverted" | "files";
+  subject: string;
+  message: string;
+  /** The command that it is about, as it stood. */
+  command?: string;
+}
+
+type Told = LoweredBar | LoweredBar[];
+
+const because = (reason: string | undefined): string => (reason ? ` (${oneLine(reason, 300)})` : "");
+
+/** The latest event of a type before a record. */
+function earlier<T extends "criterion.set" | "test.added" | "gate.set" | "layers.required">(
+  history: readonly RecordedEvent[],
+  seq: number,
+  type: T,
+  fits: (event: EventOf<T>) => boolean = () => true,
+): EventOf<T> | undefined {
+  const found = history.findLast(({ seq: at, event }) => at < seq && event.type === type && fits(event as EventOf<T>));
+  return found?.event as EventOf<T> | undefined;
+}
+
+function ofClosedTask(state: TeamState, seq: number, event: EventOf<"task.closed">): LoweredBar[] {
+  const { task: subject, how, title, reason, reviewedBy = [] } = event;
+  const named = `${subject} (${oneLine(title, 80)})`;
+  if (how === "dropped" || how === "forced")
+    return [
+      {
+        kind: "task",
+        subject,
+        message: `The task ${named} was ${how === "forced" ? "closed by force" : how}${because(reason)}`,
+      },
+    ];
+  const { submission, accepted = [] } = replayTask(state, subject, seq) ?? {};
+  const { changes = [], lowerings = [] } = submission?.bar ?? {};
+  const free = changes.filter(({ needs }) => !needs).map(({ path, how: done }) => `${done} ${path}`);
+  const lowered = changes.flatMap(({ path, blob, how: done, needs }): Told => {
+    const { by, reason: why } = accepted.findLast((each) => each.path === path && each.blob === blob) ?? {};
+    const did = done === "fewer" ? "runs fewer tests" : `${done} ${path}`;
+    return needs
+      ? { kind: "accepted", subject, message: `The task ${named} ${did}, and ${by} accepted that${because(why)}` }
+      : [];
+  });
+  return [
+    ...lowered,
+    ...lowerings.map(
+      ({ check, why }): LoweredBar => ({
+        kind: "accepted",
+        subject,
+        message: `With ${subject}, ${check} asks less: ${why}`,
+      }),
+    ),
+    ...(free.length > 0
+      ? [
+          {
+            kind: "tests",
+            subject,
+            message: `The task ${named} ${free.join(", ")}; the earlier versions still passed`,
+          } as const,
+        ]
+      : []),
+    ...(reviewedBy.length === 0
+      ? [{ kind: "task", subject, message: `The task ${named} landed without review` } as const]
+      : []),
+  ];
+}
+
+function ofChangedTask(
+  state: TeamState,
+  { seq, by }: RecordedEvent,
+  { task, changes }: EventOf<"task.changed">,
+): LoweredBar[] {
+  const before = replayTask(state, task, seq - 1);
+  return TASK_BAR.flatMap((field): Told => {
+    const [was, now] = [before?.[field], changes[field]];
+    if (!was || now === undefined) return [];
+    const lost = [was].flat().filter((each) => ![now].flat().includes(each));
+    const isLower =
+      field === "reviewers" ? now < was : field === "paths" ? `${was}` !== "" && `${now}` === "" : lost.length > 0;
+    if (!isLower) return [];
+    const message = `${by} ${`${now || ""}` ? "changed" : "cleared"} --${field} of ${task}, which was`;
+    return field === "verify"
+      ? { kind: "check", subject: task, message, command: String(was) }
+      : { kind: "check", subject: task, message: `${message}: ${oneLine(lost.join("; "), 300)}` };
+  });
+}
+
+function ofEvent(state: TeamState, recorded: RecordedEvent, history: readonly RecordedEvent[]): Told {
+  const { seq, by, event } = recorded;
+  const check = (subject: string, did: string, command?: string): LoweredBar => ({
+    kind: "check",
+    subject,
+    message: `${by} ${did}`,
+    command,
+  });
+  switch (event.type) {
+    case "criterion.set":
+    case "criterion.removed": {
+      const was = earlier(state.past(event.criterion), seq, "criterion.set");
+      const did =
+        event.type === "criterion.set"
+          ? `changed ${event.criterion}${event.holds && !was?.holds ? " to --holds" : ""}`
+          : `removed ${event.criterion}${because(event.reason)}`;
+      return was ? check(event.criterion, `${did}, which was: ${oneLine(was.text, 200)}`, was.check) : [];
+    }
+    case "criterion.reopened": {
+      const last = state
+        .past(event.criterion)
+        .findLast((each) => each.seq < seq && /checked|answered/.test(each.event.type))?.event;
+      const failed =
+        last?.type === "criterion.checked" ? !last.proof.passed : last?.type === "criterion.answered" && !last.passed;
+      const evidence = last?.type === "criterion.checked" ? last.evidence : undefined;
+      return failed
+        ? check(event.criterion, `set aside a failure of ${event.criterion}${because(event.reason)}`, evidence)
+        : [];
+    }
+    case "test.removed":
+      return check(
+        event.test,
+        `removed ${event.test}${because(event.reason)}`,
+        earlier(state.past(event.test), seq, "test.added")?.command,
+      );
+    case "gate.set":
+    case "gate.removed": {
+      const was = earlier(history, seq, "gate.set", ({ gate }) => gate === event.gate)?.command;
+      if (event.type === "gate.removed")
+        return check(event.gate, `removed the gate ${event.gate}${because(event.reason)}`, was);
+      return was && was !== event.command ? check(event.gate, `changed the gate ${event.gate}, which was`, was) : [];
+    }
+    case "setup.replaced":
+      return check(
+        "set-up",
+        `replaced the set-up${event.was.length > 0 ? ", which was" : ""}`,
+        event.was.join(" && ") || undefined,
+      );
+    case "setup.cleared":
+      return check("set-up", "cleared the steps that were added to the set-up");
+    case "layers.required": {
+      const was = earlier(history, seq, "layers.required", ({ area }) => area === event.area)?.layers ?? [];
+      const lost = was.filter((layer) => !event.layers.includes(layer));
+      return lost.length > 0
+        ? check(event.area, `no longer requires ${lost.join(", ")} of ${event.area}${because(event.reason)}`)
+        : [];
+    }
+    case "alert.dismissed":
+      return check(event.alert, `dismissed the alert ${event.alert}${because(event.reason)}`);
+    case "task.changed":
+      return ofChangedTask(state, recorded, event);
+    case "task.closed":
+      return ofClosedTask(state, seq, event);
+    case "landing.waived":
+      return {
+        kind: "reverted",
+        subject: event.task,
+        message: `${by} waived the landing of ${event.task}${because(event.reason)}`,
+      };
+    case "instance.retired": {
+      const role = event.instance.replace(/-\d+$/, "");
+      const isGone = !state.roster.instances.some((each) => each.role === role);
+      return isGone
+        ? { kind: "role", subject: role, message: `${by} retired ${event.instance}, so ${role} owes no test` }
+        : [];
+    }
+    case "override.recorded":
+      return {
+        kind: "override",
+        subject: event.subject,
+        message: `${by} overrode a rule on ${event.subject}${because(event.reason)}: ${oneLine(event.refused, 300)}`,
+      };
+    case "gate.flipped":
+      return {
+        kind: "flaky",
+        subject: event.gate,
+        message: `The gate ${event.gate} is flaky: it both failed and passed on one tree`,
+      };
+    case "run.recorded": {
+      const subject = event.gate ?? event.criterion ?? event.test ?? event.task ?? event.run;
+      const name = event.gate ? `The gate ${subject}` : `A check of ${subject}`;
+      return {
+        kind: "flaky",
+        subject,
+        message: `${name} is flaky: it both failed and passed on one tree`,
+        command: event.gate ? undefined : event.command,
+      };
+    }
+    case "check.skipped":
+      return {
+        kind: "unverified",
+        subject: event.task,
+        message: `Not verified by ${by} on ${event.task}: ${oneLine(event.text, 500)}`,
+      };
+    case "files.kept":
+      return {
+        kind: "files",
+        subject: event.task,
+        message: `Git ignores ${some(event.paths)}, which ${event.task} wrote and which did not land; they are in ${event.keptAt}`,
+      };
+    case "brief.answered":
+      return event.agreed
+        ? {
+            kind: "unverified",
+            subject: `brief ${event.brief}`,
+            message: `No criterion of brief ${event.brief} was seen to fail; you agreed${event.relayed ? ", as the CEO relayed it" : ""}`,
+          }
+        : [];
+    default:
+      return [];
+  }
+}
+
+/** Every lowered bar since the work began: after the last STOP that came before the latest brief. */
+export function loweredBars(state: TeamState): LoweredBar[] {
+  const history = state.past(Subject.lowered);
+  const { waiver } = state.gates;
+  const all: LoweredBar[] = [
+    ...(waiver ? [{ kind: "check", subject: "gates", message: `There is no gate${because(waiver)}` } as const] : []),
+    ...history.flatMap((recorded) =>
+      recorded.seq > state.briefs.reportedUpTo ? ofEvent(state, recorded, history) : [],
+    ),
+  ];
+  return [...new Map(all.map((each) => [`${each.message}\0${each.command}`, each])).values()];
+}

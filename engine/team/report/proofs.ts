@@ -1,0 +1,52 @@
+import { short } from "../../text.ts";
+import type { TestCounts } from "../checks/counts.ts";
+import { type CheckRun, countsText, type Proof } from "../checks/run.ts";
+import type { TeamState } from "../state.ts";
+
+/** What the engine last saw of one criterion or test. */
+export interface ProofFacts {
+  id: string;
+  /** A criterion's words, or a test's layer. */
+  text: string;
+  /** As a person reads it: "failed at 1a2b3c4d, passes at 5e6f7a8b". */
+  summary: string;
+  failedAt?: string;
+  passesAt?: string;
+  by?: string;
+  runs: { run: string; command: string; tests?: TestCounts }[];
+}
+
+function recordOf(state: TeamState, id: string): CheckRun[] {
+  return state.past(id).flatMap(({ event }) => (event.type === "run.recorded" ? event : []));
+}
+
+function factsOf(state: TeamState, proof: Proof | undefined, before: string[]): Omit<ProofFacts, "id" | "text"> {
+  if (!proof) return { summary: "has not been run", runs: [] };
+  const runs = proof.runs
+    .flatMap((id) => recordOf(state, id))
+    .map(({ run, command, tests }) => ({ run, command, tests }));
+  const counted = runs.flatMap(({ tests }) => (tests ? countsText(tests) : []));
+  const now = `${proof.passed ? "passes" : "fails"} at ${short(proof.commit)}`;
+  const summary = `${[...before, now].join(", ")}; ${counted.join(" and ") || "no test counted"}`;
+  return { summary, passesAt: proof.passed ? proof.commit : undefined, by: proof.by, runs };
+}
+
+export function proofFacts(state: TeamState): ProofFacts[] {
+  const criteria = Object.values(state.criteria.byId).map(({ id, text, proof, answer, holds }): ProofFacts => {
+    if (answer) {
+      const summary = `you ${answer.passed ? "confirmed" : "rejected"} it${answer.relayed ? ", as the CEO relayed it" : ""}`;
+      return { id, text, summary, runs: [] };
+    }
+    const { failed, commit = "" } = proof?.atStart ?? {};
+    const before = commit
+      ? [`${failed ? "failed" : "passed already"} at ${short(commit)}`]
+      : holds
+        ? ["meant to hold throughout"]
+        : [];
+    return { id, text, failedAt: failed ? commit : undefined, ...factsOf(state, proof, before) };
+  });
+  const tests = Object.values(state.testing.byId).map(({ id, layer, brief, proof }) => {
+    return { id, text: brief ? `acceptance of brief ${brief}` : layer, ...factsOf(state, proof, []) };
+  });
+  return [...criteria, ...tests];
+}

@@ -1,0 +1,3 @@
+export function format(cents) {
+  return `$${Math.round(cents / 100)}`;
+}
