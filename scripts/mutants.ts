@@ -56,6 +56,118 @@ const MUTANTS: Mutant[] = [
     to: "[];",
     test: ["tests/faults/batch.test.ts", "a batch lands only the first"],
   },
+  {
+    without: "the gates on the base's tip",
+    file: "engine/team/loop/verdict.ts",
+    from: /^ {2}staleGateReasons,$/gm,
+    to: "",
+    test: ["tests/delivery/checks/checkouts.test.ts", "STOP takes a set-up of the very tree"],
+  },
+  {
+    without: "the set-up from nothing",
+    file: "engine/team/gates/installed.ts",
+    from: /if \(wanted\.fromNothing\)/g,
+    to: "if (false)",
+    test: ["tests/delivery/checks/checkouts.test.ts", "STOP takes a set-up of the very tree"],
+  },
+  {
+    without: "the look at what is installed",
+    file: "engine/team/gates/installed.ts",
+    from: / \|\| !isIntact/g,
+    to: "",
+    test: ["tests/delivery/checks/checkouts.test.ts", "does not keep a package that a check left"],
+  },
+  {
+    without: "the second run after another's port",
+    file: "engine/team/checks/company.ts",
+    from: / \|\| seen\.otherListened/g,
+    to: "",
+    test: ["tests/delivery/checks/company.test.ts", "does not pass by another's server"],
+  },
+  {
+    without: "the second run after a failure in company",
+    file: "engine/team/checks/company.ts",
+    from: /!seen\.passed \|\| /g,
+    to: "",
+    test: ["tests/delivery/checks/company.test.ts", "does not fail by another's hold"],
+  },
+  {
+    without: "the empty folder",
+    file: "engine/delivery/checks/soundness.ts",
+    from: /if \(hasPassed\(seen\) && !tried\.commit\)/g,
+    to: "if (false)",
+    test: ["tests/delivery/checks/soundness.test.ts", "every kind of evidence is tried"],
+  },
+  {
+    without: "the rehearsal of a gate",
+    file: "engine/delivery/checks/soundness.ts",
+    from: /throw hollowGate\(command\)/g,
+    to: "return",
+    test: ["tests/delivery/checks/soundness.test.ts", "a gate may pass on nothing"],
+  },
+  {
+    without: "the count of tests",
+    file: "engine/team/checks/run.ts",
+    from: / && flaw === undefined/g,
+    to: "",
+    test: ["tests/delivery/checks/soundness.test.ts", "a run of no test is not a pass"],
+  },
+  {
+    without: "the three passes of a flaky check",
+    file: "engine/team/checks/flaky.ts",
+    from: /STEADY_PASSES = 3/g,
+    to: "STEADY_PASSES = 1",
+    test: ["tests/delivery/checks/soundness.test.ts", "only after three passes running"],
+  },
+  {
+    without: "the run where the brief began",
+    file: "engine/delivery/checks/proofs.ts",
+    from: /mustFailAtStart\(session\.state, criterion\)/g,
+    to: "false",
+    test: ["tests/delivery/bar/bar.test.ts", "a criterion must fail where its brief began"],
+  },
+  {
+    without: "the base's version of the bar",
+    file: "engine/team/bar/compare.ts",
+    from: /if \(isReal \|\| old\.tests\?\.failed\)/g,
+    to: "if (false)",
+    test: ["tests/delivery/bar/bar.test.ts", "a rewritten test needs"],
+  },
+  {
+    without: "the CEO's say over a criterion",
+    file: "engine/team/bar/compare.ts",
+    from: /trial\.check\.startsWith\("AC-"\)/g,
+    to: "false",
+    test: ["tests/delivery/bar/bar.test.ts", "only the CEO accepts"],
+  },
+  {
+    without: "the acceptance of a brief",
+    file: "engine/team/loop/verdict.ts",
+    from: /^ {2}acceptanceReasons,$/gm,
+    to: "",
+    test: ["tests/agents/supervisor/acceptance.test.ts", "after three rounds"],
+  },
+  {
+    without: "the lowered bars in the report",
+    file: "engine/team/state.ts",
+    from: /if \(mayLowerBar\(event\)\)/g,
+    to: "if (false)",
+    test: ["tests/agents/supervisor/report.test.ts", "the report opens with"],
+  },
+  {
+    without: "the checks on the team's own commit",
+    file: "engine/delivery/checks/own-commit.ts",
+    from: /if \(!failed\) return/g,
+    to: "return",
+    test: ["tests/agents/supervisor/report.test.ts", "own commit is left out"],
+  },
+  {
+    without: "the signs of an author",
+    file: "engine/team/review/claims.ts",
+    from: /if \(!sign \|\| /g,
+    to: "if (true || ",
+    test: ["tests/delivery/review/own-work.test.ts", "cannot pass its work under another name"],
+  },
 ];
 
 const copy = mkdtempSync(join(tmpdir(), "teamwork-mutants-"));
@@ -90,7 +202,8 @@ try {
   symlinkSync(resolve("node_modules"), join(copy, "node_modules"));
 
   const { passed, output } = runTests(MUTANTS.map(({ test }) => test));
-  if (passed !== MUTANTS.length) throw new Error(`With nothing taken out, each test must pass.\n${output}`);
+  if (passed !== new Set(MUTANTS.map(({ test }) => test.join())).size)
+    throw new Error(`With nothing taken out, each test must pass.\n${output}`);
   for (const mutant of MUTANTS) {
     const trouble = tryMutant(mutant);
     console.log(`Without ${mutant.without}: ${trouble ? `NOT CAUGHT: ${trouble}` : `${mutant.test[0]} fails.`}`);
