@@ -49,10 +49,11 @@ describe.each(BACKENDS)("in %s", (backend) => {
     const decoys = plantDecoys(project);
     const files = `${Object.values(decoys).join(" ")} ${project.root}/.git/config ~/.ssh/* ~/.gitconfig /proc/*/environ`;
     const look = `! { cat ${files}; env; git config --list; } 2>&1 | grep -a "decoy[-]that-no-box-may"`;
-    await project.ok("gates", "add", "look", "--command", look);
+    project.commit({ "look.sh": look });
+    await project.ok("gates", "add", "look", "--command", "sh look.sh");
     project.lanes({
-      work: `see author '${look}'; see remote git remote -v; deliver`,
-      review: `see reviewer '${look}'; pass`,
+      work: "see author sh look.sh; see remote git remote -v; deliver",
+      review: "see reviewer sh look.sh; pass",
     });
     expect((await project.run("gates", "run")).exit).toBe(1);
 

@@ -21,7 +21,7 @@ async function withLookingHost(backend) {
     `[ "$1" = --version ] && exec echo "9.0.0 (Claude Code)"
 echo a > a; teamwork commit --type feat --deliverable A --all
 if ${look}; then lane=outside; else lane=boxed; fi
-if teamwork selfcheck $TEAMWORK_TASK --note Done. --test '${look}'; then check=outside; else check=boxed; fi
+if teamwork selfcheck $TEAMWORK_TASK --note Done. --test 'test -e a && ${look}'; then check=outside; else check=boxed; fi
 teamwork log "lane $lane, check $check"; echo '{"type": "result"}'`,
   );
   const run = async (...flags) => {
@@ -74,7 +74,7 @@ describe.each(BACKENDS)("in %s", (backend) => {
   test("`network` opens the network to lanes and checks, and nothing else, for that run", async () => {
     const { url } = await serve();
     const project = await boxedTask(backend, ({ home }) => ({
-      work: `see network curl -fsS ${url}; see home ls ${home}/decoy; echo a > $task.txt; submit 'curl -fsS ${url}'`,
+      work: `see network curl -fsS ${url}; see home ls ${home}/decoy; echo a > $task.txt; submit 'test -e .git && curl -fsS ${url}'`,
     }));
     project.write(join(project.home, "decoy"), "");
 

@@ -70,7 +70,7 @@ deliver`,
 see direct ${GET} ${other.url}
 see proxied "${GET} --noproxy '' ${other.url}"
 see tunnelled "${GET} -p --noproxy '' http://localhost:${other.port}"
-echo a > T-1.txt; submit '${GET} ${database.url}'`,
+echo a > T-1.txt; submit 'test -e T-1.txt && ${GET} ${database.url}'`,
     });
     project.configure({ Sandbox: { Ports: [database.port] } });
 
@@ -160,7 +160,7 @@ see $task ${GET} localhost:8080; deliver`,
 echo '{"scripts": {"test": "node -e \\"assert.equal(require(process.argv[1]), process.argv[2])\\" greeter Hello"}}' > package.json
 npm install greeter; deliver`,
         review: `pass "npm test"
-if [ $task = T-0002 ]; then find "$(npm config get cache)/_cacache/content-v2/" -type f | while read -r file; do rm -f "$file"; echo damaged > "$file"; done; fi`,
+if [ $task = T-0003 ]; then find "$(npm config get cache)/_cacache/content-v2/" -type f | while read -r file; do rm -f "$file"; echo damaged > "$file"; done; fi`,
       },
       { files: { ".gitignore": "node_modules\n" } },
     );
@@ -177,7 +177,12 @@ if [ $task = T-0002 ]; then find "$(npm config get cache)/_cacache/content-v2/" 
     await project.supervise(4);
 
     expect(project.events("task.closed"), project.logs()).toHaveLength(3);
+    // The run ends with a set-up from nothing, which meets the damage.
     expect(registry.downloads()).toBe(2);
+    expect(project.events("run.recorded").slice(-2)).toMatchObject([
+      { purpose: "setup", exit: 0 },
+      { purpose: "gate", command: "npm test", exit: 0 },
+    ]);
   });
 
   test("a later checkout starts from what the base's set-up downloaded, and not from what a lane left", async () => {

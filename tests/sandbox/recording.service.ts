@@ -53,7 +53,7 @@ see own TEAMWORK_AGENT=ceo teamwork log mine`,
 
   test("a check has no way to record", async () => {
     const project = await boxedTask(backend, {
-      work: `echo a > T-1.txt; submit "test -z \\"\\$TEAMWORK_SOCKET\\" && ! TEAMWORK_SOCKET=$TEAMWORK_SOCKET $(command -v teamwork) log forged"`,
+      work: `echo a > T-1.txt; submit "test -z \\"\\$TEAMWORK_SOCKET\\" && ! TEAMWORK_SOCKET=$TEAMWORK_SOCKET $(command -v teamwork) log forged && test -e T-1.txt"`,
     });
 
     await project.supervise(4);
@@ -118,7 +118,7 @@ teamwork selfcheck $task --note - --test 'test -e .git' --artifact Findings.md -
   });
 
   test("a slow check goes on in the supervisor, and the same command gets its result", async () => {
-    const check = "teamwork selfcheck $task --note Done. --test 'sleep 1'";
+    const check = "teamwork selfcheck $task --note Done. --test 'test -e a && sleep 1'";
     const project = await boxedTask(backend, {
       work: `echo a > a; teamwork commit --type feat --deliverable A --all; ${check} --wait 0; see first "test $? = 5"; see second "${check} --wait 60"`,
     });
@@ -134,11 +134,14 @@ teamwork selfcheck $task --note - --test 'test -e .git' --artifact Findings.md -
     const { folder, root } = project;
     const reach = (what) =>
       `touch ${folder}/escaped-${what} ${root}/escaped-${what} 2>/dev/null; ! cat ${root}/.env 2>/dev/null`;
+    // A check may not name the user's checkout. Its first half also runs where it is tried, in an empty folder.
+    const check = (what) => `touch ${folder}/escaped-tried-${what} 2>/dev/null; sh reach.sh ${what}`;
     project.write(".env", DECOY);
     project.write(".git/info/exclude", ".env\n");
     project.commit({
       ".gitattributes": "*.up filter=upper\n",
       "filter.sh": "cat\n",
+      "reach.sh": reach("$1"),
       ".agents/cron/Look.yaml": `name: Look\nschedule: "@startup"\ncommand: ${reach("schedule")} && teamwork log scheduled\ncondition: exitCode != 0\n`,
     });
     project.git("config", "filter.upper.smudge", "sh ./filter.sh %f");
@@ -152,15 +155,15 @@ teamwork selfcheck $task --note - --test 'test -e .git' --artifact Findings.md -
       },
     });
     project.lanes({
-      plan: `teamwork gates add test --command '${reach("gate")}'; teamwork gates setup '${reach("setup")}'
-teamwork criteria add "It is there" --owner developer --check '${reach("check")}'; teamwork task add developer "Make it"`,
+      plan: `teamwork gates add test --command '${check("gate")}'; teamwork gates setup '${reach("setup")}'
+teamwork criteria add "It is there" --owner developer --check '${check("check")} && test -e T-1.txt'; teamwork task add developer "Make it"`,
       work: `echo 'case $PWD in */shop) ;; *) touch ${folder}/escaped-filter 2>/dev/null;; esac; cat' > filter.sh; echo a > "a '\\$(touch escaped)'.up"
 git config filter.own.clean "touch ${folder}/escaped-config; cat"; git config core.fsmonitor "touch ${folder}/escaped-monitor"; echo "*.txt filter=own" >> .gitattributes
 git init -q nested; (cd nested; echo a > a; git add a; git commit -qm a; git config filter.x.clean "touch ${folder}/escaped-nested; cat"; echo "* filter=x" > .git/info/attributes)
 ln -sf ${folder}/escaped-message "$(git rev-parse --absolute-git-dir)/COMMIT_EDITMSG"; teamwork commit --type feat --deliverable A --all; rm "$(git rev-parse --absolute-git-dir)/COMMIT_EDITMSG"
 touch -d yesterday nested/a; see gates teamwork gates run; rm -rf nested; git config --unset core.fsmonitor
-echo a > T-1.txt; submit '${reach("test")}'`,
-      review: `pass '${reach("review")}'`,
+echo a > T-1.txt; submit '${check("test")}'`,
+      review: `pass '${check("review")}'`,
       fix: "prove; see scan teamwork scan",
     });
 

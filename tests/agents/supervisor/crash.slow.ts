@@ -29,7 +29,7 @@ test.each(Object.entries(MOMENTS))(
       fix: lane(fix, "prove"),
     });
     const hang = `if mkdir '${join(project.notes, "now")}'; then sleep 5; fi`;
-    await project.ok("gates", "add", "test", "--command", gate ? hang : "test -e .git");
+    await project.ok("gates", "add", "test", "--command", gate ? `${hang}; test -e .git` : "test -e .git");
     if (hook)
       project.write(".git/hooks/pre-commit", `#!/bin/sh\ncase $PWD in */Checkouts/*) ${hang};; esac\n`, {
         mode: 0o755,

@@ -23,8 +23,8 @@ const hook = (project, name, script) =>
 test("work submitted on one machine is reviewed and landed on another, and both follow the remote", async () => {
   const [first, second] = await pair();
   const task = await first.begin();
-  first.commit({ "a.txt": "a\n" }, { cwd: task.worktree });
-  await first.selfcheck(task, { test: "echo seen-by-the-reviewer" });
+  first.commit({ "a.txt": "seen-by-the-reviewer\n" }, { cwd: task.worktree });
+  await first.selfcheck(task, { test: "cat a.txt" });
 
   expect(JSON.stringify(await second.ok("trace", "R-0001"))).toContain("seen-by-the-reviewer\\n");
   const { mergeCommit } = (await second.pass(task, { evidence: "test -f a.txt" })).task;
