@@ -28,15 +28,16 @@ const BUILDING = [
     [
       writing(
         "package.json",
-        '{"name": "shop", "scripts": {"build": "mkdir -p dist && cp server.js dist", "test": "node --test"}}',
+        '{"name": "shop", "scripts": {"build": "mkdir -p dist && cp server.js greeting.js dist", "test": "node --test"}}',
       ),
+      writing("greeting.js", 'module.exports = require("greeter") + " there";'),
       writing(
         "server.js",
-        'require("http").createServer((_, response) => response.end(require("greeter") + " there")).listen(3000);',
+        'require("http").createServer((_, response) => response.end(require("./greeting"))).listen(3000);',
       ),
       writing(
         "greeter.test.js",
-        'require("node:test")("it greets", () => require("assert").equal(require("greeter"), "Hello"));',
+        'require("node:test")("it greets", () => require("assert").equal(require("./greeting"), "Hello there"));',
       ),
       "printf 'node_modules\\ndist\\n' > .gitignore && npm install greeter",
     ].join("\n"),
@@ -139,7 +140,7 @@ test.each(HOSTS)(
     expectLanded(project);
     expect(resultsOf(requests, /^review/)[0]).toMatch(/pass 1/);
     expect(project.git("ls-files").replaceAll("\n", " ")).toBe(
-      ".gitignore .npmrc .vscode/settings.json README.md greeter.test.js package-lock.json package.json server.js",
+      ".gitignore .npmrc .vscode/settings.json README.md greeter.test.js greeting.js package-lock.json package.json server.js",
     );
     const [run] = project.events("lane.ended");
     const replies = pairs.length + 2;
