@@ -22,10 +22,17 @@ const WAYS = {
   },
 };
 
+/** On a busy machine Codex would otherwise begin before the server has started, and so without its tools. */
+function awaitServer(project) {
+  const path = ".codex/config.toml";
+  project.write(path, project.read(path).replace("[mcp_servers.teamwork]\n", "$&required = true\n"));
+}
+
 /** Installs teamwork in the host as a user would, and runs one conversation to its end. */
 async function converse(project, name, script) {
   const { requests } = await useHost(project, name, script);
   const { skill } = await project.ok("install", name);
+  if (name === "codex") awaitServer(project);
   const env = { ...project.env, PATH: project.env.PATH + delimiter + join(skill, "bin") };
   const options = { cwd: project.root, env, timeout: 100_000 };
   const running = promisify(execFile)(name, WAYS[name].args, options);
