@@ -23,7 +23,7 @@ esac`;
 /** Medians over a chain of tasks: from one's landing to the next one's process, and for one gate that does nothing. */
 function chainTimes(folder: string, sandbox: string): { start: number; gate: number } {
   const team = new BenchTeam(folder, {}, "ceo,developer,reviewer");
-  for (let at = 0; at < GATES; at++) team.teamwork("gates", "add", `gate-${at}`, "--command", `true ${at}`);
+  for (let at = 0; at < GATES; at++) team.teamwork("gates", "add", `gate-${at}`, "--command", "test -e .git");
   team.addChain(TASKS);
   const script = `${folder}-lane.sh`;
   writeFileSync(script, LANE);

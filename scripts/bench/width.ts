@@ -81,7 +81,7 @@ async function inParallel(
   return performance.now() - started;
 }
 
-/** Self-check, review and landing, with `true` as every project command. The base moves first, so each is a real merge. */
+/** Self-check, review and landing, with one `test` as every project command. The base moves first, so each is a real merge. */
 function deliveryTime(folder: string, files: number): number {
   const team = new BenchTeam(folder);
   team.writeFiles(files);
