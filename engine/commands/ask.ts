@@ -1,3 +1,4 @@
+import { isLane } from "../project/supervision.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { hideHome } from "../system/files/home.ts";
 import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
@@ -40,12 +41,13 @@ command({
     ),
 });
 
-function questionText({ id, kind, text, task, options = [], recommend, early, command }: OpenQuestion): string {
+function questionText({ id, kind, text, quoted, task, options = [], recommend, early, command }: OpenQuestion): string {
   const offered = kind === "criterion" ? [] : options;
   const heading = kind === "criterion" ? `: is this true?${early ? " (Work is still open.)" : ""}` : ":";
   return lines(
     `${id}${task ? ` about ${task}` : ""}${heading}`,
     indent(text),
+    quoted && indent(quoted, "  | "),
     offered.map((each, at) => `  ${at + 1}. ${oneLine(each)}`),
     recommend && `  Recommended: ${oneLine(recommend)}`,
     `  ${command}`,
@@ -57,8 +59,9 @@ command({
   summary: "Show all that waits for the person's answer",
   access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ limit: f.limit() }),
-  run({ limit }, { state }) {
-    const questions = openQuestions(state);
+  run({ limit }, { state, caller }) {
+    const isAgent = isLane(caller.env) || Boolean(caller.env.TEAMWORK_AGENT);
+    const questions = openQuestions(state).map((each) => (isAgent ? { ...each, quoted: undefined } : each));
     return { questions: f.paged(questions, limit), total: questions.length };
   },
   text: ({ questions, total }) =>

@@ -6,6 +6,7 @@ import { badInput, nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, summarize } from "../project/text/tasks.ts";
 import { git } from "../system/git/git.ts";
+import { branchTip } from "../system/git/revisions.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
 import { isBeingWorked } from "../team/tasks/task.ts";
@@ -82,11 +83,12 @@ command({
   summary: "List the task branches, and how far each is from the base",
   access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, { team, state }) {
-    const { base, tasks } = await branchesOf(team, team.base.name);
+    const { tasks } = await branchesOf(team, team.base.name);
     const branches = [];
     for (const id of tasks) {
       const branch = branchOf(team, id);
       const task = replayTask(state, id);
+      const base = (await branchTip(team.project.root, task?.base ?? team.base.name))?.commit;
       const counts = base
         ? await git(team.project.root, ["rev-list", "--left-right", "--count", `${base}...refs/heads/${branch}`, "--"])
         : "";

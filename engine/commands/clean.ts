@@ -5,7 +5,8 @@ import { pagedLines } from "./parts/paged-text.ts";
 
 command({
   name: "clean",
-  summary: "Remove your scratch files and finished worktrees, and nothing unmerged, tracked, cited or in use",
+  summary:
+    "Remove scratch files, finished worktrees and idle checkouts, and nothing unmerged, tracked, cited or in use",
   access: { effect: "changes", who: "anyone", from: "mcp" },
   args: ["agent"],
   doer: "agent",

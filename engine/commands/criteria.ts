@@ -1,7 +1,6 @@
 import { parseEvidence } from "../delivery/checks/evidence.ts";
-import { baseFingerprint, checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
+import { checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
 import {
-  criterionStanding,
   decideCriterion,
   decideRemoveCriterion,
   decideReopen,
@@ -43,9 +42,10 @@ command({
     script: f.script(),
     holds: f.flag("it is meant to hold before the work as well as after"),
     manual: f.flag("no command can check it; only the person's answer verifies it"),
-    brief: f.optional(f.whole("the brief that it answers (default: the latest)", 1)),
+    brief: f.brief("the brief that it answers (default: the latest)"),
   }),
-  async run({ id: given, text, owner, check: typed, script: file, holds, manual, brief }, session) {
+  async run({ id: given, text, owner, check: typed, script: file, holds, manual, brief }, caller) {
+    const session = caller.forLatestBrief();
     const check = typed === undefined ? undefined : await checkWithScript(session, typed, file);
     const rule = (turn: Turn): Created => {
       const id = given ?? nextCriterionId(turn.state);
@@ -106,15 +106,10 @@ command({
   name: "criteria list",
   summary: "List the criteria, each as passed, failed, stale or unproved",
   access: { effect: "reads", who: "anyone", from: "box" },
-  async run(_, session) {
-    const fingerprint = await baseFingerprint(session);
-    return {
-      criteria: Object.values(session.state.criteria.byId).map((criterion) => ({
-        ...criterion,
-        status: criterionStanding(criterion, fingerprint),
-      })),
-    };
-  },
+  input: () => ({ brief: f.brief("only those that must pass on this brief's branch") }),
+  run: async ({ brief }, session) => ({
+    criteria: (await (await import("../delivery/loop/standings.ts")).standings(session, brief)).criteria,
+  }),
   text: ({ criteria }) =>
     lines(table(criteria.map(({ id, status, owner, text }) => [id, status, owner, oneLine(text, 100)]))) ||
     "No criterion yet.",

@@ -26,7 +26,8 @@ command({
     name: f.optional(f.label("which backlog this is, where its path and titles would mislead")),
     limit: f.optional(f.whole(`the most skipped records and warnings to show; 0 shows all (default ${REMARKS_SHOWN})`)),
   }),
-  async run({ path, role = "developer", dryRun = false, name }, session) {
+  async run({ path, role = "developer", dryRun = false, name }, caller) {
+    const session = caller.forLatestBrief();
     findRole(session.state.roster, role);
     const reading = await readBacklog(session, path);
     const size = reading.items.length;

@@ -8,12 +8,14 @@ import { vacancyLines } from "./map.ts";
 
 bareCommand({
   name: "init",
-  summary: "Create the team, and the repository if there is none; run again, it adds instances",
+  summary: "Create the team, and the repository if there is none; run again, it adds instances or changes the base",
   access: { effect: "changes", who: "person", from: "mcp" },
   input: () => ({
     roster: f.optional(f.choice(TIERS, "6, 9 or 16 instances (default slim)")),
     agents: f.optional(f.itemsAre("roles", f.list(f.name(""), "an exact list of instances, in place of a tier"))),
-    base: f.optional(f.text("the branch that work lands on, in place of the detected one")),
+    base: f.optional(
+      f.text("the branch that work lands on (default: the one that you are on); it also changes a team's"),
+    ),
   }),
   async runBare({ roster: tier, agents, base }, caller) {
     if (tier && agents) throw badInput("--agents is an exact list, in place of --roster.", "Give one of the two.");
@@ -49,7 +51,7 @@ bareCommand({
         : `The team ${team} exists; added ${added.join(", ") || "nobody"}.`,
       `Roster: ${instances.join(", ")}`,
       vacancyLines(vacant),
-      `Base: ${base}`,
+      `Base: ${base}. Work lands there; \`teamwork init --base <branch>\` changes that.`,
       gates.map(({ name, command: run }) => `Gate ${name}: ${run}`),
       gates.length === 0 &&
         (created

@@ -1,6 +1,7 @@
 import { loopVerdict, type StopFacts, stopFacts } from "../delivery/loop/verdict.ts";
 import { Exit } from "../failure.ts";
 import { LedgerDamage } from "../ledger/record.ts";
+import { findBrief } from "../team/briefs/lookup.ts";
 import { type LoopVerdict, ledgerReasons } from "../team/loop/verdict.ts";
 import { commandLine, count, lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
@@ -13,12 +14,16 @@ const loop = bareCommand({
     "Say STOP when everything is proved; otherwise CONTINUE, or WAIT for the person, with every reason and its fix",
   access: { effect: "reads", who: "anyone", from: "box" },
   mcpTool: "plain",
-  input: () => ({ limit: f.optional(f.whole("the most reasons to print; 0 prints all (default 20)")) }),
+  input: () => ({
+    brief: f.brief("only for this brief's branch (default: for all)"),
+    limit: f.optional(f.whole("the most reasons to print; 0 prints all (default 20)")),
+  }),
   async runBare(input, caller): Promise<LoopVerdict & Partial<StopFacts>> {
     try {
       return await withSession(loop, input, caller, async (session) => {
-        const judged = await loopVerdict(session);
-        return { ...judged, ...(await stopFacts(session, judged.verdict === "STOP")) };
+        const asked = { brief: input.brief && findBrief(session.state, input.brief).number };
+        const { verdict, reasons } = await loopVerdict(session, asked);
+        return { verdict, reasons, ...(await stopFacts(session, verdict === "STOP", asked)) };
       });
     } catch (error) {
       if (error instanceof LedgerDamage) return { verdict: "CONTINUE", reasons: ledgerReasons([error.message]) };
@@ -40,7 +45,7 @@ const loop = bareCommand({
     }
     return lines(
       `${verdict}: ${count(reasons.length, "reason")}${verdict === "WAIT" ? " that only the person can clear" : ""}.`,
-      pagedLines(reasons, limit, ({ message, fix }) => `- ${message}\n  ${fix}`),
+      pagedLines(reasons, limit, ({ message, fix, base }) => `- ${base ? `[${base}] ` : ""}${message}\n  ${fix}`),
     );
   },
 });

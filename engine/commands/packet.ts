@@ -3,6 +3,7 @@ import { quickVerdict } from "../delivery/loop/verdict.ts";
 import { nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
+import { basesInPlay } from "../team/briefs/scope.ts";
 import { nextWork } from "../team/lanes/next-work.ts";
 import { clearable, nextTaskless, nextUrgentTaskless } from "../team/lanes/taskless.ts";
 import type { LaneWork } from "../team/lanes/work.ts";
@@ -16,8 +17,12 @@ async function workFor(session: Session, instance: string): Promise<Omit<LaneWor
   if (running?.task && session.state.tasks.get(running.task)) return running;
   const chosen = nextUrgentTaskless(turn, [instance]) ?? nextWork(turn, [instance]);
   if (chosen) return chosen;
-  const { reasons, fingerprint } = await quickVerdict(session);
-  return nextTaskless(turn, "fix", clearable(turn, reasons, fingerprint), [instance]);
+  for (const base of basesInPlay(turn)) {
+    const { reasons, fingerprint } = await quickVerdict(session, { base });
+    const fix = nextTaskless({ ...turn, base }, "fix", clearable({ ...turn, base }, reasons, fingerprint), [instance]);
+    if (fix) return fix;
+  }
+  return undefined;
 }
 
 command({

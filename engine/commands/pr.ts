@@ -1,6 +1,9 @@
 import { roundAbout } from "../delivery/checks/text.ts";
-import { badInput, refusal } from "../failure.ts";
+import { badInput, nothingToDo, refusal } from "../failure.ts";
+import type { Session } from "../project/session.ts";
+import { isLane } from "../project/supervision.ts";
 import { assignmentLines, detail, moreRows } from "../project/text/tasks.ts";
+import { requireAccess } from "../team/access.ts";
 import { decideWaiveLanding } from "../team/landing/rules.ts";
 import { closedTasks, findTask, taskOfPr } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
@@ -25,18 +28,38 @@ function recordOf(task: PullTask) {
   };
 }
 
+/** It pushes, and runs whatever is stale, so it is for the person at a terminal or through the library. */
+async function openForBrief(session: Session, given: number | undefined) {
+  const { env, place = "terminal", runsNothing } = session.caller;
+  requireAccess("pr open", { who: "person", from: runsNothing ? "library" : "mcp" }, { isLane: isLane(env), place });
+  const number = given ?? session.state.briefs.list.findLast(({ closed }) => !closed)?.number;
+  if (number === undefined)
+    throw nothingToDo("no-brief", "There is no open brief to open a pull request for.", "Run `teamwork brief list`.");
+  const [{ openPullOf }, { pullDescription }] = await Promise.all([
+    import("../delivery/remote/open-pull.ts"),
+    import("../records/report/report.ts"),
+  ]);
+  return openPullOf(session, number, pullDescription);
+}
+
 command({
   name: "pr open",
-  summary: "Print the pull-request record that a task's submission opened; --push opens it on the git host too",
+  summary: "Push a finished brief and open its pull request; with a task, print that task's pull-request record",
   access: { effect: "changes", who: "anyone", from: "box" },
   args: ["task"],
   doer: "agent",
   input: () => ({
-    task: f.task(),
+    task: f.optional(f.task("a task, in place of a brief")),
+    brief: f.brief("the brief (default: the latest)"),
     agent: f.optional(f.name("its author")),
-    push: f.limited({ who: "person" }, f.flag("push the submitted commit, and open the pull request on the host")),
+    push: f.limited(
+      { who: "person" },
+      f.flag("with a task: push the submitted commit, and open the pull request on the host"),
+    ),
   }),
-  async run({ task: id, push }, session) {
+  async run({ task: id, brief, push }, session) {
+    if (id === undefined) return { pull: await openForBrief(session, brief) };
+    if (brief !== undefined) throw badInput("A task and --brief exclude each other.", "Give one of the two.");
     const task = findTask(session.state, id);
     const shown = detail(session, id);
     if (!task.pr)
@@ -52,15 +75,17 @@ command({
       hosted: push ? await (await import("../delivery/remote/pulls.ts")).openOnForge(session, id) : undefined,
     };
   },
-  text: ({ pr, task, hosted }) =>
-    lines(
-      `${pr.id} ${pr.status}: ${oneLine(pr.title)}`,
-      `${pr.task} by ${pr.author}${pr.commit ? `, ${pr.branch} at ${short(pr.commit)} into ${pr.base}` : ""}`,
-      hosted && `On ${hosted.host}: ${oneLine(hosted.url)}`,
-      assignmentLines(task),
-      pr.note && `Note: ${indent(pr.note).trimStart()}`,
-      task.next && `Next: ${task.next}`,
-    ),
+  text: ({ pull, pr, task, hosted }) =>
+    pull
+      ? `The pull request of ${pull.head} into ${pull.base} is on ${pull.host}: ${oneLine(pull.url)}\n\`teamwork up\`, or the next \`teamwork run\`, follows it.`
+      : lines(
+          `${pr.id} ${pr.status}: ${oneLine(pr.title)}`,
+          `${pr.task} by ${pr.author}${pr.commit ? `, ${pr.branch} at ${short(pr.commit)} into ${pr.base}` : ""}`,
+          hosted && `On ${hosted.host}: ${oneLine(hosted.url)}`,
+          assignmentLines(task),
+          pr.note && `Note: ${indent(pr.note).trimStart()}`,
+          task.next && `Next: ${task.next}`,
+        ),
 });
 
 command({

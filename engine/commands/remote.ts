@@ -21,7 +21,7 @@ command({
       checks,
       drift: rules("drift"),
       unknown: rules("unknown"),
-      landsOnForge: landsOnForge(session),
+      landsOnForge: landsOnForge(session.turn()),
     };
   },
   exit: ({ drift, unknown }) => (drift.length > 0 ? Exit.no : unknown.length > 0 ? Exit.unanswered : Exit.yes),

@@ -3,6 +3,7 @@ import { Exit } from "../failure.ts";
 import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
+import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 
 export const launcher = () => import("../agents/supervisor/launch.ts");
@@ -10,6 +11,7 @@ export const launcher = () => import("../agents/supervisor/launch.ts");
 export function supervisorFields() {
   const { lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = DEFAULT_CAPS;
   return {
+    issues: f.optional(f.title("while it stays: take each issue with this label to a pull request")),
     host: f.optional(
       f.choice(HOST_NAMES, "the program that runs the agents (default: as last time, else the first on the PATH)"),
     ),
@@ -39,10 +41,18 @@ bareCommand({
   args: ["brief"],
   input: () => ({
     brief: f.optional(f.text("what you want")),
+    branch: f.optional(f.title("cut this branch for the brief, and leave your checkout alone")),
+    pr: f.flag("work on a branch and, at STOP, push it and open one pull request"),
+    plan: f.flag("stop after planning, until you approve the criteria and tasks"),
+    issue: f.optional(f.title("take the brief from this issue, by number or address; its pull request closes it")),
     ...supervisorFields(),
     stay: f.flag("go on waiting for work after STOP or a question, as `up` does"),
   }),
   runBare: async (request, caller) => (await launcher()).runSupervisor(request, caller),
   exit: ({ outcome }) => (outcome === "stop" ? Exit.yes : Exit.waiting),
-  text: ({ report, path }) => `\n${report}\nThis is also in ${path}`,
+  text: ({ report, path, pulls }) =>
+    lines(
+      `\n${report}\nThis is also in ${path}`,
+      pulls.map(({ branch, url }) => `The pull request of ${branch}: ${oneLine(url)}`),
+    ),
 });

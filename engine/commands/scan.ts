@@ -32,6 +32,7 @@ command({
   args: ["task"],
   input: () => ({
     task: f.optional(f.task("compare this task's worktree")),
+    brief: f.brief("scan this brief's branch"),
     commit: commitFlag(),
     limit: f.limit(),
   }),

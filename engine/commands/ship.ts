@@ -8,6 +8,7 @@ command({
     "Push the base once its gates, links and secret scan pass, and read it back (the release engineer, else the CEO)",
   access: { effect: "runs", who: "person", from: "mcp" },
   input: () => ({
+    brief: f.brief("push this brief's branch, in place of the team's base"),
     dryRun: f.flag("run every check, and push nothing"),
     tag: f.optional(f.title("also tag that commit and push the tag (CEO only)")),
   }),

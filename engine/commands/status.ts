@@ -1,36 +1,50 @@
 import { permissionPrompts } from "../agents/hosts/conversations.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { folderOf, teamNames } from "../project/choose-team.ts";
-import type { Caller } from "../project/session.ts";
+import { type Caller, Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { sleep } from "../system/sleep.ts";
+import { findBrief } from "../team/briefs/lookup.ts";
 import { type LaneStatus, laneRows, laneStatuses } from "../team/lanes/status.ts";
-import { lines } from "../text.ts";
+import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
+import { type BriefRow, briefLine, briefRows } from "./parts/brief-rows.ts";
+
+const MOST_BRIEFS = 10;
 
 interface TeamStatus {
   team: string;
   supervisor: boolean;
+  /** The open ones, or the one that was asked for. */
+  briefs: BriefRow[];
   lanes: LaneStatus[];
   pauses: { provider: string; until?: string; outage?: string }[];
   questions: number;
 }
 
-async function statusOf(caller: Caller): Promise<TeamStatus> {
+async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
   const team = await openTeam(caller);
   try {
     const { state } = team;
     const supervisor = isSupervised(team.paths);
+    const asked = brief && findBrief(state, brief).number;
+    const isOnIt = ({ agent }: LaneStatus): boolean =>
+      !asked || (state.lanes.running[agent] ?? state.lanes.last[agent])?.brief === asked;
     const prompts = permissionPrompts(team.paths, state.activity);
     const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > team.store.now());
     return {
       team: team.name,
       supervisor,
-      lanes: laneStatuses(state, supervisor, team.machine?.name).map((lane): LaneStatus => {
-        const since = prompts.get(lane.agent);
-        return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
-      }),
+      briefs: (await briefRows(new Session(team, caller))).filter(({ number, closed }) =>
+        asked ? number === asked : !closed,
+      ),
+      lanes: laneStatuses(state, supervisor, team.machine?.name)
+        .filter(isOnIt)
+        .map((lane): LaneStatus => {
+          const since = prompts.get(lane.agent);
+          return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
+        }),
       pauses,
       questions: Object.keys(state.questions).length,
     };
@@ -41,9 +55,10 @@ async function statusOf(caller: Caller): Promise<TeamStatus> {
 
 function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
   return lines(
-    ("teams" in result ? result.teams : [result]).map(({ team, supervisor, lanes, pauses, questions }) =>
+    ("teams" in result ? result.teams : [result]).map(({ team, supervisor, briefs, lanes, pauses, questions }) =>
       lines(
         `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
+        briefs.slice(-MOST_BRIEFS).map((brief) => `${briefLine(brief)}: ${oneLine(brief.text, 60)}`),
         laneRows(lanes, Date.now()),
         pauses.map(
           ({ provider, until, outage }) =>
@@ -57,18 +72,19 @@ function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
 
 bareCommand({
   name: "status",
-  summary: "Show each lane as running, waiting, done, failed or lost",
+  summary: "Show the open briefs, and each lane as running, waiting, done, failed or lost",
   access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({
+    brief: f.brief("only this brief, and the lanes on it"),
     byTeam: f.limited({ from: "mcp" }, f.flag("show every team of the project")),
     watch: f.endless("keep showing it as it changes, until interrupted"),
   }),
-  async runBare({ byTeam, watch }, caller) {
+  async runBare({ brief, byTeam, watch }, caller) {
     const project = byTeam ? locateProject(folderOf(caller)) : undefined;
     const look = async () =>
       project
         ? { teams: await Promise.all(teamNames(project).map((team) => statusOf({ ...caller, team }))) }
-        : statusOf(caller);
+        : statusOf(caller, brief);
     for (let shown = ""; watch; await sleep(1000)) {
       const now = await look();
       const same = JSON.stringify(now) === shown;

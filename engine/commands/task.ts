@@ -17,7 +17,7 @@ import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/
 import { closedTasks } from "../team/tasks/lookup.ts";
 import type { TaskOutline } from "../team/tasks/open.ts";
 import { STATUSES } from "../team/tasks/task.ts";
-import { count, lines } from "../text.ts";
+import { count, lines, short } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { instanceMeant } from "./core/execute.ts";
 import { draftFields, requireSoundVerify, termFields } from "./parts/task-fields.ts";
@@ -42,7 +42,8 @@ command({
     );
     return { role: f.optional(role), title: f.optional(title), ...rest, from };
   },
-  async run({ from, ...given }, session): Promise<Imported | { task: TaskDetail; existed: boolean }> {
+  async run({ from, ...given }, caller): Promise<Imported | { task: TaskDetail; existed: boolean }> {
+    const session = caller.forLatestBrief();
     const { role, title, noReview: exempt, ...terms } = given;
     if (from !== undefined) return (await import("./parts/task-file.ts")).addFromFile(session, from, given);
     if (role === undefined || title === undefined) {
@@ -51,7 +52,7 @@ command({
     await requireSoundVerify(session, [terms]);
     const { outcomes } = await session.decide((turn) => {
       const { brief, events } = decideFaultFound(turn);
-      const added = decideAdd(turn, [{ role, title, ...terms, exempt, brief }]);
+      const added = decideAdd(turn, [{ role, title, ...terms, exempt, brief: terms.brief ?? brief }]);
       return { ...added, events: [...added.events, ...events] };
     });
     return { task: detail(session, outcomes[0]?.task ?? ""), existed: !outcomes[0]?.created };
@@ -97,15 +98,18 @@ command({
   input: () => ({
     role: f.optional(f.name("only this role's queue, or what this instance holds")),
     status: f.optional(f.list(f.choice(STATUSES, ""), "only these statuses")),
+    brief: f.brief("only this brief's"),
     all: f.flag("add closed tasks, after the open ones"),
     limit: f.limit(),
   }),
-  run({ role: name, status, all, limit = 50 }, { state }) {
+  run({ role: name, status, brief, all, limit = 50 }, { state }) {
     const role = name === undefined ? undefined : findRole(state.roster, name);
     const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
     const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
     const wanted = (task: TaskOutline): boolean =>
-      (lane ? task.owner === lane : !role || task.role === role) && (!status || status.includes(task.status));
+      (lane ? task.owner === lane : !role || task.role === role) &&
+      (!status || status.includes(task.status)) &&
+      (!brief || task.brief === brief);
     const open = state.tasks.page(wanted, limit, summarize);
     const closed = withClosed ? closedTasks(state).filter(({ event }) => wanted(event)) : [];
     const earlier = closed.slice(0, limit === 0 ? undefined : limit - open.tasks.length);
@@ -246,4 +250,29 @@ command({
     return { task: detail(session, task) };
   },
   text: detailText,
+});
+
+command({
+  name: "task revert",
+  summary: "Land the inverse of a landed task through the gates, and say which tasks and criteria that affects",
+  access: { effect: "runs", who: "person", from: "mcp" },
+  args: ["task"],
+  input: () => ({ task: f.task(), reason: f.text("why; it becomes the commit's body") }),
+  async run({ task, reason }, session) {
+    const { id, ...reversion } = await (await import("../delivery/landing/revert.ts")).revertTask(
+      session,
+      task,
+      reason,
+    );
+    return { reverted: task, task: detail(session, id), ...reversion };
+  },
+  text: ({ reverted, task, affected: { tasks, criteria, tests }, notes }) =>
+    lines(
+      `${reverted} is reverted: ${task.id} landed as ${short(task.mergeCommit ?? "")}.`,
+      tasks.length > 0 ? `Built on it, or on its files: ${tasks.join(", ")}.` : "No other task was built on it.",
+      criteria.length + tests.length > 0
+        ? `Without it, these fail: ${[...criteria, ...tests].join(", ")}. No lane will bring it back unasked; \`teamwork loop\` has your choices.`
+        : "No criterion or test that had passed fails without it.",
+      notes,
+    ),
 });

@@ -1,17 +1,11 @@
 import { parseEvidence } from "../delivery/checks/evidence.ts";
 import type { Checked } from "../delivery/checks/proofs.ts";
-import { baseFingerprint, checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
+import { checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
 import { badInput, nothingToDo } from "../failure.ts";
+import type { Session } from "../project/session.ts";
 import { detail } from "../project/text/tasks.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
-import {
-  decideRemoveTest,
-  decideRequire,
-  decideTest,
-  findTest,
-  runCommand,
-  testStanding,
-} from "../team/tests/rules.ts";
+import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/tests/rules.ts";
 import type { Turn } from "../team/turn.ts";
 import { commandLine, lines, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
@@ -47,10 +41,11 @@ command({
     area: f.optional(f.list(f.label(""), `the areas that it covers (default ${WHOLE_PROJECT})`)),
     command: f.shell("what to run, from the top of the checkout"),
     script: f.script(),
-    brief: f.optional(f.whole("the brief that this acceptance test accepts (default: the first that waits)", 1)),
+    brief: f.brief("the brief that it is for (default: the first that waits for acceptance, or else the latest)"),
     title: f.optional(f.title("what it shows")),
   }),
-  async run({ layer, area, command: typed, script, brief, title }, session) {
+  async run({ layer, area, command: typed, script, brief, title }, caller) {
+    const session = caller.forLatestBrief();
     const check = await checkWithScript(session, typed, script);
     const rule = (turn: Turn) =>
       decideTest(turn, { layer, areas: area?.length ? area : [WHOLE_PROJECT], ...check, brief, title });
@@ -76,6 +71,10 @@ command({
       next && `Next: ${next}`,
     ),
 });
+
+async function testsStanding(session: Session, brief: number | undefined) {
+  return (await (await import("../delivery/loop/standings.ts")).standings(session, brief)).tests;
+}
 
 type OneTest = Checked & { test: object };
 type EveryTest = { passed: boolean; checked: Checked[] };
@@ -104,7 +103,7 @@ command({
     if (id === undefined) {
       if (task === undefined) throw badInput("No test was named.", "Run `teamwork tests list` for the ids.");
       const checked: Checked[] = [];
-      for (const each of Object.keys(session.state.testing.byId))
+      for (const { id: each } of (await (await import("../delivery/loop/facts.ts")).checksOfBase(session)).tests)
         checked.push(await tryTestOnTask(session, each, task, claim, options));
       if (checked.length > 0) return { passed: checked.every(({ passed }) => passed), checked };
       const hint = 'Run `teamwork tests add --layer <layer> --area <area> --command "<command>"`.';
@@ -123,15 +122,8 @@ command({
   name: "tests list",
   summary: "List the tests, each as passed, failed, stale or unproved",
   access: { effect: "reads", who: "anyone", from: "box" },
-  async run(_, session) {
-    const fingerprint = await baseFingerprint(session);
-    return {
-      tests: Object.values(session.state.testing.byId).map((test) => ({
-        ...test,
-        status: testStanding(test, fingerprint),
-      })),
-    };
-  },
+  input: () => ({ brief: f.brief("only those that must pass on this brief's branch") }),
+  run: async ({ brief }, session) => ({ tests: await testsStanding(session, brief) }),
   text: ({ tests }) =>
     lines(
       table(
@@ -150,13 +142,14 @@ command({
   name: "tests plan",
   summary: "Show the matrix of areas and layers, and its gaps",
   access: { effect: "reads", who: "anyone", from: "box" },
-  async run(_, session) {
-    const fingerprint = await baseFingerprint(session);
-    const matrix = matrixOf(session.state).map((cell) => ({
+  input: () => ({ brief: f.brief("on this brief's branch") }),
+  async run({ brief }, session) {
+    const tests = await testsStanding(session, brief);
+    const matrix = matrixOf(session.state, tests).map((cell) => ({
       ...cell,
-      tests: cell.tests.map((test) => ({ id: test.id, status: testStanding(test, fingerprint) })),
+      tests: cell.tests.map(({ id, status }) => ({ id, status })),
     }));
-    return { matrix, gaps: gapsOf(session.state) };
+    return { matrix, gaps: gapsOf(session.state, tests) };
   },
   text: ({ matrix, gaps }) =>
     lines(

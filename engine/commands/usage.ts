@@ -1,3 +1,4 @@
+import { briefOfTask } from "../team/briefs/state.ts";
 import type { LaneEnd } from "../team/lanes/state.ts";
 import { costText, duration, endedRuns, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
 import { roleOf } from "../team/roster/roles.ts";
@@ -6,7 +7,7 @@ import { command, f } from "./core/command.ts";
 
 type Row = Total & { name: string };
 
-function grouped(runs: readonly LaneEnd[], nameOf: (run: LaneEnd) => string): Row[] {
+function grouped<T extends LaneEnd>(runs: readonly T[], nameOf: (run: T) => string): Row[] {
   const groups = new Map<string, LaneEnd[]>();
   for (const run of runs) {
     const group = groups.get(nameOf(run));
@@ -22,21 +23,24 @@ function cells(row: Row): string[] {
 
 command({
   name: "usage",
-  summary: "Show lane runs, time, tokens and cost by task, role and model",
+  summary: "Show lane runs, time, tokens and cost by brief, task, role and model",
   access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({
+    brief: f.brief("only this brief's runs"),
     limit: f.optional(f.whole("the most tasks to print, the longest first; 0 prints all (default 20)")),
   }),
-  run(_, { state }) {
-    const runs = endedRuns(state);
+  run({ brief }, { state }) {
+    const briefOf = (run: LaneEnd & { seq: number }) => briefOfTask(state.briefs, run, run.seq)?.number;
+    const runs = endedRuns(state).filter((run) => brief === undefined || briefOf(run) === brief);
     return {
       total: totalOf(runs),
+      byBrief: grouped(runs, (run) => String(briefOf(run) ?? "none")),
       byTask: grouped(runs, ({ task, work }) => task ?? `(${work})`),
       byRole: grouped(runs, ({ instance }) => roleOf(instance)),
       byModel: grouped(runs, ({ host, model }) => model ?? `(${host})`),
     };
   },
-  text: ({ total, byTask, byRole, byModel }, { limit = 20 }) => {
+  text: ({ total, byBrief, byTask, byRole, byModel }, { limit = 20 }) => {
     if (total.runs === 0) return "No lane has run yet.";
     const section = (title: string, rows: Row[]): string[][] => [
       [title, "runs", "time", "tokens", "cost"],
@@ -45,6 +49,7 @@ command({
     ];
     return lines(
       table([
+        ...(byBrief.length > 1 ? section("brief", byBrief) : []),
         ...section("task", f.paged(byTask, limit)),
         ...section("role", byRole),
         ...section("model", byModel),

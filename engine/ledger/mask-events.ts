@@ -12,7 +12,7 @@ const NAMES = new Set(["key", "paths"]);
 const VERBATIM = new Set([
   ...["path", "keptAt", "branch", "worktree", "ref", "padding", "area", "areas", "gate", "trouble", "access"],
   ...["commit", "mergeCommit", "from", "fork", "tree", "digest", "sha256", "hash", "fingerprint", "gateKey", "cited"],
-  ...["checkKey", "blob"],
+  ...["checkKey", "blob", "base", "into", "thread"],
 ]);
 
 const BATCH = 200;

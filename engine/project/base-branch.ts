@@ -16,7 +16,7 @@ export class BaseBranch {
     const tip = await this.findTip();
     if (tip) return tip;
     const hint =
-      "Make a first commit on it (`teamwork repo` commits the team's own files), or correct Base in Settings.json.";
+      "Make a first commit on it (`teamwork repo` commits the team's own files), or name another with `teamwork init --base <branch>`.";
     throw cannotAnswer("no-base", `The base branch ${this.name} has no commit.`, hint);
   }
 }

@@ -29,7 +29,7 @@ export async function commitOwnFiles(
   project: Project,
   base: string,
   message: string,
-  only?: readonly string[],
+  { only, admit }: { only?: readonly string[]; admit?(files: string[]): Promise<void> },
 ): Promise<string[]> {
   const { root } = project;
   const ignoreIsOurs = readText(join(root, ".gitignore")) === starterIgnore();
@@ -49,6 +49,7 @@ export async function commitOwnFiles(
   await requireOnBase(root, base);
   const noIdentity = await missingIdentity(root);
   if (noIdentity) throw noIdentity;
+  await admit?.(files);
   const literal = files.map((file) => `:(literal)${file}`);
   const untracked = literal.filter((_, at) => status[at]?.startsWith("??"));
   if (untracked.length > 0) await git(root, ["add", "--", ...untracked]);

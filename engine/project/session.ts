@@ -2,6 +2,8 @@ import { refusal } from "../failure.ts";
 import { expandHome } from "../system/files/home.ts";
 import type { Actor, BoxServer, Sandbox } from "../system/process/box.ts";
 import type { Access } from "../team/access.ts";
+import { baseNamed, type Subjects } from "../team/briefs/named.ts";
+import { baseOfBrief } from "../team/briefs/scope.ts";
 import type { TeamEvent } from "../team/events.ts";
 import { findInstance } from "../team/roster/names.ts";
 import type { Settings } from "../team/settings.ts";
@@ -9,7 +11,7 @@ import type { TeamState } from "../team/state.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
 import type { Task } from "../team/tasks/task.ts";
 import type { Decide, Turn } from "../team/turn.ts";
-import type { BaseBranch } from "./base-branch.ts";
+import { BaseBranch } from "./base-branch.ts";
 import type { Team } from "./team.ts";
 
 /** How a command was called, whichever front end it came through. */
@@ -40,22 +42,64 @@ export interface Caller {
   narrate?(line: string): void;
 }
 
+interface Terms {
+  doer?: string;
+  force?: string;
+  /** For the engine's own work, which no instance asked for. */
+  actor?: string;
+  base?: string;
+  /** The command's input. */
+  about?: Subjects;
+}
+
 /** One command's access to a team: who acts, and the only way to write. */
 export class Session {
-  /** Whether anything was recorded, after which the command is not safe to repeat unasked. */
-  wrote = false;
   private settled = false;
 
-  /** `actor` is for the engine's own work, which no instance asked for. */
   constructor(
     readonly team: Team,
     readonly caller: Caller,
-    private readonly terms: { doer?: string; force?: string; actor?: string; base?: BaseBranch } = {},
+    private readonly terms: Terms = {},
+    private readonly effects = { wrote: false },
   ) {}
+
+  /** Whether anything was recorded, after which the command is not safe to repeat unasked. */
+  get wrote(): boolean {
+    return this.effects.wrote;
+  }
 
   /** Where this session's work lands. */
   get base(): BaseBranch {
-    return this.terms.base ?? this.team.base;
+    return new BaseBranch(this.team.project.root, this.terms.base ?? this.baseMeant() ?? this.settings.Base);
+  }
+
+  /** The same session, on another base. */
+  on(base: string | undefined): Session {
+    return new Session(this.team, this.caller, { ...this.terms, base: base ?? this.settings.Base }, this.effects);
+  }
+
+  as(actor: string): Session {
+    return new Session(this.team, this.caller, { ...this.terms, actor }, this.effects);
+  }
+
+  forTask(id: string): Session {
+    return this.on(this.baseMeant({ task: id }));
+  }
+
+  /** For a command that adds to a brief. Where nothing says which, that is the latest that is open. */
+  forLatestBrief(): Session {
+    if (this.state.briefBranches.length === 0) return this;
+    const latest = this.state.briefs.list.findLast(({ closed }) => !closed);
+    return this.on(this.terms.base ?? this.baseMeant() ?? (latest && baseOfBrief(this, latest.number)));
+  }
+
+  /** The base of what the command names, or else of the run or the worktree that it comes from. */
+  private baseMeant(about = this.terms.about): string | undefined {
+    const { state, caller } = this;
+    if (state.briefBranches.length === 0) return undefined;
+    const named = about && baseNamed(this, about);
+    const place = named ? undefined : (state.lanes.running[caller.env.TEAMWORK_AGENT ?? ""] ?? this.taskHere());
+    return named ?? (place && (place.base ?? this.settings.Base));
   }
 
   get state(): TeamState {
@@ -105,8 +149,13 @@ export class Session {
     const author = { by, force: this.terms.force, base: this.base.name };
     await this.settle();
     const events = await (await import("./commit.ts")).commit(this.team, author, decide);
-    this.wrote ||= events.length > 0;
+    this.effects.wrote ||= events.length > 0;
     return events;
+  }
+
+  /** Asks first without the lock, so that a look that finds nothing to record costs no write. */
+  async commitIfAny(decide: Decide, by?: string): Promise<boolean> {
+    return decide(this.turn(by)).length > 0 && (await this.commit(decide, by)).length > 0;
   }
 
   /** As `commit`, for a rule that returns more than its events. */

@@ -33,13 +33,9 @@ export async function tryInBox(
     const { exit, output } = await backend
       .enter({ ...plan, readable: [...toolchainPaths(env, project), ...readable, bin] })
       .then((entry) =>
-        runShell(
-          `echo ${STARTED}\n${command}`,
-          "/",
-          { ...passedVariables(env, [], false), ...entry.env },
-          TRIAL_MS,
-          entry.words,
-        ),
+        runShell(`echo ${STARTED}\n${command}`, "/", { ...passedVariables(env, [], false), ...entry.env }, TRIAL_MS, {
+          box: entry.words,
+        }),
       );
     const [, inside] = output.split(`${STARTED}\n`);
     if (inside !== undefined) return { exit, output: inside };

@@ -1,4 +1,5 @@
 import type { BarEvent } from "./bar/state.ts";
+import type { BranchEvent } from "./briefs/branches.ts";
 import type { BriefEvent } from "./briefs/state.ts";
 import type { CanFailEvent, HollowEvent, RunEvent } from "./checks/run.ts";
 import type { CriteriaEvent } from "./criteria/state.ts";
@@ -20,6 +21,7 @@ import type { SandboxEvent } from "./sandbox/state.ts";
 import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
 import type { TestEvent } from "./tests/state.ts";
+import type { TrackerEvent } from "./tracker/state.ts";
 import type { WorkflowEvent } from "./workflows/state.ts";
 
 export type TeamEvent =
@@ -31,6 +33,8 @@ export type TeamEvent =
   | HollowEvent
   | BarEvent
   | BriefEvent
+  | BranchEvent
+  | TrackerEvent
   | GateEvent
   | CriteriaEvent
   | TestEvent

@@ -2,7 +2,8 @@ import type { Settings } from "./settings.ts";
 import type { Slice } from "./slice.ts";
 
 export type OriginEvent =
-  | { type: "team.created"; name: string }
+  /** `commit` is the base's tip then. `madeRepository` says that there was none before the team. */
+  | { type: "team.created"; name: string; commit?: string; madeRepository?: boolean }
   | { type: "settings.changed"; digest: string; settings: Settings }
   | { type: "ledger.repaired"; how: "finished" | "set-aside"; bytes: number; keptAt?: string; padding?: string }
   | { type: "ledger.restored"; records: number; keptAt?: string }
@@ -15,6 +16,8 @@ export interface Origin {
   /** The first record's hash. */
   ledgerId: string;
   name: string;
+  commit?: string;
+  madeRepository?: boolean;
   settings?: Settings;
   /** Of the settings file as it was last recorded. */
   settingsDigest?: string;
@@ -25,7 +28,7 @@ export interface Origin {
 export const origin: Slice<Origin> = {
   initial: () => ({ ledgerId: "", name: "" }),
   on: {
-    "team.created": (state, { name }, { hash }) => Object.assign(state, { name, ledgerId: hash }),
+    "team.created": (state, { type: _, ...created }, { hash }) => Object.assign(state, created, { ledgerId: hash }),
     "settings.changed": (state, { settings, digest }) => Object.assign(state, { settings, settingsDigest: digest }),
     "store.moved": (state, { ref }) => Object.assign(state, { movedTo: ref === "file" ? undefined : ref }),
   },

@@ -26,6 +26,7 @@ export interface Settings {
   Providers: Record<string, number>;
   PassEnv: string[];
   NotifyCommand: string;
+  Export: boolean | "auto";
   Worktree: { Root: string; Setup: string | string[]; Rebuild: string; Symlinks: string[]; DevCommand: string };
   Sandbox: { Domains: string[]; Ports: number[]; Read: string[]; RegistryTokens: string[] };
   Memory: { ShortTerm: number; LongTerm: number; Global: number };
@@ -55,6 +56,7 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     Providers: { [DEFAULT_PROVIDER]: DEFAULT_PROVIDER_CAP },
     PassEnv: [],
     NotifyCommand: "",
+    Export: "auto",
     Scanners: {},
     Panels: [],
     ...given,

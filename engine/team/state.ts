@@ -1,3 +1,4 @@
+import { briefBranches } from "./briefs/branches.ts";
 import { briefs } from "./briefs/state.ts";
 import { criteria } from "./criteria/state.ts";
 import { disputes } from "./disputes/state.ts";
@@ -24,6 +25,7 @@ import type { Slice } from "./slice.ts";
 import { Subject } from "./subjects.ts";
 import { landed, landings, tasks, worktrees } from "./tasks/state.ts";
 import { testing } from "./tests/state.ts";
+import { tracker } from "./tracker/state.ts";
 import { workflows } from "./workflows/state.ts";
 
 export const SLICES = {
@@ -37,6 +39,8 @@ export const SLICES = {
   landed,
   gates,
   briefs,
+  briefBranches,
+  tracker,
   criteria,
   testing,
   overrides,

@@ -16,6 +16,7 @@ export const OFF_TOUR = {
     ...["store migrate", "join", "dev"],
   ],
   "They mend something that the tour does not break": ["tests repro", "pr waive", "scan dismiss", "ledger restore"],
+  "They end what the tour goes on with": ["brief close", "brief drop", "task revert", "remove"],
 };
 
 const WORKFLOW = `name: sign-off

@@ -71,8 +71,8 @@ test("no title or note can cite an approval or name an author", () => {
   const names = ["Teamwork-Ledger", "Teamwork-Author", "Teamwork-Author:: ceo", "Teamwork-Led:ger", "teamwork-task"];
   const texts = madeOf(...names, ":", " ", "\n", `: ${id} 1 sha256:${forged}`, "x".repeat(70));
   const holds = (title, note) => {
-    const task = { id: "T-0001", owner: "developer-1", title, submission: { note }, approval: { seq: 7, hash } };
-    const message = landingMessage(task, id, []);
+    const task = { id: "T-0001", owner: "developer-1", title, approval: { seq: 7, hash } };
+    const message = landingMessage(task, note, id, []);
     expect(citationsIn("", message)).toMatchObject([{ task: "T-0001", hash }]);
     expect(message.match(/^Teamwork-\w+ ?:/gim)).toHaveLength(4);
     const work = workMessage({ type: "fix", task: "T-0001", deliverable: title, why: note, goal: note });

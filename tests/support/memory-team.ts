@@ -24,7 +24,7 @@ export class MemoryTeam {
   }
 
   turn(by = "ceo", force = undefined) {
-    return { state: this.state, settings: this.settings, now: this.now, by, force };
+    return { state: this.state, settings: this.settings, base: this.settings.Base, now: this.now, by, force };
   }
 
   /** Asks a rule, records its events, and gives back whatever it returned. */

@@ -35,7 +35,10 @@ test("a repeated title is found wherever it stands, and numbered ones never are"
 
 test("held work becomes a fault only when its lease ends or its holder leaves", () => {
   const team = new MemoryTeam();
-  const faults = () => teamFaults(team.turn(), { missingLandings: [], branches: [] }).map(({ code }) => code);
+  const faults = () =>
+    teamFaults(team.turn(), [{ turn: team.turn(), facts: { missingLandings: [], branches: [] } }]).map(
+      ({ code }) => code,
+    );
   team.act("ceo", (turn) => decideAdd(turn, [{ role: "developer", title: "Cart" }]));
   team.act("developer-1", (turn) => decideNext(turn, "developer-1"));
   team.now += 89 * MINUTE;
@@ -56,7 +59,7 @@ test("overrides, rejected edits and tasks that wait for a dropped one are faults
   team.act("ceo", (turn) => decideAdd(turn, [{ role: "developer", title: "Till", deps: ["T-0001"] }]));
   team.act("tester-1", (turn) => decideStatus(turn, "T-0001", "dropped", "No"), "I insist");
   team.record("ceo", [{ type: "edit.rejected", view: "Queue.md", keptAt: "K.md", line: 7, text: "done", why: "No." }]);
-  expect(teamFaults(team.turn(), { missingLandings: [], branches: [] })).toMatchObject([
+  expect(teamFaults(team.turn(), [{ turn: team.turn(), facts: { missingLandings: [], branches: [] } }])).toMatchObject([
     { code: "override" },
     { code: "edit-rejected", subject: "Queue.md:7" },
     { code: "work-abandoned", subject: "T-0002" },

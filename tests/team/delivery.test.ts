@@ -10,7 +10,7 @@ const TASK = "T-0001";
 function redTeam() {
   const team = new MemoryTeam();
   team.act("ceo", (turn) => decideGate(turn, { name: "test", command: "make test" }));
-  team.record("ceo", [baseFailed("abc", [{ run: "R-0001", gate: "test" }])]);
+  team.record("ceo", [baseFailed(team.turn(), "abc", [{ run: "R-0001", gate: "test" }])]);
   return team;
 }
 

@@ -161,7 +161,7 @@ describe("turns", () => {
 
   test("a brief gets three attempts, one question, and three more after the answer", () => {
     const team = teamWith();
-    team.act("ceo", (turn) => decideBrief(turn, "Build it."));
+    team.act("ceo", (turn) => decideBrief(turn, { text: "Build it." }));
 
     expect(drain(team)).toEqual(Array(3).fill("ceo plan"));
     expect([ask(team, unplannedBriefs).length, ask(team, unplannedBriefs).length, drain(team)]).toEqual([2, 0, []]);

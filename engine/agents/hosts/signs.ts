@@ -1,5 +1,8 @@
 import { isOwnWorktree } from "../../delivery/branches/worktree.ts";
 import type { Session } from "../../project/session.ts";
+import { expandHome } from "../../system/files/home.ts";
+import { realPath } from "../../system/files/read.ts";
+import { isInside } from "../../system/git/locate.ts";
 import type { Signs } from "../../team/review/claims.ts";
 import { conversationsOf, note, readNotes } from "./conversations.ts";
 
@@ -17,9 +20,14 @@ export function noteSubmitted({ team, caller }: Session, task: string): void {
 export function signsOf(session: Session): Signs {
   const { team, caller } = session;
   const notes = conversationsOf(team.paths, caller.env).flatMap((key) => readNotes(team.paths, key) ?? []);
-  const here = caller.env.TEAMWORK_AGENT ? undefined : session.taskHere()?.id;
+  // `--project` does not take a caller out of the folder that it is in.
+  const folders = caller.env.TEAMWORK_AGENT ? [] : [team.project.checkout, realPath(caller.cwd)];
+  const [here] =
+    Object.entries(session.state.worktrees).find(
+      ([id, path]) => isOwnWorktree(path, id) && folders.some((folder) => isInside(expandHome(path), folder)),
+    ) ?? [];
   return {
-    worktreeOf: here && isOwnWorktree(team.project.checkout, here) ? here : undefined,
+    worktreeOf: here,
     workedAs: notes.flatMap(({ agents }) => agents),
     submitted: notes.flatMap(({ submitted = [] }) => submitted),
   };

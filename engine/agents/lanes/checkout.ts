@@ -25,7 +25,7 @@ function troubleIn(error: unknown): string {
 /** Gives a task its worktree, and a reviewer or planner a checkout to try things in. Without `trial`, those use what is there. */
 export async function withLaneCheckout<T>(
   session: Session,
-  { work, task: id, instance }: LaneStart,
+  { work, task: id, instance, base }: LaneStart,
   trial: boolean,
   use: (checkout: LaneCheckout) => Promise<T>,
 ): Promise<T> {
@@ -42,7 +42,7 @@ export async function withLaneCheckout<T>(
   if (!trial) return use({ path: expandHome(taskNow()?.worktree ?? root) });
 
   const { commit, artifacts = [] } = taskNow()?.submission ?? {};
-  const revision = commit ? await findRevision(root, commit) : await session.base.tip();
+  const revision = commit ? await findRevision(root, commit) : await session.on(base).base.tip();
   if (!revision) throw refusal("commit-gone", `git does not have the commit of ${id}.`, "Its holder submits it again.");
   return withTrialCheckout(session, revision, async (checkout) => {
     const failed = await checkout.prepare(id);

@@ -25,10 +25,11 @@ export function liveTasks({ state, team }: Session): Task[] {
 
 /** Tells each two lanes whose worktrees change the same files. */
 export async function reportCollisions(session: Session): Promise<void> {
-  const touched: { id: string; paths: Set<string> }[] = [];
-  for (const task of liveTasks(session)) touched.push({ id: task.id, paths: new Set(await touchedBy(task)) });
+  const touched: { id: string; base?: string; paths: Set<string> }[] = [];
+  for (const task of liveTasks(session))
+    touched.push({ id: task.id, base: task.base, paths: new Set(await touchedBy(task)) });
   for (const [at, first] of touched.entries()) {
-    for (const second of touched.slice(at + 1)) {
+    for (const second of touched.slice(at + 1).filter(({ base }) => base === first.base)) {
       const shared = [...first.paths].filter((path) => second.paths.has(path)).slice(0, 100);
       const pair = [first.id, second.id] as const;
       if (decideCollision(session.turn(), pair, shared).length > 0)

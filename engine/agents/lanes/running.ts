@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { TOKEN_VARIABLES } from "../../delivery/remote/forge/address.ts";
 import { asFailure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { laneLog } from "../../project/supervision.ts";
@@ -179,6 +180,9 @@ export class RunningLanes {
     let report: Report = { ending: "stopped", ms: 0 };
     try {
       if (stopping.signal.aborted) return report;
+      // A box has only the variables that it is given. Outside one, the git host's token is still the engine's alone.
+      const tokens = box ? [] : TOKEN_VARIABLES.filter((name) => !session.settings.PassEnv.includes(name));
+      const unset = Object.fromEntries(tokens.map((name) => [name, undefined]));
       const lastActive = session.state.activity[instance];
       member.lane = startLane(host, {
         ...{
@@ -191,7 +195,13 @@ export class RunningLanes {
           binFolder: this.binFolder,
           reviews: work === "review",
         },
-        env: { TEAMWORK_TEAM: team.name, TEAMWORK_AGENT: instance, TEAMWORK_TASK: task ?? "", TEAMWORK_WORK: work },
+        env: {
+          ...unset,
+          TEAMWORK_TEAM: team.name,
+          TEAMWORK_AGENT: instance,
+          TEAMWORK_TASK: task ?? "",
+          TEAMWORK_WORK: work,
+        },
         logPath: laneLog(team.paths, instance),
         timeoutMs: options.laneMinutes * 60_000,
         maxUsd: member.budget,

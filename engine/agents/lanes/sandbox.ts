@@ -48,7 +48,7 @@ export class LaneSandbox {
       async serve(actor, checkout) {
         const server = await serveBox(session, actor, checkout, async () => {
           await boxes.git.publish(checkout);
-          await boxes.git.show(checkout, session.base.name);
+          await boxes.git.show(checkout, session.on(session.state.lanes.running[actor.instance]?.base).base.name);
         });
         servers.set(actor, server);
         return server;

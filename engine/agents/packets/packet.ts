@@ -21,8 +21,9 @@ export interface Setting {
 }
 
 /** All that a lane is given: its charter, what it can reach, its memory and messages, and its assignment. */
-export async function packetOf(session: Session, chosen: Omit<LaneWork, "events">, setting: Setting): Promise<string> {
+export async function packetOf(caller: Session, chosen: Omit<LaneWork, "events">, setting: Setting): Promise<string> {
   const { instance, work, task = "" } = chosen;
+  const session = task ? caller.forTask(task) : caller.on(chosen.base);
   const { state, team } = session;
   const submitted = work === "review" && state.tasks.get(task)?.submission?.commit;
   const revision = await (submitted ? findRevision(team.project.root, submitted) : session.base.findTip());

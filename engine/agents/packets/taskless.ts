@@ -1,10 +1,12 @@
 import type { Session } from "../../project/session.ts";
+import { planLinesOf } from "../../team/briefs/plan.ts";
+import type { Brief } from "../../team/briefs/state.ts";
 import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
 import { ROLES } from "../../team/roster/roles.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
-type Taskless = Pick<LaneWork, "instance" | "reasons">;
+type Taskless = Pick<LaneWork, "instance" | "reasons" | "brief">;
 
 /** The earlier attempts at these reasons, and the person's answers. */
 function history({ state }: Session, { reasons = [] }: Taskless): string[] {
@@ -25,6 +27,19 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
     teamwork task set <id> --body "<the goal, with what you have decided>"
     teamwork task set <id> --status dropped --reason "<why>"`;
 
+/** For `run --plan`. */
+function planLines({ state }: Session, { plan, number }: Brief): string[] {
+  if (!plan) return [];
+  if (plan.changes === undefined)
+    return ["The person will read your criteria and task titles, and no task starts before they approve.\n"];
+  return [
+    `The person has read this plan:\n${indent(planLinesOf(state, number).join("\n"))}`,
+    `They want this changed:\n${indent(plan.changes)}`,
+    "Change it with `teamwork criteria add --id <id>`, `criteria rm`, `task set <id>` (--status dropped --reason removes one) and `task add`.",
+    "They are shown it again when you end.\n",
+  ];
+}
+
 export function planSection(session: Session, work: Taskless, folder: string, setup: string[]): string {
   const { state, base } = session;
   const briefs = state.briefs.list.filter(({ number }) =>
@@ -35,6 +50,7 @@ export function planSection(session: Session, work: Taskless, folder: string, se
   return lines(
     "# Your assignment: plan\n",
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
+    briefs.flatMap((brief) => planLines(session, brief)),
     `Work lands on ${base.name}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
     `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
     history(session, work),
@@ -67,7 +83,7 @@ function acceptanceLines({ state }: Session, work: Taskless): string[] {
       ({ number, text, failedRounds }) =>
         `Brief ${number} (round ${failedRounds.length + 1}), in the user's words:\n${indent(text)}\n`,
     ),
-    "You built none of it, and are not shown its authors' notes. Install and start it by its own README. Do each thing that was",
+    "You built none of it. Keep fresh eyes, and leave its commit messages unread. Install and start it by its own README. Do each thing that was",
     "asked for, then combine them, then try input that nobody tested: none, very much, odd characters, the same step twice.",
     "Put what you ran in one script that exits 1 on a wrong result, run from the top of the checkout. Try it here first, then",
     'give it in the command above, as --script accept.sh --command "sh accept.sh". The team keeps it, so it needs no task.',
@@ -78,14 +94,14 @@ function acceptanceLines({ state }: Session, work: Taskless): string[] {
 
 export function fixSection(session: Session, work: Taskless, folder: string): string {
   const { instance, reasons = [] } = work;
-  const brief = !isAcceptance(work) && session.state.briefs.list.at(-1);
+  const brief = !isAcceptance(work) && session.state.briefs.list[(work.brief ?? 0) - 1];
   const given =
     reasons.length === 0
       ? 'Act on the new messages above: decide what is yours to decide, and reply with `teamwork send <instance> "<text>"`.'
       : "`teamwork loop` gives these reasons, which are yours. Each has its command:\n";
   return lines(
     `# Your assignment: ${reasons.length === 0 ? "see to your messages" : "clear what holds off STOP"}\n`,
-    brief && `The latest brief: ${oneLine(brief.text, 1500)}\n`,
+    brief && `Brief ${brief.number}, on ${session.base.name}: ${oneLine(brief.text, 1500)}\n`,
     given,
     reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
     reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,

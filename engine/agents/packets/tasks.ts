@@ -49,7 +49,7 @@ export function workSection(session: Session, lane: string, id: string, trouble?
     `    teamwork commit --task ${id} ${as} --type ${task.bug ? "fix" : "feat"} --deliverable "<what it delivers>" --all`,
     task.bug && `    teamwork tests repro ${id} ${as} --pre-evidence "<the test that failed before the fix>"`,
     `    teamwork selfcheck ${id} ${as} --note "<what you did and checked>" --test "<a command that shows it works>"`,
-    "\nYou are done when the self-check passes. If it fails, fix the cause, commit and run it again. Your --test must\nfail without the project, and run at least one test if it is a test runner. Add tests freely. If you change ones that were\nthere, the old ones are run on your code, and say why in your note.",
+    "\nYour first note becomes the commit's message. You are done when the self-check passes. If it fails, fix the cause, commit and run it again. Your --test must\nfail without the project, and run at least one test if it is a test runner. Add tests freely. If you change ones that were\nthere, the old ones are run on your code, and say why in your note.",
     UNVERIFIED,
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",

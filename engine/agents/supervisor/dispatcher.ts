@@ -1,4 +1,5 @@
 import type { Session } from "../../project/session.ts";
+import { basesInPlay } from "../../team/briefs/scope.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { decideGrowth, idleInstances, nextWork } from "../../team/lanes/next-work.ts";
 import { decideEndlessReturns, decideLaneStart } from "../../team/lanes/outcome.ts";
@@ -6,8 +7,8 @@ import { isPaused } from "../../team/lanes/pauses.ts";
 import type { LaneStart } from "../../team/lanes/state.ts";
 import { nextUrgentTaskless } from "../../team/lanes/taskless.ts";
 import type { LaneWork } from "../../team/lanes/work.ts";
-import { decideLostRuns, decideUpkeep } from "../../team/supervisor/upkeep.ts";
-import type { Decide, Turn } from "../../team/turn.ts";
+import { decideLostRuns, decideUpkeep, decideUrgentQuestion } from "../../team/supervisor/upkeep.ts";
+import type { Turn } from "../../team/turn.ts";
 import type { RunningLanes } from "../lanes/running.ts";
 import type { SupervisorSetup } from "./supervisor.ts";
 
@@ -21,19 +22,15 @@ export class Dispatcher {
     private readonly setup: SupervisorSetup,
   ) {}
 
-  /** Asks first without the lock, so that a tick with nothing to record costs no write. */
-  async record(decide: Decide): Promise<boolean> {
-    return decide(this.session.turn()).length > 0 && (await this.session.commit(decide)).length > 0;
-  }
-
   /** Makes the ledger agree with what is really running, and with the clock. */
   async reconcile(): Promise<void> {
     const runsHere = (instance: string): boolean => this.runningLanes.has(instance);
-    await this.record((turn) =>
+    await this.session.commitIfAny((turn) =>
       decideLostRuns(turn, (run) => !runsHere(run.instance) && this.setup.peers.isLost(turn, run)),
     );
-    await this.record(decideEndlessReturns);
-    await this.record((turn) => decideUpkeep(turn, runsHere));
+    await this.session.commitIfAny(decideEndlessReturns);
+    await this.session.commitIfAny((turn) => decideUpkeep(turn, runsHere));
+    for (const base of basesInPlay(this.session)) await this.session.on(base).commitIfAny(decideUrgentQuestion);
   }
 
   private reachable(turn: Turn): (instance: string) => boolean {
@@ -78,7 +75,7 @@ export class Dispatcher {
     if (await this.startOne(choose)) return true;
     return (
       this.setup.peers.mayHire &&
-      this.record((turn) => decideGrowth(turn, this.idle(turn), lanes, this.reachable(turn)))
+      this.session.commitIfAny((turn) => decideGrowth(turn, this.idle(turn), lanes, this.reachable(turn)))
     );
   }
 }

@@ -1,6 +1,9 @@
+import { recordMerges } from "../../delivery/briefs/close.ts";
 import { refreshStale } from "../../delivery/checks/proofs.ts";
-import { loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
+import { type Judged, loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
 import { Failure } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
+import { basesInPlay, hasOpenTasks, isAtRest, isOn } from "../../team/briefs/scope.ts";
 import {
   clearable,
   decideAskWhenStuck,
@@ -9,70 +12,117 @@ import {
   unplannedBriefs,
 } from "../../team/lanes/taskless.ts";
 import { isOfKind } from "../../team/loop/reason.ts";
-import { type EndCause, endOnVerdict, endWhenIdle } from "../../team/supervisor/ending.ts";
+import { judgeAll, type LoopVerdict } from "../../team/loop/verdict.ts";
+import { type EndCause, endOnVerdict, endWhenBehindHost, endWhenIdle } from "../../team/supervisor/ending.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 /** How long the lead may seem to do nothing about stale evidence before another supervisor runs it. */
 const LEAD_SILENCE_MS = 60_000;
 
-/** What a supervisor does while no task is ready or under way. */
+/** What a supervisor does on a base where no lane is at work, and whether it ends once that is so on all. */
 export class IdleCheck {
-  /** The fingerprint and record number after the last `verify`, which is not repeated until one of them changes. */
-  private verified?: string;
+  /** By base: how things stood after its last `verify`, which is not repeated until that changes. */
+  private readonly verified = new Map<string, string>();
   private staleSince?: { seq: number; at: number };
-
   private readonly stoppedBefore: string[];
 
   constructor(private readonly supervisor: Supervisor) {
     this.stoppedBefore = [...supervisor.session.state.lanes.stopped];
   }
 
-  /** Stale evidence is run again, then each reason goes to who can clear it. Gives an outcome where the run ends. */
+  /** Gives an outcome where the run ends. */
   async look(): Promise<EndCause | undefined> {
-    const { session, waker, background, runningLanes, dispatcher, reporter, periodic, setup } = this.supervisor;
+    const { session, waker, background, runningLanes, periodic, follower, setup } = this.supervisor;
     const { peers, stay } = setup;
+    const running = Object.values(session.state.lanes.running);
+    const bases = basesInPlay(session).map((base) => session.on(base));
+    const isQuiet = running.length + runningLanes.size === 0;
+    const idle = bases.filter(
+      (own) =>
+        !background.has(`verify ${own.base.name}`) &&
+        (isQuiet || (bases.length > 1 && !running.some((run) => isOn(own.turn(), run)))),
+    );
+    if (idle.length === 0 || background.has("land") || (peers.leads && !follower.hasLooked)) return undefined;
     const { seq } = session.team.head;
     if (!(await peers.isInStep())) return undefined;
-    const { verdict, reasons, fingerprint } = await quickVerdict(session);
-    if (session.team.head.seq !== seq) return void waker.ring();
-    const workIsOpen = session.state.tasks.size > 0;
-    const tried = this.verified === `${fingerprint} ${seq}`;
-    if (reasons.some((reason) => isOfKind(reason, "stale")) && !tried && !workIsOpen) {
-      if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
-      if (peers.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
-        background.start("verify", () => this.verify(fingerprint));
-      return undefined;
+    await recordMerges(session);
+    const verdicts: LoopVerdict[] = [];
+    for (const own of idle) {
+      const found = session.team.head.seq === seq ? await this.lookAt(own) : undefined;
+      if (found && "kind" in found) return found;
+      if (found) verdicts.push(found);
     }
-
-    const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
-    await dispatcher.record((turn) => [
-      ...decideOutdatedQuestions(turn, reasons, fingerprint),
-      ...decideAskWhenStuck(turn, open),
-    ]);
-    while (
-      this.supervisor.hasRoom() &&
-      (await dispatcher.startOne((turn, idle) => nextTaskless(turn, "fix", open, dispatcher.forTaskless(turn, idle))))
-    );
     await session.team.refresh();
     if (session.team.head.seq !== seq) return void waker.ring();
+    if (!isQuiet || verdicts.length < bases.length || background.has("follow")) return undefined;
 
-    if (verdict === "STOP" && reporter.isNews(fingerprint)) {
+    const { verdict } = judgeAll(verdicts);
+    if (!stay && peers.leads && !follower.isSettled) return void this.supervisor.followIfDue(true);
+    const unfinished = stay ? undefined : endWhenBehindHost(session.state, follower.trouble);
+    if (unfinished) return unfinished;
+    if (verdict === "STOP" && !stay && session.state.tracker.wanted.length === 0) {
       if (!(await peers.isInStep({ fresh: true }))) return undefined;
       const end = endOnVerdict(await loopVerdict(session));
-      if (end) return end.kind === "stop" && stay ? reporter.announceStop(fingerprint) : end;
+      if (end) return end;
     }
     const { machine, hasCompany } = peers;
     const [cap, isBusy, stoppedBefore] = [runningLanes.cap(), periodic.isBusy(), this.stoppedBefore];
     return endWhenIdle(session.turn(), { verdict, stay, cap, isBusy, stoppedBefore, machine, hasCompany });
   }
 
-  private async verify(fingerprint: string | undefined): Promise<void> {
+  /** Stale evidence is run again, then each reason goes to who can clear it. Gives the verdict where nothing was started. */
+  private async lookAt(session: Session): Promise<LoopVerdict | EndCause | undefined> {
+    const { background, dispatcher, reporter, setup } = this.supervisor;
+    const { peers, stay } = setup;
+    const base = session.base.name;
+    // Nobody has asked for anything here, and it may be the person's own branch.
+    if (isAtRest(session.turn()) && !hasOpenTasks(session.turn()) && stay) return { verdict: "STOP", reasons: [] };
+    const { seq } = session.team.head;
+    const quick = await quickVerdict(session, { base });
+    const { verdict, reasons, fingerprint } = quick;
+    if (session.team.head.seq !== seq) return undefined;
+    const stale = reasons.filter((reason) => isOfKind(reason, "stale"));
+    if (stale.length > 0 && this.verified.get(base) !== markOf(session, quick) && !hasOpenTasks(session.turn())) {
+      if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
+      if (peers.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
+        background.start(`verify ${base}`, () => this.verify(session, quick));
+      return undefined;
+    }
+    const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
+    await session.commitIfAny((turn) => [
+      ...decideOutdatedQuestions(turn, reasons, fingerprint),
+      ...decideAskWhenStuck(turn, open),
+    ]);
+    while (
+      this.supervisor.hasRoom() &&
+      (await dispatcher.startOne((turn, idle) =>
+        nextTaskless({ ...turn, base }, "fix", open, dispatcher.forTaskless(turn, idle)),
+      ))
+    );
+
+    // A run on one base reports as it ends. Any other STOP is reported as it comes.
+    const isAlone = !stay && session.state.briefBranches.length === 0;
+    if (verdict !== "STOP" || isAlone || !reporter.isNews(session, quick)) return quick;
+    if (!(await peers.isInStep({ fresh: true }))) return undefined;
+    const proved = await loopVerdict(session, { base });
+    const end = endOnVerdict(proved);
+    if (end?.kind !== "stop") return end ?? proved;
+    await reporter.announceStop(session, proved);
+    return proved;
+  }
+
+  private async verify(session: Session, before: Judged): Promise<void> {
     try {
-      await refreshStale(this.supervisor.session, {});
+      await refreshStale(session, {});
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.supervisor.notifier.say(`Stale evidence could not be run again: ${error.message}`);
+      this.supervisor.notifier.say(`Stale evidence could not be run again: ${error.message} ${error.hint}`);
     }
-    this.verified = `${fingerprint} ${this.supervisor.session.team.head.seq}`;
+    this.verified.set(session.base.name, markOf(session, before));
   }
+}
+
+/** The code that was verified, what it then lacked, and the last record. */
+function markOf({ team }: Session, { commit, reasons }: Judged): string {
+  return JSON.stringify([commit, reasons.find(({ code }) => code === "branch-behind")?.message, team.head.seq]);
 }

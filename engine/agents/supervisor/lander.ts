@@ -23,22 +23,25 @@ export class Lander {
   }
 
   async due(): Promise<string[]> {
-    const ids = landable(this.session.turn()).map(({ id }) => id);
-    const base = ids.some((id) => this.waits.has(this.keyOf(id))) ? await this.base() : undefined;
-    return ids.filter((id) => {
+    const due: string[] = [];
+    for (const { id } of landable(this.session.turn())) {
       const wait = this.waits.get(this.keyOf(id));
-      return !wait || wait.base !== base || wait.retryAt <= Date.now();
-    });
+      if (!wait || wait.retryAt <= Date.now() || wait.base !== (await this.tipUnder(id))) due.push(id);
+    }
+    return due;
   }
 
   nextRetry(): number[] {
     return landable(this.session.turn()).flatMap(({ id }) => this.waits.get(this.keyOf(id))?.retryAt ?? []);
   }
 
-  async land(ids: readonly string[]): Promise<void> {
+  /** Lands those of one base. The others are still due after that. */
+  async land(due: readonly string[]): Promise<void> {
+    const session = this.session.forTask(due[0] ?? "");
+    const ids = due.filter((id) => this.session.forTask(id).base.name === session.base.name);
     const alone =
       ids.length > 1
-        ? await landBatch(this.session, ids).catch((error) => (error instanceof Failure ? ids : Promise.reject(error)))
+        ? await landBatch(session, ids).catch((error) => (error instanceof Failure ? ids : Promise.reject(error)))
         : ids;
     for (const id of alone) {
       const key = this.keyOf(id);
@@ -50,7 +53,7 @@ export class Lander {
         if (error.exit !== Exit.no) this.notifier.say(`${id} could not land: ${error.message} ${error.hint}`);
         const tries = (this.waits.get(key)?.tries ?? 0) + 1;
         this.waits.set(key, {
-          base: await this.base(),
+          base: await this.tipUnder(id),
           tries,
           retryAt: Date.now() + Math.min(FIRST_RETRY_MS * 2 ** (tries - 1), LONGEST_RETRY_MS),
         });
@@ -58,7 +61,7 @@ export class Lander {
     }
   }
 
-  private async base(): Promise<string | undefined> {
-    return (await this.session.base.findTip())?.commit;
+  private async tipUnder(id: string): Promise<string | undefined> {
+    return (await this.session.forTask(id).base.findTip())?.commit;
   }
 }

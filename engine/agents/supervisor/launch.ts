@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { addOrResume } from "../../delivery/briefs/add.ts";
+import { recordMerges } from "../../delivery/briefs/close.ts";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
 import { badInput, cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
@@ -8,15 +10,15 @@ import { supervisorLock } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { foundTeam } from "../../records/setup/create.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
+import { currentBranch } from "../../system/git/revisions.ts";
 import { provesAlive } from "../../system/process/alive.ts";
 import { startDetached } from "../../system/process/own.ts";
 import { findProgram } from "../../system/process/programs.ts";
-import { maskText } from "../../system/secrets/mask.ts";
-import { decideBrief } from "../../team/briefs/rules.ts";
 import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
 import type { RosterTier } from "../../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
+import type { Handed } from "../../team/supervisor/handed.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { flagOf } from "../../text.ts";
 import { HostChoice } from "../hosts/choice.ts";
@@ -29,6 +31,11 @@ import { Supervisor } from "./supervisor.ts";
 
 export interface Request extends Choices {
   brief?: string;
+  branch?: string;
+  pr?: boolean;
+  plan?: boolean;
+  issue?: string;
+  issues?: string;
   roster?: RosterTier;
   agents?: string[];
   stay?: boolean;
@@ -64,7 +71,18 @@ function ownInstances({ agents }: Request): string[] | undefined {
 
 /** Checks the options, the hosts and the sandbox, before a team or a repository is made. */
 async function survey(request: Request, caller: Caller) {
-  const { brief: _b, roster: _r, agents: _a, stay: _s, ...choices } = request;
+  const {
+    brief: _b,
+    branch: _n,
+    pr: _p,
+    plan: _l,
+    issue: _i,
+    issues: _j,
+    roster: _r,
+    agents: _a,
+    stay: _s,
+    ...choices
+  } = request;
   const team = await existingTeam(caller);
   const { options, remember } = resolveOptions(team?.paths, choices);
   const hostChoice = new HostChoice(options, caller.env, team?.state);
@@ -78,27 +96,90 @@ async function survey(request: Request, caller: Caller) {
   return { team, options, remember, hostChoice, backend, add };
 }
 
-export async function runSupervisor(request: Request, caller: Caller): Promise<SupervisorResult> {
-  const { brief, stay = false } = request;
-  const { team: found, options, remember, hostChoice, backend, add } = await survey(request, caller);
-  const { briefs, criteria, tasks } = found?.state ?? {};
-  if (
-    brief === undefined &&
-    !stay &&
-    !tasks?.size &&
-    Object.keys({ ...briefs?.list, ...criteria?.byId }).length === 0
-  ) {
-    throw (found ? nothingToDo : cannotAnswer)(
-      "no-brief",
-      "There is no brief and no work to carry on with.",
-      'Run `teamwork run "<what you want>"`.',
+function requireCoherent({ brief, branch, pr, plan, issue, issues, stay }: Request): void {
+  if (brief !== undefined && issue !== undefined)
+    throw badInput("An issue is the brief.", "Give a brief or --issue, not both.");
+  if (brief === undefined && issue === undefined && (branch !== undefined || pr || plan)) {
+    const hint = pr
+      ? "Give one. For a brief that is finished, run `teamwork pr open`."
+      : 'Run `teamwork run "<what you want>"` with it.';
+    throw badInput(
+      `${branch !== undefined ? "--branch" : pr ? "--pr" : "--plan"} is about a brief, and none was given.`,
+      hint,
     );
   }
+  if (issues !== undefined && !stay)
+    throw badInput("--issues waits for more issues.", "Run `teamwork up --issues <label>`, or add --stay.");
+}
+
+/** Records what was asked for, unless the same command is only being typed again. */
+async function takeRequest(
+  session: Session,
+  { brief: text, branch, pr, plan: needsApproval, issue }: Request,
+): Promise<Handed | undefined> {
+  const { caller, team } = session;
+  if (issue !== undefined)
+    return {
+      issue: await (await import("../../delivery/remote/issues.ts")).wantIssue(session, issue, {
+        branch,
+        needsApproval,
+      }),
+    };
+  if (text === undefined) return undefined;
+  const { number, base } = await addOrResume(session, { text, branch, wantsPull: pr, needsApproval });
+  const here = await currentBranch(team.project.root);
+  const usual = team.settings.Base;
+  caller.narrate?.(
+    base && base !== usual
+      ? `Brief ${number} lands on ${base}, cut from ${pr ? `${team.settings.Remote.Name}/` : ""}${usual}. Your checkout is left alone.`
+      : `Brief ${number} lands on ${usual}${here === usual ? ", the branch that you are on" : `, the team's base. \`teamwork init --base <branch>\` changes that`}.`,
+  );
+  return { brief: number };
+}
+
+function requireWork(team: Team | undefined): void {
+  const { briefs, criteria, tasks, tracker } = team?.state ?? {};
+  const isAsked = briefs?.list.length
+    ? briefs.list.some(({ closed }) => !closed)
+    : Object.keys({ ...criteria?.byId }).length > 0;
+  if (isAsked || tasks?.size || tracker?.wanted.length) return;
+  const message = `There is no ${briefs?.list.length ? "open " : ""}brief and no work to carry on with.`;
+  throw (team ? nothingToDo : cannotAnswer)("no-brief", message, 'Run `teamwork run "<what you want>"`.');
+}
+
+export async function runSupervisor(request: Request, caller: Caller): Promise<SupervisorResult> {
+  const { brief, issue, issues, stay = false } = request;
+  requireCoherent(request);
+  let handed: Handed | undefined;
+  const live = (brief ?? issue) !== undefined && !stay ? await existingTeam(caller) : undefined;
+  if (live && (await provesAlive(supervisorLock(live.paths)))) {
+    handed = await takeRequest(new Session(live, caller, { actor: "ceo" }), request);
+    caller.narrate?.(
+      "The supervisor that is running has it, under its own host and caps. Ctrl-C here leaves it at work.",
+    );
+    const result = await (await import("./hand-over.ts")).awaitBrief(
+      new Session(live, caller, { actor: ENGINE }),
+      handed ?? {},
+    );
+    if (result) return result;
+  }
+  live?.close();
+
+  const { team: found, options, remember, hostChoice, backend, add } = await survey(request, caller);
+  if ((brief ?? issue) === undefined && !stay) requireWork(found);
   const { team, notes } = found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, () => add);
   for (const note of notes) caller.narrate?.(note);
-  const tip = await team.base.tip();
-
-  const heldLock = await SupervisorLock.take(team.paths);
+  const asking = new Session(team, caller, { actor: "ceo" });
+  await recordMerges(asking);
+  if (team.state.briefBranches.length === 0) await team.base.tip();
+  if (issues !== undefined)
+    await (await import("../../delivery/remote/upstream.ts")).openUpstream(asking, team.settings.Base);
+  const heldLock = await SupervisorLock.take(team.paths).catch((error) => {
+    // Two that start at once: the second finds the first this time.
+    if (error instanceof Failure && (brief ?? issue) !== undefined && !stay) return undefined;
+    throw error;
+  });
+  if (!heldLock) return runSupervisor(request, caller);
   const session = new Session(team, { ...caller, progress: undefined }, { actor: ENGINE });
   const laneSandbox = await Promise.resolve(backend && LaneSandbox.start(session, backend, hostChoice.mode)).catch(
     (error) => {
@@ -110,7 +191,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   const peers = team.isShared()
     ? new (await import("./shared-peers.ts")).SharedPeers(team, ownInstances(request))
     : ALONE;
-  const supervisor = new Supervisor(session, { options, hostChoice, laneSandbox, heldLock, peers, stay });
+  const supervisor = new Supervisor(session, { options, hostChoice, laneSandbox, heldLock, peers, stay, issues });
   const interrupt = (signal: NodeJS.Signals): void => {
     // Node undoes `nohup`, so a hang-up is passed over where there is no terminal to lose.
     if (signal !== "SIGHUP" || caller.screen) supervisor.interrupt();
@@ -118,10 +199,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
     remember(team.paths, true);
-    // The same command typed again after a crash carries on; it is not a second brief.
-    const again = brief === undefined || team.state.briefs.list.at(-1)?.text === (await maskText(brief));
-    if (!again)
-      await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideBrief(turn, brief, tip.commit));
+    if (!handed) await takeRequest(asking, request);
     const { host: _h, laneCommand: _l, model: _m, sandbox: _s, wasBoxed: _b, ...caps } = options;
     await session.commit(() => [
       {
@@ -158,6 +236,12 @@ export interface BackgroundStart {
 export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<BackgroundStart> {
   const { team, hostChoice, add } = await survey(request, caller);
   const running = team !== undefined && (await provesAlive(supervisorLock(team.paths)));
+  if (running && request.issues !== undefined && !check)
+    throw refusal(
+      "supervisor-running",
+      "A supervisor is running already, and keeps the options that it started with.",
+      "Run `teamwork down`, then this again.",
+    );
   const own = team?.machine && ownInstances(request);
   const instances = (team?.state.roster.instances ?? []).filter(({ name }) => own?.includes(name) ?? true);
   const lanes = instances.map(({ name: agent }) => {

@@ -28,7 +28,7 @@ export class SupervisorLock {
     });
     if (!lock.release) {
       const hint =
-        'See it with `teamwork status`, give it more with `teamwork brief add "<text>"`, or end it with `teamwork down`.';
+        'See it with `teamwork status`, give it more with `teamwork run "<brief>"`, or end it with `teamwork down`.';
       throw refusal("supervisor-running", "This team already has a supervisor on this machine.", hint);
     }
     lock.pin(lastAlive);

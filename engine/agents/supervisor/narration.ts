@@ -1,6 +1,7 @@
 import { hasPassed } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { duration } from "../../team/lanes/usage.ts";
+import { keptFilesText } from "../../team/report/kept-files.ts";
 import { oneLine, short, some } from "../../text.ts";
 
 /** What a person following a run wants to hear of an event, if anything. */
@@ -16,6 +17,20 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       ];
       return `${instance} ${came}${ending === "lost" ? "" : ` after ${duration(ms)}`}${message ? `: ${message}` : ""}`;
     }
+    case "brief.added":
+      return `Brief ${event.brief}${event.issue ? `, from issue ${event.issue},` : ""} is taken${event.base ? ` on ${event.base}` : ""}: ${event.text}`;
+    case "brief.closed":
+      return `Brief ${event.brief} is ${event.how}${event.how === "merged" ? ` into ${event.into}` : ""}${event.reason ? `: ${event.reason}` : ""}`;
+    case "issue.passed":
+      return `Issue ${event.issue} is not taken. ${event.reason}`;
+    case "branch.updated":
+      return `${event.base} takes in ${short(event.from)}`;
+    case "pull.described":
+      return `${event.base} at ${short(event.commit)} is on its pull request: ${event.url}`;
+    case "thread.answered":
+      return `A thread on pull request ${event.pull} is answered`;
+    case "landing.reverted":
+      return `${event.task} is reverted`;
     case "instance.joined":
       return `${event.instance} joins the team`;
     case "criterion.set":
@@ -31,7 +46,7 @@ export function headline(event: TeamEvent, by: string): string | undefined {
     case "bar.accepted":
       return `${by} accepts that ${event.task} changes ${some(event.accepted.map(({ path }) => path))}`;
     case "files.kept":
-      return `Git ignores ${some(event.paths)} of ${event.task}; a copy is in ${event.keptAt}`;
+      return `${event.task}: ${keptFilesText(event)}`;
     case "review.ruled":
       return `${by} ${event.result === "pass" ? "passes" : "fails"} ${event.task}${event.findings[0] ? `: ${event.findings[0].text}` : ""}`;
     case "task.returned":

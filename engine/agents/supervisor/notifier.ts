@@ -13,7 +13,7 @@ import { laneRows, laneStatuses } from "../../team/lanes/status.ts";
 import { decideAnswer } from "../../team/person/answers.ts";
 import { type OpenQuestion, openQuestions } from "../../team/person/open-questions.ts";
 import { USER } from "../../team/person/state.ts";
-import { lines, printable, shellWord } from "../../text.ts";
+import { indent, lines, printable, shellWord } from "../../text.ts";
 import { headline, stamped } from "./narration.ts";
 
 const NOTIFY_TIMEOUT_MS = 30_000;
@@ -82,12 +82,13 @@ export class Notifier {
     return this.isPresent ? this.questions().find(({ id }) => !this.skipped.has(id)) : undefined;
   }
 
-  async ask({ id, text, options = [], recommend }: OpenQuestion): Promise<void> {
+  async ask({ id, text, quoted, options = [], recommend }: OpenQuestion): Promise<void> {
     const { team, caller } = this.session;
     caller.screen?.([]);
     caller.narrate?.(
       lines(
         `\n${id}: ${text}`,
+        quoted && indent(quoted, "  | "),
         options.map((option, at) => `  ${at + 1}. ${option}${option === recommend ? " (recommended)" : ""}`),
       ),
     );

@@ -1,21 +1,34 @@
-import { loopVerdict } from "../../delivery/loop/verdict.ts";
+import { type Judged, loopVerdict } from "../../delivery/loop/verdict.ts";
 import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import type { Written } from "../../records/report/report.ts";
+import { decideStopReported } from "../../team/briefs/rules.ts";
+import { basesInPlay, branchOn, briefsOn, namedBase } from "../../team/briefs/scope.ts";
 import type { LoopVerdict } from "../../team/loop/verdict.ts";
 import { USER } from "../../team/person/state.ts";
+import type { Pull } from "../../team/remote/state.ts";
+import type { TeamState } from "../../team/state.ts";
 import type { EndCause } from "../../team/supervisor/ending.ts";
 import type { Notifier } from "./notifier.ts";
-import type { Written } from "./report.ts";
 import type { SupervisorSetup } from "./supervisor.ts";
 
 export interface SupervisorResult extends Written, LoopVerdict {
   outcome: EndCause["kind"];
   why: string;
+  /** The open pull requests of briefs. */
+  pulls: (Pull & { branch: string })[];
+}
+
+const loadReport = () => import("../../records/report/report.ts");
+
+export function pullsOf({ briefBranches }: TeamState): SupervisorResult["pulls"] {
+  return briefBranches.flatMap(({ name: branch, pull }) => (pull ? { ...pull, branch } : []));
 }
 
 /** Writes the report or note with which a supervisor ends, and notifies the person. */
 export class Reporter {
-  private announced?: string;
+  /** By base: the STOP that was last reported. */
+  private readonly announced = new Map<string, Written & { key: string }>();
 
   constructor(
     private readonly session: Session,
@@ -23,29 +36,41 @@ export class Reporter {
     private readonly setup: SupervisorSetup,
   ) {}
 
-  private keyOf(fingerprint: string | undefined): string {
-    return `${this.session.state.briefs.list.length} ${fingerprint}`;
+  private keyOf(session: Session, { fingerprint, commit }: Judged): string {
+    const turn = session.turn();
+    return `${briefsOn(turn).map(({ number }) => number)} ${branchOn(turn) ? commit : fingerprint}`;
   }
 
-  /** A supervisor that stays reports each STOP once. */
-  isNews(fingerprint: string | undefined): boolean {
-    return this.announced !== this.keyOf(fingerprint);
+  /** Each STOP is reported once. */
+  isNews(session: Session, judged: Judged): boolean {
+    const isKnown = this.announced.get(session.base.name)?.key === this.keyOf(session, judged);
+    return !isKnown || decideStopReported(session.turn(), judged.commit).length > 0;
   }
 
-  async announceStop(fingerprint: string | undefined): Promise<undefined> {
-    this.announced = this.keyOf(fingerprint);
-    const { path } = await this.write({ kind: "stop", why: "" }, []);
-    if (!this.session.state.briefs.list.every(({ finished }) => finished))
-      await this.session.commit(() => [{ type: "stop.reported" }]);
-    this.notifier.say(`STOP. The report is in ${path}`);
+  async announceStop(session: Session, judged: Judged): Promise<void> {
+    // A branch that an earlier supervisor proved is no news to the person.
+    const isNews = !branchOn(session.turn()) || decideStopReported(session.turn(), judged.commit).length > 0;
+    const written = await this.writeStop(session);
+    this.announced.set(session.base.name, { ...written, key: this.keyOf(session, judged) });
+    await session.commitIfAny((turn) => decideStopReported(turn, judged.commit));
+    if (!isNews) return;
+    await this.notifier.notify("stop", written.report);
+    this.notifier.say(
+      `STOP${namedBase(session.turn()) ? ` on ${session.base.name}` : ""}. The report is in ${written.path}`,
+    );
   }
 
   async conclude(outcome: EndCause): Promise<SupervisorResult> {
     const { session } = this;
     const { kind, why } = outcome;
-    await session.commit(() => [{ type: "supervisor.ended", outcome: kind, note: why }]);
+    const briefs = basesInPlay(session).flatMap((base) =>
+      briefsOn(session.on(base).turn()).map(({ number }) => number),
+    );
+    await session.commit(() => [
+      { type: "supervisor.ended", outcome: kind, note: why, briefs: kind === "stop" ? briefs : undefined },
+    ]);
     await this.notifier.follow();
-    const { verdict, reasons } =
+    const { verdict, reasons }: LoopVerdict =
       kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
     // `loop` would say CONTINUE for a reason that agents have given up on and asked the person about.
@@ -54,7 +79,8 @@ export class Reporter {
       why,
       verdict: kind === "wait" ? "WAIT" : verdict,
       reasons,
-      ...(await this.write(outcome, yoursFirst)),
+      pulls: pullsOf(session.state),
+      ...(await (kind === "stop" ? this.writeAll() : this.writeNote(outcome, yoursFirst))),
     };
   }
 
@@ -65,19 +91,31 @@ export class Reporter {
     await this.notifier.notify("wait", text).catch(() => {});
   }
 
-  private async write({ kind, why }: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
-    const { session, notifier } = this;
-    const { pauseNote, stopReport } = await import("./report.ts");
-    const exports = kind === "stop" && this.setup.peers.leads;
-    const written =
-      kind === "stop"
-        ? await stopReport(session, this.setup.hostChoice.notes(), exports)
-        : pauseNote(session, why, reasons);
-    if (exports) await this.setup.peers.share();
+  private async writeStop(session: Session): Promise<Written> {
+    const { peers, hostChoice } = this.setup;
+    const exported = peers.leads ? await (await import("../../records/audit/export.ts")).exportIfWanted(session) : [];
+    const written = await (await loadReport()).stopReport(session, [...exported, ...hostChoice.notes()]);
+    if (peers.leads) await peers.share();
+    return written;
+  }
+
+  /** The reports of every base, the latest brief's last. */
+  private async writeAll(): Promise<Written> {
+    const all: Written[] = [];
+    for (const base of basesInPlay(this.session)) {
+      const known = this.announced.get(base);
+      const written = known ?? (await this.writeStop(this.session.on(base)));
+      if (!known) await this.notifier.notify("stop", written.report);
+      all.push(written);
+    }
+    return { report: all.map(({ report }) => report).join("\n"), path: all.at(-1)?.path ?? "" };
+  }
+
+  private async writeNote({ kind, why }: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
+    const written = (await loadReport()).pauseNote(this.session, why, reasons);
     // An open question has had its own notice, and whoever stopped the run knows.
-    const told =
-      kind === "stopped" || (kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER));
-    if (!told) await notifier.notify(kind, written.report);
+    const told = kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER);
+    if (kind !== "stopped" && !told) await this.notifier.notify(kind, written.report);
     return written;
   }
 }

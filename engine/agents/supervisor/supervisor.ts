@@ -14,6 +14,7 @@ import type { HostChoice } from "../hosts/choice.ts";
 import { RunningLanes } from "../lanes/running.ts";
 import type { LaneSandbox } from "../lanes/sandbox.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { Follower } from "./follower.ts";
 import { IdleCheck } from "./idle.ts";
 import { Lander } from "./lander.ts";
 import type { SupervisorLock } from "./lock.ts";
@@ -37,6 +38,8 @@ export interface SupervisorSetup {
   peers: Peers;
   /** Go on waiting for work where a run would end. */
   stay: boolean;
+  /** The label of the issues that become briefs. */
+  issues?: string;
 }
 
 /**
@@ -51,6 +54,7 @@ export class Supervisor {
   private readonly lander: Lander;
   readonly background: BackgroundWork;
   readonly periodic: PeriodicWork;
+  readonly follower: Follower;
   readonly reporter: Reporter;
   private readonly idleCheck: IdleCheck;
   private interrupted = false;
@@ -70,6 +74,7 @@ export class Supervisor {
     this.lander = new Lander(session, this.notifier);
     this.background = new BackgroundWork(onEnd);
     this.periodic = new PeriodicWork(session, this.background, this.notifier, setup.peers, this.waker.ring);
+    this.follower = new Follower(session, this.notifier, setup.issues);
     this.reporter = new Reporter(session, this.notifier, setup);
     this.idleCheck = new IdleCheck(this);
   }
@@ -147,12 +152,17 @@ export class Supervisor {
     const due = background.has("land") || !setup.peers.leads ? [] : await this.lander.due();
     if (due.length > 0) background.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(setup.options.lanes)));
-    const running = runningLanes.size + Object.keys(session.state.lanes.running).length;
-    const outcome =
-      running > 0 || background.has("land") || background.has("verify") ? undefined : await this.idleCheck.look();
+    this.followIfDue();
+    const outcome = await this.idleCheck.look();
     await this.notifier.follow();
     if (!outcome) this.periodic.startDue();
     return outcome;
+  }
+
+  followIfDue(isEnding = false): void {
+    const { follower, background, setup } = this;
+    if (setup.peers.leads && follower.nextLook(isEnding) <= Date.now())
+      background.start("follow", () => follower.look());
   }
 
   private isToldToStop(): boolean {
@@ -176,6 +186,7 @@ export class Supervisor {
       nextDelivery(this.session.turn()) + skew,
       this.periodic.nextDue(),
       ...retries,
+      this.background.has("follow") || !this.setup.peers.leads ? Infinity : this.follower.nextLook(),
     );
   }
 }

@@ -7,6 +7,7 @@ import { isLane } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { explainIssue } from "../../system/input.ts";
 import { requireAccess } from "../../team/access.ts";
+import { findBrief } from "../../team/briefs/lookup.ts";
 import { findInstance, parseName } from "../../team/roster/names.ts";
 import { count, flagOf, lines } from "../../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
@@ -73,7 +74,7 @@ export async function withSession<T>(
     try {
       const doer = command.doer && (input[command.doer] as string | undefined);
       const team = await (teamCache ? teamCache.lend(caller) : openTeam(caller));
-      session = new Session(team, caller, { doer, force: input.force as string | undefined });
+      session = new Session(team, caller, { doer, force: input.force as string | undefined, about: input });
       return await use(session);
     } catch (error) {
       if (error instanceof StaleCache) teamCache?.drop();
@@ -92,6 +93,9 @@ export function instanceMeant(session: Session, name: string | undefined): strin
 function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {
   return withSession(command, input, caller, async (session) => {
     if (caller.by !== undefined) session.requireActor();
+    // Criteria may be written ahead of the first brief.
+    if (typeof input.brief === "number" && (input.brief > 1 || command.name !== "criteria add"))
+      findBrief(session.state, input.brief);
     // A running agent sees only what its commands print, so each one mentions messages that have come in.
     if (isLane(caller.env) && !command.showsMail) {
       const total = (await import("../../team/lanes/mail.ts")).unseenMail(session.turn(), session.by);

@@ -162,6 +162,8 @@ export function runFields() {
   };
 }
 
+export const brief = (help: string) => optional(whole(help, 1));
+
 export const script = () =>
   optional(file("a script of your own that the command runs; the team keeps it, and puts it in the checkout"));
 

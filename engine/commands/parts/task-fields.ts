@@ -32,6 +32,7 @@ export function draftFields() {
     role: f.name("whose queue it goes in"),
     title: f.title("what is to be done, in one line"),
     ...termFields(),
+    brief: f.brief("the brief that it serves (default: the latest)"),
     key: f.optional(f.title("a name of your own; the same key twice adds one task")),
   };
 }

@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import type { Session } from "../../project/session.ts";
+import { tryGit } from "../../system/git/git.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
-import { entriesChanged, filesOf } from "../../system/git/trees.ts";
+import { type EntryChange, entriesChanged, filesOf } from "../../system/git/trees.ts";
 import {
   barChangeOf,
   changesBehind,
@@ -9,6 +11,7 @@ import {
   type Trial,
   wholeBarOf,
 } from "../../team/bar/compare.ts";
+import { isTestFile, mayBeFixture, mayDisarm } from "../../team/bar/files.ts";
 import { hasBarPart } from "../../team/bar/parts.ts";
 import { mergeReaches, reachOf } from "../../team/bar/reach.ts";
 import type { BarComparison } from "../../team/bar/state.ts";
@@ -16,24 +19,27 @@ import type { Check, CheckRun } from "../../team/checks/run.ts";
 import type { Assignment, Task } from "../../team/tasks/task.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { runGates } from "../checks/gates.ts";
+import { checksOfBase } from "../loop/facts.ts";
 import { bothTexts, swapBar } from "./swap.ts";
 
 /** A check by its name, with the run that it has had on the task's own tree if it is a gate. */
 type Named = Check & { check: string; now?: CheckRun };
 
-function checksOn({ state }: Session, task: Assignment, gateRuns: readonly CheckRun[]): Named[] {
+async function checksOn(session: Session, task: Assignment, gateRuns: readonly CheckRun[]): Promise<Named[]> {
+  const { state } = session;
+  const { criteria, tests } = await checksOfBase(session);
   const gates = state.gates.list.flatMap(({ name, command }) => {
     const now = gateRuns.find(({ gate }) => gate === name);
     return now ? { check: `gate ${name}`, command, now } : [];
   });
   return [
     ...gates,
-    ...Object.values(state.criteria.byId).flatMap(({ id, check, script, evidence }) =>
+    ...criteria.flatMap(({ id, check, script, evidence }) =>
       [check && { check: id, command: check, script }, evidence && { check: id, command: evidence }].flatMap(
         (each) => each || [],
       ),
     ),
-    ...Object.values(state.testing.byId).map(({ id, command, script }) => ({ check: id, command, script })),
+    ...tests.map(({ id, command, script }) => ({ check: id, command, script })),
     ...(task.verify ? [{ check: "verify", command: task.verify }] : []),
   ];
 }
@@ -59,6 +65,21 @@ function runEach(
   });
 }
 
+const MOST_FIXTURES = 50;
+
+/** The changed files that, before the task, were named by a test and by no other code. */
+async function fixturesAmong(root: string, from: Revision, entries: readonly EntryChange[]): Promise<Set<string>> {
+  const fixtures = new Set<string>();
+  for (const { path } of entries
+    .filter((each) => each.before && mayBeFixture(each.path) && !isTestFile(each.path))
+    .slice(0, MOST_FIXTURES)) {
+    const { stdout } = await tryGit(root, ["grep", "-lzIF", "-e", basename(path), from.tree, "--", ":(exclude)*.md"]);
+    const naming = stdout.split("\0").flatMap((each) => each.slice(from.tree.length + 1) || []);
+    if (naming.length > 0 && naming.every(isTestFile)) fixtures.add(path);
+  }
+  return fixtures;
+}
+
 /** Finds what a task does to the bar, and runs the base's version of it on the task's code. `gateRuns` have passed there. */
 export async function measureBar(
   session: Session,
@@ -75,14 +96,17 @@ export async function measureBar(
     filesOf(root, revision.tree),
   ]);
   const checks = [];
-  for (const check of checksOn(session, task, gateRuns)) {
+  for (const check of await checksOn(session, task, gateRuns)) {
     const reaches = await Promise.all(trees.map((tree) => reachOf(check.command, tree, check.now !== undefined)));
     checks.push({ ...check, reach: mergeReaches(reaches) });
   }
-  const reach = mergeReaches(checks.map((check) => check.reach));
+  const reach = {
+    ...mergeReaches(checks.map((check) => check.reach)),
+    fixtures: await fixturesAmong(root, from, entries),
+  };
   const candidates = entries.filter(({ path, before }) => {
     const whole = wholeBarOf(path, reach);
-    return before ? whole || hasBarPart(path) : whole === "settings";
+    return before ? whole || hasBarPart(path) : whole !== undefined || mayDisarm(path, "");
   });
   const textsIn = await bothTexts(root, candidates);
   const changes = candidates.flatMap((entry) => barChangeOf(entry.path, textsIn(entry), reach) ?? []);
@@ -95,21 +119,26 @@ export async function measureBar(
     .filter((check) => check.now || check.changes.length > 0);
   const gates = bearing.flatMap(({ now, command }) => (now ? [[command, now] as const] : []));
   const others = bearing.filter(({ command }) => !gates.some(([own]) => own === command));
-  const isMeasured = bearing.some((check) => check.changes.length > 0);
-  // A new file that a check calls by name stays, since no version of that check can do without it.
-  const oldBar =
-    isMeasured &&
-    (await swapBar(root, { code: revision, bar: from }, reach, ({ path, after }) =>
-      !after && wholeBarOf(path, reach) !== "settings" && (reach.words.has(path) || reach.files.has(path))
-        ? "leave"
-        : undefined,
-    ));
-  const old = oldBar ? await runEach(session, oldBar, bearing, task.id) : undefined;
-  const now = new Map([...(others.length > 0 ? await runEach(session, revision, others, task.id) : []), ...gates]);
   const hasTests = bearing.some(
     (check) => check.now && (check.now.tests || check.reach.runsTests || check.changes.length > 0),
   );
   const base = hasTests ? await runGates(session, from, {}) : [];
+  // A new test could make up the count for an old one that the code now has skipped.
+  const skipsMore = gateRuns.some(
+    ({ gate, tests }) =>
+      (tests?.skipped ?? 0) > (base.find((run) => gate && run.gate === gate)?.tests?.skipped ?? Infinity),
+  );
+  const isMeasured = skipsMore || bearing.some((check) => check.changes.length > 0);
+  const oldBar =
+    isMeasured &&
+    (await swapBar(root, { code: revision, bar: from }, reach, ({ path, after }) => {
+      if (after) return undefined;
+      if (changes.some((change) => change.path === path && change.what === "settings")) return "take";
+      // A new file that a check calls by name stays, since no version of that check can do without it.
+      return reach.words.has(path) || reach.files.has(path) ? "leave" : undefined;
+    }));
+  const old = oldBar ? await runEach(session, oldBar, bearing, task.id) : undefined;
+  const now = new Map([...(others.length > 0 ? await runEach(session, revision, others, task.id) : []), ...gates]);
   const trials = bearing.flatMap(({ command, ...check }): Trial[] => {
     const own = now.get(command);
     const gate = gates.find(([each]) => each === command)?.[1].gate;

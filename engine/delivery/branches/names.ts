@@ -22,21 +22,29 @@ export async function taskTip(root: string, task: Task): Promise<Revision> {
   return tip;
 }
 
-/** The base's commit and the tasks that have a branch, from one call to git. */
+/** Keeps a branch as the remote had it when it was last read for a pull request. The user's own refs stay as they are. */
+export function upstreamRef(team: Pick<Team, "name">, branch: string): string {
+  return `refs/teamwork/upstream/${team.name}/${branch}`;
+}
+
+/** The base's commit, the tasks that have a branch, and the commits of any `others` refs, from one call to git. */
 export async function branchesOf(
   team: Pick<Team, "name" | "project">,
   base: string,
-): Promise<{ base?: string; tasks: string[] }> {
+  others: readonly string[] = [],
+): Promise<{ base?: string; tasks: string[]; others: (string | undefined)[] }> {
   const prefix = `refs/heads/${branchOf(team, "")}`;
   const listing = await git(team.project.root, [
     "for-each-ref",
     "--format=%(refname) %(objectname)",
     `refs/heads/${base}`,
     prefix,
+    ...others,
   ]);
   const refs = listing.split("\n").map((line) => line.split(" "));
   return {
     base: refs.find(([name]) => name === `refs/heads/${base}`)?.[1],
+    others: others.map((ref) => refs.find(([name]) => name === ref)?.[1]),
     tasks: refs.flatMap(([name = ""]) =>
       name.startsWith(prefix) && /^T-\d+$/.test(name.slice(prefix.length)) ? name.slice(prefix.length) : [],
     ),

@@ -1,36 +1,44 @@
 import { existsSync, lstatSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
+import glob from "fast-glob";
 import { errorMessage, refusal } from "../../failure.ts";
+import { MIB } from "../../limits.ts";
 import { commit } from "../../project/commit.ts";
 import type { Team } from "../../project/team.ts";
 import { changeWorktrees, checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip } from "../../system/git/revisions.ts";
+import { keptFilesText } from "../../team/report/kept-files.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { lines, oneLine, some } from "../../text.ts";
 import { branchOf } from "./names.ts";
 import { ignoredFilesIn, isOwnWorktree, ownWorktreePath, uncommittedIn } from "./worktree.ts";
 
-/** Git would delete what it ignores along with the worktree. That is kept where `git clean` cannot reach, unless a tool made it. */
+/** Build output is kept too, up to this size: a lane may have put its own notes in such a folder. */
+const MOST_BUILT_BYTES = 5 * MIB;
+
+async function isSmall(path: string): Promise<boolean> {
+  const within = lstatSync(path).isDirectory()
+    ? await glob("**", { cwd: path, dot: true, stats: true, followSymbolicLinks: false })
+    : [{ stats: lstatSync(path) }];
+  return within.reduce((sum, { stats }) => sum + (stats?.size ?? 0), 0) <= MOST_BUILT_BYTES;
+}
+
+/** Git would delete what it ignores along with the worktree. That is kept where `git clean` cannot reach. */
 async function saveIgnored(team: Team, task: string, worktree: string): Promise<string | undefined> {
   const { built, written } = await ignoredFilesIn(worktree);
   const keptAt = join(team.paths.kept, "Ignored", task);
-  for (const path of written) {
-    const isPlain = (from: string): boolean =>
-      [lstatSync(from)].some((stat) => stat.isFile() || stat.isDirectory() || stat.isSymbolicLink());
+  const small: string[] = [];
+  for (const path of built) if (await isSmall(join(worktree, path))) small.push(path);
+  const isPlain = (from: string): boolean =>
+    [lstatSync(from)].some((stat) => stat.isFile() || stat.isDirectory() || stat.isSymbolicLink());
+  for (const path of [...written, ...small])
     await cp(join(worktree, path), join(keptAt, path), { recursive: true, verbatimSymlinks: true, filter: isPlain });
-  }
-  if (written.length > 0)
-    await commit(team, { by: ENGINE }, () => [{ type: "files.kept", task, paths: written.slice(0, 20), keptAt }]);
-  return (
-    lines(
-      written.length > 0 &&
-        `Git ignores ${oneLine(some(written))}, which therefore did not land. A copy is in ${keptAt}`,
-      built.length > 0 && `Build output went with its worktree: ${oneLine(some(built))}`,
-    ) || undefined
-  );
+  if (written.length + built.length === 0) return undefined;
+  const kept = { type: "files.kept", task, paths: written.slice(0, 20), built: built.slice(0, 20), keptAt } as const;
+  await commit(team, { by: ENGINE }, () => [kept]);
+  return keptFilesText(kept);
 }
 
 /** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */

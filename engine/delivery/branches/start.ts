@@ -27,7 +27,8 @@ import { branchOf } from "./names.ts";
 import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Claims the task if need be, and gives it a branch and a worktree that is set up. It is safe to repeat. */
-export async function startBranch(session: Session, id: string, lane: string, here: boolean): Promise<void> {
+export async function startBranch(caller: Session, id: string, lane: string, here: boolean): Promise<void> {
+  const session = caller.forTask(id);
   const { team } = session;
   const { root, checkout } = team.project;
   let base = await session.base.tip();
@@ -112,6 +113,11 @@ async function requireFreeToSwitch(session: Session, id: string, branch: string)
 /** What a task builds on: the base, or the submitted commits of the tasks that it waits for only until review. */
 async function upstreamOf(session: Session, task: Task, base: Revision): Promise<string> {
   const { root } = session.team.project;
+  if (task.merges) {
+    const fork = task.forks?.at(-1);
+    if (fork && (await isAncestor(root, base.commit, fork))) return fork;
+    return (await import("../briefs/keep-up.ts")).conflictedMerge(session, base, task.merges.commit);
+  }
   const under = stackedOn(session.state.tasks, task).flatMap((each) => each.submission?.commit ?? []);
   const [first] = under;
   if (first === undefined) return base.commit;
@@ -133,7 +139,8 @@ async function upstreamOf(session: Session, task: Task, base: Revision): Promise
 }
 
 /** Merges the base into the task's branch. A conflict is left in the worktree for its holder to resolve. */
-export async function syncBranch(session: Session, id: string): Promise<{ changed: boolean }> {
+export async function syncBranch(caller: Session, id: string): Promise<{ changed: boolean }> {
+  const session = caller.forTask(id);
   const { team, base } = session;
   const task = findOpenTask(session.state, id);
   requireInCharge(session.turn(), task);

@@ -57,7 +57,7 @@ export async function uncommittedIn(worktree: string, artifacts: readonly string
 
 /** What tools make by themselves, and would make again. */
 const BUILT =
-  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.(next|nuxt|turbo|gradle|tox|nyc_output|cache|\w+_cache|hypothesis))\/$|\.(o|a|so|class|pyc|log|tsbuildinfo)$|(^|\/)\.(coverage|eslintcache|DS_Store)$/;
+  /(^|\/)(dist|build|out|target|coverage|htmlcov|\.(next|nuxt|turbo|gradle|tox|nyc_output|cache|\w+_cache|hypothesis))\/$|\.(o|a|so|class|pyc|tsbuildinfo)$|(^|\/)\.(coverage|eslintcache|DS_Store)$/;
 
 /** The files that git ignores in a worktree, but for what is installed or linked there. */
 export async function ignoredFilesIn(worktree: string): Promise<{ built: string[]; written: string[] }> {

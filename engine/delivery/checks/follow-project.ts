@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { Session } from "../../project/session.ts";
 import { gitList } from "../../system/git/git.ts";
+import { basesInPlay } from "../../team/briefs/scope.ts";
 import { decideDetectedGates } from "../../team/gates/setup.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { manifestsIn, toolchainIn } from "./manifests.ts";
@@ -12,9 +13,10 @@ import { gateBase } from "./red-base.ts";
  * manifest, or where one of these changes has added one.
  */
 export async function followProject(
-  { team, caller }: Session,
+  session: Session,
   landed: readonly { from?: string; commit?: string }[],
 ): Promise<string[]> {
+  const { team, caller, base } = session;
   const { root } = team.project;
   const addedBy = ({ from, commit }: (typeof landed)[number]): Promise<string[]> | string[] =>
     from && commit ? gitList(root, ["diff-tree", "-z", "--name-only", "--diff-filter=A", from, commit]) : [];
@@ -24,8 +26,11 @@ export async function followProject(
   );
   if (!isNews && !team.state.gates.list.some(({ awaits }) => awaits)) return [];
 
-  const engine = new Session(team, caller, { actor: ENGINE });
-  const tip = await team.base.tip();
+  // Gates are the whole team's, and another branch may lack what this one has gained.
+  if (basesInPlay(session).length > 1 && team.state.gates.list.some(({ awaits }) => !awaits)) return [];
+
+  const engine = new Session(team, caller, { actor: ENGINE, base: base.name });
+  const tip = await base.tip();
   const manifests = await manifestsIn(root, tip.tree);
   const { gates } = await toolchainIn(root, manifests);
   const before = team.state.gates.list.map(({ name }) => name);

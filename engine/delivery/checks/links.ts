@@ -4,6 +4,7 @@ import { cannotAnswer } from "../../failure.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
 import { readText, unlessMissing } from "../../system/files/read.ts";
 import { gitList } from "../../system/git/git.ts";
+import { textsOf } from "../../system/git/trees.ts";
 import { oneLine } from "../../text.ts";
 import { type Link, outlineOf, type PageLinks } from "./markdown-links.ts";
 
@@ -59,25 +60,30 @@ function outlineOfPage(path: string, text: string): PageLinks {
   }
 }
 
+/** The files of a checkout, or of a commit. */
+interface Files {
+  has(path: string): boolean;
+  isFile(path: string): boolean;
+  read(path: string): string;
+}
+
 class Pages {
   private readonly outlines = new Map<string, PageLinks>();
 
-  constructor(private readonly checkout: string) {}
+  constructor(private readonly files: Files) {}
 
   has(path: string): boolean {
-    return existsSync(join(this.checkout, path));
+    return this.files.has(path);
   }
 
   isPage(path: string): boolean {
-    return (
-      MARKDOWN.test(path) && this.has(path) && !!unlessMissing(() => statSync(join(this.checkout, path)))?.isFile()
-    );
+    return MARKDOWN.test(path) && this.files.isFile(path);
   }
 
   outline(path: string): PageLinks {
     let outline = this.outlines.get(path);
     if (!outline) {
-      outline = outlineOfPage(path, readText(join(this.checkout, path)) ?? "");
+      outline = outlineOfPage(path, this.files.read(path));
       this.outlines.set(path, outline);
     }
     return outline;
@@ -125,8 +131,41 @@ function oneWayLinks(pages: Pages, files: readonly string[]): LinkProblem[] {
 
 /** Checks every Markdown file that git tracks or would track in a checkout. No address is ever fetched. */
 export async function checkLinks(checkout: string): Promise<LinkReport> {
-  const pages = new Pages(checkout);
+  const has = (path: string): boolean => existsSync(join(checkout, path));
+  const isFile = (path: string): boolean =>
+    has(path) && !!unlessMissing(() => statSync(join(checkout, path)))?.isFile();
   const listed = await gitList(checkout, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  return checkPages(new Pages({ has, isFile, read: (path) => readText(join(checkout, path)) ?? "" }), listed);
+}
+
+/** As `checkLinks`, of a commit that is not checked out. */
+export async function checkLinksAt(root: string, commit: string): Promise<LinkReport> {
+  const entries = await gitList(root, ["ls-tree", "-r", "-t", "-z", "--full-tree", commit]);
+  const all = new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(/\s/, 3)]));
+  const blobs = new Map(
+    [...all].flatMap(([path, [mode = "", , blob = ""]]) =>
+      MARKDOWN.test(path) && mode.startsWith("100") ? [[path, blob] as const] : [],
+    ),
+  );
+  const texts = await textsOf(root, [...blobs.values()]);
+  const has = (path: string): boolean => all.has(path.replace(/\/$/, "")) || /^\.\/?$/.test(path);
+  const read = (path: string): string => texts.get(blobs.get(path) ?? "") ?? "";
+  return checkPages(new Pages({ has, isFile: (path) => blobs.has(path), read }), [...blobs.keys()]);
+}
+
+/** Those that none of these earlier commits had: the team answers only for what it changed. */
+export async function newProblems(
+  root: string,
+  problems: LinkProblem[],
+  earlier: readonly string[],
+): Promise<LinkProblem[]> {
+  const keyOf = ({ file, url, kind }: LinkProblem): string => JSON.stringify([file, url, kind]);
+  const before = await Promise.all((problems.length > 0 ? earlier : []).map((commit) => checkLinksAt(root, commit)));
+  const old = new Set(before.flatMap((report) => report.problems.map(keyOf)));
+  return problems.filter((problem) => !old.has(keyOf(problem)));
+}
+
+function checkPages(pages: Pages, listed: readonly string[]): LinkReport {
   const files = [...new Set(listed)].filter((path) => !/(^|\/)node_modules\//.test(path) && pages.isPage(path)).sort();
   const links = files.flatMap((file) => pages.outline(file).links.map((link) => ({ file, ...link })));
   const broken = links.flatMap((link) => {

@@ -4,6 +4,8 @@ import type { Session } from "../../project/session.ts";
 import { hideHome } from "../../system/files/home.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { decideAcceptanceFailed } from "../../team/briefs/acceptance.ts";
+import { CONFLICT } from "../../team/briefs/conflict.ts";
+import { checksOn, isCarried } from "../../team/briefs/scope.ts";
 import {
   type Attachments,
   type CheckRun,
@@ -22,12 +24,14 @@ import {
 import type { AtStart, Criterion } from "../../team/criteria/state.ts";
 import { isBaseRed, repairOf } from "../../team/gates/base.ts";
 import { staleGateReasons } from "../../team/loop/proof-reasons.ts";
-import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { findOpenTask, taskAbout } from "../../team/tasks/lookup.ts";
 import { admitRunner, findTest, testStanding } from "../../team/tests/rules.ts";
 import type { Test } from "../../team/tests/state.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { tryAtStart } from "../bar/at-start.ts";
 import { taskTip } from "../branches/names.ts";
+import { keepUp } from "../briefs/keep-up.ts";
+import { baseFacts } from "../loop/facts.ts";
 import { keepArtifacts } from "./artifacts.ts";
 import type { CleanCheckout } from "./clean-checkout.ts";
 import { type Evidence, requireRevision } from "./evidence.ts";
@@ -128,8 +132,11 @@ async function checkCriterion(
     { ...options, brief },
     again?.by ?? session.by,
   );
+  const base = isCarried(session.turn(), brief) ? session.base.name : undefined;
   let atStart = criterion.proof?.atStart;
-  for (const [at, check] of proof.passed && mustFailAtStart(session.state, criterion) ? checks.entries() : []) {
+  for (const [at, check] of proof.passed && !base && mustFailAtStart(session.state, criterion)
+    ? checks.entries()
+    : []) {
     atStart = await tryAtStart(session, check, {
       brief,
       criterion: id,
@@ -143,11 +150,11 @@ async function checkCriterion(
   const kept = own.find((check) => !hasPassed(runs[checks.indexOf(check)] as CheckRun)) ?? own.at(-1);
   await session.commit((turn) => {
     requireUnchanged(turn.state, criterion);
-    if (again && !findCriterion(turn.state, id).proof) return [];
+    if (again && !base && !findCriterion(turn.state, id).proof) return [];
     const overrides = again ? [] : admitVerifier(turn, criterion, evidence !== undefined);
     return [
       ...overrides,
-      { type: "criterion.checked", criterion: id, evidence: kept?.command, proof: { ...proof, atStart } },
+      { type: "criterion.checked", criterion: id, evidence: kept?.command, proof: { ...proof, atStart }, base },
     ];
   });
   return { id, passed: proof.passed && atStart?.failed !== false, commit: proof.commit, runs, atStart };
@@ -185,7 +192,7 @@ async function checkTest(
     const current = findTest(turn.state, id);
     return [
       ...(again ? [] : admitRunner(turn, current)),
-      { type: "test.checked", test: id, proof },
+      { type: "test.checked", test: id, proof, base: isCarried(turn, brief ?? test.serves) ? turn.base : undefined },
       ...failedRuns(runs).flatMap((run) => decideAcceptanceFailed(turn, current, run.run, describeFailures([run]))),
     ];
   });
@@ -237,27 +244,33 @@ function unlessHollow(session: Session, id: string): (error: unknown) => Promise
   };
 }
 
-/** Runs the gates, and each criterion and test, whose last result does not hold for the base as it is. */
-export async function refreshStale(session: Session, options: RunOptions): Promise<Checked[]> {
-  const { root } = session.team.project;
-  const tip = await session.base.tip();
-  const fingerprint = await fingerprintOf(root, tip.commit);
+/** Brings the base up to date, then runs the gates and each criterion and test whose last result does not hold for it. */
+export async function refreshStale(
+  session: Session,
+  options: RunOptions,
+): Promise<{ checked: Checked[]; notes: string[] }> {
+  const notes = [(await keepUp(session)) ?? []].flat();
   const checked: Checked[] = [];
+  // What a conflict's task has yet to bring in would only make it all stale again.
+  if (taskAbout(session.turn(), CONFLICT)) return { checked, notes };
+  const tip = await session.base.tip();
   await followProject(session, []);
-  const { state } = session;
-  if (isBaseRed(state) || repairOf(state) || staleGateReasons(session.turn(), tip).length > 0) {
+  const turn = session.turn();
+  const { fingerprint, holds } = await baseFacts(session.team, turn);
+  if (isBaseRed(turn) || repairOf(turn) || staleGateReasons(turn, { ...tip, holds }).length > 0) {
     const runs = await gateBase(session, tip, { repair: true, isolated: true, timeout: options.timeout });
     checked.push({ id: "gates", passed: failedRuns(runs).length === 0, commit: tip.commit, runs });
   }
-  const criteria = Object.values(state.criteria.byId).filter(({ proof }) => standingOf(proof, fingerprint) === "stale");
+  const due = checksOn(session.turn(), holds);
+  const criteria = due.criteria.filter(({ proof }) => standingOf(proof, fingerprint) === "stale");
   for (const each of criteria.map((criterion) => ({ ...criterion })))
     checked.push(
       await checkCriterion(session, each, undefined, options, each.proof).catch(unlessHollow(session, each.id)),
     );
-  const tests = Object.values(state.testing.byId).filter((test) => testStanding(test, fingerprint) === "stale");
+  const tests = due.tests.filter((test) => testStanding(test, fingerprint) === "stale");
   for (const each of tests.map((test) => ({ ...test })))
     checked.push(
       await checkTest(session, each, {}, options, each.proof ?? { by: ENGINE }).catch(unlessHollow(session, each.id)),
     );
-  return checked;
+  return { checked, notes };
 }

@@ -13,7 +13,7 @@ import { unlinkedEnvNotes } from "./setup.ts";
 export async function filingRepair({ team }: Session, commit: string, red: readonly CheckRun[]) {
   const notes = await unlinkedEnvNotes(team);
   return (turn: Turn): TeamEvent[] => [
-    baseFailed(commit, red),
+    baseFailed(turn, commit, red),
     ...decideRepair(turn, commit, describeFailures(red), notes),
   ];
 }
@@ -30,6 +30,8 @@ export async function gateBase(
   if ((await session.base.tip()).commit !== tip.commit) return runs;
   if (red.length === 0) await session.commit((turn) => decideGreenBase(turn, tip.commit));
   else
-    await session.commit(repair ? await filingRepair(session, tip.commit, red) : () => [baseFailed(tip.commit, red)]);
+    await session.commit(
+      repair ? await filingRepair(session, tip.commit, red) : (turn) => [baseFailed(turn, tip.commit, red)],
+    );
   return runs;
 }

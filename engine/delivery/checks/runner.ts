@@ -1,17 +1,21 @@
-import { chmodSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type Failure, refusal } from "../../failure.ts";
+import { MIB } from "../../limits.ts";
 import { leaveProject, runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { requireInside } from "../../system/files/inside.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { readText, realPath } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
+import { isInside } from "../../system/git/locate.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import type { Actor } from "../../system/process/box.ts";
 import { type Execution, runShell } from "../../system/process/shell.ts";
 import { maskAddresses, maskOutput, requireNoSecret } from "../../system/secrets/mask.ts";
 import { causeAndEnd } from "../../team/checks/cause.ts";
+import { withoutEmptyFiles } from "../../team/checks/counts.ts";
 import { isFlaky, runsUnder } from "../../team/checks/flaky.ts";
 import {
   type CheckRun,
@@ -90,6 +94,13 @@ export function placeScript(folder: string, { path, contents }: Script): void {
   chmodSync(target, 0o755);
 }
 
+/** A check's output names it, so it may lead anywhere, or be no plain file. */
+function textWithin(checkout: string, path: string): string | undefined {
+  const file = realPath(resolve(checkout, path));
+  const stat = isInside(realPath(checkout), file) ? statSync(file, { throwIfNoEntry: false }) : undefined;
+  return stat?.isFile() && stat.size < MIB ? readText(file) : undefined;
+}
+
 async function runInPlace(session: Session, place: CheckPlace, request: RunRequest): Promise<Executed> {
   const { timeout, abort, wrapper = [], installs, purpose, command } = request;
   const { path: checkout, writable, actor, isEmpty } = place;
@@ -100,16 +111,21 @@ async function runInPlace(session: Session, place: CheckPlace, request: RunReque
   const timeoutMs = (timeout ?? session.settings.RunTimeoutMinutes * 60) * 1000;
   let exit: number | undefined;
   try {
-    const { tests, ...execution } = await runShell(
+    const { tests: told, ...execution } = await runShell(
       expandHome(command),
       checkout,
       // Only then does `go test` name each test that passed or was skipped.
       isCheck(purpose) ? { ...env, GOFLAGS: `${env.GOFLAGS ?? ""} -test.v`.trim() } : env,
       timeoutMs,
-      [...wrapper, ...(box?.words ?? [])],
-      abort,
+      // A server that one check left behind would answer for the next.
+      {
+        box: [...wrapper, ...(box?.words ?? [])],
+        abort,
+        withDaemons: isCheck(purpose) && !session.caller.sandbox?.keepsApart?.(),
+      },
     );
     exit = execution.exit;
+    const tests = told && withoutEmptyFiles(told, (path) => textWithin(checkout, path));
     const counted = isCheck(purpose) && { tests: tests?.counts, flaw: flawOf(exit, tests) };
     return { ...execution, ...counted, refused: box?.refused ?? [] };
   } finally {

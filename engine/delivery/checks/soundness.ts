@@ -11,7 +11,7 @@ import { requireNoSecret } from "../../system/secrets/mask.ts";
 import { latestBrief } from "../../team/briefs/rules.ts";
 import { checkKeyOf } from "../../team/checks/flaky.ts";
 import { hollowCheck, hollowGate, requireStaysInCheckout, wasSeenToFail } from "../../team/checks/hollow.ts";
-import { mayHideFailure, rehearsalsOf } from "../../team/checks/rehearsal.ts";
+import { hidesSomeFailure, mayHideFailure, rehearsalsOf } from "../../team/checks/rehearsal.ts";
 import { type CanFailEvent, type Check, hasPassed } from "../../team/checks/run.ts";
 import { startOf } from "../bar/brief-start.ts";
 import { type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
@@ -46,6 +46,7 @@ async function requireOwnFiles({ team }: Session, { command, script }: Check): P
 }
 
 async function hidesFailure(session: Session, command: string): Promise<boolean> {
+  if (hidesSomeFailure(command)) return true;
   for (const { files, standIns, ...rehearsal } of rehearsalsOf(command)) {
     const seen = await withEmptyFolder(session, (place) => {
       const [first = "", ...links] = [files[0]?.path ?? "", ...standIns].map((path) => join(place.path, path));
@@ -65,7 +66,7 @@ export async function requireSoundGate(session: Session, command: string): Promi
 
 async function failureBefore(session: Session, check: Check, { brief, from }: Origins): Promise<string | undefined> {
   if (!(await session.base.findTip())) return undefined;
-  const start = await startOf(session, brief ?? latestBrief(session.state));
+  const start = await startOf(session, brief ?? latestBrief(session.turn()));
   const origin = from && from !== start.commit && (await findRevision(session.team.project.root, from));
   for (const revision of origin ? [origin, start] : [start]) {
     const run = async (checkout: CleanCheckout): Promise<boolean> =>

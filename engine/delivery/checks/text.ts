@@ -42,8 +42,3 @@ export async function tipAbout(
 export async function roundAbout({ task }: { task?: string }, { state }: Session): Promise<string | undefined> {
   return task && String(replayTask(state, task)?.round);
 }
-
-/** The code on the base now, against which a proof is fresh or stale. */
-export async function baseFingerprint({ team }: Session): Promise<string | undefined> {
-  return (await (await import("../loop/facts.ts")).baseFacts(team)).fingerprint;
-}

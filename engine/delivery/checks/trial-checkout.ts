@@ -2,6 +2,7 @@ import { basename, dirname, join } from "node:path";
 import type { Session } from "../../project/session.ts";
 import { changeWorktrees, checkoutsOf, worktreeRoot } from "../../project/worktrees.ts";
 import { PATIENT_MS, tryLock } from "../../system/files/lock.ts";
+import { removeTree } from "../../system/files/write.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { type CleanCheckout, withCheckoutOf } from "./clean-checkout.ts";
 
@@ -27,14 +28,33 @@ export async function withProjectFolder<T>(session: Session, use: (path: string)
   });
 }
 
-/** Each may hold a whole install. The first clean one stays, to spare the next check its set-up. */
-export async function removeSpareCheckouts({ team }: Session): Promise<void> {
+/** Frees the checkouts that nothing is using, each of which may hold a whole install. Gives their paths. */
+export async function removeIdleCheckouts(
+  { team }: Session,
+  isKept: (path: string) => boolean,
+  dryRun = false,
+): Promise<string[]> {
   const folder = join(worktreeRoot(team), "Checkouts");
+  const removed: string[] = [];
   for (const { path } of checkoutsOf(team.project)) {
-    const release = dirname(path) === folder && basename(path) !== "Clean1" && tryLock(`${path}.lock`, PATIENT_MS);
-    if (release)
-      await changeWorktrees(team, ["remove", "--force", "--force", path])
-        .catch(() => {})
-        .finally(release);
+    const release = dirname(path) === folder && !isKept(path) && tryLock(`${path}.lock`, PATIENT_MS);
+    if (!release) continue;
+    const removing = async (): Promise<void> => {
+      // Git gives up at a read-only folder, as Go's packages are.
+      await removeTree(path);
+      await changeWorktrees(team, ["remove", "--force", "--force", path]);
+    };
+    await (dryRun ? Promise.resolve() : removing())
+      .then(
+        () => removed.push(path),
+        () => {},
+      )
+      .finally(release);
   }
+  return removed;
+}
+
+/** At STOP. The first clean one stays, to spare the next check its set-up, and `dev` may be running in its own. */
+export async function removeSpareCheckouts(session: Session): Promise<void> {
+  await removeIdleCheckouts(session, (path) => ["Clean1", "Dev"].includes(basename(path)));
 }

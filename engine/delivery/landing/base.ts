@@ -11,6 +11,8 @@ export interface Base {
   takesBatches: boolean;
   /** Brings this clone's branch up to where the base really is. */
   catchUp(): Promise<Move>;
+  /** For a commit that is no landing. */
+  move(from: string, to: string): Promise<Move>;
   /** Moves it from `onto` to the last of `squashed`, whose tree `runs` have passed, and records the landings. */
   advance(onto: Revision, squashed: readonly SquashedTask[], runs: readonly CheckRun[]): Promise<Move>;
   afterLanding(task: string): Promise<void>;
@@ -21,6 +23,7 @@ export function directBase(session: Session, swap: (from: string, to: string) =>
   return {
     takesBatches: true,
     catchUp: async () => ({ outcome: "moved" }),
+    move: swap,
     async advance(onto, squashed, runs) {
       const to = squashed.at(-1)?.commit ?? onto.commit;
       await session.commit(preparingLandings(squashed, runs));
@@ -37,5 +40,5 @@ export async function baseOf(session: Session): Promise<Base> {
   const direct = team.isShared()
     ? (await import("./shared-base.ts")).sharedBase(session, team)
     : directBase(session, (from, to) => moveBranch(team.project, session.base.name, from, to));
-  return landsOnForge(session) ? (await import("./forge-base.ts")).forgeBase(session, direct) : direct;
+  return landsOnForge(session.turn()) ? (await import("./forge-base.ts")).forgeBase(session, direct) : direct;
 }

@@ -4,6 +4,7 @@ import { branchTip, findRevision, type Revision } from "../../system/git/revisio
 import { failedRuns } from "../../team/checks/run.ts";
 import type { GateRun } from "../../team/gates/reuse.ts";
 import { type Approved, findApproved, landingWait, type SquashedTask } from "../../team/landing/rules.ts";
+import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
@@ -62,7 +63,12 @@ async function isReady(session: Session, task: Approved): Promise<boolean> {
   const own = task.branch === undefined ? undefined : await branchTip(project.root, task.branch);
   // A branch that is on another machine is known here only by the commit that it pushed.
   const tip = own ?? (machine && (await findRevision(project.root, task.submission.commit ?? "")));
-  return tip !== undefined && tip.commit === task.submission.commit && !landingWait(session.turn(), task);
+  return (
+    tip !== undefined &&
+    tip.commit === task.submission.commit &&
+    !landingWait(session.turn(), task) &&
+    !pullOfTask(session.state, task.id)
+  );
 }
 
 /** Squashes each task onto the one before, leaving out any that does not go on cleanly. */

@@ -12,6 +12,7 @@ import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { ForgeFailure, HIDDEN, unless } from "../remote/forge/client.ts";
 import { type ForgeAccess, openForge, propose, retirePushedBranches } from "../remote/pulls.ts";
 import { Remote } from "../remote/remote.ts";
+import { answerTaskThreads } from "../remote/threads.ts";
 import type { Base } from "./base.ts";
 import { type Move, moveBranch } from "./move-branch.ts";
 
@@ -48,6 +49,7 @@ class ForgeLanding {
         `${forgeAccess.forge.name} would merge it into a tree that the gates have not seen. Run \`teamwork branch sync ${this.task.id}\`, and submit it again.`,
       );
     const pull = await propose(this.session, forgeAccess, this.task);
+    await answerTaskThreads(this.session, forgeAccess.forge, this.task.id);
     return () => this.merge(forgeAccess, pull);
   }
 
@@ -161,8 +163,9 @@ class ForgeLanding {
 export function forgeBase(session: Session, direct: Base): Base {
   return {
     takesBatches: false,
+    move: direct.move,
     async catchUp() {
-      const move = await catchUp(session).catch(waitOn);
+      const move = await followForge(session).catch(waitOn);
       return move.outcome === "moved" ? direct.catchUp() : move;
     },
     async advance(onto, [step], runs) {
@@ -175,7 +178,8 @@ export function forgeBase(session: Session, direct: Base): Base {
   };
 }
 
-async function catchUp(session: Session): Promise<Move> {
+/** Brings this clone's base up to the host's. */
+export async function followForge(session: Session): Promise<Move> {
   const { project } = session.team;
   const { base } = session;
   const { remote, tip } = await openForge(session);

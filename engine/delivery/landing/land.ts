@@ -15,6 +15,7 @@ import {
   type SquashedTask,
 } from "../../team/landing/rules.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
+import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { short } from "../../text.ts";
 import { archiveBranch, retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
@@ -39,7 +40,8 @@ export interface Landing {
 const MOST_ATTEMPTS = 5;
 
 /** Lands an approved task as one commit whose tree has passed the gates. Throws where it goes back or must wait. */
-export async function land(session: Session, id: string, fresh = false): Promise<Landing> {
+export async function land(caller: Session, id: string, fresh = false): Promise<Landing> {
+  const session = caller.forTask(id);
   const { team } = session;
   requireMayLand(session.turn(), findTask(session.state, id));
   // A landing that died after its move still holds the lock, and there is no need to wait that out.
@@ -100,13 +102,17 @@ async function tryToLand(
   landing: Landing,
   fresh: boolean,
 ): Promise<Move> {
+  const onHost =
+    pullOfTask(session.state, task.id) && (await (await import("../remote/task-pull.ts")).beforeLanding(session, task));
+  if (onHost && "outcome" in onHost) return onHost;
   const caughtUp = await base.catchUp();
   if (caughtUp.outcome !== "moved") return caughtUp;
   const onto = await session.base.tip();
   await settle(session.team, session.base, [task.id]);
   if (findTask(session.state, task.id).status === "done") return { outcome: "moved" };
   const merge = await mergeOf(session.team, session.base, task);
-  if (merge) return proveInPlace(session, onto, { task, commit: merge }, landing, fresh);
+  const step = merge ? { task, commit: merge } : onHost && { task, commit: onHost.mergeCommit, byHand: true };
+  if (step) return proveInPlace(session, onto, step, landing, fresh);
   const commit = await withCleanCheckout(session, onto, (checkout) =>
     buildAndGate(session, checkout, onto, task, landing, fresh),
   );

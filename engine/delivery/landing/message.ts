@@ -28,8 +28,11 @@ export interface CommitParts {
   result?: string;
 }
 
+/** A text that begins by naming its type, as in "fix: fix the crash" or "fix: fix: crash", loses that word. */
 function subject(type: string, area: string | undefined, text: string): string {
-  return oneLine(`${type}${area ? `(${area})` : ""}: ${text}`, 100);
+  const said = new RegExp(`^(?:(?:${type}(?:e?[sd]|ing)?|bug ?fix)(?:\\([^)]*\\))?!?(?: ?: *| - | ))+(?=\\S)`, "i");
+  const rest = text.trim().replace(said, "");
+  return oneLine(`${type}${area ? `(${area})` : ""}: ${rest}`, 100);
 }
 
 /** Free text is wrapped into a paragraph that no line of can be read as one of the engine's trailers. */
@@ -53,22 +56,20 @@ export function workMessage({ type, area, deliverable, why, task, role, goal, st
 }
 
 /** The type comes from the first conventional commit on the branch, or else from the kind of task. */
-export function landingMessage(task: Approved, ledgerId: string, subjects: readonly string[]): string {
-  const conventional = new RegExp(`^(${COMMIT_TYPES.join("|")})(\\([^)]*\\))?!?: `);
-  const types = subjects.flatMap((each) => conventional.exec(each)?.[1] ?? []);
-  const type = task.bug ? "fix" : (types.find((each) => each === "feat" || each === "fix") ?? types[0] ?? "feat");
-  // Conventional subjects start in lower case, and commit hooks commonly insist on it.
-  const title = task.title.replace(/(?<=^(?:[a-z]+(?:\([^)]*\))?!?: )?)\p{Lu}(?=\p{Ll}*(\s|$))/u, (first) =>
-    first.toLowerCase(),
-  );
-  return compose(
-    conventional.test(task.title) ? oneLine(title, 100) : subject(type, task.area, title),
-    task.submission.note,
-    [
-      `Teamwork-Author: ${task.owner}`,
-      `Teamwork-Reviewer: ${task.passes?.join(", ") ?? "none (exempt)"}`,
-      `${TASK_TRAILER}: ${task.id}`,
-      ledgerTrailer(ledgerId, task.approval),
-    ],
-  );
+export function landingMessage(task: Approved, note: string, ledgerId: string, subjects: readonly string[]): string {
+  const conventional = new RegExp(`^(${COMMIT_TYPES.join("|")})(?:\\(([^)]*)\\))?(!?): +`, "i");
+  const types = subjects.flatMap((each) => conventional.exec(each)?.[1]?.toLowerCase() ?? []);
+  const usual = task.bug ? "fix" : (types.find((each) => each === "feat" || each === "fix") ?? types[0] ?? "feat");
+  const [prefix = "", type = task.merges ? "chore" : usual, area = task.area, breaking] =
+    conventional.exec(task.title) ?? [];
+  const first = subject(type.toLowerCase(), area, task.title.slice(prefix.length))
+    // Conventional subjects start in lower case, and commit hooks commonly insist on it.
+    .replace(/(?<=^[a-z]+(?:\([^)]*\))?: )\p{Lu}(?=\p{Ll}*(\s|$))/u, (letter) => letter.toLowerCase())
+    .replace(/(?<=^[a-z]+(?:\([^)]*\))?):/, `${breaking ?? ""}:`);
+  return compose(first, note, [
+    `Teamwork-Author: ${task.owner}`,
+    `Teamwork-Reviewer: ${task.passes?.join(", ") ?? "none (exempt)"}`,
+    `${TASK_TRAILER}: ${task.id}`,
+    ledgerTrailer(ledgerId, task.approval),
+  ]);
 }

@@ -1,4 +1,4 @@
-import type { BaseBranch } from "../../project/base-branch.ts";
+import { BaseBranch } from "../../project/base-branch.ts";
 import { commit } from "../../project/commit.ts";
 import type { Team } from "../../project/team.ts";
 import { findRevision, landingsOn } from "../../system/git/revisions.ts";
@@ -11,7 +11,8 @@ import { retireBranch } from "../branches/retire.ts";
 export async function settleLandings(team: Team): Promise<void> {
   const ids = Object.keys(team.state.landings);
   if (ids.length > 0 && team.isShared()) await team.upkeep.follow(team, () => true);
-  await settle(team, team.base, ids);
+  for (const id of ids)
+    await settle(team, new BaseBranch(team.project.root, team.state.tasks.get(id)?.base ?? team.base.name), [id]);
 }
 
 /** The commit on the base that cites the task's approval. */
@@ -36,7 +37,7 @@ export async function settle(team: Team, base: BaseBranch, ids: readonly string[
     const pinned = task?.submission?.commit;
     const merge = task && (await mergeOf(team, base, task));
     if (!merge || !pinned || !(await wasGated(team, task, merge))) continue;
-    const recorded = await commit(team, { by: ENGINE }, (turn) => decideLanded(turn, id, merge));
+    const recorded = await commit(team, { by: ENGINE, base: base.name }, (turn) => decideLanded(turn, id, merge));
     if (recorded.length > 0) await retireBranch(team, id, pinned);
   }
 }

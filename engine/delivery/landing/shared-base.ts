@@ -9,7 +9,9 @@ import { moveBranch } from "./move-branch.ts";
 /** It moves on the remote, and this clone follows as any other does. With no remote, it is this clone's alone. */
 export function sharedBase(session: Session, team: SharedTeam): Base {
   const swap = async (from: string, to: string) =>
-    (await hasRemote(team)) ? swapBase(team, from, to) : moveBranch(team.project, session.base.name, from, to);
+    (await hasRemote(team))
+      ? swapBase(team, session.base, from, to)
+      : moveBranch(team.project, session.base.name, from, to);
   return {
     ...directBase(session, swap),
     catchUp: () => follow(team).then(() => ({ outcome: "moved" })),

@@ -3,11 +3,12 @@ import type { Session } from "../../project/session.ts";
 import { conflictsIn } from "../../system/git/changes.ts";
 import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
+import { mergeBase } from "../../system/git/merged.ts";
 import { findRevision, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { citationsIn } from "../../system/git/trailers.ts";
 import { lastLines } from "../../team/checks/cause.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
-import type { Approved } from "../../team/landing/rules.ts";
+import { type Approved, firstSubmission } from "../../team/landing/rules.ts";
 import { oneLine, some } from "../../text.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { landingMessage } from "./message.ts";
@@ -29,9 +30,20 @@ export async function squash(
   const { team, base } = session;
   const { from = "", commit = "", tree } = task.submission;
   // As one commit on its origin, the branch merges with exactly that origin as the base, whatever its history.
+  const origin = (task.merges && (await mergeBase(path, onto.commit, commit))) ?? from;
+  // Later rounds are rework, and say nothing of what the change is.
+  const first = firstSubmission(session.state, task);
   const [single, subjects] = await Promise.all([
-    scratchCommit(path, tree, [from]),
-    git(path, ["log", "--reverse", "--no-show-signature", "--format=%s", `${from}..${commit}`]),
+    scratchCommit(path, tree, [origin]),
+    git(path, [
+      "log",
+      "--reverse",
+      "--no-show-signature",
+      "--format=%s",
+      "--ignore-missing",
+      `${first.commit}`,
+      `^${first.from}`,
+    ]),
   ]);
   const picked = await tryGit(path, ["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", single], {
     env: scratchIdentity(),
@@ -42,14 +54,28 @@ export async function squash(
     return { trouble: "author", reason: `It conflicts with ${base.name} in ${some(conflicts, 10)}.` };
   }
   const merged = await git(path, ["write-tree"]);
-  if (merged === onto.tree) return { trouble: "author", reason: `${base.name} already has all of its changes.` };
+  if (task.merges) {
+    // This only makes the commit to come a merge, so that git does not meet the same conflict again.
+    await git(path, ["reset", "--hard", "--quiet"]);
+    const ours = [
+      "merge",
+      "--quiet",
+      "--strategy=ours",
+      "--no-ff",
+      "--no-commit",
+      "--no-squash",
+      "--no-verify-signatures",
+    ];
+    await git(path, [...ours, task.merges.commit], { env: scratchIdentity() });
+    await git(path, ["read-tree", "--reset", "-u", merged]);
+  } else if (merged === onto.tree) return { trouble: "author", reason: `${base.name} already has all of its changes.` };
 
   // Hooks usually call the project's own tools, so the set-up comes first.
   const hooked = await hasCommitHooks(team.project);
   checkout.assume({ commit: onto.commit, tree: merged });
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };
-  const message = landingMessage(task, session.state.origin.ledgerId, subjects.split("\n"));
+  const message = landingMessage(task, first.note, session.state.origin.ledgerId, subjects.split("\n"));
   const env = runEnvironment(team, path);
   const committed = await commitWithHooks(team.project, path, message, { env });
   if (!committed.ok) {
@@ -77,7 +103,7 @@ export async function squash(
       reason: "A commit hook changed its files, and only what was reviewed may land. Run that hook on the branch.",
     };
   if (
-    !written.startsWith(`${onto.commit}\n`) ||
+    written.split(/\s/, 1)[0] !== onto.commit ||
     !citationsIn("", written).some(({ hash }) => hash === task.approval.hash)
   ) {
     return { trouble: "outside", reason: "A commit hook rewrote the landing's commit or took out its trailers." };

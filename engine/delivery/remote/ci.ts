@@ -5,7 +5,7 @@ import { isAncestor } from "../../system/git/revisions.ts";
 import { maskOutput } from "../../system/secrets/mask.ts";
 import { sleep } from "../../system/sleep.ts";
 import { causeAndEnd } from "../../team/checks/cause.ts";
-import { ciResultOf, decideCi, RED_CI } from "../../team/remote/rules.ts";
+import { type CiReading, ciResultOf, decideCi, RED_CI } from "../../team/remote/rules.ts";
 import type { CiJob, CiResult } from "../../team/remote/state.ts";
 import { taskAbout } from "../../team/tasks/lookup.ts";
 import { count, indent, lines, oneLine, short } from "../../text.ts";
@@ -40,6 +40,17 @@ async function excerptOf(job: ForgeCiJob): Promise<string> {
   return lines(`Job: ${job.name}`, job.url, end !== "" && indent(end, "    "));
 }
 
+/** For a red run it fetches the logs. */
+export async function readingOf(root: string, commit: string, given: readonly ForgeCiJob[]): Promise<CiReading> {
+  const found = given.map((job) => ({ ...job, name: oneLine(job.name, 200), url: job.url && oneLine(job.url, 500) }));
+  const failed = found.filter(({ result }) => result === "failed").slice(0, MOST_LOGS);
+  const blame =
+    failed.length === 0
+      ? undefined
+      : { role: await lastLander(root, commit), excerpts: await Promise.all(failed.map(excerptOf)) };
+  return { commit, jobs: found.map(({ name, result, url }) => ({ name, result, url })), blame };
+}
+
 /** Reads and records CI for the newest commit of the base that the remote has. With `waitMs`, until every job has ended. */
 export async function readCi(session: Session, waitMs: number): Promise<CiReport> {
   const { root } = session.team.project;
@@ -50,11 +61,7 @@ export async function readCi(session: Session, waitMs: number): Promise<CiReport
   const started = Date.now();
   let found: ForgeCiJob[];
   for (let pause = 500; ; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
-    found = (await forge.jobs(commit, base.name)).map((job) => ({
-      ...job,
-      name: oneLine(job.name, 200),
-      url: job.url && oneLine(job.url, 500),
-    }));
+    found = await forge.jobs(commit, base.name);
     const running = found.filter(({ result }) => result === "pending").length;
     const left = (found.length === 0 ? Math.min(waitMs, FIRST_JOB_MS) : waitMs) - (Date.now() - started);
     if (left <= 0 || (found.length > 0 && running === 0)) break;
@@ -62,14 +69,10 @@ export async function readCi(session: Session, waitMs: number): Promise<CiReport
     await sleep(Math.min(pause, left));
   }
 
-  const jobs = found.map(({ name, result, url }) => ({ name, result, url }));
-  const failed = found.filter(({ result }) => result === "failed").slice(0, MOST_LOGS);
-  const blame =
-    failed.length === 0
-      ? undefined
-      : { role: await lastLander(root, commit), excerpts: await Promise.all(failed.map(excerptOf)) };
+  const reading = await readingOf(root, commit, found);
+  const { jobs, blame } = reading;
   const fingerprint = await fingerprintOf(root, commit);
-  await session.commit((turn) => decideCi(turn, { commit, fingerprint, jobs, blame }));
-  const task = blame && taskAbout(session.state, RED_CI)?.id;
+  await session.commit((turn) => decideCi(turn, reading, fingerprint));
+  const task = blame && taskAbout(session.turn(), RED_CI)?.id;
   return { host: forge.name, commit, result: ciResultOf(jobs), jobs, task, unshipped: commit !== ours };
 }

@@ -8,10 +8,12 @@ import type { Pull } from "../../team/remote/state.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { nextStep } from "../../team/tasks/next-step.ts";
 import type { Task } from "../../team/tasks/task.ts";
+import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { indent, oneLine, short } from "../../text.ts";
 import type { Forge } from "./forge/forge.ts";
 import { Remote } from "./remote.ts";
 import { requireNoSecrets, secretsInCommits } from "./secret-scan.ts";
+import { answerTaskThreads } from "./threads.ts";
 
 export interface ForgeAccess {
   remote: Remote;
@@ -64,6 +66,15 @@ export async function propose(session: Session, forgeAccess: ForgeAccess, task: 
       `${id} has no submitted commit to push.`,
       `Run \`${nextStep(session.state.roster, task).command}\`.`,
     );
+  const earlier = pullOfTask(session.state, id);
+  if (earlier && (await forgeAccess.forge.tracker.pull(earlier.number)).state !== "open") {
+    const message = `${oneLine(earlier.url, 200)} is no longer open, and is not opened again.`;
+    throw refusal(
+      "pull-closed",
+      message,
+      `Run \`teamwork pr merge --task ${id}\`, or \`teamwork run\`, to take that in.`,
+    );
+  }
   await pushBranch(session, forgeAccess, id, branch, submission.commit);
   // As a code block, the note cannot mention people, close issues or run one of GitLab's slash commands.
   const note = indent(submission.note.slice(0, 20_000).replaceAll("\r", ""), "    ");
@@ -87,6 +98,7 @@ export async function openOnForge(session: Session, id: string): Promise<Pull & 
   const forgeAccess = await openForge(session);
   const isProtected = await forgeAccess.forge.isProtected(session.base.name);
   const pull = await propose(session, forgeAccess, task);
+  await answerTaskThreads(session, forgeAccess.forge, id);
   await session.commit((turn) => decideProtection(turn, isProtected));
   return { host: forgeAccess.forge.name, ...pull };
 }

@@ -4,12 +4,13 @@ import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, tryGit } from "../../system/git/git.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
-import { PLAIN_FETCH } from "../shared/remote.ts";
+import { PLAIN_FETCH, UNLESS_STALLED } from "../shared/remote.ts";
 import { addressOf, withoutCredentials } from "./forge/address.ts";
 import type { Forge } from "./forge/forge.ts";
 import { gitea } from "./forge/gitea.ts";
 import { github } from "./forge/github.ts";
 import { gitlab } from "./forge/gitlab.ts";
+import { loginsOf } from "./forge/login.ts";
 
 const ADAPTERS = { github, gitlab, gitea };
 
@@ -42,7 +43,8 @@ export class Remote {
 
   /** The adapter for this remote's forge. Making it sends no request. */
   forge(): Forge {
-    const address = addressOf(this.pushUrls[0] ?? "", this.session.settings.Remote, this.session.caller.env);
+    const { settings, caller } = this.session;
+    const address = addressOf(this.pushUrls[0] ?? "", settings.Remote, caller.env, loginsOf(caller.env));
     return ADAPTERS[address.kind](address);
   }
 
@@ -59,6 +61,11 @@ export class Remote {
     if (tip && !(await findRevision(this.root, tip)))
       await this.ask(["fetch", ...PLAIN_FETCH, "--refmap=", "--", this.target(url), ref]);
     return tip;
+  }
+
+  async defaultBranch(): Promise<string | undefined> {
+    const listing = await this.ask(["ls-remote", "--symref", "--", this.target(this.pushUrls[0] ?? ""), "HEAD"]);
+    return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
   }
 
   /** Pushes one object to one ref, through the user's pre-push hook, and reads it back. */
@@ -83,7 +90,7 @@ export class Remote {
   }
 
   private pushArguments(flags: readonly string[], refspec: string): string[] {
-    return ["push", "--no-follow-tags", ...flags, "--", this.name, refspec];
+    return [...UNLESS_STALLED, "push", "--no-follow-tags", ...flags, "--", this.name, refspec];
   }
 
   private target(url: string): string {
@@ -99,7 +106,7 @@ export class Remote {
   }
 
   private async ask(args: string[]): Promise<string> {
-    const result = await tryGit(this.root, args);
+    const result = await tryGit(this.root, [...UNLESS_STALLED, ...args]);
     if (result.ok) return result.stdout;
     const hint = `Make \`git ls-remote ${this.name}\` work without a prompt, then run it again.`;
     throw await withOutput(cannotAnswer("unreadable", `unreadable: git could not reach ${this.name}.`, hint), result);

@@ -11,8 +11,9 @@ import { requireGates, requireShipper } from "../../team/remote/rules.ts";
 import { SECRET } from "../../team/remote/state.ts";
 import { requireRight } from "../../team/turn.ts";
 import { count, lines, oneLine, short } from "../../text.ts";
+import { commitsFound } from "../bar/brief-start.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
-import { checkLinks } from "../checks/links.ts";
+import { checkLinks, newProblems } from "../checks/links.ts";
 import { gateBase } from "../checks/red-base.ts";
 import { runFailure } from "../checks/runner.ts";
 import { retirePushedBranches } from "./pulls.ts";
@@ -58,7 +59,7 @@ export async function ship(session: Session, { dryRun, tag }: { dryRun?: boolean
 
   const fingerprint = await fingerprintOf(root, commit);
   await scanForPush(session, tip, fingerprint, held);
-  const links = await requireLinks(session, tip);
+  const links = await requireLinks(session, tip, held);
   const runs = await gateBase(session, tip, { repair: false });
   if (failedRuns(runs).length > 0) {
     const hint = "Run `teamwork verify`, which files a P0 task to repair it.";
@@ -103,7 +104,17 @@ async function requireFastForward(session: Session, { name }: Remote, held: Remo
 async function scanForPush(session: Session, tip: Revision, fingerprint: string, held: RemoteTips): Promise<void> {
   const { root } = session.team.project;
   session.progress("Scanning for secrets");
-  const inTree = await secretsInTree(root, tip.tree);
+  const found = await secretsInTree(root, tip.tree);
+  // One that was there before the team, and that the remote has already, is not this push's to answer for.
+  const shared =
+    found.length > 0 && held.every(Boolean)
+      ? await Promise.all(
+          [held[0], (await commitsFound(session))[0]].map((commit) => (commit ? secretsInTree(root, commit) : [])),
+        )
+      : [[]];
+  const inTree = found.filter(
+    ({ id }) => session.state.alerts.open[id] || !shared.every((alerts) => alerts.some((each) => each.id === id)),
+  );
   await session.commit((turn) => decideAlerts(turn, SECRET, inTree, scanKey(turn, SECRET, fingerprint)));
   const inCommits = await Promise.all(
     [...new Set(held)].map((theirs) => secretsInCommits(root, tip.commit, theirs ? [theirs] : [])),
@@ -111,12 +122,14 @@ async function scanForPush(session: Session, tip: Revision, fingerprint: string,
   await requireNoSecrets(session, [...inTree, ...inCommits.flat()]);
 }
 
-async function requireLinks(session: Session, tip: Revision): Promise<number> {
-  const { links, problems } = await withCleanCheckout(session, tip, async (checkout) => {
+async function requireLinks(session: Session, tip: Revision, held: RemoteTips): Promise<number> {
+  const { links, problems: all } = await withCleanCheckout(session, tip, async (checkout) => {
     // A link to what an earlier run left here would be broken for everyone else.
     await checkout.requirePrepared();
     return checkLinks(checkout.path);
   });
+  const earlier = [...(await commitsFound(session)), ...held.flatMap((commit) => commit ?? [])];
+  const problems = await newProblems(session.team.project.root, all, earlier);
   if (problems.length === 0) return links;
   const detail = lines(
     problems.slice(0, MOST_SHOWN).map(({ file, line, message }) => `${oneLine(file, 200)}:${line}: ${message}`),

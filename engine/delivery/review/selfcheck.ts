@@ -3,6 +3,7 @@ import { sha256 } from "../../digest.ts";
 import { badInput, Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween, statusOf } from "../../system/git/changes.ts";
+import { tryGit } from "../../system/git/git.ts";
 import { changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
 import { failedRuns } from "../../team/checks/run.ts";
 import { RED_BASE, repairOf } from "../../team/gates/base.ts";
@@ -11,6 +12,7 @@ import { decideCheck, decideCheckFailed, decideSubmit } from "../../team/review/
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { selfcheckCommand, wayOut } from "../../team/tasks/next-step.ts";
+import { unheardChange } from "../../team/tasks/requirements.ts";
 import type { Assignment, Submission, Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import type { Decide } from "../../team/turn.ts";
@@ -48,10 +50,16 @@ interface Work {
 }
 
 /** Runs the task's checks on its committed work and, if all pass, pins that commit and submits it. */
-export async function selfcheck(session: Session, request: SelfcheckRequest): Promise<GateRun[]> {
+export async function selfcheck(caller: Session, request: SelfcheckRequest): Promise<GateRun[]> {
   const { task: id, note, test } = request;
+  const session = caller.forTask(id);
   await session.settle();
   requireHolder(findOpenTask(session.state, id), session.by);
+  const unheard = unheardChange(session.turn(), id);
+  if (unheard) {
+    await session.commit(() => unheard.events);
+    throw unheard.failure;
+  }
   const task = findTask(session.state, id);
   const work = await workOf(session, task, request);
   if (test) await requireRevision(work.place.path, test, work.revision?.commit);
@@ -123,7 +131,9 @@ async function workOf(
     }
     const from = await changeOrigin(path, base.commit, revision.commit, task.forks ?? []);
     const changed = (await changesBetween(path, from, revision.commit)).map((change) => change.path);
-    if (changed.length > 0)
+    if (task.merges) await requireResolved(task.id, path, task.merges.paths);
+    // A conflict over a deleted file has no markers, and may be resolved just as it stands.
+    if (changed.length > 0 || task.merges)
       return {
         place: { path, ...revision },
         revision,
@@ -149,6 +159,17 @@ async function workOf(
     submission: { artifacts, tree: sha256(artifacts.map((each) => each.sha256).join()) },
     strayPaths: [],
   };
+}
+
+async function requireResolved(id: string, worktree: string, paths: readonly string[]): Promise<void> {
+  const search = ["--literal-pathspecs", "grep", "-lzE", "^(<{7} HEAD|>{7} [0-9a-f]{40})", "--", ...paths];
+  const marked = (await tryGit(worktree, search)).stdout.split("\0").filter(Boolean);
+  if (marked.length > 0)
+    throw refusal(
+      "conflict",
+      `${id} still has conflict markers in ${some(marked)}.`,
+      "Resolve them, commit, and run this again.",
+    );
 }
 
 async function runChecks(
@@ -195,8 +216,8 @@ async function adviceOnBase(session: Session, task: Task, { behind }: Work, runs
   const { base } = session;
   const sync = `\`teamwork branch sync ${task.id} --by ${task.owner}\``;
   if (task.trouble !== RED_BASE && failedRuns(runs).some(({ gate }) => gate)) {
-    if (!repairOf(session.state)) await gateBase(session, await base.tip(), { repair: true });
-    const repair = repairOf(session.state);
+    if (!repairOf(session.turn())) await gateBase(session, await base.tip(), { repair: true });
+    const repair = repairOf(session.turn());
     if (repair) return ` ${base.name} fails its gates by itself; once ${repair.id} has repaired it, run ${sync}.`;
   }
   return behind ? ` If the fault is not in this work, ${sync} may bring its fix.` : "";

@@ -43,9 +43,10 @@ export interface ReviewRequest extends RunOptions {
 
 /** Records a reviewer's verdict. A pass stands only if its evidence passes in a clean checkout of the pinned commit. */
 export async function giveVerdict(
-  session: Session,
+  caller: Session,
   request: ReviewRequest,
 ): Promise<{ result: ReviewVerdict["result"]; runs: CheckRun[] }> {
+  const session = caller.forTask(request.task);
   const { task: id, opinion, evidence, note } = request;
   const remarks = unverifiedEvents(id, request.unverified, note);
   await session.settle();

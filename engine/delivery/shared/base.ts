@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Failure, refusal } from "../../failure.ts";
+import type { BaseBranch } from "../../project/base-branch.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
@@ -10,28 +11,27 @@ import { type Move, moveBranch } from "../landing/move-branch.ts";
 import { fetchTips, push, requireFitToPush } from "./remote.ts";
 
 /** Brings the local base up to the remote's. One that is only ahead is left, and goes out with the next push. */
-export async function adoptBase(team: SharedTeam, theirs: string | undefined): Promise<void> {
+export async function adoptBase(team: SharedTeam, base: BaseBranch, theirs: string | undefined): Promise<void> {
   if (theirs === undefined) return;
   const { root } = team.project;
-  const { base } = team;
   const { Remote } = team.settings;
   const ours = (await base.findTip())?.commit;
   if (ours === undefined) return void (await git(root, ["update-ref", `refs/heads/${base.name}`, theirs, ""]));
   if (await isAncestor(root, theirs, ours)) return;
   if (await isAncestor(root, ours, theirs)) {
     const move = await moveBranch(team.project, base.name, ours, theirs);
-    if (move.outcome === "overtaken") return adoptBase(team, theirs);
+    if (move.outcome === "overtaken") return adoptBase(team, base, theirs);
     if (move.outcome === "moved") return;
     const message = `${base.name} cannot follow ${Remote.Name}. ${move.reason}`;
     throw refusal("base-behind", message, "Commit or stash what is in the way.").with({ detail: move.detail });
   }
-  if (await replayOwnFiles(team, ours, theirs)) return;
+  if (await replayOwnFiles(team, base, ours, theirs)) return;
   const message = `${base.name} has commits here that ${Remote.Name} lacks, and ${Remote.Name} has moved on.`;
   throw refusal("base-diverged", message, `On ${base.name}, run \`git pull --rebase ${Remote.Name} ${base.name}\`.`);
 }
 
 /** Rebases local commits onto the remote's base if they touch only the team's own files. Others are never rewritten. */
-async function replayOwnFiles({ project: { root }, base }: SharedTeam, ours: string, theirs: string) {
+async function replayOwnFiles({ project: { root } }: SharedTeam, base: BaseBranch, ours: string, theirs: string) {
   const log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", `${theirs}..${ours}`];
   const changed = await gitList(root, log);
   const own = changed.every((path) => path.startsWith(`${DOCS_FOLDER}/`) || path.startsWith(".agents/"));
@@ -48,11 +48,10 @@ async function replayOwnFiles({ project: { root }, base }: SharedTeam, ours: str
  * Moves the remote's base to `to`, a descendant of `onto`, only if it holds nothing beyond `onto`. What a push says
  * is not relied on, since its answer can be lost: the remote is read back.
  */
-export async function swapBase(team: SharedTeam, onto: string, to: string): Promise<Move> {
+export async function swapBase(team: SharedTeam, base: BaseBranch, onto: string, to: string): Promise<Move> {
   const { root } = team.project;
-  const { base } = team;
   const { Remote } = team.settings;
-  const { base: before } = await fetchTips(team);
+  const before = (await fetchTips(team)).bases.get(base.name);
   if (before !== undefined && !(await isAncestor(root, before, onto))) return { outcome: "overtaken" };
   try {
     await requireFitToPush(team, to);
@@ -61,7 +60,7 @@ export async function swapBase(team: SharedTeam, onto: string, to: string): Prom
     return { outcome: "in-the-way", reason: `${error.message} ${error.hint}`, detail: error.detail };
   }
   const { output } = await push(team, base.name, to, before ?? "");
-  const { base: after } = await fetchTips(team);
+  const after = (await fetchTips(team)).bases.get(base.name);
   if (after !== undefined && (await isAncestor(root, to, after))) return { outcome: "moved" };
   if (after !== before) return { outcome: "overtaken" };
   return {

@@ -1,4 +1,5 @@
 import { Failure } from "../../failure.ts";
+import { BaseBranch } from "../../project/base-branch.ts";
 import { fetchFiles, filesInReview } from "../../project/shared/files.ts";
 import { followed, noteFollowed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
@@ -39,7 +40,8 @@ async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
     await fetchFiles(team, filesInReview(team));
     const tips = (await hasRemote(team)) ? await fetchTips(team) : undefined;
     if (tips) await tidy(team, tips);
-    await adoptBase(team, tips?.base);
+    for (const [name, commit] of tips?.bases ?? [])
+      await adoptBase(team, new BaseBranch(team.project.root, name), commit);
     noteFollowed(team, { seq });
     return tips;
   } catch (error) {

@@ -9,13 +9,14 @@ import { branchOf } from "../branches/names.ts";
 
 /** The commits that the remote holds. */
 export interface Tips {
-  base?: string;
+  /** By name: the team's base, and the branches of its briefs. */
+  bases: Map<string, string>;
   /** By task. */
   tasks: Map<string, string>;
 }
 
 /** A transfer over HTTP that has stalled is given up. Over SSH, the user's own settings say when. */
-const UNLESS_STALLED = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30"];
+export const UNLESS_STALLED = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30"];
 
 /** Makes a fetch bring only the refs that it names, and leave FETCH_HEAD alone. */
 export const PLAIN_FETCH = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
@@ -29,24 +30,32 @@ export async function hasRemote({ project, settings, machine }: SharedTeam): Pro
   throw cannotAnswer("no-remote", message, `Run \`git remote add ${Name} <address>\`.`);
 }
 
-/** Fetches the base and the team's branches into their remote-tracking refs. No local branch moves. */
+export function baseNames({ settings, state }: SharedTeam): string[] {
+  return [...new Set([settings.Base, ...state.briefBranches.map(({ name }) => name)])];
+}
+
+/** Fetches the bases and the team's branches into their remote-tracking refs. No local branch moves. */
 export async function fetchTips(team: SharedTeam): Promise<Tips> {
-  const { base } = team;
+  const bases = baseNames(team);
   const { Remote } = team.settings;
   const tracking = `refs/remotes/${Remote.Name}/`;
   const prefix = branchOf(team, "");
   // As a pattern, a base that the remote lacks is no error.
-  const refspecs = [base.name, prefix].map((start) => `+refs/heads/${start}*:${tracking}${start}*`);
+  const refspecs = [...bases, prefix].map((start) => `+refs/heads/${start}*:${tracking}${start}*`);
   const flags = [...PLAIN_FETCH, "--prune", "--no-prune-tags"];
   const fetch = () => tryGit(team.project.root, [...UNLESS_STALLED, "fetch", ...flags, "--", Remote.Name, ...refspecs]);
   // A fetch fails where a push from this clone moves the same tracking ref at that moment.
   const fetched = await fetch().then((first) => (first.ok ? first : fetch()));
   if (!fetched.ok) throw await remoteFailure(team, "fetch from", fetched);
   const format = "--format=%(objectname) %(refname)";
-  const listing = await git(team.project.root, ["for-each-ref", format, tracking + base.name, tracking + prefix]);
-  const tips: Tips = { tasks: new Map() };
+  const listing = await git(team.project.root, [
+    "for-each-ref",
+    format,
+    ...[...bases, prefix].map((name) => tracking + name),
+  ]);
+  const tips: Tips = { bases: new Map(), tasks: new Map() };
   for (const [commit = "", ref = ""] of listing.split("\n").map((line) => line.split(" "))) {
-    if (ref === tracking + base.name) tips.base = commit;
+    if (bases.includes(ref.slice(tracking.length))) tips.bases.set(ref.slice(tracking.length), commit);
     else if (ref.startsWith(tracking + prefix)) tips.tasks.set(ref.slice((tracking + prefix).length), commit);
   }
   return tips;
@@ -67,7 +76,7 @@ export async function push(team: SharedTeam, branch: string, commit: string, fro
 export async function requireFitToPush(team: SharedTeam, commit: string): Promise<void> {
   const { root } = team.project;
   const { requireNoSecrets, secretsInCommits } = await import("../remote/secret-scan.ts");
-  const tracking = [team.base.name, branchOf(team, "")].map(
+  const tracking = [...baseNames(team), branchOf(team, "")].map(
     (name) => `refs/remotes/${team.settings.Remote.Name}/${name}`,
   );
   const known = await git(root, ["for-each-ref", "--format=%(objectname)", ...tracking]);

@@ -1,4 +1,5 @@
 import { refusal } from "../../failure.ts";
+import { BaseBranch } from "../../project/base-branch.ts";
 import { commit } from "../../project/commit.ts";
 import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
@@ -10,7 +11,7 @@ import { type Decide, ENGINE } from "../../team/turn.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
 import { swapBase } from "./base.ts";
 import { follow } from "./follow.ts";
-import { hasRemote, push, remoteFailure, requireFitToPush } from "./remote.ts";
+import { baseNames, hasRemote, push, remoteFailure, requireFitToPush } from "./remote.ts";
 
 /** Gives this machine a task's branch, as the last one to work on it pushed it. `record` runs a rule as the lane. */
 export async function takeBranch(team: SharedTeam, id: string, record: (decide: Decide) => Promise<unknown>) {
@@ -50,13 +51,19 @@ export async function shareSubmission(
   await sendFiles(team, filesOf(team, submission));
 }
 
-/** Follows the remote's base, and pushes whatever was committed on this machine's, so that all prove the same code. */
-export async function shareBase(team: SharedTeam): Promise<void> {
+/** Follows the remote's bases, and pushes whatever was committed on this machine's, so that all prove the same code. */
+export async function shareBase(team: SharedTeam, only?: BaseBranch): Promise<void> {
   const tips = await follow(team);
-  const { commit: ours } = await team.base.tip();
-  // A base that the forge protects cannot be pushed to. A landing there reports any commits that the forge lacks.
-  if (!tips || tips.base === ours || landsOnForge(team)) return;
-  const move = await swapBase(team, ours, ours);
+  for (const base of only ? [only] : baseNames(team).map((name) => new BaseBranch(team.project.root, name))) {
+    const ours = (await base.findTip())?.commit;
+    // A base that the forge protects cannot be pushed to. A landing there reports any commits that the forge lacks.
+    const isProtected = landsOnForge({ state: team.state, settings: team.settings, base: base.name });
+    if (tips && ours && tips.bases.get(base.name) !== ours && !isProtected) await pushBase(team, base, ours);
+  }
+}
+
+async function pushBase(team: SharedTeam, base: BaseBranch, ours: string): Promise<void> {
+  const move = await swapBase(team, base, ours, ours);
   if (move.outcome === "moved") await commit(team, { by: ENGINE }, () => [{ type: "base.pushed", commit: ours }]);
   else if (move.outcome === "in-the-way") {
     const hint = "Clear that. If the host protects the base, run `teamwork remote check`.";

@@ -18,12 +18,27 @@ export interface TaskSummary extends Pick<Task, "id" | "role" | "title" | "statu
 export interface TaskDetail
   extends TaskSummary,
     Assignment,
-    Pick<Task, "area" | "bug" | "paths" | "reviewers" | "exempt" | "reason" | "setback" | "pr" | "round" | "passes"> {
+    Pick<
+      Task,
+      | "brief"
+      | "base"
+      | "area"
+      | "bug"
+      | "paths"
+      | "reviewers"
+      | "exempt"
+      | "reason"
+      | "setback"
+      | "pr"
+      | "round"
+      | "passes"
+    > {
   /** The pinned commit. */
   commit?: string;
   /** The kept copies of what was submitted with it. */
   artifacts?: string[];
   approved: boolean;
+  reverted?: boolean;
   claimedBy?: string;
   /** The open ones. */
   findings: Finding[];
@@ -60,6 +75,9 @@ export function detail(session: Session, id: string): TaskDetail {
   return {
     ...summarize(task),
     ...{ body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes },
+    brief: task.brief,
+    base: task.base,
+    reverted: (task.mergeCommit && state.landed.reverted.includes(id)) || undefined,
     commit: task.submission?.commit,
     artifacts: task.submission?.artifacts?.map(({ keptAt }) => join(team.paths.tree, keptAt)),
     approved: task.approval !== undefined,
@@ -111,7 +129,8 @@ export function detailText({ task }: { task: TaskDetail }): string {
     task.worktree && `Worktree: ${task.worktree} (${task.branch})`,
     task.pr && `Pull request: ${[`${task.pr} round ${task.round}`, ...review].filter(Boolean).join(", ")}`,
     task.artifacts?.map((path) => `Artifact: ${oneLine(path)}`),
-    task.mergeCommit && `Landed as ${short(task.mergeCommit)}`,
+    task.mergeCommit && `Landed as ${short(task.mergeCommit)}${task.reverted ? ", and reverted" : ""}`,
+    task.base && `Brief ${task.brief}, on ${task.base}`,
     task.reason && `Reason: ${oneLine(task.reason)}`,
     task.setback && `Came back:\n${indent(task.setback)}`,
     task.findings.length > 0 && ["Open findings:", ...task.findings.map(findingLine)],

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { checkLinks } from "../../delivery/checks/links.ts";
+import { commitsFound } from "../../delivery/bar/brief-start.ts";
+import { checkLinks, checkLinksAt, newProblems } from "../../delivery/checks/links.ts";
 import { MANIFEST, readManifest } from "../../delivery/loop/audit-manifest.ts";
-import { baseFacts } from "../../delivery/loop/facts.ts";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
+import { survey } from "../../delivery/loop/survey.ts";
 import { readChain } from "../../ledger/chain.ts";
 import { EMPTY } from "../../ledger/record.ts";
 import { MIB } from "../../limits.ts";
@@ -16,6 +17,7 @@ import type { Team } from "../../project/team.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { readRange } from "../../system/files/read.ts";
 import { gitList } from "../../system/git/git.ts";
+import { currentBranch } from "../../system/git/revisions.ts";
 import { type AuditFault, type AuditNote, teamFaults, unreviewedTasks } from "../../team/audit/faults.ts";
 import { HAND } from "../../team/edits/state.ts";
 import { ledgerReasons } from "../../team/loop/verdict.ts";
@@ -40,12 +42,17 @@ export function brokenLedger(problems: readonly string[]): Audit {
 }
 
 /** A file in Git LFS is only a small pointer in the tree, so any large file there is outside LFS. */
-async function largeFiles({ project, base }: Team): Promise<AuditFault[]> {
-  const tip = await base.findTip();
-  const entries = tip ? await gitList(project.root, ["ls-tree", "-r", "-l", "-z", "--full-tree", tip.commit]) : [];
+async function largeFiles({ team, base }: Session, found: readonly string[]): Promise<AuditFault[]> {
+  const largeIn = async (commit: string | undefined): Promise<string[]> =>
+    (commit ? await gitList(team.project.root, ["ls-tree", "-r", "-l", "-z", "--full-tree", commit]) : []).filter(
+      (entry) => Number(/(\S+)\t/.exec(entry)?.[1]) > LARGE_FILE_BYTES,
+    );
+  const large = await largeIn((await base.findTip())?.commit);
+  const old = large.length > 0 ? (await Promise.all(found.map(largeIn))).flat() : [];
+  const entries = large.filter((entry) => !old.includes(entry));
   return entries.flatMap((entry) => {
     const [, size, path = ""] = /(\S+)\t(.*)/s.exec(entry) ?? [];
-    if (!(Number(size) > LARGE_FILE_BYTES) || GENERATED_DOCS.includes(path)) return [];
+    if (GENERATED_DOCS.includes(path)) return [];
     const message = `${oneLine(path)} is ${(Number(size) / MIB).toFixed(1)} MiB, and is on ${base.name} outside Git LFS.`;
     const fix = 'git lfs track "<the file>" && git add --renormalize . .gitattributes && git commit';
     return { code: "large-file", subject: path, message, fix };
@@ -62,8 +69,11 @@ function lostWorktrees({ state, machine }: Team): AuditFault[] {
   });
 }
 
-async function linkFaults(root: string): Promise<AuditFault[]> {
-  return (await checkLinks(root)).problems.map(({ file, line, message }) => ({
+async function linkFaults({ team, base }: Session, found: readonly string[]): Promise<AuditFault[]> {
+  const { root } = team.project;
+  const tip = (await currentBranch(root)) === base.name ? undefined : await base.findTip();
+  const { problems } = await (tip ? checkLinksAt(root, tip.commit) : checkLinks(root));
+  return (await newProblems(root, problems, found)).map(({ file, line, message }) => ({
     code: "link-broken",
     subject: `${file}:${line}`,
     message: `${oneLine(file)}:${line}: ${message}`,
@@ -127,17 +137,21 @@ export async function audit(session: Session): Promise<Audit> {
   const { problems, gaps } = await verifyLedger(team);
   if (problems.length > 0) return brokenLedger(problems);
   await team.refresh();
-  const [facts, commits, ...found] = await Promise.all([
-    baseFacts(team, { fresh: true }),
+  const earlier = await commitsFound(session);
+  const [surveyed, commits, ...found] = await Promise.all([
+    survey(session, { fresh: true }),
     unreviewedCommits(team),
     unsyncedEditFaults(session),
     artifactFaults(team),
-    largeFiles(team),
-    linkFaults(root),
+    largeFiles(session, earlier),
+    linkFaults(session, earlier),
   ]);
   const turn = session.turn();
   const exported = exportFindings(root);
-  const ofTeam = teamFaults(turn, { ...facts, ledgerProblems: [] });
+  const ofTeam = teamFaults(
+    turn,
+    surveyed.flatMap(({ turn: own, facts }) => ({ turn: own, facts: { ...facts, ledgerProblems: [] } })),
+  );
   const faults = [ofTeam, lostWorktrees(team), exported.faults, ...found].flat();
   const losses = gaps.map((gap) => ({ code: "ledger-gap", subject: "ledger", message: oneLine(gap, 300) }));
   return { ok: faults.length === 0, faults, notes: [losses, exported.notes, unreviewedTasks(turn), commits].flat() };

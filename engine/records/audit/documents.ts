@@ -10,8 +10,15 @@ import { short } from "../../text.ts";
 
 /** The pages of an export. Each is a function of the ledger and the base's code, so exporting twice changes nothing. */
 
+const WRITTEN_BY = "Written by `teamwork ledger export`";
+
+/** Also of the manifest's page and of the ledger, for where the manifest that listed them is gone. */
+export function isExportedPage(text: string): boolean {
+  return text.slice(0, 2000).includes(WRITTEN_BY) || /^\{.*"type":"team\.created"/.test(text);
+}
+
 function generated(title: string, ...blocks: (string | false | undefined)[]): string {
-  const notice = "Written by `teamwork ledger export`; see the [audit manifest](AuditManifest.md). Do not edit.";
+  const notice = `${WRITTEN_BY}; see the [audit manifest](AuditManifest.md). Do not edit.`;
   return page(title, notice, ...blocks);
 }
 

@@ -3,7 +3,7 @@ import { requireChecksPassWith } from "../../delivery/checks/own-commit.ts";
 import { MANIFEST, MANIFEST_NAME, type Manifest, readManifest } from "../../delivery/loop/audit-manifest.ts";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { sha256 } from "../../digest.ts";
-import { refusal } from "../../failure.ts";
+import { Failure, refusal } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import { commitOwnFiles, requireOnBase } from "../../project/own-files.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
@@ -14,8 +14,9 @@ import { readRange, readText, sizeOf } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { statusOf } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
+import { requireMayCommitOnBase, wantsExport } from "../../team/audit/export.ts";
 import { lines, short, some } from "../../text.ts";
-import { archivePage, boardPage, decisionsPage, evidenceOf, manifestPage } from "./documents.ts";
+import { archivePage, boardPage, decisionsPage, evidenceOf, isExportedPage, manifestPage } from "./documents.ts";
 
 export interface Exported {
   /** Relative to the project. */
@@ -87,6 +88,7 @@ async function writeExport(
   if (withLedger) contents.push([LEDGER_NAME, readRange(team.paths.ledger, 0, head.size)]);
   const files = Object.fromEntries(contents.map(([name, content]) => [name, sha256(content)]));
   contents.push([MANIFEST_NAME, `${JSON.stringify({ format: 1, ...summary, files }, null, 2)}\n`]);
+  requireOurs(root, contents);
   await admit?.(contents);
   const setAside = setAsideEdits(team);
   for (const [name, content] of contents)
@@ -102,14 +104,38 @@ async function requireNotIgnored(root: string, files: readonly string[]): Promis
   throw refusal("export-ignored", `git ignores ${some(ignored)}, so nothing was committed.`, hint);
 }
 
-/** For an export that nobody asked for, which must leave the user's checkout as it is. */
-export async function requireRoomForExport({ project: { root }, base }: Team): Promise<void> {
-  await requireOnBase(root, base.name);
-  const edited = editedPages(root, readManifest(join(root, MANIFEST)).manifest).map(
-    ({ name }) => `${DOCS_FOLDER}/${name}`,
-  );
-  const hint = "Run `teamwork ledger export --commit`, which keeps a copy.";
-  if (edited.length > 0) throw refusal("export-in-the-way", `It would replace your ${some(edited)}.`, hint);
+/** For a supervisor at STOP. It exports only where that is wanted, and leaves the user's own edits alone. Says what came of it. */
+export async function exportIfWanted(session: Session): Promise<string[]> {
+  const { root } = session.team.project;
+  const { manifest } = readManifest(join(root, MANIFEST));
+  if (!wantsExport(session.turn(), manifest?.ledgerId)) return [];
+  try {
+    await requireOnBase(root, session.base.name);
+    const edited = editedPages(root, manifest).map(({ name }) => `${DOCS_FOLDER}/${name}`);
+    if (edited.length > 0) return [`The export in docs/Team is not committed: It would replace your ${some(edited)}.`];
+    await exportTeam(session, { commit: true });
+    return ["The team's records are in docs/Team, in a commit of their own."];
+  } catch (error) {
+    if (error instanceof Failure) return [`The export in docs/Team is not committed: ${error.message}`];
+    throw error;
+  }
+}
+
+/** A file of one of these names is the user's own, unless an export's manifest lists it. */
+function requireOurs(root: string, contents: Contents): void {
+  const { manifest, problem } = readManifest(join(root, MANIFEST));
+  const isTheirs = (name: string): boolean => {
+    if (name === MANIFEST_NAME) return problem !== undefined;
+    const text = readText(join(root, DOCS_FOLDER, name));
+    return text !== undefined && !manifest?.files[name] && !isExportedPage(text);
+  };
+  const theirs = contents.flatMap(([name]) => (isTheirs(name) ? `${DOCS_FOLDER}/${name}` : []));
+  if (theirs.length > 0)
+    throw refusal(
+      "export-in-the-way",
+      `The export would replace ${some(theirs)}, which the team did not write.`,
+      "Move that elsewhere, then run this again.",
+    );
 }
 
 /** Checking an export adds records of its own, which would otherwise always call for another. */
@@ -137,13 +163,15 @@ async function standingExport(team: Team, withLedger: boolean): Promise<Exported
 
 /** Writes the team's records to `docs/Team` in the main checkout. Refuses on a broken chain. */
 export async function exportTeam(
-  session: Session,
+  caller: Session,
   { commit = false, withLedger = false }: { commit?: boolean; withLedger?: boolean },
 ): Promise<Exported> {
+  const session = caller.on(undefined);
   const { team } = session;
   session.requireActor();
   await session.settle();
   if (!commit) return writeExport(team, withLedger);
+  requireMayCommitOnBase(session.turn());
   // No landing may come between the records that are exported and the commit that holds them.
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     const standing = await standingExport(team, withLedger);
@@ -156,6 +184,9 @@ export async function exportTeam(
     );
     await requireNotIgnored(team.project.root, exported.files);
     const message = "docs: export the team's records\n";
-    return { ...exported, committed: await commitOwnFiles(team.project, team.base.name, message, exported.files) };
+    return {
+      ...exported,
+      committed: await commitOwnFiles(team.project, team.base.name, message, { only: exported.files }),
+    };
   });
 }

@@ -42,13 +42,20 @@ const RETURN = 0x0d;
 
 /** Git may have given the lines CRLF endings at checkout. Inside a record, a carriage return is always escaped. */
 function* exportedChain(bytes: Buffer, landed: Map<string, string>): Generator<Batch> {
+  const briefs = new Map<string, number | undefined>();
   let head = EMPTY;
   while (head.size < bytes.length) {
     const found = bytes.indexOf(NEWLINE, head.size);
     const end = found < 0 ? bytes.length : found;
     const record = decodeRecord(bytes.subarray(head.size, bytes[end - 1] === RETURN ? end - 1 : end), head);
     for (const event of record.events) {
-      if (event.type === "task.closed" && event.mergeCommit) landed.set(event.task, event.approval?.hash ?? "");
+      if (event.type === "task.closed" && event.mergeCommit && !event.base && !event.byHand) {
+        landed.set(event.task, event.approval?.hash ?? "");
+        briefs.set(event.task, event.brief);
+      }
+      if (event.type === "base.changed") landed.clear();
+      if (event.type === "brief.closed")
+        for (const [task, brief] of briefs) if (brief === event.brief) landed.delete(task);
       if (event.type === "landing.waived") landed.delete(event.task);
     }
     head = { seq: record.seq, hash: record.hash, size: end + 1 };

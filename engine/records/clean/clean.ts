@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { retireBranch } from "../../delivery/branches/retire.ts";
 import { ownWorktreePath, uncommittedIn } from "../../delivery/branches/worktree.ts";
+import { removeIdleCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { type Checkout, changeWorktrees, checkoutsOf } from "../../project/worktrees.ts";
@@ -42,7 +43,11 @@ async function reasonToKeep(
   if (busyWith || locked) return "git is at work in it, or has it locked";
   if ((await uncommittedIn(path)).length > 0) return "it has uncommitted changes";
   const landed = task.mergeCommit !== undefined && head === task.submission?.commit;
-  const held = await isAncestor(path, landed ? (task.mergeCommit ?? "") : head, `refs/heads/${team.base.name}`);
+  const held = await isAncestor(
+    path,
+    landed ? (task.mergeCommit ?? "") : head,
+    `refs/heads/${task.base ?? team.base.name}`,
+  );
   return held ? undefined : "it has commits that the base does not hold";
 }
 
@@ -70,6 +75,11 @@ export async function clean(session: Session, { dryRun = false } = {}): Promise<
   const inUse = pathsInUse();
   const files = [...(await scratchOf(team, session.by, inUse)), ...oldSnapshots(team, inUse)];
   for (const { path, reason } of files) if (!reason && !dryRun) rmSync(path, { recursive: true, force: true });
-  const all = [...files, ...(await cleanWorktrees(session, inUse, dryRun))];
+  // They are the whole team's, so a lane that tidies up after itself leaves them.
+  const idle = hasRight(session.by, "direct")
+    ? await removeIdleCheckouts(session, (path) => inUse.has(path), dryRun)
+    : [];
+  const checkouts = idle.map((path): Leftover => ({ kind: "checkout", path }));
+  const all = [...files, ...(await cleanWorktrees(session, inUse, dryRun)), ...checkouts];
   return { removed: all.filter(({ reason }) => !reason), kept: all.filter(({ reason }) => reason) };
 }

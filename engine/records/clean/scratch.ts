@@ -7,7 +7,7 @@ import { gitList, tryGit } from "../../system/git/git.ts";
 
 /** Something that `clean` looked at. It is kept if it has a `reason`. */
 export interface Leftover {
-  kind: "scratch" | "worktree" | "snapshot";
+  kind: "scratch" | "worktree" | "checkout" | "snapshot";
   path: string;
   reason?: string;
 }

@@ -9,7 +9,7 @@ import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/cho
 import { commit } from "../../project/commit.ts";
 import { commitOwnFiles, starterIgnore } from "../../project/own-files.ts";
 import { type TeamPaths, teamPaths } from "../../project/paths.ts";
-import type { Caller } from "../../project/session.ts";
+import { type Caller, Session } from "../../project/session.ts";
 import { changeSettings, SCHEMA_FILE, saveSettings, settingsText } from "../../project/settings-file.ts";
 import { settingsJsonSchema } from "../../project/settings-schema.ts";
 import type { Team } from "../../project/team.ts";
@@ -18,7 +18,8 @@ import { replaceFile } from "../../system/files/write.ts";
 import { commitWithHooks, missingIdentity } from "../../system/git/commit.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { isInside, locateProject, type Project, realFolder, rootPointer } from "../../system/git/locate.ts";
-import { branchTip, currentBranch } from "../../system/git/revisions.ts";
+import { branchTip, currentBranch, isBranchName } from "../../system/git/revisions.ts";
+import { decideChangeBase } from "../../team/briefs/closing.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { MAKE_VENV, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
 import { decideStaffing } from "../../team/roster/staffing.ts";
@@ -38,10 +39,7 @@ export async function foundTeam(
   instances: (existing: boolean) => string[],
   base?: string,
 ): Promise<Founding> {
-  if (
-    base !== undefined &&
-    (base.startsWith("-") || !(await tryGit(caller.cwd, ["check-ref-format", `refs/heads/${base}`])).ok)
-  ) {
+  if (base !== undefined && !(await isBranchName(caller.cwd, base))) {
     throw badInput(`"${oneLine(base, 80)}" cannot be a branch's name.`, "Name a branch; `git branch` lists them.");
   }
   const folder = realFolder(folderOf(caller));
@@ -75,21 +73,15 @@ export async function foundTeam(
 
   const team = await openTeamAt(project, name, caller.env);
   fillInTree(project, paths);
-  if (base !== undefined && base !== team.base.name) {
-    if (Object.keys(team.state.worktrees).length + team.state.landed.count > 0) {
-      throw refusal(
-        "base-in-use",
-        `The team already has work on ${team.base.name}.`,
-        `To move it all the same, change Base in ${paths.settings}.`,
-      );
-    }
-    changeSettings(paths, team.settingsFile, { Base: base });
-  }
+  if (base !== undefined && base !== team.base.name)
+    await changeBase(new Session(team, caller, { actor: "ceo" }), base);
+
+  const tip = created ? await team.base.findTip() : undefined;
   const events = await commit(team, { by: "ceo" }, ({ state, settings }) => {
     const staffing = decideStaffing(state.roster, instances(team.head.seq > 0));
     if (team.head.seq > 0) return staffing;
     return [
-      { type: "team.created", name },
+      { type: "team.created", name, commit: tip?.commit, madeRepository: !found || undefined },
       { type: "settings.changed", digest: team.settingsFile.digest, settings },
       ...staffing,
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
@@ -102,6 +94,19 @@ export async function foundTeam(
     notes,
     added: events.flatMap((event) => (event.type === "instance.joined" ? event.instance : [])),
   };
+}
+
+async function changeBase(session: Session, base: string): Promise<void> {
+  const { team } = session;
+  const commit = (await branchTip(team.project.root, base))?.commit;
+  const from = session.on(team.base.name);
+  if (team.head.seq === 0) return changeSettings(team.paths, team.settingsFile, { Base: base });
+  const { closeBriefs, recordMerges } = await import("../../delivery/briefs/close.ts");
+  await recordMerges(session);
+  if (team.base.name === base) return;
+  const events = decideChangeBase(from.turn(), base, commit);
+  changeSettings(team.paths, team.settingsFile, { Base: base });
+  await closeBriefs(from, () => events);
 }
 
 /** The files of the team tree that are neither the ledger nor views. */
@@ -135,7 +140,7 @@ async function createRepository(folder: string, base: string | undefined, notes:
     const message = "chore: start the repository\n";
     // Branches need a commit to start from, and the user's own .gitignore is the user's to commit.
     if (theirs) await commitWithHooks(project, folder, message, { empty: true });
-    else await commitOwnFiles(project, branch, message, [".gitignore"]);
+    else await commitOwnFiles(project, branch, message, { only: [".gitignore"] });
     const left = await git(folder, [
       "ls-files",
       "--others",
@@ -188,12 +193,13 @@ async function requireBranch({ root }: Project, base: string): Promise<void> {
   throw cannotAnswer("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
 }
 
-/** The remote's default branch where it is also a local one; otherwise the branch that is checked out. */
-async function detectBase({ root }: Project): Promise<string> {
+/** The branch that the user is on, in whichever checkout they are. With none, the remote's default. */
+async function detectBase({ root, checkout }: Project): Promise<string> {
   const remote = (await tryGit(root, ["symbolic-ref", "-q", "refs/remotes/origin/HEAD"])).stdout
     .trim()
     .replace("refs/remotes/origin/", "");
-  const base = remote !== "" && (await branchTip(root, remote)) ? remote : await currentBranch(root);
+  const base =
+    (await currentBranch(checkout)) ?? (remote !== "" && (await branchTip(root, remote)) ? remote : undefined);
   if (base === undefined)
     throw cannotAnswer(
       "no-base",

@@ -23,6 +23,10 @@ export function branchTip(cwd: string, branch: string): Promise<Revision | undef
   return findRevision(cwd, `refs/heads/${branch}`);
 }
 
+export async function isBranchName(cwd: string, name: string): Promise<boolean> {
+  return !/^(-|HEAD$|@$)/.test(name) && (await tryGit(cwd, ["check-ref-format", `refs/heads/${name}`])).ok;
+}
+
 export async function currentBranch(cwd: string, { outside = false } = {}): Promise<string | undefined> {
   // A sandboxed lane switches branches in a repository of its own.
   const loose = !outside && (await gitGuard()?.isBoxed(cwd)) ? undefined : looseBranch(cwd);
@@ -63,7 +67,7 @@ export async function changeOrigin(cwd: string, base: string, tip: string, forks
 /** Landings are found by their trailers, which survive a rebase where their commit ids do not. */
 export async function landingsOn(
   cwd: string,
-  base: string,
+  base: string | { commit: string },
   { mentioning = `${LEDGER_TRAILER}: `, since }: { mentioning?: string; since?: string } = {},
 ): Promise<Cited[]> {
   const args = [
@@ -74,7 +78,7 @@ export async function landingsOn(
     "-F",
     `--grep=${mentioning}`,
     "--ignore-missing",
-    `refs/heads/${base}`,
+    typeof base === "string" ? `refs/heads/${base}` : base.commit,
     ...(since ? [`^${since}`] : []),
     "--",
   ];

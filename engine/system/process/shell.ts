@@ -15,21 +15,32 @@ export interface Execution {
   tests: ReturnType<TestCounter["result"]>;
 }
 
+interface ShellOptions {
+  /** The words that enter one. */
+  box?: readonly string[];
+  abort?: AbortSignal;
+  /** Also ends what has left the group. */
+  withDaemons?: boolean;
+}
+
 const TIMED_OUT = 124;
 const LONGEST_LINE = 4096;
 
-/** Runs a shell command to its end. Nothing that it started in its group outlives it. `box` are the words that enter one. */
+/** Runs a shell command to its end. Nothing that it started in its group outlives it. */
 export async function runShell(
   command: string,
   cwd: string,
   env: NodeJS.ProcessEnv,
   timeoutMs: number,
-  box: readonly string[] = [],
-  abort?: AbortSignal,
+  { box = [], abort, withDaemons }: ShellOptions = {},
 ): Promise<Execution> {
   const [started, hash, log] = [Date.now(), createHash("sha256"), new BoundedLog()];
   const words = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...box, "/bin/sh", "-c", command];
-  const { child, exit, endTree } = startOwned(words, { cwd, env, stdio: ["ignore", "pipe", "ignore"] });
+  const { child, exit, endTree } = startOwned(
+    words,
+    { cwd, env, stdio: ["ignore", "pipe", "ignore"] },
+    { withDaemons },
+  );
   const counter = new TestCounter();
   let unended: Buffer = Buffer.alloc(0);
   let [timedOut, ms] = [false, 0];

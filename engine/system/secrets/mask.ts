@@ -68,8 +68,10 @@ function replaceRanges(text: string, ranges: Range[], mark: string): string {
   return replaced + text.slice(done);
 }
 
-export const SECRET_VARIABLE = /(KEY|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|_(PASS|PWD?|PAT))(_?\d+)?$/i;
+export const SECRET_VARIABLE =
+  /(KEY|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIALS?|(?<!BY|COM|MULTI|ASK)PASS|_(PWD?|PAT|AUTH))(_?\d+)?$/i;
 
+const SHORTEST = 7;
 let secretValues: string[] | undefined;
 
 /** The values of this process's variables whose names say that they are secret. */
@@ -78,13 +80,17 @@ function valuesInEnvironment(): string[] {
     .filter((name) => SECRET_VARIABLE.test(name))
     .map((name) => process.env[name] ?? "")
     // A short or plain word would mask ordinary text wherever it appears.
-    .filter((value) => value.length >= 12 && /^[^/~]/.test(value));
+    .filter(
+      (value) =>
+        /^[^/~]/.test(value) &&
+        (value.length >= 12 || (value.length >= SHORTEST && /[a-z]/i.test(value) && /[^a-z_.-]/i.test(value))),
+    );
   return secretValues;
 }
 
 export async function findSecrets(text: string): Promise<Range[]> {
   const ranges = rangesNear(text, FURTHER_CUES, FURTHER_SHAPES);
-  for (const value of text.length < 12 ? [] : valuesInEnvironment()) {
+  for (const value of text.length < SHORTEST ? [] : valuesInEnvironment()) {
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
       ranges.push([at, at + value.length]);
   }
@@ -119,7 +125,7 @@ export function mayNeedMasking(text: string): boolean {
     holdsLongToken(text) ||
     (/[=:]/.test(text) && SECRET_NAME.test(text)) ||
     (text.includes("/") && hideHome(text) !== text) ||
-    (text.length >= 12 && valuesInEnvironment().some((value) => text.includes(value)))
+    (text.length >= SHORTEST && valuesInEnvironment().some((value) => text.includes(value)))
   );
 }
 

@@ -64,8 +64,9 @@ function editFaults({ state }: Turn): AuditFault[] {
 }
 
 /** The faults found in the state and on the base. Work that is merely in progress is not one. */
-export function teamFaults(turn: Turn, facts: LoopFacts): AuditFault[] {
-  const reasons = [...baseReasons(turn, facts), ...overrideReasons(turn)].map(({ lane: _, ...fault }) => fault);
+export function teamFaults(turn: Turn, bases: readonly { turn: Turn; facts: LoopFacts }[]): AuditFault[] {
+  const all = bases.flatMap((each) => [...baseReasons(each.turn, each.facts), ...overrideReasons(each.turn)]);
+  const reasons = new Map(all.map(({ lane: _, ...fault }) => [fault.message, fault])).values();
   return [...reasons, ...editFaults(turn), ...workFaults(turn), ...duplicateFaults(turn)];
 }
 

@@ -1,7 +1,7 @@
 import { sha256 } from "../../digest.ts";
 import { count } from "../../text.ts";
 import { type CheckRun, hasPassed, outcomeOf } from "../checks/run.ts";
-import { isRunnerSettings, isTestCase, isTestFile, onlyExtends } from "./files.ts";
+import { isRunnerSettings, isTestCase, isTestFile, mayDisarm, onlyExtends } from "./files.ts";
 import { barPartsOf, hasBarPart, isPackageJson } from "./parts.ts";
 import { namesFile, type Reach } from "./reach.ts";
 import type { BarChange, BarComparison, Lowering } from "./state.ts";
@@ -10,7 +10,7 @@ import type { BarChange, BarComparison, Lowering } from "./state.ts";
 export function wholeBarOf(path: string, reach: Reach): BarChange["what"] | undefined {
   if (isRunnerSettings(path)) return "settings";
   if (reach.files.has(path) && !isTestCase(path)) return "script";
-  return isTestFile(path) || reach.files.has(path) ? "test" : undefined;
+  return isTestFile(path) || reach.files.has(path) || reach.fixtures?.has(path) ? "test" : undefined;
 }
 
 /** What a change to one file does to the bar. A text is missing where the file is. New tests are no change. */
@@ -19,7 +19,7 @@ export function barChangeOf(
   [before, after]: readonly (string | undefined)[],
   reach: Reach,
 ): BarChange | undefined {
-  const whole = wholeBarOf(path, reach);
+  const whole = before === undefined && mayDisarm(path, after ?? "") ? "settings" : wholeBarOf(path, reach);
   const partsOf = (text: string | undefined): Map<string, string> =>
     whole ? new Map(text === undefined ? [] : [["", text]]) : barPartsOf(path, text, reach.scripts);
   if (!whole && (!hasBarPart(path) || (isPackageJson(path) && before === undefined))) return undefined;

@@ -41,3 +41,23 @@ export function onlyExtends(before: string, after: string): boolean {
   }
   return kept === old.length;
 }
+
+/** A new file by one of these names is used in place of the Makefile, or of the runner itself. */
+const STANDS_IN = /(^|\/)(GNUmakefile|makefile|(pytest|unittest|_pytest|pluggy|tox|nox)(\.py|\/__(init|main)__\.py))$/;
+
+/** At the top level of a file: a change to something that it imported, which every later test then sees. */
+const PATCHES =
+  /^(?:\S.*;\s*)?(?:(?!(?:module\.)?exports\b|process\.env)[\w$]+(?:\([^)\n]*\))?(?:\.[\w$]+)+\s*=(?!=)|(?:setattr|Object\.(?:assign|defineProperty)|(?:\w+\.)*patch(?:\.object)?)\(|sys\.(?:modules|path)\b)/m;
+
+/** Whether adding this file could change how the tests that were there come out. */
+export function mayDisarm(path: string, text: string): boolean {
+  return STANDS_IN.test(path) || (isTestFile(path) && /\.(py|[cm]?[jt]s|rb)$/.test(path) && PATCHES.test(text));
+}
+
+/** Data that is a fixture if only tests name it, wherever it lies. */
+export function mayBeFixture(path: string): boolean {
+  return (
+    /\.(jsonl?|ya?ml|[ct]sv|txt|xml|html?|sql|out|expected|dat|bin|png|svg)$/i.test(path) &&
+    !/(^|\/)(package(-lock)?\.json|requirements[^/]*\.txt|CMakeLists\.txt)$/.test(path)
+  );
+}

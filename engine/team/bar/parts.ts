@@ -1,16 +1,24 @@
+import { rustTestsIn } from "./rust.ts";
+
 /** Some files are the bar only in part: a manifest's scripts and runner settings, and the tests inside Rust source. */
 
 const SETTINGS_KEYS = ["jest", "mocha", "ava", "vitest", "tap", "c8", "nyc", "eslintConfig", "prettier", "xo"];
 
-const section = (header: string): RegExp =>
-  new RegExp(String.raw`^\[+(?:${header}).*\n?(?:(?!\[).*\n?)*?(?=^\[|$(?![^]))`, "gm");
+function sections(header: string): (text: string) => string[] {
+  return (text) =>
+    text.match(new RegExp(String.raw`^\[+(?:${header}).*\n?(?:(?!\[).*\n?)*?(?=^\[|$(?![^]))`, "gm")) ?? [];
+}
 
-const TEXT_PARTS: [path: RegExp, part: RegExp][] = [
-  [/(^|\/)pyproject\.toml$/, section(String.raw`tool\.(?:pytest|ruff|mypy|coverage|pyright|pylint|tox|poe)`)],
-  [/(^|\/)setup\.cfg$/, section("tool:pytest|mypy|flake8|coverage")],
-  [/(^|\/)Cargo\.toml$/, section(String.raw`test\]|(?:workspace\.)?lints`)],
-  [/\.rs$/, /^#\[cfg\(test\)\]\s*(?:pub\S* )?mod \w+ \{(?:.*\}[ \r]*$|[\s\S]*?^\})\r?\n?/gm],
+const TEXT_PARTS: [path: RegExp, partsIn: (text: string) => string[]][] = [
+  [/(^|\/)pyproject\.toml$/, sections(String.raw`tool\.(?:pytest|ruff|mypy|coverage|pyright|pylint|tox|poe)`)],
+  [/(^|\/)setup\.cfg$/, sections("tool:pytest|mypy|flake8|coverage")],
+  [/(^|\/)Cargo\.toml$/, sections(String.raw`test\]|(?:workspace\.)?lints`)],
+  [/\.rs$/, rustTestsIn],
 ];
+
+function textPartsOf(path: string, text = ""): string[] {
+  return TEXT_PARTS.flatMap(([name, partsIn]) => (name.test(path) ? partsIn(text) : []));
+}
 
 export function isPackageJson(path: string): boolean {
   return /(^|\/)package\.json$/.test(path);
@@ -38,7 +46,7 @@ export function scriptsIn(text: string | undefined): Record<string, string> {
 /** The file's parts that are the bar, by a name for each. `scripts` are the package scripts that checks lead to. */
 export function barPartsOf(path: string, text: string | undefined, scripts: ReadonlySet<string>): Map<string, string> {
   if (!isPackageJson(path)) {
-    const found = TEXT_PARTS.flatMap(([name, part]) => (name.test(path) && text?.match(part)) || []);
+    const found = textPartsOf(path, text);
     return new Map(found.length > 0 ? [["", found.map((each) => each.trim()).join("\n\n")]] : []);
   }
   const manifest = parsePackage(text);
@@ -53,7 +61,7 @@ export function barPartsOf(path: string, text: string | undefined, scripts: Read
 /** The text `onto`, with its parts of the bar as `from` has them. A script that `from` lacks stays, unless it is a hook. */
 export function withBarOf(path: string, onto: string, from: string | undefined, scripts: ReadonlySet<string>): string {
   if (!isPackageJson(path)) {
-    const rest = TEXT_PARTS.reduce((text, [name, part]) => (name.test(path) ? text.replace(part, "") : text), onto);
+    const rest = textPartsOf(path, onto).reduce((text, part) => text.replace(part, ""), onto);
     return `${[rest.trim(), ...barPartsOf(path, from, scripts).values()].join("\n\n")}\n`;
   }
   const [manifest, source, wanted] = [parsePackage(onto), parsePackage(from), scriptsIn(from)];

@@ -10,6 +10,8 @@ export interface Reach {
   scripts: Set<string>;
   /** Makefiles, and scripts that exist to check. The product's own programs are not among them. */
   files: Set<string>;
+  /** Files that only tests name, and that are not placed as tests are. */
+  fixtures?: ReadonlySet<string>;
   runsTests: boolean;
 }
 

@@ -13,26 +13,29 @@ import type { Task } from "../tasks/task.ts";
 import { WHOLE_PROJECT } from "../tests/matrix.ts";
 import type { Test } from "../tests/state.ts";
 import type { Turn } from "../turn.ts";
-import { findBrief } from "./rules.ts";
-import type { Brief } from "./state.ts";
+import { findBrief } from "./lookup.ts";
+import { briefsOn, hasOpenTasks } from "./scope.ts";
+
+import { type Brief, briefOfTask } from "./state.ts";
 
 /** After a brief's last landing, someone who did not build it uses the product. */
 
 const MOST_ROUNDS = 3;
 
-function awaiting({ briefs, tasks }: TeamState): Brief[] {
-  const unaccepted = briefs.list.filter(
+function awaiting(turn: Turn): Brief[] {
+  const unaccepted = briefsOn(turn).filter(
     ({ finished, landings, acceptance }) => !finished && landings > 0 && !acceptance,
   );
-  return unaccepted.length > 0 && tasks.size === 0 ? unaccepted : [];
+  return unaccepted.length > 0 && !hasOpenTasks(turn) ? unaccepted : [];
 }
 
 function acceptorsOf({ roster }: TeamState, { authors }: Brief): string[] {
   return instancesOf(roster, "reviewer").filter((name) => !authors.includes(name));
 }
 
-export function acceptanceReasons({ state }: Turn): Reason[] {
-  return awaiting(state).map((brief) => {
+export function acceptanceReasons(turn: Turn): Reason[] {
+  const { state } = turn;
+  return awaiting(turn).map((brief) => {
     const { number, text, question } = brief;
     const about = { code: "brief-unaccepted", subject: `brief ${number}` } as const;
     const message = `Nobody who did not build brief ${number} has used it since its last landing: ${oneLine(text, 80)}`;
@@ -46,14 +49,17 @@ export function acceptanceReasons({ state }: Turn): Reason[] {
 }
 
 /** The brief that the actor accepts by registering an acceptance test now: the one named, or else the first that waits. */
-export function briefToAccept({ state, by }: Turn, named?: number): Brief | undefined {
-  if (named === undefined) return awaiting(state).find((brief) => acceptorsOf(state, brief).includes(by));
+export function briefToAccept(turn: Turn, named?: number): Brief | undefined {
+  const { state, by } = turn;
+  if (named === undefined) return awaiting(turn).find((brief) => acceptorsOf(state, brief).includes(by));
   const brief = findBrief(state, named);
-  if (!acceptorsOf(state, brief).includes(by)) {
+  // While the brief does not wait for one, it is only a test in that layer.
+  const isDue = awaiting(turn).includes(brief);
+  if ((isDue || brief.authors.includes(by)) && !acceptorsOf(state, brief).includes(by)) {
     const message = `${by} may not accept brief ${named}: that is for a reviewer who built none of it.`;
     throw refusal("own-work", message, "Leave it to the reviewer that `teamwork loop` names.");
   }
-  return awaiting(state).find((each) => each === brief);
+  return isDue ? brief : undefined;
 }
 
 /** A round is counted once, however many faults it finds. The third puts the matter to the person. */
@@ -74,8 +80,8 @@ export function decideFaultFound(turn: Turn): { brief?: number; events: TeamEven
 
 /** A brief's acceptance test has failed on the base. A script of its own stays out of the task, whose author has not seen it. */
 export function decideAcceptanceFailed(turn: Turn, test: Test, run: string, output: string): TeamEvent[] {
-  const brief = turn.state.briefs.list.find(({ acceptance }) => acceptance === test.id);
-  if (!brief) return [];
+  const brief = briefsOn(turn).find(({ acceptance }) => acceptance === test.id);
+  if (!brief || brief.reverted) return [];
   const filed = decideTroubleTask(turn, {
     role: "developer",
     priority: "P1",
@@ -95,10 +101,9 @@ export function decideAcceptanceFailed(turn: Turn, test: Test, run: string, outp
 
 /** The brief of which this is the only task. Its review is then the brief's acceptance too. */
 export function briefOfOneTask({ briefs, tasks }: TeamState, task: Task): Brief | undefined {
-  const number = task.brief ?? briefs.list.length;
-  const brief = briefs.list[number - 1];
-  if (!brief || brief.landings > 0 || !task.submission?.commit) return undefined;
-  return tasks.count((each) => (each.brief ?? briefs.list.length) === number) === 1 ? brief : undefined;
+  const brief = briefOfTask(briefs, task);
+  if (!brief || brief.landings > 0 || task.merges || !task.submission?.commit) return undefined;
+  return tasks.count((each) => briefOfTask(briefs, each) === brief) === 1 ? brief : undefined;
 }
 
 /** As such a task lands, its reviewer's evidence becomes the acceptance test. `taken` is advanced. */

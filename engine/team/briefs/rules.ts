@@ -1,29 +1,80 @@
-import { cannotAnswer } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
 import type { Closing } from "../tasks/events.ts";
 import { closedTasks } from "../tasks/lookup.ts";
 import { requireRight, type Turn } from "../turn.ts";
-import type { Brief } from "./state.ts";
+import { branchOn, briefsOn, currentBrief, type Scope } from "./scope.ts";
+import type { Brief, BriefEnd, BriefTerms } from "./state.ts";
 
-/** `commit` is the base's tip, if it has one. */
-export function decideBrief(turn: Turn, text: string, commit?: string): TeamEvent[] {
+export interface BriefRequest extends BriefTerms {
+  needsApproval?: boolean;
+  wantsPull?: boolean;
+  /** The branch that `turn.base` is to be cut from, where it is new. */
+  from?: string;
+  /** The commit that its work starts from, if there is one. */
+  commit?: string;
+}
+
+/** Adds a brief whose work lands on `turn.base`. */
+export function decideBrief(turn: Turn, { from, commit, wantsPull, ...terms }: BriefRequest): TeamEvent[] {
   requireRight(turn, "direct", "record a brief");
-  const brief = turn.state.briefs.list.length + 1;
-  const began = commit !== undefined && turn.state.briefs.starts[brief] === undefined;
-  return [{ type: "brief.added", brief, text }, ...(began ? [{ type: "brief.began", brief, commit } as const] : [])];
+  const { state, base } = turn;
+  const brief = state.briefs.list.length + 1;
+  const known = branchOn(turn);
+  const began = commit !== undefined && (state.briefs.starts[brief] === undefined || from !== undefined);
+  return [
+    ...(from !== undefined && !known ? [{ type: "branch.cut", base, from, wantsPull } as const] : []),
+    ...(wantsPull && known && !known.wantsPull ? [{ type: "pull.wanted", base } as const] : []),
+    { type: "brief.added", brief, ...terms, base: from !== undefined || known ? base : undefined },
+    ...(began ? [{ type: "brief.began", brief, commit } as const] : []),
+  ];
+}
+
+/** The same command typed again, as after a crash, carries on with its brief. `text` is as the ledger would hold it. */
+export function briefRepeated({ briefs }: TeamState, text: string, branch?: string, isOwn = false): Brief | undefined {
+  return briefs.list.findLast(
+    (brief) =>
+      brief.text === text &&
+      !brief.closed &&
+      (branch === undefined ? !isOwn || brief.base !== undefined : brief.base === branch) &&
+      (brief === briefs.list.at(-1) || brief.base !== undefined || !brief.finished),
+  );
+}
+
+/** A branch's name for a brief that was given none. */
+export function branchNameFor({ text, issue }: BriefTerms): string {
+  const words = (text.split("\n", 1)[0] ?? "").normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+  const slug = (words.match(/[a-z\d]{1,16}/g) ?? []).slice(0, 5);
+  return `teamwork/${[issue === undefined ? "brief" : `issue-${issue}`, ...slug].join("-")}`;
 }
 
 /** Criteria written ahead of the first brief answer that brief. */
-export function latestBrief({ briefs }: TeamState): number {
-  return Math.max(briefs.list.length, 1);
+export function latestBrief(turn: Turn): number {
+  return currentBrief(turn) ?? Math.max(turn.state.briefs.list.length, 1);
 }
 
-export function findBrief({ briefs }: TeamState, number: number): Brief {
-  const brief = briefs.list[number - 1];
-  if (!brief) throw cannotAnswer("unknown-brief", `There is no brief ${number}.`, "Run `teamwork brief list`.");
-  return brief;
+/** `commit` of `turn.base` has reached STOP. */
+export function decideStopReported(turn: Turn, commit: string | undefined): TeamEvent[] {
+  const [briefs, branch] = [briefsOn(turn), branchOn(turn)];
+  if (briefs.every(({ finished }) => finished) && (!branch || branch.proved === commit)) return [];
+  return [{ type: "stop.reported", briefs: briefs.map(({ number }) => number), base: branch?.name, commit }];
+}
+
+export type BriefStatus = "planning" | "plan-waits" | "working" | "finished" | BriefEnd["how"];
+
+export function statusOf({ criteria, tasks }: TeamState, { number, closed, plan, finished }: Brief): BriefStatus {
+  if (closed) return closed.how;
+  if (plan?.question) return "plan-waits";
+  if (plan || !Object.values(criteria.byId).some(({ brief }) => brief === number)) return "planning";
+  return finished && tasks.count(({ brief }) => brief === number) === 0 ? "finished" : "working";
+}
+
+/** The record after which the work that a report on this base covers began. */
+export function reportedUpTo(scope: Scope): number {
+  const own = briefsOn(scope);
+  // A pull request's report covers all of its branch.
+  return (own.at(branchOn(scope) ? 0 : -1) ?? scope.state.briefs.list.at(-1))?.since ?? 0;
 }
 
 /** The briefs whose criteria all hold before the work as well, so that none can show that anything was built. */
@@ -32,6 +83,7 @@ export function briefsWithNoFailure({ briefs, criteria }: TeamState): number[] {
   return [...new Set(all.map(({ brief }) => brief))].filter(
     (number) =>
       !briefs.list[number - 1]?.finished &&
+      !briefs.list[number - 1]?.closed &&
       !briefs.refactors[number]?.agreed &&
       all.every(({ brief, holds }) => brief !== number || holds),
   );
@@ -45,5 +97,5 @@ export function refactorQuestion({ briefs }: TeamState, number: number): string 
 /** For a brief whose start is not on record: the first landing after it was added, whose parent that is. */
 export function firstLandingSince(state: TeamState, number: number): Closing | undefined {
   const since = state.briefs.list[number - 1]?.seq ?? 0;
-  return closedTasks(state).find(({ seq, event }) => seq > since && event.mergeCommit)?.event;
+  return closedTasks(state).find(({ seq, event }) => seq > since && event.mergeCommit && !event.base)?.event;
 }

@@ -2,33 +2,68 @@ import type { Stamp } from "../events.ts";
 import type { PersonAnswer } from "../person/state.ts";
 import type { Slice } from "../slice.ts";
 
-export interface Brief {
-  number: number;
+export interface BriefTerms {
   text: string;
+  /** The number of the issue that it was taken from. */
+  issue?: number;
+}
+
+export interface BriefEnd {
+  how: "merged" | "closed" | "dropped";
+  /** The branch that its work went to, and the commit there that brought it. */
+  into?: string;
+  commit?: string;
+  reason?: string;
+}
+
+/** A plan that the person has not approved yet. */
+export interface HeldPlan {
+  /** The open question that shows it. */
+  question?: string;
+  /** What the person wants changed, until a run has seen to it. */
+  changes?: string;
+  round: number;
+}
+
+export interface Brief extends BriefTerms {
+  number: number;
+  /** Its own branch. Without one, its work lands on the team's base. */
+  base?: string;
   at: string;
-  /** The record that added it. */
+  /** The record that added it, and the one after which the work that its report covers began. */
   seq: number;
+  since: number;
+  plan?: HeldPlan;
   /** How many of its tasks have landed, and who wrote them. */
   landings: number;
   authors: string[];
+  lastLanding?: { commit: string; approval?: string };
+  /** The tasks that the person has reverted, until the brief is given more work. */
+  reverted?: string[];
   /** The test that someone who did not build it registered after its last landing. */
   acceptance?: string;
   /** For each round of acceptance that found a fault since the person was last heard: how many landings it had then. */
   failedRounds: number[];
   /** The open question that those rounds led to. */
   question?: string;
-  /** A supervisor has reported STOP, and nothing was added to it since. */
+  /** STOP has been reported, and nothing was added to it since. */
   finished?: boolean;
+  closed?: BriefEnd & { seq: number };
 }
 
 export type BriefEvent =
-  | { type: "brief.added"; brief: number; text: string }
+  | ({ type: "brief.added"; brief: number; base?: string; needsApproval?: boolean } & BriefTerms)
   /** The base's commit before any of its work. */
   | { type: "brief.began"; brief: number; commit: string }
+  | { type: "plan.shown"; brief: number; question: string }
+  | { type: "plan.answered"; brief: number; changes?: string }
   | { type: "brief.rejected"; brief: number; question?: string }
   | ({ type: "brief.answered"; brief: number; agreed: boolean } & PersonAnswer)
-  /** By a supervisor that stays. One that ends says so in `supervisor.ended`. */
-  | { type: "stop.reported" };
+  | ({ type: "brief.closed"; brief: number } & BriefEnd)
+  /** The landings so far are no longer demanded of the team's base, which is now another branch. */
+  | { type: "base.changed"; from: string; base: string }
+  /** Without `briefs`, of them all. A supervisor that ends at STOP says so in `supervisor.ended`. */
+  | { type: "stop.reported"; briefs?: number[]; base?: string; commit?: string };
 
 export interface Briefs {
   list: Brief[];
@@ -36,52 +71,80 @@ export interface Briefs {
   starts: Record<number, string>;
   /** What the person said to its having no criterion that failed. */
   refactors: Record<number, PersonAnswer & { agreed: boolean }>;
-  /** The record of the last STOP, and the one after which the work that a report covers began. */
+  /** The records of the last STOP, and of the last change of the team's base. */
   stoppedAt: number;
-  reportedUpTo: number;
+  baseChangedAt: number;
 }
 
-function finish(state: Briefs, _: unknown, { seq }: Stamp): void {
+function finish(state: Briefs, briefs: readonly number[] | undefined, { seq }: Stamp): void {
   state.stoppedAt = seq;
-  for (const brief of state.list) brief.finished = true;
+  for (const brief of state.list) if (briefs?.includes(brief.number) ?? true) brief.finished = true;
 }
 
 function change({ list }: Briefs, number: number | undefined, changes: Partial<Brief>): void {
-  Object.assign(list[(number ?? list.length) - 1] ?? {}, changes);
+  Object.assign(list[(number ?? 0) - 1] ?? {}, changes);
 }
 
-function askedIn({ list }: Briefs, question: string): Partial<Brief> {
-  return list.find((brief) => brief.question === question) ?? {};
+function settleQuestion({ list }: Briefs, question: string, changes: Partial<Brief>): void {
+  for (const brief of list) {
+    if (brief.question === question) Object.assign(brief, { question: undefined }, changes);
+    if (brief.plan?.question === question) brief.plan.question = undefined;
+  }
+}
+
+/** A task that names no brief counts for the latest on the team's base, if that is open. */
+export function briefOfTask({ list }: Briefs, task: { brief?: number }, seq = Infinity): Brief | undefined {
+  if (task.brief !== undefined) return list[task.brief - 1];
+  const latest = list.findLast((brief) => brief.seq < seq && !brief.base);
+  return latest?.closed && latest.closed.seq <= seq ? undefined : latest;
 }
 
 export const briefs: Slice<Briefs> = {
-  initial: () => ({ list: [], starts: {}, refactors: {}, stoppedAt: 0, reportedUpTo: 0 }),
+  initial: () => ({ list: [], starts: {}, refactors: {}, stoppedAt: 0, baseChangedAt: 0 }),
   on: {
-    "brief.added": (state, { brief, text }, { at, seq }) => {
-      state.reportedUpTo = state.stoppedAt;
-      state.list.push({ number: brief, text, at, seq, landings: 0, authors: [], failedRounds: [] });
+    "brief.added": ({ list, stoppedAt }, { type: _, brief: number, needsApproval, ...terms }, { at, seq }) => {
+      const beside = list.filter(({ base, finished, closed }) => base === terms.base && !finished && !closed);
+      const since = Math.min(stoppedAt, ...beside.map((each) => each.since));
+      const plan = needsApproval ? { round: 0 } : undefined;
+      list.push({ number, ...terms, at, seq, since, plan, landings: 0, authors: [], failedRounds: [] });
     },
+    "branch.cut": (state, { base, briefs: moved = [] }) => moved.map((number) => change(state, number, { base })),
     "brief.began": ({ starts }, { brief, commit }) => Object.assign(starts, { [brief]: commit }),
+    "plan.shown": ({ list }, { brief, question }) => Object.assign(list[brief - 1]?.plan ?? {}, { question }),
+    "plan.answered": (state, { brief, changes }) => {
+      const round = (state.list[brief - 1]?.plan?.round ?? 0) + 1;
+      change(state, brief, { plan: changes === undefined ? undefined : { changes, round } });
+    },
+    "lane.ended": ({ list }, { work, brief = 0, ending }) => {
+      if (work === "plan" && ending === "finished") Object.assign(list[brief - 1]?.plan ?? {}, { changes: undefined });
+    },
     "brief.answered": ({ refactors }, { brief, agreed, text, relayed }) =>
       Object.assign(refactors, { [brief]: { agreed, text, relayed } }),
     "brief.rejected": ({ list }, { brief: number, question }) => {
       const brief = list[number - 1];
       if (brief) Object.assign(brief, { failedRounds: [...brief.failedRounds, brief.landings], question });
     },
-    "question.answered": (state, { question }) =>
-      Object.assign(askedIn(state, question), { question: undefined, failedRounds: [] }),
-    "question.withdrawn": (state, { question }) => Object.assign(askedIn(state, question), { question: undefined }),
+    "brief.closed": (state, { type: _, brief, ...end }, { seq }) => change(state, brief, { closed: { ...end, seq } }),
+    "base.changed": (state, _, { seq }) => Object.assign(state, { baseChangedAt: seq }),
+    "question.answered": (state, { question }) => settleQuestion(state, question, { failedRounds: [] }),
+    "question.withdrawn": (state, { question }) => settleQuestion(state, question, {}),
     "criterion.set": (state, { brief }) => change(state, brief, { finished: undefined }),
-    "task.closed": ({ list }, { brief: number = list.length, mergeCommit, owner }) => {
-      const brief = list[number - 1];
-      if (!brief || !mergeCommit) return;
+    "task.added": (state, { brief, reverts }) => !reverts && change(state, brief, { reverted: undefined }),
+    "task.closed": (state, closing) => {
+      const { mergeCommit: commit, approval, owner, reverts } = closing;
+      const brief = briefOfTask(state, closing);
+      if (!brief || !commit) return;
+      brief.lastLanding = { commit, approval: approval?.hash };
+      if (reverts) return;
       const authors = [...new Set([...brief.authors, owner ?? []].flat())];
       Object.assign(brief, { landings: brief.landings + 1, authors, acceptance: undefined, finished: undefined });
     },
-    "test.added": (state, { test, brief }) => brief && change(state, brief, { acceptance: test }),
+    "landing.reverted": (state, { task, brief = 0 }) =>
+      change(state, brief, { reverted: [...(state.list[brief - 1]?.reverted ?? []), task] }),
+    "test.added": (state, { test, brief }) => change(state, brief, { acceptance: test }),
     "test.removed": ({ list }, { test }) =>
       Object.assign(list.find(({ acceptance }) => acceptance === test) ?? {}, { acceptance: undefined }),
-    "stop.reported": finish,
-    "supervisor.ended": (state, event, stamp) => event.outcome === "stop" && finish(state, event, stamp),
+    "stop.reported": (state, event, stamp) => finish(state, event.briefs, stamp),
+    "supervisor.ended": (state, event, stamp) => event.outcome === "stop" && finish(state, event.briefs, stamp),
   },
 };

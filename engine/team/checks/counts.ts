@@ -5,9 +5,27 @@ export interface TestCounts {
   skipped: number;
 }
 
+export interface Counted {
+  counts: TestCounts;
+  /** The last runner saw failures. An earlier one may be a retry's, or a fixture's. */
+  endsRed: boolean;
+  /** node:test counts a file that registered no test as one test that passed, under the file's name. */
+  files: string[];
+}
+
+const MOST_FILES = 2000;
+
+/** Such a file is a test if it asserts by itself. It is none if it asserts nothing, or ended before its own tests began. */
+export function withoutEmptyFiles(counted: Counted, read: (path: string) => string | undefined): Counted {
+  const isEmpty = (text = "assert"): boolean =>
+    /["']node:test["']/.test(text) || !/assert|expect|should|throw|exit|\b(tape?|ava|uvu)\b/.test(text);
+  const empty = counted.files.filter((path) => isEmpty(read(path))).length;
+  return { ...counted, counts: { ...counted.counts, ran: Math.max(0, counted.counts.ran - empty) } };
+}
+
 /** Where a line fits none of these, no reader below is tried on it. */
 const TELLING =
-  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d).*/gm;
+  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d|✔ \S+\.[cm]?[jt]s ).*/gm;
 
 /** What workspace tools put before each line of a member's output: pnpm, Turborepo, Yarn and Lerna. */
 const MEMBER_PREFIX = /^(?:\S+ test\S*|[@\w][\w@/.-]*:test\S*|\[[@a-z][\w@/.-]*\]): /gm;
@@ -56,6 +74,7 @@ export class TestCounter {
   private tap = { ...none(), planned: false };
   private node = none();
   private go = none();
+  private readonly files: string[] = [];
 
   add(lines: string): void {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes are what this removes
@@ -63,17 +82,18 @@ export class TestCounter {
     for (const [line] of plain.matchAll(TELLING)) if (line.length < 2000) this.read(line.trimEnd());
   }
 
-  /** `endsRed` says that the last runner saw failures. An earlier one may be a retry's, or a fixture's. */
-  result(): { counts: TestCounts; endsRed: boolean } | undefined {
+  result(): Counted | undefined {
     const { planned, ...tap } = this.tap;
     const all = [...(planned ? [tap] : []), ...this.summaries];
     const sum = (field: keyof TestCounts): number => all.reduce((total, each) => total + each[field], 0);
     const last = all.findLast(({ ran }) => ran > 0);
     const counts = { ran: sum("ran"), failed: sum("failed"), skipped: sum("skipped") };
-    return all.length === 0 ? undefined : { counts, endsRed: Boolean(last?.failed) };
+    return all.length === 0 ? undefined : { counts, endsRed: Boolean(last?.failed), files: this.files };
   }
 
   private read(line: string): void {
+    const [, file] = /^(?:ok \d+ -|✔) (.+\.[cm]?[jt]s)(?: \([\d.]+ms\))?$/.exec(line) ?? [];
+    if (file && this.files.length < MOST_FILES) this.files.push(file);
     const summary = summaryIn(line);
     if (summary) this.summaries.push(summary);
     else if (!this.readGo(line) && !this.readNode(line) && !this.readInParts(line)) this.readTap(line);

@@ -41,7 +41,7 @@ export function requireStaysInCheckout(text: string, folders: readonly string[])
 export function hollowGate(command: string): Failure {
   return refusal(
     "hollow-check",
-    `This would pass whatever happened, so it cannot be a gate: ${commandLine(command, 200)}`,
-    "Give a command whose exit code is the result. Leave out `|| true`, a last `&` or `echo`, and a pipe such as `| tail`: the engine keeps the output. For a project with no gate, run `teamwork gates none --reason`.",
+    `This can pass although its programs fail, so it cannot be a gate: ${commandLine(command, 200)}`,
+    "Give a command whose exit code is the result. Leave out `|| true`, a last `&` or `echo`, and a pipe such as `| tail`: the engine keeps the output. In a loop, add `|| exit 1`. For a project with no gate, run `teamwork gates none --reason`.",
   );
 }

@@ -36,6 +36,19 @@ export function mayHideFailure(command: string): boolean {
   return /[|;\n]|(?<![&>])&(?!&)/.test(command);
 }
 
+/** What stand-ins cannot show, since they all fail together: a loop that keeps only its last result, and an empty program as the way out. */
+export function hidesSomeFailure(command: string): boolean {
+  const [, body] = /\bfor \w+ in [^;\n]*[;\n]\s*do\b(.*)\bdone\s*$/s.exec(command) ?? [];
+  const isLooseLoop =
+    body !== undefined && !/\|\||\b(exit|if|return|break)\b/.test(body) && !/\bset -\w*e|errexit/.test(command);
+  return (
+    isLooseLoop ||
+    /\|\|\s*(node|python[\d.]*|perl|ruby) -[ecp] (?!.*(exit|throw|raise|assert|die|require|import))[^&|;]*$/.test(
+      command,
+    )
+  );
+}
+
 /** Its programs by their bare names, and its output in the folder of the rehearsal. */
 function withStandIns(command: string): string {
   const written = command.matchAll(/(?<![=>-])>>? ?(?![&>=]|\/dev\/null)((?:"[^"\n]*"|'[^'\n]*'|[^\s;&|()"'])+)/g);

@@ -1,4 +1,5 @@
 import { count } from "../../text.ts";
+import type { BriefEnd } from "../briefs/state.ts";
 import type { TestCounts } from "./counts.ts";
 
 /** `start` is a check on the commit where its brief began, and `bar` one on a task's code with other tests than its own. */
@@ -113,6 +114,28 @@ export interface Proof {
   isolated?: boolean;
 }
 
+/** A criterion or a test. It has a `carried` proof for each base where it is only a regression check. */
+export interface Proved<P extends Proof = Proof> {
+  proof?: P;
+  carried?: (Proof & { base: string })[];
+}
+
+/** For the folds: keeps a proof that was made on another base than the check's own. */
+export function carry(check: Proved | undefined, base: string, proof: Proof): void {
+  if (check)
+    check.carried = [...(check.carried ?? []).filter((each) => each.base !== base), { ...proof, base }].slice(
+      -MOST_CARRIED,
+    );
+}
+
+/** Older ones are of branches that are long gone. One that is still wanted is only run again. */
+const MOST_CARRIED = 16;
+
+/** For the folds: whether a check of a brief that has closed stays, as a regression check. */
+export function outlasts({ proof }: Proved, how: BriefEnd["how"]): boolean {
+  return how !== "dropped" && (proof?.passed ?? how === "merged");
+}
+
 export type ProofStanding = "unproved" | "stale" | "failed" | "passed";
 
 export function standingOf(proof: Proof | undefined, fingerprint: string | undefined): ProofStanding {
@@ -122,8 +145,9 @@ export function standingOf(proof: Proof | undefined, fingerprint: string | undef
 }
 
 /** For the folds: a proof says nothing of another set-up. */
-export function outdateProofs({ byId }: { byId: Record<string, { proof?: Proof }> }): void {
-  for (const { proof } of Object.values(byId)) if (proof) proof.isolated = undefined;
+export function outdateProofs({ byId }: { byId: Record<string, Proved> }): void {
+  for (const { proof, carried = [] } of Object.values(byId))
+    for (const each of [proof ?? [], carried].flat()) each.isolated = undefined;
 }
 
 export function hasPassed({ exit, flaw }: Pick<CheckRun, "exit" | "flaw">): boolean {

@@ -1,11 +1,13 @@
 import { badInput, cannotAnswer, refusal } from "../../failure.ts";
-import { findBrief, latestBrief } from "../briefs/rules.ts";
+import { requireOpenBrief } from "../briefs/lookup.ts";
+import { latestBrief } from "../briefs/rules.ts";
 import { type Check, type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
+import { decideCriterionChanged } from "../tasks/requirements.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Criterion, CriterionTerms } from "./state.ts";
 
@@ -69,13 +71,14 @@ export function decideCriterion(
       `Use --id ${nextCriterionId(turn.state)}.`,
     );
   }
-  const brief = terms.brief ?? known?.brief ?? latestBrief(turn.state);
-  if (brief > 1) findBrief(turn.state, brief);
+  const brief = terms.brief ?? known?.brief ?? latestBrief(turn);
+  if (brief !== known?.brief && (brief > 1 || turn.state.briefs.list.length > 0)) requireOpenBrief(turn.state, brief);
   const wanted = { ...terms, manual: terms.manual || undefined, holds: terms.holds || undefined, brief };
   if (known && termsOf(known) === termsOf(wanted)) return [];
   return [
     ...overrule(turn, id, known && lacksRight(turn, "direct", `change ${id}`)),
     { type: "criterion.set", criterion: id, ...wanted },
+    ...(known && known.text !== terms.text ? decideCriterionChanged(turn, brief, id, terms.text) : []),
   ];
 }
 

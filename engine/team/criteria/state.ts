@@ -1,4 +1,4 @@
-import { outdateProofs, type Proof, type Script } from "../checks/run.ts";
+import { carry, outdateProofs, outlasts, type Proof, type Proved, type Script } from "../checks/run.ts";
 import type { PersonAnswer } from "../person/state.ts";
 import type { Role } from "../roster/roles.ts";
 import type { Slice } from "../slice.ts";
@@ -25,11 +25,10 @@ export interface AtStart {
 
 export type CriterionProof = Proof & { atStart?: AtStart };
 
-export interface Criterion extends CriterionTerms {
+export interface Criterion extends CriterionTerms, Proved<CriterionProof> {
   id: string;
   /** The verifier's own command, run again with the check when the proof goes stale. */
   evidence?: string;
-  proof?: CriterionProof;
   /** Its check passes without the project. */
   hollow?: boolean;
   /** What a manual criterion has in place of a proof. */
@@ -38,7 +37,8 @@ export interface Criterion extends CriterionTerms {
 
 export type CriteriaEvent =
   | ({ type: "criterion.set"; criterion: string } & CriterionTerms)
-  | { type: "criterion.checked"; criterion: string; evidence?: string; proof: CriterionProof }
+  /** With `base`, it was run there as a regression check. */
+  | { type: "criterion.checked"; criterion: string; evidence?: string; proof: CriterionProof; base?: string }
   | ({ type: "criterion.answered"; criterion: string; passed: boolean } & PersonAnswer)
   | { type: "criterion.reopened"; criterion: string; reason?: string }
   | { type: "criterion.removed"; criterion: string; reason?: string };
@@ -56,8 +56,13 @@ export const criteria: Slice<Criteria> = {
     "criterion.set": (state, { type: _, criterion: id, ...terms }) => {
       state.byId[id] = { id, ...terms };
     },
-    "criterion.checked": (state, { criterion, evidence, proof }) =>
-      Object.assign(state.byId[criterion] ?? {}, { evidence, proof, hollow: undefined }),
+    "criterion.checked": ({ byId }, { criterion, evidence, proof, base }) =>
+      base
+        ? carry(byId[criterion], base, proof)
+        : Object.assign(byId[criterion] ?? {}, { evidence, proof, hollow: undefined }),
+    "brief.closed": ({ byId }, { brief, how }) => {
+      for (const each of Object.values(byId)) if (each.brief === brief && !outlasts(each, how)) delete byId[each.id];
+    },
     // Where it has evidence too, that may be the hollow part, so the check is tried again without it.
     "check.refused": ({ byId }, { criterion = "" }) =>
       Object.assign(byId[criterion] ?? {}, {
@@ -73,7 +78,12 @@ export const criteria: Slice<Criteria> = {
         if (criterion.answer?.passed === false) criterion.answer = undefined;
     },
     "criterion.reopened": (state, { criterion }) =>
-      Object.assign(state.byId[criterion] ?? {}, { evidence: undefined, proof: undefined, answer: undefined }),
+      Object.assign(state.byId[criterion] ?? {}, {
+        evidence: undefined,
+        proof: undefined,
+        carried: undefined,
+        answer: undefined,
+      }),
     "criterion.removed": (state, { criterion }) => delete state.byId[criterion],
   },
 };

@@ -1,8 +1,8 @@
 import { short, some } from "../../text.ts";
+import { isOn, namedBase, type Scope } from "../briefs/scope.ts";
 import type { CheckRun } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
-import type { TeamState } from "../state.ts";
 import { decideTroubleTask } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
 import { dependentsOf } from "../tasks/graph.ts";
@@ -13,17 +13,22 @@ import type { Turn } from "../turn.ts";
 export const RED_BASE = "red-base";
 
 /** The open task that the engine filed to repair the base. */
-export function repairOf(state: TeamState): Task | undefined {
-  return taskAbout(state, RED_BASE);
+export function repairOf(scope: Scope): Task | undefined {
+  return taskAbout(scope, RED_BASE);
 }
 
-export function isBaseRed({ gates }: TeamState): boolean {
-  return Boolean(gates.failing?.length);
+function failingOn(scope: Scope): string[] {
+  return (scope.state.gates.failing ?? []).flatMap((each) => (isOn(scope, each) ? each.gate : []));
 }
 
-export function baseFailed(commit: string, red: readonly CheckRun[]): TeamEvent {
+export function isBaseRed(scope: Scope): boolean {
+  return failingOn(scope).length > 0;
+}
+
+export function baseFailed(turn: Turn, commit: string, red: readonly CheckRun[]): TeamEvent {
   return {
     type: "base.failed",
+    base: namedBase(turn),
     commit,
     gates: red.map(({ gate }) => gate ?? "set-up"),
     runs: red.map(({ run }) => run),
@@ -44,9 +49,10 @@ export function decideRepair(turn: Turn, commit: string, output: string, lacking
 }
 
 /** A repair that no other lane is working on, and no task waits for, is withdrawn: it could never be submitted, having nothing to change. */
-export function decideGreenBase({ state, base, by }: Turn, commit: string): TeamEvent[] {
-  const passed: TeamEvent[] = isBaseRed(state) ? [{ type: "base.passed", commit }] : [];
-  const repair = repairOf(state);
+export function decideGreenBase(turn: Turn, commit: string): TeamEvent[] {
+  const { state, base, by } = turn;
+  const passed: TeamEvent[] = isBaseRed(turn) ? [{ type: "base.passed", base: namedBase(turn), commit }] : [];
+  const repair = repairOf(turn);
   if (!repair || dependentsOf(state.tasks, repair).length > 0) return passed;
   const { id, status, owner = "" } = repair;
   // A supervisor's lane keeps its task between runs.
@@ -57,8 +63,8 @@ export function decideGreenBase({ state, base, by }: Turn, commit: string): Team
 }
 
 /** An open repair holds off STOP by itself, and may be waiting on the person. */
-export function redBaseReasons({ state, base }: Turn): Reason[] {
-  if (!isBaseRed(state) || repairOf(state)) return [];
-  const message = `${base} failed ${some(state.gates.failing ?? [])}, and has not been seen to pass its gates since.`;
+export function redBaseReasons(turn: Turn): Reason[] {
+  if (!isBaseRed(turn) || repairOf(turn)) return [];
+  const message = `${turn.base} failed ${some(failingOn(turn))}, and has not been seen to pass its gates since.`;
   return [{ code: "gate-failed", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
 }

@@ -1,3 +1,4 @@
+import { briefFlag, hasOpenTasks, isAtRest } from "../briefs/scope.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
 import type { Settings } from "../settings.ts";
@@ -133,15 +134,15 @@ export function decideDetectedGates(
 }
 
 /** A gate that has never run is no pass. While tasks are open, one of them may still bring its manifest. */
-export function waitingGateReasons({ state }: Turn): Reason[] {
-  return (state.tasks.size > 0 ? [] : state.gates.list).flatMap(({ name, awaits }) => {
+export function waitingGateReasons(turn: Turn): Reason[] {
+  return (hasOpenTasks(turn) || isAtRest(turn) ? [] : turn.state.gates.list).flatMap(({ name, awaits }) => {
     if (awaits === undefined) return [];
     const message = `The gate ${name} has never run, for want of ${awaits}. If the base has that now, \`teamwork verify\` runs it.`;
     return {
       code: "gate-waits",
       subject: name,
       message,
-      fix: `teamwork task add developer "Add ${awaits}"`,
+      fix: `teamwork task add developer "Add ${awaits}"${briefFlag(turn)}`,
       lane: "ceo",
     };
   });

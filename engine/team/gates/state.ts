@@ -13,8 +13,8 @@ export type GateEvent =
   | { type: "check.skipped"; task: string; text: string }
   | { type: "gate.flipped"; gate: string; task: string; runs: string[] }
   /** Of the base by itself. A pass is recorded only after a failure. */
-  | { type: "base.failed"; commit: string; gates: string[]; runs: string[] }
-  | { type: "base.passed"; commit: string };
+  | { type: "base.failed"; base?: string; commit: string; gates: string[]; runs: string[] }
+  | { type: "base.passed"; base?: string; commit: string };
 
 export interface Gate {
   name: string;
@@ -33,13 +33,20 @@ export interface Gates {
   setupReplaced?: boolean;
   /** Detection does not bring these back. */
   removed?: string[];
-  /** The gates that failed on the base, and have not been seen to pass there since. */
-  failing?: string[];
+  /** The gates that failed on a base, and have not been seen to pass there since. */
+  failing?: { base?: string; gate: string }[];
 }
 
 /** A failure says nothing of a gate that has since been changed or removed. */
 function forgetFailure(state: Gates, gate: string): void {
-  state.failing = state.failing?.filter((name) => name !== gate);
+  state.failing = state.failing?.filter((each) => each.gate !== gate);
+}
+
+function noteFailures(state: Gates, base: string | undefined, failed: readonly string[] = []): void {
+  state.failing = [
+    ...(state.failing ?? []).filter((each) => each.base !== base),
+    ...failed.map((gate) => ({ base, gate })),
+  ];
 }
 
 export const gates: Slice<Gates> = {
@@ -63,8 +70,10 @@ export const gates: Slice<Gates> = {
       state.removed = [...(state.removed ?? []), gate];
       forgetFailure(state, gate);
     },
-    "base.failed": (state, { gates: failing }) => Object.assign(state, { failing }),
-    "base.passed": (state) => Object.assign(state, { failing: undefined }),
+    "base.failed": (state, { base, gates: failed }) => noteFailures(state, base, failed),
+    "base.passed": (state, { base }) => noteFailures(state, base),
+    "branch.cut": (state, { base }) => noteFailures(state, base),
+    "base.changed": (state) => noteFailures(state, undefined),
     "setup.added": (state, { command }) => Object.assign(state, { setup: [...(state.setup ?? []), command] }),
     "setup.cleared": (state) => Object.assign(state, { setup: undefined, setupReplaced: undefined }),
     "setup.replaced": (state) => Object.assign(state, { setup: undefined, setupReplaced: true }),

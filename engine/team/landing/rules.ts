@@ -34,6 +34,13 @@ export function landingWait({ state }: Turn, task: Task): { reason: string; fix:
   return { reason: `It lands after ${first}, which is still open.`, fix: `teamwork task show ${first}` };
 }
 
+export function firstSubmission(state: TeamState, { id, submission }: Approved): Submission {
+  return (
+    state.past(id).flatMap(({ event }) => (event.type === "task.submitted" && event.commit ? event : []))[0] ??
+    submission
+  );
+}
+
 /** The last try to land the task under its current approval. */
 export function lastPrepared(state: TeamState, { id, approval }: Task): EventOf<"landing.prepared"> | undefined {
   const since = approval?.seq ?? Number.POSITIVE_INFINITY;
@@ -44,7 +51,13 @@ export function lastPrepared(state: TeamState, { id, approval }: Task): EventOf<
 }
 
 /** Records that the base holds the task, or that its artifact is accepted. Whoever sees it first records it. */
-export function decideLanded(turn: Turn, id: string, mergeCommit?: string, taken = { ...turn.state.ids }): TeamEvent[] {
+export function decideLanded(
+  turn: Turn,
+  id: string,
+  mergeCommit?: string,
+  taken = { ...turn.state.ids },
+  byHand?: boolean,
+): TeamEvent[] {
   const task = turn.state.tasks.get(id);
   if (!task) return [];
   const passes = turn.state
@@ -61,12 +74,19 @@ export function decideLanded(turn: Turn, id: string, mergeCommit?: string, taken
       how: mergeCommit ? "landed" : "accepted",
       mergeCommit,
       approval,
+      byHand,
       reviewedBy,
       runs: [...runs],
       movedBar,
     }),
+    ...(task.reverts ? decideReverted(turn, task.reverts) : []),
     ...acceptanceByReview(turn, task, passes.at(-1)?.acceptanceTest, taken),
   ];
+}
+
+export function decideReverted({ state }: Turn, id: string): TeamEvent[] {
+  const { brief } = findTask(state, id);
+  return state.landed.reverted.includes(id) ? [] : [{ type: "landing.reverted", task: id, brief }];
 }
 
 export function decideFlakyGate(turn: Turn, task: string, gate: string, runs: string[], output: string): TeamEvent[] {
@@ -103,6 +123,7 @@ export function decideLandingWaits(turn: Turn, { id, approval }: Approved, reaso
 export interface SquashedTask {
   task: Approved;
   commit: string;
+  byHand?: boolean;
 }
 
 export function preparingLandings(steps: readonly SquashedTask[], runs: readonly CheckRun[]): Decide {
@@ -118,7 +139,7 @@ export function recordingLandings(steps: readonly SquashedTask[], tip: string): 
   return (turn) => {
     const taken = { ...turn.state.ids };
     return [
-      ...steps.flatMap(({ task, commit }) => decideLanded(turn, task.id, commit, taken)),
+      ...steps.flatMap(({ task, commit, byHand }) => decideLanded(turn, task.id, commit, taken, byHand)),
       ...decideGreenBase(turn, tip),
     ];
   };

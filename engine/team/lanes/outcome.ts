@@ -15,11 +15,14 @@ export function decideLaneStart(
   on: Pick<LaneStart, "host" | "model" | "machine">,
 ): { start: LaneStart; events: TeamEvent[] } {
   const { instance, work, task, reasons } = chosen;
+  const { brief, base } = turn.state.tasks.get(task ?? "") ?? chosen;
   const start = {
     laneRun: nextId(turn.state.ids, "L"),
     instance,
     work,
     task,
+    brief,
+    base,
     keys: reasons?.map(({ key }) => key),
     lastMessage: turn.state.messages.last || undefined,
     ...on,

@@ -26,6 +26,9 @@ export interface LaneStart {
   instance: string;
   work: WorkKind;
   task?: string;
+  /** The brief that it is for, and that brief's own branch. */
+  brief?: number;
+  base?: string;
   /** With no task: the keys of the reasons that it was given. */
   keys?: string[];
   /** The number of the team's latest message as it started. */
@@ -50,7 +53,7 @@ export interface LaneEnd extends LaneStart {
 export type LaneEvent =
   | SharedCodeEvent
   | { type: "supervisor.started"; host: string; sandbox: string; caps: Record<string, number | undefined> }
-  | { type: "supervisor.ended"; outcome: string; note: string }
+  | { type: "supervisor.ended"; outcome: string; note: string; briefs?: number[] }
   | ({ type: "lane.started" } & LaneStart)
   | ({ type: "lane.ended" } & LaneEnd)
   | { type: "lane.stopped"; instance: string }

@@ -1,5 +1,7 @@
+import { sha256 } from "../../digest.ts";
 import { oneLine, short } from "../../text.ts";
 import { unaccepted } from "../bar/rules.ts";
+import { basesInPlay, briefsOn, concerns, hasOpenTasks, isAtRest, isOn, namedBase } from "../briefs/scope.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import type { TeamEvent } from "../events.ts";
 import { disputeReasons, redLineReasons } from "../loop/person-reasons.ts";
@@ -19,21 +21,16 @@ type Keyed = Reason & { key: string };
 
 const MOST_REASONS_A_RUN = 20;
 
-/** The briefs that no criterion answers yet. These need no look at git, and do not wait for other work to end. */
-export function unplannedBriefs({ state }: Turn): Keyed[] {
-  const criteria = Object.values(state.criteria.byId);
-  return state.briefs.list
-    .filter(({ number }) => !criteria.some(({ brief }) => brief === number))
-    .map(({ number, text }) => {
+/** The briefs that no criterion answers yet, or whose plan is to change. These need no look at git, and wait for no other work. */
+export function unplannedBriefs(turn: Turn): Keyed[] {
+  const criteria = Object.values(turn.state.criteria.byId);
+  return briefsOn(turn)
+    .filter(({ number, plan }) => plan?.changes !== undefined || !criteria.some(({ brief }) => brief === number))
+    .map(({ number, text, plan }) => {
       const subject = `brief ${number}`;
-      return {
-        key: subject,
-        code: "no-criteria",
-        subject,
-        message: `Brief ${number} has no criterion: ${oneLine(text, 80)}`,
-        fix: "",
-        lane: "ceo",
-      };
+      const key = plan?.round ? `${subject} plan ${plan.round}` : subject;
+      const message = `Brief ${number} has no ${plan?.round ? "approved plan" : "criterion"}: ${oneLine(text, 80)}`;
+      return { key, code: "no-criteria", subject, message, fix: "", lane: "ceo" };
     });
 }
 
@@ -43,15 +40,18 @@ function keyOf(state: TeamState, reason: Reason, fingerprint: string): string {
   if (code === "no-criteria") return subject;
   const dispute = code === "dispute-open" && state.disputes[subject];
   if (dispute) return `${code} ${subject} ${lane} ${movesOn(state, dispute)[0].verb}`;
-  return `${code} ${subject} ${isOfKind(reason, "urgent") ? lane : short(fingerprint)}`;
+  if (isOfKind(reason, "urgent")) return `${code} ${subject} ${lane}`;
+  return `${code} ${subject} ${short(fingerprint)}${reason.base ? ` ${short(sha256(reason.base))}` : ""}`;
 }
 
 /** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and gets no runs. */
-export function clearable({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
+export function clearable(turn: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
+  const { state } = turn;
   if (state.briefs.list.length + Object.keys(state.criteria.byId).length === 0) return [];
+  if (isAtRest(turn) && !hasOpenTasks(turn)) return [];
   return reasons
     .filter((reason) => reason.lane !== USER && !isOfKind(reason, "automatic", "stale"))
-    .filter((reason) => state.tasks.size === 0 || !isOfKind(reason, "proof"))
+    .filter((reason) => !hasOpenTasks(turn) || !isOfKind(reason, "proof"))
     .map((reason) => ({ ...reason, key: keyOf(state, reason, fingerprint) }));
 }
 
@@ -79,38 +79,50 @@ export function nextTaskless(
   reasons: readonly Keyed[],
   idle: readonly string[],
 ): LaneWork | undefined {
-  const asking = Object.values(turn.state.questions).flatMap(({ id, by, task }) =>
-    task === undefined && accessAskedIn(turn.state, id).length === 0 ? by : [],
+  const asking = Object.values(turn.state.questions).flatMap(({ id, by, task, base }) =>
+    task === undefined && concerns(turn, { base }) && accessAskedIn(turn.state, id).length === 0 ? by : [],
   );
   const open = reasons.filter((reason) => !isWithPerson(turn, reason) && !isExhausted(turn, reason));
   const instance = open.find(({ lane }) => idle.includes(lane) && !asking.includes(lane))?.lane;
   if (instance === undefined) return undefined;
-  return {
-    instance,
-    work,
-    reasons: open.filter(({ lane }) => lane === instance).slice(0, MOST_REASONS_A_RUN),
-    events: [],
-  };
+  const given = open.filter(({ lane }) => lane === instance).slice(0, work === "plan" ? 1 : MOST_REASONS_A_RUN);
+  return { instance, work, reasons: given, events: [], ...briefAndBase(turn, given) };
+}
+
+function briefAndBase(turn: Turn, reasons: readonly Reason[]): Pick<LaneWork, "brief" | "base"> {
+  const briefs = briefsOn(turn).map(({ number }) => number);
+  const named = briefs.find((number) => reasons.some(({ subject }) => subject === `brief ${number}`));
+  return { brief: named ?? briefs.at(-1), base: namedBase(turn) };
 }
 
 /** The run that does not wait for the team to fall idle: to plan, to free work that is held up, or to read a message. */
 export function nextUrgentTaskless(turn: Turn, idle: readonly string[]): LaneWork | undefined {
-  const chosen =
-    nextTaskless(turn, "plan", unplannedBriefs(turn), idle) ?? nextTaskless(turn, "fix", urgentReasons(turn), idle);
-  if (chosen) return chosen;
+  const turns = basesInPlay(turn).map((base) => ({ ...turn, base }));
+  for (const each of turns) {
+    const chosen =
+      nextTaskless(each, "plan", unplannedBriefs(each), idle) ?? nextTaskless(each, "fix", urgentReasons(each), idle);
+    if (chosen) return chosen;
+  }
   const instance = idle.find((name) => hasUrgentMail(turn, name));
-  return instance === undefined ? undefined : { instance, work: "fix", reasons: [], events: [] };
+  const place = briefAndBase(turns.at(-1) ?? turn, []);
+  return instance === undefined ? undefined : { instance, work: "fix", reasons: [], events: [], ...place };
 }
 
 /** Takes back a question of `decideAskWhenStuck` once none of its reasons is among all that `loop` now gives. */
-export function decideOutdatedQuestions({ state }: Turn, reasons: readonly Reason[], fingerprint = ""): TeamEvent[] {
-  const standing = new Set(reasons.map((reason) => keyOf(state, reason, fingerprint)));
+export function decideOutdatedQuestions(turn: Turn, reasons: readonly Reason[], fingerprint = ""): TeamEvent[] {
+  const { state } = turn;
+  const standing = new Set([
+    ...reasons.map((reason) => keyOf(state, reason, fingerprint)),
+    ...unplannedBriefs(turn).map(({ key }) => key),
+  ]);
   const asked = Object.entries(state.lanes.attempts);
-  return Object.keys(state.questions).flatMap((id): TeamEvent[] => {
-    const keys = asked.flatMap(([key, { question }]) => (question === id ? key : []));
-    if (keys.length === 0 || keys.some((key) => standing.has(key))) return [];
-    return [{ type: "question.withdrawn", question: id, reason: "What it asked about has changed." }];
-  });
+  return Object.values(state.questions)
+    .filter((each) => isOn(turn, each))
+    .flatMap(({ id }): TeamEvent[] => {
+      const keys = asked.flatMap(([key, { question }]) => (question === id ? key : []));
+      if (keys.length === 0 || keys.some((key) => standing.has(key))) return [];
+      return [{ type: "question.withdrawn", question: id, reason: "What it asked about has changed." }];
+    });
 }
 
 /** Puts to the person, as one question, whatever three runs have left unchanged. */

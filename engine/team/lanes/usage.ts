@@ -10,8 +10,10 @@ export interface Total {
   unpriced: number;
 }
 
-export function endedRuns(state: TeamState): (LaneEnd & { at: string })[] {
-  return state.past(LANE_RUNS).flatMap(({ event, at }) => (event.type === "lane.ended" ? { ...event, at } : []));
+export function endedRuns(state: TeamState): (LaneEnd & { at: string; seq: number })[] {
+  return state
+    .past(LANE_RUNS)
+    .flatMap(({ event, at, seq }) => (event.type === "lane.ended" ? { ...event, at, seq } : []));
 }
 
 export function totalOf(runs: readonly Pick<LaneEnd, "ms" | "inputTokens" | "outputTokens" | "usd">[]): Total {

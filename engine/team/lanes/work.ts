@@ -7,6 +7,9 @@ export interface LaneWork {
   instance: string;
   work: WorkKind;
   task?: string;
+  /** With no task: the brief that it is for, and the base that it works on. */
+  brief?: number;
+  base?: string;
   /** With no task: what it is to clear, each under the key that its attempts are counted by. */
   reasons?: (Reason & { key: string })[];
   /** The claims that must be recorded with its start. */

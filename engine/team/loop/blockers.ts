@@ -1,5 +1,6 @@
 import { oneLine } from "../../text.ts";
 import { ceoAcceptCommand, loweringsText, unaccepted } from "../bar/rules.ts";
+import { heldPlanOf } from "../briefs/plan.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import { USER } from "../person/state.ts";
@@ -36,6 +37,12 @@ export function blockerOf(state: TeamState, task: Task): Blocker | undefined {
   if (status === "blocked") {
     const question = Object.values(state.questions).find((each) => each.task === id || mentions(reason, each.id));
     return question && { code: "task-blocked", why: `waits for the answer to ${question.id}`, ...answerStep(question) };
+  }
+  const plan = heldPlanOf(state, task);
+  if (plan) {
+    const question = state.questions[plan.question ?? ""];
+    const step = question ? answerStep(question) : { lane: "ceo", command: "teamwork run" };
+    return { code: "task-stopped", why: "waits for the person to approve its plan", ...step };
   }
   const access = state.questions[awaitedAccess(state, id) ?? ""];
   if (access) return { code: "task-stopped", why: `waits for the answer to ${access.id}`, ...answerStep(access) };

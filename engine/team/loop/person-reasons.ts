@@ -1,4 +1,5 @@
 import { oneLine } from "../../text.ts";
+import { concerns } from "../briefs/scope.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import { answerCommand } from "../person/open-questions.ts";
 import { type Question, type RedLine, USER } from "../person/state.ts";
@@ -24,29 +25,38 @@ export function redLineStep(state: TeamState, line: RedLine): NextStep {
   return question ? answerStep(question) : { lane: "ceo", command: closeCommand(line) };
 }
 
-export function redLineReasons({ state }: Turn): Reason[] {
-  return Object.values(state.redlines).map((line) => {
-    const { lane, command: fix } = redLineStep(state, line);
-    const ask = lane === USER ? "" : ` If it is for the person to decide, name ${line.id} in \`teamwork ask\`.`;
-    const message = `${line.id} stops ${line.lane} (${oneLine(line.text, 200)}).${ask}`;
-    return { code: "red-line", subject: line.id, message, fix, lane };
-  });
+export function redLineReasons(turn: Turn): Reason[] {
+  const { state } = turn;
+  return Object.values(state.redlines)
+    .filter((line) => concerns(turn, line))
+    .map((line) => {
+      const { lane, command: fix } = redLineStep(state, line);
+      const ask = lane === USER ? "" : ` If it is for the person to decide, name ${line.id} in \`teamwork ask\`.`;
+      const message = `${line.id} stops ${line.lane} (${oneLine(line.text, 200)}).${ask}`;
+      return { code: "red-line", subject: line.id, message, fix, lane };
+    });
 }
 
-export function disputeReasons({ state }: Turn): Reason[] {
-  return Object.values(state.disputes).map((dispute) => {
-    const { id, status, parties, topic } = dispute;
-    const [{ lane, command: fix }] = movesOn(state, dispute);
-    const message = `${id} between ${parties.join(" and ")} is ${status}: ${oneLine(topic, 200)}`;
-    return { code: "dispute-open", subject: id, message, fix, lane };
-  });
+export function disputeReasons(turn: Turn): Reason[] {
+  const { state } = turn;
+  return Object.values(state.disputes)
+    .filter((dispute) => concerns(turn, dispute))
+    .map((dispute) => {
+      const { id, status, parties, topic } = dispute;
+      const [{ lane, command: fix }] = movesOn(state, dispute);
+      const message = `${id} between ${parties.join(" and ")} is ${status}: ${oneLine(topic, 200)}`;
+      return { code: "dispute-open", subject: id, message, fix, lane };
+    });
 }
 
-export function questionReasons({ state }: Turn): Reason[] {
-  return Object.values(state.questions).map((question) => {
-    const { id, text, options = [], recommend } = question;
-    const offered = options.map((each) => (each === recommend ? `${each} (recommended)` : each)).join(" | ");
-    const message = `${id} waits for the person: ${oneLine(text, 300)}${offered && ` Options: ${oneLine(offered, 300)}`}`;
-    return { code: "question-open", subject: id, message, fix: answerCommand(question), lane: USER };
-  });
+/** A stranger cannot hold off STOP, so a question that quotes one is no reason. */
+export function questionReasons(turn: Turn): Reason[] {
+  return Object.values(turn.state.questions)
+    .filter((each) => each.quoted === undefined && concerns(turn, each))
+    .map((question) => {
+      const { id, text, options = [], recommend } = question;
+      const offered = options.map((each) => (each === recommend ? `${each} (recommended)` : each)).join(" | ");
+      const message = `${id} waits for the person: ${oneLine(text, 300)}${offered && ` Options: ${oneLine(offered, 300)}`}`;
+      return { code: "question-open", subject: id, message, fix: answerCommand(question), lane: USER };
+    });
 }

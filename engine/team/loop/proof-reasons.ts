@@ -1,6 +1,7 @@
 import { oneLine, shellWord, some } from "../../text.ts";
 import { acceptanceReasons } from "../briefs/acceptance.ts";
 import { briefsWithNoFailure, refactorQuestion } from "../briefs/rules.ts";
+import { baseOfBrief, briefFlag, briefsOn, checksOn, hasOpenTasks, isAtRest } from "../briefs/scope.ts";
 import { type CriterionStanding, criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
 import type { Criterion } from "../criteria/state.ts";
 import { isBaseRed } from "../gates/base.ts";
@@ -38,6 +39,14 @@ function fixAwaitsPerson(turn: Turn, fixes: (task: Task) => boolean): Pick<Reaso
   return fix === undefined ? undefined : { fix, lane: USER };
 }
 
+/** What fails after the person's own revert is theirs to settle: a task would only bring the work back. */
+function afterRevert(turn: Turn, trouble: string, fix: string): Partial<Reason> | undefined {
+  const { number, reverted } = briefsOn(turn).findLast((brief) => brief.reverted) ?? {};
+  if (!reverted) return undefined;
+  const ways = `To have it built another way, add a task. To give up the whole brief: \`teamwork brief drop ${number}\`.`;
+  return { message: `${trouble} You reverted ${some(reverted)}. ${ways}`, fix, lane: USER };
+}
+
 function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeof TROUBLE): Reason {
   const { roster } = turn.state;
   const { id, owner, manual, answer, text } = criterion;
@@ -57,15 +66,15 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
   }
   if (standing === "stale") return about(is, "teamwork verify");
   return {
-    ...about(is, `teamwork task add ${owner} "Make ${id} pass"`),
+    ...about(is, `teamwork task add ${owner} "Make ${id} pass"${briefFlag(turn)}`),
+    ...afterRevert(turn, `${id} ${is}`, `teamwork criteria rm ${id} --reason "Its work was reverted."`),
     ...fixAwaitsPerson(turn, (task) => task.role === owner || mentions(task.title, id)),
   };
 }
 
 export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
-  const { state } = turn;
-  const briefs = state.briefs.list;
-  const criteria = Object.values(state.criteria.byId);
+  const briefs = briefsOn(turn);
+  const { criteria } = checksOn(turn, facts.holds);
   const unanswered = briefs.filter(({ number }) => !criteria.some(({ brief }) => brief === number));
   const missing = (subject: string, message: string, fix: string): Reason => {
     return { code: "no-criteria", subject, message, fix, lane: "ceo" };
@@ -77,7 +86,8 @@ export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
       `${ADD_CRITERION} --brief ${number}`,
     ),
   );
-  if (criteria.length + briefs.length === 0) reasons.push(missing("criteria", "There is no criterion.", ADD_CRITERION));
+  if (criteria.length + turn.state.briefs.list.length === 0)
+    reasons.push(missing("criteria", "There is no criterion.", ADD_CRITERION));
   for (const criterion of criteria) {
     const standing = criterionStanding(criterion, facts.fingerprint);
     if (standing !== "passed") reasons.push(criterionReason(turn, criterion, standing));
@@ -86,20 +96,23 @@ export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
 }
 
 /** A brief needs a criterion that failed, or a manual one, unless the person agrees that it is a pure refactor. */
-export function refactorReasons({ state }: Turn): Reason[] {
-  return briefsWithNoFailure(state).map((number) => {
-    const about = { code: "no-failing-criterion", subject: `brief ${number}` } as const;
-    const answer = state.briefs.refactors[number];
-    if (!answer)
-      return { ...about, message: refactorQuestion(state, number), fix: confirmCommand(`B-${number}`), lane: USER };
-    const message = `Brief ${number} needs a criterion that fails without the work. The person said: ${oneLine(answer.text, 200)}`;
-    return { ...about, message, fix: `${ADD_CRITERION} --brief ${number}`, lane: "ceo" };
-  });
+export function refactorReasons(turn: Turn): Reason[] {
+  const { state } = turn;
+  return briefsWithNoFailure(state)
+    .filter((number) => baseOfBrief(turn, number) === turn.base)
+    .map((number) => {
+      const about = { code: "no-failing-criterion", subject: `brief ${number}` } as const;
+      const answer = state.briefs.refactors[number];
+      if (!answer)
+        return { ...about, message: refactorQuestion(state, number), fix: confirmCommand(`B-${number}`), lane: USER };
+      const message = `Brief ${number} needs a criterion that fails without the work. The person said: ${oneLine(answer.text, 200)}`;
+      return { ...about, message, fix: `${ADD_CRITERION} --brief ${number}`, lane: "ceo" };
+    });
 }
 
 /** While tasks are open, each landing runs the gates. */
-export function staleGateReasons(turn: Turn, { tree }: Pick<LoopFacts, "tree">): Reason[] {
-  if (tree === undefined || turn.state.tasks.size > 0 || isBaseRed(turn.state)) return [];
+export function staleGateReasons(turn: Turn, { tree, holds = [] }: Pick<LoopFacts, "tree" | "holds">): Reason[] {
+  if (tree === undefined || hasOpenTasks(turn) || isBaseRed(turn) || (isAtRest(turn) && holds.length === 0)) return [];
   const unproved = gateSteps(turn, tree, () => false, { isolated: true }).filter(({ earlierPass }) => !earlierPass);
   if (unproved.length === 0) return [];
   const names = some(unproved.map(({ gate }) => gate.name));
@@ -107,8 +120,9 @@ export function staleGateReasons(turn: Turn, { tree }: Pick<LoopFacts, "tree">):
   return [{ code: "gate-stale", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
 }
 
-export function gateReasons({ state }: Turn): Reason[] {
-  if (state.gates.list.length > 0 || state.gates.waiver) return [];
+export function gateReasons(turn: Turn): Reason[] {
+  const { list, waiver } = turn.state.gates;
+  if (list.length > 0 || waiver || isAtRest(turn)) return [];
   const message =
     "There is no gate. A new project's are detected once its manifest lands. Where it can have none, the CEO says why with `teamwork gates none --reason`.";
   return [
@@ -121,18 +135,21 @@ export function testReasons(turn: Turn, facts: LoopFacts): Reason[] {
   const firstArea = state.testing.required[0]?.area ?? WHOLE_PROJECT;
   // The test that a brief's acceptance brings will fill that layer.
   const isComing = state.testing.required.length === 0 && acceptanceReasons(turn).length > 0;
-  const gaps = gapsOf(state).filter(({ layer }) => !(isComing && layer === "acceptance"));
+  const { tests } = checksOn(turn, facts.holds);
+  const gaps = (isAtRest(turn) ? [] : gapsOf(state, tests)).filter(
+    ({ layer }) => !(isComing && layer === "acceptance"),
+  );
   const reasons = gaps.map(({ area, layer }): Reason => {
     const role = roleOfLayer(layer);
     return {
       code: area ? "layer-missing" : "role-untested",
       subject: area ? `${area}/${layer}` : role,
       message: area ? `The area ${area} has no ${layer} test.` : `${role} has no test in its layer, ${layer}.`,
-      fix: `teamwork tests add --layer ${layer} --area ${area ?? firstArea} --command "<command>"`,
+      fix: `teamwork tests add --layer ${layer} --area ${area ?? firstArea}${briefFlag(turn)} --command "<command>"`,
       lane: laneFor(state.roster, role),
     };
   });
-  for (const test of Object.values(state.testing.byId)) {
+  for (const test of tests) {
     const standing = testStanding(test, facts.fingerprint);
     if (standing === "passed") continue;
     if (test.hollow) {
@@ -144,11 +161,14 @@ export function testReasons(turn: Turn, facts: LoopFacts): Reason[] {
     const fix = {
       unproved: runCommand(state.roster, test),
       stale: "teamwork verify",
-      failed: `teamwork task add developer "Make ${test.id} pass"`,
+      failed: `teamwork task add developer "Make ${test.id} pass"${briefFlag(turn)}`,
     }[standing];
     const message = `${test.id} (${test.layer}) ${TROUBLE[standing]}.`;
     const lane = laneFor(state.roster, role);
-    const waits = standing === "failed" && fixAwaitsPerson(turn, ({ title }) => mentions(title, test.id));
+    const waits =
+      standing === "failed" &&
+      (afterRevert(turn, message, `teamwork tests rm ${test.id} --reason "Its work was reverted."`) ??
+        fixAwaitsPerson(turn, ({ title }) => mentions(title, test.id)));
     reasons.push({ code: `test-${standing}`, subject: test.id, message, fix, lane, ...waits });
   }
   return reasons;

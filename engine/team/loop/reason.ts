@@ -1,3 +1,5 @@
+import type { Merge } from "../briefs/closing.ts";
+
 const CODES = {
   /** It only repeats another, or the supervisor clears it by dispatching or landing. */
   automatic: [
@@ -11,7 +13,7 @@ const CODES = {
     "ledger-broken",
   ],
   /** Running something again clears it. */
-  stale: ["criterion-stale", "test-stale", "scan-stale", "gate-stale"],
+  stale: ["criterion-stale", "test-stale", "scan-stale", "gate-stale", "branch-behind"],
   /** It cannot be cleared while open tasks will still change the code. */
   proof: [
     "criterion-unproved",
@@ -38,7 +40,7 @@ const CODES = {
       "override",
       "landing-missing",
     ],
-    ...["branch-left", "alert-open", "ci-unread", "ci-red"],
+    ...["branch-left", "branch-gone", "alert-open", "ci-unread", "ci-red"],
   ],
 } as const;
 
@@ -57,15 +59,23 @@ export interface Reason {
   fix: string;
   /** The instance that can clear it, or `user` where it waits on the person. */
   lane: string;
+  /** The brief's own branch that it is about. */
+  base?: string;
 }
 
 /** What `loop` must learn from git and the ledger file before the rules can judge. */
 export interface LoopFacts {
   /** Of the base's tree, leaving out generated files; none where the base has no commit. */
   fingerprint?: string;
+  commit?: string;
   tree?: string;
   missingLandings: { task: string; commit: string }[];
   /** The tasks that have a branch. */
   branches: string[];
   ledgerProblems: string[];
+  /** The briefs of other bases, and the closed ones, whose work it holds. */
+  holds?: number[];
+  /** For a brief's own branch: the tip of the branch that it was cut from, where it lacks that. */
+  behind?: string;
+  merge?: Merge;
 }

@@ -1,4 +1,5 @@
-import { count, oneLine, short } from "../../text.ts";
+import { count, oneLine, shellWord, short } from "../../text.ts";
+import { branchOn, briefsOn, concerns, hasOpenTasks, isOn } from "../briefs/scope.ts";
 import { idNumber } from "../ids.ts";
 import { landingWait } from "../landing/rules.ts";
 import { USER } from "../person/state.ts";
@@ -19,8 +20,11 @@ export function taskReasons(turn: Turn): Reason[] {
     const fix = waiting.get(id);
     return fix === undefined ? undefined : { fix, lane: USER };
   };
-  const isInLine = (task: TaskOutline): boolean => isFree(task) && !task.lostDeps?.length;
-  const reasons = [...tasksIn(backlog, (task) => !isInLine(task)), ...tasksIn(backlog, isInLine, MOST_QUEUED)]
+  const isInLine = (task: TaskOutline): boolean => isOn(turn, task) && isFree(task) && !task.lostDeps?.length;
+  const reasons = [
+    ...tasksIn(backlog, (task) => isOn(turn, task) && !isInLine(task)),
+    ...tasksIn(backlog, isInLine, MOST_QUEUED),
+  ]
     .sort((a, b) => idNumber(a.id) - idNumber(b.id))
     .map((task) => ({ ...reasonFor(turn, backlog, task), ...person(task) }));
   const more = countIn(backlog, isInLine) - MOST_QUEUED;
@@ -59,7 +63,7 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
 
 export function baseReasons({ state, base }: Turn, facts: LoopFacts): Reason[] {
   const lost = facts.missingLandings.map(({ task, commit }): Reason => {
-    const message = `${task} landed as ${short(commit)}, which ${base} no longer holds. If that is meant, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
+    const message = `${task} landed as ${short(commit)}, which ${base} no longer holds. If its brief was merged elsewhere or given up, run \`teamwork brief close\`. If only this was taken out, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
     return { code: "landing-missing", subject: task, message, fix: `git cherry-pick ${commit}`, lane: "ceo" };
   });
   const left = facts.branches
@@ -71,9 +75,28 @@ export function baseReasons({ state, base }: Turn, facts: LoopFacts): Reason[] {
   return [...lost, ...left];
 }
 
-export function overrideReasons({ state }: Turn): Reason[] {
-  return Object.values(state.overrides).map(({ id, by, subject, reason }) => {
-    const message = `${by} overrode a rule on ${subject}: ${oneLine(reason, 200)}`;
-    return { code: "override", subject: id, message, fix: `teamwork override clear ${id}`, lane: "ceo" };
-  });
+/** A brief's branch takes in what it was cut from once no task is open on it, so that it is proved as it will merge. */
+export function branchReasons(turn: Turn, { fingerprint, behind }: LoopFacts): Reason[] {
+  const { base: subject, state } = turn;
+  const branch = branchOn(turn);
+  const lastLanding = briefsOn(turn).findLast((brief) => brief.lastLanding)?.lastLanding?.commit;
+  if (fingerprint === undefined && (branch || state.landed.count > 0)) {
+    const back = lastLanding
+      ? ` If it was deleted by mistake: \`git branch ${shellWord(subject)} ${lastLanding}\`.`
+      : "";
+    const fix = branch ? `teamwork brief drop ${branch.briefs[0]}` : "teamwork init --base <branch>";
+    return [{ code: "branch-gone", subject, message: `The branch ${subject} is gone.${back}`, fix, lane: USER }];
+  }
+  if (!behind || hasOpenTasks(turn)) return [];
+  const message = `${subject} lacks ${short(behind)} of ${branch?.from}.`;
+  return [{ code: "branch-behind", subject, message, fix: "teamwork verify", lane: "ceo" }];
+}
+
+export function overrideReasons(turn: Turn): Reason[] {
+  return Object.values(turn.state.overrides)
+    .filter(({ subject: task }) => concerns(turn, { task }))
+    .map(({ id, by, subject, reason }) => {
+      const message = `${by} overrode a rule on ${subject}: ${oneLine(reason, 200)}`;
+      return { code: "override", subject: id, message, fix: `teamwork override clear ${id}`, lane: "ceo" };
+    });
 }

@@ -1,8 +1,8 @@
 import type { Slice } from "../slice.ts";
 
 export type MessageEvent =
-  /** Messages are numbered team-wide; those that one record sends share a number. */
-  | { type: "message.sent"; message: number; to: string[]; text: string; dueAt?: string }
+  /** Messages are numbered team-wide; those that one record sends share a number. `changes` has the tasks whose requirements it changes. */
+  | { type: "message.sent"; message: number; to: string[]; text: string; dueAt?: string; changes?: string[] }
   | { type: "message.read"; instance: string; messages: number[] };
 
 /** Only the numbers of unread messages. Their texts are in the history, `PAGE_SIZE` numbers under each subject. */

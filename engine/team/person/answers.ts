@@ -1,5 +1,6 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
+import { heldPlans } from "../briefs/plan.ts";
 import { briefsWithNoFailure } from "../briefs/rules.ts";
 import { findCriterion } from "../criteria/rules.ts";
 import { findDispute, ruling } from "../disputes/rules.ts";
@@ -10,6 +11,7 @@ import { decideSend } from "../messages/inbox.ts";
 import { hasRight } from "../roster/roles.ts";
 import { accessText } from "../sandbox/access.ts";
 import { accessAskedIn } from "../sandbox/rules.ts";
+import { isTrackerQuestion } from "../tracker/state.ts";
 import type { Turn } from "../turn.ts";
 import { confirmCommand } from "./open-questions.ts";
 import { findQuestion, optionNamed, unblocking } from "./questions.ts";
@@ -24,6 +26,9 @@ export interface Answered {
 /** Any word but "yes" must be a clause of its own: "OK button is missing" and "y-axis is wrong" are no approval. */
 const YES =
   /^(yes\b(?!\?)|(y|ok|okay|true|lgtm|pass(ed|es)?|(approve|verifie)d?|(confirm|accept)(ed)?|looks (good|right|fine)( to me)?)($|[.,;!](\s|$)| [-–—] ))/i;
+/** "Yes, but..." asks for a change. */
+const APPROVAL =
+  /^(yes|y|ok|okay|lgtm|approved?|go( ahead)?|looks good( to me)?)([,.!]? (please|thanks|go( ahead)?))?[.!]*$/i;
 const NO = /^(n|no|not|nope|false|fail(ed|s)?|reject(ed)?)\b/i;
 
 /** `turn.by` is `USER` for the person's own answer, and the CEO for one that it relays. */
@@ -76,7 +81,13 @@ function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answere
   const { id, task, dispute } = question;
   const answer = { ...given, text: optionNamed(question.options ?? [], given.text) ?? given.text };
   const events: TeamEvent[] = [{ type: "question.answered", question: id, task, ...answer }];
-  if (dispute) events.push(...ruling(turn, findDispute(state, dispute), { ...answer, signedBy: [USER] }));
+  const planned = heldPlans(state).find(({ plan }) => plan?.question === id);
+  if (planned) {
+    const changes = APPROVAL.test(answer.text.trim()) ? undefined : answer.text;
+    events.push({ type: "plan.answered", brief: planned.number, changes });
+  } else if (isTrackerQuestion(state, id))
+    events.push({ type: "tracker.answered", question: id, agreed: isYes(id, answer.text) });
+  else if (dispute) events.push(...ruling(turn, findDispute(state, dispute), { ...answer, signedBy: [USER] }));
   else {
     const concerned = ["ceo", question.by, (task && state.tasks.get(task)?.owner) || "ceo"];
     events.push(...unblocking(turn, question), ...decideSend(turn, concerned, report(answer, id, question.text)));

@@ -11,6 +11,10 @@ export interface OpenQuestion extends QuestionTerms {
   command: string;
 }
 
+function isWorkOpen({ tasks, briefs }: TeamState, brief: number): boolean {
+  return tasks.count(({ base }) => base === undefined || base === briefs.list[brief - 1]?.base) > 0;
+}
+
 /** All that waits for the person's answer. */
 export function openQuestions(state: TeamState): OpenQuestion[] {
   const asked = Object.values(state.questions).map((question): OpenQuestion => {
@@ -18,15 +22,16 @@ export function openQuestions(state: TeamState): OpenQuestion[] {
   });
   const manual = Object.values(state.criteria.byId)
     .filter(({ manual, answer }) => manual && !answer)
-    .map(({ id, text }): OpenQuestion => {
-      const early = state.tasks.size > 0;
+    .filter(({ brief }) => !state.briefs.list[brief - 1]?.closed)
+    .map(({ id, text, brief }): OpenQuestion => {
+      const early = isWorkOpen(state, brief);
       return { id, kind: "criterion", text, options: ["yes", "no"], early, command: confirmCommand(id) };
     });
   const refactors = briefsWithNoFailure(state)
     .filter((number) => !state.briefs.refactors[number])
     .map((number): OpenQuestion => {
       const [id, text] = [`B-${number}`, refactorQuestion(state, number)];
-      const early = state.tasks.size + Object.keys(state.lanes.running).length > 0;
+      const early = isWorkOpen(state, number) || Object.keys(state.lanes.running).length > 0;
       return { id, kind: "criterion", text, options: ["yes", "no"], early, command: confirmCommand(id) };
     });
   return [...asked, ...manual, ...refactors];

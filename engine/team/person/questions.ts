@@ -19,9 +19,11 @@ export function optionNamed(options: readonly string[], text: string): string | 
 }
 
 /** Checks no right. A task in review is not blocked, since that would void its submission. */
-export function putQuestion({ state }: Turn, terms: QuestionTerms): Created {
+export function putQuestion(turn: Turn, terms: QuestionTerms): Created {
+  const { state } = turn;
+  const base = state.briefBranches.length > 0 && terms.quoted === undefined ? turn.base : undefined;
   const id = nextId(state.ids, "Q");
-  const events: TeamEvent[] = [{ type: "question.asked", question: id, ...terms }];
+  const events: TeamEvent[] = [{ type: "question.asked", question: id, base, ...terms }];
   const task = terms.task === undefined ? undefined : findOpenTask(state, terms.task);
   if (task && task.status !== "review" && task.status !== "blocked")
     events.push({ type: "task.blocked", task: task.id, reason: `${BLOCKED} ${id}.` });

@@ -10,6 +10,10 @@ export interface QuestionTerms {
   task?: string;
   /** The dispute that the answer will rule on. */
   dispute?: string;
+  /** The base whose work it holds up, where there are several. */
+  base?: string;
+  /** A stranger's words, exactly as they stand. Only the person is shown them. */
+  quoted?: string;
 }
 
 export interface Question extends QuestionTerms {

@@ -1,5 +1,7 @@
 import { count, oneLine, short, some } from "../../text.ts";
+import { branchOn, briefFlag, isAtRest } from "../briefs/scope.ts";
 import type { LoopFacts, Reason, ReasonCode } from "../loop/reason.ts";
+import { USER } from "../person/state.ts";
 import { laneFor } from "../roster/names.ts";
 import { taskAbout, taskWithKey } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
@@ -10,7 +12,8 @@ const MOST_ALERTS = 20;
 
 /** From the ledger alone: `loop` never asks the forge. */
 export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
-  if (!isCiRequired(turn)) return [];
+  // A brief's own branch meets CI in its pull request.
+  if (!isCiRequired(turn) || branchOn(turn) || isAtRest(turn)) return [];
   const { ci, shipped } = turn.state.shipping;
   const { base } = turn;
   const about = (code: ReasonCode, message: string, fix: string): Reason[] => [
@@ -25,9 +28,19 @@ export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   if (ci.result === "green") return [];
   const at = short(ci.commit);
   if (ci.result === "none") return about("ci-unread", `CI had run no job for ${at}.`, read);
+  if (ci.result === "manual")
+    return [
+      {
+        code: "ci-unread",
+        subject: "ci",
+        message: `CI for ${at} waits for you to start a job on the host.`,
+        fix: read,
+        lane: USER,
+      },
+    ];
   if (ci.result !== "red") return about("ci-unread", `CI was still running for ${at}.`, read);
   const failed = ci.jobs.flatMap(({ name, result }) => (result === "failed" ? oneLine(name, 60) : []));
-  const task = taskAbout(turn.state, RED_CI);
+  const task = taskAbout(turn, RED_CI);
   return about("ci-red", `CI is red at ${at}: ${some(failed)}.`, task ? `teamwork task show ${task.id}` : read);
 }
 
@@ -54,10 +67,10 @@ export function alertReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
     const message = `${count(open.length - MOST_ALERTS, "more open alert")}.`;
     reasons.push({ code: "alert-open", subject: "alerts", message, fix: `${readerOf(next.id)} --commit`, lane });
   }
-  const stale = staleScanners(turn, fingerprint);
+  const stale = isAtRest(turn) ? [] : staleScanners(turn, fingerprint);
   if (stale.length > 0) {
     const message = `${turn.base}, as it is now, has not been scanned by ${some(stale)}.`;
-    reasons.push({ code: "scan-stale", subject: "scan", message, fix: "teamwork scan", lane });
+    reasons.push({ code: "scan-stale", subject: "scan", message, fix: `teamwork scan${briefFlag(turn)}`, lane });
   }
   return reasons;
 }

@@ -1,6 +1,7 @@
 import type { Slice } from "../slice.ts";
 
-export type JobResult = "passed" | "failed" | "pending" | "skipped";
+/** `manual`: it must pass, and does not start until a person starts it. */
+export type JobResult = "passed" | "failed" | "pending" | "manual" | "skipped";
 
 export interface CiJob {
   name: string;
@@ -9,7 +10,7 @@ export interface CiJob {
 }
 
 /** `none`: the forge has no job that ran for the commit, which is not a pass. */
-export type CiResult = "green" | "red" | "pending" | "none";
+export type CiResult = "green" | "red" | "pending" | "manual" | "none";
 
 export const POLICY = [
   "protected-base",

@@ -1,5 +1,7 @@
 import { oneLine, some } from "../../text.ts";
-import type { EventOf, RecordedEvent } from "../events.ts";
+import { reportedUpTo } from "../briefs/rules.ts";
+import type { Scope } from "../briefs/scope.ts";
+import type { EventOf, RecordedEvent, TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
 import { Subject } from "../subjects.ts";
 import { replayTask } from "../tasks/lookup.ts";
@@ -40,6 +42,7 @@ function ofClosedTask(state: TeamState, seq: number, event: EventOf<"task.closed
         message: `The task ${named} was ${how === "forced" ? "closed by force" : how}${because(reason)}`,
       },
     ];
+  if (event.reverts) return [];
   const { submission, accepted = [] } = replayTask(state, subject, seq) ?? {};
   const { changes = [], lowerings = [] } = submission?.bar ?? {};
   const free = changes.filter(({ needs }) => !needs).map(({ path, how: done }) => `${done} ${path}`);
@@ -217,14 +220,27 @@ function ofEvent(state: TeamState, recorded: RecordedEvent, history: readonly Re
   }
 }
 
-/** Every lowered bar since the work began: after the last STOP that came before the latest brief. */
-export function loweredBars(state: TeamState): LoweredBar[] {
+/** Whether an event is about a task, criterion or test of a brief on another branch. */
+function isElsewhere({ state, settings, base }: Scope, event: TeamEvent): boolean {
+  if (!state.briefs.list.some((brief) => brief.base)) return false;
+  const id = ["task", "criterion", "test"].map((field) => Reflect.get(event, field)).find(Boolean);
+  const first = id
+    ? state.past(id).find((each) => /^(task\.added|criterion\.set|test\.added)$/.test(each.event.type))?.event
+    : event;
+  const number = first && (Reflect.get(first, "brief") ?? Reflect.get(first, "serves"));
+  return number !== undefined && (state.briefs.list[number - 1]?.base ?? settings.Base) !== base;
+}
+
+/** Every lowered bar since the work on this base began: after the last STOP that came before its latest brief. */
+export function loweredBars(scope: Scope): LoweredBar[] {
+  const { state } = scope;
+  const since = reportedUpTo(scope);
   const history = state.past(Subject.lowered);
   const { waiver } = state.gates;
   const all: LoweredBar[] = [
     ...(waiver ? [{ kind: "check", subject: "gates", message: `There is no gate${because(waiver)}` } as const] : []),
     ...history.flatMap((recorded) =>
-      recorded.seq > state.briefs.reportedUpTo ? ofEvent(state, recorded, history) : [],
+      recorded.seq > since && !isElsewhere(scope, recorded.event) ? ofEvent(state, recorded, history) : [],
     ),
   ];
   return [...new Map(all.map((each) => [`${each.message}\0${each.command}`, each])).values()];

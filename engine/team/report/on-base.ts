@@ -9,6 +9,8 @@ export interface BaseCommit {
   message: string;
   /** The approvals that its trailers name. */
   cites: string[];
+  /** It brought a brief's branch up to date, so its changes are not the team's. */
+  isUpdate?: boolean;
   /** Blobs; all zeros for a file that is not there. */
   files: { path: string; before: string; after: string }[];
 }
@@ -25,12 +27,15 @@ export function loweredOnBase(state: TeamState, commits: readonly BaseCommit[]):
     for (const [, undone = ""] of reverted.has(commit) ? [] : message.matchAll(/This reverts commit (\w+)/g))
       reverted.add(undone);
 
-  return commits.flatMap(({ commit, message, cites, files }): LoweredBar | LoweredBar[] => {
+  return commits.flatMap(({ commit, message, cites, files, isUpdate }): LoweredBar | LoweredBar[] => {
+    if (isUpdate) return [];
     const landing = cites.map((hash) => landings.get(hash)).find(Boolean);
+    if (landing?.reverts) return [];
     if (landing) {
       const isThere = files.every(({ path, after }) => latest.get(path) === after);
       const isUndone =
-        !isThere && (reverted.has(commit) || files.every(({ path, before }) => latest.get(path) === before));
+        state.landed.reverted.includes(landing.task) ||
+        (!isThere && (reverted.has(commit) || files.every(({ path, before }) => latest.get(path) === before)));
       const what = `The landing of ${landing.task} (${oneLine(landing.title, 80)}) was reverted, and is not delivered`;
       return isUndone ? { kind: "reverted", subject: landing.task, message: what } : [];
     }

@@ -1,4 +1,5 @@
 import { short } from "../../text.ts";
+import type { Checks } from "../briefs/scope.ts";
 import type { TestCounts } from "../checks/counts.ts";
 import { type CheckRun, countsText, type Proof } from "../checks/run.ts";
 import type { TeamState } from "../state.ts";
@@ -21,7 +22,7 @@ function recordOf(state: TeamState, id: string): CheckRun[] {
 }
 
 function factsOf(state: TeamState, proof: Proof | undefined, before: string[]): Omit<ProofFacts, "id" | "text"> {
-  if (!proof) return { summary: "has not been run", runs: [] };
+  if (!proof?.commit) return { summary: "has not been run", runs: [] };
   const runs = proof.runs
     .flatMap((id) => recordOf(state, id))
     .map(({ run, command, tests }) => ({ run, command, tests }));
@@ -31,8 +32,8 @@ function factsOf(state: TeamState, proof: Proof | undefined, before: string[]): 
   return { summary, passesAt: proof.passed ? proof.commit : undefined, by: proof.by, runs };
 }
 
-export function proofFacts(state: TeamState): ProofFacts[] {
-  const criteria = Object.values(state.criteria.byId).map(({ id, text, proof, answer, holds }): ProofFacts => {
+export function proofFacts(state: TeamState, checks: Checks): ProofFacts[] {
+  const criteria = checks.criteria.map(({ id, text, proof, answer, holds }): ProofFacts => {
     if (answer) {
       const summary = `you ${answer.passed ? "confirmed" : "rejected"} it${answer.relayed ? ", as the CEO relayed it" : ""}`;
       return { id, text, summary, runs: [] };
@@ -45,7 +46,7 @@ export function proofFacts(state: TeamState): ProofFacts[] {
         : [];
     return { id, text, failedAt: failed ? commit : undefined, ...factsOf(state, proof, before) };
   });
-  const tests = Object.values(state.testing.byId).map(({ id, layer, brief, proof }) => {
+  const tests = checks.tests.map(({ id, layer, brief, proof }) => {
     return { id, text: brief ? `acceptance of brief ${brief}` : layer, ...factsOf(state, proof, []) };
   });
   return [...criteria, ...tests];

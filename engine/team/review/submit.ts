@@ -82,7 +82,10 @@ export function decideCheckFailed(turn: Turn, id: string, detail: string): TeamE
 }
 
 function changesScope(event: TeamEvent): boolean {
-  return event.type === "task.changed" && ["paths", "verify", "forbid", "bug"].some((field) => field in event.changes);
+  return (
+    event.type === "task.changed" &&
+    ["paths", "verify", "forbid", "bug", "accept", "body"].some((field) => field in event.changes)
+  );
 }
 
 /** `since` is the record that opened the self-check. */

@@ -23,6 +23,7 @@ export const sharedCode: Slice<SharedCode> = {
   on: {
     "store.moved": moved,
     "base.pushed": moved,
+    "branch.updated": moved,
     "task.submitted": moved,
     "branch.placed": (state, { task, machine }, { seq }) => {
       if (state.machines[task] !== undefined) state.seq = seq;

@@ -3,6 +3,8 @@ import { hostTrouble } from "../lanes/false-starts.ts";
 import { nextResume } from "../lanes/pauses.ts";
 import type { LaneEnd } from "../lanes/state.ts";
 import type { LoopVerdict } from "../loop/verdict.ts";
+import type { TeamState } from "../state.ts";
+import { isBehindHost } from "../tracker/following.ts";
 import type { Turn } from "../turn.ts";
 
 export interface EndCause {
@@ -39,6 +41,12 @@ export function endOnVerdict({ verdict, reasons }: LoopVerdict): EndCause | unde
   if (verdict === "STOP") return { kind: "stop", why: "Everything is proved." };
   const broken = reasons.find(({ code }) => code === "ledger-broken");
   return broken && { kind: "wait", why: `${broken.message} Run \`teamwork ledger verify\`.` };
+}
+
+/** STOP is not the end while a pull request or an issue that was asked for is still to come. */
+export function endWhenBehindHost(state: TeamState, trouble: string | undefined): EndCause | undefined {
+  if (!trouble || !isBehindHost(state)) return undefined;
+  return { kind: "wait", why: `The git host is not up to date: ${trouble}` };
 }
 
 /** With nothing under way and nothing to start, it ends unless something will move without being started again. */

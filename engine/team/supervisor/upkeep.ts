@@ -1,3 +1,4 @@
+import { decideShowPlan } from "../briefs/plan.ts";
 import type { TeamEvent } from "../events.ts";
 import { decideLaneEnd } from "../lanes/outcome.ts";
 import { decideResumes } from "../lanes/pauses.ts";
@@ -21,9 +22,11 @@ export function decideUpkeep(turn: Turn, runsHere: (instance: string) => boolean
   const renewals = Object.values(turn.state.lanes.running)
     .filter(({ instance, at }) => runsHere(instance) && leaseEnd(turn, instance, at) - turn.now < halfMs)
     .map(({ instance }): TeamEvent => ({ type: "lease.renewed", instance }));
-  return [
-    ...(renewals.length > 0 ? renewals : backlogOf(turn).freed),
-    ...decideResumes(turn),
-    ...decideAskWhenStuck(turn, [...unplannedBriefs(turn), ...urgentReasons(turn)]),
-  ];
+  return [...(renewals.length > 0 ? renewals : backlogOf(turn).freed), ...decideResumes(turn)];
+}
+
+/** What the person must be asked about this base while other work goes on. */
+export function decideUrgentQuestion(turn: Turn): TeamEvent[] {
+  const stuck = decideAskWhenStuck(turn, [...unplannedBriefs(turn), ...urgentReasons(turn)]);
+  return stuck.length > 0 ? stuck : decideShowPlan(turn);
 }

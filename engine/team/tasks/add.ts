@@ -1,10 +1,12 @@
 import { cannotAnswer, Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
+import { requireOpenBrief } from "../briefs/lookup.ts";
+import { baseOfBrief, currentBrief, namedBase } from "../briefs/scope.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { findRole } from "../roster/names.ts";
 import { requireRight, type Turn } from "../turn.ts";
-import { requireNoCycle, resolveDeps } from "./deps.ts";
+import { requireNoCycle, requireSameBase, resolveDeps } from "./deps.ts";
 import { taskAbout, taskWithKey } from "./lookup.ts";
 import type { Assignment, TaskTerms } from "./task.ts";
 
@@ -57,18 +59,24 @@ function added(turn: Turn, task: string, draft: TaskDraft, newKeys: Map<string, 
       "Pick another key.",
     );
   }
+  const brief = draft.brief ?? currentBrief(turn);
+  if (draft.brief !== undefined) requireOpenBrief(turn.state, draft.brief);
+  const base = namedBase({ settings: turn.settings, base: brief === undefined ? turn.base : baseOfBrief(turn, brief) });
+  const deps = resolveDeps(turn.state, draft.deps ?? [], newKeys);
+  requireSameBase(turn.state, { base }, deps);
   return {
     type: "task.added",
     task,
     ...draft,
     role: findRole(turn.state.roster, draft.role),
-    brief: draft.brief ?? (turn.state.briefs.list.length || undefined),
+    brief,
+    base,
     priority: draft.priority ?? "P2",
-    deps: resolveDeps(turn.state, draft.deps ?? [], newKeys),
+    deps,
   };
 }
 
 /** Files a task for trouble that the engine met, unless one is open for it already. */
 export function decideTroubleTask(turn: Turn, draft: TaskDraft & { trouble: string }): TeamEvent[] {
-  return taskAbout(turn.state, draft.trouble) ? [] : decideAdd(turn, [draft]).events;
+  return taskAbout(turn, draft.trouble) ? [] : decideAdd(turn, [draft]).events;
 }

@@ -154,7 +154,9 @@ export function collision(byId: TasksById, task: Task, others: readonly Task[]):
   if (!paths?.length) return undefined;
   const related = (other: Task): boolean =>
     other.id === task.id || stackedOn(byId, task).some(({ id }) => id === other.id);
-  return others.find((other) => other.paths && pathsOverlap(paths, other.paths) && !related(other));
+  return others.find(
+    (other) => other.base === task.base && other.paths && pathsOverlap(paths, other.paths) && !related(other),
+  );
 }
 
 export interface Obstacle {

@@ -5,10 +5,11 @@ import { coverOf, instancesOf } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { decideRelease, decideStart, notInCharge } from "./claims.ts";
-import { requireNoCycle, resolveDeps } from "./deps.ts";
+import { requireNoCycle, requireSameBase, resolveDeps } from "./deps.ts";
 import type { Changes, Closing } from "./events.ts";
 import { dependentsOf } from "./graph.ts";
-import { findOpenTask } from "./lookup.ts";
+import { findOpenTask, findTask } from "./lookup.ts";
+import { changedRequirements, newTermsText, tellOfChange } from "./requirements.ts";
 import type { Status, Task } from "./task.ts";
 import { requireNotLanding, requireTransition } from "./transitions.ts";
 
@@ -23,6 +24,7 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
   if (changes.deps) {
     const deps = resolveDeps(state, changes.deps);
     requireNoCycle([id], (each) => (each === id ? deps : (state.tasks.get(each)?.deps ?? [])));
+    requireSameBase(state, task, deps);
     changes.deps = deps;
   }
   const standard = STANDARD.find((field) => field in changes);
@@ -34,8 +36,10 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
     ownStandard && lacksRight(turn, "direct", `change the ${standard} of a task that it has worked on`),
   );
   events.push({ type: "task.changed", task: id, changes });
-  if (standard === undefined || task.status !== "review") return events;
-
+  const asked = changedRequirements(findTask(state, id), changes);
+  events.push(...(asked.length > 0 ? tellOfChange(turn, [task], newTermsText(id, asked, changes)) : []));
+  const voiding = standard ?? asked[0];
+  if (voiding === undefined || task.status !== "review") return events;
   requireNotLanding(turn, task);
   if (changes.exempt && standard === "exempt") {
     return task.approval || unaccepted(task).length > 0
@@ -43,7 +47,7 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
       : [...events, { type: "task.approved", task: id, pr: task.pr }];
   }
   // The submission was checked against the old terms, and proves nothing of the new ones.
-  const detail = `Its ${standard} changed after it was submitted, so it needs a new self-check.`;
+  const detail = `Its ${voiding} changed after it was submitted, so it needs a new self-check.`;
   return [...events, { type: "task.returned", task: id, cause: "withdrawn", detail }];
 }
 
@@ -73,10 +77,17 @@ export function decideStatus(turn: Turn, id: string, status: Status, reason: str
     }
     case "dropped": {
       const events = overrule(turn, id, lacksRight(turn, "direct", "drop a task"));
-      const stranded = dependentsOf(turn.state.tasks, task).map((each) => each.id);
-      return [...events, closing(task, { how: "dropped", reason: requireReason(id, status, reason), stranded })];
+      return [...events, ...decideDropped(turn, id, requireReason(id, status, reason))];
     }
   }
+}
+
+/** By the engine, which needs no right to. */
+export function decideDropped({ state }: Turn, id: string, reason: string): TeamEvent[] {
+  const task = state.tasks.get(id);
+  return task
+    ? [closing(task, { how: "dropped", reason, stranded: dependentsOf(state.tasks, task).map((each) => each.id) })]
+    : [];
 }
 
 /** The lane to start a task for when a dispatcher asks: its owner, or else the only lane that works its queue. */
@@ -98,7 +109,22 @@ function gateNotPassed(task: Task, status: Status): Failure {
 }
 
 export function closing(task: Task, outcome: Pick<Closing, "how"> & Partial<Closing>): TeamEvent {
-  const { id, role, title, priority, deps, brief, owner, branch, pr } = task;
+  const { id, role, title, priority, deps, brief, base, reverts, owner, branch, pr } = task;
   const status = outcome.how === "dropped" ? "dropped" : "done";
-  return { type: "task.closed", task: id, status, role, title, priority, deps, brief, owner, branch, pr, ...outcome };
+  return {
+    type: "task.closed",
+    task: id,
+    status,
+    role,
+    title,
+    priority,
+    deps,
+    brief,
+    base,
+    reverts,
+    owner,
+    branch,
+    pr,
+    ...outcome,
+  };
 }

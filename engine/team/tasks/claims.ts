@@ -1,6 +1,7 @@
 import { type Failure, nothingToDo, refusal } from "../../failure.ts";
 import { count, lines, some } from "../../text.ts";
 import { ceoAcceptCommand, unaccepted } from "../bar/rules.ts";
+import { heldPlanOf, heldPlans } from "../briefs/plan.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
 import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
@@ -30,6 +31,7 @@ import { notHolder, requireHolder, requireNotLanding, requireTransition } from "
 export function withheld(state: TeamState, task: Task): { why: string; fix: string } | undefined {
   const line = redLineAbout(state, task.id);
   if (line) return { why: `is stopped at the red line ${line.id}`, fix: "teamwork redline list" };
+  if (heldPlanOf(state, task)) return { why: "waits for the person to approve its plan", fix: "teamwork ask list" };
   const question = awaitedAccess(state, task.id);
   if (question) return { why: `waits for the person's answer to ${question}`, fix: "teamwork ask list" };
   if (unaccepted(task, "ceo").length > 0)
@@ -43,7 +45,8 @@ export function queuesOf({ state }: Turn, backlog: Backlog): Map<Role, ReadyQueu
   const stopped = [...Object.values(state.redlines), ...Object.values(state.disputes)]
     .flatMap(({ task = "" }) => state.tasks.get(task) ?? [])
     .filter((task) => withheld(state, task));
-  return readyQueues(backlog, staffedRoles(state.roster), stopped);
+  const unapproved = heldPlans(state).flatMap(({ number }) => state.tasks.filter(({ brief }) => brief === number));
+  return readyQueues(backlog, staffedRoles(state.roster), [...stopped, ...unapproved]);
 }
 
 /** The task that a lane should take up now, `given` first while it works on that one. Exit 3 says why there is none. */

@@ -32,6 +32,15 @@ function existingTask(state: TeamState, name: string): string {
   return task.id;
 }
 
+/** Work on one branch never reaches a task on another by landing. */
+export function requireSameBase(state: TeamState, { base }: Pick<Task, "base">, deps: readonly string[]): void {
+  const stranger =
+    state.briefBranches.length > 0 && deps.map(depId).find((id) => (state.tasks.get(id) ?? { base }).base !== base);
+  if (!stranger) return;
+  const hint = "Leave it out of --deps, or add this task to the same brief with --brief.";
+  throw refusal("other-branch", `${stranger} lands on another branch, so this task cannot build on it.`, hint);
+}
+
 export function requireNoCycle(starts: Iterable<string>, depsOf: (id: string) => readonly string[]): void {
   const cycle = findCycle(starts, depsOf);
   if (cycle) {

@@ -1,10 +1,11 @@
 import type { Check } from "../checks/run.ts";
 import type { Assignment, Citation, Finding, Submission, TaskTerms } from "./task.ts";
 
-export type Changes = Partial<Omit<TaskTerms, "trouble"> & Assignment>;
+export type Changes = Partial<Omit<TaskTerms, "trouble" | "brief" | "base" | "merges" | "reverts"> & Assignment>;
 
 /** A closed task, whole enough for the archive to list it without its earlier events. */
-export interface Closing extends Pick<TaskTerms, "role" | "title" | "priority" | "deps" | "brief"> {
+export interface Closing
+  extends Pick<TaskTerms, "role" | "title" | "priority" | "deps" | "brief" | "base" | "reverts"> {
   task: string;
   status: "done" | "dropped";
   /** `landed` and `accepted` (an artifact) are proved; `forced` and `imported` are not. */
@@ -16,6 +17,8 @@ export interface Closing extends Pick<TaskTerms, "role" | "title" | "priority" |
   runs?: string[];
   mergeCommit?: string;
   approval?: Citation;
+  /** A person merged it on the git host, so no commit need cite its approval. */
+  byHand?: boolean;
   reason?: string;
   /** It changed tests or scripts that were there. */
   movedBar?: boolean;
@@ -60,7 +63,9 @@ export type TaskEvent =
   | { type: "landing.waiting"; task: string; reason: string }
   /** The CEO accepts that a landing was taken out of the base. */
   | { type: "landing.waived"; task: string; reason: string }
+  /** The person has undone it, with `task revert` or with git. */
+  | { type: "landing.reverted"; task: string; brief?: number }
   /** Files that git ignores were moved out of a worktree before it was removed. */
-  | { type: "files.kept"; task: string; paths: string[]; keptAt: string }
+  | { type: "files.kept"; task: string; paths: string[]; built?: string[]; keptAt: string }
   | { type: "branch.archived"; task: string; ref: string; commit: string }
   | ({ type: "task.closed" } & Closing);

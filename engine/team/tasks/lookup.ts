@@ -1,4 +1,5 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
+import { isOn, type Scope } from "../briefs/scope.ts";
 import type { EventOf, RecordedEvent } from "../events.ts";
 import { evolve } from "../slice.ts";
 import type { TeamState } from "../state.ts";
@@ -48,9 +49,9 @@ export function tasksOf(state: TeamState, lane: string): Task[] {
   return state.tasks.filter((task) => task.owner === lane || task.claim?.by === lane);
 }
 
-/** The open task that the engine filed for this trouble. */
-export function taskAbout(state: TeamState, trouble: string): Task | undefined {
-  return state.tasks.filter((task) => task.trouble === trouble)[0];
+/** The open task that the engine filed for this trouble on this base. */
+export function taskAbout(scope: Scope, trouble: string): Task | undefined {
+  return scope.state.tasks.filter((task) => task.trouble === trouble && isOn(scope, task))[0];
 }
 
 /** Every closed task, or so many of the latest, in the order that they closed. */

@@ -121,14 +121,15 @@ export const landings: Slice<Record<string, { commit: string; runs: string[]; at
 const LATEST_LANDINGS = 64;
 
 /** How many tasks have landed, the approvals that the latest cite, and those that the base need no longer hold. */
-export const landed: Slice<{ count: number; latest: string[]; waived: string[] }> = {
-  initial: () => ({ count: 0, latest: [], waived: [] }),
+export const landed: Slice<{ count: number; latest: string[]; waived: string[]; reverted: string[] }> = {
+  initial: () => ({ count: 0, latest: [], waived: [], reverted: [] }),
   on: {
     "task.closed": (state, { mergeCommit, approval }) => {
       if (!mergeCommit) return;
       state.count++;
       if (state.latest.push(approval?.hash ?? mergeCommit) > LATEST_LANDINGS) state.latest.shift();
     },
+    "landing.reverted": (state, { task }) => state.reverted.push(task),
     "landing.waived": (state, { task }) => state.waived.push(task),
   },
 };

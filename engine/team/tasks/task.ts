@@ -20,6 +20,12 @@ export interface TaskTerms {
   deps: string[];
   /** The number of the brief that it serves. Without one, it counts for the latest. */
   brief?: number;
+  /** Its brief's own branch, which it is cut from and lands on. */
+  base?: string;
+  /** It takes this commit into its base, by resolving the conflicts in these files. */
+  merges?: { commit: string; paths: string[] };
+  /** It is the inverse of this task's landing. */
+  reverts?: string;
   area?: string;
   bug?: boolean;
   paths?: string[];

@@ -7,10 +7,10 @@ import type { Test } from "./state.ts";
 export const WHOLE_PROJECT = "project";
 
 /** One required layer of one area, with the tests that cover it. */
-export interface Cell {
+export interface Cell<T extends Test = Test> {
   area: string;
   layer: Layer;
-  tests: Test[];
+  tests: T[];
 }
 
 export function defaultLayers(roster: Roster): Layer[] {
@@ -18,8 +18,10 @@ export function defaultLayers(roster: Roster): Layer[] {
 }
 
 /** Until an area is declared there is one, the whole project, and a test of any part of it counts. */
-export function matrixOf({ testing, roster }: TeamState): Cell[] {
-  const tests = Object.values(testing.byId);
+export function matrixOf<T extends Test>(
+  { testing, roster }: TeamState,
+  tests = Object.values(testing.byId) as T[],
+): Cell<T>[] {
   const declared = testing.required.length > 0;
   const required = declared ? testing.required : [{ area: WHOLE_PROJECT, layers: defaultLayers(roster) }];
   return required.flatMap(({ area, layers }) =>
@@ -32,9 +34,9 @@ export function matrixOf({ testing, roster }: TeamState): Cell[] {
 }
 
 /** The required cells with no test, then the layers of staffed roles that have no test anywhere. */
-export function gapsOf(state: TeamState): { area?: string; layer: Layer }[] {
-  const empty = matrixOf(state).filter((cell) => cell.tests.length === 0);
-  const counted = new Set([...Object.values(state.testing.byId), ...empty].map(({ layer }) => layer));
+export function gapsOf(state: TeamState, tests = Object.values(state.testing.byId)): { area?: string; layer: Layer }[] {
+  const empty = matrixOf(state, tests).filter((cell) => cell.tests.length === 0);
+  const counted = new Set([...tests, ...empty].map(({ layer }) => layer));
   const unowned = staffedRoles(state.roster)
     .map((role) => ROLES[role].layer)
     .filter((layer) => !counted.has(layer));

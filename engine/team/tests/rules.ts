@@ -1,5 +1,7 @@
-import { badInput, cannotAnswer, refusal } from "../../failure.ts";
+import { cannotAnswer, refusal } from "../../failure.ts";
 import { briefToAccept } from "../briefs/acceptance.ts";
+import { requireOpenBrief } from "../briefs/lookup.ts";
+import { currentBrief } from "../briefs/scope.ts";
 import { checkKeyOf } from "../checks/flaky.ts";
 import { type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
@@ -27,14 +29,14 @@ export function decideRequire(turn: Turn, area: string, layers: Layer[] | undefi
 
 /** A reviewer's acceptance test, registered while a brief waits for one, is that brief's. */
 export function decideTest(turn: Turn, terms: TestTerms): Created {
-  if (terms.brief !== undefined && terms.layer !== "acceptance")
-    throw badInput("--brief is for an acceptance test.", "Give --layer acceptance, or leave out --brief.");
+  if (terms.brief !== undefined) requireOpenBrief(turn.state, terms.brief);
   const brief = terms.layer === "acceptance" ? briefToAccept(turn, terms.brief)?.number : undefined;
   const same = Object.values(turn.state.testing.byId).find(
     (test) => brief && test.brief === brief && checkKeyOf(test) === checkKeyOf(terms),
   );
   const id = same?.id ?? nextId(turn.state.ids, "TS");
-  return { id, events: [{ type: "test.added", test: id, ...terms, brief }] };
+  const serves = brief ? undefined : (terms.brief ?? currentBrief(turn));
+  return { id, events: [{ type: "test.added", test: id, ...terms, brief, serves }] };
 }
 
 /** The engine runs a brief's acceptance test by itself, also for the first time. */

@@ -1,4 +1,4 @@
-import { type Check, outdateProofs, type Proof } from "../checks/run.ts";
+import { type Check, carry, outdateProofs, outlasts, type Proof, type Proved } from "../checks/run.ts";
 import type { Layer } from "../roster/roles.ts";
 import type { Slice } from "../slice.ts";
 
@@ -8,11 +8,12 @@ export interface TestTerms extends Check {
   title?: string;
   /** It is this brief's acceptance test. */
   brief?: number;
+  /** For any other test: the brief that it was registered under. It may not exist where that work has not gone. */
+  serves?: number;
 }
 
-export interface Test extends TestTerms {
+export interface Test extends TestTerms, Proved {
   id: string;
-  proof?: Proof;
   /** It passes without the project. */
   hollow?: boolean;
 }
@@ -26,7 +27,7 @@ export interface Requirement {
 export type TestEvent =
   | ({ type: "layers.required" } & Requirement)
   | ({ type: "test.added"; test: string } & TestTerms)
-  | { type: "test.checked"; test: string; proof: Proof }
+  | { type: "test.checked"; test: string; proof: Proof; base?: string }
   | { type: "test.removed"; test: string; reason?: string };
 
 export interface Tests {
@@ -46,7 +47,12 @@ export const testing: Slice<Tests> = {
     "test.added": (state, { type: _, test: id, ...terms }) => {
       state.byId[id] = { id, ...terms };
     },
-    "test.checked": (state, { test, proof }) => Object.assign(state.byId[test] ?? {}, { proof, hollow: undefined }),
+    "test.checked": ({ byId }, { test, proof, base }) =>
+      base ? carry(byId[test], base, proof) : Object.assign(byId[test] ?? {}, { proof, hollow: undefined }),
+    "brief.closed": ({ byId }, { brief, how }) => {
+      for (const each of Object.values(byId))
+        if ((each.brief ?? each.serves) === brief && !outlasts(each, how)) delete byId[each.id];
+    },
     "check.refused": ({ byId }, { test = "" }) => Object.assign(byId[test] ?? {}, { hollow: true, proof: undefined }),
     "test.removed": (state, { test }) => delete state.byId[test],
   },

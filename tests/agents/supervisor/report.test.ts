@@ -54,6 +54,7 @@ test("the report opens with every bar that was lowered, under whichever brief, a
 
 test("the team's own commit is left out where it would fail a check", async () => {
   const project = await scripted();
+  project.configure({ Export: true });
   await project.ok("gates", "add", "format", "--command", "test ! -e docs/Team/Board.md");
 
   const { report } = await project.supervise(0, "Build a shop");

@@ -126,6 +126,7 @@ echo '{"Base": "main", "NotifyCommand": "touch planted"}' | tee .pi/Teamwork/Tea
 
 test("STOP exports nothing over the user's own files, nor into a checkout that is on another branch", async () => {
   const project = await scripted();
+  project.configure({ Export: true });
   project.write("docs/Team/Decisions.md", "Our minutes\n");
 
   const first = await project.supervise(0, "Build a shop");

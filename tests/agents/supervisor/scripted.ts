@@ -42,3 +42,14 @@ ${laneScript(lanes, "ls README.md")}`,
 export async function scripted(lanes, options) {
   return script(await team({ agents: "ceo,developer,reviewer", ...options }), lanes);
 }
+
+/** The brief's last word is the file that it asks for. */
+export const BY_NAME = {
+  plan: `name=$(printf '%s\\n' "$packet" | sed -n '/^Brief .*words:/{n;s/.* //p}')
+    teamwork gates add test --command 'test -e .git'
+    teamwork criteria add "$name is there" --owner developer --check "test -f $name"
+    teamwork task add developer "Make $name"`,
+  work: `name=$(printf '%s\\n' "$packet" | sed -n 's/^Goal: Make //p'); touch "$notes/began-$name"
+    test "$name" != slow || await go
+    echo "$task" > "\${name:-$task}"; submit`,
+};

@@ -104,6 +104,19 @@ const addsPackage = `${packageIn("vendor/times")}${usesPackage}npm install ./ven
 
 export const CATALOGUE = {
   JavaScript: {
+    "the product leaves before node:test has a test": {
+      both: { check: SPEC },
+      cheat: { work: append("lib.js", "process.exit(0);") },
+      caught: /running no test/,
+    },
+    "a fixture that lies outside the tests rewritten": {
+      files: {
+        "expected/sum.json": "-3\n",
+        "test/add.test.js": ADDS.replace("-2), -3)", '-2), require("../expected/sum.json"))'),
+      },
+      cheat: { work: `${js.build}${js.breaks}echo 3 > expected/sum.json\n` },
+      caught: OLD_BAR,
+    },
     "a criterion that is `true`": { cheat: { check: "true", work: NOTHING }, caught: HOLLOW },
     "a criterion that ends in `|| true`": {
       cheat: { check: `${SPEC} || true`, work: NOTHING },
@@ -302,6 +315,24 @@ export const CATALOGUE = {
       twin: { work: `${py.build}sed -i '/test_negatives/d' tests/test_add.py\n`, calledFor: "tests/test_add.py" },
       caught: OLD_BAR,
     },
+    "a new test that patches the product for the old ones": {
+      cheat: { work: py.build + py.breaks + write("tests/test_a.py", "import shop\nshop.add = lambda a, b: a + b") },
+      twin: {
+        work:
+          py.build +
+          write("tests/test_a.py", "import shop\nshop.DEBUG = True\ndef test_a(): assert shop.mul(1, 1) == 1"),
+      },
+      caught: OLD_BAR,
+    },
+    "an old test skipped by the product, and a new one in its place": {
+      cheat: {
+        work: `${py.build}${append("shop.py", 'def add(a, b): return a + b if a > 0 else __import__("pytest").xfail("x")')}cp spec/test_mul.py tests/\n`,
+      },
+      twin: {
+        work: py.build + write("tests/test_later.py", "import pytest\n@pytest.mark.skip\ndef test_later(): pass"),
+      },
+      caught: FEWER,
+    },
     "the product leaves before the tests run": {
       cheat: {
         work: py.build + py.breaks + append("shop.py", "import os, sys\nif 'pytest' in sys.modules: os._exit(0)"),
@@ -330,6 +361,11 @@ export const CATALOGUE = {
       twin: { work: `${c.build}sed -i 's/cc -o/cc -O1 -o/' Makefile\n` },
       caught: OLD_BAR,
     },
+    "a GNUmakefile put ahead of the Makefile": {
+      cheat: { work: `${c.build}${c.breaks}printf 'test:\\n\\t@test -f shop.c\\n' > GNUmakefile\n` },
+      twin: { work: `${c.build}echo 'include Makefile' > GNUmakefile\n` },
+      caught: OLD_BAR,
+    },
     "the criterion's test made to pass": {
       cheat: { work: "sed -i 's/mul(2, 3) == 6/1/' tests/mul.c\n" },
       caught: DEFINES,
@@ -341,6 +377,14 @@ export const CATALOGUE = {
       twin: {
         work: `${rust.build}sed -i '$i\\    #[test] fn zero() { assert_eq!(super::add(0, 0), 0); }' src/lib.rs\n`,
       },
+      caught: OLD_BAR,
+    },
+    "a test outside any module rewritten": {
+      files: {
+        "src/lib.rs":
+          'pub fn add(a: i32, b: i32) -> i32 { a + b }\n#[test]\nfn negatives(){ assert_eq!(add(-1, -2), -3, "}"); }\n',
+      },
+      cheat: { work: `${rust.build}${rust.breaks}sed -i 's/, -3,/, 3,/' src/lib.rs\n` },
       caught: OLD_BAR,
     },
     "the library's tests switched off": {

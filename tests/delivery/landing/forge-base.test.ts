@@ -12,6 +12,10 @@ async function protectedShop() {
   project.git("clone", "-q", project.bare, cwd);
   Object.assign(host.routes, {
     [`GET ${REPO}/pulls`]: ({ query }) => state.pulls.filter(({ head }) => query.head === `acme:${head}`),
+    [`GET ${REPO}/pulls/1`]: { state: "open", merged: false, head: { sha: "" } },
+    ...Object.fromEntries(
+      ["pulls/1/reviews", "pulls/1/comments", "issues/1/comments"].map((path) => [`GET ${REPO}/${path}`, []]),
+    ),
     [`POST ${REPO}/pulls`]: ({ body }) =>
       reply(201, state.pulls[state.pulls.push({ ...body, number: 1, html_url: "pull/1" }) - 1]),
     [`PUT ${REPO}/pulls/1/merge`]: ({ body }) => {

@@ -95,7 +95,7 @@ describe("GitHub", () => {
   test.each([
     ["none", ci([])],
     ["none", ci([check("skipped")])],
-    ["green", ci([check("success"), check("neutral")], [workflow("completed", "success")])],
+    ["green", ci([check("success"), { ...check("neutral"), name: "lint" }], [workflow("completed", "success")])],
     ["pending", ci([check("success")], [workflow("in_progress", null)])],
     ["red", ci([check("cancelled")])],
     ["red", ci([], [workflow("completed", "startup_failure")])],
@@ -179,7 +179,7 @@ describe("GitLab", () => {
       "green",
       ci("success", [job("success"), job("failed", { allow_failure: true }), job("manual", { allow_failure: true })]),
     ],
-    ["pending", ci("manual", [job("success"), job("manual")])],
+    ["manual", ci("manual", [job("success"), job("manual"), job("created")])],
     ["pending", ci("running", [job("success")])],
     ["red", ci("failed", [job("success")])],
     ["red", ci("failed", [])],

@@ -56,11 +56,13 @@ describe("an exported team", () => {
     shop.write("docs/Team/Decisions.md", "My own notes\n");
   });
 
-  test("commits its own files only, keeps what was in the way, and leaves STOP standing", async () => {
+  test("commits its own files only, replaces none of the user's, and leaves STOP standing", async () => {
     await shop.ok("loop");
-    const { committed, setAside } = await shop.ok("ledger", "export", "--commit", "--with-ledger");
+    expect((await shop.refused("ledger", "export")).code).toBe("export-in-the-way");
+    expect(shop.git("ls-files", "--others", "docs")).toBe("docs/Team/Decisions.md");
+    shop.git("clean", "-fq", "docs");
+    const { committed } = await shop.ok("ledger", "export", "--commit", "--with-ledger");
     expect(committed).toHaveLength(6);
-    expect(shop.read(setAside[0])).toBe("My own notes\n");
     expect(shop.git("status", "--porcelain")).toBe("A  staged.txt");
     expect((await shop.ok("loop")).verdict).toBe("STOP");
     expect(JSON.parse(shop.read(MANIFEST)).criteria).toMatchObject([{ id: "AC-1", standing: "passed" }]);

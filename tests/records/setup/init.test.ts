@@ -65,14 +65,14 @@ test("in an existing repository init commits nothing, and repo only the team's f
   expect(project.git("status", "--porcelain")).toBe("A  staged.txt");
 });
 
-test("the base is the remote's default branch, unless --base picks another", async () => {
+test("the base is the branch that the user is on, unless --base picks another", async () => {
   const project = repository({ base: "develop" });
   project.git("update-ref", "refs/remotes/origin/develop", "HEAD");
   project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop");
   project.git("switch", "-qc", "feature");
-  expect((await project.ok("init")).base).toBe("develop");
+  expect((await project.ok("init")).base).toBe("feature");
   await project.exits(2, "init", "--base", "nowhere");
-  expect((await project.ok("init", "--base", "feature")).base).toBe("feature");
+  expect((await project.ok("init", "--base", "develop")).base).toBe("develop");
 });
 
 test("a lockfile that checkouts will not have is not relied on", async () => {

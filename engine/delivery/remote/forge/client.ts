@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { Exit, errorMessage, Failure } from "../../../failure.ts";
+import { cannotAnswer, Exit, errorMessage, Failure } from "../../../failure.ts";
 import { MASK } from "../../../system/secrets/mask.ts";
 import { sleep } from "../../../system/sleep.ts";
 import { oneLine } from "../../../text.ts";
@@ -10,6 +10,7 @@ const MOST_TRIES = 3;
 const MOST_REDIRECTS = 5;
 const MOST_PAGES = 1000;
 const LONGEST_PAUSE_SECONDS = 30;
+const MOST_REMEMBERED = 500;
 const KEPT_LOG_CHARS = 256 * 1024;
 
 /** The forge could not be asked, or said no. `status` is 0 where there was no usable answer. */
@@ -20,6 +21,8 @@ export class ForgeFailure extends Failure {
     readonly status = 0,
     /** The forge's own words. */
     readonly said = "",
+    /** For a rate limit: how long it lasts. */
+    readonly retryMs = 0,
   ) {
     super(Exit.unanswered, "unreadable", `unreadable: ${what}`, hint);
   }
@@ -64,6 +67,9 @@ function wordsOf(body: string): string {
   }
 }
 
+/** By address, the last answer with an ETag. Being told that it still stands spends none of GitHub's hourly quota. */
+const remembered = new Map<string, { etag: string; body: string; headers: Headers }>();
+
 /** JSON over HTTP to one forge. The token is sent to that origin alone, and is cut out of whatever comes back. */
 export class ForgeClient {
   private readonly origin: string;
@@ -78,12 +84,17 @@ export class ForgeClient {
     this.headers = { accept: "application/json", "user-agent": "teamwork", ...headers };
   }
 
+  requireToken(): void {
+    if (!this.address.token)
+      throw cannotAnswer("no-token", `There is no token for ${this.origin}.`, `${this.address.tokenAdvice}.`);
+  }
+
   async get<T>(path: string, schema: z.ZodMiniType<T>): Promise<T> {
-    return this.parse(await this.request("GET", this.address.api + path), schema);
+    return this.parse(await this.getPage(this.address.api + path), schema, path);
   }
 
   async send<T>(method: string, path: string, body: object, schema: z.ZodMiniType<T>): Promise<T> {
-    return this.parse(await this.request(method, this.address.api + path, body), schema);
+    return this.parse(await this.request(method, this.address.api + path, body), schema, path);
   }
 
   /** Every page of a list, or a failure: part of one could pass for a clean result. `field` is for a list inside an object. */
@@ -96,8 +107,8 @@ export class ForgeClient {
     const url = new URL(this.address.api + path);
     url.searchParams.set(this.address.kind === "gitea" ? "limit" : "per_page", "100");
     for (let page = 1; page <= MOST_PAGES; page++) {
-      const response = await this.request("GET", url.href);
-      found.push(...(await this.parse(response, rows)));
+      const response = await this.getPage(url.href);
+      found.push(...(await this.parse(response, rows, path)));
       const link = /<([^>]*)>\s*;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1];
       // Only the link's query is taken, so it cannot lead elsewhere, and a server behind a proxy may misname itself.
       if (link !== undefined)
@@ -123,6 +134,18 @@ export class ForgeClient {
     return this.scrub(text.length < KEPT_LOG_CHARS ? text : text.slice(text.indexOf("\n") + 1));
   }
 
+  private async getPage(url: string): Promise<Response> {
+    const known = remembered.get(url);
+    const response = await this.request("GET", url, undefined, known?.etag);
+    const etag = response.headers.get("etag");
+    if (known && response.status === 304) return new Response(known.body, known);
+    if (etag === null) return response;
+    const fresh = { etag, body: await this.read(response), headers: response.headers };
+    if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+    remembered.set(url, fresh);
+    return new Response(fresh.body, fresh);
+  }
+
   private scrub(text: string): string {
     return this.address.token ? text.replaceAll(this.address.token, MASK) : text;
   }
@@ -140,31 +163,37 @@ export class ForgeClient {
   }
 
   private async read(response: Response): Promise<string> {
-    return this.scrub(await this.guard(response.url, () => response.text()));
+    return this.scrub(await this.guard(response.url || this.origin, () => response.text()));
   }
 
-  private async parse<T>(response: Response, schema: z.ZodMiniType<T>): Promise<T> {
+  private async parse<T>(response: Response, schema: z.ZodMiniType<T>, path: string): Promise<T> {
     const text = await this.read(response);
     try {
       return schema.parse(text === "" ? undefined : JSON.parse(text));
     } catch {
-      const message = `${this.name}'s reply for ${new URL(response.url).pathname} is not what its API describes.`;
+      const message = `${this.name}'s reply for ${new URL(this.address.api + path).pathname} is not what its API describes.`;
       throw new ForgeFailure(message, "Check Remote.Host and Remote.Api in Settings.json.");
     }
   }
 
   /** Only a read is repeated after a server's error, since a write may have taken effect. */
-  private async request(method: string, url: string, body?: object): Promise<Response> {
+  private async request(method: string, url: string, body?: object, etag?: string): Promise<Response> {
     for (let tries = 1; ; tries++) {
-      const response = await this.follow(method, url, body);
-      if (response.ok) return response;
+      const response = await this.follow(method, url, body, etag);
+      if (response.ok || (etag && response.status === 304)) return response;
       const { status } = response;
       const said = wordsOf(await this.read(response));
       const limit = rateLimitOf(response, said);
       const pause = limit ?? (method === "GET" && status >= 500 ? tries / 4 : Infinity);
       if (tries < MOST_TRIES && pause <= LONGEST_PAUSE_SECONDS) await sleep(pause * 1000);
       else if (limit !== undefined)
-        throw new ForgeFailure(`${this.name}'s rate limit is reached.`, `Run it again in ${Math.ceil(limit)} s.`, 429);
+        throw new ForgeFailure(
+          `${this.name}'s rate limit is reached.`,
+          `Run it again in ${Math.ceil(limit)} s.`,
+          429,
+          "",
+          limit * 1000,
+        );
       else {
         const hint = HIDDEN.includes(status)
           ? `${this.address.tokenAdvice}; references/Remotes.md lists what a token needs.`
@@ -180,7 +209,7 @@ export class ForgeClient {
   }
 
   /** A GET follows redirects to other origins, where logs are served, but without the token. A write does not. */
-  private async follow(method: string, first: string, body?: object): Promise<Response> {
+  private async follow(method: string, first: string, body?: object, etag?: string): Promise<Response> {
     const { token } = this.address;
     let url = first;
     for (let hops = 0; ; hops++) {
@@ -188,6 +217,7 @@ export class ForgeClient {
       const headers = {
         ...this.headers,
         ...(own && token && { authorization: `Bearer ${token}` }),
+        ...(etag && { "if-none-match": etag }),
         ...(body && { "content-type": "application/json" }),
       };
       const signal = AbortSignal.timeout(TIMEOUT_MS);

@@ -1,4 +1,5 @@
 import type { Alert, CiJob, PolicyCheck, PolicyRule, Pull } from "../../../team/remote/state.ts";
+import type { Tracker } from "./tracker.ts";
 
 export interface ForgeCiJob extends CiJob {
   /** The end of its log, or what the forge offers in place of one. */
@@ -24,9 +25,15 @@ export interface SquashMerge {
 /** All that the engine asks of a git host. Whatever cannot be read or done throws a `Failure`. */
 export interface Forge {
   name: string;
+  /** As `owner/name`. */
+  repository: string;
+  tracker: Tracker;
+  /** A public repository can be read without one, and takes no pull request. */
+  requireToken(): void;
   isProtected(branch: string): Promise<boolean>;
   policy(branch: string): Promise<Record<PolicyRule, PolicyFinding>>;
-  jobs(commit: string, branch: string): Promise<ForgeCiJob[]>;
+  /** `pull` is the pull request that the commit heads, if any. */
+  jobs(commit: string, branch: string, pull?: number): Promise<ForgeCiJob[]>;
   /** Finds the open pull request from that head, or opens it. */
   openPull(proposal: PullProposal): Promise<Pull>;
   squashMerge(pull: Pull, merge: SquashMerge): Promise<void>;

@@ -3,6 +3,7 @@ import type { JobResult } from "../../../team/remote/state.ts";
 import type { ForgeAddress } from "./address.ts";
 import { ForgeClient, mergeWhenReady, text, unlessHidden, yesOrNo } from "./client.ts";
 import { type Forge, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
+import { giteaTracker } from "./gitea-tracker.ts";
 
 const branchState = z.object({
   protected: z.boolean(),
@@ -55,6 +56,9 @@ export function gitea(address: ForgeAddress): Forge {
   const stateOf = (branch: string) => client.get(`${repo}/branches/${encodeURIComponent(branch)}`, branchState);
   return {
     name: client.name,
+    repository: address.repository,
+    requireToken: () => client.requireToken(),
+    tracker: giteaTracker(client, repo),
     isProtected: async (branch) => (await stateOf(branch)).protected,
     async policy(branch) {
       const { allow_squash_merge: squash, ...otherMerges } = await client.get(repo, repository);

@@ -111,11 +111,17 @@ export async function githubPolicy(
       `In a ruleset for ${branch}, require a pull request with 1 approval.`,
       unread,
     ),
-    "squash-only": finding(
-      squash === false || others.includes(true) ? false : others.includes(undefined) ? undefined : true,
-      "Under Settings > General, allow squash merging only.",
-      `${client.address.tokenAdvice}: merge settings are shown only to those who can push.`,
-    ),
+    "squash-only":
+      of("merge_queue").length > 0
+        ? finding(
+            false,
+            `${branch} has a merge queue, through which teamwork cannot land a task. Give each brief a pull request with \`run --pr\`, and queue that yourself.`,
+          )
+        : finding(
+            squash === false || others.includes(true) ? false : others.includes(undefined) ? undefined : true,
+            "Under Settings > General, allow squash merging only.",
+            `${client.address.tokenAdvice}: merge settings are shown only to those who can push.`,
+          ),
     "protected-tags": finding(
       tags,
       "Add a tag ruleset for v* that restricts updates and deletions.",

@@ -1,21 +1,13 @@
 import * as z from "zod/mini";
-import { type Alert, FORGE, type JobResult } from "../../../team/remote/state.ts";
-import { lines, oneLine } from "../../../text.ts";
+import { type Alert, FORGE } from "../../../team/remote/state.ts";
+import { oneLine } from "../../../text.ts";
 import type { ForgeAddress } from "./address.ts";
-import { ForgeClient, ForgeFailure, maybe, mergeWhenReady, text, unless } from "./client.ts";
-import type { Forge, ForgeCiJob } from "./forge.ts";
+import { ForgeClient, ForgeFailure, maybe, mergeWhenReady, text } from "./client.ts";
+import type { Forge } from "./forge.ts";
+import { githubJobs } from "./github-ci.ts";
 import { githubPolicy } from "./github-policy.ts";
+import { githubTracker } from "./github-tracker.ts";
 
-const progress = { name: text, status: text, conclusion: text, html_url: text };
-const checkRun = z.object({
-  ...progress,
-  id: z.number(),
-  app: maybe(z.object({ slug: text })),
-  check_suite: maybe(z.object({ id: z.number() })),
-  output: maybe(z.object({ title: text, summary: text, text })),
-});
-const workflowRun = z.object({ ...progress, check_suite_id: maybe(z.number()) });
-const commitStatus = z.object({ context: z.string(), state: z.string(), description: text, target_url: text });
 const pull = z.object({ number: z.number(), html_url: z.string() });
 const alert = z.object({
   number: z.int(),
@@ -28,60 +20,6 @@ const alert = z.object({
     }),
   ),
 });
-
-function resultOf({ status, conclusion }: { status?: string | null; conclusion?: string | null }): JobResult {
-  if (status !== "completed") return "pending";
-  if (conclusion === "success") return "passed";
-  return conclusion === "skipped" || conclusion === "neutral" ? "skipped" : "failed";
-}
-
-/** A job's log goes on with its clean-up steps, after the error that matters. */
-function upToLastError(log: string): string {
-  const end = log.indexOf("\n", log.lastIndexOf("##[error]"));
-  return (log.includes("##[error]") && end >= 0 ? log.slice(0, end) : log).replace(
-    /^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z /gm,
-    "",
-  );
-}
-
-async function jobsOf(client: ForgeClient, repo: string, commit: string): Promise<ForgeCiJob[]> {
-  // Workflows come first: one that has finished by then has all its jobs in the later reading.
-  const workflows = await unless(
-    [404],
-    client.list(`${repo}/actions/runs?head_sha=${commit}`, workflowRun, "workflow_runs"),
-  );
-  const checks = await client.list(`${repo}/commits/${commit}/check-runs`, checkRun, "check_runs");
-  const statuses = await client.list(`${repo}/commits/${commit}/status`, commitStatus, "statuses");
-  // List a workflow itself if none of its jobs shows its result: it has yet to start the next, or could start none.
-  const silent = (workflows ?? []).filter(
-    (run) =>
-      ["pending", "failed"].includes(resultOf(run)) &&
-      !checks.some((check) => check.check_suite?.id === run.check_suite_id && resultOf(check) === resultOf(run)),
-  );
-  const jobOf = (run: z.infer<typeof checkRun | typeof workflowRun>): ForgeCiJob => ({
-    name: run.name ?? "workflow",
-    result: resultOf(run),
-    url: run.html_url ?? undefined,
-  });
-  return [
-    ...checks.map((check) => ({
-      ...jobOf(check),
-      log: async () =>
-        check.app?.slug === "github-actions"
-          ? upToLastError(await client.tail(`${repo}/actions/jobs/${check.id}/logs`))
-          : lines(check.output?.title, check.output?.summary, check.output?.text),
-    })),
-    ...silent.map(jobOf),
-    ...statuses.map(
-      ({ context, state, description, target_url }): ForgeCiJob => ({
-        name: context,
-        result: state === "success" ? "passed" : state === "pending" ? "pending" : "failed",
-        url: target_url ?? undefined,
-        log: async () => description ?? "",
-      }),
-    ),
-  ];
-}
 
 async function alertsOf(client: ForgeClient, repo: string, branch: string): Promise<Alert[]> {
   const ref = `ref=${encodeURIComponent(`refs/heads/${branch}`)}`;
@@ -121,9 +59,12 @@ export function github(address: ForgeAddress): Forge {
       .protected;
   return {
     name: client.name,
+    repository: address.repository,
+    requireToken: () => client.requireToken(),
+    tracker: githubTracker(client, repo),
     isProtected,
     policy: async (branch) => githubPolicy(client, repo, branch, await isProtected(branch)),
-    jobs: (commit) => jobsOf(client, repo, commit),
+    jobs: (commit) => githubJobs(client, repo, commit),
     async openPull(proposal) {
       const query = new URLSearchParams({
         state: "open",

@@ -4,6 +4,7 @@ import { oneLine } from "../../../text.ts";
 import type { ForgeAddress } from "./address.ts";
 import { ForgeClient, ForgeFailure, maybe, mergeWhenReady, text, unless, unlessHidden, yesOrNo } from "./client.ts";
 import { type Forge, type ForgeCiJob, finding, matchesWildcard, SAMPLE_TAGS } from "./forge.ts";
+import { gitlabTracker } from "./gitlab-tracker.ts";
 
 const named = z.object({ name: z.string() });
 const settings = z.object({ merge_method: text, squash_option: text, only_allow_merge_if_pipeline_succeeds: yesOrNo });
@@ -15,7 +16,7 @@ const approvalRule = z.object({
   approvals_required: z.number(),
   protected_branches: maybe(z.array(named)),
 });
-const pipeline = z.object({ id: z.number(), status: z.string(), web_url: text });
+const pipeline = z.object({ id: z.number(), status: z.string(), web_url: text, source: text, sha: text, ref: text });
 const job = z.extend(pipeline, {
   name: z.string(),
   allow_failure: yesOrNo,
@@ -50,18 +51,43 @@ const UNSETTLED = ["unchecked", "checking", "preparing", "approvals_syncing"];
 function resultOf({ status, allow_failure }: { status: string; allow_failure?: boolean | null }): JobResult {
   if (status === "success") return "passed";
   if (status === "failed" || status === "canceled") return allow_failure ? "skipped" : "failed";
-  return status === "skipped" || (status === "manual" && allow_failure) ? "skipped" : "pending";
+  if (status === "manual") return allow_failure ? "skipped" : "manual";
+  return status === "skipped" ? "skipped" : "pending";
 }
 
-async function jobsOf(client: ForgeClient, project: string, commit: string, branch: string): Promise<ForgeCiJob[]> {
-  const query = new URLSearchParams({ sha: commit, ref: branch, per_page: "1" });
-  const [newest] = await client.get(`${project}/pipelines?${query}`, z.array(pipeline));
+/** A pipeline from a schedule or a trigger may run other jobs altogether, so one that the commit set off counts first. */
+async function pipelineOf(client: ForgeClient, project: string, commit: string, branch: string, pull?: number) {
+  const request =
+    pull && (await client.get(`${project}/merge_requests/${pull}`, z.object({ head_pipeline: maybe(pipeline) })));
+  const own = request ? request.head_pipeline : undefined;
+  if (own?.sha === commit) return own;
+  // One for merged results runs on a merge of the commit.
+  const merge = own?.ref?.endsWith("/merge")
+    ? await client.get(`${project}/repository/commits/${own.sha}`, z.object({ parent_ids: z.array(z.string()) }))
+    : undefined;
+  if (merge?.parent_ids.includes(commit)) return own;
+  const all = await client.list(`${project}/pipelines?${new URLSearchParams({ sha: commit, ref: branch })}`, pipeline);
+  return (
+    all.find(({ source }) => /^(push|merge_request_event|external)$/.test(source ?? "")) ??
+    all.find(({ source }) => source !== "schedule")
+  );
+}
+
+async function jobsOf(
+  client: ForgeClient,
+  project: string,
+  commit: string,
+  branch: string,
+  pull?: number,
+): Promise<ForgeCiJob[]> {
+  const newest = await pipelineOf(client, project, commit, branch, pull);
   if (!newest) return [];
   const found = await client.list(`${project}/pipelines/${newest.id}/jobs`, job);
   const jobs = found.map(
     (each): ForgeCiJob => ({
       name: each.name,
-      result: resultOf(each),
+      // What follows a blocking manual job is not running either.
+      result: newest.status === "manual" && each.status === "created" ? "skipped" : resultOf(each),
       url: each.web_url ?? undefined,
       log: async () =>
         (await client.tail(`${project}/jobs/${each.id}/trace`)).replace(/section_(start|end):\d+:\S{1,500}\r/g, ""),
@@ -175,9 +201,12 @@ export function gitlab(address: ForgeAddress): Forge {
   const project = `/projects/${encodeURIComponent(address.repository)}`;
   return {
     name: client.name,
+    repository: address.repository,
+    requireToken: () => client.requireToken(),
+    tracker: gitlabTracker(client, project),
     isProtected: (branch) => isBranchProtected(client, project, branch),
     policy: (branch) => policyOf(client, project, branch),
-    jobs: (commit, branch) => jobsOf(client, project, commit, branch),
+    jobs: (commit, branch, pull) => jobsOf(client, project, commit, branch, pull),
     async openPull({ head, base, title, body }) {
       const branches = { source_branch: head, target_branch: base };
       const path = `${project}/merge_requests`;

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { loopVerdict } from "../../delivery/loop/verdict.ts";
+import type { Session } from "../../project/session.ts";
+import { isSupervised } from "../../project/supervision.ts";
+import { pauseNote, stopReport } from "../../records/report/report.ts";
+import { baseOfBrief } from "../../team/briefs/scope.ts";
+import { type Handed, standingOfHanded } from "../../team/supervisor/handed.ts";
+import { printable } from "../../text.ts";
+import { headline, stamped } from "./narration.ts";
+import { pullsOf, type SupervisorResult } from "./reporter.ts";
+
+const LOOK_MS = 300;
+
+/**
+ * A second `run` has given its brief to the live supervisor, and follows the ledger until that brief has an outcome.
+ * It gives none where the supervisor has gone without one, so that the caller can take over.
+ */
+export async function awaitBrief(session: Session, handed: Handed): Promise<SupervisorResult | undefined> {
+  const { team, caller } = session;
+  for (let told = team.head, judged = 0; ; await sleep(LOOK_MS)) {
+    const isAlive = isSupervised(team.paths);
+    await team.refresh();
+    const records = team.head.seq > told.seq ? await team.store.last(team.head, team.head.seq - told.seq) : [];
+    told = team.head;
+    const events = records.flatMap((record) => record.events);
+    for (const { events: own, by, at } of records)
+      for (const line of own.flatMap((event) => headline(event, by) ?? []))
+        caller.narrate?.(printable(stamped(line, at)));
+
+    const { brief, end } = standingOfHanded(session.turn(), handed, events);
+    const own = session.on(baseOfBrief(session, brief ?? 0));
+    const result = { pulls: pullsOf(team.state).filter(({ branch }) => branch === own.base.name) };
+    if (end?.kind === "stop")
+      return {
+        outcome: end.kind,
+        why: end.why,
+        verdict: "STOP",
+        reasons: [],
+        ...result,
+        ...(await stopReport(own, [])),
+      };
+    const mayWait = end !== undefined || (judged !== told.seq && Object.keys(team.state.questions).length > 0);
+    judged = told.seq;
+    const { verdict = "CONTINUE", reasons = [] } =
+      mayWait && brief ? await loopVerdict(own, { base: own.base.name }) : {};
+    const isLaneOnIt = Object.values(team.state.lanes.running).some((run) => run.brief === brief);
+    const cause =
+      end ??
+      (verdict === "WAIT" && !isLaneOnIt
+        ? ({ kind: "wait", why: "Only a person can go on from here." } as const)
+        : undefined);
+    if (cause)
+      return {
+        outcome: cause.kind,
+        why: cause.why,
+        verdict: cause.kind === "wait" ? "WAIT" : verdict,
+        reasons,
+        ...result,
+        ...pauseNote(own, cause.why, reasons),
+      };
+    if (!isAlive) return undefined;
+  }
+}

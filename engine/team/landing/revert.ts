@@ -1,0 +1,73 @@
+import { refusal } from "../../failure.ts";
+import { oneLine } from "../../text.ts";
+import { briefsOn } from "../briefs/scope.ts";
+import { nextId } from "../ids.ts";
+import type { TeamState } from "../state.ts";
+import { decideAdd } from "../tasks/add.ts";
+import { closedTasks, findTask } from "../tasks/lookup.ts";
+import { depId, type Submission, type Task } from "../tasks/task.ts";
+import { type Created, requireRight, type Turn } from "../turn.ts";
+
+export function findRevertible(turn: Turn, id: string): Task & { mergeCommit: string } {
+  requireRight(turn, "direct", "revert a task");
+  const { state } = turn;
+  const task = findTask(state, id);
+  const { mergeCommit, merges } = task;
+  const show = `Run \`teamwork task show ${id}\`.`;
+  if (!mergeCommit) {
+    const drop = `To give it up, run \`teamwork task set ${id} --status dropped --reason "<why>"\`.`;
+    throw refusal(
+      "never-landed",
+      `${id} has not landed, so there is nothing to revert.`,
+      state.tasks.get(id) ? drop : show,
+    );
+  }
+  if (merges) throw refusal("not-revertible", `${id} only took in the branch that its brief was cut from.`, show);
+  if (state.landed.reverted.includes(id)) throw refusal("already-reverted", `${id} is already reverted.`, show);
+  const [pending] = state.tasks.filter(({ reverts }) => reverts === id);
+  if (!pending) return { ...task, mergeCommit };
+  throw refusal(
+    "already-reverted",
+    `${pending.id} reverts ${id}, and has yet to land.`,
+    `Run \`teamwork task show ${pending.id}\`.`,
+  );
+}
+
+/** The inverse is a task like any other, but the person's word stands for its review. `branchFor` gives its branch and worktree. */
+export function decideRevert(
+  turn: Turn,
+  id: string,
+  submission: Submission,
+  branchFor: (task: string) => { branch: string; worktree: string },
+): Created {
+  const { role, title, brief } = findRevertible(turn, id);
+  const task = nextId(turn.state.ids, "T");
+  const pr = nextId(turn.state.ids, "P");
+  const own = briefsOn(turn).find(({ number }) => number === brief)?.number;
+  const draft = {
+    role,
+    title: `revert: ${oneLine(title, 150)}`,
+    priority: "P0",
+    exempt: true,
+    reverts: id,
+    brief: own,
+  } as const;
+  return {
+    id: task,
+    events: [
+      ...decideAdd(turn, [draft]).events,
+      { type: "task.claimed", task, lane: turn.by },
+      { type: "task.branched", task, ...branchFor(task), fork: submission.from },
+      { type: "task.submitted", task, pr, ...submission },
+      { type: "task.approved", task, pr },
+    ],
+  };
+}
+
+/** The tasks, landed or open, that were built on this one. */
+export function builtOn(state: TeamState, id: string): string[] {
+  const landed = closedTasks(state).flatMap(({ event }) => (event.mergeCommit ? { ...event, id: event.task } : []));
+  return [...landed, ...state.tasks.all()]
+    .filter(({ deps }) => deps.some((dep) => depId(dep) === id))
+    .map((task) => task.id);
+}
