@@ -15,6 +15,20 @@ interface Mutant {
 
 const MUTANTS: Mutant[] = [
   {
+    without: "the look at a commenter's access",
+    file: "engine/delivery/remote/threads.ts",
+    from: /return strangers\.size === 0;/g,
+    to: "return true;",
+    test: ["tests/delivery/remote/pulls.test.ts", "a stranger's words wait"],
+  },
+  {
+    without: "the look for an earlier reply",
+    file: "engine/delivery/remote/threads.ts",
+    from: / && !remarks\.some\(\(\{ text \}\) => text\.includes\(mark\)\)/g,
+    to: "",
+    test: ["tests/delivery/remote/pulls.test.ts", "one reply"],
+  },
+  {
     without: "the sync",
     file: "engine/ledger/file-store.ts",
     from: /withFile\((?:this\.paths\.)?ledger, "r\+", fdatasyncSync\);/g,

@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { VIEW_NAMES } from "../../engine/frontends/web/data/catalog.ts";
 import { sizeOf } from "../../engine/system/files/read.ts";
+import { HOSTS } from "../../engine/team/models/state.ts";
 import { cliDoor, type Door, libraryDoor, mcpDoor, through } from "./doors.ts";
 import { BARE_NODE, ENV, precise, printTable, quantile, run, times } from "./measure.ts";
 import { sentence, stored } from "./protocol.ts";
@@ -148,7 +149,13 @@ async function overHttp(team: BenchTeam, call: Call): Promise<Times> {
 }
 
 export async function everyCommand(folder: string): Promise<void> {
-  const env = { ...ENV, HOME: join(folder, "every-home") };
+  // `doctor` would start any agent host that it found.
+  const hasHost = (each: string): boolean => HOSTS.some((host) => existsSync(join(each, host)));
+  const tools = join(folder, "every-tools");
+  mkdirSync(tools);
+  symlinkSync(process.execPath, join(tools, "node"));
+  const PATH = [tools, ...(ENV.PATH ?? "").split(delimiter).filter((each) => !hasHost(each))].join(delimiter);
+  const env = { ...ENV, PATH, HOME: join(folder, "every-home") };
   mkdirSync(env.HOME);
   const teams = SIZES.map(([size, target]) => {
     const guide = new Guide(livedInTeam(join(folder, `every-${size}`), size), env);

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 
@@ -20,5 +21,5 @@ export default function setup() {
     }
   }
   process.env.TEAMWORK_TESTS_ROOT = root;
-  return () => rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  return () => rm(root, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -51,3 +51,21 @@ test("a sound branch does not fail by another's hold on something shared, nor is
     open: 2,
   });
 });
+
+test("a server that one check leaves behind does not answer for the next", async () => {
+  const port = await freePort();
+  const project = await team({
+    files: {
+      "answer.txt": "ok",
+      "server.js": `const text = require("fs").readFileSync("answer.txt"); require("http").createServer((_, out) => out.end(text)).on("error", () => {}).listen(${port}, "127.0.0.1"); setTimeout(process.exit, 30000);`,
+      "check.js": `require("child_process").spawn("node", ["server.js"], { detached: true, stdio: "ignore" }).unref();
+        const ask = () => fetch("http://127.0.0.1:${port}").then((r) => r.text()).then((t) => process.exit(t === "ok" ? 0 : 1), () => setTimeout(ask, 50)); ask();`,
+    },
+  });
+  await project.ok("gates", "add", "test", "--command", "node check.js");
+  await project.ok("gates", "run");
+
+  project.commit({ "answer.txt": "broken" });
+
+  await project.exits(1, "gates", "run");
+});

@@ -70,6 +70,8 @@ test("a gate may pass on nothing, but may not hide its failure, and trying it ru
     "npm test 2>&1 | tail -20",
     "cd api && make |tee log\n",
     "make test &",
+    "for f in test/*.js; do node $f >/dev/null; done",
+    "npm test || node -e 0",
     "make > log; cat log",
     "npm run build && npm test | grep -v noise",
     "sh -c './lint.sh || :'",
@@ -77,6 +79,7 @@ test("a gate may pass on nothing, but may not hide its failure, and trying it ru
   ];
   const sound = [
     "prettier --check .",
+    "for f in test/*.js; do node $f || exit 1; done",
     'test -z "$(gofmt -l .)"',
     "! grep -rn TODO .",
     "/usr/bin/curl -f localhost:1/up && echo up",

@@ -98,6 +98,34 @@ describe("GitHub", () => {
     ["green", ci([check("success"), { ...check("neutral"), name: "lint" }], [workflow("completed", "success")])],
     ["pending", ci([check("success")], [workflow("in_progress", null)])],
     ["red", ci([check("cancelled")])],
+    ["green", ci([{ ...check("success"), id: 2 }, check("cancelled")])],
+    [
+      "green",
+      ci(
+        [check("cancelled"), { ...check("success"), id: 2, check_suite: { id: 6 }, app: { slug: "github-actions" } }],
+        [
+          { ...workflow("completed", "success"), id: 2, check_suite_id: 6 },
+          { ...workflow("completed", "cancelled"), id: 1 },
+        ],
+      ),
+    ],
+    [
+      "none",
+      ci(
+        [check("failure")],
+        [{ ...workflow("completed", "failure"), event: "dynamic", path: "dynamic/dependabot/dependabot-updates" }],
+      ),
+    ],
+    [
+      "red",
+      {
+        ...ci([], [{ ...workflow("completed", "success"), id: 9 }]),
+        [`GET ${REPO}/commits/abc/check-runs`]: reply(403, {
+          message: "Resource not accessible by personal access token",
+        }),
+        [`GET ${REPO}/actions/runs/9/jobs`]: { jobs: [check("failure")] },
+      },
+    ],
     ["red", ci([], [workflow("completed", "startup_failure")])],
     ["red", ci([check("success")], [], [{ context: "jenkins", state: "error" }])],
   ])("CI is %s (%#)", async (result, routes) => {
@@ -183,6 +211,16 @@ describe("GitLab", () => {
     ["pending", ci("running", [job("success")])],
     ["red", ci("failed", [job("success")])],
     ["red", ci("failed", [])],
+    [
+      "red",
+      {
+        ...ci("failed", []),
+        [`GET ${PROJECT}/pipelines`]: [
+          { id: 5, status: "success", source: "schedule" },
+          { id: 4, status: "failed", source: "push" },
+        ],
+      },
+    ],
   ])("CI is %s (%#)", async (result, routes) => {
     expect(ciResultOf(await (await on(gitlab, routes)).forge.jobs("abc", "main"))).toBe(result);
   });

@@ -84,3 +84,32 @@ test("whatever the user name and password, none of them is shown", () => {
   });
   fc.assert(property, { seed: 8 });
 });
+
+const LOGINS = {
+  token: (kind, host) => ({ "github github.com": "from-gh", "gitlab git.corp": "from-glab" })[`${kind} ${host}`],
+  sshHost: (alias) => ({ "github-work": "github.com" })[alias],
+};
+
+test.each([
+  ["git@github-work:acme/shop", {}, "https://api.github.com", "acme/shop", "from-gh"],
+  ["git@git.corp:a/b/shop", {}, "https://git.corp/api/v4", "a/b/shop", "from-glab"],
+  ["git@github.com:acme/shop", { ...TOKENS, GH_HOST: "github.com" }, "https://api.github.com", "acme/shop", "hub"],
+  ["https://acme.ghe.com/acme/shop", TOKENS, "https://api.acme.ghe.com", "acme/shop", "hub"],
+  ["git@corp:a/shop", { ...TOKENS, GITLAB_HOST: "corp:8443" }, "https://corp:8443/api/v4", "a/shop", "lab"],
+  [
+    "git@corp:a/shop",
+    { ...TOKENS, GITLAB_HOST: "https://corp/gitlab/" },
+    "https://corp/gitlab/api/v4",
+    "a/shop",
+    "lab",
+  ],
+  [
+    "https://corp/gitlab/a/b/shop",
+    { ...TOKENS, GITLAB_HOST: "https://corp/gitlab" },
+    "https://corp/gitlab/api/v4",
+    "a/b/shop",
+    "lab",
+  ],
+])("with the user's logins, %s is found (%#)", (url, env, api, repository, token) => {
+  expect(addressOf(url, withDefaults({ Base: "main" }).Remote, env, LOGINS)).toMatchObject({ api, repository, token });
+});

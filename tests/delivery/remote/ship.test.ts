@@ -143,3 +143,15 @@ test("required CI holds off STOP until it is read green, and a red run files one
   expect((await project.ok("ci", "--wait")).jobs).toEqual([{ name: "unit", result: "passed" }]);
   expect(await loopReasons(project, "ci")).toEqual([]);
 });
+
+test("`ship` and `audit` judge what the team changed, and not what it found", async () => {
+  const project = await shop({ files: { "README.md": "[old](gone.md) [guide](guide.md)\n", "guide.md": "" } });
+  await project.land({ "README.md": "Hello. [old](gone.md) [guide](guide.md#top)\n", "guide.md": "# Top\n" });
+  await project.ok("audit");
+  await project.ok("ship");
+
+  await project.land({ "guide.md": "# Start\n" });
+
+  expect((await project.exits(1, "ship")).problems).toMatchObject([{ url: "guide.md#top" }]);
+  expect((await project.exits(1, "audit")).faults).toHaveLength(1);
+});

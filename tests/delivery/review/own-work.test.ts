@@ -86,3 +86,11 @@ test("an accepted artifact outlasts `git clean -fdx`", async () => {
 
   expect(project.read(artifacts[0])).toBe("weeks of work");
 });
+
+test("`--project` does not take an author out of its worktree", async () => {
+  const project = await team();
+  const task = await project.submit({ "a.txt": "" });
+  const pass = ["review", task.id, "--by", "reviewer-1", "--result", "pass", "--evidence", "test -e .git"];
+
+  expect((await project.refused(...pass, "--project", project.root, { cwd: task.worktree })).code).toBe("own-work");
+});

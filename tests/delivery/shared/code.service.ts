@@ -143,3 +143,19 @@ test("a secret is not pushed, and its task stays with its holder", async () => {
   expect(onRemote(first, "for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
   expect((await second.ok("task", "show", task.id)).task.status).toBe("doing");
 });
+
+test("a brief's own branch is cut on one machine, and worked on and landed on the others", async () => {
+  const [first, second] = await pair();
+  const main = first.git("rev-parse", "main");
+  await first.ok("brief", "add", "Add a", "--branch", "feature/a");
+
+  const { mergeCommit } = (await first.pass(await second.submit({ "a.txt": "" }))).task;
+  await second.ok("task", "list");
+
+  const tips = (name) => [
+    first.git("rev-parse", name),
+    second.git("rev-parse", name),
+    onRemote(first, "rev-parse", name),
+  ];
+  expect([tips("feature/a"), tips("main")]).toEqual([Array(3).fill(mergeCommit), Array(3).fill(main)]);
+});
