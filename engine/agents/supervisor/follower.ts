@@ -38,9 +38,9 @@ export class Follower {
   /** Whether a run may end: the host has been told all, and has been read since. */
   get isSettled(): boolean {
     if (!this.isWanted) return true;
-    return this.trouble
-      ? this.failures >= MOST_TRIES || this.dueAt > Date.now() + LATEST_MS
-      : this.seen?.seq === this.session.team.head.seq;
+    if (!this.trouble) return this.seen?.seq === this.session.team.head.seq;
+    const hasTried = this.failures >= MOST_TRIES && this.seen?.owed === owedToHost(this.session.state);
+    return hasTried || this.dueAt > Date.now() + LATEST_MS;
   }
 
   nextLook(isEnding = false): number {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loopVerdict } from "../../delivery/loop/verdict.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
-import { pauseNote, stopReport } from "../../records/report/report.ts";
+import { endNote, stopReport } from "../../records/report/report.ts";
 import { baseOfBrief } from "../../team/briefs/scope.ts";
 import { type Handed, standingOfHanded } from "../../team/supervisor/handed.ts";
 import { printable } from "../../text.ts";
@@ -30,7 +30,7 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
     const { brief, end } = standingOfHanded(session.turn(), handed, events);
     const own = session.on(baseOfBrief(session, brief ?? 0));
     const result = { pulls: pullsOf(team.state).filter(({ branch }) => branch === own.base.name) };
-    if (end?.kind === "stop")
+    if (end?.kind === "stop" && !end.isClosed)
       return {
         outcome: end.kind,
         why: end.why,
@@ -41,8 +41,8 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
       };
     const mayWait = end !== undefined || (judged !== told.seq && Object.keys(team.state.questions).length > 0);
     judged = told.seq;
-    const { verdict = "CONTINUE", reasons = [] } =
-      mayWait && brief ? await loopVerdict(own, { base: own.base.name }) : {};
+    const { verdict = end?.kind === "stop" ? "STOP" : "CONTINUE", reasons = [] } =
+      mayWait && brief && !end?.isClosed ? await loopVerdict(own, { base: own.base.name }) : {};
     const isLaneOnIt = Object.values(team.state.lanes.running).some((run) => run.brief === brief);
     const cause =
       end ??
@@ -56,7 +56,7 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
         verdict: cause.kind === "wait" ? "WAIT" : verdict,
         reasons,
         ...result,
-        ...pauseNote(own, cause.why, reasons),
+        ...endNote(own, cause, reasons),
       };
     if (!isAlive) return undefined;
   }

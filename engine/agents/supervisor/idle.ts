@@ -1,9 +1,10 @@
 import { recordMerges } from "../../delivery/briefs/close.ts";
 import { refreshStale } from "../../delivery/checks/proofs.ts";
-import { type Judged, loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
+import { loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
 import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { basesInPlay, hasOpenTasks, isAtRest, isOn } from "../../team/briefs/scope.ts";
+import { basesInPlay, hasOpenTasks, isOn } from "../../team/briefs/scope.ts";
+import { stalenessOf } from "../../team/checks/outdated.ts";
 import {
   clearable,
   decideAskWhenStuck,
@@ -13,7 +14,14 @@ import {
 } from "../../team/lanes/taskless.ts";
 import { isOfKind } from "../../team/loop/reason.ts";
 import { judgeAll, type LoopVerdict } from "../../team/loop/verdict.ts";
-import { type EndCause, endOnVerdict, endWhenBehindHost, endWhenIdle } from "../../team/supervisor/ending.ts";
+import {
+  type EndCause,
+  endAtRest,
+  endOnVerdict,
+  endWhenBehindHost,
+  endWhenIdle,
+  isLeftAlone,
+} from "../../team/supervisor/ending.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 /** How long the lead may seem to do nothing about stale evidence before another supervisor runs it. */
@@ -21,7 +29,7 @@ const LEAD_SILENCE_MS = 60_000;
 
 /** What a supervisor does on a base where no lane is at work, and whether it ends once that is so on all. */
 export class IdleCheck {
-  /** By base: how things stood after its last `verify`, which is not repeated until that changes. */
+  /** By base: how things stood at its last `verify`, which is not repeated until that changes. */
   private readonly verified = new Map<string, string>();
   private staleSince?: { seq: number; at: number };
   private readonly stoppedBefore: string[];
@@ -58,7 +66,9 @@ export class IdleCheck {
 
     const { verdict } = judgeAll(verdicts);
     if (!stay && peers.leads && !follower.isSettled) return void this.supervisor.followIfDue(true);
-    const unfinished = stay ? undefined : endWhenBehindHost(session.state, follower.trouble);
+    const unfinished = stay
+      ? undefined
+      : (endWhenBehindHost(session.state, follower.trouble) ?? endAtRest(session.turn()));
     if (unfinished) return unfinished;
     if (verdict === "STOP" && !stay && session.state.tracker.wanted.length === 0) {
       if (!(await peers.isInStep({ fresh: true }))) return undefined;
@@ -75,17 +85,18 @@ export class IdleCheck {
     const { background, dispatcher, reporter, setup } = this.supervisor;
     const { peers, stay } = setup;
     const base = session.base.name;
-    // Nobody has asked for anything here, and it may be the person's own branch.
-    if (isAtRest(session.turn()) && !hasOpenTasks(session.turn()) && stay) return { verdict: "STOP", reasons: [] };
+    if (isLeftAlone(session.turn(), setup.issues !== undefined)) return { verdict: "STOP", reasons: [] };
     const { seq } = session.team.head;
     const quick = await quickVerdict(session, { base });
     const { verdict, reasons, fingerprint } = quick;
     if (session.team.head.seq !== seq) return undefined;
     const stale = reasons.filter((reason) => isOfKind(reason, "stale"));
-    if (stale.length > 0 && this.verified.get(base) !== markOf(session, quick) && !hasOpenTasks(session.turn())) {
+    const mark = stalenessOf(session.turn(), quick.commit, stale);
+    if (stale.length === 0) this.verified.delete(base);
+    if (stale.length > 0 && this.verified.get(base) !== mark && !hasOpenTasks(session.turn())) {
       if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
       if (peers.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
-        background.start(`verify ${base}`, () => this.verify(session, quick));
+        background.start(`verify ${base}`, () => this.verify(session, mark));
       return undefined;
     }
     const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
@@ -111,18 +122,13 @@ export class IdleCheck {
     return proved;
   }
 
-  private async verify(session: Session, before: Judged): Promise<void> {
+  private async verify(session: Session, mark: string): Promise<void> {
     try {
       await refreshStale(session, {});
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.supervisor.notifier.say(`Stale evidence could not be run again: ${error.message} ${error.hint}`);
     }
-    this.verified.set(session.base.name, markOf(session, before));
+    this.verified.set(session.base.name, mark);
   }
-}
-
-/** The code that was verified, what it then lacked, and the last record. */
-function markOf({ team }: Session, { commit, reasons }: Judged): string {
-  return JSON.stringify([commit, reasons.find(({ code }) => code === "branch-behind")?.message, team.head.seq]);
 }

@@ -1,22 +1,19 @@
 import { spawn } from "node:child_process";
-import { addOrResume } from "../../delivery/briefs/add.ts";
 import { recordMerges } from "../../delivery/briefs/close.ts";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
-import { badInput, cannotAnswer, type ExitCode, Failure, nothingToDo, refusal } from "../../failure.ts";
+import { badInput, type ExitCode, Failure, refusal } from "../../failure.ts";
 import { folderOf } from "../../project/choose-team.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { supervisorLock } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { foundTeam } from "../../records/setup/create.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
-import { currentBranch } from "../../system/git/revisions.ts";
 import { provesAlive } from "../../system/process/alive.ts";
 import { startDetached } from "../../system/process/own.ts";
 import { findProgram } from "../../system/process/programs.ts";
 import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
-import type { RosterTier } from "../../team/roster/roles.ts";
 import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
 import { ENGINE } from "../../team/turn.ts";
@@ -24,22 +21,11 @@ import { flagOf } from "../../text.ts";
 import { HostChoice } from "../hosts/choice.ts";
 import { LaneSandbox } from "../lanes/sandbox.ts";
 import { SupervisorLock } from "./lock.ts";
-import { type Choices, resolveOptions } from "./options.ts";
+import { resolveOptions } from "./options.ts";
 import { ALONE } from "./peers.ts";
 import type { SupervisorResult } from "./reporter.ts";
+import { type Request, requireCoherent, requireWork, takeRequest } from "./request.ts";
 import { Supervisor } from "./supervisor.ts";
-
-export interface Request extends Choices {
-  brief?: string;
-  branch?: string;
-  pr?: boolean;
-  plan?: boolean;
-  issue?: string;
-  issues?: string;
-  roster?: RosterTier;
-  agents?: string[];
-  stay?: boolean;
-}
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -71,18 +57,8 @@ function ownInstances({ agents }: Request): string[] | undefined {
 
 /** Checks the options, the hosts and the sandbox, before a team or a repository is made. */
 async function survey(request: Request, caller: Caller) {
-  const {
-    brief: _b,
-    branch: _n,
-    pr: _p,
-    plan: _l,
-    issue: _i,
-    issues: _j,
-    roster: _r,
-    agents: _a,
-    stay: _s,
-    ...choices
-  } = request;
+  const { host, laneCommand, model, sandbox, lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = request;
+  const choices = { host, laneCommand, model, sandbox, lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens };
   const team = await existingTeam(caller);
   const { options, remember } = resolveOptions(team?.paths, choices);
   const hostChoice = new HostChoice(options, caller.env, team?.state);
@@ -94,57 +70,6 @@ async function survey(request: Request, caller: Caller) {
     (name) => !team?.state.roster.instances.some((each) => each.name === name),
   );
   return { team, options, remember, hostChoice, backend, add };
-}
-
-function requireCoherent({ brief, branch, pr, plan, issue, issues, stay }: Request): void {
-  if (brief !== undefined && issue !== undefined)
-    throw badInput("An issue is the brief.", "Give a brief or --issue, not both.");
-  if (brief === undefined && issue === undefined && (branch !== undefined || pr || plan)) {
-    const hint = pr
-      ? "Give one. For a brief that is finished, run `teamwork pr open`."
-      : 'Run `teamwork run "<what you want>"` with it.';
-    throw badInput(
-      `${branch !== undefined ? "--branch" : pr ? "--pr" : "--plan"} is about a brief, and none was given.`,
-      hint,
-    );
-  }
-  if (issues !== undefined && !stay)
-    throw badInput("--issues waits for more issues.", "Run `teamwork up --issues <label>`, or add --stay.");
-}
-
-/** Records what was asked for, unless the same command is only being typed again. */
-async function takeRequest(
-  session: Session,
-  { brief: text, branch, pr, plan: needsApproval, issue }: Request,
-): Promise<Handed | undefined> {
-  const { caller, team } = session;
-  if (issue !== undefined)
-    return {
-      issue: await (await import("../../delivery/remote/issues.ts")).wantIssue(session, issue, {
-        branch,
-        needsApproval,
-      }),
-    };
-  if (text === undefined) return undefined;
-  const { number, base } = await addOrResume(session, { text, branch, wantsPull: pr, needsApproval });
-  const here = await currentBranch(team.project.root);
-  const usual = team.settings.Base;
-  caller.narrate?.(
-    base && base !== usual
-      ? `Brief ${number} lands on ${base}, cut from ${pr ? `${team.settings.Remote.Name}/` : ""}${usual}. Your checkout is left alone.`
-      : `Brief ${number} lands on ${usual}${here === usual ? ", the branch that you are on" : `, the team's base. \`teamwork init --base <branch>\` changes that`}.`,
-  );
-  return { brief: number };
-}
-
-function requireWork(team: Team | undefined): void {
-  const { briefs, criteria, tasks, tracker } = team?.state ?? {};
-  const isAsked = briefs?.list.length
-    ? briefs.list.some(({ closed }) => !closed)
-    : Object.keys({ ...criteria?.byId }).length > 0;
-  if (isAsked || tasks?.size || tracker?.wanted.length) return;
-  const message = `There is no ${briefs?.list.length ? "open " : ""}brief and no work to carry on with.`;
-  throw (team ? nothingToDo : cannotAnswer)("no-brief", message, 'Run `teamwork run "<what you want>"`.');
 }
 
 export async function runSupervisor(request: Request, caller: Caller): Promise<SupervisorResult> {

@@ -8,7 +8,7 @@ import type { LoopVerdict } from "../../team/loop/verdict.ts";
 import { USER } from "../../team/person/state.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import type { TeamState } from "../../team/state.ts";
-import type { EndCause } from "../../team/supervisor/ending.ts";
+import { type EndCause, isLeftAlone } from "../../team/supervisor/ending.ts";
 import type { Notifier } from "./notifier.ts";
 import type { SupervisorSetup } from "./supervisor.ts";
 
@@ -70,8 +70,10 @@ export class Reporter {
       { type: "supervisor.ended", outcome: kind, note: why, briefs: kind === "stop" ? briefs : undefined },
     ]);
     await this.notifier.follow();
+    const isIdle =
+      session.state.briefBranches.length === 0 && isLeftAlone(session.turn(), this.setup.issues !== undefined);
     const { verdict, reasons }: LoopVerdict =
-      kind === "stop" ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
+      kind === "stop" || isIdle ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
     // `loop` would say CONTINUE for a reason that agents have given up on and asked the person about.
     return {
@@ -80,7 +82,7 @@ export class Reporter {
       verdict: kind === "wait" ? "WAIT" : verdict,
       reasons,
       pulls: pullsOf(session.state),
-      ...(await (kind === "stop" ? this.writeAll() : this.writeNote(outcome, yoursFirst))),
+      ...(await (kind === "stop" && !outcome.isClosed ? this.writeAll() : this.writeNote(outcome, yoursFirst))),
     };
   }
 
@@ -111,8 +113,9 @@ export class Reporter {
     return { report: all.map(({ report }) => report).join("\n"), path: all.at(-1)?.path ?? "" };
   }
 
-  private async writeNote({ kind, why }: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
-    const written = (await loadReport()).pauseNote(this.session, why, reasons);
+  private async writeNote(cause: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
+    const { kind } = cause;
+    const written = (await loadReport()).endNote(this.session, cause, reasons);
     // An open question has had its own notice, and whoever stopped the run knows.
     const told = kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER);
     if (kind !== "stopped" && !told) await this.notifier.notify(kind, written.report);

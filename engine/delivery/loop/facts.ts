@@ -62,16 +62,13 @@ async function missingLandings(
   return missing;
 }
 
-/** The refs that a base's work may be merged into. The first is the one that a brief's own branch keeps up with. */
+/** The refs that a base's work may be merged into. The first is the one that a brief's own branch keeps up with. A pull request is merged only on the remote. */
 function refsOnward(team: Team, scope: Scope): { into: string; ref: string }[] {
   const branch = branchOn(scope);
   const names = branch ? [branch.from] : TRUNKS.includes(scope.base) ? [] : TRUNKS;
   return names.flatMap((into) => {
     const [here, read] = [`refs/heads/${into}`, upstreamRef(team, into)];
-    const refs = [
-      ...(branch?.wantsPull ? [read, here] : [here, read]),
-      `refs/remotes/${scope.settings.Remote.Name}/${into}`,
-    ];
+    const refs = [...(branch?.wantsPull ? [read] : [here, read]), `refs/remotes/${scope.settings.Remote.Name}/${into}`];
     return refs.map((ref) => ({ into, ref }));
   });
 }

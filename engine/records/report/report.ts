@@ -23,6 +23,7 @@ import { type LoweredBar, loweredBars } from "../../team/report/lowered.ts";
 import type { ProofFacts } from "../../team/report/proofs.ts";
 import { settingFor } from "../../team/sandbox/access.ts";
 import { refusalsSince } from "../../team/sandbox/rules.ts";
+import type { EndCause } from "../../team/supervisor/ending.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { count, indent, oneLine, printable, short, some } from "../../text.ts";
@@ -181,8 +182,9 @@ export async function pullDescription(session: Session): Promise<string> {
   return `${parts.join("\n\n")}\n`;
 }
 
-/** For whoever comes back to a run that could not finish. */
-export function pauseNote(session: Session, why: string, reasons: readonly Reason[]): Written {
+/** For whoever comes back to a run that has no report to give. */
+export function endNote(session: Session, { why, isClosed }: EndCause, reasons: readonly Reason[]): Written {
+  if (isClosed) return save(session, "Note.md", page("Closed", inline(why)));
   const { state } = session;
   const each = basesInPlay(session).map((base) => session.on(base));
   const [since = ""] = each.map(beginning).sort();

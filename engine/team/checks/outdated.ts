@@ -1,4 +1,6 @@
 import { sha256 } from "../../digest.ts";
+import { isOn } from "../briefs/scope.ts";
+import type { Reason } from "../loop/reason.ts";
 import type { Turn } from "../turn.ts";
 
 /** Each of these changes what a check of its subject would run, or undoes the check. */
@@ -31,4 +33,11 @@ export function isOutdated(
     typeof subject === "string" &&
     team.state.past(subject).some(({ seq, event }) => seq > kept.seq && CHANGES.test(event.type));
   return hasChanged(task) || hasChanged(id) || (kept.failed && kept.terms !== termsOfChecks(team));
+}
+
+/** All that could make running a base's stale checks come out otherwise than last time. What other bases record is no part of it. */
+export function stalenessOf(turn: Turn, commit: string | undefined, stale: readonly Reason[]): string {
+  const { lanes, access, questions, ids } = turn.state;
+  const runs = Object.values(lanes.last).flatMap((run) => (isOn(turn, run) ? run.laneRun : []));
+  return sha256(JSON.stringify([commit, stale, termsOfChecks(turn), runs, access, Object.keys(questions), ids.T]));
 }

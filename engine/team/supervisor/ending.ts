@@ -1,3 +1,5 @@
+import { hasOpenTasks, isAtRest } from "../briefs/scope.ts";
+import type { Brief } from "../briefs/state.ts";
 import type { Reached } from "../lanes/caps.ts";
 import { hostTrouble } from "../lanes/false-starts.ts";
 import { nextResume } from "../lanes/pauses.ts";
@@ -10,6 +12,8 @@ import type { Turn } from "../turn.ts";
 export interface EndCause {
   kind: "stop" | "cap" | "wait" | "stopped";
   why: string;
+  /** Its brief was closed, so there is nothing to report on or to carry on with. */
+  isClosed?: boolean;
 }
 
 /** What a supervisor knows beyond the ledger. */
@@ -41,6 +45,28 @@ export function endOnVerdict({ verdict, reasons }: LoopVerdict): EndCause | unde
   if (verdict === "STOP") return { kind: "stop", why: "Everything is proved." };
   const broken = reasons.find(({ code }) => code === "ledger-broken");
   return broken && { kind: "wait", why: `${broken.message} Run \`teamwork ledger verify\`.` };
+}
+
+/** Whether a supervisor leaves a base alone. Nothing is asked of it, and it may be the person's own branch. */
+export function isLeftAlone(turn: Turn, takesIssues: boolean): boolean {
+  const { briefs, criteria, tracker } = turn.state;
+  const awaitsIssue =
+    (takesIssues || tracker.wanted.length > 0) && briefs.list.length + Object.keys(criteria.byId).length === 0;
+  return (isAtRest(turn) || awaitsIssue) && !hasOpenTasks(turn);
+}
+
+/** For a run whose briefs have all been closed under it. */
+export function endAtRest(turn: Turn): EndCause | undefined {
+  if (!isAtRest(turn) || hasOpenTasks(turn) || turn.state.briefBranches.length + turn.state.tracker.wanted.length > 0)
+    return undefined;
+  const [last] = turn.state.briefs.list.toSorted((a, b) => (b.closed?.seq ?? 0) - (a.closed?.seq ?? 0));
+  return last && endOfClosed(last);
+}
+
+export function endOfClosed({ number, closed }: Brief): EndCause {
+  const how = closed?.how === "merged" ? `merged into ${closed.into}` : closed?.how;
+  const why = `Brief ${number} was ${how}.${closed?.reason ? ` ${closed.reason}` : ""}`;
+  return { kind: closed?.how === "merged" ? "stop" : "stopped", why, isClosed: true };
 }
 
 /** STOP is not the end while a pull request or an issue that was asked for is still to come. */

@@ -1,7 +1,7 @@
 import { baseOfBrief, branchOn, hasOpenTasks } from "../briefs/scope.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Turn } from "../turn.ts";
-import type { EndCause } from "./ending.ts";
+import { type EndCause, endOfClosed } from "./ending.ts";
 
 /** What a `run` asked for: a brief, or an issue that may not be one yet. */
 export interface Handed {
@@ -22,11 +22,7 @@ export function standingOfHanded(
   if (!brief || tracker.wanted.some(({ issue }) => issue === handed.issue))
     return { end: { kind: "wait", why: `Issue ${handed.issue} waits for your approval.` } };
   const { number, closed, finished } = brief;
-  if (closed)
-    return {
-      brief: number,
-      end: { kind: closed.how === "merged" ? "stop" : "stopped", why: `Brief ${number} was ${closed.how}.` },
-    };
+  if (closed) return { brief: number, end: endOfClosed(brief) };
   const scope = { ...turn, base: baseOfBrief(turn, number) };
   const { wantsPull, proved, described } = branchOn(scope) ?? {};
   if (finished && !hasOpenTasks(scope) && (!wantsPull || proved === described))

@@ -181,12 +181,13 @@ test("on an open base, work lands here, and shipping it deletes the pushed branc
     unknown: ["squash-only", "protected-tags"],
   });
   expect(project.events("remote.checked")[0].checks).toHaveLength(7);
+  const writes = () => host.requests.filter(({ route }) => !route.startsWith("GET")).length;
   const task = await project.submit({ "a.txt": "a" });
   await project.ok("pr", "open", task.id, "--push");
-  const asked = host.requests.length;
+  const asked = writes();
   await project.pass(task);
   await project.ok("ship");
-  expect([host.requests.length, project.remoteGit("branch", "--list", "teamwork/*")]).toEqual([asked, ""]);
+  expect([writes(), project.remoteGit("branch", "--list", "teamwork/*")]).toEqual([asked, ""]);
 });
 
 test("a stacked branch that the host would merge into another tree is not sent to it", async () => {

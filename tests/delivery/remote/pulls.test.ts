@@ -66,7 +66,7 @@ test("a run whose host is rate-limiting ends with its work kept, and a pull requ
 
   expect((await project.supervise(4, "Add cart", "--pr")).why).toContain("rate limit");
   state.pulls[0].state = "closed";
-  await project.run("run");
+  expect((await project.exits(4, "run")).why).toBe("Brief 1 was dropped. pull/1 was closed.");
 
   expect(state.pulls).toHaveLength(1);
   expect((await project.ok("brief", "list")).briefs).toMatchObject([{ status: "dropped" }]);

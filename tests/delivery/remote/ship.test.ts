@@ -146,12 +146,12 @@ test("required CI holds off STOP until it is read green, and a red run files one
 
 test("`ship` and `audit` judge what the team changed, and not what it found", async () => {
   const project = await shop({ files: { "README.md": "[old](gone.md) [guide](guide.md)\n", "guide.md": "" } });
-  await project.land({ "README.md": "Hello. [old](gone.md) [guide](guide.md#top)\n", "guide.md": "# Top\n" });
+  await project.land({ "README.md": "Hello. [old](gone.md) [guide](guide.md#intro)\n", "guide.md": "# Intro\n" });
   await project.ok("audit");
   await project.ok("ship");
 
   await project.land({ "guide.md": "# Start\n" });
 
-  expect((await project.exits(1, "ship")).problems).toMatchObject([{ url: "guide.md#top" }]);
+  expect((await project.exits(1, "ship")).problems).toMatchObject([{ url: "guide.md#intro" }]);
   expect((await project.exits(1, "audit")).faults).toHaveLength(1);
 });
