@@ -1,5 +1,6 @@
 import type { Session } from "../../project/session.ts";
 import { planLinesOf } from "../../team/briefs/plan.ts";
+import { briefFlag } from "../../team/briefs/scope.ts";
 import type { Brief } from "../../team/briefs/state.ts";
 import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { staffedRoles } from "../../team/roster/names.ts";
@@ -27,17 +28,19 @@ A blocked task that is only set going again will stop again. \`teamwork task sho
     teamwork task set <id> --body "<the goal, with what you have decided>"
     teamwork task set <id> --status dropped --reason "<why>"`;
 
-/** For `run --plan`. */
-function planLines({ state }: Session, { plan, number }: Brief): string[] {
-  if (!plan) return [];
-  if (plan.changes === undefined)
-    return ["The person will read your criteria and task titles, and no task starts before they approve.\n"];
-  return [
-    `The person has read this plan:\n${indent(planLinesOf(state, number).join("\n"))}`,
-    `They want this changed:\n${indent(plan.changes)}`,
-    "Change it with `teamwork criteria add --id <id>`, `criteria rm`, `task set <id>` (--status dropped --reason removes one) and `task add`.",
-    "They are shown it again when you end.\n",
+/** For a plan that the person is to approve, or that is to change. */
+function planLines({ state }: Session, { plan, was, number }: Brief): string[] {
+  const why =
+    was === undefined
+      ? plan?.changes && `The person has read it, and wants this changed:\n${indent(plan.changes)}`
+      : `It was made for these earlier words, which the user has since edited:\n${indent(was)}`;
+  const change = [
+    `The plan as it stands, without the tasks that have landed:\n${indent(planLinesOf(state, number).join("\n"))}`,
+    `${why}`,
+    "Change it with `teamwork criteria add --id <id>`, `criteria rm`, `task set <id>` (--status dropped --reason removes one) and `task add`.\n",
   ];
+  const approval = "The person will read your criteria and task titles, and no task starts before they approve.\n";
+  return [...(why ? change : []), ...(plan ? [approval] : [])];
 }
 
 export function planSection(session: Session, work: Taskless, folder: string, setup: string[]): string {
@@ -109,7 +112,9 @@ export function fixSection(session: Session, work: Taskless, folder: string): st
     history(session, work),
     `\n${folder}`,
     "Where code or a test must be written, add a task for it, and a lane will take it:\n",
-    `    teamwork task add <role> "<title>" --by ${instance} --body "<what is missing>"`,
+    `    teamwork task add <role> "<title>"${briefFlag(session.turn(instance))} --by ${instance} --body "<what is missing>"`,
+    session.state.briefBranches.length > 1 &&
+      "\nOther briefs are open, on other branches; `teamwork brief list` has their numbers.",
     "\nA test that you register must fail without the project; run it once it is added. `teamwork trace <id>` shows a failure's output.",
     "\n## Stop and ask\n",
     instance === "ceo" ? ASK : `    teamwork escalate "<what must be decided>" --by ${instance}`,

@@ -4,6 +4,7 @@ import type { Session } from "../../project/session.ts";
 import { assignmentLines, detail, findingLine } from "../../project/text/tasks.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { acceptFlags } from "../../team/bar/rules.ts";
+import { briefOfTask } from "../../team/briefs/state.ts";
 import { findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { depId, openFindings } from "../../team/tasks/task.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
@@ -24,11 +25,14 @@ export function workSection(session: Session, lane: string, id: string, trouble?
   const task = findTask(state, id);
   const deps = task.deps.slice(0, 20).flatMap((dep) => replayTask(state, depId(dep)) ?? []);
   const findings = openFindings(task);
+  // The CEO puts in a task all that it needs. The engine cannot.
+  const brief = task.trouble ? briefOfTask(state.briefs, task) : undefined;
   const as = `--by ${lane}`;
   return lines(
     `# Your assignment: ${id}\n`,
     `Goal: ${oneLine(task.title)}`,
     assignmentLines(task),
+    brief && `It serves brief ${brief.number}, on ${base.name}: ${oneLine(brief.text, 1000)}`,
     deps.map((dep) => `Builds on ${dep.id} (${dep.status}): ${oneLine(dep.title, 100)}`),
     task.paths?.length
       ? "Only files in those paths may change, and lockfiles. Name in your note any document outside them that this makes untrue."
@@ -46,7 +50,7 @@ export function workSection(session: Session, lane: string, id: string, trouble?
       : `\nClaim it and get its worktree: teamwork branch start --agent ${lane} --task ${id}`,
     "\n## Finish with\n",
     task.setback && `    teamwork branch sync ${id} ${as}    (where it must take in ${base.name})`,
-    `    teamwork commit --task ${id} ${as} --type ${task.bug ? "fix" : "feat"} --deliverable "<what it delivers>" --all`,
+    `    teamwork commit --task ${id} ${as} --type ${task.bug || task.trouble ? "fix" : "feat"} --deliverable "<what it delivers>" --all`,
     task.bug && `    teamwork tests repro ${id} ${as} --pre-evidence "<the test that failed before the fix>"`,
     `    teamwork selfcheck ${id} ${as} --note "<what you did and checked>" --test "<a command that shows it works>"`,
     "\nYour first note becomes the commit's message. You are done when the self-check passes. If it fails, fix the cause, commit and run it again. Your --test must\nfail without the project, and run at least one test if it is a test runner. Add tests freely. If you change ones that were\nthere, the old ones are run on your code, and say why in your note.",

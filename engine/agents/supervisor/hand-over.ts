@@ -61,3 +61,24 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
     if (!isAlive) return undefined;
   }
 }
+
+/** A run answers for the brief that it was given, though other briefs wait for the person. */
+export async function ownOutcome(
+  session: Session,
+  handed: Handed,
+  ending: SupervisorResult,
+): Promise<SupervisorResult> {
+  const { brief = 0, end } = standingOfHanded(session.turn(), handed, []);
+  const own = session.on(baseOfBrief(session, brief));
+  if (end?.kind !== "stop" || end.isClosed || (await loopVerdict(own, { base: own.base.name })).verdict !== "STOP")
+    return ending;
+  const others = `Other work waits for you: ${ending.path}`;
+  return {
+    ...ending,
+    outcome: end.kind,
+    why: end.why,
+    verdict: "STOP",
+    reasons: [],
+    ...(await stopReport(own, [others])),
+  };
+}

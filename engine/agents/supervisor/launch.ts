@@ -124,7 +124,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
     remember(team.paths, true);
-    if (!handed) await takeRequest(asking, request);
+    handed ??= await takeRequest(asking, request);
     const { host: _h, laneCommand: _l, model: _m, sandbox: _s, wasBoxed: _b, ...caps } = options;
     await session.commit(() => [
       {
@@ -139,7 +139,9 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
     // Caps belong to one piece of work: they outlast a crash or a question, but not its end.
     if (ending.outcome === "stop" || ending.outcome === "cap") remember(team.paths, false);
     if (ending.outcome === "stop") await removeSpareCheckouts(session);
-    return ending;
+    return handed && ending.outcome === "wait"
+      ? await (await import("./hand-over.ts")).ownOutcome(session, handed, ending)
+      : ending;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
     await laneSandbox?.close().catch(() => {});

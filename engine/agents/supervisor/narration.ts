@@ -19,6 +19,8 @@ export function headline(event: TeamEvent, by: string): string | undefined {
     }
     case "brief.added":
       return `Brief ${event.brief}${event.issue ? `, from issue ${event.issue},` : ""} is taken${event.base ? ` on ${event.base}` : ""}: ${event.text}`;
+    case "brief.changed":
+      return `The issue of brief ${event.brief} was edited: ${event.text}`;
     case "brief.closed":
       return `Brief ${event.brief} is ${event.how}${event.how === "merged" ? ` into ${event.into}` : ""}${event.reason ? `: ${event.reason}` : ""}`;
     case "issue.passed":

@@ -88,7 +88,16 @@ export async function freeNameFor(session: Session, brief: BriefTerms, remote?: 
 export async function requireFreeName(session: Session, name: string, remote?: Remote): Promise<void> {
   const { team } = session;
   const tasks = branchOf(team, "");
-  if (!(await isBranchName(team.project.root, name)) || name.startsWith(tasks) || tasks.startsWith(`${name}/`))
+  // Git would take these for other refs.
+  const isMisleading = ["refs", "heads", "remotes", "tags", session.settings.Remote.Name].some((first) =>
+    name.startsWith(`${first}/`),
+  );
+  if (
+    !(await isBranchName(team.project.root, name)) ||
+    isMisleading ||
+    name.startsWith(tasks) ||
+    tasks.startsWith(`${name}/`)
+  )
     throw badInput(
       `"${oneLine(name, 80)}" cannot be the name of a brief's branch.`,
       "Give one such as --branch csv-export.",

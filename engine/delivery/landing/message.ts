@@ -55,18 +55,32 @@ export function workMessage({ type, area, deliverable, why, task, role, goal, st
   );
 }
 
+/** A git host closes the issue that follows one of these words, once the commit is merged. */
+const CLOSING =
+  /\b((?:clos|resolv)(?:e[sd]?|ing)|(?:fix|implement)(?:e?[sd]|ing)?|reopen(?:s|ed)?):?\s+(?:issues?\s+)?((?:[\w./-]+)?[#!]\d+|GH-\d+|https?:\S+\/issues\/\d+)/gi;
+
+/** On a brief's own branch, which issue to close is for its pull request to say. */
+function closingNothing({ base }: Approved, text: string): string {
+  return base === undefined ? text : text.replace(CLOSING, "$1 (see $2)");
+}
+
 /** The type comes from the first conventional commit on the branch, or else from the kind of task. */
 export function landingMessage(task: Approved, note: string, ledgerId: string, subjects: readonly string[]): string {
   const conventional = new RegExp(`^(${COMMIT_TYPES.join("|")})(?:\\(([^)]*)\\))?(!?): +`, "i");
   const types = subjects.flatMap((each) => conventional.exec(each)?.[1]?.toLowerCase() ?? []);
-  const usual = task.bug ? "fix" : (types.find((each) => each === "feat" || each === "fix") ?? types[0] ?? "feat");
+  const usual = task.bug
+    ? "fix"
+    : (types.find((each) => each === "feat" || each === "fix") ?? types[0] ?? (task.trouble ? "fix" : "feat"));
+  // The title of a task that the engine filed names the trouble. Its author's commit names the change.
+  const own = task.trouble && !task.merges ? subjects.find((each) => conventional.test(each)) : undefined;
+  const title = closingNothing(task, own ?? task.title);
   const [prefix = "", type = task.merges ? "chore" : usual, area = task.area, breaking] =
-    conventional.exec(task.title) ?? [];
-  const first = subject(type.toLowerCase(), area, task.title.slice(prefix.length))
+    conventional.exec(title) ?? [];
+  const first = subject(type.toLowerCase(), area, title.slice(prefix.length))
     // Conventional subjects start in lower case, and commit hooks commonly insist on it.
     .replace(/(?<=^[a-z]+(?:\([^)]*\))?: )\p{Lu}(?=\p{Ll}*(\s|$))/u, (letter) => letter.toLowerCase())
     .replace(/(?<=^[a-z]+(?:\([^)]*\))?):/, `${breaking ?? ""}:`);
-  return compose(first, note, [
+  return compose(first, closingNothing(task, note), [
     `Teamwork-Author: ${task.owner}`,
     `Teamwork-Reviewer: ${task.passes?.join(", ") ?? "none (exempt)"}`,
     `${TASK_TRAILER}: ${task.id}`,

@@ -47,7 +47,7 @@ export async function stopFacts(session: Session, isStop: boolean, asked?: Asked
   for (const { turn, facts } of all) {
     const inGit = isStop ? await (await import("./lowered.ts")).loweredInGit(session.team, turn) : [];
     for (const each of [...inGit, ...loweredBars(turn)]) lowered.set(`${each.message}\0${each.command}`, each);
-    proofs.push(...proofFacts(turn.state, checksOn(turn, facts.holds)));
+    proofs.push(...proofFacts(turn, checksOn(turn, facts.holds)));
   }
   return { lowered: [...lowered.values()], proofs };
 }

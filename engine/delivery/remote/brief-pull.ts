@@ -16,6 +16,7 @@ import { ENGINE } from "../../team/turn.ts";
 import { oneLine } from "../../text.ts";
 import { closeBriefs } from "../briefs/close.ts";
 import { takeIn } from "../briefs/keep-up.ts";
+import { followRewrite } from "../briefs/rewritten.ts";
 import { readingOf } from "./ci.ts";
 import { unless } from "./forge/client.ts";
 import type { PullState } from "./forge/tracker.ts";
@@ -85,6 +86,8 @@ async function publish(
   const { root } = session.team.project;
   const { name: base, proved, pull } = branch;
   const theirs = pull || proved ? await remote.fetch(base) : undefined;
+  if (theirs && branch.pushed && !(await isAncestor(root, branch.pushed, theirs)))
+    return followRewrite(session, `${remote.name}/${base}`, branch.pushed, theirs);
   const { commit: ours } = await session.base.tip();
   if (theirs && !(await isAncestor(root, theirs, ours))) {
     if (!pull && !branch.pushed) {
@@ -95,6 +98,7 @@ async function publish(
         hint,
       );
     }
+    if (branch.pushed !== theirs) await session.commit(() => [{ type: "pull.pushed", base, commit: theirs }], ENGINE);
     return void (await takeIn(session, `${remote.name}/${base}`, theirs));
   }
   if (proved !== ours || branch.described === ours) return;
@@ -132,7 +136,7 @@ async function takeFeedback(session: Session, { forge }: Host): Promise<void> {
   );
   const onPull = await heldBy(root, pushed, landings);
   await answerThreads(session, forge, pull, ({ mergeCommit = "" }) => onPull.has(mergeCommit));
-  const remarks = await admittedRemarks(session, forge, pull);
+  const remarks = await admittedRemarks(session, forge, pull, await forge.tracker.remarks(pull));
   // CI's word on a commit is news only until the team has a later one.
   const isLatest = pushed === (await session.base.tip()).commit && !taskWithKey(session.state, `ci:${pushed}`);
   const jobs = isLatest ? await unless([403, 404], forge.jobs(pushed, name, pull.number)) : undefined;

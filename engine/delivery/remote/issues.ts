@@ -1,11 +1,24 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { closingBriefs } from "../../team/briefs/closing.ts";
+import { branchOn } from "../../team/briefs/scope.ts";
+import type { Brief } from "../../team/briefs/state.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { Account } from "../../team/tracker/feedback.ts";
-import { type Issue, issueNumber, textOfIssue, wasTaken } from "../../team/tracker/issues.ts";
-import { approvalOf, decideUnheld, visibleText } from "../../team/tracker/trust.ts";
+import {
+  decideIssueEdited,
+  type Issue,
+  issueNumber,
+  openBriefOf,
+  termsOfIssue,
+  textOfIssue,
+  wasTaken,
+} from "../../team/tracker/issues.ts";
+import { approvalOf, decideUnheld } from "../../team/tracker/trust.ts";
 import { ENGINE, type Turn } from "../../team/turn.ts";
 import { addBrief, type NewBrief, requireFreeName } from "../briefs/add.ts";
+import { closeBriefs } from "../briefs/close.ts";
 import { unless } from "./forge/client.ts";
 import type { Forge } from "./forge/forge.ts";
 import { admit } from "./threads.ts";
@@ -24,19 +37,37 @@ async function takeIssue(
   const outside = textOfIssue(issue);
   const behind = async () => [issue.author, ...(labeller ? [await labeller()] : [])];
   if (!(await admit(session, forge, outside, behind))) return;
-  await addBrief(session.as("ceo"), {
-    text: visibleText(outside.text) || `Issue ${issue.number}`,
-    issue: issue.number,
-    wantsPull: true,
-    ...wishes,
+  // A `run --issue` and the live supervisor may both come here.
+  await withLock([session.team.paths.lock("Issues")], PATIENT_MS, async () => {
+    await session.team.refresh();
+    if (!openBriefOf(session.state, issue.number))
+      await addBrief(session.as("ceo"), { ...termsOfIssue(issue), wantsPull: true, ...wishes });
   });
+}
+
+/** An edit is a changed requirement. An issue that is closed before it has a pull request is no longer wanted. */
+async function followIssue(
+  session: Session,
+  forge: Forge,
+  { number, base, digest }: Brief,
+  issue: Issue,
+): Promise<void> {
+  const own = session.on(base);
+  if (!issue.isOpen) {
+    const end = { how: "dropped", reason: `Issue ${issue.number} was closed.` } as const;
+    if (!branchOn(own.turn())?.pushed) await closeBriefs(own, (turn) => closingBriefs(turn, [number], end), ENGINE);
+  } else if (
+    termsOfIssue(issue).digest !== digest &&
+    (await admit(session, forge, textOfIssue(issue), async () => [issue.author]))
+  )
+    await own.commit((turn) => decideIssueEdited(turn, issue), ENGINE);
 }
 
 /** For `run --issue`. Gives its number, once that is a brief or waits for the person's approval. */
 export async function wantIssue(session: Session, typed: string, wishes: Wishes): Promise<number> {
   const { forge } = await openUpstream(session, session.settings.Base);
   const number = issueNumber(typed, forge.repository);
-  if (session.state.briefs.list.some(({ issue, closed }) => issue === number && !closed)) return number;
+  if (openBriefOf(session.state, number)) return number;
   const issue = await unless([404, 410], forge.tracker.issue(number));
   if (!issue?.isOpen)
     throw refusal("no-issue", `${forge.repository} has no open issue ${number}.`, "Check its number, or reopen it.");
@@ -52,6 +83,11 @@ export async function wantIssue(session: Session, typed: string, wishes: Wishes)
 /** Makes a brief of each issue that was named or has the label, as far as its text may be trusted. */
 export async function takeIssues(session: Session, forge: Forge, label: string | undefined): Promise<void> {
   const { tracker } = forge;
+  const taken = session.state.briefs.list.filter(({ issue, closed }) => issue && !closed);
+  for (const brief of taken) {
+    const issue = await unless([404, 410], tracker.issue(brief.issue ?? 0));
+    if (issue) await followIssue(session, forge, brief, issue);
+  }
   const named = [...session.state.tracker.wanted];
   for (const { issue: number, base: branch, needsApproval } of named) {
     const issue = await unless([404, 410], tracker.issue(number));
@@ -70,7 +106,7 @@ export async function takeIssues(session: Session, forge: Forge, label: string |
   for (const issue of labelled)
     if (!wasTaken(session.state, issue.number) && !named.some((each) => each.issue === issue.number))
       await takeIssue(session, forge, issue, {}, () => tracker.labeller(issue.number, label));
-  const standing = [...labelled.map(({ number }) => number), ...named.map(({ issue }) => issue)];
+  const standing = [...labelled.map(({ number }) => number), ...[...named, ...taken].map(({ issue }) => issue)];
   await session.commitIfAny(
     (turn) =>
       decideUnheld(

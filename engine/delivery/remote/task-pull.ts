@@ -31,8 +31,18 @@ async function readPull(session: Session, id: string): Promise<{ mergeCommit: st
     if (task.submission?.commit && session.state.shipping.branches[id]?.commit !== task.submission.commit)
       await propose(session, access, task);
     await answerTaskThreads(session, access.forge, id);
-    const remarks = await admittedRemarks(session, access.forge, pull);
+    const all = await access.forge.tracker.remarks(pull);
+    const remarks = await admittedRemarks(session, access.forge, pull, all);
     await session.commitIfAny((turn) => decideTaskFeedback(turn, id, pull, remarks), ENGINE);
+    // Even where the host would allow it, nothing is merged over a colleague's objection.
+    for (const { author } of landsOnForge(session.turn())
+      ? all.filter(({ kind, isSettled }) => kind === "request" && !isSettled)
+      : [])
+      if (await access.forge.tracker.mayWrite(author))
+        return {
+          outcome: "in-the-way",
+          reason: `${oneLine(author.name, 60)} has asked for changes on ${oneLine(pull.url, 200)}, and has not approved since.`,
+        };
     return undefined;
   }
   await forgetRemarks(session, pull);

@@ -36,8 +36,13 @@ export async function admit(
 }
 
 /** The remarks on a pull request that ask for something new, and that the team may act on. */
-export async function admittedRemarks(session: Session, forge: Forge, pull: Pull): Promise<Remark[]> {
-  const fresh = freshRemarks(session.state, pull.number, await forge.tracker.remarks(pull));
+export async function admittedRemarks(
+  session: Session,
+  forge: Forge,
+  pull: Pull,
+  all: readonly Remark[],
+): Promise<Remark[]> {
+  const fresh = freshRemarks(session.state, pull.number, all);
   const admitted: Remark[] = [];
   for (const remark of fresh) {
     const outside = {

@@ -89,6 +89,13 @@ function proofLines({ id, text, summary, by, runs }: ProofFacts): string {
   return `${id} (${inline(text, 200)}): ${summary}${by ? `; run by ${by}` : ""}.${commands.join("")}`;
 }
 
+/** The checks of earlier briefs grow in number with each, and would hide what proves this one. */
+function evidenceLines(proofs: readonly ProofFacts[]): string[] {
+  const earlier = proofs.flatMap(({ id, regression }) => (regression ? id : []));
+  const own = proofs.filter(({ regression }) => !regression).map(proofLines);
+  return earlier.length > 0 ? [...own, `The checks of earlier work pass here too: ${some(earlier, MOST_ROWS)}.`] : own;
+}
+
 /** What sandboxes refused. With nothing to say, the section is left out. */
 function refused({ state }: Session, since: string): string[] {
   const refusals = refusalsSince(state, since).map(({ access, met, allowed }) => {
@@ -157,7 +164,7 @@ async function sections(session: Session, own?: Private): Promise<string[]> {
     "## How to run it",
     bullets(await howToRun(session, own ? ` in ${inline(team.project.root)}` : "")),
     "## Evidence",
-    bullets(proofs.map(proofLines), Infinity),
+    bullets(evidenceLines(proofs), Infinity),
     "## Limits",
     bullets(caveats),
     ...(own ? ["## Cost", costOf(session, (run) => run.at >= since && isOn(turn, run))] : []),

@@ -11,7 +11,7 @@ export interface BriefBranch {
   isAdopted?: boolean;
   /** It ends as a pull request, and so keeps up with `from` as the remote has that. */
   wantsPull?: boolean;
-  /** Its commit at the last STOP, and the one that was last pushed. */
+  /** Its commit at the last STOP, and the one that the remote was last known to have. */
   proved?: string;
   pushed?: string;
   pull?: Pull;

@@ -1,6 +1,8 @@
 import { lines, short, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { decideTroubleTask } from "../tasks/add.ts";
+import { decideDropped } from "../tasks/change.ts";
+import { taskAbout } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
 
 export const CONFLICT = "conflict";
@@ -20,4 +22,19 @@ export function decideConflict(turn: Turn, source: string, commit: string, paths
       `meant still holds, and commit as usual. \`git log -p ${turn.base}..${short(commit)}\` shows the other side.`,
     ),
   });
+}
+
+/** After a force-push by a person: the landings that it took out are theirs to answer for, and the old commit is not to be merged. */
+export function decideRewritten(
+  turn: Turn,
+  { source, was, theirs }: { source: string; was: string; theirs: string },
+  missing: readonly { task: string }[],
+): TeamEvent[] {
+  const reason = `${source} was rewritten.`;
+  const conflict = taskAbout(turn, CONFLICT);
+  return [
+    ...(conflict?.merges?.commit === was ? decideDropped(turn, conflict.id, reason) : []),
+    ...missing.map(({ task }): TeamEvent => ({ type: "landing.waived", task, reason })),
+    { type: "pull.pushed", base: turn.base, commit: theirs },
+  ];
 }

@@ -1,3 +1,4 @@
+import { refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
@@ -20,6 +21,9 @@ export interface BriefRequest extends BriefTerms {
 export function decideBrief(turn: Turn, { from, commit, wantsPull, ...terms }: BriefRequest): TeamEvent[] {
   requireRight(turn, "direct", "record a brief");
   const { state, base } = turn;
+  const twin = state.briefs.list.find(({ issue, closed }) => issue !== undefined && issue === terms.issue && !closed);
+  if (twin)
+    throw refusal("issue-taken", `Issue ${twin.issue} is brief ${twin.number} already.`, "Run `teamwork brief list`.");
   const brief = state.briefs.list.length + 1;
   const known = branchOn(turn);
   const began = commit !== undefined && (state.briefs.starts[brief] === undefined || from !== undefined);

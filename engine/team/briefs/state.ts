@@ -6,6 +6,8 @@ export interface BriefTerms {
   text: string;
   /** The number of the issue that it was taken from. */
   issue?: number;
+  /** The hash of that issue's text. */
+  digest?: string;
 }
 
 export interface BriefEnd {
@@ -34,6 +36,8 @@ export interface Brief extends BriefTerms {
   seq: number;
   since: number;
   plan?: HeldPlan;
+  /** What it said before its issue was edited, until the CEO has seen to that. */
+  was?: string;
   /** How many of its tasks have landed, and who wrote them. */
   landings: number;
   authors: string[];
@@ -55,6 +59,7 @@ export type BriefEvent =
   | ({ type: "brief.added"; brief: number; base?: string; needsApproval?: boolean } & BriefTerms)
   /** The base's commit before any of its work. */
   | { type: "brief.began"; brief: number; commit: string }
+  | { type: "brief.changed"; brief: number; text: string; digest: string }
   | { type: "plan.shown"; brief: number; question: string }
   | { type: "plan.answered"; brief: number; changes?: string }
   | { type: "brief.rejected"; brief: number; question?: string }
@@ -92,6 +97,11 @@ function settleQuestion({ list }: Briefs, question: string, changes: Partial<Bri
   }
 }
 
+/** Names one round of planning, whose attempts are counted together. */
+export function planKeyOf({ number, plan, was, digest = "" }: Brief): string {
+  return `brief ${number}${plan?.round ? ` plan ${plan.round}` : ""}${was === undefined ? "" : ` as ${digest.slice(0, 8)}`}`;
+}
+
 /** A task that names no brief counts for the latest on the team's base, if that is open. */
 export function briefOfTask({ list }: Briefs, task: { brief?: number }, seq = Infinity): Brief | undefined {
   if (task.brief !== undefined) return list[task.brief - 1];
@@ -115,8 +125,16 @@ export const briefs: Slice<Briefs> = {
       const round = (state.list[brief - 1]?.plan?.round ?? 0) + 1;
       change(state, brief, { plan: changes === undefined ? undefined : { changes, round } });
     },
-    "lane.ended": ({ list }, { work, brief = 0, ending }) => {
-      if (work === "plan" && ending === "finished") Object.assign(list[brief - 1]?.plan ?? {}, { changes: undefined });
+    "brief.changed": (state, { brief, text, digest }) => {
+      const { was, text: before } = state.list[brief - 1] ?? {};
+      change(state, brief, { text, digest, was: was ?? before, finished: undefined, acceptance: undefined });
+    },
+    "lane.ended": ({ list }, { work, brief: number = 0, ending, keys = [] }) => {
+      const brief = list[number - 1];
+      // A run that began before the latest change has not seen it.
+      if (!brief || work !== "plan" || ending !== "finished" || !keys.includes(planKeyOf(brief))) return;
+      brief.was = undefined;
+      if (brief.plan) brief.plan.changes = undefined;
     },
     "brief.answered": ({ refactors }, { brief, agreed, text, relayed }) =>
       Object.assign(refactors, { [brief]: { agreed, text, relayed } }),

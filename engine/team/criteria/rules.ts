@@ -7,7 +7,7 @@ import { confirmCommand } from "../person/open-questions.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import { decideCriterionChanged } from "../tasks/requirements.ts";
+import { decideRequirementChanged } from "../tasks/requirements.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
 import type { Criterion, CriterionTerms } from "./state.ts";
 
@@ -78,7 +78,7 @@ export function decideCriterion(
   return [
     ...overrule(turn, id, known && lacksRight(turn, "direct", `change ${id}`)),
     { type: "criterion.set", criterion: id, ...wanted },
-    ...(known && known.text !== terms.text ? decideCriterionChanged(turn, brief, id, terms.text) : []),
+    ...(known && known.text !== terms.text ? decideRequirementChanged(turn, brief, id, terms.text) : []),
   ];
 }
 

@@ -34,9 +34,12 @@ export function landingWait({ state }: Turn, task: Task): { reason: string; fix:
   return { reason: `It lands after ${first}, which is still open.`, fix: `teamwork task show ${first}` };
 }
 
+/** The first that was made for what the task now asks. */
 export function firstSubmission(state: TeamState, { id, submission }: Approved): Submission {
+  const events = state.past(id).map(({ event }) => event);
+  const withdrawn = events.findLastIndex((event) => event.type === "task.returned" && event.cause === "withdrawn");
   return (
-    state.past(id).flatMap(({ event }) => (event.type === "task.submitted" && event.commit ? event : []))[0] ??
+    events.slice(withdrawn + 1).flatMap((event) => (event.type === "task.submitted" && event.commit ? event : []))[0] ??
     submission
   );
 }

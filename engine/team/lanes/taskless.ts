@@ -2,6 +2,7 @@ import { sha256 } from "../../digest.ts";
 import { oneLine, short } from "../../text.ts";
 import { unaccepted } from "../bar/rules.ts";
 import { basesInPlay, briefsOn, concerns, hasOpenTasks, isAtRest, isOn, namedBase } from "../briefs/scope.ts";
+import { planKeyOf } from "../briefs/state.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import type { TeamEvent } from "../events.ts";
 import { disputeReasons, redLineReasons } from "../loop/person-reasons.ts";
@@ -12,7 +13,7 @@ import { USER } from "../person/state.ts";
 import { accessAskedIn } from "../sandbox/rules.ts";
 import type { TeamState } from "../state.ts";
 import type { Turn } from "../turn.ts";
-import { hasUrgentMail } from "./mail.ts";
+import { hasUrgentMail, newMail } from "./mail.ts";
 import { type LaneWork, MOST_ATTEMPTS } from "./work.ts";
 
 /** A lane's runs that have no task: to plan a brief, or to clear reasons that hold off STOP. */
@@ -25,11 +26,14 @@ const MOST_REASONS_A_RUN = 20;
 export function unplannedBriefs(turn: Turn): Keyed[] {
   const criteria = Object.values(turn.state.criteria.byId);
   return briefsOn(turn)
-    .filter(({ number, plan }) => plan?.changes !== undefined || !criteria.some(({ brief }) => brief === number))
-    .map(({ number, text, plan }) => {
-      const subject = `brief ${number}`;
-      const key = plan?.round ? `${subject} plan ${plan.round}` : subject;
-      const message = `Brief ${number} has no ${plan?.round ? "approved plan" : "criterion"}: ${oneLine(text, 80)}`;
+    .filter(
+      ({ number, plan, was }) =>
+        (was ?? plan?.changes) !== undefined || !criteria.some(({ brief }) => brief === number),
+    )
+    .map((brief) => {
+      const { number, text } = brief;
+      const [subject, key] = [`brief ${number}`, planKeyOf(brief)];
+      const message = `Brief ${number} ${key === subject ? "has no criterion" : "needs its plan changed"}: ${oneLine(text, 80)}`;
       return { key, code: "no-criteria", subject, message, fix: "", lane: "ceo" };
     });
 }
@@ -104,8 +108,13 @@ export function nextUrgentTaskless(turn: Turn, idle: readonly string[]): LaneWor
     if (chosen) return chosen;
   }
   const instance = idle.find((name) => hasUrgentMail(turn, name));
-  const place = briefAndBase(turns.at(-1) ?? turn, []);
-  return instance === undefined ? undefined : { instance, work: "fix", reasons: [], events: [], ...place };
+  if (instance === undefined) return undefined;
+  // It is most likely about what its sender last worked on.
+  const { running, last } = turn.state.lanes;
+  const { from = "" } = newMail(turn, instance).at(-1) ?? {};
+  const sender = running[from] ?? last[from];
+  const about = turns.find((each) => sender && isOn(each, sender)) ?? turns.at(-1) ?? turn;
+  return { instance, work: "fix", reasons: [], events: [], ...briefAndBase(about, []) };
 }
 
 /** Takes back a question of `decideAskWhenStuck` once none of its reasons is among all that `loop` now gives. */

@@ -86,6 +86,14 @@ export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
       `${ADD_CRITERION} --brief ${number}`,
     ),
   );
+  for (const { number } of briefs.filter((brief) => brief.was !== undefined && !unanswered.includes(brief)))
+    reasons.push(
+      missing(
+        `brief ${number}`,
+        `The issue of brief ${number} was edited, and its plan has yet to follow.`,
+        "teamwork run",
+      ),
+    );
   if (criteria.length + turn.state.briefs.list.length === 0)
     reasons.push(missing("criteria", "There is no criterion.", ADD_CRITERION));
   for (const criterion of criteria) {

@@ -1,5 +1,5 @@
 import { short } from "../../text.ts";
-import type { Checks } from "../briefs/scope.ts";
+import { type Checks, isCarried, type Scope } from "../briefs/scope.ts";
 import type { TestCounts } from "../checks/counts.ts";
 import { type CheckRun, countsText, type Proof } from "../checks/run.ts";
 import type { TeamState } from "../state.ts";
@@ -14,6 +14,8 @@ export interface ProofFacts {
   failedAt?: string;
   passesAt?: string;
   by?: string;
+  /** It is of other work, and is run here as a regression check. */
+  regression?: boolean;
   runs: { run: string; command: string; tests?: TestCounts }[];
 }
 
@@ -32,7 +34,8 @@ function factsOf(state: TeamState, proof: Proof | undefined, before: string[]): 
   return { summary, passesAt: proof.passed ? proof.commit : undefined, by: proof.by, runs };
 }
 
-export function proofFacts(state: TeamState, checks: Checks): ProofFacts[] {
+export function proofFacts(scope: Scope, checks: Checks): ProofFacts[] {
+  const { state } = scope;
   const criteria = checks.criteria.map(({ id, text, proof, answer, holds }): ProofFacts => {
     if (answer) {
       const summary = `you ${answer.passed ? "confirmed" : "rejected"} it${answer.relayed ? ", as the CEO relayed it" : ""}`;
@@ -49,5 +52,12 @@ export function proofFacts(state: TeamState, checks: Checks): ProofFacts[] {
   const tests = checks.tests.map(({ id, layer, brief, proof }) => {
     return { id, text: brief ? `acceptance of brief ${brief}` : layer, ...factsOf(state, proof, []) };
   });
-  return [...criteria, ...tests];
+  const briefs = [
+    ...checks.criteria.map(({ brief }) => brief),
+    ...checks.tests.map(({ brief, serves }) => brief ?? serves),
+  ];
+  return [...criteria, ...tests].map((each, at) => ({
+    ...each,
+    regression: isCarried(scope, briefs[at]) || undefined,
+  }));
 }

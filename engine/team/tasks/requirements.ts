@@ -29,8 +29,8 @@ export function tellOfChange(turn: Turn, tasks: readonly Task[], text: string): 
   );
 }
 
-/** A criterion is a requirement of every task of its brief. What was checked under the old one is checked again. */
-export function decideCriterionChanged(turn: Turn, brief: number, id: string, text: string): TeamEvent[] {
+/** A brief's words and its criteria are requirements of all its tasks. What was checked under the old ones is checked again. */
+export function decideRequirementChanged(turn: Turn, brief: number, id: string, text: string): TeamEvent[] {
   const tasks = turn.state.tasks.filter((task) => task.brief === brief && isInProgress(task));
   const detail = `${id} changed after it was submitted, so it needs a new self-check. It now says: ${text}`;
   const checked = tasks.filter(({ id: task, status }) => status !== "doing" && !turn.state.landings[task]);

@@ -1,8 +1,13 @@
+import { sha256 } from "../../digest.ts";
 import { badInput } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
+import type { Brief, BriefTerms } from "../briefs/state.ts";
+import type { TeamEvent } from "../events.ts";
 import type { TeamState } from "../state.ts";
+import { decideRequirementChanged } from "../tasks/requirements.ts";
+import type { Turn } from "../turn.ts";
 import type { Account } from "./feedback.ts";
-import { MOST_TEXT_CHARS, type OutsideText } from "./trust.ts";
+import { MOST_TEXT_CHARS, type OutsideText, visibleText } from "./trust.ts";
 
 export interface Issue {
   number: number;
@@ -31,4 +36,24 @@ export function textOfIssue({ number, title, body, url }: Issue): OutsideText {
 /** A label takes an issue once, whatever became of its brief. */
 export function wasTaken({ briefs }: TeamState, number: number): boolean {
   return briefs.list.some(({ issue }) => issue === number);
+}
+
+export function termsOfIssue(issue: Issue): Required<BriefTerms> {
+  const { text } = textOfIssue(issue);
+  return { text: visibleText(text) || `Issue ${issue.number}`, issue: issue.number, digest: sha256(text) };
+}
+
+export function openBriefOf({ briefs }: TeamState, number: number): Brief | undefined {
+  return briefs.list.find(({ issue, closed }) => issue === number && !closed);
+}
+
+/** The CEO plans again, and whoever is at work on the brief is told. */
+export function decideIssueEdited(turn: Turn, issue: Issue): TeamEvent[] {
+  const { text, digest } = termsOfIssue(issue);
+  const brief = openBriefOf(turn.state, issue.number);
+  if (!brief || brief.digest === digest) return [];
+  return [
+    { type: "brief.changed", brief: brief.number, text, digest },
+    ...decideRequirementChanged(turn, brief.number, `Brief ${brief.number}`, text),
+  ];
 }

@@ -16,6 +16,7 @@ test("a brief's work lands on its own branch, and the user's checkout is left al
   for (const [exit, name] of [
     [2, "a..b"],
     [2, "--force"],
+    [2, "origin/main"],
     [2, "teamwork/Shop/T-0009"],
     [1, "feature/a/b"],
     [1, "mine"],

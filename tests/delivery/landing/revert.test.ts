@@ -60,6 +60,13 @@ test("a landing's message describes the change, and not its rework", async () =>
   expect(project.git("log", "-1", "--format=%B")).toMatch(/^docs: explain refunds\n\nAdds a page on refunds\.\n/);
 });
 
+test("on a brief's branch a landing closes no issue, and a task that the engine filed is named by its author's commit", () => {
+  const task = { id: "T-0001", title: "Mend CI", trouble: "red-ci", base: "csv", approval: { seq: 1, hash: "" } };
+  expect(landingMessage(task, "This partly fixes #7.", "", ["fix: wrap long lines"])).toMatch(
+    /^fix: wrap long lines\n\nThis partly fixes \(see #7\)\./,
+  );
+});
+
 test.each([
   ["Fix the crash on empty input", "fix: the crash on empty input"],
   ["Fix: fix crash", "fix: crash"],

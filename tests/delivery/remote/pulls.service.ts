@@ -110,7 +110,7 @@ test("labelled issues become pull requests, which are followed to their merge, w
   await squash(till);
   const third = await pullOf(await file("Add bag"));
 
-  expect((await pull(third)).body).toMatch(/AC-1.*AC-2.*AC-3/s);
+  expect((await pull(third)).body).toMatch(/AC-3.*earlier work pass here too: AC-1, AC-2/s);
   expect((await api("GET", `${REPO}/pulls/${third}/files`)).map(({ filename }) => filename)).toEqual(["bag"]);
   expect((await api("GET", `${REPO}/issues/${issues[0]}`)).state).toBe("closed");
   expect((await project.ok("brief", "list")).briefs.map(({ status }) => status)).toEqual([
@@ -171,7 +171,6 @@ test("a task's own pull request can be sent back, merged by hand, or closed", { 
   const { project, api, squash, said, pull } = await onGitea();
   await project.ok("init", ...STAFF);
   await project.ok("gates", "add", "test", "--command", "test -e .git");
-  await api("PATCH", `${REPO}/branch_protections/main`, { required_approvals: 1 });
   const task = await project.submit({ "a.txt": "a\n" });
   const { number } = (await project.ok("pr", "open", task.id, "--push")).hosted;
   await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "REQUEST_CHANGES", body: "Say b." }, "peer");
@@ -182,7 +181,7 @@ test("a task's own pull request can be sent back, merged by hand, or closed", { 
   });
   const mended = project.commit({ "a.txt": "b\n" }, { cwd: task.worktree });
   await project.selfcheck(task);
-  expect((await project.pass(task, { exit: 1 })).error.code).toBe("landing-waits");
+  expect((await project.pass(task, { exit: 1 })).error.message).toContain("peer has asked for changes");
   await until(async () => (await pull(number)).head.sha === mended);
   expect(await said(number)).toHaveLength(1);
   await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "APPROVED" }, "peer");

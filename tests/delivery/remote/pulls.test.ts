@@ -3,7 +3,7 @@ import { github } from "../../../engine/delivery/remote/forge/github.ts";
 import { gitlab } from "../../../engine/delivery/remote/forge/gitlab.ts";
 import { fitToPost } from "../../../engine/delivery/remote/posting.ts";
 import { BY_NAME, script } from "../../agents/supervisor/scripted.ts";
-import { reply, serve, shopOnGithub, TOKEN } from "./host.ts";
+import { pushFromElsewhere, reply, serve, shopOnGithub, TOKEN } from "./host.ts";
 
 const REPO = "/repos/acme/shop";
 const by = (login) => ({ user: { login }, author_association: "OWNER" });
@@ -84,6 +84,38 @@ test("`pr open` proposes a finished brief, and only a finished one", async () =>
   expect(project.remoteGit("diff", "--name-only", "main", pull.head)).toBe("cart");
   expect((await project.ok("pr", "open")).pull).toEqual(pull);
   expect(state.pulls).toHaveLength(1);
+});
+
+test("what a person force-pushes out of the branch is never pushed again", async () => {
+  const { project, state } = await hub();
+  const [{ branch }] = (await project.supervise(0, "Add cart", "--pr")).pulls;
+  const clean = project.remoteGit("rev-parse", branch);
+  pushFromElsewhere(project, { "dump.csv": "" }, branch);
+  await project.exits(0, "run");
+  expect(project.git("ls-tree", "--name-only", branch)).toContain("dump.csv");
+
+  project.remoteGit("update-ref", `refs/heads/${branch}`, clean);
+  await project.exits(0, "run");
+
+  expect([project.git("rev-parse", branch), project.remoteGit("rev-parse", branch)]).toEqual([clean, clean]);
+  expect(state.pulls[0].body).not.toContain("dump.csv");
+});
+
+test("an issue that is edited is planned again, and one that is closed before its pull request is dropped", async () => {
+  const { project, host, state } = await hub();
+  const issue = (number, title) => ({ number, title, html_url: "", state: "open", ...by("peer") });
+  const [first, second] = [issue(7, "Add cart"), issue(8, "Add till")];
+  Object.assign(host.routes, { [`GET ${REPO}/issues/7`]: first, [`GET ${REPO}/issues/8`]: second });
+  await project.supervise(0, "--issue", "7");
+
+  first.title = "Add trolley";
+  await project.exits(0, "run");
+  expect(state.pulls[0].body).toMatch(/Closes #7.*> Add trolley.*`trolley` added/s);
+
+  await project.exits(4, "run", "--issue", "8", "--plan");
+  second.state = "closed";
+  await project.exits(0, "run");
+  expect((await project.ok("brief", "list")).briefs.map(({ status }) => status)).toEqual(["finished", "dropped"]);
 });
 
 test("what is posted holds no secret, and outside code mentions nobody and commands nothing", async () => {
