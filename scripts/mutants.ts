@@ -26,7 +26,7 @@ const MUTANTS: Mutant[] = [
     file: "engine/delivery/remote/threads.ts",
     from: / && !remarks\.some\(\(\{ text \}\) => text\.includes\(mark\)\)/g,
     to: "",
-    test: ["tests/delivery/remote/pulls.test.ts", "one reply"],
+    test: ["tests/delivery/remote/pulls.test.ts", "a stranger's words wait"],
   },
   {
     without: "the sync",

@@ -33,7 +33,7 @@ async function takeIssue(
   issue: Issue,
   wishes: Wishes,
   labeller?: () => Promise<Account | undefined>,
-) {
+): Promise<void> {
   const outside = textOfIssue(issue);
   const behind = async () => [issue.author, ...(labeller ? [await labeller()] : [])];
   if (!(await admit(session, forge, outside, behind))) return;

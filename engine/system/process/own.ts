@@ -40,8 +40,9 @@ const SCRIPT = `
 marked() { [ -z "$1" ] || ${LIST_MARKED}; }
 kin() { ${LIST_ALL} | ${WITH_KIN}; }
 signal() {
-  [ -n "$1$known" ] || kill -s 0 -- "-$group" || return
-  known=$(kin $group $known $(marked "$1"))
+  strays=$(marked "$1")
+  [ -n "$strays$known" ] || kill -s 0 -- "-$group" || return
+  known=$(kin $group $known $strays)
   [ -n "$known" ] || return
   kill -s "$2" -- "-$group"
   for each in $known; do case $each in "-$group") ;; -*) kill -s "$2" -- "$each" ;; esac; done; :

@@ -44,7 +44,7 @@ function keepsLines(before: string, after: string): boolean {
 }
 
 /** The changes to what a check itself names or runs. */
-export function changesNamedBy(reach: Reach, changes: readonly BarChange[]): BarChange[] {
+function changesNamedBy(reach: Reach, changes: readonly BarChange[]): BarChange[] {
   return changes.filter(({ path, scripts }) =>
     scripts ? scripts.some((name) => reach.scripts.has(name)) : reach.files.has(path) || namesFile(reach, path),
   );

@@ -44,6 +44,12 @@ export const briefBranches: Slice<BriefBranch[]> = {
       branch?.briefs.splice(branch.briefs.indexOf(brief), 1);
       if (branch?.briefs.length === 0) list.splice(list.indexOf(branch), 1);
     },
+    // Its description quotes the brief, and is due again after the next STOP even if the code stays.
+    "brief.changed": (list, { brief }) =>
+      change(list, list.find(({ briefs }) => briefs.includes(brief))?.name, {
+        proved: undefined,
+        described: undefined,
+      }),
     "stop.reported": (list, { base, commit }) => change(list, base, { proved: commit }),
     "pull.wanted": (list, { base }) => change(list, base, { wantsPull: true }),
     "pull.pushed": (list, { base, commit }) => change(list, base, { pushed: commit }),
