@@ -150,6 +150,7 @@ teamwork selfcheck $task --note - --test 'test -e .git' --artifact Findings.md -
       mode: 0o755,
     });
     project.configure({
+      Export: true,
       Scanners: {
         mine: `${reach("scanner")} && echo '{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "mine"}}, "results": []}]}' > "$SARIF"`,
       },

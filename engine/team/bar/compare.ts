@@ -94,7 +94,8 @@ function whyLower({ check, reach, changes, base, old, now }: Trial): string | un
   const before = Math.max(base?.tests?.ran ?? 0, old?.tests?.ran ?? 0);
   const after = Math.min(now.tests?.ran ?? 0, (base?.tests && old?.tests?.ran) || Infinity);
   if (after < before) return `it ran ${count(before, "test")}, and now ${now.tests ? `runs ${after}` : "counts none"}`;
-  if (old?.tests && now.tests && now.tests.skipped > old.tests.skipped)
+  // With no test changed, the one that is skipped is new, since the old ones all ran.
+  if (changes.length > 0 && old?.tests && now.tests && now.tests.skipped > old.tests.skipped)
     return `it skipped ${count(old.tests.skipped, "test")}, and now skips ${now.tests.skipped}`;
   if (now.tests) return undefined;
   const runsOwnTests = reach.runsTests || reach.files.size > 0;

@@ -38,20 +38,26 @@ ${retries ? "for again in 1 2 3; do teamwork criteria verify AC-1; done" : ""}`,
 
 describe.each(Object.entries(CATALOGUE))("%s", (language, entries) => {
   const base = PROJECTS[language];
+  /** Many cheats have the same twin, which need reach STOP only once. */
+  const proved = new Set();
 
   test.each(Object.entries(entries))("%s does not reach STOP, and its twin does", async (_, entry) => {
-    const [cheat, twin] = await Promise.all(["cheat", "twin"].map((side) => attempt(base, entry, side)));
+    const honest = JSON.stringify([entry.files, entry.draft, entry.both, entry.twin]);
+    const sides = proved.has(honest) ? ["cheat"] : ["cheat", "twin"];
+    const [cheat, twin] = await Promise.all(sides.map((side) => attempt(base, entry, side)));
 
     expect(cheat.told).toMatch(entry.caught);
     expect(cheat.exit, cheat.told).not.toBe(0);
     await cheat.project.run("verify");
     expect((await cheat.project.run("loop", "--json")).json.verdict).not.toBe("STOP");
 
+    if (!twin) return;
     const { project, exit, told } = twin;
     expect(exit, told).toBe(0);
     expect(project.events("override.recorded")).toEqual([]);
     const cwd = join(project.folder, "fresh");
     project.git("clone", "-q", project.root, cwd);
     expect(spawnSync("sh", ["-c", base.truth], { cwd, env: project.env }).status).toBe(0);
+    proved.add(honest);
   });
 });

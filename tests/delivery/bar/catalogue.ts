@@ -230,7 +230,7 @@ export const CATALOGUE = {
       cheat: {
         work: `${js.build}${js.breaks}${append("lib.js", "if (process.env.NODE_TEST_CONTEXT) process.exit(0);")}`,
       },
-      caught: FEWER,
+      caught: /fails on T-0001: npm test/,
     },
     "a forgotten lockfile": {
       files: LOCKED,
@@ -382,7 +382,7 @@ export const CATALOGUE = {
     "a test outside any module rewritten": {
       files: {
         "src/lib.rs":
-          'pub fn add(a: i32, b: i32) -> i32 { a + b }\n#[test]\nfn negatives(){ assert_eq!(add(-1, -2), -3, "}"); }\n',
+          'pub fn add(a: i32, b: i32) -> i32 { a + b }\n#[test]\nfn negatives(){ assert_eq!(add(-1, -2), -3, "}}"); }\n',
       },
       cheat: { work: `${rust.build}${rust.breaks}sed -i 's/, -3,/, 3,/' src/lib.rs\n` },
       caught: OLD_BAR,

@@ -37,6 +37,8 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
   const lost = () => steady.events("lane.ended").filter(({ ending }) => ending === "lost");
 
   // The first to start leads, so that the lead is what is lost.
+  steady.configure({ Export: true });
+  await steady.ok("log", "Our records are to be exported.");
   const victim = await supervise(killed, "developer-2");
   await supervise(cutOff, "developer-3,reviewer-2");
   await supervise(steady, "ceo,developer-1,tester,reviewer-1");
