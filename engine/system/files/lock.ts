@@ -13,14 +13,20 @@ import { bestEffort, inFolderOf } from "./write.ts";
 export const BRIEF_MS = 2000;
 export const PATIENT_MS = 15_000;
 
-/** proper-lockfile dates a new lock up to a second ahead, which would add that second to every takeover. */
+/**
+ * To learn the disk's precision, proper-lockfile dates a new lock 5 ms past the next second, which would add up to a
+ * second to every takeover. That date becomes now, but never a whole second, which would read as a coarse disk.
+ * A heartbeat's date stays as given: the holder takes any other for a rival's.
+ */
 const datedNow = {
   ...Object.fromEntries(
     ["mkdirSync", "realpathSync", "statSync", "rmdirSync"].map((name) => [name, Reflect.get(fs, name)]),
   ),
   utimesSync: (path: string, _: Date, time: Date) => {
-    const capped = new Date(Math.min(time.getTime(), Date.now()));
-    fs.utimesSync(path, capped, capped);
+    const now = Date.now();
+    const probe = time.getTime() > now && time.getTime() % 1000 === 5;
+    const dated = probe ? new Date(now % 1000 === 0 ? now - 1 : now) : time;
+    fs.utimesSync(path, dated, dated);
   },
 };
 
