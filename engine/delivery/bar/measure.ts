@@ -25,7 +25,7 @@ import { bothTexts, swapBar } from "./swap.ts";
 /** A check by its name, with the run that it has had on the task's own tree if it is a gate. */
 type Named = Check & { check: string; now?: CheckRun };
 
-async function checksOn(session: Session, task: Assignment, gateRuns: readonly CheckRun[]): Promise<Named[]> {
+async function checksToCompare(session: Session, task: Assignment, gateRuns: readonly CheckRun[]): Promise<Named[]> {
   const { state } = session;
   const { criteria, tests } = await checksOfBase(session);
   const gates = state.gates.list.flatMap(({ name, command }) => {
@@ -96,7 +96,7 @@ export async function measureBar(
     filesOf(root, revision.tree),
   ]);
   const checks = [];
-  for (const check of await checksOn(session, task, gateRuns)) {
+  for (const check of await checksToCompare(session, task, gateRuns)) {
     const reaches = await Promise.all(trees.map((tree) => reachOf(check.command, tree, check.now !== undefined)));
     checks.push({ ...check, reach: mergeReaches(reaches) });
   }

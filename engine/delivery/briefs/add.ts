@@ -4,7 +4,13 @@ import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip, isBranchName } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { findBrief } from "../../team/briefs/lookup.ts";
-import { type BriefRequest, branchNameFor, briefRepeated, decideBrief } from "../../team/briefs/rules.ts";
+import {
+  type BriefRequest,
+  branchNameFor,
+  briefRepeated,
+  decideBrief,
+  decideWantPull,
+} from "../../team/briefs/rules.ts";
 import { branchOn } from "../../team/briefs/scope.ts";
 import type { Brief, BriefTerms } from "../../team/briefs/state.ts";
 import { oneLine } from "../../text.ts";
@@ -38,6 +44,7 @@ export async function addBrief(session: Session, { branch: named, ...request }: 
   const name = named ?? (await freeNameFor(session, request, remote?.remote));
   const commit = remote?.tip ?? (await session.on(from).base.tip()).commit;
   const own = session.on(name);
+  // A refusal comes before the branch is made.
   decideBrief(own.turn(), { ...request, from, commit });
   const ref = `refs/heads/${name}`;
   const cut = await tryGit(team.project.root, ["update-ref", "-m", "teamwork: cut for a brief", ref, commit, ""]);
@@ -59,9 +66,7 @@ export async function addOrResume(session: Session, request: NewBrief): Promise<
   const named = request.branch === session.settings.Base ? undefined : request.branch;
   const same = briefRepeated(session.state, await maskText(request.text), named, request.wantsPull);
   if (!same) return addBrief(session, request);
-  const { base } = same;
-  if (base && request.wantsPull && !branchOn({ state: session.state, base })?.wantsPull)
-    await session.commit(() => [{ type: "pull.wanted", base }]);
+  if (same.base && request.wantsPull) await session.on(same.base).commitIfAny(decideWantPull);
   return same;
 }
 

@@ -2,7 +2,7 @@ import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { git } from "../../system/git/git.ts";
 import { requireOpenBrief } from "../../team/briefs/lookup.ts";
-import { decideStopReported } from "../../team/briefs/rules.ts";
+import { decideStopReported, decideWantPull } from "../../team/briefs/rules.ts";
 import { baseOfBrief, branchOn, briefsOn } from "../../team/briefs/scope.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import { ENGINE } from "../../team/turn.ts";
@@ -56,7 +56,7 @@ export async function openPullOf(
   if (!own) session = await adopt(session, host, first);
   else if (!own.wantsPull) {
     await fetchUpstream(session, host.remote, own.from);
-    await session.commit(() => [{ type: "pull.wanted", base: own.name }]);
+    await session.commit(decideWantPull);
   }
   // From here on it keeps up with the remote, which may be ahead of this clone.
   const commit = await requireStop(session, number);

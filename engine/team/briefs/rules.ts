@@ -17,6 +17,11 @@ export interface BriefRequest extends BriefTerms {
   commit?: string;
 }
 
+/** The branch `scope.base` is to end as a pull request. */
+export function decideWantPull(scope: Scope): TeamEvent[] {
+  return branchOn(scope)?.wantsPull ? [] : [{ type: "pull.wanted", base: scope.base }];
+}
+
 /** Adds a brief whose work lands on `turn.base`. */
 export function decideBrief(turn: Turn, { from, commit, wantsPull, ...terms }: BriefRequest): TeamEvent[] {
   requireRight(turn, "direct", "record a brief");
@@ -29,7 +34,7 @@ export function decideBrief(turn: Turn, { from, commit, wantsPull, ...terms }: B
   const began = commit !== undefined && (state.briefs.starts[brief] === undefined || from !== undefined);
   return [
     ...(from !== undefined && !known ? [{ type: "branch.cut", base, from, wantsPull } as const] : []),
-    ...(wantsPull && known && !known.wantsPull ? [{ type: "pull.wanted", base } as const] : []),
+    ...(wantsPull && known ? decideWantPull(turn) : []),
     { type: "brief.added", brief, ...terms, base: from !== undefined || known ? base : undefined },
     ...(began ? [{ type: "brief.began", brief, commit } as const] : []),
   ];
