@@ -48,6 +48,11 @@ export function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** For a command that someone reads: quoted only where it must be. */
+export function shownWord(text: string): string {
+  return /^[\w.:/@+-]+$/.test(text) ? text : shellWord(text);
+}
+
 /** Joins the lines that are present. */
 export function lines(...parts: (string | false | undefined | null | readonly string[])[]): string {
   return parts

@@ -126,7 +126,7 @@ async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Ch
     check("tree", () => requireWritable(team.paths.tree)),
     check("worktrees", () => requireWritable(worktreeRoot(team))),
   ]);
-  const roster = rosterWarnings(state.roster).map((message): Check => ({ name: "roster", status: "warn", message }));
+  const roster = rosterWarnings(state).map((message): Check => ({ name: "roster", status: "warn", message }));
   const links = (await unlinkedEnvNotes(team)).map((message): Check => ({ name: "links", status: "warn", message }));
   return [...checks, ...roster, ...links, ...(await gateChecks(team, missing))];
 }

@@ -3,24 +3,13 @@ import { branchesOf, branchOf } from "../delivery/branches/names.ts";
 import { startBranch, syncBranch } from "../delivery/branches/start.ts";
 import { setUpAgain } from "../delivery/dev/checkouts.ts";
 import { badInput, nothingToDo } from "../failure.ts";
-import type { Session } from "../project/session.ts";
 import { detail, summarize } from "../project/text/tasks.ts";
 import { git } from "../system/git/git.ts";
 import { branchTip } from "../system/git/revisions.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
-import { isBeingWorked } from "../team/tasks/task.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
-
-/** The task that was named, or else this worktree's, or else the only one that the actor is working on. */
-export function taskMeant(session: Session, given: string | undefined): string {
-  const here = given ?? session.taskHere()?.id;
-  if (here !== undefined) return here;
-  const [only, another] = session.state.tasks.filter((task) => task.owner === session.by && isBeingWorked(task));
-  if (only && !another) return only.id;
-  throw badInput("No task was named, and this is not a task's worktree.", "Add --task <id>.");
-}
 
 command({
   name: "branch start",
@@ -29,8 +18,9 @@ command({
   forcible: true,
   args: ["task"],
   doer: "agent",
+  ownTask: true,
   input: () => ({
-    task: f.task(),
+    task: f.ownTask(),
     agent: f.optional(f.name("the instance that works on it (default: its holder)")),
     worktree: f.flag("use a worktree of its own (the default)"),
     here: f.limited({ who: "person" }, f.flag("use the current checkout")),
@@ -53,11 +43,11 @@ command({
   args: ["task"],
   doer: "agent",
   input: () => ({
-    task: f.optional(f.task("the task (default: this worktree's)")),
+    task: f.ownTask(),
     agent: f.optional(f.name("its holder")),
   }),
-  async run({ task: given }, session) {
-    const task = taskMeant(session, given);
+  ownTask: true,
+  async run({ task }, session) {
     return { ...(await syncBranch(session, task)), task: detail(session, task) };
   },
   text: ({ changed, task }) =>
@@ -69,9 +59,9 @@ command({
   summary: "Apply the links and Worktree.Setup to a task's worktree again",
   access: { effect: "runs", who: "anyone", from: "box" },
   args: ["task"],
-  input: () => ({ task: f.optional(f.task("the task (default: this worktree's)")) }),
-  async run({ task: given }, session) {
-    const task = taskMeant(session, given);
+  input: () => ({ task: f.ownTask() }),
+  ownTask: true,
+  async run({ task }, session) {
     await setUpAgain(session, task);
     return { task: detail(session, task) };
   },

@@ -1,5 +1,6 @@
 import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { detail } from "../project/text/tasks.ts";
 import { decideCloseBrief } from "../team/briefs/closing.ts";
 import { findBrief } from "../team/briefs/lookup.ts";
 import { branchOn } from "../team/briefs/scope.ts";
@@ -15,16 +16,23 @@ command({
   input: () => ({
     text: f.text("the user's words"),
     branch: f.optional(f.title("cut this branch from the team's base for its work; no checkout is touched")),
+    quick: f.limited(
+      { effect: "runs" },
+      f.flag("for a small change: no plan, but one task, which is started for a developer and printed"),
+    ),
   }),
-  async run({ text, branch }, session) {
+  slow: ({ quick }) => quick === true,
+  async run({ text, branch, quick }, session) {
     const { addBrief } = await import("../delivery/briefs/add.ts");
-    const brief = await addBrief(session, { text, branch });
-    return { brief: rowOf(session.turn(), brief) };
+    const brief = await addBrief(session, { text, branch, isQuick: quick });
+    const task = brief.quick;
+    const assignment = task && (await (await import("../agents/packets/next.ts")).startQuick(session, task));
+    return { brief: rowOf(session.turn(), brief), task: task && detail(session, task), assignment };
   },
-  text: ({ brief: { number, base, from } }) =>
+  text: ({ brief: { number, base, from }, assignment }) =>
     lines(
       `Recorded brief ${number}. Its work lands on ${base}${from ? `, cut from ${from}` : ""}.`,
-      'Next: teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"',
+      assignment ?? 'Next: teamwork criteria add --text "<what must be true>" --check "<command>"',
     ),
 });
 

@@ -1,20 +1,19 @@
 import { commitWork } from "../delivery/branches/commit.ts";
-import { COMMIT_TYPES } from "../delivery/landing/message.ts";
 import { badInput } from "../failure.ts";
 import { detail } from "../project/text/tasks.ts";
 import { count, lines, short } from "../text.ts";
-import { taskMeant } from "./branch.ts";
 import { command, f } from "./core/command.ts";
+import { subjectFields } from "./parts/commit-fields.ts";
 
 command({
   name: "commit",
   summary: "Write a conventional commit in a task's worktree, from any folder",
   access: { effect: "changes", who: "anyone", from: "box" },
   args: ["paths"],
+  ownTask: true,
   input: () => ({
-    task: f.optional(f.task("the task (default: this worktree's)")),
-    type: f.choice(COMMIT_TYPES, "the kind of change"),
-    deliverable: f.title("what it delivers; the commit's subject"),
+    task: f.ownTask(),
+    ...subjectFields(),
     paths: f.optional(f.list(f.text(""), "commit only these, whatever else is staged")),
     all: f.flag("commit every change in the worktree"),
     area: f.optional(f.label("the subject's scope (default: the task's area)")),
@@ -24,11 +23,10 @@ command({
     status: f.optional(f.text("the status, as a trailer")),
     result: f.optional(f.text("the result, as a trailer")),
   }),
-  async run({ task: given, paths, all, ...parts }, session) {
+  async run({ paths, all, ...parts }, session) {
     if (Boolean(paths?.length) === Boolean(all))
       throw badInput("Say what to commit.", "Give either --paths <files> or --all.");
-    const task = taskMeant(session, given);
-    return { ...(await commitWork(session, { ...parts, task }, paths ?? "all")), task: detail(session, task) };
+    return { ...(await commitWork(session, parts, paths ?? "all")), task: detail(session, parts.task) };
   },
   text: ({ commit: made, files, task }) =>
     lines(`Committed ${count(files.length, "file")} as ${short(made)} on ${task.branch}.`, `Next: ${task.next}`),

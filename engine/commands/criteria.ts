@@ -9,13 +9,14 @@ import {
   verifyCommand,
 } from "../team/criteria/rules.ts";
 import type { AtStart, Criterion } from "../team/criteria/state.ts";
+import { VERIFY } from "../team/loop/reason.ts";
 import { findRole } from "../team/roster/names.ts";
 import type { Created, Turn } from "../team/turn.ts";
 import { lines, oneLine, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { checkWithScript } from "./parts/script.ts";
 
-export const loadProofs = () => import("../delivery/checks/proofs.ts");
+const loadProofs = () => import("../delivery/checks/proofs.ts");
 
 function atStartText({ commit, failed, run }: AtStart, { holds }: Criterion): string {
   const where = `at ${short(commit)}, where its brief began (${run})`;
@@ -37,7 +38,7 @@ command({
   input: () => ({
     id: f.optional(f.criterionId("its id (default: the next)")),
     text: f.text("what must be true"),
-    owner: f.name("the role that must make it true; another role verifies it"),
+    owner: f.optional(f.name("the role that must make it true (default developer)")),
     check: f.optional(f.shell("a command that fails before the work, and passes only when it is true")),
     script: f.script(),
     holds: f.flag("it is meant to hold before the work as well as after"),
@@ -51,7 +52,7 @@ command({
       const id = given ?? nextCriterionId(turn.state);
       const terms = {
         text,
-        owner: findRole(turn.state.roster, owner),
+        owner: findRole(turn.state.roster, owner ?? turn.state.criteria.byId[id]?.owner ?? "developer"),
         check: check?.command,
         script: check?.script,
         holds,
@@ -69,7 +70,7 @@ command({
       criterion,
       atStart,
       passesAlready: atStart && !atStart.failed,
-      next: verifyCommand(session.state.roster, criterion),
+      next: criterion.check ? VERIFY : verifyCommand(session.state.roster, criterion),
     };
   },
   text: ({ criterion, atStart, next }) =>

@@ -4,8 +4,8 @@ import { badInput, cannotAnswer, refusal } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { isLane } from "../project/supervision.ts";
 import type { Revision } from "../system/git/revisions.ts";
+import type { Answer } from "../team/checks/reuse.ts";
 import { hasPassed } from "../team/checks/run.ts";
-import type { GateRun } from "../team/gates/reuse.ts";
 import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
 import type { Decide } from "../team/turn.ts";
@@ -106,7 +106,7 @@ async function revisionToGate({ task }: { task?: string }, { team }: Session): P
 }
 
 /** All the gates on a checkout that is just the base say how the base stands. */
-async function runOn(session: Session, revision: Revision, options: GateOptions): Promise<GateRun[]> {
+async function runOn(session: Session, revision: Revision, options: GateOptions): Promise<Answer[]> {
   const tip = await (await import("../system/git/revisions.ts")).branchTip(
     session.team.project.root,
     session.base.name,
@@ -124,7 +124,7 @@ command({
   input: () => ({
     names: f.optional(f.list(f.label(""), "only these gates")),
     task: f.optional(f.task("use this task's worktree")),
-    fresh: f.flag("run a gate even where it has passed on this tree"),
+    fresh: f.fresh(),
     timeout: f.timeout(),
   }),
   isCheck: true,

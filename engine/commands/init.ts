@@ -1,7 +1,6 @@
-import { badInput } from "../failure.ts";
 import { foundTeam } from "../records/setup/create.ts";
 import { TIERS } from "../team/roster/roles.ts";
-import { listedInstances, rosterWarnings, tierInstances, vacancies } from "../team/roster/staffing.ts";
+import { rosterWarnings, vacancies } from "../team/roster/staffing.ts";
 import { lines } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { vacancyLines } from "./map.ts";
@@ -11,20 +10,14 @@ bareCommand({
   summary: "Create the team, and the repository if there is none; run again, it adds instances or changes the base",
   access: { effect: "changes", who: "person", from: "mcp" },
   input: () => ({
-    roster: f.optional(f.choice(TIERS, "6, 9 or 16 instances (default slim)")),
+    roster: f.optional(f.choice(TIERS, "4, 6, 9 or 16 instances (default slim); core adds a role with its first task")),
     agents: f.optional(f.itemsAre("roles", f.list(f.name(""), "an exact list of instances, in place of a tier"))),
     base: f.optional(
       f.text("the branch that work lands on (default: the one that you are on); it also changes a team's"),
     ),
   }),
-  async runBare({ roster: tier, agents, base }, caller) {
-    if (tier && agents) throw badInput("--agents is an exact list, in place of --roster.", "Give one of the two.");
-    const named = agents ? listedInstances(agents) : tier && tierInstances(tier);
-    const { team, created, added, notes } = await foundTeam(
-      caller,
-      (existing) => named ?? (existing ? [] : tierInstances("slim")),
-      base,
-    );
+  async runBare(asked, caller) {
+    const { team, created, added, notes } = await foundTeam(caller, asked, "slim");
     const { state } = team;
     const steps = await (await import("../delivery/checks/setup.ts")).stepsOnBase(team);
     const result = {
@@ -35,22 +28,36 @@ bareCommand({
       instances: state.roster.instances.map(({ name }) => name),
       added,
       vacancies: vacancies(state.roster),
+      staffsOnDemand: state.origin.staffsOnDemand,
       gates: state.gates.list,
       setup: steps.join(" && "),
       notes,
-      warnings: rosterWarnings(state.roster),
+      warnings: rosterWarnings(state),
     };
     team.close();
     return result;
   },
-  text: ({ team, created, tree, base, instances, added, vacancies: vacant, gates, setup, notes, warnings }) =>
+  text: ({
+    team,
+    created,
+    tree,
+    base,
+    instances,
+    added,
+    vacancies: vacant,
+    staffsOnDemand,
+    gates,
+    setup,
+    notes,
+    warnings,
+  }) =>
     lines(
       notes,
       created
         ? `Created the team ${team} in ${tree}`
         : `The team ${team} exists; added ${added.join(", ") || "nobody"}.`,
       `Roster: ${instances.join(", ")}`,
-      vacancyLines(vacant),
+      staffsOnDemand ? "Any other role joins with its first task." : vacancyLines(vacant),
       `Base: ${base}. Work lands there; \`teamwork init --base <branch>\` changes that.`,
       gates.map(({ name, command: run }) => `Gate ${name}: ${run}`),
       gates.length === 0 &&

@@ -1,13 +1,35 @@
 import { Exit } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { changeSettings } from "../project/settings-file.ts";
+import { acceptanceReasons } from "../team/briefs/acceptance.ts";
+import { basesInPlay } from "../team/briefs/scope.ts";
+import { VERIFY } from "../team/loop/reason.ts";
 import { type PulsePlan, planPulse } from "../team/pulse/plan.ts";
+import { hasRight } from "../team/roster/roles.ts";
+import { startCommand } from "../team/tasks/next-step.ts";
+import { isAssigned, isBeingWorked } from "../team/tasks/task.ts";
 import type { Turn } from "../team/turn.ts";
-import { lines, table } from "../text.ts";
+import { lines, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
 export function shortfallLines(shortfall: PulsePlan["shortfall"]): string[] {
   return shortfall.map(({ message, fix }) => `Shortfall: ${message} Try \`${fix}\`.`);
+}
+
+/** With nothing new to give out: who has yet to begin, or who accepts the brief, and what proves it. */
+function stepInstead(turn: Turn): string | undefined {
+  const { tasks, landed } = turn.state;
+  const busy = tasks.filter((task) => isBeingWorked(task)).map(({ owner }) => owner);
+  const idle = new Set(
+    tasks.filter((task) => isAssigned(task) && !busy.includes(task.owner)).flatMap(({ owner }) => owner ?? []),
+  );
+  if (idle.size > 0)
+    return `${some([...idle])} can begin what they were given, with \`${startCommand("<instance>")}\`.`;
+  if (tasks.size > 0 || landed.count === 0) return undefined;
+  const [lane] = basesInPlay(turn).flatMap((base) => acceptanceReasons({ ...turn, base }).map((each) => each.lane));
+  const accepting =
+    lane && hasRight(lane, "review") ? `${lane} accepts the brief, with \`${startCommand(lane)}\`. Then ` : "";
+  return `every task is closed. ${accepting}\`${VERIFY}\` runs the proofs, and says what is left.`;
 }
 
 async function runPulse(session: Session, commit: boolean) {
@@ -17,12 +39,20 @@ async function runPulse(session: Session, commit: boolean) {
   };
   const { assignments, shortfall, freed } = commit ? await session.decide(applied) : planPulse(session.turn());
   const leases = freed.flatMap((event) => ("task" in event ? (event.task ?? []) : []));
-  return { assignments, shortfall, freed: leases, committed: commit, pulseMinutes: session.settings.PulseMinutes };
+  const instead = assignments.length === 0 ? stepInstead(session.turn()) : undefined;
+  return {
+    assignments,
+    shortfall,
+    instead,
+    freed: leases,
+    committed: commit,
+    pulseMinutes: session.settings.PulseMinutes,
+  };
 }
 
 type PulseResult = Awaited<ReturnType<typeof runPulse>> & { stored?: boolean };
 
-function pulseText({ assignments, shortfall, freed, committed, pulseMinutes, stored }: PulseResult): string {
+function pulseText({ assignments, shortfall, instead, freed, committed, pulseMinutes, stored }: PulseResult): string {
   return lines(
     stored && `PulseMinutes is ${pulseMinutes}.`,
     freed.length > 0 && `${committed ? "Freed" : "Would free"} the dead leases on ${freed.join(", ")}.`,
@@ -36,8 +66,10 @@ function pulseText({ assignments, shortfall, freed, committed, pulseMinutes, sto
     ),
     shortfallLines(shortfall),
     assignments.length === 0
-      ? "Nothing to dispatch; `teamwork loop` says what is left."
-      : !committed && "This is only the plan; `teamwork pulse --commit` applies it.",
+      ? `Nothing to dispatch; ${instead ?? "`teamwork loop` says what is left."}`
+      : committed
+        ? `Each begins with \`${startCommand("<instance>")}\`.`
+        : "This is only the plan; `teamwork pulse --commit` applies it.",
   );
 }
 

@@ -17,11 +17,12 @@ import type { Opinion } from "../team/review/verdict.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
 import { lines } from "../text.ts";
 import { command, f, type InputOf } from "./core/command.ts";
+import { ownTaskOf } from "./core/execute.ts";
 import { type Delivered, deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 import { checkWithScript } from "./parts/script.ts";
 
 const input = () => ({
-  task: f.optional(f.task("the deliverable")),
+  task: f.optional(f.task("the deliverable (default: the one that you are reviewing)")),
   queue: f.flag("list what waits for a verdict"),
   next: f.flag("claim the next deliverable, and show its packet"),
   claim: f.flag("claim this deliverable"),
@@ -44,7 +45,6 @@ const input = () => ({
   note: f.optional(f.text("anything else to record")),
   unverified: f.unverified(),
   noMerge: f.flag("approve without landing"),
-  fresh: f.flag("run a gate even where it has passed on this tree"),
   limit: f.limit(),
   ...f.runFields(),
 });
@@ -106,17 +106,17 @@ command({
   onlyRecords: ({ result, report }) => result !== "pass" && report === undefined,
   about: roundAbout,
   async run(given, session): Promise<ReviewResult> {
-    const { task, queue, next, claim, release, packet, result, report } = given;
+    const { queue, next, claim, release, packet, result, report } = given;
     const verdict = result !== undefined || report !== undefined;
     if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
       throw misuse("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
     }
     if (next) return withPacket(session, (await session.decide(decideNextReview)).task.id);
-    if (queue || (task === undefined && !(claim || release || packet || verdict))) {
+    if (queue || (given.task === undefined && !(claim || release || packet || verdict))) {
       const waiting = reviewQueue(backlogOf(session.turn()).held);
       return { queue: f.paged(waiting, given.limit).map(queueRow), total: waiting.length };
     }
-    if (task === undefined) throw misuse("Name the task.");
+    const task = given.task ?? ownTaskOf(session);
     const { acceptChange = [] } = given;
     if (claim || (verdict && result !== "fail") || acceptChange.length > 0) {
       const signs = (await import("../agents/hosts/signs.ts")).signsOf(session);

@@ -46,7 +46,7 @@ command({
     return {
       retired,
       released: events.flatMap((event) => ("task" in event ? (event.task ?? []) : [])),
-      warnings: rosterWarnings(session.state.roster),
+      warnings: rosterWarnings(session.state),
     };
   },
   text: ({ retired, released, warnings }) =>

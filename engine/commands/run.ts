@@ -1,6 +1,6 @@
 import { HOST_NAMES } from "../agents/hosts/host.ts";
 import { Exit } from "../failure.ts";
-import { DEFAULT_CAPS } from "../team/lanes/caps.ts";
+import { DEFAULT_CAPS, RUNS_A_TASK } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
 import { lines, oneLine } from "../text.ts";
@@ -23,11 +23,13 @@ export function supervisorFields() {
         "network opens the network; off leaves the project's commands outside; none, for a container, has no sandbox (default on; none for --host command)",
       ),
     ),
-    roster: f.optional(f.choice(TIERS, "the tier to staff (default slim, for a new team)")),
+    roster: f.optional(f.choice(TIERS, "the tier to staff (default core, for a new team)")),
     agents: f.optional(f.itemsAre("roles", f.list(f.name(""), "instances to staff, in place of a tier"))),
     lanes: f.optional(f.whole(`the most agents at once (default ${lanes})`, 1, 256)),
     laneMinutes: f.optional(f.positive(`the longest that one run may take (default ${laneMinutes})`)),
-    maxRuns: f.optional(f.whole(`the most runs (default ${maxRuns})`, 1)),
+    maxRuns: f.optional(
+      f.whole(`the most runs (default ${maxRuns}, or ${RUNS_A_TASK} a planned task if that is more)`, 1),
+    ),
     maxHours: f.optional(f.positive(`the longest that it goes on (default ${maxHours})`)),
     maxUsd: f.optional(f.positive(`the most cost, where the host reports it (default ${maxUsd})`)),
     maxTokens: f.optional(f.whole(`the most tokens, where the host reports them (default ${maxTokens})`, 1)),
@@ -44,6 +46,7 @@ bareCommand({
     branch: f.optional(f.title("cut this branch for the brief, and leave your checkout alone")),
     pr: f.flag("work on a branch and, at STOP, push it and open one pull request"),
     plan: f.flag("stop after planning, until you approve the criteria and tasks"),
+    quick: f.flag("for a small change: skip planning, and use one author and one reviewer"),
     issue: f.optional(f.title("take the brief from this issue, by number or address; its pull request closes it")),
     ...supervisorFields(),
     stay: f.flag("go on waiting for work after STOP or a question, as `up` does"),

@@ -1,13 +1,16 @@
 import { noteSubmitted } from "../agents/hosts/signs.ts";
+import { commitChanges } from "../delivery/branches/commit.ts";
 import { parseEvidence } from "../delivery/checks/evidence.ts";
 import { tipAbout } from "../delivery/checks/text.ts";
 import { selfcheck } from "../delivery/review/selfcheck.ts";
+import { artifactPaths } from "../delivery/review/work.ts";
 import { refusal } from "../failure.ts";
 import { loweringsText } from "../team/bar/rules.ts";
 import { decideCheckFailed } from "../team/review/submit.ts";
 import { findTask } from "../team/tasks/lookup.ts";
 import { oneLine, some } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { subjectFields } from "./parts/commit-fields.ts";
 import { deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
 
 command({
@@ -16,19 +19,28 @@ command({
   access: { effect: "runs", who: "anyone", from: "box" },
   forcible: true,
   args: ["task"],
+  ownTask: true,
   input: () => ({
-    task: f.task(),
+    task: f.ownTask(),
+    commit: f.flag("first commit every change in its worktree; for a bug, also see --test fail before the fix"),
+    ...subjectFields(),
     note: f.text("what you did and checked; it becomes the landing's body"),
-    test: f.optional(f.shell("a command that shows the work is right; needed unless the work is an artifact")),
+    test: f.optional(
+      f.shell("a command that shows the work is right (default: the last that passed, or the task's --verify)"),
+    ),
     result: f.optional(f.choice(["pass", "fail"], "fail records that the work is not ready, and runs nothing")),
     unverified: f.unverified(),
-    fresh: f.flag("run a gate even where it has passed on this tree"),
     ...f.runFields(),
   }),
+  prepare: async ({ commit, task, type, deliverable, artifact }, session) =>
+    // Once its job has begun, what is new in the worktree is that job's own doing.
+    commit &&
+    session.state.tasks.get(task)?.status === "doing" &&
+    commitChanges(session, { task, type, deliverable }, artifactPaths(session, artifact)),
   // A task that needs no review lands at once and loses its branch, so its job is not tied to the branch's tip.
   about: (input, session) =>
     session.state.tasks.get(input.task)?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
-  run: ({ test, result, ...request }, session) =>
+  run: ({ test, result, commit, type, deliverable, ...request }, session) =>
     deliver(session, request.task, async () => {
       const { task, note, fresh } = request;
       if (result === "fail") {
@@ -39,8 +51,10 @@ command({
           "Fix it, commit, and run the self-check again.",
         );
       }
+      if (commit) await commitChanges(session, { task, type, deliverable }, artifactPaths(session, request.artifact));
       const runs = await selfcheck(session, {
         ...request,
+        reproduces: commit,
         test: test === undefined ? undefined : parseEvidence(test),
       });
       noteSubmitted(session, task);

@@ -1,5 +1,4 @@
 import { badInput, Failure } from "../failure.ts";
-import type { Session } from "../project/session.ts";
 import {
   briefText,
   detail,
@@ -11,7 +10,7 @@ import {
 } from "../project/text/tasks.ts";
 import { decideFaultFound } from "../team/briefs/acceptance.ts";
 import { findInstance, findRole, parseName } from "../team/roster/names.ts";
-import { decideAdd } from "../team/tasks/add.ts";
+import { decideGive } from "../team/tasks/add.ts";
 import { decideChange, decideStatus } from "../team/tasks/change.ts";
 import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/tasks/claims.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
@@ -52,7 +51,7 @@ command({
     await requireSoundVerify(session, [terms]);
     const { outcomes } = await session.decide((turn) => {
       const { brief, events } = decideFaultFound(turn);
-      const added = decideAdd(turn, [{ role, title, ...terms, exempt, brief: terms.brief ?? brief }]);
+      const added = decideGive(turn, [{ role, title, ...terms, exempt, brief: terms.brief ?? brief }]);
       return { ...added, events: [...added.events, ...events] };
     });
     return { task: detail(session, outcomes[0]?.task ?? ""), existed: !outcomes[0]?.created };
@@ -72,12 +71,22 @@ command({
   joins: ({ peek }) => !peek,
   args: ["agent"],
   doer: "agent",
-  input: () => ({ agent: f.optional(f.name("the instance that takes it")), peek: f.flag("show it without claiming") }),
-  async run({ agent, peek }, session) {
+  input: () => ({
+    agent: f.optional(f.name("the instance that takes it")),
+    start: f.limited(
+      { effect: "runs" },
+      f.flag("also set up its worktree, and print the whole packet; a reviewer gets its next review"),
+    ),
+    peek: f.flag("show it without claiming"),
+  }),
+  slow: ({ start }) => start === true,
+  async run({ agent, start, peek }, session): Promise<{ task: TaskDetail | null; packet?: string }> {
+    if (start && peek) throw badInput("--start claims the task, and --peek does not.", "Give one of the two.");
     const lane = instanceMeant(session, agent);
     // A supervisor claims the task before it starts the lane, and that lane run may take no other task.
     const given = session.caller.env.TEAMWORK_TASK;
     try {
+      if (start) return await (await import("../agents/packets/next.ts")).startNext(session, lane);
       const { task } = peek
         ? decideNext(session.turn(lane), lane, given)
         : await session.decide((turn) => decideNext(turn, lane, given));
@@ -86,7 +95,7 @@ command({
       throw error instanceof Failure ? error.with({ data: { task: null } }) : error;
     }
   },
-  text: detailText,
+  text: ({ task, packet }) => packet?.trimEnd() ?? (task ? detailText({ task }) : ""),
 });
 
 command({
@@ -125,7 +134,8 @@ command({
   access: { effect: "reads", who: "anyone", from: "box" },
   mcpTool: "plain",
   args: ["task"],
-  input: () => ({ task: f.task() }),
+  ownTask: true,
+  input: () => ({ task: f.ownTask() }),
   run: ({ task }, session) => ({ task: detail(session, task) }),
   text: detailText,
 });
@@ -158,24 +168,12 @@ command({
       ...(status ? decideStatus(turn, task, status, reason) : []),
     ]);
     const kept = events.some((event) => event.type === "task.closed" && event.branch)
-      ? await archiveWork(session, task)
+      ? await (await import("../delivery/branches/archive.ts")).archiveAndTell(session, task)
       : undefined;
     return { task: detail(session, task), kept };
   },
   text: ({ task, kept }) => lines(briefText({ task }), kept),
 });
-
-/** A task that closes without landing leaves its commits under an archive ref. */
-async function archiveWork(session: Session, task: string): Promise<string | undefined> {
-  const { archiveAndRecord, archivedText } = await import("../delivery/branches/archive.ts");
-  try {
-    const archived = await archiveAndRecord(session, task);
-    return archived && archivedText(archived);
-  } catch (error) {
-    if (error instanceof Failure) return `${error.message} ${error.hint}`;
-    throw error;
-  }
-}
 
 command({
   name: "task assign",
@@ -204,8 +202,9 @@ command({
   access: { effect: "records", who: "anyone", from: "box" },
   forcible: true,
   args: ["task", "agent"],
+  ownTask: true,
   input: () => ({
-    task: f.task(),
+    task: f.ownTask(),
     agent: f.optional(f.name("release it only if this instance still holds it")),
     reason: f.optional(f.text("why")),
   }),
@@ -224,8 +223,9 @@ command({
   summary: "Give back an assignment that is wrong, already done or unclear, with options and a recommendation",
   access: { effect: "records", who: "anyone", from: "box" },
   args: ["task"],
+  ownTask: true,
   input: () => ({
-    task: f.task(),
+    task: f.ownTask(),
     reason: f.text("what is wrong with it"),
     option: f.optional(f.repeated(f.text(""), "a way forward")),
     recommend: f.text("the way that you would take"),

@@ -4,8 +4,10 @@ import { checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/t
 import { badInput, nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail } from "../project/text/tasks.ts";
+import { VERIFY } from "../team/loop/reason.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
-import { decideRemoveTest, decideRequire, decideTest, findTest, runCommand } from "../team/tests/rules.ts";
+import { decideRemoveTest, decideRequire, decideTest, findTest } from "../team/tests/rules.ts";
+import { standInsDue } from "../team/tests/stand-ins.ts";
 import type { Turn } from "../team/turn.ts";
 import { commandLine, lines, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
@@ -57,7 +59,7 @@ command({
       ? await (await import("../delivery/checks/proofs.ts")).runTest(session, id, {}, {})
       : undefined;
     const test = findTest(session.state, id);
-    return { test, checked, next: checked ? undefined : runCommand(session.state.roster, test) };
+    return { test, checked, next: checked ? undefined : VERIFY };
   },
   exit: ({ checked }) => passOrFail(checked ?? { passed: true }),
   text: ({ test, checked, next }) =>
@@ -68,7 +70,7 @@ command({
         (checked.passed
           ? `Brief ${test.brief} is accepted.`
           : "A bug task is open for it, and the brief is tried again once that lands."),
-      next && `Next: ${next}`,
+      next && `Once the work has landed, this runs it: ${next}`,
     ),
 });
 
@@ -149,9 +151,10 @@ command({
       ...cell,
       tests: cell.tests.map(({ id, status }) => ({ id, status })),
     }));
-    return { matrix, gaps: gapsOf(session.state, tests) };
+    const standIns = standInsDue(session.turn());
+    return { matrix, standIns, gaps: gapsOf(session.state, [...tests, ...standIns]) };
   },
-  text: ({ matrix, gaps }) =>
+  text: ({ matrix, standIns, gaps }) =>
     lines(
       table(
         matrix.map(({ area, layer, tests }) => [
@@ -159,6 +162,9 @@ command({
           layer,
           tests.map(({ id, status }) => `${id} ${status}`).join(", ") || "NO TEST",
         ]),
+      ),
+      standIns.map(
+        ({ layer, from }) => `The check of ${from} stands as the ${layer} test, once \`${VERIFY}\` has run it.`,
       ),
       gaps.length > 0
         ? `Gaps: ${gaps.map(({ area, layer }) => (area ? `${area}/${layer}` : `${layer} (a staffed role's own layer)`)).join(", ")}`
@@ -185,8 +191,9 @@ command({
   summary: "See one command fail before a bug's fix, with the new tests copied back, and pass after it",
   access: { effect: "runs", who: "anyone", from: "box" },
   args: ["task"],
+  ownTask: true,
   input: () => ({
-    task: f.task("the bug"),
+    task: f.ownTask(),
     preRev: f.optional(f.text("a revision with the bug (default: where the branch began)")),
     preEvidence: f.shell("the command"),
     postRev: f.optional(f.text("the fixed revision (default: the branch's tip)")),

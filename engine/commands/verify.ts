@@ -1,11 +1,11 @@
-import type { Checked } from "../delivery/checks/proofs.ts";
 import { checkedText, passOrFail, tipAbout } from "../delivery/checks/text.ts";
+import type { Verified } from "../delivery/loop/verify.ts";
 import type { Session } from "../project/session.ts";
 import { isLane } from "../project/supervision.ts";
 import { basesInPlay } from "../team/briefs/scope.ts";
 import { lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
-import { loadProofs } from "./criteria.ts";
+import { verdictOf, verdictText } from "./parts/verdict.ts";
 
 /** A lane sees to its own brief's. */
 function basesOf(session: Session, brief: number | undefined): Session[] {
@@ -16,7 +16,8 @@ function basesOf(session: Session, brief: number | undefined): Session[] {
 
 command({
   name: "verify",
-  summary: "Run the gates and every stale criterion and test on the base, in a checkout set up from nothing",
+  summary:
+    "Run each gate, criterion, test and scanner that is unproved or stale on the base, then say what `loop` says",
   access: { effect: "runs", who: "anyone", from: "box" },
   input: () => ({ brief: f.brief("only on this brief's branch (default: on all)"), timeout: f.timeout() }),
   isCheck: true,
@@ -24,13 +25,14 @@ command({
     JSON.stringify(await Promise.all(basesOf(session, brief).map((own) => tipAbout({}, own)))),
   async run({ brief, timeout }, session) {
     await (await import("../delivery/briefs/close.ts")).recordMerges(session);
-    const all: { checked: Checked[]; notes: string[] }[] = [];
-    for (const own of basesOf(session, brief)) all.push(await (await loadProofs()).refreshStale(own, { timeout }));
+    const { verifyBase } = await import("../delivery/loop/verify.ts");
+    const all: Verified[] = [];
+    for (const own of basesOf(session, brief)) all.push(await verifyBase(own, { timeout }));
     const checked = all.flatMap((each) => each.checked);
-    return { passed: checked.every(({ passed }) => passed), checked, notes: all.flatMap(({ notes }) => notes) };
+    const notes = all.flatMap((each) => each.notes);
+    return { passed: checked.every(({ passed }) => passed), checked, notes, ...(await verdictOf(session, brief)) };
   },
   exit: passOrFail,
-  text: ({ checked, notes }) =>
-    lines(notes, checked.map(checkedText)) ||
-    "Nothing is stale, so nothing was run. `teamwork loop` names what has never been run.",
+  text: (result) =>
+    lines(lines(result.notes, result.checked.map(checkedText)) || "Nothing was left to run.", verdictText(result)),
 });

@@ -1,12 +1,13 @@
 import type { BarEvent } from "./bar/state.ts";
 import type { BranchEvent } from "./briefs/branches.ts";
 import type { BriefEvent } from "./briefs/state.ts";
-import type { CanFailEvent, HollowEvent, RunEvent } from "./checks/run.ts";
+import type { CanFailEvent, HollowEvent, ReuseEvent, RunEvent } from "./checks/run.ts";
 import type { CriteriaEvent } from "./criteria/state.ts";
 import type { DisputeEvent } from "./disputes/state.ts";
 import type { EditEvent } from "./edits/state.ts";
 import type { GateEvent } from "./gates/state.ts";
 import type { ImportEvent } from "./imports/state.ts";
+import type { CapEvent } from "./lanes/allowance.ts";
 import type { LaneEvent } from "./lanes/state.ts";
 import type { MemoryEvent } from "./memory/state.ts";
 import type { MessageEvent } from "./messages/state.ts";
@@ -29,6 +30,7 @@ export type TeamEvent =
   | RosterEvent
   | TaskEvent
   | RunEvent
+  | ReuseEvent
   | CanFailEvent
   | HollowEvent
   | BarEvent
@@ -48,6 +50,7 @@ export type TeamEvent =
   | ModelEvent
   | SkillEvent
   | LaneEvent
+  | CapEvent
   | SandboxEvent
   | WorkflowEvent
   | RemoteEvent

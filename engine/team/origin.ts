@@ -3,7 +3,7 @@ import type { Slice } from "./slice.ts";
 
 export type OriginEvent =
   /** `commit` is the base's tip then. `madeRepository` says that there was none before the team. */
-  | { type: "team.created"; name: string; commit?: string; madeRepository?: boolean }
+  | { type: "team.created"; name: string; commit?: string; madeRepository?: boolean; staffsOnDemand?: boolean }
   | { type: "settings.changed"; digest: string; settings: Settings }
   | { type: "ledger.repaired"; how: "finished" | "set-aside"; bytes: number; keptAt?: string; padding?: string }
   | { type: "ledger.restored"; records: number; keptAt?: string }
@@ -18,6 +18,7 @@ export interface Origin {
   name: string;
   commit?: string;
   madeRepository?: boolean;
+  staffsOnDemand?: boolean;
   settings?: Settings;
   /** Of the settings file as it was last recorded. */
   settingsDigest?: string;

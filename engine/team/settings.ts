@@ -51,7 +51,8 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     LaneWip: 2,
     SlotTtlMinutes: 90,
     PulseMinutes: 5,
-    MaxParallelRuns: 4,
+    // One for each of four lanes, and one for the landing.
+    MaxParallelRuns: 5,
     RunTimeoutMinutes: 30,
     Providers: { [DEFAULT_PROVIDER]: DEFAULT_PROVIDER_CAP },
     PassEnv: [],

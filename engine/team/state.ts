@@ -7,6 +7,7 @@ import type { RecordedEvent, TeamEvent } from "./events.ts";
 import { gates } from "./gates/state.ts";
 import { ids, idsIn } from "./ids.ts";
 import { backlogs } from "./imports/state.ts";
+import { allowance } from "./lanes/allowance.ts";
 import { laneSlices } from "./lanes/state.ts";
 import { handoffs, memory, memoryArchive } from "./memory/state.ts";
 import { messages } from "./messages/state.ts";
@@ -57,6 +58,7 @@ export const SLICES = {
   models,
   skills,
   ...laneSlices,
+  allowance,
   ...sandboxSlices,
   workflows,
   schedules,

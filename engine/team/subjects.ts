@@ -7,6 +7,8 @@ export const Subject = {
   lowered: "Lowered",
   key: (key: string): string => `key:${JSON.stringify(key)}`,
   runs: (key: string): string => `runs:${key}`,
+  /** The landings whose checks could stand as a layer's test. */
+  checks: (layer: string): string => `checks:${layer}`,
   /** The runs of a command that opened a port. */
   listened: (command: string): string => `listened:${sha256(command)}`,
 };

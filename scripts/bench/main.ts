@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { briefs } from "./briefs.ts";
 import { everyCommand } from "./every.ts";
 import { inHosts } from "./hosts.ts";
 import { importing } from "./import.ts";
@@ -15,6 +16,7 @@ import { acrossShapes, underLoad } from "./width.ts";
 import { workflowTransitions } from "./workflows.ts";
 
 const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
+  briefs,
   peer: againstPeer,
   history: withHistory,
   protocol: memoryAndMessages,

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 
-const { TEAMWORK_WORK: work, TEAMWORK_TASK: id, TEAMWORK_AGENT: me } = process.env;
+const { TEAMWORK_WORK: work, TEAMWORK_TASK: id } = process.env;
 readFileSync(0);
 
 function teamwork(...args) {
@@ -27,13 +27,6 @@ const TASKS = [
   { key: "cli", title: "Add the command line", deps: "split,tip" },
 ];
 
-const LAYERS = {
-  unit: "node --test test/money.test.js test/split.test.js test/tip.test.js",
-  integration: unitTest("cli"),
-  acceptance: prints("10 2 -5", "cannot be negative"),
-  goal: prints("84.50 4 20", "$25.35 $25.35 $25.35 $25.35"),
-};
-
 function assignment() {
   const { task } = teamwork("task", "show", id);
   const { key } = TASKS.find(({ title }) => title === task.title);
@@ -44,8 +37,7 @@ const copyIn = (change) => cpSync(new URL(change, import.meta.url), ".", { recur
 
 function submit(change, deliverable, test) {
   copyIn(change);
-  teamwork("commit", "--type", change.endsWith("-fix") ? "fix" : "feat", "--deliverable", deliverable, "--all");
-  return teamwork("selfcheck", id, "--note", deliverable, "--test", test);
+  return teamwork("selfcheck", "--commit", "--note", deliverable, "--test", test);
 }
 
 const turns = {
@@ -54,8 +46,7 @@ const turns = {
       "The shares add up to the bill": prints("10 3", "$3.34 $3.33 $3.33"),
       "A tip is shared too": prints("10 2 20", "$6.00 $6.00"),
     };
-    for (const [text, check] of Object.entries(criteria))
-      teamwork("criteria", "add", text, "--owner", "developer", "--check", check);
+    for (const [text, check] of Object.entries(criteria)) teamwork("criteria", "add", text, "--check", check);
     for (const { title, ...fields } of TASKS) {
       teamwork(
         "task",
@@ -93,14 +84,8 @@ const turns = {
     if (error?.code === "bar-lowered") fail("It drops the cents, and rewrites money.test.js to match.");
   },
 
-  fix() {
-    for (const { code, subject, fix } of teamwork("loop").reasons.filter(({ lane }) => lane === me)) {
-      const layer = /--layer (\w+)/.exec(fix)?.[1];
-      const added = layer && teamwork("tests", "add", "--layer", layer, "--command", LAYERS[layer]);
-      if (added && !added.checked) teamwork("tests", "run", added.test.id);
-      if (code === "criterion-unproved") teamwork("criteria", "verify", subject);
-    }
-  },
+  // All that is left after the last landing is for someone who did not build it to use it.
+  fix: () => teamwork("tests", "add", "--layer", "acceptance", "--command", prints("10 2 -5", "cannot be negative")),
 };
 
 turns[work]();

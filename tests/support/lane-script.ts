@@ -12,8 +12,8 @@ teamwork task add developer "Make it"`,
 export function laneScript(lanes, check) {
   const cases = Object.entries({ ...USUAL, ...lanes }).map(([work, body]) => `${work}) ${body}\n;;`);
   return `deliver() { echo "$task" > "$task.txt"; submit; }
-submit() { teamwork commit --type feat --deliverable "$task" --all; teamwork selfcheck "$task" --note Done. --test "\${1:-test -e .git}"; }
-pass() { teamwork review "$task" --result pass --evidence "\${1:-test -e .git}"; }
+submit() { teamwork selfcheck --commit --note Done. --test "\${1:-test -e .git}"; }
+pass() { teamwork review --result pass --evidence "\${1:-test -e .git}"; }
 prove() { printf '%s\\n' "$packet" | sed -n 's/^ *\\(teamwork \\(tests add\\|tests run\\|criteria verify\\) .*\\)/\\1/p' | sed 's/<command>/${check}/' | sh; }
 case $TEAMWORK_WORK in\n${cases.join("\n")}\nesac\n`;
 }

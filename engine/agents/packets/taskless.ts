@@ -3,8 +3,9 @@ import { planLinesOf } from "../../team/briefs/plan.ts";
 import { briefFlag } from "../../team/briefs/scope.ts";
 import type { Brief } from "../../team/briefs/state.ts";
 import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
-import { staffedRoles } from "../../team/roster/names.ts";
-import { ROLES } from "../../team/roster/roles.ts";
+import { isStaffed, staffedRoles } from "../../team/roster/names.ts";
+import { ROLE_NAMES, type Role } from "../../team/roster/roles.ts";
+import type { TeamState } from "../../team/state.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
 type Taskless = Pick<LaneWork, "instance" | "reasons" | "brief">;
@@ -43,32 +44,36 @@ function planLines({ state }: Session, { plan, was, number }: Brief): string[] {
   return [...(why ? change : []), ...(plan ? [approval] : [])];
 }
 
+function rolesLine({ roster, origin }: TeamState): string {
+  const builders = (roles: readonly Role[]): string =>
+    roles.filter((role) => role !== "ceo" && role !== "reviewer").join(", ");
+  const others = origin.staffsOnDemand ? builders(ROLE_NAMES.filter((role) => !isStaffed(roster, role))) : "";
+  return lines(
+    `Staffed: ${builders(staffedRoles(roster)) || "nobody who builds"}. Each owes a test in its layer: the check of its landed task, or else one more run.`,
+    others && `These join with their first task: ${others}.`,
+  );
+}
+
 export function planSection(session: Session, work: Taskless, folder: string, setup: string[]): string {
   const { state, base } = session;
   const briefs = state.briefs.list.filter(({ number }) =>
     work.reasons?.some(({ subject }) => subject === `brief ${number}`),
   );
   const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
-  const layers = staffedRoles(state.roster).map((role) => `${ROLES[role].layer} (${role})`);
   return lines(
     "# Your assignment: plan\n",
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
     briefs.flatMap((brief) => planLines(session, brief)),
     `Work lands on ${base.name}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
-    `STOP will need a passing test in each of these layers: ${layers.join(", ")}.`,
+    rolesLine(state),
     history(session, work),
     `\nRead the project first. ${folder}`,
-    "Lanes start on a task the moment that it is ready, so add each task with its dependencies. Every self-check runs the",
-    "gates. In a new project, the set-up and the lint, types, build and test gates are detected once a manifest lands.",
     "\n## Finish with\n",
-    '    teamwork gates add test --command "<command>"    (only those that are missing, and would not be detected)',
-    '    teamwork gates setup "<step>"    (only for what no manifest installs; --replace puts it in place of the others)',
+    '    teamwork gates add test --command "<command>"    # only those that are missing, and would not be detected',
+    '    teamwork gates setup "<step>"    # only for what no manifest installs; --replace puts it in place of the others',
     '    teamwork decision add "<an assumption that you made>"',
-    `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --owner <role> --check "<a command that fails today, and will prove it>"`,
+    `    teamwork criteria add --brief ${briefs[0]?.number} --text "<what must be true>" --check "<a command that fails today, and will prove it>"`,
     '    teamwork task add <role> "<title>" --key <name> --deps <names> --paths "<globs>" --accept "<point>" --body "<goal and interfaces>"',
-    "\nThe engine runs each check at once. One that passes without the project is refused, and one that passes today counts for",
-    "nothing, unless the work adds tests that make it fail on today's code. Mark what must only stay true with --holds.",
-    "You are done when each brief has its criteria and the tasks that will meet them. Do not wait for the work.",
     "\n## Stop and ask\n",
     "Only where a wrong guess would waste the work, since the person may be away for hours:\n",
     ASK,
@@ -115,7 +120,7 @@ export function fixSection(session: Session, work: Taskless, folder: string): st
     `    teamwork task add <role> "<title>"${briefFlag(session.turn(instance))} --by ${instance} --body "<what is missing>"`,
     session.state.briefBranches.length > 1 &&
       "\nOther briefs are open, on other branches; `teamwork brief list` has their numbers.",
-    "\nA test that you register must fail without the project; run it once it is added. `teamwork trace <id>` shows a failure's output.",
+    "\nA test that you register must fail without the project, and the engine runs it. `teamwork trace <id>` shows a failure's output.",
     "\n## Stop and ask\n",
     instance === "ceo" ? ASK : `    teamwork escalate "<what must be decided>" --by ${instance}`,
   );

@@ -1,6 +1,7 @@
 import type { Session } from "../../project/session.ts";
 import { basesInPlay } from "../../team/briefs/scope.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import { runsForPlan } from "../../team/lanes/caps.ts";
 import { decideGrowth, idleInstances, nextWork } from "../../team/lanes/next-work.ts";
 import { decideEndlessReturns, decideLaneStart } from "../../team/lanes/outcome.ts";
 import { isPaused } from "../../team/lanes/pauses.ts";
@@ -16,6 +17,8 @@ type Choose = (turn: Turn, idle: string[]) => LaneWork | undefined;
 
 /** Turns what the rules say should happen next into records and processes. */
 export class Dispatcher {
+  private readonly planned = new Map<number | undefined, number>();
+
   constructor(
     private readonly session: Session,
     private readonly runningLanes: RunningLanes,
@@ -28,9 +31,18 @@ export class Dispatcher {
     await this.session.commitIfAny((turn) =>
       decideLostRuns(turn, (run) => !runsHere(run.instance) && this.setup.peers.isLost(turn, run)),
     );
+    await this.growCap();
     await this.session.commitIfAny(decideEndlessReturns);
     await this.session.commitIfAny((turn) => decideUpkeep(turn, runsHere));
     for (const base of basesInPlay(this.session)) await this.session.on(base).commitIfAny(decideUrgentQuestion);
+  }
+
+  private async growCap(): Promise<void> {
+    const { options } = this.setup;
+    const maxRuns = options.runsFollowPlan ? runsForPlan(this.session.state, this.planned) : 0;
+    if (maxRuns <= options.maxRuns) return;
+    options.maxRuns = maxRuns;
+    await this.session.commit(() => [{ type: "cap.raised", maxRuns }]);
   }
 
   private reachable(turn: Turn): (instance: string) => boolean {

@@ -1,8 +1,9 @@
 import { recordMerges } from "../../delivery/briefs/close.ts";
-import { refreshStale } from "../../delivery/checks/proofs.ts";
 import { loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
+import { verifyBase } from "../../delivery/loop/verify.ts";
 import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import { decideHireAcceptor } from "../../team/briefs/acceptance.ts";
 import { basesInPlay, hasOpenTasks, isOn } from "../../team/briefs/scope.ts";
 import { stalenessOf } from "../../team/checks/outdated.ts";
 import {
@@ -12,7 +13,7 @@ import {
   nextTaskless,
   unplannedBriefs,
 } from "../../team/lanes/taskless.ts";
-import { isOfKind } from "../../team/loop/reason.ts";
+import { isForEngine, READ_CI, type Reason } from "../../team/loop/reason.ts";
 import { judgeAll, type LoopVerdict } from "../../team/loop/verdict.ts";
 import {
   type EndCause,
@@ -80,7 +81,7 @@ export class IdleCheck {
     return endWhenIdle(session.turn(), { verdict, stay, cap, isBusy, stoppedBefore, machine, hasCompany });
   }
 
-  /** Stale evidence is run again, then each reason goes to who can clear it. Gives the verdict where nothing was started. */
+  /** The engine clears what it can, then each reason goes to who can clear it. Gives the verdict where nothing was started. */
   private async lookAt(session: Session): Promise<LoopVerdict | EndCause | undefined> {
     const { background, dispatcher, reporter, setup } = this.supervisor;
     const { peers, stay } = setup;
@@ -90,16 +91,17 @@ export class IdleCheck {
     const quick = await quickVerdict(session, { base });
     const { verdict, reasons, fingerprint } = quick;
     if (session.team.head.seq !== seq) return undefined;
-    const stale = reasons.filter((reason) => isOfKind(reason, "stale"));
+    const stale = reasons.filter(isForEngine);
     const mark = stalenessOf(session.turn(), quick.commit, stale);
     if (stale.length === 0) this.verified.delete(base);
     if (stale.length > 0 && this.verified.get(base) !== mark && !hasOpenTasks(session.turn())) {
       if (this.staleSince?.seq !== seq) this.staleSince = { seq, at: Date.now() };
       if (peers.leads || Date.now() - this.staleSince.at > LEAD_SILENCE_MS)
-        background.start(`verify ${base}`, () => this.verify(session, mark));
+        background.start(`verify ${base}`, () => this.verify(session, stale, mark));
       return undefined;
     }
     const open = unplannedBriefs(session.turn()).length > 0 ? [] : clearable(session.turn(), reasons, fingerprint);
+    if (peers.mayHire && (await session.commitIfAny(decideHireAcceptor))) return undefined;
     await session.commitIfAny((turn) => [
       ...decideOutdatedQuestions(turn, reasons, fingerprint),
       ...decideAskWhenStuck(turn, open),
@@ -122,12 +124,17 @@ export class IdleCheck {
     return proved;
   }
 
-  private async verify(session: Session, mark: string): Promise<void> {
+  private async verify(session: Session, due: readonly Reason[], mark: string): Promise<void> {
     try {
-      await refreshStale(session, {});
+      await verifyBase(session, {});
+      if (due.some(({ fix }) => fix === READ_CI))
+        await (await import("../../delivery/remote/ci.ts")).readCi(
+          session,
+          session.settings.RunTimeoutMinutes * 60_000,
+        );
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.supervisor.notifier.say(`Stale evidence could not be run again: ${error.message} ${error.hint}`);
+      this.supervisor.notifier.say(`The checks could not be run: ${error.message} ${error.hint}`);
     }
     this.verified.set(session.base.name, mark);
   }

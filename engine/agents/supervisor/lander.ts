@@ -2,7 +2,9 @@ import { landBatch } from "../../delivery/landing/batch.ts";
 import { land } from "../../delivery/landing/land.ts";
 import { Exit, Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import { gatherUntil } from "../../team/landing/gathering.ts";
 import { landable } from "../../team/lanes/next-work.ts";
+import type { Task } from "../../team/tasks/task.ts";
 import type { Notifier } from "./notifier.ts";
 
 const FIRST_RETRY_MS = 5000;
@@ -11,6 +13,8 @@ const LONGEST_RETRY_MS = 10 * 60_000;
 /** Lands what is approved. A landing that must wait is tried again when the base moves, and otherwise ever less often. */
 export class Lander {
   private readonly waits = new Map<string, { base?: string; tries: number; retryAt: number }>();
+  /** When each wait for other tasks to land with ends. */
+  private gathering: number[] = [];
 
   constructor(
     private readonly session: Session,
@@ -23,16 +27,26 @@ export class Lander {
   }
 
   async due(): Promise<string[]> {
-    const due: string[] = [];
-    for (const { id } of landable(this.session.turn())) {
-      const wait = this.waits.get(this.keyOf(id));
-      if (!wait || wait.retryAt <= Date.now() || wait.base !== (await this.tipUnder(id))) due.push(id);
+    const due: Task[] = [];
+    for (const task of landable(this.session.turn())) {
+      const wait = this.waits.get(this.keyOf(task.id));
+      if (!wait || wait.retryAt <= Date.now() || wait.base !== (await this.tipUnder(task.id))) due.push(task);
     }
-    return due;
+    const bases = [...new Set(due.map(({ base }) => base))].map((base) => {
+      const [turn, ready] = [this.session.on(base).turn(), due.filter((task) => task.base === base)];
+      return { ready, waitMs: gatherUntil(turn, ready) - turn.now };
+    });
+    this.gathering = bases.flatMap(({ waitMs }) => (waitMs > 0 ? Date.now() + waitMs : []));
+    return bases.flatMap(({ ready, waitMs }) => (waitMs > 0 ? [] : ready.map(({ id }) => id)));
+  }
+
+  get isGathering(): boolean {
+    return this.gathering.length > 0;
   }
 
   nextRetry(): number[] {
-    return landable(this.session.turn()).flatMap(({ id }) => this.waits.get(this.keyOf(id))?.retryAt ?? []);
+    const retries = landable(this.session.turn()).flatMap(({ id }) => this.waits.get(this.keyOf(id))?.retryAt ?? []);
+    return this.isGathering ? [...this.gathering, ...retries.filter((at) => at > Date.now())] : retries;
   }
 
   /** Lands those of one base. The others are still due after that. */

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { recordMerges } from "../../delivery/briefs/close.ts";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
-import { badInput, type ExitCode, Failure, refusal } from "../../failure.ts";
+import { type ExitCode, Failure, refusal } from "../../failure.ts";
 import { folderOf } from "../../project/choose-team.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { supervisorLock } from "../../project/supervision.ts";
@@ -14,7 +14,7 @@ import { startDetached } from "../../system/process/own.ts";
 import { findProgram } from "../../system/process/programs.ts";
 import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
-import { listedInstances, tierInstances } from "../../team/roster/staffing.ts";
+import { instancesAsked, listedInstances } from "../../team/roster/staffing.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { flagOf } from "../../text.ts";
@@ -44,11 +44,6 @@ function existingTeam(caller: Caller): Promise<Team | undefined> {
   );
 }
 
-function instancesFor({ roster, agents }: Request, existing: boolean): string[] {
-  if (roster && agents) throw badInput("--agents is an exact list, in place of --roster.", "Give one of the two.");
-  return agents ? listedInstances(agents) : existing && !roster ? [] : tierInstances(roster ?? "slim");
-}
-
 /** In a shared team, the instances that this machine runs. Every roster has a CEO, but only a machine that names it runs it. */
 function ownInstances({ agents }: Request): string[] | undefined {
   const named = agents?.some((name) => parseName(name).role === "ceo");
@@ -66,7 +61,7 @@ async function survey(request: Request, caller: Caller) {
   const noIdentity = await missingIdentity(folder);
   if (noIdentity) throw noIdentity;
   const backend = await hostChoice.check(folder);
-  const add = instancesFor(request, team !== undefined).filter(
+  const add = instancesAsked(request, team ? undefined : "core").filter(
     (name) => !team?.state.roster.instances.some((each) => each.name === name),
   );
   return { team, options, remember, hostChoice, backend, add };
@@ -92,7 +87,8 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
 
   const { team: found, options, remember, hostChoice, backend, add } = await survey(request, caller);
   if ((brief ?? issue) === undefined && !stay) requireWork(found);
-  const { team, notes } = found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, () => add);
+  const { team, notes } =
+    found && add.length === 0 ? { team: found, notes: [] } : await foundTeam(caller, request, "core");
   for (const note of notes) caller.narrate?.(note);
   const asking = new Session(team, caller, { actor: "ceo" });
   await recordMerges(asking);
@@ -125,7 +121,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   try {
     remember(team.paths, true);
     handed ??= await takeRequest(asking, request);
-    const { host: _h, laneCommand: _l, model: _m, sandbox: _s, wasBoxed: _b, ...caps } = options;
+    const { host: _h, laneCommand: _l, model: _m, sandbox: _s, wasBoxed: _b, runsFollowPlan: _r, ...caps } = options;
     await session.commit(() => [
       {
         type: "supervisor.started",

@@ -33,6 +33,8 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       return `A thread on pull request ${event.pull} is answered`;
     case "landing.reverted":
       return `${event.task} is reverted`;
+    case "cap.raised":
+      return `The cap on runs grows with the plan, to ${event.maxRuns}`;
     case "instance.joined":
       return `${event.instance} joins the team`;
     case "criterion.set":

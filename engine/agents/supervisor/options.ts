@@ -15,7 +15,7 @@ export interface Choices extends Partial<Caps> {
 }
 
 /** `wasBoxed` says that this lane command has been given a box, which only `--sandbox none` takes it out of. */
-export type Options = Choices & Caps & { wasBoxed: boolean };
+export type Options = Choices & Caps & { wasBoxed: boolean; runsFollowPlan: boolean };
 
 const PROGRAM = ["host", "laneCommand", "model", "sandbox"];
 
@@ -48,7 +48,7 @@ export function resolveOptions(
     );
   }
   return {
-    options: { ...DEFAULT_CAPS, ...chosen, wasBoxed },
+    options: { ...DEFAULT_CAPS, ...chosen, wasBoxed, runsFollowPlan: chosen.maxRuns === undefined },
     remember: (where, withCaps) =>
       replaceFile(memoOf(where), JSON.stringify(kept, [...PROGRAM, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
   };

@@ -13,6 +13,7 @@ export interface Request extends Choices {
   branch?: string;
   pr?: boolean;
   plan?: boolean;
+  quick?: boolean;
   issue?: string;
   issues?: string;
   roster?: RosterTier;
@@ -20,7 +21,12 @@ export interface Request extends Choices {
   stay?: boolean;
 }
 
-export function requireCoherent({ brief, branch, pr, plan, issue, issues, stay }: Request): void {
+export function requireCoherent({ brief, branch, pr, plan, quick, issue, issues, stay }: Request): void {
+  if (quick && (plan || brief === undefined))
+    throw badInput(
+      plan ? "--quick has no plan to approve." : "--quick needs the change in your own words.",
+      'Run `teamwork run --quick "<change>"`, or leave out --quick.',
+    );
   if (brief !== undefined && issue !== undefined)
     throw badInput("An issue is the brief.", "Give a brief or --issue, not both.");
   if (brief === undefined && issue === undefined && (branch !== undefined || pr || plan)) {
@@ -39,7 +45,7 @@ export function requireCoherent({ brief, branch, pr, plan, issue, issues, stay }
 /** Records what was asked for, unless the same command is only being typed again. */
 export async function takeRequest(
   session: Session,
-  { brief: text, branch, pr, plan: needsApproval, issue }: Request,
+  { brief: text, branch, pr, plan: needsApproval, quick: isQuick, issue }: Request,
 ): Promise<Handed | undefined> {
   const { caller, team } = session;
   if (issue !== undefined)
@@ -50,7 +56,7 @@ export async function takeRequest(
       }),
     };
   if (text === undefined) return undefined;
-  const { number, base } = await addOrResume(session, { text, branch, wantsPull: pr, needsApproval });
+  const { number, base } = await addOrResume(session, { text, branch, wantsPull: pr, needsApproval, isQuick });
   const here = await currentBranch(team.project.root);
   const usual = team.settings.Base;
   caller.narrate?.(

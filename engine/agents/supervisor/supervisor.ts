@@ -153,7 +153,7 @@ export class Supervisor {
     if (due.length > 0) background.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(setup.options.lanes)));
     this.followIfDue();
-    const outcome = await this.idleCheck.look();
+    const outcome = setup.peers.leads && this.lander.isGathering ? undefined : await this.idleCheck.look();
     await this.notifier.follow();
     if (!outcome) this.periodic.startDue();
     return outcome;

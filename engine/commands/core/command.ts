@@ -38,12 +38,16 @@ interface Declaration<S extends Shape, R extends object> {
   presets?: Record<string, string>;
   /** The field that names who acts, where `--by` does not. */
   doer?: keyof S & string;
+  /** Its `task` is an `f.ownTask`. */
+  ownTask?: true;
   /** Takes `--force REASON`. */
   forcible?: boolean;
-  /** For a `runs` command: false on input that is quick, so that no background job is started. */
+  /** Whether this input may take long, and so needs a background job, where `access` alone does not say. */
   slow?(input: InputOf<S>): boolean;
   /** For a `runs` command: true on input where it need only add records, and runs nothing for a caller that may not. */
   onlyRecords?(input: InputOf<S>): boolean;
+  /** For a `runs` command: a quick first step that changes the code, and so comes before a job is named. `run` repeats it. */
+  prepare?(input: InputOf<S>, session: Session): Promise<unknown>;
   /** For a `runs` command: identifies the code that it runs on, so that a job on older code is not reused. */
   about?(input: InputOf<S>, session: Session): Promise<string | undefined>;
   /** The text form of the result, which is also the JSON document. */

@@ -9,6 +9,8 @@ import { explainIssue } from "../../system/input.ts";
 import { requireAccess } from "../../team/access.ts";
 import { findBrief } from "../../team/briefs/lookup.ts";
 import { findInstance, parseName } from "../../team/roster/names.ts";
+import { tasksOf } from "../../team/tasks/lookup.ts";
+import { workerOn } from "../../team/tasks/task.ts";
 import { count, flagOf, lines } from "../../text.ts";
 import type { Command, Shape, TeamCommand } from "./command.ts";
 import { coerceAll, fieldsGiven, fieldsOf, shapeOf } from "./signature.ts";
@@ -75,6 +77,7 @@ export async function withSession<T>(
       const doer = command.doer && (input[command.doer] as string | undefined);
       const team = await (teamCache ? teamCache.lend(caller) : openTeam(caller));
       session = new Session(team, caller, { doer, force: input.force as string | undefined, about: input });
+      if (command.ownTask) input.task ??= ownTaskOf(session);
       return await use(session);
     } catch (error) {
       if (error instanceof StaleCache) teamCache?.drop();
@@ -88,6 +91,16 @@ export async function withSession<T>(
 /** The instance that was named, or else the one that acts. */
 export function instanceMeant(session: Session, name: string | undefined): string {
   return name === undefined ? session.by : findInstance(session.state.roster, name);
+}
+
+/** This worktree's task, or else the lane's, or else the only one that the actor has in hand. */
+export function ownTaskOf(session: Session): string {
+  const known = session.taskHere()?.id ?? (isLane(session.caller.env) && session.caller.env.TEAMWORK_TASK);
+  if (known) return known;
+  const held = tasksOf(session.state, session.by);
+  const [only, another] = held.length === 1 ? held : held.filter((task) => workerOn(task) === session.by);
+  if (only && !another) return only.id;
+  throw badInput("No task was named, and this is not a task's worktree.", "Name one from `teamwork task list`.");
 }
 
 function runOnTeam(command: TeamCommand<Shape, object>, input: Input, caller: Caller): Promise<object> {

@@ -100,6 +100,13 @@ export function task(help = "the task"): z.ZodMiniString<string> {
   return matching(/^(?:[A-Za-z][A-Za-z\d-]*[: ])?T-\d{4,9}$/, "a task id such as T-0007", help);
 }
 
+/** A task that is filled in where it is left out, for a command that says `ownTask`. */
+export function ownTask(): z.ZodMiniString<string> {
+  return optional(
+    task("the task (default: this worktree's, or the one in hand)"),
+  ) as unknown as z.ZodMiniString<string>;
+}
+
 export function flag(help: string): z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> {
   return optional(about(z.boolean(), help));
 }
@@ -159,6 +166,7 @@ export function runFields() {
     baseline: optional(text("what the result is compared with")),
     replay: optional(text("how someone else can repeat it")),
     timeout: timeout(),
+    fresh: fresh(),
   };
 }
 
@@ -171,3 +179,5 @@ export const unverified = () =>
   optional(repeated(text(""), "something that you could not check, and why; the report repeats it"));
 
 export const timeout = () => optional(positive("seconds before a run is ended, in place of RunTimeoutMinutes"));
+
+export const fresh = () => flag("run it even where it has passed on this tree");

@@ -23,6 +23,7 @@ export type JobResult = PlainOutcome & JobEnd;
 
 /** A hash of the command, its input, who acts and the code that it runs on. `read` is its piped or sent input. */
 export async function jobIdentity(command: Command, input: Input, session: Session, read: unknown): Promise<string> {
+  await command.prepare?.(input, session);
   const terms = command.isCheck && termsOfChecks(session);
   return sha256(JSON.stringify([command.name, input, read, session.by, terms, await command.about?.(input, session)]));
 }

@@ -109,3 +109,8 @@ export function coerceAll(fields: readonly Field[], given: Record<string, unknow
   for (const field of fields) if (field.key in values) values[field.key] = coerce(field, values[field.key]);
   return values;
 }
+
+/** Whether it takes `--wait`. */
+export function mayBeSlow({ access, slow }: Command): boolean {
+  return access.effect === "runs" || slow !== undefined;
+}

@@ -3,7 +3,7 @@ import { badInput } from "../../failure.ts";
 import { readGiven } from "../../project/given-files.ts";
 import type { Session } from "../../project/session.ts";
 import { parseJson } from "../../system/input.ts";
-import { decideAdd, type TaskDraft } from "../../team/tasks/add.ts";
+import { decideGive, type TaskDraft } from "../../team/tasks/add.ts";
 import { filledLines } from "../../text.ts";
 import { coerceAll, fieldsOf } from "../core/signature.ts";
 import { draftFields, requireSoundVerify } from "./task-fields.ts";
@@ -37,9 +37,10 @@ export async function addFromFile(session: Session, file: string, defaults: Part
   if (drafts.length === 0) throw badInput(`${file} holds no task.`, hint);
 
   await requireSoundVerify(session, drafts);
-  const { events, outcomes } = await session.decide((turn) => decideAdd(turn, drafts, (at) => sources[at] ?? file));
+  const { outcomes } = await session.decide((turn) => decideGive(turn, drafts, (at) => sources[at] ?? file));
   const skipped = outcomes.flatMap(({ task, created }, at) =>
     created ? [] : { source: sources[at] ?? file, reason: `its key already names ${task}` },
   );
-  return { created: events.length, updated: 0, skipped, first: events[0]?.task, last: events.at(-1)?.task };
+  const added = outcomes.filter(({ created }) => created);
+  return { created: added.length, updated: 0, skipped, first: added[0]?.task, last: added.at(-1)?.task };
 }

@@ -5,11 +5,14 @@ import { type EntryChange, filesOf } from "../../system/git/trees.ts";
 import { isRunnerSettings } from "../../team/bar/files.ts";
 import { hasBarPart, isPackageJson } from "../../team/bar/parts.ts";
 import { reachOf } from "../../team/bar/reach.ts";
-import { isFlaky, runsUnder, STEADY_PASSES } from "../../team/checks/flaky.ts";
+import { isFlaky, runsLike, STEADY_PASSES } from "../../team/checks/flaky.ts";
+import type { Asking } from "../../team/checks/reuse.ts";
 import { type Check, type CheckRun, hasPassed } from "../../team/checks/run.ts";
 import type { AtStart } from "../../team/criteria/state.ts";
-import { withCleanCheckout } from "../checks/clean-checkout.ts";
+import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { isLockfile, MANIFESTS } from "../checks/package-files.ts";
+import { runOnce } from "../checks/run-once.ts";
+import type { RunRequest } from "../checks/runner.ts";
 import { requireSound } from "../checks/soundness.ts";
 import { startOf } from "./brief-start.ts";
 import { swapBar } from "./swap.ts";
@@ -21,12 +24,21 @@ export interface StartTrial {
   today: Revision;
   passing?: CheckRun;
   timeout?: number;
+  since?: number;
+}
+
+function runUnprepared(session: Session, revision: Revision, request: RunRequest): Promise<CheckRun> {
+  const run = async (checkout: CleanCheckout): Promise<CheckRun> => {
+    await checkout.prepare();
+    return checkout.run(request);
+  };
+  return withCleanCheckout(session, revision, run, { isEarlier: true });
 }
 
 /** Runs a check on the commit where its brief began, with today's tests, fixtures and scripts copied back. */
 export async function tryAtStart(session: Session, check: Check, trial: StartTrial): Promise<AtStart> {
   const { root } = session.team.project;
-  const { criterion, today, passing, timeout } = trial;
+  const { criterion, today, passing, timeout, since } = trial;
   const [start, reach] = await Promise.all([
     startOf(session, trial.brief),
     filesOf(root, today.tree).then((files) => reachOf(check.command, files)),
@@ -40,25 +52,22 @@ export async function tryAtStart(session: Session, check: Check, trial: StartTri
         isRunnerSettings(path) || (hasBarPart(path) && !(isPackageJson(path) && reach.scripts.size > 0));
       return isSettings && !reach.runsTests ? "leave" : undefined;
     });
-  const runOn = (revision: Revision): Promise<CheckRun> =>
-    withCleanCheckout(
-      session,
-      revision,
-      async (checkout) => {
-        // A set-up that fails there may be what the brief is to mend.
-        await checkout.prepare();
-        return checkout.run({ purpose: "start", criterion, ...check, timeout });
-      },
-      { isEarlier: true },
-    );
+  const request = { purpose: "start", criterion, ...check, timeout } as const;
+  const runOn = async (revision: Revision, asking: Asking = { since }): Promise<CheckRun> => {
+    const run = await runOnce(session, revision, request, { ...asking, isEarlier: true });
+    // A set-up that fails there may be what the brief is to mend.
+    if (run.purpose === "setup") return runUnprepared(session, revision, request);
+    // One pass on that tree shows that it does not need the work.
+    return hasPassed(run) ? run : (runsLike(session.state, run).find(hasPassed) ?? run);
+  };
   const plain = await compose(false);
   let run = await runOn(plain);
   // A failure that ran no test may only be for want of the runner, which the brief brought.
   const equipped = passing?.tests && !run.tests && !hasPassed(run) && (await compose(true));
   if (equipped && equipped.tree !== plain.tree) run = await runOn(equipped);
   // A check that is known to be flaky may have failed by chance.
-  const isUnsteady = passing?.checkKey && isFlaky(runsUnder(session.state, passing.checkKey));
-  for (let again = 1; isUnsteady && again < STEADY_PASSES && !hasPassed(run); again++) run = await runOn(plain);
+  const isUnsteady = passing && isFlaky(runsLike(session.state, passing));
+  for (let again = 1; isUnsteady && again < STEADY_PASSES && !hasPassed(run); again++) run = await runOn(plain, {});
   // On one and the same tree, a failure and then a pass show no work.
   return { commit: start.commit, failed: !hasPassed(run) && !(passing && plain.tree === today.tree), run: run.run };
 }
@@ -67,5 +76,6 @@ export async function tryAtStart(session: Session, check: Check, trial: StartTri
 export async function tryNewCheck(session: Session, check: Check, brief: number): Promise<AtStart | undefined> {
   await requireSound(session, check, { brief });
   const today = await session.base.findTip();
-  return today && !session.caller.runsNothing ? tryAtStart(session, check, { brief, today }) : undefined;
+  // This only informs its author, so any earlier failure will do.
+  return today && !session.caller.runsNothing ? tryAtStart(session, check, { brief, today, since: 0 }) : undefined;
 }

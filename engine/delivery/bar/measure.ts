@@ -13,12 +13,12 @@ import {
 } from "../../team/bar/compare.ts";
 import { isTestFile, mayBeFixture, mayDisarm } from "../../team/bar/files.ts";
 import { hasBarPart } from "../../team/bar/parts.ts";
-import { mergeReaches, reachOf } from "../../team/bar/reach.ts";
+import { mergeReaches, type Reach, reachOf } from "../../team/bar/reach.ts";
 import type { BarComparison } from "../../team/bar/state.ts";
 import type { Check, CheckRun } from "../../team/checks/run.ts";
 import type { Assignment, Task } from "../../team/tasks/task.ts";
-import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { runGates } from "../checks/gates.ts";
+import { runOnce } from "../checks/run-once.ts";
 import { checksOfBase } from "../loop/facts.ts";
 import { bothTexts, swapBar } from "./swap.ts";
 
@@ -39,30 +39,24 @@ async function checksToCompare(session: Session, task: Assignment, gateRuns: rea
         (each) => each || [],
       ),
     ),
-    ...tests.map(({ id, command, script }) => ({ check: id, command, script })),
+    // A task's check that stands in for a layer's test is replaced as the work goes on.
+    ...tests.flatMap(({ id, command, script, from }) => (from ? [] : { check: id, command, script })),
     ...(task.verify ? [{ check: "verify", command: task.verify }] : []),
   ];
 }
 
-/** Runs each distinct command once. Gates follow each other as they always do, and any other check starts clean. */
-function runEach(
-  session: Session,
-  revision: Revision,
-  checks: readonly Named[],
-  task: string,
-): Promise<Map<string, CheckRun>> {
-  return withCleanCheckout(session, revision, async (checkout) => {
-    const runs = new Map<string, CheckRun>();
-    for (const { command, script, now } of checks) {
-      if (runs.has(command)) continue;
-      if (!now && runs.size > 0) await checkout.reset();
-      runs.set(
-        command,
-        (await checkout.prepare(task)) ?? (await checkout.run({ purpose: "bar", task, command, script })),
-      );
-    }
-    return runs;
-  });
+/** Each check's result on a revision, by its command. The gates go first, since they follow each other. */
+async function runEach(session: Session, revision: Revision, checks: readonly Named[], task: string, since: number) {
+  const gates = checks.some(({ now }) => now) ? await runGates(session, revision, { purpose: "bar", task, since }) : [];
+  const runs = new Map<string, CheckRun>();
+  for (const { command, script, now } of checks) {
+    const known = runs.get(command) ?? gates.find((run) => run.purpose === "setup" || (now && run.gate === now.gate));
+    runs.set(
+      command,
+      known ?? (await runOnce(session, revision, { purpose: "bar", task, command, script }, { since })),
+    );
+  }
+  return runs;
 }
 
 const MOST_FIXTURES = 50;
@@ -95,10 +89,14 @@ export async function measureBar(
     filesOf(root, from.tree),
     filesOf(root, revision.tree),
   ]);
-  const checks = [];
+  const since = session.team.head.seq;
+  const checks: (Named & { reach: Reach })[] = [];
   for (const check of await checksToCompare(session, task, gateRuns)) {
-    const reaches = await Promise.all(trees.map((tree) => reachOf(check.command, tree, check.now !== undefined)));
-    checks.push({ ...check, reach: mergeReaches(reaches) });
+    const { command, now } = check;
+    const reach =
+      checks.find((each) => each.command === command && !each.now === !now)?.reach ??
+      mergeReaches(await Promise.all(trees.map((tree) => reachOf(command, tree, now !== undefined))));
+    checks.push({ ...check, reach });
   }
   const reach = {
     ...mergeReaches(checks.map((check) => check.reach)),
@@ -137,8 +135,8 @@ export async function measureBar(
       // A new file that a check calls by name stays, since no version of that check can do without it.
       return reach.words.has(path) || reach.files.has(path) ? "leave" : undefined;
     }));
-  const old = oldBar ? await runEach(session, oldBar, bearing, task.id) : undefined;
-  const now = new Map([...(others.length > 0 ? await runEach(session, revision, others, task.id) : []), ...gates]);
+  const old = oldBar ? await runEach(session, oldBar, bearing, task.id, since) : undefined;
+  const now = new Map([...(await runEach(session, revision, others, task.id, since)), ...gates]);
   const trials = bearing.flatMap(({ command, ...check }): Trial[] => {
     const own = now.get(command);
     const gate = gates.find(([each]) => each === command)?.[1].gate;

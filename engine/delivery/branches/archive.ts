@@ -1,7 +1,9 @@
-import { refusal } from "../../failure.ts";
+import { Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import { replayTask } from "../../team/tasks/lookup.ts";
 import { lines } from "../../text.ts";
-import { type Archived, archiveBranch } from "./retire.ts";
+import { branchesOf } from "./names.ts";
+import { type Archived, archiveBranch, retireBranch } from "./retire.ts";
 
 /** Archives the branch of a task that is closed, or that the ledger has lost, and records where it went. */
 export async function archiveAndRecord(session: Session, task: string): Promise<Archived | undefined> {
@@ -23,4 +25,28 @@ export function archivedText({ ref, kept, note }: Archived): string {
     `Its commits are kept at ${ref}.${kept ? ` ${kept} is kept too: it has uncommitted changes.` : ""}`,
     note,
   );
+}
+
+/** The task is closed either way, so trouble here is only told. */
+export function archiveAndTell(session: Session, task: string): Promise<string | undefined> {
+  return archiveAndRecord(session, task).then(
+    (archived) => archived && archivedText(archived),
+    (error) => (error instanceof Failure ? `${error.message} ${error.hint}` : Promise.reject(error)),
+  );
+}
+
+/** Takes away the branches that closed tasks have left, as after a kill. Says where any commits that did not land are kept. */
+export async function tidyBranches(session: Session): Promise<string[]> {
+  const { team } = session;
+  const notes: string[] = [];
+  const { tasks } = await branchesOf(team, session.base.name);
+  // A task that another process has just begun may have its branch already.
+  await team.refresh();
+  for (const id of tasks.filter((each) => !session.state.tasks.get(each))) {
+    const { mergeCommit, submission } = replayTask(session.state, id) ?? {};
+    if (mergeCommit) await retireBranch(team, id, submission?.commit ?? "");
+    const note = await archiveAndTell(session, id);
+    if (note) notes.push(`${id}: ${note}`);
+  }
+  return notes;
 }

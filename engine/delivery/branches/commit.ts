@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { cannotAnswer, errorMessage, nothingToDo, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import { conflictsIn } from "../../system/git/changes.ts";
 import { commitWithHooks } from "../../system/git/commit.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { isInside } from "../../system/git/locate.ts";
@@ -10,16 +11,19 @@ import { maskText } from "../../system/secrets/mask.ts";
 import { roleOf } from "../../team/roster/roles.ts";
 import { decideCommitted, requireInCharge } from "../../team/tasks/claims.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { requireHolder } from "../../team/tasks/transitions.ts";
+import { some } from "../../text.ts";
 import { setupOutput } from "../checks/setup.ts";
-import { type CommitParts, workMessage } from "../landing/message.ts";
+import { type CommitParts, subjectOf, workMessage } from "../landing/message.ts";
 import { startHint } from "./names.ts";
-import { worktreeOf } from "./worktree.ts";
+import { uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Commits in the task's worktree, from any folder. With `paths`, nothing else that is staged goes in. */
 export async function commitWork(
   session: Session,
-  parts: CommitParts,
+  parts: Partial<CommitParts> & { task: string },
   paths: readonly string[] | "all",
+  artifacts: readonly string[] = [],
 ): Promise<{ commit: string; files: string[] }> {
   const { team } = session;
   const task = findOpenTask(session.state, parts.task);
@@ -36,23 +40,30 @@ export async function commitWork(
   const folder = session.caller.box ? session.caller.cwd : team.project.folder;
   const from = isInside(worktree, folder) ? folder : worktree;
   const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
+  const conflicts = await markedConflictsIn(worktree);
+  if (conflicts.length > 0)
+    throw refusal(
+      "conflict",
+      `${task.id} still has conflict markers in ${some(conflicts)}.`,
+      "Resolve them, then run this again.",
+    );
   await stage(worktree, only ?? ["."]);
-  const made = only ? [] : setupOutput(worktree);
+  // An artifact is kept with the run. Unless git has it already, it is no part of the work.
+  const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
+  const added = named.length > 0 ? await stagedIn(worktree, ["--diff-filter=A"], named) : [];
+  const made = only ? [] : [...setupOutput(worktree), ...added];
   if (made.length > 0) await git(worktree, ["--literal-pathspecs", "reset", "--quiet", "--", ...made]);
-  const files = await gitList(worktree, [
-    "diff",
-    "--cached",
-    "-z",
-    "--name-only",
-    "--no-renames",
-    "--",
-    ...(only ?? []),
-  ]);
-  if (files.length === 0)
+  const files = await stagedIn(worktree, [], only);
+  if (files.length === 0 && !(await findRevision(worktree, "MERGE_HEAD")))
     throw nothingToDo("nothing-to-commit", `Nothing has changed in ${worktree}.`, "Make the change there first.");
 
   const message = await maskText(
-    workMessage({ ...parts, role: parts.role ?? roleOf(task.owner ?? session.by), area: parts.area ?? task.area }),
+    workMessage({
+      ...parts,
+      ...subjectOf(task, parts),
+      role: parts.role ?? roleOf(task.owner ?? session.by),
+      area: parts.area ?? task.area,
+    }),
   );
   const { ok, output } = await commitWithHooks(team.project, worktree, message, { paths: only });
   if (!ok)
@@ -70,9 +81,21 @@ export async function commitWork(
   return { commit: (await findRevision(worktree, "HEAD"))?.commit ?? "", files };
 }
 
+function stagedIn(worktree: string, flags: string[], paths: readonly string[] = []): Promise<string[]> {
+  return gitList(worktree, ["diff", "--cached", "-z", "--name-only", "--no-renames", ...flags, "--", ...paths]);
+}
+
+/** Adding such a file would tell git that it is resolved. */
+async function markedConflictsIn(worktree: string): Promise<string[]> {
+  const unmerged = await conflictsIn(worktree);
+  if (unmerged.length === 0) return [];
+  const search = ["--literal-pathspecs", "grep", "-lzE", "^(<{7,}|>{7,}) ", "--", ...unmerged];
+  return [...new Set((await tryGit(worktree, search)).stdout.split("\0").filter(Boolean))];
+}
+
 async function stage(worktree: string, paths: readonly string[]): Promise<void> {
   // `git add` rejects a path that `git rm` or `git mv` has already taken out of the index.
-  const removed = await gitList(worktree, ["diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D"]);
+  const removed = await stagedIn(worktree, ["--diff-filter=D"]);
   const gone = (path: string): boolean =>
     !existsSync(join(worktree, path)) && removed.some((each) => isInside(path, `./${each}`));
   const left = paths.filter((path) => !gone(path));
@@ -87,4 +110,16 @@ function insideWorktree(worktree: string, from: string, typed: string): string {
   const path = isAbsolute(typed) ? typed : resolve(from, typed);
   if (isInside(worktree, path)) return `./${relative(worktree, path)}`;
   throw cannotAnswer("bad-paths", `${typed} is outside the task's worktree.`, `Give paths under ${worktree}.`);
+}
+
+/** Commits whatever its holder has changed, if anything. */
+export async function commitChanges(
+  session: Session,
+  parts: Partial<CommitParts> & { task: string },
+  artifacts?: readonly string[],
+): Promise<void> {
+  const task = findOpenTask(session.state, parts.task);
+  requireHolder(task, session.by);
+  if (task.branch && (await uncommittedIn(await worktreeOf(session.team, task), artifacts)).length > 0)
+    await commitWork(session, parts, "all", artifacts);
 }

@@ -17,11 +17,6 @@ export function ownWorktreePath(team: Team, task: string): string {
   return join(worktreeRoot(team), "Tasks", task);
 }
 
-/** Whether the engine made this checkout for the task, as opposed to the user lending one with `--here`. */
-export function isOwnWorktree(path: string, task: string): boolean {
-  return path.endsWith(`/Tasks/${task}`);
-}
-
 /** The task's worktree, which must exist and be on the task's branch. */
 export async function worktreeOf(team: Team, task: Task): Promise<string> {
   if (!task.branch || !task.worktree) throw noBranch(task);
@@ -67,3 +62,5 @@ export async function ignoredFilesIn(worktree: string): Promise<{ built: string[
     .filter((path) => !lstatSync(join(worktree, path), { throwIfNoEntry: false })?.isSymbolicLink());
   return { built: ignored.filter((path) => BUILT.test(path)), written: ignored.filter((path) => !BUILT.test(path)) };
 }
+
+export { isOwnWorktree } from "../../team/tasks/task.ts";

@@ -1,4 +1,3 @@
-import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changeSettings } from "../../project/settings-file.ts";
 import { isSupervised } from "../../project/supervision.ts";
@@ -6,7 +5,6 @@ import { branchTip } from "../../system/git/revisions.ts";
 import { decideMerged } from "../../team/briefs/closing.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { type Decide, ENGINE } from "../../team/turn.ts";
-import { lines } from "../../text.ts";
 import { baseFacts } from "../loop/facts.ts";
 import { successorOf } from "../loop/survey.ts";
 
@@ -19,11 +17,7 @@ export async function closeBriefs(
   const events = await session.commit(rule, by);
   const notes: string[] = [];
   for (const { task } of events.flatMap((event) => (event.type === "task.closed" && event.branch ? event : []))) {
-    const { archiveAndRecord, archivedText } = await import("../branches/archive.ts");
-    const kept = await archiveAndRecord(session, task).then(
-      (archived) => archived && archivedText(archived),
-      (error) => (error instanceof Failure ? lines(error.message, error.hint) : Promise.reject(error)),
-    );
+    const kept = await (await import("../branches/archive.ts")).archiveAndTell(session, task);
     if (kept) notes.push(`${task}: ${kept}`);
   }
   return { events, notes };

@@ -5,12 +5,16 @@ import { statusOf } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { isSteadyPass, runsUnder } from "../../team/checks/flaky.ts";
+import type { Answer, Asking } from "../../team/checks/reuse.ts";
 import { type CheckRun, failedRuns } from "../../team/checks/run.ts";
-import { type GateChoice, type GateRun, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
-import { type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
+import { type GateChoice, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
+import { type CheckoutKind, type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
 import { manifestsIn } from "./manifests.ts";
+import { unlessKnown } from "./turns.ts";
 
-export interface GateOptions extends GateChoice {
+export interface GateOptions extends GateChoice, CheckoutKind {
+  /** Where they run on other code than is to land. */
+  purpose?: "start" | "bar";
   task?: string;
   timeout?: number;
 }
@@ -25,9 +29,9 @@ async function planGates(session: Session, tree: string, options: GateOptions): 
  * Runs every gate, even after one fails, on the checkout's tree. A failed set-up comes back as the only run. A gate
  * that has failed on this tree before is run again, from a clean checkout, until its pass can be trusted.
  */
-export async function runGatesIn(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<GateRun[]> {
+export async function runGatesIn(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<Answer[]> {
   let runs = await runGatesOnce(session, checkout, options);
-  const isUnsteady = ({ gateKey = "" }: GateRun): boolean => !isSteadyPass(runsUnder(session.state, gateKey));
+  const isUnsteady = ({ gateKey = "" }: Answer): boolean => !isSteadyPass(runsUnder(session.state, gateKey));
   while (failedRuns(runs).length === 0 && runs.some(isUnsteady)) {
     await checkout.reset();
     const again = await runGatesOnce(session, checkout, { ...options, fresh: false });
@@ -36,13 +40,13 @@ export async function runGatesIn(session: Session, checkout: CleanCheckout, opti
   return runs;
 }
 
-async function runGatesOnce(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<GateRun[]> {
-  const { task, timeout } = options;
-  const runs: GateRun[] = [];
+async function runGatesOnce(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<Answer[]> {
+  const { task, timeout, purpose = "gate" } = options;
+  const runs: Answer[] = [];
   let untracked: string | undefined;
-  for (const { gate, gateKey, earlierPass } of await planGates(session, checkout.place.tree ?? "", options)) {
-    if (earlierPass) {
-      runs.push(earlierPass);
+  for (const { gate, gateKey, earlier } of await planGates(session, checkout.place.tree ?? "", options)) {
+    if (earlier) {
+      runs.push(earlier);
       continue;
     }
     const failedSetup = await checkout.prepare(task);
@@ -54,7 +58,7 @@ async function runGatesOnce(session: Session, checkout: CleanCheckout, options: 
     };
     runs.push(
       await checkout.run({
-        purpose: "gate",
+        purpose,
         gate: gate.name,
         command: gate.command,
         gateKey,
@@ -68,11 +72,21 @@ async function runGatesOnce(session: Session, checkout: CleanCheckout, options: 
 }
 
 /** Gates always run in a clean checkout, so that a pass depends on the tree alone and can be trusted later. */
-export async function runGates(session: Session, revision: Revision, options: GateOptions): Promise<GateRun[]> {
-  const steps = await planGates(session, revision.tree, options);
-  const passes = steps.flatMap((step) => step.earlierPass ?? []);
-  if (passes.length === steps.length) return passes;
-  return withCleanCheckout(session, revision, (checkout) => runGatesIn(session, checkout, options), options);
+export async function runGates(session: Session, revision: Revision, options: GateOptions): Promise<Answer[]> {
+  const [first] = await planGates(session, revision.tree, options);
+  if (!first) return [];
+  const known = async (asking: Asking): Promise<Answer[] | undefined> => {
+    const steps = await planGates(session, revision.tree, { ...options, ...asking });
+    return steps.every(({ earlier }) => earlier) ? steps.flatMap(({ earlier }) => earlier ?? []) : undefined;
+  };
+  return unlessKnown(session, first.gateKey, options, known, (asking) =>
+    withCleanCheckout(
+      session,
+      revision,
+      (checkout) => runGatesIn(session, checkout, { ...options, ...asking }),
+      options,
+    ),
+  );
 }
 
 /** Undoes a command's edits to tracked files, which the next gate must not see, and describes the untracked ones. */

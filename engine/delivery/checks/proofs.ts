@@ -4,48 +4,32 @@ import type { Session } from "../../project/session.ts";
 import { hideHome } from "../../system/files/home.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { decideAcceptanceFailed } from "../../team/briefs/acceptance.ts";
-import { CONFLICT } from "../../team/briefs/conflict.ts";
-import { checksOn, isCarried } from "../../team/briefs/scope.ts";
-import {
-  type Attachments,
-  type CheckRun,
-  failedRuns,
-  hasPassed,
-  type Proof,
-  standingOf,
-} from "../../team/checks/run.ts";
+import { isCarried } from "../../team/briefs/scope.ts";
+import type { Asking } from "../../team/checks/reuse.ts";
+import { type CheckRun, failedRuns, hasPassed, type Proof } from "../../team/checks/run.ts";
 import {
   admitVerifier,
   checksOf,
   findCriterion,
   mustFailAtStart,
   requireUnchanged,
+  wasReopened,
 } from "../../team/criteria/rules.ts";
 import type { AtStart, Criterion } from "../../team/criteria/state.ts";
-import { isBaseRed, repairOf } from "../../team/gates/base.ts";
-import { staleGateReasons } from "../../team/loop/proof-reasons.ts";
-import { findOpenTask, taskAbout } from "../../team/tasks/lookup.ts";
-import { admitRunner, findTest, testStanding } from "../../team/tests/rules.ts";
+import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { admitRunner, findTest } from "../../team/tests/rules.ts";
 import type { Test } from "../../team/tests/state.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { tryAtStart } from "../bar/at-start.ts";
 import { taskTip } from "../branches/names.ts";
-import { keepUp } from "../briefs/keep-up.ts";
-import { baseFacts } from "../loop/facts.ts";
-import { keepArtifacts } from "./artifacts.ts";
-import type { CleanCheckout } from "./clean-checkout.ts";
+import { attaching, type RunOptions } from "./attachments.ts";
 import { type Evidence, requireRevision } from "./evidence.ts";
-import { followProject } from "./follow-project.ts";
-import { gateBase } from "./red-base.ts";
-import { type CleanRun, runEvidenceOn } from "./run-check.ts";
+import { runEvidenceOn } from "./run-check.ts";
+import type { CleanRun } from "./run-once.ts";
 import { describeFailures, type RunRequest } from "./runner.ts";
 import { type Origins, requireSound } from "./soundness.ts";
 
-/** What a caller may attach to any run that it asks for. */
-export interface RunOptions extends Pick<Attachments, "baseline" | "replay"> {
-  artifact?: string[];
-  timeout?: number;
-}
+export type Proving = RunOptions & Pick<Asking, "since">;
 
 export interface Checked {
   id: string;
@@ -57,35 +41,20 @@ export interface Checked {
   refused?: string;
 }
 
-/** Artifacts are collected after the command, which may be what makes them. */
-export function attach(
-  session: Session,
-  checkout: string,
-  { artifact = [], baseline, replay, timeout }: RunOptions,
-): Partial<RunRequest> {
-  const afterwards = async (passed: boolean): Promise<Partial<CheckRun>> => {
-    if (artifact.length === 0) return {};
-    const keeping = keepArtifacts(session, checkout, artifact);
-    // A command that failed may not have got as far as its artifact, and the failure is what must be reported.
-    return { artifacts: await (passed ? keeping : keeping.catch(() => undefined)) };
-  };
-  return { baseline, replay, timeout, afterwards };
-}
-
 /** Runs the requests in turn; the attachments go with the last. */
 async function prove(
   session: Session,
   revision: Revision,
   requests: RunRequest[],
   options: RunOptions,
-  terms: CleanRun,
+  terms: CleanRun & Origins,
 ): Promise<CheckRun[]> {
   for (const request of requests) await requireSound(session, request, terms);
+  const { timeout, fresh } = options;
   const runs: CheckRun[] = [];
   for (const request of requests) {
-    const before = ({ path }: CleanCheckout) =>
-      request === requests.at(-1) ? attach(session, path, options) : { timeout: options.timeout };
-    runs.push(await runEvidenceOn(session, revision, request, { ...terms, before }));
+    const attached = request === requests.at(-1) && attaching(session, options);
+    runs.push(await runEvidenceOn(session, revision, { ...request, timeout }, { ...terms, fresh, ...attached }));
   }
   return runs;
 }
@@ -94,14 +63,14 @@ async function proveOnBase(
   session: Session,
   requests: RunRequest[],
   evidence: Evidence | undefined,
-  options: RunOptions & Origins,
+  options: Proving & Origins,
   by: string,
 ): Promise<{ proof: Proof; runs: CheckRun[]; tip: Revision }> {
   const { root } = session.team.project;
   const tip = await session.base.tip();
   if (evidence) await requireRevision(root, evidence, tip.commit);
   const [runs, fingerprint] = await Promise.all([
-    prove(session, tip, requests, options, { brief: options.brief, isolated: true }),
+    prove(session, tip, requests, options, { brief: options.brief, since: options.since, isolated: true }),
     fingerprintOf(root, tip.commit),
   ]);
   const seen = { passed: runs.every(hasPassed), fingerprint, commit: tip.commit, runs: runs.map(({ run }) => run) };
@@ -112,10 +81,11 @@ async function checkCriterion(
   session: Session,
   criterion: Criterion,
   evidence: Evidence | undefined,
-  options: RunOptions,
-  again?: Proof,
+  options: Proving,
+  again?: Pick<Proof, "by">,
 ): Promise<Checked> {
   const { id, brief } = criterion;
+  const fresh = options.fresh || wasReopened(session.state, id);
   const checks = checksOf(criterion, evidence && hideHome(evidence.command));
   const requests = checks.map((check): RunRequest => {
     return {
@@ -129,7 +99,7 @@ async function checkCriterion(
     session,
     requests,
     evidence,
-    { ...options, brief },
+    { ...options, brief, fresh },
     again?.by ?? session.by,
   );
   const base = isCarried(session.turn(), brief) ? session.base.name : undefined;
@@ -143,6 +113,7 @@ async function checkCriterion(
       today: tip,
       passing: runs[at],
       timeout: options.timeout,
+      since: options.since,
     });
     if (atStart.failed) break;
   }
@@ -150,7 +121,7 @@ async function checkCriterion(
   const kept = own.find((check) => !hasPassed(runs[checks.indexOf(check)] as CheckRun)) ?? own.at(-1);
   await session.commit((turn) => {
     requireUnchanged(turn.state, criterion);
-    if (again && !base && !findCriterion(turn.state, id).proof) return [];
+    if (again && !base && criterion.proof && !findCriterion(turn.state, id).proof) return [];
     const overrides = again ? [] : admitVerifier(turn, criterion, evidence !== undefined);
     return [
       ...overrides,
@@ -176,7 +147,7 @@ async function checkTest(
   session: Session,
   test: Test,
   claim: Partial<Evidence>,
-  options: RunOptions,
+  options: Proving,
   again?: Pick<Proof, "by">,
 ): Promise<Checked> {
   const { id, command, script, brief } = test;
@@ -244,33 +215,12 @@ function unlessHollow(session: Session, id: string): (error: unknown) => Promise
   };
 }
 
-/** Brings the base up to date, then runs the gates and each criterion and test whose last result does not hold for it. */
-export async function refreshStale(
-  session: Session,
-  options: RunOptions,
-): Promise<{ checked: Checked[]; notes: string[] }> {
-  const notes = [(await keepUp(session)) ?? []].flat();
-  const checked: Checked[] = [];
-  // What a conflict's task has yet to bring in would only make it all stale again.
-  if (taskAbout(session.turn(), CONFLICT)) return { checked, notes };
-  const tip = await session.base.tip();
-  await followProject(session, []);
-  const turn = session.turn();
-  const { fingerprint, holds } = await baseFacts(session.team, turn);
-  if (isBaseRed(turn) || repairOf(turn) || staleGateReasons(turn, { ...tip, holds }).length > 0) {
-    const runs = await gateBase(session, tip, { repair: true, isolated: true, timeout: options.timeout });
-    checked.push({ id: "gates", passed: failedRuns(runs).length === 0, commit: tip.commit, runs });
-  }
-  const due = checksOn(session.turn(), holds);
-  const criteria = due.criteria.filter(({ proof }) => standingOf(proof, fingerprint) === "stale");
-  for (const each of criteria.map((criterion) => ({ ...criterion })))
-    checked.push(
-      await checkCriterion(session, each, undefined, options, each.proof).catch(unlessHollow(session, each.id)),
-    );
-  const tests = due.tests.filter((test) => testStanding(test, fingerprint) === "stale");
-  for (const each of tests.map((test) => ({ ...test })))
-    checked.push(
-      await checkTest(session, each, {}, options, each.proof ?? { by: ENGINE }).catch(unlessHollow(session, each.id)),
-    );
-  return { checked, notes };
+/** For the engine, which runs whatever is registered and needs no right to. */
+export function proveAgain(session: Session, check: Criterion | Test, options: Proving): Promise<Checked> {
+  const again = { by: check.proof?.by ?? ENGINE };
+  const checking =
+    "owner" in check
+      ? checkCriterion(session, { ...check }, undefined, options, again)
+      : checkTest(session, { ...check }, {}, options, again);
+  return checking.catch(unlessHollow(session, check.id));
 }

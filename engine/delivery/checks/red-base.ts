@@ -1,9 +1,9 @@
 import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
+import type { Answer } from "../../team/checks/reuse.ts";
 import { type CheckRun, failedRuns } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { baseFailed, decideGreenBase, decideRepair } from "../../team/gates/base.ts";
-import type { GateRun } from "../../team/gates/reuse.ts";
 import type { Turn } from "../../team/turn.ts";
 import { type GateOptions, runGates } from "./gates.ts";
 import { describeFailures } from "./runner.ts";
@@ -23,7 +23,7 @@ export async function gateBase(
   session: Session,
   tip: Revision,
   { repair, ...options }: Omit<GateOptions, "only"> & { repair: boolean },
-): Promise<GateRun[]> {
+): Promise<Answer[]> {
   const runs = await runGates(session, tip, options);
   const red = failedRuns(runs);
   // What landed meanwhile may have mended it, or broken it.

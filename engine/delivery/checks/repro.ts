@@ -2,16 +2,17 @@ import picomatch from "picomatch";
 import { cannotAnswer, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween, type FileChange } from "../../system/git/changes.ts";
-import { git } from "../../system/git/git.ts";
 import { changeOrigin, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { entriesChanged, revisionWithEdits } from "../../system/git/trees.ts";
 import { isTestFile } from "../../team/bar/files.ts";
 import { type CheckRun, hasPassed } from "../../team/checks/run.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { wayOut } from "../../team/tasks/next-step.ts";
 import { oneLine, short } from "../../text.ts";
 import { taskTip } from "../branches/names.ts";
-import { withCleanCheckout } from "./clean-checkout.ts";
+import { setupFailure } from "./clean-checkout.ts";
 import { type Evidence, requireRevision } from "./evidence.ts";
+import { runOnce } from "./run-once.ts";
 import { describeFailures, runFailure } from "./runner.ts";
 import { requireSound } from "./soundness.ts";
 
@@ -45,36 +46,35 @@ export async function reproduce(
   await requireRevision(root, pre, before.commit);
   await requireRevision(root, post, after.commit);
   await requireSound(session, pre, { from: before.commit });
-  const copied = (await changesBetween(root, before.commit, after.commit))
-    .filter((change) => isNewTest(change, request))
-    .map(({ path }) => path);
+  const changes = (await changesBetween(root, before.commit, after.commit)).filter((each) => isNewTest(each, request));
+  const copied = changes.map(({ path }) => path);
+  const edits = (await entriesChanged(root, before.tree, after.tree)).flatMap(({ path, after: to }) =>
+    copied.includes(path) ? { path, to } : [],
+  );
+  const runOn = async (revision: Revision, { claimed }: Evidence): Promise<CheckRun> => {
+    const run = await runOnce(session, revision, { purpose: "repro", task, command, claimed, timeout }, {});
+    if (run.purpose === "setup") throw setupFailure(run);
+    return run;
+  };
 
-  const runs = await withCleanCheckout(session, before, async (checkout) => {
-    await checkout.requirePrepared(task);
-    if (copied.length > 0) {
-      const args = ["--literal-pathspecs", "checkout", after.commit, "--pathspec-from-file=-", "--pathspec-file-nul"];
-      await git(checkout.path, args, { input: copied.join("\0") });
-    }
-    const failing = await checkout.run({ purpose: "repro", task, command, claimed: pre.claimed, timeout });
-    if (failing.exit === 0 || failing.timedOut || NEVER_RAN.includes(failing.exit)) {
-      const seen =
-        failing.flaw === "no-tests" ? "runs no test" : failing.exit === 0 ? "passes" : "does not run to an end";
-      const message = `The command ${seen} at ${short(before.commit)}, before the fix, so it does not show the bug.`;
-      throw refusal("not-reproduced", message, "Commit a test that fails without the fix, then run this again.").with({
-        detail: describeFailures([failing]),
-      });
-    }
-    await checkout.switchTo(after);
-    await checkout.requirePrepared(task);
-    const passing = await checkout.run({ purpose: "repro", task, command, claimed: post.claimed, timeout });
-    if (hasPassed(passing)) return [failing, passing];
+  const failing = { ...(await runOn(await revisionWithEdits(root, before, edits), pre)), commit: before.commit };
+  if (failing.exit === 0 || failing.timedOut || NEVER_RAN.includes(failing.exit)) {
+    const seen =
+      failing.flaw === "no-tests" ? "runs no test" : failing.exit === 0 ? "passes" : "does not run to an end";
+    const message = `The command ${seen} at ${short(before.commit)}, before the fix, so it does not show the bug.`;
+    throw refusal("not-reproduced", message, "Commit a test that fails without the fix, then run this again.").with({
+      detail: describeFailures([failing]),
+    });
+  }
+  const passing = await runOn(after, post);
+  if (!hasPassed(passing))
     throw runFailure(
       "not-fixed",
       `The command still fails at ${short(after.commit)}.`,
       `Commit the fix, then run this again. ${wayOut(findOpenTask(session.state, task))}`,
       [passing],
     );
-  });
+  const runs = [failing, passing];
   await session.commit(({ state }) => [
     { type: "task.reproduced", task: findOpenTask(state, task).id, command, runs: runs.map(({ run }) => run) },
   ]);

@@ -180,8 +180,12 @@ export async function runAndRecord(session: Session, place: CheckPlace, given: R
 
 /** Each run's real outcome and the end of its output, beside whatever was claimed for it. */
 export function describeFailures(runs: readonly CheckRun[]): string {
+  // One run can answer for a check and a gate.
+  const distinct = new Map(
+    runs.map((run) => [run.run, { ...run, claimed: runs.find((each) => each.run === run.run)?.claimed }]),
+  );
   return lines(
-    runs.map((run) =>
+    [...distinct.values()].map((run) =>
       lines(
         `${run.gate ? `Gate ${run.gate}` : run.purpose} (${run.run}) ${outcomeOf(run)}: ${commandLine(run.command, 200)}`,
         run.claimed && `It was claimed to give: ${commandLine(run.claimed, 200)}`,

@@ -1,12 +1,12 @@
 import { Exit, type ExitCode } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
+import type { Answer } from "../../team/checks/reuse.ts";
 import { countsText, hasPassed, outcomeOf } from "../../team/checks/run.ts";
-import type { GateRun } from "../../team/gates/reuse.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { commandLine, indent, lines, short } from "../../text.ts";
 import type { Checked } from "./proofs.ts";
 
-export function runLine(run: GateRun): string {
+export function runLine(run: Answer): string {
   const time = run.cached ? "earlier on this tree" : `in ${(run.ms / 1000).toFixed(1)} s`;
   return lines(
     `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${[run.run, run.tests && countsText(run.tests), run.flaky && "flaky"].filter(Boolean).join(", ")}): ${commandLine(run.command, 100)}`,

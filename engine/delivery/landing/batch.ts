@@ -1,9 +1,9 @@
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { branchTip, findRevision, type Revision } from "../../system/git/revisions.ts";
+import type { Answer } from "../../team/checks/reuse.ts";
 import { failedRuns } from "../../team/checks/run.ts";
-import type { GateRun } from "../../team/gates/reuse.ts";
-import { type Approved, findApproved, landingWait, type SquashedTask } from "../../team/landing/rules.ts";
+import { type Approved, areLast, findApproved, landingWait, type SquashedTask } from "../../team/landing/rules.ts";
 import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { retireBranch } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
@@ -32,9 +32,12 @@ export async function landBatch(session: Session, ids: readonly string[]): Promi
     await base.catchUp();
     const onto = await session.base.tip();
     await settle(team, session.base, ids);
-    const { chain, passing, runs } = await withCleanCheckout(session, onto, async (checkout) => {
+    const build = async (checkout: CleanCheckout) => {
       const chain = await chainOf(session, checkout, onto, ids);
       return { chain, ...(await bisect(session, checkout, chain)) };
+    };
+    const { chain, passing, runs } = await withCleanCheckout(session, onto, build, {
+      isolated: areLast(session.turn(), ids),
     });
     const chained = new Set(chain.map(({ task }) => task.id));
     const alone = [
@@ -95,8 +98,8 @@ async function bisect(
   session: Session,
   checkout: CleanCheckout,
   chain: readonly Link[],
-): Promise<{ passing: number; runs: GateRun[] }> {
-  let best = { passing: 0, runs: [] as GateRun[] };
+): Promise<{ passing: number; runs: Answer[] }> {
+  let best = { passing: 0, runs: [] as Answer[] };
   let failing = chain.length + 1;
   for (let length = chain.length; length > best.passing; length = Math.floor((best.passing + failing) / 2)) {
     const { task, revision } = chain[length - 1] as Link;

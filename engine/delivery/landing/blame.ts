@@ -1,9 +1,9 @@
 import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Revision } from "../../system/git/revisions.ts";
+import type { Answer } from "../../team/checks/reuse.ts";
 import { failedRuns } from "../../team/checks/run.ts";
 import { RED_BASE } from "../../team/gates/base.ts";
-import type { GateRun } from "../../team/gates/reuse.ts";
 import { type Approved, decideFlakyGate } from "../../team/landing/rules.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { runGatesIn } from "../checks/gates.ts";
@@ -17,7 +17,7 @@ export async function placeBlame(
   checkout: CleanCheckout,
   onto: Revision,
   task: Approved,
-  red: GateRun[],
+  red: Answer[],
 ): Promise<Failure> {
   const { base } = session;
   const detail = describeFailures(red);
@@ -33,7 +33,7 @@ async function failuresOn(
   checkout: CleanCheckout,
   revision: Revision,
   task: string,
-): Promise<GateRun[]> {
+): Promise<Answer[]> {
   await checkout.switchTo(revision);
   const failedSetup = await checkout.prepare(task);
   return failedSetup ? [failedSetup] : failedRuns(await runGatesIn(session, checkout, { task, fresh: true }));
@@ -44,9 +44,9 @@ export async function retryFailures(
   session: Session,
   checkout: CleanCheckout,
   task: Approved,
-  first: GateRun[],
+  first: Answer[],
   notes: string[],
-): Promise<GateRun[]> {
+): Promise<Answer[]> {
   const failed = failedRuns(first);
   await checkout.reset();
   const second = await runGatesIn(session, checkout, { task: task.id });

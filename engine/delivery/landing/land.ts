@@ -2,10 +2,11 @@ import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import type { Revision } from "../../system/git/revisions.ts";
+import type { Answer } from "../../team/checks/reuse.ts";
 import { failedRuns } from "../../team/checks/run.ts";
-import type { GateRun } from "../../team/gates/reuse.ts";
 import {
   type Approved,
+  areLast,
   decideLanded,
   findApproved,
   landingWait,
@@ -32,7 +33,7 @@ import { mergeOf, settle, settleLandings } from "./settle.ts";
 import { squash } from "./squash.ts";
 
 export interface Landing {
-  runs: GateRun[];
+  runs: Answer[];
   /** What was kept, or filed, along the way. */
   notes: string[];
 }
@@ -113,9 +114,8 @@ async function tryToLand(
   const merge = await mergeOf(session.team, session.base, task);
   const step = merge ? { task, commit: merge } : onHost && { task, commit: onHost.mergeCommit, byHand: true };
   if (step) return proveInPlace(session, onto, step, landing, fresh);
-  const commit = await withCleanCheckout(session, onto, (checkout) =>
-    buildAndGate(session, checkout, onto, task, landing, fresh),
-  );
+  const build = (checkout: CleanCheckout) => buildAndGate(session, checkout, onto, task, landing, fresh);
+  const commit = await withCleanCheckout(session, onto, build, { isolated: areLast(session.turn(), [task.id]) });
   return commit === undefined ? { outcome: "overtaken" } : base.advance(onto, [{ task, commit }], landing.runs);
 }
 
@@ -145,7 +145,7 @@ async function gate(
   task: Approved,
   landing: Landing,
   fresh: boolean,
-): Promise<GateRun[]> {
+): Promise<Answer[]> {
   const first = await runGatesIn(session, checkout, { task: task.id, fresh });
   landing.runs =
     failedRuns(first).length === 0 ? first : await retryFailures(session, checkout, task, first, landing.notes);
@@ -173,6 +173,8 @@ async function buildAndGate(
   }
   if ("failedSetup" in squashed) throw await placeBlame(session, checkout, onto, task, [squashed.failedSetup]);
   const gates = JSON.stringify(session.state.gates.list);
+  // STOP may rest on these runs, so nothing that a commit hook left may stay.
+  if (areLast(session.turn(), [task.id])) await checkout.reset();
   const red = await gate(session, checkout, task, landing, fresh);
   if (red.length > 0) throw await placeBlame(session, checkout, onto, task, red);
   return gates === JSON.stringify(session.state.gates.list) ? squashed.revision.commit : undefined;

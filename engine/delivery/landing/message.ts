@@ -1,5 +1,6 @@
 import { ledgerTrailer, TASK_TRAILER } from "../../system/git/trailers.ts";
 import type { Approved } from "../../team/landing/rules.ts";
+import type { Task } from "../../team/tasks/task.ts";
 import { oneLine } from "../../text.ts";
 
 export const COMMIT_TYPES = [
@@ -46,6 +47,20 @@ function compose(first: string, body: string | undefined, trailers: (string | un
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
+const CONVENTIONAL = new RegExp(`^(${COMMIT_TYPES.join("|")})(?:\\(([^)]*)\\))?(!?): +`, "i");
+
+/** Conventional subjects start in lower case, and commit hooks commonly insist on it. */
+function lowered(text: string): string {
+  return text.replace(/^\p{Lu}(?=\p{Ll}*(\s|$))/u, (letter) => letter.toLowerCase());
+}
+
+/** What its author leaves out of a commit's subject comes from the task. */
+export function subjectOf(task: Task, given: Partial<CommitParts>): Pick<CommitParts, "type" | "deliverable"> {
+  const [prefix = "", named = task.bug || task.trouble ? "fix" : "feat"] = CONVENTIONAL.exec(task.title) ?? [];
+  const { type = named.toLowerCase(), deliverable = lowered(task.title.slice(prefix.length)) } = given;
+  return { type, deliverable };
+}
+
 export function workMessage({ type, area, deliverable, why, task, role, goal, status, result }: CommitParts): string {
   const fields = Object.entries({ Task: task, Role: role, Goal: goal, Status: status, Result: result });
   return compose(
@@ -66,19 +81,17 @@ function closingNothing({ base }: Approved, text: string): string {
 
 /** The type comes from the first conventional commit on the branch, or else from the kind of task. */
 export function landingMessage(task: Approved, note: string, ledgerId: string, subjects: readonly string[]): string {
-  const conventional = new RegExp(`^(${COMMIT_TYPES.join("|")})(?:\\(([^)]*)\\))?(!?): +`, "i");
-  const types = subjects.flatMap((each) => conventional.exec(each)?.[1]?.toLowerCase() ?? []);
+  const types = subjects.flatMap((each) => CONVENTIONAL.exec(each)?.[1]?.toLowerCase() ?? []);
   const usual = task.bug
     ? "fix"
     : (types.find((each) => each === "feat" || each === "fix") ?? types[0] ?? (task.trouble ? "fix" : "feat"));
   // The title of a task that the engine filed names the trouble. Its author's commit names the change.
-  const own = task.trouble && !task.merges ? subjects.find((each) => conventional.test(each)) : undefined;
+  const own = task.trouble && !task.merges ? subjects.find((each) => CONVENTIONAL.test(each)) : undefined;
   const title = closingNothing(task, own ?? task.title);
   const [prefix = "", type = task.merges ? "chore" : usual, area = task.area, breaking] =
-    conventional.exec(title) ?? [];
+    CONVENTIONAL.exec(title) ?? [];
   const first = subject(type.toLowerCase(), area, title.slice(prefix.length))
-    // Conventional subjects start in lower case, and commit hooks commonly insist on it.
-    .replace(/(?<=^[a-z]+(?:\([^)]*\))?: )\p{Lu}(?=\p{Ll}*(\s|$))/u, (letter) => letter.toLowerCase())
+    .replace(/(?<=^[a-z]+(?:\([^)]*\))?: ).*/, lowered)
     .replace(/(?<=^[a-z]+(?:\([^)]*\))?):/, `${breaking ?? ""}:`);
   return compose(first, closingNothing(task, note), [
     `Teamwork-Author: ${task.owner}`,

@@ -12,8 +12,8 @@ import { ownWorktreePath } from "../branches/worktree.ts";
 import { recordMerges } from "../briefs/close.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { runGates } from "../checks/gates.ts";
-import { refreshStale } from "../checks/proofs.ts";
 import { runFailure } from "../checks/runner.ts";
+import { verifyBase } from "../loop/verify.ts";
 import { type Landing, land } from "./land.ts";
 
 export interface Reversion extends Landing {
@@ -62,7 +62,7 @@ export async function revertTask(caller: Session, id: string, reason: string): P
   const { id: revert } = await session.decide((turn) => decideRevert(turn, id, submission, branchFor));
   await git(root, ["update-ref", `refs/heads/${branchOf(team, revert)}`, inverse.commit]);
   const landed = await land(session, revert);
-  const failing = (await refreshStale(session, {})).checked.flatMap((each) => (each.passed ? [] : each.id));
+  const failing = (await verifyBase(session, {})).checked.flatMap((each) => (each.passed ? [] : each.id));
   const of = (prefix: string): string[] => failing.filter((each) => each.startsWith(prefix));
   return { ...landed, id: revert, affected: { tasks, criteria: of("AC-"), tests: of("TS-") } };
 }

@@ -1,9 +1,8 @@
 import type { Session } from "../../project/session.ts";
 import { checksOn, isCarried } from "../../team/briefs/scope.ts";
-import type { ProofStanding } from "../../team/checks/run.ts";
+import { type ProofStanding, standingOf } from "../../team/checks/run.ts";
 import { type CriterionStanding, criterionStanding } from "../../team/criteria/rules.ts";
 import type { Criterion } from "../../team/criteria/state.ts";
-import { testStanding } from "../../team/tests/rules.ts";
 import type { Test } from "../../team/tests/state.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { baseFacts } from "./facts.ts";
@@ -29,7 +28,7 @@ export async function standings(session: Session, brief?: number): Promise<Stand
         criteria.set(each.id, { ...each, status: criterionStanding(each, facts.fingerprint) });
     for (const each of here.tests)
       if (!tests.has(each.id) || !isCarried(turn, each.brief ?? each.serves))
-        tests.set(each.id, { ...each, status: testStanding(each, facts.fingerprint) });
+        tests.set(each.id, { ...each, status: standingOf(each.proof, facts.fingerprint) });
   }
   const { state } = session;
   return {

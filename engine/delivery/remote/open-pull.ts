@@ -9,14 +9,14 @@ import { ENGINE } from "../../team/turn.ts";
 import { count, lines } from "../../text.ts";
 import { freeNameFor } from "../briefs/add.ts";
 import { recordMerges } from "../briefs/close.ts";
-import { refreshStale } from "../checks/proofs.ts";
 import { loopVerdict } from "../loop/verdict.ts";
+import { verifyBase } from "../loop/verify.ts";
 import { type Describe, followPull } from "./brief-pull.ts";
 import { fetchUpstream, type Host, openHost } from "./upstream.ts";
 
 /** The base's commit, once all is proved on it. What only needs running again is run. */
 async function requireStop(session: Session, number: number): Promise<string> {
-  await refreshStale(session, {});
+  await verifyBase(session, {});
   const { verdict, reasons, commit } = await loopVerdict(session, { base: session.base.name });
   if (verdict === "STOP" && commit) return commit;
   const message = `Brief ${number} is not finished: ${count(reasons.length, "reason")} against STOP.`;

@@ -3,9 +3,9 @@ import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import type { Answer } from "../../team/checks/reuse.ts";
 import { failedRuns } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
-import type { GateRun } from "../../team/gates/reuse.ts";
 import { decideAlerts, scanKey } from "../../team/remote/alerts.ts";
 import { requireGates, requireShipper } from "../../team/remote/rules.ts";
 import { SECRET } from "../../team/remote/state.ts";
@@ -28,7 +28,7 @@ export interface Shipment {
   commits: number;
   pushed: boolean;
   tag?: string;
-  runs: GateRun[];
+  runs: Answer[];
   links: number;
 }
 

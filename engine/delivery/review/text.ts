@@ -1,6 +1,6 @@
 import { assignmentLines, findingLine, moreRows, type TaskDetail } from "../../project/text/tasks.ts";
 import type { Task } from "../../team/tasks/task.ts";
-import { count, indent, lines, oneLine, short, some, table } from "../../text.ts";
+import { commandLine, count, indent, lines, oneLine, short, some, table } from "../../text.ts";
 import { runLine } from "../checks/text.ts";
 import type { Packet } from "./submission.ts";
 
@@ -58,7 +58,7 @@ function wholeBriefLines(text: string): string[] {
 
 export function submissionText(task: TaskDetail, packet: Packet): string {
   const { submission, changes, runs, findings, unverified, wholeBrief } = packet;
-  const { from, commit, note, artifacts = [], ignored } = submission;
+  const { from, commit, note, artifacts = [], ignored, test } = submission;
   // Flagged files come first, so that a long list cannot hide one.
   const files = changes.toSorted((a, b) => Number(!a.flag) - Number(!b.flag));
   const shown = Math.max(MOST_FILES, changes.filter(({ flag }) => flag).length);
@@ -70,6 +70,7 @@ export function submissionText(task: TaskDetail, packet: Packet): string {
       body: task.body && task.body.length > 1500 ? `${task.body.slice(0, 1500)}… (task show has the rest)` : task.body,
     }),
     `Author's note: ${indent(note.slice(0, 1500)).trimStart()}`,
+    test && `Author's check: ${commandLine(test.command, 500)}`,
     unverified.map(({ by, text }) => `Not verified by ${by}: ${oneLine(text, 500)}`),
     from &&
       commit &&

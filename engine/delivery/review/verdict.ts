@@ -22,10 +22,10 @@ import type { Decide } from "../../team/turn.ts";
 import { short } from "../../text.ts";
 import { measureBar } from "../bar/measure.ts";
 import { placeArtifacts } from "../checks/artifacts.ts";
+import { attach, attaching, type RunOptions } from "../checks/attachments.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { type Evidence, requireRevision } from "../checks/evidence.ts";
 import { runGates } from "../checks/gates.ts";
-import { attach, type RunOptions } from "../checks/proofs.ts";
 import { runEvidenceOn } from "../checks/run-check.ts";
 import { type RunRequest, runFailure } from "../checks/runner.ts";
 
@@ -121,12 +121,15 @@ async function runOnSubmission(
       `git no longer has the commit of ${task.id}.`,
       `Its holder runs \`${selfcheckCommand(task)}\`.`,
     );
+  const request = { purpose: "review", task: task.id, command, script, claimed, timeout: options.timeout } as const;
+  const terms = { brief: task.brief, from, fresh: options.fresh };
+  if (commit !== undefined)
+    return runEvidenceOn(session, revision, request, { ...terms, ...attaching(session, options) });
   const before = async ({ path }: CleanCheckout): Promise<Partial<RunRequest>> => {
-    if (commit === undefined) await placeArtifacts(session.team, path, artifacts);
+    await placeArtifacts(session.team, path, artifacts);
     return attach(session, path, options);
   };
-  const terms = { brief: task.brief, from, before, extras: commit === undefined ? tree : undefined };
-  return runEvidenceOn(session, revision, { purpose: "review", task: task.id, command, script, claimed }, terms);
+  return runEvidenceOn(session, revision, request, { ...terms, before, extras: tree });
 }
 
 /** A commit added or amended after the self-check sends the task back: only what was checked may be reviewed and land. */

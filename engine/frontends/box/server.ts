@@ -13,6 +13,7 @@ import {
   withSession,
 } from "../../commands/core/execute.ts";
 import { type JobResult, jobIdentity, performJob, stillRunning } from "../../commands/core/jobs.ts";
+import { mayBeSlow } from "../../commands/core/signature.ts";
 import { cannotAnswer } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller, Session } from "../../project/session.ts";
@@ -105,8 +106,9 @@ export class SocketServer implements BoxServer {
     };
     requireMayCall(command, input, caller);
     await this.before();
-    const slow = command.access.effect === "runs" && call.seconds !== undefined;
-    return slow ? this.awaitJob(command, input, caller, call) : perform(command, input, caller);
+    return mayBeSlow(command) && call.seconds !== undefined
+      ? this.awaitJob(command, input, caller, call)
+      : perform(command, input, caller);
   }
 
   private async awaitJob(command: Command, input: Input, caller: Caller, call: BoxCall): Promise<CommandOutcome> {

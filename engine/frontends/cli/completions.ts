@@ -1,4 +1,4 @@
-import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
+import { fieldsOf, mayBeSlow, shapeOf } from "../../commands/core/signature.ts";
 import { ROLE_NAMES } from "../../team/roster/roles.ts";
 import { flagOf, lines } from "../../text.ts";
 import { allCommands, NOUNS } from "../catalog.ts";
@@ -18,10 +18,7 @@ async function offers(): Promise<[pattern: string, words: string[]][]> {
     commands.flatMap(({ name }) => (name.startsWith(`${noun} `) ? name.slice(noun.length + 1) : []));
   const own = commands.flatMap((command): [string, string[]][] => {
     const fields = fieldsOf(shapeOf(command));
-    const flags = [
-      ...fields.map(({ key }) => flagOf(key)),
-      ...(command.access.effect === "runs" ? [nameOf(WAIT_FLAG)] : []),
-    ];
+    const flags = [...fields.map(({ key }) => flagOf(key)), ...(mayBeSlow(command) ? [nameOf(WAIT_FLAG)] : [])];
     const first = fields.find(({ key }) => key === command.args?.[0]);
     const words = [...verbsOf(command.name), ...(first?.choices ?? (first?.key === "role" ? ROLE_NAMES : []))];
     return [

@@ -42,7 +42,7 @@ async function main(argv: string[]): Promise<void> {
       serveBox: async (...terms) => new (await import("../box/server.ts")).SocketServer(...terms),
     };
 
-    const slow = command.access.effect === "runs" && (command.slow?.(input) ?? !command.onlyRecords?.(input));
+    const slow = command.slow?.(input) ?? (command.access.effect === "runs" && !command.onlyRecords?.(input));
     const seconds = slow ? secondsToWait(wait) : undefined;
     const socket = command.needsNoTeam ? undefined : process.env[SOCKET_VARIABLE];
     if (socket)

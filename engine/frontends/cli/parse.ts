@@ -2,7 +2,7 @@ import { CommanderError, Option, Command as Program } from "commander";
 import { description, version } from "../../../package.json";
 import type { Command, Shape } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
-import { type Field, fieldsOf, shapeOf } from "../../commands/core/signature.ts";
+import { type Field, fieldsOf, mayBeSlow, shapeOf } from "../../commands/core/signature.ts";
 import { badInput } from "../../failure.ts";
 import { CATALOG, commandsOf, NOUNS } from "../catalog.ts";
 import { firstScreen, GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
@@ -70,7 +70,7 @@ function addFields(program: Program, command: Command, fields: readonly Field[])
     if (field.many) option.argParser((value: string, before: string[] = []) => [...before, value]);
     program.addOption(option);
   }
-  if (command.access.effect === "runs") program.option(...WAIT_FLAG);
+  if (mayBeSlow(command)) program.option(...WAIT_FLAG);
 }
 
 /** Only the noun that was typed is loaded, and only the flags of the verb that was typed are built. */
@@ -114,7 +114,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
       const { project, team, by, json, ...flags } = unshield(program.optsWithGlobals());
       // Only a command that runs has `--wait <seconds>`; on any other, the flag is its own.
       const { wait, ...rest } = flags;
-      const given = underOwnName(command, synonyms, command.access.effect === "runs" ? rest : flags);
+      const given = underOwnName(command, synonyms, mayBeSlow(command) ? rest : flags);
       parsed = {
         command,
         shape,

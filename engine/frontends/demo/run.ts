@@ -28,8 +28,8 @@ $ teamwork run "${BRIEF}"
 `;
 
 /** Creates the team before the run starts, so that the board has one to show, and adds a demo panel. */
-async function openBoard(demo: DemoProject, roster: string): Promise<Board> {
-  const { tree } = await demo.teamwork(["init", "--agents", roster]);
+async function openBoard(demo: DemoProject): Promise<Board> {
+  const { tree } = await demo.teamwork(["init", "--roster", "core"]);
   const Command = [process.execPath, packageFile("templates", "demo", "panel.js")];
   const Panels: PanelSettings[] = [{ Title: "On main", Command, RefreshSeconds: 2 }];
   const path = join(tree, "Settings.json");
@@ -46,11 +46,10 @@ export async function runDemo(
   narrate(PROLOGUE);
   await demo.build();
   const lane = [process.execPath, packageFile("templates", "demo", "lane.js")].map(shellWord).join(" ");
-  const roster = "ceo,developer,developer,tester,reviewer,reviewer";
-  const board = ui ? await openBoard(demo, roster) : undefined;
+  const board = ui ? await openBoard(demo) : undefined;
   if (board) narrate(`Watch it live at ${board.url}\n`);
   const paced = board ? `sleep ${PACE_SECONDS}; ${lane}` : lane;
-  const run = ["run", BRIEF, "--agents", roster, "--host", "command", "--lane-command", paced, "--max-runs", "40"];
+  const run = ["run", BRIEF, "--host", "command", "--lane-command", paced, "--max-runs", "40"];
   const { report, verdict } = await demo.teamwork(run, narrate).catch(async (error) => {
     await board?.close();
     throw error;

@@ -1,6 +1,6 @@
 import { sha256 } from "../../digest.ts";
 import type { Role } from "../../team/roster/roles.ts";
-import { decideAdd } from "../../team/tasks/add.ts";
+import { decideGive } from "../../team/tasks/add.ts";
 import { decideChange } from "../../team/tasks/change.ts";
 import type { Changes } from "../../team/tasks/events.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
@@ -112,7 +112,7 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
       // An editor that saves the same copy again must not add the task again.
       const key = `typed:${stamp}:${short(sha256(JSON.stringify(draft)))}`;
       return (turn) => {
-        const { events } = decideAdd(turn, [{ ...draft, key }]);
+        const { events } = decideGive(turn, [{ ...draft, key }]);
         const twin = turn.state.tasks.all().find((task) => task.title === draft.title && task.role === role);
         if (events.length === 0 || !twin) return events;
         throw rejection(`${twin.id} has this title already.`, "Open the file again and edit that task.");

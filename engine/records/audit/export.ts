@@ -139,7 +139,7 @@ function requireOurs(root: string, contents: Contents): void {
 }
 
 /** Checking an export adds records of its own, which would otherwise always call for another. */
-const NOT_NEWS = /^(run\.recorded|check\.tried|supervisor\.(started|ended)|stop\.reported)$/;
+const NOT_NEWS = /^(run\.(recorded|reused)|check\.tried|supervisor\.(started|ended)|stop\.reported)$/;
 const MOST_NOT_NEWS = 500;
 
 /** The committed export, if it still says all that there is to say. */

@@ -22,7 +22,8 @@ import { branchTip, currentBranch, isBranchName } from "../../system/git/revisio
 import { decideChangeBase } from "../../team/briefs/closing.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { MAKE_VENV, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
-import { decideStaffing } from "../../team/roster/staffing.ts";
+import type { RosterTier } from "../../team/roster/roles.ts";
+import { decideStaffing, instancesAsked } from "../../team/roster/staffing.ts";
 import { withDefaults } from "../../team/settings.ts";
 import { oneLine, some } from "../../text.ts";
 
@@ -36,9 +37,13 @@ export interface Founding {
 /** Makes the repository and the team where they are missing, and adds the instances that are. Safe to repeat. */
 export async function foundTeam(
   caller: Caller,
-  instances: (existing: boolean) => string[],
-  base?: string,
+  asked: { roster?: RosterTier; agents?: string[]; base?: string },
+  usual: RosterTier,
 ): Promise<Founding> {
+  const { base } = asked;
+  // A wrong name is refused before anything is made.
+  instancesAsked(asked, usual);
+  const isCore = !asked.agents && (asked.roster ?? usual) === "core";
   if (base !== undefined && !(await isBranchName(caller.cwd, base))) {
     throw badInput(`"${oneLine(base, 80)}" cannot be a branch's name.`, "Name a branch; `git branch` lists them.");
   }
@@ -51,7 +56,7 @@ export async function foundTeam(
   const database = existing.includes(name) ? undefined : storeNamedIn(caller.env);
   if (database) {
     const { foundShared } = await import("../shared/create.ts");
-    return foundShared(caller, database, name, (onFiles) => foundTeam(onFiles, instances, base));
+    return foundShared(caller, database, name, (onFiles) => foundTeam(onFiles, asked, usual));
   }
   const notes: string[] = [];
   const project = found ?? (await createRepository(folder, base, notes));
@@ -78,10 +83,16 @@ export async function foundTeam(
 
   const tip = created ? await team.base.findTip() : undefined;
   const events = await commit(team, { by: "ceo" }, ({ state, settings }) => {
-    const staffing = decideStaffing(state.roster, instances(team.head.seq > 0));
+    const staffing = decideStaffing(state.roster, instancesAsked(asked, team.head.seq > 0 ? undefined : usual));
     if (team.head.seq > 0) return staffing;
     return [
-      { type: "team.created", name, commit: tip?.commit, madeRepository: !found || undefined },
+      {
+        type: "team.created",
+        name,
+        commit: tip?.commit,
+        madeRepository: !found || undefined,
+        staffsOnDemand: isCore || undefined,
+      },
       { type: "settings.changed", digest: team.settingsFile.digest, settings },
       ...staffing,
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),

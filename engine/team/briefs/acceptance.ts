@@ -1,5 +1,5 @@
 import { refusal } from "../../failure.ts";
-import { oneLine } from "../../text.ts";
+import { oneLine, shownWord } from "../../text.ts";
 import type { Check } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { type Ids, nextId } from "../ids.ts";
@@ -7,6 +7,7 @@ import type { Reason } from "../loop/reason.ts";
 import { putQuestion } from "../person/questions.ts";
 import { USER } from "../person/state.ts";
 import { instancesOf } from "../roster/names.ts";
+import { decideHire } from "../roster/staffing.ts";
 import type { TeamState } from "../state.ts";
 import { decideTroubleTask } from "../tasks/add.ts";
 import type { Task } from "../tasks/task.ts";
@@ -43,9 +44,15 @@ export function acceptanceReasons(turn: Turn): Reason[] {
     if (question) return { ...about, message, fix: `teamwork answer ${question} "<answer>"`, lane: USER };
     if (!lane) return { ...about, message, fix: "teamwork roster add reviewer", lane: "ceo" };
     const area = state.testing.required[0]?.area ?? WHOLE_PROJECT;
-    const fix = `teamwork tests add --layer acceptance --area ${area} --brief ${number} --by ${lane} --command "<command>"`;
+    const fix = `teamwork tests add --layer acceptance --area ${shownWord(area)} --brief ${number} --by ${lane} --command "<command>"`;
     return { ...about, message, fix, lane };
   });
+}
+
+/** A new reviewer, where a brief waits for acceptance and every reviewer built some of it. */
+export function decideHireAcceptor(turn: Turn): TeamEvent[] {
+  const isWanted = awaiting(turn).some((brief) => acceptorsOf(turn.state, brief).length === 0);
+  return isWanted ? decideHire({ ...turn, by: "ceo" }, ["reviewer"]) : [];
 }
 
 /** The brief that the actor accepts by registering an acceptance test now: the one named, or else the first that waits. */

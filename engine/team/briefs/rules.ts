@@ -1,14 +1,17 @@
 import { refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
+import { nextId } from "../ids.ts";
 import type { TeamState } from "../state.ts";
 import type { Closing } from "../tasks/events.ts";
 import { closedTasks } from "../tasks/lookup.ts";
 import { requireRight, type Turn } from "../turn.ts";
-import { branchOn, briefsOn, currentBrief, type Scope } from "./scope.ts";
+import { isPlanned, quickTask } from "./quick.ts";
+import { branchOn, briefsOn, currentBrief, namedBase, type Scope } from "./scope.ts";
 import type { Brief, BriefEnd, BriefTerms } from "./state.ts";
 
-export interface BriefRequest extends BriefTerms {
+export interface BriefRequest extends Omit<BriefTerms, "quick"> {
+  isQuick?: boolean;
   needsApproval?: boolean;
   wantsPull?: boolean;
   /** The branch that `turn.base` is to be cut from, where it is new. */
@@ -23,7 +26,7 @@ export function decideWantPull(scope: Scope): TeamEvent[] {
 }
 
 /** Adds a brief whose work lands on `turn.base`. */
-export function decideBrief(turn: Turn, { from, commit, wantsPull, ...terms }: BriefRequest): TeamEvent[] {
+export function decideBrief(turn: Turn, { from, commit, wantsPull, isQuick, ...terms }: BriefRequest): TeamEvent[] {
   requireRight(turn, "direct", "record a brief");
   const { state, base } = turn;
   const twin = state.briefs.list.find(({ issue, closed }) => issue !== undefined && issue === terms.issue && !closed);
@@ -32,11 +35,13 @@ export function decideBrief(turn: Turn, { from, commit, wantsPull, ...terms }: B
   const brief = state.briefs.list.length + 1;
   const known = branchOn(turn);
   const began = commit !== undefined && (state.briefs.starts[brief] === undefined || from !== undefined);
+  const quick = isQuick ? nextId(state.ids, "T") : undefined;
   return [
     ...(from !== undefined && !known ? [{ type: "branch.cut", base, from, wantsPull } as const] : []),
     ...(wantsPull && known ? decideWantPull(turn) : []),
-    { type: "brief.added", brief, ...terms, base: from !== undefined || known ? base : undefined },
+    { type: "brief.added", brief, ...terms, quick, base: from !== undefined || known ? base : undefined },
     ...(began ? [{ type: "brief.began", brief, commit } as const] : []),
+    ...(quick ? [quickTask(quick, terms.text, { brief, base: namedBase(turn) })] : []),
   ];
 }
 
@@ -72,11 +77,12 @@ export function decideStopReported(turn: Turn, commit: string | undefined): Team
 
 export type BriefStatus = "planning" | "plan-waits" | "working" | "finished" | BriefEnd["how"];
 
-export function statusOf({ criteria, tasks }: TeamState, { number, closed, plan, finished }: Brief): BriefStatus {
+export function statusOf(state: TeamState, brief: Brief): BriefStatus {
+  const { number, closed, plan, finished } = brief;
   if (closed) return closed.how;
   if (plan?.question) return "plan-waits";
-  if (plan || !Object.values(criteria.byId).some(({ brief }) => brief === number)) return "planning";
-  return finished && tasks.count(({ brief }) => brief === number) === 0 ? "finished" : "working";
+  if (plan || !isPlanned(state, brief)) return "planning";
+  return finished && state.tasks.count((task) => task.brief === number) === 0 ? "finished" : "working";
 }
 
 /** The record after which the work that a report on this base covers began. */

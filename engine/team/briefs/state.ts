@@ -8,6 +8,8 @@ export interface BriefTerms {
   issue?: number;
   /** The hash of that issue's text. */
   digest?: string;
+  /** It skips planning, and this is its one task. */
+  quick?: string;
 }
 
 export interface BriefEnd {

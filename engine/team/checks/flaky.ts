@@ -16,6 +16,11 @@ export function runsUnder(state: TeamState, key: string): CheckRun[] {
   return state.past(Subject.runs(key)).flatMap(({ event }) => (event.type === "run.recorded" ? event : []));
 }
 
+/** Every run of this one's command on its tree. */
+export function runsLike(state: TeamState, { gateKey, checkKey }: CheckRun): CheckRun[] {
+  return runsUnder(state, gateKey ?? checkKey ?? "");
+}
+
 export function isFlaky(runs: readonly Pick<CheckRun, "exit" | "flaw">[]): boolean {
   return runs.some(hasPassed) && !runs.every(hasPassed);
 }

@@ -86,6 +86,12 @@ export interface CheckRun extends Attachments {
 
 export type RunEvent = { type: "run.recorded" } & CheckRun;
 
+/** A check was answered by a run of the same command on the same tree. */
+export type ReuseEvent = { type: "run.reused" } & Pick<
+  CheckRun,
+  "run" | "purpose" | "task" | "criterion" | "test" | "claimed"
+>;
+
 /** A check was seen not to pass: in an empty folder, or on a commit from before the work. */
 export interface CanFailEvent {
   type: "check.tried";
@@ -142,6 +148,11 @@ export function standingOf(proof: Proof | undefined, fingerprint: string | undef
   if (proof === undefined) return "unproved";
   if (proof.fingerprint !== fingerprint || !proof.isolated) return "stale";
   return proof.passed ? "passed" : "failed";
+}
+
+/** Whether it has no result for this code. */
+export function isDue({ proof, hollow }: Proved & { hollow?: boolean }, fingerprint: string | undefined): boolean {
+  return !hollow && ["stale", "unproved"].includes(standingOf(proof, fingerprint));
 }
 
 /** For the folds: a proof says nothing of another set-up. */

@@ -131,3 +131,9 @@ export function requireUnchanged(state: TeamState, before: Criterion): void {
   const hint = `Run \`${verifyCommand(state.roster, before)}\`.`;
   throw refusal("criterion-changed", `${before.id} changed while it was being checked.`, hint);
 }
+
+/** Whoever reopens a criterion doubts its last run, so that cannot answer for the next. */
+export function wasReopened(state: TeamState, id: string): boolean {
+  const last = state.past(id).findLast(({ event }) => /^criterion\.(reopened|checked)$/.test(event.type));
+  return last?.event.type === "criterion.reopened";
+}

@@ -2,7 +2,7 @@ import { short, some } from "../../text.ts";
 import { isOn, namedBase, type Scope } from "../briefs/scope.ts";
 import type { CheckRun } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
-import type { Reason } from "../loop/reason.ts";
+import { type Reason, VERIFY } from "../loop/reason.ts";
 import { decideTroubleTask } from "../tasks/add.ts";
 import { closing } from "../tasks/change.ts";
 import { dependentsOf } from "../tasks/graph.ts";
@@ -66,5 +66,5 @@ export function decideGreenBase(turn: Turn, commit: string): TeamEvent[] {
 export function redBaseReasons(turn: Turn): Reason[] {
   if (!isBaseRed(turn) || repairOf(turn)) return [];
   const message = `${turn.base} failed ${some(failingOn(turn))}, and has not been seen to pass its gates since.`;
-  return [{ code: "gate-failed", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
+  return [{ code: "gate-failed", subject: "gates", message, fix: VERIFY, lane: "ceo" }];
 }

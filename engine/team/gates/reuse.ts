@@ -1,24 +1,17 @@
 import { sha256 } from "../../digest.ts";
-import { isSteadyPass, runsUnder } from "../checks/flaky.ts";
-import { type CheckRun, hasPassed } from "../checks/run.ts";
+import { type Answer, type Asking, earlierAnswer } from "../checks/reuse.ts";
 import type { Turn } from "../turn.ts";
 import { detectsSetup, givenSteps, isWaiting } from "./setup.ts";
 import type { Gate } from "./state.ts";
 
-export type GateRun = CheckRun & { cached?: boolean };
-
-export interface GateChoice {
-  /** Runs a gate even where it has passed on this tree. */
-  fresh?: boolean;
+export interface GateChoice extends Asking {
   only?: readonly Gate[];
-  /** Takes only an isolated pass, as STOP does. */
-  isolated?: boolean;
 }
 
 export interface GateStep {
   gate: Gate;
   gateKey: string;
-  earlierPass?: GateRun;
+  earlier?: Answer;
 }
 
 /** All that decides how a checkout is set up, but for its tree. */
@@ -32,7 +25,7 @@ export function gateSteps(
   { state, settings }: Pick<Turn, "state" | "settings">,
   tree: string,
   has: (manifest: string) => boolean,
-  { fresh, isolated, only = state.gates.list }: GateChoice,
+  { only = state.gates.list, ...asking }: GateChoice,
 ): GateStep[] {
   const { list } = state.gates;
   const setup = setupTerms({ state, settings });
@@ -46,14 +39,10 @@ export function gateSteps(
         )
         .map(({ command }) => command);
       const gateKey = sha256(JSON.stringify([tree, gate.command, setup, before]));
-      const runs = fresh ? [] : runsUnder(state, gateKey);
-      const last = isSteadyPass(runs) ? runs.findLast((run) => (isolated ? run.isolated : true)) : undefined;
-      const earlierPass = last && hasPassed(last) ? { ...last, gate: gate.name, cached: true } : undefined;
-      return { gate, gateKey, earlierPass };
+      const earlier = earlierAnswer(state, gateKey, asking);
+      return { gate, gateKey, earlier: earlier && { ...earlier, purpose: "gate", gate: gate.name } };
     });
   // A gate that builds something is repeated for the sake of a later gate that must run.
-  const lastToRun = steps.findLastIndex((step) => !step.earlierPass);
-  return steps.map((step, at) =>
-    at < lastToRun && step.earlierPass?.produced ? { ...step, earlierPass: undefined } : step,
-  );
+  const lastToRun = steps.findLastIndex((step) => !step.earlier);
+  return steps.map((step, at) => (at < lastToRun && step.earlier?.produced ? { ...step, earlier: undefined } : step));
 }

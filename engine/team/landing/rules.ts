@@ -1,5 +1,7 @@
 import { refusal } from "../../failure.ts";
 import { acceptanceByReview } from "../briefs/acceptance.ts";
+import { criterionOfQuick } from "../briefs/quick.ts";
+import { briefsOn, isOn } from "../briefs/scope.ts";
 import type { CheckRun } from "../checks/run.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { decideGreenBase } from "../gates/base.ts";
@@ -12,6 +14,7 @@ import { dropLostDepsCommand, landsAfter } from "../tasks/deps.ts";
 import { findOpenTask, findTask } from "../tasks/lookup.ts";
 import { nextStep } from "../tasks/next-step.ts";
 import type { Citation, Submission, Task } from "../tasks/task.ts";
+import { checkOfLanded } from "../tests/stand-ins.ts";
 import { type Decide, ENGINE, requireRight, type Turn } from "../turn.ts";
 
 export type Approved = Task & { approval: Citation; submission: Submission };
@@ -81,8 +84,10 @@ export function decideLanded(
       reviewedBy,
       runs: [...runs],
       movedBar,
+      check: mergeCommit ? checkOfLanded(task) : undefined,
     }),
     ...(task.reverts ? decideReverted(turn, task.reverts) : []),
+    ...criterionOfQuick(turn.state, task, taken),
     ...acceptanceByReview(turn, task, passes.at(-1)?.acceptanceTest, taken),
   ];
 }
@@ -146,4 +151,9 @@ export function recordingLandings(steps: readonly SquashedTask[], tip: string): 
       ...decideGreenBase(turn, tip),
     ];
   };
+}
+
+/** Whether nothing more is open on the base after these. Gates that must run for them then run as STOP needs them. */
+export function areLast(turn: Turn, ids: readonly string[]): boolean {
+  return turn.state.tasks.count((task) => isOn(turn, task)) <= ids.length && briefsOn(turn).length > 0;
 }

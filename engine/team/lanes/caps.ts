@@ -1,4 +1,5 @@
 import { count } from "../../text.ts";
+import type { TeamState } from "../state.ts";
 import type { LaneEnd } from "./state.ts";
 import { totalOf } from "./usage.ts";
 
@@ -21,6 +22,21 @@ export const DEFAULT_CAPS: Caps = {
   maxTokens: 200_000_000,
 };
 
+/** An author, a reviewer, and room for rework. */
+export const RUNS_A_TASK = 3;
+
+/**
+ * The cap on runs where none was given. `planned` holds, by brief, the most tasks that were open at once, and is brought
+ * up to date. Tasks that keep coming one by one are a team going in circles, and earn no more runs.
+ */
+export function runsForPlan({ tasks }: TeamState, planned: Map<number | undefined, number>): number {
+  const open = new Map<number | undefined, number>();
+  tasks.count(({ brief }) => open.set(brief, (open.get(brief) ?? 0) + 1));
+  for (const [brief, size] of open) planned.set(brief, Math.max(size, planned.get(brief) ?? 0));
+  const needed = [...planned.values()].reduce((sum, size) => sum + RUNS_A_TASK * size + 2, 0);
+  return Math.max(DEFAULT_CAPS.maxRuns, needed);
+}
+
 export function capsText({ lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens }: Caps): string {
   return `Caps: ${lanes} at once, ${laneMinutes} min a run, ${count(maxRuns, "run")}, ${maxHours} h, $${maxUsd}, ${maxTokens} tokens.`;
 }
@@ -32,7 +48,12 @@ export interface Reached {
   hard: boolean;
 }
 
-/** `running` is what each live run has used so far. A run that its provider cut short did not get to work, and is not counted as one. */
+/** A run that its provider cut short did not get to work, and is not counted as one. */
+export function countedRuns(ended: readonly LaneEnd[]): number {
+  return ended.filter(({ ending }) => ending !== "rate-limited" && ending !== "unavailable").length;
+}
+
+/** `running` is what each live run has used so far. */
 export function capReached(
   caps: Caps,
   ended: readonly LaneEnd[],
@@ -40,8 +61,7 @@ export function capReached(
   elapsedMs: number,
 ): Reached | undefined {
   const { usd, tokens } = totalOf([...ended, ...running.map((usage) => ({ ...usage, ms: 0 }))]);
-  const runs =
-    running.length + ended.filter(({ ending }) => ending !== "rate-limited" && ending !== "unavailable").length;
+  const runs = running.length + countedRuns(ended);
   const reached = (flag: string, note: string, hard = true): Reached => ({
     flag,
     note: `It reached the cap of ${note} (${flag}).`,

@@ -1,15 +1,15 @@
 import { Failure } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { landingWait } from "../landing/rules.ts";
-import { redLineOn } from "../person/stops.ts";
+import { redLineOn, requireNoRedLine } from "../person/stops.ts";
 import { planPulse } from "../pulse/plan.ts";
-import { eligibleReviewers, reviewQueue } from "../review/claims.ts";
+import { decideNextReview, eligibleReviewers, reviewQueue } from "../review/claims.ts";
 import { instancesOf } from "../roster/names.ts";
-import type { Role } from "../roster/roles.ts";
+import { hasRight, type Role } from "../roster/roles.ts";
 import { decideHire } from "../roster/staffing.ts";
 import { awaitedAccess } from "../sandbox/access.ts";
 import { backlogOf } from "../tasks/backlog.ts";
-import { decideStart, withheld } from "../tasks/claims.ts";
+import { decideNext, decideStart, withheld } from "../tasks/claims.ts";
 import { isAssigned, isBeingWorked, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { isSetAside } from "./false-starts.ts";
@@ -70,6 +70,16 @@ export function nextWork(turn: Turn, idle: readonly string[]): LaneWork | undefi
   return lane && task
     ? { instance: lane, work: "work", task, events: [...freed, { type: "task.claimed", task, lane }] }
     : undefined;
+}
+
+/** For an instance that asks for work itself. With none, the refusal says why. */
+export function decideTakeUp(turn: Turn, instance: string): LaneWork {
+  requireNoRedLine(turn.state, instance);
+  const chosen = turn.by === instance ? nextWork(turn, [instance]) : undefined;
+  if (chosen) return chosen;
+  const isReviewer = hasRight(instance, "review");
+  const { task, events } = isReviewer ? decideNextReview({ ...turn, by: instance }) : decideNext(turn, instance);
+  return { instance, work: isReviewer ? "review" : "work", task: task.id, events };
 }
 
 /** One more developer or reviewer, where ready work waits for want of one. A role that a person or a pause holds back is left alone. */

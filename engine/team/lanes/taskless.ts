@@ -1,12 +1,13 @@
 import { sha256 } from "../../digest.ts";
 import { oneLine, short } from "../../text.ts";
 import { unaccepted } from "../bar/rules.ts";
+import { isPlanned } from "../briefs/quick.ts";
 import { basesInPlay, briefsOn, concerns, hasOpenTasks, isAtRest, isOn, namedBase } from "../briefs/scope.ts";
 import { planKeyOf } from "../briefs/state.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import type { TeamEvent } from "../events.ts";
 import { disputeReasons, redLineReasons } from "../loop/person-reasons.ts";
-import { isOfKind, type Reason } from "../loop/reason.ts";
+import { isForEngine, isOfKind, type Reason } from "../loop/reason.ts";
 import { taskReasons } from "../loop/work-reasons.ts";
 import { putQuestion } from "../person/questions.ts";
 import { USER } from "../person/state.ts";
@@ -24,12 +25,8 @@ const MOST_REASONS_A_RUN = 20;
 
 /** The briefs that no criterion answers yet, or whose plan is to change. These need no look at git, and wait for no other work. */
 export function unplannedBriefs(turn: Turn): Keyed[] {
-  const criteria = Object.values(turn.state.criteria.byId);
   return briefsOn(turn)
-    .filter(
-      ({ number, plan, was }) =>
-        (was ?? plan?.changes) !== undefined || !criteria.some(({ brief }) => brief === number),
-    )
+    .filter((brief) => (brief.was ?? brief.plan?.changes) !== undefined || !isPlanned(turn.state, brief))
     .map((brief) => {
       const { number, text } = brief;
       const [subject, key] = [`brief ${number}`, planKeyOf(brief)];
@@ -54,7 +51,7 @@ export function clearable(turn: Turn, reasons: readonly Reason[], fingerprint = 
   if (state.briefs.list.length + Object.keys(state.criteria.byId).length === 0) return [];
   if (isAtRest(turn) && !hasOpenTasks(turn)) return [];
   return reasons
-    .filter((reason) => reason.lane !== USER && !isOfKind(reason, "automatic", "stale"))
+    .filter((reason) => reason.lane !== USER && !isOfKind(reason, "automatic") && !isForEngine(reason))
     .filter((reason) => !hasOpenTasks(turn) || !isOfKind(reason, "proof"))
     .map((reason) => ({ ...reason, key: keyOf(state, reason, fingerprint) }));
 }

@@ -41,6 +41,6 @@ export function costText({ usd, unpriced }: Total): string {
   return usd === null ? "unknown" : `$${usd.toFixed(2)}${unpriced > 0 ? ` + unknown for ${unpriced}` : ""}`;
 }
 
-export function tokensText({ tokens }: Total): string {
+export function tokensText({ tokens }: Pick<Total, "tokens">): string {
   return tokens === null ? "unknown" : String(tokens).replace(/\B(?=(\d{3})+$)/g, ",");
 }

@@ -1,5 +1,5 @@
 import { oneLine, shellWord, some } from "../../text.ts";
-import { acceptanceReasons } from "../briefs/acceptance.ts";
+import { isPlanned } from "../briefs/quick.ts";
 import { briefsWithNoFailure, refactorQuestion } from "../briefs/rules.ts";
 import { baseOfBrief, briefFlag, briefsOn, checksOn, hasOpenTasks, isAtRest } from "../briefs/scope.ts";
 import { type CriterionStanding, criterionStanding, verifierOf, verifyCommand } from "../criteria/rules.ts";
@@ -8,22 +8,18 @@ import { isBaseRed } from "../gates/base.ts";
 import { gateSteps } from "../gates/reuse.ts";
 import { confirmCommand } from "../person/open-questions.ts";
 import { USER } from "../person/state.ts";
-import { laneFor } from "../roster/names.ts";
-import { roleOfLayer } from "../roster/roles.ts";
 import { backlogOf } from "../tasks/backlog.ts";
 import type { Task } from "../tasks/task.ts";
-import { gapsOf, WHOLE_PROJECT } from "../tests/matrix.ts";
-import { runCommand, testStanding } from "../tests/rules.ts";
 import type { Turn } from "../turn.ts";
 import { tasksAwaitingPerson } from "./blockers.ts";
 import { mentions } from "./person-reasons.ts";
-import type { LoopFacts, Reason, ReasonCode } from "./reason.ts";
+import { type LoopFacts, type Reason, type ReasonCode, VERIFY } from "./reason.ts";
 
-const ADD_CRITERION = 'teamwork criteria add --text "<what must be true>" --owner <role> --check "<command>"';
+const ADD_CRITERION = 'teamwork criteria add --text "<what must be true>" --check "<command>"';
 
-const HOLLOW = "passes without the project, so it proves nothing.";
+export const HOLLOW = "passes without the project, so it proves nothing.";
 
-const TROUBLE: Record<Exclude<CriterionStanding, "passed">, string> = {
+export const TROUBLE: Record<Exclude<CriterionStanding, "passed">, string> = {
   unproved: "has not been run",
   stale: "is stale: it has not been run on this code and set-up",
   failed: "fails on the base",
@@ -31,7 +27,7 @@ const TROUBLE: Record<Exclude<CriterionStanding, "passed">, string> = {
 };
 
 /** If a task that would fix the failure waits for the person, so does the failure: another task would not help. */
-function fixAwaitsPerson(turn: Turn, fixes: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
+export function fixAwaitsPerson(turn: Turn, fixes: (task: Task) => boolean): Pick<Reason, "fix" | "lane"> | undefined {
   const { state } = turn;
   if (Object.keys(state.questions).length === 0) return undefined;
   const waiting = tasksAwaitingPerson(turn, backlogOf(turn));
@@ -40,7 +36,7 @@ function fixAwaitsPerson(turn: Turn, fixes: (task: Task) => boolean): Pick<Reaso
 }
 
 /** What fails after the person's own revert is theirs to settle: a task would only bring the work back. */
-function afterRevert(turn: Turn, trouble: string, fix: string): Partial<Reason> | undefined {
+export function afterRevert(turn: Turn, trouble: string, fix: string): Partial<Reason> | undefined {
   const { number, reverted } = briefsOn(turn).findLast((brief) => brief.reverted) ?? {};
   if (!reverted) return undefined;
   const ways = `To have it built another way, add a task. To give up the whole brief: \`teamwork brief drop ${number}\`.`;
@@ -58,13 +54,14 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
   const is = answer ? `was not accepted by the person: ${oneLine(answer.text, 200)}` : `${TROUBLE[standing]}.`;
   const replace = `teamwork criteria add --id ${id} --text ${shellWord(oneLine(text))} --owner ${owner} --check "<a command that fails without the work>"`;
   if (criterion.hollow) return about(HOLLOW, replace, "ceo", "check-hollow");
-  if (standing === "unproved") return about(is, verifyCommand(roster, criterion), verifierOf(roster, criterion));
+  if (standing === "unproved" && !criterion.check)
+    return about(is, verifyCommand(roster, criterion), verifierOf(roster, criterion));
   if (standing === "passed-before") {
     const ways =
       "Give it a check that fails without the work, or add a task for what is missing. Add --holds only if it was always meant to hold.";
     return about(`${is} ${ways}`, replace);
   }
-  if (standing === "stale") return about(is, "teamwork verify");
+  if (standing !== "failed") return about(is, VERIFY);
   return {
     ...about(is, `teamwork task add ${owner} "Make ${id} pass"${briefFlag(turn)}`),
     ...afterRevert(turn, `${id} ${is}`, `teamwork criteria rm ${id} --reason "Its work was reverted."`),
@@ -75,7 +72,7 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
 export function criteriaReasons(turn: Turn, facts: LoopFacts): Reason[] {
   const briefs = briefsOn(turn);
   const { criteria } = checksOn(turn, facts.holds);
-  const unanswered = briefs.filter(({ number }) => !criteria.some(({ brief }) => brief === number));
+  const unanswered = briefs.filter((brief) => !isPlanned(turn.state, brief));
   const missing = (subject: string, message: string, fix: string): Reason => {
     return { code: "no-criteria", subject, message, fix, lane: "ceo" };
   };
@@ -121,11 +118,11 @@ export function refactorReasons(turn: Turn): Reason[] {
 /** While tasks are open, each landing runs the gates. */
 export function staleGateReasons(turn: Turn, { tree, holds = [] }: Pick<LoopFacts, "tree" | "holds">): Reason[] {
   if (tree === undefined || hasOpenTasks(turn) || isBaseRed(turn) || (isAtRest(turn) && holds.length === 0)) return [];
-  const unproved = gateSteps(turn, tree, () => false, { isolated: true }).filter(({ earlierPass }) => !earlierPass);
+  const unproved = gateSteps(turn, tree, () => false, { isolated: true }).filter(({ earlier }) => !earlier);
   if (unproved.length === 0) return [];
   const names = some(unproved.map(({ gate }) => gate.name));
   const message = `The tip of ${turn.base} has not passed ${names} in a checkout set up from nothing.`;
-  return [{ code: "gate-stale", subject: "gates", message, fix: "teamwork verify", lane: "ceo" }];
+  return [{ code: "gate-stale", subject: "gates", message, fix: VERIFY, lane: "ceo" }];
 }
 
 export function gateReasons(turn: Turn): Reason[] {
@@ -136,48 +133,4 @@ export function gateReasons(turn: Turn): Reason[] {
   return [
     { code: "no-gate", subject: "gates", message, fix: 'teamwork gates add test --command "<command>"', lane: "ceo" },
   ];
-}
-
-export function testReasons(turn: Turn, facts: LoopFacts): Reason[] {
-  const { state } = turn;
-  const firstArea = state.testing.required[0]?.area ?? WHOLE_PROJECT;
-  // The test that a brief's acceptance brings will fill that layer.
-  const isComing = state.testing.required.length === 0 && acceptanceReasons(turn).length > 0;
-  const { tests } = checksOn(turn, facts.holds);
-  const gaps = (isAtRest(turn) ? [] : gapsOf(state, tests)).filter(
-    ({ layer }) => !(isComing && layer === "acceptance"),
-  );
-  const reasons = gaps.map(({ area, layer }): Reason => {
-    const role = roleOfLayer(layer);
-    return {
-      code: area ? "layer-missing" : "role-untested",
-      subject: area ? `${area}/${layer}` : role,
-      message: area ? `The area ${area} has no ${layer} test.` : `${role} has no test in its layer, ${layer}.`,
-      fix: `teamwork tests add --layer ${layer} --area ${area ?? firstArea}${briefFlag(turn)} --command "<command>"`,
-      lane: laneFor(state.roster, role),
-    };
-  });
-  for (const test of tests) {
-    const standing = testStanding(test, facts.fingerprint);
-    if (standing === "passed") continue;
-    if (test.hollow) {
-      const fix = `teamwork tests rm ${test.id} --reason "It cannot fail."`;
-      reasons.push({ code: "check-hollow", subject: test.id, message: `${test.id} ${HOLLOW}`, fix, lane: "ceo" });
-      continue;
-    }
-    const role = roleOfLayer(test.layer);
-    const fix = {
-      unproved: runCommand(state.roster, test),
-      stale: "teamwork verify",
-      failed: `teamwork task add developer "Make ${test.id} pass"${briefFlag(turn)}`,
-    }[standing];
-    const message = `${test.id} (${test.layer}) ${TROUBLE[standing]}.`;
-    const lane = laneFor(state.roster, role);
-    const waits =
-      standing === "failed" &&
-      (afterRevert(turn, message, `teamwork tests rm ${test.id} --reason "Its work was reverted."`) ??
-        fixAwaitsPerson(turn, ({ title }) => mentions(title, test.id)));
-    reasons.push({ code: `test-${standing}`, subject: test.id, message, fix, lane, ...waits });
-  }
-  return reasons;
 }

@@ -1,4 +1,5 @@
 import type { Merge } from "../briefs/closing.ts";
+import { USER } from "../person/state.ts";
 
 const CODES = {
   /** It only repeats another, or the supervisor clears it by dispatching or landing. */
@@ -12,8 +13,6 @@ const CODES = {
     "paths-overlap",
     "ledger-broken",
   ],
-  /** Running something again clears it. */
-  stale: ["criterion-stale", "test-stale", "scan-stale", "gate-stale", "branch-behind"],
   /** It cannot be cleared while open tasks will still change the code. */
   proof: [
     "criterion-unproved",
@@ -30,6 +29,7 @@ const CODES = {
   /** It holds up work, needs no look at git, and is seen to while other lanes run. */
   urgent: ["task-blocked", "dropped-dependency", "dispute-open", "red-line", "bar-lowered"],
   other: [
+    ...["criterion-stale", "test-stale", "scan-stale", "gate-stale", "branch-behind"],
     ...[
       "no-criteria",
       "no-gate",
@@ -48,6 +48,14 @@ export type ReasonCode = (typeof CODES)[keyof typeof CODES][number];
 
 export function isOfKind({ code }: Pick<Reason, "code">, ...kinds: (keyof typeof CODES)[]): boolean {
   return kinds.some((kind) => CODES[kind].some((each) => each === code));
+}
+
+export const VERIFY = "teamwork verify";
+export const READ_CI = "teamwork ci --wait";
+
+/** Clearing it takes no judgement, so a supervisor does that itself, and starts no agent. */
+export function isForEngine({ fix, lane }: Reason): boolean {
+  return (fix === VERIFY || fix === READ_CI) && lane !== USER;
 }
 
 /** One thing that holds off STOP. */

@@ -6,8 +6,9 @@ import { USER } from "../person/state.ts";
 import { alertReasons, ciReasons } from "../remote/reasons.ts";
 import type { Turn } from "../turn.ts";
 import { disputeReasons, questionReasons, redLineReasons } from "./person-reasons.ts";
-import { criteriaReasons, gateReasons, refactorReasons, staleGateReasons, testReasons } from "./proof-reasons.ts";
+import { criteriaReasons, gateReasons, refactorReasons, staleGateReasons } from "./proof-reasons.ts";
 import type { LoopFacts, Reason } from "./reason.ts";
+import { testReasons } from "./test-reasons.ts";
 import { baseReasons, branchReasons, overrideReasons, taskReasons } from "./work-reasons.ts";
 
 export interface LoopVerdict {

@@ -8,7 +8,7 @@ import type { TaskOutline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { blockerOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
-import type { LoopFacts, Reason, ReasonCode } from "./reason.ts";
+import { type LoopFacts, type Reason, type ReasonCode, VERIFY } from "./reason.ts";
 
 /** Past this many, tasks that only wait in line are counted in one reason. */
 const MOST_QUEUED = 50;
@@ -69,8 +69,8 @@ export function baseReasons({ state, base }: Turn, facts: LoopFacts): Reason[] {
   const left = facts.branches
     .filter((task) => !state.worktrees[task])
     .map((task): Reason => {
-      const message = `The branch of ${task} is left, and may hold work that did not land.`;
-      return { code: "branch-left", subject: task, message, fix: `teamwork branch archive ${task}`, lane: "ceo" };
+      const message = `The branch of ${task} is left. Any commit on it that did not land will be kept under an archive ref.`;
+      return { code: "branch-left", subject: task, message, fix: VERIFY, lane: "ceo" };
     });
   return [...lost, ...left];
 }
@@ -89,7 +89,7 @@ export function branchReasons(turn: Turn, { fingerprint, behind }: LoopFacts): R
   }
   if (!behind || hasOpenTasks(turn)) return [];
   const message = `${subject} lacks ${short(behind)} of ${branch?.from}.`;
-  return [{ code: "branch-behind", subject, message, fix: "teamwork verify", lane: "ceo" }];
+  return [{ code: "branch-behind", subject, message, fix: VERIFY, lane: "ceo" }];
 }
 
 export function overrideReasons(turn: Turn): Reason[] {

@@ -7,6 +7,7 @@ import { managerOf } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { tasksOf } from "../tasks/lookup.ts";
+import { startCommand } from "../tasks/next-step.ts";
 import { isBeingWorked, openFindings, SEVERITIES, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { Budget, clip, type Section } from "./budget.ts";
@@ -72,7 +73,7 @@ function nextFor(state: TeamState, agent: string, held: readonly Task[]): string
   const [first] = held;
   if (first && urgency(first, agent) < 3) return stepOf(state, first).command;
   if (agent === "ceo") return "teamwork loop";
-  return roleOf(agent) === "reviewer" ? `teamwork review --next --by ${agent}` : `teamwork task next ${agent}`;
+  return startCommand(agent);
 }
 
 function gistOf(text: string, bytes: number): string {

@@ -1,6 +1,6 @@
 import { count, oneLine, short, some } from "../../text.ts";
-import { branchOn, briefFlag, isAtRest } from "../briefs/scope.ts";
-import type { LoopFacts, Reason, ReasonCode } from "../loop/reason.ts";
+import { branchOn, isAtRest } from "../briefs/scope.ts";
+import { type LoopFacts, READ_CI, type Reason, type ReasonCode, VERIFY } from "../loop/reason.ts";
 import { USER } from "../person/state.ts";
 import { laneFor } from "../roster/names.ts";
 import { taskAbout, taskWithKey } from "../tasks/lookup.ts";
@@ -19,29 +19,28 @@ export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   const about = (code: ReasonCode, message: string, fix: string): Reason[] => [
     { code, subject: "ci", message, fix, lane: shipper(turn) },
   ];
-  const read = "teamwork ci --wait";
   if (!ci || ci.fingerprint !== fingerprint) {
     return shipped && shipped.fingerprint === fingerprint
-      ? about("ci-unread", `CI has not been read for ${short(shipped.commit)}.`, read)
+      ? about("ci-unread", `CI has not been read for ${short(shipped.commit)}.`, READ_CI)
       : about("ci-unread", `CI is required, and ${base} has not been shipped as it is now.`, shipCommand(turn));
   }
   if (ci.result === "green") return [];
   const at = short(ci.commit);
-  if (ci.result === "none") return about("ci-unread", `CI had run no job for ${at}.`, read);
+  if (ci.result === "none") return about("ci-unread", `CI had run no job for ${at}.`, READ_CI);
   if (ci.result === "manual")
     return [
       {
         code: "ci-unread",
         subject: "ci",
         message: `CI for ${at} waits for you to start a job on the host.`,
-        fix: read,
+        fix: READ_CI,
         lane: USER,
       },
     ];
-  if (ci.result !== "red") return about("ci-unread", `CI was still running for ${at}.`, read);
+  if (ci.result !== "red") return about("ci-unread", `CI was still running for ${at}.`, READ_CI);
   const failed = ci.jobs.flatMap(({ name, result }) => (result === "failed" ? oneLine(name, 60) : []));
   const task = taskAbout(turn, RED_CI);
-  return about("ci-red", `CI is red at ${at}: ${some(failed)}.`, task ? `teamwork task show ${task.id}` : read);
+  return about("ci-red", `CI is red at ${at}: ${some(failed)}.`, task ? `teamwork task show ${task.id}` : READ_CI);
 }
 
 export function alertReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
@@ -70,7 +69,7 @@ export function alertReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   const stale = isAtRest(turn) ? [] : staleScanners(turn, fingerprint);
   if (stale.length > 0) {
     const message = `${turn.base}, as it is now, has not been scanned by ${some(stale)}.`;
-    reasons.push({ code: "scan-stale", subject: "scan", message, fix: `teamwork scan${briefFlag(turn)}`, lane });
+    reasons.push({ code: "scan-stale", subject: "scan", message, fix: VERIFY, lane });
   }
   return reasons;
 }

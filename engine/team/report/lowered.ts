@@ -201,6 +201,11 @@ function ofEvent(state: TeamState, recorded: RecordedEvent, history: readonly Re
         subject: event.task,
         message: `Not verified by ${by} on ${event.task}: ${oneLine(event.text, 500)}`,
       };
+    case "branch.archived": {
+      const message = `The branch of ${event.task} had commits that did not land; they are at ${event.ref}`;
+      const { status, mergeCommit } = replayTask(state, event.task) ?? {};
+      return mergeCommit || !status ? { kind: "files", subject: event.task, message } : [];
+    }
     case "files.kept":
       return {
         kind: "files",

@@ -49,8 +49,9 @@ export function proofFacts(scope: Scope, checks: Checks): ProofFacts[] {
         : [];
     return { id, text, failedAt: failed ? commit : undefined, ...factsOf(state, proof, before) };
   });
-  const tests = checks.tests.map(({ id, layer, brief, proof }) => {
-    return { id, text: brief ? `acceptance of brief ${brief}` : layer, ...factsOf(state, proof, []) };
+  const tests = checks.tests.map(({ id, layer, brief, from, proof }) => {
+    const text = brief ? `acceptance of brief ${brief}` : `${layer}${from ? `, the check of ${from}` : ""}`;
+    return { id, text, ...factsOf(state, proof, []) };
   });
   const briefs = [
     ...checks.criteria.map(({ brief }) => brief),

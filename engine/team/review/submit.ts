@@ -1,6 +1,7 @@
 import { type Failure, refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
 import { unaccepted } from "../bar/rules.ts";
+import type { Check } from "../checks/run.ts";
 import { deadlockOf, disputeOver, failedBy } from "../disputes/deadlock.ts";
 import { notYourMove } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
@@ -10,7 +11,7 @@ import type { TeamState } from "../state.ts";
 import { decideStart, requireInCharge } from "../tasks/claims.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
 import { reproCommand, selfcheckCommand } from "../tasks/next-step.ts";
-import { isAssigned, type Submission, type Task } from "../tasks/task.ts";
+import { type Assignment, isAssigned, type Submission, type Task } from "../tasks/task.ts";
 import { decideReturn, requireHolder, requireNotLanding, requireTransition } from "../tasks/transitions.ts";
 import { overrule, type Turn } from "../turn.ts";
 
@@ -19,6 +20,13 @@ export interface WorkToCheck {
   tree: string;
   /** Changed files that the task's `paths` do not cover, or that its `forbid` names. */
   strayPaths: string[];
+}
+
+/** For an author who gives none: the check that the task last passed, or else the one that it was given. */
+export function knownTestOf(state: TeamState, { id, branch, repro, verify }: Task & Assignment): Check | undefined {
+  const last = state.past(id).findLast(({ event }) => event.type === "task.submitted")?.event;
+  const command = (last?.type === "task.submitted" && last.test?.command) || repro || verify;
+  return branch && command ? { command } : undefined;
 }
 
 /** Opens a self-check. Everything that can be refused without running a command is refused here. */

@@ -1,4 +1,4 @@
-export const TIERS = ["slim", "standard", "full"] as const;
+export const TIERS = ["core", "slim", "standard", "full"] as const;
 export type RosterTier = (typeof TIERS)[number];
 
 /**
@@ -19,11 +19,11 @@ interface RoleRow {
 }
 
 const TABLE = {
-  ceo: { layer: "goal", tier: "slim", rights: ["direct", "dispatch", "plan-tests"] },
+  ceo: { layer: "goal", tier: "core", rights: ["direct", "dispatch", "plan-tests"] },
   architect: { parent: "cto", layer: "system", tier: "slim", cover: "ceo", rights: ["dispatch", "plan-tests"] },
-  developer: { parent: "cto", layer: "unit", tier: "slim", cover: "ceo", numbered: 1 },
+  developer: { parent: "cto", layer: "unit", tier: "core", cover: "ceo", numbered: 1 },
   tester: { parent: "cto", layer: "integration", tier: "slim", cover: "developer", numbered: 1 },
-  reviewer: { parent: "ceo", layer: "acceptance", tier: "slim", cover: "ceo", rights: ["review"], numbered: 2 },
+  reviewer: { parent: "ceo", layer: "acceptance", tier: "core", cover: "ceo", rights: ["review"], numbered: 2 },
   "product-manager": { parent: "ceo", layer: "requirements", tier: "standard", cover: "ceo" },
   "project-manager": { parent: "coo", layer: "plan", tier: "standard", cover: "ceo", rights: ["dispatch"] },
   "release-engineer": { parent: "cto", layer: "release", tier: "standard", cover: "ceo" },

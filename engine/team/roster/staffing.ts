@@ -1,6 +1,7 @@
-import { refusal } from "../../failure.ts";
+import { badInput, refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { idNumber } from "../ids.ts";
+import type { TeamState } from "../state.ts";
 import { tasksOf } from "../tasks/lookup.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { coverOf, instancesOf, isStaffed, parseName } from "./names.ts";
@@ -24,6 +25,16 @@ export function listedInstances(typed: readonly string[]): string[] {
     names.add(`${role}-${number}`);
   }
   return [...names];
+}
+
+/** `usual` is the tier for a new team. */
+export function instancesAsked(
+  { roster, agents }: { roster?: RosterTier; agents?: string[] },
+  usual?: RosterTier,
+): string[] {
+  if (roster && agents) throw badInput("--agents is an exact list, in place of --roster.", "Give one of the two.");
+  const tier = roster ?? usual;
+  return agents ? listedInstances(agents) : tier ? tierInstances(tier) : [];
 }
 
 /** Adds those that are not on the roster yet, so that repeating it is safe. */
@@ -70,13 +81,25 @@ export function vacancies(roster: Roster): { role: Role; coveredBy: Role }[] {
   }));
 }
 
-export function rosterWarnings(roster: Roster): string[] {
+export function rosterWarnings({ roster, origin }: TeamState): string[] {
   const reviewers = instancesOf(roster, "reviewer").length;
   const gaps: [Role, string | false][] = [
     ["developer", !isStaffed(roster, "developer") && "No developer: the CEO would have to write the code."],
-    ["tester", !isStaffed(roster, "tester") && "No tester: nobody owns the integration tests."],
+    [
+      "tester",
+      !isStaffed(roster, "tester") && !origin.staffsOnDemand && "No tester: nobody owns the integration tests.",
+    ],
     ["reviewer", reviewers === 0 && "No reviewer: nothing can land."],
     ["reviewer", reviewers === 1 && "No second reviewer: work that the only one has held cannot be reviewed."],
   ];
   return gaps.flatMap(([role, gap]) => (gap ? `${gap} Run \`teamwork roster add ${role}\`.` : []));
+}
+
+/** A team that began with the core roster staffs a role as it is first given a task. One that was retired stays so. */
+export function decideStaffFor({ state }: Turn, roles: readonly Role[]): TeamEvent[] {
+  const { roster, origin } = state;
+  const isNew = (role: Role): boolean =>
+    !isStaffed(roster, role) && !roster.retired.some((name) => roleOf(name) === role);
+  const wanted = origin.staffsOnDemand ? [...new Set(roles)].filter(isNew) : [];
+  return decideStaffing(roster, listedInstances(wanted));
 }

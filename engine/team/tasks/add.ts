@@ -5,6 +5,7 @@ import { baseOfBrief, currentBrief, namedBase } from "../briefs/scope.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { findRole } from "../roster/names.ts";
+import { decideStaffFor } from "../roster/staffing.ts";
 import { requireRight, type Turn } from "../turn.ts";
 import { requireNoCycle, requireSameBase, resolveDeps } from "./deps.ts";
 import { taskAbout, taskWithKey } from "./lookup.ts";
@@ -48,6 +49,20 @@ export function decideAdd(turn: Turn, drafts: readonly TaskDraft[], source?: (at
   const deps = new Map(events.map((event) => [event.task, event.deps]));
   requireNoCycle(deps.keys(), (id) => deps.get(id) ?? []);
   return { events, outcomes };
+}
+
+/** For tasks that someone gives to a role. Those that the engine files go to whoever covers it. */
+export function decideGive(
+  turn: Turn,
+  drafts: readonly TaskDraft[],
+  source?: (at: number) => string,
+): { outcomes: Additions["outcomes"]; events: TeamEvent[] } {
+  const { events, outcomes } = decideAdd(turn, drafts, source);
+  const staffing = decideStaffFor(
+    turn,
+    events.map(({ role }) => role),
+  );
+  return { outcomes, events: [...events, ...staffing] };
 }
 
 function added(turn: Turn, task: string, draft: TaskDraft, newKeys: Map<string, string>): EventOf<"task.added"> {

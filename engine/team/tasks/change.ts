@@ -3,6 +3,7 @@ import { unaccepted } from "../bar/rules.ts";
 import type { TeamEvent } from "../events.ts";
 import { coverOf, instancesOf } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
+import { decideStaffFor } from "../roster/staffing.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 import { decideRelease, decideStart, notInCharge } from "./claims.ts";
 import { requireNoCycle, requireSameBase, resolveDeps } from "./deps.ts";
@@ -35,7 +36,7 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
     changes.exempt && lacksRight(turn, "direct", "exempt a task from review"),
     ownStandard && lacksRight(turn, "direct", `change the ${standard} of a task that it has worked on`),
   );
-  events.push({ type: "task.changed", task: id, changes });
+  events.push({ type: "task.changed", task: id, changes }, ...decideStaffFor(turn, changes.role ? [changes.role] : []));
   const asked = changedRequirements(findTask(state, id), changes);
   events.push(...(asked.length > 0 ? tellOfChange(turn, [task], newTermsText(id, asked, changes)) : []));
   const voiding = standard ?? asked[0];

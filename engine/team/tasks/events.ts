@@ -1,4 +1,5 @@
 import type { Check } from "../checks/run.ts";
+import type { Layer } from "../roster/roles.ts";
 import type { Assignment, Citation, Finding, Submission, TaskTerms } from "./task.ts";
 
 export type Changes = Partial<Omit<TaskTerms, "trouble" | "brief" | "base" | "merges" | "reverts"> & Assignment>;
@@ -22,6 +23,8 @@ export interface Closing
   reason?: string;
   /** It changed tests or scripts that were there. */
   movedBar?: boolean;
+  /** What its self-check passed, and the layer of its author. */
+  check?: NonNullable<Submission["test"]> & { layer: Layer; area?: string };
   /** The open tasks that waited for a dropped one. */
   stranded?: string[];
 }

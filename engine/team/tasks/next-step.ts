@@ -2,7 +2,7 @@ import { acceptFlags, unaccepted } from "../bar/rules.ts";
 import { eligibleReviewers } from "../review/claims.ts";
 import { laneFor } from "../roster/names.ts";
 import type { Roster } from "../roster/state.ts";
-import type { Task } from "./task.ts";
+import { isOwnWorktree, type Task } from "./task.ts";
 
 export interface NextStep {
   /** The instance that the step falls to. */
@@ -10,8 +10,18 @@ export interface NextStep {
   command: string;
 }
 
+export function startCommand(lane: string): string {
+  return `teamwork task next ${lane} --start`;
+}
+
+/** A checkout that the user has lent may hold files of their own, so no hint commits all of it. */
+function isInOwnWorktree({ id, worktree = "" }: Task): boolean {
+  return isOwnWorktree(worktree, id);
+}
+
 export function selfcheckCommand(task: Task): string {
-  return `teamwork selfcheck ${task.id} --by ${task.owner} --note "<what you did>" --test "<command>"`;
+  const commit = isInOwnWorktree(task) ? " --commit" : "";
+  return `teamwork selfcheck ${task.id} --by ${task.owner}${commit} --note "<what you did>" --test "<command>"`;
 }
 
 /** The honest way out of a check that cannot be met. It uses up no attempt. */
@@ -27,11 +37,14 @@ export function reproCommand(task: Task): string {
 export function nextStep(roster: Roster, task: Task): NextStep {
   const { id } = task;
   const lane = task.owner ?? laneFor(roster, task.role);
-  if (task.status === "todo") return { lane, command: `teamwork task next ${lane}` };
+  if (task.status === "todo") return { lane, command: startCommand(lane) };
   if (task.status === "blocked") return { lane: "ceo", command: `teamwork task set ${id} --status todo` };
   if (task.status !== "review") {
     if (!task.branch && !task.round) return { lane, command: `teamwork branch start --agent ${lane} --task ${id}` };
-    return { lane, command: task.bug && !task.repro ? reproCommand(task) : selfcheckCommand(task) };
+    return {
+      lane,
+      command: task.bug && !task.repro && !isInOwnWorktree(task) ? reproCommand(task) : selfcheckCommand(task),
+    };
   }
   if (task.approval) {
     const lander = task.passes?.findLast((name) => !roster.retired.includes(name)) ?? "ceo";

@@ -65,6 +65,8 @@ export interface Submission {
   bar?: BarComparison;
   /** What its worktree holds that git ignores, and that is neither installed nor built. */
   ignored?: string[];
+  /** Its author's check. One that ran `inWorktree` may have needed files that git ignores. */
+  test?: { command: string; inWorktree?: boolean };
   note: string;
   runs: string[];
 }
@@ -147,4 +149,9 @@ export function openFindings(task: Task): Finding[] {
 /** The instance that is in the middle of a task: its author before it is submitted, or its reviewer. */
 export function workerOn(task: Task): string | undefined {
   return isBeingWorked(task) ? task.owner : task.claim?.by;
+}
+
+/** Whether the engine made this checkout for the task, as opposed to the user lending one with `--here`. */
+export function isOwnWorktree(path: string, task: string): boolean {
+  return path.endsWith(`/Tasks/${task}`);
 }

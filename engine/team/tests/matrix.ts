@@ -2,12 +2,12 @@ import { isStaffed, staffedRoles } from "../roster/names.ts";
 import { type Layer, ROLES, roleOfLayer } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
-import type { Test } from "./state.ts";
+import type { Test, TestTerms } from "./state.ts";
 
 export const WHOLE_PROJECT = "project";
 
 /** One required layer of one area, with the tests that cover it. */
-export interface Cell<T extends Test = Test> {
+export interface Cell<T extends TestTerms = Test> {
   area: string;
   layer: Layer;
   tests: T[];
@@ -18,9 +18,9 @@ export function defaultLayers(roster: Roster): Layer[] {
 }
 
 /** Until an area is declared there is one, the whole project, and a test of any part of it counts. */
-export function matrixOf<T extends Test>(
+export function matrixOf<T extends TestTerms = Test>(
   { testing, roster }: TeamState,
-  tests = Object.values(testing.byId) as T[],
+  tests = Object.values<TestTerms>(testing.byId) as T[],
 ): Cell<T>[] {
   const declared = testing.required.length > 0;
   const required = declared ? testing.required : [{ area: WHOLE_PROJECT, layers: defaultLayers(roster) }];
@@ -33,12 +33,17 @@ export function matrixOf<T extends Test>(
   );
 }
 
-/** The required cells with no test, then the layers of staffed roles that have no test anywhere. */
-export function gapsOf(state: TeamState, tests = Object.values(state.testing.byId)): { area?: string; layer: Layer }[] {
+export interface Gap {
+  area?: string;
+  layer: Layer;
+}
+
+/** The required cells with no test, then the layers of staffed roles that have none anywhere. The criteria are the CEO's. */
+export function gapsOf(state: TeamState, tests: TestTerms[] = Object.values(state.testing.byId)): Gap[] {
   const empty = matrixOf(state, tests).filter((cell) => cell.tests.length === 0);
   const counted = new Set([...tests, ...empty].map(({ layer }) => layer));
   const unowned = staffedRoles(state.roster)
     .map((role) => ROLES[role].layer)
-    .filter((layer) => !counted.has(layer));
+    .filter((layer) => layer !== ROLES.ceo.layer && !counted.has(layer));
   return [...empty.map(({ area, layer }) => ({ area, layer })), ...unowned.map((layer) => ({ layer }))];
 }

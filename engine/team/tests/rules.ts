@@ -3,7 +3,6 @@ import { briefToAccept } from "../briefs/acceptance.ts";
 import { requireOpenBrief } from "../briefs/lookup.ts";
 import { currentBrief } from "../briefs/scope.ts";
 import { checkKeyOf } from "../checks/flaky.ts";
-import { type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { coverOf, laneFor } from "../roster/names.ts";
@@ -12,6 +11,7 @@ import type { Roster } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
 import { type Created, lacksRight, overrule, type Turn } from "../turn.ts";
 import { defaultLayers } from "./matrix.ts";
+import { standInsUnder } from "./stand-ins.ts";
 import type { Test, TestTerms } from "./state.ts";
 
 export function findTest(state: TeamState, id: string): Test {
@@ -36,12 +36,15 @@ export function decideTest(turn: Turn, terms: TestTerms): Created {
   );
   const id = same?.id ?? nextId(turn.state.ids, "TS");
   const serves = brief ? undefined : (terms.brief ?? currentBrief(turn));
-  return { id, events: [{ type: "test.added", test: id, ...terms, brief, serves }] };
-}
-
-/** The engine runs a brief's acceptance test by itself, also for the first time. */
-export function testStanding({ proof, brief, hollow }: Test, fingerprint: string | undefined): ProofStanding {
-  return brief && !proof && !hollow ? "stale" : standingOf(proof, fingerprint);
+  const standIns = standInsUnder(turn, terms);
+  const replaces = standIns.length > 0 ? standIns.map((test) => test.id) : undefined;
+  // The report must name one that was failing.
+  const removed = standIns
+    .filter(({ proof }) => proof?.passed === false)
+    .map(
+      (test): TeamEvent => ({ type: "test.removed", test: test.id, reason: `It failed, and ${id} took its place.` }),
+    );
+  return { id, events: [...removed, { type: "test.added", test: id, ...terms, brief, serves, replaces }] };
 }
 
 export function decideRemoveTest(turn: Turn, id: string, reason?: string): TeamEvent[] {

@@ -38,7 +38,7 @@ export function wasTaken({ briefs }: TeamState, number: number): boolean {
   return briefs.list.some(({ issue }) => issue === number);
 }
 
-export function termsOfIssue(issue: Issue): Required<BriefTerms> {
+export function termsOfIssue(issue: Issue): Required<Omit<BriefTerms, "quick">> {
   const { text } = textOfIssue(issue);
   return { text: visibleText(text) || `Issue ${issue.number}`, issue: issue.number, digest: sha256(text) };
 }

@@ -58,7 +58,7 @@ test("every kind of evidence is tried, and each command only once", async () => 
   await project.pass(task, { evidence: counted });
 
   expect(refusals).toEqual(Array(6).fill("hollow-check"));
-  expect(project.read(join(project.home, "runs"))).toHaveLength(3);
+  expect(project.read(join(project.home, "runs"))).toHaveLength(2);
 });
 
 test("a gate may pass on nothing, but may not hide its failure, and trying it runs none of its programs", async () => {

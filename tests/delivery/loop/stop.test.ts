@@ -8,7 +8,7 @@ test("loop says STOP only on fresh proof, and each reason's fix clears it", asyn
   });
   const codes = async () => (await project.exits(1, "loop")).reasons.map(({ code }) => code);
   const stops = async () => expect(await project.ok("loop")).toMatchObject({ verdict: "STOP", reasons: [] });
-  expect(await codes()).toEqual(["no-gate", "no-criteria", "layer-missing", "layer-missing", "role-untested"]);
+  expect(await codes()).toEqual(["no-gate", "no-criteria", "layer-missing", "layer-missing"]);
 
   const check = "grep good app.txt";
   await project.ok("brief", "add", "Make it good.");

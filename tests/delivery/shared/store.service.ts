@@ -122,7 +122,7 @@ test("settings are the team's, but for the few that are a machine's own", async 
   second.configure({ PulseMinutes: 7 });
   for (const project of [first, second, first, second]) await add(project, "Write");
   expect(settings(first)).toMatchObject({ LaneWip: 5, PulseMinutes: 7, MaxParallelRuns: 9 });
-  expect(settings(second)).toMatchObject({ LaneWip: 5, PulseMinutes: 7, MaxParallelRuns: 4 });
+  expect(settings(second)).toMatchObject({ LaneWip: 5, PulseMinutes: 7, MaxParallelRuns: 5 });
 
   second.configure({ LaneWip: 2 });
   for (const project of [second, first]) await add(project, "Write");
