@@ -93,6 +93,7 @@ const CHUNKS: Record<string, string[]> = {
     ...["engine/team/tasks/add.ts", "engine/team/tasks/change.ts", "engine/team/tasks/claims.ts"],
     ...["engine/team/loop/blockers.ts", "engine/team/memory/lookup.ts", "engine/team/messages/inbox.ts"],
     ...["engine/team/tests/matrix.ts", "engine/team/roster/staffing.ts"],
+    ...["engine/team/briefs/acceptance.ts", "engine/project/text/tasks.ts"],
   ],
   lock: ["engine/system/files/lock.ts"],
   write: ["engine/project/commit.ts"],
@@ -103,6 +104,28 @@ function chunkGroups(): { name: string; test(id: string): boolean }[] {
     const files = new Set(patterns.flatMap(filesMatching).map((file) => realpathSync(file)));
     return { name, test: (id) => files.has(id) };
   });
+}
+
+const GETTER =
+  /^Object\.defineProperty\(exports, "([\w$]+)", \{\s+enumerable: true,\s+get: function \(\) \{\s+return ([\w$]+);\s+\}\s+\}\);/gm;
+const CONSTANT = /^(?:const|function\*?|async function\*?) ([\w$]+)/gm;
+
+/**
+ * The bundler shares each name of a chunk through a getter, in case it is assigned again. A command's chunks have some
+ * five hundred, which take milliseconds to load and define, so a constant or a function is shared as a plain property.
+ */
+function plainExports(): Plugin {
+  return {
+    name: "plain-exports",
+    renderChunk(code, { name }) {
+      const constants = new Set([...code.matchAll(CONSTANT)].map(([, local]) => local));
+      const plain = code.replace(GETTER, (getter, key, local) =>
+        constants.has(local) ? `exports.${key} = ${local};` : getter,
+      );
+      if (name === "session" && plain === code) throw new Error("The bundler's exports no longer match GETTER.");
+      return plain;
+    },
+  };
 }
 
 function bytecode(): Plugin {
@@ -160,7 +183,7 @@ export default defineConfig([
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [commandFiles(), standIns(), ownZodForMcp(), bytecode(), libraryFace(), licences()],
+    plugins: [commandFiles(), standIns(), ownZodForMcp(), plainExports(), bytecode(), libraryFace(), licences()],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",
