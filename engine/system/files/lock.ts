@@ -1,4 +1,4 @@
-import fs from "node:fs";
+import { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync } from "node:fs";
 import { lockSync } from "proper-lockfile";
 import { errorCode } from "../../failure.ts";
 import { sleep } from "../sleep.ts";
@@ -19,14 +19,15 @@ export const PATIENT_MS = 15_000;
  * A heartbeat's date stays as given: the holder takes any other for a rival's.
  */
 const datedNow = {
-  ...Object.fromEntries(
-    ["mkdirSync", "realpathSync", "statSync", "rmdirSync"].map((name) => [name, Reflect.get(fs, name)]),
-  ),
+  mkdirSync,
+  realpathSync,
+  statSync,
+  rmdirSync,
   utimesSync: (path: string, _: Date, time: Date) => {
     const now = Date.now();
     const probe = time.getTime() > now && time.getTime() % 1000 === 5;
     const dated = probe ? new Date(now % 1000 === 0 ? now - 1 : now) : time;
-    fs.utimesSync(path, dated, dated);
+    utimesSync(path, dated, dated);
   },
 };
 

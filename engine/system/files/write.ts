@@ -9,7 +9,6 @@ import {
   writeSync,
   writevSync,
 } from "node:fs";
-import { chmod, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { unlessMissing, withFile } from "./read.ts";
 
@@ -73,7 +72,11 @@ export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
 }
 
+/** Loading it takes a millisecond, and every command loads this file. */
+const promises = () => import("node:fs/promises");
+
 async function unlock(folder: string): Promise<void> {
+  const { chmod, readdir } = await promises();
   await chmod(folder, 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true }))
     if (entry.isDirectory()) await unlock(join(folder, entry.name));
@@ -81,6 +84,7 @@ async function unlock(folder: string): Promise<void> {
 
 /** Removes a folder that the project's commands have used, which may have left read-only folders in it. */
 export async function removeTree(folder: string): Promise<void> {
+  const { rm } = await promises();
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 2 });
   await remove().catch(() => unlock(folder).then(remove));
 }

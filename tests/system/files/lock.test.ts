@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -18,6 +19,7 @@ test.each([
     vi.spyOn(fs, "utimesSync").mockImplementation((file, _, time) =>
       utimesSync(file, inSeconds(time), inSeconds(time)),
     );
+    syncBuiltinESMExports();
   }
   const lock = path.join(folder, "Lock");
   const onLost = vi.fn();
@@ -26,9 +28,11 @@ test.each([
     release();
     vi.useRealTimers();
     vi.restoreAllMocks();
+    syncBuiltinESMExports();
     fs.rmSync(folder, { recursive: true });
   });
   expect(fs.statSync(lock).mtime.getTime()).toBeLessThanOrEqual(Date.now());
+  if (coarse) expect(fs.statSync(lock).mtime.getMilliseconds()).toBe(0);
   vi.advanceTimersByTime(20_000);
   expect(onLost).not.toHaveBeenCalled();
   expect(tryLock(lock, 5000)).toBeUndefined();
