@@ -1,5 +1,6 @@
-import { EMPTY } from "../ledger/record.ts";
-import { type Spread, Tally } from "../team/audit/stats.ts";
+import { join } from "node:path";
+import { foldLedger } from "../ledger/fold.ts";
+import { type Spread, tally } from "../team/audit/stats.ts";
 import { duration } from "../team/lanes/usage.ts";
 import { count, lines, table } from "../text.ts";
 import { command } from "./core/command.ts";
@@ -16,9 +17,8 @@ command({
   summary: "Show lead time, review wait, rework rate and lane use",
   access: { effect: "reads", who: "anyone", from: "box" },
   async run(_, { team }) {
-    const tally = new Tally();
-    for await (const { records } of team.store.read(EMPTY)) for (const record of records) tally.add(record);
-    return tally.read(Date.now());
+    const tallied = await foldLedger(team.store, tally, join(team.replica.folder, "Stats"));
+    return tallied.read(Date.now());
   },
   text: ({ tasks, leadTime, reviewWait, reworkRate, reworked, reviewed, lanes }) =>
     lines(

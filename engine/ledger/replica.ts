@@ -23,7 +23,8 @@ const sliceNamed = (name: SliceName): Slice<unknown> => SLICES[name] as Slice<un
 export class Replica {
   readonly state: TeamState;
   head: Head = EMPTY;
-  private readonly folder: string;
+  /** For whatever is folded from the ledger by this version of the rules. */
+  readonly folder: string;
   private snapshot?: Snapshot;
   private history: History;
   /** The records after the snapshot. Slices may keep parts of their events, and never change those parts. */

@@ -1,4 +1,5 @@
 import type { Stamp, TeamEvent } from "../events.ts";
+import type { Slice } from "../slice.ts";
 
 /** In seconds. What was not measured is null. */
 export interface Spread {
@@ -44,22 +45,24 @@ function spreadOf(milliseconds: readonly number[]): Spread {
 }
 
 /** The time during which at least one thing was going on. */
-class Stopwatch {
-  private going = 0;
-  private since = 0;
-  private total = 0;
+interface Stopwatch {
+  going: number;
+  since: number;
+  total: number;
+}
 
-  start(time: number): void {
-    if (this.going++ === 0) this.since = time;
-  }
+const newStopwatch = (): Stopwatch => ({ going: 0, since: 0, total: 0 });
 
-  stop(time: number): void {
-    if (--this.going === 0) this.total += time - this.since;
-  }
+function start(watch: Stopwatch, time: number): void {
+  if (watch.going++ === 0) watch.since = time;
+}
 
-  read(now: number): number {
-    return this.total + (this.going > 0 ? now - this.since : 0);
-  }
+function stop(watch: Stopwatch, time: number): void {
+  if (--watch.going === 0) watch.total += time - watch.since;
+}
+
+function elapsed({ going, since, total }: Stopwatch, now: number): number {
+  return total + (going > 0 ? now - since : 0);
 }
 
 interface LaneTally {
@@ -87,12 +90,22 @@ export class Tally {
   private readonly counts = { dropped: 0, reviewed: 0, reworked: 0 };
   private time = 0;
 
+  /** Carries on from where the tally that gave this text stood. */
+  static unpack(text: string): Tally {
+    const { open, lanes, ...rest } = JSON.parse(text);
+    return Object.assign(new Tally(), rest, { open: new Map(open), lanes: new Map(lanes) });
+  }
+
+  pack(): string {
+    return JSON.stringify({ ...this, open: [...this.open], lanes: [...this.lanes] });
+  }
+
   add({ at, events }: Pick<Stamp, "at"> & { events: readonly TeamEvent[] }): void {
     // A clock that was set back must not make a time negative.
     this.time = Math.max(this.time, Date.parse(at));
     for (const event of events) {
-      if (event.type === "instance.joined") this.lane(event.instance).present.start(this.time);
-      else if (event.type === "instance.retired") this.lane(event.instance).present.stop(this.time);
+      if (event.type === "instance.joined") start(this.lane(event.instance).present, this.time);
+      else if (event.type === "instance.retired") stop(this.lane(event.instance).present, this.time);
       else if (event.type === "task.added") this.open.set(event.task, { added: this.time });
       else {
         const task = "task" in event && typeof event.task === "string" && this.open.get(event.task);
@@ -113,21 +126,21 @@ export class Tally {
       reviewed,
       reworked,
       lanes: [...this.lanes].map(([lane, { present, busy, done, reviews }]) => {
-        const use = Math.min(1, busy.read(end) / Math.max(1, present.read(end)));
-        return { lane, done, reviews, busySeconds: busy.read(end) / 1000, use };
+        const use = Math.min(1, elapsed(busy, end) / Math.max(1, elapsed(present, end)));
+        return { lane, done, reviews, busySeconds: elapsed(busy, end) / 1000, use };
       }),
     };
   }
 
   private lane(name: string): LaneTally {
-    const lane = this.lanes.get(name) ?? { present: new Stopwatch(), busy: new Stopwatch(), done: 0, reviews: 0 };
+    const lane = this.lanes.get(name) ?? { present: newStopwatch(), busy: newStopwatch(), done: 0, reviews: 0 };
     this.lanes.set(name, lane);
     return lane;
   }
 
   private hand(task: OpenTaskTally, to?: string): void {
-    if (task.active) this.lane(task.active).busy.stop(this.time);
-    if (to) this.lane(to).busy.start(this.time);
+    if (task.active) stop(this.lane(task.active).busy, this.time);
+    if (to) start(this.lane(to).busy, this.time);
     task.active = to;
   }
 
@@ -177,3 +190,11 @@ export class Tally {
     }
   }
 }
+
+/** Not a part of the team's state, since it grows with history and only `stats` reads it. */
+export const tally: Slice<Tally> = {
+  initial: () => new Tally(),
+  packing: { pack: (state) => state.pack(), unpack: Tally.unpack },
+  on: {},
+  onRecord: (state, record) => state.add(record),
+};
