@@ -18,12 +18,17 @@ export function nearDuplicates(tasks: readonly Task[]): [task: Task, original: T
   const titled = tasks.filter((task) => !task.trouble).map((task) => ({ task, words: meaningOf(task.title) }));
   const first = new Map<string, Task>();
   for (const { task, words } of titled.toReversed()) first.set(words.join(" ") || task.title, task);
+  const uses = new Map<string, number>();
+  for (const { words } of titled) for (const word of words) uses.set(word, (uses.get(word) ?? 0) + 1);
   return titled.flatMap(({ task, words }): [Task, Task][] => {
     const same = first.get(words.join(" ") || task.title);
     if (same && same !== task && mayDuplicate(task, same)) return [[task, same]];
     if (words.length <= FEWEST_WORDS || words.length > MOST_WORDS) return [];
-    const shorter = words
-      .map((word, at) => (SETS_APART.test(word) ? undefined : first.get(words.toSpliced(at, 1).join(" "))))
+    // A word that no other title has can only be the extra one, which spares most of the look-ups.
+    const rare = words.find((word) => uses.get(word) === 1);
+    const shorter = (rare ? [rare] : words)
+      .filter((extra) => !SETS_APART.test(extra))
+      .map((extra) => first.get(words.filter((word) => word !== extra).join(" ")))
       .find((other) => other?.role === task.role && mayDuplicate(task, other));
     return shorter ? [[task, shorter]] : [];
   });

@@ -1,6 +1,7 @@
 const FILLER = new Set("a an the of for in on at by with and or is be it its this that please".split(" "));
 const WORD = /[\p{L}\p{N}\p{M}]+[+#]*/gu;
-const DIRECTION = new Set(["to", "into", "from"]);
+/** With the mark that each puts on the word after it. */
+const DIRECTION = new Map(Object.entries({ to: ">", into: ">", from: "<" }));
 
 /** Makes "tests", "testing" and "tested" compare equal. The result is never shown. */
 export function stem(word: string): string {
@@ -20,11 +21,11 @@ export function keyWords(title: string): string[] {
 
 /** The same for titles that differ only in order, case, endings and filler. "CSV to JSON" is not "JSON to CSV". */
 export function meaningOf(title: string): string[] {
-  const words = wordsOf(title);
-  const marked = words.flatMap((word, at) => {
-    const before = words[at - 1] ?? "";
-    if (DIRECTION.has(word)) return [];
-    return DIRECTION.has(before) ? `${before === "from" ? "<" : ">"}${stem(word)}` : stem(word);
-  });
-  return [...new Set(marked)].sort();
+  const marked = new Set<string>();
+  let mark = "";
+  for (const word of wordsOf(title)) {
+    if (!DIRECTION.has(word)) marked.add(mark + stem(word));
+    mark = DIRECTION.get(word) ?? "";
+  }
+  return [...marked].sort();
 }

@@ -17,15 +17,18 @@ const MOST_WORDS = 12;
 
 /** Tasks of one role whose titles start with the same verb and share another word, the commonest first. */
 export function skillCandidates(state: TeamState, least: number): SkillCandidate[] {
-  const done = closedTasks(state).flatMap(({ event }) => (event.status === "done" ? { ...event, id: event.task } : []));
+  const done = closedTasks(state)
+    .filter(({ event }) => event.status === "done")
+    .map(({ event: { task, role, title } }) => ({ id: task, role, title }));
   const ownTasks = new Set(state.skills.list.map(({ task }) => task));
   const groups = new Map<string, SkillCandidate>();
   for (const { id, role, title } of [...done, ...state.tasks.all()]) {
     const [verb = "", ...rest] = keyWords(title)
       .filter((word) => !/^v?\d+$/.test(word))
       .slice(0, MOST_WORDS);
+    const kind = `${role} ${stem(verb)}`;
     for (const word of ownTasks.has(id) ? [] : rest) {
-      const key = `${role} ${stem(verb)} ${stem(word)}`;
+      const key = `${kind} ${stem(word)}`;
       const group = groups.get(key) ?? { name: `${verb}-${word}`, role, count: 0, tasks: [], example: title };
       groups.set(key, group);
       if (group.tasks.at(-1) !== id) group.count = group.tasks.push(id);
