@@ -31,12 +31,12 @@ async function baseOf(paths: TeamPaths): Promise<string> {
   return (await readSettings(paths, { settings: recorded?.settings })).settings.Base;
 }
 
-async function trailersOf({ project }: TeamPlace, paths: TeamPaths): Promise<Cited[]> {
+export async function trailersOf({ project }: TeamPlace, paths: TeamPaths): Promise<Cited[]> {
   return landingsOn(project.root, await baseOf(paths));
 }
 
 /** A manifest that cannot be read says nothing against the ledger, and restoring would not mend it. */
-function lastExport({ project }: TeamPlace): Checkpoint | undefined {
+export function lastExport({ project }: TeamPlace): Checkpoint | undefined {
   const { manifest } = readManifest(join(project.root, MANIFEST));
   return manifest && checkpointOf(manifest);
 }
