@@ -202,6 +202,11 @@ export default defineConfig([
   },
   { input: "engine/sandbox/init.ts", platform: "node", output: { file: "dist/box-init.cjs", format: "cjs" } },
   {
+    input: "engine/ledger/verify-thread.ts",
+    platform: "node",
+    output: { file: "dist/verify-thread.cjs", format: "cjs" },
+  },
+  {
     input: "engine/frontends/cli/postinstall.ts",
     platform: "node",
     output: { file: "dist/postinstall.cjs", format: "cjs" },

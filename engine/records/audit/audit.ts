@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { commitsFound } from "../../delivery/bar/brief-start.ts";
 import { checkLinks, checkLinksAt, newProblems } from "../../delivery/checks/links.ts";
 import { MANIFEST, readManifest } from "../../delivery/loop/audit-manifest.ts";
-import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { survey } from "../../delivery/loop/survey.ts";
 import { readChain } from "../../ledger/chain.ts";
 import { EMPTY } from "../../ledger/record.ts";
@@ -26,6 +25,7 @@ import { oneLine, short } from "../../text.ts";
 import { artifactFaults } from "./artifacts.ts";
 import { editedPages } from "./export.ts";
 import { commitsOf, REEXPORT } from "./verify.ts";
+import { verifyBeside } from "./verify-beside.ts";
 
 export interface Audit {
   ok: boolean;
@@ -130,12 +130,9 @@ function exportFindings(root: string): Pick<Audit, "faults" | "notes"> {
   };
 }
 
-/** Looks for faults in the ledger, the team and the base. It records nothing. */
-export async function audit(session: Session): Promise<Audit> {
+async function findings(session: Session): Promise<Pick<Audit, "faults" | "notes">> {
   const { team } = session;
   const { root } = team.project;
-  const { problems, gaps } = await verifyLedger(team);
-  if (problems.length > 0) return brokenLedger(problems);
   await team.refresh();
   const earlier = await commitsFound(session);
   const [surveyed, commits, ...found] = await Promise.all([
@@ -153,6 +150,14 @@ export async function audit(session: Session): Promise<Audit> {
     surveyed.flatMap(({ turn: own, facts }) => ({ turn: own, facts: { ...facts, ledgerProblems: [] } })),
   );
   const faults = [ofTeam, lostWorktrees(team), exported.faults, ...found].flat();
-  const losses = gaps.map((gap) => ({ code: "ledger-gap", subject: "ledger", message: oneLine(gap, 300) }));
-  return { ok: faults.length === 0, faults, notes: [losses, exported.notes, unreviewedTasks(turn), commits].flat() };
+  return { faults, notes: [exported.notes, unreviewedTasks(turn), commits].flat() };
+}
+
+/** Looks for faults in the ledger, the team and the base. It records nothing. */
+export async function audit(session: Session): Promise<Audit> {
+  const { chain, result } = await verifyBeside(session.team, () => findings(session));
+  if (!chain.intact) return brokenLedger(chain.problems);
+  const { faults, notes } = await result();
+  const losses = chain.gaps.map((gap) => ({ code: "ledger-gap", subject: "ledger", message: oneLine(gap, 300) }));
+  return { ok: faults.length === 0, faults, notes: [...losses, ...notes] };
 }

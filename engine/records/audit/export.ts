@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { requireChecksPassWith } from "../../delivery/checks/own-commit.ts";
 import { MANIFEST, MANIFEST_NAME, type Manifest, readManifest } from "../../delivery/loop/audit-manifest.ts";
-import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { sha256 } from "../../digest.ts";
 import { Failure, refusal } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
@@ -17,6 +16,7 @@ import { tryGit } from "../../system/git/git.ts";
 import { requireMayCommitOnBase, wantsExport } from "../../team/audit/export.ts";
 import { lines, short, some } from "../../text.ts";
 import { archivePage, boardPage, decisionsPage, evidenceOf, isExportedPage, manifestPage } from "./documents.ts";
+import { verifyBeside } from "./verify-beside.ts";
 
 export interface Exported {
   /** Relative to the project. */
@@ -54,6 +54,19 @@ export function brokenChain(problems: readonly string[]): Error {
 
 type Contents = [name: string, content: string | Buffer][];
 
+/** All that an export takes from the state, as of one head. */
+async function draftOf(team: Team) {
+  const tip = await team.base.findTip();
+  const fingerprint = tip && (await fingerprintOf(team.project.root, tip.commit));
+  const { state, head } = team;
+  const pages: Contents = [
+    ["Board.md", boardPage(state)],
+    ["Archive.md", archivePage(state)],
+    ["Decisions.md", decisionsPage(state)],
+  ];
+  return { head, pages, evidence: evidenceOf(state, fingerprint) };
+}
+
 /** `admit` sees the files before any is written. */
 async function writeExport(
   team: Team,
@@ -62,29 +75,22 @@ async function writeExport(
 ): Promise<Exported> {
   const { root } = team.project;
   await team.refresh();
-  const { intact, problems, gaps } = await verifyLedger(team);
-  if (!intact) throw brokenChain(problems);
-  const tip = await team.base.findTip();
-  const fingerprint = tip && (await fingerprintOf(root, tip.commit));
-  const { state, head } = team;
+  const { chain, result } = await verifyBeside(team, () => draftOf(team));
+  if (!chain.intact) throw brokenChain(chain.problems);
+  const { head, pages, evidence } = await result();
   // A ledger that was exported once is kept current, or it would fall behind its manifest and fail to verify.
   const withLedger = asked || sizeOf(join(root, DOCS_FOLDER, LEDGER_NAME)) > 0;
   const summary = {
     team: team.name,
     base: team.base.name,
-    ledgerId: state.origin.ledgerId,
+    ledgerId: team.state.origin.ledgerId,
     records: head.seq,
     head: head.hash,
-    gaps,
+    gaps: chain.gaps,
     withLedger,
-    ...evidenceOf(state, fingerprint),
+    ...evidence,
   };
-  const contents: Contents = [
-    ["Board.md", boardPage(state)],
-    ["Archive.md", archivePage(state)],
-    ["Decisions.md", decisionsPage(state)],
-    ["AuditManifest.md", manifestPage(summary)],
-  ];
+  const contents: Contents = [...pages, ["AuditManifest.md", manifestPage(summary)]];
   if (withLedger) contents.push([LEDGER_NAME, readRange(team.paths.ledger, 0, head.size)]);
   const files = Object.fromEntries(contents.map(([name, content]) => [name, sha256(content)]));
   contents.push([MANIFEST_NAME, `${JSON.stringify({ format: 1, ...summary, files }, null, 2)}\n`]);
@@ -126,8 +132,8 @@ function requireOurs(root: string, contents: Contents): void {
   const { manifest, problem } = readManifest(join(root, MANIFEST));
   const isTheirs = (name: string): boolean => {
     if (name === MANIFEST_NAME) return problem !== undefined;
-    const text = readText(join(root, DOCS_FOLDER, name));
-    return text !== undefined && !manifest?.files[name] && !isExportedPage(text);
+    const text = manifest?.files[name] ? undefined : readText(join(root, DOCS_FOLDER, name));
+    return text !== undefined && !isExportedPage(text);
   };
   const theirs = contents.flatMap(([name]) => (isTheirs(name) ? `${DOCS_FOLDER}/${name}` : []));
   if (theirs.length > 0)
