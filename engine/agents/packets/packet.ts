@@ -61,7 +61,7 @@ function folderText({ isTrial, trouble }: Setting, setup: string[], of: string):
   return `Your folder is a copy of ${of} to try things in, and nothing that you change there is kept. ${state}`;
 }
 
-function mailSection(session: Session, instance: string): string | false {
+export function mailSection(session: Session, instance: string): string | false {
   const turn = session.turn(instance);
   const [mail, unseen] = [mailShown(turn, instance), unseenMail(turn, instance)];
   return (
