@@ -47,7 +47,7 @@ export interface Seen {
   since: number;
   /** Its branch moved; or, with no task, it recorded something. */
   changed: boolean;
-  /** The store was away for some of it, or its share of the money ran out. */
+  /** The store was away for some of it, its share of the money ran out, or its conversation could not be resumed. */
   cutOff?: boolean;
 }
 

@@ -9,7 +9,7 @@ import type { LaneEnd, LaneStart } from "./state.ts";
 
 /** All that a supervisor saw of a run. */
 export interface Observed
-  extends Pick<LaneEnd, "ending" | "message" | "ms" | "model" | "inputTokens" | "outputTokens" | "usd"> {
+  extends Pick<LaneEnd, "ending" | "message" | "ms" | "model" | "inputTokens" | "outputTokens" | "usd" | "resumed"> {
   /** The record that started it, and that record's time. */
   since: number;
   startedAt: string;
@@ -46,12 +46,15 @@ export function decideRunEnd(turn: Turn, start: LaneStart, observed: Observed): 
   const isIdle = silent === true && !moved;
   // A provider that the box keeps out would look like one that is down, for ever.
   const keptOut = answered === false && seen.ending === "unavailable" && refused[0];
-  const ending = isIdle && (keptOut || failedAtOnce(seen, answered)) ? "failed-at-once" : seen.ending;
+  // The fault may be the conversation's. The run that follows is a fresh one, and shows whether the host works.
+  const notResumed = seen.resumed === true && answered === false;
+  const isFalseStart = isIdle && !notResumed && (keptOut || failedAtOnce(seen, answered));
+  const ending = isFalseStart ? "failed-at-once" : seen.ending;
   const message =
     ending === "failed-at-once" && refused[0]
       ? `${seen.message} The sandbox refused ${refused.join(", ")}.`
       : seen.message;
-  const cutOff = storeWasAway || (seen.usd ?? 0) >= (budget ?? Infinity);
+  const cutOff = storeWasAway || notResumed || (seen.usd ?? 0) >= (budget ?? Infinity);
   const ended = decideLaneEnd(
     turn,
     { ...start, ...seen, ending, message },

@@ -44,6 +44,8 @@ export interface LaneEnd extends LaneStart {
   yield: LaneResult;
   message?: string;
   ms: number;
+  /** It went on with the conversation of its task's last run. Its tokens and cost are its own. */
+  resumed?: true;
   /** What a host does not report is left out, never 0. */
   inputTokens?: number;
   outputTokens?: number;
