@@ -31,8 +31,10 @@ export interface BoxTerms {
   serve(actor: Actor, checkout: string): Promise<BoxServer>;
 }
 
-/** For the boxes that git runs in. */
-interface GitTerms {
+interface OpenTerms {
+  /** Six letters or digits. Boxes of one name, one after the other, have their new folders at the same paths. */
+  name?: string;
+  /** The rest are for the boxes that git runs in. */
   gitDir?: string;
   /** It has no network and no package cache. */
   bare?: boolean;
@@ -102,7 +104,7 @@ export class Boxes implements Sandbox {
     return isInside(this.checkouts, folder) && kind && name ? join(this.checkouts, kind, name) : undefined;
   }
 
-  async open(request: BoxRequest, { gitDir, bare = false, oftenEntered = false }: GitTerms = {}): Promise<Box> {
+  async open(request: BoxRequest, { name, gitDir, bare = false, oftenEntered = false }: OpenTerms = {}): Promise<Box> {
     const { checkout, actor } = request;
     const hasProject = !bare && !request.isEmpty;
     if (this.checkoutAround(checkout) !== checkout) {
@@ -114,8 +116,8 @@ export class Boxes implements Sandbox {
         hint,
       );
     }
-    const lasting = mkdtempSync(join(this.scratch, "Box"));
-    const near = realpathSync(mkdtempSync(join("/tmp", this.shortPrefix)));
+    const lasting = newFolder(join(this.scratch, "Box"), name);
+    const near = realpathSync(newFolder(join("/tmp", this.shortPrefix), name));
     const [home, tmp, shown] = [join(lasting, "Home"), join(near, "Tmp"), join(near, "Run")];
     const bin = join(shown, "Bin");
     for (const folder of [home, tmp, bin]) mkdirSync(folder, { recursive: true });
@@ -206,6 +208,17 @@ export class Boxes implements Sandbox {
       await close();
       throw error;
     }
+  }
+}
+
+/** A folder that is there already may be anyone's, and is never used. */
+function newFolder(prefix: string, name?: string): string {
+  if (name === undefined) return mkdtempSync(prefix);
+  try {
+    mkdirSync(prefix + name, { mode: 0o700 });
+    return prefix + name;
+  } catch {
+    return mkdtempSync(prefix);
   }
 }
 
