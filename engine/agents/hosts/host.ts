@@ -1,4 +1,5 @@
 import type { Entry, Needs } from "../../system/process/box.ts";
+import type { CacheUse } from "../../team/lanes/resuming.ts";
 import type { LaneEnding } from "../../team/lanes/state.ts";
 import type { LoginStore } from "./login-store.ts";
 
@@ -26,6 +27,15 @@ export interface LaneSpec {
   maxUsd?: number;
   /** The shell command that is the lane, for the host `command`. */
   laneCommand?: string;
+  /** Without this, the host saves no conversation where it has a way not to. */
+  conversation?: {
+    /** Where it is saved, as the host sees it: a box's home, or else a folder of the run's own. */
+    folder: string;
+    /** The one to go on with. */
+    id?: string;
+    /** What the host's totals will include of its earlier runs. */
+    carried?: Usage;
+  };
 }
 
 /** What a host does not report is `undefined`, never 0. Input tokens include cached ones. */
@@ -47,6 +57,7 @@ export interface LaneReport extends Usage {
   model?: string;
   /** The model answered at least once. Of a host that reports no events, this is unknown. */
   answered?: boolean;
+  conversation?: { id: string; cache: CacheUse };
 }
 
 export interface Lane {
@@ -71,6 +82,8 @@ export type Shown = "said" | "saying" | "ran" | "printed" | "noted";
 export type HostEvent =
   | { type: Shown; text: string }
   | { type: "model"; model: string }
+  | { type: "conversation"; id: string }
+  | ({ type: "cached" } & Pick<CacheUse, "hit" | "forAnHour">)
   /** One request's usage. A host that repeats itself names the `request`, which then counts once. */
   | ({ type: "used"; request?: string } & Usage)
   /** The whole run's usage, in place of the sum so far. */
@@ -104,6 +117,21 @@ export interface Account {
   fetch?(): Promise<Needs>;
 }
 
+/** How a host's conversation is carried from one run to the next. */
+export interface Resuming {
+  /** It can be told where to save one. The others would add it to the user's own history, unless they are in a box. */
+  withoutBox?: boolean;
+  /** A pattern for its one file, from the folder that it is saved in. */
+  transcript(id: string): string;
+  /** Shell scripts that write that file after a run, and read it before one. `$0` is the host, and `$1` the id. */
+  save?: string;
+  load?: string;
+  /** The totals that the host starts from when it resumes this. */
+  carried?(transcript: string): Usage;
+  /** For a host whose events do not say. */
+  lastRequest?(transcript: string): Pick<CacheUse, "contextTokens" | "model">;
+}
+
 export interface Adapter {
   name: HostName;
   title: string;
@@ -114,6 +142,7 @@ export interface Adapter {
   account(env: NodeJS.ProcessEnv, choice: Pick<LaneSpec, "model" | "laneCommand">): Account;
   /** Whether it reports cost. */
   priced?: boolean;
+  resuming?: Resuming;
   /** The packet goes to standard input. May write policy files in `spec.scratch`. */
   launch(spec: LaneSpec, env: NodeJS.ProcessEnv): Launch;
   /** Reads one line of JSON from standard output. Without it, output is plain text and the exit code decides. */

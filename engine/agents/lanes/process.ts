@@ -4,6 +4,7 @@ import { errorMessage } from "../../failure.ts";
 import { type OwnedProcess, startOwned } from "../../system/process/own.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { oneLine, printable } from "../../text.ts";
+import { parseLine } from "../hosts/adapters/fields.ts";
 import { guardLogout, laneEnvironment } from "../hosts/environment.ts";
 import type { Host, HostEvent, Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
 import { clip, describe, LaneLog } from "./log.ts";
@@ -26,18 +27,10 @@ async function* linesOf(stream: Readable): AsyncGenerator<string[]> {
   if (partial !== "") yield [partial];
 }
 
-function parseEvent(line: string): unknown {
-  try {
-    return line.startsWith("{") ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 class LaneRun {
   private readonly log: LaneLog;
   private owned?: OwnedProcess;
-  readonly progress = new Progress();
+  readonly progress: Progress;
   /** The first reason to end the lane is the one reported. */
   private verdict?: HostEnding;
   private lastWords = "";
@@ -48,6 +41,7 @@ class LaneRun {
     private readonly spec: LaneSpec,
   ) {
     this.log = new LaneLog(spec.logPath);
+    this.progress = new Progress(spec.conversation);
   }
 
   end(verdict: HostEnding): void {
@@ -58,7 +52,9 @@ class LaneRun {
   async run(): Promise<LaneReport> {
     const { host, spec, progress } = this;
     const started = Date.now();
-    const heading = [host.name, spec.env.TEAMWORK_WORK, spec.env.TEAMWORK_TASK].filter(Boolean).join(" ");
+    const heading = [host.name, spec.env.TEAMWORK_WORK, spec.env.TEAMWORK_TASK, spec.conversation?.id && "resumed"]
+      .filter(Boolean)
+      .join(" ");
     this.log.write(`== ${new Date(started).toISOString()} ${heading}`);
     const verdict = await this.follow().catch(
       (error): HostEnding => ({ ending: "failed", message: `Cannot run ${host.title}: ${errorMessage(error)}` }),
@@ -67,13 +63,17 @@ class LaneRun {
     for (const entry of this.takeReply()) this.log.write(entry);
     const message = verdict.message && oneLine(await maskText(printable(clip(verdict.message, MOST_WORDS))), 500);
     await this.log.write(`== ${verdict.ending} after ${(ms / 1000).toFixed(1)} s${message ? `: ${message}` : ""}`);
+    const model = progress.model ?? spec.model;
     return {
       ...verdict,
       message,
       ms,
       ...progress.usage,
-      model: progress.model ?? spec.model,
-      answered: host.readEvent && progress.answered,
+      model,
+      answered: host.readEvent && progress.answered && !progress.strayed,
+      ...(progress.conversation && {
+        conversation: { id: progress.conversation, cache: { ...progress.cache, model } },
+      }),
     };
   }
 
@@ -117,7 +117,7 @@ class LaneRun {
   /** Acts on one line, and gives what the log shows of it. */
   private take(line: string, hasEvents: boolean): string[] {
     const { readEvent, readDiagnostic } = this.host;
-    const json = hasEvents && readEvent ? parseEvent(line) : undefined;
+    const json = hasEvents && readEvent ? parseLine(line) : undefined;
     if (json !== undefined) return (readEvent?.(json, Date.now()) ?? []).flatMap((event) => this.apply(event));
     const text = clip(line, MOST_WORDS);
     // A stack trace would push out the cause.

@@ -1,4 +1,5 @@
-import type { HostEvent, LaneReport, ProviderTrouble, Usage } from "../hosts/host.ts";
+import type { CacheUse } from "../../team/lanes/resuming.ts";
+import type { HostEvent, LaneReport, LaneSpec, ProviderTrouble, Usage } from "../hosts/host.ts";
 
 export type HostEnding = Pick<LaneReport, "ending" | "message" | "retryAt">;
 
@@ -9,6 +10,8 @@ const MOST_LOGIN_RETRIES = 2;
 const LONGEST_WAIT_MS = 30_000;
 /** A host loses its context when it is ended, so it is left to ride out a short outage. Some would retry for ever. */
 const MOST_OUTAGE_RETRIES = 12;
+
+const AMOUNTS = ["inputTokens", "outputTokens", "usd"] as const;
 
 const STATUS = /(?:^|\b(?:status|code|HTTP|API Error)\W{0,4})([45]\d\d)\b/i;
 const LOGIN =
@@ -36,6 +39,10 @@ export function sum(...amounts: (number | undefined)[]): number | undefined {
 export class Progress {
   usage: Usage = {};
   model?: string;
+  conversation?: string;
+  cache: CacheUse = {};
+  /** It was to resume a conversation, and its host began another. */
+  strayed = false;
   /** Set once the lane should not be left to go on. */
   hopeless?: HostEnding;
   answered = false;
@@ -44,10 +51,22 @@ export class Progress {
   /** The trouble that the host is retrying, and how often in a row it has met it. */
   private retrying?: { verdict: HostEnding; times: number };
 
+  constructor(private readonly asked: Pick<NonNullable<LaneSpec["conversation"]>, "id" | "carried"> = {}) {}
+
   add(event: HostEvent, now: number): void {
     switch (event.type) {
       case "model":
         this.model = event.model;
+        break;
+      case "conversation":
+        this.conversation ??= event.id;
+        // The model would have only the short packet, and none of the rules.
+        this.strayed = this.conversation !== (this.asked.id ?? this.conversation);
+        if (this.strayed) this.hopeless ??= { ending: "failed", message: "Its conversation could not be read." };
+        break;
+      case "cached":
+        this.cache.hit ||= event.hit;
+        this.cache.forAnHour ||= event.forAnHour;
         break;
       case "said":
       case "saying":
@@ -58,11 +77,12 @@ export class Progress {
       case "used":
         if (event.request !== undefined && event.request === this.lastRequest) break;
         this.lastRequest = event.request;
+        this.cache.contextTokens = event.inputTokens || this.cache.contextTokens;
         this.count(event, sum);
         break;
       case "totalled":
         // A total can leave out a request that was cut short, so it never lowers what was seen.
-        this.count(event, (seen, total) => (total ? Math.max(seen ?? 0, total) : seen));
+        this.count(this.ownPart(event), (seen, total) => (total ? Math.max(seen ?? 0, total) : seen));
         break;
       case "retrying":
         this.retry(endingFor(event), now);
@@ -94,8 +114,18 @@ export class Progress {
     return explained ? { ...retrying.verdict, message: verdict.message } : verdict;
   }
 
+  /** A total that is less than what was carried over cannot include it. */
+  private ownPart(total: Usage): Usage {
+    const own: Usage = {};
+    for (const key of AMOUNTS) {
+      const [amount = 0, carried = 0] = [total[key], this.asked.carried?.[key]];
+      own[key] = amount < carried ? amount : amount - carried;
+    }
+    return own;
+  }
+
   private count(usage: Usage, merge: (seen?: number, more?: number) => number | undefined): void {
-    for (const key of ["inputTokens", "outputTokens", "usd"] as const) {
+    for (const key of AMOUNTS) {
       const amount = merge(this.usage[key], usage[key]);
       if (amount) this.usage[key] = amount;
     }

@@ -16,11 +16,13 @@ import { replayTask } from "../../team/tasks/lookup.ts";
 import { pascalCase } from "../../text.ts";
 import type { Lane, LaneReport } from "../hosts/host.ts";
 import { packetOf } from "../packets/packet.ts";
+import { resumedPacketOf } from "../packets/resumed.ts";
 import type { SupervisorSetup } from "../supervisor/supervisor.ts";
 import { type LaneCheckout, withLaneCheckout } from "./checkout.ts";
+import { KeptConversations } from "./kept.ts";
 import { startLane } from "./process.ts";
 
-type Report = LaneReport & Pick<Observed, "silent" | "refused">;
+type Report = LaneReport & Pick<Observed, "silent" | "refused" | "resumed">;
 
 /** How long a process may go on after it has submitted, ruled on or given back its task. */
 const WIND_DOWN_MS = 60_000;
@@ -45,6 +47,7 @@ export class RunningLanes {
   readonly startedAt = Date.now();
   private readonly members = new Map<string, Running>();
   private readonly binFolder: string;
+  private readonly conversations: KeptConversations;
 
   constructor(
     private readonly session: Session,
@@ -53,6 +56,7 @@ export class RunningLanes {
   ) {
     this.binFolder = join(session.team.paths.supervisor, "Bin");
     writeLauncher(this.binFolder);
+    this.conversations = new KeptConversations(session);
   }
 
   get size(): number {
@@ -111,6 +115,7 @@ export class RunningLanes {
       else if (hasDelivered(turn, member.start, member.since))
         member.windDown ??= setTimeout(() => this.stop(member), WIND_DOWN_MS);
     }
+    this.conversations.dropUseless();
   }
 
   async stopAll(): Promise<void> {
@@ -148,7 +153,7 @@ export class RunningLanes {
     const stopped = once(stopping.signal, "abort").then((): Promise<Report> | Report =>
       begun ? working : { ending: "stopped", ms: 0 },
     );
-    const report = await Promise.race([working, stopped]);
+    const { conversation: _, ...report }: Report = await Promise.race([working, stopped]);
 
     const moved = tip !== undefined && tip !== (await tipNow());
     if (!start.task || (start.work === "work" && moved)) await peers.share(start.task);
@@ -174,11 +179,14 @@ export class RunningLanes {
     const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
     mkdirSync(scratch, { recursive: true });
     const sandbox = { mode: this.setup.hostChoice.mode, withheld: laneSandbox?.boxes.registries.withheld ?? [] };
-    const packet = await packetOf(session, next, { isTrial, trouble, sandbox });
-    const needs = { host, model, laneCommand, scratch, stopped: stopping.signal };
+    const conversation = this.conversations.begin(start, host, laneSandbox !== undefined);
+    const resumed = conversation?.isResumed || undefined;
+    const packet = await (resumed ? resumedPacketOf : packetOf)(session, next, { isTrial, trouble, sandbox });
+    const needs = { host, model, laneCommand, scratch, stopped: stopping.signal, boxName: conversation?.boxName };
     const box = await laneSandbox?.openLane(path, { instance, work, task }, needs);
     let report: Report = { ending: "stopped", ms: 0 };
     try {
+      const saved = await conversation?.open(box, stopping.signal);
       if (stopping.signal.aborted) return report;
       // A box has only the variables that it is given. Outside one, the git host's token is still the engine's alone.
       const tokens = box ? [] : TOKEN_VARIABLES.filter((name) => !session.settings.PassEnv.includes(name));
@@ -205,13 +213,18 @@ export class RunningLanes {
         logPath: laneLog(team.paths, instance),
         timeoutMs: options.laneMinutes * 60_000,
         maxUsd: member.budget,
+        conversation: saved,
       });
-      report = { ...(await member.lane.done), refused: box?.refused };
+      report = { ...(await member.lane.done), refused: box?.refused, resumed };
+      const endedAt = team.store.now();
       await team.refresh();
       report.silent = session.state.activity[instance] === lastActive;
       // Nor does a stop wait for a check that the lane asked for.
       if (!stopping.signal.aborted) await Promise.race([box?.whenQuiet(), once(stopping.signal, "abort")]);
+      // The work stands whether or not its conversation can be kept.
+      await conversation?.keep(report, endedAt, member.since).catch(() => {});
     } finally {
+      await conversation?.close().catch(() => {});
       await box?.close().catch((error) => Object.assign(report, { message: asFailure(error).message }));
     }
     return report;

@@ -15,6 +15,8 @@ import { SharedLogin } from "../hosts/login.ts";
 export interface LaneBox extends Box {
   /** Until all that the lane asked for has been done. */
   whenQuiet(): Promise<void>;
+  /** The files in its home that were fetched for this run. */
+  fetched?: Record<string, string>;
 }
 
 interface LaneNeeds {
@@ -24,6 +26,7 @@ interface LaneNeeds {
   /** The folder of its policy files. */
   scratch: string;
   stopped: AbortSignal;
+  boxName?: string;
 }
 
 /** A supervisor's boxes: for its lanes with their hosts' logins, for its git, and unless the mode is `off` for all that it runs. */
@@ -104,7 +107,7 @@ export class LaneSandbox {
   async openLane(
     checkout: string,
     actor: Actor,
-    { host, model, laneCommand, scratch, stopped }: LaneNeeds,
+    { host, model, laneCommand, scratch, stopped, boxName }: LaneNeeds,
   ): Promise<LaneBox> {
     const { needs, fetch } = host.account(host.env, { model, laneCommand });
     const login = this.loginOf(host, model);
@@ -118,10 +121,11 @@ export class LaneSandbox {
       files: { ...needs.files, ...fetched?.files },
       readable: [...(needs.readable ?? []), ...programPaths(host.path), scratch],
     };
-    const box = await this.boxes.open(request);
+    const box = await this.boxes.open(request, { name: boxName });
     await login?.enter(box.home, stopped);
     return {
       ...box,
+      fetched: fetched?.files,
       whenQuiet: async () => this.servers.get(actor)?.whenQuiet(),
       close() {
         login?.leave(box.home);

@@ -38,6 +38,32 @@ describe("usage", () => {
     expect(follow(claude, ...replies, result).usage).toEqual({ inputTokens: 200, outputTokens: 40, usd: 0.5 });
   });
 
+  test("leaves out of a total what the host carried over, unless the total cannot include it", () => {
+    const totalled = (usd) => {
+      const progress = new Progress({ carried: { usd: 2 } });
+      progress.add({ type: "totalled", usd, inputTokens: 7 }, NOW);
+      return progress.usage;
+    };
+
+    expect([2.5, 2, 1].map(totalled)).toEqual([
+      { usd: 0.5, inputTokens: 7 },
+      { inputTokens: 7 },
+      { usd: 1, inputTokens: 7 },
+    ]);
+  });
+
+  test("shows whether the provider caches, for how long, and how large the last request was", () => {
+    const written = { cache_creation_input_tokens: 80, cache_creation: { ephemeral_1h_input_tokens: 80 } };
+    const read = { input_tokens: 10, cache_read_input_tokens: 80 };
+
+    expect(follow(claude, reply("a", { input_tokens: 80 })).cache).toEqual({ contextTokens: 80 });
+    expect(follow(claude, reply("a", written), reply("b", read)).cache).toEqual({
+      hit: true,
+      forAnHour: true,
+      contextTokens: 90,
+    });
+  });
+
   test("takes the cost of a model without prices as unknown", () => {
     const step = { type: "step_finish", part: { cost: 0, tokens: { input: 5, output: 2, reasoning: 3 } } };
 

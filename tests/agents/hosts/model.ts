@@ -24,6 +24,7 @@ function stream(response, events) {
 /**
  * A model on loopback. `script({packet, results, tools, model, headers})`, which may be async, gives its next step:
  * `{run: command}`, `{tool, input}`, `{say: text}` to finish, or `{status, message?, ...}` for an HTTP error.
+ * A reply may say how many of its input tokens were `cached`.
  * `packet` is all that the user said, with whatever the host adds; `results` is what each tool call so far returned.
  */
 export async function startModel(script) {
@@ -39,11 +40,11 @@ export async function startModel(script) {
     // A request without tools is the host's own, such as for a title.
     if (tools.length === 0) return stream(response, format.events({ say: "Untitled" }, body));
     const model = body.model ?? /models\/(.*):/.exec(path)?.[1];
-    const seen = { packet: said.join("\n"), results, tools, model, headers: request.headers };
+    const seen = { packet: said.join("\n"), results, tools, model, headers: request.headers, body };
     requests.push(seen);
     const step = await script(seen);
     if (step.status) return refuse(response, step);
-    stream(response, format.events(step.run === undefined ? step : format.shell(step.run, body), body));
+    stream(response, format.events(step.run === undefined ? step : { ...step, ...format.shell(step.run, body) }, body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

@@ -22,8 +22,8 @@ const anthropic = {
     tools: tools?.map(({ name }) => name) ?? [],
   }),
   shell: (command) => ({ tool: "Bash", input: { command } }),
-  events({ say, tool, input }, { model }) {
-    const usage = { input_tokens: USAGE.input, output_tokens: 1 };
+  events({ say, tool, input, cached = 0 }, { model }) {
+    const usage = { input_tokens: USAGE.input - cached, cache_read_input_tokens: cached, output_tokens: 1 };
     const [content_block, delta] = tool
       ? [
           { type: "tool_use", id: newId("toolu"), name: tool, input: {} },
@@ -66,7 +66,7 @@ const responses = {
     if (!inCodeMode(body)) return { tool: "exec_command", input };
     return { tool: "exec", input: `text((await tools.exec_command(${JSON.stringify(input)})).output)` };
   },
-  events({ say, tool, input }, { model }) {
+  events({ say, tool, input, cached = 0 }, { model }) {
     const call =
       typeof input === "string"
         ? { type: "custom_tool_call", input }
@@ -75,7 +75,12 @@ const responses = {
       ? { ...call, id: newId("item"), status: "completed", call_id: newId("call"), name: tool }
       : { type: "message", id: newId("msg"), role: "assistant", content: [{ type: "output_text", text: say }] };
     const id = newId("resp");
-    const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output };
+    const usage = {
+      input_tokens: USAGE.input,
+      output_tokens: USAGE.output,
+      total_tokens: USAGE.input + USAGE.output,
+      input_tokens_details: { cached_tokens: cached },
+    };
     return [
       { type: "response.created", response: { id, created_at: 0, model } },
       { type: "response.output_item.added", output_index: 0, item },
@@ -93,12 +98,16 @@ const chat = {
     tools: tools?.map((tool) => tool.function.name) ?? [],
   }),
   shell: (command) => ({ tool: "bash", input: { command, description: "Scripted command" } }),
-  events({ say, tool, input }, { model }) {
+  events({ say, tool, input, cached = 0 }, { model }) {
     const chunk = { id: newId("chat"), object: "chat.completion.chunk", model };
     const called = { name: tool, arguments: JSON.stringify(input) };
     const call = { index: 0, id: newId("call"), type: "function", function: called };
     const delta = { role: "assistant", ...(tool ? { tool_calls: [call] } : { content: say }) };
-    const usage = { prompt_tokens: USAGE.input, completion_tokens: USAGE.output };
+    const usage = {
+      prompt_tokens: USAGE.input,
+      completion_tokens: USAGE.output,
+      prompt_tokens_details: { cached_tokens: cached },
+    };
     return [
       { ...chunk, choices: [{ index: 0, delta }] },
       { ...chunk, choices: [{ index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" }], usage },
@@ -117,7 +126,7 @@ const gemini = {
     tools: tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name)),
   }),
   shell: (command) => ({ tool: "run_shell_command", input: { command } }),
-  events: ({ say, tool, input }) => [
+  events: ({ say, tool, input, cached = 0 }) => [
     {
       candidates: [
         {
@@ -125,7 +134,11 @@ const gemini = {
           finishReason: "STOP",
         },
       ],
-      usageMetadata: { promptTokenCount: USAGE.input, candidatesTokenCount: USAGE.output },
+      usageMetadata: {
+        promptTokenCount: USAGE.input,
+        candidatesTokenCount: USAGE.output,
+        cachedContentTokenCount: cached,
+      },
     },
   ],
 };

@@ -3,7 +3,19 @@ import { replaceFile } from "../../../system/files/write.ts";
 import { sum } from "../../lanes/progress.ts";
 import type { Adapter, HostEvent, Usage } from "../host.ts";
 import { claudeAccount } from "./claude-account.ts";
-import { amountAt, contentAt, field, listAt, modelAt, shown, textAt, toolCall } from "./fields.ts";
+import {
+  amountAt,
+  cacheHitAt,
+  contentAt,
+  conversationAt,
+  field,
+  lastLineWith,
+  listAt,
+  modelAt,
+  shown,
+  textAt,
+  toolCall,
+} from "./fields.ts";
 
 const TOOLS = ["Bash", "Read", "Grep", "Glob", "Skill", "Edit", "Write", "NotebookEdit"];
 
@@ -13,6 +25,14 @@ function tokensAt(json: unknown, path: string): Usage {
     inputTokens: sum(amount("input"), amount("cache_read_input"), amount("cache_creation_input")),
     outputTokens: amount("output"),
   };
+}
+
+function readCache(usage: unknown): HostEvent[] {
+  const forAnHour = Boolean(amountAt(usage, "cache_creation.ephemeral_1h_input_tokens"));
+  return [
+    ...cacheHitAt(usage, "cache_read_input_tokens"),
+    ...(forAnHour ? [{ type: "cached", forAnHour } as const] : []),
+  ];
 }
 
 function readBlock(block: unknown): HostEvent[] {
@@ -50,6 +70,11 @@ export const claude: Adapter = {
   oldest: { version: "2.1.259", update: "claude update" },
   priced: true,
   account: claudeAccount,
+  resuming: {
+    transcript: (id) => `.claude/projects/*/${id}.jsonl`,
+    // Its tokens and its budget start from nothing.
+    carried: (transcript) => ({ usd: amountAt(lastLineWith(transcript, "totalCostUSD"), "totalCostUSD") }),
+  },
 
   launch(spec, { BASH_ENV }) {
     const settings = join(spec.scratch, "ClaudeSettings.json");
@@ -58,7 +83,9 @@ export const claude: Adapter = {
     replaceFile(settings, JSON.stringify(rules));
     return {
       args: [
-        ...["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"],
+        ...["--print", "--output-format=stream-json", "--verbose"],
+        ...(spec.conversation ? [] : ["--no-session-persistence"]),
+        ...(spec.conversation?.id ? [`--resume=${spec.conversation.id}`] : []),
         ...[`--settings=${settings}`, "--strict-mcp-config", "--permission-prompts=none"],
         // Any other mode refuses a write to `.npmrc`, `.vscode` or `.husky`.
         ...["--permission-mode=bypassPermissions", `--tools=${TOOLS.join(",")}`],
@@ -77,13 +104,18 @@ export const claude: Adapter = {
   readEvent(json, now) {
     switch (field(json, "type")) {
       case "system":
-        return field(json, "subtype") === "api_retry" ? [readRetry(json, now)] : modelAt(json, "model");
+        if (field(json, "subtype") === "api_retry") return [readRetry(json, now)];
+        return [
+          ...modelAt(json, "model"),
+          ...(field(json, "subtype") === "init" ? conversationAt(json, "session_id") : []),
+        ];
       case "assistant":
         // An API error comes first in the shape of a reply.
         if (field(json, "error")) return [];
         return [
           ...listAt(json, "message.content").flatMap(readBlock),
           { type: "used", request: textAt(json, "message.id"), ...tokensAt(json, "message.usage") },
+          ...readCache(field(json, "message.usage")),
         ];
       case "user":
         return listAt(json, "message.content").flatMap((block) => shown("printed", contentAt(block, "content")));

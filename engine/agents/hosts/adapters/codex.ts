@@ -4,9 +4,9 @@ import { cannotAnswer, errorMessage } from "../../../failure.ts";
 import { readText } from "../../../system/files/read.ts";
 import { replaceFile } from "../../../system/files/write.ts";
 import { lines, oneLine, shellWord } from "../../../text.ts";
-import type { Account, Adapter, HostEvent, ProviderTrouble } from "../host.ts";
+import type { Account, Adapter, HostEvent, ProviderTrouble, Resuming, Usage } from "../host.ts";
 import { fileStore } from "../login-store.ts";
-import { amountAt, field, listAt, shown, textAt } from "./fields.ts";
+import { amountAt, cacheHitAt, conversationAt, field, lastLineWith, listAt, shown, textAt } from "./fields.ts";
 import {
   addressesIn,
   copies,
@@ -108,27 +108,47 @@ function readItem(item: unknown): HostEvent[] {
   }
 }
 
+function tokensAt(json: unknown, path: string): Usage {
+  return { inputTokens: amountAt(json, `${path}.input_tokens`), outputTokens: amountAt(json, `${path}.output_tokens`) };
+}
+
+function lastCount(transcript: string, name: string): Usage {
+  return tokensAt(lastLineWith(transcript, `payload.info.${name}`), `payload.info.${name}`);
+}
+
+const resuming: Resuming = {
+  transcript: (id) => `.codex/sessions/*/*/*/rollout-*-${id}.jsonl`,
+  carried: (transcript) => lastCount(transcript, "total_token_usage"),
+  lastRequest: (transcript) => ({
+    contextTokens: lastCount(transcript, "last_token_usage").inputTokens,
+    model: textAt(lastLineWith(transcript, "payload.model"), "payload.model"),
+  }),
+};
+
 export const codex: Adapter = {
   name: "codex",
   title: "Codex",
   program: "codex",
   oldest: { version: "0.110.0", update: "npm install --global @openai/codex" },
   account,
+  resuming,
 
-  launch({ cwd, model, scratch }, { BASH_ENV }) {
+  launch({ cwd, model, scratch, conversation }, { BASH_ENV }) {
     // It kills a command's process group as the command ends. Job control gives a server a group of its own.
     const startUp = join(scratch, "CodexShell.sh");
     replaceFile(startUp, lines("unset BASH_ENV", BASH_ENV && `. ${shellWord(BASH_ENV)}`, '[ -z "$BASH" ] || set -m\n'));
     return {
       args: [
         // Its own sandbox cannot start inside another.
-        ...["exec", "--json", "--ephemeral", `--cd=${cwd}`, "--sandbox=danger-full-access"],
+        ...["exec", "--json", `--cd=${cwd}`, "--sandbox=danger-full-access"],
         ...["approval_policy=never", "web_search=disabled", "features.plugins=false", "features.apps=false"].flatMap(
           (each) => ["-c", each],
         ),
         // A login shell would reset the PATH, and lose `teamwork`.
         ...["-c", "allow_login_shell=false"],
         ...(model ? [`--model=${model}`] : []),
+        ...(conversation ? [] : ["--ephemeral"]),
+        ...(conversation?.id ? ["resume", conversation.id] : []),
         "-",
       ],
       env: { BASH_ENV: startUp },
@@ -137,6 +157,8 @@ export const codex: Adapter = {
 
   readEvent(json, now) {
     switch (field(json, "type")) {
+      case "thread.started":
+        return conversationAt(json, "thread_id");
       case "item.started":
         return shown("ran", textAt(json, "item.command"));
       case "item.completed":
@@ -145,10 +167,12 @@ export const codex: Adapter = {
         return [{ type: "retrying", ...troubleOf(textAt(json, "message") ?? "", now) }];
       case "turn.failed":
         return [{ type: "failed", ...troubleOf(textAt(json, "error.message") ?? "The turn failed.", now) }];
-      case "turn.completed": {
-        const [inputTokens, outputTokens] = ["input", "output"].map((way) => amountAt(json, `usage.${way}_tokens`));
-        return [{ type: "totalled", inputTokens, outputTokens }, { type: "finished" }];
-      }
+      case "turn.completed":
+        return [
+          { type: "totalled", ...tokensAt(json, "usage") },
+          ...cacheHitAt(json, "usage.cached_input_tokens"),
+          { type: "finished" },
+        ];
       default:
         return [];
     }

@@ -39,6 +39,34 @@ export function modelAt(json: unknown, path: string): HostEvent[] {
   return model ? [{ type: "model", model }] : [];
 }
 
+export function conversationAt(json: unknown, path: string): HostEvent[] {
+  const id = textAt(json, path);
+  return id ? [{ type: "conversation", id }] : [];
+}
+
+/** `path` leads to the number of tokens that were read from the provider's cache. */
+export function cacheHitAt(json: unknown, path: string): HostEvent[] {
+  return amountAt(json, path) ? [{ type: "cached", hit: true }] : [];
+}
+
+/** The last of a transcript's lines of JSON that has something at `path`. */
+export function lastLineWith(transcript: string, path: string): unknown {
+  const name = JSON.stringify(path.split(".").at(-1));
+  for (const line of transcript.split("\n").reverse()) {
+    const json = line.includes(name) ? parseLine(line) : undefined;
+    if (field(json, path) !== undefined) return json;
+  }
+  return undefined;
+}
+
+export function parseLine(line: string): unknown {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A shell command, or else the tool and what it was aimed at. */
 export function toolCall(tool: string | undefined, input: unknown): HostEvent[] {
   const target = ["file_path", "filePath", "path", "pattern"].map((key) => textAt(input, key)).find(Boolean);

@@ -5,8 +5,18 @@ import { readText } from "../../../system/files/read.ts";
 import { replaceFile } from "../../../system/files/write.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
-import { amountAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
-import { addressesIn, copies, inHome, only, readJson } from "./users-settings.ts";
+import {
+  amountAt,
+  cacheHitAt,
+  conversationAt,
+  field,
+  lastLineWith,
+  modelAt,
+  shown,
+  textAt,
+  toolCall,
+} from "./fields.ts";
+import { addressesIn, copies, inHome, objectOf, only, readJson } from "./users-settings.ts";
 
 const VARIABLES =
   /^(GEMINI_(API_KEY\w*|MODEL|DEFAULT_AUTH_TYPE)|GOOGLE_(API_KEY|CLOUD_(PROJECT\w*|LOCATION)|GENAI_\w+|\w+_BASE_URL|APPLICATION_CREDENTIALS)|CODE_ASSIST_\w+)$/;
@@ -31,7 +41,9 @@ function account(inherited: NodeJS.ProcessEnv): Account {
       ? ["aiplatform", `${env.GOOGLE_CLOUD_LOCATION}-aiplatform`, "oauth2"]
       : ["generativelanguage"];
   const kept = {
-    ...only(settings, ["model", "modelConfigs", "context"]),
+    ...only(settings, ["model", "modelConfigs"]),
+    // It would list the folder anew at the head of a resumed conversation, and so miss the cache for all the rest.
+    context: { ...objectOf(settings.context), includeDirectoryTree: false },
     security: { auth: field(settings, "security.auth") },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -61,6 +73,7 @@ function readResult(json: unknown): HostEvent[] {
   const message = textAt(json, "error.message") ?? "It failed.";
   return [
     { type: "totalled", inputTokens, outputTokens },
+    ...cacheHitAt(json, "stats.cached"),
     field(json, "status") === "success" ? { type: "finished" } : { type: "failed", message },
   ];
 }
@@ -71,6 +84,12 @@ export const gemini: Adapter = {
   program: "gemini",
   oldest: { version: "0.30.0", update: "npm install --global @google/gemini-cli" },
   account,
+  resuming: {
+    transcript: (id) => `.gemini/tmp/*/chats/session-*-${id.slice(0, 8)}.jsonl`,
+    lastRequest: (transcript) => ({
+      contextTokens: amountAt(lastLineWith(transcript, "tokens.input"), "tokens.input"),
+    }),
+  },
 
   launch(spec, env) {
     const policy = join(spec.scratch, "GeminiPolicy.toml");
@@ -82,6 +101,7 @@ export const gemini: Adapter = {
         // Its file tools keep to the folders that they are given.
         ...(spec.box ? [`--include-directories=${env.TMPDIR}`] : []),
         ...(spec.model ? [`--model=${spec.model}`] : []),
+        ...(spec.conversation?.id ? [`--resume=${spec.conversation.id}`] : []),
       ],
       // It does not start in a folder that it has not been told to trust, and every worktree is new to it.
       env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
@@ -91,7 +111,7 @@ export const gemini: Adapter = {
   readEvent(json) {
     switch (field(json, "type")) {
       case "init":
-        return modelAt(json, "model");
+        return [...modelAt(json, "model"), ...conversationAt(json, "session_id")];
       case "message":
         return field(json, "role") === "assistant" ? shown("saying", textAt(json, "content")) : [];
       case "tool_use":

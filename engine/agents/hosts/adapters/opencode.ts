@@ -4,12 +4,13 @@ import { parseJson } from "../../../system/input.ts";
 import { sum } from "../../lanes/progress.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
-import { amountAt, field, shown, textAt, toolCall } from "./fields.ts";
+import { amountAt, cacheHitAt, conversationAt, field, shown, textAt, toolCall } from "./fields.ts";
 import { providerOfModel, providersOf } from "./providers.ts";
 import { copies, inHome, type Json, objectOf, only, readJson } from "./users-settings.ts";
 
 /** Configuration in a file would be rewritten by OpenCode, and dirty the worktree. */
 const CONFIG = "OPENCODE_CONFIG_CONTENT";
+const TRANSCRIPT = "Transcript.json";
 
 function givenConfig(env: NodeJS.ProcessEnv): Json {
   return parseJson(env[CONFIG] || "{}", z.looseObject({}), CONFIG, "Correct it, or unset it.");
@@ -59,7 +60,8 @@ function readStep(step: unknown): HostEvent[] {
     outputTokens: sum(tokens("output"), tokens("reasoning")),
     usd: amountAt(step, "cost"),
   };
-  return field(step, "reason") === "stop" ? [used, { type: "finished" }] : [used];
+  const events = [used, ...cacheHitAt(step, "tokens.cache.read")];
+  return field(step, "reason") === "stop" ? [...events, { type: "finished" }] : events;
 }
 
 export const opencode: Adapter = {
@@ -69,6 +71,12 @@ export const opencode: Adapter = {
   oldest: { version: "1.2.1", update: "opencode upgrade" },
   priced: true,
   account,
+  // Its database also holds accounts and permissions, so only the conversation is taken out of it.
+  resuming: {
+    transcript: () => TRANSCRIPT,
+    save: `"$0" export "$1" > "$HOME/${TRANSCRIPT}"`,
+    load: `"$0" import "$HOME/${TRANSCRIPT}"`,
+  },
 
   launch(spec, env) {
     const permission = { "*": "allow", question: "deny", webfetch: "deny", websearch: "deny" };
@@ -77,13 +85,17 @@ export const opencode: Adapter = {
         // Without a title it spends a request on making one up.
         ...["run", "--format=json", `--dir=${spec.cwd}`, "--title=teamwork", "--print-logs", "--log-level=ERROR"],
         ...(spec.model ? [`--model=${spec.model}`] : []),
+        ...(spec.conversation?.id ? [`--session=${spec.conversation.id}`] : []),
       ],
-      env: { [CONFIG]: JSON.stringify({ ...givenConfig(env), permission }) },
+      // Its snapshots for undoing a step go with a box, and fail the run where `.git` leads out of the box.
+      env: { [CONFIG]: JSON.stringify({ ...givenConfig(env), permission, snapshot: false }) },
     };
   },
 
   readEvent(json) {
     switch (field(json, "type")) {
+      case "step_start":
+        return conversationAt(json, "sessionID");
       case "text":
         return shown("said", textAt(json, "part.text"));
       case "tool_use":

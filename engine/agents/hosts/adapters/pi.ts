@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { sum } from "../../lanes/progress.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
-import { amountAt, contentAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
+import { amountAt, cacheHitAt, contentAt, conversationAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
 import { providerOfModel, providersOf } from "./providers.ts";
 import { copies, inHome, objectOf, only, readJson } from "./users-settings.ts";
+
+const TRANSCRIPT = "Transcript.jsonl";
 
 const account: Adapter["account"] = (env, { model }): Account => {
   const folder = env.PI_CODING_AGENT_DIR ?? inHome(".pi/agent");
@@ -42,6 +44,7 @@ function readReply(reply: unknown): HostEvent[] {
     ...modelAt(reply, "model"),
     ...shown("said", contentAt(reply, "content")),
     { type: "used", inputTokens, outputTokens: used("output"), usd: used("cost.total") },
+    ...cacheHitAt(reply, "usage.cacheRead"),
     failed ? { type: "failed", message: textAt(reply, "errorMessage") ?? "The request failed." } : { type: "finished" },
   ];
 }
@@ -53,10 +56,12 @@ export const pi: Adapter = {
   oldest: { version: "0.74.0", update: "npm install --global @earendil-works/pi-coding-agent" },
   priced: true,
   account,
+  resuming: { withoutBox: true, transcript: () => TRANSCRIPT },
 
-  launch: ({ model }) => ({
+  launch: ({ model, conversation }) => ({
     args: [
-      ...["--print", "--mode", "json", "--no-session"],
+      ...["--print", "--mode", "json"],
+      ...(conversation ? ["--session", join(conversation.folder, TRANSCRIPT)] : ["--no-session"]),
       ...["--tools", "read,bash,edit,write"],
       ...(model ? ["--model", model] : []),
     ],
@@ -64,6 +69,8 @@ export const pi: Adapter = {
 
   readEvent(json) {
     switch (field(json, "type")) {
+      case "session":
+        return conversationAt(json, "id");
       case "message_end":
         return field(json, "message.role") === "assistant" ? readReply(field(json, "message")) : [];
       case "tool_execution_start":
