@@ -121,6 +121,8 @@ export interface Account {
 export interface Resuming {
   /** It can be told where to save one. The others would add it to the user's own history, unless they are in a box. */
   withoutBox?: boolean;
+  /** For a host whose system prompt can come out differently each time that it starts in a checkout. */
+  hasSteadyPrompt?(checkout: string): boolean;
   /** A pattern for its one file, from the folder that it is saved in. */
   transcript(id: string): string;
   /** Shell scripts that write that file after a run, and read it before one. `$0` is the host, and `$1` the id. */

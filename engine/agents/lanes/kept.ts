@@ -74,9 +74,9 @@ export class RunConversation {
   }
 
   /** Before the host starts. */
-  async open(box: LaneBox | undefined, stopped: AbortSignal): Promise<LaneSpec["conversation"]> {
+  async open(checkout: string, box: LaneBox | undefined, stopped: AbortSignal): Promise<LaneSpec["conversation"]> {
     const { host, resumed, folder: own } = this.terms;
-    this.place = { host, box, stopped, folder: box?.home ?? own };
+    this.place = { host, checkout, box, stopped, folder: box?.home ?? own };
     if (!box) mkdirSync(own, { recursive: true, mode: 0o700 });
     this.noteSecrets(box?.fetched);
     const folder = box?.env.HOME ?? own;

@@ -186,7 +186,7 @@ export class RunningLanes {
     const box = await laneSandbox?.openLane(path, { instance, work, task }, needs);
     let report: Report = { ending: "stopped", ms: 0 };
     try {
-      const saved = await conversation?.open(box, stopping.signal);
+      const saved = await conversation?.open(path, box, stopping.signal);
       if (stopping.signal.aborted) return report;
       // A box has only the variables that it is given. Outside one, the git host's token is still the engine's alone.
       const tokens = box ? [] : TOKEN_VARIABLES.filter((name) => !session.settings.PassEnv.includes(name));

@@ -18,6 +18,7 @@ export interface Transcript {
 /** Where one run's host keeps its conversation. */
 export interface TranscriptPlace {
   host: Host;
+  checkout: string;
   /** A box's home; or with no box, a folder that is the run's own. */
   folder: string;
   box?: Entry;
@@ -48,7 +49,7 @@ async function runInBox(
 /** For a run whose processes have all ended. Its lane could write the folder, so no link is followed. */
 export async function takeTranscript(place: TranscriptPlace, id: string): Promise<Transcript | undefined> {
   const { host, folder } = place;
-  if (!host.resuming || !ID.test(id)) return undefined;
+  if (!host.resuming || !ID.test(id) || host.resuming.hasSteadyPrompt?.(place.checkout) === false) return undefined;
   await runInBox(place, host.resuming.save, id);
   const options = { cwd: folder, followSymbolicLinks: false, suppressErrors: true };
   const [path, ...others] = await glob(host.resuming.transcript(id), options);

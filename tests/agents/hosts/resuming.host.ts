@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { gemini } from "../../../engine/agents/hosts/adapters/gemini.ts";
+import { Project } from "../../support/project.ts";
 import { among, HOSTS, useHost } from "./rig.ts";
 import { expectLanded, logsOf, pass, startRun, submit, supervise, withTasks } from "./runs.ts";
 import { USAGE } from "./wire.ts";
@@ -56,6 +58,15 @@ function filesWithThought(project) {
   return execFileSync("sh", ["-c", found, project.folder], { encoding: "utf8" });
 }
 
+function addSkills(project, names) {
+  for (const folder of [".agents", ".claude"])
+    for (const name of names)
+      project.write(
+        join(project.home, folder, "skills", name, "SKILL.md"),
+        `---\nname: ${name}\ndescription: Of use.\n---\nUse it.\n`,
+      );
+}
+
 const authorsRuns = (project) => project.events("lane.ended").filter(({ work }) => work === "work");
 const summary = (project) =>
   authorsRuns(project).map((run) => [run.resumed ? "resumed" : "fresh", run.ending, run.yield].join(" "));
@@ -71,6 +82,7 @@ test.each(HOSTS.map((name) => [name, ["claude", "codex"].includes(name) ? "bubbl
     project.env.OPENCODE_DISABLE_MODELS_FETCH = "1";
     for (const folder of [".pi/agent", ".config/opencode"])
       project.write(join(project.home, folder, "AGENTS.md"), "Be brief.\n");
+    addSkills(project, name === "gemini" ? ["one"] : ["one", "two", "three"]);
 
     await startRun(project, "--model", model, "--max-runs", "2", "--lanes", "1", "--max-usd", "1").done;
 
@@ -148,3 +160,14 @@ test.each(among("pi"))(
   },
   120_000,
 );
+
+test.each(among("gemini"))("%s keeps no conversation where a folder has several skills", () => {
+  const project = new Project();
+  vi.stubEnv("HOME", project.home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  addSkills(project, ["one"]);
+  expect(gemini.resuming.hasSteadyPrompt(project.root)).toBe(true);
+
+  addSkills(project, ["two"]);
+  expect(gemini.resuming.hasSteadyPrompt(project.root)).toBe(false);
+});

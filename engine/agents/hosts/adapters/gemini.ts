@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "../../../system/files/read.ts";
+import { listNames, readText } from "../../../system/files/read.ts";
 import { replaceFile } from "../../../system/files/write.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
@@ -44,6 +44,8 @@ function account(inherited: NodeJS.ProcessEnv): Account {
     ...only(settings, ["model", "modelConfigs"]),
     // It would list the folder anew at the head of a resumed conversation, and so miss the cache for all the rest.
     context: { ...objectOf(settings.context), includeDirectoryTree: false },
+    // Its own two skills are about itself, and it lists them in no fixed order.
+    skills: { disabled: ["antigravity-support", "skill-creator"] },
     security: { auth: field(settings, "security.auth") },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -85,6 +87,11 @@ export const gemini: Adapter = {
   oldest: { version: "0.30.0", update: "npm install --global @google/gemini-cli" },
   account,
   resuming: {
+    // It lists the skills of one folder in the order in which it happens to find them.
+    hasSteadyPrompt: (checkout) =>
+      [inHome(".agents"), join(checkout, ".agents"), join(checkout, ".gemini")].every(
+        (folder) => listNames(join(folder, "skills")).length < 2,
+      ),
     transcript: (id) => `.gemini/tmp/*/chats/session-*-${id.slice(0, 8)}.jsonl`,
     lastRequest: (transcript) => ({
       contextTokens: amountAt(lastLineWith(transcript, "tokens.input"), "tokens.input"),
