@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
-import { cannotAnswer } from "../failure.ts";
+import { cannotAnswer, refusal } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../system/files/lock.ts";
 import { listNames, readText, realPath } from "../system/files/read.ts";
+import { removeFile, removeTree, replaceFile } from "../system/files/write.ts";
 import { git } from "../system/git/git.ts";
 import { gitDirOf, isInside, type Project } from "../system/git/locate.ts";
 import { short } from "../text.ts";
@@ -36,14 +37,22 @@ export interface Checkout {
   busyWith?: string;
 }
 
-/** Every checkout of the repository, read from git's files: `git worktree list` does not show a rebase. */
-export function checkoutsOf({ gitDir, root }: Project): Checkout[] {
-  const linked = listNames(join(gitDir, "worktrees")).map((name) => {
+/** As much of a team as it takes to add and remove worktrees. */
+export type Repository = Pick<Team, "project" | "paths">;
+
+/** The worktrees that git has a record of, whether or not their folders are there. */
+export function registeredIn({ gitDir }: Project): { own: string; path: string }[] {
+  return listNames(join(gitDir, "worktrees")).map((name) => {
     const own = join(gitDir, "worktrees", name);
     return { own, path: dirname(resolve(own, readText(join(own, "gitdir"))?.trim() ?? "gone/.git")) };
   });
+}
+
+/** Every checkout of the repository, read from git's files: `git worktree list` does not show a rebase. */
+export function checkoutsOf(project: Project): Checkout[] {
+  const { gitDir, root } = project;
   const main = gitDirOf(root) === gitDir ? [{ own: gitDir, path: root }] : [];
-  return [...main, ...linked]
+  return [...main, ...registeredIn(project)]
     .filter(({ path }) => {
       // A copy of a project lists the original's worktrees too. One whose link is broken belongs to a moved project.
       const link = gitDirOf(path);
@@ -60,16 +69,41 @@ export function checkoutsOf({ gitDir, root }: Project): Checkout[] {
 }
 
 /** Git can trip over a worktree that another git is halfway through adding, so these take turns. */
-export function changeWorktrees(team: Team, args: readonly string[]): Promise<string> {
+export function changeWorktrees(team: Repository, args: readonly string[]): Promise<string> {
   return withLock([team.paths.lock("Worktrees")], PATIENT_MS, () => git(team.project.root, ["worktree", ...args]));
 }
 
 /** With a branch name the worktree is on that branch; with a commit id it is detached. */
-export async function addWorktree(team: Team, path: string, at: string): Promise<void> {
+export async function addWorktree(team: Repository, path: string, at: string): Promise<void> {
   // `--force` takes over the registration of a worktree whose folder was deleted, but only if its parent is there.
   mkdirSync(dirname(path), { recursive: true });
   await changeWorktrees(team, ["add", "--force", "--no-checkout", "--quiet", "--", path, at]);
   await git(path, ["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
+}
+
+/**
+ * Makes a detached worktree the branch's, at another path. The rename comes last, so nothing is at that path until all
+ * is. `git worktree move` renames first, and would move it into a folder that is in the way.
+ */
+export function placeWorktree(
+  { project, paths }: Repository,
+  from: string,
+  path: string,
+  branch: string,
+): Promise<void> {
+  const own = gitDirOf(from) ?? from;
+  return withLock([paths.lock("Worktrees")], PATIENT_MS, async () => {
+    if (listNames(path).length > 0)
+      throw refusal("worktree-in-the-way", `${path} is there already.`, "Move it away, then run this again.");
+    mkdirSync(dirname(path), { recursive: true });
+    // Git still has a record where the folder was deleted, or where this was cut off.
+    for (const left of registeredIn(project)) if (left.path === path) await removeTree(left.own);
+    replaceFile(join(own, "gitdir"), `${join(path, ".git")}\n`);
+    await git(from, ["symbolic-ref", "HEAD", `refs/heads/${branch}`], { outside: true });
+    // These tell of the commit that it was made at, which is nothing to the branch.
+    for (const name of ["ORIG_HEAD", "logs/HEAD"]) removeFile(join(own, name));
+    renameSync(from, path);
+  });
 }
 
 /** Whether the folder is a working checkout of this project, after mending its link if the project was moved. */

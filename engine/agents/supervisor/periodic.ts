@@ -1,5 +1,6 @@
 import { runDueSchedules } from "../../automation/schedules/due.ts";
 import { continueWaitingRuns } from "../../automation/workflows/drivers.ts";
+import { isShortOfSpares, restockOne } from "../../delivery/spares/restock.ts";
 import { asFailure, Failure } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";
@@ -14,16 +15,17 @@ const SHORTEST_LOOK_MS = 1000;
 const TIMETABLE_MS = 10_000;
 const AFTER_TROUBLE_MS = 60_000;
 
-type Duty = "collisions" | "schedules" | "workflows";
+type Duty = "collisions" | "schedules" | "workflows" | "spares";
 
 /** The supervisor's duties besides dispatching and landing. Each runs in the background, so that none holds up a lane's start. */
 export class PeriodicWork {
-  private readonly dueAt: Record<Duty, number> = { collisions: 0, schedules: 0, workflows: 0 };
+  private readonly dueAt: Record<Duty, number> = { collisions: 0, schedules: 0, workflows: 0, spares: 0 };
   /** Each gives the time before which it is not to be done again. */
   private readonly duties: Record<Duty, () => Promise<number>> = {
     collisions: () => this.lookForCollisions(),
     schedules: () => this.runSchedules(),
     workflows: () => this.continueWorkflows(),
+    spares: () => this.makeSpare(),
   };
   private readonly schedules: BackgroundWork;
   private startup = true;
@@ -71,6 +73,7 @@ export class PeriodicWork {
       ["collisions", liveTasks(session).length > 1],
       ["schedules", peers.leads],
       ["workflows", peers.leads && wokenRuns(session.state).length > 0],
+      ["spares", isShortOfSpares(session)],
     ];
     return wants.flatMap(([duty, wanted]) => (wanted && !background.has(duty) ? duty : []));
   }
@@ -100,6 +103,11 @@ export class PeriodicWork {
     this.startup = false;
     const next = await runDueSchedules(this.session, { startup, underWay: this.schedules });
     return Math.min(next ?? Infinity, Date.now() + TIMETABLE_MS);
+  }
+
+  /** One at a time, so that the end of a run waits for no more than that. */
+  private async makeSpare(): Promise<number> {
+    return Date.now() + ((await restockOne(this.session)) ? 0 : AFTER_TROUBLE_MS);
   }
 
   private async continueWorkflows(): Promise<number> {

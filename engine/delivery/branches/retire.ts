@@ -1,7 +1,6 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import glob from "fast-glob";
 import { errorMessage, refusal } from "../../failure.ts";
 import { MIB } from "../../limits.ts";
 import { commit } from "../../project/commit.ts";
@@ -12,25 +11,30 @@ import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
 import { ENGINE } from "../../team/turn.ts";
+import { discardWorktree, shelfOf } from "../spares/shelf.ts";
 import { branchOf } from "./names.ts";
 import { ignoredFilesIn, isOwnWorktree, ownWorktreePath, uncommittedIn } from "./worktree.ts";
 
 /** Build output is kept too, up to this size: a lane may have put its own notes in such a folder. */
 const MOST_BUILT_BYTES = 5 * MIB;
 
-async function isSmall(path: string): Promise<boolean> {
-  const within = lstatSync(path).isDirectory()
-    ? await glob("**", { cwd: path, dot: true, stats: true, followSymbolicLinks: false })
-    : [{ stats: lstatSync(path) }];
-  return within.reduce((sum, { stats }) => sum + (stats?.size ?? 0), 0) <= MOST_BUILT_BYTES;
+/** It stops at the limit, since a landing would otherwise wait for a walk through all of a large build. */
+function isSmall(top: string): boolean {
+  let left = MOST_BUILT_BYTES;
+  const fits = (path: string): boolean => {
+    const stat = lstatSync(path);
+    if (stat.isDirectory()) return readdirSync(path).every((name) => fits(join(path, name)));
+    left -= stat.isFile() ? stat.size : 0;
+    return left >= 0;
+  };
+  return fits(top);
 }
 
 /** Git would delete what it ignores along with the worktree. That is kept where `git clean` cannot reach. */
 async function saveIgnored(team: Team, task: string, worktree: string): Promise<string | undefined> {
   const { built, written } = await ignoredFilesIn(worktree);
   const keptAt = join(team.paths.kept, "Ignored", task);
-  const small: string[] = [];
-  for (const path of built) if (await isSmall(join(worktree, path))) small.push(path);
+  const small = built.filter((path) => isSmall(join(worktree, path)));
   const isPlain = (from: string): boolean =>
     [lstatSync(from)].some((stat) => stat.isFile() || stat.isDirectory() || stat.isSymbolicLink());
   for (const path of [...written, ...small])
@@ -60,7 +64,7 @@ async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?:
     if (back.ok) return { free: true };
   } else if ((await uncommittedIn(path)).length === 0) {
     const note = await saveIgnored(team, task, path);
-    await changeWorktrees(team, ["remove", "--force", path]);
+    await discardWorktree(shelfOf(team), path);
     return { free: true, note };
   }
   return { free: (await tryGit(path, ["switch", "--quiet", "--detach"])).ok, kept: path };

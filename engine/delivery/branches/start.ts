@@ -1,6 +1,6 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { addWorktree, checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
+import { checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { conflictsIn, statusOf } from "../../system/git/changes.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
@@ -23,6 +23,10 @@ import { requireHolder } from "../../team/tasks/transitions.ts";
 import { some } from "../../text.ts";
 import { setupFailure, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { fillIn, planSetup, preparationOf, setUp } from "../checks/setup.ts";
+import { restockLater } from "../spares/restock.ts";
+import { setUpWarm } from "../spares/setup.ts";
+import { shelfOf } from "../spares/shelf.ts";
+import { spareWorktrees, takeWorktree } from "../spares/worktrees.ts";
 import { branchOf } from "./names.ts";
 import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
 
@@ -53,13 +57,11 @@ export async function startBranch(caller: Session, id: string, lane: string, her
   const existing = checkoutsOf(team.project).find((each) => each.branch === branch || each.busyWith === branch)?.path;
   const worktree =
     existing ?? (here ? checkout : usable && isOwnWorktree(recorded, id) ? recorded : ownWorktreePath(team, id));
-  if (
-    existing === undefined &&
-    (here || worktree === recorded || team.machine) &&
-    (await isUsableWorktree(team, worktree))
-  ) {
-    await git(worktree, ["switch", "--quiet", "--no-overwrite-ignore", branch]);
-  } else if (existing === undefined) await addWorktree(team, worktree, branch);
+  const isThere =
+    existing !== undefined ||
+    ((here || worktree === recorded || team.machine) && (await isUsableWorktree(team, worktree)));
+  if (!isThere) await giveWorktree(session, worktree, branch);
+  else if (existing === undefined) await git(worktree, ["switch", "--quiet", "--no-overwrite-ignore", branch]);
 
   await session.commit(({ state }) => {
     requireHolder(findOpenTask(state, id), lane);
@@ -67,7 +69,15 @@ export async function startBranch(caller: Session, id: string, lane: string, her
       ? []
       : [{ type: "task.branched", task: id, branch, worktree, fork }];
   });
-  await requireSetUp(session, id, worktree);
+  await requireSetUp(session, id, worktree, { isUnused: !isThere });
+  if (!isThere) await restockLater(session);
+}
+
+async function giveWorktree(session: Session, path: string, branch: string): Promise<void> {
+  const shelf = shelfOf(session.team);
+  // The next task may start as soon as this one has, so its files are written alongside.
+  if (spareWorktrees(shelf).length === 0) await restockLater(session);
+  await takeWorktree(shelf, path, branch);
 }
 
 async function createBranch(root: string, branch: string, commit: string): Promise<void> {
@@ -86,14 +96,14 @@ export async function requireSetUp(
   session: Session,
   id: string,
   worktree: string,
-  { again = false } = {},
+  { again = false, isUnused = false } = {},
 ): Promise<boolean> {
   if (!isOwnWorktree(worktree, id)) return false;
   const place = { path: worktree, ...(await findRevision(worktree, "HEAD")) };
   await fillIn(session.team, worktree);
   const plan = await planSetup(session.team, place.tree);
   if (!again && preparationOf(worktree)?.key === plan.key) return false;
-  const failed = await setUp(session, place, plan, id);
+  const failed = await (isUnused ? setUpWarm : setUp)(session, place, plan, id);
   if (failed) throw setupFailure(failed);
   return true;
 }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
@@ -11,14 +11,17 @@ import { gitDirOf } from "../../system/git/locate.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { isInstalled, setUpNeeded } from "../../team/gates/installed.ts";
+import { setUpAndKeep } from "../spares/setup.ts";
 import { stampOf } from "./installed.ts";
 import { type CheckPlace, type RunRequest, runAndRecord, runFailure } from "./runner.ts";
-import { fillIn, notePreparation, planSetup, preparationOf, runSteps, setUp, untrackedIn } from "./setup.ts";
+import { fillIn, notePreparation, planSetup, preparationOf, rebuild, setUp, untrackedIn } from "./setup.ts";
 
 /** One of the engine's own checkouts. It holds a commit, what the set-up made, and nothing else. */
 export class CleanCheckout {
   private revision?: Revision;
   private ready = false;
+  /** It was just made, and nothing has run in it that could have a hand in its install. */
+  private isUnused = false;
 
   constructor(
     private readonly session: Session,
@@ -42,12 +45,14 @@ export class CleanCheckout {
       await addWorktree(team, this.path, revision.commit);
     }
     this.assume(revision);
+    this.isUnused = !reused;
   }
 
   /** Says what the files now are, after the caller has changed them. */
   assume(revision: Revision, ready = false): void {
     this.revision = revision;
     this.ready = ready;
+    this.isUnused = false;
   }
 
   /** Undoes whatever has run here, for another run on the same commit. */
@@ -71,19 +76,18 @@ export class CleanCheckout {
       for (const cache of found.caches) if (!known?.stamp?.caches.includes(cache)) await removeTree(join(path, cache));
     }
     if (needed === "rebuild") {
-      notePreparation(path, { made });
-      failed = await runSteps(session, place, plan.rebuild, task);
-      notePreparation(path, { key: plan.key, tree: place.tree, rebuilt: true, made });
-      // What the rebuild does not make again came from another step.
-      if (!failed && !made.every((each) => existsSync(join(path, each)))) needed = "all";
+      const rebuilt = await rebuild(session, place, plan, made, task);
+      failed = rebuilt.failed;
+      if (!rebuilt.isEnough) needed = "all";
     }
     if (needed === "all") {
       await this.clean([]);
-      failed = await setUp(session, place, plan, task);
+      failed = await (this.isUnused ? setUpAndKeep : setUp)(session, place, plan, task);
     }
     const now = needed !== "none" && !failed && preparationOf(path);
     if (now) notePreparation(path, { ...now, stamp: stampOf(path, now.made) });
     this.ready = failed === undefined;
+    this.isUnused = false;
     return failed;
   }
 

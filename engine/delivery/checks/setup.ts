@@ -95,7 +95,7 @@ export function untrackedIn(checkout: string): Promise<string[]> {
 }
 
 /** Runs the steps in turn, and returns the run of the first that fails. */
-export async function runSteps(
+async function runSteps(
   session: Session,
   place: CheckPlace,
   steps: readonly string[],
@@ -135,6 +135,21 @@ export async function setUp(
   const made = (await untrackedIn(place.path)).filter((path) => !before.has(path));
   notePreparation(place.path, failed ? { made } : { key, tree: place.tree, made });
   return failed;
+}
+
+/** Builds for this tree, on packages that are in place. `isEnough` unless some of `made` came from another step. */
+export async function rebuild(
+  session: Session,
+  place: CheckPlace,
+  plan: SetupPlan,
+  made: string[],
+  task?: string,
+): Promise<{ failed?: CheckRun; isEnough: boolean }> {
+  notePreparation(place.path, { made });
+  const failed = await runSteps(session, place, plan.rebuild, task);
+  const isEnough = failed !== undefined || made.every((each) => existsSync(join(place.path, each)));
+  if (isEnough) notePreparation(place.path, { key: plan.key, tree: place.tree, rebuilt: true, made });
+  return { failed, isEnough };
 }
 
 /** What the set-up left in a task's worktree that is not work. A lockfile is work, whoever wrote it. */

@@ -4,6 +4,9 @@ import { changeWorktrees, checkoutsOf, worktreeRoot } from "../../project/worktr
 import { PATIENT_MS, tryLock } from "../../system/files/lock.ts";
 import { removeTree } from "../../system/files/write.ts";
 import type { Revision } from "../../system/git/revisions.ts";
+import { SPARES_AT_STOP } from "../../team/gates/spares.ts";
+import { shelfOf } from "../spares/shelf.ts";
+import { trimSpares } from "../spares/stock.ts";
 import { type CleanCheckout, withCheckoutOf } from "./clean-checkout.ts";
 
 /** As many as there can be lanes, and as many again. The first free one is taken, so few are ever made. */
@@ -54,7 +57,8 @@ export async function removeIdleCheckouts(
   return removed;
 }
 
-/** At STOP. The first clean one stays, to spare the next check its set-up, and `dev` may be running in its own. */
+/** At STOP. The first clean one and one spare stay, for a follow-up's check and task, and `dev` may be running in its own. */
 export async function removeSpareCheckouts(session: Session): Promise<void> {
   await removeIdleCheckouts(session, (path) => ["Clean1", "Dev"].includes(basename(path)));
+  await trimSpares(shelfOf(session.team), SPARES_AT_STOP);
 }

@@ -3,6 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { retireBranch } from "../../delivery/branches/retire.ts";
 import { ownWorktreePath, uncommittedIn } from "../../delivery/branches/worktree.ts";
 import { removeIdleCheckouts } from "../../delivery/checks/trial-checkout.ts";
+import { shelfOf } from "../../delivery/spares/shelf.ts";
+import { removeSpares } from "../../delivery/spares/stock.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { type Checkout, changeWorktrees, checkoutsOf } from "../../project/worktrees.ts";
@@ -77,7 +79,10 @@ export async function clean(session: Session, { dryRun = false } = {}): Promise<
   for (const { path, reason } of files) if (!reason && !dryRun) rmSync(path, { recursive: true, force: true });
   // They are the whole team's, so a lane that tidies up after itself leaves them.
   const idle = hasRight(session.by, "direct")
-    ? await removeIdleCheckouts(session, (path) => inUse.has(path), dryRun)
+    ? [
+        ...(await removeIdleCheckouts(session, (path) => inUse.has(path), dryRun)),
+        ...(await removeSpares(shelfOf(team), dryRun)),
+      ]
     : [];
   const checkouts = idle.map((path): Leftover => ({ kind: "checkout", path }));
   const all = [...files, ...(await cleanWorktrees(session, inUse, dryRun)), ...checkouts];

@@ -3,6 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { branchesOf, branchOf, upstreamRef } from "../../delivery/branches/names.ts";
 import { ignoredFilesIn, uncommittedIn } from "../../delivery/branches/worktree.ts";
 import { stopDev } from "../../delivery/dev/control.ts";
+import { shelfOf } from "../../delivery/spares/shelf.ts";
+import { removeSpares } from "../../delivery/spares/stock.ts";
 import { Failure, refusal } from "../../failure.ts";
 import { teamNames } from "../../project/choose-team.ts";
 import type { Session } from "../../project/session.ts";
@@ -131,6 +133,7 @@ export async function removeTeam(session: Session, { folders, refs, ledger }: Re
     if (existsSync(from))
       cpSync(from, join(dirname(ledger), basename(from)), { recursive: true, verbatimSymlinks: true, force: false });
 
+  await removeSpares(shelfOf(team));
   const registered = (await git(project.root, ["worktree", "list", "--porcelain"])).match(/(?<=^worktree ).+/gm) ?? [];
   for (const path of registered.filter(
     (each) =>
