@@ -201,6 +201,7 @@ export default defineConfig([
     output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
   },
   { input: "engine/sandbox/init.ts", platform: "node", output: { file: "dist/box-init.cjs", format: "cjs" } },
+  { input: "engine/delivery/spares/main.ts", platform: "node", output: { file: "dist/spares.cjs", format: "cjs" } },
   {
     input: "engine/ledger/verify-thread.ts",
     platform: "node",
