@@ -26,7 +26,8 @@ export async function landBatch(session: Session, ids: readonly string[]): Promi
   const base = await baseOf(session);
   if (!base.takesBatches) return [...ids];
   const { team } = session;
-  return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
+  const landed: Link[] = [];
+  const left = await withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     await team.refresh();
     const gates = JSON.stringify(session.state.gates.list);
     await base.catchUp();
@@ -49,16 +50,17 @@ export async function landBatch(session: Session, ids: readonly string[]): Promi
     const good = chain.slice(0, passing);
     const { outcome } = await base.advance(onto, good, runs);
     if (outcome !== "moved") return [...ids];
-    for (const { task } of good) {
-      await base.afterLanding(task.id);
-      await retireBranch(team, task.id, task.submission.commit ?? "");
-    }
+    landed.push(...good);
+    for (const { task } of good) await base.afterLanding(task.id);
     await followProject(
       session,
       good.map(({ task }) => task.submission),
     );
     return alone;
   });
+  // Looking through a large worktree for work that must be kept is slow, and the next landing need not wait for it.
+  for (const { task } of landed) await retireBranch(team, task.id, task.submission.commit ?? "");
+  return left;
 }
 
 async function isReady(session: Session, task: Approved): Promise<boolean> {

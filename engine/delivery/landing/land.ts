@@ -54,7 +54,7 @@ export async function land(caller: Session, id: string, fresh = false): Promise<
     landExclusively(session, id, landing, fresh),
   );
   if (pinned === undefined) return landing;
-  // Deleting a large worktree takes longer than the rest, and the next landing need not wait for it.
+  // Looking through a large worktree for work that must be kept is slow, and the next landing need not wait for it.
   const kept = await retireBranch(team, id, pinned);
   return {
     ...landing,
