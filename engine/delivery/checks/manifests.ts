@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import picomatch from "picomatch";
 import { Failure } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
-import { git, gitList } from "../../system/git/git.ts";
+import { git } from "../../system/git/git.ts";
 import { type Holdings, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
 import { DETECTED_FROM, INSTALL_SETTINGS, LOCKFILES, MANIFESTS } from "./package-files.ts";
 
@@ -19,20 +19,33 @@ export interface TreeManifests {
 const STARTER =
   /^(\.git\w+|(README|LICEN[CS]E|AGENTS|CLAUDE|GEMINI)(\.\w+)?|(docs\/Team|\.agents|\.claude|\.codex)\/.*)$/i;
 const DOCUMENT = /\.(md|rst|adoc|txt|svg|png)$/i;
-const isWanted = picomatch([...LOCKFILES, ...MANIFESTS, ...INSTALL_SETTINGS, ...DETECTED_FROM], { dot: true });
+const WANTED = [...LOCKFILES, ...MANIFESTS, ...INSTALL_SETTINGS, ...DETECTED_FROM].map((glob) =>
+  glob.replace(/[.+]/g, "\\$&").replaceAll("*", "[^/\\t\\0]*"),
+);
+/** The end of an entry of `ls-tree -z`. In a large tree, one search of the listing is far quicker than a test of each. */
+const WANTED_END = new RegExp(`[\\t/](?:${WANTED.join("|")})\\0`, "g");
 
 let lastTree: { tree: string; manifests: Promise<TreeManifests> } | undefined;
 let lastToolchain: { key: string; toolchain: Toolchain } | undefined;
 
+function holdingsIn(listing: string): Holdings {
+  let holds: Holdings = "nothing";
+  for (const [, path = ""] of listing.matchAll(/\t([^\0]*)\0/g)) {
+    if (STARTER.test(path)) continue;
+    if (!DOCUMENT.test(path)) return "code";
+    holds = "documents";
+  }
+  return holds;
+}
+
 async function listManifests(root: string, tree: string): Promise<TreeManifests> {
-  const entries = await gitList(root, ["ls-tree", "-r", "-z", "--full-tree", tree]);
-  const pathOf = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
-  const wanted = entries.filter((entry) => entry.startsWith("100") && isWanted(basename(pathOf(entry))));
-  const blobs = new Map(wanted.map((entry) => [pathOf(entry), entry.split(/\s/)[2] ?? ""]));
+  const listing = await git(root, ["ls-tree", "-r", "-z", "--full-tree", tree]);
+  const wanted = [...listing.matchAll(WANTED_END)]
+    .map(({ index }) => listing.slice(listing.lastIndexOf("\0", index) + 1, listing.indexOf("\0", index)))
+    .filter((entry) => entry.startsWith("100"));
+  const blobs = new Map(wanted.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(/\s/)[2] ?? ""]));
   const names = new Set([...blobs.keys()].map((path) => basename(path)));
-  const added = entries.map(pathOf).filter((path) => !STARTER.test(path));
-  const holds = added.length === 0 ? "nothing" : added.every((path) => DOCUMENT.test(path)) ? "documents" : "code";
-  return { blobs, has: (name) => names.has(name), holds };
+  return { blobs, has: (name) => names.has(name), holds: holdingsIn(listing) };
 }
 
 export function manifestsIn(root: string, tree: string): Promise<TreeManifests> {
