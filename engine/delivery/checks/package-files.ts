@@ -7,7 +7,11 @@ export const LOCKFILES = [
 
 export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
 
-export const INSTALL_SETTINGS = ["pnpm-workspace.yaml", ".yarnrc.yml", ".npmrc", "setup.cfg", "Gemfile"];
+export const INSTALL_SETTINGS = [
+  ...["pnpm-workspace.yaml", ".yarnrc.yml", ".npmrc", "setup.cfg", "Gemfile"],
+  // What patch-package and Prisma write among the packages follows from these.
+  ...["*+*.patch", "schema.prisma"],
+];
 
 /** What else says which tools a project uses. */
 export const DETECTED_FROM = [

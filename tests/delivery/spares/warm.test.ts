@@ -24,6 +24,8 @@ test("a second task gets the install as it was made, under its own path, until t
   project.commit({ "yarn.lock": "2\n" });
   const third = await project.begin();
   expect(project.read(join(third.worktree, "node_modules/yarn.lock"))).toBe("2\n");
+  project.commit({ "patches/left-pad+1.0.0.patch": "" });
+  expect(stepsFor(project, await project.begin({ lane: "developer-2" }))).toEqual([INSTALL]);
 });
 
 test.each([
