@@ -94,7 +94,11 @@ export function placeWorktree(
   const own = gitDirOf(from) ?? from;
   return withLock([paths.lock("Worktrees")], PATIENT_MS, async () => {
     if (listNames(path).length > 0)
-      throw refusal("worktree-in-the-way", `${path} is there already.`, "Move it away, then run this again.");
+      throw refusal(
+        "worktree-in-the-way",
+        `${path} is there already.`,
+        "Run this again. If it is still in the way, move it elsewhere.",
+      );
     mkdirSync(dirname(path), { recursive: true });
     // Git still has a record where the folder was deleted, or where this was cut off.
     for (const left of registeredIn(project)) if (left.path === path) await removeTree(left.own);

@@ -22,12 +22,13 @@ import type { Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import { some } from "../../text.ts";
 import { setupFailure, withCleanCheckout } from "../checks/clean-checkout.ts";
+import { manifestsIn } from "../checks/manifests.ts";
 import { fillIn, planSetup, preparationOf, setUp } from "../checks/setup.ts";
 import { restockLater } from "../spares/restock.ts";
 import { setUpWarm } from "../spares/setup.ts";
 import { shelfOf } from "../spares/shelf.ts";
 import { spareWorktrees, takeWorktree } from "../spares/worktrees.ts";
-import { branchOf } from "./names.ts";
+import { branchOf, taskTip } from "./names.ts";
 import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Claims the task if need be, and gives it a branch and a worktree that is set up. It is safe to repeat. */
@@ -60,7 +61,7 @@ export async function startBranch(caller: Session, id: string, lane: string, her
   const isThere =
     existing !== undefined ||
     ((here || worktree === recorded || team.machine) && (await isUsableWorktree(team, worktree)));
-  if (!isThere) await giveWorktree(session, worktree, branch);
+  if (!isThere) await giveWorktree(session, worktree, { ...task, branch });
   else if (existing === undefined) await git(worktree, ["switch", "--quiet", "--no-overwrite-ignore", branch]);
 
   await session.commit(({ state }) => {
@@ -73,11 +74,13 @@ export async function startBranch(caller: Session, id: string, lane: string, her
   if (!isThere) await restockLater(session);
 }
 
-async function giveWorktree(session: Session, path: string, branch: string): Promise<void> {
+async function giveWorktree(session: Session, path: string, task: Task & { branch: string }): Promise<void> {
   const shelf = shelfOf(session.team);
+  const { commit, tree } = await taskTip(shelf.project.root, task);
   // The next task may start as soon as this one has, so its files are written alongside.
   if (spareWorktrees(shelf).length === 0) await restockLater(session);
-  await takeWorktree(shelf, path, branch);
+  // The set-up will want the manifests, and in a large tree listing them takes as long as taking a spare.
+  await Promise.all([takeWorktree(shelf, path, task.branch, commit), manifestsIn(shelf.project.root, tree)]);
 }
 
 async function createBranch(root: string, branch: string, commit: string): Promise<void> {

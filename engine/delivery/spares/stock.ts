@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { registeredIn } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { listNames, readRange } from "../../system/files/read.ts";
@@ -40,7 +40,11 @@ async function sweep(shelf: Shelf): Promise<void> {
   const registered = registeredIn(shelf.project).flatMap(({ path }) =>
     dirname(path) === sparesFolder(shelf) ? path : [],
   );
-  for (const path of new Set([...onShelf(shelf, "Draft"), ...onShelf(shelf, "Worktree"), ...registered])) {
+  // A lock may be all that is left of one.
+  const named = listNames(sparesFolder(shelf))
+    .filter((name) => /^(Draft|Worktree)/.test(name))
+    .map((name) => join(sparesFolder(shelf), basename(name, ".lock")));
+  for (const path of new Set([...named, ...registered])) {
     if (isSpareWorktree(path)) continue;
     await holding(path, async () => (isSpareWorktree(path) ? undefined : discardSpare(shelf, path)));
   }

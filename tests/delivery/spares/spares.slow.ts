@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { script, until } from "../../agents/supervisor/scripted.ts";
@@ -57,6 +57,10 @@ test("a task takes what was made ahead, and nothing of an earlier task or its sh
     "landed\r\n",
     "1\n",
   ]);
+
+  await stocked(project, 2);
+  for (const spare of within(project, "Spares/Worktree*")) project.write(join(spare, "src/stray.log"), "");
+  expect(existsSync(join((await project.begin({ lane: "developer-2" })).worktree, "src/stray.log"))).toBe(false);
 
   // Spares are being made as this starts.
   const folder = checkoutsFolder(project);
@@ -163,6 +167,8 @@ test("wherever a start is killed, its worktree is whole or is not there, and the
     const { task } = await project.ok(...start);
     expect([status(), whereIs(task)], calls[at]).toEqual([`## ${task.branch}`, cwd]);
   }
+  // As if their holders had been silent for long.
+  for (const lock of within(project, "Spares/*.lock")) utimesSync(lock, 0, 0);
   await project.ok("clean");
   expect(readdirSync(join(checkoutsFolder(project), "Spares"))).toEqual([]);
   expect(project.git("worktree", "list").split("\n")).toHaveLength(points.length + 3);
