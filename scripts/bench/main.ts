@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { briefs } from "./briefs.ts";
+import { warmCheckouts } from "./checkouts.ts";
 import { everyCommand } from "./every.ts";
 import { inHosts } from "./hosts.ts";
 import { importing } from "./import.ts";
@@ -17,6 +18,7 @@ import { workflowTransitions } from "./workflows.ts";
 
 const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   briefs,
+  checkouts: warmCheckouts,
   peer: againstPeer,
   history: withHistory,
   protocol: memoryAndMessages,

@@ -1,9 +1,9 @@
-import { isOwnWorktree } from "../../delivery/branches/worktree.ts";
 import type { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { realPath } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
 import type { Signs } from "../../team/review/claims.ts";
+import { isOwnWorktree } from "../../team/tasks/task.ts";
 import { conversationsOf, note, readNotes } from "./conversations.ts";
 
 const MOST_SUBMITTED = 50;

@@ -1,25 +1,19 @@
-import { startBranch } from "../../delivery/branches/start.ts";
+import { setupTrouble, startAndTell } from "../../delivery/branches/tell.ts";
 import { placeArtifacts } from "../../delivery/checks/artifacts.ts";
 import { setupFailure } from "../../delivery/checks/clean-checkout.ts";
 import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
-import { Failure, refusal } from "../../failure.ts";
+import { refusal } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import type { LaneStart } from "../../team/lanes/state.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
-import { lines } from "../../text.ts";
 
 export interface LaneCheckout {
   path: string;
   isTrial?: boolean;
   /** A set-up that fails is the lane's to look into. */
   trouble?: string;
-}
-
-function troubleIn(error: unknown): string {
-  if (error instanceof Failure && error.code === "setup-failed") return lines(error.message, error.detail);
-  throw error;
 }
 
 /** Gives a task its worktree, and a reviewer or planner a checkout to try things in. Without `trial`, those use what is there. */
@@ -33,10 +27,7 @@ export async function withLaneCheckout<T>(
   const { root } = team.project;
   const taskNow = () => (id === undefined ? undefined : replayTask(team.state, id));
   if (work === "work" && id !== undefined) {
-    const trouble = await startBranch(new Session(team, caller, { actor: instance }), id, instance, false).then(
-      () => undefined,
-      troubleIn,
-    );
+    const trouble = await startAndTell(new Session(team, caller, { actor: instance }), id, instance);
     return use({ path: expandHome(taskNow()?.worktree ?? root), trouble });
   }
   if (!trial) return use({ path: expandHome(taskNow()?.worktree ?? root) });
@@ -47,6 +38,6 @@ export async function withLaneCheckout<T>(
   return withTrialCheckout(session, revision, async (checkout) => {
     const failed = await checkout.prepare(id);
     if (commit === undefined) await placeArtifacts(team, checkout.path, artifacts);
-    return use({ path: checkout.path, isTrial: true, trouble: failed && troubleIn(setupFailure(failed)) });
+    return use({ path: checkout.path, isTrial: true, trouble: failed && setupTrouble(setupFailure(failed)) });
   });
 }

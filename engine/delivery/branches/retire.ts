@@ -10,10 +10,11 @@ import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
+import { isOwnWorktree } from "../../team/tasks/task.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { discardWorktree, shelfOf } from "../spares/shelf.ts";
 import { branchOf } from "./names.ts";
-import { ignoredFilesIn, isOwnWorktree, ownWorktreePath, uncommittedIn } from "./worktree.ts";
+import { ignoredFilesIn, ownWorktreePath, uncommittedIn } from "./worktree.ts";
 
 /** Build output is kept too, up to this size: a lane may have put its own notes in such a folder. */
 const MOST_BUILT_BYTES = 5 * MIB;

@@ -18,7 +18,7 @@ import { decideSynced } from "../../team/review/submit.ts";
 import { decideStart, requireInCharge } from "../../team/tasks/claims.ts";
 import { stackedOn } from "../../team/tasks/deps.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
-import type { Task } from "../../team/tasks/task.ts";
+import { isOwnWorktree, type Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import { some } from "../../text.ts";
 import { setupFailure, withCleanCheckout } from "../checks/clean-checkout.ts";
@@ -29,7 +29,7 @@ import { setUpWarm } from "../spares/setup.ts";
 import { shelfOf } from "../spares/shelf.ts";
 import { spareWorktrees, takeWorktree } from "../spares/worktrees.ts";
 import { branchOf, taskTip } from "./names.ts";
-import { isOwnWorktree, ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
+import { ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Claims the task if need be, and gives it a branch and a worktree that is set up. It is safe to repeat. */
 export async function startBranch(caller: Session, id: string, lane: string, here: boolean): Promise<void> {

@@ -62,5 +62,3 @@ export async function ignoredFilesIn(worktree: string): Promise<{ built: string[
     .filter((path) => !lstatSync(join(worktree, path), { throwIfNoEntry: false })?.isSymbolicLink());
   return { built: ignored.filter((path) => BUILT.test(path)), written: ignored.filter((path) => !BUILT.test(path)) };
 }
-
-export { isOwnWorktree } from "../../team/tasks/task.ts";

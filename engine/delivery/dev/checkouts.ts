@@ -3,8 +3,9 @@ import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { worktreeRoot } from "../../project/worktrees.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
+import { isOwnWorktree } from "../../team/tasks/task.ts";
 import { requireSetUp } from "../branches/start.ts";
-import { isOwnWorktree, worktreeOf } from "../branches/worktree.ts";
+import { worktreeOf } from "../branches/worktree.ts";
 import { CleanCheckout } from "../checks/clean-checkout.ts";
 
 /** A checkout to run in. Call `ready` only after the old command has stopped, since that may be using it. */
