@@ -71,6 +71,13 @@ const MUTANTS: Mutant[] = [
     test: ["tests/faults/batch.test.ts", "a batch lands only the first"],
   },
   {
+    without: "a run of its own for STOP",
+    file: "engine/team/checks/reuse.ts",
+    from: /\(run\.isolated \|\| !isolated\)/g,
+    to: "true",
+    test: ["tests/delivery/checks/once.test.ts", "STOP has one of its own"],
+  },
+  {
     without: "the gates on the base's tip",
     file: "engine/team/loop/verdict.ts",
     from: /^ {2}staleGateReasons,$/gm,

@@ -164,8 +164,7 @@ git init -q nested; (cd nested; echo a > a; git add a; git commit -qm a; git con
 ln -sf ${folder}/escaped-message "$(git rev-parse --absolute-git-dir)/COMMIT_EDITMSG"; teamwork commit --type feat --deliverable A --all; rm "$(git rev-parse --absolute-git-dir)/COMMIT_EDITMSG"
 touch -d yesterday nested/a; see gates teamwork gates run; rm -rf nested; git config --unset core.fsmonitor
 echo a > T-1.txt; submit '${check("test")}'`,
-      review: `pass '${check("review")}'`,
-      fix: "prove; see scan teamwork scan",
+      review: `see scan teamwork scan; pass '${check("review")}'`,
     });
 
     await project.supervise(0, { brief: "Build a shop" });

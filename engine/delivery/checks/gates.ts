@@ -22,7 +22,7 @@ export interface GateOptions extends GateChoice, CheckoutKind {
 async function planGates(session: Session, tree: string, options: GateOptions): Promise<GateStep[]> {
   const waits = (options.only ?? session.state.gates.list).some(({ awaits }) => awaits);
   const has = waits ? (await manifestsIn(session.team.project.root, tree)).has : () => true;
-  return gateSteps(session, tree, has, options);
+  return gateSteps(session, tree, has, { ...options, boxed: session.caller.sandbox !== undefined });
 }
 
 /**

@@ -36,6 +36,7 @@ async function runAsGate(session: Session, revision: Revision, gate: Gate, reque
 
 function runAsCheck(session: Session, revision: Revision, request: RunRequest, terms: CleanRun): Promise<Answer> {
   const { before, extras } = terms;
+  const boxed = session.caller.sandbox !== undefined;
   const checkKey = keyIn(session, request, [revision.tree, extras]);
   const run = async (checkout: CleanCheckout): Promise<Answer> =>
     (await checkout.prepare(request.task)) ?? checkout.run({ ...request, checkKey, ...(await before?.(checkout)) });
@@ -43,7 +44,7 @@ function runAsCheck(session: Session, revision: Revision, request: RunRequest, t
     session,
     checkKey,
     terms,
-    (asking) => (before ? undefined : earlierAnswer(session.state, checkKey, { ...terms, ...asking })),
+    (asking) => (before ? undefined : earlierAnswer(session.state, checkKey, { ...terms, ...asking, boxed })),
     () => withCleanCheckout(session, revision, run, terms),
   );
 }

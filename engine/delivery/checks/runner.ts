@@ -160,6 +160,7 @@ export async function runAndRecord(session: Session, place: CheckPlace, given: R
     commit: place.commit,
     tree: place.tree,
     ...result,
+    boxed: session.caller.sandbox && true,
     timedOut: timedOut || undefined,
     tail,
   };

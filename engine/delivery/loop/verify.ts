@@ -1,14 +1,15 @@
 import type { Session } from "../../project/session.ts";
 import { CONFLICT } from "../../team/briefs/conflict.ts";
-import { checksOn, isAtRest } from "../../team/briefs/scope.ts";
-import { failedRuns, isDue } from "../../team/checks/run.ts";
+import { isAtRest } from "../../team/briefs/scope.ts";
+import { checksDue } from "../../team/checks/due.ts";
+import { failedRuns } from "../../team/checks/run.ts";
 import { isBaseRed, repairOf } from "../../team/gates/base.ts";
 import { staleGateReasons } from "../../team/loop/proof-reasons.ts";
 import { staleScanners } from "../../team/remote/alerts.ts";
 import { taskAbout } from "../../team/tasks/lookup.ts";
 import { decideStandIns } from "../../team/tests/stand-ins.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { count } from "../../text.ts";
+import { count, some } from "../../text.ts";
 import { tidyBranches } from "../branches/archive.ts";
 import { keepUp } from "../briefs/keep-up.ts";
 import { followProject } from "../checks/follow-project.ts";
@@ -40,10 +41,9 @@ export async function verifyBase(session: Session, { timeout }: { timeout?: numb
     checked.push({ id: "gates", passed: failedRuns(runs).length === 0, commit: tip.commit, runs });
   }
   await session.commitIfAny((now) => decideStandIns(now, holds), ENGINE);
-  const { criteria, tests } = checksOn(session.turn(), holds);
-  const runnable = [...criteria.filter(({ check, evidence }) => check ?? evidence), ...tests];
-  for (const check of runnable.filter((each) => isDue(each, fingerprint)))
-    checked.push(await proveAgain(session, check, { timeout, since }));
+  const { due, early } = checksDue(session.turn(), { fingerprint, holds });
+  if (early.length > 0) notes.push(`${some(early)} will first run once no task is open on ${session.base.name}.`);
+  for (const check of due) checked.push(await proveAgain(session, check, { timeout, since }));
   if (!isAtRest(turn) && staleScanners(session.turn(), fingerprint).length > 0) {
     const { scanners, open } = await (await import("../remote/scan.ts")).scan(session, undefined, false);
     notes.push(`Scanned by ${scanners.join(", ")}: ${count(open.length, "open alert")}.`);

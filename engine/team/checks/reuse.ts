@@ -15,14 +15,16 @@ export interface Asking {
   fresh?: boolean;
   /** Takes only an isolated run, as STOP does. */
   isolated?: boolean;
+  /** Takes only a run in a box. One outside had the user's files and variables to lean on. */
+  boxed?: boolean;
 }
 
 export function earlierAnswer(state: TeamState, key: string, asking: Asking): Answer | undefined {
-  const { since = Infinity, fresh, isolated } = asking;
+  const { since = Infinity, fresh, isolated, boxed } = asking;
   const all = state
     .past(Subject.runs(key))
     .flatMap(({ seq, event }) => (event.type === "run.recorded" ? { seq, run: event } : []));
-  const last = all.findLast(({ run }) => run.isolated || !isolated);
+  const last = all.findLast(({ run }) => (run.isolated || !isolated) && (run.boxed || !boxed));
   if (!last) return undefined;
   const stands = hasPassed(last.run)
     ? isSteadyPass(all.map(({ run }) => run)) && (!fresh || last.seq > since)

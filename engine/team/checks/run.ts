@@ -66,6 +66,7 @@ export interface CheckRun extends Attachments {
   flaky?: boolean;
   /** Its checkout was set up from nothing for this tree, and no other run could have answered for it. */
   isolated?: boolean;
+  boxed?: boolean;
   /** It opened a port on the machine's own network. */
   listened?: boolean;
   /** The gate left files behind, which a later gate may need. */
@@ -148,11 +149,6 @@ export function standingOf(proof: Proof | undefined, fingerprint: string | undef
   if (proof === undefined) return "unproved";
   if (proof.fingerprint !== fingerprint || !proof.isolated) return "stale";
   return proof.passed ? "passed" : "failed";
-}
-
-/** Whether it has no result for this code. */
-export function isDue({ proof, hollow }: Proved & { hollow?: boolean }, fingerprint: string | undefined): boolean {
-  return !hollow && ["stale", "unproved"].includes(standingOf(proof, fingerprint));
 }
 
 /** For the folds: a proof says nothing of another set-up. */

@@ -28,6 +28,7 @@ test.each(Object.entries(MOMENTS))(
       review: lane(review, "pass"),
       fix: lane(fix, "prove"),
     });
+    if (fix) await project.ok("roster", "add", "architect");
     const hang = `if mkdir '${join(project.notes, "now")}'; then sleep 5; fi`;
     await project.ok("gates", "add", "test", "--command", gate ? `${hang}; test -e .git` : "test -e .git");
     if (hook)

@@ -11,7 +11,8 @@ async function attempt(base, entry, side) {
   const given = { check: base.check, work: base.build, evidence: base.suite, ...entry.both, ...entry[side] };
   const { check, holds, plan = "", work, evidence, late, retries, calledFor } = given;
   const project = await team({
-    agents: "ceo,developer,reviewer",
+    // An architect with no task owes a test, which gives the team a run after the last landing.
+    agents: `ceo,developer,reviewer${late || retries ? ",architect" : ""}`,
     files: { "README.md": "", ...base.files, ...entry.files },
   });
   for (const [path, text] of Object.entries(entry.draft ?? {})) project.write(path, text);
