@@ -16,7 +16,7 @@ import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-cl
 import type { Gate } from "../team/gates/state.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { rosterWarnings } from "../team/roster/staffing.ts";
-import { count } from "../text.ts";
+import { count, shellWord } from "../text.ts";
 import { findHost } from "./hosts/find.ts";
 import { checkHost, requireVersion } from "./hosts/version.ts";
 
@@ -107,7 +107,7 @@ async function gateChecks({ project, state }: Team, missing: readonly GateClass[
   const absent = missing.map((kind): Check => {
     const { name = kind.replace(/ check$/, ""), command = "<command>" } =
       offered.find((gate) => isOfClass(gate, kind)) ?? {};
-    const hint = `Run \`teamwork gates add ${name} --command "${command}"\`.`;
+    const hint = `Run \`teamwork gates add ${name} --command ${shellWord(command)}\`.`;
     return { name: "gates", status: "warn", message: `No command for ${kind}.`, hint };
   });
   const names = state.gates.list.map(({ name }) => name).join(", ");

@@ -32,7 +32,7 @@ command({
   text: ({ brief: { number, base, from }, assignment }) =>
     lines(
       `Recorded brief ${number}. Its work lands on ${base}${from ? `, cut from ${from}` : ""}.`,
-      assignment ?? 'Next: teamwork criteria add --text "<what must be true>" --check "<command>"',
+      assignment ?? `Next: teamwork criteria add --text "<what must be true>" --check "<command>" --brief ${number}`,
     ),
 });
 
@@ -78,7 +78,9 @@ function ending(verb: "close" | "drop", summary: string): void {
         dropped,
         notes: [
           ...notes,
-          ...(isLeft ? [`What it landed stays on ${end.into}. \`teamwork task revert <task>\` takes one out.`] : []),
+          ...(isLeft
+            ? [`What it landed stays on ${end.into}. \`teamwork task revert <task> --reason "<why>"\` takes one out.`]
+            : []),
           ...(pull ? [`Its pull request is no longer followed, and is yours to merge or close: ${pull.url}`] : []),
         ],
       };

@@ -77,7 +77,7 @@ command({
     lines(
       `${criterion.id} (${criterion.owner}): ${oneLine(criterion.text, 100)}`,
       atStart && atStartText(atStart, criterion),
-      `Once the work has landed${criterion.manual ? ", the person runs" : ""}: ${next}`,
+      `Once the work has landed${criterion.check ? "" : `, ${criterion.manual ? "the person" : "another role"} runs`}: ${next}`,
     ),
 });
 

@@ -51,7 +51,8 @@ command({
   },
   text: ({ agent: instance, handoffs, total }) =>
     lines(
-      total === 0 && `${instance} has no hand-off. Save one with \`teamwork handoff save ${instance} "<note>"\`.`,
+      total === 0 &&
+        `${instance} has no hand-off. To save one, ${instance} runs \`teamwork handoff save ${instance} "<note>"\`.`,
       handoffs.map(({ at, by, text }) => `Saved ${at} by ${by}:\n${indent(text)}`),
       moreRows(handoffs.length, total),
     ),

@@ -2,7 +2,7 @@ import { findTeam } from "../delivery/open-team.ts";
 import { badInput } from "../failure.ts";
 import { storeNamedIn } from "../project/attachment.ts";
 import type { Caller } from "../project/session.ts";
-import { count, lines, short } from "../text.ts";
+import { count, lines, short, shownWord } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 
 export const FOR_LATER =
@@ -33,7 +33,9 @@ bareCommand({
     lines(
       `Moved ${team} to ${to === "file" ? "files" : to}: ${count(records, "record")}, head ${short(head)}.`,
       `${from === "file" ? "The ledger file" : from} is closed to writers.`,
-      to === "file" ? "Unset TEAMWORK_STORE, if it is set." : `On each other machine, in a clone: teamwork join ${to}`,
+      to === "file"
+        ? "Unset TEAMWORK_STORE, if it is set."
+        : `On each other machine, in a clone: teamwork join ${shownWord(to)}`,
       unshared && `Earlier work has not reached the git remote: ${unshared} A supervisor here sends it when it starts.`,
       hasPassword(typed.to) && FOR_LATER,
     ),

@@ -12,7 +12,7 @@ import { decideCancel } from "../team/workflows/control.ts";
 import type { Graph } from "../team/workflows/graph.ts";
 import { anyRun, endedRuns, findRun, graphNamed, graphsOf } from "../team/workflows/lookup.ts";
 import { type Rehearsal, rehearse } from "../team/workflows/rehearse.ts";
-import { count, lines, oneLine, table } from "../text.ts";
+import { count, lines, oneLine, shownWord, table } from "../text.ts";
 import { bareCommand, command, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
 import { runId, runTable, STATUS_EXITS, traceText } from "./parts/workflow-text.ts";
@@ -131,7 +131,7 @@ command({
         workflows.map(({ name, shipped, valid, description = "" }) => [
           name,
           shipped ? "shipped" : "project",
-          valid ? oneLine(description, 120) : `has errors: teamwork workflow validate ${name}`,
+          valid ? oneLine(description, 120) : `has errors: teamwork workflow validate ${shownWord(name)}`,
         ]),
       ),
       total > 0 && ["", ...runTable(runs)],

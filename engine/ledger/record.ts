@@ -32,7 +32,11 @@ const SEAL_BYTES = seal(EMPTY.hash).length;
 
 /** The ledger cannot be trusted as it stands, so nothing may be written to it. */
 export class LedgerDamage extends Failure {
-  constructor(code: string, message: string, hint = "Run `teamwork ledger restore`; it keeps whatever it replaces.") {
+  constructor(
+    code: string,
+    message: string,
+    hint = "Run `teamwork ledger restore`; it keeps whatever it replaces. A lane leaves that to the person.",
+  ) {
     super(Exit.unanswered, code, message, hint);
   }
 }

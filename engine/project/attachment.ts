@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { refusal } from "../failure.ts";
 import type { Origin } from "../team/origin.ts";
+import { shownWord } from "../text.ts";
 import type { TeamPaths } from "./paths.ts";
 
 /** What ties a clone to a team on PostgreSQL. A team on files has none. */
@@ -26,6 +27,6 @@ export function storeNamedIn(env: NodeJS.ProcessEnv): string | undefined {
 /** The record of a move closes the file that it is in, so that the team cannot go on in two places. */
 export function requireOnFiles({ movedTo }: Origin): void {
   if (movedTo === undefined) return;
-  const hint = `Run \`teamwork store migrate --to ${movedTo}\` to finish the move, or to attach this clone.`;
+  const hint = `Run \`teamwork store migrate --to ${shownWord(movedTo)}\` to finish the move, or to attach this clone.`;
   throw refusal("store-closed", `The team has moved to ${movedTo}, and this ledger file is closed.`, hint);
 }

@@ -6,6 +6,7 @@ import { git, gitList } from "../system/git/git.ts";
 import type { Project } from "../system/git/locate.ts";
 import { currentBranch } from "../system/git/revisions.ts";
 import { packageFile } from "../system/package.ts";
+import { shownWord } from "../text.ts";
 import { DOCS_FOLDER } from "./paths.ts";
 
 const OWN_PATHS = [DOCS_FOLDER, ".agents/skills", ".agents/workflows", ".agents/cron"];
@@ -19,7 +20,7 @@ export async function requireOnBase(root: string, base: string): Promise<void> {
     throw refusal(
       "off-base",
       `The team's files are committed on ${base}, and ${root} is not on it.`,
-      `Run \`git switch ${base}\` there.`,
+      `Run \`git switch ${shownWord(base)}\` there.`,
     );
   }
 }

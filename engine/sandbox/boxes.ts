@@ -109,7 +109,7 @@ export class Boxes implements Sandbox {
     const hasProject = !bare && !request.isEmpty;
     if (this.checkoutAround(checkout) !== checkout) {
       const hint =
-        "Give the task a worktree of its own: commit the work, switch away from its branch, and run `teamwork branch start`.";
+        "Give the task a worktree of its own: commit the work, switch away from its branch, and run `teamwork branch start --task <task>`.";
       throw refusal(
         "not-a-lane-checkout",
         `${checkout} is not one of teamwork's checkouts, so no sandbox may write it.`,

@@ -6,6 +6,15 @@ import { expect } from "vitest";
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
 export const CLI = join(REPOSITORY, "dist/teamwork.cjs");
 
+/** Whatever a test is about, it fails on a hint that its reader could not run. */
+async function withSoundHints(result, lane) {
+  for (const output of [result.stdout, result.stderr].filter((each) => each.includes("teamwork "))) {
+    const faults = await (await import("./hints.ts")).faultsInOutput(output, lane);
+    if (faults.length > 0) throw new Error(`A hint would not work as printed:\n${faults.join("\n")}`);
+  }
+  return result;
+}
+
 /** A real folder with its own home, driven through the real CLI. Nothing of the machine's settings reaches it. */
 export class Project {
   constructor(name = "shop") {
@@ -41,7 +50,8 @@ export class Project {
         });
       });
     });
-    return { child, done };
+    const lane = env?.TEAMWORK_WORK ? env.TEAMWORK_AGENT : undefined;
+    return { child, done: done.then((result) => withSoundHints(result, lane)) };
   }
 
   run(...args) {

@@ -184,7 +184,9 @@ describe("pulse", () => {
     const team = teamWith(plain(5));
     const plan = pulse(team);
     expect(given(plan)).toEqual([`${ONE} T-0001`, `${TWO} T-0002`, `${ONE} T-0003`, `${TWO} T-0004`]);
-    expect(plan.shortfall).toMatchObject([{ role: "developer", waiting: 1, fix: "teamwork roster add developer" }]);
+    expect(plan.shortfall).toMatchObject([
+      { role: "developer", waiting: 1, fix: "teamwork roster add developer --by ceo" },
+    ]);
     expect(given(pulse(team))).toEqual([]);
   });
 

@@ -38,7 +38,7 @@ function planLines({ state }: Session, { plan, was, number }: Brief): string[] {
   const change = [
     `The plan as it stands, without the tasks that have landed:\n${indent(planLinesOf(state, number).join("\n"))}`,
     `${why}`,
-    "Change it with `teamwork criteria add --id <id>`, `criteria rm`, `task set <id>` (--status dropped --reason removes one) and `task add`.\n",
+    'Change it with `teamwork criteria add --id <id> --text "<text>" --check "<command>"`, `criteria rm`, `task set <id>` (--status dropped --reason removes one) and `task add`.\n',
   ];
   const approval = "The person will read your criteria and task titles, and no task starts before they approve.\n";
   return [...(why ? change : []), ...(plan ? [approval] : [])];

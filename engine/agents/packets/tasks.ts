@@ -8,6 +8,7 @@ import { briefRestingOn, holdsCommand } from "../../team/briefs/quick.ts";
 import { briefOfTask } from "../../team/briefs/state.ts";
 import { decisionsOf } from "../../team/disputes/decisions.ts";
 import { findTask, replayTask } from "../../team/tasks/lookup.ts";
+import { commitFlag } from "../../team/tasks/next-step.ts";
 import { depId, openFindings, type Task } from "../../team/tasks/task.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
@@ -77,12 +78,12 @@ export function workSection(session: Session, lane: string, id: string, trouble?
       : `\nClaim it and get its worktree: teamwork branch start --agent ${lane} --task ${id}`,
     "\n## Finish with\n",
     task.setback && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
-    `    teamwork selfcheck${which} --commit --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
+    `    teamwork selfcheck${which}${task.worktree ? commitFlag(task) : " --commit"} --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",
     `    teamwork task handback${which} --reason "<what is wrong>" --option "<one way>" --option "<another>" --recommend "<your choice>"`,
     "\nBefore anything unsafe, illegal or irreversible:\n",
-    `    teamwork redline record "<the step>"${isSubagent ? ` --task${which}` : ""}`,
+    `    teamwork redline record "<the step>"${isSubagent ? ` --task ${id}${by}` : ""}`,
   );
 }
 

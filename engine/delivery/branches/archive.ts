@@ -11,7 +11,7 @@ export async function archiveAndRecord(session: Session, task: string): Promise<
     throw refusal(
       "task-open",
       `${task} is open, and needs its branch.`,
-      `To give it up, run \`teamwork task set ${task} --status dropped --reason "<why>"\`.`,
+      `To give it up, the CEO runs \`teamwork task set ${task} --status dropped --reason "<why>"\`.`,
     );
   }
   const archived = await archiveBranch(session.team, task);

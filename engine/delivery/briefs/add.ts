@@ -13,7 +13,7 @@ import {
 } from "../../team/briefs/rules.ts";
 import { branchOn } from "../../team/briefs/scope.ts";
 import type { Brief, BriefTerms } from "../../team/briefs/state.ts";
-import { oneLine } from "../../text.ts";
+import { oneLine, shownWord } from "../../text.ts";
 import { branchOf } from "../branches/names.ts";
 import type { Remote } from "../remote/remote.ts";
 import { recordMerges } from "./close.ts";
@@ -108,6 +108,6 @@ export async function requireFreeName(session: Session, name: string, remote?: R
       "Give one such as --branch csv-export.",
     );
   if (!(await isTaken(session, name, remote))) return;
-  const hint = `Give a new name. To have the team work on that branch itself, run \`teamwork init --base ${name}\`.`;
+  const hint = `Give a new name. To have the team work on that branch itself, run \`teamwork init --base ${shownWord(name)}\`.`;
   throw refusal("branch-exists", `The branch ${name} exists already, and is no open brief's.`, hint);
 }

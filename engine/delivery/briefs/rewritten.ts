@@ -5,6 +5,7 @@ import { isAncestor, landingsOn } from "../../system/git/revisions.ts";
 import { decideRewritten } from "../../team/briefs/conflict.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { ENGINE } from "../../team/turn.ts";
+import { shownWord } from "../../text.ts";
 import { moveBranch } from "../landing/move-branch.ts";
 import { baseFacts } from "../loop/facts.ts";
 import { closeBriefs } from "./close.ts";
@@ -24,7 +25,11 @@ export function followRewrite(session: Session, source: string, was: string, the
       const move = unpushed.length === 0 ? await moveBranch(team.project, base.name, ours, theirs) : undefined;
       if (move?.outcome !== "moved") {
         const message = `${source} was rewritten, and ${base.name} here ${move ? "is checked out" : "has later work"}, so nothing is pushed.`;
-        throw refusal("branch-rewritten", message, `Run \`git rebase --onto ${theirs} ${was} ${base.name}\`.`);
+        throw refusal(
+          "branch-rewritten",
+          message,
+          `Run \`git rebase --onto ${theirs} ${was} ${shownWord(base.name)}\`.`,
+        );
       }
     }
     const { missingLandings } = await baseFacts(team, session.turn(ENGINE));

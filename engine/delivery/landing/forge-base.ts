@@ -7,7 +7,8 @@ import { type Approved, preparingLandings, recordingLandings, type SquashedTask 
 import { shipCommand } from "../../team/remote/rules.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
-import { lines, oneLine, short, some } from "../../text.ts";
+import { syncCommand } from "../../team/tasks/next-step.ts";
+import { lines, oneLine, short, shownWord, some } from "../../text.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { ForgeFailure, HIDDEN, unless } from "../remote/forge/client.ts";
 import { type ForgeAccess, openForge, propose, retirePushedBranches } from "../remote/pulls.ts";
@@ -46,7 +47,7 @@ class ForgeLanding {
     if (forgeAccess.tip !== this.onto.commit) return { outcome: "overtaken" };
     if (!(await this.mergesAlike()))
       return waits(
-        `${forgeAccess.forge.name} would merge it into a tree that the gates have not seen. Run \`teamwork branch sync ${this.task.id}\`, and submit it again.`,
+        `${forgeAccess.forge.name} would merge it into a tree that the gates have not seen. ${this.task.owner} runs \`${syncCommand(this.task)}\`, and submits it again.`,
       );
     const pull = await propose(this.session, forgeAccess, this.task);
     await answerTaskThreads(this.session, forgeAccess.forge, this.task.id);
@@ -117,7 +118,8 @@ class ForgeLanding {
         `${forge.name} will not merge ${oneLine(pull.url)} yet. ${refused.what}${await this.openJobs(forgeAccess)}`,
         lines(
           refused.hint,
-          behind && `If it wants the branch up to date, run \`teamwork branch sync ${task.id}\`, and submit it again.`,
+          behind &&
+            `If it wants the branch up to date, ${task.owner} runs \`${syncCommand(task)}\`, and submits it again.`,
         ),
       );
     }
@@ -188,7 +190,7 @@ export async function followForge(session: Session): Promise<Move> {
   if (await isAncestor(project.root, ours, tip)) return moveBranch(project, base.name, ours, tip);
   const pull = (await isAncestor(project.root, tip, ours))
     ? ""
-    : `\`git pull --no-rebase ${remote.name} ${base.name}\` and `;
+    : `\`git pull --no-rebase ${remote.name} ${shownWord(base.name)}\` and `;
   return waits(
     `${base.name} has commits that ${remote.name} lacks. Run ${pull}\`${shipCommand(session)}\`, or merge them there by a pull request.`,
   );

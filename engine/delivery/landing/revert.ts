@@ -6,7 +6,7 @@ import { findRevision, landingsOn, type Revision, scratchCommit } from "../../sy
 import { citationsIn } from "../../system/git/trailers.ts";
 import { failedRuns } from "../../team/checks/run.ts";
 import { builtOn, decideRevert, findRevertible } from "../../team/landing/revert.ts";
-import { some } from "../../text.ts";
+import { shownWord, some } from "../../text.ts";
 import { branchOf } from "../branches/names.ts";
 import { ownWorktreePath } from "../branches/worktree.ts";
 import { recordMerges } from "../briefs/close.ts";
@@ -89,7 +89,11 @@ function inverseOf(session: Session, tip: Revision, id: string, landing: string,
       throw refusal("conflict", `${id} was not reverted: ${why}.`, instead).with({ detail: output });
     }
     if (tree === tip.tree)
-      throw refusal("already-reverted", `${name} has none of the changes of ${id}.`, `Run \`git log ${name}\`.`);
+      throw refusal(
+        "already-reverted",
+        `${name} has none of the changes of ${id}.`,
+        `Run \`git log ${shownWord(name)}\`.`,
+      );
     return { tree, commit: await scratchCommit(path, tree, [tip.commit], `Revert ${id}`) };
   });
 }

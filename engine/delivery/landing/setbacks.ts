@@ -1,7 +1,7 @@
 import { type Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { type Approved, decideLandingWaits, findApproved } from "../../team/landing/rules.ts";
-import { selfcheckCommand, wayOut } from "../../team/tasks/next-step.ts";
+import { selfcheckCommand, syncCommand, wayOut } from "../../team/tasks/next-step.ts";
 import { decideReturn } from "../../team/tasks/transitions.ts";
 import { type Decide, ENGINE } from "../../team/turn.ts";
 import { lines } from "../../text.ts";
@@ -34,7 +34,7 @@ export async function sendBack(
   await session.commit((turn) =>
     decideReturn(findApproved(turn, task.id, task.approval.seq), cause, lines(reason, detail)),
   );
-  const hint = `${task.owner} runs \`teamwork branch sync ${task.id} --by ${task.owner}\`, fixes it, and runs \`${selfcheckCommand(task)}\`.${cause === "gate" ? ` ${wayOut(task)}` : ""}`;
+  const hint = `${task.owner} runs \`${syncCommand(task)}\`, fixes it, and runs \`${selfcheckCommand(task)}\`.${cause === "gate" ? ` ${wayOut(task)}` : ""}`;
   return refusal(`landing-${cause}`, `${task.id} did not land, and is back with ${task.owner}. ${reason}`, hint).with({
     detail,
   });

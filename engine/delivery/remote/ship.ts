@@ -10,7 +10,7 @@ import { decideAlerts, scanKey } from "../../team/remote/alerts.ts";
 import { requireGates, requireShipper } from "../../team/remote/rules.ts";
 import { SECRET } from "../../team/remote/state.ts";
 import { requireRight } from "../../team/turn.ts";
-import { count, lines, oneLine, short } from "../../text.ts";
+import { count, lines, oneLine, short, shownWord } from "../../text.ts";
 import { commitsFound } from "../bar/brief-start.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { checkLinks, newProblems } from "../checks/links.ts";
@@ -96,7 +96,7 @@ async function requireFastForward(session: Session, { name }: Remote, held: Remo
     throw refusal(
       "remote-ahead",
       message,
-      `With ${base.name} checked out, run \`git pull --no-rebase ${name} ${base.name}\`, then ship again.`,
+      `With ${base.name} checked out, run \`git pull --no-rebase ${name} ${shownWord(base.name)}\`, then ship again.`,
     );
   }
 }

@@ -10,7 +10,7 @@ import { RED_BASE, repairOf } from "../../team/gates/base.ts";
 import { decideCheck, decideCheckFailed, decideSubmit, knownTestOf } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
-import { selfcheckCommand, wayOut } from "../../team/tasks/next-step.ts";
+import { selfcheckCommand, syncCommand, wayOut } from "../../team/tasks/next-step.ts";
 import { unheardChange } from "../../team/tasks/requirements.ts";
 import type { Submission, Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
@@ -114,7 +114,7 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
 /** Every branch cut from a red base fails here, so no landing would ever come to notice it and file its repair. */
 async function adviceOnBase(session: Session, task: Task, { behind }: Work, runs: readonly Answer[]): Promise<string> {
   const { base } = session;
-  const sync = `\`teamwork branch sync ${task.id} --by ${task.owner}\``;
+  const sync = `\`${syncCommand(task)}\``;
   if (task.trouble !== RED_BASE && failedRuns(runs).some(({ gate }) => gate)) {
     if (!repairOf(session.turn())) await gateBase(session, await base.tip(), { repair: true });
     const repair = repairOf(session.turn());

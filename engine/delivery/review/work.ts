@@ -5,7 +5,7 @@ import type { Session } from "../../project/session.ts";
 import { changesBetween } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
 import { changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
-import { selfcheckCommand } from "../../team/tasks/next-step.ts";
+import { commitFlag, selfcheckCommand } from "../../team/tasks/next-step.ts";
 import { type Assignment, isOwnWorktree, type Submission, type Task } from "../../team/tasks/task.ts";
 import { some } from "../../text.ts";
 import { strayPaths } from "../branches/stray-paths.ts";
@@ -46,7 +46,7 @@ export async function workOf(
       session.base.tip(),
     ]);
     if (dirty.length > 0 || !revision) {
-      const hint = `Remove them, or run \`${selfcheckCommand(task)}\`.`;
+      const hint = `Remove them, or ${commitFlag(task) ? "" : "commit them and "}run \`${selfcheckCommand(task)}\`.`;
       throw refusal("dirty-worktree", `The worktree of ${task.id} has uncommitted changes: ${some(dirty)}.`, hint);
     }
     const from = await changeOrigin(path, base.commit, revision.commit, task.forks ?? []);

@@ -7,6 +7,7 @@ import type { SharedTeam } from "../../project/shared/machine.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { currentBranch, isAncestor } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
+import { shownWord } from "../../text.ts";
 import { type Move, moveBranch } from "../landing/move-branch.ts";
 import { fetchTips, push, requireFitToPush } from "./remote.ts";
 
@@ -27,7 +28,11 @@ export async function adoptBase(team: SharedTeam, base: BaseBranch, theirs: stri
   }
   if (await replayOwnFiles(team, base, ours, theirs)) return;
   const message = `${base.name} has commits here that ${Remote.Name} lacks, and ${Remote.Name} has moved on.`;
-  throw refusal("base-diverged", message, `On ${base.name}, run \`git pull --rebase ${Remote.Name} ${base.name}\`.`);
+  throw refusal(
+    "base-diverged",
+    message,
+    `On ${base.name}, run \`git pull --rebase ${Remote.Name} ${shownWord(base.name)}\`.`,
+  );
 }
 
 /** Rebases local commits onto the remote's base if they touch only the team's own files. Others are never rewritten. */

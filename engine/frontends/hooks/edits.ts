@@ -8,7 +8,7 @@ import { realPath } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
 import type { TeamState } from "../../team/state.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
-import { selfcheckCommand } from "../../team/tasks/next-step.ts";
+import { selfcheckCommand, widenCommand } from "../../team/tasks/next-step.ts";
 import { type Assignment, isBeingWorked, type Task } from "../../team/tasks/task.ts";
 import { lines, oneLine, some } from "../../text.ts";
 import type { HookEvent, Reply } from "./event.ts";
@@ -45,7 +45,7 @@ async function strayFrom(task: Task & Assignment, path: string): Promise<string 
   if (!task.paths?.length && !task.forbid?.length) return undefined;
   const { strayPaths } = await import("../../delivery/branches/stray-paths.ts");
   return strayPaths(task, [path]).length > 0
-    ? `${oneLine(path, 200)} is outside the paths of ${task.id}, so another lane may be changing it. Undo the edit, or widen them: teamwork task set ${task.id} --paths "<globs>"`
+    ? `${oneLine(path, 200)} is outside the paths of ${task.id}, so another lane may be changing it. Undo the edit, or have them widened: ${widenCommand(task)}`
     : undefined;
 }
 
@@ -53,7 +53,7 @@ async function inWorktree(state: TeamState, agents: string[], id: string, path: 
   const task = findTask(state, id);
   const file = oneLine(path, 200);
   if (task.owner !== undefined && !agents.includes(task.owner))
-    return `${file} is in the worktree of ${id}, which ${task.owner} holds. Undo the edit, and tell them: teamwork send ${task.owner} "<text>"`;
+    return `${file} is in the worktree of ${id}, which ${task.owner} holds. Undo the edit, and tell them: teamwork send ${task.owner} "<text>" --by ${agents.at(-1)}`;
   if (task.status === "review")
     return `The runs of ${id} passed before this edit to ${file}, and its review is of that commit. To include the edit, commit it and run: ${selfcheckCommand(task)}`;
   const stray = await strayFrom(task, path);

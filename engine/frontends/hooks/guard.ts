@@ -15,7 +15,7 @@ const LEDGER = /\/Teamwork\/Teams\/[^/]+\/(Ledger\.jsonl|Head|Pending(\/.*)?)$/;
 const EVERYTHING = /^(\.\.?\/?)+\*?$|^\*$|^:\/?$/;
 
 const LEDGER_REFUSAL =
-  "Only the engine writes the ledger, and a direct write breaks its chain. Make the change with a `teamwork` command (`teamwork --help`), or mend damage with `teamwork ledger restore`.";
+  "Only the engine writes the ledger, and a direct write breaks its chain. Make the change with a `teamwork` command (`teamwork --help`), or have the person mend damage with `teamwork ledger restore`.";
 
 export function guardFiles(files: readonly string[], cwd: string): string | undefined {
   return files.some((file) => LEDGER.test(resolve(cwd, file))) ? LEDGER_REFUSAL : undefined;
@@ -56,7 +56,7 @@ function guardGit({ args, cwd }: ShellCall, context: GuardContext): string | und
   if (verb === "push") {
     const forced = has("f", "--force") || args.some((word) => /^(\+|--force-)/.test(word));
     const why = forced ? "A forced push can destroy others' commits." : "A direct push can publish unreviewed work.";
-    return `${why} Submit work with \`teamwork selfcheck <task>\`; the base is pushed by \`teamwork ship\`.`;
+    return `${why} Submit work with \`teamwork selfcheck <task> --by <instance> --note "<what you did>" --test "<command>"\`; the person has the base pushed by \`teamwork ship\`.`;
   }
   const checkout = checkoutOf(folder, context.project);
   if (checkout === undefined) return undefined;
@@ -66,11 +66,11 @@ function guardGit({ args, cwd }: ShellCall, context: GuardContext): string | und
   const commitsAll = verb === "commit" && (sweeping || has("a", "--all"));
   // A folder that the text does not show, as in `cd "$WORKTREE"`, is most likely the lane's own.
   if (checkout === context.project.root && existsSync(folder) && (addsAll || commitsAll))
-    return "This checkout is shared, so that would take in others' files. Name your own, as in `git add -- <files>`, or work in your task's worktree: `teamwork branch start --task <task>`.";
+    return "This checkout is shared, so that would take in others' files. Name your own, as in `git add -- <files>`, or work in your task's worktree: `teamwork task next <instance> --start`.";
   if (verb === "reset" && options.includes("--hard"))
     return "`git reset --hard` destroys uncommitted work. Use `git reset --keep <commit>`, `git restore -- <file>`, or `teamwork branch sync <task>` to catch up with the base.";
   if (verb === "clean" && has("f", "--force") && (sweeping || operands.length === 0))
-    return "`git clean` deletes files that may not be yours. Run `teamwork clean`, or remove your own files by name.";
+    return "`git clean` deletes files that may not be yours. Remove your own files by name. Outside a sandbox, `teamwork clean` removes the team's scratch files.";
   const restoresAll = verb === "restore" && sweeping && (!has("S", "--staged") || has("W", "--worktree"));
   if (restoresAll || (verb === "checkout" && (sweeping || has("f", "--force"))))
     return "That discards every uncommitted change here. Name the files, as in `git restore -- <file>`.";
@@ -92,7 +92,7 @@ function guardRemoval({ args, cwd }: ShellCall, context: GuardContext): string |
     return precious.some((each) => isInside(path, each)) || checkoutOf(path, project) === path;
   };
   return operands.some((typed) => typed !== "" && isBroad(typed))
-    ? "That would remove a whole checkout, home or team. Name the folders that you made, or run `teamwork clean`."
+    ? "That would remove a whole checkout, home or team. Name the folders that you made. Outside a sandbox, `teamwork clean` removes the team's scratch files."
     : undefined;
 }
 

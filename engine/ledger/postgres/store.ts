@@ -3,6 +3,7 @@ import { sizeOf } from "../../system/files/read.ts";
 import { bestEffort, writeAt } from "../../system/files/write.ts";
 import { Queue } from "../../system/queue.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import { shownWord } from "../../text.ts";
 import { type Batch, chainHolds, decodeLines } from "../chain.ts";
 import type { LedgerPaths } from "../file-store.ts";
 import { advanceKnownHead, knownHead } from "../known-head.ts";
@@ -241,6 +242,6 @@ function storeClosed({ shown }: DatabaseAddress, { movedTo, movedBy }: RecordPag
   const hint =
     movedTo === "file"
       ? `Work on the machine ${movedBy}. If the move was cut short, run \`teamwork store migrate --to file\` there.`
-      : `Run \`teamwork join ${movedTo}\`. If the move was cut short, run it again on the machine ${movedBy}.`;
+      : `Run \`teamwork join ${shownWord(movedTo)}\`. If the move was cut short, run it again on the machine ${movedBy}.`;
   return refusal("store-closed", `The team has left ${shown} for ${movedTo === "file" ? "files" : movedTo}.`, hint);
 }

@@ -1,5 +1,6 @@
 import { refusal } from "../../failure.ts";
 import { readRange } from "../../system/files/read.ts";
+import { shownWord } from "../../text.ts";
 import { chainHolds, readChain } from "../chain.ts";
 import { EMPTY, type Head, NEWLINE } from "../record.ts";
 import { bytesLiteral, type Connection, literal } from "./connection.ts";
@@ -51,7 +52,11 @@ export async function upload(connection: Connection, team: number, ledger: strin
   let head = await headOf(connection, team);
   if (head.seq > 0 && !chainHolds(ledger, head)) {
     const message = `${connection.address.shown} has records of this team that this clone lacks.`;
-    throw refusal("store-differs", message, `To use those, run \`teamwork join ${connection.address.shown}\`.`);
+    throw refusal(
+      "store-differs",
+      message,
+      `To use those, run \`teamwork join ${shownWord(connection.address.shown)}\`.`,
+    );
   }
   for (const batch of readChain(ledger, head, UPLOAD_BYTES)) {
     const bytes = readRange(ledger, head.size, batch.head.size - head.size);

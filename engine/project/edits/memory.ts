@@ -26,7 +26,10 @@ function givenBy(field: string, value: string): MemoryFields {
     case "revision":
       return { rev: value && asTitle(value, field) };
     default:
-      throw rejection(`An entry's ${field} cannot be changed.`, "Add a new entry, and `teamwork forget` this one.");
+      throw rejection(
+        `An entry's ${field} cannot be changed.`,
+        "Add a new entry, and remove this one with `teamwork forget <id>`.",
+      );
   }
 }
 

@@ -13,7 +13,7 @@ import { asList, asText, asTitle, type EntryFields, type Listing, rejection } fr
 
 const SHAPE = "Write `- T-0007 [todo] [P2] Title`, or `- [P2] Title` for a new task.";
 const LEFT_OUT = new RegExp(`^[^>]{0,20}${BODY_LEFT_OUT}$`, "i");
-const REPLACE_BODY = "Type the whole body in place of that line, or run `teamwork task set` with --body.";
+const REPLACE_BODY = 'Type the whole body in place of that line, or run `teamwork task set <task> --body "<body>"`.';
 const TAG = /^\\?\[\s*(?:([a-z\d]+)\s*)?\\?\](?!\()\s*/i;
 const BROKEN = new RegExp(
   `^(?:T-\\S*\\d|\\[x\\]|\\[p\\d+\\]|\\[[^\\]]*$|(?:\\S+\\s+)?\\[?(?:p\\d|${STATUSES.join("|")})\\]|\\[[^\\]]*(?:\\]\\s*)?\\[p\\d)`,

@@ -21,7 +21,7 @@ import { type AuditFault, type AuditNote, teamFaults, unreviewedTasks } from "..
 import { HAND } from "../../team/edits/state.ts";
 import { ledgerReasons } from "../../team/loop/verdict.ts";
 import { isBeingWorked } from "../../team/tasks/task.ts";
-import { oneLine, short } from "../../text.ts";
+import { oneLine, short, shownWord } from "../../text.ts";
 import { artifactFaults } from "./artifacts.ts";
 import { editedPages } from "./export.ts";
 import { commitsOf, REEXPORT } from "./verify.ts";
@@ -54,7 +54,8 @@ async function largeFiles({ team, base }: Session, found: readonly string[]): Pr
     const [, size, path = ""] = /(\S+)\t(.*)/s.exec(entry) ?? [];
     if (GENERATED_DOCS.includes(path)) return [];
     const message = `${oneLine(path)} is ${(Number(size) / MIB).toFixed(1)} MiB, and is on ${base.name} outside Git LFS.`;
-    const fix = 'git lfs track "<the file>" && git add --renormalize . .gitattributes && git commit';
+    const file = shownWord(oneLine(path));
+    const fix = `git lfs track --filename -- ${file} && git add .gitattributes && git add --renormalize -- ${file} && git commit -m "Keep a large file in Git LFS" -- .gitattributes ${file}`;
     return { code: "large-file", subject: path, message, fix };
   });
 }

@@ -7,6 +7,7 @@ import { unlessMissing } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
 import type { ParsedBacklog } from "../../team/imports/item.ts";
 import type { BacklogFormat } from "../../team/imports/state.ts";
+import { shownWord } from "../../text.ts";
 import { Intake } from "./intake.ts";
 import { textOf } from "./values.ts";
 
@@ -56,7 +57,7 @@ async function locate(cwd: string, typed: string): Promise<BacklogLocation> {
   const found = stat.isDirectory() || isConfig ? await backlogsIn(isConfig ? dirname(path) : path) : [];
   if (!found[0]) throw cannotAnswer("not-a-backlog", `${path} is not a backlog, and holds none.`, WHAT_TO_NAME);
   if (found.length === 1) return found[0];
-  const commands = found.map((each) => `\`teamwork import ${JSON.stringify(relative(cwd, each.path))}\``);
+  const commands = found.map((each) => `\`teamwork import ${shownWord(relative(cwd, each.path))}\``);
   throw cannotAnswer("several-backlogs", `${path} holds ${found.length} backlogs.`, `Run ${commands.join(" or ")}.`);
 }
 

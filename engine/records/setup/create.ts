@@ -166,7 +166,7 @@ async function createRepository(folder: string, base: string | undefined, notes:
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     notes.push(
-      `Nothing is committed: ${error.message} ${error.hint} Then run \`${theirs ? "git add .gitignore && git commit" : "teamwork repo"}\`.`,
+      `Nothing is committed: ${error.message} ${error.hint} Then run \`${theirs ? 'git add .gitignore && git commit -m "<message>" -- .gitignore' : "teamwork repo"}\`.`,
     );
   }
   return project;

@@ -6,6 +6,7 @@ import { prepareTables } from "../../ledger/postgres/schema.ts";
 import { folderOf, teamNamedBy } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
 import { locateProject } from "../../system/git/locate.ts";
+import { shownWord } from "../../text.ts";
 import type { Founding } from "../setup/create.ts";
 import { teamsOfProject } from "./join.ts";
 import { migrate } from "./migrate.ts";
@@ -27,7 +28,7 @@ export async function foundShared(
       (row) => row.name.toLowerCase() === name.toLowerCase() || (!named && row.rootCommit !== ""),
     );
     if (taken) {
-      const hint = `Run \`teamwork join --team ${taken.name}\`, or name a new team with --team.`;
+      const hint = `Run \`teamwork join ${shownWord(connection.address.shown)} --team ${taken.name}\`, or name a new team with --team.`;
       throw refusal("team-exists", `${connection.address.shown} has the team ${taken.name} for this project.`, hint);
     }
   } finally {

@@ -17,6 +17,7 @@ import type { Team } from "../../project/team.ts";
 import { locateProject, type Project } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { ENGINE } from "../../team/turn.ts";
+import { shownWord } from "../../text.ts";
 import { fillInTree } from "../setup/create.ts";
 
 /** Attaches a clone to a team in the database, and gives it that team's views and settings. It is safe to repeat. */
@@ -65,7 +66,7 @@ function choose(
   if (row && teamNameFor(project.root, row.name, []) === row.name) return row;
   if (rows.length > 0)
     throw cannotAnswer("no-team", `${shown} has no team named ${wanted}.`, `Its teams are ${names.join(", ")}.`);
-  const hint = `Run this in a full clone of the team's project, or first run \`teamwork store migrate --to ${shown}\` where the team is.`;
+  const hint = `Run this in a full clone of the team's project, or first run \`teamwork store migrate --to ${shownWord(shown)}\` where the team is.`;
   throw cannotAnswer("no-team", `${shown} has no team for this project.`, hint);
 }
 

@@ -24,6 +24,7 @@ import type { Project } from "../../system/git/locate.ts";
 import { rootCommitOf } from "../../system/git/revisions.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { ENGINE, type Turn } from "../../team/turn.ts";
+import { shownWord } from "../../text.ts";
 
 export interface Migration {
   team: string;
@@ -85,7 +86,11 @@ async function moveToDatabase(team: Team, target: DatabaseAddress): Promise<void
     const others = (await teamsIn(connection)).filter((each) => each.open && each.ledgerId !== ledgerId);
     if (others.some((each) => each.name === team.name && each.rootCommit === rootCommit)) {
       const message = `${target.shown} already has another team named ${team.name} for this project.`;
-      throw refusal("team-exists", message, `In a clone with no team, run \`teamwork join ${target.shown}\`.`);
+      throw refusal(
+        "team-exists",
+        message,
+        `In a clone with no team, run \`teamwork join ${shownWord(target.shown)}\`.`,
+      );
     }
     const { id, open } = await enrol(connection, { ledgerId, name: team.name, rootCommit });
     const closed = await isClosed(team);
@@ -132,7 +137,7 @@ async function close(team: Team, to: string): Promise<void> {
   if (await isClosed(team)) {
     const begun = team.state.origin.movedTo ?? FILES;
     if (begun === to) return;
-    const hint = `Finish that first: \`teamwork store migrate --to ${begun}\`.`;
+    const hint = `Finish that first: \`teamwork store migrate --to ${shownWord(begun)}\`.`;
     throw refusal("move-unfinished", `The team has begun to move to ${begun}.`, hint);
   }
   const settings = to === FILES ? [] : [await sharedSettingsEvent(team.settingsFile)];

@@ -50,7 +50,7 @@ function duplicateFaults({ state }: Turn): AuditFault[] {
     code: "task-duplicate",
     subject: id,
     message: `${id} looks like a duplicate of ${original.id}: ${oneLine(title, 80)}. If it is not, give it a title that says so.`,
-    fix: `teamwork task set ${id} --status dropped --reason "Duplicate of ${original.id}"`,
+    fix: `teamwork task set ${id} --by ceo --status dropped --reason "Duplicate of ${original.id}"`,
   }));
 }
 
@@ -59,7 +59,7 @@ function editFaults({ state }: Turn): AuditFault[] {
     code: "edit-rejected",
     subject: `${view}:${line}`,
     message: `${view}:${line} was edited by hand to no effect: "${oneLine(text, 120)}". ${why} The edited file is kept at ${keptAt}.`,
-    fix: "teamwork sync --clear",
+    fix: "teamwork sync --clear --by ceo",
   }));
 }
 

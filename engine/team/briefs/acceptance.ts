@@ -6,7 +6,7 @@ import { type Ids, nextId } from "../ids.ts";
 import type { Reason } from "../loop/reason.ts";
 import { putQuestion } from "../person/questions.ts";
 import { USER } from "../person/state.ts";
-import { instancesOf } from "../roster/names.ts";
+import { ADD_REVIEWER, instancesOf } from "../roster/names.ts";
 import { decideHire } from "../roster/staffing.ts";
 import type { TeamState } from "../state.ts";
 import { decideTroubleTask } from "../tasks/add.ts";
@@ -42,7 +42,7 @@ export function acceptanceReasons(turn: Turn): Reason[] {
     const message = `Nobody who did not build brief ${number} has used it since its last landing: ${oneLine(text, 80)}`;
     const [lane] = acceptorsOf(state, brief);
     if (question) return { ...about, message, fix: `teamwork answer ${question} "<answer>"`, lane: USER };
-    if (!lane) return { ...about, message, fix: "teamwork roster add reviewer", lane: "ceo" };
+    if (!lane) return { ...about, message, fix: ADD_REVIEWER, lane: "ceo" };
     const area = state.testing.required[0]?.area ?? WHOLE_PROJECT;
     const fix = `teamwork tests add --layer acceptance --area ${shownWord(area)} --brief ${number} --by ${lane} --command "<command>"`;
     return { ...about, message, fix, lane };

@@ -77,8 +77,13 @@ export function supposing(state: TeamState, events: readonly TeamEvent[]): TeamS
 /** The briefs that have landed work on the old base stay behind with it. The others follow the team. */
 export function decideChangeBase(turn: Turn, base: string, commit: string | undefined): TeamEvent[] {
   const { state } = turn;
-  if (state.briefBranches.some(({ name }) => name === base)) {
-    throw refusal("base-in-use", `${base} is the branch of an open brief.`, "Close that first: `teamwork brief list`.");
+  const branch = state.briefBranches.find(({ name }) => name === base);
+  if (branch) {
+    throw refusal(
+      "base-in-use",
+      `${base} is the branch of an open brief.`,
+      `Close that first: \`teamwork brief close ${branch.briefs[0]}\`.`,
+    );
   }
   const briefs = briefsOn(turn);
   const left = briefs.filter(({ landings }) => landings > 0 || branchOn(turn)).map(({ number }) => number);

@@ -1,4 +1,4 @@
-import { lines, short, some } from "../../text.ts";
+import { lines, short, shownWord, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { decideTroubleTask } from "../tasks/add.ts";
 import { decideDropped } from "../tasks/change.ts";
@@ -19,7 +19,7 @@ export function decideConflict(turn: Turn, source: string, commit: string, paths
     body: lines(
       `${source} has moved on to ${short(commit)}, and conflicts with ${turn.base} in ${some(paths, 20)}.`,
       "Your worktree starts from that merge, committed with its conflict markers. Edit those files so that what both sides",
-      `meant still holds, and commit as usual. \`git log -p ${turn.base}..${short(commit)}\` shows the other side.`,
+      `meant still holds, and commit as usual. \`git log -p ${shownWord(turn.base)}..${short(commit)}\` shows the other side.`,
     ),
   });
 }

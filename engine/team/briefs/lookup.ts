@@ -11,6 +11,7 @@ export function findBrief({ briefs }: TeamState, number: number): Brief {
 export function requireOpenBrief(state: TeamState, number: number): Brief {
   const brief = findBrief(state, number);
   if (!brief.closed) return brief;
-  const hint = 'Give the team a new one: `teamwork run "<what you want>"`, or `teamwork brief add`.';
+  const hint =
+    'The person gives the team a new one: `teamwork run "<what you want>"`, or `teamwork brief add "<what you want>"`.';
   throw refusal("brief-closed", `Brief ${number} is already ${brief.closed.how}.`, hint);
 }

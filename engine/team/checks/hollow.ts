@@ -42,6 +42,6 @@ export function hollowGate(command: string): Failure {
   return refusal(
     "hollow-check",
     `This can pass although its programs fail, so it cannot be a gate: ${commandLine(command, 200)}`,
-    "Give a command whose exit code is the result. Leave out `|| true`, a last `&` or `echo`, and a pipe such as `| tail`: the engine keeps the output. In a loop, add `|| exit 1`. For a project with no gate, run `teamwork gates none --reason`.",
+    'Give a command whose exit code is the result. Leave out `|| true`, a last `&` or `echo`, and a pipe such as `| tail`: the engine keeps the output. In a loop, add `|| exit 1`. For a project with no gate, the CEO runs `teamwork gates none --reason "<why>"`.',
   );
 }

@@ -4,6 +4,7 @@ import { latestBrief } from "../briefs/rules.ts";
 import { type Check, type ProofStanding, standingOf } from "../checks/run.ts";
 import type { TeamEvent } from "../events.ts";
 import { confirmCommand } from "../person/open-questions.ts";
+import { ADD_REVIEWER } from "../roster/names.ts";
 import { roleOf } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import type { TeamState } from "../state.ts";
@@ -105,12 +106,17 @@ export function verifierOf(roster: Roster, criterion: Criterion): string | undef
 export function verifyCommand(roster: Roster, criterion: Criterion): string {
   if (criterion.manual) return confirmCommand(criterion.id);
   const verifier = verifierOf(roster, criterion);
-  if (verifier === undefined) return "teamwork roster add reviewer";
+  if (verifier === undefined) return ADD_REVIEWER;
   return `teamwork criteria verify ${criterion.id} --by ${verifier}${criterion.check ? "" : ' --evidence "<command>"'}`;
 }
 
+function verifyHint({ state: { roster }, by }: Turn, criterion: Criterion): string {
+  const verifier = verifierOf(roster, criterion) ?? "ceo";
+  return `${verifier === by ? "Run" : `Ask ${verifier} to run`} \`${verifyCommand(roster, criterion)}\`.`;
+}
+
 export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boolean): TeamEvent[] {
-  const hint = `Run \`${verifyCommand(turn.state.roster, criterion)}\`.`;
+  const hint = verifyHint(turn, criterion);
   if (criterion.manual) {
     const message = `${criterion.id} is manual, so only the person's answer verifies it.`;
     throw refusal("manual-criterion", message, `Ask the person to run \`${confirmCommand(criterion.id)}\`.`);
@@ -128,7 +134,7 @@ export function admitVerifier(turn: Turn, criterion: Criterion, hasEvidence: boo
 /** A proof counts only for the terms that were in force when its runs began. */
 export function requireUnchanged(state: TeamState, before: Criterion): void {
   if (termsOf(findCriterion(state, before.id)) === termsOf(before)) return;
-  const hint = `Run \`${verifyCommand(state.roster, before)}\`.`;
+  const hint = "Run this again.";
   throw refusal("criterion-changed", `${before.id} changed while it was being checked.`, hint);
 }
 

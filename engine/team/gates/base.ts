@@ -37,7 +37,8 @@ export function baseFailed(turn: Turn, commit: string, red: readonly CheckRun[])
 
 export function decideRepair(turn: Turn, commit: string, output: string, lacking: string[] = []): TeamEvent[] {
   const advice = lacking.map(
-    (note) => `${note} If that is the cause, change nothing: ask the person with \`teamwork ask\`.\n\n`,
+    (note) =>
+      `${note} If that is the cause, change nothing: put it to the CEO with \`teamwork task handback <task> --reason "<what is missing>" --recommend "<what the person should do>"\`.\n\n`,
   );
   return decideTroubleTask(turn, {
     role: "developer",

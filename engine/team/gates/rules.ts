@@ -1,4 +1,5 @@
 import { cannotAnswer, refusal } from "../../failure.ts";
+import { shownWord } from "../../text.ts";
 import { forThePerson } from "../access.ts";
 import type { TeamEvent } from "../events.ts";
 import { lacksRight, overrule, requireRight, type Turn } from "../turn.ts";
@@ -33,7 +34,11 @@ export function decideWaiveGates(turn: Turn, reason: string): TeamEvent[] {
   requireRight(turn, "direct", "go without gates");
   const [gate] = turn.state.gates.list;
   if (gate) {
-    throw refusal("has-gates", "The project has gates.", `Remove each first: \`teamwork gates rm ${gate.name}\`.`);
+    throw refusal(
+      "has-gates",
+      "The project has gates.",
+      `The person must remove each first: \`teamwork gates rm ${shownWord(gate.name)}\`.`,
+    );
   }
   return [{ type: "gates.waived", reason }];
 }

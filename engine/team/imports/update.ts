@@ -38,7 +38,7 @@ function updateClosed(state: TeamState, task: string, changes: Changes): TeamEve
 
 export function notClosable(turn: Turn, task: Task): Failure | undefined {
   if (isInProgress(task) || task.branch !== undefined) {
-    const hint = `Finish it, or run \`teamwork task set ${task.id} --status dropped --reason "<why>"\`.`;
+    const hint = `Finish it, or have the CEO run \`teamwork task set ${task.id} --status dropped --reason "<why>"\`.`;
     const message = `It is closed in the source, but work on ${task.id} has begun, so that stays ${task.status}.`;
     return refusal("work-in-progress", message, hint);
   }

@@ -115,7 +115,7 @@ export function decideCollision(turn: Turn, pair: readonly [string, string], pat
   if (fresh.length === 0 || !first || !second) return [];
   const text =
     `${first.id} (${first.owner}) and ${second.id} (${second.owner}) both change ${oneLine(fresh.join(", "), 400)}. ` +
-    "Agree who changes what with `teamwork send`; whoever lands second must sync and resolve any conflict.";
+    'Agree who changes what with `teamwork send <instance> "<text>"`; whoever lands second must sync and resolve any conflict.';
   return [
     { type: "lanes.collided", tasks: [...pair], paths: fresh },
     ...decideTell(turn, [first.owner, second.owner], text),

@@ -11,7 +11,7 @@ import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { type Backlog, collision, tasksIn } from "../tasks/backlog.ts";
 import { landsAfter, unmetDep } from "../tasks/deps.ts";
-import { type NextStep, nextStep } from "../tasks/next-step.ts";
+import { type NextStep, nextStep, syncCommand } from "../tasks/next-step.ts";
 import { depId, isInProgress, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import { answerStep, mentions, redLineStep } from "./person-reasons.ts";
@@ -23,9 +23,17 @@ export interface Blocker extends NextStep {
   why: string;
 }
 
+/** A self-check does not look at the base, so without a sync the work would be reviewed again only to conflict again. */
+function mustSync(state: TeamState, { id, status, setback, branch }: Task): boolean {
+  if (status !== "doing" || !setback || !branch) return false;
+  const last = state.past(id).findLast(({ event }) => /^task\.(returned|synced)$/.test(event.type))?.event;
+  return last?.type === "task.returned" && last.cause === "conflict";
+}
+
 /** The task's ordinary step. If a red line stops the lane that it falls to, another of that role gets it. */
 function laneStep(state: TeamState, task: Task): NextStep {
   const step = nextStep(state.roster, task);
+  if (mustSync(state, task)) step.command = `${syncCommand(task)} && ${step.command}`;
   if (!redLineOn(state, step.lane)) return step;
   const instances = state.roster.instances.filter(({ name }) => !redLineOn(state, name));
   const other = nextStep({ ...state.roster, instances }, task);
@@ -50,7 +58,7 @@ export function blockerOf(state: TeamState, task: Task): Blocker | undefined {
   if (dispute)
     return { code: "task-disputed", why: `waits for a ruling on ${dispute.id}`, ...movesOn(state, dispute)[0] };
   if (unaccepted(task, "ceo").length > 0) {
-    const why = `changes what defines a criterion (${oneLine(loweringsText(task).join("; "), 300)}). Accept that only if the brief calls for it; if not, run \`teamwork task set ${id} --status doing --reason "<what to restore>"\``;
+    const why = `changes what defines a criterion (${oneLine(loweringsText(task).join("; "), 300)}). Accept that only if the brief calls for it; if not, run \`teamwork task set ${id} --by ceo --status doing --reason "<what to restore>"\``;
     return { code: "bar-lowered", why, lane: "ceo", command: ceoAcceptCommand(task) };
   }
   if (Object.keys(state.redlines).length === 0) return undefined;

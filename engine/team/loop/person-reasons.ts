@@ -31,7 +31,10 @@ export function redLineReasons(turn: Turn): Reason[] {
     .filter((line) => concerns(turn, line))
     .map((line) => {
       const { lane, command: fix } = redLineStep(state, line);
-      const ask = lane === USER ? "" : ` If it is for the person to decide, name ${line.id} in \`teamwork ask\`.`;
+      const ask =
+        lane === USER
+          ? ""
+          : ` If it is for the person to decide, the CEO runs \`teamwork ask "${line.id}: <question>"\`.`;
       const message = `${line.id} stops ${line.lane} (${oneLine(line.text, 200)}).${ask}`;
       return { code: "red-line", subject: line.id, message, fix, lane };
     });

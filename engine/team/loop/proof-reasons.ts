@@ -52,7 +52,7 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
   if (manual && !answer)
     return about(`is for the person to confirm: ${oneLine(text, 200)}`, confirmCommand(id), USER, "criterion-manual");
   const is = answer ? `was not accepted by the person: ${oneLine(answer.text, 200)}` : `${TROUBLE[standing]}.`;
-  const replace = `teamwork criteria add --id ${id} --text ${shellWord(oneLine(text))} --owner ${owner} --check "<a command that fails without the work>"`;
+  const replace = `teamwork criteria add --id ${id} --by ceo --text ${shellWord(oneLine(text))} --owner ${owner} --check "<a command that fails without the work>"`;
   if (criterion.hollow) return about(HOLLOW, replace, "ceo", "check-hollow");
   if (standing === "unproved" && !criterion.check)
     return about(is, verifyCommand(roster, criterion), verifierOf(roster, criterion));
@@ -129,7 +129,7 @@ export function gateReasons(turn: Turn): Reason[] {
   const { list, waiver } = turn.state.gates;
   if (list.length > 0 || waiver || isAtRest(turn)) return [];
   const message =
-    "There is no gate. A new project's are detected once its manifest lands. Where it can have none, the CEO says why with `teamwork gates none --reason`.";
+    'There is no gate. A new project\'s are detected once its manifest lands. Where it can have none, the CEO says why with `teamwork gates none --reason "<why>"`.';
   return [
     { code: "no-gate", subject: "gates", message, fix: 'teamwork gates add test --command "<command>"', lane: "ceo" },
   ];

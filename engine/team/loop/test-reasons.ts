@@ -13,7 +13,8 @@ import { afterRevert, fixAwaitsPerson, HOLLOW, TROUBLE } from "./proof-reasons.t
 import { type LoopFacts, type Reason, VERIFY } from "./reason.ts";
 
 function addCommand(turn: Turn, layer: Layer, area = turn.state.testing.required[0]?.area ?? WHOLE_PROJECT): string {
-  return `teamwork tests add --layer ${layer} --area ${shownWord(area)}${briefFlag(turn)} --command "<command>"`;
+  const lane = laneFor(turn.state.roster, roleOfLayer(layer));
+  return `teamwork tests add --layer ${layer} --area ${shownWord(area)}${briefFlag(turn)} --by ${lane} --command "<command>"`;
 }
 
 /** Whether the work will fill a gap by itself: with a task's check, or with the test that a brief's acceptance brings. */
@@ -43,7 +44,7 @@ function testReason(turn: Turn, test: Test, fingerprint: string | undefined): Re
   const { id: subject, layer, from, areas } = test;
   const standing = standingOf(test.proof, fingerprint);
   if (standing === "passed") return [];
-  const remove = (reason: string): string => `teamwork tests rm ${subject} --reason "${reason}"`;
+  const remove = (reason: string): string => `teamwork tests rm ${subject} --by ceo --reason "${reason}"`;
   if (test.hollow)
     return {
       code: "check-hollow",

@@ -63,7 +63,7 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
 
 export function baseReasons({ state, base }: Turn, facts: LoopFacts): Reason[] {
   const lost = facts.missingLandings.map(({ task, commit }): Reason => {
-    const message = `${task} landed as ${short(commit)}, which ${base} no longer holds. If its brief was merged elsewhere or given up, run \`teamwork brief close\`. If only this was taken out, the CEO runs \`teamwork pr waive --task ${task} --reason\`.`;
+    const message = `${task} landed as ${short(commit)}, which ${base} no longer holds. If its brief was merged elsewhere or given up, the person runs \`teamwork brief close <brief>\`. If only this was taken out, the person runs \`teamwork pr waive --task ${task} --reason "<why>"\`. Otherwise put it back, where ${base} is checked out.`;
     return { code: "landing-missing", subject: task, message, fix: `git cherry-pick ${commit}`, lane: "ceo" };
   });
   const left = facts.branches
@@ -97,6 +97,6 @@ export function overrideReasons(turn: Turn): Reason[] {
     .filter(({ subject: task }) => concerns(turn, { task }))
     .map(({ id, by, subject, reason }) => {
       const message = `${by} overrode a rule on ${subject}: ${oneLine(reason, 200)}`;
-      return { code: "override", subject: id, message, fix: `teamwork override clear ${id}`, lane: "ceo" };
+      return { code: "override", subject: id, message, fix: `teamwork override clear ${id} --by ceo`, lane: "ceo" };
     });
 }

@@ -110,7 +110,7 @@ class PlanDraft implements PulsePlan {
     const cause = provider
       ? `the provider ${provider} is at its cap of ${capOf(this.turn, provider)}`
       : `no ${role} has room`;
-    const grow = staff.includes(role) ? "teamwork board" : `teamwork roster add ${role}`;
+    const grow = staff.includes(role) ? "teamwork board" : `teamwork roster add ${role} --by ceo`;
     const message = `${ready} not dispatched: ${cause}.`;
     this.shortfall.push({ role, waiting, provider, message, fix: provider ? "teamwork slot list" : grow });
   }

@@ -63,7 +63,8 @@ export function decideAcquire(turn: Turn, lane: string, wanted?: string, task?: 
 
 export function decideRenew(turn: Turn, lane: string): TeamEvent[] {
   const holds = turn.state.slots.held.some((slot) => slot.instance === lane) || tasksOf(turn.state, lane).length > 0;
-  if (!holds) throw refusal("no-lease", `${lane} holds no claim or slot.`, `Run \`teamwork task next ${lane}\`.`);
+  if (!holds)
+    throw refusal("no-lease", `${lane} holds no claim or slot.`, `Run \`teamwork task next ${lane} --start\`.`);
   return [...actingFor(turn, lane), { type: "lease.renewed", instance: lane }];
 }
 

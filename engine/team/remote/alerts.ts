@@ -1,6 +1,6 @@
 import { sha256 } from "../../digest.ts";
 import { cannotAnswer, nothingToDo, refusal } from "../../failure.ts";
-import { lines, oneLine } from "../../text.ts";
+import { lines, oneLine, shownWord } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { isStaffed } from "../roster/names.ts";
 import type { Role } from "../roster/roles.ts";
@@ -40,7 +40,7 @@ export function readerOf(id: string): string {
 }
 
 function dismissCommand(id: string): string {
-  return `${readerOf(id)} dismiss ${id} --by ${AUDITOR} --reason "<why>"`;
+  return `${readerOf(id)} dismiss ${shownWord(id)} --by ${AUDITOR} --reason "<why>"`;
 }
 
 /** The commands that dismiss an alert, for a hint. They add an auditor first, since most rosters have none. */
@@ -113,7 +113,7 @@ export function decideAlertTasks(turn: Turn, owners: ReadonlyMap<string, Role>):
 
 export function decideDismiss({ state, by }: Turn, id: string, reason: string): TeamEvent[] {
   if (by !== AUDITOR) {
-    const staff = isStaffed(state.roster, AUDITOR) ? "" : `Run \`teamwork roster add ${AUDITOR}\`. `;
+    const staff = isStaffed(state.roster, AUDITOR) ? "" : `The CEO runs \`teamwork roster add ${AUDITOR}\`. `;
     throw refusal(
       "not-permitted",
       `${by} may not dismiss an alert: that is for ${AUDITOR}.`,

@@ -22,7 +22,11 @@ export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   if (!ci || ci.fingerprint !== fingerprint) {
     return shipped && shipped.fingerprint === fingerprint
       ? about("ci-unread", `CI has not been read for ${short(shipped.commit)}.`, READ_CI)
-      : about("ci-unread", `CI is required, and ${base} has not been shipped as it is now.`, shipCommand(turn));
+      : about(
+          "ci-unread",
+          `CI is required, and ${base} has not been shipped as it is now. A supervisor's lane may not ship, and leaves that to the person.`,
+          shipCommand(turn),
+        );
   }
   if (ci.result === "green") return [];
   const at = short(ci.commit);

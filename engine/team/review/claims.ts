@@ -100,12 +100,12 @@ export function admitAsReviewer(turn: Turn, id: string, { worktreeOf, workedAs, 
 
 function obstacleToClaim(backlog: Backlog, task: Task, by: string): Failure | undefined {
   const { id } = task;
-  const next = `Run \`teamwork review --next --by ${by}\` for another.`;
+  const next = `Run \`teamwork task next ${by} --start\` for another.`;
   if (task.approval) {
     return refusal(
       "already-approved",
       `${id} is approved.`,
-      `Run \`teamwork pr merge --pr ${task.pr} --by ${by}\` to land it.`,
+      `A supervisor lands it. Where none runs, run \`teamwork pr merge --pr ${task.pr} --by ${by}\`.`,
     );
   }
   if (task.passes?.includes(by))

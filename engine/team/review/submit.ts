@@ -10,7 +10,7 @@ import { requireNoRedLine } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
 import { decideStart, requireInCharge } from "../tasks/claims.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
-import { reproCommand, selfcheckCommand } from "../tasks/next-step.ts";
+import { reproCommand, selfcheckCommand, widenCommand } from "../tasks/next-step.ts";
 import { type Assignment, isAssigned, type Submission, type Task } from "../tasks/task.ts";
 import { decideReturn, requireHolder, requireNotLanding, requireTransition } from "../tasks/transitions.ts";
 import { overrule, type Turn } from "../turn.ts";
@@ -76,7 +76,7 @@ function objectionsTo(state: TeamState, task: Task, work: WorkToCheck): (Failure
       refusal(
         "outside-paths",
         `${id} changes files outside its scope: ${some(work.strayPaths, 10)}.`,
-        `Revert those, or ask the CEO to widen it: \`teamwork task set ${id} --paths "<globs>"\`.`,
+        `Revert those, or have its paths widened: \`${widenCommand(task)}\`.`,
       ),
   ];
 }

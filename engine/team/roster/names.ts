@@ -45,8 +45,10 @@ export function findRole(roster: Roster, typed: string): Role {
   return role;
 }
 
+export const ADD_REVIEWER = "teamwork roster add reviewer --by ceo";
+
 function notOnRoster(name: string): Failure {
-  const hint = `Run \`teamwork roster add ${name}\`, or pick a name from \`teamwork roster list\`.`;
+  const hint = `Pick a name from \`teamwork roster list\`, or have the CEO run \`teamwork roster add ${name}\`.`;
   return cannotAnswer("not-on-roster", `${name} is not on the roster.`, hint);
 }
 

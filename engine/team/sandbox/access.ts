@@ -1,5 +1,5 @@
 import { badInput } from "../../failure.ts";
-import { oneLine } from "../../text.ts";
+import { oneLine, shownWord } from "../../text.ts";
 import type { Settings } from "../settings.ts";
 import type { TeamState } from "../state.ts";
 
@@ -84,7 +84,7 @@ export function settingFor(access: string): string {
 }
 
 export function askCommand(access: string): string {
-  return `teamwork ask "<why it is needed>" --allow ${access}`;
+  return `teamwork ask "<why it is needed>" --allow ${shownWord(access.replace("<home>", "~"))}`;
 }
 
 export function refusalText(access: string): string {

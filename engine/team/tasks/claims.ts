@@ -1,6 +1,6 @@
 import { type Failure, nothingToDo, refusal } from "../../failure.ts";
 import { count, lines, some } from "../../text.ts";
-import { ceoAcceptCommand, unaccepted } from "../bar/rules.ts";
+import { unaccepted } from "../bar/rules.ts";
 import { heldPlanOf, heldPlans } from "../briefs/plan.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
@@ -35,7 +35,10 @@ export function withheld(state: TeamState, task: Task): { why: string; fix: stri
   const question = awaitedAccess(state, task.id);
   if (question) return { why: `waits for the person's answer to ${question}`, fix: "teamwork ask list" };
   if (unaccepted(task, "ceo").length > 0)
-    return { why: "changes what defines a criterion, which is for the CEO to accept", fix: ceoAcceptCommand(task) };
+    return {
+      why: "changes what defines a criterion, which is for the CEO to accept",
+      fix: `teamwork task show ${task.id}`,
+    };
   const dispute = deadlockOf(state, task)?.id;
   return dispute ? { why: `waits for a ruling on ${dispute}`, fix: `teamwork dispute show ${dispute}` } : undefined;
 }

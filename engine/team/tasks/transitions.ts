@@ -1,5 +1,6 @@
 import { type Failure, refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
+import { hasRight, roleOf } from "../roster/roles.ts";
 import type { Turn } from "../turn.ts";
 import type { Status, Task } from "./task.ts";
 
@@ -32,7 +33,7 @@ export function requireNotLanding({ state, now }: Turn, task: Task): void {
     throw refusal(
       "landing-now",
       `${task.id} is landing now.`,
-      `Run \`teamwork pr merge --pr ${task.pr}\` to see it through.`,
+      `Wait a minute. If that was cut short, the CEO runs \`teamwork pr merge --pr ${task.pr}\` to see it through.`,
     );
   }
 }
@@ -40,16 +41,16 @@ export function requireNotLanding({ state, now }: Turn, task: Task): void {
 export function notHolder(task: Task, lane: string): Failure | undefined {
   if (task.owner === lane) return undefined;
   if (task.owner === undefined) {
-    const hint = `Claim it first: \`teamwork task assign ${task.id} <instance>\`, then \`teamwork task next <instance>\`.`;
+    const hint = `Claim it first: \`teamwork branch start --agent <instance> --task ${task.id}\`.`;
     return refusal("not-holder", `Nobody holds ${task.id}.`, hint);
   }
   // The CEO is also who acts when nobody is named, so this may be the holder, who left out --by.
   const first = lane === "ceo" ? `If you are ${task.owner}, add --by ${task.owner}. Otherwise leave it` : "Leave it";
-  return refusal(
-    "not-holder",
-    `${task.owner} holds ${task.id}, not ${lane}.`,
-    `${first} to ${task.owner}, or run \`teamwork task reclaim ${task.id} --as ${lane} --reason "<why>"\`.`,
-  );
+  // Only an instance of the holder's role can take it over.
+  const taker =
+    roleOf(lane) === roleOf(task.owner) ? lane : hasRight(lane, "dispatch") && `<another ${roleOf(task.owner)}>`;
+  const reclaim = taker ? `, or run \`teamwork task reclaim ${task.id} --as ${taker} --reason "<why>"\`` : "";
+  return refusal("not-holder", `${task.owner} holds ${task.id}, not ${lane}.`, `${first} to ${task.owner}${reclaim}.`);
 }
 
 export function requireHolder(task: Task, lane: string): void {

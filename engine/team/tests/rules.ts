@@ -62,6 +62,6 @@ export function runCommand(roster: Roster, test: Test): string {
 export function admitRunner(turn: Turn, test: Test): TeamEvent[] {
   const owner = coverOf(turn.state.roster, roleOfLayer(test.layer));
   const message = `${test.id} is in the ${test.layer} layer, which ${owner} owns.`;
-  const hint = `Run \`${runCommand(turn.state.roster, test)}\`.`;
+  const hint = `Ask ${owner} to run \`${runCommand(turn.state.roster, test)}\`.`;
   return overrule(turn, test.id, roleOf(turn.by) !== owner && refusal("not-layer-owner", message, hint));
 }

@@ -35,7 +35,7 @@ test("run again on a team with no gate, init points to the checks that the proje
   await project.ok("init");
   project.commit({ "package.json": manifest({ scripts: { test: "node --test" } }) });
   expect((await project.run("init")).stdout).toContain("`teamwork doctor`");
-  expect((await project.run("doctor")).stdout).toContain('teamwork gates add test --command "npm test"');
+  expect((await project.run("doctor")).stdout).toContain("teamwork gates add test --command 'npm test'");
 });
 
 test("with no git identity, init says so and invents none, and repo finishes the job", async () => {

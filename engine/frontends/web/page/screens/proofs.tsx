@@ -39,7 +39,10 @@ function Criteria({ criteria }: Data) {
   return (
     <Section title="Criteria">
       {criteria.total === 0 ? (
-        <Empty text="No criteria yet." hint="The CEO writes them from the brief, with `teamwork criteria add`." />
+        <Empty
+          text="No criteria yet."
+          hint="The CEO writes them from the brief; `teamwork criteria add` records one."
+        />
       ) : (
         <Table
           head={["Id", "Standing", "*Must be true", "?Owner", "?Verified by"]}
