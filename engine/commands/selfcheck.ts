@@ -29,6 +29,9 @@ command({
       f.shell("a command that shows the work is right (default: the last that passed, or the task's --verify)"),
     ),
     result: f.optional(f.choice(["pass", "fail"], "fail records that the work is not ready, and runs nothing")),
+    outdates: f.optional(
+      f.list(f.text(""), "for a quick brief: the earlier briefs' criteria and tests that it is meant to break"),
+    ),
     unverified: f.unverified(),
     ...f.runFields(),
   }),

@@ -23,12 +23,13 @@ describe("a landed task's check as its layer's test", () => {
   const owed = (team) =>
     judge(team.turn(), FACTS).reasons.flatMap(({ code, subject }) => (/missing|untested/.test(code) ? subject : []));
 
-  test("is the latest that passed in a clean checkout, and a role that landed nothing still owes its own", () => {
+  test("is the latest that passed in a clean checkout, stays once it is chosen, and a role that landed nothing still owes its own", () => {
     const team = teamWith([], { agents: "developer,architect" });
     land(team, { command: "first" });
-    expect(standing(team)).toEqual(["first"]);
     land(team, { command: "second" });
     land(team, { command: "third", inWorktree: true });
+    expect(standing(team)).toEqual(["second"]);
+    land(team, { command: "later" });
     expect(standing(team)).toEqual(["second"]);
     expect(owed(team)).toEqual(["architect"]);
   });

@@ -34,7 +34,7 @@ export async function packetOf(caller: Session, chosen: Omit<LaneWork, "events">
   const folder = folderText(setting, setup, work === "review" ? "the submitted commit" : session.base.name);
   const assignment = {
     plan: () => planSection(session, chosen, folder, setup),
-    fix: () => fixSection(session, chosen, folder),
+    fix: () => fixSection(session, chosen, folder, setting.isTrial),
     work: () => workSection(session, instance, task, setting.trouble, setting.isSubagent),
     review: () => reviewSection(session, instance, task, folder, setting),
   }[work];
@@ -55,7 +55,7 @@ export async function packetOf(caller: Session, chosen: Omit<LaneWork, "events">
 }
 
 function folderText({ isTrial, trouble }: Setting, setup: string[], of: string): string {
-  if (!isTrial) return "Change no file.";
+  if (!isTrial) return "Change no file of the project.";
   const ready = setup.length > 0 ? "It is set up." : "It has no set-up, so nothing was installed.";
   const state = trouble ? `Its set-up failed:\n${indent(trouble)}` : ready;
   return `Your folder is a copy of ${of} to try things in, and nothing that you change there is kept. ${state}`;

@@ -6,7 +6,7 @@ import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { isStaffed, staffedRoles } from "../../team/roster/names.ts";
 import { ROLE_NAMES, type Role } from "../../team/roster/roles.ts";
 import type { TeamState } from "../../team/state.ts";
-import { commandLine, indent, lines, oneLine } from "../../text.ts";
+import { commandLine, indent, lines, oneLine, shownWord } from "../../text.ts";
 
 type Taskless = Pick<LaneWork, "instance" | "reasons" | "brief">;
 
@@ -80,7 +80,7 @@ export function planSection(session: Session, work: Taskless, folder: string, se
   );
 }
 
-function acceptanceLines({ state }: Session, work: Taskless): string[] {
+function acceptanceLines({ state, base, team }: Session, work: Taskless, isTrial: boolean): string[] {
   if (!isAcceptance(work)) return [];
   const briefs = state.briefs.list.filter(({ number }) =>
     work.reasons?.some(({ subject }) => subject === `brief ${number}`),
@@ -91,16 +91,22 @@ function acceptanceLines({ state }: Session, work: Taskless): string[] {
       ({ number, text, failedRounds }) =>
         `Brief ${number} (round ${failedRounds.length + 1}), in the user's words:\n${indent(text)}\n`,
     ),
+    ...(isTrial
+      ? []
+      : [
+          `Try it in a clone of your own, and give --script by its full path from ${team.project.root}:\n`,
+          `    git clone --quiet --branch ${shownWord(base.name)} ${shownWord(team.project.root)} "<a new temporary folder>"\n`,
+        ]),
     "You built none of it. Keep fresh eyes, and leave its commit messages unread. Install and start it by its own README. Do each thing that was",
     "asked for, then combine them, then try input that nobody tested: none, very much, odd characters, the same step twice.",
-    "Put what you ran in one script that exits 1 on a wrong result, run from the top of the checkout. Try it here first, then",
-    'give it in the command above, as --script accept.sh --command "sh accept.sh". The team keeps it, so it needs no task.',
+    "Put what you ran in one script that exits 1 on a wrong result, run from the top of the checkout. Try it first, then",
+    'end the `tests add` above with --script accept.sh --command "sh accept.sh". The team keeps it, so it needs no task.',
     "If it fails, the engine files the bug. For a fault that your script does not show, file it yourself and register no test:\n",
     `    teamwork task add developer "<what fails>" --bug --by ${work.instance} --body "<the input, what happened, and what should have>"`,
   ];
 }
 
-export function fixSection(session: Session, work: Taskless, folder: string): string {
+export function fixSection(session: Session, work: Taskless, folder: string, isTrial: boolean): string {
   const { instance, reasons = [] } = work;
   const brief = !isAcceptance(work) && session.state.briefs.list[(work.brief ?? 0) - 1];
   const given =
@@ -113,7 +119,7 @@ export function fixSection(session: Session, work: Taskless, folder: string): st
     given,
     reasons.map(({ message, fix }) => `- ${message}\n      ${fix}`),
     reasons.some(({ code }) => code === "task-blocked") && UNBLOCKING,
-    acceptanceLines(session, work),
+    acceptanceLines(session, work, isTrial),
     history(session, work),
     `\n${folder}`,
     "Where code or a test must be written, add a task for it, and a lane will take it:\n",

@@ -3,11 +3,14 @@ import { submissionText } from "../../delivery/review/text.ts";
 import type { Session } from "../../project/session.ts";
 import { assignmentLines, detail, findingLine } from "../../project/text/tasks.ts";
 import { expandHome } from "../../system/files/home.ts";
-import { acceptFlags } from "../../team/bar/rules.ts";
+import { acceptFlags, ceoAcceptCommand } from "../../team/bar/rules.ts";
+import { earlierChecks, earlierText } from "../../team/briefs/earlier.ts";
 import { briefRestingOn, holdsCommand } from "../../team/briefs/quick.ts";
+import { checksOn } from "../../team/briefs/scope.ts";
 import { briefOfTask } from "../../team/briefs/state.ts";
 import { decisionsOf } from "../../team/disputes/decisions.ts";
-import { findTask, replayTask } from "../../team/tasks/lookup.ts";
+import { knownTestOf } from "../../team/review/submit.ts";
+import { causeOfReturn, findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { commitFlag } from "../../team/tasks/next-step.ts";
 import { depId, openFindings, type Task } from "../../team/tasks/task.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
@@ -31,17 +34,25 @@ function decisionLines({ state }: Session, task: Task): string[] {
     .map(({ by, text }) => `Decided by ${by}: ${oneLine(text, 300)}`);
 }
 
+const MOST_EARLIER = 8;
+
 /** With no plan, there was nobody to set a criterion or a gate. */
-function quickLines({ state }: Session, task: Task, by: string): string[] {
+function quickLines(session: Session, task: Task, by: string): string[] {
+  const { state } = session;
   const brief = briefRestingOn(state, task);
   if (!brief) return [];
   const { list, waiver } = state.gates;
+  const earlier = earlierChecks(state, checksOn(session.turn())).toSorted((a, b) => b.brief.number - a.brief.number);
   return [
-    "\nThese are the user's own words, and there is no plan. Your --test becomes the criterion, so it must fail without your change.",
+    "\nThese are the user's own words, and there is no plan. Your --test becomes the criterion, so it must fail without your change, and pass in a clean checkout, where nothing is built yet.",
     `For a pure refactor, first run: ${holdsCommand(brief)}${by}`,
     ...(list.length > 0 || waiver
       ? []
       : [`The project has no gate yet. Give it one: teamwork gates add test --command "<command>"${by}`]),
+    ...(earlier.length > 0
+      ? ["Earlier briefs' checks must still pass. Name any that the user's words overturn in --outdates <ids>:"]
+      : []),
+    ...earlier.slice(0, MOST_EARLIER).map((check) => `  ${earlierText(check)}`),
   ];
 }
 
@@ -54,6 +65,8 @@ export function workSection(session: Session, lane: string, id: string, trouble?
   const brief = task.trouble ? briefOfTask(state.briefs, task) : undefined;
   const by = isSubagent ? ` --by ${lane}` : "";
   const which = ` ${id}${by}`;
+  const needsSync = task.setback && causeOfReturn(state, id) !== "review";
+  const lastTest = task.round ? knownTestOf(state, task) : undefined;
   return lines(
     `# Your assignment: ${id}\n`,
     `Goal: ${oneLine(task.title)}`,
@@ -77,8 +90,9 @@ export function workSection(session: Session, lane: string, id: string, trouble?
       ? `\nIt is yours already. Work only in ${expandHome(task.worktree)}, on ${task.branch}.`
       : `\nClaim it and get its worktree: teamwork branch start --agent ${lane} --task ${id}`,
     "\n## Finish with\n",
-    task.setback && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
+    needsSync && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
     `    teamwork selfcheck${which}${task.worktree ? commitFlag(task) : " --commit"} --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
+    lastTest && `\nWithout --test, it runs this again: ${commandLine(lastTest.command, 500)}`,
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",
     `    teamwork task handback${which} --reason "<what is wrong>" --option "<one way>" --option "<another>" --recommend "<your choice>"`,
@@ -105,8 +119,10 @@ export async function reviewSection(
     isSubagent &&
       task.worktree &&
       `The work is in ${task.worktree}. Read and run it there, and give your verdict from ${session.team.project.root}.`,
+    packet.toAccept.some(({ needs }) => needs === "ceo") &&
+      `It changes what defines a criterion, so a pass must wait until the CEO runs \`${ceoAcceptCommand(findTask(session.state, id))}\`.`,
     "\n## Finish with one of\n",
-    `    ${review} --result pass --evidence "<a command that shows it is right>"${acceptFlags(packet.toAccept)}`,
+    `    ${review} --result pass --evidence "<a command that shows it is right>"${acceptFlags(packet.toAccept.filter(({ needs }) => needs === "reviewer"))}`,
     `    ${review} --result fail --findings "<what is wrong, where, and how to see it>"`,
   );
 }

@@ -15,7 +15,10 @@ import { isTestFile, mayBeFixture, mayDisarm } from "../../team/bar/files.ts";
 import { hasBarPart } from "../../team/bar/parts.ts";
 import { mergeReaches, type Reach, reachOf } from "../../team/bar/reach.ts";
 import type { BarComparison } from "../../team/bar/state.ts";
+import { finishedBrief } from "../../team/briefs/earlier.ts";
+import { quickBriefOf } from "../../team/briefs/quick.ts";
 import type { Check, CheckRun } from "../../team/checks/run.ts";
+import { checksOf } from "../../team/criteria/rules.ts";
 import type { Assignment, Task } from "../../team/tasks/task.ts";
 import { runGates } from "../checks/gates.ts";
 import { runOnce } from "../checks/run-once.ts";
@@ -23,9 +26,13 @@ import { checksOfBase } from "../loop/facts.ts";
 import { bothTexts, swapBar } from "./swap.ts";
 
 /** A check by its name, with the run that it has had on the task's own tree if it is a gate. */
-type Named = Check & { check: string; now?: CheckRun };
+type Named = Check & Pick<Trial, "check" | "isCeos"> & { now?: CheckRun };
 
-async function checksToCompare(session: Session, task: Assignment, gateRuns: readonly CheckRun[]): Promise<Named[]> {
+async function checksToCompare(
+  session: Session,
+  task: Task & Assignment,
+  gateRuns: readonly CheckRun[],
+): Promise<Named[]> {
   const { state } = session;
   const { criteria, tests } = await checksOfBase(session);
   const gates = state.gates.list.flatMap(({ name, command }) => {
@@ -34,13 +41,12 @@ async function checksToCompare(session: Session, task: Assignment, gateRuns: rea
   });
   return [
     ...gates,
-    ...criteria.flatMap(({ id, check, script, evidence }) =>
-      [check && { check: id, command: check, script }, evidence && { check: id, command: evidence }].flatMap(
-        (each) => each || [],
-      ),
-    ),
-    // A task's check that stands in for a layer's test is replaced as the work goes on.
-    ...tests.flatMap(({ id, command, script, from }) => (from ? [] : { check: id, command, script })),
+    ...criteria.flatMap((criterion) => {
+      // A quick brief has no CEO, and its reviewer has the user's own words to judge by.
+      const isCeos = !(quickBriefOf(state, task) && finishedBrief(state, criterion.brief));
+      return checksOf(criterion).map((each) => ({ ...each, check: criterion.id, isCeos }));
+    }),
+    ...tests.map(({ id, command, script }) => ({ check: id, command, script })),
     ...(task.verify ? [{ check: "verify", command: task.verify }] : []),
   ];
 }

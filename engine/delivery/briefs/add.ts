@@ -11,14 +11,14 @@ import {
   decideBrief,
   decideWantPull,
 } from "../../team/briefs/rules.ts";
-import { branchOn } from "../../team/briefs/scope.ts";
+import { branchOn, briefsOn, hasOpenTasks } from "../../team/briefs/scope.ts";
 import type { Brief, BriefTerms } from "../../team/briefs/state.ts";
 import { oneLine, shownWord } from "../../text.ts";
 import { branchOf } from "../branches/names.ts";
 import type { Remote } from "../remote/remote.ts";
 import { recordMerges } from "./close.ts";
 
-export interface NewBrief extends Omit<BriefRequest, "from" | "commit"> {
+export interface NewBrief extends Omit<BriefRequest, "from" | "commit" | "follows"> {
   branch?: string;
 }
 
@@ -38,7 +38,7 @@ export async function addBrief(session: Session, { branch: named, ...request }: 
   if (!isNew) {
     const own = session.on(named);
     const commit = (await own.base.findTip())?.commit;
-    return recorded(own, { ...request, commit });
+    return recorded(own, { ...request, commit, follows: await briefsAtStop(own) });
   }
   if (named !== undefined) await requireFreeName(session, named, remote?.remote);
   const name = named ?? (await freeNameFor(session, request, remote?.remote));
@@ -68,6 +68,15 @@ export async function addOrResume(session: Session, request: NewBrief): Promise<
   if (!same) return addBrief(session, request);
   if (same.base && request.wantsPull) await session.on(same.base).commitIfAny(decideWantPull);
   return same;
+}
+
+/** In a conversation it is `loop` that says STOP, and that records nothing. */
+async function briefsAtStop(session: Session): Promise<number[] | undefined> {
+  const turn = session.turn();
+  const open = briefsOn(turn).flatMap(({ number, finished }) => (finished ? [] : number));
+  if (open.length === 0 || hasOpenTasks(turn)) return undefined;
+  const { verdict } = await (await import("../loop/verdict.ts")).quickVerdict(session, { base: turn.base });
+  return verdict === "STOP" ? open : undefined;
 }
 
 async function recorded(session: Session, request: BriefRequest): Promise<Brief> {

@@ -20,7 +20,9 @@ const MERGE = ["-c", "rerere.enabled=false", "merge", "--quiet", "--no-ff", "--n
 /** Takes in what has happened outside the team: a person's reverts, and new commits on what a brief was cut from. */
 export async function keepUp(session: Session): Promise<string | undefined> {
   const { team } = session;
-  const reverts = (await loweredInGit(team, session.turn(ENGINE))).filter(({ kind }) => kind === "reverted");
+  const reverts = (await loweredInGit(team, session.turn(ENGINE))).filter(
+    ({ kind, undoneBy }) => kind === "reverted" && !undoneBy,
+  );
   if (reverts.length > 0)
     await session.commit((turn) => reverts.flatMap(({ subject }) => decideReverted(turn, subject)), ENGINE);
   const turn = session.turn(ENGINE);

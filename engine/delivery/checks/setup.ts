@@ -12,9 +12,10 @@ import { gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf, isInside } from "../../system/git/locate.ts";
 import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
-import type { Preparation } from "../../team/gates/installed.ts";
-import { NO_TOOLCHAIN, setupOf } from "../../team/gates/setup.ts";
+import { isInstalled, type Preparation } from "../../team/gates/installed.ts";
+import { NO_TOOLCHAIN, type Steps, setupOf } from "../../team/gates/setup.ts";
 import { oneLine, some } from "../../text.ts";
+import { stampOf } from "./installed.ts";
 import { manifestsIn, toolchainIn } from "./manifests.ts";
 import { INSTALL_SETTINGS, isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { type CheckPlace, runAndRecord } from "./runner.ts";
@@ -32,9 +33,7 @@ export function notePreparation(checkout: string, preparation: Preparation): voi
   replaceFile(noteOf(checkout), JSON.stringify(preparation));
 }
 
-export interface SetupPlan {
-  setup: string[];
-  rebuild: string[];
+export interface SetupPlan extends Steps {
   /** Changes with the steps and with any lockfile or manifest, since a manifest that its lockfile lacks must fail. */
   key: string;
 }
@@ -94,35 +93,42 @@ export function untrackedIn(checkout: string): Promise<string[]> {
   return gitList(checkout, ["ls-files", "-z", "--others", "--directory"]);
 }
 
-/** Runs the steps in turn, and returns the run of the first that fails. */
+async function packagesIn(checkout: string): Promise<string> {
+  return stampOf(checkout, (await untrackedIn(checkout)).filter(isInstalled)).digest;
+}
+
+/** Runs the steps in turn, up to the first that fails. */
 async function runSteps(
   session: Session,
   place: CheckPlace,
-  steps: readonly string[],
+  { setup, own = [], key }: Pick<SetupPlan, "setup"> & Partial<SetupPlan>,
   task?: string,
-  key?: string,
-): Promise<CheckRun | undefined> {
+): Promise<{ failed?: CheckRun; fitsOneTree?: boolean }> {
   const { base } = session.team;
   const isLanded = session.caller.sandbox && key && (await base.findTip())?.tree === place.tree;
-  for (const [at, command] of steps.entries()) {
+  let fitsOneTree: boolean | undefined;
+  for (const [at, command] of setup.entries()) {
+    const before: string | false = own.includes(command) && !fitsOneTree && (await packagesIn(place.path));
     // Husky's install step would otherwise write the repository's git config, which every checkout shares.
     const run = await runAndRecord(
       session,
       { ...place, env: { HUSKY: "0" } },
       { purpose: "setup", command, task, installs: isLanded ? `${key} ${at}` : undefined },
     );
-    if (run.exit !== 0) return run;
+    if (run.exit !== 0) return { failed: run };
+    if (before && before !== (await packagesIn(place.path))) fitsOneTree = true;
   }
-  return undefined;
+  return { fitsOneTree };
 }
 
 /** Sets a checkout up, and returns the run that failed, if one did. */
 export async function setUp(
   session: Session,
   place: CheckPlace,
-  { setup, key }: SetupPlan,
+  plan: SetupPlan,
   task?: string,
 ): Promise<CheckRun | undefined> {
+  const { setup, key } = plan;
   if (setup.length === 0) {
     notePreparation(place.path, { key, tree: place.tree, made: [] });
     return undefined;
@@ -131,9 +137,9 @@ export async function setUp(
   const earlier = preparationOf(place.path)?.made ?? [];
   notePreparation(place.path, { made: earlier });
   const before = new Set((await untrackedIn(place.path)).filter((path) => !earlier.includes(path)));
-  const failed = await runSteps(session, place, setup, task, key);
+  const { failed, fitsOneTree } = await runSteps(session, place, plan, task);
   const made = (await untrackedIn(place.path)).filter((path) => !before.has(path));
-  notePreparation(place.path, failed ? { made } : { key, tree: place.tree, made });
+  notePreparation(place.path, failed ? { made } : { key, tree: place.tree, made, fitsOneTree });
   return failed;
 }
 
@@ -146,7 +152,7 @@ export async function rebuild(
   task?: string,
 ): Promise<{ failed?: CheckRun; isEnough: boolean }> {
   notePreparation(place.path, { made });
-  const failed = await runSteps(session, place, plan.rebuild, task);
+  const { failed } = await runSteps(session, place, { setup: plan.rebuild }, task);
   const isEnough = failed !== undefined || made.every((each) => existsSync(join(place.path, each)));
   if (isEnough) notePreparation(place.path, { key: plan.key, tree: place.tree, rebuilt: true, made });
   return { failed, isEnough };

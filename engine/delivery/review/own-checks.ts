@@ -1,9 +1,8 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import type { Revision } from "../../system/git/revisions.ts";
-import { briefRestingOn, provesNoChange } from "../../team/briefs/quick.ts";
+import { briefRestingOn } from "../../team/briefs/quick.ts";
 import { type Answer, gateFor, needsWorktree } from "../../team/checks/reuse.ts";
-import type { Check, CheckRun } from "../../team/checks/run.ts";
+import type { Check } from "../../team/checks/run.ts";
 import { selfcheckCommand } from "../../team/tasks/next-step.ts";
 import type { Assignment, Task } from "../../team/tasks/task.ts";
 import { some } from "../../text.ts";
@@ -63,20 +62,7 @@ export async function runChecks(
     const own = { ...asked, checkKey, ...(isTest && attach(session, place.path, request)) };
     runs.push(await runEvidence(session, asked, origins, () => runAndRecord(session, place, own)));
   }
-  return { runs: [...runs, ...gates], inWorktree };
-}
-
-/** For the task of a quick brief, whose check is to be the criterion. Its author learns now what STOP would find. */
-export async function requireProvesChange(
-  session: Session,
-  task: Task,
-  today: Revision,
-  passing: CheckRun,
-  { command }: Check,
-): Promise<void> {
-  const brief = briefRestingOn(session.state, task);
-  if (!brief) return;
-  const { tryAtStart } = await import("../bar/at-start.ts");
-  const atStart = await tryAtStart(session, { command }, { brief: brief.number, today, passing });
-  if (!atStart.failed) throw provesNoChange(brief, command, atStart);
+  // A check that is a gate has the run that the gate has just had.
+  const told = runs.map((each) => ({ ...each, cached: (gates.find(({ run }) => run === each.run) ?? each).cached }));
+  return { runs: [...told, ...gates], inWorktree };
 }

@@ -3,8 +3,9 @@ import type { Session } from "../../project/session.ts";
 import { statusOf } from "../../system/git/changes.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
 import { maskAddresses } from "../../system/secrets/mask.ts";
-import { briefRestingOn } from "../../team/briefs/quick.ts";
-import type { Answer } from "../../team/checks/reuse.ts";
+import { withOutdated } from "../../team/briefs/earlier.ts";
+import { quickBriefOf } from "../../team/briefs/quick.ts";
+import { type Answer, needsWorktree } from "../../team/checks/reuse.ts";
 import { failedRuns } from "../../team/checks/run.ts";
 import { RED_BASE, repairOf } from "../../team/gates/base.ts";
 import { decideCheck, decideCheckFailed, decideSubmit, knownTestOf } from "../../team/review/submit.ts";
@@ -22,7 +23,7 @@ import { type Evidence, requireRevision } from "../checks/evidence.ts";
 import { gateBase } from "../checks/red-base.ts";
 import { runFailure } from "../checks/runner.ts";
 import { requireSound } from "../checks/soundness.ts";
-import { requireProvesChange, runChecks } from "./own-checks.ts";
+import { runChecks } from "./own-checks.ts";
 import { type Work, workOf } from "./work.ts";
 
 export interface SelfcheckRequest extends RunOptions {
@@ -31,6 +32,8 @@ export interface SelfcheckRequest extends RunOptions {
   test?: Evidence;
   /** For a bug that is not reproduced yet: `test` is to do that too. */
   reproduces?: boolean;
+  /** For a quick brief: the earlier briefs' checks that are meant to fail from now on. */
+  outdates?: string[];
   unverified?: string[];
 }
 
@@ -72,7 +75,7 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
       throw runFailure(
         "selfcheck-failed",
         `${id} failed its self-check, and is back in doing.`,
-        `Fix it, and run \`${selfcheckCommand(task)}\`.${await adviceOnBase(session, task, work, runs)} ${wayOut(task)}`,
+        `Fix it, and run \`${selfcheckCommand(task)}\`.${adviceOnBuild(work, runs, checked.inWorktree)}${await adviceOnBase(session, task, work, runs)} ${wayOut(task)}`,
         runs,
       );
     }
@@ -81,15 +84,24 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
       submission: { from = "" },
     } = work;
     if (revision) await requireUnmoved(task, work.place.path, revision);
-    if (revision && test && runs[0]) await requireProvesChange(session, task, revision, runs[0], test);
+    const quick = revision && quickBriefOf(session.state, task) && (await import("./quick.ts"));
+    const provesChange = quick && test && runs[0] && (await quick.provesChange(session, task, revision, runs[0], test));
+    const outdated = quick ? await quick.outdatedBy(session, task, revision, { ...request, since }) : [];
     // A command that is kept to run again cannot have its addresses masked, so only a criterion may have one.
-    const isKept = test && (maskAddresses(test.command) === test.command || briefRestingOn(session.state, task));
+    const isKept = test && (maskAddresses(test.command) === test.command || provesChange);
     const written = work.ignored?.written ?? [];
     submission = {
       ...work.submission,
-      bar: revision && (await measureBar(session, task, { from, revision }, runs)),
+      bar: revision && withOutdated(await measureBar(session, task, { from, revision }, runs), outdated),
       ignored: written.length > 0 ? written.slice(0, 20) : undefined,
-      test: test && isKept ? { command: test.command, inWorktree: checked.inWorktree || undefined } : undefined,
+      test:
+        test && isKept
+          ? {
+              command: test.command,
+              inWorktree: checked.inWorktree || undefined,
+              provesChange: provesChange || undefined,
+            }
+          : undefined,
       artifacts: work.submission.artifacts ?? runs.find((run) => run.artifacts)?.artifacts,
       note,
       runs: [...new Set(runs.map(({ run }) => run))],
@@ -109,6 +121,13 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
     ...unverifiedEvents(id, request.unverified, note),
   ]);
   return runs;
+}
+
+function adviceOnBuild({ ignored }: Work, runs: readonly Answer[], inWorktree: boolean): string {
+  const lacking = [...(ignored?.built ?? []), ...(ignored?.written ?? [])];
+  return !inWorktree && needsWorktree(lacking) && failedRuns(runs).some(({ purpose }) => purpose === "selfcheck")
+    ? ` Your --test ran in a clean checkout, which lacks ${some(lacking)}. If it needs a build, begin it with that.`
+    : "";
 }
 
 /** Every branch cut from a red base fails here, so no landing would ever come to notice it and file its repair. */

@@ -23,14 +23,16 @@ function termsOf({ caller }: Session, { key }: SetupPlan): string {
   return sha256(JSON.stringify([key, caller.sandbox !== undefined, process.version]));
 }
 
-function keptFor(session: Session, plan: SetupPlan): KeptInstall | undefined {
+function keptFor(session: Session, place: CheckPlace, plan: SetupPlan): KeptInstall | undefined {
   const kept = keptInstall(shelfOf(session.team));
-  return kept?.terms === termsOf(session, plan) ? kept : undefined;
+  const { fitsOneTree, tree } = kept?.contents?.preparation ?? {};
+  return kept?.terms === termsOf(session, plan) && (!fitsOneTree || tree === place.tree) ? kept : undefined;
 }
 
 /** Only landed code may decide what other tasks get. The set-up's key does not cover what is in submodules. */
 async function isToBeKept(session: Session, place: CheckPlace, plan: SetupPlan): Promise<boolean> {
-  if (plan.setup.length === 0 || keptFor(session, plan) || existsSync(join(place.path, ".gitmodules"))) return false;
+  if (plan.setup.length === 0 || keptFor(session, place, plan) || existsSync(join(place.path, ".gitmodules")))
+    return false;
   return (await session.base.findTip())?.tree === place.tree;
 }
 
@@ -74,7 +76,7 @@ async function setUpFromCopy(
   plan: SetupPlan,
   task: string,
 ): Promise<{ failed?: CheckRun } | undefined> {
-  const [shelf, kept] = [shelfOf(session.team), keptFor(session, plan)];
+  const [shelf, kept] = [shelfOf(session.team), keptFor(session, place, plan)];
   const needed = kept?.contents ? afterCopy(kept.contents.preparation, place, plan) : "all";
   if (!kept?.contents || needed === "all") return undefined;
   const { made } = kept.contents.preparation;
@@ -82,7 +84,7 @@ async function setUpFromCopy(
   notePreparation(place.path, { made });
   if (!(await takeInstall(shelf, kept, place.path))) return undefined;
   if (needed === "none") {
-    notePreparation(place.path, { key: plan.key, tree: place.tree, made });
+    notePreparation(place.path, { ...kept.contents.preparation, tree: place.tree });
     return {};
   }
   const { failed, isEnough } = await rebuild(session, place, plan, made, task);
@@ -104,7 +106,7 @@ export async function setUpWarm(
   const installed =
     (await isToBeKept(session, place, plan)) &&
     (await withLock([session.team.paths.lock("Install")], INSTALLER_SILENCE_MS, async () =>
-      keptFor(session, plan) ? undefined : { failed: await installForAll(session, place, plan, task) },
+      keptFor(session, place, plan) ? undefined : { failed: await installForAll(session, place, plan, task) },
     ));
   const outcome = installed || (await setUpFromCopy(session, place, plan, task));
   return outcome ? outcome.failed : setUpAndKeep(session, place, plan, task);

@@ -68,6 +68,8 @@ export function changesUnderGate(reach: Reach, changes: readonly BarChange[]): B
 export interface Trial {
   check: string;
   reach: Reach;
+  /** Only the CEO may accept that it asks less. */
+  isCeos?: boolean;
   /** The changes that may bear on it. */
   changes: BarChange[];
   /** For a gate: on the commit that the task began from. */
@@ -116,7 +118,7 @@ export function compareBar(changes: readonly BarChange[], trials: readonly Trial
     if (why === undefined) continue;
     lowerings.push({ check: trial.check, why, run: trial.old?.run });
     for (const change of trial.changes.length > 0 ? trial.changes : [fewer])
-      needs.set(change, trial.check.startsWith("AC-") ? "ceo" : (needs.get(change) ?? "reviewer"));
+      needs.set(change, trial.isCeos ? "ceo" : (needs.get(change) ?? "reviewer"));
   }
   return { changes: [...needs].map(([change, who]) => ({ ...change, needs: who })), lowerings };
 }

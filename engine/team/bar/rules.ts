@@ -82,7 +82,7 @@ export function requireBarAccepted({ state, by }: Turn, id: string, accepting: r
   if (forCeo.length > 0)
     throw loweredBar(
       task,
-      `That defines a criterion, so only the CEO can accept it. Wait for that, or run \`${fail}\`.`,
+      `That defines a criterion, so only the CEO can accept it. It waits until the CEO runs \`${ceoAcceptCommand(task)}\`. To fail it, run \`${fail}\`.`,
       forCeo,
     );
   if (forReviewer.length > 0)

@@ -2,8 +2,11 @@
 export interface BarChange {
   path: string;
   what: "test" | "settings" | "script";
-  /** `extended`: it only gained something. `fewer` stands for tests that no longer run, though no such file changed. */
-  how: "added" | "extended" | "changed" | "deleted" | "fewer";
+  /**
+   * `extended`: it only gained something. `fewer` stands for tests that no longer run, though no such file changed, and
+   * `outdated` for an earlier brief's criterion or test, whose id is then the path.
+   */
+  how: "added" | "extended" | "changed" | "deleted" | "fewer" | "outdated";
   /** Names what it has become, so that an acceptance outlasts a round only if that stays. */
   blob: string;
   /** For a manifest: the scripts that it changes. */

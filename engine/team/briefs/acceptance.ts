@@ -14,6 +14,7 @@ import type { Task } from "../tasks/task.ts";
 import { WHOLE_PROJECT } from "../tests/matrix.ts";
 import type { Test } from "../tests/state.ts";
 import type { Turn } from "../turn.ts";
+import { briefAfter } from "./earlier.ts";
 import { findBrief } from "./lookup.ts";
 import { briefsOn, hasOpenTasks } from "./scope.ts";
 
@@ -88,7 +89,7 @@ export function decideFaultFound(turn: Turn): { brief?: number; events: TeamEven
 /** A brief's acceptance test has failed on the base. A script of its own stays out of the task, whose author has not seen it. */
 export function decideAcceptanceFailed(turn: Turn, test: Test, run: string, output: string): TeamEvent[] {
   const brief = briefsOn(turn).find(({ acceptance }) => acceptance === test.id);
-  if (!brief || brief.reverted) return [];
+  if (!brief || brief.reverted || briefAfter(turn.state, brief.number)) return [];
   const filed = decideTroubleTask(turn, {
     role: "developer",
     priority: "P1",

@@ -14,6 +14,7 @@ export interface BriefRequest extends Omit<BriefTerms, "quick"> {
   isQuick?: boolean;
   needsApproval?: boolean;
   wantsPull?: boolean;
+  follows?: number[];
   /** The branch that `turn.base` is to be cut from, where it is new. */
   from?: string;
   /** The commit that its work starts from, if there is one. */

@@ -58,7 +58,8 @@ export interface Brief extends BriefTerms {
 }
 
 export type BriefEvent =
-  | ({ type: "brief.added"; brief: number; base?: string; needsApproval?: boolean } & BriefTerms)
+  /** It `follows` the briefs that stood at STOP when it came, though no supervisor had reported that. */
+  | ({ type: "brief.added"; brief: number; base?: string; needsApproval?: boolean; follows?: number[] } & BriefTerms)
   /** The base's commit before any of its work. */
   | { type: "brief.began"; brief: number; commit: string }
   | { type: "brief.changed"; brief: number; text: string; digest: string }
@@ -114,10 +115,11 @@ export function briefOfTask({ list }: Briefs, task: { brief?: number }, seq = In
 export const briefs: Slice<Briefs> = {
   initial: () => ({ list: [], starts: {}, refactors: {}, stoppedAt: 0, baseChangedAt: 0 }),
   on: {
-    "brief.added": ({ list, stoppedAt }, { type: _, brief: number, needsApproval, ...terms }, { at, seq }) => {
+    "brief.added": ({ list, stoppedAt }, { type: _, brief: number, needsApproval, follows, ...terms }, { at, seq }) => {
       const beside = list.filter(({ base, finished, closed }) => base === terms.base && !finished && !closed);
       const since = Math.min(stoppedAt, ...beside.map((each) => each.since));
       const plan = needsApproval ? { round: 0 } : undefined;
+      for (const brief of beside) brief.finished = follows?.includes(brief.number) || undefined;
       list.push({ number, ...terms, at, seq, since, plan, landings: 0, authors: [], failedRounds: [] });
     },
     "branch.cut": (state, { base, briefs: moved = [] }) => moved.map((number) => change(state, number, { base })),

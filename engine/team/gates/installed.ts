@@ -7,6 +7,8 @@ export interface Preparation {
   /** The tree that the set-up, or the last rebuild, saw. */
   tree?: string;
   rebuilt?: boolean;
+  /** A step of the project's own wrote among the packages, from files that nobody has named. */
+  fitsOneTree?: boolean;
   /** The untracked paths that the set-up made. */
   made: string[];
   /** For the engine's own checkouts: a digest of all that is in those, and the tools' caches that were there from the start. */
@@ -42,6 +44,7 @@ export function setUpNeeded(
   const isSameTree = known.tree === wanted.tree;
   if (wanted.fromNothing) return isSameTree && !known.rebuilt ? "none" : "all";
   if (isSameTree) return "none";
+  if (known.fitsOneTree) return "all";
   if (wanted.canRebuild) return "rebuild";
   return known.made.every(isInstalled) ? "none" : "all";
 }

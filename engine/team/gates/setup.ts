@@ -36,6 +36,16 @@ const DETECTED = [
   /^(uv sync --frozen|POETRY_VIRTUALENVS_IN_PROJECT=true env -u VIRTUAL_ENV poetry install|python3 -m venv \.venv && \.venv\/bin\/pip install -q( -r requirements(-dev)?\.txt)+)$/,
 ];
 
+/** What these install depends only on manifests and lockfiles, but for the scripts that a rebuild runs again. */
+const INSTALL =
+  /^(\w+=\S* |env -u \w+ )*(cd \S+$|corepack |yarn( -|$)|(npm|pnpm|yarn|bun|bundle|poetry|composer|pipenv|pdm) (ci|i|install)\b|uv (sync|venv|pip)\b|(\S+ -m |\S*\/)?(pip3? install|venv)\b|(go mod|cargo) (vendor|download|fetch)\b)/;
+
+function onlyInstalls(step: string): boolean {
+  return step
+    .split(/&&|\|\||;/)
+    .every((part) => INSTALL.test(part.replace(/^[\s({]+/, "").trim()) || /^[\s)}]*$/.test(part));
+}
+
 export function manifestNeededBy(command: string): string | undefined {
   return NEEDS.find(([pattern]) => pattern.test(command.trim()))?.[1];
 }
@@ -56,16 +66,16 @@ export function detectsSetup({ Worktree }: Settings, { setupReplaced }: Gates): 
   return Worktree.Setup === "" && !setupReplaced;
 }
 
+export interface Steps extends Omit<Toolchain, "gates"> {
+  /** The steps that may read any file, and that no `Worktree.Rebuild` answers for. */
+  own: string[];
+}
+
 /**
  * What sets up a checkout that has these manifests, and what refreshes it for another tree. With no `Worktree.Setup`,
  * that is what its manifests call for, unless the CEO's steps already install them.
  */
-export function setupOf(
-  settings: Settings,
-  gates: Gates,
-  found: Toolchain,
-  has: (manifest: string) => boolean,
-): Omit<Toolchain, "gates"> {
+export function setupOf(settings: Settings, gates: Gates, found: Toolchain, has: (manifest: string) => boolean): Steps {
   const { Rebuild } = settings.Worktree;
   const given = givenSteps(settings, gates);
   const installs = (step: string): string | undefined =>
@@ -81,9 +91,13 @@ export function setupOf(
     : [];
   const isThere = (name: string): boolean => has(name) || (name === "pyproject.toml" && has("setup.py"));
   const canRun = (step: string): boolean => [manifestNeededBy(step) ?? []].flat().every(isThere);
+  const setup = [...detected, ...following].filter(canRun);
+  const runsScripts = setup.some((step) => installs(step) === "package.json" && !step.includes("--ignore-scripts"));
+  const answered = Rebuild === "" ? [] : [settings.Worktree.Setup].flat();
   return {
-    setup: [...detected, ...following].filter(canRun),
-    rebuild: (Rebuild === "" ? (detected.length > 0 ? found.rebuild : []) : [Rebuild]).filter(canRun),
+    setup,
+    rebuild: (Rebuild === "" ? (detected.length > 0 || runsScripts ? found.rebuild : []) : [Rebuild]).filter(canRun),
+    own: setup.filter((step) => !onlyInstalls(step) && ![...found.setup, ...answered].includes(step)),
   };
 }
 

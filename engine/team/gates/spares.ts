@@ -16,9 +16,12 @@ export function sparesWanted(unstarted: number): number {
 }
 
 /** Only packages are copied. What else a set-up made may be particular to its checkout, so it is always made again. */
-export function copiedPart({ key, tree, made }: Preparation): { paths: string[]; preparation: Preparation } {
+export function copiedPart({ key, tree, made, fitsOneTree }: Preparation): {
+  paths: string[];
+  preparation: Preparation;
+} {
   const paths = made.filter(isInstalled);
-  return { paths, preparation: { key, made, tree: paths.length === made.length ? tree : undefined } };
+  return { paths, preparation: { key, made, fitsOneTree, tree: paths.length === made.length ? tree : undefined } };
 }
 
 /** What a checkout still needs once it has that part. A set-up that made nothing has its effect somewhere else. */

@@ -1,5 +1,6 @@
 import { refusal } from "../../failure.ts";
 import { acceptanceByReview } from "../briefs/acceptance.ts";
+import { removalsOf } from "../briefs/earlier.ts";
 import { criterionOfQuick } from "../briefs/quick.ts";
 import { briefsOn, isOn } from "../briefs/scope.ts";
 import type { CheckRun } from "../checks/run.ts";
@@ -87,6 +88,7 @@ export function decideLanded(
       check: mergeCommit ? checkOfLanded(task) : undefined,
     }),
     ...(task.reverts ? decideReverted(turn, task.reverts) : []),
+    ...removalsOf(turn.state, task),
     ...criterionOfQuick(turn.state, task, taken),
     ...acceptanceByReview(turn, task, passes.at(-1)?.acceptanceTest, taken),
   ];

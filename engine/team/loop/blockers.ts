@@ -11,6 +11,7 @@ import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { type Backlog, collision, tasksIn } from "../tasks/backlog.ts";
 import { landsAfter, unmetDep } from "../tasks/deps.ts";
+import { causeOfReturn } from "../tasks/lookup.ts";
 import { type NextStep, nextStep, syncCommand } from "../tasks/next-step.ts";
 import { depId, isInProgress, type Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
@@ -25,9 +26,7 @@ export interface Blocker extends NextStep {
 
 /** A self-check does not look at the base, so without a sync the work would be reviewed again only to conflict again. */
 function mustSync(state: TeamState, { id, status, setback, branch }: Task): boolean {
-  if (status !== "doing" || !setback || !branch) return false;
-  const last = state.past(id).findLast(({ event }) => /^task\.(returned|synced)$/.test(event.type))?.event;
-  return last?.type === "task.returned" && last.cause === "conflict";
+  return status === "doing" && Boolean(setback && branch) && causeOfReturn(state, id) === "conflict";
 }
 
 /** The task's ordinary step. If a red line stops the lane that it falls to, another of that role gets it. */

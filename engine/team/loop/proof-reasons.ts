@@ -1,4 +1,5 @@
 import { oneLine, shellWord, some } from "../../text.ts";
+import { maybeOutdated } from "../briefs/earlier.ts";
 import { isPlanned } from "../briefs/quick.ts";
 import { briefsWithNoFailure, refactorQuestion } from "../briefs/rules.ts";
 import { baseOfBrief, briefFlag, briefsOn, checksOn, hasOpenTasks, isAtRest } from "../briefs/scope.ts";
@@ -64,6 +65,7 @@ function criterionReason(turn: Turn, criterion: Criterion, standing: keyof typeo
   if (standing !== "failed") return about(is, VERIFY);
   return {
     ...about(is, `teamwork task add ${owner} "Make ${id} pass"${briefFlag(turn)}`),
+    ...maybeOutdated(turn.state, `${id} ${is}`, `teamwork criteria rm ${id}`, criterion.brief),
     ...afterRevert(turn, `${id} ${is}`, `teamwork criteria rm ${id} --reason "Its work was reverted."`),
     ...fixAwaitsPerson(turn, (task) => task.role === owner || mentions(task.title, id)),
   };

@@ -1,5 +1,6 @@
 import { shownWord } from "../../text.ts";
 import { acceptanceReasons } from "../briefs/acceptance.ts";
+import { maybeOutdated } from "../briefs/earlier.ts";
 import { briefFlag, checksOn, hasOpenTasks, isAtRest, isOn } from "../briefs/scope.ts";
 import { standingOf } from "../checks/run.ts";
 import { coverOf, laneFor } from "../roster/names.ts";
@@ -67,6 +68,7 @@ function testReason(turn: Turn, test: Test, fingerprint: string | undefined): Re
     ...about,
     message: `${message}${better ?? ""}`,
     fix: `teamwork task add developer "Make ${subject} pass"${briefFlag(turn)}`,
+    ...maybeOutdated(turn.state, message, `teamwork tests rm ${subject}`, test.brief ?? test.serves),
     ...(afterRevert(turn, message, remove("Its work was reverted.")) ??
       fixAwaitsPerson(turn, ({ title }) => mentions(title, subject))),
   };

@@ -14,6 +14,8 @@ export interface LoweredBar {
   message: string;
   /** The command that it is about, as it stood. */
   command?: string;
+  /** For a reverted landing: the later task that undid it, if it was not the person. */
+  undoneBy?: string;
 }
 
 type Told = LoweredBar | LoweredBar[];
@@ -45,23 +47,27 @@ function ofClosedTask(state: TeamState, seq: number, event: EventOf<"task.closed
   if (event.reverts) return [];
   const { submission, accepted = [] } = replayTask(state, subject, seq) ?? {};
   const { changes = [], lowerings = [] } = submission?.bar ?? {};
+  // The removal of such a check tells all of it.
+  const outdated = changes.flatMap(({ path, how: done }) => (done === "outdated" ? path : []));
   const free = changes.filter(({ needs }) => !needs).map(({ path, how: done }) => `${done} ${path}`);
   const lowered = changes.flatMap(({ path, blob, how: done, needs }): Told => {
     const { by, reason: why } = accepted.findLast((each) => each.path === path && each.blob === blob) ?? {};
     const did = done === "fewer" ? "runs fewer tests" : `${done} ${path}`;
-    return needs
+    return needs && done !== "outdated"
       ? { kind: "accepted", subject, message: `The task ${named} ${did}, and ${by} accepted that${because(why)}` }
       : [];
   });
   return [
     ...lowered,
-    ...lowerings.map(
-      ({ check, why }): LoweredBar => ({
-        kind: "accepted",
-        subject,
-        message: `With ${subject}, ${check} asks less: ${why}`,
-      }),
-    ),
+    ...lowerings
+      .filter(({ check }) => !outdated.includes(check))
+      .map(
+        ({ check, why }): LoweredBar => ({
+          kind: "accepted",
+          subject,
+          message: `With ${subject}, ${check} asks less: ${why}`,
+        }),
+      ),
     ...(free.length > 0
       ? [
           {

@@ -20,6 +20,7 @@ export function loweredOnBase(state: TeamState, commits: readonly BaseCommit[]):
   const landings = new Map(
     closedTasks(state).flatMap(({ event }) => (event.approval ? [[event.approval.hash, event] as const] : [])),
   );
+  const landingOf = ({ cites }: Pick<BaseCommit, "cites">) => cites.map((hash) => landings.get(hash)).find(Boolean);
   const latest = new Map(commits.flatMap(({ files }) => files.map(({ path, after }) => [path, after] as const)));
   // From the newest back, so that a revert that was itself reverted undoes nothing.
   const reverted = new Set<string>();
@@ -29,15 +30,19 @@ export function loweredOnBase(state: TeamState, commits: readonly BaseCommit[]):
 
   return commits.flatMap(({ commit, message, cites, files, isUpdate }): LoweredBar | LoweredBar[] => {
     if (isUpdate) return [];
-    const landing = cites.map((hash) => landings.get(hash)).find(Boolean);
+    const landing = landingOf({ cites });
     if (landing?.reverts) return [];
     if (landing) {
       const isThere = files.every(({ path, after }) => latest.get(path) === after);
       const isUndone =
         state.landed.reverted.includes(landing.task) ||
         (!isThere && (reverted.has(commit) || files.every(({ path, before }) => latest.get(path) === before)));
-      const what = `The landing of ${landing.task} (${oneLine(landing.title, 80)}) was reverted, and is not delivered`;
-      return isUndone ? { kind: "reverted", subject: landing.task, message: what } : [];
+      if (!isUndone) return [];
+      const last = commits.findLast((each) => each.files.some(({ path }) => path === files[0]?.path));
+      const undoing = state.landed.reverted.includes(landing.task) ? undefined : last && landingOf(last);
+      const undoneBy = undoing && !undoing.reverts && !reverted.has(commit) ? undoing.task : undefined;
+      const what = `The landing of ${landing.task} (${oneLine(landing.title, 80)}) was ${undoneBy ? `undone by ${undoneBy}` : "reverted"}, and is not delivered`;
+      return { kind: "reverted", subject: landing.task, message: what, ...(undoneBy && { undoneBy }) };
     }
     const tests = files.flatMap(({ path, before }) =>
       /[^0]/.test(before) && (isTestFile(path) || isRunnerSettings(path)) ? path : [],

@@ -64,3 +64,9 @@ export function taskOfPr(state: TeamState, pr: string): string {
   if (event?.type === "task.submitted") return event.task;
   throw cannotAnswer("unknown-pr", `There is no pull request ${pr}.`, "Run `teamwork pr list --all`.");
 }
+
+/** Why the task last came back to its author, unless its branch has been synced since. */
+export function causeOfReturn(state: TeamState, id: string): EventOf<"task.returned">["cause"] | undefined {
+  const last = state.past(id).findLast(({ event }) => /^task\.(returned|synced)$/.test(event.type))?.event;
+  return last?.type === "task.returned" ? last.cause : undefined;
+}

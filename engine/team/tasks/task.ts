@@ -65,8 +65,8 @@ export interface Submission {
   bar?: BarComparison;
   /** What its worktree holds that git ignores, and that is neither installed nor built. */
   ignored?: string[];
-  /** Its author's check. One that ran `inWorktree` may have needed files that git ignores. */
-  test?: { command: string; inWorktree?: boolean };
+  /** Its author's check. One that ran `inWorktree` may have needed files that git ignores. One that `provesChange` failed where its quick brief began. */
+  test?: { command: string; inWorktree?: boolean; provesChange?: boolean };
   note: string;
   runs: string[];
 }

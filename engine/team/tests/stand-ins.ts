@@ -1,3 +1,4 @@
+import { finishedBrief } from "../briefs/earlier.ts";
 import { baseOfBrief, checksOn, hasOpenTasks, isAtRest, isCarried, type Scope } from "../briefs/scope.ts";
 import { briefOfTask } from "../briefs/state.ts";
 import type { TeamEvent } from "../events.ts";
@@ -32,7 +33,7 @@ export function standInFor(scope: Scope, holds: readonly number[], { area, layer
   return best && { layer, areas: [area ?? WHOLE_PROJECT], command: best.command, from: best.from, serves: best.serves };
 }
 
-/** The stand-ins that a test in this layer and these areas makes needless. One that another branch rests on stays. */
+/** The stand-ins that a test in this layer and these areas makes needless. One that another branch or an earlier STOP rests on stays. */
 export function standInsUnder(scope: Scope, { layer, areas }: { layer: Layer; areas: string[] }): Test[] {
   const { testing, briefs } = scope.state;
   const isOfOtherBase = (number = 0): boolean =>
@@ -42,18 +43,15 @@ export function standInsUnder(scope: Scope, { layer, areas }: { layer: Layer; ar
       test.from &&
       test.layer === layer &&
       test.areas.every((area) => area === WHOLE_PROJECT || areas.includes(area)) &&
-      !isOfOtherBase(test.serves),
+      !isOfOtherBase(test.serves) &&
+      (test.proof?.passed === false || !finishedBrief(scope.state, test.serves)),
   );
 }
 
 /** They are registered once nothing more is to land, so that most landings cost nothing for it. */
 export function standInsDue(scope: Scope, holds: readonly number[] = []): TestTerms[] {
   if (hasOpenTasks(scope) || isAtRest(scope)) return [];
-  const { tests } = checksOn(scope, holds);
-  const registered = tests.filter(({ from }) => !from);
-  return gapsOf(scope.state, registered)
-    .flatMap((gap) => standInFor(scope, holds, gap) ?? [])
-    .filter(({ from }) => !tests.some((test) => test.from === from));
+  return gapsOf(scope.state, checksOn(scope, holds).tests).flatMap((gap) => standInFor(scope, holds, gap) ?? []);
 }
 
 export function decideStandIns(scope: Scope, holds: readonly number[] = []): TeamEvent[] {
@@ -61,6 +59,5 @@ export function decideStandIns(scope: Scope, holds: readonly number[] = []): Tea
     type: "test.added",
     test: formatId("TS", (scope.state.ids.TS ?? 0) + at + 1),
     ...terms,
-    replaces: standInsUnder(scope, terms).map(({ id }) => id),
   }));
 }

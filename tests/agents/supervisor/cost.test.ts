@@ -13,7 +13,7 @@ test("one task takes three runs, a quick one two, and a branch that a kill left 
   project.git("branch", branch, project.events("task.submitted")[0].commit);
   const { report } = await project.supervise(0, "--quick", "Add a till");
   expect(kinds(project).slice(3)).toEqual(["developer-1 work", "reviewer-1 review"]);
-  expect(report).toMatch(/Add a till\): failed at \w+, passes at.*unit, the check of T-0002\): passes/s);
+  expect(report).toMatch(/Add a till\): failed at \w+, passes at.*unit, the check of T-0001\): passes/s);
   expect(project.git("branch", "--list", "teamwork/*")).toBe("");
 });
 

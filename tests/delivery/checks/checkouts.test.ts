@@ -32,7 +32,9 @@ test("in npm workspaces each checkout loads its own packages, built from its own
 test("clean checkouts are reused until the lockfile changes, and neither set-up nor links count as changes", async () => {
   const project = await team({ files: { "yarn.lock": "1\n" } });
   project.write(".env", "A=1\n");
-  project.configure({ Worktree: { Setup: "mkdir -p vendor && cp yarn.lock vendor", Symlinks: [".env"] } });
+  project.configure({
+    Worktree: { Setup: "mkdir -p vendor && cp yarn.lock vendor", Rebuild: "true", Symlinks: [".env"] },
+  });
   await project.ok(
     "gates",
     "add",
@@ -40,7 +42,7 @@ test("clean checkouts are reused until the lockfile changes, and neither set-up 
     "--command",
     "cmp yarn.lock vendor/yarn.lock && grep A .env && mkdir litter",
   );
-  const setups = () => project.events("run.recorded").filter(({ purpose }) => purpose === "setup").length;
+  const setups = () => project.events("run.recorded").filter(({ command }) => command.startsWith("mkdir")).length;
   await project.ok("gates", "run");
   project.commit({ "a.txt": "" });
   await project.ok("gates", "run");
@@ -165,7 +167,7 @@ test.each([
 
 test("STOP takes a set-up of the very tree, though landings reuse an earlier one", async () => {
   const project = await team({ files: { "yarn.lock": "1\n", "needed.txt": "" } });
-  project.configure({ Worktree: { Setup: "mkdir -p vendor && cp needed.txt vendor" } });
+  project.configure({ Worktree: { Setup: "mkdir -p vendor && cp needed.txt vendor", Rebuild: "true" } });
   await project.ok("gates", "add", "test", "--command", "test -e vendor/needed.txt");
   await project.ok("gates", "run");
   project.git("rm", "-q", "needed.txt");

@@ -44,3 +44,11 @@ test.each([
 test("spares are bounded, however many tasks wait", () => {
   expect([0, 3, 200].map(sparesWanted)).toEqual([2, 3, 4]);
 });
+
+test("what a step of the project's own writes among the packages is made again for another tree", async () => {
+  const project = await installing({ Setup: `${INSTALL} && cp src/a.txt node_modules` });
+  await project.begin();
+  project.commit({ "src/a.txt": "later\n" });
+  const { worktree } = await project.begin();
+  expect(project.read(join(worktree, "node_modules/a.txt"))).toBe("later\n");
+});
