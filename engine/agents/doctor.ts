@@ -1,10 +1,11 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { redOn } from "../delivery/checks/day-one.ts";
 import { detectToolchain } from "../delivery/checks/detect.ts";
 import { unlinkedEnvNotes } from "../delivery/checks/setup.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { asFailure, refusal } from "../failure.ts";
-import type { Caller } from "../project/session.ts";
+import { type Caller, Session } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
 import { worktreeRoot } from "../project/worktrees.ts";
 import { verifyWithManifest } from "../records/audit/verify.ts";
@@ -13,9 +14,13 @@ import { missingIdentity } from "../system/git/commit.ts";
 import { git } from "../system/git/git.ts";
 import { findProgram } from "../system/process/programs.ts";
 import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
+import type { CheckRun } from "../team/checks/run.ts";
+import { cureOf } from "../team/gates/cures.ts";
+import { redText } from "../team/gates/day-one.ts";
 import type { Gate } from "../team/gates/state.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { rosterWarnings } from "../team/roster/staffing.ts";
+import { ENGINE } from "../team/turn.ts";
 import { count, shellWord } from "../text.ts";
 import { findHost } from "./hosts/find.ts";
 import { checkHost, requireVersion } from "./hosts/version.ts";
@@ -114,6 +119,21 @@ async function gateChecks({ project, state }: Team, missing: readonly GateClass[
   return [manifests, ...(names ? [{ name: "gates", status: "ok", message: names } as const] : []), ...absent];
 }
 
+/** As `run` does before any agent starts, but in no sandbox. A gate that has passed on this tree is not run again. */
+async function baseChecks(session: Session): Promise<Check[]> {
+  const tip = await session.base.findTip();
+  if (!tip) return [];
+  let red: CheckRun[] = [];
+  const checkout = await check("checkout", async () => {
+    red = await redOn(session, tip);
+    return `${session.base.name} can be checked out${red.length > 0 ? "" : ", and nothing fails on it"}`;
+  });
+  const failing = red.map((run): Check => {
+    return { name: run.gate ? "gates" : "set-up", status: "fail", message: redText(run), hint: cureOf(run) };
+  });
+  return [checkout, ...failing];
+}
+
 async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Check[]> {
   const { base, state } = team;
   const checks = await Promise.all([
@@ -131,8 +151,8 @@ async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Ch
   return [...checks, ...roster, ...links, ...(await gateChecks(team, missing))];
 }
 
-/** Works where there is no team, or one that does not load, and says so. It changes nothing. */
-export async function diagnose(caller: Caller): Promise<Diagnosis> {
+/** Works where there is no team, or one that does not load, and says so. It changes nothing of the user's. */
+export async function diagnose(caller: Caller, { quick = false } = {}): Promise<Diagnosis> {
   const checks = await machineChecks(caller);
   let missingGates: GateClass[] = [];
   let ofTeam: Check[] = [];
@@ -141,6 +161,9 @@ export async function diagnose(caller: Caller): Promise<Diagnosis> {
     try {
       missingGates = missingClasses(team.state.gates.list);
       ofTeam = await teamChecks(team, missingGates);
+      // A run is recorded, which takes a ledger that is whole and can be written.
+      if (!quick && ofTeam.every(({ status }) => status !== "fail"))
+        ofTeam.push(...(await baseChecks(new Session(team, caller, { actor: ENGINE }))));
       return `${team.name}, ${count(team.state.roster.instances.length, "instance")}`;
     } finally {
       team.close();

@@ -1,6 +1,7 @@
 import { archiveAndRecord, archivedText } from "../delivery/branches/archive.ts";
 import { branchesOf, branchOf } from "../delivery/branches/names.ts";
-import { startBranch, syncBranch } from "../delivery/branches/start.ts";
+import { startBranch } from "../delivery/branches/start.ts";
+import { syncBranch } from "../delivery/branches/sync.ts";
 import { setUpAgain } from "../delivery/dev/checkouts.ts";
 import { badInput, nothingToDo } from "../failure.ts";
 import { detail, summarize } from "../project/text/tasks.ts";

@@ -7,7 +7,7 @@ import { subjectFields } from "./parts/commit-fields.ts";
 
 command({
   name: "commit",
-  summary: "Write a conventional commit in a task's worktree, from any folder",
+  summary: "Commit in a task's worktree, in the project's style, from any folder",
   access: { effect: "changes", who: "anyone", from: "box" },
   args: ["paths"],
   ownTask: true,

@@ -15,9 +15,14 @@ command({
       await requireChecksPassWithFiles(session, files);
     };
     return {
-      committed: await commitOwnFiles(session.team.project, session.base.name, "docs: update the team's files\n", {
-        admit,
-      }),
+      committed: await commitOwnFiles(
+        session.team.project,
+        session.settings,
+        { type: "docs", summary: "update the team's files" },
+        {
+          admit,
+        },
+      ),
     };
   },
   text: ({ committed }) =>

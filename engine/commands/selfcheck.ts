@@ -35,17 +35,17 @@ command({
     unverified: f.unverified(),
     ...f.runFields(),
   }),
-  prepare: async ({ commit, task, type, deliverable, artifact }, session) =>
+  prepare: async ({ commit, task, type, deliverable, subject, artifact }, session) =>
     // Once its job has begun, what is new in the worktree is that job's own doing.
     commit &&
     session.state.tasks.get(task)?.status === "doing" &&
-    commitChanges(session, { task, type, deliverable }, artifactPaths(session, artifact)),
+    commitChanges(session, { task, type, deliverable, subject }, artifactPaths(session, artifact)),
   // A task that needs no review lands at once and loses its branch, so its job is not tied to the branch's tip.
   about: (input, session) =>
     session.state.tasks.get(input.task)?.exempt === undefined ? tipAbout(input, session) : Promise.resolve(undefined),
   run: ({ test, result, commit, type, deliverable, ...request }, session) =>
     deliver(session, request.task, async () => {
-      const { task, note, fresh } = request;
+      const { task, note, fresh, subject } = request;
       if (result === "fail") {
         await session.commit((turn) => decideCheckFailed(turn, task, note));
         throw refusal(
@@ -54,7 +54,8 @@ command({
           "Fix it, commit, and run the self-check again.",
         );
       }
-      if (commit) await commitChanges(session, { task, type, deliverable }, artifactPaths(session, request.artifact));
+      if (commit)
+        await commitChanges(session, { task, type, deliverable, subject }, artifactPaths(session, request.artifact));
       const runs = await selfcheck(session, {
         ...request,
         reproduces: commit,

@@ -1,12 +1,16 @@
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
 import { readText } from "../system/files/read.ts";
-import { commitWithHooks, missingIdentity } from "../system/git/commit.ts";
-import { git, gitList } from "../system/git/git.ts";
+import { NOT_SPARSE, pathspecsIn } from "../system/git/changes.ts";
+import { type CommitOptions, missingIdentity } from "../system/git/commit.ts";
+import { type GitResult, git, gitList } from "../system/git/git.ts";
 import type { Project } from "../system/git/locate.ts";
 import { currentBranch } from "../system/git/revisions.ts";
 import { packageFile } from "../system/package.ts";
+import { type Change, subjectsFor } from "../team/commits/subjects.ts";
+import type { Settings } from "../team/settings.ts";
 import { shownWord } from "../text.ts";
+import { commitDraft, commitStyleOf } from "./commit-style.ts";
 import { DOCS_FOLDER } from "./paths.ts";
 
 const OWN_PATHS = [DOCS_FOLDER, ".agents/skills", ".agents/workflows", ".agents/cron"];
@@ -25,41 +29,50 @@ export async function requireOnBase(root: string, base: string): Promise<void> {
   }
 }
 
+export async function commitOnBase(
+  project: Project,
+  settings: Settings,
+  change: Change,
+  options: CommitOptions,
+): Promise<GitResult> {
+  const style = await commitStyleOf(project, settings);
+  return commitDraft(project, project.root, { subjects: subjectsFor(change, style), signOff: style.signOff }, options);
+}
+
 /** Commits the team's own files on the base, and nothing else that is staged. Returns the files, if any changed. */
 export async function commitOwnFiles(
   project: Project,
-  base: string,
-  message: string,
+  settings: Settings,
+  change: Change,
   { only, admit }: { only?: readonly string[]; admit?(files: string[]): Promise<void> },
 ): Promise<string[]> {
   const { root } = project;
   const ignoreIsOurs = readText(join(root, ".gitignore")) === starterIgnore();
   const paths = only ?? [...OWN_PATHS, ...(ignoreIsOurs ? [".gitignore"] : [])];
   const status = await gitList(root, [
-    "--literal-pathspecs",
     "status",
     "--porcelain",
     "-z",
     "--no-renames",
     "--untracked-files=all",
     "--",
-    ...paths,
+    ...pathspecsIn(root, paths),
   ]);
   const files = status.map((entry) => entry.slice(3));
   if (files.length === 0) return [];
-  await requireOnBase(root, base);
+  await requireOnBase(root, settings.Base);
   const noIdentity = await missingIdentity(root);
   if (noIdentity) throw noIdentity;
   await admit?.(files);
-  const literal = files.map((file) => `:(literal)${file}`);
+  const literal = pathspecsIn(root, files);
   const untracked = literal.filter((_, at) => status[at]?.startsWith("??"));
-  if (untracked.length > 0) await git(root, ["add", "--", ...untracked]);
-  const { ok, output } = await commitWithHooks(project, root, message, { paths: literal });
+  if (untracked.length > 0) await git(root, [...NOT_SPARSE, "add", "--", ...untracked]);
+  const { ok, output } = await commitOnBase(project, settings, { ...change, paths: files }, { paths: literal });
   if (ok) return files;
-  if (untracked.length > 0) await git(root, ["rm", "--cached", "--quiet", "--", ...untracked]);
+  if (untracked.length > 0) await git(root, [...NOT_SPARSE, "rm", "--cached", "--quiet", "--", ...untracked]);
   throw refusal(
     "commit-refused",
     "git or one of its hooks refused the commit.",
-    "Fix what it reports, then run this again.",
+    "Fix what it reports, then run this again. Commit.Subject and Commit.SignOff in Settings.json say how the team writes a commit.",
   ).with({ detail: output });
 }

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { cannotAnswer } from "../failure.ts";
 import { fits, LIMITS } from "../limits.ts";
 import { explainIssues } from "../system/input.ts";
+import { isSubjectSetting } from "../team/commits/style.ts";
 import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
 import { FORGE_KINDS, type GivenSettings } from "../team/settings.ts";
 import { oneLine } from "../text.ts";
@@ -72,6 +73,25 @@ const settingsSchema = z.strictObject({
       Symlinks: about(
         z.array(symlink),
         "Untracked files, such as `.env`, to link from the main checkout into every other.",
+      ),
+    }),
+  ),
+  Commit: z.optional(
+    z.strictObject({
+      Subject: about(
+        z
+          .string()
+          .check(
+            z.refine(
+              isSubjectSetting,
+              'expected "auto", "conventional", "plain", or a pattern with {summary} or {Summary}, and perhaps {type}, {area}, {ticket} and {task}',
+            ),
+          ),
+        "How commits' subjects are written: `conventional`, `plain`, or a pattern such as `[{area}] {Summary}`. `auto` follows the project's history and hooks.",
+      ),
+      SignOff: about(
+        z.union([z.boolean(), z.literal("auto")], 'expected true, false or "auto"'),
+        "Whether the engine's commits get your `Signed-off-by`. `auto` follows git's `format.signOff`.",
       ),
     }),
   ),

@@ -1,13 +1,15 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { sha256 } from "../digest.ts";
 import { cannotAnswer, refusal } from "../failure.ts";
 import { PATIENT_MS, withLock } from "../system/files/lock.ts";
 import { listNames, readText, realPath } from "../system/files/read.ts";
 import { removeFile, removeTree, replaceFile } from "../system/files/write.ts";
+import { fillWorktree } from "../system/git/checkout.ts";
 import { git } from "../system/git/git.ts";
-import { gitDirOf, isInside, type Project } from "../system/git/locate.ts";
+import { foldsCase, gitDirOf, hasIndex, isInside, type Project } from "../system/git/locate.ts";
+import { branchIn } from "../system/git/revisions.ts";
 import { short } from "../text.ts";
 import type { Team } from "./team.ts";
 
@@ -48,24 +50,33 @@ export function registeredIn({ gitDir }: Project): { own: string; path: string }
   });
 }
 
-/** Every checkout of the repository, read from git's files: `git worktree list` does not show a rebase. */
-export function checkoutsOf(project: Project): Checkout[] {
+/** Every checkout of the repository. `git worktree list` shows no rebase, and guesses where the main one is. */
+export function checkoutsOf(project: Project): Promise<Checkout[]> {
   const { gitDir, root } = project;
-  const main = gitDirOf(root) === gitDir ? [{ own: gitDir, path: root }] : [];
-  return [...main, ...registeredIn(project)]
-    .filter(({ path }) => {
-      // A copy of a project lists the original's worktrees too. One whose link is broken belongs to a moved project.
-      const link = gitDirOf(path);
-      return link !== undefined && (isInside(gitDir, link) || !existsSync(link));
-    })
-    .map(({ own, path }) => {
-      const named = (file: string): string | undefined => readText(join(own, file))?.match(/refs\/heads\/(.+)/)?.[1];
-      return {
-        path,
-        branch: named("HEAD"),
-        busyWith: named("rebase-merge/head-name") ?? named("rebase-apply/head-name"),
-      };
-    });
+  const beside = basename(gitDir) === ".git" && hasIndex(gitDir) ? dirname(gitDir) : root;
+  const main = [root, beside].find((path) => gitDirOf(path) === gitDir);
+  return Promise.all(
+    [...(main ? [{ own: gitDir, path: main }] : []), ...registeredIn(project)]
+      .filter(({ path }) => {
+        // A copy of a project lists the original's worktrees too. One whose link is broken belongs to a moved project.
+        const link = gitDirOf(path);
+        return link !== undefined && (isInside(gitDir, link) || !existsSync(link));
+      })
+      .map(async ({ own, path }) => {
+        const rebased = ["rebase-merge", "rebase-apply"].map((folder) => readText(join(own, folder, "head-name")));
+        return { path, branch: await branchIn(own), busyWith: rebased.join("\n").match(/refs\/heads\/(.+)/)?.[1] };
+      }),
+  );
+}
+
+/** Those that have the branch, or are rebasing it. On a disk that folds case, git takes any spelling of its name. */
+export async function checkoutsOn(project: Project, name: string): Promise<Checkout[]> {
+  const spelling = (each = ""): string => (foldsCase(project.root) ? each.toLowerCase() : each);
+  const isIt = (each?: string): boolean => each !== undefined && spelling(each) === spelling(name);
+  return (await checkoutsOf(project)).flatMap(({ path, branch, busyWith }): Checkout | [] => {
+    if (isIt(busyWith)) return { path, busyWith };
+    return isIt(branch) ? { path, branch } : [];
+  });
 }
 
 /** Git can trip over a worktree that another git is halfway through adding, so these take turns. */
@@ -73,12 +84,21 @@ export function changeWorktrees(team: Repository, args: readonly string[]): Prom
   return withLock([team.paths.lock("Worktrees")], PATIENT_MS, () => git(team.project.root, ["worktree", ...args]));
 }
 
-/** With a branch name the worktree is on that branch; with a commit id it is detached. */
-export async function addWorktree(team: Repository, path: string, at: string): Promise<void> {
-  // `--force` takes over the registration of a worktree whose folder was deleted, but only if its parent is there.
+/** Makes a detached worktree, whole or not at all. */
+export async function addWorktree(team: Repository, path: string, commit: string): Promise<void> {
+  // These take over the record of one whose folder was deleted, or that a kill left locked, but only if its parent is there.
   mkdirSync(dirname(path), { recursive: true });
-  await changeWorktrees(team, ["add", "--force", "--no-checkout", "--quiet", "--", path, at]);
-  await git(path, ["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
+  await changeWorktrees(team, ["add", "--force", "--force", "--no-checkout", "--quiet", "--", path, commit]);
+  await fillWorktree(team.project, path).catch(async (error) => {
+    await removeWorktree(team, path);
+    throw error;
+  });
+}
+
+/** For one that holds nobody's work. Git by itself gives up at a read-only folder, as Go's packages are. */
+export async function removeWorktree(team: Repository, path: string): Promise<void> {
+  await removeTree(path);
+  await changeWorktrees(team, ["remove", "--force", "--force", path]);
 }
 
 /**
@@ -110,11 +130,11 @@ export function placeWorktree(
   });
 }
 
-/** Whether the folder is a working checkout of this project, after mending its link if the project was moved. */
+/** Whether the folder is a finished checkout of this project, after mending its link if the project was moved. */
 export async function isUsableWorktree(team: Team, path: string): Promise<boolean> {
   const own = gitDirOf(path);
   if (own === undefined) return false;
   if (!existsSync(own)) await changeWorktrees(team, ["repair", path]).catch(() => {});
   const mended = gitDirOf(path) ?? "";
-  return existsSync(mended) && isInside(team.project.gitDir, mended);
+  return isInside(team.project.gitDir, mended) && hasIndex(mended);
 }

@@ -1,7 +1,8 @@
 import { constants, copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { listNames, readText, unlessMissing } from "../system/files/read.ts";
 import { inFolderOf } from "../system/files/write.ts";
+import { cryptKeysOf } from "../system/git/checkout.ts";
 import { git } from "../system/git/git.ts";
 import { gitDirOf, type Project } from "../system/git/locate.ts";
 import { currentBranch, findRevision } from "../system/git/revisions.ts";
@@ -21,12 +22,21 @@ export interface Head {
 }
 
 /** The folders of the user's repository that a box reads: not its config, which may hold a token, nor the team's part. */
-export function borrowedFolders({ gitDir }: Project): string[] {
+export function borrowedFolders(project: Project): string[] {
+  const { gitDir } = project;
   const objects = join(gitDir, "objects");
-  const alternates = (readText(join(objects, "info", "alternates")) ?? "")
-    .split("\n")
-    .filter((line) => line[0] === "/");
-  return [objects, ...alternates, join(gitDir, "hooks"), join(gitDir, "lfs", "objects")];
+  return [
+    ...withAlternates(objects),
+    join(gitDir, "hooks"),
+    join(gitDir, "lfs", "objects"),
+    cryptKeysOf(project) ?? [],
+  ].flat();
+}
+
+/** Git follows them five deep. */
+function withAlternates(objects: string, depth = 0): string[] {
+  const lines = depth > 5 ? [] : (readText(join(objects, "info", "alternates"))?.match(/^[^#\n].*/gm) ?? []);
+  return [objects, ...lines.flatMap((line) => withAlternates(resolve(objects, line), depth + 1))];
 }
 
 /** Fills the new folder `dir` from the checkout as the user's repository knows it. */
@@ -50,6 +60,8 @@ export async function makePrivateGit(project: Project, checkout: string, dir: st
   put("HEAD", branch ? `ref: refs/heads/${branch}\n` : `${commit}\n`);
   if (branch) put(`refs/heads/${branch}`, `${commit}\n`);
   symlinkSync(join(project.gitDir, "hooks"), join(dir, "hooks"));
+  const keys = cryptKeysOf(project);
+  if (keys) symlinkSync(keys, join(dir, "git-crypt"));
   for (const name of [...listNames(own).filter((each) => OWN_FILES.test(each)), "info/sparse-checkout"])
     copy(own, name);
   for (const name of COMMON_FILES) copy(project.gitDir, name);

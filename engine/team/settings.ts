@@ -28,6 +28,7 @@ export interface Settings {
   NotifyCommand: string;
   Export: boolean | "auto";
   Worktree: { Root: string; Setup: string | string[]; Rebuild: string; Symlinks: string[]; DevCommand: string };
+  Commit: { Subject: string; SignOff: boolean | "auto" };
   Sandbox: { Domains: string[]; Ports: number[]; Read: string[]; RegistryTokens: string[] };
   Memory: { ShortTerm: number; LongTerm: number; Global: number };
   Remote: RemoteSettings;
@@ -37,7 +38,7 @@ export interface Settings {
 
 /** Settings as a file gives them: only the base has no default. */
 export type GivenSettings = { Base: string } & {
-  [Key in keyof Settings]?: Key extends "Worktree" | "Sandbox" | "Memory" | "Remote"
+  [Key in keyof Settings]?: Key extends "Worktree" | "Commit" | "Sandbox" | "Memory" | "Remote"
     ? Partial<Settings[Key]>
     : Settings[Key];
 };
@@ -62,6 +63,7 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     Panels: [],
     ...given,
     Worktree: { Root: "", Setup: "", Rebuild: "", Symlinks: [], DevCommand: "", ...given.Worktree },
+    Commit: { Subject: "auto", SignOff: "auto", ...given.Commit },
     Sandbox: { Domains: [], Ports: [], Read: [], RegistryTokens: [], ...given.Sandbox },
     Memory: { ShortTerm: 24, LongTerm: 64, Global: 64, ...given.Memory },
     Remote: {

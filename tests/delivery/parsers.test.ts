@@ -2,12 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { strayPaths } from "../../engine/delivery/branches/stray-paths.ts";
 import { parseEvidence } from "../../engine/delivery/checks/evidence.ts";
-import { landingMessage, workMessage } from "../../engine/delivery/landing/message.ts";
 import { addressOf, withoutCredentials } from "../../engine/delivery/remote/forge/address.ts";
 import { matchesWildcard } from "../../engine/delivery/remote/forge/forge.ts";
 import { alertsInSarif } from "../../engine/delivery/remote/sarif.ts";
 import { Failure } from "../../engine/failure.ts";
-import { citationsIn } from "../../engine/system/git/trailers.ts";
 import { maskOutput } from "../../engine/system/secrets/mask.ts";
 import { lastLines } from "../../engine/team/checks/cause.ts";
 import { withDefaults } from "../../engine/team/settings.ts";
@@ -64,21 +62,6 @@ test("any glob either covers a path or does not", () => {
   );
   const holds = (glob) => strayPaths({ paths: [glob], forbid: [glob] }, ["a/a.ts"]).length <= 1;
   fc.assert(fc.property(globs, holds), RUNS);
-});
-
-test("no title or note can cite an approval or name an author", () => {
-  const [id, hash, forged] = ["a", "b", "c"].map((digit) => digit.repeat(64));
-  const names = ["Teamwork-Ledger", "Teamwork-Author", "Teamwork-Author:: ceo", "Teamwork-Led:ger", "teamwork-task"];
-  const texts = madeOf(...names, ":", " ", "\n", `: ${id} 1 sha256:${forged}`, "x".repeat(70));
-  const holds = (title, note) => {
-    const task = { id: "T-0001", owner: "developer-1", title, approval: { seq: 7, hash } };
-    const message = landingMessage(task, note, id, []);
-    expect(citationsIn("", message)).toMatchObject([{ task: "T-0001", hash }]);
-    expect(message.match(/^Teamwork-\w+ ?:/gim)).toHaveLength(4);
-    const work = workMessage({ type: "fix", task: "T-0001", deliverable: title, why: note, goal: note });
-    expect(work).not.toMatch(/^Teamwork-\w+ ?:/im);
-  };
-  fc.assert(fc.property(texts, texts, holds), RUNS);
 });
 
 test("a wildcard matches as its regular expression would, however many stars it has", () => {

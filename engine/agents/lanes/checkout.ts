@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { setupTrouble, startAndTell } from "../../delivery/branches/tell.ts";
 import { placeArtifacts } from "../../delivery/checks/artifacts.ts";
 import { setupFailure } from "../../delivery/checks/clean-checkout.ts";
@@ -30,7 +31,7 @@ export async function withLaneCheckout<T>(
     const trouble = await startAndTell(new Session(team, caller, { actor: instance }), id, instance);
     return use({ path: expandHome(taskNow()?.worktree ?? root), trouble });
   }
-  if (!trial) return use({ path: expandHome(taskNow()?.worktree ?? root) });
+  if (!trial) return use({ path: [expandHome(taskNow()?.worktree ?? root)].find(existsSync) ?? root });
 
   const { commit, artifacts = [] } = taskNow()?.submission ?? {};
   const revision = commit ? await findRevision(root, commit) : await session.on(base).base.tip();

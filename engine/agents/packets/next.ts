@@ -72,7 +72,7 @@ export async function startQuick(session: Session, task: string): Promise<string
   return lines(
     `\nDo this as ${lane}, or give it to a subagent.\n`,
     `${HOW_TO.work}\n`,
-    workSection(session.forTask(task), lane, task, trouble, true),
+    await workSection(session.forTask(task), lane, task, trouble, true),
     `\nThen a reviewer, in a conversation of its own, runs \`${startCommand(reviewer)}\`. Its pass lands the change and runs the proofs.`,
   );
 }

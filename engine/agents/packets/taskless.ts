@@ -65,6 +65,10 @@ export function planSection(session: Session, work: Taskless, folder: string, se
     briefs.map(({ number, text }) => `Brief ${number}, in the user's words:\n${indent(text)}\n`),
     briefs.flatMap((brief) => planLines(session, brief)),
     `Work lands on ${base.name}. Gates: ${gates.join("; ") || "none yet"}. Set-up: ${setup.join("; ") || "none"}.`,
+    state.gates.aside?.map(
+      ({ command }) =>
+        `The user has set this aside, since it fails already, so no check may need it: ${commandLine(command)}`,
+    ),
     rolesLine(state),
     history(session, work),
     `\nRead the project first. ${folder}`,

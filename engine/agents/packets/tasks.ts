@@ -1,5 +1,6 @@
 import { reviewPacket } from "../../delivery/review/submission.ts";
 import { submissionText } from "../../delivery/review/text.ts";
+import { commitStyleOf } from "../../project/commit-style.ts";
 import type { Session } from "../../project/session.ts";
 import { assignmentLines, detail, findingLine } from "../../project/text/tasks.ts";
 import { expandHome } from "../../system/files/home.ts";
@@ -56,7 +57,24 @@ function quickLines(session: Session, task: Task, by: string): string[] {
   ];
 }
 
-export function workSection(session: Session, lane: string, id: string, trouble?: string, isSubagent = false): string {
+/** The engine writes the other styles by itself. */
+async function styleLines({ team, settings }: Session): Promise<string[]> {
+  const { pattern, examples } = await commitStyleOf(team.project, settings);
+  if (pattern && !pattern.includes("{ticket}")) return [];
+  const like = examples.length > 0 ? examples.map((each) => oneLine(each, 100)) : [pattern];
+  return [
+    '\nAdd --subject "<subject>", in the form that this project\'s commits have:',
+    ...like.map((each) => `    ${each}`),
+  ];
+}
+
+export async function workSection(
+  session: Session,
+  lane: string,
+  id: string,
+  trouble?: string,
+  isSubagent = false,
+): Promise<string> {
   const { state, base } = session;
   const task = findTask(state, id);
   const deps = task.deps.slice(0, 20).flatMap((dep) => replayTask(state, depId(dep)) ?? []);
@@ -92,6 +110,7 @@ export function workSection(session: Session, lane: string, id: string, trouble?
     "\n## Finish with\n",
     needsSync && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
     `    teamwork selfcheck${which}${task.worktree ? commitFlag(task) : " --commit"} --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
+    await styleLines(session),
     lastTest && `\nWithout --test, it runs this again: ${commandLine(lastTest.command, 500)}`,
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",

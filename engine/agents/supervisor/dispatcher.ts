@@ -1,6 +1,7 @@
 import type { Session } from "../../project/session.ts";
 import { basesInPlay } from "../../team/briefs/scope.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import { waitsForDayOne } from "../../team/gates/day-one.ts";
 import { runsForPlan } from "../../team/lanes/caps.ts";
 import { decideGrowth, idleInstances, nextWork } from "../../team/lanes/next-work.ts";
 import { decideEndlessReturns, decideLaneStart } from "../../team/lanes/outcome.ts";
@@ -67,7 +68,7 @@ export class Dispatcher {
   async startOne(choose: Choose): Promise<boolean> {
     const decide = (turn: Turn): { chosen?: LaneWork; start?: LaneStart; events: TeamEvent[] } => {
       const chosen = choose(turn, this.idle(turn));
-      if (!chosen) return { events: [] };
+      if (!chosen || waitsForDayOne(turn, chosen)) return { events: [] };
       const { host, model } = this.setup.hostChoice.of(turn.state, chosen.instance);
       return {
         chosen,
@@ -82,8 +83,10 @@ export class Dispatcher {
 
   /** Starts the next urgent run without a task, review or task, adding an instance for it if that is all that it lacks. */
   async startWork(lanes: number): Promise<boolean> {
-    const choose: Choose = (turn, idle) =>
-      nextUrgentTaskless(turn, this.forTaskless(turn, idle)) ?? nextWork(turn, idle);
+    const choose: Choose = (turn, idle) => {
+      const urgent = nextUrgentTaskless(turn, this.forTaskless(turn, idle));
+      return urgent && !waitsForDayOne(turn, urgent) ? urgent : nextWork(turn, idle);
+    };
     if (await this.startOne(choose)) return true;
     return (
       this.setup.peers.mayHire &&

@@ -6,6 +6,7 @@ import type { Session } from "../../project/session.ts";
 import { decideHireAcceptor } from "../../team/briefs/acceptance.ts";
 import { basesInPlay, hasOpenTasks, isOn } from "../../team/briefs/scope.ts";
 import { stalenessOf } from "../../team/checks/outdated.ts";
+import { dayOneOf } from "../../team/gates/day-one.ts";
 import {
   clearable,
   decideAskWhenStuck,
@@ -41,7 +42,7 @@ export class IdleCheck {
 
   /** Gives an outcome where the run ends. */
   async look(): Promise<EndCause | undefined> {
-    const { session, waker, background, runningLanes, periodic, follower, setup } = this.supervisor;
+    const { session, waker, background, runningLanes, periodic, follower, examiner, setup } = this.supervisor;
     const { peers, stay } = setup;
     const running = Object.values(session.state.lanes.running);
     const bases = basesInPlay(session).map((base) => session.on(base));
@@ -49,6 +50,7 @@ export class IdleCheck {
     const idle = bases.filter(
       (own) =>
         !background.has(`verify ${own.base.name}`) &&
+        !examiner.isAt(own.base.name) &&
         (isQuiet || (bases.length > 1 && !running.some((run) => isOn(own.turn(), run)))),
     );
     if (idle.length === 0 || background.has("land") || (peers.leads && !follower.hasLooked)) return undefined;
@@ -91,6 +93,9 @@ export class IdleCheck {
     const quick = await quickVerdict(session, { base });
     const { verdict, reasons, fingerprint } = quick;
     if (session.team.head.seq !== seq) return undefined;
+    const { stage } = dayOneOf(session.turn()) ?? {};
+    if (stage === "due") return undefined;
+    if (stage === "asked") return { verdict: "WAIT", reasons };
     const stale = reasons.filter(isForEngine);
     const mark = stalenessOf(session.turn(), quick.commit, stale);
     if (stale.length === 0) this.verified.delete(base);

@@ -14,6 +14,7 @@ import type { HostChoice } from "../hosts/choice.ts";
 import { RunningLanes } from "../lanes/running.ts";
 import type { LaneSandbox } from "../lanes/sandbox.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { Examiner } from "./examiner.ts";
 import { Follower } from "./follower.ts";
 import { IdleCheck } from "./idle.ts";
 import { Lander } from "./lander.ts";
@@ -53,6 +54,7 @@ export class Supervisor {
   readonly dispatcher: Dispatcher;
   private readonly lander: Lander;
   readonly background: BackgroundWork;
+  readonly examiner: Examiner;
   readonly periodic: PeriodicWork;
   readonly follower: Follower;
   readonly reporter: Reporter;
@@ -73,6 +75,7 @@ export class Supervisor {
     this.dispatcher = new Dispatcher(session, this.runningLanes, setup);
     this.lander = new Lander(session, this.notifier);
     this.background = new BackgroundWork(onEnd);
+    this.examiner = new Examiner(session, this.background, this.notifier);
     this.periodic = new PeriodicWork(session, this.background, this.notifier, setup.peers, this.waker.ring);
     this.follower = new Follower(session, this.notifier, setup.issues);
     this.reporter = new Reporter(session, this.notifier, setup);
@@ -149,6 +152,7 @@ export class Supervisor {
     });
     if (end) return end;
 
+    if (setup.peers.leads) await this.examiner.startDue();
     const due = background.has("land") || !setup.peers.leads ? [] : await this.lander.due();
     if (due.length > 0) background.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(setup.options.lanes)));

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { cannotAnswer, errorMessage, nothingToDo, refusal } from "../../failure.ts";
+import { commitDraft, commitStyleOf } from "../../project/commit-style.ts";
 import type { Session } from "../../project/session.ts";
-import { conflictsIn } from "../../system/git/changes.ts";
-import { commitWithHooks } from "../../system/git/commit.ts";
+import { filterFailure } from "../../system/git/filters.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
@@ -12,16 +12,16 @@ import { roleOf } from "../../team/roster/roles.ts";
 import { decideCommitted, requireInCharge } from "../../team/tasks/claims.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
-import { some } from "../../text.ts";
 import { setupOutput } from "../checks/setup.ts";
-import { type CommitParts, subjectOf, workMessage } from "../landing/message.ts";
+import { type CommitParts, wordsAbout, workMessage } from "../landing/message.ts";
+import { requireResolved } from "./conflicts.ts";
 import { startHint } from "./names.ts";
 import { uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Commits in the task's worktree, from any folder. With `paths`, nothing else that is staged goes in. */
 export async function commitWork(
   session: Session,
-  parts: Partial<CommitParts> & { task: string },
+  parts: CommitParts,
   paths: readonly string[] | "all",
   artifacts: readonly string[] = [],
 ): Promise<{ commit: string; files: string[] }> {
@@ -40,13 +40,7 @@ export async function commitWork(
   const folder = session.caller.box ? session.caller.cwd : team.project.folder;
   const from = isInside(worktree, folder) ? folder : worktree;
   const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
-  const conflicts = await markedConflictsIn(worktree);
-  if (conflicts.length > 0)
-    throw refusal(
-      "conflict",
-      `${task.id} still has conflict markers in ${some(conflicts)}.`,
-      "Resolve them, then run this again.",
-    );
+  await requireResolved(task.id, worktree);
   await stage(worktree, only ?? ["."]);
   // An artifact is kept with the run. Unless git has it already, it is no part of the work.
   const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
@@ -57,20 +51,21 @@ export async function commitWork(
   if (files.length === 0 && !(await findRevision(worktree, "MERGE_HEAD")))
     throw nothingToDo("nothing-to-commit", `Nothing has changed in ${worktree}.`, "Make the change there first.");
 
-  const message = await maskText(
-    workMessage({
-      ...parts,
-      ...subjectOf(task, parts),
-      role: parts.role ?? roleOf(task.owner ?? session.by),
-      area: parts.area ?? task.area,
-    }),
-  );
-  const { ok, output } = await commitWithHooks(team.project, worktree, message, { paths: only });
+  const style = await commitStyleOf(team.project, session.settings);
+  const role = parts.role ?? roleOf(task.owner ?? session.by);
+  const about = wordsAbout(session.state, task, session.base.name);
+  const { subjects, rest = "", signOff } = workMessage(task, { ...parts, role }, { style, about, paths: files });
+  const draft = {
+    subjects: await Promise.all(subjects.map((each) => maskText(each))),
+    rest: await maskText(rest),
+    signOff,
+  };
+  const { ok, output, subject } = await commitDraft(team.project, worktree, draft, { paths: only });
   if (!ok)
     throw refusal(
       "commit-refused",
-      "git or one of its hooks refused the commit.",
-      "Fix what it reports, then run this again.",
+      `git or one of its hooks refused the commit "${subject}".`,
+      'Fix what it reports, then run this again. For another subject add --subject "<subject>". For a sign-off or another trailer, commit with git itself; the landing keeps those.',
     ).with({ detail: output });
   await session.commit((turn) => decideCommitted(turn, task.id));
   // Pushed now, so that it outlives this machine. A failed push is no error until the self-check.
@@ -85,14 +80,6 @@ function stagedIn(worktree: string, flags: string[], paths: readonly string[] = 
   return gitList(worktree, ["diff", "--cached", "-z", "--name-only", "--no-renames", ...flags, "--", ...paths]);
 }
 
-/** Adding such a file would tell git that it is resolved. */
-async function markedConflictsIn(worktree: string): Promise<string[]> {
-  const unmerged = await conflictsIn(worktree);
-  if (unmerged.length === 0) return [];
-  const search = ["--literal-pathspecs", "grep", "-lzE", "^(<{7,}|>{7,}) ", "--", ...unmerged];
-  return [...new Set((await tryGit(worktree, search)).stdout.split("\0").filter(Boolean))];
-}
-
 async function stage(worktree: string, paths: readonly string[]): Promise<void> {
   // `git add` rejects a path that `git rm` or `git mv` has already taken out of the index.
   const removed = await stagedIn(worktree, ["--diff-filter=D"]);
@@ -101,6 +88,11 @@ async function stage(worktree: string, paths: readonly string[]): Promise<void> 
   const left = paths.filter((path) => !gone(path));
   if (left.length === 0) return;
   const { ok, output } = await tryGit(worktree, ["add", "-A", "--", ...left]);
+  const unfiltered = filterFailure(output);
+  if (unfiltered) {
+    await tryGit(worktree, ["reset", "--quiet", "--", ...left]);
+    throw unfiltered;
+  }
   if (ok) return;
   const message = `git could not add those paths in ${worktree}.`;
   throw cannotAnswer("bad-paths", message, "Give paths relative to the worktree.").with({ detail: output });
@@ -115,7 +107,7 @@ function insideWorktree(worktree: string, from: string, typed: string): string {
 /** Commits whatever its holder has changed, if anything. */
 export async function commitChanges(
   session: Session,
-  parts: Partial<CommitParts> & { task: string },
+  parts: CommitParts,
   artifacts?: readonly string[],
 ): Promise<void> {
   const task = findOpenTask(session.state, parts.task);

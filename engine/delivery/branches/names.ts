@@ -1,6 +1,7 @@
 import { type Failure, refusal } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
 import { git } from "../../system/git/git.ts";
+import { foldsCase } from "../../system/git/locate.ts";
 import { branchTip, type Revision } from "../../system/git/revisions.ts";
 import type { Task } from "../../team/tasks/task.ts";
 
@@ -34,19 +35,23 @@ export async function branchesOf(
   others: readonly string[] = [],
 ): Promise<{ base?: string; tasks: string[]; others: (string | undefined)[] }> {
   const prefix = `refs/heads/${branchOf(team, "")}`;
+  const isFolded = foldsCase(team.project.root);
   const listing = await git(team.project.root, [
     "for-each-ref",
+    ...(isFolded ? ["--ignore-case"] : []),
     "--format=%(refname) %(objectname)",
     `refs/heads/${base}`,
     prefix,
     ...others,
   ]);
   const refs = listing.split("\n").map((line) => line.split(" "));
+  const fold = (name = ""): string => (isFolded ? name.toLowerCase() : name);
+  const commitOf = (ref: string): string | undefined => refs.find(([name]) => fold(name) === fold(ref))?.[1];
   return {
-    base: refs.find(([name]) => name === `refs/heads/${base}`)?.[1],
-    others: others.map((ref) => refs.find(([name]) => name === ref)?.[1]),
+    base: commitOf(`refs/heads/${base}`),
+    others: others.map(commitOf),
     tasks: refs.flatMap(([name = ""]) =>
-      name.startsWith(prefix) && /^T-\d+$/.test(name.slice(prefix.length)) ? name.slice(prefix.length) : [],
+      fold(name).startsWith(fold(prefix)) && /^T-\d+$/.test(name.slice(prefix.length)) ? name.slice(prefix.length) : [],
     ),
   };
 }

@@ -5,14 +5,16 @@ import { errorMessage, refusal } from "../../failure.ts";
 import { MIB } from "../../limits.ts";
 import { commit } from "../../project/commit.ts";
 import type { Team } from "../../project/team.ts";
-import { changeWorktrees, checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
+import { changeWorktrees, checkoutsOn, isUsableWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
+import { withAccessTo } from "../../system/files/write.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
 import { isOwnWorktree } from "../../team/tasks/task.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { discardWorktree, shelfOf } from "../spares/shelf.ts";
+import { setAside } from "./leftovers.ts";
 import { branchOf } from "./names.ts";
 import { ignoredFilesIn, ownWorktreePath, uncommittedIn } from "./worktree.ts";
 
@@ -49,22 +51,21 @@ async function saveIgnored(team: Team, task: string, worktree: string): Promise<
 /** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */
 async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string; note?: string }> {
   const branch = branchOf(team, task);
-  const checkouts = checkoutsOf(team.project);
-  const busy = checkouts.find(({ busyWith }) => busyWith === branch);
-  if (busy) return { free: false, kept: busy.path };
-  const path = checkouts.find((checkout) => checkout.branch === branch)?.path;
+  const [{ path, busyWith } = { path: undefined }] = await checkoutsOn(team.project, branch);
+  if (busyWith) return { free: false, kept: path };
   if (path === undefined) {
     // A worktree whose folder was deleted would still pin its registration.
     const gone = ownWorktreePath(team, task);
     if (!existsSync(gone)) await changeWorktrees(team, ["remove", "--force", gone]).catch(() => {});
     return { free: true };
   }
-  if (!(await isUsableWorktree(team, path))) return { free: false, kept: path };
+  if (!(await isUsableWorktree(team, path)))
+    return isOwnWorktree(path, task) ? { free: true, kept: await setAside(team, path) } : { free: false, kept: path };
   if (!isOwnWorktree(path, task)) {
     const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.base.name]);
     if (back.ok) return { free: true };
   } else if ((await uncommittedIn(path)).length === 0) {
-    const note = await saveIgnored(team, task, path);
+    const note = await withAccessTo(path, () => saveIgnored(team, task, path));
     await discardWorktree(shelfOf(team), path);
     return { free: true, note };
   }

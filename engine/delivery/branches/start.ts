@@ -1,23 +1,14 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { checkoutsOf, isUsableWorktree } from "../../project/worktrees.ts";
+import { checkoutsOn, isUsableWorktree } from "../../project/worktrees.ts";
 import { expandHome } from "../../system/files/home.ts";
-import { conflictsIn, statusOf } from "../../system/git/changes.ts";
-import { missingIdentity } from "../../system/git/commit.ts";
+import { listNames } from "../../system/files/read.ts";
+import { statusOf } from "../../system/git/changes.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
-import {
-  branchTip,
-  changeOrigin,
-  findRevision,
-  isAncestor,
-  type Revision,
-  scratchCommit,
-} from "../../system/git/revisions.ts";
-import { fillSubmodules } from "../../system/git/submodules.ts";
-import { decideSynced } from "../../team/review/submit.ts";
-import { decideStart, requireInCharge } from "../../team/tasks/claims.ts";
+import { branchTip, currentBranch, findRevision, isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { decideStart } from "../../team/tasks/claims.ts";
 import { stackedOn } from "../../team/tasks/deps.ts";
-import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { findOpenTask, hasBranched } from "../../team/tasks/lookup.ts";
 import { isOwnWorktree, type Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import { some } from "../../text.ts";
@@ -28,8 +19,10 @@ import { restockLater } from "../spares/restock.ts";
 import { setUpWarm } from "../spares/setup.ts";
 import { shelfOf } from "../spares/shelf.ts";
 import { spareWorktrees, takeWorktree } from "../spares/worktrees.ts";
+import { setAside } from "./leftovers.ts";
 import { branchOf, taskTip } from "./names.ts";
-import { ownWorktreePath, uncommittedIn, worktreeOf } from "./worktree.ts";
+import { archiveBranch } from "./retire.ts";
+import { ownWorktreePath } from "./worktree.ts";
 
 /** Claims the task if need be, and gives it a branch and a worktree that is set up. It is safe to repeat. */
 export async function startBranch(caller: Session, id: string, lane: string, here: boolean): Promise<void> {
@@ -50,14 +43,20 @@ export async function startBranch(caller: Session, id: string, lane: string, her
   const recorded = task.worktree === undefined ? undefined : expandHome(task.worktree);
   const usable = recorded !== undefined && (await isUsableWorktree(team, recorded));
   let fork: string | undefined;
+  const isFirst = !hasBranched(session.state, id);
+  if (isFirst && (await branchTip(root, branch))) await clearLeftover(session, task, here);
   if (!(await branchTip(root, branch))) {
     // A branch that was deleted under a submission comes back at the pinned commit.
     fork = task.submission?.commit === undefined ? await upstreamOf(session, task, base) : undefined;
     await createBranch(root, branch, fork ?? task.submission?.commit ?? "");
   }
-  const existing = checkoutsOf(team.project).find((each) => each.branch === branch || each.busyWith === branch)?.path;
-  const worktree =
-    existing ?? (here ? checkout : usable && isOwnWorktree(recorded, id) ? recorded : ownWorktreePath(team, id));
+  const own = ownWorktreePath(team, id);
+  const isForeign = async (): Promise<boolean> =>
+    !(await isUsableWorktree(team, own)) || (isFirst && (await currentBranch(own)) !== branch);
+  if (!here && listNames(own).length > 0 && (await isForeign()))
+    session.caller.warn?.(`${own} was no whole worktree of ${id}. Its files are kept in ${await setAside(team, own)}.`);
+  const existing = (await checkoutsOn(team.project, branch))[0]?.path;
+  const worktree = existing ?? (here ? checkout : usable && isOwnWorktree(recorded, id) ? recorded : own);
   const isThere =
     existing !== undefined ||
     ((here || worktree === recorded || team.machine) && (await isUsableWorktree(team, worktree)));
@@ -72,6 +71,34 @@ export async function startBranch(caller: Session, id: string, lane: string, her
   });
   await requireSetUp(session, id, worktree, { isUnused: !isThere });
   if (!isThere) await restockLater(session);
+}
+
+/**
+ * The task's name is on a branch that it never had, as after a team was removed or its ledger restored. That work is
+ * nobody's here, so it is taken up only by `--here` in a checkout that has it.
+ */
+async function clearLeftover(session: Session, task: Task, here: boolean): Promise<void> {
+  const { team, base } = session;
+  const branch = branchOf(team, task.id);
+  const [tip, upstream] = [
+    await branchTip(team.project.root, branch),
+    await upstreamOf(session, task, await base.tip()),
+  ];
+  // A start that was cut off, or is under way, has made it.
+  if (!tip || tip.tree === (await findRevision(team.project.root, upstream))?.tree) return;
+  const users = (await checkoutsOn(team.project, branch)).find(({ path }) => !isOwnWorktree(path, task.id));
+  const left = `The branch ${branch} was there already`;
+  if (users && here && users.path === team.project.checkout)
+    return session.caller.warn?.(`${left}, and ${task.id} carries on from its commits.`);
+  if (users) {
+    const hint =
+      "To carry on from its commits, run this there with --here. To start afresh, switch that checkout to another branch.";
+    throw refusal("branch-left", `${left}, and is checked out in ${users.path}.`, hint);
+  }
+  const archived = await archiveBranch(team, task.id);
+  if (!archived) return;
+  await session.commit(() => [{ type: "branch.archived", task: task.id, ref: archived.ref, commit: archived.commit }]);
+  session.caller.warn?.(`${left}, so ${task.id} starts afresh. The old commits are kept at ${archived.ref}.`);
 }
 
 async function giveWorktree(session: Session, path: string, task: Task & { branch: string }): Promise<void> {
@@ -113,7 +140,7 @@ export async function requireSetUp(
 
 async function requireFreeToSwitch(session: Session, id: string, branch: string): Promise<void> {
   const { project } = session.team;
-  if (checkoutsOf(project).some((each) => each.branch === branch)) return;
+  if ((await checkoutsOn(project, branch)).length > 0) return;
   const elsewhere = `Leave out --here, to give ${id} a worktree of its own.`;
   const other = session.taskHere();
   if (other && other.id !== id)
@@ -124,7 +151,7 @@ async function requireFreeToSwitch(session: Session, id: string, branch: string)
 }
 
 /** What a task builds on: the base, or the submitted commits of the tasks that it waits for only until review. */
-async function upstreamOf(session: Session, task: Task, base: Revision): Promise<string> {
+export async function upstreamOf(session: Session, task: Task, base: Revision): Promise<string> {
   const { root } = session.team.project;
   if (task.merges) {
     const fork = task.forks?.at(-1);
@@ -149,58 +176,4 @@ async function upstreamOf(session: Session, task: Task, base: Revision): Promise
     }
     return git(path, ["rev-parse", "HEAD"]);
   });
-}
-
-/** Merges the base into the task's branch. A conflict is left in the worktree for its holder to resolve. */
-export async function syncBranch(caller: Session, id: string): Promise<{ changed: boolean }> {
-  const session = caller.forTask(id);
-  const { team, base } = session;
-  const task = findOpenTask(session.state, id);
-  requireInCharge(session.turn(), task);
-  const worktree = await worktreeOf(team, task);
-  const dirty = await uncommittedIn(worktree);
-  if (dirty.length > 0)
-    throw refusal(
-      "dirty-worktree",
-      `The worktree of ${id} has uncommitted changes: ${some(dirty)}.`,
-      "Commit them first.",
-    );
-  const upstream = await upstreamOf(session, task, await base.tip());
-  const tip = await git(worktree, ["rev-parse", "HEAD"]);
-  const origin = await changeOrigin(worktree, upstream, tip, task.forks ?? []);
-  if (origin === upstream && (await isAncestor(worktree, upstream, tip))) return { changed: false };
-  const noIdentity = await missingIdentity(worktree);
-  if (noIdentity) throw noIdentity;
-
-  // Where the branch began from something that the base does not hold, that must still be the merge's base.
-  const direct = await isAncestor(worktree, origin, upstream);
-  const fork = direct
-    ? upstream
-    : await scratchCommit(worktree, `${upstream}^{tree}`, [upstream, origin], `Update to ${base.name}`);
-  await session.commit((turn) => decideSynced(turn, id, fork));
-  const merged = await tryGit(worktree, [
-    "merge",
-    "--quiet",
-    "--ff",
-    "--no-squash",
-    "--commit",
-    "-m",
-    `Merge ${base.name} into ${id}`,
-    fork,
-  ]);
-  if (!merged.ok) {
-    const conflicts = await conflictsIn(worktree);
-    if (conflicts.length === 0) {
-      const hint = `Clear what git reports in ${worktree}, then run this again.`;
-      throw refusal("merge-failed", `git could not merge ${base.name} into ${id}.`, hint).with({
-        detail: merged.output,
-      });
-    }
-    const hint = `Resolve it in ${worktree}, then run \`git add\` and \`git commit --no-edit\` there.`;
-    throw refusal("conflict", `${id} conflicts with ${base.name}: ${some(conflicts, 10)}.`, hint);
-  }
-  // The worktree was clean, so its submodules hold nothing to lose, and the merge may have moved them.
-  if (isOwnWorktree(worktree, id)) await fillSubmodules(team.project.root, worktree, "follow");
-  await requireSetUp(session, id, worktree);
-  return { changed: true };
 }

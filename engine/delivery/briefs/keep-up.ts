@@ -1,7 +1,7 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
-import { conflictsIn } from "../../system/git/changes.ts";
+import { conflictsIn } from "../../system/git/conflicts.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { isAncestor, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { CONFLICT, decideConflict } from "../../team/briefs/conflict.ts";

@@ -4,9 +4,10 @@ import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { addWorktree, isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
-import { removeTree } from "../../system/files/write.ts";
+import { removeTree, withAccessTo } from "../../system/files/write.ts";
 import { ignorePattern } from "../../system/git/changes.ts";
-import { git, tryGit } from "../../system/git/git.ts";
+import { checkOut, isWhole } from "../../system/git/checkout.ts";
+import { git } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { findRevision, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
@@ -38,10 +39,16 @@ export class CleanCheckout {
   async switchTo(revision: Revision): Promise<void> {
     const { team } = this.session;
     const switching = ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", revision.commit];
-    const reused = (await isUsableWorktree(team, this.path)) && (await tryGit(this.path, switching)).ok;
+    const reused =
+      (await isUsableWorktree(team, this.path)) &&
+      isWhole(gitDirOf(this.path) ?? "") &&
+      (await checkOut(this.path, switching).then(
+        () => true,
+        () => false,
+      ));
     if (!reused) {
       // It holds nobody's work, so whatever a killed command left here is simply replaced.
-      rmSync(this.path, { recursive: true, force: true });
+      await removeTree(this.path);
       await addWorktree(team, this.path, revision.commit);
     }
     this.assume(revision);
@@ -67,7 +74,7 @@ export class CleanCheckout {
     const plan = await planSetup(session.team, place.tree);
     const known = preparationOf(path);
     const made = known?.key === plan.key ? known.made : [];
-    const found = stampOf(path, made);
+    const found = await withAccessTo(path, async () => stampOf(path, made));
     const wanted = { key: plan.key, tree: place.tree, canRebuild: plan.rebuild.length > 0, fromNothing };
     let needed = setUpNeeded(known, found.digest === known?.stamp?.digest, wanted);
     let failed: CheckRun | undefined;
@@ -85,7 +92,7 @@ export class CleanCheckout {
       failed = await (this.isUnused ? setUpAndKeep : setUp)(session, place, plan, task);
     }
     const now = needed !== "none" && !failed && preparationOf(path);
-    if (now) notePreparation(path, { ...now, stamp: stampOf(path, now.made) });
+    if (now) notePreparation(path, { ...now, stamp: await withAccessTo(path, async () => stampOf(path, now.made)) });
     this.ready = failed === undefined;
     this.isUnused = false;
     return failed;
@@ -93,7 +100,9 @@ export class CleanCheckout {
 
   private async clean(kept: readonly string[]): Promise<void> {
     if ((await untrackedIn(this.path)).some((each) => !kept.includes(each)))
-      await git(this.path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]);
+      await withAccessTo(this.path, () =>
+        git(this.path, ["clean", "-ffdxq", ...kept.map((made) => `--exclude=${ignorePattern(made)}`)]),
+      );
     await fillIn(this.session.team, this.path, "wipe");
   }
 

@@ -1,13 +1,15 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Session } from "../../project/session.ts";
-import { statusOf } from "../../system/git/changes.ts";
+import { withAccessTo } from "../../system/files/write.ts";
+import { type StatusEntry, statusOf } from "../../system/git/changes.ts";
 import { git } from "../../system/git/git.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { isSteadyPass, runsUnder } from "../../team/checks/flaky.ts";
 import type { Answer, Asking } from "../../team/checks/reuse.ts";
 import { type CheckRun, failedRuns } from "../../team/checks/run.ts";
 import { type GateChoice, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
+import { oneLine, some } from "../../text.ts";
 import { type CheckoutKind, type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
 import { manifestsIn } from "./manifests.ts";
 import { unlessKnown } from "./turns.ts";
@@ -43,7 +45,7 @@ export async function runGatesIn(session: Session, checkout: CleanCheckout, opti
 async function runGatesOnce(session: Session, checkout: CleanCheckout, options: GateOptions): Promise<Answer[]> {
   const { task, timeout, purpose = "gate" } = options;
   const runs: Answer[] = [];
-  let untracked: string | undefined;
+  let last: Tidied | undefined;
   for (const { gate, gateKey, earlier } of await planGates(session, checkout.place.tree ?? "", options)) {
     if (earlier) {
       runs.push(earlier);
@@ -51,10 +53,15 @@ async function runGatesOnce(session: Session, checkout: CleanCheckout, options: 
     }
     const failedSetup = await checkout.prepare(task);
     if (failedSetup) return [failedSetup];
-    const before = untracked ?? (await tidy(checkout.path));
-    const afterwards = async (): Promise<Partial<CheckRun>> => {
-      untracked = await tidy(checkout.path);
-      return { produced: untracked !== before || undefined };
+    const before = last ?? (await tidy(checkout.path));
+    const afterwards = async (passed: boolean): Promise<Partial<CheckRun>> => {
+      last = await tidy(checkout.path);
+      const changed = passed ? last.undone.filter((path) => !before.differing.includes(path)) : [];
+      const tail = `It changed ${oneLine(some(changed, 10))}. Commit what it writes, or give the gate a form that only checks.`;
+      return {
+        produced: last.untracked !== before.untracked || undefined,
+        ...(changed.length > 0 && { flaw: "changed-files", tail }),
+      };
     };
     runs.push(
       await checkout.run({
@@ -89,12 +96,25 @@ export async function runGates(session: Session, revision: Revision, options: Ga
   );
 }
 
-/** Undoes a command's edits to tracked files, which the next gate must not see, and describes the untracked ones. */
-async function tidy(checkout: string): Promise<string> {
+interface Tidied {
+  undone: string[];
+  /** Tracked files that git calls changed even so, as where one was committed with other line endings than it asks for. */
+  differing: string[];
+  /** Describes the other files. */
+  untracked: string;
+}
+
+/** Undoes a command's edits to tracked files, which the next gate must not see. */
+async function tidy(checkout: string): Promise<Tidied> {
   const entries = await statusOf(checkout, ["--ignored"]);
-  const untracked = entries.filter(({ state }) => state === "??" || state === "!!");
-  if (untracked.length < entries.length) await git(checkout, ["reset", "--hard", "--quiet"]);
-  const changedAt = (path: string): number | undefined =>
-    lstatSync(join(checkout, path), { throwIfNoEntry: false })?.mtimeMs;
-  return untracked.map(({ path }) => `${path} ${path.endsWith("node_modules/") || changedAt(path)}`).join("\n");
+  const statOf = (path: string) => lstatSync(join(checkout, path), { throwIfNoEntry: false });
+  const isTracked = ({ state }: StatusEntry): boolean => state !== "??" && state !== "!!";
+  // A submodule counts as changed for any file that is left in it.
+  const undone = entries.flatMap((entry) => (isTracked(entry) && !statOf(entry.path)?.isDirectory() ? entry.path : []));
+  if (entries.some(isTracked)) await withAccessTo(checkout, () => git(checkout, ["reset", "--hard", "--quiet"]));
+  const differing = undone.length > 0 ? await statusOf(checkout, ["--untracked-files=no"]) : [];
+  const untracked = entries
+    .filter((entry) => !isTracked(entry))
+    .map(({ path }) => `${path} ${path.endsWith("node_modules/") || statOf(path)?.mtimeMs}`);
+  return { undone, differing: differing.map(({ path }) => path), untracked: untracked.join("\n") };
 }

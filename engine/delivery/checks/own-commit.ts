@@ -1,5 +1,5 @@
 import type { Session } from "../../project/session.ts";
-import { revisionWith } from "../../system/git/changes.ts";
+import { pathspecsIn, revisionWith } from "../../system/git/changes.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { type Edit, revisionWithEdits } from "../../system/git/trees.ts";
 import { type Check, type CheckRun, failedRuns, hasPassed } from "../../team/checks/run.ts";
@@ -18,7 +18,7 @@ export async function requireChecksPassWith(session: Session, edits: readonly Ed
 /** For files that are in the user's checkout already. */
 export async function requireChecksPassWithFiles(session: Session, files: readonly string[]): Promise<void> {
   const tip = await session.base.findTip();
-  const paths = files.map((file) => `:(literal)${file}`);
+  const paths = pathspecsIn(session.team.project.root, files);
   if (tip) await requireNoWorse(session, tip, await revisionWith(session.team.project.root, paths, tip.commit, true));
 }
 

@@ -1,8 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Session } from "../../project/session.ts";
-import { changeWorktrees, checkoutsOf, worktreeRoot } from "../../project/worktrees.ts";
+import { checkoutsOf, removeWorktree, worktreeRoot } from "../../project/worktrees.ts";
 import { PATIENT_MS, tryLock } from "../../system/files/lock.ts";
-import { removeTree } from "../../system/files/write.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { SPARES_AT_STOP } from "../../team/gates/spares.ts";
 import { shelfOf } from "../spares/shelf.ts";
@@ -39,15 +38,10 @@ export async function removeIdleCheckouts(
 ): Promise<string[]> {
   const folder = join(worktreeRoot(team), "Checkouts");
   const removed: string[] = [];
-  for (const { path } of checkoutsOf(team.project)) {
+  for (const { path } of await checkoutsOf(team.project)) {
     const release = dirname(path) === folder && !isKept(path) && tryLock(`${path}.lock`, PATIENT_MS);
     if (!release) continue;
-    const removing = async (): Promise<void> => {
-      // Git gives up at a read-only folder, as Go's packages are.
-      await removeTree(path);
-      await changeWorktrees(team, ["remove", "--force", "--force", path]);
-    };
-    await (dryRun ? Promise.resolve() : removing())
+    await (dryRun ? Promise.resolve() : removeWorktree(team, path))
       .then(
         () => removed.push(path),
         () => {},

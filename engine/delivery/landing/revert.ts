@@ -1,6 +1,6 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { conflictsIn } from "../../system/git/changes.ts";
+import { conflictsIn } from "../../system/git/conflicts.ts";
 import { git, gitList, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { findRevision, landingsOn, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { citationsIn } from "../../system/git/trailers.ts";

@@ -1,17 +1,19 @@
+import { commitDraft } from "../../project/commit-style.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
-import { conflictsIn } from "../../system/git/changes.ts";
-import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
+import { hasCommitHooks } from "../../system/git/commit.ts";
+import { conflictsIn } from "../../system/git/conflicts.ts";
+import { filterFailure } from "../../system/git/filters.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { mergeBase } from "../../system/git/merged.ts";
 import { findRevision, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { citationsIn } from "../../system/git/trailers.ts";
 import { lastLines } from "../../team/checks/cause.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
-import { type Approved, firstSubmission } from "../../team/landing/rules.ts";
+import type { Approved } from "../../team/landing/rules.ts";
 import { oneLine, some } from "../../text.ts";
 import type { CleanCheckout } from "../checks/clean-checkout.ts";
-import { landingMessage } from "./message.ts";
+import { draftLanding } from "./hooks.ts";
 
 /** `author` trouble is the work's own; `outside` trouble leaves the approval standing. */
 export type Squash =
@@ -31,20 +33,7 @@ export async function squash(
   const { from = "", commit = "", tree } = task.submission;
   // As one commit on its origin, the branch merges with exactly that origin as the base, whatever its history.
   const origin = (task.merges && (await mergeBase(path, onto.commit, commit))) ?? from;
-  // Later rounds are rework, and say nothing of what the change is.
-  const first = firstSubmission(session.state, task);
-  const [single, subjects] = await Promise.all([
-    scratchCommit(path, tree, [origin]),
-    git(path, [
-      "log",
-      "--reverse",
-      "--no-show-signature",
-      "--format=%s",
-      "--ignore-missing",
-      `${first.commit}`,
-      `^${first.from}`,
-    ]),
-  ]);
+  const [single, draft] = await Promise.all([scratchCommit(path, tree, [origin]), draftLanding(session, task)]);
   const picked = await tryGit(path, ["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", single], {
     env: scratchIdentity(),
   });
@@ -53,6 +42,8 @@ export async function squash(
     if (conflicts.length === 0) return { trouble: "outside", reason: "git could not merge it.", detail: picked.output };
     return { trouble: "author", reason: `It conflicts with ${base.name} in ${some(conflicts, 10)}.` };
   }
+  const unfiltered = filterFailure(picked.output);
+  if (unfiltered) throw unfiltered;
   const merged = await git(path, ["write-tree"]);
   if (task.merges) {
     // This only makes the commit to come a merge, so that git does not meet the same conflict again.
@@ -75,13 +66,12 @@ export async function squash(
   checkout.assume({ commit: onto.commit, tree: merged });
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };
-  const message = landingMessage(task, first.note, session.state.origin.ledgerId, subjects.split("\n"));
   const env = runEnvironment(team, path);
-  const committed = await commitWithHooks(team.project, path, message, { env });
+  const committed = await commitDraft(team.project, path, draft, { env });
   if (!committed.ok) {
     // Hooks that take the same commit without the task's changes object to those, which their author can mend.
     await git(path, ["reset", "--hard", "--quiet"]);
-    const isAuthors = hooked && (await commitWithHooks(team.project, path, message, { env, empty: true })).ok;
+    const isAuthors = hooked && (await commitDraft(team.project, path, draft, { env, empty: true })).ok;
     await checkout.switchTo(onto);
     const detail = committed.output;
     if (isAuthors) return { trouble: "author", reason: "A commit hook refuses its changes.", detail };

@@ -8,7 +8,7 @@ import { quickBriefOf } from "../../team/briefs/quick.ts";
 import { type Answer, needsWorktree } from "../../team/checks/reuse.ts";
 import { failedRuns } from "../../team/checks/run.ts";
 import { RED_BASE, repairOf } from "../../team/gates/base.ts";
-import { decideCheck, decideCheckFailed, decideSubmit, knownTestOf } from "../../team/review/submit.ts";
+import { decideCheck, decideCheckFailed, decideSubmit, knownTestOf, lastSubmitted } from "../../team/review/submit.ts";
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { selfcheckCommand, syncCommand, wayOut } from "../../team/tasks/next-step.ts";
@@ -23,12 +23,14 @@ import { type Evidence, requireRevision } from "../checks/evidence.ts";
 import { gateBase } from "../checks/red-base.ts";
 import { runFailure } from "../checks/runner.ts";
 import { requireSound } from "../checks/soundness.ts";
+import { tryHooks } from "../landing/hooks.ts";
 import { runChecks } from "./own-checks.ts";
 import { type Work, workOf } from "./work.ts";
 
 export interface SelfcheckRequest extends RunOptions {
   task: string;
   note: string;
+  subject?: string;
   test?: Evidence;
   /** For a bug that is not reproduced yet: `test` is to do that too. */
   reproduces?: boolean;
@@ -69,6 +71,13 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
   let runs: Answer[];
   let submission: Submission;
   try {
+    const drafted = {
+      ...work.submission,
+      note,
+      runs: [],
+      subject: request.subject ?? lastSubmitted(session.state, id)?.subject,
+    };
+    const subject = await tryHooks(session, task, drafted, request.subject !== undefined);
     const checked = await runChecks(session, task, work, { ...request, test, since });
     runs = checked.runs;
     if (failedRuns(runs).length > 0) {
@@ -104,6 +113,7 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
           : undefined,
       artifacts: work.submission.artifacts ?? runs.find((run) => run.artifacts)?.artifacts,
       note,
+      subject,
       runs: [...new Set(runs.map(({ run }) => run))],
     };
     if (session.team.isShared())

@@ -3,11 +3,11 @@ import { sha256 } from "../../digest.ts";
 import { badInput, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween } from "../../system/git/changes.ts";
-import { tryGit } from "../../system/git/git.ts";
 import { changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
 import { commitFlag, selfcheckCommand } from "../../team/tasks/next-step.ts";
 import { type Assignment, isOwnWorktree, type Submission, type Task } from "../../team/tasks/task.ts";
 import { some } from "../../text.ts";
+import { requireNoMarkers, requireResolved } from "../branches/conflicts.ts";
 import { strayPaths } from "../branches/stray-paths.ts";
 import { ignoredFilesIn, uncommittedIn, worktreeOf } from "../branches/worktree.ts";
 import { keepArtifacts } from "../checks/artifacts.ts";
@@ -46,12 +46,15 @@ export async function workOf(
       session.base.tip(),
     ]);
     if (dirty.length > 0 || !revision) {
+      await requireResolved(task.id, path);
       const hint = `Remove them, or ${commitFlag(task) ? "" : "commit them and "}run \`${selfcheckCommand(task)}\`.`;
       throw refusal("dirty-worktree", `The worktree of ${task.id} has uncommitted changes: ${some(dirty)}.`, hint);
     }
     const from = await changeOrigin(path, base.commit, revision.commit, task.forks ?? []);
     const changed = (await changesBetween(path, from, revision.commit)).map((change) => change.path);
-    if (task.merges) await requireResolved(task.id, path, task.merges.paths);
+    await requireNoMarkers(task.id, path, from);
+    // Such a task starts from a commit that has them.
+    if (task.merges) await requireNoMarkers(task.id, path, base.commit, task.merges.paths);
     // A conflict over a deleted file has no markers, and may be resolved just as it stands.
     if (changed.length > 0 || task.merges)
       return {
@@ -80,15 +83,4 @@ export async function workOf(
     submission: { artifacts, tree: sha256(artifacts.map((each) => each.sha256).join()) },
     strayPaths: [],
   };
-}
-
-async function requireResolved(id: string, worktree: string, paths: readonly string[]): Promise<void> {
-  const search = ["--literal-pathspecs", "grep", "-lzE", "^(<{7} HEAD|>{7} [0-9a-f]{40})", "--", ...paths];
-  const marked = (await tryGit(worktree, search)).stdout.split("\0").filter(Boolean);
-  if (marked.length > 0)
-    throw refusal(
-      "conflict",
-      `${id} still has conflict markers in ${some(marked)}.`,
-      "Resolve them, commit, and run this again.",
-    );
 }

@@ -39,7 +39,9 @@ export async function adoptBase(team: SharedTeam, base: BaseBranch, theirs: stri
 async function replayOwnFiles({ project: { root } }: SharedTeam, base: BaseBranch, ours: string, theirs: string) {
   const log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", `${theirs}..${ours}`];
   const changed = await gitList(root, log);
-  const own = changed.every((path) => path.startsWith(`${DOCS_FOLDER}/`) || path.startsWith(".agents/"));
+  const own = changed.every(
+    (path) => path.toLowerCase().startsWith(`${DOCS_FOLDER.toLowerCase()}/`) || path.startsWith(".agents/"),
+  );
   if (!own || changed.length === 0 || (await currentBranch(root)) !== base.name) return false;
   // Unlike a landing, a rebase would overwrite an ignored file.
   const added = await gitList(root, ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=A", ours, theirs]);

@@ -6,6 +6,7 @@ import type { Team } from "../../project/team.ts";
 import { changeWorktrees, type Repository, registeredIn, worktreeRoot } from "../../project/worktrees.ts";
 import { PATIENT_MS, tryLock, withLock } from "../../system/files/lock.ts";
 import { listNames, unlessMissing } from "../../system/files/read.ts";
+import { withAccessTo } from "../../system/files/write.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { startChore } from "../../system/process/chore.ts";
 
@@ -74,7 +75,7 @@ export function discard(shelf: Shelf, path: string): void {
 export async function discardWorktree(shelf: Shelf, path: string): Promise<void> {
   try {
     // Git refuses to remove one that the user has locked, and says so.
-    if (!existsSync(join(gitDirOf(path) ?? path, "locked"))) discard(shelf, path);
+    if (!existsSync(join(gitDirOf(path) ?? path, "locked"))) await withAccessTo(path, async () => discard(shelf, path));
   } catch (error) {
     // One from before `Worktree.Root` changed may be on another disk.
     if (errorCode(error) !== "EXDEV") throw error;

@@ -4,6 +4,7 @@ import { registeredIn } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { listNames, readRange } from "../../system/files/read.ts";
 import { removeFile, removeTree } from "../../system/files/write.ts";
+import { gitDirOf } from "../../system/git/locate.ts";
 import { MANY_FILES } from "../../team/gates/spares.ts";
 import { copiesOf, forgetInstall, keptInstall, makeCopy } from "./installs.ts";
 import { discard, discardSpare, holding, onShelf, type Shelf, sparesFolder, trashFolder } from "./shelf.ts";
@@ -13,7 +14,7 @@ import { claimWorktree, isSpareWorktree, makeSpareWorktree, spareWorktrees } fro
 
 /** As the header of the main checkout's index has it, which is near enough and takes no listing. */
 function trackedFiles({ project }: Shelf): number {
-  const count = readRange(join(project.gitDir, "index"), 8, 4);
+  const count = readRange(join(gitDirOf(project.root) ?? project.gitDir, "index"), 8, 4);
   return count.length === 4 ? count.readUInt32BE() : 0;
 }
 

@@ -5,6 +5,7 @@ import { addWorktree, placeWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readCache, unlessMissing } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
+import { checkOut } from "../../system/git/checkout.ts";
 import { gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { discardSpare, holding, newPlace, onShelf, type Shelf } from "./shelf.ts";
@@ -80,7 +81,11 @@ async function bringTo({ project }: Shelf, spare: string, mark: Mark, commit: st
   if (!(await tryGit(project.root, attributes)).ok) return false;
   // Git would read every file that is as new as the index, in case of an edit in the second that it was made.
   utimesSync(indexOf(spare), new Date(), new Date());
-  return (await tryGit(spare, ["read-tree", "-m", "-u", "--no-recurse-submodules", mark.commit, commit])).ok;
+  const moving = ["read-tree", "-m", "-u", "--no-recurse-submodules", mark.commit, commit];
+  return checkOut(spare, moving).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Puts a worktree of the branch, whose tip is the commit, at the path: a spare, or else a new one. Either is whole before it is there. */

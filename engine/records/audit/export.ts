@@ -11,7 +11,7 @@ import type { Team } from "../../project/team.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { readRange, readText, sizeOf } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
-import { statusOf } from "../../system/git/changes.ts";
+import { pathspecsIn, statusOf } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
 import { requireMayCommitOnBase, wantsExport } from "../../team/audit/export.ts";
 import { lines, short, some } from "../../text.ts";
@@ -159,8 +159,16 @@ async function standingExport(team: Team, withLedger: boolean): Promise<Exported
   if (last?.hash !== manifest.head || later.some(({ events }) => events.some(({ type }) => !NOT_NEWS.test(type))))
     return undefined;
   const [moved, dirty] = await Promise.all([
-    tryGit(root, ["diff-tree", "--name-only", "-r", "--no-commit-id", `refs/heads/${team.base.name}`, "--", MANIFEST]),
-    statusOf(root, ["--", DOCS_FOLDER]),
+    tryGit(root, [
+      "diff-tree",
+      "--name-only",
+      "-r",
+      "--no-commit-id",
+      `refs/heads/${team.base.name}`,
+      "--",
+      ...pathspecsIn(root, [MANIFEST]),
+    ]),
+    statusOf(root, ["--", ...pathspecsIn(root, [DOCS_FOLDER])]),
   ]);
   const files = [...Object.keys(manifest.files), MANIFEST_NAME].map((name) => `${DOCS_FOLDER}/${name}`);
   const isTip = moved.stdout !== "" && dirty.length === 0;
@@ -189,10 +197,10 @@ export async function exportTeam(
       ),
     );
     await requireNotIgnored(team.project.root, exported.files);
-    const message = "docs: export the team's records\n";
+    const change = { type: "docs", summary: "export the team's records" };
     return {
       ...exported,
-      committed: await commitOwnFiles(team.project, team.base.name, message, { only: exported.files }),
+      committed: await commitOwnFiles(team.project, team.settings, change, { only: exported.files }),
     };
   });
 }

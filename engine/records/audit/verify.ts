@@ -9,6 +9,7 @@ import { type Verification, verifyChain } from "../../ledger/verify.ts";
 import { folderOf } from "../../project/choose-team.ts";
 import type { Caller } from "../../project/session.ts";
 import { readRange } from "../../system/files/read.ts";
+import { pathspecsIn } from "../../system/git/changes.ts";
 import { git, gitList } from "../../system/git/git.ts";
 import { isInside, locateProject, type Project, realFolder } from "../../system/git/locate.ts";
 import { type Cited, citationsIn, LEDGER_TRAILER } from "../../system/git/trailers.ts";
@@ -87,7 +88,7 @@ async function trailersUpTo(checkout: string, revision: string): Promise<Cited[]
 /** The landings made before this file was committed. The export must cover them, whatever its manifest says. */
 async function landingsBefore(checkout: string, path: string): Promise<Set<string>> {
   if (!isInside(checkout, path)) return new Set();
-  const only = ["--", `:(literal)${path}`];
+  const only = ["--", ...pathspecsIn(checkout, [path])];
   if ((await git(checkout, ["status", "--porcelain", ...only])) !== "") return new Set();
   const [last] = await commitsOf(checkout, ["-1", "HEAD", ...only]);
   return new Set((last ? await trailersUpTo(checkout, last.commit) : []).map(({ hash }) => hash));

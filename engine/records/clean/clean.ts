@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { retireBranch } from "../../delivery/branches/retire.ts";
 import { ownWorktreePath, uncommittedIn } from "../../delivery/branches/worktree.ts";
@@ -7,8 +7,9 @@ import { shelfOf } from "../../delivery/spares/shelf.ts";
 import { removeSpares } from "../../delivery/spares/stock.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
-import { type Checkout, changeWorktrees, checkoutsOf } from "../../project/worktrees.ts";
+import { type Checkout, checkoutsOf, removeWorktree } from "../../project/worktrees.ts";
 import { listNames } from "../../system/files/read.ts";
+import { removeTree } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { isAncestor } from "../../system/git/revisions.ts";
@@ -57,7 +58,7 @@ async function reasonToKeep(
 async function cleanWorktrees({ team, by }: Session, inUse: Set<string>, dryRun: boolean): Promise<Leftover[]> {
   const folder = dirname(ownWorktreePath(team, "T"));
   const leftovers: Leftover[] = [];
-  for (const checkout of checkoutsOf(team.project)) {
+  for (const checkout of await checkoutsOf(team.project)) {
     const { path } = checkout;
     const task = dirname(path) === folder ? replayTask(team.state, basename(path)) : undefined;
     if (!task || team.state.worktrees[task.id] || !(task.holders?.includes(by) || hasRight(by, "dispatch"))) continue;
@@ -65,7 +66,7 @@ async function cleanWorktrees({ team, by }: Session, inUse: Set<string>, dryRun:
     const reason = inUse.has(path) ? "a process is using it" : await reasonToKeep(team, task, checkout, head);
     leftovers.push({ kind: "worktree", path, reason });
     if (reason || dryRun) continue;
-    await changeWorktrees(team, ["remove", "--force", path]);
+    await removeWorktree(team, path);
     await retireBranch(team, task.id, head);
   }
   return leftovers;
@@ -76,7 +77,7 @@ export async function clean(session: Session, { dryRun = false } = {}): Promise<
   const { team } = session;
   const inUse = pathsInUse();
   const files = [...(await scratchOf(team, session.by, inUse)), ...oldSnapshots(team, inUse)];
-  for (const { path, reason } of files) if (!reason && !dryRun) rmSync(path, { recursive: true, force: true });
+  for (const { path, reason } of files) if (!reason && !dryRun) await removeTree(path);
   // They are the whole team's, so a lane that tidies up after itself leaves them.
   const idle = hasRight(session.by, "direct")
     ? [

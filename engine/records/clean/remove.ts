@@ -1,5 +1,6 @@
 import { cpSync, existsSync, rmdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { setAsideFolder } from "../../delivery/branches/leftovers.ts";
 import { branchesOf, branchOf, upstreamRef } from "../../delivery/branches/names.ts";
 import { ignoredFilesIn, uncommittedIn } from "../../delivery/branches/worktree.ts";
 import { stopDev } from "../../delivery/dev/control.ts";
@@ -10,7 +11,7 @@ import { teamNames } from "../../project/choose-team.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
-import { changeWorktrees, checkoutsOf, stateFolder, worktreeRoot } from "../../project/worktrees.ts";
+import { checkoutsOf, removeWorktree, stateFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { listNames, readRange } from "../../system/files/read.ts";
 import { bestEffort, removeTree, replaceFile } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
@@ -40,7 +41,7 @@ const SAVED = ["Settings.json", "SetAside", "Agents", "Ignored"];
 
 async function worktreesToKeep(team: Team): Promise<(Kept & { branch?: string })[]> {
   const kept: (Kept & { branch?: string })[] = [];
-  for (const { path, branch, busyWith } of checkoutsOf(team.project)) {
+  for (const { path, branch, busyWith } of await checkoutsOf(team.project)) {
     if (dirname(path) !== join(worktreeRoot(team), "Tasks")) continue;
     const files = [...(await uncommittedIn(path)), ...(await ignoredFilesIn(path)).written];
     const isAdrift = !branch && (await git(path, ["for-each-ref", "--count=1", "--contains=HEAD"])) === "";
@@ -50,7 +51,8 @@ async function worktreesToKeep(team: Team): Promise<(Kept & { branch?: string })
         : (busyWith || isAdrift) && "it has commits on no branch";
     if (reason) kept.push({ what: path, reason, branch: branch ?? busyWith });
   }
-  return kept;
+  const aside = setAsideFolder(team);
+  return existsSync(aside) ? [...kept, { what: aside, reason: "it has files that were in a worktree's way" }] : kept;
 }
 
 async function sortRefs(team: Team, inUse: readonly (string | undefined)[]): Promise<Pick<Removal, "refs" | "kept">> {
@@ -84,7 +86,7 @@ export async function planRemoval({ team, caller }: Session): Promise<Removal> {
   const { paths, project, name } = team;
   const checkouts = worktreeRoot(team);
   const worktrees = await worktreesToKeep(team);
-  const lent = checkoutsOf(project).filter(({ path }) => !isInside(checkouts, path));
+  const lent = (await checkoutsOf(project)).filter(({ path }) => !isInside(checkouts, path));
   const { refs, kept } = await sortRefs(
     team,
     [...worktrees, ...lent].map(({ branch }) => branch),
@@ -138,10 +140,8 @@ export async function removeTeam(session: Session, { folders, refs, ledger }: Re
   for (const path of registered.filter(
     (each) =>
       isInside(worktreeRoot(team), each) && (!existsSync(each) || folders.some((folder) => isInside(folder, each))),
-  )) {
-    await removeTree(path);
-    await changeWorktrees(team, ["remove", "--force", "--force", path]);
-  }
+  ))
+    await removeWorktree(team, path);
   for (const ref of refs) await git(project.root, ["update-ref", "-d", ref]);
   for (const folder of folders) await removeTree(folder);
   // What the teams share in git goes with the last.

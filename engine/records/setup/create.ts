@@ -1,13 +1,13 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
 import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
-import { commitOwnFiles, starterIgnore } from "../../project/own-files.ts";
+import { commitOnBase, commitOwnFiles, starterIgnore } from "../../project/own-files.ts";
 import { type TeamPaths, teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { changeSettings, SCHEMA_FILE, saveSettings, settingsText } from "../../project/settings-file.ts";
@@ -15,9 +15,10 @@ import { settingsJsonSchema } from "../../project/settings-schema.ts";
 import type { Team } from "../../project/team.ts";
 import { unlessMissing } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
-import { commitWithHooks, missingIdentity } from "../../system/git/commit.ts";
+import { missingIdentity } from "../../system/git/commit.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
-import { isInside, locateProject, type Project, realFolder, rootPointer } from "../../system/git/locate.ts";
+import { confirmProject, noteRoot } from "../../system/git/layout.ts";
+import { isInside, locateProject, type Project, realFolder } from "../../system/git/locate.ts";
 import { branchTip, currentBranch, isBranchName } from "../../system/git/revisions.ts";
 import { decideChangeBase } from "../../team/briefs/closing.ts";
 import type { TeamEvent } from "../../team/events.ts";
@@ -48,7 +49,7 @@ export async function foundTeam(
     throw badInput(`"${oneLine(base, 80)}" cannot be a branch's name.`, "Name a branch; `git branch` lists them.");
   }
   const folder = realFolder(folderOf(caller));
-  const found = locateProject(folder);
+  const found = await confirmProject(folder, caller.env);
   if (!found) refuseHome(folder);
   const given = teamNamedBy(caller);
   const existing = found ? teamNames(found) : [];
@@ -124,7 +125,7 @@ async function changeBase(session: Session, base: string): Promise<void> {
 export function fillInTree(project: Project, paths: TeamPaths): void {
   replaceFile(join(paths.tree, ".gitignore"), "*\n", { sync: true });
   replaceFile(join(paths.tree, SCHEMA_FILE), settingsJsonSchema());
-  if (basename(project.gitDir) !== ".git") replaceFile(rootPointer(project.gitDir), project.root, { sync: true });
+  noteRoot(project);
 }
 
 /** A repository there would claim every folder of the user's that has none, and `git clean` in it would empty their home. */
@@ -148,10 +149,10 @@ async function createRepository(folder: string, base: string | undefined, notes:
   if (!theirs) writeFileSync(ignore, starterIgnore());
   notes.push(`Created a git repository on ${branch}.`);
   try {
-    const message = "chore: start the repository\n";
+    const [settings, change] = [withDefaults({ Base: branch }), { type: "chore", summary: "start the repository" }];
     // Branches need a commit to start from, and the user's own .gitignore is the user's to commit.
-    if (theirs) await commitWithHooks(project, folder, message, { empty: true });
-    else await commitOwnFiles(project, branch, message, { only: [".gitignore"] });
+    if (theirs) await commitOnBase(project, settings, change, { empty: true });
+    else await commitOwnFiles(project, settings, change, { only: [".gitignore"] });
     const left = await git(folder, [
       "ls-files",
       "--others",

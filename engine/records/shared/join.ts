@@ -14,7 +14,8 @@ import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
 import { attach } from "../../project/shared/machine.ts";
 import type { Team } from "../../project/team.ts";
-import { locateProject, type Project } from "../../system/git/locate.ts";
+import { confirmProject } from "../../system/git/layout.ts";
+import { type Project, realFolder } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { shownWord } from "../../text.ts";
@@ -24,7 +25,7 @@ import { fillInTree } from "../setup/create.ts";
 export async function joinTeam(caller: Caller, url: string): Promise<Team> {
   const address = parseAddress(url);
   const folder = folderOf(caller);
-  const project = locateProject(folder);
+  const project = await confirmProject(realFolder(folder), caller.env);
   if (!project)
     throw cannotAnswer("no-clone", `${folder} is not in a git repository.`, "Clone the project, and run this there.");
   const connection = new Connection(address);

@@ -76,17 +76,25 @@ export function removeFile(path: string): void {
 const promises = () => import("node:fs/promises");
 
 async function unlock(folder: string): Promise<void> {
-  const { chmod, readdir } = await promises();
-  await chmod(folder, 0o700);
+  const { chmod, lstat, readdir } = await promises();
+  const stat = await lstat(folder);
+  if (!stat.isDirectory()) return;
+  await chmod(folder, stat.mode | 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true }))
     if (entry.isDirectory()) await unlock(join(folder, entry.name));
 }
 
-/** Removes a folder that the project's commands have used, which may have left read-only folders in it. */
+/** For work on a folder that the project's commands have used, which may have left read-only folders in it. */
+export function withAccessTo<T>(folder: string, action: () => Promise<T>): Promise<T> {
+  return action().catch(async (error) => {
+    await unlock(folder).catch(() => Promise.reject(error));
+    return action();
+  });
+}
+
 export async function removeTree(folder: string): Promise<void> {
   const { rm } = await promises();
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 2 });
-  await remove().catch(() => unlock(folder).then(remove));
+  await withAccessTo(folder, () => rm(folder, { recursive: true, force: true, maxRetries: 2 }));
 }
 
 /** Makes a new name in the folder durable. The folders above may be new too, or may not be ours to open. */

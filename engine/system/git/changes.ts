@@ -3,8 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessMissing } from "../files/read.ts";
 import { git, gitGuard, gitList, withGitVariables } from "./git.ts";
-import { gitDirOf } from "./locate.ts";
+import { foldsCase, gitDirOf } from "./locate.ts";
 import { findRevision, type Revision, scratchCommit } from "./revisions.ts";
+
+/** Lets git add a file that lies outside the user's sparse checkout. */
+export const NOT_SPARSE = ["-c", "core.sparseCheckout=false"];
 
 export interface FileChange {
   path: string;
@@ -68,7 +71,7 @@ export async function revisionWith(
   return withScratchIndex(async (env) => {
     if (onlyThese) await git(checkout, ["read-tree", parent], { env });
     else unlessMissing(() => copyFileSync(join(gitDirOf(checkout) ?? checkout, "index"), env.GIT_INDEX_FILE ?? ""));
-    await git(checkout, ["add", "-A", ...(onlyThese ? ["--force"] : []), "--", ...paths], { env });
+    await git(checkout, [...(onlyThese ? [...NOT_SPARSE, "add", "--force"] : ["add"]), "-A", "--", ...paths], { env });
     const tree = await git(checkout, ["write-tree"], { env });
     return { tree, commit: await scratchCommit(checkout, tree, [parent]) };
   });
@@ -84,12 +87,13 @@ export async function withScratchIndex<T>(use: (env: NodeJS.ProcessEnv) => Promi
   }
 }
 
-/** The files that a failed merge or cherry-pick left in conflict. */
-export function conflictsIn(checkout: string): Promise<string[]> {
-  return gitList(checkout, ["diff", "--cached", "-z", "--name-only", "--diff-filter=U"]);
-}
-
 /** A line of an ignore file that matches this one path. */
 export function ignorePattern(path: string): string {
   return `/${path.replace(/[*?[\\ ]/g, "\\$&")}`;
+}
+
+/** Where the disk folds case, git spells a folder as it already was, whatever is typed. */
+export function pathspecsIn(checkout: string, paths: readonly string[]): string[] {
+  const magic = foldsCase(checkout) ? "literal,icase" : "literal";
+  return paths.map((path) => `:(${magic})${path}`);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Failure, refusal } from "../../failure.ts";
 import { listNames } from "../files/read.ts";
-import { revisionWith } from "./changes.ts";
+import { NOT_SPARSE, revisionWith } from "./changes.ts";
 import { type GitResult, git, gitGuard, tryGit } from "./git.ts";
 import type { Project } from "./locate.ts";
 
@@ -37,21 +37,29 @@ export async function hooksFolder(project: Project): Promise<string> {
   return configured !== "" && existsSync(folder) ? folder : "/dev/null";
 }
 
-export async function hasCommitHooks(project: Project): Promise<boolean> {
-  return listNames(await hooksFolder(project)).some((name) => /^((pre|post)-commit|(prepare-)?commit-msg)$/.test(name));
+export async function hasCommitHooks(project: Project, only = /./): Promise<boolean> {
+  return listNames(await hooksFolder(project)).some(
+    (name) => /^((pre|post)-commit|(prepare-)?commit-msg)$/.test(name) && only.test(name),
+  );
 }
 
-interface CommitOptions {
+export interface CommitOptions {
   paths?: readonly string[];
   env?: NodeJS.ProcessEnv;
   empty?: boolean;
+  signOff?: boolean;
+  /** It is made only for the hooks to see, so nobody is asked to sign it. */
+  isTrial?: boolean;
 }
 
-function commitArgs({ paths, empty }: CommitOptions): string[] {
+function commitArgs({ paths, empty, signOff, isTrial }: CommitOptions): string[] {
   return [
     ...NO_GUESSING,
+    ...(paths ? NOT_SPARSE : []),
     // Moving the base sees to housekeeping.
     ...["-c", "maintenance.auto=false", "commit", "--quiet", "--cleanup=whitespace", "--file=-"],
+    ...(signOff ? ["--signoff"] : []),
+    ...(isTrial ? ["--no-gpg-sign"] : []),
     ...(empty ? ["--allow-empty"] : []),
     ...(paths ? ["--only", "--", ...paths] : []),
   ];
@@ -70,11 +78,14 @@ async function commitGuarded(
     return tryGit(checkout, commitArgs(options), { input: message, env, hooks });
   if (!(await hasCommitHooks(project))) return tryGit(checkout, commitArgs(options), { input: message, env });
   const tree = paths ? (await revisionWith(checkout, paths, "HEAD", true)).tree : await git(checkout, ["write-tree"]);
-  const tried = await guard.tryHooks(checkout, tree, commitArgs({ empty: options.empty }), { input: message, hooks });
+  const tried = await guard.tryHooks(checkout, tree, commitArgs({ ...options, paths: undefined }), {
+    input: message,
+    hooks,
+  });
   if (tried.commit === undefined) return { ...tried, ok: false };
   const input = await git(checkout, ["log", "-1", "--no-show-signature", "--format=%B", tried.commit]);
   if (!paths) await git(checkout, ["read-tree", "--reset", tried.commit]);
-  return tryGit(checkout, commitArgs(options), { input, env });
+  return tryGit(checkout, commitArgs({ ...options, signOff: false }), { input, env });
 }
 
 /** Commits with the user's identity and hooks. With `paths`, only those are committed, whatever else is staged. */

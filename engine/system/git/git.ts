@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { cannotAnswer, errorCode } from "../../failure.ts";
+import { cannotAnswer, errorCode, type Failure } from "../../failure.ts";
+import { filterFailure } from "./filters.ts";
 
 export interface GitResult {
   ok: boolean;
@@ -55,6 +56,9 @@ export function gitGuard(): GitGuard | undefined {
 export const REPOSITORY_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/;
 
+/** Without optional locks, `git status` leaves the user's index file alone. Some of git's messages are read, in English. */
+const ALWAYS = { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LANGUAGE: "en" };
+
 let inherited: NodeJS.ProcessEnv | undefined;
 
 export function withGitVariables(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -77,8 +81,7 @@ export function spawnGit(cwd: string, args: readonly string[], options: GitOptio
   const [program = "", ...words] = [...(box?.words ?? []), "git", "-C", cwd, "-c", "core.fsmonitor=false"];
   return new Promise((resolve, reject) => {
     const child = spawn(program, [...words, "-c", `core.hooksPath=${hooks}`, ...args], {
-      // Without optional locks, `git status` leaves the user's index file alone.
-      env: { ...(box?.env ?? options.env ?? withGitVariables({})), GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
+      env: { ...(box?.env ?? options.env ?? withGitVariables({})), ...ALWAYS },
       stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       detached: options.detached,
     });
@@ -105,11 +108,18 @@ export function spawnGit(cwd: string, args: readonly string[], options: GitOptio
 export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { ok, stdout, output } = await tryGit(cwd, args, options);
   if (ok) return stdout.replace(/\n$/, "");
-  throw cannotAnswer(
-    "git-failed",
-    `git ${verbOf(args)} failed in ${cwd}.`,
-    "Clear what git reports, then run the command again.",
-  ).with({ detail: output });
+  throw gitFailure(cwd, args, output);
+}
+
+export function gitFailure(cwd: string, args: readonly string[], output: string): Failure {
+  const failure =
+    filterFailure(output) ??
+    cannotAnswer(
+      "git-failed",
+      `git ${verbOf(args)} failed in ${cwd}.`,
+      "Clear what git reports, then run the command again.",
+    );
+  return failure.with({ detail: output });
 }
 
 /** The entries of a command given `-z`. */

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { readText } from "../files/read.ts";
-import { gitDirOf } from "./locate.ts";
+import { commonDirOf, gitDirOf } from "./locate.ts";
 import type { Revision } from "./revisions.ts";
 
 /**
@@ -14,15 +14,20 @@ const OBJECT_ID = /^[\da-f]{40,64}$/;
 const PLAIN_BRANCH = /^refs\/heads(\/[^./\s~^:@\\]+)+$/;
 
 function headOf(gitDir: string): string | undefined {
-  return readText(join(gitDir, "HEAD"))
+  const path = join(gitDir, "HEAD");
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  return readText(path)
     ?.trim()
     .replace(/^ref: /, "");
 }
 
-export function looseBranch(checkout: string): string | undefined {
-  const own = gitDirOf(checkout);
-  const head = own && headOf(own);
-  return head && PLAIN_BRANCH.test(head) ? head.slice("refs/heads/".length) : undefined;
+/** What a checkout's own directory says of its branch: its name, or null where it is detached. */
+export function looseBranch(own: string): string | null | undefined {
+  const head = headOf(own) ?? "";
+  if (OBJECT_ID.test(head)) return null;
+  // A branch may itself be only another name for one.
+  const isPlain = PLAIN_BRANCH.test(head) && !readText(join(commonDirOf(own), head))?.startsWith("ref:");
+  return isPlain ? head.slice("refs/heads/".length) : undefined;
 }
 
 /** For `HEAD`, a branch's full name or a commit's full id. */
@@ -30,7 +35,7 @@ export function looseRevision(checkout: string, name: string): Revision | undefi
   try {
     const own = gitDirOf(checkout);
     if (own === undefined) return undefined;
-    const common = resolve(own, readText(join(own, "commondir"))?.trim() ?? ".");
+    const common = commonDirOf(own);
     const target = (name === "HEAD" ? headOf(own) : name) ?? "";
     const commit = PLAIN_BRANCH.test(target) ? readText(join(common, target))?.trim() : target;
     if (commit === undefined || !OBJECT_ID.test(commit)) return undefined;

@@ -1,5 +1,6 @@
 import { cannotAnswer } from "../../failure.ts";
 import { git, gitGuard, gitList, scratchIdentity, tryGit } from "./git.ts";
+import { gitDirOf } from "./locate.ts";
 import { looseBranch, looseRevision } from "./loose.ts";
 import { type Cited, citationsIn, LEDGER_TRAILER } from "./trailers.ts";
 
@@ -29,9 +30,18 @@ export async function isBranchName(cwd: string, name: string): Promise<boolean> 
 
 export async function currentBranch(cwd: string, { outside = false } = {}): Promise<string | undefined> {
   // A sandboxed lane switches branches in a repository of its own.
-  const loose = !outside && (await gitGuard()?.isBoxed(cwd)) ? undefined : looseBranch(cwd);
-  if (loose) return loose;
-  const { ok, stdout } = await tryGit(cwd, ["symbolic-ref", "-q", "HEAD"], { outside });
+  const own = !outside && (await gitGuard()?.isBoxed(cwd)) ? undefined : gitDirOf(cwd);
+  return own === undefined ? askBranch(cwd, [], outside) : branchIn(own);
+}
+
+/** The branch of the checkout whose own directory this is, though its folder may be gone or moved. */
+export async function branchIn(own: string): Promise<string | undefined> {
+  const loose = looseBranch(own);
+  return loose === undefined ? askBranch(own, ["--git-dir=."], true) : (loose ?? undefined);
+}
+
+async function askBranch(cwd: string, flags: readonly string[], outside: boolean): Promise<string | undefined> {
+  const { ok, stdout } = await tryGit(cwd, [...flags, "symbolic-ref", "-q", "HEAD"], { outside });
   return ok ? stdout.trim().replace(/^refs\/heads\//, "") : undefined;
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../../failure.ts";
 import { realPath } from "../files/read.ts";
+import { removeTree, withAccessTo } from "../files/write.ts";
 import { git, tryGit } from "./git.ts";
 import { gitDirOf, isInside } from "./locate.ts";
 
@@ -29,7 +30,7 @@ export async function fillSubmodules(source: string, checkout: string, filling: 
     if (realPath(own) !== join(realPath(checkout), path) || !isInside(checkout, own)) continue;
     // A run may have put a repository of its own there, whose config would choose the programs that git starts.
     if (filling === "wipe" && !isInside(gitDirOf(checkout) ?? "", realPath(gitDirOf(own) ?? own))) {
-      rmSync(own, { recursive: true, force: true });
+      await removeTree(own);
       mkdirSync(own);
     }
     // A box can read the repository of the user's copy, and not its files.
@@ -49,7 +50,7 @@ export async function fillSubmodules(source: string, checkout: string, filling: 
         detail: updated.output,
       });
     }
-    if (filling === "wipe") await git(own, ["clean", "-ffdxq"]);
+    if (filling === "wipe") await withAccessTo(own, () => git(own, ["clean", "-ffdxq"]));
     await fillSubmodules(users, own, filling);
   }
 }

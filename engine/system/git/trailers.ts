@@ -10,21 +10,26 @@ export interface Cited extends Citation {
   task?: string;
 }
 
-export function ledgerTrailer(ledgerId: string, { seq, hash }: Citation): string {
-  return `${LEDGER_TRAILER}: ${ledgerId} ${seq} sha256:${hash}`;
+/** Each line is within 80 columns, which is as little as any linter of commits allows by default. */
+export function ledgerTrailers(ledgerId: string, { seq, hash }: Citation): string {
+  return `${LEDGER_TRAILER}: record ${seq}\nTeamwork-Team: ${ledgerId}\nTeamwork-Hash: ${hash}`;
 }
+
+const HASH = "([\\da-f]{64})";
+
+/** Format 1 has it all on one line. */
+const CITATION = new RegExp(
+  `^[ \\t]*(?:${TASK_TRAILER}: (\\S+)\\s+)?${LEDGER_TRAILER}: (?:record (\\d+)\\s+Teamwork-Team: ${HASH}\\s+Teamwork-Hash: ${HASH}|${HASH} (\\d+) sha256:${HASH})[ \\t]*$`,
+  "gm",
+);
 
 /** One commit can cite several approvals, where a person has squashed landings together. */
 export function citationsIn(commit: string, message: string): Cited[] {
-  const pattern = new RegExp(
-    `^[ \\t]*(?:${TASK_TRAILER}: (\\S+)\\s+)?${LEDGER_TRAILER}: ([\\da-f]{64}) (\\d+) sha256:([\\da-f]{64})[ \\t]*$`,
-    "gm",
-  );
-  return [...message.matchAll(pattern)].map(([, task, ledgerId = "", seq, hash = ""]) => ({
+  return [...message.matchAll(CITATION)].map(([, task, seq, id, hash, oldId = "", oldSeq, oldHash = ""]) => ({
     commit,
     task,
-    ledgerId,
-    seq: Number(seq),
-    hash,
+    ledgerId: id ?? oldId,
+    seq: Number(seq ?? oldSeq),
+    hash: hash ?? oldHash,
   }));
 }

@@ -21,11 +21,15 @@ export function runsLike(state: TeamState, { gateKey, checkKey }: CheckRun): Che
   return runsUnder(state, gateKey ?? checkKey ?? "");
 }
 
+/** The shell found no such program, which says nothing of the code. */
+export const NOT_FOUND = 127;
+
 export function isFlaky(runs: readonly Pick<CheckRun, "exit" | "flaw">[]): boolean {
-  return runs.some(hasPassed) && !runs.every(hasPassed);
+  return runs.some(hasPassed) && runs.some((run) => !hasPassed(run) && run.exit !== NOT_FOUND);
 }
 
 /** Whether the last of these runs is a pass that can be trusted. */
 export function isSteadyPass(runs: readonly CheckRun[]): boolean {
-  return runs.length > 0 && runs.slice(-STEADY_PASSES).every(hasPassed);
+  const last = runs.at(-1);
+  return last !== undefined && hasPassed(last) && !isFlaky(runs.slice(-STEADY_PASSES));
 }

@@ -48,6 +48,12 @@ export interface Check {
   script?: Script;
 }
 
+const FLAWS = {
+  "no-tests": "failed by running no test",
+  "failed-tests": "failed its tests, and hid that behind exit 0",
+  "changed-files": "failed by changing tracked files",
+};
+
 export interface CheckRun extends Attachments {
   run: string;
   purpose: Purpose;
@@ -77,7 +83,7 @@ export interface CheckRun extends Attachments {
   timedOut?: boolean;
   tests?: TestCounts;
   /** Why it is no pass, although it exited 0. */
-  flaw?: "no-tests" | "failed-tests";
+  flaw?: keyof typeof FLAWS;
   ms: number;
   /** SHA-256 of all the output. */
   digest: string;
@@ -183,6 +189,6 @@ export function countsText({ ran, failed, skipped }: TestCounts): string {
 
 export function outcomeOf({ timedOut, flaw, exit }: CheckRun): string {
   if (timedOut) return "timed out";
-  if (flaw) return flaw === "no-tests" ? "failed by running no test" : "failed its tests, and hid that behind exit 0";
+  if (flaw) return FLAWS[flaw];
   return exit === 0 ? "passed" : `failed with exit ${exit}`;
 }

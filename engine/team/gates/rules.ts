@@ -15,6 +15,8 @@ export function findGate(gates: Gates, name: string): Gate {
 export function decideGate(turn: Turn, { name, command, awaits }: Gate, isLane = false): TeamEvent[] {
   const known = turn.state.gates.list.find((gate) => gate.name === name);
   if (known?.command === command) return [];
+  if (isLane && turn.state.gates.aside?.some((gate) => gate.name === name || gate.command === command))
+    throw forThePerson("bring back a gate that the person has set aside");
   if (isLane && known && !known.awaits) throw forThePerson(`change the gate ${name}`);
   return [
     ...overrule(turn, name, known && lacksRight(turn, "direct", `change the gate ${name}`)),

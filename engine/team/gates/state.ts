@@ -3,7 +3,9 @@ import { Subject } from "../subjects.ts";
 
 export type GateEvent =
   | { type: "gate.set"; gate: string; command: string; awaits?: string; before?: string }
-  | { type: "gate.removed"; gate: string; reason?: string }
+  /** One that is set `aside` is named in every report, until it is set again. */
+  | { type: "gate.removed"; gate: string; reason?: string; aside?: boolean }
+  | ({ type: "base.examined" } & Examination)
   | { type: "gates.waived"; reason: string }
   | { type: "setup.added"; command: string }
   | { type: "setup.cleared" }
@@ -15,6 +17,17 @@ export type GateEvent =
   /** Of the base by itself. A pass is recorded only after a failure. */
   | { type: "base.failed"; base?: string; commit: string; gates: string[]; runs: string[] }
   | { type: "base.passed"; base?: string; commit: string };
+
+/** How the base stood before any agent worked on a brief. */
+export interface Examination {
+  /** 0 for tasks that were given with none. */
+  brief: number;
+  /** What failed, and the question about it. */
+  red?: string[];
+  question?: string;
+  /** The person has asked for one: it is `wanted` until the gates have been run again, and then `filed`. */
+  repair?: "wanted" | "filed";
+}
 
 export interface Gate {
   name: string;
@@ -33,6 +46,8 @@ export interface Gates {
   setupReplaced?: boolean;
   /** Detection does not bring these back. */
   removed?: string[];
+  aside?: Gate[];
+  examined?: Record<number, Examination>;
   /** The gates that failed on a base, and have not been seen to pass there since. */
   failing?: { base?: string; gate: string }[];
 }
@@ -63,12 +78,17 @@ export const gates: Slice<Gates> = {
       const gate = { name, command, ...(awaits && { awaits }) };
       state.list.splice(at < 0 ? state.list.length : at, state.list[at]?.name === name ? 1 : 0, gate);
       state.waiver = undefined;
+      state.aside &&= state.aside.filter((each) => each.name !== name);
       forgetFailure(state, name);
     },
-    "gate.removed": (state, { gate }) => {
+    "gate.removed": (state, { gate, aside }) => {
+      if (aside) state.aside = [...(state.aside ?? []), ...state.list.filter(({ name }) => name === gate)];
       state.list = state.list.filter(({ name }) => name !== gate);
       state.removed = [...(state.removed ?? []), gate];
       forgetFailure(state, gate);
+    },
+    "base.examined": (state, { type: _, ...examination }) => {
+      state.examined = { ...state.examined, [examination.brief]: examination };
     },
     "base.failed": (state, { base, gates: failed }) => noteFailures(state, base, failed),
     "base.passed": (state, { base }) => noteFailures(state, base),

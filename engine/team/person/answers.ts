@@ -5,6 +5,7 @@ import { briefsWithNoFailure } from "../briefs/rules.ts";
 import { findCriterion } from "../criteria/rules.ts";
 import { findDispute, ruling } from "../disputes/rules.ts";
 import type { TeamEvent } from "../events.ts";
+import { dayOneAnswer, examinationAskedIn } from "../gates/day-one.ts";
 import { idNumber } from "../ids.ts";
 import { escalateCommand } from "../messages/address.ts";
 import { decideSend } from "../messages/inbox.ts";
@@ -82,7 +83,9 @@ function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answere
   const answer = { ...given, text: optionNamed(question.options ?? [], given.text) ?? given.text };
   const events: TeamEvent[] = [{ type: "question.answered", question: id, task, ...answer }];
   const planned = heldPlans(state).find(({ plan }) => plan?.question === id);
-  if (planned) {
+  const examination = examinationAskedIn(state, id);
+  if (examination) events.push(...dayOneAnswer(turn, examination, answer.text));
+  else if (planned) {
     const changes = APPROVAL.test(answer.text.trim()) ? undefined : answer.text;
     events.push({ type: "plan.answered", brief: planned.number, changes });
   } else if (isTrackerQuestion(state, id))

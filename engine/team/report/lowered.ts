@@ -142,7 +142,7 @@ function ofEvent(state: TeamState, recorded: RecordedEvent, history: readonly Re
     case "gate.removed": {
       const was = earlier(history, seq, "gate.set", ({ gate }) => gate === event.gate)?.command;
       if (event.type === "gate.removed")
-        return check(event.gate, `removed the gate ${event.gate}${because(event.reason)}`, was);
+        return event.aside ? [] : check(event.gate, `removed the gate ${event.gate}${because(event.reason)}`, was);
       return was && was !== event.command ? check(event.gate, `changed the gate ${event.gate}, which was`, was) : [];
     }
     case "setup.replaced":
@@ -247,8 +247,12 @@ export function loweredBars(scope: Scope): LoweredBar[] {
   const { state } = scope;
   const since = reportedUpTo(scope);
   const history = state.past(Subject.lowered);
-  const { waiver } = state.gates;
+  const { waiver, aside = [] } = state.gates;
   const all: LoweredBar[] = [
+    ...aside.map(({ name: subject, command }): LoweredBar => {
+      const message = `The gate ${subject} is set aside, as you said, since it failed before the work. Nothing has had to pass it`;
+      return { kind: "check", subject, message, command };
+    }),
     ...(waiver ? [{ kind: "check", subject: "gates", message: `There is no gate${because(waiver)}` } as const] : []),
     ...history.flatMap((recorded) =>
       recorded.seq > since && !isElsewhere(scope, recorded.event) ? ofEvent(state, recorded, history) : [],

@@ -22,10 +22,14 @@ export interface WorkToCheck {
   strayPaths: string[];
 }
 
+export function lastSubmitted(state: TeamState, id: string): Submission | undefined {
+  const last = state.past(id).findLast(({ event }) => event.type === "task.submitted")?.event;
+  return last?.type === "task.submitted" ? last : undefined;
+}
+
 /** For an author who gives none: the check that the task last passed, or else the one that it was given. */
 export function knownTestOf(state: TeamState, { id, branch, repro, verify }: Task & Assignment): Check | undefined {
-  const last = state.past(id).findLast(({ event }) => event.type === "task.submitted")?.event;
-  const command = (last?.type === "task.submitted" && last.test?.command) || repro || verify;
+  const command = lastSubmitted(state, id)?.test?.command || repro || verify;
   return branch && command ? { command } : undefined;
 }
 

@@ -70,3 +70,7 @@ export function causeOfReturn(state: TeamState, id: string): EventOf<"task.retur
   const last = state.past(id).findLast(({ event }) => /^task\.(returned|synced)$/.test(event.type))?.event;
   return last?.type === "task.returned" ? last.cause : undefined;
 }
+
+export function hasBranched(state: TeamState, id: string): boolean {
+  return state.past(id).some(({ event }) => event.type === "task.branched");
+}

@@ -67,6 +67,8 @@ export interface Submission {
   ignored?: string[];
   /** Its author's check. One that ran `inWorktree` may have needed files that git ignores. One that `provesChange` failed where its quick brief began. */
   test?: { command: string; inWorktree?: boolean; provesChange?: boolean };
+  /** For its landing: the one that its author gave, or that the project's hooks took. */
+  subject?: string;
   note: string;
   runs: string[];
 }

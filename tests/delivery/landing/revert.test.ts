@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { landingMessage } from "../../../engine/delivery/landing/message.ts";
 import { shop } from "../briefs/shop.ts";
 
 test("`task revert` lands the inverse, says what that affects, and no lane is sent to bring it back", async () => {
@@ -58,22 +57,4 @@ test("a landing's message describes the change, and not its rework", async () =>
   await project.pass(task);
 
   expect(project.git("log", "-1", "--format=%B")).toMatch(/^docs: explain refunds\n\nAdds a page on refunds\.\n/);
-});
-
-test("on a brief's branch a landing closes no issue, and a task that the engine filed is named by its author's commit", () => {
-  const task = { id: "T-0001", title: "Mend CI", trouble: "red-ci", base: "csv", approval: { seq: 1, hash: "" } };
-  expect(landingMessage(task, "This partly fixes #7.", "", ["fix: wrap long lines"])).toMatch(
-    /^fix: wrap long lines\n\nThis partly fixes \(see #7\)\./,
-  );
-});
-
-test.each([
-  ["Fix the crash on empty input", "fix: the crash on empty input"],
-  ["Fix: fix crash", "fix: crash"],
-  ["fix(cart)!: Fixes totals", "fix(cart)!: totals"],
-  ["Fixture files are missing", "fix: fixture files are missing"],
-  ["Bugfix: HTTP 500 at checkout", "fix: HTTP 500 at checkout"],
-])("the bug %j lands as %j", (title, subject) => {
-  const task = { id: "T-0001", title, bug: true, approval: { seq: 1, hash: "" } };
-  expect(landingMessage(task, "", "", []).split("\n")[0]).toBe(subject);
 });

@@ -1,0 +1,75 @@
+import { listNames } from "../system/files/read.ts";
+import { type CommitOptions, commitWithHooks, hasCommitHooks } from "../system/git/commit.ts";
+import { type GitResult, tryGit } from "../system/git/git.ts";
+import type { Project } from "../system/git/locate.ts";
+import { LEDGER_TRAILER } from "../system/git/trailers.ts";
+import { CONVENTIONAL, type CommitStyle, NAMED_PATTERNS, styleShownBy } from "../team/commits/style.ts";
+import type { Settings } from "../team/settings.ts";
+
+const MOST_COMMITS = 40;
+
+/** The subjects that people wrote: the team's and other bots' would only repeat their own style. */
+async function historyOf({ root }: Project, base: string): Promise<string[]> {
+  const others = ["--no-merges", "-F", "--invert-grep", `--grep=${LEDGER_TRAILER}: `, `--max-count=${MOST_COMMITS}`];
+  const { stdout } = await tryGit(root, [
+    "log",
+    "--no-show-signature",
+    "--format=%an%x00%s",
+    ...others,
+    `refs/heads/${base}`,
+    "--",
+  ]);
+  return stdout.split("\n").flatMap((line) => {
+    const [author = "", subject = ""] = line.split("\0");
+    return author.endsWith("[bot]") || /the team's (records|files)$/.test(subject) ? [] : subject;
+  });
+}
+
+export async function commitStyleOf(project: Project, { Base, Commit }: Settings): Promise<CommitStyle> {
+  const [history, configured] = await Promise.all([
+    historyOf(project, Base),
+    tryGit(project.root, ["config", "--type=bool", "format.signOff"]),
+  ]);
+  const signOff = Commit.SignOff === "auto" ? configured.stdout.trim() === "true" : Commit.SignOff;
+  const shown = styleShownBy(history);
+  if (Commit.Subject !== "auto") {
+    const pattern = NAMED_PATTERNS[Commit.Subject] ?? Commit.Subject;
+    return { pattern, isStated: true, examples: shown.pattern === pattern ? shown.examples : [], signOff };
+  }
+  // It may be run only in CI, where no hook would tell.
+  const isLinted = listNames(project.root).some((name) => /^(commitlint\.config\.|\.commitlintrc)/.test(name));
+  return isLinted && !shown.pattern?.includes("{ticket}")
+    ? { pattern: CONVENTIONAL, examples: [], signOff }
+    : { ...shown, signOff };
+}
+
+export interface CommitDraft {
+  /** The likeliest first. */
+  subjects: string[];
+  /** The body and the trailers. */
+  rest?: string;
+  signOff?: boolean;
+}
+
+/** Commits with the first subject that the project's hooks take. If they take none, it gives what they said of the first. */
+export async function commitDraft(
+  project: Project,
+  checkout: string,
+  { subjects, rest = "", signOff }: CommitDraft,
+  options: CommitOptions = {},
+): Promise<GitResult & { subject: string }> {
+  const attempt = async (subject = "") => ({
+    subject,
+    ...(await commitWithHooks(project, checkout, `${subject}\n\n${rest}\n`, {
+      ...options,
+      signOff: signOff && !/^Signed-off-by: /im.test(rest),
+    })),
+  });
+  const first = await attempt(subjects[0]);
+  if (first.ok || !(await hasCommitHooks(project, /commit-msg$/))) return first;
+  for (const subject of subjects.slice(1)) {
+    const next = await attempt(subject);
+    if (next.ok) return next;
+  }
+  return first;
+}
