@@ -21,6 +21,8 @@ export class Project {
     this.folder = mkdtempSync(join(process.env.TEAMWORK_TESTS_ROOT, "case-"));
     this.root = join(this.folder, name);
     this.home = join(this.folder, "home");
+    /** The words to start the CLI behind. */
+    this.wrapper = [];
     mkdirSync(this.root);
     this.write(join(this.home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
     this.env = {
@@ -33,7 +35,8 @@ export class Project {
   /** Starts the CLI. `done` gives `{exit, stdout, stderr, json}`. The last argument may be `{cwd, env, input}`. */
   start(...args) {
     const { cwd = this.root, env, input } = typeof args.at(-1) === "object" ? args.pop() : {};
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...this.env, ...env } });
+    const [program, ...words] = [...this.wrapper, process.execPath, CLI, ...args];
+    const child = spawn(program, words, { cwd, env: { ...this.env, ...env } });
     child.stdin.on("error", () => {}).end(input);
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"]) {

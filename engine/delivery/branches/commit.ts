@@ -8,6 +8,7 @@ import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
+import { lastSubmitted } from "../../team/review/submit.ts";
 import { roleOf } from "../../team/roster/roles.ts";
 import { decideCommitted, requireInCharge } from "../../team/tasks/claims.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
@@ -54,7 +55,8 @@ export async function commitWork(
   const style = await commitStyleOf(team.project, session.settings);
   const role = parts.role ?? roleOf(task.owner ?? session.by);
   const about = wordsAbout(session.state, task, session.base.name);
-  const { subjects, rest = "", signOff } = workMessage(task, { ...parts, role }, { style, about, paths: files });
+  const own = [lastSubmitted(session.state, task.id)?.subject ?? []].flat();
+  const { subjects, rest = "", signOff } = workMessage(task, { ...parts, role }, { style, about, own, paths: files });
   const draft = {
     subjects: await Promise.all(subjects.map((each) => maskText(each))),
     rest: await maskText(rest),

@@ -1,4 +1,5 @@
 import type { Session } from "../../project/session.ts";
+import { requireFiltersWork } from "../../system/git/checkout.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { decideGreenBase } from "../../team/gates/base.ts";
@@ -9,10 +10,11 @@ import { filingRepair } from "./red-base.ts";
 
 /** What fails on a commit, of its set-up and its gates. It throws where git cannot even check that out. */
 export async function redOn(session: Session, tip: Revision): Promise<CheckRun[]> {
-  const runs = await runGates(session, tip, {});
-  if (runs.length > 0) return redAtStart(runs);
-  const failed = await withCleanCheckout(session, tip, (checkout) => checkout.prepare());
-  return failed ? [failed] : [];
+  const failed = await withCleanCheckout(session, tip, async (checkout) => {
+    await requireFiltersWork(checkout.path);
+    return checkout.prepare();
+  });
+  return failed ? [failed] : redAtStart(await runGates(session, tip, {}));
 }
 
 /** Gates the base, and then asks the person, files the repair that they asked for, or lets the work begin. */

@@ -27,6 +27,7 @@ export interface Surroundings {
   style: CommitStyle;
   paths: readonly string[];
   about?: string;
+  own?: readonly string[];
 }
 
 /** All the words in which its ticket may be named. */
@@ -78,7 +79,7 @@ export function landingMessage(task: Approved, facts: LandingFacts): CommitDraft
   // On a brief's own branch, which issue to close is for its pull request to say.
   const closingNothing = (text: string, as = "$1 (see $2)"): string =>
     task.base === undefined ? text : text.replace(CLOSING, as);
-  const own = task.merges ? [] : facts.subjects.filter(Boolean).map((each) => closingNothing(each));
+  const own = task.merges || task.reverts ? [] : facts.subjects.filter(Boolean).map((each) => closingNothing(each));
   const types = own.flatMap((each) => TYPED.exec(each)?.[1]?.toLowerCase() ?? []);
   const usual = task.bug
     ? "fix"

@@ -57,3 +57,14 @@ export async function fillWorktree(project: Project, path: string): Promise<void
   if (keys) symlinkSync(keys, join(own, "git-crypt"));
   await checkOut(path, ["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
 }
+
+/** A checkout that is reused may have had no filtered file to write. This writes one again, so that a lost program shows. */
+export async function requireFiltersWork(checkout: string): Promise<void> {
+  const [filtered] = await gitList(checkout, ["ls-files", "-z", "--", ".", ":(exclude,attr:!filter)"]);
+  if (filtered === undefined) return;
+  removeFile(join(checkout, filtered));
+  await checkOut(checkout, ["checkout-index", "--index", "--", filtered]).catch((error) => {
+    removeFile(join(gitDirOf(checkout) ?? checkout, "index"));
+    throw error;
+  });
+}

@@ -45,8 +45,13 @@ export async function confirmProject(folder: string, env: NodeJS.ProcessEnv): Pr
   const { root = checkout } = known ?? {};
   const seen = await tryGit(root, ["rev-parse", "--show-toplevel"]);
   const top = seen.stdout.replace(/\n$/, "");
-  if (seen.ok && realPath(top) === root) return known ?? { root, gitDir, checkout, folder };
-  if (root !== checkout && !(await isBare(checkout))) return { root: checkout, gitDir, checkout, folder };
+  const isCheckout = seen.ok && realPath(top) === root;
+  if (known && isCheckout) return known;
+  if (isCheckout || (root !== checkout && !(await isBare(checkout)))) {
+    const project = { root: checkout, gitDir, checkout, folder };
+    noteRoot(project);
+    return project;
+  }
   if (seen.ok) throw notLinked(top, gitDir);
   if (await isBare(root)) throw noCheckout(folder);
   throw gitFailure(root, ["rev-parse"], seen.output);

@@ -57,7 +57,7 @@ function rootOf(checkout: string, own: string, gitDir: string): string {
   throw cannotAnswer(
     "root-gone",
     `The teams of this repository were in the checkout ${named}, which is gone. Their ledgers are safe in ${gitDir}.`,
-    "Run `teamwork init` in the checkout that is to have them. If it was only moved, run `git worktree repair` there first.",
+    "Run `teamwork init` in the checkout that is to have them, and then `teamwork ledger restore`. If it was only moved, run `git worktree repair` there first.",
   );
 }
 

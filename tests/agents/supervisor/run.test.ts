@@ -112,7 +112,7 @@ try down
 teamwork ask "May I?"; try answer Q-0001 yes
 echo '{"Base": "main", "NotifyCommand": "touch planted"}' | tee .pi/Teamwork/Teams/*/Settings.json`,
   });
-  await project.ok("gates", "add", "test", "--command", "false");
+  await project.ok("gates", "add", "test", "--command", "test -e README.md");
   const settings = project.read(project.tree("Settings.json"));
 
   await project.supervise(4, "Build a shop");

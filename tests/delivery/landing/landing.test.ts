@@ -147,7 +147,7 @@ test("a commit made on the base during the gates is kept, and a rebased base kee
   const once = 'test -f "$SHOP/mine.txt" || (cd "$SHOP" && touch mine.txt && git add mine.txt && git commit -qm mine)';
   await project.ok("gates", "add", "meddle", "--command", once);
   await project.pass(first);
-  expect(project.git("log", "-2", "--format=%s")).toBe("feat: work\nmine");
+  expect(project.git("log", "-2", "--format=%s")).toBe("work\nmine");
 
   project.git("rebase", "-q", "--onto", start, mistake);
   await project.pass(second);

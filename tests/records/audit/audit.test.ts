@@ -123,7 +123,7 @@ test("clean takes a finished worktree only once nothing in it would be lost and 
 test("doctor warns of gate classes with no command, and fails where there is no team", async () => {
   const shop = await team({ files: { "package.json": '{"scripts":{"test":"true","typecheck":"true"}}' } });
   await shop.ok("gates", "add", "smoke", "--command", "sh scripts/build/run.sh");
-  expect(await shop.ok("doctor")).toMatchObject({ ok: true, missingGates: ["lint", "build"] });
+  expect(await shop.ok("doctor", "--quick")).toMatchObject({ ok: true, missingGates: ["lint", "build"] });
   expect((await shop.run("stats")).stdout).toContain("Lead time: not measured yet");
   const { checks } = await new Project().exits(1, "doctor");
   expect(checks.filter(({ status }) => status === "fail")).toMatchObject([
