@@ -5,13 +5,13 @@ import { NOT_SPARSE, pathspecsIn } from "../system/git/changes.ts";
 import { type CommitOptions, missingIdentity } from "../system/git/commit.ts";
 import { type GitResult, git, gitList } from "../system/git/git.ts";
 import type { Project } from "../system/git/locate.ts";
-import { currentBranch } from "../system/git/revisions.ts";
 import { packageFile } from "../system/package.ts";
 import { type Change, subjectsFor } from "../team/commits/subjects.ts";
 import type { Settings } from "../team/settings.ts";
 import { shownWord } from "../text.ts";
 import { commitDraft, commitStyleOf } from "./commit-style.ts";
 import { DOCS_FOLDER } from "./paths.ts";
+import { checkoutsOn } from "./worktrees.ts";
 
 const OWN_PATHS = [DOCS_FOLDER, ".agents/skills", ".agents/workflows", ".agents/cron"];
 
@@ -19,8 +19,9 @@ export function starterIgnore(): string {
   return readText(packageFile("templates", "gitignore")) ?? "";
 }
 
-export async function requireOnBase(root: string, base: string): Promise<void> {
-  if ((await currentBranch(root)) !== base) {
+export async function requireOnBase(project: Project, base: string): Promise<void> {
+  const { root } = project;
+  if (!(await checkoutsOn(project, base)).some(({ path, branch }) => branch && path === root)) {
     throw refusal(
       "off-base",
       `The team's files are committed on ${base}, and ${root} is not on it.`,
@@ -60,7 +61,7 @@ export async function commitOwnFiles(
   ]);
   const files = status.map((entry) => entry.slice(3));
   if (files.length === 0) return [];
-  await requireOnBase(root, settings.Base);
+  await requireOnBase(project, settings.Base);
   const noIdentity = await missingIdentity(root);
   if (noIdentity) throw noIdentity;
   await admit?.(files);

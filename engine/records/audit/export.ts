@@ -3,7 +3,7 @@ import { requireChecksPassWith } from "../../delivery/checks/own-commit.ts";
 import { MANIFEST, MANIFEST_NAME, type Manifest, readManifest } from "../../delivery/loop/audit-manifest.ts";
 import { sha256 } from "../../digest.ts";
 import { Failure, refusal } from "../../failure.ts";
-import { fingerprintOf } from "../../project/fingerprint.ts";
+import { docsFolderIn, fingerprintOf } from "../../project/fingerprint.ts";
 import { commitOwnFiles, requireOnBase } from "../../project/own-files.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
@@ -116,7 +116,7 @@ export async function exportIfWanted(session: Session): Promise<string[]> {
   const { manifest } = readManifest(join(root, MANIFEST));
   if (!wantsExport(session.turn(), manifest?.ledgerId)) return [];
   try {
-    await requireOnBase(root, session.base.name);
+    await requireOnBase(session.team.project, session.base.name);
     const edited = editedPages(root, manifest).map(({ name }) => `${DOCS_FOLDER}/${name}`);
     if (edited.length > 0) return [`The export in docs/Team is not committed: It would replace your ${some(edited)}.`];
     await exportTeam(session, { commit: true });
@@ -190,10 +190,11 @@ export async function exportTeam(
   return withLock([team.paths.lock("Landing")], PATIENT_MS, async () => {
     const standing = await standingExport(team, withLedger);
     if (standing) return standing;
+    const folder = await docsFolderIn(team.project.root, (await team.base.findTip())?.commit);
     const exported = await writeExport(team, withLedger, (contents) =>
       requireChecksPassWith(
         session,
-        contents.map(([name, to]) => ({ path: `${DOCS_FOLDER}/${name}`, to })),
+        contents.map(([name, to]) => ({ path: `${folder}/${name}`, to })),
       ),
     );
     await requireNotIgnored(team.project.root, exported.files);

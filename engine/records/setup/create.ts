@@ -201,7 +201,9 @@ async function obstaclesIn(project: Project, base: string): Promise<string[]> {
 }
 
 async function requireBranch({ root }: Project, base: string): Promise<void> {
-  if ((await branchTip(root, base)) || (await currentBranch(root)) === base) return;
+  // A disk that folds case would find it by any spelling.
+  const listed = await git(root, ["for-each-ref", "--format=%(refname)", `refs/heads/${base}`]);
+  if (listed.split("\n").includes(`refs/heads/${base}`) || (await currentBranch(root)) === base) return;
   throw cannotAnswer("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
 }
 

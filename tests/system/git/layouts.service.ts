@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { inBoxes } from "../../sandbox/boxed.ts";
 import { Project, repository, team } from "../../support/project.ts";
 import { expectWholeLanding, FILES } from "./layouts.ts";
@@ -72,3 +72,30 @@ test("folders that cannot be written or read jam nothing", async () => {
   await project.ok("remove", "--yes");
   expect(existsSync(join(task.worktree, "../.."))).toBe(false);
 });
+
+test.runIf(process.getuid() === 0 && existsSync("/dev/fuse"))(
+  "on a disk that folds case, the project's spelling is kept and no file stands for another",
+  async () => {
+    const project = new Project();
+    const sh = (script) =>
+      execFileSync("sh", ["-ec", script], { cwd: project.folder, encoding: "utf8", stdio: "pipe" }).trim();
+    const device = sh("truncate -s 100M image; mkfs.exfat image >&2; losetup --find --show image");
+    onTestFinished(() => sh(`umount --recursive --lazy disk; losetup --detach ${device}`));
+    // The ledger needs hard links, which exFAT lacks.
+    sh(`mkdir disk tree; mount.exfat-fuse ${device} disk; mkdir -p disk/shop/.pi; mount --bind tree disk/shop/.pi`);
+    project.root = join(project.folder, "disk/shop");
+    project.env.XDG_STATE_HOME = join(project.folder, "disk/state");
+    project.git("init", "-q", "--initial-branch=main");
+    project.commit({ ...FILES, "Docs/guide.md": "# Guide\n" });
+    await project.exits(2, "init", "--base", "Main");
+    await expectWholeLanding(project);
+    expect((await project.ok("gates", "run")).runs).toMatchObject([{ cached: true }]);
+    expect(project.git("ls-files", "Docs/Team")).toContain("Board.md");
+
+    const twin = `100644,${project.git("rev-parse", "main:src/b.txt")},src/A.txt`;
+    project.git("-c", "core.ignoreCase=false", "update-index", "--add", "--cacheinfo", twin);
+    project.git("commit", "-qm", "Add a twin");
+    await project.ok("task", "add", "developer", "More");
+    expect((await project.refused("task", "next", "developer-1", "--start")).code).toBe("case-collision");
+  },
+);
