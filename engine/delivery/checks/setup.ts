@@ -1,24 +1,24 @@
-import { appendFileSync, existsSync, symlinkSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import picomatch from "picomatch";
 import { sha256 } from "../../digest.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
-import { requireInside } from "../../system/files/inside.ts";
 import { readCache } from "../../system/files/read.ts";
-import { inFolderOf, removeFile, replaceFile } from "../../system/files/write.ts";
-import { ignorePattern } from "../../system/git/changes.ts";
-import { gitList, tryGit } from "../../system/git/git.ts";
-import { gitDirOf, isInside } from "../../system/git/locate.ts";
+import { replaceFile } from "../../system/files/write.ts";
+import { gitList } from "../../system/git/git.ts";
+import { gitDirOf } from "../../system/git/locate.ts";
 import { type Filling, fillSubmodules } from "../../system/git/submodules.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { isInstalled, type Preparation } from "../../team/gates/installed.ts";
 import { NO_TOOLCHAIN, type Steps, setupOf } from "../../team/gates/setup.ts";
-import { oneLine, some } from "../../text.ts";
 import { stampOf } from "./installed.ts";
+import { linkFiles } from "./linked-files.ts";
 import { manifestsIn, toolchainIn } from "./manifests.ts";
 import { INSTALL_SETTINGS, isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { type CheckPlace, runAndRecord } from "./runner.ts";
+
+export { unlinkedEnvNotes } from "./linked-files.ts";
 
 /** It lives in the checkout's git directory, and goes with it. */
 function noteOf(checkout: string): string {
@@ -56,37 +56,9 @@ export async function stepsOnBase({ project, base, settings, state }: Team): Pro
 }
 
 /** Gives a checkout what the user's has beyond its tracked files: submodules, and the linked files. */
-export async function fillIn({ project, settings }: Team, checkout: string, filling: Filling = "leave"): Promise<void> {
-  await fillSubmodules(project.root, checkout, filling);
-  for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
-    const [source, link] = [join(project.root, path), join(checkout, path)];
-    if (!existsSync(source) || existsSync(link)) continue;
-    requireInside(checkout, link);
-    // A link made before the project was moved leads nowhere.
-    removeFile(link);
-    inFolderOf(link, () => symlinkSync(source, link));
-    if ((await tryGit(checkout, ["check-ignore", "-q", "--", path])).ok) continue;
-    // Git has no ignore file for one worktree alone, and this is the one that is never committed.
-    const exclude = join(project.gitDir, "info", "exclude");
-    inFolderOf(exclude, () =>
-      appendFileSync(exclude, `\n# Linked into worktrees by teamwork\n${ignorePattern(path)}\n`),
-    );
-  }
-}
-
-/** Says which of the user's ignored `.env` files no checkout has. They hold secrets, so only the person links them. */
-export async function unlinkedEnvNotes({ project, settings }: Team): Promise<string[]> {
-  const ignored = await gitList(project.root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
-  const files = ignored
-    .filter((path) => /(^|\/)\.env(?![^/]*(example|sample|template|dist))[^/]*$/i.test(path))
-    .filter(
-      (path) =>
-        !settings.Worktree.Symlinks.some((link) => isInside(resolve(project.root, link), join(project.root, path))),
-    );
-  if (files.length === 0) return [];
-  return [
-    `Git ignores ${oneLine(some(files), 200)}, which teamwork's checkouts therefore lack. If checks need such a file, name it in Worktree.Symlinks in Settings.json; lanes can then read it.`,
-  ];
+export async function fillIn(team: Team, checkout: string, filling: Filling = "leave"): Promise<void> {
+  await fillSubmodules(team.project.root, checkout, filling);
+  await linkFiles(team, checkout);
 }
 
 export function untrackedIn(checkout: string): Promise<string[]> {

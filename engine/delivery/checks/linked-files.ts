@@ -1,0 +1,41 @@
+import { appendFileSync, existsSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Team } from "../../project/team.ts";
+import { requireInside } from "../../system/files/inside.ts";
+import { inFolderOf, removeFile } from "../../system/files/write.ts";
+import { ignorePattern } from "../../system/git/changes.ts";
+import { gitList, tryGit } from "../../system/git/git.ts";
+import { isInside } from "../../system/git/locate.ts";
+import { oneLine, some } from "../../text.ts";
+
+export async function linkFiles({ project, settings }: Team, checkout: string): Promise<void> {
+  for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
+    const [source, link] = [join(project.root, path), join(checkout, path)];
+    if (!existsSync(source) || existsSync(link)) continue;
+    requireInside(checkout, link);
+    // A link made before the project was moved leads nowhere.
+    removeFile(link);
+    inFolderOf(link, () => symlinkSync(source, link));
+    if ((await tryGit(checkout, ["check-ignore", "-q", "--", path])).ok) continue;
+    // Git has no ignore file for one worktree alone, and this is the one that is never committed.
+    const exclude = join(project.gitDir, "info", "exclude");
+    inFolderOf(exclude, () =>
+      appendFileSync(exclude, `\n# Linked into worktrees by teamwork\n${ignorePattern(path)}\n`),
+    );
+  }
+}
+
+/** Says which of the user's ignored `.env` files no checkout has. They hold secrets, so only the person links them. */
+export async function unlinkedEnvNotes({ project, settings }: Team): Promise<string[]> {
+  const ignored = await gitList(project.root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
+  const files = ignored
+    .filter((path) => /(^|\/)\.env(?![^/]*(example|sample|template|dist))[^/]*$/i.test(path))
+    .filter(
+      (path) =>
+        !settings.Worktree.Symlinks.some((link) => isInside(resolve(project.root, link), join(project.root, path))),
+    );
+  if (files.length === 0) return [];
+  return [
+    `Git ignores ${oneLine(some(files), 200)}, which teamwork's checkouts therefore lack. If checks need such a file, name it in Worktree.Symlinks in Settings.json; lanes can then read it.`,
+  ];
+}
