@@ -4,6 +4,7 @@ import { cannotAnswer } from "../failure.ts";
 import { fits, LIMITS } from "../limits.ts";
 import { explainIssues } from "../system/input.ts";
 import { isSubjectSetting } from "../team/commits/style.ts";
+import { DEPENDENCY_FOLDERS } from "../team/gates/installed.ts";
 import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
 import { FORGE_KINDS, type GivenSettings } from "../team/settings.ts";
 import { oneLine } from "../text.ts";
@@ -18,16 +19,13 @@ const command = (): z.ZodMiniString<string> =>
 
 const domain = (): z.ZodMiniString<string> => z.string().check(z.regex(DOMAIN, "expected a host, such as example.com"));
 
-/** Linked in, a dependency folder would make a workspace package load the main checkout's code. */
-const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor|site-packages|\.yarn|\.pnpm-store)(\/|$)/;
-
 const symlink = z.string().check(
   z.refine(
     (path) => /^[^/\n]/.test(path) && !path.split("/").some((part) => ["..", ".git"].includes(part)),
     "expected a path inside the project",
   ),
   z.refine(
-    (path) => !DEPENDENCY_FOLDER.test(path),
+    (path) => !path.split("/").some((part) => DEPENDENCY_FOLDERS.includes(part)),
     "a dependency folder is never linked; install it with Worktree.Setup",
   ),
 );
@@ -72,7 +70,7 @@ const settingsSchema = z.strictObject({
       DevCommand: about(command(), "What `dev` runs in a worktree, such as a development server."),
       Symlinks: about(
         z.array(symlink),
-        "Untracked files, such as `.env`, to link from the main checkout into every other.",
+        "Untracked files, such as `.env` or `apps/*/.env`, to link from the main checkout into every other.",
       ),
     }),
   ),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
+import { symlinksOf } from "../project/symlinks.ts";
 import type { Team } from "../project/team.ts";
 import { expandHome } from "../system/files/home.ts";
 import { readText } from "../system/files/read.ts";
@@ -45,14 +46,15 @@ async function usersSettings({ project, base }: Team, name: string): Promise<str
 }
 
 export async function surroundingsOf(team: Team, env: NodeJS.ProcessEnv, checkouts: string): Promise<Surroundings> {
-  const { project, settings, paths } = team;
-  const [gitConfig, hooks, ...projectSettings] = await Promise.all([
+  const { project, paths } = team;
+  const [gitConfig, hooks, linked, ...projectSettings] = await Promise.all([
     gitConfigOf(project.root, env),
     hooksOf(team),
+    symlinksOf(team),
     ...PROJECT_SETTINGS.map((name) => usersSettings(team, name)),
   ]);
   const venvs = [".venv", "venv"].filter((name) => existsSync(join(project.root, name, "bin", "python")));
-  const ofProject = [...venvs, ...settings.Worktree.Symlinks].map((path) => userPath(join(project.root, path)));
+  const ofProject = [...venvs, ...linked.paths].map((path) => userPath(join(project.root, path)));
   const tools = toolchainPaths(env, project.root);
   // A project that lies among the system's software has the user's other projects beside it.
   const beside = dirname(dirname(project.root)) === "/" ? [] : [dirname(project.root)];

@@ -165,7 +165,7 @@ see link npm link --no-audit; see run shop`,
     project.write(join(project.home, "data/rows"), "rows");
     project.write(".env", "MODE=test");
     project.env.SHOP_MODE = "test";
-    project.configure({ Sandbox: { Read: ["~/data"] }, PassEnv: ["SHOP_MODE"], Worktree: { Symlinks: [".env"] } });
+    project.configure({ Sandbox: { Read: ["~/data"] }, PassEnv: ["SHOP_MODE"], Worktree: { Symlinks: [".e*v"] } });
 
     await project.supervise(4);
 

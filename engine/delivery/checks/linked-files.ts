@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { symlinksOf } from "../../project/symlinks.ts";
 import type { Team } from "../../project/team.ts";
 import { requireInside } from "../../system/files/inside.ts";
 import { inFolderOf, removeFile } from "../../system/files/write.ts";
@@ -8,8 +9,9 @@ import { gitList, tryGit } from "../../system/git/git.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { oneLine, some } from "../../text.ts";
 
-export async function linkFiles({ project, settings }: Team, checkout: string): Promise<void> {
-  for (const path of settings.Worktree.Symlinks.map((each) => each.replace(/^\.\/|\/+$/g, ""))) {
+export async function linkFiles(team: Team, checkout: string): Promise<void> {
+  const { project } = team;
+  for (const path of (await symlinksOf(team)).paths) {
     const [source, link] = [join(project.root, path), join(checkout, path)];
     if (!existsSync(source) || existsSync(link)) continue;
     requireInside(checkout, link);
@@ -25,17 +27,23 @@ export async function linkFiles({ project, settings }: Team, checkout: string): 
   }
 }
 
-/** Says which of the user's ignored `.env` files no checkout has. They hold secrets, so only the person links them. */
-export async function unlinkedEnvNotes({ project, settings }: Team): Promise<string[]> {
-  const ignored = await gitList(project.root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
+/**
+ * Says which of the user's ignored `.env` files no checkout has, and which globs link nothing. Such files hold secrets,
+ * so only the person links them.
+ */
+export async function unlinkedEnvNotes(team: Team): Promise<string[]> {
+  const { root } = team.project;
+  const [ignored, { paths, unmatched }] = await Promise.all([
+    gitList(root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]),
+    symlinksOf(team),
+  ]);
   const files = ignored
     .filter((path) => /(^|\/)\.env(?![^/]*(example|sample|template|dist))[^/]*$/i.test(path))
-    .filter(
-      (path) =>
-        !settings.Worktree.Symlinks.some((link) => isInside(resolve(project.root, link), join(project.root, path))),
-    );
-  if (files.length === 0) return [];
+    .filter((path) => !paths.some((link) => isInside(resolve(root, link), join(root, path))));
   return [
-    `Git ignores ${oneLine(some(files), 200)}, which teamwork's checkouts therefore lack. If checks need such a file, name it in Worktree.Symlinks in Settings.json; lanes can then read it.`,
-  ];
+    files.length > 0 &&
+      `Git ignores ${oneLine(some(files), 200)}, which teamwork's checkouts therefore lack. If checks need such a file, name it in Worktree.Symlinks in Settings.json; lanes can then read it.`,
+    unmatched.length > 0 &&
+      `No untracked file matches ${oneLine(some(unmatched), 200)}, so that links nothing. Correct Worktree.Symlinks in Settings.json.`,
+  ].filter((note) => note !== false);
 }

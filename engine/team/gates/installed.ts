@@ -48,3 +48,6 @@ export function setUpNeeded(
   if (wanted.canRebuild) return "rebuild";
   return known.made.every(isInstalled) ? "none" : "all";
 }
+
+/** Linked in, a dependency folder would make a workspace package load the main checkout's code. */
+export const DEPENDENCY_FOLDERS = ["node_modules", ".venv", "venv", "vendor", "site-packages", ".yarn", ".pnpm-store"];
