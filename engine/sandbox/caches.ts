@@ -42,6 +42,12 @@ export class PackageCaches {
         GOCACHE: within("cache/go-build"),
         GOMODCACHE: within("go"),
         GRADLE_USER_HOME: within("gradle"),
+        // Where mvnw keeps the Maven that it downloads.
+        MAVEN_USER_HOME: within("maven-wrapper"),
+        NUGET_PACKAGES: within("nuget"),
+        // dotnet writes in ~/.dotnet, which a box can only read where the SDK is installed there.
+        DOTNET_CLI_HOME: within("dotnet"),
+        DOTNET_CLI_TELEMETRY_OPTOUT: "1",
         YARN_GLOBAL_FOLDER: within("yarn"),
         BUN_INSTALL_CACHE_DIR: within("bun"),
         BUNDLE_USER_CACHE: within("bundler"),

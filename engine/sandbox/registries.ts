@@ -9,6 +9,7 @@ export const PUBLIC_REGISTRIES = [
   ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "pypi.org", "files.pythonhosted.org"],
   ...["crates.io", "index.crates.io", "static.crates.io", "proxy.golang.org", "sum.golang.org"],
   ...["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "rubygems.org", "index.rubygems.org"],
+  ...["plugins-artifacts.gradle.org", "services.gradle.org", "api.nuget.org", "globalcdn.nuget.org"],
 ];
 
 /** The user's package-manager settings as a box gets them. */

@@ -34,6 +34,7 @@ const UNDER_HOME = [
     ".sdkman",
     ".goenv",
   ],
+  ...[".rubies", ".jenv", ".jdks", ".m2/toolchains.xml", ".ruby-version"],
   ...[".asdf", ".tool-versions", ".local/share/mise", ".local/state/mise/trusted-configs", ".python-version"],
   ...[".local/lib", ".local/share/uv/python", ".cache/ms-playwright", "Library/Caches/ms-playwright"],
 ];

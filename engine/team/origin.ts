@@ -3,7 +3,14 @@ import type { Slice } from "./slice.ts";
 
 export type OriginEvent =
   /** `commit` is the base's tip then. `madeRepository` says that there was none before the team. */
-  | { type: "team.created"; name: string; commit?: string; madeRepository?: boolean; staffsOnDemand?: boolean }
+  | {
+      type: "team.created";
+      name: string;
+      commit?: string;
+      madeRepository?: boolean;
+      staffsOnDemand?: boolean;
+      folder?: string;
+    }
   | { type: "settings.changed"; digest: string; settings: Settings }
   | { type: "ledger.repaired"; how: "finished" | "set-aside"; bytes: number; keptAt?: string; padding?: string }
   | { type: "ledger.restored"; records: number; keptAt?: string }
@@ -19,6 +26,8 @@ export interface Origin {
   commit?: string;
   madeRepository?: boolean;
   staffsOnDemand?: boolean;
+  /** The package that the team was started in, where that is not the top of the project. */
+  folder?: string;
   settings?: Settings;
   /** Of the settings file as it was last recorded. */
   settingsDigest?: string;

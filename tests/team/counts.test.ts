@@ -57,3 +57,12 @@ test.each([
   "  3 pending\n",
   "Ran 5 jobs\n",
 ])("%j counts nothing", (text) => expect(read(text)).toBeUndefined());
+
+test.each([
+  "Failed!  - Failed:     1, Passed:     2, Skipped:     1, Total:     4, Duration: 9 ms - Shop.Tests.dll (net8.0)",
+  "Test Run Failed.\nTotal tests: 4\n     Passed: 2\n     Failed: 1\n    Skipped: 1\n Total time: 0.7 Seconds",
+  "Test run summary: Failed!\n  total: 4\n  failed: 1\n  succeeded: 2\n  skipped: 1\n  duration: 90ms",
+  "     Summary [   0.004s] 3 tests run: 2 passed, 1 failed, 1 skipped",
+])("the summary of dotnet or nextest is read: %j", (text) => {
+  expect(read(`${text}\n`).counts).toEqual({ ran: 3, failed: 1, skipped: 1 });
+});

@@ -19,10 +19,12 @@ export async function followProject(
   const { team, caller, base } = session;
   const { root } = team.project;
   const addedBy = ({ from, commit }: (typeof landed)[number]): Promise<string[]> | string[] =>
-    from && commit ? gitList(root, ["diff-tree", "-z", "--name-only", "--diff-filter=A", from, commit]) : [];
+    from && commit ? gitList(root, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", from, commit]) : [];
   const added = (await Promise.all(landed.map(addedBy))).flat();
-  const isNews = added.some((name) =>
-    picomatch.isMatch(name, [...LOCKFILES, ...MANIFESTS, ...DETECTED_FROM], { dot: true }),
+  const folders = ["", `${team.state.origin.folder ?? ""}/`, ".github/", ".gitea/", ".forgejo/"];
+  const isManifest = picomatch([...LOCKFILES, ...MANIFESTS, ...DETECTED_FROM], { dot: true });
+  const isNews = added.some((path) =>
+    folders.some((folder) => path.startsWith(folder) && isManifest(path.slice(folder.length))),
   );
   if (!isNews && !team.state.gates.list.some(({ awaits }) => awaits)) return [];
 
@@ -32,7 +34,7 @@ export async function followProject(
   const engine = new Session(team, caller, { actor: ENGINE, base: base.name });
   const tip = await base.tip();
   const manifests = await manifestsIn(root, tip.tree);
-  const { gates } = await toolchainIn(root, manifests);
+  const { gates } = await toolchainIn(team, manifests);
   const before = team.state.gates.list.map(({ name }) => name);
   const events = await engine.commit((turn) => decideDetectedGates(turn, gates, manifests.has));
   if (events.length > 0) await gateBase(engine, tip, { repair: true });

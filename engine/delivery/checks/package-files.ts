@@ -8,7 +8,7 @@ export const LOCKFILES = [
 export const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
 
 export const INSTALL_SETTINGS = [
-  ...["pnpm-workspace.yaml", ".yarnrc.yml", ".npmrc", "setup.cfg", "Gemfile"],
+  ...["pnpm-workspace.yaml", ".yarnrc.yml", ".npmrc", "setup.cfg", "Gemfile", "*.gemspec"],
   // What patch-package and Prisma write among the packages follows from these.
   ...["*+*.patch", "schema.prisma"],
 ];
@@ -16,7 +16,10 @@ export const INSTALL_SETTINGS = [
 /** What else says which tools a project uses. */
 export const DETECTED_FROM = [
   ...["pnpm-workspace.yaml", ".yarnrc.yml", "setup.cfg", "tox.ini"],
-  ...["Cargo.toml", "go.mod", "Gemfile", "pom.xml", "Makefile"],
+  ...["Cargo.toml", "go.mod", "go.work", "Gemfile", "pom.xml", "Makefile", "justfile", "Justfile", "Taskfile.yml"],
+  ...["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
+  ...["*.sln", "*.slnx", "*.csproj", "*.fsproj", "*.vbproj"],
+  ...[".gitlab-ci.yml", "workflows/*.yml", "workflows/*.yaml"],
 ];
 
 /** One that a tool writes. It belongs to whatever task changes it, and is never mere output. */

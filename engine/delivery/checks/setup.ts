@@ -38,9 +38,10 @@ export interface SetupPlan extends Steps {
   key: string;
 }
 
-export async function planSetup({ project, settings, state }: Team, tree: string | undefined): Promise<SetupPlan> {
+export async function planSetup(team: Team, tree: string | undefined): Promise<SetupPlan> {
+  const { project, settings, state } = team;
   const manifests = await manifestsIn(project.root, tree ?? "");
-  const steps = setupOf(settings, state.gates, await toolchainIn(project.root, manifests), manifests.has);
+  const steps = setupOf(settings, state.gates, await toolchainIn(team, manifests), manifests.has);
   const isRead = picomatch([...LOCKFILES, ...MANIFESTS, ...INSTALL_SETTINGS], { dot: true });
   const files = steps.setup.length === 0 ? [] : [...manifests.blobs].filter(([path]) => isRead(basename(path)));
   // Without -e, pip installs a copy of the project itself.
@@ -49,9 +50,10 @@ export async function planSetup({ project, settings, state }: Team, tree: string
 }
 
 /** The steps for the base as it is, and those that still wait for a manifest. */
-export async function stepsOnBase({ project, base, settings, state }: Team): Promise<string[]> {
+export async function stepsOnBase(team: Team): Promise<string[]> {
+  const { project, base, settings, state } = team;
   const tip = await base.findTip();
-  const found = tip ? await toolchainIn(project.root, await manifestsIn(project.root, tip.tree)) : NO_TOOLCHAIN;
+  const found = tip ? await toolchainIn(team, await manifestsIn(project.root, tip.tree)) : NO_TOOLCHAIN;
   return setupOf(settings, state.gates, found, () => true).setup;
 }
 

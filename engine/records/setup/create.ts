@@ -22,11 +22,12 @@ import { isInside, locateProject, type Project, realFolder } from "../../system/
 import { branchTip, currentBranch, isBranchName } from "../../system/git/revisions.ts";
 import { decideChangeBase } from "../../team/briefs/closing.ts";
 import type { TeamEvent } from "../../team/events.ts";
-import { MAKE_VENV, NO_TOOLCHAIN, type Toolchain } from "../../team/gates/setup.ts";
+import { followsManifest, NO_TOOLCHAIN } from "../../team/gates/setup.ts";
 import type { RosterTier } from "../../team/roster/roles.ts";
 import { decideStaffing, instancesAsked } from "../../team/roster/staffing.ts";
 import { withDefaults } from "../../team/settings.ts";
 import { oneLine, some } from "../../text.ts";
+import { type Detected, notesOn, toolchainOf, untrackedManifests } from "./detected.ts";
 
 export interface Founding {
   team: Team;
@@ -64,10 +65,9 @@ export async function foundTeam(
   const paths = teamPaths(project, name);
   const created = !existing.includes(name);
   if (base !== undefined) await requireBranch(project, base);
-  const toolchain = created ? await toolchainOf(project) : NO_TOOLCHAIN;
+  const toolchain: Detected = created ? await toolchainOf(project, folder) : NO_TOOLCHAIN;
   if (created && !existsSync(paths.settings)) {
-    // pip's step changes with the manifest, so it is left to be detected in each tree.
-    const steps = toolchain.setup.includes(MAKE_VENV) ? [] : toolchain.setup;
+    const steps = toolchain.setup.some(followsManifest) ? [] : toolchain.setup;
     const Worktree = {
       Setup: steps.length > 1 ? steps : (steps[0] ?? ""),
       Rebuild: toolchain.rebuild.join(" && "),
@@ -93,12 +93,14 @@ export async function foundTeam(
         commit: tip?.commit,
         madeRepository: !found || undefined,
         staffsOnDemand: isCore || undefined,
+        folder: toolchain.folder,
       },
       { type: "settings.changed", digest: team.settingsFile.digest, settings },
       ...staffing,
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
     ];
   });
+  notes.push(...notesOn(toolchain));
   if (found) notes.push(...(await obstaclesIn(project, team.base.name)));
   return {
     team,
@@ -171,19 +173,6 @@ async function createRepository(folder: string, base: string | undefined, notes:
     );
   }
   return project;
-}
-
-function untrackedManifests({ root }: Project, ...flags: string[]): Promise<string[]> {
-  const names = [...MANIFESTS, ...LOCKFILES].map((name) => `:(glob)${name}`);
-  return gitList(root, ["ls-files", "-z", "--others", "--exclude-standard", ...flags, "--", ...names]);
-}
-
-async function toolchainOf(project: Project): Promise<Toolchain> {
-  const [{ detectToolchain }, ignored] = await Promise.all([
-    import("../../delivery/checks/detect.ts"),
-    untrackedManifests(project, "--ignored"),
-  ]);
-  return detectToolchain(project.root, ignored);
 }
 
 /** What would otherwise show only at the first branch or landing. */

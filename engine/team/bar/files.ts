@@ -1,7 +1,7 @@
 /** The bar is what work is measured by: tests, fixtures, snapshots, runners' settings and the scripts behind checks. */
 
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|__(tests|snapshots|mocks|fixtures)__|e2e|cypress|test-?data|fixtures|snapshots|golden)\//i;
+  /(^|\/)(tests?|specs?|__(tests|snapshots|mocks|fixtures)__|e2e|cypress|test-?data|fixtures|snapshots|golden|[^/]+\.(unit|integration|functional)?tests?)\//i;
 const TEST_CASE = /(^|[/._-])(tests?|spec)([._-][^/]*)?\.(?!md$)\w+$|[a-z\d](Tests?|Spec|IT)\.\w+$|\.(t|bats|feature)$/;
 
 const SETTINGS = new RegExp(
@@ -11,6 +11,8 @@ const SETTINGS = new RegExp(
     String.raw`tsconfig[\w.-]*\.json|biome\.jsonc?|\.npmrc|setupTests\.\w+`,
     String.raw`conftest\.py|sitecustomize\.py|noxfile\.py|\.?(pytest|tox|mypy)\.(ini|toml)|\.?ruff\.toml|\.flake8|\.coveragerc`,
     String.raw`\.cargo/config(\.toml)?|nextest\.toml|\.?clippy\.toml|\.mvn/\w+\.config|\.rspec|phpunit\.xml[\w.]*`,
+    String.raw`\.?rustfmt\.toml|\.standard\.yml|\.simplecov|[\w.-]*\.runsettings|xunit\.runner\.json|\.globalconfig`,
+    String.raw`junit-platform\.properties|testng\.xml|checkstyle[\w-]*\.xml|detekt\.yml|(mvn|gradle)w`,
   ].join("|")})$`,
 );
 

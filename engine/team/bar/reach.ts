@@ -22,9 +22,14 @@ export interface TreeFiles {
 
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|turbo|lerna|nx|concurrently|--run)$/;
 const TEST_RUNNER =
-  /\b(vitest|jest|mocha|ava|tape?|pytest|unittest|tox|nox|rspec|phpunit|bats|prove|ctest|nextest|mvnw?|gradlew?|(go|cargo|bun|deno|dotnet|playwright) test)\b|--test\b/;
+  /\b(vitest|jest|mocha|ava|tape?|pytest|unittest|tox|nox|rspec|phpunit|bats|prove|ctest|nextest|mvnw?|gradlew?|(go|cargo|bun|deno|dotnet|playwright|rails|rake) test|rake spec|gotestsum)\b|--test\b/;
 const INTERPRETER = /(^|\/)((ba|da|z)?sh|node|tsx|ts-node|bun|python[\d.]*|ruby|perl|source|\.)$/;
-const RECIPES: Record<string, RegExp> = { make: /(^|\/)((GNU)?[Mm]akefile|[^/]+\.mk)$/, just: /(^|\/)\.?[Jj]ustfile$/ };
+const RECIPES: Record<string, RegExp> = {
+  make: /(^|\/)((GNU)?[Mm]akefile|[^/]+\.mk)$/,
+  just: /(^|\/)\.?[Jj]ustfile$/,
+  task: /(^|\/)Taskfile\.ya?ml$/,
+  rake: /(^|\/)Rakefile$/,
+};
 const SEPARATOR = /^(&&|\|\||[|;&\n(])$/;
 
 const PRODUCT_FOLDER = /(^|\/)(src|lib|bin|app|cmd|dist)\//;

@@ -25,7 +25,7 @@ export function withoutEmptyFiles(counted: Counted, read: (path: string) => stri
 
 /** Where a line fits none of these, no reader below is tried on it. */
 const TELLING =
-  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d|✔ \S+\.[cm]?[jt]s ).*/gm;
+  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d|\d+ (?:examples?|runs|tests?)[, ]|(?:Passed|Failed|Skipped)! |Total tests: |Test run summary: |No test (?:is|matches) | +(?:[Pp]assed|[Ff]ailed|[Ss]kipped|succeeded): \d+$| +Summary \[|✔ \S+\.[cm]?[jt]s ).*/gm;
 
 /** What workspace tools put before each line of a member's output: pnpm, Turborepo, Yarn and Lerna. */
 const MEMBER_PREFIX = /^(?:\S+ test\S*|[@\w][\w@/.-]*:test\S*|\[[@a-z][\w@/.-]*\]): /gm;
@@ -45,28 +45,49 @@ function after(line: string, words: string): number {
   );
 }
 
-/** The runners that sum a run up in one line: vitest, jest, pytest, cargo, Maven and prove. */
+/** RSpec, Minitest, test-unit and Gradle give a total that takes in what was skipped. Gradle does so only after a failure. */
+function totalIn(line: string): TestCounts | undefined {
+  const total =
+    /^(\d+) (examples?, \d+ failures?|(runs|tests), \d+ assertions, \d+ failures|tests? completed, \d+ failed)/.exec(
+      line,
+    );
+  if (!total) return undefined;
+  const skipped = before(line, "pending|skips|pendings|omissions|skipped");
+  const failed = before(line, "failures?|errors?|failed");
+  return { ran: Math.max(failed, Number(total[1]) - skipped), failed, skipped };
+}
+
+/** The runners that sum a run up in one line: those above, vitest, jest, pytest, cargo, nextest, Maven, dotnet and prove. */
 function summaryIn(line: string): TestCounts | undefined {
   if (/^(No tests? (files )?found|(\[INFO\] )?(No tests to run|Tests are skipped)\.)/.test(line)) return none();
   if (/^(\[[A-Z]+\] )?Tests run: \d+(, \w+: \d+)+$/.test(line)) {
     const skipped = after(line, "Skipped");
     return { ran: after(line, "Tests run") - skipped, failed: after(line, "Failures|Errors"), skipped };
   }
+  if (/^No test (is available in|matches the given)/.test(line)) return none();
+  const [, ...ofDotnet] = /^\w+! +- Failed: +(\d+), Passed: +(\d+), Skipped: +(\d+)/.exec(line)?.map(Number) ?? [];
+  if (ofDotnet.length > 0) {
+    const [failed = 0, passed = 0, skipped = 0] = ofDotnet;
+    return { ran: failed + passed, failed, skipped };
+  }
   if (/^Files=\d+, Tests=\d/.test(line)) return { ...none(), ran: after(line, "Tests") };
   const isSummary =
-    /^( *Tests {2}(no tests|\d.*\(\d+\))|Tests: +(\d.*, )?\d+ total)$|^test result: \w+\. \d+ passed;/.test(line) ||
+    /^( *Tests {2}(no tests|\d.*\(\d+\))|Tests: +(\d.*, )?\d+ total)$|^test result: \w+\. \d+ passed;|^ +Summary \[.*\] +[\d/]+ tests? run: /.test(
+      line,
+    ) ||
     /^(=+ )?(no tests ran|\d+ (passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?))(, \d+ [a-z ]+)* in [\d.]+ ?s/.test(
       line,
     );
-  if (!isSummary) return undefined;
-  const failed = before(line, "failed|errors?");
+  if (!isSummary) return totalIn(line);
+  const failed = before(line, "failed|errors?|timed out");
   const skipped = before(line, "skipped|todo|pending|ignored|xfailed|expected fail");
   return { ran: failed + before(line, "passed|xpassed"), failed, skipped };
 }
 
 /**
- * Reads the counts of node:test, vitest, jest, mocha, pytest, unittest, go test, cargo test, Maven and TAP from a
- * command's output, which may come in pieces of whole lines. Several runners in one command are added up.
+ * Reads the counts of node:test, vitest, jest, mocha, pytest, unittest, go test, cargo test, nextest, Maven, Gradle,
+ * RSpec, Minitest, test-unit, dotnet test and TAP from a command's output, which may come in pieces of whole lines.
+ * Several runners in one command are added up.
  */
 export class TestCounter {
   private readonly summaries: TestCounts[] = [];
@@ -74,6 +95,7 @@ export class TestCounter {
   private tap = { ...none(), planned: false };
   private node = none();
   private go = none();
+  private dotnet?: TestCounts;
   private readonly files: string[] = [];
 
   add(lines: string): void {
@@ -96,7 +118,8 @@ export class TestCounter {
     if (file && this.files.length < MOST_FILES) this.files.push(file);
     const summary = summaryIn(line);
     if (summary) this.summaries.push(summary);
-    else if (!this.readGo(line) && !this.readNode(line) && !this.readInParts(line)) this.readTap(line);
+    else if (!this.readGo(line) && !this.readNode(line) && !this.readInParts(line) && !this.readDotnet(line))
+      this.readTap(line);
   }
 
   private readNode(line: string): boolean {
@@ -122,6 +145,19 @@ export class TestCounter {
     last.ran = Math.max(0, last.ran + failing - skipped);
     last.failed += failing + after(line, "failures|errors|unexpected successes");
     last.skipped += skipped + before(line, "pending");
+    return true;
+  }
+
+  /** At a higher verbosity, and on its newer platform, dotnet gives each number a line of its own. */
+  private readDotnet(line: string): boolean {
+    if (/^(Total tests: \d+$|Test run summary: )/.test(line)) {
+      this.dotnet = none();
+      return this.summaries.push(this.dotnet) > 0;
+    }
+    const [, word, amount] = /^ +(passed|succeeded|failed|skipped): (\d+)$/.exec(line.toLowerCase()) ?? [];
+    if (!word || !this.dotnet || this.dotnet !== this.summaries.at(-1)) return false;
+    this.dotnet[word === "skipped" ? "skipped" : "ran"] += Number(amount);
+    if (word === "failed") this.dotnet.failed += Number(amount);
     return true;
   }
 

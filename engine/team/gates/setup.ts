@@ -3,6 +3,7 @@ import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
 import type { Settings } from "../settings.ts";
 import { requireRight, type Turn } from "../turn.ts";
+import type { LeftOut } from "./choose.ts";
 import type { Gate, Gates } from "./state.ts";
 
 /** What a project's manifests and lockfiles say about checking it and installing it. */
@@ -10,6 +11,7 @@ export interface Toolchain {
   gates: Gate[];
   setup: string[];
   rebuild: string[];
+  leftOut?: LeftOut[];
 }
 
 /** What a tree has beyond the files that a repository is started with. */
@@ -19,6 +21,12 @@ export const NO_TOOLCHAIN: Toolchain = { gates: [], setup: [], rebuild: [] };
 
 export const MAKE_VENV = "python3 -m venv .venv";
 
+/** Bundler would otherwise install among the user's own gems. */
+export const BUNDLE_INSTALL = "bundle config set --local path .bundle && bundle install --quiet";
+
+/** How a step for a package that is not at the top begins. */
+const IN_FOLDER = /^cd (\S+|'[^']*') && /;
+
 /** Commands that can only fail in a project that lacks this file. */
 const NEEDS: [command: RegExp, manifest: string][] = [
   [/^(npm (ci|i|install|t|test|run|start)|pnpm|yarn|bun (install|run))(?!.* (-g|--global|dlx)\b)( |$)/, "package.json"],
@@ -27,23 +35,28 @@ const NEEDS: [command: RegExp, manifest: string][] = [
   [/^cargo (?!install)/, "Cargo.toml"],
   [/^go (build|test|vet|mod)\b/, "go.mod"],
   [/^bundle( |$)/, "Gemfile"],
-  [/^mvn /, "pom.xml"],
+  [/^(\.\/mvnw|mvn) /, "pom.xml"],
 ];
 
 /** The steps that detection writes, by the manifests that they install. They follow the project as its lockfiles change. */
 const DETECTED = [
-  /^(npm (ci|install --no-package-lock) --prefer-offline --no-audit --no-fund|(pnpm|yarn) install --frozen-lockfile --prefer-offline|yarn install --immutable|bun install --frozen-lockfile)$/,
+  /^(npm (ci|install --no-package-lock) --prefer-offline --no-audit --no-fund|(pnpm|yarn) install --frozen-lockfile --prefer-offline|pnpm install --no-lockfile --prefer-offline|yarn install --immutable|bun install --frozen-lockfile)$/,
   /^(uv sync --frozen|POETRY_VIRTUALENVS_IN_PROJECT=true env -u VIRTUAL_ENV poetry install|python3 -m venv \.venv && \.venv\/bin\/pip install -q( -r requirements(-dev)?\.txt)+)$/,
 ];
 
 /** What these install depends only on manifests and lockfiles, but for the scripts that a rebuild runs again. */
 const INSTALL =
-  /^(\w+=\S* |env -u \w+ )*(cd \S+$|corepack |yarn( -|$)|(npm|pnpm|yarn|bun|bundle|poetry|composer|pipenv|pdm) (ci|i|install)\b|uv (sync|venv|pip)\b|(\S+ -m |\S*\/)?(pip3? install|venv)\b|(go mod|cargo) (vendor|download|fetch)\b)/;
+  /^(\w+=\S* |env -u \w+ )*(cd \S+$|corepack |bundle config |yarn( -|$)|(npm|pnpm|yarn|bun|bundle|poetry|composer|pipenv|pdm) (ci|i|install)\b|uv (sync|venv|pip)\b|(\S+ -m |\S*\/)?(pip3? install|venv)\b|(go mod|cargo) (vendor|download|fetch)\b)/;
 
 function onlyInstalls(step: string): boolean {
   return step
     .split(/&&|\|\||;/)
     .every((part) => INSTALL.test(part.replace(/^[\s({]+/, "").trim()) || /^[\s)}]*$/.test(part));
+}
+
+/** These name what the manifest holds today, so they are detected anew in each tree and never written down. */
+export function followsManifest(step: string): boolean {
+  return step === MAKE_VENV || /\buv sync --frozen --/.test(step);
 }
 
 export function manifestNeededBy(command: string): string | undefined {
@@ -66,7 +79,7 @@ export function detectsSetup({ Worktree }: Settings, { setupReplaced }: Gates): 
   return Worktree.Setup === "" && !setupReplaced;
 }
 
-export interface Steps extends Omit<Toolchain, "gates"> {
+export interface Steps extends Pick<Toolchain, "setup" | "rebuild"> {
   /** The steps that may read any file, and that no `Worktree.Rebuild` answers for. */
   own: string[];
 }
@@ -78,16 +91,21 @@ export interface Steps extends Omit<Toolchain, "gates"> {
 export function setupOf(settings: Settings, gates: Gates, found: Toolchain, has: (manifest: string) => boolean): Steps {
   const { Rebuild } = settings.Worktree;
   const given = givenSteps(settings, gates);
+  const bare = (step: string): string => step.replace(IN_FOLDER, "");
   const installs = (step: string): string | undefined =>
-    /\b(pip3?|uv|poetry|venv) /.test(step) ? "python" : manifestNeededBy(step);
+    /\b(pip3?|uv|poetry|venv) /.test(step) ? "python" : manifestNeededBy(bare(step));
+  const isRival = (one: string, other: string): boolean =>
+    installs(one) !== undefined &&
+    installs(one) === installs(other) &&
+    IN_FOLDER.exec(one)?.[1] === IN_FOLDER.exec(other)?.[1];
   const following = given.flatMap((step) => {
-    const now = found.setup.filter((each) => installs(each) === installs(step));
-    return now.length > 0 && DETECTED.some((form) => form.test(step)) ? now : step;
+    const now = found.setup.filter((each) => isRival(each, step));
+    return now.length > 0 && DETECTED.some((form) => form.test(bare(step))) ? now : step;
   });
   // A step of pip alone adds to the checkout's environment, which must still be made.
   const rivals = given.filter((step) => !(found.setup.includes(MAKE_VENV) && /^(\S+ -m |\S*\/)?pip3? /.test(step)));
   const detected = detectsSetup(settings, gates)
-    ? found.setup.filter((step) => !rivals.some((each) => installs(each) === installs(step)))
+    ? found.setup.filter((step) => !rivals.some((each) => isRival(each, step)))
     : [];
   const isThere = (name: string): boolean => has(name) || (name === "pyproject.toml" && has("setup.py"));
   const canRun = (step: string): boolean => [manifestNeededBy(step) ?? []].flat().every(isThere);
@@ -132,7 +150,7 @@ export function decideDetectedGates(
   has: (manifest: string) => boolean,
 ): TeamEvent[] {
   const { list, removed = [] } = state.gates;
-  const script = (command: string): string => command.replace(/^(npm|pnpm|yarn|bun)( run)? /, "");
+  const script = (command: string): string => command.replace(/(?<=^|&& )(npm|pnpm|yarn|bun)( run)? /, "");
   const isSame = (one: Gate, other: Gate): boolean =>
     one.name === other.name || script(one.command) === script(other.command);
   const isNew = (gate: Gate): boolean => !removed.includes(gate.name) && !list.some((each) => isSame(each, gate));

@@ -124,8 +124,8 @@ test.each([
     /IN_PROJECT=true .*poetry install$/,
   ],
   [{ "pyproject.toml": "[tool.poetry.dependencies]\npytest = '*'\n" }, ["poetry run pytest"], /poetry install$/],
-  [{ ...TESTED, "go.mod": "" }, ["npm test", "go vet ./...", "go build -buildvcs=false ./...", "go test ./..."], /^$/],
-  [{ "Cargo.toml": "" }, ["cargo build", "cargo test"], /^$/],
+  [{ ...TESTED, "go.mod": "" }, ["go vet ./...", "go build -buildvcs=false ./...", "npm test", "go test ./..."], /^$/],
+  [{ "Cargo.toml": "" }, ["cargo build --workspace", "cargo test --workspace"], /^$/],
   [{ Makefile: "lint:\n\ttrue\ntest: lint\n" }, ["make lint", "make test"], /^$/],
 ])("gates and set-up come from %j", (files, commands, setup) => {
   const project = new Project();
