@@ -50,7 +50,7 @@ function filesIn(root: string, ignored: readonly string[]): Manifests {
 export function packageAround(root: string, ignored: readonly string[], folder: string): string {
   const files = filesIn(root, ignored);
   const around = upFrom(topOf(files).at(folder));
-  const hasManifest = (place: Place): boolean => LANGUAGES.some((language) => ECOSYSTEMS[language](place));
+  const hasManifest = (place: Place): boolean => LANGUAGES.some((language) => ECOSYSTEMS[language](place, ""));
   const hasRecipes = ({ has }: Place): boolean => Object.values(RECIPE_FILES).flat().some(has);
   // Sphinx's folder has a list of requirements, and any folder of a package may have a Makefile.
   const isPackage = (place: Place, at: number): boolean =>
@@ -89,18 +89,16 @@ function usualTargets(place: Place): Candidate[] {
 export function detectFrom(files: Manifests, folder = ""): Toolchain {
   const top = topOf(files);
   const home = top.at(folder);
+  const steps = [...githubSteps(top), ...gitlabSteps(top)];
+  const ci = steps.flatMap(({ script }) => script).join("\n");
   const ecosystemsIn = once(
     (path: string) =>
       new Map<Language, Ecosystem | undefined>(
-        LANGUAGES.map((language) => [language, ECOSYSTEMS[language](top.at(path))]),
+        LANGUAGES.map((language) => [language, ECOSYSTEMS[language](top.at(path), ci)]),
       ),
   );
-  const holderOf = (place: Place, language: Language): Place | undefined =>
-    upFrom(place).find((each) => ecosystemsIn(each.folder).get(language));
-  const ecosystemAt: EcosystemAt = (place, language) =>
-    ecosystemsIn((holderOf(place, language) ?? place).folder).get(language);
+  const ecosystemAt: EcosystemAt = (place, language) => ecosystemsIn(place.folder).get(language);
 
-  const steps = [...githubSteps(top), ...gitlabSteps(top)];
   const fromCi = steps
     .flatMap((step) => candidatesOfStep(top, step, ecosystemAt).map((each) => ({ ...each, job: step.job })))
     .filter((each) => folder === "" || `${each.folder}/`.startsWith(`${folder}/`));
@@ -126,7 +124,9 @@ export function detectFrom(files: Manifests, folder = ""): Toolchain {
       .filter((step) => step.job === job)
       .flatMap(({ script }) => commandsIn([script].flat().join("\n")));
     for (const used of new Set([language, ...checks.map((check) => check.language)])) {
-      const ecosystem = ecosystemAt(top.at(within), used);
+      const ecosystem = upFrom(top.at(within))
+        .map((place) => ecosystemAt(place, used))
+        .find(Boolean);
       if (!ecosystem) continue;
       const use = uses.get(ecosystem) ?? { tools: [], commands: [] };
       const tools = checks.filter((check) => check.language === used).map(({ tool }) => tool.split(" ")[0] ?? "");

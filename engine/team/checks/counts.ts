@@ -28,7 +28,7 @@ const TELLING =
   /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d|\d+ (?:examples?|runs|tests?)[, ]|(?:Passed|Failed|Skipped)! |Total tests: |Test run summary: |No test (?:is|matches) | +(?:[Pp]assed|[Ff]ailed|[Ss]kipped|succeeded): \d+$| +Summary \[|✔ \S+\.[cm]?[jt]s ).*/gm;
 
 /** What workspace tools put before each line of a member's output: pnpm, Turborepo, Yarn and Lerna. */
-const MEMBER_PREFIX = /^(?:\S+ test\S*|[@\w][\w@/.-]*:test\S*|\[[@a-z][\w@/.-]*\]): /gm;
+const MEMBER_PREFIX = /^(?!Total tests: )(?:\S+ test\S*|[@\w][\w@/.-]*:test\S*|\[[@a-z][\w@/.-]*\]): /gm;
 
 const none = (): TestCounts => ({ ran: 0, failed: 0, skipped: 0 });
 

@@ -86,7 +86,8 @@ function withoutRepeats(all: readonly Chosen[], isBuildNeeded: boolean): Chosen[
 function named(chosen: readonly Chosen[]): Gate[] {
   const names = new Map<Chosen, string>();
   const taken = (name: string): boolean => [...names.values()].includes(name);
-  const isPlain = ({ name, kind, leads }: Chosen): number => (leads ? -1 : Number(name === undefined || name === kind));
+  const isPlain = ({ name, kind, leads, folder }: Chosen): number =>
+    leads ? -1 : Number(name === undefined || name === kind) + 2 * Number(folder === "");
   for (const one of chosen.toSorted((a, b) => isPlain(b) - isPlain(a))) {
     const { kind, folder, language, name = checksOf(one)[0]?.tool.split(" ").at(-1) ?? "" } = one;
     const first = chosen.find((each) => names.get(each) === kind);

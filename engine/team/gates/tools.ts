@@ -82,6 +82,9 @@ const IDLE =
 /** These change what is printed or how fast, and not what is checked. */
 const COSMETIC =
   /^(-v+|-q|run|\.|--|--(verbose|quiet|silent|ci|run|cache|colou?r|no-colou?r|cov\S*|reporters?|format|output-format|max-warnings|junit\S*)(=.*)?)$/;
+const REPORTS = /^(--(reporter|cov|cov-report|format|max-warnings)|-[Rn])$/;
+/** Two runs of tests differ only by which tests they pick. */
+const TUNES_TESTS = /^(\d+$|-(?!-(project|config|dir|root|test\w*|grep|ignore)=))/;
 /** CI runs these once for each set of features, target or configuration. */
 const ONCE = /^(cargo|go (test|build|vet)|dotnet)/;
 const NARROWS = /(?<= )(-p|--package|--manifest-path)[ =]\S+|--doc\b|(?<= )\.\/\w\S*|\S+\.(cs|fs|vb)proj\b/g;
@@ -209,9 +212,9 @@ export function actsOfProgram([path = "", ...args]: readonly string[]): Act[] {
     return [{ does: "fix" }];
   if (/ --(exit-zero|no-run|collect-only)\b/.test(line)) return [{ does: "hide" }];
   const tool = found.tool.replace(/nextest run/, "test").replace("gotestsum", "go test");
-  const rest = ONCE.test(tool)
-    ? [tool, ...(line.match(NARROWS) ?? [])]
-    : [program, ...args.filter((word) => !COSMETIC.test(word))];
+  const told = args.filter((word, at) => !COSMETIC.test(word) && !REPORTS.test(args[at - 1] ?? ""));
+  const selecting = found.kind === "test" ? told.filter((word) => !TUNES_TESTS.test(word)) : told;
+  const rest = ONCE.test(tool) ? [tool, ...(line.match(NARROWS) ?? [])] : [program, ...selecting];
   return [{ does: "check", ...found, tool, key: rest.join(" ") }];
 }
 

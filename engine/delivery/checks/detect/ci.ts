@@ -10,16 +10,19 @@ import { commandOf, commandsIn, isStraight } from "./shell.ts";
 
 export type EcosystemAt = (place: Place, language: Language) => Ecosystem | undefined;
 
-/** `mvn install` also writes the user's own repository, and a build scan is uploaded. */
-function withoutExtras(words: string[]): string[] {
+/** `mvn install` also writes the user's own repository, a build scan is uploaded, and uv would update its lockfile. */
+function withoutExtras(place: Place, words: string[]): string[] {
   if (/(^|\/)mvnw?$/.test(programIn(words)[0] ?? ""))
-    return words.map((word) => (word === "install" ? "verify" : word));
-  return words.filter((word) => word !== "--scan");
+    return words.filter((word) => word !== "-X").map((word) => (word === "install" ? "verify" : word));
+  const mayLock = /^(\w+=\S* )*uv run (?!.*--(frozen|locked|no-sync))/.test(words.join(" ")) && place.has("uv.lock");
+  return mayLock ? words.toSpliced(words.indexOf("run") + 1, 0, "--frozen") : words.filter((word) => word !== "--scan");
 }
 
 function fromCommand(place: Place, given: string[], ecosystemAt: EcosystemAt): Candidate[] {
-  const words = withoutExtras(given);
-  if (scriptsCalled(place, programIn(words)).length > 0) return candidatesFrom(place, commandOf(words), "node");
+  const words = withoutExtras(place, given);
+  // A folder with no manifest may be one that only CI makes.
+  if (scriptsCalled(place, programIn(words)).length > 0)
+    return place.folder === "" || place.has("package.json") ? candidatesFrom(place, commandOf(words), "node") : [];
   const acts = actsOf(place, commandOf(words));
   const language = acts.find((act) => act.does === "check")?.language;
   if (language === "any" || (callsOf(place, words).length > 0 && !words.some((word) => /^(bin\/)?rake$/.test(word))))

@@ -51,7 +51,13 @@ function stepsOfJob(workflow: Fields, job: Fields, id: string): Step[] {
   const isNightly = steps.some(({ uses, with: given }) =>
     /@nightly|^\S+ nightly/.test(`${uses} ${fieldsOf(given).toolchain}`),
   );
-  if (isNightly || /^(windows|macos)/i.test(textsIn(job["runs-on"])[0] ?? "")) return [];
+  const isOfAnother = steps.some(
+    ({ uses, with: given }) =>
+      /^actions\/checkout/.test(String(uses)) &&
+      /^\w/.test(String(fieldsOf(given).repository ?? "")) &&
+      !fieldsOf(given).path,
+  );
+  if (isNightly || isOfAnother || /^(windows|macos)/i.test(textsIn(job["runs-on"])[0] ?? "")) return [];
   const defaults = { ...fieldsOf(fieldsOf(workflow.defaults).run), ...fieldsOf(fieldsOf(job.defaults).run) };
   const shared = { ...fieldsOf(workflow.env), ...fieldsOf(job.env) };
   return steps.flatMap((step, at): Step[] => {

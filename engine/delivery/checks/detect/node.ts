@@ -2,7 +2,7 @@ import { inFolder, kindOf } from "../../../team/gates/choose.ts";
 import { KINDS, type Kind, kindNamed, programIn } from "../../../team/gates/tools.ts";
 import { shownWord } from "../../../text.ts";
 import { actsOf } from "./acts.ts";
-import { type Ecosystem, fieldsOf, type Place } from "./ecosystem.ts";
+import { type Ecosystem, fieldsOf, type Offer, type Place } from "./ecosystem.ts";
 import { membersNeededBy, membersOf, packageAt, scriptsAt, workspaceOf } from "./workspace.ts";
 
 interface Installer {
@@ -108,21 +108,37 @@ export function node(place: Place): Ecosystem | undefined {
   const members = top === place ? all : [];
   const own = scriptsAt(place);
   const shared = members.flatMap((member) => [...scriptsAt(member).keys()]);
-  const offersOf = (kind: Kind): string[] => {
-    const offered = (names: readonly string[], commandFor: (script: string) => string): string[] => {
-      const isSound = (name: string): boolean => kindOf({ name, acts: actsOf(place, commandFor(name)) }) !== undefined;
-      return scriptsFor(kind, names, isSound).map(commandFor);
-    };
-    const inRoot = offered([...own.keys()], run);
-    return inRoot.length > 0
-      ? inRoot
-      : offered(
-          WHOLE[kind].filter((name) => shared.includes(name)),
-          inMembers,
-        );
+  const offered = (
+    kind: Kind,
+    from: Place,
+    names: readonly string[],
+    commandFor: (script: string) => string,
+  ): Offer[] => {
+    const isSound = (name: string): boolean => kindOf({ name, acts: actsOf(from, commandFor(name)) }) !== undefined;
+    return scriptsFor(kind, names, isSound).map((name) => ({ command: commandFor(name), folder: from.folder }));
+  };
+  const offersOf = (kind: Kind): Offer[] => {
+    const ofPackage = offered(kind, place, [...own.keys()], run);
+    if (ofPackage.length > 0) return ofPackage;
+    if (top === place)
+      return offered(
+        kind,
+        place,
+        WHOLE[kind].filter((name) => shared.includes(name)),
+        inMembers,
+      );
+    // Many workspaces check all members at once from the top. A script that only calls theirs has nothing for this one.
+    const isOfAll = (name: string): boolean =>
+      actsOf(top, run(name)).some((act) => act.does === "check" && act.key.startsWith(`${top.folder}: `));
+    return offered(
+      kind,
+      top,
+      WHOLE[kind].filter((name) => scriptsAt(top).has(name) && isOfAll(name)),
+      run,
+    );
   };
   // A member's types and imports lead to what other members have built.
-  const kinds: readonly Kind[] = members.length > 0 ? ["build", "format", "lint", "types", "test"] : KINDS;
+  const kinds: readonly Kind[] = members.length > 0 ? ["format", "build", "lint", "types", "test"] : KINDS;
   const loaded = top === place ? [] : membersNeededBy(place, all).filter((member) => scriptsAt(member).has("build"));
   // These run at install time and may build from source, which a reused checkout must do again.
   const atInstall = ["postinstall", "prepare"];

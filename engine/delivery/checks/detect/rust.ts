@@ -1,14 +1,20 @@
 import type { Ecosystem, Place } from "./ecosystem.ts";
 
-export function rust({ has, read, folder }: Place): Ecosystem | undefined {
+/** `ci` is every script that CI runs, also those that cannot be gates as they stand. */
+export function rust({ has, read, folder }: Place, ci: string): Ecosystem | undefined {
   if (!has("Cargo.toml")) return undefined;
   const manifest = read("Cargo.toml");
   const components = read("rust-toolchain.toml");
   const isWorkspace = /^\s*\[workspace[.\]]/m.test(manifest);
   // Without the flag Cargo takes only the package that it is run in, and with it, from a member, all the others too.
   const all = isWorkspace || folder === "" ? " --workspace" : "";
-  const formats = has("rustfmt.toml") || has(".rustfmt.toml") || components.includes("rustfmt");
-  const lints = has("clippy.toml") || has(".clippy.toml") || /lints\.clippy|"clippy"/.test(manifest + components);
+  const formats =
+    has("rustfmt.toml") || has(".rustfmt.toml") || components.includes("rustfmt") || /cargo fmt .*--check/.test(ci);
+  const lints =
+    has("clippy.toml") ||
+    has(".clippy.toml") ||
+    /lints\.clippy|"clippy"/.test(manifest + components) ||
+    ci.includes("cargo clippy");
   return {
     offers: [
       ...(formats ? [`cargo fmt${isWorkspace ? " --all" : ""} --check`] : []),

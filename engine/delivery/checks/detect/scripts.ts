@@ -24,12 +24,13 @@ function callsIn(place: Place, name: string, args: readonly string[] = []): Call
   return [{ place, name, body: whole.filter(Boolean).join("\n") }];
 }
 
-/** A filter that is more than a name or a folder is taken to mean every member. */
+/** A filter that is more than a name, a folder or a glob of those is taken to mean every member. */
 function membersNamed(place: Place, filters: readonly string[]): Place[] {
   const members = membersOf(workspaceOf(place));
-  const picked = filters.map((filter) =>
-    members.filter((member) => packageAt(member).name === filter || member.folder === place.at(filter).folder),
-  );
+  const picked = filters.map((filter) => {
+    const matches = picomatch([filter, place.at(filter).folder].filter(Boolean));
+    return members.filter((member) => matches(String(packageAt(member).name)) || matches(member.folder));
+  });
   return picked.length > 0 && picked.every((each) => each.length > 0) ? picked.flat() : members;
 }
 
@@ -69,7 +70,8 @@ export function scriptsCalled(from: Place, words: readonly string[]): Call[] {
   if (/^(npm|pnpm|yarn|bun)$/.test(tool)) return byManager(place, [tool, ...args]);
   if (/^(turbo|lerna|nx)$/.test(tool)) {
     const tasks = args.flatMap((word) => word.replace(/^--targets?=/, "").split(","));
-    return membersNamed(place, []).flatMap((member) => tasks.flatMap((task) => callsIn(member, task)));
+    const filters = [...args.join(" ").matchAll(/(?:--filter|--scope|-F)[= ](\S+)/g)].map(([, filter = ""]) => filter);
+    return membersNamed(place, filters).flatMap((member) => tasks.flatMap((task) => callsIn(member, task)));
   }
   const asPath = (name: string): string => name.replaceAll(":", "/");
   return names.flatMap((given) => {

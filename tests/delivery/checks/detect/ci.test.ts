@@ -35,6 +35,7 @@ test.each([
   ["an expression", workflow([`${STEP} -- \${{ matrix.flag }}`, { run: STEP, "working-directory": "${{ env.A }}" }])],
   ["a condition", workflow([`if [ -f a ]; then\n  ${STEP}\nfi`])],
   ["a folder outside", workflow([`cd .. && ${STEP}`, `cd /srv && ${STEP}`])],
+  ["a folder that only CI makes", workflow([`cd package && ${STEP}`])],
   ["a program that is not known", workflow(["./verify", "node check.js", "npx some-linter", "npx eslint ."])],
   ["broken YAML", { ".github/workflows/a.yml": "on: [push\n" }],
   ["GitLab's manual job", { ".gitlab-ci.yml": { api: { script: STEP, when: "manual" } } }],

@@ -19,7 +19,10 @@ test.each([
     ["cargo clippy --workspace -- -D warnings", "cargo build --workspace", "cargo test --workspace"],
   ],
   [
-    { "Cargo.toml": "", ...workflow(["cargo fmt --check", "cargo +nightly test", "cargo build --target wasm32"]) },
+    {
+      "Cargo.toml": "",
+      ...workflow(["cargo fmt --check $FLAGS", "cargo +nightly test", "cargo build --target wasm32"]),
+    },
     "",
     ["cargo fmt --check", "cargo build --workspace", "cargo test --workspace"],
   ],

@@ -72,6 +72,17 @@ test("a member is installed from the top, and checked after the members that it 
   });
 });
 
+test("a member with no such script gets the check that the top runs on all, but not other members' scripts", () => {
+  const top = scripts(
+    { test: "vitest run", typecheck: "npm run typecheck -w packages/api" },
+    { workspaces: ["packages/*"] },
+  );
+  expect(detect({ ...WORKSPACE, ...top }, "packages/core").commands).toEqual([
+    "cd packages/core && npm run build",
+    "npm test",
+  ]);
+});
+
 test("a package that no workspace lists is installed in its own folder", () => {
   const files = { ...WORKSPACE, "my tool/package.json": { scripts: { test: "jest" } }, "my tool/yarn.lock": "" };
   expect(detect(files, "my tool")).toMatchObject({
