@@ -3,6 +3,7 @@ import { join } from "node:path";
 import glob from "fast-glob";
 import { readText } from "../../system/files/read.ts";
 import { type Candidate, chooseGates } from "../../team/gates/choose.ts";
+import type { Step } from "../../team/gates/ci.ts";
 import type { Toolchain } from "../../team/gates/setup.ts";
 import type { Language } from "../../team/gates/tools.ts";
 import { candidateOf, candidatesFrom } from "./detect/candidates.ts";
@@ -85,6 +86,34 @@ function usualTargets(place: Place): Candidate[] {
   });
 }
 
+/** What the gates use of each package. CI may check packages in other folders, which must then be installed too. */
+function usesOf(
+  top: Place,
+  chosen: readonly Candidate[],
+  steps: readonly Step[],
+  ecosystemAt: EcosystemAt,
+): Map<Ecosystem, Use> {
+  const uses = new Map<Ecosystem, Use>();
+  for (const { folder: within, language, acts, job } of chosen) {
+    const checks = acts.filter((act) => act.does === "check");
+    const commands = steps
+      .filter((step) => step.job === job)
+      .flatMap(({ script }) => commandsIn([script].flat().join("\n")));
+    for (const used of new Set([language, ...checks.map((check) => check.language)])) {
+      const ecosystem = upFrom(top.at(within))
+        .map((place) => ecosystemAt(place, used))
+        .find(Boolean);
+      if (!ecosystem) continue;
+      const use = uses.get(ecosystem) ?? { tools: [], commands: [] };
+      const tools = checks.filter((check) => check.language === used).map(({ tool }) => tool.split(" ")[0] ?? "");
+      use.tools.push(...tools.filter((tool) => !/^(unittest|manage\.py)$/.test(tool)));
+      use.commands.push(...commands.map(({ words }) => words));
+      uses.set(ecosystem, use);
+    }
+  }
+  return uses;
+}
+
 /** The gates and the set-up of the package in `folder`, as they are run from the top. */
 export function detectFrom(files: Manifests, folder = ""): Toolchain {
   const top = topOf(files);
@@ -114,28 +143,9 @@ export function detectFrom(files: Manifests, folder = ""): Toolchain {
     usual.length > 0 && first.chosen.length > 0 ? usual : [...usual, ...usualTargets(home)],
   );
 
-  // CI may check packages in other folders, which must then be installed too.
-  const uses = new Map<Ecosystem, Use>(
-    [...ecosystemsIn(folder).values()].flatMap((each) => (each ? [[each, { tools: [], commands: [] }]] : [])),
-  );
-  for (const { folder: within, language, acts, job } of chosen) {
-    const checks = acts.filter((act) => act.does === "check");
-    const commands = steps
-      .filter((step) => step.job === job)
-      .flatMap(({ script }) => commandsIn([script].flat().join("\n")));
-    for (const used of new Set([language, ...checks.map((check) => check.language)])) {
-      const ecosystem = upFrom(top.at(within))
-        .map((place) => ecosystemAt(place, used))
-        .find(Boolean);
-      if (!ecosystem) continue;
-      const use = uses.get(ecosystem) ?? { tools: [], commands: [] };
-      const tools = checks.filter((check) => check.language === used).map(({ tool }) => tool.split(" ")[0] ?? "");
-      use.tools.push(...tools.filter((tool) => !/^(unittest|manage\.py)$/.test(tool)));
-      use.commands.push(...commands.map(({ words }) => words));
-      uses.set(ecosystem, use);
-    }
-  }
-  const setup = [...uses].flatMap(([ecosystem, use]) => ecosystem.setup?.(use) ?? []);
-  const rebuild = [...uses.keys()].flatMap((ecosystem) => ecosystem.rebuild ?? []);
+  const uses = usesOf(top, chosen, steps, ecosystemAt);
+  const all = [...new Set([...ecosystemsIn(folder).values(), ...uses.keys()])].filter((each) => each !== undefined);
+  const setup = all.flatMap((each) => each.setup?.(uses.get(each) ?? { tools: [], commands: [] }) ?? []);
+  const rebuild = all.flatMap((each) => each.rebuild ?? []);
   return { gates, setup: [...new Set(setup)], rebuild: [...new Set(rebuild)], leftOut };
 }

@@ -76,7 +76,7 @@ export function variablesOf({ shared, own }: Step): string[] | undefined {
     typeof value !== "object" &&
     !/\$|\n|:\/\//.test(String(value)) &&
     !/TOKEN|SECRET|PASSWORD|KEY/i.test(name);
-  const given = Object.entries(own).filter(([name]) => !OF_THE_RUNNER.test(name) && !OPTIONAL_SECRET.test(name));
+  const given = Object.entries(own).filter(([name]) => !OF_THE_RUNNER.test(name));
   if (!given.every(isKnown)) return undefined;
   const telling = Object.entries(shared).filter((entry) => TELLING.test(entry[0]) && isKnown(entry));
   return [...new Map([...telling, ...given])].map(([name, value]) => `${name}=${value}`);

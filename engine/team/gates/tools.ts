@@ -69,7 +69,7 @@ const HARM = new RegExp(
 const SHIPS = /(^|[/:._-])(publish|deploy|release|upload|push)([A-Z:._-]|$)/;
 const OUTSIDE = /^(rm|cp|mv|ln|install|tee|mkdir|rimraf|chmod) (.* )?(~|\$\{HOME\}|\/(?!tmp\/|dev\/))/;
 const WAITS =
-  / --(watch(All)?|ui|looponfail|continuous)(=true)?( |$)|^(tsc|vitest|mocha|ava|rollup|webpack|tsup|babel) (.* )?-w( |$)|^(nodemon|watchexec|ptw|guard|(vitest|cargo|dotnet) watch|vitest dev|cypress open)( |$)|^(ng test|karma)(?!.*(watch[= ]false|no-watch|single-run))/;
+  / --(watch(All)?|ui|looponfail|continuous)(=true)?( (?!false)|$)|^(tsc|vitest|mocha|ava|rollup|webpack|tsup|babel) (.* )?-w( |$)|^(nodemon|watchexec|ptw|guard|(vitest|cargo|dotnet) watch|vitest dev|cypress open)( |$)|^(ng test|karma)(?!.*(watch[= ]false|no-watch|single-run))/;
 const FIXES =
   / --(write|fix|fix-only|apply(-unsafe)?|auto-?correct(-all)?)( |$)|^(rubocop (.* )?-[aA]|prettier (.* )?-w)( |$)/;
 const RECORDS =

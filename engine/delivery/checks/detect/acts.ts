@@ -5,6 +5,9 @@ import { recipesCalled } from "./recipes.ts";
 import { type Call, scriptsCalled } from "./scripts.ts";
 import { commandsIn } from "./shell.ts";
 
+const MOST_DEPTH = 12;
+const MOST_CALLS = 20_000;
+
 function shellScriptCalled(place: Place, [first = "", ...rest]: readonly string[]): Call[] {
   const isShell = /^((ba|da|z)?sh|source|\.)$/.test(first);
   const path = isShell ? rest.find((word) => !word.startsWith("-")) : first.includes("/") ? first : undefined;
@@ -30,7 +33,7 @@ export function callsOf(place: Place, given: readonly string[]): Call[] {
   );
 }
 
-function actsOfWords(place: Place, given: readonly string[], seen: Set<string>): Act[] {
+function actsOfWords(place: Place, given: readonly string[], seen: Set<string>, depth: number): Act[] {
   const calls = callsOf(place, given);
   const words = programIn(given);
   const [first = "", second = ""] = words;
@@ -43,20 +46,22 @@ function actsOfWords(place: Place, given: readonly string[], seen: Set<string>):
   const substituted = given.flatMap((word) => /(?:\$\(|`)([^)`]*)/.exec(word)?.[1] ?? []);
   return [
     ...own.map((act) => ("key" in act ? { ...act, key: `${place.folder}: ${act.key}` } : act)),
-    ...substituted.flatMap((inner) => actsOf(place, inner, seen)),
+    ...substituted.flatMap((inner) => actsOf(place, inner, seen, depth + 1)),
     ...calls.flatMap(({ place: within, name, body }): Act[] => {
       if (seen.size === seen.add(`${within.folder} ${name} ${body}`).size) return [];
-      return shipsByName(name) ? [{ does: "harm" }] : actsOf(within, body, seen);
+      return shipsByName(name) ? [{ does: "harm" }] : actsOf(within, body, seen, depth + 1);
     }),
   ];
 }
 
 /** All that a script does, through the scripts and targets that it calls. */
-export function actsOf(from: Place, script: string, seen = new Set<string>()): Act[] {
+export function actsOf(from: Place, script: string, seen = new Set<string>(), depth = 0): Act[] {
+  // A script that calls itself with one more argument is never the same twice.
+  if (depth > MOST_DEPTH || seen.size > MOST_CALLS) return [{ does: "wait" }];
   let place = from;
   return commandsIn(script).flatMap(({ words, isHidden }) => {
-    if (words[0] === "cd" && !words[1]?.includes("$")) place = place.at(words[1] ?? "");
-    const acts = actsOfWords(place, words, seen);
+    if (words[0] === "cd" && !/[$*?]/.test(words[1] ?? "")) place = place.at(words[1] ?? "");
+    const acts = actsOfWords(place, words, seen, depth);
     return acts.map((act): Act => (isHidden && act.does === "check" ? { does: "hide" } : act));
   });
 }

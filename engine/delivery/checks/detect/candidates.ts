@@ -29,7 +29,9 @@ export function candidatesFrom(place: Place, command: string, language: Language
   if (commands.some(({ standsAlone, words: [first] }) => !standsAlone || first === "cd")) return [whole];
 
   const { run, exec } = managerOf(call.place);
-  const isSound = kindOf(whole) !== undefined;
+  const does = new Set(whole.acts.map((act) => act.does));
+  // Where every program of the tests is known, they need not tidy on their way.
+  const isSound = kindOf(whole) !== undefined && !(call.name === "test" && does.has("fix") && !does.has("unknown"));
   if (isSound && /^(test|build)$/.test(call.name)) return [whole];
   const parts: Candidate[] = [];
   for (const { words: part } of commands) {

@@ -44,7 +44,7 @@ export function candidatesOfStep(top: Place, step: Step, ecosystemAt: EcosystemA
   const found: Candidate[] = [];
   const earlier: string[] = [];
   for (const script of [step.script].flat()) {
-    if (/\bgofmt (-\w+ )*-[ld]\b/.test(script) && ecosystemAt(place, "go"))
+    if (step.needs !== "leave to fail" && /\bgofmt (-\w+ )*-[ld]\b/.test(script) && ecosystemAt(place, "go"))
       found.push({ ...candidateOf(place, GOFMT, "go"), name: "format-check" });
     // An expression may stand for any words, so it must spoil the command that it is in.
     const known = script.replace(/\$\{\{.*?\}\}/g, "$UNKNOWN");
@@ -55,7 +55,7 @@ export function candidatesOfStep(top: Place, step: Step, ecosystemAt: EcosystemA
         ? "leave to fail"
         : (step.needs ?? needsOf({ variables: {}, hasServices: false, earlier }));
       earlier.push(words.join(" "));
-      if (first === "pushd" || (first === "cd" && (!standsAlone || rest[0] === "-"))) return found;
+      if (first === "pushd" || (first === "cd" && (!standsAlone || /^-|[*?]/.test(rest[0] ?? "")))) return found;
       if (first === "cd") place = place.at(rest[0] ?? "/");
       else if (first === "export" && standsAlone) variables.push(...rest.filter((word) => /^\w+=[^/]*$/.test(word)));
       else if (isInProject(place, words) && !isOtherWork(place.folder) && (standsAlone || given)) {

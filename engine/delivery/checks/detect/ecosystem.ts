@@ -52,7 +52,8 @@ export function oncePerPlace<T>(work: (place: Place) => T): (place: Place) => T 
 export function topOf(files: Manifests): Place {
   const placeAt: (folder: string) => Place = once((folder: string): Place => {
     const from = (path: string): string => posix.join(folder, path).replace(/^\.\/?$|(?<=.)\/$/, "");
-    const isInside = (path: string): boolean => !path.startsWith("/") && !/^(\/|\.\.(\/|$))/.test(from(path));
+    const isInside = (path: string): boolean =>
+      !/^\/|\0/.test(path) && !folder.includes("\0") && !/^(\/|\.\.(\/|$))/.test(from(path));
     const has = (path: string): boolean => isInside(path) && files.has(from(path));
     const fromTop = (glob: string): string =>
       glob.replace(/^(!?)(.*)/s, (_, not, rest) => not + posix.join(folder.replace(/[*?()[\]{}!]/g, "\\$&"), rest));

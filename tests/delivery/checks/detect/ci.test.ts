@@ -32,6 +32,7 @@ test.each([
   ["a job for Windows", workflow([STEP], { "runs-on": "windows-latest" })],
   ["a step that may fail", workflow([{ run: STEP, "continue-on-error": true }, `${STEP} || true`])],
   ["a step with a secret", workflow([{ run: STEP, env: { KEY: "${{ secrets.KEY }}" } }])],
+  ["a step with the host's token", workflow([{ run: STEP, env: { GH_TOKEN: "${{ github.token }}" } }])],
   ["an expression", workflow([`${STEP} -- \${{ matrix.flag }}`, { run: STEP, "working-directory": "${{ env.A }}" }])],
   ["a condition", workflow([`if [ -f a ]; then\n  ${STEP}\nfi`])],
   ["a folder outside", workflow([`cd .. && ${STEP}`, `cd /srv && ${STEP}`])],

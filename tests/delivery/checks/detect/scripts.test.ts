@@ -30,6 +30,8 @@ test.each([
   ["or loses its flag", { test: "jest --watch" }, ["npx --no-install jest"]],
   ["or is told that it is in CI", { test: "react-scripts test" }, ["CI=true npm test"]],
   ["tests that record their results are not run so", { test: "jest -u" }, ["npx --no-install jest"]],
+  ["tests do not fix on their way", { test: "xo --fix && ava" }, ["npx --no-install xo", "npx --no-install ava"]],
+  ["a watcher that is turned off is none", { test: "vitest --watch false" }, ["npm test"]],
   ["an upload is cut off", { test: "jest && codecov" }, ["npx --no-install jest"]],
   ["what follows a service is no gate", { test: "docker compose up -d && jest" }, []],
   ["a hook that deploys spoils a script", { build: "node make.js", postbuild: "node deploy.js" }, []],
@@ -39,6 +41,7 @@ test.each([
   ["one that cannot fail is no check", { lint: "eslint . || true" }, []],
   ["a build may tidy up after itself", { build: "tsup", postbuild: "prettier --write ." }, ["npm run build"]],
   ["scripts that call each other end", { lint: "npm run test", test: "npm run lint" }, ["npm run lint", "npm test"]],
+  ["one that calls itself for ever is no check", { lint: "npm run lint a" }, []],
   ["a name is never a shell word", { "check:a;b": "eslint ." }, ["npm run 'check:a;b'"]],
 ])("%s", (_, all, commands) => expect(detect(scripts(all)).commands).toEqual(commands));
 
