@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { redOn } from "../delivery/checks/day-one.ts";
 import { detectToolchain } from "../delivery/checks/detect.ts";
-import { unlinkedEnvNotes } from "../delivery/checks/setup.ts";
+import { unlinkedEnvNotes } from "../delivery/checks/linked-files.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { asFailure, refusal } from "../failure.ts";
 import { type Caller, Session } from "../project/session.ts";
@@ -106,7 +106,7 @@ function requireWritable(path: string): string {
 async function gateChecks({ project, state }: Team, missing: readonly GateClass[]): Promise<Check[]> {
   let offered: Gate[] = [];
   const manifests = await check("manifests", () => {
-    offered = detectToolchain(project.root).gates;
+    offered = detectToolchain(project.root, [], state.origin.folder).gates;
     return `${count(offered.length, "check")} found`;
   });
   const absent = missing.map((kind): Check => {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { unlinkedEnvNotes } from "../../delivery/checks/setup.ts";
+import { unlinkedEnvNotes } from "../../delivery/checks/linked-files.ts";
 import { asFailure, refusal } from "../../failure.ts";
 import { StaleCache } from "../../ledger/record.ts";
 import type { Session } from "../../project/session.ts";

@@ -6,8 +6,8 @@ import type { TeamEvent } from "../../team/events.ts";
 import { baseFailed, decideGreenBase, decideRepair } from "../../team/gates/base.ts";
 import type { Turn } from "../../team/turn.ts";
 import { type GateOptions, runGates } from "./gates.ts";
+import { unlinkedEnvNotes } from "./linked-files.ts";
 import { describeFailures } from "./runner.ts";
-import { unlinkedEnvNotes } from "./setup.ts";
 
 /** Gives the decision that records a failing base and files its repair. */
 export async function filingRepair({ team }: Session, commit: string, red: readonly CheckRun[]) {

@@ -18,8 +18,6 @@ import { manifestsIn, toolchainIn } from "./manifests.ts";
 import { INSTALL_SETTINGS, isLockfile, LOCKFILES, MANIFESTS } from "./package-files.ts";
 import { type CheckPlace, runAndRecord } from "./runner.ts";
 
-export { unlinkedEnvNotes } from "./linked-files.ts";
-
 /** It lives in the checkout's git directory, and goes with it. */
 function noteOf(checkout: string): string {
   return join(gitDirOf(checkout) ?? checkout, "TeamworkSetup.json");

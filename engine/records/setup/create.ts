@@ -1,7 +1,6 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
@@ -16,7 +15,7 @@ import type { Team } from "../../project/team.ts";
 import { unlessMissing } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
-import { git, gitList, tryGit } from "../../system/git/git.ts";
+import { git, tryGit } from "../../system/git/git.ts";
 import { confirmProject, noteRoot } from "../../system/git/layout.ts";
 import { isInside, locateProject, type Project, realFolder } from "../../system/git/locate.ts";
 import { branchTip, currentBranch, isBranchName } from "../../system/git/revisions.ts";
