@@ -3,7 +3,9 @@ import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
-import { saveBytecode } from "../engine/frontends/cli/bytecode.ts";
+import { Chunk } from "../engine/frontends/launch/chunk.ts";
+import { findBytecode } from "../engine/frontends/launch/places.ts";
+import { compileAndSave } from "../engine/frontends/launch/save.ts";
 import { webBuilds } from "./build-web.ts";
 import { filesMatching } from "./files-matching.ts";
 
@@ -128,10 +130,16 @@ function plainExports(): Plugin {
   };
 }
 
+/** Spares this Node its first use, so that no test's command writes more than another's. */
 function bytecode(): Plugin {
   return {
     name: "bytecode",
-    writeBundle: (_, bundle) => saveBytecode(Object.keys(bundle).map((name) => `dist/${name}`)),
+    writeBundle(_, bundle) {
+      const dist = realpathSync("dist");
+      const { fits, folders } = findBytecode(dist);
+      const beside = [...folders()].slice(0, 1);
+      for (const name of Object.keys(bundle)) compileAndSave(new Chunk(dist, name, fits), beside);
+    },
   };
 }
 
@@ -192,13 +200,29 @@ export default defineConfig([
       chunkFileNames: "[name].cjs",
       dynamicImportInCjs: false,
       codeSplitting: { groups: chunkGroups() },
+      comments: { annotation: false },
       minify: true,
     },
   },
   {
-    input: "engine/frontends/cli/launch.ts",
+    input: "engine/frontends/launch/main.ts",
     platform: "node",
-    output: { file: "dist/teamwork.cjs", format: "cjs", postBanner: "#!/usr/bin/env node" },
+    treeshake: { moduleSideEffects: false },
+    // A Node that is too old must still get as far as being told so.
+    transform: { target: "node12" },
+    output: {
+      file: "dist/teamwork.cjs",
+      format: "cjs",
+      minify: true,
+      paths: (id) => id.replace(/^node:/, ""),
+      postBanner: "#!/usr/bin/env node",
+    },
+  },
+  {
+    input: "engine/frontends/launch/save.ts",
+    platform: "node",
+    treeshake: { moduleSideEffects: false },
+    output: { file: "dist/save-bytecode.cjs", format: "cjs" },
   },
   { input: "engine/sandbox/init.ts", platform: "node", output: { file: "dist/box-init.cjs", format: "cjs" } },
   { input: "engine/delivery/spares/main.ts", platform: "node", output: { file: "dist/spares.cjs", format: "cjs" } },
@@ -206,11 +230,6 @@ export default defineConfig([
     input: "engine/ledger/verify-thread.ts",
     platform: "node",
     output: { file: "dist/verify-thread.cjs", format: "cjs" },
-  },
-  {
-    input: "engine/frontends/cli/postinstall.ts",
-    platform: "node",
-    output: { file: "dist/postinstall.cjs", format: "cjs" },
   },
   ...webBuilds,
 ]);

@@ -85,7 +85,8 @@ async function machineChecks({ cwd, project, env }: Caller): Promise<Check[]> {
   const atLeast = (program: string, found: string, least: string): string =>
     requireVersion(program, found, least, `Install ${program} ${least} or later.`);
   const checks = await Promise.all([
-    check("node", () => atLeast("Node", process.versions.node, "20.19")),
+    // No command starts on one that is too old.
+    check("node", () => process.versions.node),
     check("git", async () => atLeast("git", (await git(folder, ["--version"])).split(" ")[2] ?? "", "2.31")),
     check("identity", async () => {
       const objection = await missingIdentity(folder);

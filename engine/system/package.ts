@@ -4,6 +4,9 @@ import { fileURLToPath } from "node:url";
 import { shellWord } from "../text.ts";
 import { replaceFile } from "./files/write.ts";
 
+/** The folder in `dist/` that is filled as the program runs. It is no part of the package. */
+export const BYTECODE = "Bytecode";
+
 /** A file that ships in this package, whether the code runs from `dist/` or from source. */
 export function packageFile(...parts: string[]): string {
   let folder = dirname(fileURLToPath(import.meta.url));

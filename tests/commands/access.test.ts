@@ -1,9 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { cpSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { allCommands } from "../../engine/frontends/catalog.ts";
-import { Project, REPOSITORY, team } from "../support/project.ts";
+import { team } from "../support/project.ts";
 
 const AS_LANE = { env: { TEAMWORK_WORK: "work", TEAMWORK_AGENT: "developer-1" } };
 
@@ -32,15 +29,4 @@ test("no command that is the person's can be sent from a box", async () => {
   const fromBox = (await allCommands()).filter(({ access }) => access.from === "box");
   expect(fromBox.length).toBeGreaterThan(50);
   expect(fromBox.filter(({ access }) => access.who !== "anyone").map(({ name }) => name)).toEqual([]);
-});
-
-test("the program runs without its saved bytecode", () => {
-  const { folder, env } = new Project();
-  const dist = join(folder, "dist");
-  cpSync(join(REPOSITORY, "dist"), dist, { recursive: true });
-  for (const name of readdirSync(dist).filter((each) => each.endsWith(".v8"))) rmSync(join(dist, name));
-
-  const result = spawnSync(process.execPath, [join(dist, "teamwork.cjs"), "task", "--help"], { env, encoding: "utf8" });
-
-  expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("Add, claim") });
 });

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Project, team } from "../support/project.ts";
+import { Project, REPOSITORY, team } from "../support/project.ts";
 import { BACKENDS, boxedTask, expectSeen, inBoxes } from "./boxed.ts";
 
 const DECOY = "decoy-that-no-box-may-see";
@@ -69,6 +69,10 @@ describe.each(BACKENDS)("in %s", (backend) => {
     const { root, home, folder } = project;
     const targets = [`${root}/stray`, `${root}/.git/hooks/pre-commit`, `${root}/.git/objects/stray`, `${folder}/stray`];
     const config = project.read(".git/config");
+    // The engine outside would run what it found there.
+    const bytecode = [join(REPOSITORY, "dist/Bytecode"), join(home, ".cache/Teamwork/Bytecode")];
+    for (const folder of bytecode) mkdirSync(folder, { recursive: true });
+    targets.push(...bytecode.map((folder) => `${folder}/stray`));
     project.lanes({
       work: `see own 'touch own.txt ~/own "$TMPDIR/own"'
 for path in ${targets.join(" ")} ${home}/stray; do touch $path; done

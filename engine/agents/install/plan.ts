@@ -1,12 +1,13 @@
-import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
+import { mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { sha256 } from "../../digest.ts";
 import { cannotAnswer } from "../../failure.ts";
 import { listNames, unlessMissing } from "../../system/files/read.ts";
 import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts";
 import { isInside } from "../../system/git/locate.ts";
+import { BYTECODE } from "../../system/package.ts";
 import type { Setting } from "./entry.ts";
-import { programOf } from "./place.ts";
+import { engineFolder, programOf } from "./place.ts";
 import { RECEIPT, type Receipt } from "./receipt.ts";
 import { type FileMerge, mergeSettings } from "./settings.ts";
 import type { Files } from "./skill-files.ts";
@@ -122,6 +123,10 @@ export function planFor(goal: InstallGoal, earlier: Receipt | undefined): Instal
       // Record the entries first: after a crash a file can be recognised by its hash, but an entry only by the receipt.
       if (edits.length > 0) record(earlier?.files ?? {}, [...new Set([...(earlier?.entries ?? []), ...placed])]);
       for (const folder of goal.folders) mkdirSync(folder, { recursive: true });
+      // The copy has saved bytecode beside its bundle, and no receipt lists that.
+      const dist = join(engineFolder(skill), "dist");
+      if (writes.some(({ path, action }) => action === "remove" && isInside(dist, path)))
+        rmSync(join(dist, BYTECODE), { recursive: true, force: true });
       for (const write of [...writes, ...edits]) perform(write);
       if (Object.keys(hashes).length > 0) record(hashes, placed);
       else removeWithFolders(receipt, root);

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
 import { cannotAnswer } from "../../failure.ts";
+import { BYTECODE } from "../../system/package.ts";
 import { lines, shellWord } from "../../text.ts";
 import { engineFolder, programOf } from "./place.ts";
 
@@ -9,7 +10,7 @@ import { engineFolder, programOf } from "./place.ts";
 export type Files = Map<string, string | Uint8Array>;
 
 const WORDS = ["SKILL.md", "LICENSE", "roles/**", "references/**"];
-const ENGINE = ["package.json", "dist/**", "roles/**", "templates/**"];
+const ENGINE = ["package.json", "dist/**", `!dist/${BYTECODE}/**`, "roles/**", "templates/**"];
 
 /** Hooks call this and not Node, so that the settings, and a host's approval of them, outlast an upgrade of Node. */
 function launcher(skill: string): string {

@@ -2,8 +2,10 @@ import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type CommandOutcome, failureOutcome, type Input } from "../../commands/core/execute.ts";
 import { openTeam as open } from "../../delivery/open-team.ts";
+import { cannotAnswer } from "../../failure.ts";
 import { EMPTY, type Head } from "../../ledger/record.ts";
 import type { Caller } from "../../project/session.ts";
+import { objectionToRuntime } from "../../system/runtime.ts";
 import { printable } from "../../text.ts";
 import { findCommand } from "../catalog.ts";
 import { Embedded } from "../embedded.ts";
@@ -40,6 +42,8 @@ function resultOf<Document>({ exit, failed, json, text }: CommandOutcome): Resul
 }
 
 export const openTeam: OpenTeam = async ({ project = ".", team, by, env = process.env } = {}) => {
+  const objection = objectionToRuntime(process.platform, process.versions.node);
+  if (objection) throw cannotAnswer(objection.code, objection.message, objection.hint);
   const embedded = new Embedded();
   const cwd = resolve(project);
   const { name, head } = await embedded.lend({ cwd, env, team });

@@ -5,6 +5,7 @@ import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../../engine/digest.ts";
 import { ROLE_NAMES } from "../../../engine/team/roster/roles.ts";
+import { savedBytecode } from "../../support/package.ts";
 import { Project, repository, team } from "../../support/project.ts";
 import { AWKWARD, shell, snapshot, useEngine, usePackageCopy } from "./support.ts";
 
@@ -44,6 +45,11 @@ describe("install", () => {
     );
     expect(project.git("status", "--porcelain", "-uall")).toBe(`?? ${SETTINGS}\n?? .mcp.json`);
     expect((await project.ok("install", "claude")).changes).toEqual([]);
+
+    expect(project.read(`${SKILL}/Receipt.json`)).not.toContain("Bytecode");
+    expect(savedBytecode(project.root)).not.toEqual({});
+    await project.ok("uninstall", "claude");
+    expect(existsSync(join(project.root, SKILL))).toBe(false);
   });
 
   test.each([[[]], [["--user"]]])("with %j, uninstalling every host restores every byte", async (flags) => {

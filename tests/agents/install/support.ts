@@ -1,15 +1,15 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
-import { REPOSITORY } from "../../support/project.ts";
+import { copyPackage } from "../../support/package.ts";
 
 /** A folder's name that a careless hook command would not survive. */
 export const AWKWARD = "café d'été $(x) & co!";
 
-/** Every file under a folder but git's, with its content. */
+/** Every file under a folder but git's and saved bytecode, with its content. */
 export function snapshot(folder) {
-  const paths = glob.sync("**", { cwd: folder, dot: true, ignore: ["**/.git/**"] });
+  const paths = glob.sync("**", { cwd: folder, dot: true, ignore: ["**/.git/**", "**/Bytecode/**"] });
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "latin1")]));
 }
 
@@ -22,10 +22,7 @@ export function shell(project, command) {
  * fetch and fast-forward that checkout.
  */
 export function usePackageCopy(project) {
-  const folder = join(project.folder, "package");
-  for (const path of ["dist", "roles", "templates", "SKILL.md", "package.json"]) {
-    cpSync(join(REPOSITORY, path), join(folder, path), { recursive: true });
-  }
+  const folder = copyPackage(join(project.folder, "package"));
   useEngine(project, folder);
   return folder;
 }

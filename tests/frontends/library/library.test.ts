@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { copyPackage } from "../../support/package.ts";
 import { REPOSITORY, team } from "../../support/project.ts";
 
 const USE = `import { openTeam } from "teamwork";
@@ -41,8 +41,7 @@ await waiting;
 
 test("an installed package gives a typed API that opens a team, reads it, follows it and runs commands", async () => {
   const project = await team();
-  for (const part of ["package.json", "dist", "templates"])
-    cpSync(join(REPOSITORY, part), join(project.root, "node_modules/teamwork", part), { recursive: true });
+  copyPackage(join(project.root, "node_modules/teamwork"));
   project.write("use.mts", USE);
   const run = (program, ...args) => promisify(execFile)(program, args, { cwd: project.root, env: project.env });
 
