@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
@@ -208,6 +208,8 @@ export default defineConfig([
     input: "engine/frontends/launch/main.ts",
     platform: "node",
     treeshake: { moduleSideEffects: false },
+    // npm does this only as it links a clone, and a later build would undo it.
+    plugins: [{ name: "executable", writeBundle: () => chmodSync("dist/teamwork.cjs", 0o755) }],
     // A Node that is too old must still get as far as being told so.
     transform: { target: "node12" },
     output: {

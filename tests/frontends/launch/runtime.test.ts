@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { objectionToRuntime } from "../../../engine/system/runtime.ts";
 import manifest from "../../../package.json";
-import { Project, REPOSITORY } from "../../support/project.ts";
+import { CLI, Project, REPOSITORY } from "../../support/project.ts";
 
 const ON_WINDOWS = 'Object.defineProperty(process, "platform", { value: "win32" });';
 const ON_OLD_NODE = 'Object.defineProperty(process.versions, "node", { value: "20.9.0" });';
@@ -31,6 +31,12 @@ test("the versions that start are those that the package names", () => {
 
   expect(manifest.engines.node).toBe("^20.19 || >=22");
   expect(starting).toEqual(["20.19.0", "20.20.2", "22.0.0", "24.1.0", "100.0.0-pre"]);
+});
+
+test("the build leaves a program that a link to the clone can start", () => {
+  expect(spawnSync(CLI, ["--version"], { env: new Project().env, encoding: "utf8" }).stdout).toContain(
+    manifest.version,
+  );
 });
 
 test("installing the package runs no script", () => {
