@@ -28,7 +28,7 @@ function thisNode(): string {
   const { version, platform, arch, execPath, execArgv, env } = process;
   const { size, mtimeMs } = statSync(execPath);
   const options = [...execArgv, ...(env.NODE_OPTIONS?.split(" ") ?? [])];
-  const flags = options.filter((word) => word.startsWith("--") && !/^--(require|import)\b/.test(word));
+  const flags = options.filter((word) => /^"?-(?!(r|-require|-import)\b)/.test(word));
   return [version, platform, arch, execPath, size, Math.floor(mtimeMs / 1000), ...flags].join(" ");
 }
 

@@ -15,20 +15,23 @@ function removeOldest(parent: string): void {
     rmSync(join(parent, name), { recursive: true, force: true });
 }
 
-/** It is not synced, since a reader notices any damage. The modes keep others from writing, whatever the umask. */
-function save({ path: folder, mode }: Folder, path: string, content: Buffer): void {
+/** The modes here and below keep others from writing, whatever the umask. */
+function makeFolder({ path, mode }: Folder): void {
+  if (mkdirSync(path, { recursive: true, mode }) === undefined) return;
+  removeOldest(dirname(path));
+  // The package may lie in a repository, which must stay clean.
+  writeFileSync(join(path, ".gitignore"), "*\n", { mode: 0o644 });
+}
+
+/** It is not synced, since a reader notices any damage. */
+function save(path: string, content: Buffer): void {
   const temporary = temporaryName(path);
-  const isNew = mkdirSync(folder, { recursive: true, mode }) !== undefined;
   try {
     writeFileSync(temporary, content, { flag: "wx", mode: 0o644 });
     renameSync(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
   }
-  if (!isNew) return;
-  // The package may lie in a repository, which must stay clean.
-  writeFileSync(join(folder, ".gitignore"), "*\n", { mode: 0o644 });
-  removeOldest(dirname(folder));
 }
 
 /** Compiles every function, so that the bytecode serves every command, and saves it in the first folder that takes it. */
@@ -39,7 +42,8 @@ export function compileAndSave(chunk: Chunk, folders: readonly Folder[]): Script
   setFlagsFromString("--lazy");
   for (const folder of folders) {
     try {
-      save(folder, chunk.savedIn(folder), chunk.toSave(script.createCachedData()));
+      makeFolder(folder);
+      save(chunk.savedIn(folder), chunk.toSave(script.createCachedData()));
       break;
     } catch {
       // A full disk, or another process that clears the folder away, only makes the next start slower.
