@@ -1,16 +1,19 @@
 import { execFile } from "node:child_process";
 import { cpSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { Project, REPOSITORY } from "./support/project.ts";
+import { savedBytecode } from "./support/package.ts";
+import { Project, REPOSITORY, repository } from "./support/project.ts";
+
+const run = promisify(execFile);
 
 /** npm keeps the machine's own settings, which say how it reaches its registry. */
 const npm = (cwd, ...args) => {
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/.test(name)),
   );
-  return promisify(execFile)("npm", [...args, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
+  return run("npm", [...args, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
 };
 
 /** The working tree as a repository of its own, so that building it cannot disturb the other tests. */
@@ -28,38 +31,45 @@ function sourceCopy() {
   return source;
 }
 
-async function expectDemoFrom(spec) {
-  const user = new Project("elsewhere");
-  user.write("package.json", "{}");
-  await npm(user.root, "install", spec);
-  const { stdout } = await promisify(execFile)(join(user.root, "node_modules/.bin/teamwork"), ["demo"], {
-    cwd: user.root,
-    env: user.env,
-  });
-  expect(stdout).toMatch(/^STOP after/m);
-  const main = join(user.root, "node_modules/teamwork/dist/main.cjs");
-  const fits = `import { readFileSync } from "node:fs";
-    import { compileChunk } from ${JSON.stringify(join(REPOSITORY, "engine/frontends/cli/chunk.ts"))};
-    console.log(compileChunk(process.argv[1], readFileSync(process.argv[1] + ".v8")).cachedDataRejected);`;
-  const args = ["--import", "tsx", "--input-type=module", "-e", fits, main];
-  expect((await promisify(execFile)(process.execPath, args, { cwd: REPOSITORY, env: user.env })).stdout).toBe(
-    "false\n",
-  );
+/** Runs the installed program as a shell would, with this Node first on the PATH. */
+async function teamwork(user, node, ...args) {
+  const env = { ...user.env, PATH: [dirname(node), user.env.PATH].join(delimiter) };
+  return (await run(join(user.root, "node_modules/.bin/teamwork"), args, { cwd: user.root, env })).stdout;
 }
 
-test("installed from npm pack, it runs the demo, with bytecode for this Node", { timeout: 240_000 }, async () => {
+async function installed(spec) {
+  const user = repository({ files: { "package.json": "{}" } });
+  await npm(user.root, "install", "--allow-git=root", spec);
+  expect(savedBytecode(user.folder)).toEqual({});
+  return user;
+}
+
+test("one packed install serves each Node in turn, both ways, and runs the demo", { timeout: 240_000 }, async () => {
+  expect(process.env.OTHER_NODES, "OTHER_NODES lists Node programs, oldest first, with colons between").toBeTruthy();
+  const others = process.env.OTHER_NODES.split(delimiter);
   const source = sourceCopy();
   symlinkSync(join(REPOSITORY, "node_modules"), join(source.root, "node_modules"));
-  await npm(source.root, "run", "build");
-  // As another version of Node would find it.
-  source.write("dist/main.cjs.v8", "foreign");
-  const manifest = JSON.parse(source.read("package.json"));
-  source.write("package.json", JSON.stringify({ ...manifest, scripts: { ...manifest.scripts, prepare: undefined } }));
-  await npm(source.root, "pack");
+  const packed = (await npm(source.root, "pack", "--silent")).stdout.trim();
   rmSync(join(source.root, "node_modules"));
-  await expectDemoFrom(join(source.root, `teamwork-${manifest.version}.tgz`));
+  const user = await installed(join(source.root, packed));
+  await teamwork(user, process.execPath, "init");
+  const nodes = [process.execPath, ...others];
+  const useEach = async (order) => {
+    for (const node of order) expect(await teamwork(user, node, "task", "list")).toMatch(/task/i);
+  };
+
+  await useEach(nodes);
+  await useEach(nodes.toReversed());
+  const saved = savedBytecode(user.folder);
+  await useEach(nodes);
+
+  expect(savedBytecode(user.folder)).toEqual(saved);
+  expect(new Set(Object.keys(saved).map(dirname)).size).toBe(nodes.length);
+  expect(await teamwork(user, others.at(-1), "demo")).toMatch(/^STOP after/m);
 });
 
 test("installed from a git URL, it runs the demo", { timeout: 240_000 }, async () => {
-  await expectDemoFrom(`git+file://${sourceCopy().root}`);
+  const user = await installed(`git+file://${sourceCopy().root}`);
+
+  expect(await teamwork(user, process.execPath, "demo")).toMatch(/^STOP after/m);
 });
