@@ -13,7 +13,7 @@ export function objectionToRuntime(
     return {
       code: "unsupported-system",
       message: "teamwork does not run on Windows itself. It needs Linux, as in WSL, or macOS.",
-      hint: "Run `wsl --install`, then install Node, git and teamwork inside WSL.",
+      hint: "Run `wsl --install`, then install this package, Node and git inside WSL.",
     };
   }
   if (isSupported(version)) return undefined;
