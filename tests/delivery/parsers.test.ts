@@ -4,7 +4,7 @@ import { strayPaths } from "../../engine/delivery/branches/stray-paths.ts";
 import { parseEvidence } from "../../engine/delivery/checks/evidence.ts";
 import { addressOf, withoutCredentials } from "../../engine/delivery/remote/forge/address.ts";
 import { matchesWildcard } from "../../engine/delivery/remote/forge/forge.ts";
-import { alertsInSarif } from "../../engine/delivery/remote/sarif.ts";
+import { alertsInSarif } from "../../engine/delivery/remote/sarif/alerts.ts";
 import { Failure } from "../../engine/failure.ts";
 import { maskOutput } from "../../engine/system/secrets/mask.ts";
 import { lastLines } from "../../engine/team/checks/cause.ts";

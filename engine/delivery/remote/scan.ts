@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cannotAnswer } from "../../failure.ts";
+import { cannotAnswer, Failure } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
@@ -16,6 +16,7 @@ import {
   blockingAlerts,
   decideAlerts,
   decideOffBaseAlerts,
+  decideSuppressed,
   isBlocking,
   openAlerts,
   scanKey,
@@ -23,7 +24,7 @@ import {
 import { type Alert, SECRET } from "../../team/remote/state.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { describeFailures } from "../checks/runner.ts";
-import { alertsInSarif } from "./sarif.ts";
+import { alertsInSarif } from "./sarif/alerts.ts";
 import { secretsInTree } from "./secret-scan.ts";
 
 export interface Scan {
@@ -56,6 +57,9 @@ function runScanner(session: Session, name: string, revision: Revision): Promise
         );
       const message = `unreadable: the scanner ${name} ${run.exit === 0 ? "wrote no SARIF" : `${outcomeOf(run)}, and reported nothing`}.`;
       throw cannotAnswer("unreadable", message, hint).with({ detail: describeFailures([run]) });
+    } catch (error) {
+      if (error instanceof Failure) error.message = await maskText(error.message);
+      throw error;
     } finally {
       await removeTree(folder);
     }
@@ -78,7 +82,10 @@ export async function scan(session: Session, subject: Revision | undefined, fres
     const key = scanKey(session, source, fingerprint);
     if (!fresh && session.state.alerts.read[source] === key) continue;
     const found = await readSource(session, source, base);
-    await session.commit((turn) => decideAlerts(turn, source, found, key));
+    await session.commit((turn) => [
+      ...decideSuppressed(turn, source, found),
+      ...decideAlerts(turn, source, found, key),
+    ]);
   }
   const onBase = { base: base.commit, scanners, open: openAlerts(session.state) };
   if (!subject || subject.tree === base.tree) return onBase;

@@ -54,8 +54,19 @@ function isDismissed(state: TeamState, id: string): boolean {
   return sourceOf(id) !== FORGE && state.past(alertSubject(id)).some(({ event }) => event.type === "alert.dismissed");
 }
 
+/** A change cannot excuse its own finding: a suppression counts once the base has been seen to hold it. */
+function isExcused(state: TeamState, { id, suppressed }: Alert): boolean {
+  return !!suppressed && state.past(alertSubject(id)).some(({ event }) => event.type === "alerts.suppressed");
+}
+
 export function blockingAlerts(state: TeamState, found: readonly Alert[]): Alert[] {
-  return found.filter((alert) => isBlocking(alert) && !isDismissed(state, alert.id));
+  return found.filter((alert) => isBlocking(alert) && !isDismissed(state, alert.id) && !isExcused(state, alert));
+}
+
+/** What the base suppresses goes on record, and so into the report. */
+export function decideSuppressed({ state }: Turn, source: string, found: readonly Alert[]): TeamEvent[] {
+  const alerts = blockingAlerts(state, found).filter(({ suppressed }) => suppressed);
+  return alerts.length > 0 ? [{ type: "alerts.suppressed", source, alerts }] : [];
 }
 
 export function openAlerts({ alerts }: TeamState, source?: string): Alert[] {
@@ -80,7 +91,7 @@ export function decideAlerts(
   found: readonly Alert[],
   fingerprint?: string,
 ): TeamEvent[] {
-  const now = blockingAlerts(state, found);
+  const now = blockingAlerts(state, found).filter(({ suppressed }) => !suppressed);
   const ids = new Set(now.map(({ id }) => id));
   const opened = now.filter(({ id, line }) => !state.alerts.open[id] || state.alerts.open[id].line !== line);
   const closed = openAlerts(state, source).flatMap(({ id }) => (ids.has(id) ? [] : id));

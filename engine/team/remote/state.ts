@@ -39,6 +39,8 @@ export interface Alert {
   path?: string;
   line?: number;
   url?: string;
+  /** The project has told its scanner to set it aside. */
+  suppressed?: true;
 }
 
 /** The two sources of alerts that are not a configured scanner. */
@@ -63,6 +65,8 @@ export type RemoteEvent =
   | { type: "alerts.read"; source: string; fingerprint?: string; opened: Alert[]; closed: string[] }
   /** Alerts that are not on the base, such as a secret in an old commit. They are recorded so that they can be dismissed. */
   | { type: "alerts.met"; alerts: Alert[] }
+  /** Blocking findings that the base was first seen to suppress. */
+  | { type: "alerts.suppressed"; source: string; alerts: Alert[] }
   | { type: "alert.dismissed"; alert: string; reason: string };
 
 export interface RemoteState {
@@ -97,7 +101,8 @@ export const alertSubject = (id: string): string => `alert:${id}`;
 export const alerts: Slice<Alerts> = {
   initial: () => ({ open: {}, read: {} }),
   files: (event) => {
-    if (event.type === "alerts.met") return event.alerts.map(({ id }) => alertSubject(id));
+    if (event.type === "alerts.met" || event.type === "alerts.suppressed")
+      return event.alerts.map(({ id }) => alertSubject(id));
     return event.type === "alert.dismissed" ? [alertSubject(event.alert)] : undefined;
   },
   on: {

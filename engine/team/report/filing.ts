@@ -4,7 +4,7 @@ import type { TeamEvent } from "../events.ts";
 export const TASK_BAR = ["verify", "accept", "forbid", "paths", "bug", "reviewers"] as const;
 
 const ALWAYS =
-  /^(criterion\.(set|removed|reopened)|test\.removed|gate\.(set|removed|flipped)|setup\.(replaced|cleared)|layers\.required|instance\.retired|override\.recorded|alert\.dismissed|landing\.waived|branch\.archived|check\.skipped|brief\.answered)$/;
+  /^(criterion\.(set|removed|reopened)|test\.removed|gate\.(set|removed|flipped)|setup\.(replaced|cleared)|layers\.required|instance\.retired|override\.recorded|alert\.dismissed|alerts\.suppressed|landing\.waived|branch\.archived|check\.skipped|brief\.answered)$/;
 
 /** The events that `loweredBars` looks at. */
 export function mayLowerBar(event: TeamEvent): boolean {

@@ -2,6 +2,7 @@ import { oneLine, some } from "../../text.ts";
 import { reportedUpTo } from "../briefs/rules.ts";
 import type { Scope } from "../briefs/scope.ts";
 import type { EventOf, RecordedEvent, TeamEvent } from "../events.ts";
+import { alertLocation } from "../remote/alerts.ts";
 import type { TeamState } from "../state.ts";
 import { Subject } from "../subjects.ts";
 import { replayTask } from "../tasks/lookup.ts";
@@ -162,6 +163,10 @@ function ofEvent(state: TeamState, recorded: RecordedEvent, history: readonly Re
     }
     case "alert.dismissed":
       return check(event.alert, `dismissed the alert ${event.alert}${because(event.reason)}`);
+    case "alerts.suppressed": {
+      const findings = some(event.alerts.map((alert) => `${alert.rule} in ${alertLocation(alert)}`));
+      return { kind: "check", subject: event.source, message: `The project has ${event.source} suppress ${findings}` };
+    }
     case "task.changed":
       return ofChangedTask(state, recorded, event);
     case "task.closed":

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { alertsInSarif } from "../../../engine/delivery/remote/sarif.ts";
+import { alertsInSarif } from "../../../engine/delivery/remote/sarif/alerts.ts";
+import { team } from "../../support/project.ts";
 import { loopReasons, reply, shop, shopOnGithub } from "./host.ts";
 
 const SCANNING = "/repos/acme/shop/code-scanning";
@@ -134,4 +135,97 @@ test("SARIF: ids are distinct, and the same in any checkout and on any line", ()
     expect(new Set(ids("", "/work/a", 1)).size).toBe(files.length);
   });
   fc.assert(property, { seed: 8 });
+});
+
+test("SARIF: an override of the result's own invocation sets the level, however each names the rule", () => {
+  const driver = { rules: [{ id: "a" }, { id: "b", guid: "B0", defaultConfiguration: { level: "error" } }] };
+  const extensions = [{ guid: "E0", rules: [{ id: "a", defaultConfiguration: { level: "error" } }] }];
+  const set = (descriptor, level) => ({ descriptor, configuration: { level } });
+  const overriding = { ruleConfigurationOverrides: [set({ index: 0 }, "error"), set({ guid: "b0" }, "note")] };
+  const blocking = (invocations, ...results) =>
+    read({ tool: { driver, extensions }, invocations, results }).map(({ severity }) => severity === "error");
+
+  expect(blocking([overriding], { ruleId: "a/sub" }, { ruleId: "b" }, { ruleId: "a", level: "note" })).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  expect(blocking([{}, overriding], { ruleId: "a" }, { ruleId: "a", provenance: { invocationIndex: 1 } })).toEqual([
+    false,
+    true,
+  ]);
+  expect(
+    blocking([], { rule: { id: "a", toolComponent: { guid: "e0" } } }, { ruleIndex: -1, rule: { index: 1 } }),
+  ).toEqual([true, true]);
+});
+
+test("SARIF: a message is looked up by its id, and filled in", () => {
+  const rules = [{ id: "a", messageStrings: { own: { text: "{1} reaches [the \\[sink\\]](2) in {{{0}}}" } } }];
+  const driver = { rules, globalMessageStrings: { own: { text: "No" }, shared: { text: "Found {0}" } } };
+  const results = ["own", "shared", "constructor"].map((id) => ({
+    ruleId: "a",
+    message: { id, arguments: ["f", "x"] },
+  }));
+  expect(read({ tool: { driver }, results }).map(({ message }) => message)).toEqual([
+    "x reaches the [sink] in {f}",
+    "Found f",
+    "a",
+  ]);
+});
+
+test.each([
+  [{ uri: "a%20b.js", uriBaseId: "LIB" }, "src/lib/a b.js"],
+  [{ uri: "a.js", uriBaseId: "%SRCROOT%" }, "a.js"],
+  [{ uri: "a.js", uriBaseId: "LOOP" }, "loop/a.js"],
+  [{ uri: "web/a.js", uriBaseId: "CONTAINER" }, "web/a.js"],
+  [{ uri: "stdio.h", uriBaseId: "SYSTEM" }, "file:///usr/include/stdio.h"],
+  [{ index: 0 }, "src/app.zip"],
+  [{ index: 1 }, "src/app.zip/inner.js"],
+])("SARIF: %j is the file %s", (artifactLocation, path) => {
+  const run = {
+    originalUriBaseIds: {
+      SRC: { uri: "file:///work/a/src/" },
+      LIB: { uri: "lib/", uriBaseId: "SRC" },
+      LOOP: { uri: "loop/", uriBaseId: "LOOP" },
+      CONTAINER: { uri: "file:///code/" },
+      SYSTEM: { uri: "file:///usr/include/" },
+    },
+    versionControlProvenance: [{ mappedTo: { uriBaseId: "CONTAINER" } }],
+    artifacts: [{ location: { uri: "app.zip", uriBaseId: "SRC" } }, { location: { uri: "/inner.js" }, parentIndex: 0 }],
+  };
+  expect(read({ ...run, results: [{ locations: [{ physicalLocation: { artifactLocation } }] }] })).toMatchObject([
+    { path },
+  ]);
+});
+
+test("SARIF: an error of the tool's own, or results kept elsewhere, make a run unreadable", () => {
+  const noting = (level) => ({
+    results: [],
+    invocations: [
+      { executionSuccessful: true, toolConfigurationNotifications: [{ level, message: { text: "No rules" } }] },
+    ],
+  });
+  expect(read(noting("warning"))).toEqual([]);
+  expect(() => read(noting("error"))).toThrow("did not finish: No rules");
+  expect(() => read({ results: [], externalPropertyFileReferences: { results: [{}] } })).toThrow("another file");
+  expect(() => alertsInSarif('{"runs":[{"results":[{}],\n"results":[]}]}', "lint", "/", "")).toThrow(
+    "line 2 gives the key results",
+  );
+});
+
+test("an accepted suppression counts on the base, and a change cannot excuse its own finding", async () => {
+  const finding = (ruleId, status) => ({ ruleId, level: "error", suppressions: [{ kind: "inSource", status }] });
+  const log = (...results) => ({ "log.json": JSON.stringify({ runs: [{ tool: { driver: {} }, results }] }) });
+  const known = [finding("excused"), finding("disputed", "underReview")];
+  const project = await team({ files: log(...known) });
+  project.configure({ Scanners: { lint: 'cat log.json > "$SARIF"' } });
+  const task = await project.begin();
+  project.commit(log(...known, finding("new", "accepted")), { cwd: task.worktree });
+
+  expect(await project.exits(1, "scan", task.id)).toMatchObject({
+    open: [{ rule: "disputed" }],
+    added: [{ rule: "new" }],
+    fixed: [],
+  });
+  expect(JSON.stringify(await project.ok("report"))).toContain("has lint suppress excused");
 });
