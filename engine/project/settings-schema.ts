@@ -2,12 +2,12 @@ import { printParseErrorCode, visit } from "jsonc-parser/lib/esm/main.js";
 import * as z from "zod/mini";
 import { cannotAnswer } from "../failure.ts";
 import { fits, LIMITS } from "../limits.ts";
+import { repeatedKeyIn } from "../system/files/json.ts";
 import { explainIssues } from "../system/input.ts";
 import { isSubjectSetting } from "../team/commits/style.ts";
 import { DEPENDENCY_FOLDERS } from "../team/gates/installed.ts";
 import { DOMAIN, LOWEST_PORT, READABLE_PATH } from "../team/sandbox/access.ts";
 import { FORGE_KINDS, type GivenSettings } from "../team/settings.ts";
-import { oneLine } from "../text.ts";
 
 const about = <T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> =>
   z.optional(schema.check(z.describe(description)));
@@ -179,16 +179,16 @@ const settingsSchema = z.strictObject({
 
 const MOST_DEPTH = 64;
 
-/** `JSON.parse` names no line, and takes the last of a repeated key: a value typed above the written one would be lost. */
+/** `JSON.parse` names no line. */
 function requirePlainJson(text: string, hint: string): void {
   const refuse = (line: number, why: string): never => {
     throw cannotAnswer("bad-settings", `Settings.json line ${line + 1} ${why}.`, hint);
   };
-  const open: Set<string>[] = [];
+  let depth = 0;
   const enter = (_offset: number, _length: number, line: number): void => {
-    if (open.push(new Set()) > MOST_DEPTH) refuse(line, `is over the limit of ${MOST_DEPTH} levels`);
+    if (++depth > MOST_DEPTH) refuse(line, `is over the limit of ${MOST_DEPTH} levels`);
   };
-  const leave = (): void => void open.pop();
+  const leave = (): void => void depth--;
   visit(
     text,
     {
@@ -196,10 +196,6 @@ function requirePlainJson(text: string, hint: string): void {
       onArrayBegin: enter,
       onObjectEnd: leave,
       onArrayEnd: leave,
-      onObjectProperty(key, _offset, _length, line) {
-        if (open.at(-1)?.has(key)) refuse(line, `gives the key ${oneLine(key, 80)} a second time`);
-        open.at(-1)?.add(key);
-      },
       onError(code, _offset, _length, line) {
         const why = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
         refuse(line, `is not valid JSON: ${why.toLowerCase()}`);
@@ -207,6 +203,8 @@ function requirePlainJson(text: string, hint: string): void {
     },
     { disallowComments: true },
   );
+  const repeated = repeatedKeyIn(text);
+  if (repeated) throw cannotAnswer("bad-settings", `Settings.json ${repeated}.`, hint);
 }
 
 export function parseSettings(text: string, path: string): GivenSettings {

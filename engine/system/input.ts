@@ -1,6 +1,7 @@
 import type * as z from "zod/mini";
 import { badInput, errorMessage } from "../failure.ts";
 import { oneLine, some } from "../text.ts";
+import { repeatedKeyIn } from "./files/json.ts";
 
 /** One validation issue in plain words, naming the field. Parse with `reportInput` so that it can quote the value. */
 export function explainIssue(issue: z.core.$ZodIssue, name = issue.path.join(".")): string {
@@ -48,14 +49,16 @@ function expectation(issue: z.core.$ZodIssue): string {
   }
 }
 
-/** Parses JSON that a person or an agent wrote. `source` says where, such as a file and line. */
-export function parseJson<T>(text: string, schema: z.ZodMiniType<T>, source: string, hint: string): T {
+/** Parses JSON that a person or an agent wrote. `source` says where: a file, or with `within` a file and line. */
+export function parseJson<T>(text: string, schema: z.ZodMiniType<T>, source: string, hint: string, within?: "line"): T {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
     throw badInput(`${source} is not valid JSON: ${oneLine(errorMessage(error), 200)}`, hint);
   }
+  const repeated = repeatedKeyIn(text, within);
+  if (repeated) throw badInput(`${source} ${repeated}.`, hint);
   const parsed = schema.safeParse(value, { reportInput: true });
   if (parsed.success) return parsed.data;
   throw badInput(`${source}: ${explainIssues(parsed.error.issues)}.`, hint);

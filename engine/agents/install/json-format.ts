@@ -6,6 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
+import { repeatedKeyIn } from "../../system/files/json.ts";
 import { badSettings, nested, type SettingsFormat, sameValue } from "./entry.ts";
 import { newlineOf } from "./user-file.ts";
 
@@ -82,6 +83,8 @@ export const json: SettingsFormat = {
       const line = text.slice(0, first.offset).split("\n").length;
       throw badSettings(file, `line ${line} is not valid JSON (${printParseErrorCode(first.error)})`);
     }
+    const repeated = repeatedKeyIn(text);
+    if (repeated) throw badSettings(file, repeated);
     if (tree && tree.type !== "object") throw badSettings(file, "it does not hold a JSON object");
     return tree ? getNodeValue(tree) : {};
   },

@@ -11,6 +11,7 @@ import { evaluate } from "./condition.ts";
 
 export const STARTUP = "@startup";
 export const EVERYONE = ["all", "everyone"];
+const CRONTAB_LINE = /^([\d*][\d*/,-]*(?:[ \t]+[\w*/,-]+){4}|@[a-z]+)[ \t]+\S/m;
 const MESSAGE_NAMES = ["output", "exitCode", "name"];
 
 const duration = z.pipe(
@@ -48,6 +49,11 @@ export function nextTime(
 export function readSchedule(source: string): { schedule?: Schedule; problems: YamlProblem[] } {
   if (/[\0\ufffd]/.test(source)) return { problems: [{ line: 1, message: "it is not UTF-8 text" }] };
   const yaml = readYaml(source, ["timeout"]);
+  const crontab = typeof yaml.value !== "object" && CRONTAB_LINE.exec(source);
+  if (crontab) {
+    const message = `this is a line of a crontab: write name:, command: and, in quotes, schedule: "${crontab[1]}"`;
+    return { problems: [{ line: source.slice(0, crontab.index).split("\n").length, message }] };
+  }
   if (yaml.problems.length > 0) return { problems: yaml.problems };
   const { data, error } = shape.safeParse(yaml.value, { reportInput: true });
   const problems = problemsOf(yaml, data ? faultsIn(data) : shapeFaults(error?.issues));

@@ -30,7 +30,7 @@ export async function addFromFile(session: Session, file: string, defaults: Part
   const drafts: TaskDraft[] = [];
   for (const { line, number } of filledLines(readGiven(session.caller, file))) {
     const source = `${file} line ${number}`;
-    const { noReview: exempt, ...draft } = parseJson(line, schema, source, hint);
+    const { noReview: exempt, ...draft } = parseJson(line, schema, source, hint, "line");
     sources.push(source);
     drafts.push({ ...draft, exempt });
   }

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Checkpoint } from "../../ledger/verify.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
+import { repeatedKeyIn } from "../../system/files/json.ts";
 import { readText } from "../../system/files/read.ts";
 
 export const MANIFEST_NAME = "AuditManifest.json";
@@ -24,7 +25,9 @@ export function readManifest(path: string): { manifest?: Manifest; problem?: str
   const text = readText(path);
   if (text === undefined) return {};
   try {
-    return { manifest: schema().parse(JSON.parse(text)) };
+    const manifest = schema().parse(JSON.parse(text));
+    const repeated = repeatedKeyIn(text);
+    return repeated ? { problem: `${MANIFEST_NAME} ${repeated}.` } : { manifest };
   } catch {
     return { problem: `${MANIFEST_NAME} is not a manifest that \`ledger export\` wrote.` };
   }

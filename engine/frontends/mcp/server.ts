@@ -1,10 +1,12 @@
+import { pipeline } from "node:stream";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../package.json";
 import type { Input } from "../../commands/core/execute.ts";
 import type { Caller } from "../../project/session.ts";
 import { allCommands } from "../catalog.ts";
 import { ToolCalls } from "./calls.ts";
+import { withoutRepeatedKeys } from "./messages.ts";
 import { type Tool, toolsOf } from "./tools.ts";
 
 const INSTRUCTIONS =
@@ -58,7 +60,9 @@ function serverOf(tools: readonly Tool[], calls: ToolCalls): McpServer {
 export async function serve(caller: Caller, allowRuns: boolean): Promise<void> {
   const tools = toolsOf(await allCommands(), allowRuns);
   const calls = new ToolCalls(caller, allowRuns);
-  serveStdio(() => serverOf(tools, calls));
-  await new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
+  const input = withoutRepeatedKeys(process.stdout);
+  pipeline(process.stdin, input, () => {});
+  serveStdio(() => serverOf(tools, calls), { transport: new StdioServerTransport(input) });
+  await new Promise((resolve) => input.once("end", resolve).once("close", resolve));
   await calls.close();
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { cannotAnswer } from "../../failure.ts";
+import { repeatedKeyIn } from "../../system/files/json.ts";
 import { readInput } from "../../system/files/read.ts";
 import { filledLines } from "../../text.ts";
 import type { FoundRecord, Intake } from "./intake.ts";
@@ -86,6 +87,8 @@ export function readBeads(file: string, intake: Intake): void {
     const id = textOf(record.id);
     const notWork = whyNotWork(record);
     isBeads ||= id !== "" || notWork !== undefined;
+    const repeated = repeatedKeyIn(line, "line");
+    if (repeated) return intake.skip(where, `it ${repeated}`);
     if (id === "" || notWork) return intake.skip(id || where, notWork ?? "it has no id");
     const version = { issue: found(record, id, where), updated: Date.parse(textOf(record.updated_at)) };
     const other = latest.get(id);

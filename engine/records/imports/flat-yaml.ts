@@ -2,6 +2,8 @@ export interface Flat {
   fields: Record<string, string | string[]>;
   /** Whether the text is simple enough that a YAML parser would give the same. */
   certain: boolean;
+  /** The first field that is given again, and that line. */
+  repeated?: { key: string; line: number };
 }
 
 /** One line that YAML reads as itself: no indicator first, and nothing inside that ends a scalar. */
@@ -34,12 +36,13 @@ export function readFlat(text: string): Flat {
   let opening = "";
   let firstIndent: string | undefined;
   let afterGap = false;
-  for (const line of text.split("\n")) {
+  for (const [at, line] of text.split("\n").entries()) {
     const field = FIELD.exec(line.trimEnd());
     const key = field?.[1];
     const written = field?.[2] ?? "";
     if (key !== undefined) {
-      flat.certain &&= !(key in flat.fields);
+      if (key in flat.fields) flat.repeated ??= { key, line: at + 1 };
+      flat.certain &&= !flat.repeated;
       name = key;
       opening = written;
       firstIndent = undefined;

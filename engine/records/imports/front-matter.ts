@@ -1,6 +1,7 @@
-import { cannotAnswer } from "../../failure.ts";
+import { badInput, cannotAnswer } from "../../failure.ts";
 import { fits, LIMITS } from "../../limits.ts";
 import { readYaml } from "../../system/files/yaml.ts";
+import { oneLine } from "../../text.ts";
 import { readFlat } from "./flat-yaml.ts";
 import { type Fields, isFields, listOf } from "./values.ts";
 
@@ -12,13 +13,17 @@ interface ParsedFields {
   fault?: string;
 }
 
-/** The fields of a YAML mapping, or as many as its lines give where it is not valid. */
+/** The fields of a YAML mapping, or as many as its lines give where it is not valid. A repeated key has no best guess. */
 export function fieldsIn(text: string, source: string): ParsedFields {
   if (!fits(text, LIMITS.yaml)) throw cannotAnswer("limit-yaml", `${source} is ${LIMITS.yaml.over}.`, "Shorten it.");
   const flat = readFlat(text);
   if (flat.certain) return flat;
-  const { value, problems } = readYaml(text);
+  const { value, problems, repeated = problems[0] && flat.repeated } = readYaml(text);
   const [problem] = problems;
+  if (repeated) {
+    const message = `${source} gives the key ${oneLine(repeated.key, 80)} a second time, on line ${repeated.line}.`;
+    throw badInput(message, "Keep one of the two.");
+  }
   if (problem)
     return { ...flat, fault: `its front matter is not valid YAML (line ${problem.line}: ${problem.message})` };
   if (!isFields(value)) return { ...flat, fault: "its front matter has no fields" };

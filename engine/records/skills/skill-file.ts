@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import matter from "gray-matter";
 import { parse, stringify } from "yaml";
+import { errorMessage } from "../../failure.ts";
 import { inline, page } from "../../project/markdown/syntax.ts";
 import { listNames, readText } from "../../system/files/read.ts";
 import { readYaml } from "../../system/files/yaml.ts";
@@ -21,19 +22,19 @@ export function skillText({ name, role, purpose }: SkillTerms, steps?: string): 
 
 function yaml(text: string): object {
   const { value, problems } = readYaml(text);
-  if (problems[0]) throw new Error(problems[0].message);
+  if (problems[0]) throw new Error(`line ${problems[0].line}: ${problems[0].message}`);
   return Object(value);
 }
 
 /** gray-matter would run front matter that calls itself JavaScript. */
-const ENGINES = { yaml, javascript: () => ({}) };
+const ENGINES = { yaml, json: yaml, javascript: () => ({}) };
 
 function descriptionIn(text: string): string {
   try {
     const { description } = matter(text, { engines: ENGINES }).data;
     return typeof description === "string" ? description : "";
-  } catch {
-    return "(its front matter cannot be read)";
+  } catch (error) {
+    return `(its front matter cannot be read: ${errorMessage(error)})`;
   }
 }
 

@@ -34,6 +34,8 @@ export interface Yaml {
   /** Undefined where there are problems. */
   value: unknown;
   problems: YamlProblem[];
+  /** The first key that is given twice, which is among the problems too. */
+  repeated?: { key: string; line: number };
   /** The line of a key or an item, or of the nearest thing around it that is there. */
   lineOf(path: YamlPath): number;
 }
@@ -41,6 +43,7 @@ export interface Yaml {
 interface YamlFault {
   offset: number;
   message: string;
+  key?: string;
 }
 
 /**
@@ -70,12 +73,21 @@ export function readYaml(text: string, numberKeys?: readonly string[]): Yaml {
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
   const [document, second] = composer.compose(tokens, true, text.length);
   if (!document) return refused([{ offset: 0, message: "there is no document" }]);
-  const faults = [
-    ...document.errors.map(({ pos, message }) => ({ offset: pos[0], message })),
+  const unquoted = unquotedIn(document, text);
+  const explained = new Set(unquoted.map(({ offset }) => lineAt(offset)));
+  const faults: YamlFault[] = [
+    ...unquoted.filter(({ offset }, at) => at === 0 || lineAt(offset) !== lineAt(unquoted[at - 1]?.offset ?? 0)),
+    ...document.errors.flatMap(({ pos, message }) =>
+      explained.has(lineAt(pos[0])) ? [] : { offset: pos[0], message },
+    ),
     ...(second ? [{ offset: second.range[0], message: "a second document starts here; a file holds one" }] : []),
-    ...repeatedKeys(document.contents),
+    ...repeatedKeys(document, document.contents),
   ];
-  if (faults.length > 0) return refused(faults);
+  const twice = faults.find(({ key }) => key !== undefined);
+  if (faults.length > 0) {
+    const repeated = twice && { key: twice.key ?? "", line: lineAt(twice.offset) };
+    return { ...refused(faults.sort((a, b) => a.offset - b.offset)), repeated };
+  }
   if (numberKeys) keepSpellings(document, numberKeys);
   try {
     const value: unknown = document.toJS({ maxAliasCount: MOST_EXPANSIONS });
@@ -127,15 +139,40 @@ function isDeeperThan(levels: number, value: unknown): boolean {
   return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));
 }
 
-function repeatedKeys(node: unknown): YamlFault[] {
-  if (isSeq(node)) return node.items.flatMap(repeatedKeys);
+/** Keys are compared as the names that they become, so `1` and `"1"` are one key. */
+function repeatedKeys(document: Document, node: unknown): YamlFault[] {
+  if (isSeq(node)) return node.items.flatMap((item) => repeatedKeys(document, item));
   if (!isMap(node)) return [];
-  const seen = new Set<unknown>();
-  return node.items.flatMap(({ key, value }) => {
-    const within = repeatedKeys(value);
-    if (!isScalar(key) || seen.size < seen.add(key.value).size) return within;
-    return [{ offset: key.range?.[0] ?? 0, message: `the key ${String(key.value)} is given twice` }, ...within];
+  const seen = new Set<string>();
+  return node.items.flatMap(({ key: written, value }) => {
+    const within = repeatedKeys(document, value);
+    const scalar = isAlias(written) ? written.resolve(document) : written;
+    if (!isScalar(scalar) || !isNode(written)) return within;
+    const key = typeof scalar.value === "symbol" ? "<<" : String(scalar.value ?? "");
+    if (seen.size < seen.add(key).size) return within;
+    return [{ offset: written.range?.[0] ?? 0, message: `the key ${key} is given twice`, key }, ...within];
   });
+}
+
+/** Text that starts with one of YAML's own marks, as a cron line or a glob does. The library speaks of aliases. */
+function unquotedIn(document: Document, text: string): YamlFault[] {
+  const offsets = document.errors.flatMap(({ code, pos }) => (code === "BAD_SCALAR_START" ? pos[0] : []));
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source)) offsets.push(node.range?.[0] ?? 0);
+    },
+  });
+  return offsets
+    .sort((a, b) => a - b)
+    .slice(0, MOST_PROBLEMS)
+    .map((offset) => {
+      const typed = oneLine(text.slice(offset, offset + 200).split(/[\r\n]| #/)[0] ?? "", 60);
+      const anchor = /^\*[\w-]+$/.test(typed) ? `, or define the anchor &${typed.slice(1)} above` : "";
+      const message = `text that starts with ${typed[0]} needs quotes in YAML: write ${JSON.stringify(typed)}${anchor}`;
+      return { offset, message };
+    });
 }
 
 /** Each node's parts are indexed once, since a file can have a problem at every key. */

@@ -4,6 +4,7 @@ import { asFailure, cannotAnswer, refusal } from "../../../failure.ts";
 import { runEnvironment } from "../../../project/environment.ts";
 import { isSupervised, lastHeartbeat, pinnedSettings, SUPERVISOR_STALE_MS } from "../../../project/supervision.ts";
 import type { Team } from "../../../project/team.ts";
+import { repeatedKeyIn } from "../../../system/files/json.ts";
 import { readText } from "../../../system/files/read.ts";
 import { parseJson } from "../../../system/input.ts";
 import { runShell } from "../../../system/process/shell.ts";
@@ -64,6 +65,8 @@ async function read(team: Team, { Command }: PanelSettings): Promise<Omit<PanelR
   if (timedOut) return failed(`The command was ended after ${TIMEOUT_SECONDS} s.`);
   if (exit !== 0) return failed(`The command failed with exit ${exit}.`);
   if (!isJson(output)) return failed("The command must print one JSON document of at most 256 KiB.");
+  const repeated = repeatedKeyIn(output);
+  if (repeated) return failed(await maskText(`The command's output ${repeated}.`));
   const { summary, items } = parseJson(output, printed, "The command's output", "");
   const rows = (items ?? []).slice(0, MOST_ITEMS).map(async ({ text, detail, status, href, at }) => ({
     text: await shown(text),
