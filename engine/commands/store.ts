@@ -15,7 +15,7 @@ export function addressOf(typed: string | undefined, { env }: Caller, usage: str
 }
 
 export function hasPassword(address = ""): boolean {
-  return /^[^/]*\/\/[^/]*:[^/]+@|[?&]password=/.test(address);
+  return /^[^/]*\/\/[^/]*:[^/]+@|(^|[?&\s])password\s*=/.test(address);
 }
 
 bareCommand({

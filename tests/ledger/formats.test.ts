@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import pg from "pg";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { Failure } from "../../engine/failure.ts";
 import { parseAddress } from "../../engine/ledger/postgres/address.ts";
+import { serversOf } from "../../engine/ledger/postgres/servers.ts";
 import { decodeRecord, EMPTY, encodeRecord, headAfter } from "../../engine/ledger/record.ts";
 import { citationsIn, ledgerTrailers } from "../../engine/system/git/trailers.ts";
 import { RUNS } from "../support/fuzz.ts";
@@ -58,10 +58,13 @@ test("a trailer is found on a line of its own, whatever is around it, and nowher
 });
 
 test("no password is shown of a database's address, however it was typed", () => {
-  const odd = fc.string({ unit: fc.constantFrom(..."@:/?#&=% a1"), maxLength: 3 });
+  const odd = fc.string({ unit: fc.constantFrom(..."@:/?#&=% a1,'\\"), maxLength: 3 });
   const forms = [
     (password) => `postgres://team:${password}@127.0.0.1:5432/shop`,
     (password) => `postgresql://127.0.0.1/shop?user=team&password=${password}`,
+    (password) => `postgres://127.0.0.1?password=${password}`,
+    (password) => `host=127.0.0.1 password=${password} dbname=shop`,
+    (password) => `user= password=${password}`,
   ];
   const property = fc.property(odd, odd, fc.constantFrom(...forms), (before, after, form) => {
     const { shown, message } = outcomeOf(() => parseAddress(form(`${before}hunter${after}`)));
@@ -71,19 +74,29 @@ test("no password is shown of a database's address, however it was typed", () =>
 });
 
 test.each([
-  ["db.example.com/shop", {}, {}],
-  ["127.0.0.1.example.com/shop?sslmode=", {}, {}],
-  ["localhost/shop?host=db.example.com", {}, {}],
-  ["/shop", { PGHOST: "db.example.com" }, {}],
-  ["db.example.com/shop?sslmode=require", {}, { rejectUnauthorized: false }],
-  ["db.example.com/shop?sslmode=disable", {}, false],
-  ["db.example.com/shop", { PGSSLMODE: "disable" }, false],
-  ...["localhost", "127.0.0.1:5433", "[::1]", "%2Frun%2Fpostgresql", ""].map((host) => [`${host}/shop`, {}, false]),
-])("a database on another machine gets checked TLS unless told otherwise: %s %j", (rest, env, ssl) => {
-  onTestFinished(() => vi.unstubAllEnvs());
-  for (const name of ["PGHOST", "PGSSLMODE"]) vi.stubEnv(name, env[name]);
-  const { url, shown } = parseAddress(`postgres://${rest}`);
-  // A client connects only when asked to.
-  expect(new pg.Client({ connectionString: url }).ssl).toEqual(ssl);
+  ["db.example.com/shop", {}, "verify-full"],
+  ["127.0.0.1.example.com/shop?sslmode=", {}, "verify-full"],
+  ["localhost/shop?host=db.example.com", {}, "verify-full"],
+  ["localhost/shop?hostaddr=192.0.2.1", {}, "verify-full"],
+  ["/shop", { PGHOST: "db.example.com" }, "verify-full"],
+  ["localhost,db.example.com/shop", {}, "prefer,verify-full"],
+  ["db.example.com/shop?sslmode=require", { PGSSLMODE: "disable" }, "require"],
+  ["db.example.com/shop", { PGSSLMODE: "disable" }, "disable"],
+  ...["localhost", "127.0.0.1:5433", "[::1]", "%2Frun%2Fpostgresql", ""].map((host) => [`${host}/shop`, {}, "prefer"]),
+])("a database on another machine gets checked TLS unless told otherwise: %s %j", (rest, env, modes) => {
+  const { given, shown } = parseAddress(`postgres://${rest}`);
+  expect(
+    serversOf(given, env)
+      .map(({ sslmode }) => sslmode)
+      .join(),
+  ).toBe(modes);
   expect(shown).toBe(`postgres://${rest}`);
+});
+
+test("a setting that psql does not know is refused by name, unless an earlier version remembered it", () => {
+  expect(() => parseAddress("postgres://team:pw@localhost/shop?sslmod=require")).toThrow("no setting sslmod");
+  expect(parseAddress("postgres://localhost/shop?schema=public", true).given).toEqual({
+    host: "localhost",
+    dbname: "shop",
+  });
 });

@@ -13,7 +13,7 @@ export const PASSWORD = ["made-up-pw", 4711].join("-");
 export class Cluster {
   readonly folder = mkdtempSync(join(tmpdir(), "teamwork-postgres-"));
   readonly port: number;
-  private readonly programs = join(VERSIONS, String(Math.max(...readdirSync(VERSIONS).map(Number))), "bin");
+  readonly programs = join(VERSIONS, String(Math.max(...readdirSync(VERSIONS).map(Number))), "bin");
   private readonly owner = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
   private databases = 0;
 

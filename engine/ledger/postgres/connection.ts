@@ -1,18 +1,15 @@
 import { Queue } from "../../system/queue.ts";
 import "./navigator.ts";
-import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { cannotAnswer, Exit, errorCode, errorMessage, Failure } from "../../failure.ts";
 import type { DatabaseAddress } from "./address.ts";
+import { ANSWER_MS, connect, isUnreachable, socketOf } from "./connect.ts";
 
-const CONNECT_MS = 4000;
-const ANSWER_MS = 5000;
 const RETRY_MS = 250;
 
 /** SQLSTATEs of a server that is starting, stopping, full or read-only, or that has ended a stalled session. */
 const TRANSIENT_STATE = /^(08|57P0[1-35]|53300|25P03|25006)/;
-const CONNECTION_LOST = /^(Connection terminated|timeout expired|Client .* not queryable)/;
 
 /** An answer must mean that the record is on disk, whatever the server's default. */
 const DURABLE = `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
@@ -32,13 +29,11 @@ export function bytesLiteral(bytes: Buffer): string {
   return `decode('${bytes.toString("base64")}', 'base64')`;
 }
 
-function socketOf(client: pg.Client): Socket {
-  return client.connection.stream as Socket;
-}
-
 function hintFor(code: string, message: string): string {
-  if (code.startsWith("28") || message.startsWith("SASL"))
-    return "No password is ever stored: put the whole address in TEAMWORK_STORE, or the password in PGPASSWORD.";
+  if (code === "28P01" || /^(SASL|it asks for a password)/.test(message))
+    return "No password is ever stored: put the whole address in TEAMWORK_STORE, or the password in PGPASSWORD or ~/.pgpass.";
+  if (/sslkey|sslcert|client certificate|decrypt|alert/.test(message))
+    return "Check `sslcert`, `sslkey` and `sslpassword`, and that the server trusts the certificate's authority.";
   if (message.includes("does not support SSL"))
     return "Turn TLS on in the server. On a network that you trust, put `sslmode=disable` in the address's query.";
   if (message.includes("certificate"))
@@ -126,18 +121,9 @@ export class Connection {
   }
 
   private async connect(): Promise<Client> {
-    const client = new pg.Client({
-      connectionString: this.address.url,
-      fallback_application_name: "teamwork",
-      connectionTimeoutMillis: CONNECT_MS,
-    }) as Client;
+    const client = (await connect(this.address.given)) as Client;
     client.on("notification", () => this.onNotice?.());
-    // The next statement meets the same trouble, and reports it.
-    client.on("error", () => {});
     try {
-      await client.connect();
-      const socket = socketOf(client);
-      socket.setTimeout(ANSWER_MS).on("timeout", () => socket.destroy(new Error("timeout expired")));
       await client.query(this.greeting);
     } catch (error) {
       socketOf(client).destroy();
@@ -149,17 +135,12 @@ export class Connection {
   }
 
   private explain(error: unknown): Failure {
+    if (error instanceof Failure) return error;
     const [code = "", message] = [errorCode(error), errorMessage(error)];
-    const away =
-      error instanceof pg.DatabaseError
-        ? TRANSIENT_STATE.test(code)
-        : /^E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_AGAIN)/.test(code) ||
-          CONNECTION_LOST.test(message) ||
-          Reflect.get(Object(error), "syscall") === "connect";
+    const away = error instanceof pg.DatabaseError ? TRANSIENT_STATE.test(code) : isUnreachable(error);
     if (away) return new StoreAway(this.address, error);
     const hint = hintFor(code, message);
-    const cause = message.includes("client password must be") ? "it asks for a password" : message;
-    return cannotAnswer("store-refused", `Cannot use the database at ${this.address.shown}: ${cause}.`, hint).with({
+    return cannotAnswer("store-refused", `Cannot use the database at ${this.address.shown}: ${message}.`, hint).with({
       data: { sqlState: code },
     });
   }

@@ -23,7 +23,8 @@ export type SharedTeam = Team & { machine: Machine };
 
 /** `TEAMWORK_STORE` wins over the address that was joined: it has the password, and the database may have moved. */
 export function machineOf(paths: TeamPaths, attachment: Attachment, env: NodeJS.ProcessEnv): Machine {
-  const address = parseAddress(storeNamedIn(env) ?? attachment.address);
+  const named = storeNamedIn(env);
+  const address = named ? parseAddress(named) : parseAddress(attachment.address, true);
   // After `git clean`, all that the tree held comes back from the database, and must be ignored again.
   const ignore = join(paths.tree, ".gitignore");
   if (!existsSync(ignore)) bestEffort(() => replaceFile(ignore, "*\n"));

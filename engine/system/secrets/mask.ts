@@ -84,7 +84,9 @@ function valuesInEnvironment(): string[] {
       (value) =>
         /^[^/~]/.test(value) &&
         (value.length >= 12 || (value.length >= SHORTEST && /[a-z]/i.test(value) && /[^a-z_.-]/i.test(value))),
-    );
+    )
+    // In a database's address, a password is known by its name, however plain it is.
+    .concat(process.env.TEAMWORK_STORE?.match(/password\s*=\s*(?:'(?:[^'\\]|\\.)*'|(?:[^\s\\]|\\.)+)/g) ?? []);
   return secretValues;
 }
 

@@ -227,5 +227,5 @@ test("an accepted suppression counts on the base, and a change cannot excuse its
     added: [{ rule: "new" }],
     fixed: [],
   });
-  expect(JSON.stringify(await project.ok("report"))).toContain("has lint suppress excused");
+  expect(project.events("alerts.suppressed")).toMatchObject([{ alerts: [{ rule: "excused" }] }]);
 });
