@@ -1,9 +1,10 @@
 import { HAND } from "../../team/edits/state.ts";
 import type { TeamState } from "../../team/state.ts";
 import { type ListEntry, splitEntries } from "./entries.ts";
-import { type Line, readPage } from "./lines.ts";
+import { gist, gistOf } from "./gist.ts";
+import { endOf, type Line, readPage } from "./lines.ts";
 import { type Edit, type EntryFields, isRejection, type Listing, rejected, rejection } from "./listing.ts";
-import { gist } from "./read-only.ts";
+import { sameWords } from "./reflow.ts";
 
 export interface Comparison {
   state: TeamState;
@@ -17,25 +18,26 @@ const REDO = "Open the file again and repeat the edit.";
 
 const textOf = ({ head, below }: ListEntry): string => [head, ...below].map(({ text }) => text).join("\n");
 
-const filled = ({ below }: ListEntry): Line[] => below.filter(({ text }) => text.trim() !== "");
-
 /** If only an entry's first line was deleted, its other lines end up under the entry above. They are ignored. */
 function withoutOrphans(typed: readonly ListEntry[], current: readonly ListEntry[]): ListEntry[] {
   const kept = new Set(typed.map(({ id }) => id));
-  const above = new Map<string | undefined, { own: number; orphans: Line[] }>();
+  const above = new Map<string | undefined, { own: Line[]; orphans: Line[] }>();
   let orphans: Line[] = [];
   for (const entry of current) {
     if (kept.has(entry.id)) {
       orphans = [];
-      above.set(entry.id, { own: filled(entry).length, orphans });
-    } else for (const line of filled(entry)) orphans.push(line);
+      above.set(entry.id, { own: entry.below, orphans });
+    } else for (const line of entry.below) orphans.push(line);
   }
   return typed.map((entry) => {
-    const { own = 0, orphans = [] } = above.get(entry.id) ?? {};
-    const tail = filled(entry).slice(own).slice(-orphans.length);
-    const [first] = tail;
-    if (!first || tail.map(gist).join("\n") !== orphans.map(gist).join("\n")) return entry;
-    return { ...entry, below: entry.below.filter(({ number }) => number < first.number) };
+    const { own = [], orphans = [] } = above.get(entry.id) ?? {};
+    const wanted = gistOf(orphans);
+    let [start, tail] = [entry.below.length, ""];
+    while (start > 0 && tail.length < wanted.length) tail = gist(entry.below[--start] as Line) + tail;
+    if (tail !== wanted || wanted === "") return entry;
+    const below = entry.below.slice(0, start);
+    // The entry may have ended in just the same way all along.
+    return gistOf(own).endsWith(wanted) && !gistOf(below).endsWith(wanted) ? entry : { ...entry, below };
   });
 }
 
@@ -59,7 +61,7 @@ export function entryEdits(comparison: Comparison, typed: readonly ListEntry[], 
   let number = 1;
   for (const { id = "", head } of current) {
     const kept = seen.get(id);
-    if (kept) number = (kept.below.at(-1) ?? kept.head).number + 1;
+    if (kept) number = endOf(kept.below.at(-1) ?? kept.head) + 1;
     else if (listing.written(state, id, seq)?.listed) {
       const failure = rejection(`${id} was deleted, which changes nothing.`, `Run \`${listing.removal(id)}\`.`);
       edits.push(
@@ -72,27 +74,30 @@ export function entryEdits(comparison: Comparison, typed: readonly ListEntry[], 
 
 function editsTo({ state, listing, seq, stamped }: Comparison, entry: ListEntry): Edit[] {
   const { id, head } = entry;
-  const typed = listing.read(entry);
   const written = id === undefined ? undefined : listing.written(state, id, seq);
-  if (id === undefined || !written) return [{ line: head, decide: listing.add(entry, typed, seq) }];
+  if (id === undefined || !written) return [{ line: head, decide: listing.add(entry, listing.read(entry), seq) }];
   if (!written.listed && stamped)
     throw rejection(`${id} does not belong in this file.`, "For a new entry, leave the id out.");
 
-  const fieldsAt = (upTo: number): EntryFields => {
-    const text = listing.written(state, id, upTo)?.text ?? "";
-    const [version] = splitEntries(readPage(text).lines, listing).entries;
-    return version ? listing.read(version) : {};
-  };
-  const base = fieldsAt(seq);
+  const entryIn = (text = ""): ListEntry | undefined => splitEntries(readPage(text).lines, listing).entries[0];
+  const fieldsOf = (version?: ListEntry): EntryFields => (version ? listing.read(version) : {});
+  const original = entryIn(written.text);
+  const [base, typed] = [fieldsOf(original), listing.read(entry, original)];
   const others = state
     .past(id)
     .filter((recorded) => !stamped || recorded.seq > seq)
-    .map((recorded) => ({ by: recorded.by, fields: fieldsAt(recorded.seq) }));
+    .map((recorded) => ({
+      by: recorded.by,
+      fields: fieldsOf(entryIn(listing.written(state, id, recorded.seq)?.text)),
+    }));
 
   return Object.entries(typed).flatMap(([name, field]) => {
     if (!field || field.value === base[name]?.value) return [];
     const { value, line } = field;
-    const held = others.some(({ fields }) => fields[name]?.value === value);
+    const reworded = !sameWords(base[name]?.value, value);
+    const held = others.some(
+      ({ fields }) => fields[name]?.value === value || (reworded && sameWords(fields[name]?.value, value)),
+    );
     if (held && stamped) return [];
     if (held) {
       const message = `The ${name} of ${id} is an earlier one, and without its record comment this may be a stale copy.`;

@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../limits.ts";
-import type { ViewNote } from "../../team/edits/state.ts";
 import type { View, ViewInput } from "../markdown/view.ts";
 import { entryEdits } from "./compare.ts";
 import { splitEntries } from "./entries.ts";
-import { FENCE, type Line, type ParsedPage, paragraphsOf, readPage } from "./lines.ts";
-import { asText, type Edit, rejected, rejection } from "./listing.ts";
-import { gist, insertedProse, readOnlyEdits } from "./read-only.ts";
-
-const LIKE_ENTRY = /^\s*[-*+]?(?:T-\d+\s*\[|\[(?:todo|p\d| )\])|^[-*+](?:T|MEM)-\d/i;
+import { gist } from "./gist.ts";
+import { type Line, paragraphsOf, readPage } from "./lines.ts";
+import { type Edit, rejected, rejection } from "./listing.ts";
+import { noteEdit, withoutNotes } from "./notes.ts";
+import { insertedProse, readOnlyEdits } from "./read-only.ts";
+import { LIKE_ENTRY } from "./unwrap.ts";
 
 const DISK_BLOCK_BYTES = 4096;
 
@@ -46,11 +46,11 @@ export async function findEdits(view: View, file: Buffer, input: ViewInput): Pro
     const { prose, edits } = readOnlyEdits(lines, current);
     return [...edits, ...noting(prose)];
   }
-  const typed = splitEntries(lines, listing);
-  const own = splitEntries(current, listing);
-  const titles = own.prose.map(gist);
   const stamped = page.record !== undefined && page.record <= input.seq;
   const comparison = { state, listing, stamped, seq: stamped ? (page.record as number) : input.seq };
+  const typed = splitEntries(lines, listing, (id) => listing.written(state, id, comparison.seq)?.text);
+  const own = splitEntries(current, listing);
+  const titles = own.prose.map((line) => gist(line));
   const prose = typed.prose.filter((line) => !titles.includes(gist(line)));
   const strays = new Set(prose.filter((line) => !line.fenced && LIKE_ENTRY.test(line.text)));
   const failure = rejection("This looks like an entry, and has no bullet.", "Start the line with `- `.");
@@ -59,25 +59,4 @@ export async function findEdits(view: View, file: Buffer, input: ViewInput): Pro
     ...[...strays].map((line) => rejected(line, failure)),
     ...noting(prose.filter((line) => !strays.has(line))),
   ];
-}
-
-/** Takes out the notes that are on record. One that is missing was removed, unless it is newer than this copy. */
-function withoutNotes(page: ParsedPage, notes: readonly ViewNote[]): { lines: Line[]; removed: ViewNote[] } {
-  let lines = page.lines.filter(({ text, fenced }) => text !== "" || fenced);
-  const removed = notes.filter(({ text, seq }) => {
-    const wanted = text.split("\n");
-    const at = lines.findIndex((_, start) => wanted.every((each, offset) => lines[start + offset]?.text === each));
-    if (at >= 0) lines = lines.toSpliced(at, wanted.length);
-    return at < 0 && seq <= page.notes;
-  });
-  return { lines, removed };
-}
-
-function noteEdit(view: string, paragraph: readonly Line[]): Edit {
-  const text = paragraph.map((line) => line.text).join("\n");
-  // Parsed on its own, as a note is shown: an unclosed code block would swallow the view below it.
-  const alone = readPage(text).lines;
-  const unclosed = paragraph.find(({ text, fenced }, at) => !alone[at]?.fenced && (fenced || FENCE.test(text)));
-  if (unclosed) return rejected(unclosed, rejection("This block of code is never closed.", "End it with a fence."));
-  return { line: paragraph[0] as Line, decide: () => [{ type: "note.added", view, text: asText(text) }] };
 }

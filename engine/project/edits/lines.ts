@@ -1,9 +1,12 @@
 /// <reference lib="es2024.string" />
+import { decodeNamedCharacterReference } from "decode-named-character-reference";
 import { printable } from "../../text.ts";
 
 export interface Line {
   /** From 1, in the file as it was saved. */
   number: number;
+  /** Where it ends, if it was joined from several. */
+  last?: number;
   text: string;
   /** It is part of a fenced block of code, so it is never an entry. */
   fenced: boolean;
@@ -18,17 +21,21 @@ export interface ParsedPage {
 }
 
 export const BULLET = /^\s*(?:[-*+•–]|\d{1,9}[.)])(?:\s+|$)/;
-const RULE = /^\s*([-*_])(?:\s*\1){2,}$/;
+export const HEADING = /^#{1,6}(?:\s|$)/;
+const UNDERLINE = /^ {0,3}(?:=+|-{2,})$/;
+export const RULE = /^\s*([-*_])(?:\s*\1){2,}$/;
 const COMMENTS = /\s*<!--\s*(?:record\s+(\d+)|seal\s+\w*(?:\s+notes\s+(\d+))?)\s*-->/giy;
 export const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
+
+export const endOf = ({ number, last = number }: Line): number => last;
 
 export function isBullet({ text, fenced }: Line): boolean {
   return !fenced && BULLET.test(text) && !RULE.test(text);
 }
 
 /**
- * Views are cut up by line, not by Markdown's block rules: those would fold a sentence typed under the last task
- * into its title, and would parse ten thousand entries to find the one that changed.
+ * Views are cut up by line, and `wrapping` joins what Markdown joins. A parser would take seconds over ten thousand
+ * entries to find the one that changed, and has no place for a list that is indented a little wrongly.
  */
 export function readPage(content: string): ParsedPage {
   const page: ParsedPage = { lines: [], notes: 0 };
@@ -56,7 +63,31 @@ export function readPage(content: string): ParsedPage {
       open = undefined;
     }
   }
+  settleHeadings(page.lines);
   return page;
+}
+
+/** Writes each heading as `# Title`, whether it was underlined, indented or closed. */
+function settleHeadings(lines: readonly Line[]): void {
+  let paragraph: Line[] = [];
+  for (const line of lines) {
+    const { text, fenced } = line;
+    const [first] = paragraph;
+    if (fenced || text === "") paragraph = [];
+    else if (HEADING.test(text.replace(/^ /, ""))) {
+      line.text = text.trimStart().replace(/(?<=\S) #+$/, "");
+      paragraph = [];
+    } else if (
+      first &&
+      UNDERLINE.test(text) &&
+      paragraph.every((each) => !isBullet(each) && /^ ?[^\s>|]/.test(each.text))
+    ) {
+      const title = paragraph.map((each) => each.text.trim()).join(" ");
+      for (const each of [...paragraph, line]) each.text = "";
+      first.text = `${text.includes("=") ? "#" : "##"} ${title}`;
+      paragraph = [];
+    } else paragraph.push(line);
+  }
 }
 
 /** Runs of lines with no blank line, or line left out, between them. */
@@ -70,9 +101,19 @@ export function paragraphsOf(lines: readonly Line[]): Line[][] {
   return paragraphs;
 }
 
-/** An escape, a character reference of the kinds that editors write, or a span of code. */
-const INLINE = /\\([!-/:-@[-`{-~])|&(amp|lt|gt|quot|#\d{1,6}|#x[\da-fA-F]{1,5});|(?<!`)(`{1,8})(?!`).*?(?<!`)\3(?!`)/gs;
-const NAMED: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"' };
+/** An escape, a character reference, an address that a formatter has marked as a link, or a span of code. */
+const INLINE = new RegExp(
+  [
+    /\\([!-/:-@[-`{-~])/,
+    /&([A-Za-z][A-Za-z\d]{1,31}|#\d{1,6}|#[xX][\da-fA-F]{1,5});/,
+    /<((?:https?:\/\/|[\w.+-]{1,64}@)[^\s<>]{1,2000})>/,
+    /\[(www\.[^\s[\]]{1,2000})\]\(http:\/\/www\.[^\s()]{1,2000}\)/,
+  ]
+    .map(({ source }) => source)
+    .concat("(?<!`)(?<ticks>`{1,8})(?!`).*?(?<!`)\\k<ticks>(?!`)")
+    .join("|"),
+  "gs",
+);
 
 /**
  * One line with Markdown's escapes undone. Any other markup, such as code or a link, stays as it was typed. A parser
@@ -81,13 +122,21 @@ const NAMED: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"' };
 export function unescaped(line: string): string {
   const parts: string[] = [];
   let done = 0;
-  for (const { 0: typed, 1: escaped, 2: reference, index } of line.matchAll(INLINE)) {
-    parts.push(line.slice(done, index), escaped ?? (reference ? characterOf(reference) : typed));
+  for (const { 0: typed, 1: escaped, 2: reference, 3: address, 4: site, index } of line.matchAll(INLINE)) {
+    // Some formatters end the address between an escape's two characters.
+    const link = (address ?? site)?.replace(/(?<!\\)\\$/, "");
+    parts.push(
+      line.slice(done, index),
+      escaped ?? (link ? unescaped(link) : (reference && characterOf(reference)) || typed),
+    );
     done = index + typed.length;
   }
   return parts.join("") + line.slice(done);
 }
 
 function characterOf(reference: string): string {
-  return NAMED[reference] ?? printable(String.fromCodePoint(Number(reference.replace("#", "0"))));
+  const character = reference.startsWith("#")
+    ? String.fromCodePoint(Number(reference.replace("#", "0")))
+    : decodeNamedCharacterReference(reference);
+  return printable(character || "").replace("\u00a0", " ");
 }

@@ -15,9 +15,12 @@ export interface Listing {
   prefix: string;
   /** Each way to type a field's name, in lower case, and the field that it means. */
   names: Record<string, string>;
+  /** What each field that is not free text can hold. */
+  shapes: Record<string, RegExp>;
   /** An entry's text as of a record, and whether it was in this view then. */
   written(state: TeamState, id: string, upTo: number): { text: string; listed: boolean } | undefined;
-  read(entry: ListEntry): EntryFields;
+  /** `written` is the entry as the engine wrote it, whose layout the body keeps where its words are the same. */
+  read(entry: ListEntry, written?: ListEntry): EntryFields;
   /** `stamp` is the same whenever the same copy of the file is saved. */
   add(entry: ListEntry, fields: EntryFields, stamp: number): Decide;
   change(id: string, field: string, value: string): Decide;

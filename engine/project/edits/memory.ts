@@ -3,7 +3,7 @@ import { decideRemember, decideSave, type MemoryFields, MOST_IMPORTANCE } from "
 import type { MemoryScope, MemoryTier } from "../../team/memory/state.ts";
 import { oneLine } from "../../text.ts";
 import { memoryEntry } from "../markdown/memory.ts";
-import { fieldsBelow } from "./entries.ts";
+import { fieldsBelow } from "./fields.ts";
 import { unescaped } from "./lines.ts";
 import { asList, asText, asTitle, type Listing, rejection } from "./listing.ts";
 
@@ -40,14 +40,15 @@ export function memoryListing(scope: MemoryScope, tier: MemoryTier): Listing {
       ...Object.fromEntries(["key", "importance", "pinned", "tags", "source", "revision"].map((name) => [name, name])),
       ...{ by: "author", pin: "pinned", src: "source", rev: "revision" },
     },
+    shapes: { importance: /^\d$/, pinned: /^(?:yes|true|no|false)$/i, author: /^[\w-]+,(?: [\d-]+)?$/ },
     written(state, id, upTo) {
       const entry = replayMemory(state, id, upTo);
       return entry && { text: memoryEntry(entry), listed: entry.scope === scope && entry.tier === tier };
     },
-    read(entry) {
-      const { body, ...fields } = fieldsBelow(entry, listing, ["pinned", "tags", "source", "revision"]);
+    read(entry, written) {
+      const { body, ...fields } = fieldsBelow(entry, listing, ["pinned", "tags", "source", "revision"], written);
       for (const field of [fields.pinned, fields.author]) if (field) field.value = field.value.toLowerCase();
-      const value = `${unescaped(entry.rest)}\n${body?.value}`.trim();
+      const value = `${oneLine(unescaped(entry.rest))}\n${body?.value}`.trim();
       return { ...fields, text: { value, line: entry.head } };
     },
     add({ id, rest }, { text, key, author: _, ...fields }, stamp) {

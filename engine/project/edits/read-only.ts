@@ -1,14 +1,13 @@
 import { isUnedited } from "../markdown/frame.ts";
-import { BULLET, isBullet, type Line, paragraphsOf } from "./lines.ts";
+import { gist } from "./gist.ts";
+import { HEADING, isBullet, type Line, paragraphsOf } from "./lines.ts";
 import { type Edit, rejected, rejection } from "./listing.ts";
+import { interrupts, isQuote } from "./wrapping.ts";
 
-/** What is left of a line once the ways in which editors and formatters differ are taken out. */
-export function gist({ text }: Pick<Line, "text">): string {
-  return text
-    .replace(BULLET, "-")
-    .replace(/[\s\\]+/g, "")
-    .replace(/-{2,}/g, "-")
-    .toLowerCase();
+/** A heading, a row, a paragraph, an item or a quote, on however many lines. */
+interface Block {
+  lines: [Line, ...Line[]];
+  gist: string;
 }
 
 function isRow(line: Line): boolean {
@@ -22,7 +21,7 @@ const MOST_TRIED = 6;
  * too, whose old rows a comparison with the present view would report as edits.
  */
 export function insertedProse(content: string, typed: readonly Line[], current: readonly Line[]): Line[] | undefined {
-  const own = new Set(current.map(gist));
+  const own = new Set(current.map((line) => gist(line)));
   const unmatched = typed.filter((line) => line.fenced || (!own.has(gist(line)) && !isRow(line)));
   const paragraphs = paragraphsOf(unmatched).slice(-MOST_TRIED);
   const all = content.split(/\r?\n/);
@@ -43,40 +42,68 @@ function readOnly(line: Edit["line"], what: string): Edit {
   return rejected(line, rejection(`${what}, and only a paragraph of your own may be added to this file.`, hint));
 }
 
+function continues(first: Line, above: Line, line: Line): boolean {
+  if (isQuote(line)) return isQuote(first);
+  if (first.fenced || HEADING.test(first.text) || /^\s*\|/.test(first.text)) return false;
+  return line.number === above.number + 1 && !interrupts(line, first);
+}
+
+/** A block that starts as one of the `known` ends with it, so that a sentence typed right below is a block of its own. */
+function blocksOf(all: readonly Line[], known: readonly Block[] = []): Block[] {
+  const lines = all.filter(({ text, fenced }) => text !== "" || fenced);
+  const gists = new Set(known.map((block) => block.gist));
+  const lengths = new Set(known.map((block) => block.gist.length));
+  const blocks: Block[] = [];
+  for (let start = 0; start < lines.length; ) {
+    const first = lines[start] as Line;
+    let [end, said] = [start + 1, gist(first)];
+    let match: [number, string] | undefined;
+    for (; ; said += gist(lines[end++] as Line, true)) {
+      if (lengths.has(said.length) && gists.has(said)) match = [end, said];
+      if (end === lines.length || !continues(first, lines[end - 1] as Line, lines[end] as Line)) break;
+    }
+    [end, said] = match ?? [end, said];
+    blocks.push({ lines: [first, ...lines.slice(start + 1, end)], gist: said });
+    start = end;
+  }
+  return blocks;
+}
+
 /** Sorts the lines of a view that has nothing to edit into added prose, and edits to reject. */
 export function readOnlyEdits(typed: readonly Line[], current: readonly Line[]): { prose: Line[]; edits: Edit[] } {
-  const own = current.filter(({ text }) => text !== "");
+  const own = blocksOf(current);
   const places = new Map<string, number[]>();
   for (let at = own.length - 1; at >= 0; at--) {
-    const key = gist(own[at] as Line);
+    const key = (own[at] as Block).gist;
     const known = places.get(key);
     if (known) known.push(at);
     else places.set(key, [at]);
   }
 
-  const prose: Line[] = [];
+  const prose: Line[][] = [];
   const edits: Edit[] = [];
   let next = 0;
-  let unmatched: Line[] = [];
-  // Between two unchanged lines, each unknown line counts as a change to a missing one. The rest were added.
+  let unmatched: Block[] = [];
+  // Between two unchanged blocks, each unknown one counts as a change to a missing one. The rest were added.
   const reach = (at: number, number: number): void => {
     const missing = own.slice(next, at);
-    for (const [index, line] of unmatched.entries()) {
-      if (index < missing.length) edits.push(readOnly(line, "This line was changed"));
-      else if (isRow(line)) edits.push(readOnly(line, "This row was added"));
-      else prose.push(line);
+    for (const [index, { lines }] of unmatched.entries()) {
+      if (index < missing.length) edits.push(readOnly(lines[0], "This line was changed"));
+      else if (isRow(lines[0])) edits.push(readOnly(lines[0], "This row was added"));
+      else prose.push(lines);
     }
-    for (const { text } of missing.slice(unmatched.length))
-      edits.push(readOnly({ number, text }, "This line was deleted"));
+    for (const { lines } of missing.slice(unmatched.length))
+      edits.push(readOnly({ number, text: lines[0].text }, "This line was deleted"));
     [next, unmatched] = [at + 1, []];
   };
-  for (const line of typed.filter(({ text, fenced }) => text !== "" || fenced)) {
-    const candidates = (!line.fenced && places.get(gist(line))) || [];
+  for (const block of blocksOf(typed, own)) {
+    const [line] = block.lines;
+    const candidates = (!line.fenced && places.get(block.gist)) || [];
     while ((candidates.at(-1) ?? next) < next) candidates.pop();
     const at = candidates.pop();
-    if (at === undefined) unmatched.push(line);
+    if (at === undefined) unmatched.push(block);
     else reach(at, line.number);
   }
   reach(own.length, typed.at(-1)?.number ?? 1);
-  return { prose, edits };
+  return { prose: prose.flat(), edits };
 }

@@ -7,7 +7,8 @@ import { replayTask } from "../../team/tasks/lookup.ts";
 import { PRIORITIES, type Priority, STATUSES } from "../../team/tasks/task.ts";
 import { oneLine, short } from "../../text.ts";
 import { BODY_LEFT_OUT, isQueued, showsBodies, taskEntry } from "../markdown/task-queue.ts";
-import { fieldsBelow, type ListEntry } from "./entries.ts";
+import type { ListEntry } from "./entries.ts";
+import { fieldsBelow } from "./fields.ts";
 import { unescaped } from "./lines.ts";
 import { asList, asText, asTitle, type EntryFields, type Listing, rejection } from "./listing.ts";
 
@@ -33,7 +34,7 @@ function readHead({ id, head, rest }: ListEntry): EntryFields {
     title = title.slice(tag[0].length);
   }
   const whole = fields.status && fields.priority;
-  if ((!whole && BROKEN.test(title)) || (!id && /^T-\S*\s+\[/i.test(title)))
+  if ((!whole && BROKEN.test(title)) || (!id && /^(?:#+\s+)?T-\S*\s+\\?\[/i.test(title)))
     throw rejection("This is not a task as the queue writes them.", SHAPE);
   return { ...fields, title: { value: oneLine(unescaped(title)), line: head } };
 }
@@ -80,13 +81,22 @@ export function taskListing(role: Role, works: readonly Role[]): Listing {
       ...Object.fromEntries(["deps", "dep", "depends", "depends on", "dependencies"].map((name) => [name, "deps"])),
       ...Object.fromEntries(["priority", "body", "status", "owner", "reason"].map((name) => [name, name])),
     },
+    shapes: {
+      deps: /^(?:(?:t-\d+(?:@\w+)?|none|[\s,;-])*)$/i,
+      priority: /^p\d$/i,
+      status: new RegExp(`^(?:${STATUSES.join("|")})$`, "i"),
+      owner: /^[a-z-]+(?:-\d+)?$/i,
+    },
     written(state, id, upTo) {
       const task = replayTask(state, id, upTo);
       return task && { text: taskEntry(task, task.body), listed: isQueued(task, works) };
     },
-    read(entry) {
+    read(entry, written) {
       const below = entry.below.filter(({ text }) => !LEFT_OUT.test(text));
-      const fields = { ...readHead(entry), ...fieldsBelow({ ...entry, below }, listing, ["deps", "owner", "reason"]) };
+      const fields = {
+        ...readHead(entry),
+        ...fieldsBelow({ ...entry, below }, listing, ["deps", "owner", "reason"], written),
+      };
       if (below.length < entry.below.length) {
         if (fields.body?.value) throw rejection("Its body is left out here, so it cannot be added to.", REPLACE_BODY);
         fields.body = undefined;

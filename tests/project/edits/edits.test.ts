@@ -1,73 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findEdits } from "../../../engine/project/edits/find.ts";
 import { unescaped } from "../../../engine/project/edits/lines.ts";
 import { viewsOf } from "../../../engine/project/markdown/catalog.ts";
-import { bodyOf, frame } from "../../../engine/project/markdown/frame.ts";
+import { bodyOf } from "../../../engine/project/markdown/frame.ts";
 import { inline } from "../../../engine/project/markdown/syntax.ts";
 import { HAND } from "../../../engine/team/edits/state.ts";
 import { replayMemory } from "../../../engine/team/memory/lookup.ts";
 import { decideForget, decideRemember } from "../../../engine/team/memory/rules.ts";
 import { decideAdd } from "../../../engine/team/tasks/add.ts";
-import { decideChange, decideStatus } from "../../../engine/team/tasks/change.ts";
-import { replayTask } from "../../../engine/team/tasks/lookup.ts";
+import { decideStatus } from "../../../engine/team/tasks/change.ts";
 import { oneLine, printable } from "../../../engine/text.ts";
-import { MemoryTeam } from "../../support/memory-team.ts";
-
-const QUEUE = "Roles/Developer/TaskQueue.md";
-const SHORT = "Roles/Developer/ShortTermMemory.md";
-const ARCHIVE = "Roles/Developer/ArchivedMemory.md";
-
-class BoxServer extends MemoryTeam {
-  get scene() {
-    return { state: this.state, settings: this.settings, seq: this.seq };
-  }
-
-  view(path) {
-    return viewsOf(this.state).find((view) => view.path === path);
-  }
-
-  open(path = QUEUE) {
-    const body = bodyOf(this.view(path).render(this.scene));
-    return Buffer.concat(frame(body, this.state.viewNotes[path] ?? [])).toString();
-  }
-
-  /** Takes the file in, and gives the events recorded and the lines rejected. */
-  async save(content, path = QUEUE) {
-    const outcome = { events: [], rejected: [] };
-    for (const { line, decide } of await findEdits(this.view(path), Buffer.from(content), this.scene)) {
-      if (this.refusal(HAND, decide)) outcome.rejected.push(line.text);
-      else outcome.events.push(...this.act(HAND, decide));
-    }
-    return outcome;
-  }
-
-  add(title, terms) {
-    this.act("ceo", (turn) => decideAdd(turn, [{ role: "developer", title, ...terms }]));
-  }
-
-  change(id, changes) {
-    this.act("ceo", (turn) => decideChange(turn, id, changes));
-  }
-
-  remember(text, given) {
-    this.act("developer-1", (turn) => decideRemember(turn, "developer", { text, ...given }));
-  }
-
-  task(id) {
-    return replayTask(this.state, id);
-  }
-}
-
-function desk() {
-  const team = new BoxServer({ settings: { Memory: { ShortTerm: 2, LongTerm: 1 } } });
-  team.add("First", { body: "One\n\n- two" });
-  team.add("Second", { deps: ["T-0001"] });
-  team.remember("Use pnpm\nnot npm", { key: "pm", tags: ["build"] });
-  return team;
-}
-
-const NOTHING = { events: [], rejected: [] };
+import { ARCHIVE, Desk, desk, NOTHING, QUEUE, SHORT } from "./desk.ts";
 
 const SAVED_AS = {
   "a clean file": (text) => text,
@@ -253,8 +196,8 @@ test("an escaped line reads back as it was written, and code and unknown referen
     fc.property(text, (line) => unescaped(inline(line)) === line),
     { seed: 1, numRuns: 2000 },
   );
-  expect(unescaped("a &lt; b&#x20;&#38; `c\\*&lt;` \\`d\\* \\&amp; &copy; C:\\dir")).toBe(
-    "a < b & `c\\*&lt;` `d* &amp; &copy; C:\\dir",
+  expect(unescaped("a &lt; b&#x20;&#38; `c\\*&lt;` \\`d\\* \\&amp; &copy; &mine; C:\\dir")).toBe(
+    "a < b & `c\\*&lt;` `d* &amp; © &mine; C:\\dir",
   );
 });
 
@@ -312,7 +255,7 @@ test("patching the queue and the archive gives the bytes that rendering does", (
 });
 
 test("deleting only an entry's first line does not hand the rest to the entry above", async () => {
-  const desk = new BoxServer();
+  const desk = new Desk();
   desk.add("First");
   desk.add("Second", { body: "its own body" });
   desk.add("Third", { body: "another body", deps: ["T-0001"] });
