@@ -1,7 +1,7 @@
 import { fieldIn } from "./fields.ts";
 import { BULLET, endOf, isBullet, type Line } from "./lines.ts";
 import type { Listing } from "./listing.ts";
-import { idPattern, unwrapped } from "./unwrap.ts";
+import { idIn, unwrapped } from "./unwrap.ts";
 import { indentOf } from "./wrapping.ts";
 
 /** A bullet, and the lines that belong to it. */
@@ -19,13 +19,12 @@ export function splitEntries(
   listing: Listing,
   writtenAs: (id: string) => string | undefined = () => undefined,
 ): { entries: ListEntry[]; prose: Line[] } {
-  const id = idPattern(listing);
   const entries: ListEntry[] = [];
   const prose: Line[] = [];
   let open: ListEntry | undefined;
   for (const line of unwrapped(lines, listing, writtenAs)) {
     const content = line.text.replace(BULLET, "");
-    const numbered = isBullet(line) ? id.exec(content) : null;
+    const numbered = idIn(line, listing);
     const quoted = open && line.text.startsWith(">") && endOf(open.below.at(-1) ?? open.head) === line.number - 1;
     const within = open && (quoted || indentOf(line) >= indentOf(open.head) + 2 || fieldIn(line, listing)?.name);
     // An indented id starts an entry only where it is spelt out as one; otherwise it is a list within a body.
@@ -33,8 +32,7 @@ export function splitEntries(
     if (open && within && !starts && !line.fenced && (isBullet(line) || quoted || indentOf(line) > 0))
       open.below.push(line);
     else if (isBullet(line)) {
-      const named = numbered?.[1]?.replace("\\", "").toUpperCase();
-      open = { id: named, head: line, rest: content.slice(numbered?.[0].length), below: [] };
+      open = { id: numbered?.id, head: line, rest: numbered?.rest ?? content, below: [] };
       entries.push(open);
     } else {
       open = undefined;

@@ -18,10 +18,12 @@ export function interrupts(line: Line, first: Line): boolean {
   return /^(?:[-*+]|1[.)])\s/.test(text) || (BULLET.test(first.text) && indentOf(line) < indentOf(first) + 2);
 }
 
-/** Two lines of a paragraph as one. `written` is asked only where the break may stand for a space or for nothing. */
-export function joined(above: string, below: string, written: () => string): string {
-  const hardBreak = (above.length - above.replace(/(?<!\\)\\+$/, "").length) % 2 === 1;
-  const [left, right] = [hardBreak ? above.slice(0, -1) : above, below.trimStart()];
-  const unspaced = ENDS_UNSPACED.test(left.slice(-2)) && STARTS_UNSPACED.test(right);
-  return unspaced && !written().includes(`${left.slice(-2)} ${right.slice(0, 2)}`) ? left + right : `${left} ${right}`;
+/** What a break between two lines of a paragraph stands for. `written` is asked only where that may be nothing. */
+export function spaceBetween(above: string, below: string, written: () => string): string {
+  const [left, right] = [above.slice(-2), below.trimStart().slice(0, 2)];
+  return ENDS_UNSPACED.test(left) && STARTS_UNSPACED.test(right) && !written().includes(`${left} ${right}`) ? "" : " ";
+}
+
+export function withoutHardBreak(text: string): string {
+  return text.replace(/(?<!\\)((?:\\\\)*)\\$/, "$1");
 }
