@@ -18,6 +18,11 @@ export function printable(text: string): string {
   );
 }
 
+/** For repeating a mistyped word, which may be part of a database's address. */
+export function withoutPassword(word: string): string {
+  return word.replace(/(?<=password\s*=).*|(?<=:\/\/[^\s/:@]*:).*(?=@)/g, "…");
+}
+
 export function indent(text: string, prefix = "  "): string {
   return prefix + text.replaceAll("\n", `\n${prefix}`);
 }

@@ -7,6 +7,7 @@ import { serversOf } from "../../engine/ledger/postgres/servers.ts";
 import { decodeRecord, EMPTY, encodeRecord, headAfter } from "../../engine/ledger/record.ts";
 import { citationsIn, ledgerTrailers } from "../../engine/system/git/trailers.ts";
 import { RUNS } from "../support/fuzz.ts";
+import { repository } from "../support/project.ts";
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 const text = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom(',"hash":"', "\n", "\ud800", "\u2028"));
@@ -99,4 +100,10 @@ test("a setting that psql does not know is refused by name, unless an earlier ve
     host: "localhost",
     dbname: "shop",
   });
+});
+
+test("the password of an address that was typed without quotes is not repeated", async () => {
+  const { exit, stdout, stderr } = await repository().run("join", "host=127.0.0.1", "password=hunter");
+  expect(exit).toBe(2);
+  expect(stdout + stderr).toContain("Unexpected word: password=…");
 });

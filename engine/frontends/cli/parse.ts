@@ -4,6 +4,7 @@ import type { Command, Shape } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import { type Field, fieldsOf, mayBeSlow, shapeOf } from "../../commands/core/signature.ts";
 import { badInput } from "../../failure.ts";
+import { withoutPassword } from "../../text.ts";
 import { CATALOG, commandsOf, NOUNS } from "../catalog.ts";
 import { firstScreen, GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
 import { placeWords } from "./words.ts";
@@ -151,7 +152,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
       error.code === "commander.help"
         ? "A command is needed."
         : error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    throw badInput(message.slice(0, 500), hint).with({ detail: help.trimEnd() || undefined });
+    throw badInput(withoutPassword(message.slice(0, 500)), hint).with({ detail: help.trimEnd() || undefined });
   }
   return parsed ?? { help: root.helpInformation() };
 }

@@ -3,7 +3,7 @@ import type { Input } from "../../commands/core/execute.ts";
 import type { Field } from "../../commands/core/signature.ts";
 import { badInput } from "../../failure.ts";
 import { isRole } from "../../team/roster/roles.ts";
-import { flagOf } from "../../text.ts";
+import { flagOf, withoutPassword } from "../../text.ts";
 
 function isTaskId(word = ""): boolean {
   return /^T-\d+$/.test(word);
@@ -73,5 +73,5 @@ export function placeWords(
   }
   if (left.length === 0) return input;
   const hint = `Quote a value that has spaces, and put commas between the items of a list; see \`teamwork ${command.name} --help\`.`;
-  throw badInput(`Unexpected word: ${left[0]?.slice(0, 80)}`, hint);
+  throw badInput(`Unexpected word: ${withoutPassword(left[0]?.slice(0, 500) ?? "").slice(0, 80)}`, hint);
 }

@@ -18,7 +18,7 @@ export function badSetting(message: string): Failure {
 }
 
 function sectionOf(path: string, service: string): Parameters | undefined {
-  const lines = (readText(path) ?? "").split("\n").map((line) => line.trim());
+  const lines = (readText(path) ?? "").split(/\r\n?|\n/).map((line) => line.trim());
   const start = lines.findIndex((line) => line.startsWith(`[${service}]`));
   if (start < 0) return undefined;
   const found: Record<string, string> = {};

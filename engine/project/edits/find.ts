@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../limits.ts";
+import { wordsSealOf } from "../markdown/frame.ts";
 import type { View, ViewInput } from "../markdown/view.ts";
 import { entryEdits } from "./compare.ts";
 import { splitEntries } from "./entries.ts";
-import { gist } from "./gist.ts";
+import { gist, gistOf } from "./gist.ts";
 import { type Line, paragraphsOf, readPage } from "./lines.ts";
 import { type Edit, rejected, rejection } from "./listing.ts";
 import { noteEdit, withoutNotes } from "./notes.ts";
@@ -41,6 +42,7 @@ export async function findEdits(view: View, file: Buffer, input: ViewInput): Pro
 
   const listing = await view.listing?.();
   if (!listing) {
+    if (page.words === wordsSealOf(gistOf(lines))) return removals;
     const inserted = insertedProse(content, lines, current);
     if (inserted) return noting(inserted);
     const { prose, edits } = readOnlyEdits(lines, current);

@@ -18,13 +18,15 @@ export interface ParsedPage {
   /** The records that its entries, and its notes, were written at. */
   record?: number;
   notes: number;
+  /** The seal on its words. */
+  words?: string;
 }
 
 export const BULLET = /^\s*(?:[-*+•–]|\d{1,9}[.)])(?:\s+|$)/;
 export const HEADING = /^#{1,6}(?:\s|$)/;
 const UNDERLINE = /^ {0,3}(?:=+|-{2,})$/;
 export const RULE = /^\s*([-*_])(?:\s*\1){2,}$/;
-const COMMENTS = /\s*<!--\s*(?:record\s+(\d+)|seal\s+\w*(?:\s+notes\s+(\d+))?)\s*-->/giy;
+const COMMENTS = /\s*<!--\s*(?:record\s+(\d+)|seal\s+[^\W_]*(?:_(\w*))?(?:\s+notes\s+(\d+))?)\s*-->/giy;
 export const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
 
 export const endOf = ({ number, last = number }: Line): number => last;
@@ -49,8 +51,9 @@ export function readPage(content: string): ParsedPage {
     const typed = printable(saved).replaceAll("\u00a0", " ");
     let start = 0;
     // Strip every leading engine comment: one that stayed would be kept as a note, and later be read as the engine's.
-    for (const [comment, record, notes] of typed.includes("<!--") ? typed.matchAll(COMMENTS) : []) {
+    for (const [comment, record, words, notes] of typed.includes("<!--") ? typed.matchAll(COMMENTS) : []) {
       if (record) page.record ??= Number(record);
+      if (words) page.words = words;
       if (notes) page.notes = Number(notes);
       start += comment.length;
     }

@@ -8,6 +8,7 @@ import { short } from "../../text.ts";
  */
 
 const SEAL = "\n<!-- seal ";
+const MOST_WORDS_BYTES = 32 * 1024;
 
 /** A view's first line, and the rest in parts, so that a long one is not copied from step to step. */
 export interface Body {
@@ -19,16 +20,24 @@ function sealOf(above: Buffer, ...below: Buffer[]): string {
   return short(sha256(sha256(above) + sha256OfParts(below)));
 }
 
+/** A digest of a view's own words, which a formatter leaves as it is. */
+export function wordsSealOf(text: string): string {
+  return short(sha256(text.replace(/[\s\\*_|#>-]+/g, "").toLowerCase()));
+}
+
 export function bodyOf(text: string): Body {
   const bytes = Buffer.from(text);
   const titleEnd = bytes.indexOf("\n") + 1;
   return { title: bytes.subarray(0, titleEnd), below: [bytes.subarray(titleEnd)] };
 }
 
-export function frame({ title, below }: Body, notes: readonly ViewNote[]): Buffer[] {
+/** A list needs no seal on its words, since its record says what it held. A long view is spared the cost. */
+export function frame({ title, below }: Body, notes: readonly ViewNote[], isList = false): Buffer[] {
+  const sealsWords = !isList && below.reduce((sum, { length }) => sum + length, 0) <= MOST_WORDS_BYTES;
+  const words = sealsWords ? `_${wordsSealOf(Buffer.concat([title, ...below]).toString())}` : "";
   const above = Buffer.concat([title, Buffer.from(notes.map(({ text }) => `\n${text}\n`).join(""))]);
   const newest = notes.length > 0 ? ` notes ${notes.at(-1)?.seq}` : "";
-  return [above, Buffer.from(`${SEAL}${sealOf(above, ...below)}${newest} -->\n`), ...below];
+  return [above, Buffer.from(`${SEAL}${sealOf(above, ...below)}${words}${newest} -->\n`), ...below];
 }
 
 function partsOf(file: Buffer): { above: Buffer; seal: string; below: Buffer } | undefined {

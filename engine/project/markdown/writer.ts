@@ -10,8 +10,12 @@ import { viewsOf } from "./catalog.ts";
 import { bodyOf, frame, isUnedited, reframe } from "./frame.ts";
 import type { View, ViewInput } from "./view.ts";
 
+const BUILD = process.env.TEAMWORK_RULES_DIGEST;
+
 /** The record that the views were last updated to, and each file's `statKey` then. */
 interface Written {
+  /** Another build may word a view differently, and its file would then not match what is compared with it. */
+  build?: string;
   seq: number;
   hash: string;
   looks: Record<string, string | undefined>;
@@ -27,7 +31,8 @@ export class MarkdownWriter {
   private readonly takenIn = new Map<string, Buffer>();
 
   constructor(private readonly team: Team) {
-    this.written = readCache(team.paths.viewsMemo);
+    const written = readCache<Written>(team.paths.viewsMemo);
+    if (written?.build === BUILD) this.written = written;
   }
 
   async takeInEdits(record: Recorder): Promise<void> {
@@ -63,7 +68,7 @@ export class MarkdownWriter {
           looks[keyOf(view)] = this.updateView(view, input, news);
         });
       }
-      const now = JSON.stringify({ seq: head.seq, hash: head.hash, looks } satisfies Written);
+      const now = JSON.stringify({ build: BUILD, seq: head.seq, hash: head.hash, looks } satisfies Written);
       if (now !== JSON.stringify(this.written)) bestEffort(() => replaceFile(this.team.paths.viewsMemo, now));
     } catch (error) {
       // If it were thrown, the command would be run again, and record twice.
@@ -86,7 +91,7 @@ export class MarkdownWriter {
     // Someone edited it during this command, so it is left for the next writer to record.
     if (before && !since && !this.takenIn.get(view.path)?.equals(before) && holdsEdits(before)) return undefined;
     const patched = before && since && reframe(before, (below) => view.patch?.(below, since, input));
-    const after = frame(patched ?? bodyOf(view.render(input)), input.state.viewNotes[view.path] ?? []);
+    const after = frame(patched ?? bodyOf(view.render(input)), input.state.viewNotes[view.path] ?? [], !!view.listing);
     if (!patched && before?.equals(Buffer.concat(after))) return look;
     if (statKey(path) !== look) return undefined;
     for (const folder of before ? [] : (view.folders ?? []))

@@ -62,7 +62,7 @@ export function readYaml(text: string, numberKeys?: readonly string[]): Yaml {
   });
   if (!fits(text, LIMITS.yaml)) return refused([{ offset: 0, message: LIMITS.yaml.over }]);
   const tokens: CST.Token[] = [];
-  for (const token of new Parser(lineCounter.addNewLine).parse(text)) {
+  for (const token of new Parser(lineCounter.addNewLine).parse(text.replace(/\r(?!\n)/g, "\n"))) {
     tokens.push(token);
     if (token.type === "error") break;
   }

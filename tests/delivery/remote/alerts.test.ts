@@ -227,5 +227,5 @@ test("an accepted suppression counts on the base, and a change cannot excuse its
     added: [{ rule: "new" }],
     fixed: [],
   });
-  expect(project.events("alerts.suppressed")).toMatchObject([{ alerts: [{ rule: "excused" }] }]);
+  expect((await project.run("loop", "--json")).stdout).toContain("has lint suppress excused");
 });

@@ -23,7 +23,7 @@ export class Desk extends MemoryTeam {
 
   open(path = QUEUE) {
     const body = bodyOf(this.view(path).render(this.scene));
-    return Buffer.concat(frame(body, this.state.viewNotes[path] ?? [])).toString();
+    return Buffer.concat(frame(body, this.state.viewNotes[path] ?? [], !!this.view(path).listing)).toString();
   }
 
   /** Takes the file in, and gives the events recorded and the lines rejected. */

@@ -90,6 +90,14 @@ describe.each(Object.entries(LAYOUTS))("%s", (_, layOut) => {
     expect(await other.save(await layOut(edited), path)).toEqual(expected);
   });
 
+  test("changes nothing in a copy that the team has left behind", async () => {
+    const team = busy();
+    const copies = [QUEUE, LOG].map((path) => [team.open(path), path]);
+    team.change("T-0001", { title: "Newer", body: "Other" });
+    team.record("developer-1", [{ type: "work.logged", instance: "developer-1", text: "Later" }]);
+    for (const [copy, path] of copies) expect(await team.save(await layOut(copy), path), path).toEqual(NOTHING);
+  });
+
   test("a changed paragraph of a read-only view is one rejection, and no note", async () => {
     const team = busy();
     const saved = await team.save(await layOut(team.open(LOG).replace("monthly", "weekly")), LOG);
