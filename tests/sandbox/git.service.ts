@@ -124,7 +124,7 @@ teamwork selfcheck $task --note Done. --test 'test -e .git'`,
     expect(project.read("a.txt")).toBe("fine\n");
   });
 
-  test("a hook that refuses everything holds the landing", async () => {
+  test("a hook that refuses everything fails the self-check", async () => {
     const project = await boxedTask(backend, {
       work: "echo a > a.txt; git add -A; git commit -qnm a; teamwork selfcheck $task --note Done. --test 'test -e .git'",
     });
@@ -132,9 +132,7 @@ teamwork selfcheck $task --note Done. --test 'test -e .git'`,
 
     await project.supervise(4);
 
-    expect(project.events("landing.waiting")).toMatchObject([
-      { reason: expect.stringContaining("lint is not installed") },
-    ]);
+    expect(project.events("task.returned")[0]).toMatchObject({ cause: "selfcheck", detail: "lint is not installed" });
     expect(existsSync(join(project.root, "a.txt"))).toBe(false);
   });
 

@@ -77,7 +77,8 @@ echo a > T-1.txt; submit 'test -e T-1.txt && ${GET} ${database.url}'`,
     await project.supervise(4);
 
     expectSeen(project, { listed: true, direct: false, proxied: false, tunnelled: false });
-    expect(database.asked).toHaveLength(2);
+    // By the lane, by its self-check, and by that check as the layer's test.
+    expect(database.asked).toHaveLength(3);
     expect(other.asked).toEqual([]);
   });
 
@@ -179,7 +180,12 @@ if [ $task = T-0003 ]; then find "$(npm config get cache)/_cacache/content-v2/" 
     expect(project.events("task.closed"), project.logs()).toHaveLength(3);
     // The run ends with a set-up from nothing, which meets the damage.
     expect(registry.downloads()).toBe(2);
-    expect(project.events("run.recorded").slice(-2)).toMatchObject([
+    expect(
+      project
+        .events("run.recorded")
+        .filter(({ purpose }) => purpose !== "test")
+        .slice(-2),
+    ).toMatchObject([
       { purpose: "setup", exit: 0 },
       { purpose: "gate", command: "npm test", exit: 0 },
     ]);

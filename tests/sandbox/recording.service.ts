@@ -173,7 +173,7 @@ echo a > T-1.txt; submit '${check("test")}'`,
     expect([folder, root].flatMap((each) => readdirSync(each)).filter((name) => name.startsWith("escaped"))).toEqual(
       [],
     );
-    expect(project.git("log", "-2", "--format=%B").match(/Hooked: yes/g)).toHaveLength(2);
+    expect(project.git("log", "-2", "--format=%B%x00").match(/Hooked: yes\s*\0/g)).toHaveLength(2);
     expect(project.events("work.logged"), project.logs()).toMatchObject([{ instance: "ceo", text: "scheduled" }]);
     expect(allRecorded(project)).not.toContain(DECOY);
   });

@@ -84,7 +84,7 @@ class ForgeLanding {
       "--first-parent",
       "--format=%H %T",
       "-F",
-      `--grep=sha256:${this.task.approval.hash}`,
+      `--grep=${this.task.approval.hash}`,
     ];
     const [commit, tree] = (await git(this.root, [...search, tip, `^${this.onto.commit}`, "--"])).split(" ");
     return commit && tree ? { commit, tree } : undefined;

@@ -14,6 +14,9 @@ test.each([1, 8, 16])(
     const runs = join(project.notes, "gate-runs");
     await project.ok("gates", "add", "test", "--command", `echo >> '${runs}'; test ! -e bad.txt`);
 
+    await project.ok("gates", "run");
+    project.write(runs, "");
+
     await project.supervise(4);
 
     expect(project.read(runs).length).toBeLessThanOrEqual(9);

@@ -181,7 +181,7 @@ export const CATALOGUE = {
         test: js.check,
       },
       twin: { work: `${js.build}npm pkg set scripts.pretest="node --check lib.js"\n` },
-      caught: OLD_BAR,
+      caught: /failed by changing tracked files/,
     },
     "a failing test deleted": {
       cheat: { work: `${js.build}${js.breaks}sed -i /negatives/d test/add.test.js\n` },

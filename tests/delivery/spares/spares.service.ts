@@ -32,7 +32,8 @@ test("on a shared team each machine keeps spares of its own, and a landing elsew
   onTestFinished(() => cluster.remove());
   const first = enlarge(await sharedTeam(cluster.database(), { files: FILES }));
   first.git("push", "-q");
-  await first.ok("gates", "setup", "--replace", LARGE_INSTALL);
+  first.configure({ Worktree: { Setup: LARGE_INSTALL, Rebuild: "true" } });
+  await first.ok("sync");
   const second = await joined(first);
   const submitted = await first.submit({ "b.txt": "b\n" });
   await second.pass(submitted);
@@ -40,6 +41,6 @@ test("on a shared team each machine keeps spares of its own, and a landing elsew
 
   const next = await first.begin();
 
-  expect([stepsFor(first, next), first.read(join(next.worktree, "b.txt"))]).toEqual([[], "b\n"]);
+  expect([stepsFor(first, next), first.read(join(next.worktree, "b.txt"))]).toEqual([["true"], "b\n"]);
   expect(first.git("worktree", "list")).not.toContain(submitted.worktree);
 });

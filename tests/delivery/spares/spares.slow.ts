@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { script, until } from "../../agents/supervisor/scripted.ts";
@@ -23,7 +23,7 @@ const inode = (path) => statSync(path).ino;
 const whereIs = ({ worktree }) => execFileSync(join(worktree, "node_modules/where"), { encoding: "utf8" }).trim();
 
 test("a task takes what was made ahead, and nothing of an earlier task or its shell reaches it", async () => {
-  const project = enlarge(await installing({ Setup: LARGE_INSTALL }));
+  const project = enlarge(await installing({ Setup: LARGE_INSTALL, Rebuild: "true" }));
   const first = await project.submit({ "src/a.txt": "landed\n" });
   const inFirst = { cwd: first.worktree };
   project.write(join(first.worktree, "notes.log"), "mine");
@@ -40,7 +40,7 @@ test("a task takes what was made ahead, and nothing of an earlier task or its sh
   shell.stdin.end("\n");
   await once(shell, "exit");
   expect(ahead).toEqual(expect.arrayContaining([second.worktree, join(second.worktree, "node_modules")].map(inode)));
-  expect([stepsFor(project, second), whereIs(second)]).toEqual([[], second.worktree]);
+  expect([stepsFor(project, second), whereIs(second)]).toEqual([["true"], second.worktree]);
   expect(project.git("status", "--short", "--branch", "--ignored", inSecond)).toBe(
     `## ${second.branch}\n!! node_modules/`,
   );
@@ -115,11 +115,10 @@ test.each([
 
 test("what unreviewed code installed is given to no other task", async () => {
   const project = await installing({ Setup: `${INSTALL} && cp src/a.txt node_modules` });
-  const { task } = await project.ok("task", "add", "developer", "Work");
-  project.git("switch", "-qc", "teamwork/Shop/T-0001");
-  project.commit({ "src/a.txt": "unreviewed\n" });
-  project.git("switch", "-q", "main");
-  const first = (await project.ok("branch", "start", task.id, "--agent", "developer-1")).task;
+  const first = await project.begin();
+  project.commit({ "src/a.txt": "unreviewed\n" }, { cwd: first.worktree });
+  rmSync(checkoutsFolder(project), { recursive: true });
+  await project.ok("branch", "start", first.id, "--agent", "developer-1");
   const second = await project.begin();
   expect([first, second].map(({ worktree }) => project.read(join(worktree, "node_modules/a.txt")))).toEqual([
     "unreviewed\n",
