@@ -15,6 +15,20 @@ interface Mutant {
 
 const MUTANTS: Mutant[] = [
   {
+    without: "the look at what a filter said",
+    file: "engine/system/git/checkout.ts",
+    from: / \|\| filterFailure\(output\)/g,
+    to: "",
+    test: ["tests/system/git/layouts.test.ts", "a filter that fails"],
+  },
+  {
+    without: "the look at what a gate changed",
+    file: "engine/delivery/checks/gates.ts",
+    from: /changed\.length > 0/g,
+    to: "false",
+    test: ["tests/agents/supervisor/day-one.test.ts", "a gate that changes a tracked file"],
+  },
+  {
     without: "the look at a commenter's access",
     file: "engine/delivery/remote/threads.ts",
     from: /return strangers\.size === 0;/g,

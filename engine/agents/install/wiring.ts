@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { VARIABLES } from "../../ledger/postgres/keywords.ts";
 import { readText } from "../../system/files/read.ts";
 import type { ModelHost } from "../../team/models/state.ts";
 import { ROLE_NAMES, ROLES } from "../../team/roster/roles.ts";
@@ -96,7 +97,7 @@ function codex(site: InstallSite): Wiring {
   // Codex hands a server only the variables that are named, and refuses unattended calls that are not approved.
   const access = {
     default_tools_approval_mode: "approve",
-    env_vars: ["TEAMWORK_AGENT", "TEAMWORK_TEAM", "TEAMWORK_STORE", "PGPASSWORD", "XDG_STATE_HOME"],
+    env_vars: ["TEAMWORK_AGENT", "TEAMWORK_TEAM", "TEAMWORK_STORE", "XDG_STATE_HOME", ...Object.values(VARIABLES)],
   };
   return {
     files: [],

@@ -1,18 +1,39 @@
+import { refusal } from "../../failure.ts";
+import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { requireFiltersWork } from "../../system/git/checkout.ts";
+import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { decideGreenBase } from "../../team/gates/base.ts";
+import { missingToolIn } from "../../team/gates/cures.ts";
 import { dayOneOf, decideExamined, redAtStart } from "../../team/gates/day-one.ts";
+import { oneLine } from "../../text.ts";
 import { withCleanCheckout } from "./clean-checkout.ts";
 import { runGates } from "./gates.ts";
 import { filingRepair } from "./red-base.ts";
 
-/** What fails on a commit, of its set-up and its gates. It throws where git cannot even check that out. */
+/** Whatever else a hook refuses, an author may be able to mend. */
+async function requireHooksTools({ team }: Session, checkout: string): Promise<void> {
+  if (!(await hasCommitHooks(team.project, /^(pre|commit)/))) return;
+  const options = { env: runEnvironment(team, checkout), empty: true, isTrial: true };
+  const { ok, output } = await commitWithHooks(team.project, checkout, "chore: try the hooks\n", options);
+  const tool = !ok && missingToolIn(output);
+  if (!tool) return;
+  throw refusal(
+    "hook-lacks-tool",
+    `A commit hook needs ${oneLine(tool, 100)}, which teamwork's checkouts lack, so nothing could be committed.`,
+    'Install it and put it on the PATH, or have the set-up install it: `teamwork gates setup "<step>"`. If you have it, name its folder in Sandbox.Read in Settings.json.',
+  ).with({ detail: output });
+}
+
+/** What fails on a commit, of its set-up and its gates. It throws where git cannot even check that out, or commit on it. */
 export async function redOn(session: Session, tip: Revision): Promise<CheckRun[]> {
   const failed = await withCleanCheckout(session, tip, async (checkout) => {
     await requireFiltersWork(checkout.path);
-    return checkout.prepare();
+    const setUp = await checkout.prepare();
+    if (!setUp && session.state.landed.count === 0) await requireHooksTools(session, checkout.path);
+    return setUp;
   });
   return failed ? [failed] : redAtStart(await runGates(session, tip, {}));
 }

@@ -12,8 +12,8 @@ const MISSING = [
   /^error: '([^']+)' is not installed for the toolchain/m,
 ];
 
-export function missingToolOf({ tail = "" }: CheckRun): string | undefined {
-  return MISSING.map((form) => form.exec(tail)?.[1]).find(Boolean);
+export function missingToolIn(output: string): string | undefined {
+  return MISSING.map((form) => form.exec(output)?.[1]).find(Boolean);
 }
 
 /** What a person can do about a gate or a set-up that fails on the base. */
@@ -22,7 +22,7 @@ export function cureOf(run: CheckRun): string {
   const change = gate
     ? `\`teamwork gates add ${shownWord(gate)} --command "<command>"\``
     : '`teamwork gates setup --replace "<step>"`';
-  const tool = missingToolOf(run);
+  const tool = missingToolIn(tail);
   if (tool) {
     const hidden = boxed
       ? " If you have it, a sandbox cannot see it: name its folder in Sandbox.Read in Settings.json."

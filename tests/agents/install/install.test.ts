@@ -210,3 +210,9 @@ describe("refresh", () => {
     expect((await project.exits(2, "refresh", "--dest", "checkout")).error.code).toBe("not-a-copy");
   });
 });
+
+test("each subagent is named for its role", async () => {
+  const project = await team();
+  const { skill } = await project.ok("install", "claude");
+  expect(project.read(join(skill, "agents/reviewer.md"))).toMatch(/^name: reviewer$/m);
+});

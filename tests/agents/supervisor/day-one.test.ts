@@ -59,6 +59,13 @@ test("a set-up that fails starts no agent, and cannot be set aside", async () =>
   expect(project.runs()).toEqual([]);
 });
 
+test("a commit hook whose tool is missing starts no agent", async () => {
+  const project = await scripted();
+  project.write(".git/hooks/pre-commit", "#!/bin/sh\nno-such-linter\n", { mode: 0o755 });
+  expect((await project.supervise(1, "Build a shop")).error.message).toContain("needs no-such-linter");
+  expect(project.runs()).toEqual([]);
+});
+
 test("a gate that changes a tracked file has not passed, but one that git already calls changed is not its doing", async () => {
   const project = await team({ files: { "a.txt": "a  \n", "dos.txt": "a\r\n" } });
   project.commit({ ".gitattributes": "dos.txt text\n" });
