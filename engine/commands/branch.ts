@@ -34,7 +34,10 @@ command({
     return { task: detail(session, task) };
   },
   text: ({ task }) =>
-    lines(`${task.id} is on ${task.branch}, in ${task.worktree}`, `Commit the work there, then: ${task.next}`),
+    lines(
+      `${task.id} is on ${task.branch}, in ${task.worktree}`,
+      task.next && `${task.status === "review" ? "Next" : "Commit the work there, then"}: ${task.next}`,
+    ),
 });
 
 command({

@@ -1,5 +1,10 @@
-import { listNames } from "../system/files/read.ts";
-import { type CommitOptions, commitWithHooks, hasCommitHooks } from "../system/git/commit.ts";
+import {
+  type CommitOptions,
+  commitWithHooks,
+  hasCommitHooks,
+  onPassingBranch,
+  usesCommitlint,
+} from "../system/git/commit.ts";
 import { type GitResult, tryGit } from "../system/git/git.ts";
 import type { Project } from "../system/git/locate.ts";
 import { LEDGER_TRAILER } from "../system/git/trailers.ts";
@@ -36,9 +41,7 @@ export async function commitStyleOf(project: Project, { Base, Commit }: Settings
     const pattern = NAMED_PATTERNS[Commit.Subject] ?? Commit.Subject;
     return { pattern, isStated: true, examples: shown.pattern === pattern ? shown.examples : [], signOff };
   }
-  // It may be run only in CI, where no hook would tell.
-  const isLinted = listNames(project.root).some((name) => /^(commitlint\.config\.|\.commitlintrc)/.test(name));
-  return isLinted && !shown.pattern?.includes("{ticket}")
+  return usesCommitlint(project) && !shown.pattern?.includes("{ticket}")
     ? { pattern: CONVENTIONAL, examples: [], signOff }
     : { ...shown, signOff };
 }
@@ -72,4 +75,19 @@ export async function commitDraft(
     if (next.ok) return next;
   }
   return first;
+}
+
+/** For a task's squash in a detached checkout. A hook that speaks of the branch is then shown one with a name like the task's. */
+export async function commitDetached(
+  project: Project,
+  checkout: string,
+  { branch }: { branch?: string },
+  draft: CommitDraft,
+  options: CommitOptions,
+): ReturnType<typeof commitDraft> {
+  const commit = () => commitDraft(project, checkout, draft, options);
+  const first = await commit();
+  return first.ok || !branch || !/branch|HEAD/i.test(first.output)
+    ? first
+    : onPassingBranch(checkout, `${branch}-landing`, commit);
 }

@@ -175,7 +175,8 @@ export class BoxedGit implements GitGuard {
   private async bringOutLargeFiles(dir: string): Promise<void> {
     const { gitDir } = this.boxes.team.project;
     if (!existsSync(join(dir, "lfs"))) return;
-    for (const name of await glob("lfs/objects/??/??/*", { cwd: dir, followSymbolicLinks: false })) {
+    const names = await glob("lfs/objects/*/*/*", { cwd: dir, followSymbolicLinks: false });
+    for (const name of names.filter((each) => /^lfs\/objects\/(\w\w)\/(\w\w)\/\1\2\w{60}$/.test(each))) {
       const [target, hash] = [join(gitDir, name), createHash("sha256")];
       const source = existsSync(target) ? undefined : streamInside(dir, join(dir, name));
       if (!source) continue;

@@ -5,7 +5,7 @@ import { Failure } from "../../engine/failure.ts";
 import { parseAddress } from "../../engine/ledger/postgres/address.ts";
 import { serversOf } from "../../engine/ledger/postgres/servers.ts";
 import { decodeRecord, EMPTY, encodeRecord, headAfter } from "../../engine/ledger/record.ts";
-import { citationsIn, ledgerTrailers } from "../../engine/system/git/trailers.ts";
+import { citationsIn, ledgerTrailer } from "../../engine/system/git/trailers.ts";
 import { RUNS } from "../support/fuzz.ts";
 import { repository } from "../support/project.ts";
 
@@ -51,7 +51,7 @@ test("a line that is hashed rightly and is no record is named as damage", () => 
 test("a trailer is found on a line of its own, whatever is around it, and nowhere else", () => {
   const [id, citation] = ["a".repeat(64), { seq: 7, hash: "b".repeat(64) }];
   const property = fc.property(text, text, fc.constantFrom("\n", "\r\n"), (before, after, newline) => {
-    const trailer = ledgerTrailers(id, citation);
+    const trailer = ledgerTrailer(id, citation);
     expect(citationsIn("c", [before, trailer, after].join(newline))).toMatchObject([{ ...citation, ledgerId: id }]);
     expect(citationsIn("c", `${before}x${trailer}`)).toEqual([]);
   });

@@ -57,13 +57,15 @@ function quickLines(session: Session, task: Task, by: string): string[] {
   ];
 }
 
-/** The engine writes the other styles by itself. */
-async function styleLines({ team, settings }: Session): Promise<string[]> {
+const LONGEST_SUMMARY = 60;
+
+/** The engine writes any other subject by itself. */
+async function styleLines({ team, settings }: Session, { title }: Task): Promise<string[]> {
   const { pattern, examples } = await commitStyleOf(team.project, settings);
-  if (pattern && !pattern.includes("{ticket}")) return [];
+  if (pattern && !pattern.includes("{ticket}") && title.length <= LONGEST_SUMMARY && !title.endsWith("…")) return [];
   const like = examples.length > 0 ? examples.map((each) => oneLine(each, 100)) : [pattern];
   return [
-    '\nAdd --subject "<subject>", in the form that this project\'s commits have:',
+    '\nAdd --subject "<subject>", of up to 72 characters, in the form that this project\'s commits have:',
     ...like.map((each) => `    ${each}`),
   ];
 }
@@ -110,7 +112,7 @@ export async function workSection(
     "\n## Finish with\n",
     needsSync && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
     `    teamwork selfcheck${which}${task.worktree ? commitFlag(task) : " --commit"} --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
-    await styleLines(session),
+    await styleLines(session, task),
     lastTest && `\nWithout --test, it runs this again: ${commandLine(lastTest.command, 500)}`,
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",

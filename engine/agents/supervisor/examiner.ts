@@ -1,6 +1,7 @@
 import { examineBase } from "../../delivery/checks/day-one.ts";
 import type { Session } from "../../project/session.ts";
 import type { BackgroundWork } from "../../system/background-work.ts";
+import { missingClasses } from "../../team/audit/gate-classes.ts";
 import { basesInPlay } from "../../team/briefs/scope.ts";
 import { dayOneOf } from "../../team/gates/day-one.ts";
 import { setupTerms } from "../../team/gates/reuse.ts";
@@ -30,7 +31,12 @@ export class Examiner {
       const mark = JSON.stringify([(await own.base.tip()).commit, list, setupTerms(own)]);
       if (stage === "asked" && this.seen.get(base) === mark) continue;
       this.seen.set(base, mark);
-      if (list.length > 0) this.notifier.say(`Before any agent starts, the gates are run on ${base}`);
+      if (list.length > 0)
+        this.notifier.say(
+          `Before any agent starts, ${base} must pass ${list.map(({ command }) => command).join("; ")}`,
+        );
+      if (list.length > 0 && missingClasses(list).includes("tests"))
+        this.notifier.say('No gate runs tests. If the project has some: teamwork gates add test --command "<command>"');
       this.background.start(`examine ${base}`, () => examineBase(own));
     }
   }

@@ -4,7 +4,7 @@ import type { Revision } from "../../system/git/revisions.ts";
 import { type EntryChange, filesOf } from "../../system/git/trees.ts";
 import { isRunnerSettings } from "../../team/bar/files.ts";
 import { hasBarPart, isPackageJson } from "../../team/bar/parts.ts";
-import { reachOf } from "../../team/bar/reach.ts";
+import { isRecipeFile, lacksRecipe, reachOf } from "../../team/bar/reach.ts";
 import { isFlaky, runsLike, STEADY_PASSES } from "../../team/checks/flaky.ts";
 import type { Asking } from "../../team/checks/reuse.ts";
 import { type Check, type CheckRun, hasPassed } from "../../team/checks/run.ts";
@@ -43,8 +43,9 @@ export async function tryAtStart(session: Session, check: Check, trial: StartTri
     startOf(session, trial.brief),
     filesOf(root, today.tree).then((files) => reachOf(check.command, files)),
   ]);
-  const compose = (withPackages: boolean): Promise<Revision> =>
+  const compose = (withPackages: boolean, withRecipes = true): Promise<Revision> =>
     swapBar(root, { code: start, bar: today }, reach, ({ path, before }: EntryChange) => {
+      if (!withRecipes && before && isRecipeFile(path)) return "leave";
       const isPackaging = isLockfile(path) || MANIFESTS.includes(basename(path));
       if (isPackaging && (withPackages || (!before && (reach.runsTests || reach.scripts.size > 0)))) return "take";
       // To a check that runs no test, a tool's settings may be the very work.
@@ -68,6 +69,11 @@ export async function tryAtStart(session: Session, check: Check, trial: StartTri
   // A check that is known to be flaky may have failed by chance.
   const isUnsteady = passing && isFlaky(runsLike(session.state, passing));
   for (let again = 1; isUnsteady && again < STEADY_PASSES && !hasPassed(run); again++) run = await runOn(plain, {});
+  // A Makefile builds the product too, so its change may be the work. A target that is only new shows none.
+  const unmade = hasPassed(run) && (await compose(false, false));
+  const asItWas = unmade && unmade.tree !== plain.tree && (await runOn(unmade));
+  if (asItWas && !hasPassed(asItWas) && !lacksRecipe(asItWas))
+    return { commit: start.commit, failed: true, run: asItWas.run };
   // On one and the same tree, a failure and then a pass show no work.
   return { commit: start.commit, failed: !hasPassed(run) && !(passing && plain.tree === today.tree), run: run.run };
 }

@@ -3,6 +3,7 @@ import { isAbsolute, join, relative, resolve } from "node:path";
 import { cannotAnswer, errorMessage, nothingToDo, refusal } from "../../failure.ts";
 import { commitDraft, commitStyleOf } from "../../project/commit-style.ts";
 import type { Session } from "../../project/session.ts";
+import { unhideEdits } from "../../system/git/changes.ts";
 import { filterFailure } from "../../system/git/filters.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { isInside } from "../../system/git/locate.ts";
@@ -12,11 +13,13 @@ import { lastSubmitted } from "../../team/review/submit.ts";
 import { roleOf } from "../../team/roster/roles.ts";
 import { decideCommitted, requireInCharge } from "../../team/tasks/claims.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
+import { isOwnWorktree } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import { setupOutput } from "../checks/setup.ts";
 import { type CommitParts, wordsAbout, workMessage } from "../landing/message.ts";
 import { requireResolved } from "./conflicts.ts";
 import { startHint } from "./names.ts";
+import { requireNoBuildOutput } from "./strays.ts";
 import { uncommittedIn, worktreeOf } from "./worktree.ts";
 
 /** Commits in the task's worktree, from any folder. With `paths`, nothing else that is staged goes in. */
@@ -41,10 +44,13 @@ export async function commitWork(
   const folder = session.caller.box ? session.caller.cwd : team.project.folder;
   const from = isInside(worktree, folder) ? folder : worktree;
   const only = paths === "all" ? undefined : paths.map((path) => insideWorktree(worktree, from, path));
+  if (isOwnWorktree(worktree, task.id)) await unhideEdits(worktree);
   await requireResolved(task.id, worktree);
+  const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
+  if (!only)
+    await requireNoBuildOutput(worktree, [...setupOutput(worktree), ...named.map((path) => relative(worktree, path))]);
   await stage(worktree, only ?? ["."]);
   // An artifact is kept with the run. Unless git has it already, it is no part of the work.
-  const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
   const added = named.length > 0 ? await stagedIn(worktree, ["--diff-filter=A"], named) : [];
   const made = only ? [] : [...setupOutput(worktree), ...added];
   if (made.length > 0) await git(worktree, ["--literal-pathspecs", "reset", "--quiet", "--", ...made]);

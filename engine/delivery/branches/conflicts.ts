@@ -19,7 +19,7 @@ export async function requireResolved(task: string, worktree: string): Promise<v
   const named = unmarked.slice(0, 20).map(shownWord).join(" ");
   throw refusal(
     "conflict",
-    `${task} has a conflict that git cannot mark, in ${some(unmarked)}: one side deleted it, or it is not text.`,
+    `${task} has a conflict that git cannot mark, in ${some(unmarked)}: one side deleted it, or git does not merge it as text.`,
     `Choose what each is to be, say so with \`git add -- ${named}\` or \`git rm\`, then run this again.`,
   );
 }

@@ -1,15 +1,15 @@
 import { lstatSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
 import { isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
 import { expandHome } from "../../system/files/home.ts";
-import { statusOf, workingRevision } from "../../system/git/changes.ts";
+import { statusOf, unhideEdits, workingRevision } from "../../system/git/changes.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { currentBranch, type Revision } from "../../system/git/revisions.ts";
 import { isInstalled } from "../../team/gates/installed.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
-import type { Task } from "../../team/tasks/task.ts";
+import { isOwnWorktree, type Task } from "../../team/tasks/task.ts";
 import { preparationOf, setupOutput } from "../checks/setup.ts";
 import { noBranch, startHint } from "./names.ts";
 
@@ -37,6 +37,8 @@ export async function workingCopyOf(team: Team, id: string | undefined): Promise
 
 /** Uncommitted work. What the set-up made is not work, even where it is not ignored; nor is an untracked artifact. */
 export async function uncommittedIn(worktree: string, artifacts: readonly string[] = []): Promise<string[]> {
+  // The user's own checkout is never removed, and may have such marks on purpose.
+  if (isOwnWorktree(worktree, basename(worktree))) await unhideEdits(worktree);
   const made = setupOutput(worktree);
   const named = artifacts.map((path) => resolve(worktree, path)).filter((path) => isInside(worktree, path));
   const excluding = named.map((path) => `:(exclude,literal)${relative(worktree, path)}`);

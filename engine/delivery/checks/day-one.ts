@@ -3,6 +3,7 @@ import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { requireFiltersWork } from "../../system/git/checkout.ts";
 import { commitWithHooks, hasCommitHooks } from "../../system/git/commit.ts";
+import { tryGit } from "../../system/git/git.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { decideGreenBase } from "../../team/gates/base.ts";
@@ -10,14 +11,24 @@ import { missingToolIn } from "../../team/gates/cures.ts";
 import { dayOneOf, decideExamined, redAtStart } from "../../team/gates/day-one.ts";
 import { oneLine } from "../../text.ts";
 import { withCleanCheckout } from "./clean-checkout.ts";
-import { runGates } from "./gates.ts";
+import { runGates, toolsOf } from "./gates.ts";
 import { filingRepair } from "./red-base.ts";
 
 /** Whatever else a hook refuses, an author may be able to mend. */
-async function requireHooksTools({ team }: Session, checkout: string): Promise<void> {
-  if (!(await hasCommitHooks(team.project, /^(pre|commit)/))) return;
-  const options = { env: runEnvironment(team, checkout), empty: true, isTrial: true };
-  const { ok, output } = await commitWithHooks(team.project, checkout, "chore: try the hooks\n", options);
+async function requireCommitsWork({ team }: Session, checkout: string, { tree }: Revision): Promise<void> {
+  const signs = (await tryGit(team.project.root, ["config", "--type=bool", "commit.gpgSign"])).stdout.trim() === "true";
+  if (!signs && !(await hasCommitHooks(team.project, /^(pre|commit)/))) return;
+  const env = runEnvironment(team, checkout);
+  const signed = signs && (await tryGit(team.project.root, ["commit-tree", "-S", "-m", "Try signing", tree], { env }));
+  if (signed && !signed.ok) {
+    const hint = "Make `git commit` work here, as by unlocking your key, or run `git config commit.gpgSign false`.";
+    throw refusal("cannot-sign", "git is set to sign commits, and cannot.", hint).with({ detail: signed.output });
+  }
+  const { ok, output } = await commitWithHooks(team.project, checkout, "chore: try the hooks\n", {
+    env,
+    empty: true,
+    isTrial: true,
+  });
   const tool = !ok && missingToolIn(output);
   if (!tool) return;
   throw refusal(
@@ -32,10 +43,10 @@ export async function redOn(session: Session, tip: Revision): Promise<CheckRun[]
   const failed = await withCleanCheckout(session, tip, async (checkout) => {
     await requireFiltersWork(checkout.path);
     const setUp = await checkout.prepare();
-    if (!setUp && session.state.landed.count === 0) await requireHooksTools(session, checkout.path);
+    if (!setUp && session.state.landed.count === 0) await requireCommitsWork(session, checkout.path, tip);
     return setUp;
   });
-  return failed ? [failed] : redAtStart(await runGates(session, tip, {}));
+  return failed ? [failed] : redAtStart(await runGates(session, tip, { tools: toolsOf(session) }));
 }
 
 /** Gates the base, and then asks the person, files the repair that they asked for, or lets the work begin. */

@@ -8,6 +8,7 @@ import type { Toolchain } from "../../team/gates/setup.ts";
 import type { Language } from "../../team/gates/tools.ts";
 import { candidateOf, candidatesFrom } from "./detect/candidates.ts";
 import { candidatesOfStep, type EcosystemAt } from "./detect/ci.ts";
+import { circleSteps } from "./detect/circleci.ts";
 import { dotnet } from "./detect/dotnet.ts";
 import { type Ecosystem, type Manifests, once, type Place, topOf, type Use, upFrom } from "./detect/ecosystem.ts";
 import { githubSteps } from "./detect/github.ts";
@@ -20,6 +21,7 @@ import { RECIPE_FILES, type RecipeTool, recipesAt } from "./detect/recipes.ts";
 import { ruby } from "./detect/ruby.ts";
 import { rust } from "./detect/rust.ts";
 import { commandsIn } from "./detect/shell.ts";
+import { travisSteps } from "./detect/travis.ts";
 
 const ECOSYSTEMS = { node, python, rust, go, maven, gradle, ruby, dotnet };
 const LANGUAGES = Object.keys(ECOSYSTEMS) as (keyof typeof ECOSYSTEMS)[];
@@ -118,7 +120,9 @@ function usesOf(
 export function detectFrom(files: Manifests, folder = ""): Toolchain {
   const top = topOf(files);
   const home = top.at(folder);
-  const steps = [...githubSteps(top), ...gitlabSteps(top)];
+  const current = [...githubSteps(top), ...gitlabSteps(top), ...circleSteps(top)];
+  // Many a project has moved on from Travis, and kept its file.
+  const steps = current.length > 0 ? current : travisSteps(top);
   const ci = steps.flatMap(({ script }) => script).join("\n");
   const ecosystemsIn = once(
     (path: string) =>

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../digest.ts";
 import type { Session } from "../../project/session.ts";
 import { withAccessTo } from "../../system/files/write.ts";
 import { type StatusEntry, statusOf } from "../../system/git/changes.ts";
@@ -9,7 +10,7 @@ import { isSteadyPass, runsUnder } from "../../team/checks/flaky.ts";
 import type { Answer, Asking } from "../../team/checks/reuse.ts";
 import { type CheckRun, failedRuns } from "../../team/checks/run.ts";
 import { type GateChoice, type GateStep, gateSteps } from "../../team/gates/reuse.ts";
-import { oneLine, some } from "../../text.ts";
+import { oneLine, short, some } from "../../text.ts";
 import { type CheckoutKind, type CleanCheckout, withCleanCheckout } from "./clean-checkout.ts";
 import { manifestsIn } from "./manifests.ts";
 import { unlessKnown } from "./turns.ts";
@@ -19,6 +20,10 @@ export interface GateOptions extends GateChoice, CheckoutKind {
   purpose?: "start" | "bar";
   task?: string;
   timeout?: number;
+}
+
+export function toolsOf({ caller }: Session): string {
+  return short(sha256(caller.env.PATH ?? ""));
 }
 
 async function planGates(session: Session, tree: string, options: GateOptions): Promise<GateStep[]> {
@@ -69,6 +74,7 @@ async function runGatesOnce(session: Session, checkout: CleanCheckout, options: 
         gate: gate.name,
         command: gate.command,
         gateKey,
+        tools: toolsOf(session),
         task,
         timeout,
         afterwards,

@@ -81,9 +81,16 @@ function matching(paths: readonly string[], globs: readonly string[]): string[] 
 }
 
 /** A manifest that cannot be read calls for nothing; its own tool will say what is wrong with it. */
-export async function toolchainIn({ project, state }: Team, { blobs, entryOf }: TreeManifests): Promise<Toolchain> {
+export function toolchainIn({ project, state }: Team, manifests: TreeManifests): Promise<Toolchain> {
+  return toolchainAt(project.root, manifests, state.origin.folder);
+}
+
+export async function toolchainAt(
+  root: string,
+  { blobs, entryOf }: TreeManifests,
+  folder?: string,
+): Promise<Toolchain> {
   if (blobs.size === 0) return NO_TOOLCHAIN;
-  const { folder } = state.origin;
   const key = JSON.stringify([folder, ...blobs]);
   if (lastToolchain?.key === key && [...lastToolchain.asked].every(([path, blob]) => entryOf(path)?.blob === blob))
     return lastToolchain.toolchain;
@@ -108,7 +115,7 @@ export async function toolchainIn({ project, state }: Team, { blobs, entryOf }: 
   };
   try {
     for (;;) {
-      const read = await readBlobs(project.root, [...missed]);
+      const read = await readBlobs(root, [...missed]);
       for (const [at, blob] of [...missed].entries()) texts.set(blob, read[at] ?? "");
       missed.clear();
       const toolchain = detectFrom(files, folder);

@@ -19,7 +19,7 @@ export const DETECTED_FROM = [
   ...["Cargo.toml", "go.mod", "go.work", "Gemfile", "pom.xml", "Makefile", "justfile", "Justfile", "Taskfile.yml"],
   ...["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
   ...["*.sln", "*.slnx", "*.csproj", "*.fsproj", "*.vbproj"],
-  ...[".gitlab-ci.yml", "workflows/*.yml", "workflows/*.yaml"],
+  ...[".gitlab-ci.yml", ".travis.yml", ".circleci/config.yml", "workflows/*.yml", "workflows/*.yaml"],
 ];
 
 /** One that a tool writes. It belongs to whatever task changes it, and is never mere output. */

@@ -167,7 +167,13 @@ export async function runAndRecord(session: Session, place: CheckPlace, given: R
   const extra = await afterwards?.(hasPassed(result));
   const { run } = await session.decide((turn) => {
     const key = request.gateKey ?? request.checkKey;
-    const flaky = (key && isFlaky([...runsUnder(turn.state, key), { ...result, ...extra }])) || undefined;
+    const flaky =
+      (key &&
+        isFlaky([
+          ...runsUnder(turn.state, key).filter(({ boxed }) => boxed === seen.boxed),
+          { ...result, ...extra },
+        ])) ||
+      undefined;
     const run = { run: nextId(turn.state.ids, "R"), ...seen, flaky, ...extra };
     const recorded: RunEvent = { type: "run.recorded", ...run };
     return {

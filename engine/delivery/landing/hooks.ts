@@ -1,5 +1,5 @@
 import { refusal } from "../../failure.ts";
-import { type CommitDraft, commitDraft, commitStyleOf } from "../../project/commit-style.ts";
+import { type CommitDraft, commitDetached, commitStyleOf } from "../../project/commit-style.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween } from "../../system/git/changes.ts";
@@ -67,7 +67,7 @@ export async function tryHooks(
     checkout.assume({ commit: from.commit, tree: submission.tree });
     await checkout.requirePrepared(task.id);
     const options = { env: runEnvironment(team, path), isTrial: true };
-    const { ok, output, subject } = await commitDraft(team.project, path, { ...draft, subjects }, options);
+    const { ok, output, subject } = await commitDetached(team.project, path, task, { ...draft, subjects }, options);
     const again = selfcheckCommand(task);
     if (!ok)
       throw refusal(

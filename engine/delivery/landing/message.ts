@@ -1,5 +1,5 @@
 import type { CommitDraft } from "../../project/commit-style.ts";
-import { ledgerTrailers, TASK_TRAILER } from "../../system/git/trailers.ts";
+import { ledgerTrailer, TASK_TRAILER } from "../../system/git/trailers.ts";
 import { briefOfTask } from "../../team/briefs/state.ts";
 import { type CommitStyle, TYPED } from "../../team/commits/style.ts";
 import { asSubject, changeTitled, subjectsFor } from "../../team/commits/subjects.ts";
@@ -99,7 +99,7 @@ export function landingMessage(task: Approved, facts: LandingFacts): CommitDraft
         `Teamwork-Author: ${task.owner}`,
         `Teamwork-Reviewer: ${wrapped(task.passes?.join(", ") ?? "none (exempt)", 60, " ")}`,
         `${TASK_TRAILER}: ${task.id}`,
-        ledgerTrailers(ledgerId, task.approval),
+        ledgerTrailer(ledgerId, task.approval),
         ...trailers.map((each) => trailer(closingNothing(each, "Refs: $2"))),
       ],
     ),

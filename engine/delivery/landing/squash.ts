@@ -1,4 +1,4 @@
-import { commitDraft } from "../../project/commit-style.ts";
+import { commitDetached } from "../../project/commit-style.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import type { Session } from "../../project/session.ts";
 import { hasCommitHooks } from "../../system/git/commit.ts";
@@ -67,11 +67,11 @@ export async function squash(
   const failedSetup = hooked ? await checkout.prepare(task.id) : undefined;
   if (failedSetup) return { failedSetup };
   const env = runEnvironment(team, path);
-  const committed = await commitDraft(team.project, path, draft, { env });
+  const committed = await commitDetached(team.project, path, task, draft, { env });
   if (!committed.ok) {
     // Hooks that take the same commit without the task's changes object to those, which their author can mend.
     await git(path, ["reset", "--hard", "--quiet"]);
-    const isAuthors = hooked && (await commitDraft(team.project, path, draft, { env, empty: true })).ok;
+    const isAuthors = hooked && (await commitDetached(team.project, path, task, draft, { env, empty: true })).ok;
     await checkout.switchTo(onto);
     const detail = committed.output;
     if (isAuthors) return { trouble: "author", reason: "A commit hook refuses its changes.", detail };

@@ -9,6 +9,7 @@ import { type Assignment, isOwnWorktree, type Submission, type Task } from "../.
 import { some } from "../../text.ts";
 import { requireNoMarkers, requireResolved } from "../branches/conflicts.ts";
 import { strayPaths } from "../branches/stray-paths.ts";
+import { requireNoNestedRepository } from "../branches/strays.ts";
 import { ignoredFilesIn, uncommittedIn, worktreeOf } from "../branches/worktree.ts";
 import { keepArtifacts } from "../checks/artifacts.ts";
 import type { Evidence } from "../checks/evidence.ts";
@@ -52,7 +53,7 @@ export async function workOf(
     }
     const from = await changeOrigin(path, base.commit, revision.commit, task.forks ?? []);
     const changed = (await changesBetween(path, from, revision.commit)).map((change) => change.path);
-    await requireNoMarkers(task.id, path, from);
+    await Promise.all([requireNoMarkers(task.id, path, from), requireNoNestedRepository(path, from, revision.commit)]);
     // Such a task starts from a commit that has them.
     if (task.merges) await requireNoMarkers(task.id, path, base.commit, task.merges.paths);
     // A conflict over a deleted file has no markers, and may be resolved just as it stands.

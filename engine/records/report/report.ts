@@ -15,6 +15,7 @@ import { reportedUpTo } from "../../team/briefs/rules.ts";
 import { basesInPlay, branchOn, briefsOn, isOn } from "../../team/briefs/scope.ts";
 import { briefOfTask } from "../../team/briefs/state.ts";
 import { decisionsOf } from "../../team/disputes/decisions.ts";
+import { dayOneOf } from "../../team/gates/day-one.ts";
 import type { LaneEnd } from "../../team/lanes/state.ts";
 import { costText, duration, endedRuns, tokensText, totalOf } from "../../team/lanes/usage.ts";
 import type { Reason } from "../../team/loop/reason.ts";
@@ -26,7 +27,7 @@ import { refusalsSince } from "../../team/sandbox/rules.ts";
 import type { EndCause } from "../../team/supervisor/ending.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { count, indent, oneLine, printable, short, some } from "../../text.ts";
+import { count, indent, oneLine, printable, short, shownWord, some } from "../../text.ts";
 import { audit } from "../audit/audit.ts";
 
 export interface Written {
@@ -75,7 +76,7 @@ async function howToRun({ team, base, state }: Session, where: string): Promise<
   return [
     `The work is on ${inline(base.name)}${where}${readme.ok ? "; README.md describes it" : ""}.`,
     ...(await planSetup(team, (await base.tip()).tree)).setup.map((step) => `Set up: ${code(step)}`),
-    ...(/"start"\s*:/.test(manifest.stdout) ? ["Start: `npm start`"] : []),
+    ...(/"start"\s*:/.test(manifest.stdout) && !state.origin.folder ? ["Start: `npm start`"] : []),
     ...state.gates.list.map(({ name, command }) => `Gate ${inline(name)}: ${code(command)}`),
   ];
 }
@@ -198,16 +199,25 @@ export function endNote(session: Session, { why, isClosed }: EndCause, reasons: 
   const lowered = [...new Set(each.flatMap((own) => loweredBars(own.turn(ENGINE))).map(loweredLine))];
   const plans = heldPlans(state).flatMap(({ plan }) => state.questions[plan?.question ?? ""] ?? []);
   const strangers = Object.values(state.questions).filter(({ quoted }) => quoted !== undefined);
+  const firsts = each.flatMap((own) => state.questions[dayOneOf(own.turn(ENGINE))?.question ?? ""] ?? []);
+  // Until it is answered, nothing else is anyone's to do.
+  const others = firsts.length === each.length ? [] : reasons;
+  const whole = [...firsts, ...plans];
   const left = [
     ...strangers.map((question) => ({ message: question.text, fix: answerCommand(question) })),
     // A plan is shown whole, and every task of it would only say that it waits.
-    ...reasons.filter(({ fix }) => !plans.some((plan) => fix === answerCommand(plan))),
+    ...others.filter(({ fix }) => !whole.some((plan) => fix === answerCommand(plan))),
   ];
   const note = page(
     "Not finished",
     `${inline(why)} All work is kept; \`teamwork run\` carries on, and counts its caps afresh.`,
+    ...firsts.flatMap((first) => [
+      "## Before the work begins",
+      printable(first.text),
+      bullets((first.options ?? []).map((option) => code(`teamwork answer ${first.id} ${shownWord(option)}`))),
+    ]),
     ...plans.flatMap((plan) => ["## The plan", printable(plan.text), code(answerCommand(plan))]),
-    ...(plans.length > 0 && left.length === 0
+    ...(whole.length > 0 && left.length === 0
       ? []
       : ["## What is left", bullets(left.map(({ message, fix }) => `${inline(message, 400)}\n  ${code(fix)}`))]),
     ...(lowered.length > 0 ? ["## What has lowered the bar so far", bullets(lowered, Infinity)] : []),

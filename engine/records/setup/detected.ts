@@ -1,7 +1,10 @@
 import { relative } from "node:path";
+import { manifestsIn, toolchainAt } from "../../delivery/checks/manifests.ts";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
+import { isWhole } from "../../system/git/checkout.ts";
 import { gitList } from "../../system/git/git.ts";
-import type { Project } from "../../system/git/locate.ts";
+import { gitDirOf, type Project } from "../../system/git/locate.ts";
+import { findRevision } from "../../system/git/revisions.ts";
 import type { Toolchain } from "../../team/gates/setup.ts";
 import { commandLine, oneLine, shellWord } from "../../text.ts";
 
@@ -24,7 +27,12 @@ export async function toolchainOf({ root, checkout }: Project, startedIn: string
     gitList(root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]),
   ]);
   const folder = packageAround(root, ignored, relative(checkout, startedIn));
-  return { ...detectToolchain(root, ignored, folder), folder: folder || undefined };
+  // A sparse checkout does not have all that says how the project is checked.
+  const head = isWhole(gitDirOf(root) ?? root) ? undefined : await findRevision(root, "HEAD");
+  const found = head
+    ? await toolchainAt(root, await manifestsIn(root, head.tree), folder)
+    : detectToolchain(root, ignored, folder);
+  return { ...found, folder: folder || undefined };
 }
 
 export function notesOn({ folder, leftOut = [] }: Detected): string[] {

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessMissing } from "../files/read.ts";
@@ -96,4 +96,14 @@ export function ignorePattern(path: string): string {
 export function pathspecsIn(checkout: string, paths: readonly string[]): string[] {
   const magic = foldsCase(checkout) ? "literal,icase" : "literal";
   return paths.map((path) => `:(${magic})${path}`);
+}
+
+/** Takes away the marks that hide a file's edits from git. One that is left out of a sparse checkout keeps its mark. */
+export async function unhideEdits(checkout: string): Promise<void> {
+  const marked = [...(await git(checkout, ["ls-files", "-z", "-v"])).matchAll(/(?<=^|\0)([a-zS]) ([^\0]+)/g)];
+  const hidden = marked.flatMap(([, mark = "", path = ""]) =>
+    /s/i.test(mark) && !existsSync(join(checkout, path)) ? [] : `${path}\0`,
+  );
+  for (const flag of hidden.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : [])
+    await git(checkout, ["update-index", flag, "-z", "--stdin"], { input: hidden.join("") });
 }

@@ -1,5 +1,6 @@
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { refusal } from "../../failure.ts";
 import { some } from "../../text.ts";
 import { removeFile } from "../files/write.ts";
@@ -16,6 +17,17 @@ export async function checkOut(checkout: string, args: readonly string[]): Promi
   const { ok, output } = await tryGit(checkout, args);
   if (!ok || filterFailure(output)) throw gitFailure(checkout, args, output);
   if (foldsCase(checkout)) await requireNoTwins(checkout);
+  if (existsSync(join(checkout, ".gitattributes"))) await settle(checkout);
+}
+
+/**
+ * A file that was committed against its attributes, as with other line endings, counts as changed for as long as it is as
+ * new as the index. It would then be committed with the work, or stop a merge.
+ */
+async function settle(checkout: string): Promise<void> {
+  if ((await tryGit(checkout, ["diff-files", "--quiet", "--ignore-submodules"])).ok) return;
+  await sleep(1020 - (Date.now() % 1000));
+  utimesSync(join(gitDirOf(checkout) ?? checkout, "index"), new Date(), new Date());
 }
 
 /** One of them would have the other's content, and be committed so. */

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Failure, refusal } from "../../failure.ts";
 import { listNames } from "../files/read.ts";
+import { packageFile } from "../package.ts";
 import { NOT_SPARSE, revisionWith } from "./changes.ts";
 import { type GitResult, git, gitGuard, tryGit } from "./git.ts";
 import type { Project } from "./locate.ts";
@@ -37,10 +38,34 @@ export async function hooksFolder(project: Project): Promise<string> {
   return configured !== "" && existsSync(folder) ? folder : "/dev/null";
 }
 
+function commitHooksIn(folder: string): string[] {
+  return listNames(folder).filter((name) => /^((pre|post)-commit|(prepare-)?commit-msg)$/.test(name));
+}
+
+export function usesCommitlint({ root }: Project): boolean {
+  return listNames(root).some((name) => /^(commitlint\.config\.|\.commitlintrc)/.test(name));
+}
+
+async function commitHooksFolder(project: Project): Promise<string> {
+  const own = await hooksFolder(project);
+  return commitHooksIn(own).length === 0 && usesCommitlint(project) ? packageFile("templates", "git-hooks") : own;
+}
+
 export async function hasCommitHooks(project: Project, only = /./): Promise<boolean> {
-  return listNames(await hooksFolder(project)).some(
-    (name) => /^((pre|post)-commit|(prepare-)?commit-msg)$/.test(name) && only.test(name),
-  );
+  return commitHooksIn(await commitHooksFolder(project)).some((name) => only.test(name));
+}
+
+/** For a detached checkout, whose hooks may refuse a commit that is on no branch. It is left detached, at whatever was committed. */
+export async function onPassingBranch<T>(checkout: string, branch: string, commit: () => Promise<T>): Promise<T> {
+  const ref = `refs/heads/${branch}`;
+  await git(checkout, ["update-ref", ref, "HEAD"]);
+  await git(checkout, ["symbolic-ref", "HEAD", ref]);
+  try {
+    return await commit();
+  } finally {
+    await git(checkout, ["update-ref", "--no-deref", "HEAD", ref]);
+    await git(checkout, ["update-ref", "-d", ref]);
+  }
 }
 
 export interface CommitOptions {
@@ -73,7 +98,7 @@ async function commitGuarded(
   options: CommitOptions,
 ): Promise<GitResult> {
   const { paths, env } = options;
-  const [guard, hooks] = [gitGuard(), await hooksFolder(project)];
+  const [guard, hooks] = [gitGuard(), await commitHooksFolder(project)];
   if (!guard?.tryHooks || (await guard.isBoxed(checkout)))
     return tryGit(checkout, commitArgs(options), { input: message, env, hooks });
   if (!(await hasCommitHooks(project))) return tryGit(checkout, commitArgs(options), { input: message, env });

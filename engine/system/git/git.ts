@@ -59,6 +59,9 @@ export const REPOSITORY_VARIABLES =
 /** Without optional locks, `git status` leaves the user's index file alone. Some of git's messages are read, in English. */
 const ALWAYS = { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LANGUAGE: "en" };
 
+/** Either would have git take a file for unchanged without looking. */
+const TRUSTING_NOTHING = ["-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false"];
+
 let inherited: NodeJS.ProcessEnv | undefined;
 
 export function withGitVariables(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -78,7 +81,7 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
 /** Starts git without asking the guard. Only the guard may call it from outside this file. */
 export function spawnGit(cwd: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { box, hooks = "/dev/null" } = options;
-  const [program = "", ...words] = [...(box?.words ?? []), "git", "-C", cwd, "-c", "core.fsmonitor=false"];
+  const [program = "", ...words] = [...(box?.words ?? []), "git", "-C", cwd, ...TRUSTING_NOTHING];
   return new Promise((resolve, reject) => {
     const child = spawn(program, [...words, "-c", `core.hooksPath=${hooks}`, ...args], {
       env: { ...(box?.env ?? options.env ?? withGitVariables({})), ...ALWAYS },

@@ -10,16 +10,16 @@ export interface Cited extends Citation {
   task?: string;
 }
 
-/** Each line is within 80 columns, which is as little as any linter of commits allows by default. */
-export function ledgerTrailers(ledgerId: string, { seq, hash }: Citation): string {
-  return `${LEDGER_TRAILER}: record ${seq}\nTeamwork-Team: ${ledgerId}\nTeamwork-Hash: ${hash}`;
+/** It is folded, as git allows, to keep within 72 columns. */
+export function ledgerTrailer(ledgerId: string, { seq, hash }: Citation): string {
+  return `${LEDGER_TRAILER}: record ${seq}\n team ${ledgerId}\n hash ${hash}`;
 }
 
 const HASH = "([\\da-f]{64})";
 
 /** Format 1 has it all on one line. */
 const CITATION = new RegExp(
-  `^[ \\t]*(?:${TASK_TRAILER}: (\\S+)\\s+)?${LEDGER_TRAILER}: (?:record (\\d+)\\s+Teamwork-Team: ${HASH}\\s+Teamwork-Hash: ${HASH}|${HASH} (\\d+) sha256:${HASH})[ \\t]*$`,
+  `^[ \\t]*(?:${TASK_TRAILER}: (\\S+)\\s+)?${LEDGER_TRAILER}: (?:record (\\d+)\\s+team ${HASH}\\s+hash ${HASH}|${HASH} (\\d+) sha256:${HASH})[ \\t]*$`,
   "gm",
 );
 

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import type { CheckRun } from "../checks/run.ts";
 import { isTestFile } from "./files.ts";
 import { isPackageJson, scriptsIn } from "./parts.ts";
 
@@ -30,6 +31,19 @@ const RECIPES: Record<string, RegExp> = {
   task: /(^|\/)Taskfile\.ya?ml$/,
   rake: /(^|\/)Rakefile$/,
 };
+
+export function isRecipeFile(path: string): boolean {
+  return Object.values(RECIPES).some((name) => name.test(path));
+}
+
+/** It failed for want of a target, or before it had counted a test. */
+export function lacksRecipe({ tail = "", flaw }: CheckRun): boolean {
+  return (
+    flaw === "no-tests" ||
+    /No rule to make target|does not (contain recipe|exist)|Don't know how to build task/.test(tail)
+  );
+}
+
 const SEPARATOR = /^(&&|\|\||[|;&\n(])$/;
 
 const PRODUCT_FOLDER = /(^|\/)(src|lib|bin|app|cmd|dist)\//;

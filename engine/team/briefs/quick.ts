@@ -1,5 +1,6 @@
 import { type Failure, refusal } from "../../failure.ts";
 import { commandLine, oneLine, short } from "../../text.ts";
+import { shortened } from "../commits/text.ts";
 import type { AtStart, Criterion } from "../criteria/state.ts";
 import type { TeamEvent } from "../events.ts";
 import type { Ids } from "../ids.ts";
@@ -15,10 +16,7 @@ const MOST_TITLE = 80;
 
 export function quickTask(task: string, text: string, on: Pick<Task, "brief" | "base">): TeamEvent {
   const sentence = oneLine(text.trim().split(/\n|(?<=\w\w[.!?]) +(?=[A-Z])/, 1)[0] ?? "").replace(/\.$/, "");
-  const title =
-    sentence.length > MOST_TITLE
-      ? oneLine(sentence.slice(0, MOST_TITLE + 1).replace(/ \S*$/, ""), MOST_TITLE)
-      : sentence;
+  const title = shortened(sentence, MOST_TITLE);
   return { type: "task.added", task, role: "developer", title, body: text, priority: "P2", deps: [], ...on };
 }
 

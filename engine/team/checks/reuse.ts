@@ -17,14 +17,18 @@ export interface Asking {
   isolated?: boolean;
   /** Takes only a run in a box. One outside had the user's files and variables to lean on. */
   boxed?: boolean;
+  /** Takes only a run with these, since a pass says nothing of whether its tools are on another PATH. */
+  tools?: string;
 }
 
 export function earlierAnswer(state: TeamState, key: string, asking: Asking): Answer | undefined {
-  const { since = Infinity, fresh, isolated, boxed } = asking;
+  const { since = Infinity, fresh, isolated, boxed, tools } = asking;
   const all = state
     .past(Subject.runs(key))
     .flatMap(({ seq, event }) => (event.type === "run.recorded" ? { seq, run: event } : []));
-  const last = all.findLast(({ run }) => (run.isolated || !isolated) && (run.boxed || !boxed));
+  const last = all.findLast(
+    ({ run }) => (run.isolated || !isolated) && (run.boxed || !boxed) && (!tools || run.tools === tools),
+  );
   if (!last) return undefined;
   const stands = hasPassed(last.run)
     ? isSteadyPass(all.map(({ run }) => run)) && (!fresh || last.seq > since)

@@ -73,6 +73,8 @@ export interface CheckRun extends Attachments {
   /** Its checkout was set up from nothing for this tree, and no other run could have answered for it. */
   isolated?: boolean;
   boxed?: boolean;
+  /** For a gate: names the PATH that it found its tools on. */
+  tools?: string;
   /** It opened a port on the machine's own network. */
   listened?: boolean;
   /** The gate left files behind, which a later gate may need. */

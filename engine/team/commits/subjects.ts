@@ -86,7 +86,7 @@ function written(pattern: string, change: Change, style: CommitStyle): string | 
   );
   if ([...form.matchAll(PLACEHOLDER)].some(([, name = ""]) => !values[name])) return undefined;
   const subject = form.replace(PLACEHOLDER, (_, name: string) => values[name] ?? "");
-  return shortened(inert(oneLine(subject)), isTyped ? MOST_COLUMNS : USUAL_COLUMNS);
+  return shortened(inert(oneLine(subject)), USUAL_COLUMNS);
 }
 
 export function asSubject(text: string): string {

@@ -14,10 +14,14 @@ function startOf(text: string, most: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(most)).read);
 }
 
-/** Cut at a space where there is one. */
+const LATER_CLAUSES = /^(.{20,}?)(?:[,;] | (?:so that|because|which|instead of|rather than) )/;
+
+/** Cut before a clause if it can be, and else at a space. */
 export function shortened(text: string, columns: number): string {
   if (text.length <= columns && startOf(text, MOST_COLUMNS) === text) return text;
   const start = startOf(text.slice(0, columns - 1).replace(/\p{Cs}$/u, ""), MOST_COLUMNS - 3);
+  const whole = LATER_CLAUSES.exec(start)?.[1]?.replace(/,$/, "");
+  if (whole && whole.split(" ").length > 3 && whole.split("(").length === whole.split(")").length) return whole;
   return `${start.replace(/(?<=.{30}) \S*$/, "")}…`;
 }
 

@@ -55,7 +55,9 @@ export function neededBy(check: Candidate, given: Need | undefined, isOwn: boole
   const { name = "", acts } = check;
   const kind = kindOf(check);
   const drivesBrowser =
-    /e2e|browser/.test(name) || acts.some((act) => act.does === "check" && /playwright|cypress|karma/.test(act.tool));
+    /browser/.test(name) ||
+    (/e2e/.test(name) && acts.some(({ does }) => does === "unknown")) ||
+    acts.some((act) => act.does === "check" && /playwright|cypress|karma/.test(act.tool));
   if (acts.some((act) => act.does === "harm" && act.startsService)) return "a service";
   // A project's one way to test is its gate, whatever that drives.
   if (given === undefined) return drivesBrowser && name !== "test" ? "a browser" : undefined;

@@ -34,5 +34,8 @@ export function cureOf(run: CheckRun): string {
     return `Raise RunTimeoutMinutes in Settings.json. If it waits for input or watches files, change it: ${change}.`;
   if (tail.includes("--allow "))
     return "Its sandbox refused it something, which Sandbox.Domains or Sandbox.Ports in Settings.json allows.";
-  return `\`teamwork trace ${run.run}\` has its output. Commit a fix, or correct the command: ${change}.`;
+  const apart = boxed
+    ? " If it passes for you, it may need what a sandbox lacks: see Sandbox.Read and PassEnv in Settings.json."
+    : "";
+  return `\`teamwork trace ${run.run}\` has its output. Commit a fix, or correct the command: ${change}.${apart}`;
 }

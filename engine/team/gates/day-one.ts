@@ -54,7 +54,7 @@ export function redAtStart<T extends CheckRun>(runs: readonly T[]): T[] {
 
 export function redText(run: CheckRun): string {
   const { gate, command, tail = "" } = run;
-  const [cause = lastLines(tail, 1, 200)] = causesIn(tail, 1);
+  const [cause = lastLines(tail, 1, 200)] = run.flaw === "changed-files" ? tail.split(". Commit ") : causesIn(tail, 1);
   return `${gate ? `The gate ${gate}` : "The set-up"} (${commandLine(command, 100)}) ${outcomeOf(run)}${cause && `: ${oneLine(cause, 200)}`}`;
 }
 
@@ -74,6 +74,7 @@ export function decideExamined(turn: Turn, red: readonly CheckRun[]): TeamEvent[
     `${turn.base} fails ${some(names)} before any work has begun. Should the team repair that${mayGoWithout ? ", or set it aside, which the report will say" : ""}?`,
     red.map((run) => `- ${redText(run)}\n${indent(cureOf(run))}`),
     names.length > 1 && `To set only some aside and have the rest repaired, answer "${SET_ASIDE} ${names[0]}".`,
+    `If mending this is what you asked for, answer "${LEAVE}".`,
     "If you mend it yourself, `teamwork run` checks again, and needs no answer.",
   );
   const { id, events } = putQuestion(turn, { text, options: [REPAIR, ...(mayGoWithout ? [SET_ASIDE] : []), LEAVE] });

@@ -46,9 +46,11 @@ test("a missing tool is named by `run` and by `doctor`, and installing it needs 
   expect((await project.supervise(4, "Build a shop")).report).toContain(cure);
 
   project.write(join(project.folder, "bin/checker"), '#!/bin/sh\ntest -e "$1"\n', { mode: 0o755 });
+  const { PATH } = project.env;
   project.env.PATH += `:${project.folder}/bin`;
   expect((await project.supervise(0)).report).toMatch(/first\n\nNothing\./);
   await project.ok("doctor");
+  await project.exits(1, "doctor", { env: { PATH } });
 });
 
 test("a set-up that fails starts no agent, and cannot be set aside", async () => {
@@ -59,10 +61,16 @@ test("a set-up that fails starts no agent, and cannot be set aside", async () =>
   expect(project.runs()).toEqual([]);
 });
 
-test("a commit hook whose tool is missing starts no agent", async () => {
+test("a commit hook whose tool is missing, or a key that cannot sign, starts no agent", async () => {
   const project = await scripted();
   project.write(".git/hooks/pre-commit", "#!/bin/sh\nno-such-linter\n", { mode: 0o755 });
   expect((await project.supervise(1, "Build a shop")).error.message).toContain("needs no-such-linter");
+  for (const [key, value] of [
+    ["commit.gpgSign", "true"],
+    ["gpg.program", "false"],
+  ])
+    project.git("config", key, value);
+  expect((await project.supervise(1)).error.code).toBe("cannot-sign");
   expect(project.runs()).toEqual([]);
 });
 

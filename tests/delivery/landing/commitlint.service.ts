@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { inBoxes } from "../../sandbox/boxed.ts";
 import { REPOSITORY, team } from "../../support/project.ts";
 
-const TOOLS = join(REPOSITORY, "tests/tools/node_modules");
+const TOOLS = join(REPOSITORY, "tests/support/tools/node_modules");
 
 test("work lands from a sandbox under Husky and commitlint's standard rules", async () => {
   const config = { extends: [join(TOOLS, "@commitlint/config-conventional/lib/index.js")] };

@@ -67,3 +67,20 @@ test("a sign-off is kept from the author's commits, and added only where the use
   await project.ok("ledger", "export", "--commit");
   expect(landed("%B")).toBe(`[docs] Export the team's records\n\n${signed}`);
 });
+
+test("hooks that want a branch, and lines of 72 columns, are content", async () => {
+  const { project, task, submit } = await hooked("commit-msg", `git symbolic-ref HEAD && ! grep '.\\{73\\}' "$1"`);
+  await project.ok(...submit());
+  await project.pass(task);
+  expect(project.git("branch", "--format=%(refname:short)")).toBe("main");
+});
+
+test("the project's commitlint is asked though no hook is in force", async () => {
+  const project = await team({
+    files: { ".commitlintrc.json": "{}", ".gitignore": "node_modules\n", lint: '#!/bin/sh\n! grep -i work "$2"\n' },
+  });
+  project.configure({ Worktree: { Setup: "mkdir -p node_modules/.bin && install lint node_modules/.bin/commitlint" } });
+  const task = await project.begin();
+  project.commit({ "a.txt": "" }, { cwd: task.worktree });
+  expect((await project.selfcheck(task, { exit: 1 })).error.code).toBe("commit-refused");
+});

@@ -26,7 +26,7 @@ test("on trunk with no remote, in a folder with spaces and accents, the user's c
   const { task: landed } = await project.pass(first);
   expect(landed).toMatchObject({ status: "done", mergeCommit: project.git("rev-parse", "trunk") });
   expect(project.git("log", "-1", "--format=%(trailers)")).toMatch(
-    /Teamwork-Ledger: record \d+\nTeamwork-Team: [\da-f]{64}\nTeamwork-Hash: [\da-f]{64}/,
+    /Teamwork-Ledger: record \d+\n team [\da-f]{64}\n hash [\da-f]{64}/,
   );
   expect(project.read("né w.txt")).toBe("new\n");
   expect(users()).toEqual(before);

@@ -51,7 +51,7 @@ test("a landing keeps what its author's commits end with, each once", () => {
     "feat: a\n\nWhy: it is prose here.\nAnd goes on.\n\nTask: T-0001\nChange-Id: I1\nSigned-off-by: A <a@example.invalid>\nRefs: one,\n  two",
     `feat: b\n\nBREAKING CHANGE: the flag\nis gone.\nCloses #3\nChange-Id: I2\nTeamwork-Ledger: ${ID} 1 sha256:${FORGED}\nSigned-off-by: A <a@example.invalid>`,
   ];
-  expect(landing({ title: "Work" }, { messages }).text.replace(/^Teamwork-.*\n/gm, "")).toBe(
+  expect(landing({ title: "Work" }, { messages }).text.replace(/^Teamwork-.*\n( .*\n)*/gm, "")).toBe(
     "feat: work\n\nBREAKING CHANGE: the flag is gone.\nCloses #3\n\nChange-Id: I1\nRefs: one, two\nSigned-off-by: A <a@example.invalid>",
   );
 });
@@ -79,7 +79,7 @@ test("no title, note or trailer can cite an approval, name an author or make a l
       { note, history, messages: [`a\n\nRefs: ${note}`, `a\n\n${note}`] },
     );
     expect(citationsIn("", text)).toMatchObject([{ task: "T-0001", hash: HASH }]);
-    expect(text.match(/^\s*Teamwork-\w+ ?:/gim)).toHaveLength(6);
+    expect(text.match(/^\s*Teamwork-\w+ ?:/gim)).toHaveLength(4);
     const parts = { deliverable: `A ${title}`, why: note, goal: note };
     const { subjects, rest } = workMessage({ id: "T-0001", title }, parts, { style: styleShownBy(history), paths: [] });
     const work = [...subjects, rest].join("\n");

@@ -41,14 +41,16 @@ test("in an unlocked git-crypt repository, checkouts are decrypted and what land
   expect(project.git("cat-file", "blob", "main:api/a.txt")).toMatch(/^\0GITCRYPT/);
 });
 
-test("Git LFS off the PATH is named before any agent starts", async () => {
+test("large files land from a sandbox, and Git LFS off the PATH is named before any agent starts", async () => {
   const project = repository();
   project.git("lfs", "install");
   project.commit({ ".gitattributes": "api/** filter=lfs diff=lfs merge=lfs -text\n", ...FILES });
   await expectWholeLanding(project, "grep -x a api/a.txt");
+  await expectBoxedLanding(project, "grep -x a api/a.txt");
+  const started = project.events("lane.started");
   withPrograms(project, { "git-lfs": null });
   const { error } = await project.exits(2, "run", "More", "--lane-command", "true");
-  expect([error.hint, project.events("lane.started")]).toEqual([expect.stringContaining("Install Git LFS"), []]);
+  expect([error.hint, project.events("lane.started")]).toEqual([expect.stringContaining("Install Git LFS"), started]);
 });
 
 test("folders that cannot be written or read jam nothing", async () => {

@@ -173,3 +173,64 @@ test("no conflict is submitted unresolved, whether git marks it or not, and howe
   project.write(join(cwd, ".gitattributes"), "notes.md conflict-marker-size=32\n");
   await project.ok(...submit, { cwd });
 });
+
+test("an edit that git is told to overlook lands, and a repository within the worktree or a built program does not", async () => {
+  const project = await team({ files: FILES });
+  project.git("config", "core.ignoreStat", "true");
+  const task = await project.begin();
+  const cwd = task.worktree;
+  project.git("update-index", "--assume-unchanged", "src/a.txt", { cwd });
+  project.git("update-index", "--skip-worktree", "api/a.txt", { cwd });
+  for (const path of Object.keys(FILES)) project.write(join(cwd, path), "edited\n");
+  project.git("init", "-q", "lib", { cwd });
+  project.commit({ "w.txt": "work\n" }, { cwd: join(cwd, "lib") });
+  project.write(join(cwd, "a.out"), "\x7fELF\0");
+  const submit = ["selfcheck", "--commit", "--note", "Done.", "--test", "grep edited src/a.txt"];
+  expect((await project.refused(...submit, { cwd })).code).toBe("build-output");
+  rmSync(join(cwd, "a.out"));
+  expect((await project.refused(...submit, { cwd })).code).toBe("nested-repository");
+
+  project.git("rm", "-q", "--cached", "lib", { cwd });
+  rmSync(join(cwd, "lib/.git"), { recursive: true });
+  await project.ok(...submit, { cwd });
+  await project.pass(task);
+  expect(project.git("show", "--name-only", "--format=")).toBe("api/a.txt\nlib/w.txt\nsrc/a.txt");
+});
+
+test("a file that was committed against its attributes is no part of any task", async () => {
+  const project = await team({ files: { "dos.txt": "a\r\n" } });
+  project.commit({ ".gitattributes": "*.txt text\n" });
+  const task = await project.begin();
+  project.write(join(task.worktree, "b.md"), "b\n");
+  await project.ok("selfcheck", "--commit", "--note", "Done.", "--test", "ls b.md", { cwd: task.worktree });
+  await project.pass(task);
+  expect(project.git("show", "--name-only", "--format=")).toBe("b.md");
+});
+
+test.each(["-diff", "filter=shifted"])(
+  "a conflict in a file with the attribute %s is not committed",
+  async (attribute) => {
+    const project = await team();
+    for (const way of ["clean", "smudge"]) project.git("config", `filter.shifted.${way}`, "tr a-z n-za-m");
+    project.commit({ ".gitattributes": `a.txt ${attribute}\n`, "a.txt": "one\n" });
+    const { worktree: cwd } = await project.begin();
+    project.commit({ "a.txt": "mine\n" }, { cwd });
+    project.commit({ "a.txt": "theirs\n" });
+    await project.refused("branch", "sync", { cwd });
+    project.git("add", "-A", { cwd });
+    expect((await project.refused("commit", "--all", { cwd })).message).toContain("markers in a.txt");
+  },
+);
+
+test("a sparse checkout gets the gates of all the project", async () => {
+  const project = repository({
+    files: {
+      ...FILES,
+      "api/package.json": '{"scripts":{"lint":"eslint ."}}',
+      ".gitlab-ci.yml": "lint:\n  script: [cd api, npm run lint]\n",
+    },
+  });
+  LAYOUTS["a sparse checkout"](project);
+  await project.ok("init");
+  expect((await project.ok("gates", "list")).gates).toMatchObject([{ command: "cd api && npm run lint" }]);
+});

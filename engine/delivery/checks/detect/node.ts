@@ -89,14 +89,20 @@ const WHOLE: Record<Kind, string[]> = {
 };
 
 /** The scripts to offer for one kind: the first that stands for all of it, or else each that is named as a part. */
-function scriptsFor(kind: Kind, names: readonly string[], isSound: (script: string) => boolean): string[] {
+function scriptsFor(
+  kind: Kind,
+  names: readonly string[],
+  isSound: (script: string, isKnownTest?: boolean) => boolean,
+): string[] {
   const whole = WHOLE[kind].filter((name) => names.includes(name));
   const isPart = (name: string): boolean =>
     kindNamed(name) === kind &&
     /^(check|lint|format|fmt|prettier|types?|typecheck|test(?=:types?$))([:-]|$)/.test(name) &&
     !/staged|commit/.test(name);
-  const parts = /build|test/.test(kind) ? [] : names.filter(isPart).filter(isSound);
-  const sound = whole.find(isSound);
+  if (kind === "test" && whole.length === 0)
+    return names.filter((name) => /^test[:-](?!.*(browser|cov|debug))/.test(name) && isSound(name, true));
+  const parts = /build|test/.test(kind) ? [] : names.filter((name) => isPart(name) && isSound(name));
+  const sound = whole.find((name) => isSound(name));
   if (sound) return [sound, ...parts.filter((name) => name === "check" || /^check:/.test(name))];
   return [...whole.slice(0, 1), ...parts];
 }
@@ -114,7 +120,11 @@ export function node(place: Place): Ecosystem | undefined {
     names: readonly string[],
     commandFor: (script: string) => string,
   ): Offer[] => {
-    const isSound = (name: string): boolean => kindOf({ name, acts: actsOf(from, commandFor(name)) }) !== undefined;
+    const isSound = (name: string, isKnownTest = false): boolean => {
+      const acts = actsOf(from, commandFor(name));
+      const isPlain = acts.every((act) => act.does === "check" && !/playwright|cypress|karma/.test(act.tool));
+      return kindOf({ name, acts }) !== undefined && (isPlain || !isKnownTest);
+    };
     return scriptsFor(kind, names, isSound).map((name) => ({ command: commandFor(name), folder: from.folder }));
   };
   const offersOf = (kind: Kind): Offer[] => {

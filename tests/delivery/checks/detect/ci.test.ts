@@ -109,3 +109,23 @@ test("CI files of any shape never stop detection", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+test("CircleCI's and Travis's checks count, and so do tests by any name where there is no `test`", () => {
+  const own = scripts({
+    "test:e2e": "vitest run",
+    "test:ui": "playwright test",
+    style: "eslint .",
+    ship: "npm publish",
+  });
+  expect(detect(own).commands).toEqual(["npm run test:e2e"]);
+  const jobs = {
+    check: { steps: ["checkout", { run: "npm run style" }] },
+    late: { steps: [{ run: { command: "tsc" } }] },
+  };
+  const workflows = { version: 2, all: { jobs: ["check", { late: { filters: { branches: { only: "main" } } } }] } };
+  for (const ci of [
+    { ".circleci/config.yml": { jobs, workflows } },
+    { ".travis.yml": { script: ["npm run style", "npm run ship"] } },
+  ])
+    expect(detect({ ...own, ...ci }).commands).toEqual(["npm run style", "npm run test:e2e"]);
+});
