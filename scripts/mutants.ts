@@ -19,7 +19,7 @@ const MUTANTS: Mutant[] = [
     file: "engine/system/git/checkout.ts",
     from: / \|\| filterFailure\(output\)/g,
     to: "",
-    test: ["tests/system/git/layouts.test.ts", "required: false"],
+    test: ["tests/system/git/filters.test.ts", "required: false"],
   },
   {
     without: "the look at what a gate changed",

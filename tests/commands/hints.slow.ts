@@ -31,7 +31,7 @@ const FILES = {
   "shop.txt": "shop\n",
   "tests/shop.test.sh": "grep -q shop shop.txt\n",
   "tests/name.test.sh": "test -s shop.txt\n",
-  "package.json": JSON.stringify({ scripts: { check: "sh tests/shop.test.sh" } }),
+  "package.json": JSON.stringify({ scripts: { shop: "sh tests/shop.test.sh" } }),
 };
 
 test("a team gets through its setbacks to STOP on nothing but what was printed", async () => {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { team } from "../../support/project.ts";
@@ -94,17 +93,14 @@ test("a quick brief's check is its criterion beside one that holds throughout", 
   expect((await project.ok(...pass("test -s bye.txt"))).notes.at(-1)).toMatch(/^STOP/);
 });
 
-test.runIf(existsSync("/usr/bin/make"))(
-  "a change to a Makefile's recipe can be proved by make, and a new target alone cannot",
-  async () => {
-    const project = await team({
-      agents: "ceo,developer,reviewer",
-      files: { Makefile: "build:\n\ttouch out\nclean:\n\ttrue\n" },
-    });
-    const { task } = await project.ok("brief", "add", "--quick", "Clean up the build");
-    project.write(join(task.worktree, "Makefile"), "build:\n\ttouch out\nclean:\n\trm out\nnew:\n\ttest -e Makefile\n");
-    const submit = (check) => ["selfcheck", "--commit", "--note", "Done.", "--test", check, { cwd: task.worktree }];
-    expect((await project.refused(...submit("make new"))).code).toBe("passed-before");
-    await project.ok(...submit("make build clean && test ! -e out"));
-  },
-);
+test("a change to a Makefile's recipe can be proved by make, and a new target alone cannot", async () => {
+  const project = await team({
+    agents: "ceo,developer,reviewer",
+    files: { Makefile: "build:\n\ttouch out\nclean:\n\ttrue\n" },
+  });
+  const { task } = await project.ok("brief", "add", "--quick", "Clean up the build");
+  project.write(join(task.worktree, "Makefile"), "build:\n\ttouch out\nclean:\n\trm out\nnew:\n\ttest -e Makefile\n");
+  const submit = (check) => ["selfcheck", "--commit", "--note", "Done.", "--test", check, { cwd: task.worktree }];
+  expect((await project.refused(...submit("make new"))).code).toBe("passed-before");
+  await project.ok(...submit("make build clean && test ! -e out"));
+});
