@@ -171,7 +171,7 @@ const MUTANTS: Mutant[] = [
   {
     without: "the CEO's say over a criterion",
     file: "engine/team/bar/compare.ts",
-    from: /trial\.check\.startsWith\("AC-"\)/g,
+    from: /trial\.isCeos(?= \?)/g,
     to: "false",
     test: ["tests/delivery/bar/bar.test.ts", "only the CEO accepts"],
   },

@@ -152,9 +152,9 @@ test.each([
     files: { "yarn.lock": "1\n", "sources.txt": "one two\n", ".gitignore": "vendor\nnode_modules\nout\n" },
   });
   const build = change["sources.txt"] ? " && mkdir -p out && (cd out && xargs touch) < sources.txt" : "";
-  project.configure({
-    Worktree: { Setup: `mkdir -p vendor node_modules && touch node_modules/a && cp yarn.lock vendor${build}` },
-  });
+  const Setup = `mkdir -p vendor node_modules && touch node_modules/a && cp yarn.lock vendor${build}`;
+  // Without a rebuild, such a set-up is run again for every tree, and nothing is reused.
+  project.configure({ Worktree: { Setup, Rebuild: build ? "" : "true" } });
   const asFresh =
     "cmp yarn.lock vendor/yarn.lock && test ! -e vendor/extra -a ! -e node_modules/.cache && { test ! -e out/two || grep two sources.txt; }";
   await project.ok("gates", "add", "test", "--command", `${asFresh} && ${spoil}`);
