@@ -7,13 +7,21 @@ import type { Turn } from "../team/turn.ts";
 import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
+import { storedAccess } from "./parts/access.ts";
+
+interface Given {
+  id: string;
+  text: string;
+  correct?: boolean;
+}
 
 /** Records the answer, and moves on the workflow run that waited for it. */
-async function answerAndResume(session: Session, named: string, text: string, inPerson: boolean) {
+async function answerAndResume(session: Session, { id: named, text, correct }: Given, inPerson: boolean) {
   const { questionOfRun, requireUsable, runAsking } = await import("../team/workflows/control.ts");
-  const id = /^([QD]-\d{4,9}|AC-.+|B-\d+)$/.test(named) ? named : questionOfRun(session.state, named);
+  const isOwnId = /^([QD]-\d{4,9}|T-\d{4,9}(\.\d+)?|AC-.+|B-\d+)$/.test(named);
+  const id = named.includes(":") ? storedAccess(named) : isOwnId ? named : questionOfRun(session.state, named);
   const rule = (turn: Turn): Answered => {
-    const answered = decideAnswer(turn, id, text);
+    const answered = decideAnswer(turn, id, text, correct);
     requireUsable(turn.state, answered.answer, text);
     return answered;
   };
@@ -33,21 +41,22 @@ const answer = bareCommand({
   name: "answer",
   summary: "Record the person's answer; the CEO may relay one, and no other lane may give one",
   access: { effect: "changes", who: "person", from: "mcp" },
-  onBoard: ["id", "text"],
+  onBoard: ["id", "text", "correct"],
   args: ["id", "text"],
   input: () => ({
     id: f.about(
-      z.string().check(z.regex(/^[A-Za-z\d][\w.-]{0,63}$/, "expected an id such as Q-0001, AC-1 or W-0001")),
-      "a question, a manual criterion, a brief as B-1, or a workflow run that waits for an answer",
+      z
+        .string()
+        .check(z.regex(/^([A-Za-z\d][\w.-]{0,63}|[a-z]+:.{1,1000})$/, "expected an id such as Q-0001, AC-1 or W-0001")),
+      "a question, a manual criterion, a brief as B-1, a workflow run, a task that waits for approval or was handed back, or what a sandbox refused, such as domain:example.com",
     ),
     text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
+    correct: f.flag("replace an answer that was given already; those who acted on it are told"),
   }),
   runBare(input, caller): ReturnType<typeof answerAndResume> {
     const isAgent = Boolean(caller.env.TEAMWORK_AGENT) || caller.place === "mcp";
     const { by, inPerson } = whoAnswers(caller.by, isAgent, isUnderHost(caller.env));
-    return withSession(answer, input, { ...caller, by }, (session) =>
-      answerAndResume(session, input.id, input.text, inPerson),
-    );
+    return withSession(answer, input, { ...caller, by }, (session) => answerAndResume(session, input, inPerson));
   },
   text: ({ answer: { id, text, relayed, passed }, run }) =>
     lines(

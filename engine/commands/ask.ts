@@ -1,13 +1,13 @@
 import { isLane } from "../project/supervision.ts";
 import { moreRows } from "../project/text/tasks.ts";
-import { hideHome } from "../system/files/home.ts";
 import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
 import { decideAsk, decideWithdraw, findQuestion } from "../team/person/questions.ts";
-import { ACCESS_FORMS, parseAccess } from "../team/sandbox/access.ts";
+import { ACCESS_FORMS } from "../team/sandbox/access.ts";
 import { decideAskAccess } from "../team/sandbox/rules.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
 import { indent, lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { storedAccess } from "./parts/access.ts";
 
 command({
   name: "ask",
@@ -23,7 +23,7 @@ command({
     allow: f.optional(f.list(f.title(""), `any lane: what sandboxes should be given, as ${ACCESS_FORMS}`)),
   }),
   async run({ text, option: options, recommend, task, allow }, session) {
-    const wanted = allow?.map((each) => hideHome(parseAccess(each).replace(/^read:~(?=\/)/, "read:<home>")));
+    const wanted = allow?.map(storedAccess);
     const { id } = await session.decide((turn) => {
       if (!wanted?.length) return decideAsk(turn, { text, options, recommend, task });
       const waiting = turn.state.lanes.running[turn.by]?.task ?? (task && findOpenTask(turn.state, task).id);
@@ -59,9 +59,10 @@ command({
   summary: "Show all that waits for the person's answer",
   access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({ limit: f.limit() }),
-  run({ limit }, { state, caller }) {
+  run({ limit }, session) {
+    const { caller } = session;
     const isAgent = isLane(caller.env) || Boolean(caller.env.TEAMWORK_AGENT);
-    const questions = openQuestions(state).map((each) => (isAgent ? { ...each, quoted: undefined } : each));
+    const questions = openQuestions(session).map((each) => (isAgent ? { ...each, quoted: undefined } : each));
     return { questions: f.paged(questions, limit), total: questions.length };
   },
   text: ({ questions, total }) =>

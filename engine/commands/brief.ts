@@ -58,6 +58,7 @@ function ending(verb: "close" | "drop", summary: string): void {
     name: `brief ${verb}`,
     summary,
     access: { effect: "changes", who: "person", from: "mcp" },
+    onBoard: ["brief", "reason"],
     args: ["brief"],
     input: () => ({ brief: f.brief("its number (default: the only open one)"), reason: f.optional(f.text("why")) }),
     async run({ brief: given, reason }, session) {

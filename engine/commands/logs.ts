@@ -1,11 +1,12 @@
 import { nothingToDo } from "../failure.ts";
+import { withLocalTimes } from "../local-time.ts";
 import { laneLog } from "../project/supervision.ts";
 import { readRange, sizeOf } from "../system/files/read.ts";
 import { sleep } from "../system/sleep.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { command, f } from "./core/command.ts";
 
-/** More than a lane's log ever holds. */
+/** Of the end of the log. The board pages through all of it. */
 const MOST_LOG_BYTES = 4 * 1024 * 1024;
 
 command({
@@ -25,12 +26,8 @@ command({
       name === "supervisor" || state.roster.retired.includes(name) ? name : findInstance(state.roster, name);
     const path = laneLog(team.paths, agent);
     let end = sizeOf(path);
-    const log = readRange(path, Math.max(0, end - MOST_LOG_BYTES), MOST_LOG_BYTES)
-      .toString()
-      .trimEnd()
-      .split("\n")
-      .slice(-most)
-      .join("\n");
+    const tail = readRange(path, Math.max(0, end - MOST_LOG_BYTES), MOST_LOG_BYTES).toString();
+    const log = withLocalTimes(tail.trimEnd().split("\n").slice(-most).join("\n"));
     if (!follow && end === 0) throw nothingToDo("no-log", `${agent} has no log yet.`, "Run `teamwork status`.");
     if (follow && log !== "") caller.narrate?.(log);
     while (follow) {
@@ -39,7 +36,7 @@ command({
       const added = readRange(path, end);
       const whole = added.subarray(0, added.lastIndexOf("\n") + 1);
       end += whole.length;
-      if (whole.length > 0) caller.narrate?.(whole.toString().slice(0, -1));
+      if (whole.length > 0) caller.narrate?.(withLocalTimes(whole.toString().slice(0, -1)));
     }
     return { agent, path, log };
   },

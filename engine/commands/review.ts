@@ -6,6 +6,7 @@ import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, findingLine, type TaskDetail } from "../project/text/tasks.ts";
 import { decideAcceptChanges } from "../team/bar/rules.ts";
+import { USER } from "../team/person/state.ts";
 import {
   admitAsReviewer,
   decideNextReview,
@@ -15,7 +16,7 @@ import {
 } from "../team/review/claims.ts";
 import type { Opinion } from "../team/review/verdict.ts";
 import { backlogOf } from "../team/tasks/backlog.ts";
-import { lines } from "../text.ts";
+import { count, lines } from "../text.ts";
 import { command, f, type InputOf } from "./core/command.ts";
 import { ownTaskOf } from "./core/execute.ts";
 import { type Delivered, deliver, deliveredText, landIfApproved } from "./parts/landing.ts";
@@ -44,6 +45,13 @@ const input = () => ({
   ),
   note: f.optional(f.text("anything else to record")),
   unverified: f.unverified(),
+  comment: f.limited(
+    { effect: "records", who: "person", from: "mcp" },
+    f.optional(
+      f.repeated(f.text(""), 'your own finding, best as "<path>:<line>: <text>"; for landed work, a new task gets it'),
+    ),
+  ),
+  brief: f.brief("with --comment: the whole of this brief, in place of a task"),
   noMerge: f.flag("approve without landing"),
   limit: f.limit(),
   ...f.runFields(),
@@ -53,7 +61,7 @@ type ReviewInput = InputOf<ReturnType<typeof input>>;
 
 type ReviewResult =
   | { queue: QueueRow[]; total: number }
-  | { task: TaskDetail; packet?: Packet; accepted?: boolean }
+  | { task: TaskDetail; packet?: Packet; accepted?: boolean; commented?: number }
   | (Delivered & { result: "pass" | "fail" });
 
 function misuse(message: string): Error {
@@ -96,21 +104,35 @@ async function recordVerdict(task: string, given: ReviewInput, session: Session)
   return { ...delivered, result };
 }
 
+async function recordComments(given: ReviewInput, comments: string[], session: Session): Promise<ReviewResult> {
+  const { task, brief } = given;
+  const { decideBriefComments, decideComments } = await import("../team/review/comments.ts");
+  if ((task === undefined) === (brief === undefined)) throw misuse("--comment is on a task, or on a --brief.");
+  const commented = await session.decide((turn) =>
+    task ? decideComments(turn, task, comments) : decideBriefComments(turn, brief ?? 0, comments),
+  );
+  return { task: detail(session, commented.task), commented: comments.length };
+}
+
 command({
   name: "review",
   summary: "List, claim, read or rule on submitted work; a pass lands it",
   access: { effect: "runs", who: "anyone", from: "box" },
+  onBoard: ["task", "brief", "comment"],
+  asPerson: true,
   forcible: true,
   args: ["task"],
   input,
   onlyRecords: ({ result, report }) => result !== "pass" && report === undefined,
   about: roundAbout,
   async run(given, session): Promise<ReviewResult> {
-    const { queue, next, claim, release, packet, result, report } = given;
+    const { queue, next, claim, release, packet, result, report, comment } = given;
     const verdict = result !== undefined || report !== undefined;
-    if ([queue, next, claim, release, packet, verdict].filter(Boolean).length > 1) {
-      throw misuse("Give one of --queue, --next, --claim, --release, --packet, or a verdict.");
+    if ([queue, next, claim, release, packet, verdict, comment?.length].filter(Boolean).length > 1) {
+      throw misuse("Give one of --queue, --next, --claim, --release, --packet, --comment, or a verdict.");
     }
+    if (comment?.length) return recordComments(given, comment, session);
+    if (given.brief !== undefined || session.by === USER) throw misuse("The person reviews with --comment.");
     if (next) return withPacket(session, (await session.decide(decideNextReview)).task.id);
     if (queue || (given.task === undefined && !(claim || release || packet || verdict))) {
       const waiting = reviewQueue(backlogOf(session.turn()).held);
@@ -141,6 +163,7 @@ command({
         : lines(`${id} failed review, and is back with ${owner}.`, findings.map(findingLine));
     }
     const { task, packet } = result;
+    if (result.commented) return `${task.id} has your ${count(result.commented, "comment")} as findings.`;
     if (result.accepted)
       return lines(`Recorded that you accept those changes of ${task.id}.`, task.next && `Next: ${task.next}`);
     if (packet) return packetText(task, packet);

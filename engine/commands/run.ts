@@ -6,7 +6,15 @@ import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
 import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 
-export const launcher = () => import("../agents/supervisor/launch.ts");
+export function briefFields() {
+  return {
+    brief: f.optional(f.text("what you want")),
+    branch: f.optional(f.title("cut this branch for the brief, and leave your checkout alone")),
+    pr: f.flag("work on a branch and, at STOP, push it and open one pull request"),
+    plan: f.flag("stop after planning, until you approve the criteria and tasks"),
+    quick: f.flag("for a small change: skip planning, and use one author and one reviewer"),
+  };
+}
 
 export function supervisorFields() {
   const { lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = DEFAULT_CAPS;
@@ -42,16 +50,12 @@ bareCommand({
   access: { effect: "changes", who: "person", from: "terminal" },
   args: ["brief"],
   input: () => ({
-    brief: f.optional(f.text("what you want")),
-    branch: f.optional(f.title("cut this branch for the brief, and leave your checkout alone")),
-    pr: f.flag("work on a branch and, at STOP, push it and open one pull request"),
-    plan: f.flag("stop after planning, until you approve the criteria and tasks"),
-    quick: f.flag("for a small change: skip planning, and use one author and one reviewer"),
+    ...briefFields(),
     issue: f.optional(f.title("take the brief from this issue, by number or address; its pull request closes it")),
     ...supervisorFields(),
     stay: f.flag("go on waiting for work after STOP or a question, as `up` does"),
   }),
-  runBare: async (request, caller) => (await launcher()).runSupervisor(request, caller),
+  runBare: async (request, caller) => (await import("../agents/supervisor/launch.ts")).runSupervisor(request, caller),
   exit: ({ outcome }) => (outcome === "stop" ? Exit.yes : Exit.waiting),
   text: ({ report, path, pulls }) =>
     lines(

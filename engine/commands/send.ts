@@ -14,6 +14,8 @@ command({
   name: "send",
   summary: "Send a message to an instance, a role or everyone",
   access: { effect: "records", who: "anyone", from: "box" },
+  onBoard: ["to", "text"],
+  asPerson: true,
   mcpTool: "plain",
   args: ["to", "text"],
   input: () => ({

@@ -6,6 +6,7 @@ import { isSupervised } from "../project/supervision.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { sleep } from "../system/sleep.ts";
 import { findBrief } from "../team/briefs/lookup.ts";
+import { tasksAwaitingApproval } from "../team/landing/approval.ts";
 import { type LaneStatus, laneRows, laneStatuses } from "../team/lanes/status.ts";
 import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
@@ -16,6 +17,7 @@ const MOST_BRIEFS = 10;
 interface TeamStatus {
   team: string;
   supervisor: boolean;
+  paused: boolean;
   /** The open ones, or the one that was asked for. */
   briefs: BriefRow[];
   lanes: LaneStatus[];
@@ -36,6 +38,7 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
     return {
       team: team.name,
       supervisor,
+      paused: Boolean(state.lanes.paused) && (supervisor || team.isShared()),
       briefs: (await briefRows(new Session(team, caller))).filter(({ number, closed }) =>
         asked ? number === asked : !closed,
       ),
@@ -46,7 +49,7 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
           return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
         }),
       pauses,
-      questions: Object.keys(state.questions).length,
+      questions: Object.keys(state.questions).length + tasksAwaitingApproval(team).length,
     };
   } finally {
     team.close();
@@ -55,17 +58,19 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
 
 function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
   return lines(
-    ("teams" in result ? result.teams : [result]).map(({ team, supervisor, briefs, lanes, pauses, questions }) =>
-      lines(
-        `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
-        briefs.slice(-MOST_BRIEFS).map((brief) => `${briefLine(brief)}: ${oneLine(brief.text, 60)}`),
-        laneRows(lanes, Date.now()),
-        pauses.map(
-          ({ provider, until, outage }) =>
-            `${provider} is paused for ${outage ? "an outage" : "a rate limit"} until ${until}.`,
+    ("teams" in result ? result.teams : [result]).map(
+      ({ team, supervisor, paused, briefs, lanes, pauses, questions }) =>
+        lines(
+          `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
+          paused && "The team is paused; `teamwork up` lets it go on.",
+          briefs.slice(-MOST_BRIEFS).map((brief) => `${briefLine(brief)}: ${oneLine(brief.text, 60)}`),
+          laneRows(lanes, Date.now()),
+          pauses.map(
+            ({ provider, until, outage }) =>
+              `${provider} is paused for ${outage ? "an outage" : "a rate limit"} until ${until}.`,
+          ),
+          questions > 0 && "A question waits for you: teamwork ask list",
         ),
-        questions > 0 && "A question waits for you: teamwork ask list",
-      ),
     ),
   );
 }

@@ -31,7 +31,7 @@ command({
   name: "task add",
   summary: "Add a task to a role's queue, or many from a file",
   access: { effect: "records", who: "anyone", from: "box" },
-  onBoard: ["role", "title", "priority", "body", "deps"],
+  onBoard: ["role", "title", "priority", "body", "deps", "brief", "key"],
   mcpTool: "plain",
   args: ["role", "title"],
   input: () => {
@@ -144,7 +144,7 @@ command({
   name: "task set",
   summary: "Change a task's terms or status; an empty value clears a list",
   access: { effect: "records", who: "anyone", from: "box" },
-  onBoard: ["task", "priority"],
+  onBoard: ["task", "priority", "title", "body", "accept", "deps", "role", "status", "reason"],
   forcible: true,
   args: ["task"],
   input: () => ({
@@ -256,6 +256,7 @@ command({
   name: "task revert",
   summary: "Land the inverse of a landed task through the gates, and say which tasks and criteria that affects",
   access: { effect: "runs", who: "person", from: "mcp" },
+  onBoard: ["task", "reason"],
   args: ["task"],
   input: () => ({ task: f.task(), reason: f.text("why; it becomes the commit's body") }),
   async run({ task, reason }, session) {

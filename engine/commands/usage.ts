@@ -2,7 +2,7 @@ import { isSupervised } from "../project/supervision.ts";
 import { briefOfTask } from "../team/briefs/state.ts";
 import { type CapUse, capsLeft, PHASES, phaseOf } from "../team/lanes/spending.ts";
 import type { LaneEnd } from "../team/lanes/state.ts";
-import { costText, duration, endedRuns, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
+import { costText, duration, endedRuns, sumOf, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
@@ -16,7 +16,9 @@ function grouped<T extends LaneEnd>(runs: readonly T[], nameOf: (run: T) => stri
     if (group) group.push(run);
     else groups.set(nameOf(run), [run]);
   }
-  return [...groups].map(([name, group]) => ({ name, ...totalOf(group) })).sort((a, b) => b.ms - a.ms);
+  return [...groups]
+    .map(([name, group]) => ({ name, ...totalOf(group) }))
+    .sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.ms - a.ms);
 }
 
 function cells(row: Row): string[] {
@@ -42,7 +44,9 @@ command({
   access: { effect: "reads", who: "anyone", from: "box" },
   input: () => ({
     brief: f.brief("only this brief's runs"),
-    limit: f.optional(f.whole("the most tasks to print, the longest first; 0 prints all (default 20)")),
+    limit: f.optional(
+      f.whole("the most tasks to print, the dearest first, then the longest; 0 prints all (default 20)"),
+    ),
   }),
   run({ brief }, { state, team }) {
     const briefOf = (run: LaneEnd & { seq: number }) => briefOfTask(state.briefs, run, run.seq)?.number;
@@ -65,11 +69,16 @@ command({
       ...rows.map(cells),
       [],
     ];
+    const shown = f.paged(byTask, limit);
+    const rest = byTask.slice(shown.length);
     return lines(
       table([
         ...section("phase", byPhase),
         ...(byBrief.length > 1 ? section("brief", byBrief) : []),
-        ...section("task", f.paged(byTask, limit)),
+        ...section(
+          "task",
+          rest.length > 0 ? [...shown, { name: `${rest.length} more (--limit 0)`, ...sumOf(rest) }] : shown,
+        ),
         ...section("role", byRole),
         ...section("model", byModel),
         cells({ name: "total", ...total }),

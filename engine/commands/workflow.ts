@@ -84,6 +84,7 @@ command({
   name: "workflow continue",
   summary: "Resume a run that waits or was cut off; exits as `workflow run`, or 5 where another process has it",
   access: { effect: "runs", who: "anyone", from: "box" },
+  onBoard: ["runId"],
   args: ["runId"],
   input: () => ({
     runId: runId(),

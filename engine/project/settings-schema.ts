@@ -49,6 +49,7 @@ const settingsSchema = z.strictObject({
     "Variables to pass into every sandbox, and to runs outside one although they look like model keys or git-host tokens.",
   ),
   NotifyCommand: about(command(), "Run by the supervisor to tell an absent person of a question, a cap or STOP."),
+  RequireApproval: about(z.boolean(), "Whether each task that has passed review waits for your approval to land."),
   Export: about(
     z.union([z.boolean(), z.literal("auto")], 'expected true, false or "auto"'),
     "Whether `run` commits the team's records in docs/Team at STOP. `auto` means where `init` made the repository, or where they were exported before.",

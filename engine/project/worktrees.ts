@@ -17,6 +17,11 @@ export function stateFolder(env: NodeJS.ProcessEnv): string {
   return join(env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "Teamwork");
 }
 
+/** It holds the board's token, and no box is shown it. */
+export function boardFolder(env: NodeJS.ProcessEnv): string {
+  return join(stateFolder(env), "Board");
+}
+
 /** Outside the project, where Node cannot resolve the main checkout's packages and its test runner does not look. */
 export function worktreeRoot({ settings, project, name, state }: Team): string {
   const configured = settings.Worktree.Root.replace(/^~(?=\/|$)/, homedir());

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { symlinksOf } from "../project/symlinks.ts";
 import type { Team } from "../project/team.ts";
+import { boardFolder } from "../project/worktrees.ts";
 import { expandHome } from "../system/files/home.ts";
 import { readText } from "../system/files/read.ts";
 import { hooksFolder } from "../system/git/commit.ts";
@@ -69,6 +70,7 @@ export async function surroundingsOf(team: Team, env: NodeJS.ProcessEnv, checkou
     ],
     hidden: withRealPaths([
       ...[homedir(), project.root, project.gitDir, join(project.gitDir, "Teamwork"), checkouts, ...SYSTEM_SECRETS],
+      boardFolder(env),
       ...beside.filter((folder) => tools.some((tool) => tool !== folder && isInside(tool, folder))),
     ]).filter((path) => path !== "/"),
     gitConfig,

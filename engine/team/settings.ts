@@ -26,6 +26,7 @@ export interface Settings {
   Providers: Record<string, number>;
   PassEnv: string[];
   NotifyCommand: string;
+  RequireApproval: boolean;
   Export: boolean | "auto";
   Worktree: { Root: string; Setup: string | string[]; Rebuild: string; Symlinks: string[]; DevCommand: string };
   Commit: { Subject: string; SignOff: boolean | "auto" };
@@ -58,6 +59,7 @@ export function withDefaults({ Base, ...given }: GivenSettings): Settings {
     Providers: { [DEFAULT_PROVIDER]: DEFAULT_PROVIDER_CAP },
     PassEnv: [],
     NotifyCommand: "",
+    RequireApproval: false,
     Export: "auto",
     Scanners: {},
     Panels: [],

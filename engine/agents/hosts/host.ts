@@ -23,6 +23,8 @@ export interface LaneSpec {
   reviews?: boolean;
   /** Appended to. */
   logPath: string;
+  /** Its id, by which its part of the log is found. */
+  laneRun?: string;
   timeoutMs: number;
   maxUsd?: number;
   /** The shell command that is the lane, for the host `command`. */

@@ -1,4 +1,5 @@
 import { appendFileSync, renameSync } from "node:fs";
+import { MIB } from "../../limits.ts";
 import { sizeOf } from "../../system/files/read.ts";
 import { bestEffort, inFolderOf } from "../../system/files/write.ts";
 import { MASK, maskText } from "../../system/secrets/mask.ts";
@@ -6,7 +7,7 @@ import { indent, printable } from "../../text.ts";
 import type { HostEvent } from "../hosts/host.ts";
 
 /** At this size a log moves to `<path>.old`, in place of the one before it. */
-export const MOST_LOG_BYTES = 2 * 1024 * 1024;
+const MOST_LOG_BYTES = 64 * MIB;
 
 const MOST_SAID = 8000;
 const MOST_PRINTED = 1500;
@@ -46,14 +47,17 @@ export class LaneLog {
   /** A private key spans lines, and plain output can arrive a line at a time. */
   private insideKey = false;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly mostBytes = MOST_LOG_BYTES,
+  ) {}
 
   /** Entries keep their order. A log that cannot be written does not end the lane. */
   write(entry: string): Promise<void> {
     this.written = this.written.then(async () => {
       const text = `${await this.mask(printable(entry))}\n`;
       bestEffort(() => {
-        if (sizeOf(this.path) >= MOST_LOG_BYTES) renameSync(this.path, `${this.path}.old`);
+        if (sizeOf(this.path) >= this.mostBytes) renameSync(this.path, `${this.path}.old`);
         inFolderOf(this.path, () => appendFileSync(this.path, text));
       });
     });

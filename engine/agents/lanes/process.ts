@@ -8,6 +8,7 @@ import { parseLine } from "../hosts/adapters/fields.ts";
 import { guardLogout, laneEnvironment } from "../hosts/environment.ts";
 import type { Host, HostEvent, Lane, LaneReport, LaneSpec } from "../hosts/host.ts";
 import { clip, describe, LaneLog } from "./log.ts";
+import { noticeVariables } from "./notice.ts";
 import { type HostEnding, Progress } from "./progress.ts";
 
 const MOST_LINE = 16 * 1024 * 1024;
@@ -52,9 +53,8 @@ class LaneRun {
   async run(): Promise<LaneReport> {
     const { host, spec, progress } = this;
     const started = Date.now();
-    const heading = [host.name, spec.env.TEAMWORK_WORK, spec.env.TEAMWORK_TASK, spec.conversation?.id && "resumed"]
-      .filter(Boolean)
-      .join(" ");
+    const { TEAMWORK_WORK: work, TEAMWORK_TASK: task } = spec.env;
+    const heading = [spec.laneRun, host.name, work, task, spec.conversation?.id && "resumed"].filter(Boolean).join(" ");
     this.log.write(`== ${new Date(started).toISOString()} ${heading}`);
     const verdict = await this.follow().catch(
       (error): HostEnding => ({ ending: "failed", message: `Cannot run ${host.title}: ${errorMessage(error)}` }),
@@ -81,6 +81,7 @@ class LaneRun {
     const { host, spec } = this;
     const env = laneEnvironment(host, spec);
     if (spec.box && host.name !== "command") env.PATH = guardLogout(host, spec, env.PATH);
+    Object.assign(env, noticeVariables(spec.scratch, env));
     const launch = host.launch(spec, env);
     const words = [...(spec.box?.words ?? []), host.path, ...launch.args];
     this.owned = startOwned(words, { cwd: spec.cwd, env: { ...env, ...launch.env } }, { withDaemons: true });

@@ -12,6 +12,7 @@ import { hasDelivered } from "../../team/lanes/outcome.ts";
 import { decideRunEnd, type Observed } from "../../team/lanes/run-end.ts";
 import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
 import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
+import { personNotice } from "../../team/messages/unheard.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { pascalCase } from "../../text.ts";
 import type { Lane, LaneReport } from "../hosts/host.ts";
@@ -20,6 +21,7 @@ import { resumedPacketOf } from "../packets/resumed.ts";
 import type { SupervisorSetup } from "../supervisor/supervisor.ts";
 import { type LaneCheckout, withLaneCheckout } from "./checkout.ts";
 import { KeptConversations } from "./kept.ts";
+import { postNotice } from "./notice.ts";
 import { startLane } from "./process.ts";
 
 type Report = LaneReport & Pick<Observed, "silent" | "refused" | "resumed">;
@@ -36,6 +38,7 @@ interface Running {
   budget?: number;
   lane?: Lane;
   stopping: AbortController;
+  notice?: string;
   windDown?: NodeJS.Timeout;
   done?: Promise<void>;
 }
@@ -96,6 +99,7 @@ export class RunningLanes {
       stopping: new AbortController(),
     };
     this.members.set(start.instance, member);
+    this.postNotices();
     const leave = (error?: unknown): void => {
       clearTimeout(member.windDown);
       this.members.delete(start.instance);
@@ -116,6 +120,19 @@ export class RunningLanes {
         member.windDown ??= setTimeout(() => this.stop(member), WIND_DOWN_MS);
     }
     this.conversations.dropUseless();
+  }
+
+  /** Tells each lane whether the person has written to it. */
+  postNotices(): void {
+    for (const [instance, member] of this.members) {
+      const notice = personNotice(this.session.turn(), instance);
+      if (notice !== member.notice) postNotice(this.scratchOf(instance), notice);
+      member.notice = notice;
+    }
+  }
+
+  private scratchOf(instance: string): string {
+    return join(this.session.team.paths.supervisor, "Lanes", pascalCase(instance));
   }
 
   async stopAll(): Promise<void> {
@@ -176,7 +193,7 @@ export class RunningLanes {
     const { instance, work, task, model } = start;
     const { host } = this.setup.hostChoice.of(session.state, instance);
     const { laneCommand } = options;
-    const scratch = join(team.paths.supervisor, "Lanes", pascalCase(instance));
+    const scratch = this.scratchOf(instance);
     mkdirSync(scratch, { recursive: true });
     const sandbox = { mode: this.setup.hostChoice.mode, withheld: laneSandbox?.boxes.registries.withheld ?? [] };
     const conversation = this.conversations.begin(start, host, laneSandbox !== undefined);
@@ -210,6 +227,7 @@ export class RunningLanes {
           TEAMWORK_TASK: task ?? "",
           TEAMWORK_WORK: work,
         },
+        laneRun: start.laneRun,
         logPath: laneLog(team.paths, instance),
         timeoutMs: options.laneMinutes * 60_000,
         maxUsd: member.budget,

@@ -29,8 +29,10 @@ export class Dispatcher {
   /** Makes the ledger agree with what is really running, and with the clock. */
   async reconcile(): Promise<void> {
     const runsHere = (instance: string): boolean => this.runningLanes.has(instance);
+    const { peers, heldLock } = this.setup;
+    const before = { lastAlive: heldLock.lastAlive, machine: peers.machine };
     await this.session.commitIfAny((turn) =>
-      decideLostRuns(turn, (run) => !runsHere(run.instance) && this.setup.peers.isLost(turn, run)),
+      decideLostRuns(turn, (run) => !runsHere(run.instance) && peers.isLost(turn, run), before),
     );
     await this.growCap();
     await this.session.commitIfAny(decideEndlessReturns);

@@ -2,22 +2,20 @@ import { spawn } from "node:child_process";
 import { recordMerges } from "../../delivery/briefs/close.ts";
 import { removeSpareCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { openTeam } from "../../delivery/open-team.ts";
-import { type ExitCode, Failure, refusal } from "../../failure.ts";
+import { Failure } from "../../failure.ts";
 import { folderOf } from "../../project/choose-team.ts";
+import { noteTeam } from "../../project/known-teams.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { supervisorLock } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { foundTeam } from "../../records/setup/create.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
 import { provesAlive } from "../../system/process/alive.ts";
-import { startDetached } from "../../system/process/own.ts";
 import { findProgram } from "../../system/process/programs.ts";
-import { nextWork } from "../../team/lanes/next-work.ts";
 import { parseName } from "../../team/roster/names.ts";
 import { instancesAsked, listedInstances } from "../../team/roster/staffing.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { flagOf } from "../../text.ts";
 import { HostChoice } from "../hosts/choice.ts";
 import { LaneSandbox } from "../lanes/sandbox.ts";
 import { SupervisorLock } from "./lock.ts";
@@ -38,20 +36,20 @@ function keepAwake(env: NodeJS.ProcessEnv): void {
       .unref();
 }
 
-function existingTeam(caller: Caller): Promise<Team | undefined> {
+export function existingTeam(caller: Caller): Promise<Team | undefined> {
   return openTeam(caller).catch((error) =>
     error instanceof Failure && error.code === "no-team" ? undefined : Promise.reject(error),
   );
 }
 
 /** In a shared team, the instances that this machine runs. Every roster has a CEO, but only a machine that names it runs it. */
-function ownInstances({ agents }: Request): string[] | undefined {
+export function ownInstances({ agents }: Request): string[] | undefined {
   const named = agents?.some((name) => parseName(name).role === "ceo");
   return agents && listedInstances(agents).filter((instance) => named || instance !== "ceo");
 }
 
 /** Checks the options, the hosts and the sandbox, before a team or a repository is made. */
-async function survey(request: Request, caller: Caller) {
+export async function survey(request: Request, caller: Caller) {
   const { host, laneCommand, model, sandbox, lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = request;
   const choices = { host, laneCommand, model, sandbox, lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens };
   const team = await existingTeam(caller);
@@ -109,6 +107,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
     },
   );
   keepAwake(caller.env);
+  noteTeam(team, caller.env);
   const peers = team.isShared()
     ? new (await import("./shared-peers.ts")).SharedPeers(team, ownInstances(request))
     : ALONE;
@@ -145,57 +144,4 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
     // Abandoned runs end with this process, and must not keep it alive once the answer is out.
     setTimeout(() => process.exit(), 200).unref();
   }
-}
-
-export interface BackgroundStart {
-  running: boolean;
-  started: boolean;
-  add: string[];
-  lanes: { agent: string; host: string; model?: string; next?: string }[];
-  notes: string[];
-}
-
-/** Starts `run --stay` as a process of its own, and waits until it has taken its lock or has said why not. */
-export async function startInBackground(request: Request, caller: Caller, check: boolean): Promise<BackgroundStart> {
-  const { team, hostChoice, add } = await survey(request, caller);
-  const running = team !== undefined && (await provesAlive(supervisorLock(team.paths)));
-  if (running && request.issues !== undefined && !check)
-    throw refusal(
-      "supervisor-running",
-      "A supervisor is running already, and keeps the options that it started with.",
-      "Run `teamwork down`, then this again.",
-    );
-  const own = team?.machine && ownInstances(request);
-  const instances = (team?.state.roster.instances ?? []).filter(({ name }) => own?.includes(name) ?? true);
-  const lanes = instances.map(({ name: agent }) => {
-    const session = new Session(team as Team, caller, { actor: ENGINE });
-    const { host, model } = hostChoice.of(session.state, agent);
-    const chosen = nextWork(session.turn(), [agent]);
-    return { agent, host: host.name, model, next: check && chosen ? `${chosen.work} ${chosen.task}` : undefined };
-  });
-  const planned = { running, started: false, add: running ? [] : add, lanes, notes: running ? [] : hostChoice.notes() };
-  if (running || check) return planned;
-
-  const flags = Object.entries({ ...request, project: caller.project, team: caller.team }).flatMap(([key, value]) =>
-    value === undefined ? [] : `${flagOf(key)}=${value}`,
-  );
-  const { cwd, env } = caller;
-  const { child } = startDetached(["run", "--stay", "--json", ...flags], {
-    cwd,
-    env,
-    stdio: ["ignore", "pipe", "ignore", "ipc"],
-  });
-  child.ref();
-  let answer = "";
-  child.stdout?.on("data", (chunk) => (answer += chunk));
-  const exit = await new Promise<number | null | undefined>((settle) =>
-    child.on("message", () => settle(undefined)).on("close", settle),
-  );
-  child.stdout?.destroy();
-  child.unref();
-  if (exit === undefined) return { ...planned, started: true };
-  const { error } = JSON.parse(answer || "{}");
-  if (!error)
-    throw refusal("supervisor-ended", "The supervisor ended as it started.", "Run `teamwork run` to see why.");
-  throw new Failure(exit as ExitCode, error.code, error.message, error.hint);
 }

@@ -19,10 +19,14 @@ export class SupervisorLock {
   /** Another supervisor, which could not see its pipe, took over while this one was suspended. */
   replaced = false;
 
-  private constructor(private readonly paths: TeamPaths) {}
+  private constructor(
+    private readonly paths: TeamPaths,
+    /** The last heartbeat of a supervisor that died, or 0. */
+    readonly lastAlive: number,
+  ) {}
 
   static async take(paths: TeamPaths): Promise<SupervisorLock> {
-    const [lock, lastAlive] = [new SupervisorLock(paths), lastHeartbeat(paths)];
+    const lock = new SupervisorLock(paths, lastHeartbeat(paths));
     lock.release = await beatAlone(supervisorLock(paths), () => {
       lock.replaced = true;
     });
@@ -31,14 +35,14 @@ export class SupervisorLock {
         'See it with `teamwork status`, give it more with `teamwork run "<brief>"`, or end it with `teamwork down`.';
       throw refusal("supervisor-running", "This team already has a supervisor on this machine.", hint);
     }
-    lock.pin(lastAlive);
+    lock.pin();
     return lock;
   }
 
   /** After a crash, an edit to the settings is undone unless it came after every lane had ended. */
-  private pin(lastAlive: number): void {
+  private pin(): void {
     const editedAt = statSync(this.paths.settings, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (editedAt < lastAlive + SUPERVISOR_STALE_MS) this.undoEdits();
+    if (editedAt < this.lastAlive + SUPERVISOR_STALE_MS) this.undoEdits();
     removeFile(stopRequest(this.paths));
     replaceFile(pinnedSettings(this.paths), readText(this.paths.settings) ?? readText(this.paths.settingsCopy) ?? "");
   }

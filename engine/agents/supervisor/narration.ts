@@ -1,3 +1,4 @@
+import { localTime } from "../../local-time.ts";
 import { hasPassed } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { duration } from "../../team/lanes/usage.ts";
@@ -53,6 +54,16 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       return `${event.task}: ${keptFilesText(event)}`;
     case "review.ruled":
       return `${by} ${event.result === "pass" ? "passes" : "fails"} ${event.task}${event.findings[0] ? `: ${event.findings[0].text}` : ""}`;
+    case "review.commented":
+      return `The person comments on ${event.task}: ${event.findings[0]?.text}`;
+    case "landing.allowed":
+      return `The person approves ${event.task}`;
+    case "team.paused":
+      return "The team is paused: runs that are under way finish, and none starts";
+    case "team.resumed":
+      return "The team goes on";
+    case "question.corrected":
+      return `The answer to ${event.question} is corrected: ${event.text}`;
     case "task.returned":
       if (event.cause === "selfcheck") return `${event.task} failed its self-check`;
       return event.cause === "review" ? undefined : `${event.task} goes back: ${event.detail.split("\n")[0]}`;
@@ -94,5 +105,5 @@ export function headline(event: TeamEvent, by: string): string | undefined {
 }
 
 export function stamped(text: string, at = new Date().toISOString()): string {
-  return `${at.slice(11, 19)} ${oneLine(text, 200)}`;
+  return `${localTime(at).slice(11)} ${oneLine(text, 200)}`;
 }

@@ -13,7 +13,7 @@ import { laneRows, laneStatuses } from "../../team/lanes/status.ts";
 import { decideAnswer } from "../../team/person/answers.ts";
 import { type OpenQuestion, openQuestions } from "../../team/person/open-questions.ts";
 import { USER } from "../../team/person/state.ts";
-import { indent, lines, printable, shellWord } from "../../text.ts";
+import { indent, lines, oneLine, printable, shellWord } from "../../text.ts";
 import { headline, stamped } from "./narration.ts";
 
 const NOTIFY_TIMEOUT_MS = 30_000;
@@ -39,11 +39,10 @@ export class Notifier {
     return this.session.caller.screen !== undefined && process.stdin.isTTY;
   }
 
-  say(text: string, at?: string): void {
-    const line = printable(stamped(text, at));
+  say(text: string, at = new Date().toISOString()): void {
     const log = laneLog(this.session.team.paths, "supervisor");
-    bestEffort(() => inFolderOf(log, () => appendFileSync(log, `${line}\n`)));
-    this.held.push(line);
+    bestEffort(() => inFolderOf(log, () => appendFileSync(log, `${at} ${printable(oneLine(text, 200))}\n`)));
+    this.held.push(printable(stamped(text, at)));
     this.draw();
   }
 
@@ -66,7 +65,7 @@ export class Notifier {
     const { state } = this.session;
     // A planner that has set a manual criterion may not have added its tasks yet.
     const planning = Object.values(state.lanes.running).some(({ work }) => work === "plan");
-    const open = openQuestions(state).filter(({ kind, early }) => !early && !(planning && kind === "criterion"));
+    const open = openQuestions(this.session).filter(({ kind, early }) => !early && !(planning && kind === "criterion"));
     if (this.prompt && !open.some(({ id }) => id === this.prompt?.id)) this.prompt.cancel.abort();
     return open;
   }

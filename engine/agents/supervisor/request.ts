@@ -3,6 +3,7 @@ import { badInput, cannotAnswer, nothingToDo } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { currentBranch } from "../../system/git/revisions.ts";
+import { decideTeamPause } from "../../team/lanes/pauses.ts";
 import type { RosterTier } from "../../team/roster/roles.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
 import type { Choices } from "./options.ts";
@@ -42,8 +43,14 @@ export function requireCoherent({ brief, branch, pr, plan, quick, issue, issues,
     throw badInput("--issues waits for more issues.", "Run `teamwork up --issues <label>`, or add --stay.");
 }
 
-/** Records what was asked for, unless the same command is only being typed again. */
-export async function takeRequest(
+/** Records what was asked for, unless the same command is only being typed again. A team that was paused goes on. */
+export async function takeRequest(session: Session, request: Request): Promise<Handed | undefined> {
+  const handed = await recordRequest(session, request);
+  await session.commitIfAny((turn) => decideTeamPause(turn, false));
+  return handed;
+}
+
+async function recordRequest(
   session: Session,
   { brief: text, branch, pr, plan: needsApproval, quick: isQuick, issue }: Request,
 ): Promise<Handed | undefined> {

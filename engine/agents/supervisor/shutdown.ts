@@ -6,6 +6,7 @@ import { type Caller, Session } from "../../project/session.ts";
 import { isSupervised, stopRequest } from "../../project/supervision.ts";
 import { removeFile, replaceFile } from "../../system/files/write.ts";
 import { sleep } from "../../system/sleep.ts";
+import { decideTeamPause } from "../../team/lanes/pauses.ts";
 
 const PATIENCE_MS = 60_000;
 
@@ -31,4 +32,16 @@ export async function shutDown(caller: Caller, purge: boolean): Promise<{ stoppe
   team.close();
   for (const folder of [paths.logs, paths.supervisor]) rmSync(folder, { recursive: true, force: true });
   return { stopped, removed: ["the logs", "the remembered options", ...removed.map(({ path }) => path)] };
+}
+
+/** False where there is nothing to pause. A shared team may have supervisors on other machines. */
+export async function pauseTeam(caller: Caller): Promise<boolean> {
+  const team = await openTeam(caller);
+  try {
+    if (!isSupervised(team.paths) && !team.isShared()) return false;
+    await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideTeamPause(turn, true));
+    return true;
+  } finally {
+    team.close();
+  }
 }

@@ -146,6 +146,7 @@ export class Supervisor {
     await dispatcher.reconcile();
     await this.notifier.follow();
     runningLanes.stopOverdue();
+    runningLanes.postNotices();
     const end = endAtOnce(session.turn(), runningLanes.ended, {
       cap: runningLanes.cap(),
       machine: setup.peers.machine,

@@ -28,6 +28,8 @@ interface Declaration<S extends Shape, R extends object> {
   isCheck?: true;
   /** The board's page may give it, with these fields. None may read a file, store a command or override a rule. */
   onBoard?: (keyof S & string)[];
+  /** With `--by user` it is recorded as the person's own, and the board gives it so. */
+  asPerson?: true;
   /** It is part of an agent's ordinary work, and so has an MCP tool of its own. */
   mcpTool?: "plain" | "destructive";
   /** It shows unread messages itself, so a lane gets no reminder of them. */

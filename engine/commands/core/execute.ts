@@ -8,6 +8,7 @@ import type { Team } from "../../project/team.ts";
 import { explainIssue } from "../../system/input.ts";
 import { requireAccess } from "../../team/access.ts";
 import { findBrief } from "../../team/briefs/lookup.ts";
+import { USER } from "../../team/person/state.ts";
 import { findInstance, parseName } from "../../team/roster/names.ts";
 import { tasksOf } from "../../team/tasks/lookup.ts";
 import { workerOn } from "../../team/tasks/task.ts";
@@ -64,6 +65,11 @@ export function parseInput(command: Command, given: Input, shape = shapeOf(comma
   return prefix === undefined ? input : { ...input, task: id, taskPrefix: parseName(prefix).instance };
 }
 
+/** No agent can: a lane and a subagent carry their names, and a tool call is an agent's. */
+function speaksInPerson({ by, env, place }: Caller): boolean {
+  return by?.toLowerCase() === USER && !env.TEAMWORK_AGENT && !isLane(env) && place !== "mcp" && place !== "box";
+}
+
 export async function withSession<T>(
   command: Command,
   input: Input,
@@ -76,7 +82,8 @@ export async function withSession<T>(
     try {
       const doer = command.doer && (input[command.doer] as string | undefined);
       const team = await (teamCache ? teamCache.lend(caller) : openTeam(caller));
-      session = new Session(team, caller, { doer, force: input.force as string | undefined, about: input });
+      const actor = command.asPerson && speaksInPerson(caller) ? USER : undefined;
+      session = new Session(team, caller, { doer, actor, force: input.force as string | undefined, about: input });
       if (command.ownTask) input.task ??= ownTaskOf(session);
       return await use(session);
     } catch (error) {

@@ -23,7 +23,7 @@ function brief(value: unknown): string {
     : commandLine(String(value).slice(0, 400), 160);
 }
 
-function fields(holder: object): string {
+export function fields(holder: object): string {
   const shown = Object.entries(holder).filter(
     ([key, value]) => !HIDDEN.has(key) && value !== undefined && String(value) !== "",
   );

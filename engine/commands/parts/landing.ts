@@ -6,6 +6,7 @@ import { isLane } from "../../project/supervision.ts";
 import { briefText, detail, type TaskDetail } from "../../project/text/tasks.ts";
 import { quickBriefOf } from "../../team/briefs/quick.ts";
 import { hasOpenTasks } from "../../team/briefs/scope.ts";
+import { awaitsApproval } from "../../team/landing/approval.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import { lines, short } from "../../text.ts";
 
@@ -29,9 +30,10 @@ export async function landIfApproved(
   runs: Landing["runs"],
   options: { noMerge?: boolean; fresh?: boolean },
 ): Promise<Landing> {
+  const task = session.state.tasks.get(id);
   // A supervisor lands what its lanes approve, several on one run of the gates.
-  if (options.noMerge || isLane(session.caller.env) || !session.state.tasks.get(id)?.approval)
-    return { runs, notes: [] };
+  if (options.noMerge || isLane(session.caller.env) || !task?.approval) return { runs, notes: [] };
+  if (awaitsApproval(session, task)) return { runs, notes: ["It lands once the person has approved it."] };
   const landing = await (await import("../../delivery/landing/land.ts")).land(session, id, options.fresh);
   const closing = quickBriefOf(session.state, findTask(session.state, id))
     ? await proveQuick(session.forTask(id), id)

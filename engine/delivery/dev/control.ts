@@ -11,6 +11,7 @@ import { startDetached } from "../../system/process/own.ts";
 import { maskOutput } from "../../system/secrets/mask.ts";
 import { sleep } from "../../system/sleep.ts";
 import { lastLines } from "../../team/checks/cause.ts";
+import { printable } from "../../text.ts";
 import { baseCheckout, taskCheckout } from "./checkouts.ts";
 import { DAEMON_VARIABLE, type DaemonAnswer, type DevFiles, type DevOrder, devFiles } from "./daemon.ts";
 
@@ -77,10 +78,11 @@ async function launch(order: DevOrder, files: DevFiles, env: NodeJS.ProcessEnv):
   }
 }
 
+/** `target` is a task, or else a name for the session's base. */
 export async function startDev(session: Session, target: string): Promise<DevStatus> {
   const { team } = session;
   const command = session.settings.Worktree.DevCommand;
-  const devCheckout = await (target === BASE ? baseCheckout(session) : taskCheckout(session, target));
+  const devCheckout = await (target.startsWith("T-") ? taskCheckout(session, target) : baseCheckout(session));
   if (command.trim() === "") {
     const hint = `Set Worktree.DevCommand in ${team.paths.settings}, such as to "npm run dev".`;
     throw refusal("no-dev-command", "The project has no command to try it with.", hint);
@@ -93,11 +95,19 @@ export async function startDev(session: Session, target: string): Promise<DevSta
     const { exit } = await launch(order, files, runEnvironment(team, devCheckout.path));
     const output = await tailOf(files);
     if (!exit) return { ...statusOf(order, files, exit === undefined), stopped, output };
-    const hint = `Fix the cause, or Worktree.DevCommand, then run \`teamwork dev ${target}\`. Its log is ${files.log}.`;
+    const hint = `Fix the cause, or Worktree.DevCommand, then run this again. Its log is ${files.log}.`;
     throw refusal("dev-failed", `Worktree.DevCommand exited ${exit} in ${devCheckout.path}.`, hint).with({
       detail: output,
     });
   });
+}
+
+/** The pages on this machine that the command has named, as a development server does when it starts. */
+export function addressesOf({ log }: DevStatus): string[] {
+  const printed = printable(readRange(log, 0, TAIL_BYTES).toString());
+  const found =
+    printed.match(/https?:\/\/(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d{2,5}(\/[\w./-]*[\w/])?(?![\w@])/g) ?? [];
+  return [...new Set(found.map((url) => url.replace(/0\.0\.0\.0|\[::\]/, "localhost")))].slice(0, 5);
 }
 
 function nothingRuns(more = ""): Error {

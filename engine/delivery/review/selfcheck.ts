@@ -12,7 +12,6 @@ import { decideCheck, decideCheckFailed, decideSubmit, knownTestOf, lastSubmitte
 import { unverifiedEvents } from "../../team/review/unverified.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { selfcheckCommand, syncCommand, wayOut } from "../../team/tasks/next-step.ts";
-import { unheardChange } from "../../team/tasks/requirements.ts";
 import type { Submission, Task } from "../../team/tasks/task.ts";
 import { requireHolder } from "../../team/tasks/transitions.ts";
 import type { Decide } from "../../team/turn.ts";
@@ -25,6 +24,7 @@ import { runFailure } from "../checks/runner.ts";
 import { requireSound } from "../checks/soundness.ts";
 import { tryHooks } from "../landing/hooks.ts";
 import { runChecks } from "./own-checks.ts";
+import { requireHeard } from "./unheard.ts";
 import { type Work, workOf } from "./work.ts";
 
 export interface SelfcheckRequest extends RunOptions {
@@ -45,11 +45,7 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
   const session = caller.forTask(id);
   await session.settle();
   requireHolder(findOpenTask(session.state, id), session.by);
-  const unheard = unheardChange(session.turn(), id);
-  if (unheard) {
-    await session.commit(() => unheard.events);
-    throw unheard.failure;
-  }
+  await requireHeard(session, id);
   let task = findTask(session.state, id);
   const test: Evidence | undefined = request.test ?? knownTestOf(session.state, task);
   const work = await workOf(session, task, { ...request, test });

@@ -28,6 +28,7 @@ import { type Evidence, requireRevision } from "../checks/evidence.ts";
 import { runGates } from "../checks/gates.ts";
 import { runEvidenceOn } from "../checks/run-check.ts";
 import { type RunRequest, runFailure } from "../checks/runner.ts";
+import { requireHeard } from "./unheard.ts";
 
 export interface ReviewRequest extends RunOptions {
   task: string;
@@ -51,6 +52,7 @@ export async function giveVerdict(
   const remarks = unverifiedEvents(id, request.unverified, note);
   await session.settle();
   decideReviewClaim(session.turn(), id);
+  await requireHeard(session, id);
   const task = { ...findOpenTask(session.state, id) };
   const { result } = deriveVerdict(session.turn(), id, opinion);
   requireAsStated(result, request.stated);

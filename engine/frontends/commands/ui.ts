@@ -2,11 +2,11 @@ import { bareCommand, f } from "../../commands/core/command.ts";
 
 bareCommand({
   name: "ui",
-  summary: "Serve a live board on 127.0.0.1 and print its address; it runs until interrupted",
+  summary: "Serve a live board of all your teams on 127.0.0.1 and print its address; it runs until interrupted",
   access: { effect: "changes", who: "person", from: "terminal" },
   input: () => ({
     port: f.optional(f.whole("where to listen, or the next free port (default 7420; 0 takes any)", 0, 65_535)),
-    newToken: f.flag("replace the team's token, which ends its bookmarks"),
+    newToken: f.flag("replace your token, which ends your bookmarks"),
   }),
   // The answer is printed at once, and the listening server keeps the process alive.
   async runBare(options, caller) {

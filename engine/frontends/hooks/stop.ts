@@ -24,7 +24,7 @@ interface StopBlock {
 }
 
 export async function laneStopBlock(agents: readonly string[], session: Session): Promise<StopBlock | undefined> {
-  const { state, caller } = session;
+  const { caller } = session;
   const turn = session.turn();
   const backlog = backlogOf(turn);
   const waiting = tasksAwaitingPerson(turn, backlog);
@@ -33,7 +33,7 @@ export async function laneStopBlock(agents: readonly string[], session: Session)
       agents.includes(workerOn(each) ?? "") &&
       each.id === ((isLane(caller.env) && caller.env.TEAMWORK_TASK) || each.id) &&
       !waiting.has(each.id) &&
-      !blockerOf(state, each),
+      !blockerOf(session, each),
   );
   if (!task) return undefined;
   const { id, status, round, worktree } = task;
@@ -45,7 +45,7 @@ export async function laneStopBlock(agents: readonly string[], session: Session)
   const files = worktree && (await tryGit(expandHome(worktree), ["status", "--porcelain=v2", "--branch"])).stdout;
   return {
     why: status === "review" ? `${by} has not given its verdict on ${id}` : `${by} has not submitted ${id}`,
-    steps: [`Next: ${stepOf(state, task).command}`, `If you cannot finish it: ${out}`],
+    steps: [`Next: ${stepOf(session, task).command}`, `If you cannot finish it: ${out}`],
     fingerprint: [id, status, round, files],
   };
 }

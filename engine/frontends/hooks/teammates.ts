@@ -11,14 +11,15 @@ import type { HookEvent, Reply } from "./event.ts";
 import { blockOrAllowStop, laneStopBlock } from "./stop.ts";
 
 /** A host's own task maps to the team task named in its subject, or else the only one named in its description. */
-export function onTaskCompleted({ hostTask }: HookEvent, { state }: Session): Reply {
+export function onTaskCompleted({ hostTask }: HookEvent, session: Session): Reply {
+  const { state } = session;
   const idsIn = (text: string): string[] => [...new Set(text.match(/\bT-\d{4,9}\b/g))];
   const described = idsIn(hostTask.description);
   const task = state.tasks.get(idsIn(hostTask.subject)[0] ?? (described.length === 1 ? (described[0] as string) : ""));
   // A review that failed the work is complete, although the task has gone back to its author.
   if (!task || task.status === "review" || (task.round && /^review\b/i.test(hostTask.subject))) return undefined;
   return {
-    refuse: `teamwork: ${task.id} is ${task.status}, and has not passed its self-check. Next: ${stepOf(state, task).command}`,
+    refuse: `teamwork: ${task.id} is ${task.status}, and has not passed its self-check. Next: ${stepOf(session, task).command}`,
   };
 }
 

@@ -1,18 +1,17 @@
 import { readFileSync } from "node:fs";
-import { Hono } from "hono";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { streamSSE } from "hono/streaming";
-import * as z from "zod/mini";
-import { type CommandOutcome, execute, failureOutcome, type Input } from "../../commands/core/execute.ts";
-import { asFailure, badInput, refusal } from "../../failure.ts";
-import type { Caller } from "../../project/session.ts";
+import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import { failureOutcome } from "../../commands/core/execute.ts";
+import { asFailure, badInput } from "../../failure.ts";
 import { parseJson } from "../../system/input.ts";
 import { packageFile } from "../../system/package.ts";
-import { oneLine } from "../../text.ts";
-import { findCommand } from "../catalog.ts";
+import { act, actionSchema } from "./actions.ts";
 import { readView } from "./data/catalog.ts";
 import { admit, type Served, strictHeaders } from "./guard.ts";
 import type { LiveTeam } from "./live.ts";
+import type { ServedTeams } from "./teams.ts";
 
 const FILES = {
   "/": ["index.html", "text/html"],
@@ -23,19 +22,29 @@ const FILES = {
 
 const MOST_BODY_BYTES = 4 * 1024 * 1024;
 
-const request = z.strictObject({ command: z.string(), input: z.record(z.string(), z.unknown()) });
+/** A page that hears nothing for a few of these shows that it is offline. */
+const BEAT_MS = 1500;
 
-/** Runs a command for the page, if its declaration puts it and all of these fields on the board. */
-async function act(name: string, input: Input, caller: Caller): Promise<CommandOutcome> {
-  const command = await findCommand(name).catch(() => undefined);
-  const fields = command?.onBoard;
-  const extra = Object.keys(input).find((key) => !fields?.includes(key));
-  if (command && fields && extra === undefined) return execute(command, input, caller);
-  const what = oneLine(fields ? `${name} --${extra}` : name, 80);
-  return failureOutcome(refusal("not-an-action", `The board does not run \`${what}\`.`, "Run it in a terminal."));
+/** Says `changed` whenever a page should read again, and `alive` in between. */
+async function tellChanges(stream: SSEStreamingApi, open: () => Promise<LiveTeam>): Promise<void> {
+  const changed = (): void => void stream.writeSSE({ data: "changed" });
+  let live: LiveTeam | undefined;
+  const attach = (opened: LiveTeam): void => {
+    if (!live && !stream.aborted) live = opened.on("change", changed);
+  };
+  stream.onAbort(() => void live?.off("change", changed));
+  while (!stream.aborted) {
+    // While its team does not open, a page tries again at each beat.
+    if (!live)
+      void open()
+        .then(attach, () => {})
+        .then(changed);
+    await stream.writeSSE({ data: "alive" });
+    await sleep(BEAT_MS, undefined, { ref: false });
+  }
 }
 
-export function boardApp(live: LiveTeam, token: string): Hono<Served> {
+export function boardApp(teams: ServedTeams, token: string): Hono<Served> {
   const app = new Hono<Served>().use(strictHeaders, admit(token));
 
   for (const [path, [name, type]] of Object.entries(FILES)) {
@@ -46,24 +55,16 @@ export function boardApp(live: LiveTeam, token: string): Hono<Served> {
     app.get(path, (c) => c.body(content, 200, { "Content-Type": `${type}; charset=utf-8` }));
   }
 
-  app.get("/api/views/:name", async (c) => c.json(await readView(live, c.req.param("name"), c.req.query())));
-
-  app.get("/api/changes", (c) =>
-    streamSSE(c, async (stream) => {
-      const tell = (): void => void stream.writeSSE({ data: "changed", retry: 1000 });
-      live.on("change", tell);
-      tell();
-      await new Promise<void>((resolve) => stream.onAbort(resolve));
-      live.off("change", tell);
-    }),
-  );
+  const teamOf = (c: Context): Promise<LiveTeam> => teams.get(c.req.query("team"));
+  app.get("/api/views/:name", async (c) => c.json(await readView(teams, c.req.param("name"), c.req.query())));
+  app.get("/api/changes", (c) => streamSSE(c, (stream) => tellChanges(stream, () => teamOf(c))));
 
   const onError = (): never => {
     throw badInput("The request is over the limit of 4 MiB.", "Send a shorter text.");
   };
   app.post("/api/actions", bodyLimit({ maxSize: MOST_BODY_BYTES, onError }), async (c) => {
-    const { command, input } = parseJson(await c.req.text(), request, "The request", "Send {command, input}.");
-    const { failed, json, text } = await act(command, input, live.session.caller);
+    const action = parseJson(await c.req.text(), actionSchema, "The request", "Send {command, input}.");
+    const { failed, json, text } = await act(action, (await teamOf(c)).session.caller);
     return failed ? c.json(json, 400) : c.json({ ...json, text: text() });
   });
 

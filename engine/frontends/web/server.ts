@@ -1,19 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
-import { openTeam } from "../../delivery/open-team.ts";
 import { errorCode } from "../../failure.ts";
-import type { TeamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
+import { boardFolder } from "../../project/worktrees.ts";
 import { readText } from "../../system/files/read.ts";
-import { HOST_VARIABLES } from "../../system/process/under-host.ts";
+import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import { boardApp } from "./app.ts";
 import { LOOPBACK } from "./guard.ts";
-import { LiveTeam } from "./live.ts";
+import { ServedTeams } from "./teams.ts";
 
 export interface Board {
   url: string;
@@ -40,32 +38,29 @@ export async function serveBoard(
   caller: Caller,
   { port: wanted = DEFAULT_PORT, newToken = false }: { port?: number; newToken?: boolean } = {},
 ): Promise<Board> {
-  const team = await openTeam(caller);
-  const agentsOwn = ["TEAMWORK_AGENT", ...HOST_VARIABLES];
-  const env = Object.fromEntries(Object.entries(caller.env).filter(([name]) => !agentsOwn.includes(name)));
-  const live = new LiveTeam(team, { cwd: team.project.root, team: team.name, env });
+  const teams = await ServedTeams.open(caller);
   try {
-    const token = boardToken(team.paths, newToken);
-    const server = createServer(getRequestListener(boardApp(live, token).fetch, { overrideGlobalObjects: false }));
+    const token = boardToken(caller.env, newToken);
+    const server = createServer(getRequestListener(boardApp(teams, token).fetch, { overrideGlobalObjects: false }));
     const port = await listenFrom(server, wanted);
     const close = (): Promise<void> => {
       server.close().closeAllConnections();
-      return live.close();
+      return teams.close();
     };
-    return { url: `http://${LOOPBACK}:${port}/?token=${token}`, port, close };
+    const query = new URLSearchParams({ token, ...(teams.home && { team: teams.home.id }) });
+    return { url: `http://${LOOPBACK}:${port}/?${query}`, port, close };
   } catch (error) {
-    await live.close();
+    await teams.close();
     throw error;
   }
 }
 
-/** A team keeps its token, so that a bookmark outlasts the server. It lies in git's directory, which is never committed. */
-function boardToken(paths: TeamPaths, renew: boolean): string {
-  const path = join(paths.supervisor, "BoardToken");
+/** A user keeps one token, so that a bookmark outlasts the server, whichever project that was started in. */
+function boardToken(env: NodeJS.ProcessEnv, renew: boolean): string {
+  const path = join(boardFolder(env), "Token");
   const kept = readText(path) ?? "";
   if (!renew && /^[\da-f]{32}$/.test(kept)) return kept;
   const token = randomBytes(16).toString("hex");
-  mkdirSync(paths.supervisor, { recursive: true });
-  writeFileSync(path, token, { mode: 0o600 });
+  bestEffort(() => replaceFile(path, token, { secret: true }));
   return token;
 }

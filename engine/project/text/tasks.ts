@@ -83,7 +83,7 @@ export function detail(session: Session, id: string): TaskDetail {
     approved: task.approval !== undefined,
     claimedBy: task.claim?.by,
     findings: openFindings(task),
-    next: closed || isHandedOn || isAuthors ? undefined : stepOf(state, task).command,
+    next: closed || isHandedOn || isAuthors ? undefined : stepOf(session, task).command,
   };
 }
 

@@ -8,6 +8,7 @@ import { shelfOf } from "../../delivery/spares/shelf.ts";
 import { removeSpares } from "../../delivery/spares/stock.ts";
 import { Failure, refusal } from "../../failure.ts";
 import { teamNames } from "../../project/choose-team.ts";
+import { forgetProject } from "../../project/known-teams.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
@@ -144,6 +145,7 @@ export async function removeTeam(session: Session, { folders, refs, ledger }: Re
     await removeWorktree(team, path);
   for (const ref of refs) await git(project.root, ["update-ref", "-d", ref]);
   for (const folder of folders) await removeTree(folder);
+  if (teamNames(project).length === 0) forgetProject(project.root, session.caller.env);
   // What the teams share in git goes with the last.
   if (listNames(dirname(paths.tree)).length === 0) await removeTree(dirname(rootPointer(project.gitDir)));
   for (const folder of [paths.supervisor, paths.kept, paths.tree])

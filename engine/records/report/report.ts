@@ -63,8 +63,13 @@ function costOf({ state }: Session, counts: (run: LaneEnd & { at: string }) => b
   return `${count(total.runs, "lane run")}, ${duration(total.ms)} of agent time. Tokens: ${tokensText(total)}. Cost: ${costText(total)}. \`teamwork usage\` has the detail.`;
 }
 
-function save({ team }: Session, name: string, report: string): Written {
-  const path = join(team.paths.tree, agentFolder("ceo"), "Reports", name);
+/** Of a brief; or with none, the note of the last run that had no report to give. */
+export function reportPath({ team }: Session, brief?: number): string {
+  return join(team.paths.tree, agentFolder("ceo"), "Reports", brief === undefined ? "Note.md" : `Report${brief}.md`);
+}
+
+function save(session: Session, brief: number | undefined, report: string): Written {
+  const path = reportPath(session, brief);
   replaceFile(path, report);
   return { report, path };
 }
@@ -102,7 +107,7 @@ function refused({ state }: Session, since: string): string[] {
   const refusals = refusalsSince(state, since).map(({ access, met, allowed }) => {
     const answer =
       allowed === undefined
-        ? `To allow it, add it to ${settingFor(access)} in Settings.json.`
+        ? `To allow it, run ${code(`teamwork answer ${shownWord(access.replace("<home>", "~"))} yes`)}, or add it to ${settingFor(access)} in Settings.json.`
         : `You said ${allowed ? "yes" : "no"}.`;
     return `${code(access.replace("<home>", "~"))}, met by ${some(met)}. ${answer}`;
   });
@@ -173,7 +178,10 @@ async function sections(session: Session, own?: Private): Promise<string[]> {
 }
 
 /** Audits the team's records, and says what was delivered on the session's base since its work began. */
-export async function stopReport(session: Session, limits: readonly string[]): Promise<Written> {
+export async function draftReport(
+  session: Session,
+  limits: readonly string[],
+): Promise<{ brief: number; report: string }> {
   const { state } = session;
   const brief = briefsOn(session.turn(ENGINE)).at(-1) ?? state.briefs.list.at(-1);
   const faults = (await audit(session)).faults.map(({ message }) => message);
@@ -181,7 +189,12 @@ export async function stopReport(session: Session, limits: readonly string[]): P
     `STOP: ${inline(brief?.text ?? state.origin.name, 100)}`,
     ...(await sections(session, { limits, faults })),
   );
-  return save(session, `Report${brief?.number ?? 0}.md`, report);
+  return { brief: brief?.number ?? 0, report };
+}
+
+export async function stopReport(session: Session, limits: readonly string[]): Promise<Written> {
+  const { brief, report } = await draftReport(session, limits);
+  return save(session, brief, report);
 }
 
 export async function pullDescription(session: Session): Promise<string> {
@@ -192,7 +205,7 @@ export async function pullDescription(session: Session): Promise<string> {
 
 /** For whoever comes back to a run that has no report to give. */
 export function endNote(session: Session, { why, isClosed }: EndCause, reasons: readonly Reason[]): Written {
-  if (isClosed) return save(session, "Note.md", page("Closed", inline(why)));
+  if (isClosed) return save(session, undefined, page("Closed", inline(why)));
   const { state } = session;
   const each = basesInPlay(session).map((base) => session.on(base));
   const [since = ""] = each.map(beginning).sort();
@@ -225,5 +238,5 @@ export function endNote(session: Session, { why, isClosed }: EndCause, reasons: 
     "## Cost so far",
     costOf(session, ({ at }) => at >= since),
   );
-  return save(session, "Note.md", note);
+  return save(session, undefined, note);
 }

@@ -6,6 +6,7 @@ import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
 import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
+import { noteTeam } from "../../project/known-teams.ts";
 import { commitOnBase, commitOwnFiles, starterIgnore } from "../../project/own-files.ts";
 import { type TeamPaths, teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
@@ -99,6 +100,7 @@ export async function foundTeam(
       ...toolchain.gates.map(({ name: gate, command }): TeamEvent => ({ type: "gate.set", gate, command })),
     ];
   });
+  noteTeam(team, caller.env);
   notes.push(...notesOn(toolchain));
   if (found) notes.push(...(await obstaclesIn(project, team.base.name)));
   return {

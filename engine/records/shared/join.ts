@@ -10,6 +10,7 @@ import { EMPTY } from "../../ledger/record.ts";
 import { readAttachment } from "../../project/attachment.ts";
 import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
+import { noteTeam } from "../../project/known-teams.ts";
 import { teamPaths } from "../../project/paths.ts";
 import type { Caller } from "../../project/session.ts";
 import { attach } from "../../project/shared/machine.ts";
@@ -39,6 +40,7 @@ export async function joinTeam(caller: Caller, url: string): Promise<Team> {
     fillInTree(project, paths);
     const team = await openTeamAt(project, row.name, { ...caller.env, TEAMWORK_STORE: url });
     await commit(team, { by: ENGINE }, () => []);
+    noteTeam(team, caller.env);
     return team;
   } finally {
     connection.close();

@@ -135,6 +135,16 @@ export async function maskSecrets(text: string): Promise<string> {
   return replaceRanges(text, await findSecrets(text), MASK);
 }
 
+/** Line by line, so that a key of many lines moves no line that follows it. */
+export async function maskSecretLines(text: string): Promise<string> {
+  const ranges = (await findSecrets(text)).flatMap(([start, end]) =>
+    [...text.slice(start, end).matchAll(/[^\n]+/g)].map(
+      ({ index, 0: line }): Range => [start + index, start + index + line.length],
+    ),
+  );
+  return replaceRanges(text, ranges, MASK);
+}
+
 /** Masks secrets, home paths and e-mail addresses. A record cannot be changed once it is hashed. */
 export async function maskText(text: string): Promise<string> {
   const masked = hideHome(await maskSecrets(text), "~");

@@ -17,6 +17,7 @@ import { nextStep } from "../tasks/next-step.ts";
 import type { Citation, Submission, Task } from "../tasks/task.ts";
 import { checkOfLanded } from "../tests/stand-ins.ts";
 import { type Decide, ENGINE, requireRight, type Turn } from "../turn.ts";
+import { awaitsApproval } from "./approval.ts";
 
 export type Approved = Task & { approval: Citation; submission: Submission };
 
@@ -30,7 +31,9 @@ export function findApproved({ state, by }: Turn, id: string, seq?: number): App
 }
 
 /** Why an approved task may not land yet, judged from the ledger alone. */
-export function landingWait({ state }: Turn, task: Task): { reason: string; fix: string } | undefined {
+export function landingWait(turn: Turn, task: Task): { reason: string; fix: string } | undefined {
+  const { state } = turn;
+  if (awaitsApproval(turn, task)) return { reason: "It waits for the person's approval.", fix: "teamwork ask list" };
   const [lost] = task.lostDeps ?? [];
   if (lost) return { reason: `It depends on ${lost}, which was dropped.`, fix: dropLostDepsCommand(task) };
   const first = landsAfter(task).find((id) => state.tasks.get(id));

@@ -9,13 +9,17 @@ export interface Allowance {
   seq: number;
   at: string;
   endedAt?: string;
+  /** How it ended, and why. */
+  outcome?: string;
+  note?: string;
 }
 
 export const allowance: Slice<Allowance> = {
   initial: () => ({ seq: 0, at: "" }),
   on: {
-    "supervisor.started": (state, { caps }, { seq, at }) => Object.assign(state, { caps, seq, at, endedAt: undefined }),
+    "supervisor.started": (state, { caps }, { seq, at }) =>
+      Object.assign(state, { caps, seq, at, endedAt: undefined, outcome: undefined, note: undefined }),
     "cap.raised": (state, { maxRuns }) => Object.assign(state, { caps: { ...state.caps, maxRuns } }),
-    "supervisor.ended": (state, _, { at }) => Object.assign(state, { endedAt: at }),
+    "supervisor.ended": (state, { outcome, note }, { at }) => Object.assign(state, { endedAt: at, outcome, note }),
   },
 };

@@ -74,7 +74,7 @@ export function hasUrgentMail(turn: Turn, instance: string): boolean {
   const { roster } = turn.state;
   return newMail(turn, instance).some(({ from, to, text }) => {
     // `loop` itself says what follows from the person's word on a criterion.
-    if (from === USER) return instance === "ceo" && !/^[^(]* AC-/.test(text);
+    if (from === USER) return instance === "ceo" && !text.startsWith("The person's answer to AC-");
     if (instance === "ceo") return from !== instance && to.length <= MOST_CONCERNED;
     const isAgent = roster.instances.some(({ name }) => name === from) || roster.retired.includes(from);
     return to.length === 1 && (!isAgent || managerOf(roster, from) === instance);

@@ -20,7 +20,8 @@ export type Reachable = (instance: string) => boolean;
 
 /** The instances that have no process and may be given one. */
 export function idleInstances({ state }: Turn, reachable: Reachable): string[] {
-  const { running, stopped } = state.lanes;
+  const { running, stopped, paused } = state.lanes;
+  if (paused) return [];
   return state.roster.instances
     .map(({ name }) => name)
     .filter((name) => !running[name] && !stopped.includes(name) && !redLineOn(state, name) && reachable(name))
@@ -33,6 +34,7 @@ function isOccupied({ state }: Turn, task: string): boolean {
 }
 
 export function landable(turn: Turn): Task[] {
+  if (turn.state.lanes.paused) return [];
   return turn.state.tasks
     .filter(({ approval }) => approval)
     .filter((task) => !isOccupied(turn, task.id) && !landingWait(turn, task))
@@ -85,6 +87,7 @@ export function decideTakeUp(turn: Turn, instance: string): LaneWork {
 /** One more developer or reviewer, where ready work waits for want of one. A role that a person or a pause holds back is left alone. */
 export function decideGrowth(turn: Turn, idle: readonly string[], lanes: number, reachable: Reachable): TeamEvent[] {
   const { roster, lanes: state, tasks } = turn.state;
+  if (state.paused) return [];
   const heldBack = (role: Role): boolean =>
     instancesOf(roster, role).some(
       (name) => state.stopped.includes(name) || redLineOn(turn.state, name) || !reachable(name),

@@ -48,3 +48,7 @@ export function decideLaneSwitch(turn: Turn, instance: string, to: "start" | "st
   if (turn.state.lanes.stopped.includes(instance) === (to === "stop")) return [];
   return [{ type: to === "stop" ? "lane.stopped" : "lane.resumed", instance }];
 }
+
+export function decideTeamPause({ state }: Turn, paused: boolean): TeamEvent[] {
+  return Boolean(state.lanes.paused) === paused ? [] : [{ type: paused ? "team.paused" : "team.resumed" }];
+}

@@ -24,10 +24,10 @@ export interface CapUse {
 }
 
 /** Under the latest supervisor. One that was killed used its hours until its last run ended. */
-export function capsLeft(state: TeamState, now: number, isRunning: boolean) {
+export function capsLeft(state: TeamState, now: number, isRunning: boolean, ended = endedRuns(state)) {
   const { caps, seq, at, endedAt } = state.allowance;
   if (!caps) return undefined;
-  const runs = endedRuns(state).filter((run) => run.seq > seq && run.ending !== "lost");
+  const runs = ended.filter((run) => run.seq > seq && run.ending !== "lost");
   const { usd, tokens } = totalOf(runs);
   const until = isRunning ? now : Date.parse(endedAt ?? runs.at(-1)?.at ?? at);
   const use = (name: keyof Caps, used: number | null): CapUse => {

@@ -60,6 +60,8 @@ export type LaneEvent =
   | ({ type: "lane.ended" } & LaneEnd)
   | { type: "lane.stopped"; instance: string }
   | { type: "lane.resumed"; instance: string }
+  | { type: "team.paused" }
+  | { type: "team.resumed" }
   | { type: "lanes.collided"; tasks: string[]; paths: string[] }
   | { type: "provider.paused"; provider: string; until: string; outage?: string }
   | { type: "provider.resumed"; provider: string }
@@ -94,6 +96,8 @@ export interface Lanes {
   sandbox?: SandboxMode;
   /** Instances that a person has stopped. */
   stopped: string[];
+  /** No supervisor starts a run or a landing. */
+  paused?: boolean;
   pauses: { provider: string; since: string; until?: string; inARow: number; outage?: string }[];
   /** The runs that failed at once, since their host last started one that did not. */
   falseStarts: FalseStart[];
@@ -165,6 +169,8 @@ const lanes: Slice<Lanes> = {
     "lane.stopped": (state, { instance }) => state.stopped.push(instance),
     "lane.resumed": (state, { instance }) =>
       Object.assign(state, { stopped: state.stopped.filter((name) => name !== instance) }),
+    "team.paused": (state) => Object.assign(state, { paused: true }),
+    "team.resumed": (state) => Object.assign(state, { paused: undefined }),
     "lanes.collided": (state, { tasks, paths }) => state.collisions.push({ tasks, paths }),
     "provider.paused": (state, { provider, until, outage }, { at }) => {
       const inARow = (state.pauses.find((pause) => pause.provider === provider)?.inARow ?? 0) + 1;

@@ -1,7 +1,8 @@
 import { oneLine, table } from "../../text.ts";
+import { redLineOn } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
-import type { WorkKind } from "./state.ts";
+import type { LaneEnding, WorkKind } from "./state.ts";
 import { duration } from "./usage.ts";
 
 export interface LaneStatus {
@@ -14,11 +15,19 @@ export interface LaneStatus {
   note?: string;
 }
 
+/** Why a run that is not held against its lane came to an end. */
+const CUT_SHORT: Partial<Record<LaneEnding, string>> = {
+  stopped: "its last run was ended from outside",
+  "rate-limited": "rate-limited",
+  unavailable: "its provider is unavailable",
+};
+
 /**
  * `supervised` says whether the process that the ledger's running lanes belong to still lives. That is known
  * only of this `machine`; a run on another counts as running until its lease ends.
  */
-export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: boolean, machine?: string): LaneStatus[] {
+export function laneStatuses(state: TeamState, supervised: boolean, machine?: string): LaneStatus[] {
+  const { roster, lanes, tasks } = state;
   const held = tasks.filter((task) => task.owner !== undefined);
   return roster.instances.map(({ name: agent }): LaneStatus => {
     const run = lanes.running[agent];
@@ -39,13 +48,21 @@ export function laneStatuses({ roster, lanes, tasks }: TeamState, supervised: bo
     );
     if (lanes.stopped.includes(agent))
       return { agent, status: "waiting", task: inHand?.id, note: `stopped; teamwork start ${agent}` };
+    const line = redLineOn(state, agent);
+    if (line) return { agent, status: "waiting", task: line.task, since: line.at, note: `at the red line ${line.id}` };
     if (!last) return { agent, status: "waiting", task: inHand?.id };
     const { work, task, at: since, ending, message } = last;
     if (ending === "lost") return { agent, status: "lost", work, task, since, note: "its supervisor died" };
     if (last.yield === "nothing" || ["login-failed", "account-refused", "failed-at-once"].includes(ending))
       return { agent, status: "failed", work, task, since, note: message ?? "its last run got nowhere" };
     if (inHand || last.yield === "excused")
-      return { agent, status: "waiting", task: inHand?.id, since, note: last.yield === "excused" ? ending : undefined };
+      return {
+        agent,
+        status: "waiting",
+        task: inHand?.id,
+        since,
+        note: last.yield === "excused" ? CUT_SHORT[ending] : undefined,
+      };
     return { agent, status: "done", work, task, since };
   });
 }

@@ -16,11 +16,23 @@ export function endedRuns(state: TeamState): (LaneEnd & { at: string; seq: numbe
     .flatMap(({ event, at, seq }) => (event.type === "lane.ended" ? { ...event, at, seq } : []));
 }
 
-export function totalOf(runs: readonly Pick<LaneEnd, "ms" | "inputTokens" | "outputTokens" | "usd">[]): Total {
-  const sum = (amounts: (number | undefined)[]): number | null => {
-    const known = amounts.filter((amount) => amount !== undefined);
-    return known.length === 0 ? null : known.reduce((a, b) => a + b, 0);
+function sum(amounts: (number | null | undefined)[]): number | null {
+  const known = amounts.filter((amount) => typeof amount === "number");
+  return known.length === 0 ? null : known.reduce((a, b) => a + b, 0);
+}
+
+export function sumOf(totals: readonly Total[]): Total {
+  const all = (key: keyof Total): number | null => sum(totals.map((total) => total[key]));
+  return {
+    runs: all("runs") ?? 0,
+    ms: all("ms") ?? 0,
+    tokens: all("tokens"),
+    usd: all("usd"),
+    unpriced: all("unpriced") ?? 0,
   };
+}
+
+export function totalOf(runs: readonly Pick<LaneEnd, "ms" | "inputTokens" | "outputTokens" | "usd">[]): Total {
   return {
     runs: runs.length,
     ms: sum(runs.map(({ ms }) => ms)) ?? 0,

@@ -3,6 +3,7 @@ import { ceoAcceptCommand, loweringsText, unaccepted } from "../bar/rules.ts";
 import { heldPlanOf } from "../briefs/plan.ts";
 import { deadlockOf } from "../disputes/deadlock.ts";
 import { movesOn } from "../disputes/tribunal.ts";
+import { approveCommand, awaitsApproval, tasksAwaitingApproval } from "../landing/approval.ts";
 import { USER } from "../person/state.ts";
 import { redLineAbout, redLineOn } from "../person/stops.ts";
 import { instancesOf } from "../roster/names.ts";
@@ -39,8 +40,11 @@ function laneStep(state: TeamState, task: Task): NextStep {
   return roleOf(other.lane) === roleOf(step.lane) ? other : step;
 }
 
-export function blockerOf(state: TeamState, task: Task): Blocker | undefined {
+export function blockerOf(scope: Pick<Turn, "state" | "settings">, task: Task): Blocker | undefined {
+  const { state } = scope;
   const { id, status, reason = "" } = task;
+  if (awaitsApproval(scope, task))
+    return { code: "task-stopped", why: "waits for the person's approval", lane: USER, command: approveCommand(task) };
   if (status === "blocked") {
     const question = Object.values(state.questions).find((each) => each.task === id || mentions(reason, each.id));
     return question && { code: "task-blocked", why: `waits for the answer to ${question.id}`, ...answerStep(question) };
@@ -66,21 +70,21 @@ export function blockerOf(state: TeamState, task: Task): Blocker | undefined {
 }
 
 /** The one command that moves an open task on, with questions, red lines and disputes taken into account. */
-export function stepOf(state: TeamState, task: Task): NextStep {
-  return blockerOf(state, task) ?? laneStep(state, task);
+export function stepOf(scope: Pick<Turn, "state" | "settings">, task: Task): NextStep {
+  return blockerOf(scope, task) ?? laneStep(scope.state, task);
 }
 
 /** The open tasks that cannot move before the person answers, each with the command that answers. */
 export function tasksAwaitingPerson(turn: Turn, backlog: Backlog): Map<string, string> {
   const { state } = turn;
-  const waiting = new Map<string, string>();
-  if (Object.keys(state.questions).length === 0) return waiting;
-  const heldUp = new Set<string>();
+  const waiting = new Map(tasksAwaitingApproval(turn).map((task) => [task.id, approveCommand(task)]));
+  if (Object.keys(state.questions).length + waiting.size === 0) return waiting;
+  const heldUp = new Set(waiting.keys());
   // Without a red line or a request for access, only a task that is blocked or has failed a review can be held up.
   const any =
     Object.keys(state.redlines).length > 0 || Object.values(state.access).some((each) => each.waiting.length > 0);
   for (const task of tasksIn(backlog, (each) => any || each.status === "blocked" || each.failedTrees)) {
-    const holdup = blockerOf(state, task);
+    const holdup = blockerOf(turn, task);
     if (holdup) heldUp.add(task.id);
     if (holdup?.lane === USER) waiting.set(task.id, holdup.command);
   }

@@ -39,7 +39,7 @@ export function taskReasons(turn: Turn): Reason[] {
 
 function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
   const { id: subject, status, owner, reason } = task;
-  const { lane, command } = stepOf(turn.state, task);
+  const { lane, command } = stepOf(turn, task);
   const about = (code: ReasonCode, is: string, fix = command): Reason => ({
     code,
     subject,
@@ -47,7 +47,7 @@ function reasonFor(turn: Turn, backlog: Backlog, task: Task): Reason {
     fix,
     lane,
   });
-  const blocker = blockerOf(turn.state, task);
+  const blocker = blockerOf(turn, task);
   if (blocker) return about(blocker.code, `${blocker.why}.`);
   const obstacle = status === "todo" && obstacleTo(backlog, task);
   if (obstacle) return about(obstacle.code, `${obstacle.why}.`, obstacle.fix);

@@ -5,7 +5,6 @@ import { noticesFor } from "../person/notices.ts";
 import { redLineOn } from "../person/stops.ts";
 import { managerOf } from "../roster/names.ts";
 import { type Role, roleOf } from "../roster/roles.ts";
-import type { TeamState } from "../state.ts";
 import { tasksOf } from "../tasks/lookup.ts";
 import { startCommand } from "../tasks/next-step.ts";
 import { isBeingWorked, openFindings, SEVERITIES, type Task } from "../tasks/task.ts";
@@ -35,7 +34,8 @@ const FIXED_BYTES = 900;
 const MOST_MESSAGES = 10;
 
 /** `showPath` turns a recorded path into one that can be opened. */
-export function briefingOf({ state, now }: Turn, agent: string, showPath = (path: string) => path): Briefing {
+export function briefingOf(turn: Turn, agent: string, showPath = (path: string) => path): Briefing {
+  const { state, now } = turn;
   const role = roleOf(agent);
   const held = tasksOf(state, agent).sort((a, b) => urgency(a, agent) - urgency(b, agent));
   const saved = state.handoffs[agent];
@@ -58,7 +58,7 @@ export function briefingOf({ state, now }: Turn, agent: string, showPath = (path
     handoff: saved && note !== undefined ? { at: saved.at, text: note, cut: note !== printable(saved.text) } : null,
     messages: { ...messages, total: unread.total },
     memory: budget.fill(Infinity, memory, memoryText),
-    next: nextFor(state, agent, held),
+    next: nextFor(turn, agent, held),
   };
 }
 
@@ -68,10 +68,10 @@ function urgency(task: Task, agent: string): number {
   return task.status === "todo" ? 2 : 3;
 }
 
-function nextFor(state: TeamState, agent: string, held: readonly Task[]): string {
-  if (agent !== "ceo" && redLineOn(state, agent)) return `teamwork inbox ${agent}`;
+function nextFor(turn: Turn, agent: string, held: readonly Task[]): string {
+  if (agent !== "ceo" && redLineOn(turn.state, agent)) return `teamwork inbox ${agent}`;
   const [first] = held;
-  if (first && urgency(first, agent) < 3) return stepOf(state, first).command;
+  if (first && urgency(first, agent) < 3) return stepOf(turn, first).command;
   if (agent === "ceo") return "teamwork loop";
   return startCommand(agent);
 }

@@ -10,13 +10,15 @@ import { idNumber } from "../ids.ts";
 import { escalateCommand } from "../messages/address.ts";
 import { decideSend } from "../messages/inbox.ts";
 import { hasRight } from "../roster/roles.ts";
-import { accessText } from "../sandbox/access.ts";
+import { answerAccess, answerRefusal } from "../sandbox/answers.ts";
 import { accessAskedIn } from "../sandbox/rules.ts";
 import { isTrackerQuestion } from "../tracker/state.ts";
 import type { Turn } from "../turn.ts";
-import { confirmCommand } from "./open-questions.ts";
+import { correctAnswer } from "./corrections.ts";
 import { findQuestion, optionNamed, unblocking } from "./questions.ts";
 import { type PersonAnswer, USER } from "./state.ts";
+import { answerTask } from "./task-answers.ts";
+import { isPlainYes, isYes } from "./yes-or-no.ts";
 
 export interface Answered {
   /** `passed` is for a manual criterion. */
@@ -24,52 +26,21 @@ export interface Answered {
   events: TeamEvent[];
 }
 
-/** Any word but "yes" must be a clause of its own: "OK button is missing" and "y-axis is wrong" are no approval. */
-const YES =
-  /^(yes\b(?!\?)|(y|ok|okay|true|lgtm|pass(ed|es)?|(approve|verifie)d?|(confirm|accept)(ed)?|looks (good|right|fine)( to me)?)($|[.,;!](\s|$)| [-–—] ))/i;
-/** "Yes, but..." asks for a change. */
-const APPROVAL =
-  /^(yes|y|ok|okay|lgtm|approved?|go( ahead)?|looks good( to me)?)([,.!]? (please|thanks|go( ahead)?))?[.!]*$/i;
-const NO = /^(n|no|not|nope|false|fail(ed|s)?|reject(ed)?)\b/i;
-
 /** `turn.by` is `USER` for the person's own answer, and the CEO for one that it relays. */
-export function decideAnswer(turn: Turn, id: string, text: string): Answered {
+export function decideAnswer(turn: Turn, id: string, text: string, isCorrection = false): Answered {
   const { state, by } = turn;
   if (by !== USER && !hasRight(by, "direct")) {
     const hint = `Leave it to the person, or pass on what you know: \`${escalateCommand(state.roster, by)}\`.`;
     throw refusal("not-the-person", `${by} is a lane, and may not answer for the person.`, hint);
   }
   const answer = { text, relayed: by !== USER };
+  if (id.includes(":")) return answerRefusal(turn, id, answer);
   const asked = accessAskedIn(state, id);
   if (asked.length > 0) return answerAccess(turn, id, asked, answer);
+  if (id.startsWith("T-")) return answerTask(turn, id, answer);
+  if (isCorrection && id.startsWith("Q-") && !state.questions[id]) return correctAnswer(turn, id, answer);
   if (/^B-\d+$/.test(id)) return answerRefactor(turn, id, answer);
   return (id.startsWith("AC-") ? answerCriterion : answerQuestion)(turn, id, answer);
-}
-
-function isYes(id: string, text: string): boolean {
-  if (YES.test(text.trim())) return true;
-  if (NO.test(text.trim())) return false;
-  throw cannotAnswer("yes-or-no", `The answer to ${id} must start with yes or no.`, `Run \`${confirmCommand(id)}\`.`);
-}
-
-/** Unlike any other, it can be answered again, which is how a yes is taken back. */
-function answerAccess(turn: Turn, id: string, asked: readonly string[], given: PersonAnswer): Answered {
-  const { state } = turn;
-  const answer = { ...given, text: optionNamed(["yes", "no"], given.text) ?? given.text };
-  const allowed = isYes(id, answer.text);
-  const waiting = asked
-    .flatMap((access) => state.access[access]?.waiting ?? [])
-    .map((each) => {
-      const task = state.tasks.get(each);
-      return task?.claim?.by ?? task?.owner ?? each;
-    });
-  const told = `The person's answer to ${id}: sandboxes may ${allowed ? "now" : "not"} ${asked.map(accessText).join(", and ")}. They said: ${answer.text}`;
-  const events: TeamEvent[] = [
-    { type: "question.answered", question: id, ...answer },
-    ...asked.map((access): TeamEvent => ({ type: "access.decided", question: id, access, allowed })),
-    ...decideSend(turn, [...new Set(waiting)], told),
-  ];
-  return { answer: { id, ...answer }, events };
 }
 
 function report({ text, relayed }: PersonAnswer, id: string, asked: string): string {
@@ -86,7 +57,7 @@ function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answere
   const examination = examinationAskedIn(state, id);
   if (examination) events.push(...dayOneAnswer(turn, examination, answer.text));
   else if (planned) {
-    const changes = APPROVAL.test(answer.text.trim()) ? undefined : answer.text;
+    const changes = isPlainYes(answer.text) ? undefined : answer.text;
     events.push({ type: "plan.answered", brief: planned.number, changes });
   } else if (isTrackerQuestion(state, id))
     events.push({ type: "tracker.answered", question: id, agreed: isYes(id, answer.text) });

@@ -6,6 +6,7 @@ import { escalateCommand } from "../messages/address.ts";
 import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
+import type { Task } from "../tasks/task.ts";
 import { type Created, requireRight, type Turn } from "../turn.ts";
 import type { Question, QuestionTerms } from "./state.ts";
 
@@ -54,19 +55,28 @@ export function findQuestion(state: TeamState, id: string): Question {
   if (question) return question;
   const hint = "Run `teamwork ask list` for those that are open.";
   const last = state.past(id).at(-1)?.event.type;
-  if (last === "question.answered" || last === "question.withdrawn")
-    throw refusal("question-closed", `${id} is already ${last.slice("question.".length)}.`, hint);
+  if (last === "question.withdrawn") throw refusal("question-closed", `${id} is already withdrawn.`, hint);
+  if (last) {
+    const correct = `The person changes an answer with \`teamwork answer ${id} "<answer>" --correct\`.`;
+    throw refusal("question-closed", `${id} is already answered.`, correct);
+  }
   throw cannotAnswer("unknown-question", `There is no question ${id}.`, hint);
 }
 
+export function backToHolder({ state }: Turn, { id: task, owner }: Task): TeamEvent {
+  const lane = state.roster.instances.find(({ name }) => name === owner)?.name;
+  return lane ? { type: "task.assigned", task, lane } : { type: "task.released", task };
+}
+
 /** Gives the question's task back to its holder, unless something else blocks it too. */
-export function unblocking({ state }: Turn, { id, task: about }: Question): TeamEvent[] {
+export function unblocking(turn: Turn, { id, task: about }: Question): TeamEvent[] {
+  const { state } = turn;
   const task = about === undefined ? undefined : state.tasks.get(about);
   if (task?.status !== "blocked" || !task.reason?.startsWith(BLOCKED)) return [];
   const other = Object.values(state.questions).find((each) => each.task === about && each.id !== id);
-  if (other) return [{ type: "task.blocked", task: task.id, reason: `${BLOCKED} ${other.id}.` }];
-  const lane = state.roster.instances.find(({ name }) => name === task.owner)?.name;
-  return [lane ? { type: "task.assigned", task: task.id, lane } : { type: "task.released", task: task.id }];
+  return [
+    other ? { type: "task.blocked", task: task.id, reason: `${BLOCKED} ${other.id}.` } : backToHolder(turn, task),
+  ];
 }
 
 export function decideWithdraw(turn: Turn, id: string, reason?: string): TeamEvent[] {

@@ -40,6 +40,7 @@ export interface RedLine {
 export type PersonEvent =
   | ({ type: "question.asked"; question: string } & QuestionTerms)
   | ({ type: "question.answered"; question: string; task?: string } & PersonAnswer)
+  | ({ type: "question.corrected"; question: string; task?: string } & PersonAnswer)
   | { type: "question.withdrawn"; question: string; task?: string; reason?: string }
   | { type: "redline.recorded"; redline: string; lane: string; text: string; task?: string }
   | { type: "redline.closed"; redline: string; task?: string; reason?: string };

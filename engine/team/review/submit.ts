@@ -76,6 +76,12 @@ function objectionsTo(state: TeamState, task: Task, work: WorkToCheck): (Failure
         `Run \`${reproCommand(task)}\`.`,
       ),
     reviewer !== undefined && alreadyFailed(state, task, reviewer),
+    task.commentedTree === work.tree &&
+      refusal(
+        "already-failed",
+        `The person asked for changes to exactly this work on ${id}.`,
+        `Change it. If nothing should change, say why: \`teamwork task handback ${id} --by ${task.owner} --reason "<why>" --recommend "<what to do>"\`.`,
+      ),
     work.strayPaths.length > 0 &&
       refusal(
         "outside-paths",

@@ -19,7 +19,7 @@ export type Opinion =
   { result: "fail"; findings: string[] } | { result: "pass"; resolve: string[] } | { report: Report };
 
 /** Makes findings under ids that the task has never used, nor `reserved`. */
-function findingMaker(task: Task, by: string, reserved: readonly string[] = []): (text: string) => Finding {
+export function findingMaker(task: Task, by: string, reserved: readonly string[] = []): (text: string) => Finding {
   const taken = new Set([...(task.findings ?? []).map(({ id }) => id), ...reserved]);
   let number = taken.size;
   return (text) => {

@@ -80,7 +80,7 @@ export function endWhenIdle(turn: Turn, facts: IdleFacts): EndCause | undefined 
   const { lanes, tasks } = turn.state;
   if (facts.cap) return { kind: "cap", why: facts.cap.note };
   const heldByPerson = lanes.stopped.some((name) => !facts.stoppedBefore.includes(name)) && tasks.size > 0;
-  if (heldByPerson || facts.isBusy || nextResume(turn) !== undefined) return undefined;
+  if (heldByPerson || lanes.paused || facts.isBusy || nextResume(turn) !== undefined) return undefined;
   const why = hostTrouble(turn.state, [], facts.machine, true);
   if (why) return { kind: "wait", why };
   if (facts.stay || (facts.hasCompany && facts.verdict !== "WAIT")) return undefined;

@@ -7,12 +7,18 @@ import { decideAskWhenStuck, unplannedBriefs, urgentReasons } from "../lanes/tas
 import { backlogOf, leaseEnd } from "../tasks/backlog.ts";
 import type { Turn } from "../turn.ts";
 
-export function decideLostRuns(turn: Turn, isLost: (run: Lanes["running"][string]) => boolean): TeamEvent[] {
+/** `lastAlive` is when the supervisor before this one, on this machine, last showed that it lived. */
+export function decideLostRuns(
+  turn: Turn,
+  isLost: (run: Lanes["running"][string]) => boolean,
+  { lastAlive = 0, machine }: { lastAlive?: number; machine?: string } = {},
+): TeamEvent[] {
   return Object.values(turn.state.lanes.running)
     .filter(isLost)
-    .flatMap(({ at: _, ...run }) => {
+    .flatMap(({ at, ...run }) => {
       const since = turn.state.past(run.laneRun)[0]?.seq ?? 0;
-      return decideLaneEnd(turn, { ...run, ending: "lost", ms: 0 }, { since, changed: false });
+      const ms = run.machine === machine ? Math.max(0, Math.round(lastAlive - Date.parse(at))) : 0;
+      return decideLaneEnd(turn, { ...run, ending: "lost", ms }, { since, changed: false });
     });
 }
 

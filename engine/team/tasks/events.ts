@@ -1,6 +1,6 @@
 import type { Check } from "../checks/run.ts";
 import type { Layer } from "../roster/roles.ts";
-import type { Assignment, Citation, Finding, Submission, TaskTerms } from "./task.ts";
+import type { Assignment, Citation, Finding, HandbackOptions, Submission, TaskTerms } from "./task.ts";
 
 export type Changes = Partial<Omit<TaskTerms, "trouble" | "brief" | "base" | "merges" | "reverts"> & Assignment>;
 
@@ -50,7 +50,7 @@ export type TaskEvent =
   | { type: "task.assigned"; task: string; lane: string }
   | { type: "task.claimed"; task: string; lane: string; reason?: string }
   | { type: "task.released"; task: string; lane?: string; reason?: string }
-  | { type: "task.blocked"; task: string; reason: string }
+  | { type: "task.blocked"; task: string; reason: string; handback?: HandbackOptions }
   | { type: "task.branched"; task: string; branch: string; worktree: string; fork?: string }
   | { type: "task.synced"; task: string; fork: string }
   | { type: "task.reproduced"; task: string; command: string; runs: string[] }
@@ -60,6 +60,9 @@ export type TaskEvent =
   | { type: "review.claimed"; task: string; reviewer: string }
   | { type: "review.released"; task: string; reviewer: string; reason?: string }
   | ({ type: "review.ruled"; task: string; pr?: string } & ReviewVerdict)
+  /** The person's own review. `tree` is that of the submission, where there is one. */
+  | { type: "review.commented"; task: string; findings: Finding[]; tree?: string }
+  | { type: "landing.allowed"; task: string; round: number }
   | { type: "task.approved"; task: string; pr?: string }
   /** Written just before the base moves, so that a crash right after the move can be settled. */
   | { type: "landing.prepared"; task: string; commit: string; runs: string[] }

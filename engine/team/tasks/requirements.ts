@@ -1,8 +1,6 @@
-import { refusal } from "../../failure.ts";
 import { indent, lines } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { decideTell } from "../messages/inbox.ts";
-import { pageSubject } from "../messages/state.ts";
 import type { Turn } from "../turn.ts";
 import type { Changes } from "./events.ts";
 import { type Assignment, isInProgress, type Task } from "./task.ts";
@@ -38,27 +36,4 @@ export function decideRequirementChanged(turn: Turn, brief: number, id: string, 
     ...tellOfChange(turn, tasks, `${id} now says:\n${indent(text)}`),
     ...checked.map((task): TeamEvent => ({ type: "task.returned", task: task.id, cause: "withdrawn", detail })),
   ];
-}
-
-/**
- * A lane works from the packet that it started with. Its self-check is refused once after a change that it has not
- * read, and the refusal, which quotes the change, counts as reading it.
- */
-export function unheardChange(turn: Turn, id: string): { failure: Error; events: TeamEvent[] } | undefined {
-  const { state, by } = turn;
-  const { lastMessage = 0, task } = state.lanes.running[by] ?? {};
-  const numbers = task === id ? (state.messages.inboxes[by]?.unread ?? []).filter((each) => each > lastMessage) : [];
-  const unheard = [...new Set(numbers.map(pageSubject))]
-    .flatMap((page) => state.past(page))
-    .flatMap(({ event }) =>
-      event.type === "message.sent" && numbers.includes(event.message) && event.changes?.includes(id) ? event : [],
-    );
-  if (unheard.length === 0) return undefined;
-  const hint = "Bring the work in line with that, and run the self-check again.";
-  return {
-    failure: refusal("requirement-changed", `What is asked of ${id} changed during your run.`, hint).with({
-      detail: lines(unheard.map(({ text }) => text)),
-    }),
-    events: [{ type: "message.read", instance: by, messages: unheard.map(({ message }) => message) }],
-  };
 }

@@ -20,8 +20,14 @@ export function newTask({ type: _, task: id, key: _key, ...rest }: EventOf<"task
 
 /** Leaving review voids the submission and every verdict on it. */
 function move(task: Task, to: Partial<Task>): void {
-  const voided = { submission: undefined, claim: undefined, passes: undefined, approval: undefined, reason: undefined };
-  Object.assign(task, voided, to);
+  const voided = {
+    submission: undefined,
+    claim: undefined,
+    passes: undefined,
+    approval: undefined,
+    allowed: undefined,
+  };
+  Object.assign(task, voided, { reason: undefined, handback: undefined }, to);
 }
 
 export const taskEffects: Handlers<Task> = {
@@ -34,7 +40,8 @@ export const taskEffects: Handlers<Task> = {
   "task.released": (task) => {
     move(task, { status: "todo", owner: undefined, since: undefined, returned: task.setback ? true : undefined });
   },
-  "task.blocked": (task, { reason }) => move(task, { status: "blocked", reason }),
+  "task.blocked": (task, { reason, handback }) =>
+    move(task, { status: "blocked", reason, handback, commentedTree: undefined }),
   "task.branched": (task, { branch, worktree, fork }) => {
     Object.assign(task, { branch, worktree }, fork && { forks: [fork] });
   },
@@ -58,6 +65,9 @@ export const taskEffects: Handlers<Task> = {
     if (result === "pass") task.passes = [...(task.passes ?? []), reviewer];
     else task.failedTrees = [...(task.failedTrees ?? []), task.submission?.tree ?? ""];
   },
+  "review.commented": (task, { findings, tree = task.commentedTree }) =>
+    Object.assign(task, { findings: [...(task.findings ?? []), ...findings], commentedTree: tree }),
+  "landing.allowed": (task) => Object.assign(task, { allowed: true, reason: undefined }),
   "bar.accepted": (task, { accepted }, { by }) =>
     Object.assign(task, { accepted: [...(task.accepted ?? []), ...accepted.map((each) => ({ ...each, by }))] }),
   "task.approved": (task, _, { seq, hash }) => Object.assign(task, { approval: { seq, hash }, claim: undefined }),

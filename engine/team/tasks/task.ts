@@ -73,6 +73,11 @@ export interface Submission {
   runs: string[];
 }
 
+export interface HandbackOptions {
+  options: string[];
+  recommend: string;
+}
+
 /** A ledger record, as a landing's trailer cites it. */
 export interface Citation {
   seq: number;
@@ -117,6 +122,12 @@ export interface Task extends TaskTerms {
   /** One for each failed review. */
   failedTrees?: string[];
   approval?: Citation;
+  /** The person has approved the current submission. */
+  allowed?: boolean;
+  /** The tree that the person asked to have changed. */
+  commentedTree?: string;
+  /** What its holder offered, while it is blocked by a hand-back. */
+  handback?: HandbackOptions;
   mergeCommit?: string;
 }
 

@@ -1,3 +1,4 @@
+import { awaitsApproval } from "../../../team/landing/approval.ts";
 import { reviewQueue } from "../../../team/review/claims.ts";
 import { unmetDep } from "../../../team/tasks/deps.ts";
 import type { OpenTasks } from "../../../team/tasks/open.ts";
@@ -28,11 +29,13 @@ function card(open: OpenTasks, task: Task) {
     id,
     title: oneLine(title, 200),
     priority,
-    who: owner ?? role,
+    owner,
+    role,
     bug,
     waitsFor: status === "todo" ? unmetDep(open, task) : undefined,
     findings: openFindings(task).length,
     reason: reason && oneLine(reason, 120),
+    setback: task.setback && oneLine(task.setback, 120),
   };
 }
 
@@ -68,5 +71,6 @@ export function reviews({ session }: LiveTeam, query: Query) {
     claimedBy: task.claim?.by,
     passes: task.passes ?? [],
     approved: task.approval !== undefined,
+    needsYou: awaitsApproval(session, task),
   }));
 }

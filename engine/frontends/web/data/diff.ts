@@ -1,48 +1,63 @@
-import { changesBetween } from "../../../system/git/changes.ts";
-import { git } from "../../../system/git/git.ts";
-import { branchTip, findRevision } from "../../../system/git/revisions.ts";
-import { maskText } from "../../../system/secrets/mask.ts";
+import { changesBetween, type FileChange } from "../../../system/git/changes.ts";
+import { isRunnerSettings, isTestFile } from "../../../team/bar/files.ts";
 import { findTask } from "../../../team/tasks/lookup.ts";
-import { printable } from "../../../text.ts";
+import type { Submission } from "../../../team/tasks/task.ts";
 import type { LiveTeam } from "../live.ts";
+import { Recent } from "../recent.ts";
 import type { Query } from "./paging.ts";
+import { briefRanges, type Range, rangeBetween, taskRange } from "./ranges.ts";
 
-const MOST_FILES = 200;
-const MOST_LINES = 2000;
-const MOST_LINE_CHARS = 1000;
+const MOST_FILES = 3000;
 
-/** The landing, else the submission, else the branch so far. None where this clone does not hold the commits. */
-async function rangeOf({ session: { state, team } }: LiveTeam, id: string) {
-  const { mergeCommit, submission, branch, forks } = findTask(state, id);
-  const { root } = team.project;
-  const start = mergeCommit ? `${mergeCommit}^` : (submission?.from ?? forks?.at(-1));
-  const end = mergeCommit ?? submission?.commit;
-  const [from, to] = await Promise.all([
-    start && findRevision(root, start),
-    end ? findRevision(root, end) : branch && branchTip(root, branch),
-  ]);
-  return from && to ? { root, from: from.commit, to: to.commit } : undefined;
-}
+const counted = new Recent<Promise<FileChange[]>>(400);
 
-export async function diff(live: LiveTeam, { id = "" }: Query) {
-  const range = await rangeOf(live, id);
-  const changes = range ? await changesBetween(range.root, range.from, range.to) : [];
-  return { commit: range?.to, files: changes.slice(0, MOST_FILES), total: changes.length };
-}
-
-/** One file's hunks. Git takes a file of over 1 MiB for binary, which bounds what is read. */
-export async function patch(live: LiveTeam, { id = "", path = "" }: Query) {
-  const range = await rangeOf(live, id);
-  if (!range || path === "") return { lines: [], more: 0 };
-  const options = ["-c", "core.bigFileThreshold=1m", "--literal-pathspecs"];
-  const text = await git(range.root, [...options, "diff-tree", "-p", "--no-renames", range.from, range.to, "--", path]);
-  const hunks = text.indexOf("\n@@");
-  // Masked before it is cut: half of a secret would not be recognised.
-  const lines = hunks < 0 ? [] : (await maskText(printable(text.slice(hunks + 1)))).split("\n");
+async function filesOf(root: string, ranges: readonly Range[], bar: Submission["bar"]) {
+  const flags = new Map(bar?.changes.map(({ path, what, how }) => [path, `${what} ${how}`]));
+  const files: (FileChange & { range: number; isTest?: boolean; flag?: string })[] = [];
+  for (const [range, { from, to, paths }] of ranges.entries()) {
+    const only = paths && new Set(paths);
+    for (const change of await counted.get(`${root} ${from} ${to}`, () => changesBetween(root, from, to))) {
+      const { path } = change;
+      const isTest = flags.has(path) || isTestFile(path) || isRunnerSettings(path) || undefined;
+      if (only?.has(path) ?? true) files.push({ ...change, range, isTest, flag: flags.get(path) });
+    }
+  }
+  // Tests come first, so that a list that is cut hides none.
+  files.sort(
+    (a, b) => Number(b.isTest ?? 0) - Number(a.isTest ?? 0) || Number(a.path > b.path) - Number(a.path < b.path),
+  );
   return {
-    lines: lines
-      .slice(0, MOST_LINES)
-      .map((line) => (line.length > MOST_LINE_CHARS ? `${line.slice(0, MOST_LINE_CHARS)}…` : line)),
-    more: Math.max(0, lines.length - MOST_LINES),
+    ranges: ranges.map(({ from, to }) => ({ from, to })),
+    files: files.slice(0, MOST_FILES),
+    total: files.length,
+    added: files.reduce((sum, { added }) => sum + added, 0),
+    removed: files.reduce((sum, { removed }) => sum + removed, 0),
+  };
+}
+
+/** Of a `brief`; or of a task: as it stands, in one `round`, or in that round `since` the one before. */
+export async function diff(live: LiveTeam, { id = "", brief, round, since }: Query) {
+  const { state, team } = live.session;
+  const { root } = team.project;
+  if (brief)
+    return {
+      ...(await filesOf(root, await briefRanges(live, Number(brief) || 0), undefined)),
+      rounds: [],
+      lowerings: [],
+    };
+  const task = findTask(state, id);
+  const all = state.past(id).flatMap(({ event }) => (event.type === "task.submitted" ? event : []));
+  const [asked, before] = [all[Number(round) - 1], all[Number(round) - 2]];
+  const ranges = asked
+    ? await rangeBetween(root, since && before?.from === asked.from ? before?.commit : asked.from, asked.commit)
+    : await taskRange(live.session, task, all.at(-1));
+  const { bar } = asked ?? task.submission ?? {};
+  return {
+    ...(await filesOf(root, ranges, bar)),
+    // Two rounds that were cut from different commits differ by other tasks' work as well.
+    rounds: all.flatMap(({ commit, from }, at) =>
+      commit ? { number: at + 1, isComparable: from === all[at - 1]?.from } : [],
+    ),
+    lowerings: bar?.lowerings.map(({ check, why }) => `${check}: ${why}`) ?? [],
   };
 }

@@ -1,4 +1,5 @@
 import type { EdgeLabel, GraphLabel, NodeLabel, Point } from "@dagrejs/dagre";
+import { foldedLayout } from "./folded.ts";
 
 export interface DiagramLink {
   from: string;
@@ -6,7 +7,7 @@ export interface DiagramLink {
   label?: string;
 }
 
-interface NodeShape {
+export interface NodeShape {
   width: number;
   height: number;
   direction: "LR" | "TB";
@@ -40,7 +41,8 @@ export async function layOut(ids: readonly string[], links: readonly DiagramLink
     const edge: EdgeLabel = label
       ? { width: label.length * LABEL_CHAR_WIDTH, height: LABEL_HEIGHT, labelpos: "c" }
       : {};
-    graph.setEdge(names.get(from) ?? "", names.get(to) ?? "", edge, String(at));
+    // The page draws a loop by itself, beside its node.
+    if (from !== to) graph.setEdge(names.get(from) ?? "", names.get(to) ?? "", edge, String(at));
     return edge;
   });
   if (ids.length > 0) arrange(graph);
@@ -52,4 +54,20 @@ export async function layOut(ids: readonly string[], links: readonly DiagramLink
   const courses = edges.map(({ points = [], x, y = 0 }) => ({ points, label: x === undefined ? undefined : { x, y } }));
   last = { key, layout: { width, height, node, corners, courses } };
   return last.layout;
+}
+
+/** Beyond this many tasks the layout library takes too long for a live page. */
+const MOST_ARRANGED = 60;
+/** A picture that is larger than this could not be read once it is fitted to a screen. */
+const LARGEST = { width: 2200, height: 1400 };
+
+export async function layOutToFit(
+  ids: readonly string[],
+  links: readonly DiagramLink[],
+  node: NodeShape,
+): Promise<Layout> {
+  const isSmall = ids.length <= MOST_ARRANGED && links.length <= 2 * MOST_ARRANGED;
+  const arranged = isSmall ? await layOut(ids, links, node) : undefined;
+  const fits = arranged && arranged.width <= LARGEST.width && arranged.height <= LARGEST.height;
+  return fits ? arranged : foldedLayout(ids, links, node);
 }

@@ -1,8 +1,10 @@
 import { eventLine } from "../../../commands/parts/event-text.ts";
+import type { LedgerRecord } from "../../../ledger/record.ts";
 import { type ExportCheck, verifyWithManifest } from "../../../records/audit/verify.ts";
 import type { RecordedEvent } from "../../../team/events.ts";
 import type { LiveTeam } from "../live.ts";
-import { PAGE_ROWS, pageNumber, pageOf, type Query } from "./paging.ts";
+import { PAGE_ROWS, type Page, pageNumber, pageOf, type Query } from "./paging.ts";
+import { searchLedger } from "./search.ts";
 
 /** A store reads backwards from its head, so showing an old page means reading every newer one. */
 const MOST_PAGES = 100;
@@ -15,19 +17,34 @@ function entryOf({ event, ...stamp }: RecordedEvent) {
   return { ...stamp, type: event.type, detail: line.slice(line.indexOf(event.type) + event.type.length + 1) };
 }
 
-/** The latest records first, or with an id, every event about it. */
-export async function ledger({ session: { team, state } }: LiveTeam, query: Query) {
-  const id = query.id?.trim().toUpperCase();
-  if (id) return pageOf(state.past(id).toReversed(), query, (recorded) => ({ entries: [entryOf(recorded)], more: 0 }));
-  const { head } = team;
-  const pages = Math.min(MOST_PAGES, Math.ceil(head.seq / PAGE_ROWS));
-  const page = pageNumber(query, pages);
-  const records = (await team.store.last(head, page * PAGE_ROWS)).reverse().slice((page - 1) * PAGE_ROWS);
-  const rows = records.map(({ seq, at, by, hash, events }) => ({
+function rowOf({ seq, at, by, hash, events }: LedgerRecord) {
+  return {
     entries: events.slice(0, MOST_EVENTS).map((event) => entryOf({ seq, at, by, hash, event })),
     more: Math.max(0, events.length - MOST_EVENTS),
-  }));
-  return { rows, total: head.seq, page, pages };
+  };
+}
+
+type Row = ReturnType<typeof rowOf>;
+
+/** The latest records first; or with `id`, every event about that id, the record of that number, or all that has those words. */
+export async function ledger(
+  { session: { team, state } }: LiveTeam,
+  query: Query,
+): Promise<Page<Row> & { isPartial?: boolean }> {
+  const typed = query.id?.trim() ?? "";
+  const about = /^[A-Z]+-[\w.-]+$/i.test(typed) ? state.past(typed.toUpperCase()) : [];
+  if (about.length > 0)
+    return pageOf(about.toReversed(), query, (recorded) => ({ entries: [entryOf(recorded)], more: 0 }));
+  const { head, store } = team;
+  if (typed !== "") {
+    const wanted = pageNumber(query, MOST_PAGES) * PAGE_ROWS;
+    const { records, isPartial } = await searchLedger(store.file, head.size, typed, wanted + 1);
+    return { ...pageOf(records, query, rowOf), isPartial };
+  }
+  const pages = Math.min(MOST_PAGES, Math.ceil(head.seq / PAGE_ROWS));
+  const page = pageNumber(query, pages);
+  const records = (await store.last(head, page * PAGE_ROWS)).reverse().slice((page - 1) * PAGE_ROWS);
+  return { rows: records.map(rowOf), total: head.seq, page, pages };
 }
 
 const verified = new WeakMap<

@@ -1,16 +1,16 @@
 import { headline } from "../../../agents/supervisor/narration.ts";
 import { loopVerdict, quickVerdict } from "../../../delivery/loop/verdict.ts";
 import { isSupervised } from "../../../project/supervision.ts";
-import { laneStatuses } from "../../../team/lanes/status.ts";
 import type { LoopVerdict } from "../../../team/loop/verdict.ts";
-import { openQuestions } from "../../../team/person/open-questions.ts";
 import { reviewQueue } from "../../../team/review/claims.ts";
 import { staffedRoles } from "../../../team/roster/names.ts";
 import { STATUSES } from "../../../team/tasks/task.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
-import { grandTotal, titleOf, totalsBy } from "./history.ts";
+import { capsOf, grandTotal } from "./history.ts";
+import { lanesOf } from "./lanes.ts";
 import { PAGE_ROWS, pageOf, type Query } from "./paging.ts";
+import { optionalOf, waitingOf } from "./waiting.ts";
 
 const REASONS_A_PAGE = 5;
 const RECENT_RECORDS = 40;
@@ -29,37 +29,34 @@ export async function verdictOf(live: LiveTeam): Promise<LoopVerdict & { fingerp
   return { ...quick, ...proved };
 }
 
-/** What the frame of every page shows. */
+/** What the frame of every page shows. It fails on a ledger that was changed, and so every view says so. */
 export async function summary(live: LiveTeam) {
-  const { verdict } = await live.cached(verdictOf);
+  const { verdict, reasons } = await live.cached(verdictOf);
   const { state, team } = live.session;
+  const broken = reasons.find(({ code }) => code === "ledger-broken");
   return {
     team: team.name,
     verdict,
+    damage: broken && { message: broken.message, hint: `Run \`${broken.fix}\`.` },
     roles: staffedRoles(state.roster),
-    waiting: openQuestions(state).filter(({ early }) => !early).length + Object.keys(state.redlines).length,
+    waiting: live.cached(waitingOf).count,
     open: state.tasks.size,
     reviews: reviewQueue(state.tasks.filter(({ status }) => status === "review")).length,
     disputes: Object.keys(state.disputes).length,
   };
 }
 
-function lanesOf(live: LiveTeam, supervised: boolean) {
+function supervisorOf(live: LiveTeam) {
   const { state, team } = live.session;
-  const totals = totalsBy(live, ({ instance }) => instance);
-  return laneStatuses(state, supervised, team.machine?.name).map(({ note, ...lane }) => {
-    const stopped = state.lanes.stopped.includes(lane.agent);
-    const task = state.tasks.get(lane.task ?? "");
-    const heldSince = task?.claim?.by === lane.agent ? task.claim.since : task?.owner === lane.agent && task.since;
-    return {
-      ...lane,
-      since: lane.since ?? (heldSince || undefined),
-      note: stopped ? undefined : note && oneLine(note, 200),
-      title: titleOf(live, lane.task),
-      stopped,
-      total: totals.get(lane.agent),
-    };
-  });
+  const { outcome, note, endedAt } = state.allowance;
+  const running = isSupervised(team.paths);
+  return {
+    running,
+    isShared: team.isShared(),
+    paused: Boolean(state.lanes.paused) && (running || team.isShared()),
+    ended: running || !endedAt ? undefined : { outcome, note, at: endedAt },
+    caps: live.cached(capsOf),
+  };
 }
 
 async function latestNews({ session: { team } }: LiveTeam) {
@@ -75,19 +72,20 @@ async function latestNews({ session: { team } }: LiveTeam) {
 
 export async function overview(live: LiveTeam, query: Query) {
   const { verdict, reasons } = await live.cached(verdictOf);
-  const { state, team, settings } = live.session;
-  const supervised = isSupervised(team.paths);
-  const questions = openQuestions(state);
-  const brief = state.briefs.list.at(-1)?.text;
+  const { state, settings } = live.session;
+  const { questions, redlines, count } = live.cached(waitingOf);
+  const brief = state.briefs.list.at(-1);
   return {
-    brief: brief && oneLine(brief, 300),
+    brief: brief && { number: brief.number, text: oneLine(brief.text, 300) },
     questions: questions.slice(0, PAGE_ROWS),
-    redlines: Object.values(state.redlines).slice(0, PAGE_ROWS),
-    waiting: questions.length + Object.keys(state.redlines).length,
+    redlines: redlines.slice(0, PAGE_ROWS),
+    waiting: count,
+    optional: optionalOf(live),
+    hasAnswers: Boolean(state.ids.Q) || Object.values(state.criteria.byId).some(({ answer }) => answer),
     verdict,
     reasons: pageOf(reasons, query, (reason) => reason, REASONS_A_PAGE),
-    supervised,
-    lanes: lanesOf(live, supervised),
+    supervisor: supervisorOf(live),
+    lanes: lanesOf(live),
     pauses: state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now()),
     counts: STATUSES.filter((status) => status !== "done" && status !== "dropped").map((status) => ({
       status,

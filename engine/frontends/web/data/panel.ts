@@ -9,6 +9,7 @@ import { readText } from "../../../system/files/read.ts";
 import { parseJson } from "../../../system/input.ts";
 import { runShell } from "../../../system/process/shell.ts";
 import { maskSecrets, maskText } from "../../../system/secrets/mask.ts";
+import { sleep } from "../../../system/sleep.ts";
 import type { PanelSettings } from "../../../team/settings.ts";
 import { printable, shellWord } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
@@ -16,6 +17,7 @@ import type { Query } from "./paging.ts";
 
 interface PanelReading {
   at: string;
+  pending?: boolean;
   summary?: string;
   items: { text?: string; detail?: string; status?: string; href?: string; at?: string }[];
   more?: number;
@@ -97,23 +99,29 @@ function requireOwnSettings({ paths }: Team): void {
   throw refusal("settings-unsettled", message, "Check the file and save it again; `teamwork run` would undo the edit.");
 }
 
-const readings = new Map<string, { reading: Promise<PanelReading>; until: number }>();
+/** `reading` is the last that came, and stays on show while the command runs again. */
+const readings = new Map<string, { reading?: PanelReading; until: number }>();
 
-/** A panel's command runs only while a page shows it, and once for all such pages. */
-export function panel({ session: { team, settings } }: LiveTeam, { index }: Query): Promise<PanelReading> {
+/** Long enough for a quick command. A browser has six connections to a server, and panels that hang must not hold them. */
+const PATIENCE_MS = 200;
+
+/** A panel's command runs only while a page shows it, and once for all such pages. It is `pending` until its first end. */
+export async function panel({ session: { team, settings } }: LiveTeam, { index }: Query): Promise<PanelReading> {
   const wanted = settings.Panels[Number(index)];
   if (!wanted) throw cannotAnswer("unknown-panel", "There is no such panel.", "Reload the page.");
   const key = JSON.stringify([team.paths.tree, wanted]);
-  const known = readings.get(key);
-  if (known && Date.now() < known.until) return known.reading;
-  requireOwnSettings(team);
-  const reading = read(team, wanted)
-    .catch(async (error) => ({ items: [], error: await shown(asFailure(error).message) }))
-    .then((result) => {
-      entry.until = Date.now() + (wanted.RefreshSeconds ?? DEFAULT_REFRESH_SECONDS) * 1000;
-      return { ...result, at: new Date().toISOString() };
-    });
-  const entry = { reading, until: Infinity };
+  const entry = readings.get(key) ?? { until: 0 };
   readings.set(key, entry);
-  return reading;
+  if (Date.now() >= entry.until) {
+    requireOwnSettings(team);
+    entry.until = Infinity;
+    const next = read(team, wanted)
+      .catch(async (error) => ({ items: [], error: await shown(asFailure(error).message) }))
+      .then((result) => {
+        entry.until = Date.now() + (wanted.RefreshSeconds ?? DEFAULT_REFRESH_SECONDS) * 1000;
+        entry.reading = { ...result, at: new Date().toISOString() };
+      });
+    await Promise.race([next, sleep(PATIENCE_MS)]);
+  }
+  return entry.reading ?? { at: "", items: [], pending: true };
 }

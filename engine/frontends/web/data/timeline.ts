@@ -1,5 +1,7 @@
-import type { WorkKind } from "../../../team/lanes/state.ts";
+import { isSupervised, lastHeartbeat } from "../../../project/supervision.ts";
+import type { LaneEnd, LaneEnding, WorkKind } from "../../../team/lanes/state.ts";
 import type { TeamState } from "../../../team/state.ts";
+import { ENGINE } from "../../../team/turn.ts";
 import type { LiveTeam } from "../live.ts";
 import { closings, laneEndings } from "./history.ts";
 import type { Query } from "./paging.ts";
@@ -10,7 +12,9 @@ export interface Span {
   task?: string;
   from: number;
   to: number;
-  failed?: boolean;
+  laneRun?: string;
+  /** How it went, where it is no plain stretch of work. */
+  trouble?: LaneEnding | "nothing";
 }
 
 const MOST_SPANS = 1000;
@@ -19,42 +23,56 @@ const HOUR_MS = 3_600_000;
 
 const ENDS_A_CLAIM = /^(task\.(claimed|released|blocked|submitted|closed|returned)|review\.(claimed|released|ruled))$/;
 
-/** How long each lane held a task or its review. */
+/** How long each lane held a task or its review that it had claimed by hand. */
 function claimsOn(state: TeamState, task: string, now: number): Span[] {
   const spans: Span[] = [];
-  let owner = "";
-  for (const { event, at } of state.past(task)) {
+  let owner: string | undefined;
+  for (const { event, at, by } of state.past(task)) {
     if (!ENDS_A_CLAIM.test(event.type)) continue;
     const from = Date.parse(at);
     const held = spans.at(-1);
     if (held?.to === now) held.to = from;
-    if (event.type === "task.claimed") owner = event.lane;
-    if (event.type === "task.claimed" || event.type === "task.returned")
+    if (event.type === "task.claimed") owner = by === ENGINE ? undefined : event.lane;
+    if (owner && (event.type === "task.claimed" || event.type === "task.returned"))
       spans.push({ lane: owner, work: "work", task, from, to: now });
-    if (event.type === "review.claimed") spans.push({ lane: event.reviewer, work: "review", task, from, to: now });
+    if (event.type === "review.claimed" && by !== ENGINE)
+      spans.push({ lane: event.reviewer, work: "review", task, from, to: now });
   }
   return spans;
 }
 
-/** A supervisor records each run. A lane that none has started is known only by its claims. */
+function troubleOf({ ending, yield: came }: LaneEnd): Span["trouble"] {
+  if (came === "delivered") return undefined;
+  return ending !== "finished" ? ending : came === "nothing" ? came : undefined;
+}
+
+/** A supervisor records each run. Work that none has started is known only by its claims. */
 function spansOf(live: LiveTeam, now: number): Span[] {
-  const { state } = live.session;
-  const { running, last } = state.lanes;
+  const { state, team } = live.session;
   const ended = laneEndings(live)
     .slice(-MOST_SPANS - 1)
     .map(({ event, at }): Span => {
-      const { instance: lane, work, task, ms } = event;
-      return { lane, work, task, from: Date.parse(at) - ms, to: Date.parse(at), failed: event.yield === "nothing" };
+      const { instance: lane, work, task, ms, laneRun, ending } = event;
+      // A lost run is recorded by the next supervisor, which may come days later.
+      const from = ending === "lost" ? Date.parse(state.past(laneRun)[0]?.at ?? at) : Date.parse(at) - ms;
+      return { lane, work, task, laneRun, from, to: from + ms, trouble: troubleOf(event) };
     });
-  const begun = Object.values(running).map(
-    ({ instance: lane, work, task, at }): Span => ({ lane, work, task, from: Date.parse(at), to: now }),
-  );
+  const begun = Object.values(state.lanes.running).map(({ instance: lane, work, task, at, laneRun, machine }): Span => {
+    const span = { lane, work, task, laneRun, from: Date.parse(at), to: now };
+    const isLost = machine === team.machine?.name && !isSupervised(team.paths);
+    return isLost ? { ...span, to: Math.max(span.from, lastHeartbeat(team.paths)), trouble: "lost" } : span;
+  });
+  const runs = [...ended, ...begun];
   const held = state.tasks.filter(({ holders }) => holders).map(({ id }) => id);
   const closed = closings(live).slice(-MOST_TASKS);
   const claims = [...closed.map(({ event }) => event.task), ...held.slice(-MOST_TASKS)]
     .flatMap((task) => claimsOn(state, task, now))
-    .filter(({ lane }) => !running[lane] && !last[lane]);
-  return [...ended, ...begun, ...claims].sort((a, b) => a.to - b.to);
+    .flatMap((claim) => {
+      // A supervisor that takes the work over ends the claim's own bar.
+      const next = runs.find((run) => run.lane === claim.lane && run.to > claim.from && run.from < claim.to);
+      return !next ? claim : next.from > claim.from ? { ...claim, to: next.from } : [];
+    });
+  return [...runs, ...claims].sort((a, b) => a.to - b.to);
 }
 
 /** Where spans overlap, the time counts once. */
@@ -79,7 +97,7 @@ export function timeline(live: LiveTeam, query: Query) {
   const wanted = hours ? to - hours * HOUR_MS : Math.min(to - 1000, ...recent.map((span) => span.from));
   // Start no earlier than the spans that are kept, or the dropped ones would look like idle time.
   const from = Math.max(wanted, all.at(-MOST_SPANS - 1)?.to ?? 0);
-  const spans = all.filter((span) => span.to > from).map((span) => ({ ...span, from: Math.max(from, span.from) }));
+  const spans = all.filter((span) => span.to >= from).map((span) => ({ ...span, from: Math.max(from, span.from) }));
   const names = new Set([...roster.instances.map(({ name }) => name), ...spans.map(({ lane }) => lane)]);
   const lanes = [...names].map((name) => {
     const own = spans.filter(({ lane }) => lane === name);

@@ -1,14 +1,18 @@
+import { reportOf } from "../../../automation/workflows/report.ts";
 import { workflowRow } from "../../../automation/workflows/rows.ts";
 import type { Session } from "../../../project/session.ts";
 import type { TeamState } from "../../../team/state.ts";
+import { replayTask } from "../../../team/tasks/lookup.ts";
 import { guardText } from "../../../team/workflows/graph.ts";
 import { type Ended, endedRuns, findRun, graphNamed, graphsOf } from "../../../team/workflows/lookup.ts";
 import type { WorkflowRun } from "../../../team/workflows/state.ts";
-import { trailOf } from "../../../team/workflows/trail.ts";
+import { type TrailAction, trailOf } from "../../../team/workflows/trail.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { layOut } from "./layout.ts";
 import { PAGE_ROWS, pageOf, type Query } from "./paging.ts";
+import { runRows } from "./proofs.ts";
+import { waitingOf } from "./waiting.ts";
 
 const MOST_STATES = 80;
 const MOST_LINKS = 200;
@@ -47,12 +51,18 @@ function row(session: Session, run: WorkflowRun | Ended) {
   return { runId, workflow, label, state, move, since, startedAt, by, status, note, waitingFor };
 }
 
+/** An action that runs the gates names their runs in its text. */
+function runsOf({ kind, run, text = "" }: TrailAction): string[] {
+  return kind === "gates" ? (text.match(/(?<=\()R-\d+(?=\))/g) ?? []) : [run ?? []].flat();
+}
+
 export function workflows({ session }: LiveTeam, query: Query) {
   const runs = [...Object.values(session.state.workflows.open).reverse(), ...endedRuns(session.state).reverse()];
   return pageOf(runs, query, (run) => row(session, run));
 }
 
-export async function workflow({ session }: LiveTeam, { id = "" }: Query) {
+export async function workflow(live: LiveTeam, { id = "" }: Query) {
+  const { session } = live;
   const { state } = session;
   const run = findRun(state, id);
   const { nodes: all } = graphNamed(graphsOf(state, run.root), run.workflow);
@@ -73,12 +83,23 @@ export async function workflow({ session }: LiveTeam, { id = "" }: Query) {
         }),
     )
     .slice(0, MOST_LINKS);
+  const { waitingFor, ...rest } = row(session, run);
   return {
-    ...row(session, run),
+    ...rest,
+    next: reportOf(session, run.runId).next,
+    questions: live.cached(waitingOf).questions.filter((question) => waitingFor.includes(question.id)),
+    tasks: waitingFor
+      .flatMap((each) => replayTask(state, each) ?? [])
+      .map(({ id, title, status }) => ({ id, title: oneLine(title, 200), status })),
     nodes: nodes.map((node) => ({ id: node.id, visits: visits.get(node.id) ?? 0 })),
     links,
     layout: await layOut([...shown], links, { width: 144, height: 36, direction: "TB" }),
     states: all.length,
-    trail: trailOf(state, run, PAGE_ROWS).reverse(),
+    trail: trailOf(state, run, PAGE_ROWS)
+      .reverse()
+      .map(({ actions, ...visit }) => ({
+        ...visit,
+        actions: actions.map(({ tail: _, ...action }) => ({ ...action, runs: runRows(state, runsOf(action)) })),
+      })),
   };
 }

@@ -1,53 +1,21 @@
-import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { View } from "../data/catalog.ts";
-import type { Query } from "../data/paging.ts";
+import { localTime } from "../../../local-time.ts";
+import { NotifySwitch, useNotifications, useTitle, waitingElsewhere } from "./away.tsx";
+import { address, offlineSince } from "./connection.ts";
 import { number } from "./format.ts";
-import { notice } from "./parts/actions.tsx";
-import { AddTask } from "./parts/add-task.tsx";
-import { Empty, ProblemNotice } from "./parts/layout.tsx";
+import { notice } from "./notice.ts";
+import { Empty, ProblemNotice, teamProblem } from "./parts/layout.tsx";
+import { StartTeam } from "./parts/new-brief.tsx";
+import { AddTask } from "./parts/task-forms.tsx";
 import { Hint, Status } from "./parts/text.tsx";
-import { href, route } from "./route.ts";
-import { Board } from "./screens/board.tsx";
-import { Disputes } from "./screens/disputes.tsx";
-import { Graph } from "./screens/graph.tsx";
-import { Ledger } from "./screens/ledger.tsx";
-import { Overview } from "./screens/overview.tsx";
-import { Proofs } from "./screens/proofs.tsx";
-import { Reviews } from "./screens/reviews.tsx";
-import { Task } from "./screens/task.tsx";
-import { Timeline } from "./screens/timeline.tsx";
-import { Usage } from "./screens/usage.tsx";
-import { Workflow, Workflows } from "./screens/workflows.tsx";
-import { address, connected, UNREACHABLE, useView } from "./server.ts";
+import { href, route, teamHref, teamId } from "./route.ts";
+import { SCREENS } from "./screens.ts";
+import { UNREACHABLE, useView } from "./server.ts";
+import { useShortcuts } from "./shortcuts.ts";
 import { useSignal } from "./signal.ts";
 
-interface Screen {
-  view: string;
-  Show: FunctionComponent<{ query: Query }>;
-  /** The count beside its link. */
-  tally?: keyof View<"summary"> & ("waiting" | "open" | "reviews" | "disputes");
-  /** For the page of one thing, which has no link of its own: the view that lists such things. */
-  under?: string;
-}
-
-const SCREENS: Screen[] = [
-  { view: "overview", Show: Overview, tally: "waiting" },
-  { view: "board", Show: Board, tally: "open" },
-  { view: "graph", Show: Graph },
-  { view: "timeline", Show: Timeline },
-  { view: "proofs", Show: Proofs },
-  { view: "reviews", Show: Reviews, tally: "reviews" },
-  { view: "disputes", Show: Disputes, tally: "disputes" },
-  { view: "workflows", Show: Workflows },
-  { view: "usage", Show: Usage },
-  { view: "ledger", Show: Ledger },
-  { view: "task", Show: Task, under: "board" },
-  { view: "workflow", Show: Workflow, under: "workflows" },
-];
-
-const LINKED = SCREENS.filter(({ under }) => !under);
 const THEMES = ["system", "light", "dark"];
+const TEAMS_EVERY_MS = 3000;
 
 function Theme() {
   const [theme, setTheme] = useState(localStorage.getItem("theme") ?? "system");
@@ -66,46 +34,60 @@ function Theme() {
   );
 }
 
-function search(): void {
-  if (!document.querySelector("[type=search]")) {
-    location.hash = href("board");
-    addEventListener("hashchange", () => setTimeout(search), { once: true });
-  }
-  document.querySelector<HTMLElement>("[type=search]")?.focus();
+function Links({ current, tallies }: { current?: string; tallies: Partial<Record<string, unknown>> }) {
+  return (
+    <nav aria-label="Views">
+      {SCREENS.filter(({ key }) => key).map(({ view, key, tally = "" }) => {
+        const amount = Number(tallies[tally] ?? 0);
+        return (
+          <a key={view} href={href(view)} aria-keyshortcuts={key} aria-current={view === current ? "page" : undefined}>
+            {view.charAt(0).toUpperCase() + view.slice(1)}
+            {amount > 0 && (
+              <span class={tally === "waiting" || tally === "elsewhere" ? "status warn" : "muted"}>
+                {number(amount)}
+              </span>
+            )}
+          </a>
+        );
+      })}
+    </nav>
+  );
 }
 
-function useShortcuts(addTask: () => void): void {
-  useLayoutEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      if (
-        event.ctrlKey ||
-        event.metaKey ||
-        event.altKey ||
-        (event.target as Element).closest("input, textarea, select, dialog")
-      )
-        return;
-      const screen = LINKED["1234567890".indexOf(event.key)];
-      if (screen) location.hash = href(screen.view);
-      else if (event.key === "n") addTask();
-      else if (event.key === "/") search();
-      else return;
-      event.preventDefault();
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  });
+/** It stays on the screen however far the page is scrolled. */
+function Offline({ since }: { since: number }) {
+  return (
+    <p class="offline" role="alert">
+      <strong>Offline.</strong> {UNREACHABLE.message} This is how things stood at {localTime(since).slice(11)}.{" "}
+      <Hint text={UNREACHABLE.hint ?? ""} />
+    </p>
+  );
+}
+
+function Notice() {
+  const said = useSignal(notice);
+  return <output class={`notice ${said?.isRefusal ? "refusal" : ""}`}>{said && <Hint text={said.text} />}</output>;
 }
 
 export function Frame() {
-  const { view, query } = useSignal(route);
-  const { data: summary } = useView("summary");
-  const [live, said] = [useSignal(connected), useSignal(notice)];
-  const dialog = useRef<HTMLDialogElement>(null);
+  const { view: asked, query } = useSignal(route);
+  const { data: summary, problem } = useView("summary");
+  const { data: teams } = useView("teams", {}, { everyMs: TEAMS_EVERY_MS, whileHidden: true });
+  // The address names its team, so that another server on this port cannot put another in its place.
+  if (!teamId() && teams?.home) history.replaceState(history.state, "", teamHref(teams.home, location.hash));
+  const hasNoTeam = !teamId() && teams !== undefined;
+  const view = hasNoTeam ? "teams" : asked;
+  const offline = useSignal(offlineSince);
+  const [dialog, setDialog] = useState<"brief" | "task">();
   const main = useRef<HTMLElement>(null);
   const screen = SCREENS.find((each) => each.view === view);
   const shown = `${view} ${screen?.under && query.id}`;
-  const addTask = () => dialog.current?.showModal();
-  useShortcuts(addTask);
+  const trouble = problem === UNREACHABLE || hasNoTeam ? undefined : (problem ?? summary?.damage);
+  const [newBrief, addTask, onClose] = [() => setDialog("brief"), () => setDialog("task"), () => setDialog(undefined)];
+  useShortcuts({ n: addTask, s: newBrief });
+  useTitle(teams?.rows);
+  useNotifications(teams?.rows);
+  useLayoutEffect(() => teamProblem.set(offline === undefined ? trouble : UNREACHABLE), [trouble, offline]);
   useLayoutEffect(() => {
     document.querySelector("nav [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
     scrollTo(0, 0);
@@ -116,45 +98,48 @@ export function Frame() {
       <aside class="side">
         <div class="team">
           <img src={address("/icon.svg")} alt="" width="20" height="20" />
-          <strong class="clip">{summary?.team}</strong>
+          <strong class="clip">{summary?.team ?? teams?.rows.find(({ id }) => id === teamId())?.name}</strong>
           {summary && <Status is={summary.verdict} />}
         </div>
-        <button type="button" class="add" aria-keyshortcuts="n" onClick={addTask}>
-          Add a task
-        </button>
-        <nav aria-label="Views">
-          {LINKED.map(({ view: name, tally }) => {
-            const amount = (tally && summary?.[tally]) || 0;
-            return (
-              <a key={name} href={href(name)} aria-current={name === (screen?.under ?? view) ? "page" : undefined}>
-                {name.charAt(0).toUpperCase() + name.slice(1)}
-                {amount > 0 && <span class={tally === "waiting" ? "status warn" : "muted"}>{number(amount)}</span>}
-              </a>
-            );
-          })}
-        </nav>
+        <div class="begin" hidden={hasNoTeam}>
+          <button type="button" class="primary" aria-keyshortcuts="s" onClick={newBrief}>
+            New brief
+          </button>
+          <button type="button" aria-keyshortcuts="n" onClick={addTask}>
+            Add a task
+          </button>
+        </div>
+        {!hasNoTeam && (
+          <Links
+            current={screen?.under ?? view}
+            tallies={{ ...summary, elsewhere: waitingElsewhere(teams?.rows ?? []) }}
+          />
+        )}
         <footer class="muted">
           <p>
             <kbd>1</kbd>–<kbd>0</kbd> views <kbd>/</kbd> search <kbd>n</kbd> add
           </p>
-          <div class="spread">
-            <span>
-              <i class={`dot ${live ? "good" : "bad"}`} /> {live ? "Live" : "Offline"}
-            </span>
+          <p>
+            <i class={`dot ${offline === undefined ? "good" : "bad"}`} /> {offline === undefined ? "Live" : "Offline"}
+          </p>
+          <div class="row">
+            <NotifySwitch />
             <Theme />
           </div>
         </footer>
       </aside>
-      <main ref={main} tabIndex={-1}>
-        {!live && <ProblemNotice problem={UNREACHABLE} />}
+      <main ref={main} tabIndex={-1} class={offline === undefined ? "" : "stale"}>
+        {offline !== undefined && <Offline since={offline} />}
+        <ProblemNotice problem={trouble} />
         {screen ? (
           <screen.Show key={shown} query={query} />
         ) : (
           <Empty text="There is no such view." hint="Choose one from the list." />
         )}
       </main>
-      <AddTask dialog={dialog} roles={summary?.roles ?? []} />
-      <output class="notice">{said && <Hint text={said} />}</output>
+      {dialog === "task" && <AddTask roles={summary?.roles ?? []} onClose={onClose} />}
+      {dialog === "brief" && <StartTeam withBrief onClose={onClose} />}
+      <Notice />
     </>
   );
 }

@@ -1,6 +1,10 @@
 import { render } from "preact";
+import { dropDoubleClicks } from "./clicks.ts";
+import { followChanges } from "./connection.ts";
 import { Frame } from "./frame.tsx";
-import { followChanges } from "./server.ts";
+import { keepPlaces } from "./scroll.ts";
 
+dropDoubleClicks();
+keepPlaces();
 render(<Frame />, document.body);
 followChanges();

@@ -30,6 +30,15 @@ export function here(changes: Query): string {
 
 /** For filters, which start at the first page and should not fill the browser's history. */
 export function refine(changes: Query): void {
-  history.replaceState(null, "", here({ page: undefined, ...changes }));
+  history.replaceState(history.state, "", here({ page: undefined, ...changes }));
   route.set(current());
+}
+
+/** The team that this page shows. */
+export const teamId = (): string => new URLSearchParams(location.search).get("team") ?? "";
+
+export function teamHref(team: string, hash = ""): string {
+  const query = new URLSearchParams(location.search);
+  query.set("team", team);
+  return `/?${query}${hash}`;
 }

@@ -1,64 +1,71 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { View, ViewName } from "../data/catalog.ts";
 import type { Query } from "../data/paging.ts";
-import { queryText } from "./route.ts";
-import { Signal } from "./signal.ts";
+import { Recent } from "../recent.ts";
+import { address, changes } from "./connection.ts";
+import { store, stored } from "./stored.ts";
 
 export interface Problem {
   message: string;
-  hint: string;
+  hint?: string;
+  detail?: string;
 }
 
 export interface ApiResponse<T> {
   data?: T;
   problem?: Problem;
+  /** The body as it came, by which an answer that has not changed is known. */
+  body?: string;
 }
-
-const token = new URLSearchParams(location.search).get("token") ?? "";
 
 export const UNREACHABLE: Problem = {
   message: "The board's server does not answer.",
-  hint: "Run `teamwork ui` again.",
+  hint: "Run `teamwork ui` again, and open the address that it prints.",
 };
-
-export const connected = new Signal(true);
-const changes = new Signal(0);
-
-export function address(path: string, query: Query = {}): string {
-  return `${path}?${queryText({ ...query, token })}`;
-}
 
 async function ask<T>(url: string, init?: RequestInit): Promise<ApiResponse<T>> {
   try {
     const response = await fetch(url, init);
-    const body = await response.json();
-    return response.ok ? { data: body } : { problem: body.error };
+    // Another server has the port.
+    if (response.status === 401) return { problem: UNREACHABLE };
+    const body = await response.text();
+    const json = JSON.parse(body);
+    return response.ok ? { data: json, body } : { problem: json.error ?? UNREACHABLE, body };
   } catch {
     return { problem: UNREACHABLE };
   }
 }
 
-/** A browser allows few connections to one server, so a hidden tab closes its event stream. */
-export function followChanges(): void {
-  let source: EventSource | undefined;
-  const follow = (): void => {
-    source?.close();
-    if (document.hidden) return;
-    source = new EventSource(address("/api/changes"));
-    source.onerror = () => connected.set(false);
-    source.onmessage = () => {
-      connected.set(true);
-      changes.set(changes.value + 1);
-    };
-  };
-  document.addEventListener("visibilitychange", follow);
-  follow();
+export function readView<Name extends ViewName>(name: Name, query: Query): Promise<ApiResponse<View<Name>>> {
+  return ask(address(`/api/views/${name}`, query));
 }
 
-export function act(command: string, input: object): Promise<ApiResponse<{ text: string }>> {
+/** After this long, the same action is meant as a new one. */
+const RESEND_MS = 10 * 60_000;
+
+/** An action that got no reply may have been carried out. Sent again it has the same `once`, and is not done twice. */
+export async function act(command: string, input: object): Promise<ApiResponse<{ text: string }>> {
+  const url = address("/api/actions");
+  const gist = JSON.stringify([url, command, input]);
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(gist));
+  const key = `unanswered ${new BigUint64Array(digest)[0]}`;
+  const earlier = stored<{ once: string; at: number }>(key);
+  const isResent = earlier && Date.now() - earlier.at < RESEND_MS;
+  const once = isResent ? earlier.once : crypto.randomUUID();
+  store(key, { once, at: Date.now() });
   const headers = { "Content-Type": "application/json" };
-  return ask(address("/api/actions"), { method: "POST", headers, body: JSON.stringify({ command, input }) });
+  const answer = await ask<{ text: string }>(url, {
+    method: "POST",
+    headers,
+    body: JSON.stringify({ command, input, once }),
+  });
+  if (answer.problem !== UNREACHABLE) store(key, undefined);
+  changes.set(changes.value + 1);
+  return answer;
 }
+
+/** So that going back shows a view at once, as long as it was. */
+const lastRead = new Recent<ApiResponse<unknown>>(100);
 
 /**
  * A view, read again after every change unless it is `fixed`, and every `everyMs`. One request is in flight at a time,
@@ -67,32 +74,38 @@ export function act(command: string, input: object): Promise<ApiResponse<{ text:
 export function useView<Name extends ViewName>(
   name: Name,
   query: Query = {},
-  { fixed = false, everyMs = 0 } = {},
+  { fixed = false, everyMs = 0, whileHidden = false } = {},
 ): ApiResponse<View<Name>> {
-  const [answer, setAnswer] = useState<ApiResponse<View<Name>>>({});
+  type Answer = ApiResponse<View<Name>>;
   const url = address(`/api/views/${name}`, query);
+  const [answer, setAnswer] = useState((lastRead.peek(url) ?? {}) as Answer);
   useLayoutEffect(() => {
     const controller = new AbortController();
-    let [busy, due] = [false, false];
+    let [busy, due, failed] = [false, false, false];
     const read = async (): Promise<void> => {
       due = true;
       if (busy) return;
       for (busy = true; due; ) {
         due = false;
-        const next = await ask<View<Name>>(url, { signal: controller.signal });
+        const next: Answer = await ask(url, { signal: controller.signal });
         if (controller.signal.aborted) return;
-        setAnswer((last) => (next.problem === UNREACHABLE && last.data ? last : next));
+        failed = next.problem !== undefined;
+        if (failed) lastRead.forget(url);
+        else lastRead.set(url, next);
+        setAnswer((last) => ((next.problem === UNREACHABLE ? last.data : next.body === last.body) ? last : next));
       }
       busy = false;
     };
-    void read();
-    const leave = fixed ? undefined : changes.listen(read);
-    const timer = everyMs > 0 ? setInterval(() => document.hidden || read(), everyMs) : undefined;
+    const known = fixed && !everyMs && lastRead.peek(url);
+    if (known) setAnswer(known as Answer);
+    else void read();
+    const leave = changes.listen(() => (failed || !fixed) && read());
+    const timer = everyMs > 0 ? setInterval(() => (whileHidden || !document.hidden) && read(), everyMs) : undefined;
     return () => {
       controller.abort();
-      leave?.();
+      leave();
       clearInterval(timer);
     };
-  }, [url, fixed, everyMs]);
+  }, [url, fixed, everyMs, whileHidden]);
   return answer;
 }

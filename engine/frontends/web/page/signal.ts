@@ -20,6 +20,9 @@ export class Signal<T> {
 
 export function useSignal<T>(signal: Signal<T>): T {
   const [value, setValue] = useState(signal.value);
-  useLayoutEffect(() => signal.listen(setValue), [signal]);
+  useLayoutEffect(() => {
+    setValue(signal.value);
+    return signal.listen(setValue);
+  }, [signal]);
   return value;
 }

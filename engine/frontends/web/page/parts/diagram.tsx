@@ -1,7 +1,10 @@
 import type { Point } from "@dagrejs/dagre";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import type { DiagramLink, Layout } from "../../data/layout.ts";
+import { Zoomable } from "./zoomable.tsx";
+
+/** How far a link from a node to itself stands out from its side. */
+const LOOP = 44;
 
 /** A curve that starts and ends on the outer points, and is drawn toward the others. */
 function curve([first, ...rest]: Point[]): string {
@@ -13,74 +16,97 @@ function curve([first, ...rest]: Point[]): string {
   return first ? `M${first.x} ${first.y}${bends.join("")}` : "";
 }
 
+function loopAt({ x, y }: Point, { width, height }: Layout["node"]): Layout["courses"][number] {
+  const [side, middle] = [x + width, y + height / 2];
+  const points = [
+    [0, -8],
+    [LOOP, -26],
+    [LOOP, 26],
+    [0, 8],
+  ].map(([right = 0, down = 0]) => ({ x: side + right, y: middle + down }));
+  return { points, label: { x: side + LOOP + 4, y: middle } };
+}
+
 /** The nodes are ordinary elements over a picture of the links, so that they can be read, searched and focused. */
 export function Diagram(props: {
   layout: Layout;
-  links: (DiagramLink & { strong: boolean })[];
+  ids: string[];
+  /** The node that is kept in view. */
+  current?: string;
+  links: (DiagramLink & { strong: boolean; dashed?: boolean })[];
   children: ComponentChildren[];
 }) {
-  const { width, height, node, corners, courses } = props.layout;
-  const frame = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const find = (selector: string) => frame.current?.querySelector<HTMLElement>(`.place:has(${selector})`);
-    const chief = find("[aria-current=true]") ?? find(".strong");
-    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
-    if (chief)
-      frame.current?.scrollTo(
-        chief.offsetLeft + (chief.offsetWidth - clientWidth) / 2,
-        chief.offsetTop - clientHeight / 2,
-      );
-  }, []);
+  const { ids, links, layout } = props;
+  const { height, node, corners } = layout;
+  const cornerOf = (id = ""): Point | undefined => corners[ids.indexOf(id)];
+  const courses = links.map(({ from, to }, at) =>
+    from === to ? loopAt(cornerOf(from) ?? { x: 0, y: 0 }, node) : layout.courses[at],
+  );
+  const loopEnds = links.flatMap(({ from, to, label = "" }, at) =>
+    from === to ? (courses[at]?.label?.x ?? 0) + 7 * label.length + 16 : [],
+  );
+  const width = Math.max(layout.width, ...loopEnds);
+  const chief = cornerOf(props.current);
   return (
-    <div ref={frame} class="scroll diagram">
-      <div style={{ width: `${width}px`, height: `${height}px` }}>
-        <svg width={width} height={height} aria-hidden="true">
-          {["plain", "strong"].map((kind) => (
-            <marker
-              key={kind}
-              id={kind}
-              class={kind}
-              viewBox="0 0 8 8"
-              refX="7"
-              refY="4"
-              markerWidth="8"
-              markerHeight="8"
-              markerUnits="userSpaceOnUse"
-              orient="auto"
-            >
-              <path d="M0 0L8 4L0 8z" />
-            </marker>
-          ))}
-          {props.links.map(({ from, to, strong }, at) => {
-            const kind = strong ? "strong" : "plain";
-            return (
-              <path
-                key={`${from} ${to}`}
-                class={`link ${kind}`}
-                d={curve(courses[at]?.points ?? [])}
-                marker-end={`url(#${kind})`}
-              />
-            );
-          })}
-        </svg>
-        {courses.map(
-          ({ label }, at) =>
-            label && (
-              <span key={at} class="link-label" style={{ left: `${label.x}px`, top: `${label.y}px` }}>
-                {props.links[at]?.label}
-              </span>
-            ),
-        )}
-        {corners.map(({ x, y }, at) => (
-          <div
-            key={at}
-            class="place"
-            style={{ left: `${x}px`, top: `${y}px`, width: `${node.width}px`, height: `${node.height}px` }}
+    <Zoomable
+      width={width}
+      height={height}
+      subject={props.current ?? ""}
+      keep={chief && { x: chief.x + node.width / 2, y: chief.y + node.height / 2 }}
+    >
+      <svg width={width} height={height} aria-hidden="true">
+        {["plain", "strong"].map((kind) => (
+          <marker
+            key={kind}
+            id={kind}
+            class={kind}
+            viewBox="0 0 8 8"
+            refX="7"
+            refY="4"
+            markerWidth="8"
+            markerHeight="8"
+            markerUnits="userSpaceOnUse"
+            orient="auto"
           >
-            {props.children[at]}
-          </div>
+            <path d="M0 0L8 4L0 8z" />
+          </marker>
         ))}
-      </div>
-    </div>
+        {links.map(({ from, to, strong, dashed }, at) => {
+          const kind = strong ? "strong" : "plain";
+          return (
+            <path
+              key={`${from} ${to}`}
+              class={`link ${kind} ${dashed ? "dashed" : ""}`}
+              d={curve(courses[at]?.points ?? [])}
+              marker-end={`url(#${kind})`}
+            />
+          );
+        })}
+      </svg>
+      {links.map(({ from, to, label }, at) => {
+        const place = courses[at]?.label;
+        return (
+          label &&
+          place && (
+            <span
+              key={`${from} ${to}`}
+              class={`link-label ${from === to ? "beside" : ""}`}
+              style={{ left: `${place.x}px`, top: `${place.y}px` }}
+            >
+              {label}
+            </span>
+          )
+        );
+      })}
+      {corners.map(({ x, y }, at) => (
+        <div
+          key={ids[at]}
+          class="place"
+          style={{ left: `${x}px`, top: `${y}px`, width: `${node.width}px`, height: `${node.height}px` }}
+        >
+          {props.children[at]}
+        </div>
+      ))}
+    </Zoomable>
   );
 }

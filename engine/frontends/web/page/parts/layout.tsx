@@ -1,19 +1,24 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Page } from "../../data/paging.ts";
 import { number } from "../format.ts";
 import { here } from "../route.ts";
+import { toTopOf } from "../scroll.ts";
 import type { ApiResponse, Problem } from "../server.ts";
+import { Signal, useSignal } from "../signal.ts";
 import { Hint } from "./text.tsx";
 
 export type Row = [key: string | number, ...cells: ComponentChildren[]];
 
 type Children = { children?: ComponentChildren };
 
+export const pageTitle = new Signal("");
+
+/** What the frame says of the whole team, which no view then repeats. */
+export const teamProblem = new Signal<Problem | undefined>(undefined);
+
 export function Heading({ title, about, children }: { title: string; about?: ComponentChildren } & Children) {
-  useLayoutEffect(() => {
-    document.title = `${title} · teamwork`;
-  }, [title]);
+  useLayoutEffect(() => pageTitle.set(title), [title]);
   return (
     <header class="heading">
       <div>
@@ -48,14 +53,16 @@ export function Empty({ text, hint }: { text: string; hint?: string }) {
 
 export function ProblemNotice({ problem }: { problem?: Problem }) {
   return problem ? (
-    <p class="trouble" role="alert">
-      <strong>{problem.message}</strong> <Hint text={problem.hint} />
-    </p>
+    <div class="trouble" role="alert">
+      <strong>{problem.message}</strong> <Hint text={problem.hint ?? ""} />
+      {problem.detail && <pre>{problem.detail}</pre>}
+    </div>
   ) : null;
 }
 
 export function Loaded<T>({ from, children }: { from: ApiResponse<T>; children: (data: T) => ComponentChildren }) {
-  if (from.problem) return <ProblemNotice problem={from.problem} />;
+  const said = useSignal(teamProblem);
+  if (from.problem) return from.problem.message === said?.message ? null : <ProblemNotice problem={from.problem} />;
   return from.data === undefined ? <p class="empty loading">Loading…</p> : children(from.data);
 }
 
@@ -92,15 +99,27 @@ export function Table({ head, rows }: { head: string[]; rows: Row[] }) {
   );
 }
 
-export function Pager({ of: { page, pages, total }, by = "page" }: { of: Page<unknown>; by?: string }) {
+export function Pager({
+  of: { page, pages, total, isPartial },
+  by = "page",
+}: {
+  of: Page<unknown> & { isPartial?: boolean };
+  by?: string;
+}) {
   if (pages < 2) return null;
+  const link = (to: number, label: string) => (
+    <a href={here({ [by]: String(to) })} onClick={(event) => toTopOf(event.currentTarget)}>
+      {label}
+    </a>
+  );
   return (
     <nav class="pager" aria-label="Pages">
       <span class="muted">
-        Page {number(page)} of {number(pages)} · {number(total)} in all
+        Page {number(page)}
+        {!isPartial && ` of ${number(pages)} · ${number(total)} in all`}
       </span>
-      {page > 1 && <a href={here({ [by]: String(page - 1) })}>Previous</a>}
-      {page < pages && <a href={here({ [by]: String(page + 1) })}>Next</a>}
+      {page > 1 && link(page - 1, "Previous")}
+      {page < pages && link(page + 1, "Next")}
     </nav>
   );
 }
@@ -112,7 +131,7 @@ export function Choices({ by, chosen, among }: { by: string; chosen: string; amo
   return (
     <div class="choices">
       {among.map(([value, label]) => (
-        <a key={value} href={here({ [by]: value })} aria-current={value === chosen}>
+        <a key={value} href={here({ [by]: value, page: undefined })} aria-current={value === chosen}>
           {label}
         </a>
       ))}
@@ -133,5 +152,32 @@ export function Figures({ of }: { of: { label: string; value: string; link?: str
         );
       })}
     </div>
+  );
+}
+
+/** Its content is made, and so read from the server, only once it is open. */
+export function Fold(props: { open?: boolean; summary: ComponentChildren; children: ComponentChildren }) {
+  const [open, setOpen] = useState(props.open ?? false);
+  return (
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{props.summary}</summary>
+      {open && props.children}
+    </details>
+  );
+}
+
+/** A fact that is not there is left out. */
+export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(of).map(([name, value]) =>
+        value ? (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ) : null,
+      )}
+    </dl>
   );
 }

@@ -1,103 +1,98 @@
 import type { View } from "../../data/catalog.ts";
-import { submitted, useAction } from "./actions.tsx";
+import { href } from "../route.ts";
+import { ActionButton } from "./actions.tsx";
+import { submitting, useForm } from "./forms.tsx";
 import { ProblemNotice, Section } from "./layout.tsx";
-import { Age, Prose, Status, TaskLink, TaskMention } from "./text.tsx";
+import { Asked, Handback, Question } from "./questions.tsx";
+import { Age, LaneLink, Prose, TaskMention } from "./text.tsx";
 
 type Overview = View<"overview">;
 
-function Question({ question }: { question: Overview["questions"][number] }) {
-  const { id, kind, text, task, options = [], recommend, early } = question;
-  const { run, busy, problem } = useAction();
-  const answer = (text?: string) => run("answer", { id, text });
-  const offered = [...new Set([...options, ...(recommend ? [recommend] : [])])];
-  return (
-    <li class="stack">
-      <div class="row muted">
-        <Status is="wait">{kind === "criterion" ? "Is this true?" : "Question"}</Status>
-        <span class="id">{id}</span>
-        {task && (
-          <span>
-            about <TaskLink id={task} />
-          </span>
-        )}
-        {early && <span>Work is still open.</span>}
-      </div>
-      <p class="lead">
-        <Prose text={text} />
-      </p>
-      <form class="row" onSubmit={(event) => answer(submitted(event).text)}>
-        {offered.map((option) => (
-          <button
-            key={option}
-            type="button"
-            class={option === recommend ? "primary" : ""}
-            onClick={() => answer(option)}
-          >
-            {option}
-            {option === recommend && <small> recommended</small>}
-          </button>
-        ))}
-        <input
-          name="text"
-          required
-          autocomplete="off"
-          aria-label={`Your answer to ${id}`}
-          placeholder={kind === "criterion" ? "Yes, or no and why" : "Your own answer"}
-        />
-        <button type="submit" aria-busy={busy}>
-          Answer
-        </button>
-      </form>
-      <ProblemNotice problem={problem} />
-    </li>
-  );
-}
-
 function RedLine({ line: { id, lane, task, text, at } }: { line: Overview["redlines"][number] }) {
-  const { run, busy, problem } = useAction();
+  const form = useForm(`close ${id}`, { reason: "" });
+  const reason = form.text("reason");
+  const close = () =>
+    reason ? form.send("redline close", { id, reason }) : form.refuse("Type what you decided first.");
+  const about = (
+    <>
+      <span class="id">{id}</span>
+      <span>
+        stops <LaneLink name={lane} />
+        <TaskMention word="at" task={task} />
+      </span>
+      <Age of={at} ago />
+    </>
+  );
   return (
-    <li class="stack">
-      <div class="row muted">
-        <Status is="blocked">Red line</Status>
-        <span class="id">{id}</span>
-        <span>
-          stops {lane}
-          <TaskMention word="at" task={task} />
-        </span>
-        <Age of={at} ago />
-      </div>
-      <p class="lead">
-        <Prose text={text} />
-      </p>
-      <form class="row" onSubmit={(event) => run("redline close", { id, ...submitted(event) })}>
+    <Asked label="Red line" tone="blocked" about={about} text={text}>
+      <form class="row" onSubmit={submitting(close)}>
         <input
-          name="reason"
-          required
+          {...form.field("reason")}
           autocomplete="off"
           aria-label={`Your decision on ${id}`}
           placeholder="What you decided"
         />
-        <button type="submit" aria-busy={busy}>
+        <button type="submit" aria-busy={form.busy}>
           Close the line
         </button>
       </form>
-      <ProblemNotice problem={problem} />
-    </li>
+      <ProblemNotice problem={form.problem} />
+    </Asked>
   );
 }
 
-export function NeedsYou({ questions, redlines, waiting }: Overview) {
-  const shown = questions.length + redlines.length;
-  if (waiting === 0) return <Section title="Needs you" aside="Nothing. Questions and red lines appear here." />;
+function Refusal({ access, means, met }: Overview["optional"]["refusals"][number]) {
   return (
-    <Section
-      title="Needs you"
-      urgent
-      aside={shown < waiting ? `The first ${shown} of ${waiting}` : `${waiting} waiting`}
+    <Asked
+      label="Refused by the sandbox"
+      about={<Prose text={`met by ${met.join(", ")}`} />}
+      text={`May every sandbox of this team ${means}?`}
     >
-      <ul class="list needs">
+      <div class="row">
+        <ActionButton command="answer" input={{ id: access, text: "yes" }} label={`Allow ${access}`}>
+          Allow
+        </ActionButton>
+        <ActionButton command="answer" input={{ id: access, text: "no" }} label={`Keep refusing ${access}`}>
+          Keep refusing
+        </ActionButton>
+      </div>
+    </Asked>
+  );
+}
+
+export function NeedsYou({ questions, redlines, waiting, hasAnswers }: Overview) {
+  const shown = questions.length + redlines.length;
+  const count = shown < waiting ? `The first ${shown} of ${waiting}` : `${waiting} waiting`;
+  const aside = (
+    <>
+      <span>{waiting === 0 ? "Nothing. Questions and red lines appear here." : count}</span>
+      {hasAnswers && <a href={href("answers")}>Your answers</a>}
+    </>
+  );
+  return (
+    <Section title="Needs you" urgent={waiting > 0} aside={aside}>
+      <ul class="list">
         {redlines.map((line) => (
           <RedLine key={line.id} line={line} />
+        ))}
+        {questions.map((question) => (
+          <Question key={question.id} question={question} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+export function MayDecide({ questions, handbacks, refusals }: Overview["optional"]) {
+  if (questions.length + handbacks.length + refusals.length === 0) return null;
+  return (
+    <Section title="Yours to decide, if you wish" aside="The team does not wait for these.">
+      <ul class="list">
+        {handbacks.map((each) => (
+          <Handback key={each.id} {...each} />
+        ))}
+        {refusals.map((each) => (
+          <Refusal key={each.access} {...each} />
         ))}
         {questions.map((question) => (
           <Question key={question.id} question={question} />

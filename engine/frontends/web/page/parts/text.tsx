@@ -1,21 +1,26 @@
 import type { ComponentChildren } from "preact";
+import { localTime } from "../../../../local-time.ts";
 import { duration } from "../../../../team/lanes/usage.ts";
+import { USER } from "../../../../team/person/state.ts";
+import { ROLE_NAMES, roleOf } from "../../../../team/roster/roles.ts";
 import { printable, short } from "../../../../text.ts";
-import { utc } from "../format.ts";
+import { announce } from "../notice.ts";
 import { href } from "../route.ts";
 import { Signal, useSignal } from "../signal.ts";
-import { announce } from "./actions.tsx";
 
 const TONES = {
-  good: "done passed pass ok success green intact stop approved verified",
-  bad: "failed fail failure error red lost blocked blocker major broken missing escalated",
-  warn: "stale passed-before wait warn warning yellow review stopped minor",
-  busy: "running doing selfcheck continue open",
+  good: "done passed pass ok success green intact stop approved verified finished merged",
+  bad: "failed fail failure error red lost blocked blocker major broken missing escalated timeout red-line",
+  warn: "stale passed-before wait warn warning yellow review stopped minor paused changes plan-waits rate-limited unavailable",
+  busy: "running doing selfcheck continue open planning working",
 };
 
 /** A word that is not known here, as a panel's status may be, stays grey. */
 export function toneOf(word: string): string {
-  return Object.entries(TONES).find(([, words]) => words.split(" ").includes(word.toLowerCase()))?.[0] ?? "quiet";
+  return (
+    Object.entries(TONES).find(([, words]) => words.split(" ").includes(word.toLowerCase().replace(" ", "-")))?.[0] ??
+    "quiet"
+  );
 }
 
 export function Status({ is, children }: { is: string; children?: ComponentChildren }) {
@@ -46,12 +51,23 @@ export function TaskMention({ word, task }: { word: string; task?: string }) {
   ) : null;
 }
 
-/** Recorded text, with its line breaks, and with each task id as a link. */
+/** A lane's name opens its transcript. Any other name, such as the engine's, stays text. */
+export function LaneLink({ name, run }: { name?: string; run?: string }) {
+  if (!name || !ROLE_NAMES.includes(roleOf(name))) return <>{name === USER ? "you" : name}</>;
+  return <a href={href("lane", { id: name, run })}>{name}</a>;
+}
+
+const NAMED = new RegExp(`(?<![\\w/-])([TR]-\\d{4,9}|(?:${ROLE_NAMES.join("|")})-\\d+)(?![\\w/-])`);
+const VIEW_OF: Record<string, string> = { T: "task", R: "run" };
+
+/** Recorded text, with its line breaks, and with each task, run and lane as a link. */
 export function Prose({ text }: { text: string }) {
-  const parts = printable(text).split(/\b(T-\d{4,9})\b/);
+  const parts = printable(text).split(NAMED);
   return (
     <span class="prose">
-      {parts.map((part, at) => (at % 2 === 1 ? <a href={href("task", { id: part })}>{part}</a> : part))}
+      {parts.map((part, at) =>
+        at % 2 === 1 ? <a href={href(VIEW_OF[part.charAt(0)] ?? "lane", { id: part })}>{part}</a> : part,
+      )}
     </span>
   );
 }
@@ -81,7 +97,7 @@ export function Age({ of, ago = false }: { of: string; ago?: boolean }) {
   const ms = Math.max(0, useSignal(now) - Date.parse(of));
   if (Number.isNaN(ms)) return <>{of}</>;
   return (
-    <time dateTime={of} title={utc(new Date(of).toISOString())}>
+    <time dateTime={of} title={localTime(of)}>
       {ms > 2 * 86_400_000 ? `${Math.round(ms / 86_400_000)} d` : duration(ms)}
       {ago && " ago"}
     </time>

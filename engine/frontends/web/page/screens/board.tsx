@@ -5,7 +5,7 @@ import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { number } from "../format.ts";
 import { Empty, Heading, Loaded, Pager } from "../parts/layout.tsx";
-import { toneOf } from "../parts/text.tsx";
+import { LaneLink, toneOf } from "../parts/text.tsx";
 import { here, href, refine } from "../route.ts";
 import { useView } from "../server.ts";
 
@@ -24,22 +24,26 @@ export const STATUS_NAMES: Record<TaskStatus, string> = {
 /** The style sheet hides the rest. */
 const CARDS_ON_A_PHONE = 4;
 
-function Card({ id, title, priority, who, bug, waitsFor, findings, reason }: Column["rows"][number]) {
+/** The title's link covers the card, but for its lane's name. */
+function Card({ id, title, priority, owner, role, bug, waitsFor, findings, reason, setback }: Column["rows"][number]) {
   return (
-    <a class="card" href={href("task", { id })}>
+    <div class="card">
       <span class="spread">
         <span class="id">{id}</span>
         <span class={`priority ${priority}`}>{priority}</span>
       </span>
-      <bdi class="title">{title}</bdi>
-      {reason && <span class="muted">{reason}</span>}
+      <a class="title" href={href("task", { id })}>
+        <bdi>{title}</bdi>
+      </a>
+      {(reason ?? setback) && <span class="muted clamp">{reason ?? setback}</span>}
       <span class="row muted">
-        <span>{who}</span>
+        {owner ? <LaneLink name={owner} /> : <span>{role}</span>}
         {bug && <span class="bad">bug</span>}
+        {setback && <span class="bad">sent back</span>}
         {waitsFor && <span>after {waitsFor}</span>}
         {findings > 0 && <span class="warn">{count(findings, "finding")}</span>}
       </span>
-    </a>
+    </div>
   );
 }
 
@@ -59,7 +63,7 @@ function Cards({ column, alone }: { column: Column; alone: boolean }) {
         <Pager of={column} />
       ) : (
         total > CARDS_ON_A_PHONE && (
-          <a class={total > rows.length ? "" : "phone-only"} href={here({ status })}>
+          <a class={total > rows.length ? "" : "phone-only"} href={here({ status })} onClick={() => scrollTo(0, 0)}>
             Show all {number(total)}
           </a>
         )
@@ -117,10 +121,7 @@ export function Board({ query }: { query: Query }) {
               {filtered ? (
                 <Empty text="No task matches." hint="Clear the filters to see them all." />
               ) : (
-                <Empty
-                  text="No tasks yet."
-                  hint={'Press `n` to add one, or let the team plan: `teamwork run "<brief>"`.'}
-                />
+                <Empty text="No tasks yet." hint='"New brief" lets the team plan them, and "Add a task" adds one.' />
               )}
             </div>
           )

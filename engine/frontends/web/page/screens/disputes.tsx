@@ -1,13 +1,28 @@
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { Empty, Heading, Loaded, Pager, Section } from "../parts/layout.tsx";
-import { Age, Command, Prose, Status, TaskMention } from "../parts/text.tsx";
+import { Age, Command, LaneLink, Prose, Status, TaskMention } from "../parts/text.tsx";
 import { useView } from "../server.ts";
 
 type Data = View<"disputes">;
 
+function Arguments({ said }: Pick<Data["open"]["rows"][number], "said">) {
+  return said.map(({ by, did, text }, at) => (
+    <p key={at} class="verdict">
+      <strong>
+        <LaneLink name={by} />
+      </strong>{" "}
+      <span class="muted">
+        {did}
+        {text && ":"}
+      </span>{" "}
+      <Prose text={text} />
+    </p>
+  ));
+}
+
 function Dispute(dispute: Data["open"]["rows"][number]) {
-  const { id, status, parties, task, at, topic, grounds, rounds, tribunal, proposal, next } = dispute;
+  const { id, status, parties, task, at, topic, said, tribunal, proposal, next } = dispute;
   return (
     <li class="stack">
       <div class="row muted">
@@ -22,24 +37,27 @@ function Dispute(dispute: Data["open"]["rows"][number]) {
       <p class="lead">
         <Prose text={topic} />
       </p>
-      {[{ by: parties[0], text: grounds }, ...rounds].map(({ by, text }, round) => (
-        <p key={round} class="verdict">
-          <strong>{by}</strong> <Prose text={text} />
-        </p>
-      ))}
+      <Arguments said={said} />
       {tribunal.length > 0 && <p class="muted">The tribunal is {tribunal.join(", ")}.</p>}
-      {proposal && (
-        <p>
-          <strong>Proposed:</strong> <Prose text={proposal.text} />{" "}
-          <span class="muted">Signed by {proposal.signedBy.join(", ")}.</span>
-        </p>
-      )}
+      {proposal && <p class="muted">The proposal is signed by {proposal.signedBy.join(", ")}.</p>}
       <Command text={next} />
     </li>
   );
 }
 
-function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Data["decisions"]["rows"][number]) {
+function Decision({
+  id,
+  kind,
+  by,
+  signedBy,
+  task,
+  at,
+  topic,
+  text,
+  reason,
+  parties,
+  said,
+}: Data["decisions"]["rows"][number]) {
   return (
     <li class="stack">
       <div class="row muted">
@@ -51,7 +69,12 @@ function Decision({ id, kind, by, signedBy, task, at, topic, text, reason }: Dat
         <Age of={at} ago />
       </div>
       {topic && <strong>{topic}</strong>}
-      <Prose text={text} />
+      {parties && <span class="muted">{parties.join(" against ")}</span>}
+      <Arguments said={said} />
+      <p>
+        {kind === "ruling" && <strong>Ruling: </strong>}
+        <Prose text={text} />
+      </p>
       {reason && (
         <p class="muted">
           <Prose text={reason} />

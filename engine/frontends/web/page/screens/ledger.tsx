@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
+import { localTime } from "../../../../local-time.ts";
 import { count } from "../../../../text.ts";
 import type { Query } from "../../data/paging.ts";
 import { number } from "../format.ts";
 import { Empty, Heading, Loaded, Pager, type Row, Section, Table } from "../parts/layout.tsx";
-import { Age, Hash, Hint, Prose, Status } from "../parts/text.tsx";
+import { Age, Hash, Hint, LaneLink, Prose, Status } from "../parts/text.tsx";
 import { refine } from "../route.ts";
 import { useView } from "../server.ts";
 
@@ -51,8 +52,8 @@ export function Ledger({ query }: { query: Query }) {
   const search = (
     <input
       type="search"
-      aria-label="Events about an id"
-      placeholder="An id, such as T-0007"
+      aria-label="Search the records"
+      placeholder="An id, agent, kind, line or word"
       value={query.id ?? ""}
       onInput={(event) => refine({ id: event.currentTarget.value })}
     />
@@ -65,18 +66,20 @@ export function Ledger({ query }: { query: Query }) {
         <Loaded from={useView("ledger", query)}>
           {(records) =>
             records.total === 0 ? (
-              <Empty text="Nothing is recorded about that id." hint="An id is matched whole." />
+              <Empty
+                text={records.isPartial ? "None of the latest 256 MiB of records has that." : "No record has that."}
+              />
             ) : (
               <>
                 <Table
-                  head={[">No.", "?Time, UTC", "?By", "*Events", "?Hash"]}
+                  head={[">No.", "?Time", "?By", "*Events", "?Hash"]}
                   rows={records.rows.flatMap(({ entries, more }, at) =>
                     entries.slice(0, 1).map(
                       ({ seq, by, hash, ...first }): Row => [
                         `${seq} ${query.id && at}`,
                         <span class="id">{number(seq)}</span>,
-                        <span class="muted">{first.at.slice(0, 19).replace("T", " ")}</span>,
-                        by,
+                        <span class="muted">{localTime(first.at)}</span>,
+                        <LaneLink name={by} />,
                         <>
                           {entries.map(({ type, detail }, place) => (
                             <p key={place} class="clamp" title={detail}>

@@ -1,11 +1,11 @@
-import { duration } from "../../../../team/lanes/usage.ts";
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
-import { cost, number, utc } from "../format.ts";
-import { useAction } from "../parts/actions.tsx";
-import { Empty, Figures, Heading, Loaded, Pager, ProblemNotice, Section, Table } from "../parts/layout.tsx";
-import { NeedsYou } from "../parts/needs-you.tsx";
-import { Age, Command, Hint, Prose, Status, TaskLink } from "../parts/text.tsx";
+import { cost, number } from "../format.ts";
+import { Lanes } from "../parts/lanes.tsx";
+import { Empty, Figures, Heading, Loaded, Pager, Section } from "../parts/layout.tsx";
+import { MayDecide, NeedsYou } from "../parts/needs-you.tsx";
+import { SupervisorBar } from "../parts/supervisor.tsx";
+import { Age, Command, Prose, Status } from "../parts/text.tsx";
 import { href } from "../route.ts";
 import { useView } from "../server.ts";
 import { STATUS_NAMES } from "./board.tsx";
@@ -14,12 +14,15 @@ type Data = View<"overview">;
 
 const QUESTIONS = { CONTINUE: "Why it has not stopped", WAIT: "Why it waits for you", STOP: "Why it has stopped" };
 
-const WORK = { work: "", review: "Review of", plan: "Planning", fix: "Clearing what holds off STOP" };
-
-function Verdict({ verdict, reasons }: Data) {
+function Verdict({ verdict, reasons, brief }: Data) {
   return (
     <Section title={QUESTIONS[verdict]} aside={<Status is={verdict} />}>
-      {verdict === "STOP" && <Empty text="Every criterion and test is proved on the base, and no work is open." />}
+      {verdict === "STOP" && (
+        <p class="note">
+          Every criterion and test is proved on the base, and no work is open.{" "}
+          {brief && <a href={href("report", { id: String(brief.number) })}>Read the report</a>}
+        </p>
+      )}
       <ul class="list">
         {reasons.rows.map(({ code, subject, message, fix }) => (
           <li key={`${code} ${subject} ${message}`} class="reason">
@@ -31,69 +34,6 @@ function Verdict({ verdict, reasons }: Data) {
         ))}
       </ul>
       <Pager of={reasons} />
-    </Section>
-  );
-}
-
-function Lanes({ lanes, supervised, pauses }: Data) {
-  const { run, problem } = useAction();
-  return (
-    <Section
-      title="Lanes"
-      aside={
-        supervised ? (
-          "The supervisor is running"
-        ) : (
-          <span>
-            <Hint text="No supervisor; `teamwork up` starts one" />
-          </span>
-        )
-      }
-    >
-      <ProblemNotice problem={problem} />
-      {pauses.map(({ provider, until = "" }) => (
-        <p key={provider} class="note warn">
-          {provider} is paused for a rate limit until {utc(until)}.
-        </p>
-      ))}
-      <Table
-        head={["Lane", "?Status", "*Task", ">For", ">?Worked", ">?Cost", "> "]}
-        rows={lanes.map(({ agent, status, stopped, work, task, title, note, since, total }) => {
-          const state = stopped && status !== "running" ? "stopped" : status;
-          const verb = stopped ? "Start" : "Stop";
-          return [
-            agent,
-            <>
-              <strong>{agent}</strong>
-              <span class="phone-only">
-                <Status is={state} />
-              </span>
-            </>,
-            <Status is={state} />,
-            <div class="clip">
-              {work && <span class="muted">{WORK[work]} </span>}
-              {task && <TaskLink id={task} title={title} />}
-              {note && (
-                <span class="muted" title={note}>
-                  {" "}
-                  {note}
-                </span>
-              )}
-            </div>,
-            since && <Age of={since} />,
-            total && duration(total.ms),
-            total && <span class={total.usd === null ? "muted" : ""}>{cost(total)}</span>,
-            <button
-              type="button"
-              class="small"
-              aria-label={`${verb} ${agent}`}
-              onClick={() => run(stopped ? "start" : "stop", { agent })}
-            >
-              {verb}
-            </button>,
-          ];
-        })}
-      />
     </Section>
   );
 }
@@ -122,9 +62,9 @@ function News({ news }: Data) {
 function Panel({ title, index }: { title: string; index: number }) {
   const answer = useView("panel", { index: String(index) }, { fixed: true, everyMs: 1000 });
   return (
-    <Section title={title} aside={answer.data && <Age of={answer.data.at} ago />}>
+    <Section title={title} aside={answer.data?.at && <Age of={answer.data.at} ago />}>
       <Loaded from={answer}>
-        {({ summary, items, more = 0, error, output }) => (
+        {({ summary, items, more = 0, error, output, pending }) => (
           <ul class="list panel">
             {error && (
               <li class="stack">
@@ -156,7 +96,7 @@ function Panel({ title, index }: { title: string; index: number }) {
             {more > 0 && <li class="muted">and {more} more</li>}
             {!error && !summary && items.length === 0 && (
               <li>
-                <Empty text="Nothing to show." />
+                <Empty text={pending ? "Its command is running." : "Nothing to show."} />
               </li>
             )}
           </ul>
@@ -168,12 +108,20 @@ function Panel({ title, index }: { title: string; index: number }) {
 
 export function Overview({ query }: { query: Query }) {
   const answer = useView("overview", query);
+  const brief = answer.data?.brief;
   return (
     <>
       <Heading
         title="Overview"
         about={
-          answer.data && (answer.data.brief ?? <Hint text={'No brief yet. Give one with `teamwork run "<brief>"`.'} />)
+          answer.data &&
+          (brief ? (
+            <a class="task-link" href={href("brief", { id: String(brief.number) })}>
+              {brief.text}
+            </a>
+          ) : (
+            'No brief yet. "New brief" gives the team one.'
+          ))
         }
       />
       <Loaded from={answer}>
@@ -194,8 +142,10 @@ export function Overview({ query }: { query: Query }) {
               <div>
                 <NeedsYou {...data} />
                 <Lanes {...data} />
+                <MayDecide {...data.optional} />
               </div>
               <div>
+                <SupervisorBar {...data.supervisor} />
                 <Verdict {...data} />
                 <News {...data} />
               </div>

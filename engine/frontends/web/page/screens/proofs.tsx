@@ -1,19 +1,14 @@
-import type { Proof } from "../../../../team/checks/run.ts";
 import { count } from "../../../../text.ts";
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
+import { CheckFold, Criteria, ProofRuns, proofText } from "../parts/checks.tsx";
 import { Empty, Heading, Loaded, Pager, Section, Table } from "../parts/layout.tsx";
-import { Hash, Hint, Prose, Status } from "../parts/text.tsx";
+import { BeforeAndAfter, RunOutput } from "../parts/runs.tsx";
+import { Hint, Prose, Status } from "../parts/text.tsx";
+import { href } from "../route.ts";
 import { useView } from "../server.ts";
 
 type Data = View<"proofs">;
-
-const provedBy = (proof?: Proof) =>
-  proof && (
-    <>
-      {proof.by} at <Hash of={proof.commit} />
-    </>
-  );
 
 function Lowered({ lowered }: Data) {
   if (lowered.total === 0) return null;
@@ -25,7 +20,9 @@ function Lowered({ lowered }: Data) {
           `${message} ${command}`,
           kind,
           <>
-            <p>{message}</p>
+            <p>
+              <Prose text={message} />
+            </p>
             {command && <code>{command}</code>}
           </>,
         ])}
@@ -35,32 +32,24 @@ function Lowered({ lowered }: Data) {
   );
 }
 
-function Criteria({ criteria }: Data) {
+function Gates({ gates, waiver }: Data) {
+  const isSpread = new Set(gates.map(({ base }) => base)).size > 1;
   return (
-    <Section title="Criteria">
-      {criteria.total === 0 ? (
-        <Empty
-          text="No criteria yet."
-          hint="The CEO writes them from the brief; `teamwork criteria add` records one."
-        />
-      ) : (
-        <Table
-          head={["Id", "Standing", "*Must be true", "?Owner", "?Verified by"]}
-          rows={criteria.rows.map(({ id, standing, text, check, manual, owner, proof, answer, summary }) => [
-            id,
-            <span class="id">{id}</span>,
-            <Status is={standing} />,
-            <>
-              <Prose text={text} />
-              <p class="muted">{manual ? "Only the person can confirm it." : check && <code>{check}</code>}</p>
-              {proof && <p class="muted">{summary}</p>}
-            </>,
-            owner,
-            answer ? "the person" : provedBy(proof),
-          ])}
-        />
-      )}
-      <Pager of={criteria} by="criteria" />
+    <Section title="Gates" aside="Every landing must pass these">
+      {gates.length === 0 && <Empty text="The project has no gate." hint={waiver} />}
+      {gates.map(({ name, base, command, standing, before, after }) => (
+        <CheckFold
+          key={`${base} ${name}`}
+          id={name}
+          standing={standing}
+          text={<code>{command}</code>}
+          facts={isSpread && `on ${base}`}
+        >
+          <div class="inset">
+            <BeforeAndAfter before={before} after={after} />
+          </div>
+        </CheckFold>
+      ))}
     </Section>
   );
 }
@@ -91,28 +80,33 @@ function Matrix({ matrix }: Data) {
 function Tests({ tests }: Data) {
   return (
     <Section title="Tests">
-      {tests.total === 0 ? (
+      {tests.total === 0 && (
         <Empty text="No test is registered." hint="`teamwork tests add` registers one for a layer." />
-      ) : (
-        <Table
-          head={["Id", "Standing", "?Layer", "*Command", "?Areas", "?Run by"]}
-          rows={tests.rows.map(({ id, standing, layer, title, command, areas, proof, summary }) => [
-            id,
-            <span class="id">{id}</span>,
-            <Status is={standing} />,
-            layer,
-            <>
-              {title && <p>{title}</p>}
-              <code>{command}</code>
-              {proof && <p class="muted">{summary}</p>}
-            </>,
-            areas.join(", "),
-            provedBy(proof),
-          ])}
-        />
       )}
+      {tests.rows.map(({ id, standing, layer, title, command, areas, proof, summary }) => (
+        <CheckFold
+          key={id}
+          id={id}
+          standing={standing}
+          text={[title && `${title} `, <code>{command}</code>]}
+          facts={`${[layer, ...areas].join(", ")}. ${proofText(summary, proof) ?? ""}`}
+        >
+          <ProofRuns id={id} />
+        </CheckFold>
+      ))}
       <Pager of={tests} />
     </Section>
+  );
+}
+
+export function Run({ query: { id = "" } }: { query: Query }) {
+  return (
+    <>
+      <Heading title={id} about={<a href={href("ledger", { id })}>In the ledger</a>} />
+      <div class="section whole-output">
+        <RunOutput id={id} />
+      </div>
+    </>
   );
 }
 
@@ -121,15 +115,18 @@ export function Proofs({ query }: { query: Query }) {
     <>
       <Heading
         title="Proofs"
-        about={<Hint text="A proof is stale once the base has changed. `teamwork verify` runs the stale ones again." />}
+        about={
+          <Hint text="Each opens to its output. A proof is stale once the base has changed. `teamwork verify` runs the stale ones again." />
+        }
       />
       <Loaded from={useView("proofs", query)}>
         {(data) => (
           <>
             <Lowered {...data} />
             <Criteria {...data} />
-            <Matrix {...data} />
+            <Gates {...data} />
             <Tests {...data} />
+            <Matrix {...data} />
           </>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 import type { Query } from "../../data/paging.ts";
 import { Empty, Heading, Loaded, Pager, Section, Table } from "../parts/layout.tsx";
-import { Age, Status, TaskLink } from "../parts/text.tsx";
+import { Age, LaneLink, Prose, Status, TaskLink } from "../parts/text.tsx";
 import { useView } from "../server.ts";
 
 export function Reviews({ query }: { query: Query }) {
@@ -16,18 +16,30 @@ export function Reviews({ query }: { query: Query }) {
               <Table
                 head={["*Task", "?Priority", "?Author", ">?Round", "Reviewer", ">Waited"]}
                 rows={queue.rows.map(
-                  ({ id, title, priority, who, round, claimedBy, approved, passes, since, reason }) => [
+                  ({ id, title, priority, owner, round, claimedBy, approved, needsYou, passes, since, reason }) => [
                     id,
                     <>
                       <TaskLink id={id} title={title} />
                       {reason && <p class="muted">{reason}</p>}
                     </>,
                     <span class={`priority ${priority}`}>{priority}</span>,
-                    who,
+                    <LaneLink name={owner} />,
                     round,
                     <>
-                      {approved ? <Status is="approved" /> : (claimedBy ?? <Status is="unclaimed" />)}
-                      {passes.length > 0 && <p class="muted">passed by {passes.join(", ")}</p>}
+                      {needsYou ? (
+                        <Status is="wait">waits for you</Status>
+                      ) : approved ? (
+                        <Status is="approved" />
+                      ) : claimedBy ? (
+                        <LaneLink name={claimedBy} />
+                      ) : (
+                        <Status is="unclaimed" />
+                      )}
+                      {passes.length > 0 && (
+                        <p class="muted">
+                          <Prose text={`passed by ${passes.join(", ")}`} />
+                        </p>
+                      )}
                     </>,
                     since && <Age of={since} />,
                   ],

@@ -1,34 +1,23 @@
-import type { ComponentChildren } from "preact";
 import { duration } from "../../../../team/lanes/usage.ts";
 import { PRIORITIES } from "../../../../team/tasks/task.ts";
 import { oneLine } from "../../../../text.ts";
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { cost } from "../format.ts";
-import { useAction } from "../parts/actions.tsx";
-import { Diff, Fold, Runs } from "../parts/evidence.tsx";
-import { Empty, Heading, Loaded, ProblemNotice, Section } from "../parts/layout.tsx";
-import { Age, Command, Hash, Prose, Status, TaskLink } from "../parts/text.tsx";
+import { ActionButton } from "../parts/actions.tsx";
+import { Diff } from "../parts/diff.tsx";
+import { Opens, WithReason } from "../parts/forms.tsx";
+import { Empty, Facts, Heading, Loaded, Section } from "../parts/layout.tsx";
+import { Handback, Question } from "../parts/questions.tsx";
+import { ReviewRounds } from "../parts/rounds.tsx";
+import { RunFolds } from "../parts/runs.tsx";
+import { EditTask } from "../parts/task-forms.tsx";
+import { Age, Command, LaneLink, Prose, Status, TaskLink } from "../parts/text.tsx";
+import { TryIt } from "../parts/try-it.tsx";
 import { href } from "../route.ts";
 import { useView } from "../server.ts";
 
 type TaskView = View<"task">;
-
-/** A fact that a task does not have is left out. */
-function Facts({ of }: { of: Record<string, ComponentChildren> }) {
-  return (
-    <dl class="facts">
-      {Object.entries(of).map(([name, value]) =>
-        value ? (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ) : null,
-      )}
-    </dl>
-  );
-}
 
 function points(list: string[] = []) {
   return (
@@ -73,86 +62,121 @@ function Assignment({ task: { body, accept, forbid, verify, paths = [] } }: Task
   );
 }
 
-function ReviewRounds({ rounds, task }: TaskView) {
-  const isOpen = (id: string) => task.findings?.some((finding) => finding.id === id && finding.open);
+function Runs({ runs, runCount }: TaskView) {
   return (
-    <Section title="Review">
-      {rounds.length === 0 && (
-        <Empty text="Not submitted yet." hint="Each round appears here with its verdicts and findings." />
+    <Section title="Runs" aside={runCount > runs.length && `The last ${runs.length} of ${runCount}`}>
+      {runs.length === 0 && (
+        <Empty text="Nothing has been run." hint="Each command that the engine runs for this task appears here." />
       )}
-      <ol class="list">
-        {rounds.map(({ seq, by, at, note, commit, verdicts, setbacks }, index) => (
-          <li key={seq} class="stack">
-            <div class="row">
-              <strong>Round {index + 1}</strong>
-              <span class="muted">
-                {by} submitted {commit && <Hash of={commit} />} <Age of={at} ago />
-              </span>
-            </div>
-            <Prose text={note} />
-            {verdicts.map(({ reviewer, result, findings, note }) => (
-              <div key={reviewer} class="stack verdict">
-                <div class="row">
-                  <Status is={result} /> {reviewer} {note && <Prose text={note} />}
-                </div>
-                {findings.map(({ id, severity, text }) => (
-                  <p key={id}>
-                    <span class="id">{id}</span>{" "}
-                    <span class="muted">
-                      {severity}, {isOpen(id) ? "open" : "closed"}
-                    </span>{" "}
-                    <Prose text={text} />
-                  </p>
-                ))}
-              </div>
-            ))}
-            {setbacks.map(({ detail }) => (
-              <div key={detail} class="verdict">
-                <Fold
-                  summary={
-                    <>
-                      <Status is="failed">sent back</Status>
-                      <span class="grow">{detail.split("\n", 1)}</span>
-                    </>
-                  }
-                >
-                  <pre>{detail}</pre>
-                </Fold>
-              </div>
-            ))}
-          </li>
-        ))}
-      </ol>
+      <RunFolds runs={runs} />
     </Section>
   );
 }
 
-function Details({ task, closing, next, deps, dependents, total }: TaskView) {
-  const { run, problem } = useAction();
+function Decisions({ task, questions }: TaskView) {
+  const { id, title, owner, reason, handback } = task;
+  if (questions.length === 0 && !handback) return null;
+  return (
+    <Section title={questions.length > 0 ? "Needs you" : "Yours to decide, if you wish"} urgent={questions.length > 0}>
+      <ul class="list">
+        {questions.map((question) => (
+          <Question key={question.id} question={question} />
+        ))}
+        {handback && <Handback {...{ id, title, owner, reason, handback }} />}
+      </ul>
+    </Section>
+  );
+}
+
+function Actions({ task, closing, isReverted }: TaskView) {
+  const roles = useView("summary").data?.roles ?? [];
+  const { id, status, mergeCommit } = task;
+  if (closing)
+    return mergeCommit && !isReverted ? (
+      <WithReason
+        verb="Revert"
+        of={id}
+        about="The inverse of its commit lands, through the gates. That takes as long as they do."
+        command="task revert"
+        input={{ task: id }}
+      />
+    ) : null;
+  return (
+    <>
+      {status === "blocked" && (
+        <ActionButton command="task set" input={{ task: id, status: "todo" }}>
+          Unblock
+        </ActionButton>
+      )}
+      <Opens label="Edit">{(onClose) => <EditTask task={task} roles={roles} onClose={onClose} />}</Opens>
+      <WithReason
+        verb="Drop"
+        of={id}
+        about="It will not be done, and tasks that wait for it are held up. Its commits are kept."
+        command="task set"
+        input={{ task: id, status: "dropped" }}
+      />
+    </>
+  );
+}
+
+function outcomeOfComments({ status }: TaskView["task"]): string | undefined {
+  if (status === "dropped") return undefined;
+  if (status === "done") return "It has landed, so they become the findings of a new task.";
+  return status === "review"
+    ? "They send it back to its author, as one round of findings."
+    : "Its author gets them as findings.";
+}
+
+function Details({
+  task,
+  closing,
+  next,
+  deps,
+  dependents,
+  dependentCount,
+  total,
+  brief,
+  laneRuns,
+  isReverted,
+}: TaskView) {
   const { id, status, priority, mergeCommit, reason } = task;
   return (
     <Section title="Details" aside={<a href={href("graph", { task: id })}>In the graph</a>}>
       <Facts
         of={{
-          Status: <Status is={status} />,
+          Status: <Status is={isReverted ? "reverted" : status} />,
+          Brief: brief && <a href={href("brief", { id: String(brief) })}>Brief {brief}</a>,
           Priority: closing ? (
             priority
           ) : (
             <fieldset class="choices" aria-label="Priority">
               {PRIORITIES.map((each) => (
-                <button
+                <ActionButton
                   key={each}
-                  type="button"
-                  aria-current={each === priority}
-                  onClick={() => run("task set", { task: id, priority: each })}
+                  command="task set"
+                  input={{ task: id, priority: each }}
+                  isCurrent={each === priority}
                 >
                   {each}
-                </button>
+                </ActionButton>
               ))}
             </fieldset>
           ),
           Role: task.role,
-          Lane: task.owner,
+          Lane: task.owner && <LaneLink name={task.owner} />,
+          Reviewer: task.claim && <LaneLink name={task.claim.by} />,
+          Transcripts:
+            laneRuns.length > 0 &&
+            laneRuns.map(({ laneRun, instance, work, ending }) => (
+              <p key={laneRun}>
+                <LaneLink name={instance} run={ending && laneRun} />{" "}
+                <span class="muted">
+                  {work}
+                  {ending !== "finished" && `, ${ending ?? "under way"}`}
+                </span>
+              </p>
+            )),
           Area: task.area,
           Reason: reason && <Prose text={reason} />,
           Branch: !closing && task.branch && <code>{task.branch}</code>,
@@ -164,13 +188,15 @@ function Details({ task, closing, next, deps, dependents, total }: TaskView) {
           "Landed as": mergeCommit && <Command text={mergeCommit} />,
           "Passed by": (closing?.reviewedBy ?? task.passes)?.join(", "),
           "Waits for": links(deps),
-          "Holds up": links(dependents),
+          "Holds up": dependentCount > 0 && [
+            links(dependents),
+            dependentCount > dependents.length && `and ${dependentCount - dependents.length} more`,
+          ],
           Time: total.runs > 0 && duration(total.ms),
           Cost: total.runs > 0 && cost(total),
           Next: next && <Command text={next} />,
         }}
       />
-      <ProblemNotice problem={problem} />
     </Section>
   );
 }
@@ -181,7 +207,7 @@ function History({ history, task: { id } }: TaskView) {
       <ol class="list tight">
         {history.map(({ at, text }, index) => (
           <li key={index} class="spread" title={text}>
-            <div class="clip">{text}</div>
+            <div class="clamp">{text}</div>
             <span class="muted">
               <Age of={at} ago />
             </span>
@@ -192,7 +218,8 @@ function History({ history, task: { id } }: TaskView) {
   );
 }
 
-export function Task({ query: { id = "" } }: { query: Query }) {
+export function Task({ query }: { query: Query }) {
+  const { id = "" } = query;
   return (
     <Loaded from={useView("task", { id })}>
       {(story) => (
@@ -205,16 +232,20 @@ export function Task({ query: { id = "" } }: { query: Query }) {
                 {story.task.bug && " · bug"}
               </>
             }
-          />
+          >
+            <Actions {...story} />
+          </Heading>
           <div class="columns sided">
             <div>
+              <Decisions {...story} />
               <Assignment {...story} />
               <ReviewRounds {...story} />
               <Runs {...story} />
-              <Diff id={id} />
+              <Diff of={{ task: id }} query={query} outcome={outcomeOfComments(story.task)} />
             </div>
             <div>
               <Details {...story} />
+              {story.task.worktree && <TryIt of={{ task: id }} />}
               <History {...story} />
             </div>
           </div>

@@ -1,8 +1,10 @@
+import type { ComponentChildren } from "preact";
 import { duration, type Total } from "../../../../team/lanes/usage.ts";
 import type { View } from "../../data/catalog.ts";
-import type { Query } from "../../data/paging.ts";
-import { clock, compact, cost, dollars, number, tokens } from "../format.ts";
-import { Choices, Empty, Figures, Heading, Loaded, Section, Table } from "../parts/layout.tsx";
+import type { Page, Query } from "../../data/paging.ts";
+import { clock, compact, cost, dollars, number, tokens, zone } from "../format.ts";
+import { type Choice, Choices, Empty, Figures, Heading, Loaded, Pager, Section, Table } from "../parts/layout.tsx";
+import { CapMeters } from "../parts/supervisor.tsx";
 import { TaskLink } from "../parts/text.tsx";
 import { useView } from "../server.ts";
 
@@ -37,7 +39,7 @@ function Chart({ steps, stepMs, total, chosen }: Data & { chosen?: string }) {
           </div>
           <div class="bars">
             {steps.map((step) => {
-              const text = `${time(step.at)} UTC: ${show(step[measure] ?? 0)}`;
+              const text = `${time(step.at)}: ${show(step[measure] ?? 0)}`;
               return (
                 <i
                   key={step.at}
@@ -51,7 +53,9 @@ function Chart({ steps, stepMs, total, chosen }: Data & { chosen?: string }) {
           </div>
           <div class="axis">
             <span>{time(steps[0]?.at)}</span>
-            <span>{time(steps.at(-1)?.at)} UTC</span>
+            <span>
+              {time(steps.at(-1)?.at)} {zone()}
+            </span>
           </div>
         </div>
       )}
@@ -59,12 +63,24 @@ function Chart({ steps, stepMs, total, chosen }: Data & { chosen?: string }) {
   );
 }
 
-function Totals({ by, rows }: { by: string; rows: (Total & { name: string; title?: string })[] }) {
+const SORTS: Choice[] = [...NAMES.map((name): Choice => [name, MEASURES[name].label]), ["runs", "Runs"]];
+
+function Totals({
+  by,
+  of,
+  pageBy,
+  aside,
+}: {
+  by: string;
+  of: Page<Total & { name: string; title?: string }>;
+  pageBy?: string;
+  aside?: ComponentChildren;
+}) {
   return (
-    <Section title={`By ${by.toLowerCase()}`} aside="Longest first">
+    <Section title={`By ${by.toLowerCase()}`} aside={aside}>
       <Table
         head={[`*${by}`, ">?Runs", ">Time", ">Tokens", ">Cost"]}
-        rows={rows.map((row) => [
+        rows={of.rows.map((row) => [
           row.name,
           <div class="clip">{row.title ? <TaskLink id={row.name} title={row.title} /> : row.name}</div>,
           number(row.runs),
@@ -73,6 +89,7 @@ function Totals({ by, rows }: { by: string; rows: (Total & { name: string; title
           cost(row),
         ])}
       />
+      <Pager of={of} by={pageBy} />
     </Section>
   );
 }
@@ -84,7 +101,7 @@ export function Usage({ query }: { query: Query }) {
         title="Usage"
         about="Lane runs that have ended. A cost with a + leaves out runs whose host reported none."
       />
-      <Loaded from={useView("usage")}>
+      <Loaded from={useView("usage", { ...query, of: undefined })}>
         {(data) =>
           data.total.runs === 0 ? (
             <div class="section">
@@ -100,12 +117,26 @@ export function Usage({ query }: { query: Query }) {
                   { label: "Runs", value: number(data.total.runs) },
                 ]}
               />
+              {data.caps && (
+                <Section title={data.caps.isRunning ? "Against the caps" : "Against the last supervisor's caps"}>
+                  <CapMeters caps={data.caps} />
+                </Section>
+              )}
               <Chart {...data} chosen={query.of} />
               <div class="columns">
-                <Totals by="Task" rows={data.byTask} />
+                <Totals
+                  by="Task"
+                  of={data.byTask}
+                  aside={
+                    <>
+                      Most first, by <Choices by="sort" chosen={data.sort} among={SORTS} />
+                    </>
+                  }
+                />
                 <div>
-                  <Totals by="Role" rows={data.byRole} />
-                  <Totals by="Model" rows={data.byModel} />
+                  <Totals by="Brief" of={data.byBrief} pageBy="briefs" />
+                  <Totals by="Role" of={data.byRole} />
+                  <Totals by="Model" of={data.byModel} pageBy="models" />
                 </div>
               </div>
             </>

@@ -1,9 +1,12 @@
 import type { View } from "../../data/catalog.ts";
 import type { Query } from "../../data/paging.ts";
 import { number } from "../format.ts";
+import { ActionButton } from "../parts/actions.tsx";
 import { Diagram } from "../parts/diagram.tsx";
 import { Empty, Heading, Loaded, Pager, Section, Table } from "../parts/layout.tsx";
-import { Age, Prose, Status } from "../parts/text.tsx";
+import { Question } from "../parts/questions.tsx";
+import { RunFolds } from "../parts/runs.tsx";
+import { Age, Command, Prose, Status, TaskLink } from "../parts/text.tsx";
 import { href } from "../route.ts";
 import { useView } from "../server.ts";
 
@@ -40,6 +43,39 @@ export function Workflows({ query }: { query: Query }) {
   );
 }
 
+function NextStep({ runId, status, questions, tasks, next }: View<"workflow">) {
+  if (status !== "waiting" && status !== "lost") return null;
+  const mayGoOn =
+    status === "lost" ||
+    tasks.some((task) => task.status === "done" || task.status === "dropped") ||
+    questions.length + tasks.length === 0;
+  const aside = mayGoOn && (
+    <ActionButton command="workflow continue" input={{ runId }} class="primary">
+      Continue
+    </ActionButton>
+  );
+  return (
+    <Section title="Next" urgent={questions.length > 0} aside={aside}>
+      <ul class="list">
+        {questions.map((question) => (
+          <Question key={question.id} question={question} />
+        ))}
+        {tasks.map((task) => (
+          <li key={task.id} class="row">
+            {task.status === "done" || task.status === "dropped" ? "It waited for" : "It waits for"}{" "}
+            <TaskLink {...task} /> <Status is={task.status} />
+          </li>
+        ))}
+        {mayGoOn && next && (
+          <li>
+            It goes on with <Command text={next} />
+          </li>
+        )}
+      </ul>
+    </Section>
+  );
+}
+
 function Trail({ trail, move }: View<"workflow">) {
   return (
     <Section
@@ -58,15 +94,15 @@ function Trail({ trail, move }: View<"workflow">) {
                 <Age of={at} ago />
               </span>
             </div>
-            {actions.map(({ slot, kind, status, text, command, tail }) => (
+            {actions.map(({ slot, kind, status, text, command, runs }) => (
               <div key={slot} class="stack verdict">
                 <p>
                   <Status is={status}>
                     {kind} {status}
                   </Status>{" "}
-                  {command ? <code>{command}</code> : text && <Prose text={text} />}
+                  {!command && text && <Prose text={text} />}
                 </p>
-                {tail && <pre>{tail}</pre>}
+                <RunFolds runs={runs} open={status === "failed" && move > (trail[3]?.move ?? 0)} />
               </div>
             ))}
           </li>
@@ -89,6 +125,7 @@ export function Workflow({ query: { id = "" } }: { query: Query }) {
               </>
             }
           />
+          <NextStep {...run} />
           <div class="columns">
             <Section
               title="States"
@@ -98,13 +135,8 @@ export function Workflow({ query: { id = "" } }: { query: Query }) {
                 </>
               }
             >
-              {run.waitingFor.length > 0 && (
-                <p class="note">
-                  <Prose text={`It waits for ${run.waitingFor.join(", ")}.`} />
-                </p>
-              )}
               {run.note && <p class="note muted">Note: {run.note}</p>}
-              <Diagram layout={run.layout} links={run.links}>
+              <Diagram layout={run.layout} links={run.links} ids={run.nodes.map((node) => node.id)} current={run.state}>
                 {run.nodes.map(({ id, visits }) => (
                   <div
                     key={id}
