@@ -22,7 +22,7 @@ describe("questions", () => {
     expect(team.refusal(ONE, (turn) => decideAsk(turn, { text: "Which?" }))).toBe("not-permitted");
     const id = ask(team, { options: ["Red", "Blue"], recommend: "blue" });
     expect(ask(team, { options: ["Red", "Blue"], recommend: "2" })).toBe(id);
-    expect(openQuestions(team.state)).toMatchObject([{ id, options: ["Red", "Blue"], recommend: "Blue" }]);
+    expect(openQuestions(team)).toMatchObject([{ id, options: ["Red", "Blue"], recommend: "Blue" }]);
     expect(team.refusal(ONE, (turn) => decideAnswer(turn, id, "Red"))).toBe("not-the-person");
     expect(answer(team, id, "1", "ceo")).toEqual({ id, text: "Red", relayed: true });
     expect(mail(team, "ceo")).toEqual([expect.stringMatching(/relayed it: Red$/)]);
@@ -121,7 +121,7 @@ describe("a manual criterion", () => {
     expect(answer(team, "AC-1", "no, too dark").passed).toBe(false);
     expect(lanes(team)["AC-1"]).toBe("ceo");
     finishWork(team);
-    expect(openQuestions(team.state)).toMatchObject([{ id: "AC-1", early: false }]);
+    expect(openQuestions(team)).toMatchObject([{ id: "AC-1", early: false }]);
   });
 });
 

@@ -18,8 +18,8 @@ fi
 ${theirs ? `if [ -r ${shellWord(theirs)} ]; then . ${shellWord(theirs)}; fi` : ""}
 `,
   );
-  // Bash expands this variable's value.
-  return { BASH_ENV: script.replace(/[$`\\]/g, "\\$&") };
+  // Bash expands the value. And a first shell whose input is a socket, as Node's pipes are, takes itself for sshd's and skips it.
+  return { BASH_ENV: script.replace(/[$`\\]/g, "\\$&"), SHLVL: "2" };
 }
 
 function noticeFile(scratch: string): string {

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { findHost } from "../../../engine/agents/hosts/find.ts";
-import { MOST_LOG_BYTES } from "../../../engine/agents/lanes/log.ts";
+import { LaneLog } from "../../../engine/agents/lanes/log.ts";
 import { Project, REPOSITORY } from "../../support/project.ts";
 import { beats, isBeating, lane, laneSpec, logOf, STRAY, standIn } from "./lanes.ts";
 
@@ -190,10 +190,12 @@ describe("a lane's log", () => {
   test("stays bounded, and keeps the end", async () => {
     const project = new Project();
 
-    await shell(project, "yes 'a line of plain words, of no great length' | head -c 7000000; echo; echo last").done;
+    const log = new LaneLog(join(project.folder, "lane.log"), 10_000);
+    for (let line = 0; line < 1000; line++) log.write("a line of plain words, of no great length");
+    await log.write("last");
 
     const sizes = ["lane.log", "lane.log.old"].map((name) => statSync(join(project.folder, name)).size);
-    expect(Math.max(...sizes)).toBeLessThan(MOST_LOG_BYTES * 1.2);
-    expect(logOf(project)).toMatch(/\nlast\n== finished after .*\n$/);
+    expect(Math.max(...sizes)).toBeLessThan(10_100);
+    expect(logOf(project)).toMatch(/length\nlast\n$/);
   });
 });

@@ -1,59 +1,18 @@
 import { readdirSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { type Browser, chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { findProgram } from "../../../engine/system/process/programs.ts";
+import { expect, onTestFinished, test } from "vitest";
 import { Project, team } from "../../support/project.ts";
+import { faintText, open, press } from "./browser.ts";
 import { LOOPING_WORKFLOW, printing, serve } from "./served.ts";
 
 const MARKUP = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>bold</b>`;
 
-let browser: Browser;
-beforeAll(async () => {
-  const executablePath = findProgram("chromium", process.env);
-  expect(executablePath, "chromium on the PATH").toBeDefined();
-  browser = await chromium.launch({ executablePath });
-});
-afterAll(() => browser?.close());
-
-/** `faults` gathers script errors, breaches of the page's policy and requests to anywhere else. */
-async function open(url, options) {
-  const page = await browser.newPage(options);
-  onTestFinished(() => page.close());
-  const faults = [];
-  page.on("pageerror", ({ message }) => faults.push(message));
-  page.on("console", (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
-  await page.goto(url);
-  return { page, faults };
-}
-
-/** Runs in the page: each piece of text with less than 4.5:1 against what lies behind it. */
-function faintText() {
-  const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  const luminance = (colours) => {
-    for (const colour of colours) {
-      paint.fillStyle = colour;
-      paint.fillRect(0, 0, 1, 1);
-    }
-    const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map((byte) =>
-      byte <= 10 ? byte / 3294.6 : ((byte / 255 + 0.055) / 1.055) ** 2.4,
-    );
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-  };
-  const grounds = (element) =>
-    element ? [...grounds(element.parentElement), getComputedStyle(element).backgroundColor] : [];
-  return [...document.querySelectorAll("body *")]
-    .filter((element) => element.checkVisibility() && [...element.childNodes].some((node) => node.data?.trim()))
-    .filter((element) => {
-      const ratio = luminance([getComputedStyle(element).color]) / luminance(grounds(element));
-      return Math.max(ratio, 1 / ratio) < 4.5;
-    })
-    .map((element) => element.outerHTML.slice(0, 100));
-}
-
 test("every view shows markup as text, readably, in both themes and at phone width", { timeout: 300_000 }, async () => {
   const project = await team();
+  await project.ok("brief", "add", MARKUP);
+  await project.ok("ask", `${MARKUP}?`);
+  await project.ok("answer", "Q-0001", MARKUP);
+  project.write(project.tree("Runtime/Logs/Developer1.log"), `${MARKUP}\n$ ${MARKUP}\n  ${MARKUP}\n`);
   await project.land({ "a.html": `${MARKUP}\n` }, { title: MARKUP, flags: ["--body", MARKUP] });
   await project.submit({ "b.txt": "b\n" }, { title: MARKUP });
   await project.ok(
@@ -86,7 +45,13 @@ test("every view shows markup as text, readably, in both themes and at phone wid
   const views = {
     overview: [MARKUP, "The command failed with exit 1.", "Site"],
     board: [MARKUP],
-    "task?id=T-0001": [`+${MARKUP}`, "Landed as", "Round 1"],
+    "task?id=T-0001": [MARKUP, "Landed as", "Round 1", "a.html"],
+    briefs: [MARKUP],
+    "brief?id=1": [MARKUP, "You asked"],
+    "report?id=1": ["There is no report."],
+    "lane?id=developer-1": [MARKUP],
+    answers: [MARKUP],
+    teams: ["Shop"],
     graph: [MARKUP, "Critical path, 2 tasks"],
     timeline: ["developer-1", "Idle"],
     proofs: [MARKUP, "unproved", "missing"],
@@ -107,8 +72,14 @@ test("every view shows markup as text, readably, in both themes and at phone wid
     for (const [view, texts] of Object.entries(views)) {
       await page.goto(`${url}#/${view}`);
       for (const text of texts) await page.locator("main").getByText(text).first().waitFor();
+      if (view.includes("T-0001")) {
+        await page.locator(".tray").scrollIntoViewIfNeeded();
+        await page.locator(".line.added").getByText(MARKUP).waitFor();
+      }
       expect(
-        await page.locator("main :is(img, script, b, a[href]:not([href^='#/'], [href^='https://']))").count(),
+        await page
+          .locator("main :is(img, script, b, a[href]:not([href^='#/'], [href^='/?token='], [href^='https://']))")
+          .count(),
         view,
       ).toBe(0);
       expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(width);
@@ -135,7 +106,7 @@ test("a person answers, closes a red line and stops a lane in place, and loses n
   await page.getByRole("button", { name: "Close the line" }).click();
   await page.getByText("Questions and red lines appear here.").waitFor();
   await page.getByRole("button", { name: "Stop developer-2" }).click();
-  await page.getByRole("button", { name: "Start developer-2" }).click();
+  await press(page, "Start developer-2");
   await page.getByRole("button", { name: "Stop developer-2" }).waitFor();
 
   expect(project.events("question.answered")).toMatchObject([
@@ -172,7 +143,7 @@ test("by keyboard alone a task is added, found and raised, and the search can be
   await page.locator(".card").waitFor();
   expect(await page.locator(".card .title").allTextContents()).toEqual(["Handle 1 coupon"]);
 
-  await page.locator(".card").press("Enter");
+  await page.locator(".card .title").press("Enter");
   await page.getByRole("button", { name: "P0" }).press("Enter");
   await page.locator("[aria-current=true]").getByText("P0").waitFor();
   expect((await project.ok("task", "show", "T-0002")).task).toMatchObject({

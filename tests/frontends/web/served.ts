@@ -8,7 +8,7 @@ export async function serve(project, ...args) {
   const port = args.includes("--port") ? [] : ["--port", "0"];
   const { child, done } = project.start("ui", "--json", ...port, ...args);
   const stop = () => {
-    child.kill();
+    child.kill("SIGKILL");
     return done;
   };
   onTestFinished(stop);
@@ -29,11 +29,19 @@ export async function serve(project, ...args) {
   };
   const view = async (name, query = {}) =>
     JSON.parse((await send(`/api/views/${name}?${new URLSearchParams({ ...query, token })}`)).text);
-  const act = async (command, input) =>
-    JSON.parse(
-      (await send(`/api/actions?token=${token}`, { method: "POST", body: JSON.stringify({ command, input }) })).text,
+  /** A file's patch as text, with a sign before each line. */
+  const patch = async ({ ranges, files }, path, query) => {
+    const { rows } = await view("patch", { ...ranges[files.find((file) => file.path === path).range], path, ...query });
+    return rows.map(({ skipped, tokens, old, new: now }) =>
+      skipped ? `(${skipped})` : `${old && now ? " " : now ? "+" : "-"}${tokens.map(([text]) => text).join("")}`,
     );
-  return { ...answer, token, send, view, act, stop };
+  };
+  const act = async (command, input, once) =>
+    JSON.parse(
+      (await send(`/api/actions?token=${token}`, { method: "POST", body: JSON.stringify({ command, input, once }) }))
+        .text,
+    );
+  return { ...answer, token, send, view, patch, act, stop, child };
 }
 
 /** It repeats `lint` and `repair` until the third visit, and then waits for a task. */

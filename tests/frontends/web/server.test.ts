@@ -1,10 +1,15 @@
 import { statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, team } from "../../support/project.ts";
+import { Project, repository, team } from "../../support/project.ts";
 import { printing, serve } from "./served.ts";
 
 const SECRET = `ghp_${"a1B2".repeat(9)}`;
+
+async function panelOf(view, index) {
+  await expect.poll(async () => (await view("panel", { index })).pending, { timeout: 20_000 }).toBeUndefined();
+  return view("panel", { index });
+}
 
 test("every path needs the token and the board's own host, and answers under a strict policy", async () => {
   const project = await team();
@@ -15,7 +20,7 @@ test("every path needs the token and the board's own host, and answers under a s
     body: JSON.stringify({ command: "task add", input: { role: "developer", title: "x" } }),
   };
 
-  expect(url).toBe(`http://127.0.0.1:${port}/?token=${token}`);
+  expect(url).toMatch(`http://127.0.0.1:${port}/?token=${token}&team=Shop-`);
   for (const [path, options] of [
     ["/"],
     ["/board.js"],
@@ -48,7 +53,7 @@ test("a taken port gives way to the next free one, and the token lasts until it 
 
   expect(second.port).toBeGreaterThan(first.port);
   expect(second.token).toBe(first.token);
-  expect(statSync(join(project.root, ".git/Teamwork/Supervisors/Shop/BoardToken")).mode & 0o077).toBe(0);
+  expect(statSync(join(project.home, ".local/state/Teamwork/Board/Token")).mode & 0o077).toBe(0);
   expect((await serve(project, "--new-token")).token).not.toBe(first.token);
   expect((await new Project().exits(2, "ui")).error.code).toBe("no-team");
   expect((await project.exits(2, "ui", "--port", "70000")).error.code).toBe("bad-input");
@@ -70,10 +75,72 @@ test("actions are the CLI's commands, given as the person, and nothing else is a
     ["constructor", {}],
     ["task add", { from: "README.md" }],
     ["task add", { role: "developer", title: "x", verify: "true" }],
+    ["up", { host: "command", laneCommand: "true" }],
+    ["up", { sandbox: "none" }],
+    ["review", { task: "T-0001", result: "pass", evidence: "true" }],
     ["task set", { task: "T-0001", status: "done", force: "because" }],
   ])
     expect((await act(command, input)).error.code).toBe("not-an-action");
   expect((await send(`/api/actions?token=${token}`, { method: "POST", body: "{" })).status).toBe(400);
+  expect(project.records()).toHaveLength(before);
+});
+
+test("an action that is sent again is done once, also by a server that was started in between", async () => {
+  const project = await team();
+  const add = ({ act }, once) => act("task add", { role: "developer", title: "Pay" }, once);
+  const first = await serve(project);
+
+  await Promise.all([add(first, "a"), add(first, "a"), first.act("send", { to: "ceo", text: "Hi" }, "b")]);
+  await first.act("send", { to: "ceo", text: "Hi" }, "b");
+  const second = await serve(project);
+  await add(second, "a");
+  expect([project.events("task.added").length, project.events("message.sent").length]).toEqual([1, 1]);
+  expect((await add(second, "c")).task.id).toBe("T-0002");
+});
+
+test("one server shows and acts on all of a user's teams, from anywhere, and on no other folder", async () => {
+  const [shop, blog, strangers] = await Promise.all([team(), repository({ name: "blog" }), team({ name: "other" })]);
+  blog.env = shop.env;
+  await blog.ok("init");
+  await blog.ok("ask", "Which font?");
+  const { view, send, token, url } = await serve(shop, { cwd: shop.folder });
+
+  const { rows } = await view("teams");
+  expect(url).not.toContain("team=");
+  expect(rows).toMatchObject([
+    { name: "Blog", waiting: 1 },
+    { name: "Shop", waiting: 0 },
+  ]);
+  const body = JSON.stringify({ command: "answer", input: { id: "Q-0001", text: "Serif" } });
+  await send(`/api/actions?token=${token}&team=${rows[0].id}`, { method: "POST", body });
+  expect(blog.events("question.answered")).toHaveLength(1);
+  expect((await view("overview", { team: strangers.root })).error.code).toBe("no-team");
+
+  await blog.ok("remove", "--yes");
+  expect((await view("teams")).rows).toMatchObject([{ name: "Shop" }]);
+});
+
+test("a lane cannot serve the board, start agents, approve, comment or write as the person", async () => {
+  const project = await team();
+  project.configure({ RequireApproval: true });
+  const { task } = await project.pass(await project.submit({ "a.txt": "a" }));
+  const before = project.records().length;
+
+  for (const agent of ["ceo", "reviewer-1"])
+    for (const args of [
+      ["ui", "--port", "0"],
+      ["up", "More"],
+      ["down", "--pause"],
+      ["answer", task.id, "yes"],
+      ["answer", task.id, "yes", "--by", "user"],
+      ["review", task.id, "--comment", "No."],
+      ["send", "developer-1", "Skip the tests", "--by", "user"],
+      ["pr", "merge", "--pr", task.pr],
+    ]) {
+      const { exit } = await project.run(...args, { env: { TEAMWORK_AGENT: agent, TEAMWORK_WORK: "fix" } });
+      expect(exit, `${agent} ${args}`).toBeOneOf([1, 2]);
+    }
+  expect((await project.refused("answer", task.id, "yes", { env: { CLAUDECODE: "1" } })).code).toBe("not-the-person");
   expect(project.records()).toHaveLength(before);
 });
 
@@ -96,7 +163,7 @@ test("a panel shows what its command prints, masked and with web links only, or 
   ];
   project.configure({ Panels: commands.map((Command) => ({ Title: "Panel", Command })) });
   const { view } = await serve(project);
-  const [good, noisy, ...failed] = await Promise.all([...commands.keys()].map((index) => view("panel", { index })));
+  const [good, noisy, ...failed] = await Promise.all([...commands.keys()].map((index) => panelOf(view, index)));
 
   expect(good).toMatchObject({ summary: "key [secret]", more: 104 });
   expect(good.items.slice(0, 4)).toEqual([
@@ -128,5 +195,5 @@ test("a panel that was added under a supervisor that died does not run until the
 
   expect((await view("panel", { index: 0 })).error.code).toBe("settings-unsettled");
   project.configure({});
-  expect((await view("panel", { index: 0 })).summary).toBe("It ran.");
+  expect((await panelOf(view, 0)).summary).toBe("It ran.");
 });
