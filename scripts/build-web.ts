@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Plugin, RolldownOptions } from "rolldown";
+import { licences } from "./build-licences.ts";
 import { filesMatching } from "./files-matching.ts";
 
 const PAGE = "engine/frontends/web/page";
@@ -25,7 +26,7 @@ export const webBuilds: RolldownOptions[] = [
     input: { board: `${PAGE}/main.tsx` },
     platform: "browser",
     tsconfig: `${PAGE}/tsconfig.json`,
-    plugins: [staticFiles()],
+    plugins: [staticFiles(), licences("dist/web/Licences.txt")],
     output: { dir: "dist/web", format: "esm", minify: true },
   },
 ];

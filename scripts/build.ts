@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import glob from "fast-glob";
 import { defineConfig, type Plugin } from "rolldown";
 import { Chunk } from "../engine/frontends/launch/chunk.ts";
 import { findBytecode } from "../engine/frontends/launch/places.ts";
 import { compileAndSave } from "../engine/frontends/launch/save.ts";
+import { licences } from "./build-licences.ts";
 import { webBuilds } from "./build-web.ts";
 import { filesMatching } from "./files-matching.ts";
 
@@ -155,26 +155,6 @@ function libraryFace(): Plugin {
   };
 }
 
-/** `install` copies the bundle without its packages, so the bundle carries their licences. */
-function licences(): Plugin {
-  return {
-    name: "licences",
-    writeBundle() {
-      const folders = new Set(
-        [...this.getModuleIds()].flatMap((id) => /^\/.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []),
-      );
-      const notices = [...folders]
-        .sort()
-        .flatMap((cwd) =>
-          glob
-            .sync("licen[cs]e*", { cwd, caseSensitiveMatch: false, absolute: true })
-            .map((file) => `${cwd.split("node_modules/").at(-1)}\n\n${readFileSync(file, "utf8")}`),
-        );
-      writeFileSync("dist/Licences.txt", notices.join("\n\n"));
-    },
-  };
-}
-
 rmSync("dist", { recursive: true, force: true });
 
 /**
@@ -191,7 +171,15 @@ export default defineConfig([
     platform: "node",
     // gray-matter has an engine that calls eval; it is switched off wherever front matter is read.
     checks: { eval: false },
-    plugins: [commandFiles(), standIns(), ownZodForMcp(), plainExports(), bytecode(), libraryFace(), licences()],
+    plugins: [
+      commandFiles(),
+      standIns(),
+      ownZodForMcp(),
+      plainExports(),
+      bytecode(),
+      libraryFace(),
+      licences("dist/Licences.txt"),
+    ],
     transform: { define: { "process.env.TEAMWORK_RULES_DIGEST": JSON.stringify(rulesDigest()) }, target: "node20" },
     output: {
       dir: "dist",

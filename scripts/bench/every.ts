@@ -122,10 +122,16 @@ async function overHttp(team: BenchTeam, call: Call): Promise<Times> {
     );
     const { id } = landed;
     const { runId } = await call("workflow run", { file: "sign-off" });
+    const { ranges, files } = await ask("view diff", "views/diff", { id });
     const queries: Record<string, object> = {
+      brief: { id: "1" },
+      report: { id: "1" },
+      lane: { id: "developer-1" },
+      transcript: { id: "developer-1" },
+      proof: { id: "AC-1" },
       task: { id },
       diff: { id },
-      patch: { id, path: (await ask("view diff", "views/diff", { id })).files[0].path },
+      patch: { ...ranges[0], path: files[0].path },
       output: { id: landed.runs[0] },
       workflow: { id: runId },
       verification: { again: "yes" },

@@ -1,6 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { type Browser, chromium } from "playwright-core";
@@ -60,6 +61,48 @@ async function changes(browser: Browser, team: BenchTeam, view: string): Promise
   }
 }
 
+/** Scrolls a part of the page for 120 frames, and gives how long each took. */
+const scrolling = (part: string, step: number): string => `(async () => {
+  const frames = [];
+  for (let last = performance.now(); frames.length < 120; ) {
+    ${part}.scrollBy(0, ${step});
+    await new Promise(requestAnimationFrame);
+    frames.push(-last + (last = performance.now()));
+  }
+  return frames;
+})()`;
+
+async function largeViews(browser: Browser, folder: string): Promise<void> {
+  const team = new BenchTeam(join(folder, "web-large"));
+  const log = join(team.tree, "Runtime/Logs/Developer1.log");
+  mkdirSync(dirname(log), { recursive: true });
+  writeFileSync(log, `${"One line of a long run, with some more words in it.\n".repeat(1_000_000)}The end.\n`);
+  team.addOpenTasks(1);
+  team.teamwork("task", "claim", "T-0001", "--by", "developer-1");
+  const { worktree } = JSON.parse(team.teamwork("branch", "start", "T-0001", "--by", "developer-1", "--json"));
+  for (let at = 0; at < 500; at++)
+    writeFileSync(join(worktree, `part${at}.js`), `export const part = ${at};\n`.repeat(60));
+  team.teamwork("commit", "--task", "T-0001", "--by", "developer-1", "--all");
+  const rows: string[][] = [];
+  for (const [name, view, text, part, step] of [
+    ["A transcript of 50 MB", "lane?id=developer-1", "The end.", 'document.querySelector("[role=log]")', -200],
+    ["A diff of 500 files", "task?id=T-0001", "export const part", "window", 200],
+  ] as const) {
+    const [{ url, stop }, page] = await Promise.all([serve(team), browser.newPage({ bypassCSP: true })]);
+    try {
+      const first = await firstView(browser, team, view, text);
+      await page.goto(`${url}#/${view}`);
+      await page.waitForFunction(shows(text));
+      const frames = await page.evaluate<number[]>(scrolling(part, step));
+      rows.push([name, ...[first, quantile(frames, 0.5), quantile(frames, 0.95)].map(ms)]);
+    } finally {
+      stop();
+      await page.close();
+    }
+  }
+  printTable("Large views in Chromium", ["View", "First view", "A frame, scrolling", "95th percentile"], rows);
+}
+
 export async function inBrowser(folder: string): Promise<void> {
   const executablePath = findProgram("chromium", process.env);
   if (!executablePath) throw new Error("This suite needs `chromium` on the PATH.");
@@ -79,12 +122,13 @@ export async function inBrowser(folder: string): Promise<void> {
         rows.push([size.toLocaleString("en"), view, ...figures.map(ms)]);
       }
     }
+    printTable(
+      "The board in Chromium",
+      ["Open tasks", "View", "First view", "Slowest", "A change shows", "Slowest"],
+      rows,
+    );
+    await largeViews(browser, folder);
   } finally {
     await browser.close();
   }
-  printTable(
-    "The board in Chromium",
-    ["Open tasks", "View", "First view", "Slowest", "A change shows", "Slowest"],
-    rows,
-  );
 }

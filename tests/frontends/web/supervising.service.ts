@@ -1,7 +1,9 @@
 import { appendFileSync } from "node:fs";
+import glob from "fast-glob";
 import { expect, onTestFinished, test } from "vitest";
 import { script, scripted, until } from "../../agents/supervisor/scripted.ts";
 import { sharedTeam } from "../../delivery/shared/clones.ts";
+import { BACKENDS, expectSeen, inBoxes } from "../../sandbox/boxed.ts";
 import { Cluster } from "../../support/cluster.ts";
 import { team } from "../../support/project.ts";
 import { open, press, region, sees } from "./browser.ts";
@@ -235,4 +237,28 @@ test("of a transcript of 50 MB and a diff of 500 files, only what is near the sc
   await sees(page.locator(".line"), "export const part = 499;");
   expect(await page.locator(".line").count()).toBeLessThan(600);
   expect(faults).toEqual([]);
+});
+
+test("a boxed lane cannot act as the person, who allows what its sandbox refused", LONG, async () => {
+  const project = await team({ agents: "ceo,developer,reviewer" });
+  const { url, token, port } = await serve(project);
+  const [file] = await glob("**/Board/Token", { cwd: project.folder, absolute: true, dot: true });
+  expect(project.read(file)).toContain(token);
+  inBoxes(project, BACKENDS[0], {
+    work: `see token cat ${file}
+      see action curl -sf --noproxy '*' -d '{"command":"down","input":{}}' http://127.0.0.1:${port}/api/actions
+      see approval teamwork answer $task yes --by user
+      see start teamwork up Another
+      test -e once && curl -s http://fixtures.invalid/; touch once`,
+  });
+  await project.ok("task", "add", "developer", "Make it");
+
+  for (const sandbox of ["network", "on"]) {
+    await project.supervise(4, { sandbox, more: ["--max-runs", "1"] });
+    expectSeen(project, { token: false, action: false, approval: false, start: false });
+  }
+  const { page } = await open(url);
+  await press(page, "Allow domain:fixtures.invalid");
+  await until(() => project.events("access.decided").length > 0);
+  expect(project.events("access.decided")).toMatchObject([{ access: "domain:fixtures.invalid", allowed: true }]);
 });

@@ -38,6 +38,8 @@ function wordsFor(event: TeamEvent, by: string): string | undefined {
       return `${by} starts a self-check`;
     case "task.approved":
       return "It has passed review";
+    case "landing.prepared":
+      return "It has passed the gates, merged with its base";
     case "task.returned":
       return event.detail;
     case "decision.added":

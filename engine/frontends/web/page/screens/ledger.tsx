@@ -53,7 +53,7 @@ export function Ledger({ query }: { query: Query }) {
     <input
       type="search"
       aria-label="Search the records"
-      placeholder="An id, agent, kind, line or word"
+      placeholder="Id, agent, kind or word"
       value={query.id ?? ""}
       onInput={(event) => refine({ id: event.currentTarget.value })}
     />
