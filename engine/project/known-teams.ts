@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../digest.ts";
 import { listNames, readCache } from "../system/files/read.ts";
@@ -39,7 +40,7 @@ export function knownTeams(env: NodeJS.ProcessEnv): KnownTeam[] {
   for (const file of listNames(folderOf(env)))
     bestEffort(() => {
       const root = readCache<{ root?: string }>(join(folderOf(env), file))?.root;
-      const project = root === undefined ? undefined : locateProject(root);
+      const project = root && existsSync(root) ? locateProject(root) : undefined;
       if (project && project.root === root) teams.push(...teamNames(project).map((name) => knownAs({ project, name })));
     });
   return teams.sort((a, b) => a.id.localeCompare(b.id));

@@ -34,24 +34,26 @@ const SUITES: Record<string, (folder: string) => void | Promise<void>> = {
   postgres: onPostgres,
 };
 
-async function runSuite(name: string): Promise<void> {
+async function runSuite(name: string, folder: string): Promise<void> {
   const suite = SUITES[name];
   if (!suite) throw new Error(`There is no suite ${name}; the suites are ${Object.keys(SUITES).join(", ")}.`);
-  const folder = mkdtempSync(join(tmpdir(), "teamwork-bench-"));
-  try {
-    await suite(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  await suite(folder);
 }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
-if (process.env.BENCH_SUITE) await runSuite(process.env.BENCH_SUITE);
+const { BENCH_SUITE, BENCH_FOLDER } = process.env;
+if (BENCH_SUITE && BENCH_FOLDER) await runSuite(BENCH_SUITE, BENCH_FOLDER);
 else {
   console.log(`${cpus().length} cores (${cpus()[0]?.model}), ${process.platform}, Node ${process.version}`);
   // Each in a fresh process: starting a child costs more the larger its parent has grown, which flatters a ratio.
   for (const name of chosen) {
     const args = [...process.execArgv, ...process.argv.slice(1, 2)];
-    execFileSync(process.execPath, args, { stdio: "inherit", env: { ...process.env, BENCH_SUITE: name } });
+    const folder = mkdtempSync(join(tmpdir(), "teamwork-bench-"));
+    const env = { ...process.env, BENCH_SUITE: name, BENCH_FOLDER: folder, XDG_STATE_HOME: join(folder, "state") };
+    try {
+      execFileSync(process.execPath, args, { stdio: "inherit", env });
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
   }
 }

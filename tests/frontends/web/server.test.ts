@@ -1,4 +1,4 @@
-import { statSync, utimesSync } from "node:fs";
+import { renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project, repository, team } from "../../support/project.ts";
@@ -116,6 +116,9 @@ test("one server shows and acts on all of a user's teams, from anywhere, and on 
   expect(blog.events("question.answered")).toHaveLength(1);
   expect((await view("overview", { team: strangers.root })).error.code).toBe("no-team");
 
+  renameSync(blog.root, `${blog.root}-away`);
+  expect((await view("teams")).rows).toMatchObject([{ name: "Shop" }]);
+  renameSync(`${blog.root}-away`, blog.root);
   await blog.ok("remove", "--yes");
   expect((await view("teams")).rows).toMatchObject([{ name: "Shop" }]);
 });
