@@ -5,6 +5,7 @@ import { CATALOG, commandsOf } from "../engine/frontends/catalog.ts";
 import { GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "../engine/frontends/cli/usage.ts";
 import { inline, markdownTable, page } from "../engine/project/markdown/syntax.ts";
 import { settingsJsonSchema } from "../engine/project/settings-schema.ts";
+import { permissionRules } from "./permissions.ts";
 
 function flagTable(flags: readonly (readonly [string, string])[]): string {
   return markdownTable(
@@ -42,6 +43,7 @@ export async function generatedPages(): Promise<Record<string, string>> {
   return {
     "references/Commands.md": commands,
     "references/Settings.schema.json": settingsJsonSchema(),
+    "templates/hosts/Permissions.json": `${JSON.stringify(await permissionRules(), null, 2)}\n`,
     "references/Workflow.schema.json": workflowJsonSchema(),
   };
 }

@@ -1,6 +1,7 @@
 import { install as installFor, type SkillCopy } from "../agents/install/install.ts";
 import { placeOf } from "../agents/install/place.ts";
 import type { InstallChange } from "../agents/install/plan.ts";
+import { badInput } from "../failure.ts";
 import { hideHome } from "../system/files/home.ts";
 import { isInside } from "../system/git/locate.ts";
 import { HOSTS, type ModelHost } from "../team/models/state.ts";
@@ -11,7 +12,7 @@ const MOST_NAMED = 8;
 
 /** What each host still needs from its user, and how the skill is started there. */
 const NEXT_STEPS: Record<ModelHost, string> = {
-  claude: "Start Claude Code, trust the folder, and type /teamwork <brief>.",
+  claude: "Start Claude Code, trust the folder, and type /teamwork <brief>. If it is open already, start it again.",
   codex: "Start Codex, trust the folder, approve the hooks in /hooks, and type $teamwork <brief>.",
   pi: "Start pi, trust the folder if it asks, and type /skill:teamwork <brief>.",
   opencode: "Start OpenCode, and type /teamwork <brief>.",
@@ -45,19 +46,22 @@ bareCommand({
   input: () => ({
     host: f.choice(HOSTS, "the agent host"),
     user: f.flag("in your home folder, for every project (default: this project)"),
+    allow: f.flag("in Claude Code, let the commands that only read or record run without a prompt"),
     dryRun: dryRun(),
   }),
-  runBare: async ({ host, user = false, dryRun: dry = false }, caller) => ({
-    host,
-    dryRun: dry,
-    ...(await installFor(placeOf(caller, user), host, dry)),
-  }),
-  text: (copy) =>
+  async runBare({ host, user = false, allow = false, dryRun: dry = false }, caller) {
+    if (allow && host !== "claude") throw badInput("--allow has rules for Claude Code only.", "Leave it out.");
+    return { host, dryRun: dry, ...(await installFor(placeOf(caller, user), host, dry, allow)) };
+  },
+  text: (copy, { user }) =>
     lines(
       copy.changes.length === 0
         ? `teamwork is already installed for ${copy.host}, and up to date.`
         : `${copy.dryRun ? "Would install" : "Installed"} teamwork for ${copy.host}:`,
       changeLines(copy),
+      copy.host === "claude" &&
+        !copy.allowed &&
+        `It will ask before each teamwork command. To spare the prompts for those that only read or record: teamwork install claude --allow${user ? " --user" : ""}`,
       !copy.dryRun && NEXT_STEPS[copy.host],
     ),
 });

@@ -1,10 +1,12 @@
+import { presenceIn } from "../agents/hosts/presence.ts";
 import { Exit } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { changeSettings } from "../project/settings-file.ts";
 import { acceptanceReasons } from "../team/briefs/acceptance.ts";
 import { basesInPlay } from "../team/briefs/scope.ts";
+import { workInHand } from "../team/lanes/leading.ts";
 import { VERIFY } from "../team/loop/reason.ts";
-import { type PulsePlan, planPulse } from "../team/pulse/plan.ts";
+import { type Dispatch, type PulsePlan, planPulse } from "../team/pulse/plan.ts";
 import { hasRight } from "../team/roster/roles.ts";
 import { startCommand } from "../team/tasks/next-step.ts";
 import { isAssigned, isBeingWorked } from "../team/tasks/task.ts";
@@ -37,7 +39,15 @@ async function runPulse(session: Session, commit: boolean) {
     const plan = planPulse(turn);
     return { ...plan, events: [...plan.freed, ...plan.events] };
   };
-  const { assignments, shortfall, freed } = commit ? await session.decide(applied) : planPulse(session.turn());
+  const { shortfall, freed, ...plan } = commit ? await session.decide(applied) : planPulse(session.turn());
+  const { busy, gone } = presenceIn(session.team);
+  const named = new Set(plan.assignments.map(({ agent }) => agent));
+  const assignments: (Dispatch & { resumed?: boolean; busy?: boolean })[] = [
+    ...(gone.size > 0 ? workInHand(session.turn()) : [])
+      .filter(({ agent }) => gone.has(agent) && agent !== "ceo" && !named.has(agent))
+      .map((each) => ({ ...each, resumed: true })),
+    ...plan.assignments.map((each) => (busy.has(each.agent) && each.agent !== "ceo" ? { ...each, busy: true } : each)),
+  ];
   const leases = freed.flatMap((event) => ("task" in event ? (event.task ?? []) : []));
   const instead = assignments.length === 0 ? stepInstead(session.turn()) : undefined;
   return {
@@ -57,11 +67,12 @@ function pulseText({ assignments, shortfall, instead, freed, committed, pulseMin
     stored && `PulseMinutes is ${pulseMinutes}.`,
     freed.length > 0 && `${committed ? "Freed" : "Would free"} the dead leases on ${freed.join(", ")}.`,
     table(
-      assignments.map(({ agent, kind, task, from, returned }) => [
+      assignments.map(({ agent, kind, task, from, returned, resumed, busy }) => [
         agent,
         kind,
         task,
-        from ? `moved from ${from}` : returned ? "came back" : "",
+        from ? `moved from ${from}` : returned ? "came back" : resumed ? "nobody is at work on it" : "",
+        busy ? "(still at work; start it once it has ended)" : "",
       ]),
     ),
     shortfallLines(shortfall),

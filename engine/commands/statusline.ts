@@ -1,7 +1,7 @@
 import { addAbortSignal } from "node:stream";
 import { json } from "node:stream/consumers";
 import * as z from "zod/mini";
-import { permissionPrompts } from "../agents/hosts/conversations.ts";
+import { presenceIn } from "../agents/hosts/presence.ts";
 import { runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { loopVerdict } from "../delivery/loop/verdict.ts";
 import { Failure } from "../failure.ts";
@@ -26,12 +26,18 @@ async function statusOf(session: Session, viewer: string | undefined) {
   const { state, team } = session;
   const { verdict, reasons } = await loopVerdict(session);
   const backlog = backlogOf(session.turn());
-  const busy = new Set([...backlog.held.flatMap((task) => workerOn(task) ?? []), ...Object.keys(state.lanes.running)]);
+  const seen = presenceIn(team);
+  const working = backlog.held.flatMap((task) => workerOn(task) ?? []).filter((lane) => !seen.gone.has(lane));
+  const busy = new Set([
+    ...working,
+    ...Object.keys(state.lanes.running),
+    ...[...seen.busy].filter((lane) => lane !== "ceo"),
+  ]);
   const inStatus = (status: Status): number => countIn(backlog, (task) => task.status === status);
   return {
     team: team.name,
     lanes: { busy: busy.size, total: state.roster.instances.length },
-    prompts: [...permissionPrompts(team.paths, state.activity).keys()],
+    prompts: [...seen.prompts.keys()],
     queue: { todo: inStatus("todo"), review: inStatus("review"), blocked: inStatus("blocked") },
     verdict,
     reasons: reasons.length,

@@ -38,6 +38,8 @@ function capsLine({ isRunning, runs, hours, usd, tokens }: NonNullable<ReturnTyp
   return `${isRunning ? "The caps have left" : "When the last supervisor ended, its caps had left"}: ${amounts.join(", ")}.`;
 }
 
+const NO_RUNS = "No supervisor has run a lane yet. What a conversation and its subagents cost, only their host knows.";
+
 command({
   name: "usage",
   summary: "Show lane runs, time, tokens and cost by phase, brief, task, role and model, and what the caps have left",
@@ -63,7 +65,7 @@ command({
     };
   },
   text: ({ total, byPhase, caps, byBrief, byTask, byRole, byModel }, { limit = 20 }) => {
-    if (total.runs === 0) return lines("No lane has run yet.", caps?.isRunning && capsLine(caps));
+    if (total.runs === 0) return lines(NO_RUNS, caps?.isRunning && capsLine(caps));
     const section = (title: string, rows: Row[]): string[][] => [
       [title, "runs", "time", "tokens", "cost"],
       ...rows.map(cells),

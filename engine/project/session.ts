@@ -1,11 +1,10 @@
-import { refusal } from "../failure.ts";
 import { expandHome } from "../system/files/home.ts";
 import type { Actor, BoxServer, Sandbox } from "../system/process/box.ts";
 import type { Access } from "../team/access.ts";
 import { baseNamed, type Subjects } from "../team/briefs/named.ts";
 import { baseOfBrief } from "../team/briefs/scope.ts";
 import type { TeamEvent } from "../team/events.ts";
-import { findInstance } from "../team/roster/names.ts";
+import { actorAmong } from "../team/roster/actor.ts";
 import type { Settings } from "../team/settings.ts";
 import type { TeamState } from "../team/state.ts";
 import { replayTask } from "../team/tasks/lookup.ts";
@@ -22,6 +21,8 @@ export interface Caller {
   project?: string;
   team?: string;
   by?: string;
+  /** The conversations that a hook saw giving this command, each with its instance if it is a lane's subagent. */
+  madeBy?: { key: string; team: string; lane?: string }[];
   /** Where the call came from, if not from a terminal. */
   place?: Access["from"];
   /** Set where the project's code may only run in a box. */
@@ -110,7 +111,7 @@ export class Session {
     return this.team.settings;
   }
 
-  /** `--by`, else `TEAMWORK_AGENT`, else the instance named as the doer, else this worktree's holder, else the CEO. */
+  /** The lane that calls, else `--by`, else the instance named as the doer, else this worktree's holder, else the CEO. */
   get by(): string {
     return this.requireActor();
   }
@@ -180,18 +181,10 @@ export class Session {
   }
 
   private findActor(): string {
-    const { roster } = this.state;
-    const { by, env } = this.caller;
-    if (!env.TEAMWORK_AGENT) return findInstance(roster, by ?? this.terms.doer ?? this.taskHere()?.owner ?? "ceo");
-    const self = findInstance(roster, env.TEAMWORK_AGENT);
-    const other = [by, this.terms.doer]
-      .map((name) => (name === undefined ? self : findInstance(roster, name)))
-      .find((name) => name !== self);
-    if (other === undefined) return self;
-    throw refusal(
-      "not-you",
-      `TEAMWORK_AGENT says that you are ${self}, so you cannot act as ${other}.`,
-      `Run it as ${self}, or leave it to ${other}.`,
-    );
+    const { by, env, madeBy = [] } = this.caller;
+    const lanes = env.TEAMWORK_AGENT
+      ? [env.TEAMWORK_AGENT]
+      : madeBy.map(({ team, lane }) => (team === this.team.name ? lane : undefined));
+    return actorAmong(this.state.roster, lanes, [by, this.terms.doer], () => this.taskHere()?.owner);
   }
 }

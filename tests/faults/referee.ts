@@ -1,5 +1,10 @@
+import { leadSteps } from "../../engine/team/lanes/leading.ts";
+import { decideGrowth, idleInstances, landable, nextWork } from "../../engine/team/lanes/next-work.ts";
+import { clearable, nextTaskless, nextUrgentTaskless } from "../../engine/team/lanes/taskless.ts";
+import { isForEngine } from "../../engine/team/loop/reason.ts";
+import { decideUpkeep } from "../../engine/team/supervisor/upkeep.ts";
 import { findCycle } from "../../engine/team/tasks/graph.ts";
-import { depId, isInProgress } from "../../engine/team/tasks/task.ts";
+import { depId, isInProgress, workerOn } from "../../engine/team/tasks/task.ts";
 import { MINUTE } from "../support/memory-team.ts";
 
 /** Holds a `World` to the design's promises. It keeps books of its own from the records, and trusts no slice for them. */
@@ -123,6 +128,7 @@ export class Referee {
     const taking = open.filter((task) => isInProgress(task) && !this.waited.has(task.id));
     const claims = open.flatMap(({ claim }) => claim?.by ?? []);
     return {
+      ...this.ofStandstill(verdict, reasons),
       "the state is what the records say":
         unclosed.length === open.length && unclosed.every(({ task, holder }) => state.tasks.get(task).owner === holder),
       "work in progress has a holder": open.filter(isInProgress).every(({ owner, holders }) => holders.includes(owner)),
@@ -138,6 +144,30 @@ export class Referee {
       "every reason has a fix": reasons.every(({ fix, message }) => fix && !/undefined/.test(fix + message)),
       "STOP means nothing open, no override, and proof since the last landing":
         verdict !== "STOP" || (unclosed.length + this.overrides.size === 0 && this.provedAt > this.landedAt),
+    };
+  }
+
+  /** Whenever work cannot move, something is running that will move it, or the person has been told what to do. */
+  ofStandstill(verdict, reasons) {
+    const { world } = this;
+    const turn = world.turn("engine");
+    const idle = idleInstances(turn, () => true);
+    const isTold = reasons.some(({ lane }) => lane === "user");
+    const isWanted = world.open.length > 0 || (verdict !== "STOP" && world.state.criteria.byId["AC-1"]);
+    const steps = leadSteps(turn, reasons, new Set());
+    const moves = () =>
+      nextWork(turn, idle) ??
+      nextUrgentTaskless(turn, idle) ??
+      nextTaskless(turn, "fix", clearable(turn, reasons, world.fingerprint), idle) ??
+      [landable(turn), decideGrowth(turn, idle, 4, () => true), decideUpkeep(turn, () => false)].flat()[0] ??
+      (world.open.length === 0 && reasons.some(isForEngine));
+    const busy = new Set(world.open.flatMap((task) => workerOn(task) ?? []));
+    return {
+      "a supervisor has something to start, or the person something to do": !isWanted || isTold || moves(),
+      "a CEO with no lane at work has a step, or the person has": verdict === "STOP" || isTold || steps.length > 0,
+      "a CEO is handed no other's command, and starts no lane that is at work": leadSteps(turn, reasons, busy).every(
+        ({ next }) => !/--(by|agent) (?!ceo)/.test(next) && !busy.has(/You are ([\w-]+)/.exec(next)?.[1]),
+      ),
     };
   }
 

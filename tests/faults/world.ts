@@ -41,6 +41,12 @@ export class World extends MemoryTeam {
     this.pick = dice(seed);
     this.settings.LaneWip = 1 + (seed % 3);
     this.act("ceo", (turn) => decideGate(turn, { name: "test", command: "true" }));
+    // Some teams are given only tasks, as by a workflow, until the faults stop.
+    if (seed % 4 > 0) this.askFor();
+  }
+
+  askFor() {
+    if (this.state.criteria.byId["AC-1"]) return;
     this.act("ceo", (turn) => decideCriterion(turn, "AC-1", { text: "It works.", owner: "developer", check: "true" }));
   }
 
@@ -61,6 +67,7 @@ export class World extends MemoryTeam {
   }
 
   prove() {
+    if (!this.state.criteria.byId["AC-1"]) return;
     for (const { layer } of gapsOf(this.state))
       this.act("ceo", (turn) => decideTest(turn, { layer, areas: ["project"], command: "true" }).events);
     const proof = { passed: true, fingerprint: this.fingerprint, commit: "base", runs: [], by: "ceo", isolated: true };
@@ -239,6 +246,7 @@ export class World extends MemoryTeam {
 
   /** Lost lanes stay lost. Their leases end by themselves, and the CEO replaces them only later. */
   finish(afterEach) {
+    this.askFor();
     for (let round = 0; round < 600 && this.open.length > 0; round++) {
       for (const name of round >= 100 ? this.lost : []) this.attempt("ceo", (turn) => decideRetire(turn, name));
       this.cooperate();

@@ -27,7 +27,12 @@ test("whatever a team does, the promises hold after every step, and it reaches S
     const check = () => {
       const broken = referee.broken();
       if (broken.length > 0)
-        expect.fail(`Seed ${seed}: not so that ${broken.join("; ")}\n${world.ledger.slice(-3).join("\n")}`);
+        expect.fail(
+          `Seed ${seed}: not so that ${broken.join("; ")}\n${world.ledger.slice(-2).join("\n")}\n${world
+            .loop()
+            .reasons.map(({ message, lane }) => `${message} (${lane})`)
+            .join("\n")}`,
+        );
     };
     for (let step = 0; step < STEPS_A_TEAM; step++) {
       world.step();

@@ -1,10 +1,11 @@
 import { type TeamPaths, teamPaths, teamsFolder } from "../../project/paths.ts";
+import type { Caller } from "../../project/session.ts";
 import { listNames, readCache } from "../../system/files/read.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
 import { hostSessions } from "../../system/process/under-host.ts";
 
-/** All that is kept of a host's conversation: ids and times, and never a command, a path or a word that was said. */
+/** All that is kept of a host's conversation: ids, digests and times, and never a command, a path or a word that was said. */
 export interface Notes {
   /** The instances that it has taken up, the latest last. None once it has left. */
   agents: string[];
@@ -13,7 +14,13 @@ export interface Notes {
   promptedAt?: string;
   editedAt?: string;
   renewedAt?: string;
-  /** It ended its turn, and has done nothing since. */
+  /** Marks of the `teamwork` calls that it is making now. */
+  calling?: string[];
+  /** Its host's process, by which a hook sees that the host was killed. */
+  host?: number;
+  /** It left because the team had reached STOP, and comes back with more work. */
+  leftAtStop?: boolean;
+  /** It ended its turn, or its host ended, and it has done nothing since. */
   stoppedAt?: string;
   /** How often it has been held while things stood as this digest says. */
   held?: { digest: string; tries: number };
@@ -32,6 +39,8 @@ export function keyOf(session: string, subagent?: string): string {
   return subagent === undefined ? safe(session) : `${safe(session)}+${safe(subagent)}`;
 }
 
+export const isSubagent = (key: string): boolean => key.includes("+");
+
 function folderOf(paths: TeamPaths): string {
   return `${paths.runtime}/Conversations`;
 }
@@ -40,26 +49,47 @@ export function readNotes(paths: TeamPaths, key: string): Notes | undefined {
   return readCache(`${folderOf(paths)}/${key}.json`);
 }
 
-export function keysIn(paths: TeamPaths): string[] {
+function keysIn(paths: TeamPaths): string[] {
   return listNames(folderOf(paths)).flatMap((name) => (name.endsWith(".json") ? name.slice(0, -5) : []));
 }
 
 /**
  * The conversations that the host's session variables name. A subagent inherits its parent's variable, so a session
- * that has subagents is left out: only the hook can tell them apart.
+ * that has subagents is left out, unless the hook has seen which of them makes this call.
  */
-export function conversationsOf(paths: TeamPaths, env: NodeJS.ProcessEnv): string[] {
+export function conversationsOf(paths: TeamPaths, { env, madeBy }: Pick<Caller, "env" | "madeBy">): string[] {
+  if (madeBy?.length === 1) return madeBy.map(({ key }) => key);
   const keys = env.TEAMWORK_AGENT ? [] : hostSessions(env).map((session) => keyOf(session));
   const known = keys.length > 0 ? keysIn(paths) : [];
   return keys.filter((key) => !known.some((other) => other.startsWith(`${key}+`)));
 }
 
-export function findConversation(project: Project, key: string): Conversation | undefined {
+export function findConversation(
+  project: Project,
+  key: string,
+  wanted = (notes: Notes): boolean => notes.agents.length > 0,
+): Conversation | undefined {
   for (const team of listNames(teamsFolder(project))) {
     const notes = readNotes(teamPaths(project, team), key);
-    if (notes?.agents.length) return { project, team, key, notes };
+    if (notes && wanted(notes)) return { project, team, key, notes };
   }
   return undefined;
+}
+
+/** Those of one team, whether they have joined or not. With `session`, only that one and its subagents. */
+export function allConversations(project: Project, team: string, session?: string): Conversation[] {
+  const paths = teamPaths(project, team);
+  return keysIn(paths)
+    .filter((key) => session === undefined || key.split("+")[0] === keyOf(session))
+    .flatMap((key) => {
+      const notes = readNotes(paths, key);
+      return notes ? { project, team, key, notes } : [];
+    });
+}
+
+/** A subagent that has joined as a lane is that instance for as long as it lives. */
+export function laneOf({ key, notes }: Pick<Conversation, "key" | "notes">): string | undefined {
+  return isSubagent(key) && !notes.agents.includes("ceo") ? notes.agents[0] : undefined;
 }
 
 export function note(conversation: Conversation, changes: Partial<Notes>): void {

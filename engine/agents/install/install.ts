@@ -6,9 +6,10 @@ import type { Caller } from "../../project/session.ts";
 import { listNames } from "../../system/files/read.ts";
 import { isInside } from "../../system/git/locate.ts";
 import { HOSTS, type ModelHost } from "../../team/models/state.ts";
+import type { Setting } from "./entry.ts";
 import { engineFolder, type InstallPlace, placeOf, skillFolder, worktreeFolders } from "./place.ts";
 import { type InstallChange, type InstallGoal, planFor } from "./plan.ts";
-import { readReceipt } from "./receipt.ts";
+import { filesMade, readReceipt } from "./receipt.ts";
 import { skillFiles } from "./skill-files.ts";
 import { type Fetched, fetchSource, mirrorOf, ownSource, type Source, type Upstream } from "./source.ts";
 import { WIRING } from "./wiring.ts";
@@ -20,15 +21,26 @@ export interface SkillCopy {
   changes: InstallChange[];
 }
 
+const hasRules = (entries: readonly Setting[]): boolean =>
+  entries.some(({ keys }) => keys.join() === "permissions,allow");
+
 async function goalFor(
   place: InstallPlace,
   skill: string,
   hosts: ModelHost[],
   from: Source,
-  files = skillFiles(from.source, skill),
+  { files = skillFiles(from.source, skill), allow = false } = {},
 ): Promise<InstallGoal> {
+  const { entries = [] } = readReceipt(skill) ?? {};
+  const site = {
+    ...place,
+    source: from.source,
+    skill,
+    allow: allow || hasRules(entries),
+    made: filesMade(skill, entries),
+  };
   const worktrees = hosts.length > 0 ? await worktreeFolders(place) : [];
-  const wirings = hosts.map((host) => WIRING[host]({ ...place, source: from.source, skill, worktrees }));
+  const wirings = hosts.map((host) => WIRING[host]({ ...site, worktrees }));
   return {
     ...{ ...from, skill, hosts, user: place.user, root: place.root, folders: worktrees },
     files: new Map([...files, ...wirings.flatMap((wiring) => wiring.files)]),
@@ -42,10 +54,16 @@ function applyGoal(goal: InstallGoal, dryRun: boolean): SkillCopy {
   return { skill: goal.skill, hosts: goal.hosts, changes };
 }
 
-export async function install(place: InstallPlace, host: ModelHost, dryRun: boolean): Promise<SkillCopy> {
+export async function install(
+  place: InstallPlace,
+  host: ModelHost,
+  dryRun: boolean,
+  allow: boolean,
+): Promise<SkillCopy & { allowed: boolean }> {
   const skill = skillFolder(place, host);
   const hosts = [...new Set([...(readReceipt(skill)?.hosts ?? []), host])];
-  return applyGoal(await goalFor(place, skill, hosts, ownSource()), dryRun);
+  const goal = await goalFor(place, skill, hosts, ownSource(), { allow });
+  return { ...applyGoal(goal, dryRun), allowed: hasRules(goal.entries) };
 }
 
 /** Without a host, all of them. The skill itself goes with the last host that shares it. */
@@ -60,7 +78,13 @@ export async function uninstall(
     const receipt = readReceipt(skill);
     if (!receipt || (host && !receipt.hosts.includes(host))) continue;
     const staying = receipt.hosts.filter((each) => !leaving.includes(each));
-    const goal = await goalFor(place, skill, staying, { source: receipt.source, mirror: receipt.mirror }, new Map());
+    const goal = await goalFor(
+      place,
+      skill,
+      staying,
+      { source: receipt.source, mirror: receipt.mirror },
+      { files: new Map() },
+    );
     copies.push(applyGoal({ ...goal, leaves: (path) => staying.length > 0 && isInside(skill, path) }, dryRun));
   }
   if (copies.length > 0) return copies;

@@ -7,8 +7,9 @@ import { bestEffort, removeFile, replaceFile } from "../../system/files/write.ts
 import { isInside } from "../../system/git/locate.ts";
 import { BYTECODE } from "../../system/package.ts";
 import type { Setting } from "./entry.ts";
+import { excluding } from "./exclude.ts";
 import { engineFolder, programOf } from "./place.ts";
-import { RECEIPT, type Receipt } from "./receipt.ts";
+import { filesMade, RECEIPT, type Receipt } from "./receipt.ts";
 import { type FileMerge, mergeSettings } from "./settings.ts";
 import type { Files } from "./skill-files.ts";
 import { writeUserFile } from "./user-file.ts";
@@ -108,6 +109,8 @@ export function planFor(goal: InstallGoal, earlier: Receipt | undefined): Instal
     .filter(({ before, after }) => before !== after)
     .map(({ path, before, after }): Write => ({ path, action: actionFor(before, after), content: after }));
   const placed = merges.flatMap((merge) => merge.placed);
+  const exclude = user ? undefined : excluding(root, skill, [...goal.files.keys(), ...filesMade(skill, placed)]);
+  if (exclude) edits.push({ ...exclude, action: "update" });
 
   const receipt = join(skill, RECEIPT);
   const record = (files: Receipt["files"], entries: Receipt["entries"]): void =>

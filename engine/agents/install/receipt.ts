@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { readText } from "../../system/files/read.ts";
 import { parseJson } from "../../system/input.ts";
@@ -38,4 +38,9 @@ export function readReceipt(skill: string): Receipt | undefined {
   const text = readText(path);
   const hint = `Delete ${skill} and the teamwork entries in the host's settings, then install again.`;
   return text === undefined ? undefined : parseJson(text, schema, path, hint);
+}
+
+/** The settings files that were not there before these entries. */
+export function filesMade(skill: string, entries: readonly PlacedSetting[]): string[] {
+  return [...new Set(entries.flatMap(({ file, found }) => (found < 0 ? resolve(skill, file) : [])))];
 }

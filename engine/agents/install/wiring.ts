@@ -14,6 +14,10 @@ export interface InstallSite extends InstallPlace {
   source: string;
   skill: string;
   worktrees: string[];
+  /** Whether the user wants the rules that spare prompts. */
+  allow: boolean;
+  /** The settings files that an earlier install made. */
+  made: string[];
 }
 
 /** What connects one host to the skill: whole files, and entries in the user's settings. Paths are absolute. */
@@ -62,26 +66,39 @@ function plugin({ source, skill }: InstallSite): Wiring["files"] {
   ];
 }
 
+function permissions(file: string, { source }: InstallSite): Setting[] {
+  const rules: Record<string, string[]> = JSON.parse(
+    readFileSync(join(source, "templates", "hosts", "Permissions.json"), "utf8"),
+  );
+  return Object.entries(rules).flatMap(([kind, list]) =>
+    list.map((value) => ({ file, keys: ["permissions", kind], value, item: true })),
+  );
+}
+
 function claude(site: InstallSite): Wiring {
   const folder = hostFolder(site, "claude");
   const file = join(folder, site.user ? "settings.json" : "settings.local.json");
-  const tools = "Bash|Edit|Write|MultiEdit|NotebookEdit|mcp__.*teamwork__(load|task_next)";
+  const tools = "Bash|Edit|Write|MultiEdit|NotebookEdit|mcp__.*teamwork__.*";
   const events = { SessionStart: "", PreToolUse: tools, PostToolUse: tools, Stop: "", SubagentStop: "" };
+  const endings = { PostToolUseFailure: "Bash", SessionEnd: "" };
   const waiting = { Notification: "", PermissionRequest: "", TaskCompleted: "", TeammateIdle: "" };
   // A status line set here would hide one that the user has set more widely.
   const hidesOne = [folder, hostFolder({ ...site, user: true, root: homedir() }, "claude")]
     .map((each) => join(each, "settings.json"))
     .some((path) => path !== file && valueAt(json.parse(readText(path) ?? "", path), ["statusLine"]));
   const statusLine = { type: "command", command: `${shellWord(programOf(site.skill))} statusline` };
+  // A project's own list of servers is committed, and a running Claude Code rewrites the user's. Then the plugin has ours.
+  const servers = join(site.root, ".mcp.json");
+  const isTaken = site.user || (existsSync(servers) && !site.made.includes(servers));
   return {
     files: plugin(site),
     entries: [
-      ...hooks(file, site, "claude", { ...events, ...waiting }),
+      ...hooks(file, site, "claude", { ...events, ...endings, ...waiting }),
+      ...(site.allow ? permissions(file, site) : []),
       ...allowed(file, ["permissions", "additionalDirectories"], site),
       ...(hidesOne ? [] : [{ file, keys: ["statusLine"], value: statusLine }]),
-      // The user's own list of servers is in a file that a running Claude Code rewrites, so the plugin carries this.
       {
-        file: join(site.user ? site.skill : site.root, ".mcp.json"),
+        file: isTaken ? join(site.skill, ".mcp.json") : servers,
         keys: ["mcpServers", "teamwork"],
         value: server(site),
       },

@@ -65,9 +65,13 @@ export function parseInput(command: Command, given: Input, shape = shapeOf(comma
   return prefix === undefined ? input : { ...input, task: id, taskPrefix: parseName(prefix).instance };
 }
 
-/** No agent can: a lane and a subagent carry their names, and a tool call is an agent's. */
-function speaksInPerson({ by, env, place }: Caller): boolean {
-  return by?.toLowerCase() === USER && !env.TEAMWORK_AGENT && !isLane(env) && place !== "mcp" && place !== "box";
+/** A lane carries its name, and a tool call is an agent's, as is any command that a hook has seen. */
+export function isAgent({ env, place, madeBy }: Caller): boolean {
+  return Boolean(env.TEAMWORK_AGENT || madeBy) || isLane(env) || place === "mcp" || place === "box";
+}
+
+function speaksInPerson(caller: Caller): boolean {
+  return caller.by?.toLowerCase() === USER && !isAgent(caller);
 }
 
 export async function withSession<T>(

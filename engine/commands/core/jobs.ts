@@ -16,6 +16,8 @@ import { filesNamed } from "./signature.ts";
 
 /** Gives the background process the path that its job's files start with. */
 export const JOB_VARIABLE = "TEAMWORK_JOB";
+/** Tells it who called, which the hook may have forgotten by the time that it starts. */
+export const CALLER_VARIABLE = "TEAMWORK_JOB_CALLER";
 
 const UNCLAIMED_RESULT_MS = 60 * 60_000;
 
@@ -65,7 +67,7 @@ export async function awaitJob(
     removeFile(result);
     replaceFile(alive, "");
     replaceFile(`${job}.input`, text);
-    const env = { ...caller.env, [JOB_VARIABLE]: job };
+    const env = { ...caller.env, [JOB_VARIABLE]: job, [CALLER_VARIABLE]: JSON.stringify(caller.madeBy) };
     const started = withFile(`${job}.input`, "r", (stdin) =>
       startDetached(process.argv.slice(2), { cwd: caller.cwd, env, stdio: [stdin, "ignore", "ignore"] }),
     );

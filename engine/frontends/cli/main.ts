@@ -42,6 +42,12 @@ async function main(argv: string[]): Promise<void> {
       serveBox: async (...terms) => new (await import("../box/server.ts")).SocketServer(...terms),
     };
 
+    const { CLAUDE_CODE_SESSION_ID: session } = process.env;
+    if (session && !command.needsNoTeam) {
+      const { marksToFind, whoCalls } = await import("../../agents/hosts/calls.ts");
+      caller.madeBy = whoCalls(caller, marksToFind(argv, caller.cwd), session);
+    }
+
     const slow = command.slow?.(input) ?? (command.access.effect === "runs" && !command.onlyRecords?.(input));
     const seconds = slow ? secondsToWait(wait) : undefined;
     const socket = command.needsNoTeam ? undefined : process.env[SOCKET_VARIABLE];
@@ -49,10 +55,10 @@ async function main(argv: string[]): Promise<void> {
       outcome = await (await import("../box/client.ts")).askSupervisor(socket, command, input, caller, seconds);
     else if (seconds === undefined) outcome = await perform(command, input, caller);
     else {
-      const { awaitJob, doJob, JOB_VARIABLE } = await import("../../commands/core/jobs.ts");
-      const job = process.env[JOB_VARIABLE];
-      delete process.env[JOB_VARIABLE];
-      if (job) return await doJob(job, command, input, caller);
+      const { awaitJob, CALLER_VARIABLE, doJob, JOB_VARIABLE } = await import("../../commands/core/jobs.ts");
+      const { [JOB_VARIABLE]: job, [CALLER_VARIABLE]: madeBy } = process.env;
+      for (const name of [JOB_VARIABLE, CALLER_VARIABLE]) delete process.env[name];
+      if (job) return await doJob(job, command, input, { ...caller, madeBy: madeBy && JSON.parse(madeBy) });
       outcome = await awaitJob(command, input, caller, seconds);
     }
     if (!socket && !outcome.failed && command.joins?.(input) && hostSessions(process.env).length > 0)

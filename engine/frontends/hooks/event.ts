@@ -11,6 +11,10 @@ export interface HookEvent {
   source?: string;
   /** The shell command about to run, or that ran. */
   command?: string;
+  /** The host's id for a call to one of our MCP tools. */
+  toolUse?: string;
+  /** At a stop, where the host lists them: the subagents that are still running. */
+  running?: string[];
   /** The files that an edit names. */
   files: string[];
   hostTask: { subject: string; description: string };
@@ -22,6 +26,8 @@ const KINDS = {
   BeforeTool: "before",
   PostToolUse: "after",
   AfterTool: "after",
+  PostToolUseFailure: "failed",
+  SessionEnd: "end",
   Stop: "stop",
   SubagentStop: "stop",
   AfterAgent: "stop",
@@ -57,6 +63,11 @@ function filesOf(tool: string, input: unknown): string[] {
   return path !== undefined && EDIT_TOOL.test(tool) ? [path] : [];
 }
 
+function subagentsIn(tasks: unknown): string[] | undefined {
+  if (!Array.isArray(tasks)) return undefined;
+  return tasks.flatMap((task) => (textAt(task, "type") === "subagent" ? (textAt(task, "id") ?? []) : []));
+}
+
 /** Returns undefined for an event that teamwork does not handle. */
 export function readEvent(json: string): HookEvent | undefined {
   const given: unknown = JSON.parse(json);
@@ -74,6 +85,8 @@ export function readEvent(json: string): HookEvent | undefined {
     teammate: textAt(given, "teammate_name"),
     source: textAt(given, "source"),
     command: commandOf(tool, input),
+    toolUse: /^mcp_.*teamwork_/.test(tool) ? textAt(given, "tool_use_id") : undefined,
+    running: subagentsIn(Reflect.get(Object(given), "background_tasks")),
     files: filesOf(tool, input),
     hostTask: { subject: textAt(given, "task_subject") ?? "", description: textAt(given, "task_description") ?? "" },
   };

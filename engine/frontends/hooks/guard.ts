@@ -9,6 +9,8 @@ import { type ShellCall, splitOptions } from "./shell.ts";
 export interface GuardContext {
   project: Project;
   home: string;
+  /** It works on tasks, and does not lead. */
+  isLane?: boolean;
 }
 
 const LEDGER = /\/Teamwork\/Teams\/[^/]+\/(Ledger\.jsonl|Head|Pending(\/.*)?)$/;
@@ -32,18 +34,24 @@ function filesWritten({ program, args, outputs }: ShellCall): string[] {
 }
 
 /** The checkout of this project that a folder is in. A folder that is not there yet counts as its parent. */
-function checkoutOf(folder: string, project: Project): string | undefined {
+export function checkoutOf(folder: string, project: Project): string | undefined {
   if (!existsSync(folder)) return checkoutOf(dirname(folder), project);
   const found = locateProject(folder);
   return found?.gitDir === project.gitDir ? found.checkout : undefined;
 }
 
-function guardGit({ args, cwd }: ShellCall, context: GuardContext): string | undefined {
+/** A git command's verb, where that stands among the arguments, and the folder that it acts in. */
+export function gitCall({ args, cwd }: ShellCall): { verb: string; at: number; folder: string } {
   let at = 0;
   let folder = cwd;
   for (; args[at]?.startsWith("-"); at += /^(-[Cc]|--git-dir|--work-tree)$/.test(args[at] ?? "") ? 2 : 1)
     if (args[at] === "-C") folder = resolve(folder, args[at + 1] ?? ".");
-  const verb = args[at];
+  return { verb: args[at] ?? "", at, folder };
+}
+
+function guardGit(call: ShellCall, context: GuardContext): string | undefined {
+  const { args } = call;
+  const { verb, at, folder } = gitCall(call);
   const valued = verb === "commit" ? /^(-[a-z]*[mFCc]|--message|--file|--author)$/ : /^(-e|--exclude|--source)$/;
   const { options, operands } = splitOptions(args.slice(at + 1), valued);
   // Letters after one that takes a value, as in -m"add a", are that value.

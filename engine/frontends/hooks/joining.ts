@@ -1,4 +1,4 @@
-import { conversationsOf, findConversation, note, readNotes } from "../../agents/hosts/conversations.ts";
+import { conversationsOf, findConversation, laneOf, note, readNotes } from "../../agents/hosts/conversations.ts";
 import { findTeam, openTeam } from "../../delivery/open-team.ts";
 import { teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
@@ -13,8 +13,12 @@ export async function join(caller: Caller, key: string, name: string | undefined
     const before = findConversation(team.project, key);
     if (before && before.team !== team.name) note(before, { agents: [] });
     const notes = readNotes(team.paths, key) ?? { agents: [] };
+    if (laneOf({ key, notes })) return;
     const agents = [...notes.agents.filter((each) => each !== agent), agent];
-    note({ project: team.project, team: team.name, key, notes }, { agents, stoppedAt: undefined });
+    note(
+      { project: team.project, team: team.name, key, notes },
+      { agents, stoppedAt: undefined, leftAtStop: undefined },
+    );
   } finally {
     team.close();
   }
@@ -23,7 +27,7 @@ export async function join(caller: Caller, key: string, name: string | undefined
 function keysByVariable(caller: Caller): string[] {
   if (hostSessions(caller.env).length === 0) return [];
   const { project, name } = findTeam(caller);
-  return conversationsOf(teamPaths(project, name), caller.env);
+  return conversationsOf(teamPaths(project, name), caller);
 }
 
 export async function joinByVariable(caller: Caller, name: string | undefined): Promise<void> {
@@ -33,6 +37,6 @@ export async function joinByVariable(caller: Caller, name: string | undefined): 
 export function leaveByVariable(caller: Caller): void {
   for (const key of keysByVariable(caller)) {
     const conversation = findConversation(findTeam(caller).project, key);
-    if (conversation) note(conversation, { agents: [] });
+    if (conversation && !laneOf(conversation)) note(conversation, { agents: [] });
   }
 }

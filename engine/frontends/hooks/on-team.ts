@@ -14,7 +14,7 @@ async function reply(event: HookEvent, conversation: Conversation, session: Sess
   if (event.kind === "idle") return (await import("./teammates.ts")).onIdle(event, conversation, session);
   if (conversation.notes.agents.length === 0) return undefined;
   if (event.kind === "after") return (await import("./edits.ts")).afterEdit(event, conversation, session);
-  if (event.kind === "stop") return (await import("./stop.ts")).onStop(conversation, session);
+  if (event.kind === "stop") return (await import("./stop.ts")).onStop(event, conversation, session);
   // A supervisor's packet already holds the brief.
   if (isLane(session.caller.env) && event.source === "startup") return undefined;
   const { briefingOf, briefingText } = await import("../../team/memory/briefing.ts");

@@ -1,4 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { marksOfToolCall, whoCalls } from "../../agents/hosts/calls.ts";
 import type { Command } from "../../commands/core/command.ts";
 import { type CommandOutcome, failureOutcome, type Input, parseInput } from "../../commands/core/execute.ts";
 import { fieldsOf, shapeOf } from "../../commands/core/signature.ts";
@@ -58,13 +59,14 @@ export class ToolCalls {
     this.caller = { cwd, env, project, team, by };
   }
 
-  /** `thread` is the conversation, where the host names it with each call. */
-  async call(tool: Tool, args: Input, thread?: string): Promise<CallToolResult> {
+  /** `thread` is the conversation, where the host names it with each call, and `toolUse` the id that its hook was told. */
+  async call(tool: Tool, args: Input, thread?: string, toolUse?: string): Promise<CallToolResult> {
     const request = tool.request(args);
     const warnings: string[] = [];
     const outcome = await this.run(tool, request, {
       ...this.caller,
       env: thread === undefined ? this.caller.env : { ...this.caller.env, CODEX_THREAD_ID: thread },
+      madeBy: toolUse === undefined ? undefined : whoCalls(this.caller, marksOfToolCall(toolUse)),
       by: request.by ? String(request.by) : this.caller.by,
       warn: (line) => warnings.push(line),
     }).catch(failureOutcome);

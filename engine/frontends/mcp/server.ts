@@ -31,6 +31,11 @@ function threadOf(meta: unknown): string | undefined {
   return typeof id === "string" ? id : undefined;
 }
 
+function toolUseOf(meta: unknown): string | undefined {
+  const id: unknown = Reflect.get(Object(meta), "claudecode/toolUseId");
+  return typeof id === "string" ? id : undefined;
+}
+
 function serverOf(tools: readonly Tool[], calls: ToolCalls): McpServer {
   const server = new McpServer({ name: "teamwork", version }, { instructions: INSTRUCTIONS });
   for (const tool of tools) {
@@ -41,7 +46,7 @@ function serverOf(tools: readonly Tool[], calls: ToolCalls): McpServer {
       openWorldHint: access === "run",
     };
     server.registerTool(name, { description, inputSchema: described(schema), annotations }, (args, { mcpReq }) =>
-      calls.call(tool, args, threadOf(mcpReq._meta)),
+      calls.call(tool, args, threadOf(mcpReq._meta), toolUseOf(mcpReq._meta)),
     );
   }
   server.registerTool(

@@ -9,3 +9,11 @@ export function isUnderHost(env: NodeJS.ProcessEnv): boolean {
 export function hostSessions(env: NodeJS.ProcessEnv): string[] {
   return ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "PI_SESSION_ID"].flatMap((name) => env[name] || []);
 }
+
+export function hasDied(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}

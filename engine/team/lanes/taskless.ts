@@ -45,12 +45,13 @@ function keyOf(state: TeamState, reason: Reason, fingerprint: string): string {
   return `${code} ${subject} ${short(fingerprint)}${reason.base ? ` ${short(sha256(reason.base))}` : ""}`;
 }
 
-/** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and gets no runs. */
+/** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and only frees its work. */
 export function clearable(turn: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
   const { state } = turn;
-  if (state.briefs.list.length + Object.keys(state.criteria.byId).length === 0) return [];
+  const isAsked = state.briefs.list.length + Object.keys(state.criteria.byId).length > 0;
   if (isAtRest(turn) && !hasOpenTasks(turn)) return [];
   return reasons
+    .filter((reason) => isAsked || isOfKind(reason, "urgent"))
     .filter((reason) => reason.lane !== USER && !isOfKind(reason, "automatic") && !isForEngine(reason))
     .filter((reason) => !hasOpenTasks(turn) || !isOfKind(reason, "proof"))
     .map((reason) => ({ ...reason, key: keyOf(state, reason, fingerprint) }));

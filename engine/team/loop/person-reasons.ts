@@ -3,7 +3,7 @@ import { concerns } from "../briefs/scope.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import { answerCommand } from "../person/open-questions.ts";
 import { type Question, type RedLine, USER } from "../person/state.ts";
-import { closeCommand } from "../person/stops.ts";
+import { closeCommand, redLineOn } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
 import type { NextStep } from "../tasks/next-step.ts";
 import type { Turn } from "../turn.ts";
@@ -22,7 +22,9 @@ export function redLineStep(state: TeamState, line: RedLine): NextStep {
   const question = Object.values(state.questions).find(
     ({ text, task }) => mentions(text, line.id) || (task !== undefined && task === line.task),
   );
-  return question ? answerStep(question) : { lane: "ceo", command: closeCommand(line) };
+  if (question) return answerStep(question);
+  // No run starts for a CEO that is stopped at a line itself.
+  return { lane: redLineOn(state, "ceo") ? USER : "ceo", command: closeCommand(line) };
 }
 
 export function redLineReasons(turn: Turn): Reason[] {

@@ -45,7 +45,10 @@ class PlanDraft implements PulsePlan {
   readonly events: TeamEvent[] = [];
   readonly freed: TeamEvent[];
   readonly backlog: Backlog;
-  /** Every held task, as it will be held once the plan is applied. */
+  /**
+   * Every held task, as it will be held once the plan is applied. One that was assigned and cannot begin is left out:
+   * its room or its paths could keep out the very task that it waits for.
+   */
   readonly held: Task[];
   private readonly used: { agent: string; provider: string; spare: boolean }[];
 
@@ -54,7 +57,9 @@ class PlanDraft implements PulsePlan {
     private readonly available: readonly string[] | undefined,
   ) {
     this.backlog = backlogOf(turn);
-    this.held = this.backlog.held.map((task) => ({ ...task }));
+    this.held = this.backlog.held
+      .filter((task) => !(isAssigned(task) && obstacleTo(this.backlog, task)))
+      .map((task) => ({ ...task }));
     this.freed = [...this.backlog.freed, ...deadSlots(turn)];
     this.used = leasesOf(turn, this.backlog).map(({ agent, provider, task }) => ({ agent, provider, spare: !task }));
   }

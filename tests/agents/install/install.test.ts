@@ -43,7 +43,7 @@ describe("install", () => {
     expect(JSON.parse(project.read(`${SKILL}/Receipt.json`)).files["SKILL.md"]).toBe(
       sha256(project.read(`${SKILL}/SKILL.md`)),
     );
-    expect(project.git("status", "--porcelain", "-uall")).toBe(`?? ${SETTINGS}\n?? .mcp.json`);
+    expect(project.git("status", "--porcelain", "-uall")).toBe("");
     expect((await project.ok("install", "claude")).changes).toEqual([]);
 
     expect(project.read(`${SKILL}/Receipt.json`)).not.toContain("Bytecode");
@@ -80,6 +80,27 @@ describe("install", () => {
     expect(snapshot(project.folder)).toEqual(before);
     expect(existsSync(join(root, ".agents"))).toBe(false);
     await project.exits(3, "uninstall", "codex", ...flags);
+  });
+
+  test("leaves a project's own list of servers, and keeps the rules that were asked for until it is uninstalled", async () => {
+    const project = repository({ files: { ".mcp.json": '{"mcpServers": {}}\n' } });
+    const exclude = project.read(".git/info/exclude");
+    const rules = () => JSON.parse(project.read(SETTINGS)).permissions;
+
+    expect((await project.run("install", "claude")).stdout).toContain("teamwork install claude --allow");
+    expect(rules().allow).toBeUndefined();
+    await project.ok("install", "claude", "--allow");
+    await project.ok("install", "claude");
+
+    expect(rules().allow).toEqual(
+      expect.arrayContaining(["Bash(teamwork task add *)", "Bash(teamwork pulse --commit)"]),
+    );
+    expect(rules().allow.join()).not.toMatch(/selfcheck|review|verify \*|criteria add|answer|(next|pulse|teamwork) \*/);
+    expect(JSON.parse(project.read(`${SKILL}/.mcp.json`)).mcpServers.teamwork.args).toEqual(["mcp"]);
+    expect(project.git("status", "--porcelain")).toBe("");
+    await project.ok("uninstall");
+    expect([existsSync(join(project.root, SETTINGS)), project.read(".git/info/exclude")]).toEqual([false, exclude]);
+    await project.exits(2, "install", "codex", "--allow");
   });
 
   test("leaves the user's own status line, edits and later settings", async () => {

@@ -3,29 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chain, define, human } from "../../automation/workflows/support.ts";
 import { repository, team } from "../../support/project.ts";
-
-/** A host's conversation. Each method sends one event, and gives what the hook answered. */
-function conversation(project, ids = {}, env = {}) {
-  const send = async (hook_event_name, more = {}) => {
-    const input = JSON.stringify({ hook_event_name, session_id: "s1", cwd: project.root, ...ids, ...more });
-    const { exit, stdout, stderr } = await project.run("hook", { input, env: { TEAMWORK_HOOK_DEBUG: "1", ...env } });
-    if (exit === 2) return { exit, stderr };
-    expect([exit, stderr]).toEqual([0, ""]);
-    return stdout === "" ? undefined : JSON.parse(stdout);
-  };
-  const shell = (command) => send("PreToolUse", { tool_name: "Bash", tool_input: { command } });
-  return {
-    send,
-    shell,
-    join: (agent) => shell(`teamwork load ${agent}`),
-    stop: () => send(ids.agent_id ? "SubagentStop" : "Stop"),
-    edit: async (file_path) =>
-      (await send("PostToolUse", { tool_name: "Edit", tool_input: { file_path } }))?.hookSpecificOutput
-        .additionalContext,
-  };
-}
-
-const DENIED = { hookSpecificOutput: expect.objectContaining({ permissionDecision: "deny" }) };
+import { conversation, DENIED } from "./conversation.ts";
 
 test("a conversation that is not part of the team is neither held nor guarded, until it joins", async () => {
   const project = await team();
@@ -43,6 +21,8 @@ test("a conversation that is not part of the team is neither held nor guarded, u
   expect(await ceo.send("BeforeTool", write)).toMatchObject({ decision: "deny" });
 
   await ceo.shell("teamwork hook --leave");
+  expect(await ceo.stop(), "the person may yet refuse the command").toMatchObject({ decision: "block" });
+  await ceo.send("PostToolUse", { tool_name: "Bash", tool_input: { command: "teamwork hook --leave" } });
   expect(await ceo.stop()).toBeUndefined();
 });
 
@@ -125,7 +105,7 @@ test("a lane is held until it submits, and the CEO only while there is something
   await project.selfcheck(task);
   expect(await lane.stop()).toBeUndefined();
   expect(await ceo.send("TaskCompleted", completed)).toBeUndefined();
-  expect((await ceo.stop()).reason).toContain(`${task.id} waits for review`);
+  expect((await ceo.stop()).reason).toContain("teamwork pulse --commit");
   expect(await lane.edit(join(task.worktree, "a.txt"))).toContain("passed before this edit");
 });
 
