@@ -86,7 +86,8 @@ function claude(site: InstallSite): Wiring {
   const hidesOne = [folder, hostFolder({ ...site, user: true, root: homedir() }, "claude")]
     .map((each) => join(each, "settings.json"))
     .some((path) => path !== file && valueAt(json.parse(readText(path) ?? "", path), ["statusLine"]));
-  const statusLine = { type: "command", command: `${shellWord(programOf(site.skill))} statusline` };
+  // It is otherwise drawn only as the main conversation moves, and not as subagents do.
+  const statusLine = { type: "command", command: `${shellWord(programOf(site.skill))} statusline`, refreshInterval: 5 };
   // A project's own list of servers is committed, and a running Claude Code rewrites the user's. Then the plugin has ours.
   const servers = join(site.root, ".mcp.json");
   const isTaken = site.user || (existsSync(servers) && !site.made.includes(servers));

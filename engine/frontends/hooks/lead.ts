@@ -43,6 +43,11 @@ export async function onLeadStop(event: HookEvent, conversation: Conversation, s
   if (verdict === "STOP" || isSupervised(session.team.paths))
     return blockOrAllowStop(conversation, await laneStopBlock(conversation.notes.agents, session));
 
+  const { running = [] } = event;
+  const lanes = allConversations(conversation.project, conversation.team, event.session).filter(laneOf);
+  // A subagent that has not joined yet may be the very lane that seems to be missing. Its end wakes the CEO either way.
+  // This is read first, so that one which joins meanwhile counts as starting, or as busy.
+  const isStarting = running.some((id) => lanes.every(({ key }) => key !== keyOf(event.session, id)));
   const busy = busyLanes(event, conversation, session);
   const own = await laneStopBlock(
     conversation.notes.agents.filter((name) => name !== "ceo" && !busy.has(name)),
@@ -50,10 +55,6 @@ export async function onLeadStop(event: HookEvent, conversation: Conversation, s
   );
   if (own) return blockOrAllowStop(conversation, own);
 
-  const { running = [] } = event;
-  const lanes = allConversations(conversation.project, conversation.team, event.session).filter(laneOf);
-  // A subagent that has not joined yet may be the very lane that seems to be missing. Its end wakes the CEO either way.
-  const isStarting = running.some((id) => lanes.every(({ key }) => key !== keyOf(event.session, id)));
   const steps = leadSteps(session.turn(), reasons, busy).filter(({ isStart }) => !(isStart && isStarting));
   if (steps.length === 0)
     return (
