@@ -6,7 +6,7 @@ import { isRole } from "../../team/roster/roles.ts";
 import type { WorkflowFault } from "../../team/workflows/check.ts";
 import { namesIn } from "../../team/workflows/templates.ts";
 import { problemsOf, shapeFaults } from "../workflows/problems.ts";
-import { command, name, text } from "../workflows/schema.ts";
+import { command, NAME, text } from "../workflows/schema.ts";
 import { evaluate } from "./condition.ts";
 
 export const STARTUP = "@startup";
@@ -20,6 +20,15 @@ const duration = z.pipe(
     z.transform((given) => secondsIn(String(given)) ?? given),
   ),
   z.number("expected seconds, or a time such as 90s or 5m").check(z.positive()),
+);
+
+/** Unlike a workflow's, it names no file, and so may hold spaces. */
+const name = z.string().check(
+  z.trim(),
+  z.refine(
+    (given) => NAME.test(given.replaceAll(" ", "_")),
+    "expected up to 64 letters, digits, spaces, dots, hyphens and underscores",
+  ),
 );
 
 const shape = z.strictObject({

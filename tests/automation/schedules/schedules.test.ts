@@ -118,21 +118,21 @@ test("only the base's definitions count, and the message goes to the target wher
     ...file("disk", disk),
     ".agents/cron/quiet.yaml": "name: quiet\r\nschedule: '@yearly'\r\ncondition: exitCode != 0\r\ncommand: exit 0\r\n",
     ".agents/cron/latin.yaml": Buffer.from("name: latin\nschedule: '@yearly'\ncommand: ls café\n", "latin1"),
-    ...file("slow", { command: "sleep 60", timeout: 0.05 }),
+    ...file("slow one", { command: "sleep 60", timeout: 0.05 }),
     ".agents/cron/bad.yaml": "name: [",
   });
   for (const [path, text] of Object.entries({ ...file("disk"), ...file("draft") })) shop.write(path, text);
 
   const { schedules, errors } = await shop.ok("cron", "list");
   expect([schedules.map(({ name }) => name), errors]).toMatchObject([
-    ["disk", "quiet", "slow"],
+    ["disk", "quiet", "slow one"],
     [{ file: ".agents/cron/bad.yaml" }, { message: "it is not UTF-8 text" }],
   ]);
   expect((await shop.exits(2, "cron", "run", "draft")).error.code).toBe("unknown-schedule");
   expect((await shop.exits(1, "cron", "run", "disk")).delivered).toEqual(["developer-1", "developer-2"]);
   expect((await shop.run("inbox", "developer-2")).stdout).toMatch("Disk: $(touch hit) full");
   expect((await shop.ok("cron", "run", "quiet")).delivered).toEqual([]);
-  expect((await shop.exits(1, "cron", "run", "slow")).exitCode).toBe(124);
+  expect((await shop.exits(1, "cron", "run", "slow one")).exitCode).toBe(124);
   expect((await shop.ok("cron", "status", "disk")).schedules).toMatchObject([{ last: { exitCode: 3 } }]);
 });
 
