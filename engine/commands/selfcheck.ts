@@ -26,7 +26,9 @@ command({
     ...subjectFields(),
     note: f.text("what you did and checked; it becomes the landing's body"),
     test: f.optional(
-      f.shell("a command that shows the work is right (default: the last that passed, or the task's --verify)"),
+      f.shell(
+        "a command that shows the work is right (default: the last that passed, or the task's --verify; a report needs none)",
+      ),
     ),
     result: f.optional(f.choice(["pass", "fail"], "fail records that the work is not ready, and runs nothing")),
     outdates: f.optional(
@@ -39,6 +41,7 @@ command({
     // Once its job has begun, what is new in the worktree is that job's own doing.
     commit &&
     session.state.tasks.get(task)?.status === "doing" &&
+    !session.state.tasks.get(task)?.report &&
     commitChanges(session, { task, type, deliverable, subject }, artifactPaths(session, artifact)),
   // A task that needs no review lands at once and loses its branch, so its job is not tied to the branch's tip.
   about: (input, session) =>
@@ -54,7 +57,7 @@ command({
           "Fix it, commit, and run the self-check again.",
         );
       }
-      if (commit)
+      if (commit && !session.state.tasks.get(task)?.report)
         await commitChanges(session, { task, type, deliverable, subject }, artifactPaths(session, request.artifact));
       const runs = await selfcheck(session, {
         ...request,

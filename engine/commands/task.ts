@@ -15,6 +15,7 @@ import { decideChange, decideStatus } from "../team/tasks/change.ts";
 import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/tasks/claims.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
 import type { TaskOutline } from "../team/tasks/open.ts";
+import { reportOfTask } from "../team/tasks/reports.ts";
 import { STATUSES } from "../team/tasks/task.ts";
 import { count, lines, short } from "../text.ts";
 import { command, f } from "./core/command.ts";
@@ -136,7 +137,7 @@ command({
   args: ["task"],
   ownTask: true,
   input: () => ({ task: f.ownTask() }),
-  run: ({ task }, session) => ({ task: detail(session, task) }),
+  run: ({ task }, session) => ({ task: detail(session, task), reportText: reportOfTask(session.state, task) }),
   text: detailText,
 });
 

@@ -1,4 +1,5 @@
 import type { WorkKind } from "../../team/lanes/state.ts";
+import { MOST_REPORT_CHARS } from "../../team/tasks/reports.ts";
 
 /** The parts of a packet that are the same in every run of a kind. */
 
@@ -11,6 +12,22 @@ have a message, read it at once with \`teamwork inbox --ack\`.`;
 
 const UNVERIFIED =
   'For each thing that you could not check, add --unverified "<what, and why>". The person is shown those.';
+
+/** In place of `work` and `review`, for a task that ends in a report. */
+export const HOW_TO_REPORT: Partial<Record<WorkKind, string>> = {
+  work: `# How to deliver a report
+
+This task ends in a report, whatever your charter says of code, tests, documents and verdicts. Write it as one text file of
+up to ${MOST_REPORT_CHARS} characters in your worktree, and submit that. Try there whatever you like, and commit nothing: only the report is
+kept, and nothing lands. What you find goes in it, not into new tasks, unless the assignment asks for those. You are done when the self-check passes.
+${UNVERIFIED}`,
+  review: `# How to give a verdict on a report
+
+There is no diff, and nothing will land. Judge whether the report does what its task asks, and check its claims against the
+code. The engine runs your evidence in a clean checkout of the base, with the report under its own name, so a command that
+reads it, or bears out one of its claims, will do. You are done once a verdict is recorded.
+${UNVERIFIED}`,
+};
 
 export const HOW_TO: Record<WorkKind, string> = {
   plan: `# How to plan

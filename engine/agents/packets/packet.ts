@@ -7,7 +7,7 @@ import { packetBriefing } from "../../team/memory/briefing.ts";
 import { count, indent, lines, printable } from "../../text.ts";
 import { hasConstitution } from "../install/agents-md.ts";
 import { charterOf, laneRules } from "./charter.ts";
-import { HOW_IT_ENDS, HOW_TO } from "./how-to.ts";
+import { HOW_IT_ENDS, HOW_TO, HOW_TO_REPORT } from "./how-to.ts";
 import { type SandboxFacts, sandboxSection } from "./sandbox.ts";
 import { fixSection, planSection } from "./taskless.ts";
 import { reviewSection, workSection } from "./tasks.ts";
@@ -31,7 +31,7 @@ export async function packetOf(caller: Session, chosen: Omit<LaneWork, "events">
   const submitted = work === "review" && state.tasks.get(task)?.submission?.commit;
   const revision = await (submitted ? findRevision(team.project.root, submitted) : session.base.findTip());
   const setup = revision && work !== "work" ? (await planSetup(team, revision.tree)).setup : [];
-  const folder = folderText(setting, setup, work === "review" ? "the submitted commit" : session.base.name);
+  const folder = folderText(setting, setup, submitted ? "the submitted commit" : session.base.name);
   const assignment = {
     plan: () => planSection(session, chosen, folder, setup),
     fix: () => fixSection(session, chosen, folder, setting.isTrial),
@@ -45,7 +45,7 @@ export async function packetOf(caller: Session, chosen: Omit<LaneWork, "events">
     HOW_IT_ENDS,
     sandboxSection(session, setting.sandbox),
     charterOf(state.roster, instance, work === "work" ? state.tasks.get(task)?.paths : []),
-    HOW_TO[work],
+    (state.tasks.get(task)?.report && HOW_TO_REPORT[work]) || HOW_TO[work],
     // Whoever accepts a brief gets the user's words, and nothing that its authors wrote.
     !isAcceptance(chosen) && `# Where you stand\n\n${packetBriefing(session.turn(instance), instance)}`,
     mailSection(session, instance),

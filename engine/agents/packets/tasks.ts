@@ -13,7 +13,8 @@ import { decisionsOf } from "../../team/disputes/decisions.ts";
 import { knownTestOf } from "../../team/review/submit.ts";
 import { causeOfReturn, findTask, replayTask } from "../../team/tasks/lookup.ts";
 import { commitFlag } from "../../team/tasks/next-step.ts";
-import { depId, openFindings, type Task } from "../../team/tasks/task.ts";
+import { quotedReport } from "../../team/tasks/reports.ts";
+import { type Assignment, depId, openFindings, type Task } from "../../team/tasks/task.ts";
 import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
 function retryNote({ state }: Session, id: string): string | false {
@@ -70,6 +71,43 @@ async function styleLines({ team, settings }: Session, { title }: Task): Promise
   ];
 }
 
+/** What it may change, and what that must pass. */
+function changeLines({ state }: Session, task: Task): string {
+  return lines(
+    task.paths?.length
+      ? "Only files in those paths may change, and lockfiles. Name in your note any document outside them that this makes untrue."
+      : undefined,
+    state.gates.list.map(
+      ({ name, command, awaits }) =>
+        `Gate ${name}: ${commandLine(command)}${awaits ? ` (runs once there is a ${awaits})` : ""}`,
+    ),
+  );
+}
+
+/** `which` names the task, and who acts. */
+async function finishLines(session: Session, task: Task & Assignment, which: string): Promise<string> {
+  const { state, base } = session;
+  if (task.report)
+    return `    teamwork selfcheck${which} --note "<its gist, in a sentence>" --artifact "<the report's file>"`;
+  const needsSync = task.setback && causeOfReturn(state, task.id) !== "review";
+  const lastTest = task.round ? knownTestOf(state, task) : undefined;
+  return lines(
+    needsSync && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
+    `    teamwork selfcheck${which}${task.worktree ? commitFlag(task) : " --commit"} --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
+    await styleLines(session, task),
+    lastTest && `\nWithout --test, it runs this again: ${commandLine(lastTest.command, 500)}`,
+  );
+}
+
+const MOST_REPORTS = 5;
+
+/** The reports that a task builds on, which are in no checkout. */
+function reportLines({ state }: Session, { deps }: Task): string[] {
+  const reports = deps.slice(0, 20).flatMap((dep) => quotedReport(state, depId(dep)) ?? []);
+  const more = reports.length > MOST_REPORTS ? ["`teamwork task show <task>` has the other reports."] : [];
+  return [...reports.slice(0, MOST_REPORTS), ...more];
+}
+
 export async function workSection(
   session: Session,
   lane: string,
@@ -85,8 +123,6 @@ export async function workSection(
   const brief = task.trouble ? briefOfTask(state.briefs, task) : undefined;
   const by = isSubagent ? ` --by ${lane}` : "";
   const which = ` ${id}${by}`;
-  const needsSync = task.setback && causeOfReturn(state, id) !== "review";
-  const lastTest = task.round ? knownTestOf(state, task) : undefined;
   return lines(
     `# Your assignment: ${id}\n`,
     `Goal: ${oneLine(task.title)}`,
@@ -94,13 +130,8 @@ export async function workSection(
     brief && `It serves brief ${brief.number}, on ${base.name}: ${oneLine(brief.text, 1000)}`,
     decisionLines(session, task),
     deps.map((dep) => `Builds on ${dep.id} (${dep.status}): ${oneLine(dep.title, 100)}`),
-    task.paths?.length
-      ? "Only files in those paths may change, and lockfiles. Name in your note any document outside them that this makes untrue."
-      : undefined,
-    state.gates.list.map(
-      ({ name, command, awaits }) =>
-        `Gate ${name}: ${commandLine(command)}${awaits ? ` (runs once there is a ${awaits})` : ""}`,
-    ),
+    reportLines(session, task),
+    (!task.report && changeLines(session, task)) || undefined,
     task.setback && `It came back:\n${indent(task.setback)}`,
     findings.length > 0 && ["Open findings, each to be fixed:", ...findings.map(findingLine)],
     retryNote(session, id),
@@ -110,10 +141,7 @@ export async function workSection(
       ? `\nIt is yours already. Work only in ${expandHome(task.worktree)}, on ${task.branch}.`
       : `\nClaim it and get its worktree: teamwork branch start --agent ${lane} --task ${id}`,
     "\n## Finish with\n",
-    needsSync && `    teamwork branch sync${which}    # where it must take in ${base.name}`,
-    `    teamwork selfcheck${which}${task.worktree ? commitFlag(task) : " --commit"} --note "<what you did and checked>" --test "<${task.bug ? "a test that fails without the fix" : "a command that shows it works"}>"`,
-    await styleLines(session, task),
-    lastTest && `\nWithout --test, it runs this again: ${commandLine(lastTest.command, 500)}`,
+    await finishLines(session, task, which),
     "\n## Stop and ask\n",
     "If the assignment is wrong, already done or unclear, needs files outside its paths, or a check contradicts the brief, do not\nguess and weaken no check. This costs no attempt:\n",
     `    teamwork task handback${which} --reason "<what is wrong>" --option "<one way>" --option "<another>" --recommend "<your choice>"`,
@@ -135,6 +163,7 @@ export async function reviewSection(
   return lines(
     `# Your assignment: review ${id}\n`,
     submissionText(task, packet),
+    reportLines(session, findTask(session.state, id)),
     decisionLines(session, findTask(session.state, id)),
     `\n${folder}`,
     isSubagent &&

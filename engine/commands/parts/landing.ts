@@ -67,6 +67,11 @@ export function deliveredText({ task, runs, notes }: Delivered): string {
   const handedOn =
     task.status === "review" &&
     !task.next &&
-    `${task.approved ? "The pass is recorded. " : ""}${task.id} is in other hands from here: there is nothing more for you to do on it.`;
-  return lines(runs.map(runLine), handedOn || approved, task.status === "done" ? done : briefText({ task }), notes);
+    `${task.approved && task.passes ? "The pass is recorded. " : ""}${task.id} is in other hands from here: there is nothing more for you to do on it.`;
+  return lines(
+    runs.map(runLine),
+    handedOn || approved,
+    task.status === "done" ? lines(done, task.next && `Next: ${task.next}`) : briefText({ task }),
+    notes,
+  );
 }

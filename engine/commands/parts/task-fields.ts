@@ -32,6 +32,7 @@ export function draftFields() {
     role: f.name("whose queue it goes in"),
     title: f.title("what is to be done, in one line"),
     ...termFields(),
+    report: f.flag("it ends in a file that is kept with it, such as a plan or findings, and nothing lands"),
     brief: f.brief("the brief that it serves (default: the latest)"),
     key: f.optional(f.title("a name of your own; the same key twice adds one task")),
   };

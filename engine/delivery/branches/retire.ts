@@ -11,7 +11,8 @@ import { withAccessTo } from "../../system/files/write.ts";
 import { git, tryGit } from "../../system/git/git.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
-import { isOwnWorktree } from "../../team/tasks/task.ts";
+import { replayTask } from "../../team/tasks/lookup.ts";
+import { isOwnWorktree, type Task } from "../../team/tasks/task.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { discardWorktree, shelfOf } from "../spares/shelf.ts";
 import { setAside } from "./leftovers.ts";
@@ -48,6 +49,14 @@ async function saveIgnored(team: Team, task: string, worktree: string): Promise<
   return keptFilesText(kept);
 }
 
+/** Whether a worktree holds anything that is kept nowhere else. That of a report which was accepted is only scratch. */
+async function holdsWork({ state }: Team, id: string, worktree: string): Promise<boolean> {
+  const task = replayTask(state, id);
+  if (task?.status !== "done" || task.mergeCommit) return (await uncommittedIn(worktree)).length > 0;
+  const submitted = task.submission?.artifacts?.map(({ path }) => path);
+  return !task.report && (await uncommittedIn(worktree, submitted)).length > 0;
+}
+
 /** Takes the branch out of any checkout. Returns a checkout that had to stay because it holds uncommitted work. */
 async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?: string; note?: string }> {
   const branch = branchOf(team, task);
@@ -64,7 +73,7 @@ async function vacate(team: Team, task: string): Promise<{ free: boolean; kept?:
   if (!isOwnWorktree(path, task)) {
     const back = await tryGit(path, ["switch", "--quiet", "--no-overwrite-ignore", team.base.name]);
     if (back.ok) return { free: true };
-  } else if ((await uncommittedIn(path)).length === 0) {
+  } else if (!(await holdsWork(team, task, path))) {
     const note = await withAccessTo(path, () => saveIgnored(team, task, path));
     await discardWorktree(shelfOf(team), path);
     return { free: true, note };
@@ -91,6 +100,13 @@ async function removeLanded(team: Team, task: string, landed: string): Promise<s
   const { free, kept, note } = await vacate(team, task);
   if (free) await tryGit(root, ["update-ref", "-d", `refs/heads/${branch}`, landed]);
   return kept ? `${kept} is kept: it has uncommitted changes.` : note;
+}
+
+/** For a task that was accepted with no commit. Its branch is archived only if it has commits of its own. */
+export async function retireUnlanded(team: Team, { id, forks }: Task): Promise<string | undefined> {
+  const tip = await branchTip(team.project.root, branchOf(team, id));
+  if (tip && forks?.includes(tip.commit)) return retireBranch(team, id, tip.commit);
+  return (await archiveBranch(team, id))?.note;
 }
 
 export interface Archived {

@@ -18,7 +18,7 @@ import {
 import { findTask } from "../../team/tasks/lookup.ts";
 import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { short } from "../../text.ts";
-import { archiveBranch, retireBranch } from "../branches/retire.ts";
+import { retireBranch, retireUnlanded } from "../branches/retire.ts";
 import { type CleanCheckout, withCleanCheckout } from "../checks/clean-checkout.ts";
 import { followProject } from "../checks/follow-project.ts";
 import { runGatesIn } from "../checks/gates.ts";
@@ -79,7 +79,8 @@ async function landExclusively(
 
   if (task.submission.commit === undefined) {
     await session.commit((turn) => decideLanded(turn, findApproved(turn, id, task.approval.seq).id));
-    if (task.branch) await archiveBranch(team, id);
+    const kept = task.branch && (await retireUnlanded(team, task));
+    if (kept) landing.notes.push(kept);
     return undefined;
   }
   await requirePinnedTip(session, task);

@@ -8,11 +8,14 @@ import { briefOfOneTask } from "../../team/briefs/acceptance.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { unverifiedIn } from "../../team/review/unverified.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
+import { reportOfTask } from "../../team/tasks/reports.ts";
 import type { Finding, Submission } from "../../team/tasks/task.ts";
 import { lines } from "../../text.ts";
 
 export interface Packet {
   submission: Submission;
+  /** What its artifacts say, where it has no commit. */
+  reportText?: string;
   /** From every round, open or not. */
   findings: Finding[];
   /** `flag` marks a change to a test, a runner's settings or a script that was there: that is how a red suite is turned green by force. */
@@ -52,6 +55,7 @@ export async function reviewPacket({ state, team }: Session, id: string): Promis
   const cut = diffLines.length > MOST_DIFF_LINES && "[git diff has the rest]";
   return {
     submission: task.submission,
+    reportText: reportOfTask(state, id),
     findings: task.findings ?? [],
     unverified: unverifiedIn(state, id),
     changes: changes.map((change) => {

@@ -86,6 +86,7 @@ export function submissionText(task: TaskDetail, packet: Packet): string {
     ignored &&
       `Git ignores ${oneLine(some(ignored))} in its worktree, so that will not land. Check that nothing needs it.`,
     artifacts.map(({ path, bytes, keptAt }) => `Artifact: ${oneLine(path)}, ${bytes} bytes, kept at ${keptAt}`),
+    packet.reportText && indent(packet.reportText, "  | "),
     runs.length > 0 && ["Runs:", ...runs.map(runLine)],
     findings.length > 0 && [
       "Earlier findings:",

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../digest.ts";
-import { badInput, refusal } from "../../failure.ts";
+import { badInput, type Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { changesBetween } from "../../system/git/changes.ts";
 import { changeOrigin, findRevision, type Revision } from "../../system/git/revisions.ts";
@@ -14,6 +14,7 @@ import { ignoredFilesIn, uncommittedIn, worktreeOf } from "../branches/worktree.
 import { keepArtifacts } from "../checks/artifacts.ts";
 import type { Evidence } from "../checks/evidence.ts";
 import type { CheckPlace } from "../checks/runner.ts";
+import { textOfArtifacts } from "./report.ts";
 
 /** What is being submitted, and where its commands run. */
 export interface Work {
@@ -38,8 +39,12 @@ export async function workOf(
   { artifact = [], test }: { artifact?: string[]; test?: Evidence },
 ): Promise<Work> {
   const { team } = session;
-  if (task.branch) {
-    if (!test) throw badInput("--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
+  const needsTest = (): Failure => badInput("--test is required.", `Run \`${selfcheckCommand(task)}\`.`);
+  if (task.report) {
+    if (artifact.length === 0)
+      throw badInput(`${task.id} ends in a report, so --artifact is required.`, `Run \`${selfcheckCommand(task)}\`.`);
+  } else if (task.branch) {
+    if (!test && artifact.length === 0) throw needsTest();
     const path = await worktreeOf(team, task);
     const [dirty, revision, base] = await Promise.all([
       uncommittedIn(path, artifactPaths(session, artifact)),
@@ -57,7 +62,8 @@ export async function workOf(
     // Such a task starts from a commit that has them.
     if (task.merges) await requireNoMarkers(task.id, path, base.commit, task.merges.paths);
     // A conflict over a deleted file has no markers, and may be resolved just as it stands.
-    if (changed.length > 0 || task.merges)
+    if (changed.length > 0 || task.merges) {
+      if (!test) throw needsTest();
       return {
         place: { path, ...revision },
         revision,
@@ -66,6 +72,7 @@ export async function workOf(
         submission: { ...revision, from },
         strayPaths: strayPaths(task, changed),
       };
+    }
     if (artifact.length === 0) {
       throw refusal(
         "no-change",
@@ -81,7 +88,11 @@ export async function workOf(
   const artifacts = await keepArtifacts(session, path, artifact);
   return {
     place: { path },
-    submission: { artifacts, tree: sha256(artifacts.map((each) => each.sha256).join()) },
+    submission: {
+      artifacts,
+      text: textOfArtifacts(team, artifacts),
+      tree: sha256(artifacts.map((each) => each.sha256).join()),
+    },
     strayPaths: [],
   };
 }

@@ -3,9 +3,10 @@ import { expandHome } from "../../system/files/home.ts";
 import { stepOf } from "../../team/loop/blockers.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import { type Assignment, type Finding, openFindings, type Task } from "../../team/tasks/task.ts";
+import { waitsOf, wokenRuns } from "../../team/workflows/lookup.ts";
 import { commandLine, indent, lines, oneLine, short } from "../../text.ts";
 import type { Session } from "../session.ts";
-import { isLane } from "../supervision.ts";
+import { isLane, isSupervised } from "../supervision.ts";
 
 /** The fields of a task that every JSON document has. They are fixed, and `null` where a task has none. */
 export interface TaskSummary extends Pick<Task, "id" | "role" | "title" | "status" | "priority" | "deps"> {
@@ -24,6 +25,7 @@ export interface TaskDetail
       | "base"
       | "area"
       | "bug"
+      | "report"
       | "paths"
       | "reviewers"
       | "exempt"
@@ -75,6 +77,7 @@ export function detail(session: Session, id: string): TaskDetail {
   return {
     ...summarize(task),
     ...{ body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes },
+    report: task.report,
     brief: task.brief,
     base: task.base,
     reverted: (task.mergeCommit && state.landed.reverted.includes(id)) || undefined,
@@ -83,8 +86,14 @@ export function detail(session: Session, id: string): TaskDetail {
     approved: task.approval !== undefined,
     claimedBy: task.claim?.by,
     findings: openFindings(task),
-    next: closed || isHandedOn || isAuthors ? undefined : stepOf(session, task).command,
+    next: closed ? resumption(session, id) : isHandedOn || isAuthors ? undefined : stepOf(session, task).command,
   };
+}
+
+/** Without a supervisor, nothing else would move on the workflow run that waited for a task. */
+function resumption({ state, team }: Session, id: string): string | undefined {
+  const run = wokenRuns(state).find((each) => waitsOf(state, each).some(({ task }) => task === id));
+  return run && !isSupervised(team.paths) ? `teamwork workflow continue ${run.runId}` : undefined;
 }
 
 export function taskLine(
@@ -110,9 +119,10 @@ export function assignmentLines(task: Assignment & Pick<Task, "paths">): string[
   ];
 }
 
-export function detailText({ task }: { task: TaskDetail }): string {
+export function detailText({ task, reportText }: { task: TaskDetail; reportText?: string }): string {
   const marks = [
     task.bug && "bug",
+    task.report && "report",
     task.area && `area ${task.area}`,
     task.exempt && "exempt from review",
     task.reviewers && `${task.reviewers} reviewers`,
@@ -129,6 +139,7 @@ export function detailText({ task }: { task: TaskDetail }): string {
     task.worktree && `Worktree: ${task.worktree} (${task.branch})`,
     task.pr && `Pull request: ${[`${task.pr} round ${task.round}`, ...review].filter(Boolean).join(", ")}`,
     task.artifacts?.map((path) => `Artifact: ${oneLine(path)}`),
+    reportText && indent(reportText, "  | "),
     task.mergeCommit && `Landed as ${short(task.mergeCommit)}${task.reverted ? ", and reverted" : ""}`,
     task.base && `Brief ${task.brief}, on ${task.base}`,
     task.reason && `Reason: ${oneLine(task.reason)}`,

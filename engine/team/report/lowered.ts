@@ -79,7 +79,13 @@ function ofClosedTask(state: TeamState, seq: number, event: EventOf<"task.closed
         ]
       : []),
     ...(reviewedBy.length === 0
-      ? [{ kind: "task", subject, message: `The task ${named} landed without review` } as const]
+      ? [
+          {
+            kind: "task",
+            subject,
+            message: `The task ${named} ${how === "accepted" ? "was accepted" : "landed"} without review`,
+          } as const,
+        ]
       : []),
   ];
 }

@@ -69,6 +69,7 @@ function objectionsTo(state: TeamState, task: Task, work: WorkToCheck): (Failure
   const reviewer = failedBy(state, task, work.tree);
   return [
     task.bug &&
+      !task.report &&
       !task.repro &&
       refusal(
         "repro-needed",

@@ -1,4 +1,4 @@
-import { cannotAnswer, Failure } from "../../failure.ts";
+import { badInput, cannotAnswer, Failure } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
 import { requireOpenBrief } from "../briefs/lookup.ts";
 import { baseOfBrief, currentBrief, namedBase } from "../briefs/scope.ts";
@@ -67,6 +67,8 @@ export function decideGive(
 
 function added(turn: Turn, task: string, draft: TaskDraft, newKeys: Map<string, string>): EventOf<"task.added"> {
   if (draft.exempt) requireRight(turn, "direct", "exempt a task from review");
+  if (draft.report && draft.bug)
+    throw badInput("A report changes no code, so it fixes no bug.", "Give one of the two.");
   if (draft.key !== undefined && /^T-\d+$|@(done|review|started)$/.test(draft.key)) {
     throw cannotAnswer(
       "bad-key",

@@ -25,6 +25,8 @@ export function commitFlag(task: Task): string {
 }
 
 export function selfcheckCommand(task: Task): string {
+  if (task.report)
+    return `teamwork selfcheck ${task.id} --by ${task.owner} --note "<what you did>" --artifact "<file>"`;
   return `teamwork selfcheck ${task.id} --by ${task.owner}${commitFlag(task)} --note "<what you did>" --test "<command>"`;
 }
 

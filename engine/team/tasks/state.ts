@@ -48,7 +48,7 @@ export const taskEffects: Handlers<Task> = {
   "task.synced": (task, { fork }) => Object.assign(task, { forks: [...(task.forks ?? []), fork] }),
   "task.reproduced": (task, { command }) => Object.assign(task, { repro: command }),
   "task.checking": (task) => move(task, { status: "selfcheck", returned: undefined }),
-  "task.submitted": (task, { type: _, task: _id, pr, ...submission }, { at }) => {
+  "task.submitted": (task, { type: _, task: _id, text: _text, pr, ...submission }, { at }) => {
     const round = (task.round ?? 0) + 1;
     move(task, { status: "review", pr, round, submission: { ...submission, at }, setback: undefined });
   },

@@ -28,6 +28,8 @@ export interface TaskTerms {
   reverts?: string;
   area?: string;
   bug?: boolean;
+  /** It ends in a file that is kept with it, such as a plan. Nothing of it lands. */
+  report?: boolean;
   paths?: string[];
   reviewers?: number;
   /** The CEO let it land without review. */
@@ -61,6 +63,8 @@ export interface Submission {
   /** The commit's tree, or a digest of the artifacts. */
   tree: string;
   artifacts?: Artifact[];
+  /** What the artifacts say, where there is no commit. It stays out of the hot state; `reportOfTask` has it. */
+  text?: string;
   /** What it does to the tests and scripts that were there. */
   bar?: BarComparison;
   /** What its worktree holds that git ignores, and that is neither installed nor built. */
