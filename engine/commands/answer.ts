@@ -4,6 +4,7 @@ import { isUnderHost } from "../system/process/under-host.ts";
 import { type Answered, decideAnswer, whoAnswers } from "../team/person/answers.ts";
 import { USER } from "../team/person/state.ts";
 import type { Turn } from "../team/turn.ts";
+import { runAsking } from "../team/workflows/lookup.ts";
 import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { withSession } from "./core/execute.ts";
@@ -17,12 +18,12 @@ interface Given {
 
 /** Records the answer, and moves on the workflow run that waited for it. */
 async function answerAndResume(session: Session, { id: named, text, correct }: Given, inPerson: boolean) {
-  const { questionOfRun, requireUsable, runAsking } = await import("../team/workflows/control.ts");
+  const { questionOfRun, requireUsable } = await import("../team/workflows/control.ts");
   const isOwnId = /^([QD]-\d{4,9}|T-\d{4,9}(\.\d+)?|AC-.+|B-\d+)$/.test(named);
   const id = named.includes(":") ? storedAccess(named) : isOwnId ? named : questionOfRun(session.state, named);
   const rule = (turn: Turn): Answered => {
     const answered = decideAnswer(turn, id, text, correct);
-    requireUsable(turn.state, answered.answer, text);
+    requireUsable(turn.state, answered.answer);
     return answered;
   };
   const root = runAsking(session.state, id)?.run.root;
@@ -50,7 +51,9 @@ const answer = bareCommand({
         .check(z.regex(/^([A-Za-z\d][\w.-]{0,63}|[a-z]+:.{1,1000})$/, "expected an id such as Q-0001, AC-1 or W-0001")),
       "a question, a manual criterion, a brief as B-1, a workflow run, a task that waits for approval or was handed back, or what a sandbox refused, such as domain:example.com",
     ),
-    text: f.text("the answer, or an option's number; for a criterion it starts with yes or no"),
+    text: f.text(
+      "the answer, or an option's number; a workflow's choice may go on with a colon and why; for a criterion it starts with yes or no",
+    ),
     correct: f.flag("replace an answer that was given already; those who acted on it are told"),
   }),
   runBare(input, caller): ReturnType<typeof answerAndResume> {

@@ -1,7 +1,7 @@
 import { isLane } from "../project/supervision.ts";
 import { moreRows } from "../project/text/tasks.ts";
 import { answerCommand, type OpenQuestion, openQuestions } from "../team/person/open-questions.ts";
-import { decideAsk, decideWithdraw, findQuestion } from "../team/person/questions.ts";
+import { decideAsk, decideWithdraw, findQuestion, optionLines } from "../team/person/questions.ts";
 import { ACCESS_FORMS } from "../team/sandbox/access.ts";
 import { decideAskAccess } from "../team/sandbox/rules.ts";
 import { findOpenTask } from "../team/tasks/lookup.ts";
@@ -48,7 +48,7 @@ function questionText({ id, kind, text, quoted, task, options = [], recommend, e
     `${id}${task ? ` about ${task}` : ""}${heading}`,
     indent(text),
     quoted && indent(quoted, "  | "),
-    offered.map((each, at) => `  ${at + 1}. ${oneLine(each)}`),
+    optionLines(offered),
     recommend && `  Recommended: ${oneLine(recommend)}`,
     `  ${command}`,
   );

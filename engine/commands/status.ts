@@ -1,4 +1,5 @@
 import { permissionPrompts } from "../agents/hosts/conversations.ts";
+import { noticeText, type RunNotice, workflowNotices } from "../automation/workflows/attention.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { folderOf, teamNames } from "../project/choose-team.ts";
 import { type Caller, Session } from "../project/session.ts";
@@ -23,6 +24,8 @@ interface TeamStatus {
   lanes: LaneStatus[];
   pauses: { provider: string; until?: string; outage?: string }[];
   questions: number;
+  /** The open runs, and each workflow's latest if it failed, until `workflow clean`. */
+  workflows: RunNotice[];
 }
 
 async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
@@ -50,6 +53,7 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
         }),
       pauses,
       questions: Object.keys(state.questions).length + tasksAwaitingApproval(team).length,
+      workflows: asked ? [] : workflowNotices(new Session(team, caller)),
     };
   } finally {
     team.close();
@@ -59,7 +63,7 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
 function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
   return lines(
     ("teams" in result ? result.teams : [result]).map(
-      ({ team, supervisor, paused, briefs, lanes, pauses, questions }) =>
+      ({ team, supervisor, paused, briefs, lanes, pauses, questions, workflows }) =>
         lines(
           `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
           paused && "The team is paused; `teamwork up` lets it go on.",
@@ -69,6 +73,7 @@ function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
             ({ provider, until, outage }) =>
               `${provider} is paused for ${outage ? "an outage" : "a rate limit"} until ${until}.`,
           ),
+          workflows.slice(-MOST_BRIEFS).map(noticeText),
           questions > 0 && "A question waits for you: teamwork ask list",
         ),
     ),

@@ -1,12 +1,15 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { runRows, viewerOf } from "../automation/workflows/rows.ts";
+import { type RunRow, runRows, viewerOf } from "../automation/workflows/rows.ts";
 import { cannotAnswer } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { unlessMissing } from "../system/files/read.ts";
-import { openRun } from "../team/workflows/lookup.ts";
-import { oneLine, some } from "../text.ts";
+import { anyRun } from "../team/workflows/lookup.ts";
+import { isNamedBy, type RunName } from "../team/workflows/run-names.ts";
+import { decideWatch, namesAwaited, watchedBy } from "../team/workflows/watches.ts";
+import { lines, oneLine, some } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { runTable } from "./parts/workflow-text.ts";
 import { viewerField } from "./runs.ts";
 
 export function requireViewer({ caller }: Session, given: string | undefined): string {
@@ -19,45 +22,67 @@ export function requireViewer({ caller }: Session, given: string | undefined): s
   );
 }
 
-/** An id names one run. A label or a folder names all of its runs that are under way, or else the latest. */
-export function runsNamed(session: Session, typed: string, among: (runId: string) => boolean): string[] {
-  const rows = runRows(session, { all: true }).filter(({ runId }) => among(runId));
-  if (rows.some(({ runId }) => runId === typed)) return [typed];
-  const folder = unlessMissing(() => realpathSync(resolve(session.caller.cwd, typed.slice(0, 255))));
-  const named = rows.filter(
-    (row) => !row.root && (row.label === typed || (folder !== undefined && row.folder === folder)),
-  );
-  const open = named.filter(({ runId, status }) => status === "running" || openRun(session.state, runId));
-  return (open.length > 0 ? open : named.slice(0, 1)).map(({ runId }) => runId);
+export function runNameOf({ caller }: Session, name: string): RunName {
+  return { name, path: unlessMissing(() => realpathSync(resolve(caller.cwd, name.slice(0, 255)))) };
 }
 
-export function watchedBy({ state }: Session, viewer: string): string[] {
-  return state.workflows.watches.flatMap((each) => (each.viewer === viewer ? each.run : []));
+/** An id names one run. Any other name may stand for many: those under way first, then the latest. */
+export function runsNamed(session: Session, named: RunName): RunRow[] {
+  const rows = runRows(session, { all: true });
+  const exact = rows.filter(({ runId }) => runId === named.name);
+  return exact.length > 0 ? exact : rows.filter((row) => !row.root && isNamedBy(named, { ...row, path: row.folder }));
 }
 
-export const watchFields = () => ({
-  run: f.title("a run's id or label, or the folder that it was started in"),
-  for: viewerField(),
-});
+export const runField = () => f.title("a run's id, any part of its label, or the folder that it was started in");
+
+interface Watched {
+  viewer: string;
+  watched: string[];
+  /** The names whose runs are watched as they begin. */
+  awaited: string[];
+  /** Only in the list. */
+  runs?: RunRow[];
+}
+
+function listOf(session: Session, viewer: string): Watched {
+  const runs = runRows(session, { viewer, all: true }).filter(({ watched }) => watched);
+  const awaited = namesAwaited(session.state, viewer).map(({ name }) => name);
+  return { viewer, watched: watchedBy(session.state, viewer), awaited, runs };
+}
+
+const MOST_LISTED = 20;
+
+function watchedText({ viewer, watched, awaited, runs }: Watched): string {
+  const names = oneLine(some(awaited, MOST_LISTED), 500);
+  const later = awaited.length > 0 && `Any run that begins with this id, label or folder will be watched: ${names}`;
+  if (!runs) return lines(watched.length > 0 ? `Watching ${some(watched)}.` : "No run matches yet.", later);
+  const more = runs.length > MOST_LISTED && `and ${runs.length - MOST_LISTED} more; --json has all`;
+  return lines(runTable(runs.slice(0, MOST_LISTED)), more, later) || `${oneLine(viewer, 80)} watches nothing.`;
+}
 
 command({
   name: "watch",
-  summary: "Add someone else's run to your list and status line",
+  summary: "Add someone else's run to your list and status line, even before it begins; with none, list your watches",
   access: { effect: "records", who: "anyone", from: "box" },
   args: ["run"],
-  input: watchFields,
-  async run({ run: typed, for: given }, session) {
+  input: () => ({ run: f.optional(runField()), for: viewerField() }),
+  async run({ run: typed, for: given }, session): Promise<Watched> {
     const viewer = requireViewer(session, given);
-    const watched = runsNamed(session, typed, () => true);
-    if (watched.length === 0) {
-      const message = `No run has the id, label or folder ${oneLine(typed, 80)}.`;
-      throw cannotAnswer("unknown-run", message, "Run `teamwork runs --everyone --all`.");
-    }
-    await session.commit(() => {
-      const added = watched.filter((id) => !watchedBy(session, viewer).includes(id));
-      return added.length === 0 ? [] : [{ type: "run.watched", key: viewer, runs: added }];
+    if (typed === undefined) return listOf(session, viewer);
+    const named = runNameOf(session, typed);
+    let outcome: Watched = { viewer, watched: [], awaited: [] };
+    // Looked up in the commit, so that a run which begins meanwhile is either found or awaited.
+    await session.commit(({ state }) => {
+      const found = runsNamed(session, named);
+      const isId = found[0]?.runId === typed || anyRun(state, typed) !== undefined;
+      const open = found.filter(
+        ({ runId, status }) => status === "running" || Object.hasOwn(state.workflows.open, runId),
+      );
+      const watched = isId ? [typed] : (open.length > 0 ? open : found.slice(0, 1)).map(({ runId }) => runId);
+      outcome = { viewer, watched, awaited: isId ? [] : [typed] };
+      return decideWatch(state, viewer, watched, isId ? undefined : named);
     });
-    return { viewer, watched };
+    return outcome;
   },
-  text: ({ watched }) => `Watching ${some(watched)}.`,
+  text: watchedText,
 });

@@ -1,4 +1,6 @@
+import type { Definition } from "../automation/workflows/definitions.ts";
 import { driversFolder, heartbeatOf } from "../automation/workflows/drivers.ts";
+import { GUIDE_HINT, guide } from "../automation/workflows/guide.ts";
 import { mermaidOf, pictureOf } from "../automation/workflows/picture.ts";
 import { problemLine } from "../automation/workflows/problems.ts";
 import { type RunReport, reportOf, traceOf } from "../automation/workflows/report.ts";
@@ -21,31 +23,30 @@ const loadDriver = () => import("../automation/workflows/drive.ts");
 type StartedRun = (RunReport | (Rehearsal & { runId: string })) & { dryRun?: true; async?: true };
 
 const definitions = () => import("../automation/workflows/definitions.ts");
-const fileOrName = () =>
-  f.limited(
-    { effect: "probes" },
-    f.text("a YAML file, or the name of one in .agents/workflows or of a shipped workflow"),
-  );
+const FILE_OR_NAME = "a YAML file, or the name of one in .agents/workflows or of a shipped workflow";
+
+type Validated = Pick<Definition, "file" | "errors"> & { valid: boolean; name?: string; states?: number };
+
+function validatedText({ valid, name, states = 0, errors }: Validated): string {
+  if (valid) return `${name} is valid: ${count(states, "state")}.`;
+  const total = `${count(errors.length, "error")}${errors.length > 100 ? "; --json has all" : ""}.`;
+  return lines(errors.slice(0, 100).map(problemLine), `${total} ${GUIDE_HINT}`);
+}
 
 bareCommand({
   name: "workflow validate",
-  summary: "Report every error in a workflow, each with its line",
+  summary: "Report every error in a workflow, each with its line; with no file, show how to write one",
   access: { effect: "reads", who: "anyone", from: "mcp" },
   needsNoTeam: true,
   args: ["file"],
-  input: () => ({ file: fileOrName() }),
-  async runBare(input, caller) {
+  input: () => ({ file: f.limited({ effect: "probes" }, f.optional(f.text(FILE_OR_NAME))) }),
+  async runBare(input, caller): Promise<Validated | { guide: string }> {
+    if (input.file === undefined) return { guide: guide() };
     const { file, errors, graphs } = (await definitions()).readDefinition(caller, input.file);
     return { valid: errors.length === 0, file, name: graphs[0]?.name, states: graphs[0]?.nodes.length, errors };
   },
-  exit: ({ valid }) => (valid ? Exit.yes : Exit.no),
-  text: ({ valid, name, states = 0, errors }) =>
-    valid
-      ? `${name} is valid: ${count(states, "state")}.`
-      : lines(
-          errors.slice(0, 100).map(problemLine),
-          `${count(errors.length, "error")}${errors.length > 100 ? "; --json has all" : ""}.`,
-        ),
+  exit: (result) => ("guide" in result || result.valid ? Exit.yes : Exit.no),
+  text: (result) => ("guide" in result ? result.guide : validatedText(result)),
 });
 
 const run = bareCommand({
@@ -54,7 +55,7 @@ const run = bareCommand({
   access: { effect: "runs", who: "anyone", from: "mcp" },
   args: ["file"],
   input: () => ({
-    file: fileOrName(),
+    file: f.limited({ effect: "probes" }, f.text(FILE_OR_NAME)),
     vars: f.optional(f.text("a JSON object of values for its variables")),
     runId: f.optional(runId("an id of your own, in place of W-0001")),
     dryRun: f.flag("show the way that it would take; nothing is executed or recorded"),

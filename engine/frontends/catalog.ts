@@ -85,9 +85,9 @@ export const CATALOG: Record<string, Record<string, string>> = {
     completions: "Print shell completions",
   },
   Workflows: {
-    workflow: "Validate, run and resume workflows",
+    workflow: "Write, validate, run and resume workflows",
     runs: "List workflow and lane runs",
-    watch: "Add someone else's run to your list",
+    watch: "Add someone else's run to your list, or list your watches",
     unwatch: "Take a run off your list",
     cron: "List, run, enable and disable schedules",
   },

@@ -5,9 +5,10 @@ vars:
   goal: # required: what the feature is
   # guided: pauses after the plan and before shipping. ship: only before shipping. auto: only for the score.
   mode: guided
-  ship: node "$TEAMWORK_CLI" ship --by "$TEAMWORK_SHIPPER"
+  ship: "" # a command to ship with, in place of `teamwork ship`
   # The run fills these in.
   plan: ""
+  changes: ""
   failureClass: none # or baseline, plan, build, regression, ship, declined
   score: ""
 env:
@@ -36,17 +37,36 @@ states:
         options:
           role: architect
           title: "Plan: ${vars.goal}"
+          report: true
           input: |
             ${vars.goal}
 
-            Write the plan (draft ${iteration}): what will be true when this is done, the design, the tests that will
-            show it, and the risks. If an earlier draft was sent back, ask the CEO what the person wants changed.
+            Write the plan: what will be true when this is done, the design, the tests that will show it, and the risks.
+            One developer will build it from your plan, so add no task and write no code.
+  - id: revise
+    onEnter:
+      - kind: agent
+        saveAs: plan
+        options:
+          role: architect
+          title: "Revise the plan: ${vars.goal}"
+          report: true
+          reads: ["${vars.plan}"]
+          input: |
+            ${vars.goal}
+
+            The person has sent back the plan in ${vars.plan}. Write all of it again, and add no task.
+            Their reason: ${vars.changes}
+
+            If they gave none, hand the task back to ask for it.
   - id: planned
   - id: approve-plan
     onEnter:
       - kind: human
+        saveReasonAs: changes
         options:
-          question: "Build this, as planned in ${vars.plan}? ${vars.goal}"
+          question: 'Build this as planned? To change the plan, answer "revise: <what to change>". ${vars.goal}'
+          reads: ["${vars.plan}"]
           choices: [build, revise, stop]
 
   - id: build
@@ -56,6 +76,7 @@ states:
           role: developer
           title: "feat: ${vars.goal}" # the type that it lands with, which `bug` would make a fix
           bug: true # its tests must be seen to fail without the code
+          reads: ["${vars.plan}"]
           input: |
             ${vars.goal}
 
@@ -79,7 +100,10 @@ states:
   - id: approve-ship
     onEnter:
       [{ kind: human, options: { question: "Every check passes. Ship it? ${vars.goal}", choices: [ship, stop] } }]
+  - id: approved
   - id: ship
+    onEnter: [{ kind: ship, options: { ifRemote: true } }]
+  - id: ship-by-command
     onEnter: [{ kind: shell, options: { command: 'sh -c "$ship"' } }]
 
   - { id: class-baseline, onEnter: [{ kind: note, saveAs: failureClass, options: { message: baseline } }] }
@@ -112,8 +136,10 @@ transitions:
   - { from: planned, to: build }
   - { from: approve-plan, to: build, guard: { kind: choice, options: { choice: build } } }
   - { from: approve-plan, to: class-declined, guard: { kind: choice, options: { choice: stop } } }
-  - { from: approve-plan, to: plan, guard: { kind: shell, options: { command: test "$iteration" -lt 3 } } }
+  - { from: approve-plan, to: revise, guard: { kind: shell, options: { command: test "$iteration" -lt 3 } } }
   - { from: approve-plan, to: class-plan }
+  - { from: revise, to: planned, guard: action-ok }
+  - { from: revise, to: class-plan }
 
   - { from: build, to: check, guard: action-ok }
   - { from: build, to: class-build }
@@ -124,9 +150,13 @@ transitions:
   - { from: repair, to: class-regression }
 
   - { from: checked, to: approve-ship, guard: { kind: shell, options: { command: test "$mode" != auto } } }
-  - { from: checked, to: ship }
-  - { from: approve-ship, to: ship, guard: { kind: choice, options: { choice: ship } } }
+  - { from: checked, to: approved }
+  - { from: approve-ship, to: approved, guard: { kind: choice, options: { choice: ship } } }
   - { from: approve-ship, to: class-declined }
+  - { from: approved, to: ship, guard: { kind: shell, options: { command: test -z "$ship" } } }
+  - { from: approved, to: ship-by-command }
+  - { from: ship-by-command, to: retrospective, guard: action-ok }
+  - { from: ship-by-command, to: class-ship }
   - { from: ship, to: retrospective, guard: action-ok }
   - { from: ship, to: class-ship }
 

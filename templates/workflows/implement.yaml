@@ -19,7 +19,6 @@ states:
             ${vars.goal}
 
             Write the tests first and see them fail. Then write the code that makes them pass.
-            `teamwork task show` gives the command that records both.
   - id: gates
     onEnter: [{ kind: gates, options: { against: base } }]
   - id: repair

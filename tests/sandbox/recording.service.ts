@@ -194,7 +194,7 @@ transitions: [{ from: work, to: look }]
     });
     await project.exits(4, "workflow", "run", "after");
 
-    await project.supervise(4);
+    await project.supervise(0);
 
     expect(project.events("work.logged"), project.logs()).toMatchObject([{ text: "seen: ." }]);
     expect(existsSync(join(project.folder, "escaped"))).toBe(false);

@@ -143,6 +143,49 @@ test("a long trail stays out of the hot state, and its end is read alone", () =>
   );
 });
 
+test("a choice takes a reason after a colon or a dash, and no other words", () => {
+  const asking = { ...human("Go?", ["ship", "no", "no: never"]), saveAs: "choice", saveReasonAs: "why" };
+  const definition = chain([asking, note(`${slot("vars.choice")}|${slot("vars.why")}`)], {
+    vars: { choice: "", why: "old" },
+  });
+  const answers = ["Ship", "NO: too: slow", "2 - too slow", "no: never: ever", "ship nothing", "ship, on Monday"];
+  expect(answers.map((text) => new MemoryRun(definition).answer(text).run.note)).toEqual([
+    ...["ship|", "no|too: slow", "no|too slow", "no: never|ever"],
+    ...[undefined, undefined],
+  ]);
+  expect(new MemoryRun(definition).answer("no").team.state.messages.last).toBe(0);
+});
+
+test("where the choices are numbers, none is also the place of another", () => {
+  const flow = new MemoryRun(chain([{ ...human("Score?", [0, 1, 2]), saveAs: "score" }], { vars: { score: "" } }));
+  expect(flow.answer("3").run.state).toBe("s0");
+  expect(flow.answer("1").run.vars).toEqual([{ key: "score", command: "1" }]);
+});
+
+test("a text names its run, its latest task and the trigger that led to it", () => {
+  const told = note(["run", "task", "trigger"].map(slot).join("|"));
+  const definition = chain([[told, agent("developer", "Work")], told]);
+  definition.transitions[0].trigger = "built";
+  const flow = new MemoryRun(definition);
+  expect(flow.run.note).toBe("W-0001|chain|");
+  expect(flow.close().run.note).toBe("W-0001|T-0001|built");
+  expect(flow.trail.map(({ trigger }) => trigger)).toEqual([undefined, "built", undefined]);
+  expect(new MemoryRun(chain([told], { vars: { task: "mine" } })).run.note).toBe("W-0001|mine|");
+});
+
+test.each([
+  ["that asks nothing", []],
+  ["with a question of its own", human("Well?", ["reject", "approve"])],
+])("in a state %s, the person picks between triggers", (_, actions) => {
+  const transitions = [
+    { from: "s0", to: "done", trigger: "approve" },
+    { from: "s0", to: "s1", trigger: "reject" },
+    { from: "s1", to: "done" },
+  ];
+  const after = (answer) => new MemoryRun(chain([actions, []], { transitions })).answer(answer).states;
+  expect(["approve", "reject: not yet", "maybe"].map(after)).toEqual([["s0", "done"], ["s0", "s1", "done"], ["s0"]]);
+});
+
 describe("shipped workflows", () => {
   const shipped = (name) => readFileSync(`${REPOSITORY}/templates/workflows/${name}.yaml`, "utf8");
 
@@ -169,14 +212,16 @@ describe("shipped workflows", () => {
     expect(start(name, vars).close().run.status).toBe("done");
   });
 
-  test("review reserves its tasks for different reviewers, and fails where there is one", () => {
+  test("review reserves its tasks for different reviewers, and adds one where there is one", () => {
     const flow = start("review", {});
     expect(flow.team.state.tasks.all().map(({ owner }) => owner)).toEqual(["reviewer-1", "reviewer-2"]);
     expect(flow.close().close().close().run).toMatchObject({
       status: "done",
       note: expect.stringMatching("T-0001 and T-0002"),
     });
-    expect(start("review", {}, undefined, "ceo,reviewer").close().run.note).toMatch("teamwork roster add reviewer-2");
+    const { state } = start("review", {}, undefined, "ceo,reviewer").team;
+    expect(state.tasks.all().map(({ owner }) => owner)).toEqual(["reviewer-1", "reviewer-2"]);
+    expect(state.roster.instances.at(-1).name).toBe("reviewer-2");
   });
 
   test("feature's mode decides where it pauses, and never what is checked", () => {
@@ -193,6 +238,14 @@ describe("shipped workflows", () => {
       );
     }
     expect(start("feature", { goal: "Tips", mode: "wild" }).run.status).toBe("failed");
+  });
+
+  test("feature ships by a command where it is given one, and revises its plan twice at most", () => {
+    const { executed, states } = start("feature", { goal: "Tips", mode: "auto", ship: "make push" }).close().close();
+    expect([executed.includes('sh -c "$ship"'), states.includes("ship")]).toEqual([true, false]);
+    const flow = start("feature", { goal: "Tips" });
+    for (const draft of [1, 2, 3]) flow.close().answer(`revise: not draft ${draft}`);
+    expect(flow.answer("0").run.note).toBe("Failure class plan, score 0 of 5");
   });
 
   test("feature types its failures, and still holds its retrospective", () => {

@@ -3,6 +3,7 @@ import { hasPassed } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { duration } from "../../team/lanes/usage.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
+import { endingText } from "../../team/workflows/supervised.ts";
 import { oneLine, short, some } from "../../text.ts";
 
 /** What a person following a run wants to hear of an event, if anything. */
@@ -97,6 +98,8 @@ export function headline(event: TeamEvent, by: string): string | undefined {
       return `${event.question} asks you: ${event.text}`;
     case "question.answered":
       return `${event.question} is answered: ${event.text}`;
+    case "workflow.ended":
+      return event.runId === event.root ? endingText(event) : undefined;
     case "redline.recorded":
       return `${event.lane} stops at a red line: ${event.text}`;
     default:

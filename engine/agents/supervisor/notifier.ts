@@ -12,7 +12,9 @@ import { maskText } from "../../system/secrets/mask.ts";
 import { laneRows, laneStatuses } from "../../team/lanes/status.ts";
 import { decideAnswer } from "../../team/person/answers.ts";
 import { type OpenQuestion, openQuestions } from "../../team/person/open-questions.ts";
+import { optionLines } from "../../team/person/questions.ts";
 import { USER } from "../../team/person/state.ts";
+import { requireUsable } from "../../team/workflows/control.ts";
 import { indent, lines, oneLine, printable, shellWord } from "../../text.ts";
 import { headline, stamped } from "./narration.ts";
 
@@ -84,13 +86,7 @@ export class Notifier {
   async ask({ id, text, quoted, options = [], recommend }: OpenQuestion): Promise<void> {
     const { team, caller } = this.session;
     caller.screen?.([]);
-    caller.narrate?.(
-      lines(
-        `\n${id}: ${text}`,
-        quoted && indent(quoted, "  | "),
-        options.map((option, at) => `  ${at + 1}. ${option}${option === recommend ? " (recommended)" : ""}`),
-      ),
-    );
+    caller.narrate?.(lines(`\n${id}: ${text}`, quoted && indent(quoted, "  | "), optionLines(options, recommend)));
     const cancel = new AbortController();
     this.prompt = { id, cancel };
     // Outside raw mode the terminal itself edits the line, and Ctrl-C stays a signal.
@@ -104,7 +100,11 @@ export class Notifier {
     this.prompt = undefined;
     if (answer.trim() === "") return void this.skipped.add(id);
     try {
-      await new Session(team, caller, { actor: USER }).decide((turn) => decideAnswer(turn, id, answer.trim()));
+      await new Session(team, caller, { actor: USER }).decide((turn) => {
+        const answered = decideAnswer(turn, id, answer.trim());
+        requireUsable(turn.state, answered.answer);
+        return answered;
+      });
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.say(`${error.message} ${error.hint}`);
@@ -112,7 +112,7 @@ export class Notifier {
   }
 
   /** The text reaches the command as data: on its standard input, and in its environment. */
-  async notify(event: "question" | "cap" | "stop" | "wait", text: string): Promise<void> {
+  async notify(event: "question" | "cap" | "stop" | "wait" | "workflow", text: string): Promise<void> {
     const { team, settings } = this.session;
     if (settings.NotifyCommand === "") return;
     const file = join(team.paths.supervisor, `Notice-${event}.txt`);

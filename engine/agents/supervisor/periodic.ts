@@ -1,14 +1,13 @@
 import { runDueSchedules } from "../../automation/schedules/due.ts";
-import { continueWaitingRuns } from "../../automation/workflows/drivers.ts";
 import { isShortOfSpares, restockOne } from "../../delivery/spares/restock.ts";
 import { asFailure, Failure } from "../../failure.ts";
-import { Session } from "../../project/session.ts";
+import type { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";
-import { wokenRuns } from "../../team/workflows/lookup.ts";
 import { lines } from "../../text.ts";
 import { liveTasks, reportCollisions } from "../lanes/collisions.ts";
 import type { Notifier } from "./notifier.ts";
 import type { Peers } from "./peers.ts";
+import { WorkflowKeeper } from "./workflows.ts";
 
 const SHORTEST_LOOK_MS = 1000;
 /** Schedules are defined on the base, which can move unannounced. */
@@ -28,6 +27,7 @@ export class PeriodicWork {
     spares: () => this.makeSpare(),
   };
   private readonly schedules: BackgroundWork;
+  private readonly workflows: WorkflowKeeper;
   private startup = true;
 
   constructor(
@@ -37,6 +37,7 @@ export class PeriodicWork {
     private readonly peers: Peers,
     wake: () => void,
   ) {
+    this.workflows = new WorkflowKeeper(session, notifier);
     this.schedules = new BackgroundWork((error) => {
       if (error) this.complain("schedules", asFailure(error));
       wake();
@@ -58,9 +59,14 @@ export class PeriodicWork {
 
   isBusy(): boolean {
     this.startDue();
-    return (
-      this.schedules.size > 0 || ["ask", "notify", "schedules", "workflows"].some((name) => this.background.has(name))
-    );
+    const isUnderWay = ["ask", "notify", "schedules"].some((name) => this.background.has(name));
+    return this.schedules.size > 0 || isUnderWay || this.hasWorkflows();
+  }
+
+  /** After trouble it is left for a minute, which is not waited out. */
+  hasWorkflows(): boolean {
+    const isSoon = this.dueAt.workflows <= Date.now() + SHORTEST_LOOK_MS;
+    return this.background.has("workflows") || (isSoon && this.wanted().includes("workflows"));
   }
 
   nextDue(): number {
@@ -72,7 +78,7 @@ export class PeriodicWork {
     const wants: [Duty, boolean][] = [
       ["collisions", liveTasks(session).length > 1],
       ["schedules", peers.leads],
-      ["workflows", peers.leads && wokenRuns(session.state).length > 0],
+      ["workflows", peers.leads && this.workflows.hasWork()],
       ["spares", isShortOfSpares(session)],
     ];
     return wants.flatMap(([duty, wanted]) => (wanted && !background.has(duty) ? duty : []));
@@ -111,8 +117,7 @@ export class PeriodicWork {
   }
 
   private async continueWorkflows(): Promise<number> {
-    const { team, caller } = this.session;
-    await continueWaitingRuns(new Session(team, caller, { actor: "ceo" }));
+    await this.workflows.tend();
     return Date.now() + SHORTEST_LOOK_MS;
   }
 }

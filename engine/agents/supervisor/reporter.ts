@@ -1,3 +1,10 @@
+import {
+  noticeOfEnded,
+  noticeOfOpen,
+  noticeText,
+  type RunNotice,
+  runsInPlay,
+} from "../../automation/workflows/attention.ts";
 import { type Judged, loopVerdict } from "../../delivery/loop/verdict.ts";
 import type { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
@@ -9,6 +16,7 @@ import { USER } from "../../team/person/state.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import type { TeamState } from "../../team/state.ts";
 import { type EndCause, isLeftAlone } from "../../team/supervisor/ending.ts";
+import { endedUnderSupervisor, endOfWorkflows, holdsUpWorkflows } from "../../team/workflows/supervised.ts";
 import type { Notifier } from "./notifier.ts";
 import type { SupervisorSetup } from "./supervisor.ts";
 
@@ -60,8 +68,11 @@ export class Reporter {
     );
   }
 
-  async conclude(outcome: EndCause): Promise<SupervisorResult> {
+  async conclude(cause: EndCause): Promise<SupervisorResult> {
     const { session } = this;
+    const open = runsInPlay(session).map(({ runId }) => runId);
+    const ofWorkflows = endOfWorkflows(session.state, cause, open);
+    const outcome = ofWorkflows ?? cause;
     const { kind, why } = outcome;
     const briefs = basesInPlay(session).flatMap((base) =>
       briefsOn(session.on(base).turn()).map(({ number }) => number),
@@ -71,9 +82,12 @@ export class Reporter {
     ]);
     await this.notifier.follow();
     const isIdle =
-      session.state.briefBranches.length === 0 && isLeftAlone(session.turn(), this.setup.issues !== undefined);
-    const { verdict, reasons }: LoopVerdict =
+      !ofWorkflows &&
+      session.state.briefBranches.length === 0 &&
+      isLeftAlone(session.turn(), this.setup.issues !== undefined);
+    const { verdict, reasons: all }: LoopVerdict =
       kind === "stop" || isIdle ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
+    const reasons = ofWorkflows ? all.filter(holdsUpWorkflows) : all;
     const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
     // `loop` would say CONTINUE for a reason that agents have given up on and asked the person about.
     return {
@@ -82,7 +96,9 @@ export class Reporter {
       verdict: kind === "wait" ? "WAIT" : verdict,
       reasons,
       pulls: pullsOf(session.state),
-      ...(await (kind === "stop" && !outcome.isClosed ? this.writeAll() : this.writeNote(outcome, yoursFirst))),
+      ...(await (kind === "stop" && !outcome.isClosed && !ofWorkflows
+        ? this.writeAll()
+        : this.writeNote(outcome, yoursFirst, ofWorkflows !== undefined))),
     };
   }
 
@@ -96,7 +112,11 @@ export class Reporter {
   private async writeStop(session: Session): Promise<Written> {
     const { peers, hostChoice } = this.setup;
     const exported = peers.leads ? await (await import("../../records/audit/export.ts")).exportIfWanted(session) : [];
-    const written = await (await loadReport()).stopReport(session, [...exported, ...hostChoice.notes()]);
+    const written = await (await loadReport()).stopReport(session, [
+      ...this.runNotices().map(noticeText),
+      ...exported,
+      ...hostChoice.notes(),
+    ]);
     if (peers.leads) await peers.share();
     return written;
   }
@@ -113,11 +133,21 @@ export class Reporter {
     return { report: all.map(({ report }) => report).join("\n"), path: all.at(-1)?.path ?? "" };
   }
 
-  private async writeNote(cause: EndCause, reasons: LoopVerdict["reasons"]): Promise<Written> {
+  /** The workflow runs that are not done. */
+  private runNotices(): RunNotice[] {
+    const { session } = this;
+    const failed = endedUnderSupervisor(session.state).filter(({ status }) => status === "failed");
+    return [...failed.map(noticeOfEnded), ...runsInPlay(session).map((run) => noticeOfOpen(session, run))];
+  }
+
+  private async writeNote(cause: EndCause, reasons: LoopVerdict["reasons"], isOfWorkflows: boolean): Promise<Written> {
     const { kind } = cause;
-    const written = (await loadReport()).endNote(this.session, cause, reasons);
-    // An open question has had its own notice, and whoever stopped the run knows.
-    const told = kind === "wait" && reasons.length > 0 && reasons.every(({ lane }) => lane === USER);
+    const runs = this.runNotices()
+      .map(({ runId, message, fix = `teamwork workflow trace ${runId}` }) => ({ message, fix }))
+      .filter(({ fix }) => !reasons.some((reason) => reason.fix === fix));
+    const written = (await loadReport()).endNote(this.session, cause, [...runs, ...reasons]);
+    // An open question and a workflow have had their own notices, and whoever stopped the run knows.
+    const told = kind === "wait" && (reasons.length > 0 || isOfWorkflows) && reasons.every(({ lane }) => lane === USER);
     if (kind !== "stopped" && !told) await this.notifier.notify(kind, written.report);
     return written;
   }

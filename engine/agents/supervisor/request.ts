@@ -6,6 +6,8 @@ import { currentBranch } from "../../system/git/revisions.ts";
 import { decideTeamPause } from "../../team/lanes/pauses.ts";
 import type { RosterTier } from "../../team/roster/roles.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
+import { openRoots } from "../../team/workflows/lookup.ts";
+import { isStopWanted } from "../../team/workflows/supervised.ts";
 import type { Choices } from "./options.ts";
 
 /** What `run` and `up` are asked for. */
@@ -75,10 +77,8 @@ async function recordRequest(
 }
 
 export function requireWork(team: Team | undefined): void {
-  const { briefs, criteria, tasks, tracker } = team?.state ?? {};
-  const isAsked = briefs?.list.length
-    ? briefs.list.some(({ closed }) => !closed)
-    : Object.keys({ ...criteria?.byId }).length > 0;
+  const { briefs, tasks, tracker } = team?.state ?? {};
+  const isAsked = team && (isStopWanted(team.state) || openRoots(team.state).length > 0);
   if (isAsked || tasks?.size || tracker?.wanted.length) return;
   const message = `There is no ${briefs?.list.length ? "open " : ""}brief and no work to carry on with.`;
   throw (team ? nothingToDo : cannotAnswer)("no-brief", message, 'Run `teamwork run "<what you want>"`.');

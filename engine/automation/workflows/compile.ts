@@ -7,6 +7,7 @@ import {
   type WorkflowOutline,
 } from "../../team/workflows/check.ts";
 import { type Action, type Edge, type Graph, type Node, reach } from "../../team/workflows/graph.ts";
+import { withTriggers } from "../../team/workflows/triggers.ts";
 import { problemsOf, shapeFaults } from "./problems.ts";
 import * as schema from "./schema.ts";
 
@@ -48,7 +49,7 @@ export function compile(text: string): Compiled {
   const top = { path: [], value: yaml.value };
   const form = field(top, "kind").value === "transition-flow" ? FLOW : MACHINE;
   const { data, error } = form.shape.safeParse(yaml.value, { reportInput: true });
-  const outline = outlineOf(top, form);
+  const outline = withTriggers(outlineOf(top, form));
   const typeFaults = form === FLOW ? items(field(top, "nodes")).flatMap(typeFault) : [];
   const problems = problemsOf(yaml, [...shapeFaults(error?.issues), ...typeFaults, ...faultsIn(outline)]);
   const calls = outline.nodes
@@ -97,8 +98,9 @@ function outlineOf(top: Part, form: typeof MACHINE | typeof FLOW): WorkflowOutli
       const [from, to] = words([field(edge, "from"), field(edge, "to")]);
       const { path, value = "always" } = field(edge, form.guard);
       const { data } = schema.guard.safeParse(value);
+      const { data: trigger } = schema.text.safeParse(field(edge, "trigger").value);
       return from && to
-        ? { path: edge.path, from: from.value, to: to.value, guard: data && { path, value: data } }
+        ? { path: edge.path, trigger, from: from.value, to: to.value, guard: data && { path, value: data } }
         : [];
     }),
     ends: (["done", "failed"] as const).flatMap((end) =>
@@ -119,8 +121,8 @@ function nodesOf(outline: WorkflowOutline): Node[] {
     nodes.set(id, { id, ...actions, edges: [], parallel: parallel || undefined, end: ends.get(id) });
   }
   const before = new Map(outline.nodes.map(({ value }): [string, string[]] => [value, []]));
-  for (const { from, to, guard } of outline.edges) {
-    nodes.get(from)?.edges.push({ to, guard: guard?.value } as Edge);
+  for (const { from, to, guard, trigger } of outline.edges) {
+    nodes.get(from)?.edges.push({ to, guard: guard?.value, trigger } as Edge);
     before.get(to)?.push(from);
   }
   // An `action-ok` guard on a state with no actions looks at the actions of the states before it.

@@ -11,6 +11,7 @@ import type { Graph } from "../../team/workflows/graph.ts";
 import { variablesFor } from "../../team/workflows/start.ts";
 import { count, lines, oneLine, some } from "../../text.ts";
 import { type Compiled, compile } from "./compile.ts";
+import { GUIDE_HINT } from "./guide.ts";
 import { problemLine } from "./problems.ts";
 import { NAME } from "./schema.ts";
 
@@ -69,7 +70,7 @@ export function readDefinition(caller: Caller, typed: string): Definition {
   const top = file ?? fileNamed(typed, folders);
   if (top === undefined) {
     const names = availableWorkflows(caller).map(({ name }) => name);
-    const hint = `Name a YAML file, or one of ${some(names, 10)}.`;
+    const hint = `Name a YAML file, or one of ${some(names, 10)}. ${GUIDE_HINT}`;
     throw cannotAnswer("unknown-workflow", `There is no workflow or file ${oneLine(typed, 200)}.`, hint);
   }
   const shown = (path: string): string => (path.startsWith(`${caller.cwd}/`) ? relative(caller.cwd, path) : path);
@@ -113,6 +114,6 @@ export function requireGraphs(caller: Caller, typed: string): [Graph, ...Graph[]
   throw cannotAnswer(
     "invalid-workflow",
     `${oneLine(file)} has ${count(errors.length, "error")}.`,
-    "Correct those lines; `teamwork workflow validate` checks a file without running it.",
+    `Correct those lines. ${GUIDE_HINT}`,
   ).with({ detail: lines(errors.slice(0, 50).map(problemLine)), data: { errors } });
 }

@@ -1,4 +1,5 @@
 import type { Session } from "../../project/session.ts";
+import { isSupervised } from "../../project/supervision.ts";
 import { provesAlive } from "../../system/process/alive.ts";
 import { beating, forgetBeat } from "../../system/process/heartbeat.ts";
 import { startDetached } from "../../system/process/own.ts";
@@ -108,7 +109,17 @@ async function drive(session: Session, root: string, driver: string, where: RunM
       return true;
     } else await performAll(session, context, effects, isMine);
   }
+  await tidyAfter(session, context, root);
   return false;
+}
+
+/** A run that gave tasks may end after its supervisor has, which would have freed the checkouts that they took. */
+async function tidyAfter(session: Session, { graphs }: Context, root: string): Promise<void> {
+  const { state, team } = session;
+  if (openRun(state, root) || state.tasks.size > 0 || isSupervised(team.paths)) return;
+  const actions = graphs.flatMap(({ nodes }) => nodes).flatMap(({ enter, exit }) => [...enter, ...exit]);
+  if (actions.some(({ kind }) => kind === "agent"))
+    await (await import("../../delivery/checks/trial-checkout.ts")).removeSpareCheckouts(session);
 }
 
 /** Runs the actions side by side. Each is aborted if its run is cancelled, or another driver takes it over. */

@@ -5,6 +5,9 @@ import { allowances } from "../../team/sandbox/access.ts";
 import { wokenRuns } from "../../team/workflows/lookup.ts";
 import type { WorkflowRun } from "../../team/workflows/state.ts";
 
+/** Tells a run's command which root run it is part of. */
+export const RUN_VARIABLE = "TEAMWORK_WORKFLOW";
+
 export function driversFolder(paths: TeamPaths): string {
   return join(paths.runtime, "Workflows");
 }

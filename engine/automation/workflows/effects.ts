@@ -12,13 +12,14 @@ import { engineEntry } from "../../system/package.ts";
 import { type CheckRun, failedRuns, outcomeOf } from "../../team/checks/run.ts";
 import { findGate } from "../../team/gates/rules.ts";
 import { shipper } from "../../team/remote/rules.ts";
-import { acted, failedOutcome, scopeOf } from "../../team/workflows/actions.ts";
+import { acted, failedOutcome } from "../../team/workflows/actions.ts";
 import type { Effect } from "../../team/workflows/advance.ts";
 import type { Action, Graph } from "../../team/workflows/graph.ts";
 import { openRun } from "../../team/workflows/lookup.ts";
 import type { ActionOutcome, WorkflowRun } from "../../team/workflows/state.ts";
-import { some } from "../../text.ts";
-import { grantedVariables } from "./drivers.ts";
+import { scopeOf } from "../../team/workflows/templates.ts";
+import { short, some } from "../../text.ts";
+import { grantedVariables, RUN_VARIABLE } from "./drivers.ts";
 
 /** What any program needs in order to start, find its files and reach the network. */
 const BASICS =
@@ -39,6 +40,7 @@ function environmentOf(session: Session, graph: Graph, run: WorkflowRun): NodeJS
     ...Object.fromEntries(vars.map(({ key, command }) => [key, expandHome(command)])),
     TEAMWORK_CLI: engineEntry(),
     TEAMWORK_TEAM: team.name,
+    [RUN_VARIABLE]: run.root,
     TEAMWORK_SHIPPER: shipper({ state }),
     TEAMWORK_AGENT: run.by === "ceo" ? undefined : run.by,
   };
@@ -67,14 +69,16 @@ function leavingExitCode(file: string): string[] {
 
 type Control = Pick<RunRequest, "abort" | "following">;
 
-/** Runs a command or the gates. When it returns, the outcome is on the ledger. */
+/** Runs a command or the gates, or ships. When it returns, the outcome is on the ledger. */
 export async function performAction(session: Session, graph: Graph, effect: Effect, control: Control): Promise<void> {
   const { run, slot, action } = effect;
   // The run is live state, and moves on as the outcome is recorded.
   const [{ runId, move }, exitFile] = [run, exitFileOf(session, effect)];
   const outcome = await (action.kind === "shell"
     ? runCommand(session, graph, { ...effect, action }, control)
-    : passGates(session, action.kind === "gates" ? action.options : undefined)
+    : action.kind === "ship"
+      ? shipBase(session, run, action.options)
+      : passGates(session, action.kind === "gates" ? action.options : undefined)
   ).catch((error): ActionOutcome => {
     if (!(error instanceof Failure)) throw error;
     return failedOutcome(error);
@@ -113,6 +117,18 @@ async function runCommand(
   const place = { env: environmentOf(session, graph, run), actor: { instance: run.by, work: "workflow" } };
   await withProjectFolder(session, (path) => runAndRecord(session, { ...place, path }, request));
   return undefined;
+}
+
+/** The engine pushes, since a command in a sandbox may not. A run of the CEO's ships in the name of whoever may. */
+async function shipBase(session: Session, { by }: WorkflowRun, { ifRemote = false } = {}): Promise<ActionOutcome> {
+  const { ship } = await import("../../delivery/remote/ship.ts");
+  try {
+    const { remote, base, commit } = await ship(session.as(by === "ceo" ? shipper(session) : by), {});
+    return { ok: true, text: `${remote} has ${base} at ${short(commit)}` };
+  } catch (error) {
+    if (!(ifRemote && error instanceof Failure && error.code === "no-remote")) throw error;
+    return { ok: true, text: `nothing was pushed. ${error.message}` };
+  }
 }
 
 type GateOptions = Extract<Action, { kind: "gates" }>["options"];

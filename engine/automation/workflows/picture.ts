@@ -8,14 +8,16 @@ import { lines, mermaidText } from "../../text.ts";
 export interface Picture {
   initial: string;
   nodes: { id: string; actions: string[]; end?: "done" | "failed" }[];
-  edges: { from: string; to: string; guard: string }[];
+  edges: { from: string; to: string; guard: string; trigger?: string }[];
 }
 
 export function pictureOf({ initial, nodes }: Graph): Picture {
   return {
     initial,
     nodes: nodes.map(({ id, enter, exit, end }) => ({ id, actions: [...enter, ...exit].map(({ kind }) => kind), end })),
-    edges: nodes.flatMap(({ id, edges }) => edges.map(({ to, guard }) => ({ from: id, to, guard: guardText(guard) }))),
+    edges: nodes.flatMap(({ id, edges }) =>
+      edges.map(({ to, guard, trigger }) => ({ from: id, to, guard: guardText(guard), trigger })),
+    ),
   };
 }
 
@@ -34,9 +36,10 @@ export function mermaidOf({ initial, nodes, edges }: Picture): string {
     "flowchart TD",
     `  start((start)) --> ${numbers.get(initial)}`,
     nodes.map(({ id, end }) => `  ${numbers.get(id)}${end ? `([${label(id)}])` : `[${label(id)}]`}`),
-    edges.map(
-      ({ from, to, guard }) =>
-        `  ${numbers.get(from)} -->${guard === "always" ? "" : `|${label(guard)}|`} ${numbers.get(to)}`,
-    ),
+    edges.map(({ from, to, guard, trigger }) => {
+      const isPlain = guard === "always" || guard === `choice: ${trigger}`;
+      const when = trigger === undefined ? !isPlain && guard : `${trigger}${isPlain ? "" : ` [${guard}]`}`;
+      return `  ${numbers.get(from)} -->${when ? `|${label(when)}|` : ""} ${numbers.get(to)}`;
+    }),
   );
 }

@@ -11,7 +11,7 @@ export function shapeFaults(issues: readonly z.core.$ZodIssue[] = [], within: Pa
     if (issue.code === "unrecognized_keys")
       return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key ${[...path, key].join(".")}` }));
     if (issue.code === "invalid_key") return shapeFaults(issue.issues, path);
-    // RunMode a value may be a word or a map, only the form that was written says anything of use.
+    // Where a value may be a word or a map, only the form that was written says anything of use.
     if (issue.code === "invalid_union" && issue.errors.length === 2)
       return shapeFaults(issue.errors[typeof issue.input === "string" ? 0 : 1], path);
     const tagged = issue.code === "invalid_union" && issue.discriminator;

@@ -1,10 +1,13 @@
 import type { Session } from "../../project/session.ts";
+import { isSupervised } from "../../project/supervision.ts";
+import { isUnderHost } from "../../system/process/under-host.ts";
+import { stepOf } from "../../team/loop/blockers.ts";
 import { findRun, openRun } from "../../team/workflows/lookup.ts";
 import { type TrailEntry, trailOf } from "../../team/workflows/trail.ts";
 import { otherMachine } from "./drivers.ts";
 import { type RunStatus, workflowRow } from "./rows.ts";
 
-/** RunMode a run stands, and the command that moves it on. */
+/** Where a run stands, and the command that moves it on. */
 export interface RunReport {
   runId: string;
   status: RunStatus;
@@ -15,6 +18,19 @@ export interface RunReport {
   machine?: string;
   waitingFor?: { task?: string; question?: string; text?: string; choices?: string[] }[];
   next?: string;
+}
+
+/** None where a supervisor will see to it. In a conversation the lanes are its own, so the step is the task's. */
+function nextWhileWaiting(session: Session, runId: string, ids: readonly string[]): string | undefined {
+  const { state, team, caller } = session;
+  const asked = ids.find((id) => state.questions[id]);
+  if (asked) return `teamwork answer ${asked} "<answer>"`;
+  const tasks = ids.flatMap((id) => state.tasks.get(id) ?? []);
+  const blocked = tasks.find(({ status }) => status === "blocked");
+  if (blocked) return stepOf(session, blocked).command;
+  if (isSupervised(team.paths)) return undefined;
+  if (!tasks[0] || tasks.length < ids.length) return `teamwork workflow continue ${runId}`;
+  return isUnderHost(caller.env) ? stepOf(session, tasks[0]).command : "teamwork run";
 }
 
 export function reportOf(session: Session, runId: string): RunReport {
@@ -30,8 +46,7 @@ export function reportOf(session: Session, runId: string): RunReport {
       ? { question: id, text: question.text, choices: question.options }
       : { task: id, text: state.tasks.get(id)?.title };
   });
-  const asked = ids.find((id) => state.questions[id]);
-  const next = asked ? `teamwork answer ${asked} "<answer>"` : `teamwork workflow continue ${runId}`;
+  const next = status === "waiting" ? nextWhileWaiting(session, runId, ids) : `teamwork workflow continue ${runId}`;
   const machine = otherMachine(session, openRun(state, run.root));
   return { ...report, machine, waitingFor: status === "waiting" ? waitingFor : undefined, next };
 }

@@ -58,6 +58,8 @@ export const action = z.discriminatedUnion(
           priority: z.optional(z.enum(PRIORITIES)),
           accept: maybe(z.array(text), "Acceptance points."),
           bug: maybe(z.boolean(), "A test must be seen to fail before the change and pass after it."),
+          report: maybe(z.boolean(), "It ends in a file that is kept with it, such as a plan, and nothing lands."),
+          reads: maybe(z.array(text), "The tasks whose reports it is given."),
           noReview: maybe(z.boolean(), "It closes on its self-check alone. Only in a run that the CEO starts."),
           distinct: maybe(z.boolean(), "Reserve it for an instance that has no other task of this state."),
         }),
@@ -71,10 +73,18 @@ export const action = z.discriminatedUnion(
           question: text,
           choices: maybe(z.array(text).check(z.minLength(1)), "Without choices, any answer counts."),
           recommend: z.optional(text),
+          reads: maybe(z.array(text), "The tasks whose reports are shown with the question."),
           personOnly: maybe(z.boolean(), "An answer that the CEO relays does not count."),
         }),
       ),
-      saving("the answer"),
+      {
+        ...saving("the answer"),
+        saveReasonAs: maybe(variableName, "The variable that takes what follows the choice, as in `revise: why`."),
+      },
+    ),
+    actionOf(
+      "ship",
+      z.optional(z.strictObject({ ifRemote: maybe(z.boolean(), "Succeed where the project has no remote.") })),
     ),
     actionOf(
       "gates",
@@ -87,7 +97,7 @@ export const action = z.discriminatedUnion(
     ),
     z.extend(actionOf("workflow", z.strictObject({ name, vars: z.optional(variables) })), saving("the child run's id")),
   ],
-  "expected one of note, shell, agent, human, gates, workflow",
+  "expected one of note, shell, agent, human, gates, ship, workflow",
 );
 
 const plainGuard = z.enum(["always", "action-ok"]);
@@ -114,6 +124,7 @@ z.globalRegistry.add(guard, { id: "guard" });
 const actions = z.optional(z.array(action).check(z.maxLength(ACTIONS.most, ACTIONS.over)));
 const names = z.array(name);
 const description = z.optional(z.string());
+const trigger = maybe(text, "Its name. Where several ways out of one state have no guard, the person picks one by it.");
 
 const shared = {
   $schema: z.optional(z.string()),
@@ -130,7 +141,9 @@ export const stateMachine = z.strictObject({
   kind: z.optional(z.literal("state-machine", "expected state-machine or transition-flow")),
   initialState: name,
   states: z.array(z.strictObject({ id: name, description, onEnter: actions, onExit: actions })),
-  transitions: z.optional(z.array(z.strictObject({ from: name, to: name, description, guard: z.optional(guard) }))),
+  transitions: z.optional(
+    z.array(z.strictObject({ from: name, to: name, description, trigger, guard: z.optional(guard) })),
+  ),
   terminalStates: names.check(z.minLength(1)),
   failureStates: z.optional(names),
 });
@@ -148,7 +161,9 @@ export const transitionFlow = z.strictObject({
       actions,
     }),
   ),
-  edges: z.optional(z.array(z.strictObject({ from: name, to: name, description, condition: z.optional(guard) }))),
+  edges: z.optional(
+    z.array(z.strictObject({ from: name, to: name, description, trigger, condition: z.optional(guard) })),
+  ),
   terminalNodes: names.check(z.minLength(1)),
   failureNodes: z.optional(names),
 });

@@ -31,9 +31,9 @@ export function runTable(rows: readonly RunRow[]): string[] {
   return rows.length === 0 ? [] : table([["run", "what", "owner", "label", "status", "state", "for", ""], ...cells]);
 }
 
-function visitText({ at, state, iteration, actions }: TrailEntry): string {
+function visitText({ at, state, iteration, trigger, actions }: TrailEntry): string {
   return lines(
-    `${at.slice(0, 19)}Z ${state}${iteration > 1 ? ` (${iteration})` : ""}`,
+    `${at.slice(0, 19)}Z ${state}${iteration > 1 ? ` (${iteration})` : ""}${trigger ? `, on ${oneLine(trigger, 80)}` : ""}`,
     actions.map(({ slot, kind, status, text = "", command, run, tail }) => {
       const guard = slot.startsWith("guard");
       const what = command === undefined ? oneLine(text, 300) : `${commandLine(command, 120)} (${run}, ${text})`;

@@ -20,6 +20,7 @@ import type { LaneEnd } from "../../team/lanes/state.ts";
 import { costText, duration, endedRuns, tokensText, totalOf } from "../../team/lanes/usage.ts";
 import type { Reason } from "../../team/loop/reason.ts";
 import { answerCommand } from "../../team/person/open-questions.ts";
+import { optionLines } from "../../team/person/questions.ts";
 import { type LoweredBar, loweredBars } from "../../team/report/lowered.ts";
 import type { ProofFacts } from "../../team/report/proofs.ts";
 import { settingFor } from "../../team/sandbox/access.ts";
@@ -27,7 +28,8 @@ import { refusalsSince } from "../../team/sandbox/rules.ts";
 import type { EndCause } from "../../team/supervisor/ending.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { count, indent, oneLine, printable, short, shownWord, some } from "../../text.ts";
+import { runAsking } from "../../team/workflows/lookup.ts";
+import { count, indent, lines, oneLine, printable, short, shownWord, some } from "../../text.ts";
 import { audit } from "../audit/audit.ts";
 
 export interface Written {
@@ -204,7 +206,11 @@ export async function pullDescription(session: Session): Promise<string> {
 }
 
 /** For whoever comes back to a run that has no report to give. */
-export function endNote(session: Session, { why, isClosed }: EndCause, reasons: readonly Reason[]): Written {
+export function endNote(
+  session: Session,
+  { kind, why, isClosed }: EndCause,
+  reasons: readonly Pick<Reason, "message" | "fix">[],
+): Written {
   if (isClosed) return save(session, undefined, page("Closed", inline(why)));
   const { state } = session;
   const each = basesInPlay(session).map((base) => session.on(base));
@@ -215,22 +221,28 @@ export function endNote(session: Session, { why, isClosed }: EndCause, reasons: 
   const firsts = each.flatMap((own) => state.questions[dayOneOf(own.turn(ENGINE))?.question ?? ""] ?? []);
   // Until it is answered, nothing else is anyone's to do.
   const others = firsts.length === each.length ? [] : reasons;
-  const whole = [...firsts, ...plans];
+  const asked = Object.values(state.questions).filter(({ id }) => runAsking(state, id));
+  const whole = [...firsts, ...plans, ...asked];
   const left = [
     ...strangers.map((question) => ({ message: question.text, fix: answerCommand(question) })),
     // A plan is shown whole, and every task of it would only say that it waits.
     ...others.filter(({ fix }) => !whole.some((plan) => fix === answerCommand(plan))),
   ];
   const note = page(
-    "Not finished",
-    `${inline(why)} All work is kept; \`teamwork run\` carries on, and counts its caps afresh.`,
+    kind === "stop" ? "Done" : "Not finished",
+    `${inline(why)}${kind === "stop" ? "" : " All work is kept; `teamwork run` carries on, and counts its caps afresh."}`,
     ...firsts.flatMap((first) => [
       "## Before the work begins",
       printable(first.text),
       bullets((first.options ?? []).map((option) => code(`teamwork answer ${first.id} ${shownWord(option)}`))),
     ]),
     ...plans.flatMap((plan) => ["## The plan", printable(plan.text), code(answerCommand(plan))]),
-    ...(whole.length > 0 && left.length === 0
+    ...asked.flatMap((question) => [
+      "## A workflow asks",
+      indent(printable(lines(question.text, optionLines(question.options ?? [], question.recommend))), "    "),
+      code(answerCommand(question)),
+    ]),
+    ...((whole.length > 0 || kind === "stop") && left.length === 0
       ? []
       : ["## What is left", bullets(left.map(({ message, fix }) => `${inline(message, 400)}\n  ${code(fix)}`))]),
     ...(lowered.length > 0 ? ["## What has lowered the bar so far", bullets(lowered, Infinity)] : []),

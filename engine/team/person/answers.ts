@@ -14,6 +14,7 @@ import { answerAccess, answerRefusal } from "../sandbox/answers.ts";
 import { accessAskedIn } from "../sandbox/rules.ts";
 import { isTrackerQuestion } from "../tracker/state.ts";
 import type { Turn } from "../turn.ts";
+import { runAsking } from "../workflows/lookup.ts";
 import { correctAnswer } from "./corrections.ts";
 import { findQuestion, optionNamed, unblocking } from "./questions.ts";
 import { type PersonAnswer, USER } from "./state.ts";
@@ -62,7 +63,8 @@ function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answere
   } else if (isTrackerQuestion(state, id))
     events.push({ type: "tracker.answered", question: id, agreed: isYes(id, answer.text) });
   else if (dispute) events.push(...ruling(turn, findDispute(state, dispute), { ...answer, signedBy: [USER] }));
-  else {
+  else if (!runAsking(state, id)) {
+    // A workflow acts on its own answer, so no agent is woken for that.
     const concerned = ["ceo", question.by, (task && state.tasks.get(task)?.owner) || "ceo"];
     events.push(...unblocking(turn, question), ...decideSend(turn, concerned, report(answer, id, question.text)));
   }

@@ -13,10 +13,23 @@ import type { Question, QuestionTerms } from "./state.ts";
 /** Starts the reason of a task that a question blocked, and that its answer therefore frees. */
 const BLOCKED = "It waits for the person's answer to";
 
+/** Options that are numbers themselves get no second numbering. */
+function areNumbered(options: readonly string[]): boolean {
+  return !options.some((each) => /^\d+$/.test(each));
+}
+
+export function optionLines(options: readonly string[], recommend?: string): string[] {
+  const lead = (at: number): string => (areNumbered(options) ? `${at + 1}.` : "-");
+  return options.map((each, at) => `  ${lead(at)} ${oneLine(each)}${each === recommend ? " (recommended)" : ""}`);
+}
+
 /** The option that a text stands for: itself in any letter case, or its number. */
 export function optionNamed(options: readonly string[], text: string): string | undefined {
   const typed = text.trim().toLowerCase();
-  return options.find((each) => each.toLowerCase() === typed) ?? options.find((_, at) => String(at + 1) === typed);
+  return (
+    options.find((each) => each.toLowerCase() === typed) ??
+    options.find((_, at) => String(at + 1) === typed && areNumbered(options))
+  );
 }
 
 /** Checks no right. A task in review is not blocked, since that would void its submission. */

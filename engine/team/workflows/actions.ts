@@ -1,19 +1,20 @@
 import { Failure } from "../../failure.ts";
-import { oneLine } from "../../text.ts";
+import { lines, oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { putQuestion } from "../person/questions.ts";
 import type { PersonAnswer } from "../person/state.ts";
-import { findInstance, findRole, instancesOf, parseName } from "../roster/names.ts";
 import type { TeamState } from "../state.ts";
-import { decideAdd } from "../tasks/add.ts";
 import { findTask } from "../tasks/lookup.ts";
+import { quotedReport } from "../tasks/reports.ts";
 import type { Turn } from "../turn.ts";
-import type { AgentOptions, Graph, HumanOptions, Variable } from "./graph.ts";
+import { choiceIn, objectionTo } from "./choices.ts";
+import { giveTask, tasksRead } from "./giving.ts";
+import type { Graph, Variable } from "./graph.ts";
 import { endedRun, graphNamed } from "./lookup.ts";
 import type { PendingAction } from "./moves.ts";
 import { nextRunId, starting, variablesFor } from "./start.ts";
-import { type ActionOutcome, own, type WorkflowRun, type WorkflowWait } from "./state.ts";
-import { render, type TemplateScope } from "./templates.ts";
+import type { ActionOutcome, WorkflowRun, WorkflowWait } from "./state.ts";
+import { render, scopeOf, type TemplateScope } from "./templates.ts";
 
 /** What advancing a root run and its children needs, besides the team's state. */
 export interface Context {
@@ -21,9 +22,8 @@ export interface Context {
   env: TemplateScope["env"];
 }
 
-export function scopeOf(run: WorkflowRun, env: TemplateScope["env"]): TemplateScope {
-  const { runId, workflow, state, vars } = run;
-  return { runId, workflow, state, iteration: String(own(run.visits, state)), vars, env };
+function variable(key: string | undefined, command: string | undefined): Variable | undefined {
+  return key === undefined || command === undefined ? undefined : { key, command };
 }
 
 export function acted(
@@ -31,10 +31,11 @@ export function acted(
   { slot, action }: PendingAction,
   outcome: ActionOutcome,
   value?: string,
+  reason?: string,
 ): TeamEvent {
-  const saved: Variable | undefined =
-    action.saveAs === undefined || value === undefined ? undefined : { key: action.saveAs, command: value };
-  return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved };
+  const saved = variable(action.saveAs, value);
+  const savedReason = action.kind === "human" ? variable(action.saveReasonAs, reason) : undefined;
+  return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved, savedReason };
 }
 
 export function failedOutcome({ message, hint }: Failure): ActionOutcome {
@@ -60,8 +61,9 @@ export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, pe
         return [...events, waited(awaited)];
       }
       case "human": {
-        const { question, choices: options, recommend } = action.options;
-        const { id, events } = putQuestion(turn, { text: text(question), options, recommend });
+        const { question, choices: options, recommend, reads } = action.options;
+        const reports = tasksRead(turn.state, reads, text).flatMap((task) => quotedReport(turn.state, task) ?? []);
+        const { id, events } = putQuestion(turn, { text: lines(text(question), reports), options, recommend });
         return [...events, waited({ question: id })];
       }
       case "workflow": {
@@ -80,29 +82,6 @@ export function begin(turn: Turn, { graphs, env }: Context, run: WorkflowRun, pe
   }
 }
 
-function giveTask(
-  turn: Turn,
-  run: WorkflowRun,
-  { role: named, input, title, accept, distinct, noReview: exempt, ...terms }: AgentOptions,
-  text: (template: string) => string,
-): WorkflowWait & { events: TeamEvent[] } {
-  const { roster } = turn.state;
-  const name = text(named);
-  const role = findRole(roster, name);
-  let lane = parseName(name).instance === undefined || name === role ? undefined : findInstance(roster, name);
-  if (distinct && lane === undefined) {
-    const taken = Object.values(run.slots).map((each) => each.lane);
-    const instances = instancesOf(roster, role);
-    lane = instances.find((each) => !taken.includes(each)) ?? findInstance(roster, `${role}-${instances.length + 1}`);
-  }
-  const body = text(input);
-  const heading = oneLine(title === undefined ? (body.trim().split("\n")[0] ?? "") : text(title), 200);
-  const draft = { role, title: heading || `${run.workflow}: ${run.state}`, body, accept: accept?.map(text), exempt };
-  const { events, outcomes } = decideAdd(turn, [{ ...draft, ...terms }]);
-  const task = outcomes[0]?.task ?? "";
-  return { task, lane, events: lane === undefined ? events : [...events, { type: "task.assigned", task, lane }] };
-}
-
 /** Records how an action came out once what it waited for is over. An answer that does not count is asked again. */
 export function conclude(turn: Turn, context: Context, run: WorkflowRun, pending: PendingAction): TeamEvent[] {
   const { state } = turn;
@@ -119,15 +98,10 @@ export function conclude(turn: Turn, context: Context, run: WorkflowRun, pending
   const answer = answerTo(state, question);
   if (!answer) return [acted(run, pending, { ok: false, text: `${question} was withdrawn` })];
   if (objectionTo(pending.action.options, answer)) return begin(turn, context, run, pending);
-  return [acted(run, pending, { ok: true, text: `${question}: ${answer.text}`, choice: answer.text }, answer.text)];
+  const { choice = answer.text, reason = "" } = choiceIn(pending.action.options, answer.text) ?? {};
+  return [acted(run, pending, { ok: true, text: `${question}: ${answer.text}`, choice }, choice, reason)];
 }
 
 function answerTo(state: TeamState, question: string): PersonAnswer | undefined {
   return state.past(question).flatMap(({ event }) => (event.type === "question.answered" ? event : []))[0];
-}
-
-export function objectionTo({ choices, personOnly }: HumanOptions, answer: PersonAnswer): string | undefined {
-  if (personOnly && answer.relayed) return "only the person may answer it, not the CEO for them";
-  if (!choices || choices.includes(answer.text)) return undefined;
-  return `the answer is one of ${oneLine(choices.join(", "), 300)}`;
 }

@@ -14,7 +14,7 @@ export interface Effect extends PendingAction {
 }
 
 function isEffect({ action }: PendingAction): boolean {
-  return action.kind === "shell" || action.kind === "gates";
+  return action.kind === "shell" || action.kind === "gates" || action.kind === "ship";
 }
 
 export function ending(run: WorkflowRun, status: WorkflowEnding, note = run.note): TeamEvent {
@@ -66,8 +66,8 @@ export function advance(turn: Turn, context: Context, recorded: WorkflowRun, pen
     const move = nextMove(graph, run);
     if (move.kind === "end") return [...events, ending(run, move.status, move.note)];
     if (move.kind === "enter") {
-      const { state, iteration, carried } = move;
-      add({ type: "workflow.entered", runId: run.runId, move: run.move + 1, state, iteration, carried });
+      const { state, iteration, carried, trigger } = move;
+      add({ type: "workflow.entered", runId: run.runId, move: run.move + 1, state, iteration, carried, trigger });
       continue;
     }
     const next = move.actions.find((each) => !isEffect(each));

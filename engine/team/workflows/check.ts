@@ -1,7 +1,7 @@
 import { some } from "../../text.ts";
 import { isRole } from "../roster/roles.ts";
 import { type Action, type Guard, reach } from "./graph.ts";
-import { BUILT_INS, namesIn } from "./templates.ts";
+import { BUILT_INS, namesIn, TEMPLATE_NAMES } from "./templates.ts";
 
 export type Path = readonly PropertyKey[];
 
@@ -22,7 +22,7 @@ export interface WorkflowOutline {
   initial?: Located<string>;
   nodes: (Located<string> & { enter: Located<Action>[]; exit: Located<Action>[]; parallel: boolean })[];
   /** An edge whose guard could not be read has none. */
-  edges: { path: Path; from: string; to: string; guard?: Located<Guard> }[];
+  edges: { path: Path; from: string; to: string; guard?: Located<Guard>; trigger?: string }[];
   ends: (Located<string> & { end: "done" | "failed" })[];
   bounded: boolean;
   vars: Set<string>;
@@ -130,7 +130,7 @@ function textsIn(value: unknown, path: Path): Located<string>[] {
   );
 }
 
-const TAKES_TEMPLATES: PropertyKey[] = ["message", "role", "input", "title", "accept", "question", "vars"];
+const TAKES_TEMPLATES: PropertyKey[] = ["message", "role", "input", "title", "accept", "reads", "question", "vars"];
 
 function textFaults({ vars, env }: WorkflowOutline, { path: base, value }: Located<Action | Guard>): WorkflowFault[] {
   const isOurs = (name: string): boolean => /^(vars|env)\./.test(name) || BUILT_INS.some((each) => each === name);
@@ -140,7 +140,9 @@ function textFaults({ vars, env }: WorkflowOutline, { path: base, value }: Locat
     if (!TAKES_TEMPLATES.includes(option)) return `is a template, which ${String(option)} does not take`;
     if (name.startsWith("vars.")) return vars.has(bare) ? undefined : "is not declared in vars";
     if (name.startsWith("env.")) return env.has(bare) ? undefined : "is not listed in env.allow";
-    return isOurs(name) ? undefined : `is unknown: use vars.X, env.X, ${BUILT_INS.join(", ")}`;
+    return TEMPLATE_NAMES.some((each) => each === name)
+      ? undefined
+      : `is unknown: use vars.X, env.X, ${TEMPLATE_NAMES.join(", ")}`;
   };
   return textsIn("options" in value ? value.options : {}, [...base, "options"]).flatMap(({ path, value: text }) =>
     namesIn(text).flatMap((name) => {
@@ -156,12 +158,15 @@ function optionFaults({ vars }: WorkflowOutline, { path, value: action }: Locate
   if (action.saveAs !== undefined && !vars.has(action.saveAs))
     add(`${action.saveAs} is not declared in vars`, "saveAs");
   if (action.kind === "agent") {
-    const { role } = action.options;
+    const { role, bug, report } = action.options;
+    if (bug && report) add("a report changes no code, so it fixes no bug", "options", "report");
     if (namesIn(role).length === 0 && !isRole(role.toLowerCase().replace(/-\d+$/, "")))
       add(`${role} is not a role or an instance`, "options", "role");
   }
   if (action.kind === "human") {
     const { choices, recommend } = action.options;
+    if (action.saveReasonAs !== undefined && !vars.has(action.saveReasonAs))
+      add(`${action.saveReasonAs} is not declared in vars`, "saveReasonAs");
     if (choices && recommend !== undefined && !choices.includes(recommend))
       add(`${recommend} is not among the choices`, "options", "recommend");
   }

@@ -5,9 +5,9 @@ import type { PersonAnswer } from "../person/state.ts";
 import type { TeamState } from "../state.ts";
 import { decideStatus } from "../tasks/change.ts";
 import { requireRight, type Turn } from "../turn.ts";
-import { objectionTo } from "./actions.ts";
 import { ending } from "./advance.ts";
-import { awaitedBy, findRun, graphNamed, graphsOf, openRun, waitsOf } from "./lookup.ts";
+import { objectionTo } from "./choices.ts";
+import { awaitedBy, findRun, graphNamed, graphsOf, openRun, runAsking, waitsOf } from "./lookup.ts";
 import { actionIn } from "./moves.ts";
 import type { WorkflowRun } from "./state.ts";
 
@@ -50,25 +50,16 @@ export function questionOfRun(state: TeamState, runId: string): string {
   throw cannotAnswer("ambiguous-question", message, `Name one: \`teamwork answer ${only} "<answer>"\`.`);
 }
 
-/** The run that put a question, with the slot that waits on it. */
-export function runAsking(state: TeamState, question: string): { run: WorkflowRun; slot: string } | undefined {
-  return Object.values(state.workflows.open).flatMap((run) =>
-    awaitedBy(run).flatMap((each) => (each.question === question ? { run, slot: each.slot } : [])),
-  )[0];
-}
-
-/** Refuses an answer that the run which asked could not use. `typed` is what was given before it became a choice. */
-export function requireUsable(state: TeamState, answer: PersonAnswer & { id: string }, typed: string): void {
+/** Refuses an answer that the run which asked could not use. */
+export function requireUsable(state: TeamState, answer: PersonAnswer & { id: string }): void {
   const asking = runAsking(state, answer.id);
   if (!asking) return;
   const { run, slot } = asking;
   const action = actionIn(graphNamed(graphsOf(state, run.root), run.workflow), run.state, slot);
   if (action.kind !== "human") return;
-  // Where the choices are numbers, 6 is not the sixth of them.
-  const numeric = action.options.choices?.some((choice) => /^\d+$/.test(choice)) && /^\s*\d+\s*$/.test(typed);
-  const objection = objectionTo(action.options, numeric ? { ...answer, text: typed.trim() } : answer);
+  const objection = objectionTo(action.options, answer);
   if (objection === undefined) return;
-  const hint = `The person runs \`teamwork answer ${answer.id} "<choice>"\`.`;
+  const hint = `The person runs \`teamwork answer ${answer.id} "<choice>"\`, or gives a reason after a colon: "<choice>: <why>".`;
   const fail = action.options.personOnly && answer.relayed ? refusal : cannotAnswer;
   throw fail("unusable-answer", `${answer.id} is asked by the run ${run.runId}, and ${objection}.`, hint);
 }

@@ -15,6 +15,9 @@ export interface AgentOptions {
   priority?: Priority;
   accept?: string[];
   bug?: boolean;
+  report?: boolean;
+  /** The tasks whose reports it is given. */
+  reads?: string[];
   noReview?: boolean;
   /** Give it to an instance that has no other task of this state. */
   distinct?: boolean;
@@ -24,6 +27,8 @@ export interface HumanOptions {
   question: string;
   choices?: string[];
   recommend?: string;
+  /** The tasks whose reports are shown with it. */
+  reads?: string[];
   /** An answer that the CEO relays does not count. */
   personOnly?: boolean;
 }
@@ -32,7 +37,8 @@ export type Action = { onError: OnError; saveAs?: string } & (
   | { kind: "note"; options: { message: string } }
   | { kind: "shell"; options: Command }
   | { kind: "agent"; options: AgentOptions }
-  | { kind: "human"; options: HumanOptions }
+  | { kind: "human"; options: HumanOptions; saveReasonAs?: string }
+  | { kind: "ship"; options?: { ifRemote?: boolean } }
   | { kind: "gates"; options?: { names?: string[]; against?: "folder" | "base" } }
   | { kind: "workflow"; options: { name: string; vars?: Record<string, string> } }
 );
@@ -45,6 +51,8 @@ export type Guard =
 export interface Edge {
   to: string;
   guard: Guard;
+  /** Its name. */
+  trigger?: string;
 }
 
 export interface Node {

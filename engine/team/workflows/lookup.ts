@@ -62,6 +62,17 @@ export function waitsOf(state: TeamState, run: WorkflowRun): WorkflowWait[] {
   });
 }
 
+/** The run that put a question, with the slot that waits on it. */
+export function runAsking(state: TeamState, question: string): { run: WorkflowRun; slot: string } | undefined {
+  return Object.values(state.workflows.open).flatMap((run) =>
+    awaitedBy(run).flatMap((each) => (each.question === question ? { run, slot: each.slot } : [])),
+  )[0];
+}
+
+export function openRoots(state: TeamState): WorkflowRun[] {
+  return Object.values(state.workflows.open).filter(({ runId, root }) => runId === root);
+}
+
 export function isOver(state: TeamState, { task, question, child = "" }: WorkflowWait): boolean {
   if (task !== undefined) return !state.tasks.get(task);
   return question === undefined ? !openRun(state, child) : !state.questions[question];

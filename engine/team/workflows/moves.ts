@@ -1,4 +1,4 @@
-import { type Action, type Graph, type Guard, type Node, nodeOf } from "./graph.ts";
+import { type Action, type Edge, type Graph, type Guard, type Node, nodeOf } from "./graph.ts";
 import { type ActionOutcome, own, type WorkflowRun } from "./state.ts";
 
 /** A `shell` guard is performed as an action is. */
@@ -10,7 +10,7 @@ export interface PendingAction {
 export type WorkflowMove =
   /** `actions` is empty when every unfinished action has started and is waiting. */
   | { kind: "act"; actions: PendingAction[] }
-  | { kind: "enter"; state: string; iteration: number; carried?: ActionOutcome }
+  | { kind: "enter"; state: string; iteration: number; carried?: ActionOutcome; trigger?: string }
   | { kind: "end"; status: "done" | "failed"; note?: string };
 
 export type Cursor = Pick<WorkflowRun, "state" | "slots" | "visits" | "carried">;
@@ -22,15 +22,17 @@ export function nextMove(graph: Graph, run: Cursor): WorkflowMove {
   if (entering) return entering;
 
   const carried = outcomeOf(node, run);
-  let to: string | undefined;
-  for (const [at, { guard, to: target }] of node.edges.entries()) {
+  let taken: Edge | undefined;
+  for (const [at, edge] of node.edges.entries()) {
+    const { guard } = edge;
     const slot = `guard.${at}`;
     if (guard.kind === "shell" && !run.slots[slot])
       return { kind: "act", actions: [{ slot, action: { ...guard, onError: "continue" } }] };
     if (!(guard.kind === "shell" ? run.slots[slot]?.ok : passes(guard, carried))) continue;
-    to = target;
+    taken = edge;
     break;
   }
+  const { to, trigger } = taken ?? {};
   const because = carried?.ok === false && carried.text ? ` (${carried.text})` : "";
   if (to === undefined && !node.end) return failed(`No transition out of ${node.id} passed${because}.`);
 
@@ -40,7 +42,13 @@ export function nextMove(graph: Graph, run: Cursor): WorkflowMove {
   const iteration = (own(run.visits, to) ?? 0) + 1;
   if (iteration > (graph.iterationBound ?? 1))
     return failed(`${to} was entered ${iteration - 1} times, which is the iterationBound.`);
-  return { kind: "enter", state: to, iteration, carried: nodeOf(graph, to).enter.length === 0 ? carried : undefined };
+  return {
+    kind: "enter",
+    state: to,
+    iteration,
+    trigger,
+    carried: nodeOf(graph, to).enter.length === 0 ? carried : undefined,
+  };
 }
 
 function failed(note: string): WorkflowMove {

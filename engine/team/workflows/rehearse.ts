@@ -1,7 +1,7 @@
 import { type Action, type Graph, nodeOf, type Variable } from "./graph.ts";
 import { type Cursor, nextMove } from "./moves.ts";
 import { own } from "./state.ts";
-import { render } from "./templates.ts";
+import { render, scopeOf } from "./templates.ts";
 
 export interface Rehearsal {
   status: "done" | "failed";
@@ -25,6 +25,8 @@ function gistOf(action: Action, text: (template: string) => string): string {
       return text(action.options.question);
     case "gates":
       return action.options?.names?.join(", ") ?? "all";
+    case "ship":
+      return "the base";
     case "workflow":
       return action.options.name;
   }
@@ -35,14 +37,14 @@ function gistOf(action: Action, text: (template: string) => string): string {
  * guard is taken to pass unless it leads back, so that a loop is shown once and the rehearsal goes on to what follows.
  */
 export function rehearse(graph: Graph, runId: string, vars: Variable[]): Rehearsal {
-  const run: Cursor = { state: graph.initial, slots: {}, visits: { [graph.initial]: 1 } };
+  const run: Cursor & { trigger?: string } = { state: graph.initial, slots: {}, visits: { [graph.initial]: 1 } };
   const plan: Rehearsal["plan"] = [{ state: run.state, actions: [] }];
   const env = Object.fromEntries(graph.env.map((name) => [name, `$${name}`]));
   for (;;) {
     const move = nextMove(graph, run);
     if (move.kind === "end") return { status: move.status, finalState: run.state, note: move.note, plan };
     if (move.kind === "enter") {
-      Object.assign(run, { state: move.state, slots: {}, carried: move.carried });
+      Object.assign(run, { state: move.state, slots: {}, carried: move.carried, trigger: move.trigger });
       run.visits[move.state] = move.iteration;
       if (plan.length >= MOST_SHOWN && move.iteration > 1)
         return { status: "failed", finalState: run.state, note: "It loops for as long as its actions succeed.", plan };
@@ -50,7 +52,7 @@ export function rehearse(graph: Graph, runId: string, vars: Variable[]): Rehears
       continue;
     }
     const { state } = run;
-    const scope = { runId, workflow: graph.name, state, iteration: String(own(run.visits, state)), vars, env };
+    const scope = scopeOf({ ...run, runId, workflow: graph.name, vars }, env);
     for (const { slot, action } of move.actions) {
       const [phase, at] = slot.split(".");
       const edge = phase === "guard" ? nodeOf(graph, state).edges[Number(at)] : undefined;

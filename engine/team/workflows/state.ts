@@ -1,6 +1,7 @@
 import type { ScheduleEvent } from "../schedules/state.ts";
 import type { Slice } from "../slice.ts";
 import type { Graph, Variable } from "./graph.ts";
+import { isNamedBy, type NamedRun, type RunName } from "./run-names.ts";
 
 /** What an action waits for. */
 export interface WorkflowWait {
@@ -47,6 +48,10 @@ export interface WorkflowRun extends Identity {
   slots: Record<string, WorkflowWait & Partial<ActionOutcome>>;
   /** How the latest state with actions came out, for the guards of a state with none. */
   carried?: ActionOutcome;
+  /** The name of the transition that led to this state. */
+  trigger?: string;
+  /** The latest task that it gave. */
+  task?: string;
   /** On a root: the one process that may execute the family's actions. */
   driver?: string;
   /** Where that process is, in a team on several machines. */
@@ -69,15 +74,22 @@ export type WorkflowEvent =
   | ({ type: "workflow.started"; vars: Variable[]; graphs?: Graph[] } & Identity)
   | { type: "workflow.driven"; runId: string; driver: string; machine?: string }
   | { type: "workflow.paused"; runId: string }
-  | ({ type: "workflow.entered"; state: string; iteration: number; carried?: ActionOutcome } & RunMove)
+  | ({
+      type: "workflow.entered";
+      state: string;
+      iteration: number;
+      carried?: ActionOutcome;
+      trigger?: string;
+    } & RunMove)
   | ({ type: "workflow.waited"; slot: string; kind: string } & RunMove & WorkflowWait)
-  | ({ type: "workflow.acted"; slot: string; kind: string; saved?: Variable } & RunMove & ActionOutcome)
+  | ({ type: "workflow.acted"; slot: string; kind: string; saved?: Variable; savedReason?: Variable } & RunMove &
+      ActionOutcome)
   | ({ type: "workflow.ended" } & EndedRun)
   /** Runs that ended up to here leave the lists. */
   | { type: "workflow.cleaned" }
-  /** `key` is the viewer. */
-  | { type: "run.watched"; key: string; runs: string[] }
-  | { type: "run.unwatched"; key: string; runs: string[] };
+  /** `key` is the viewer. `awaited` stands for runs that begin later. */
+  | { type: "run.watched"; key: string; runs: string[]; awaited?: RunName }
+  | { type: "run.unwatched"; key: string; runs: string[]; awaited?: RunName };
 
 export interface Workflows {
   /** The highest number in an id such as W-0007. */
@@ -86,7 +98,10 @@ export interface Workflows {
   /** The ids of the few that ended last. */
   recent: string[];
   cleanedAt: number;
+  /** The record with which the latest supervisor began. */
+  supervisedFrom: number;
   watches: { viewer: string; run: string }[];
+  awaited: (RunName & { viewer: string })[];
 }
 
 /** The subject that every ended run is filed under. */
@@ -108,8 +123,19 @@ function change({ open }: Pick<Workflows, "open">, runId: string, apply: (run: W
   if (run) apply(run);
 }
 
+/** A name that is watched for a year must not grow the hot state without end. */
+const MOST_WATCHES = 500;
+
+function watchIfAwaited(state: Workflows, run: NamedRun): void {
+  const viewers = new Set(state.awaited.flatMap((each) => (isNamedBy(each, run) ? each.viewer : [])));
+  if (viewers.size === 0) return;
+  state.watches = [...state.watches, ...[...viewers].map((viewer) => ({ viewer, run: run.runId }))].slice(
+    -MOST_WATCHES,
+  );
+}
+
 export const workflows: Slice<Workflows> = {
-  initial: () => ({ last: 0, open: {}, recent: [], cleanedAt: 0, watches: [] }),
+  initial: () => ({ last: 0, open: {}, recent: [], cleanedAt: 0, supervisedFrom: 0, watches: [], awaited: [] }),
   files(event) {
     switch (event.type) {
       case "workflow.started":
@@ -130,23 +156,30 @@ export const workflows: Slice<Workflows> = {
     "workflow.started": (state, { type: _, graphs, ...start }, { by, at }) => {
       state.last = Math.max(state.last, Number(/^W-(\d{4,9})$/.exec(start.runId)?.[1] ?? 0));
       state.open[start.runId] = { ...start, by, startedAt: at, state: "", since: at, move: 0, visits: {}, slots: {} };
+      if (start.root === start.runId) watchIfAwaited(state, start);
     },
+    "lane.started": (state, { laneRun: runId, task: label }) => watchIfAwaited(state, { runId, label }),
+    "supervisor.started": (state, _, { seq }) => Object.assign(state, { supervisedFrom: seq }),
     "workflow.driven": (state, { runId, driver, machine }) =>
       change(state, runId, (run) => Object.assign(run, { driver, machine, paused: undefined })),
     "workflow.paused": (state, { runId }) =>
       change(state, runId, (run) => Object.assign(run, { driver: undefined, machine: undefined, paused: true })),
-    "workflow.entered": (all, { runId, move, state, iteration, carried }, { at }) =>
+    "workflow.entered": (all, { runId, move, state, iteration, carried, trigger }, { at }) =>
       change(all, runId, (run) => {
-        Object.assign(run, { state, move, carried, since: at, slots: {} });
+        Object.assign(run, { state, move, carried, trigger, since: at, slots: {} });
         run.visits[state] = iteration;
       }),
     "workflow.waited": (state, { runId, slot, task, question, child, lane }) =>
-      change(state, runId, (run) => Object.assign(run.slots, { [slot]: { task, question, child, lane } })),
-    "workflow.acted": (state, { runId, slot, kind, ok, text, choice, saved }) =>
+      change(state, runId, (run) => {
+        run.slots[slot] = { task, question, child, lane };
+        if (task !== undefined) run.task = task;
+      }),
+    "workflow.acted": (state, { runId, slot, kind, ok, text, choice, saved, savedReason }) =>
       change(state, runId, (run) => {
         run.slots[slot] = { ...run.slots[slot], ok, text, choice };
         if (kind === "note") run.note = text;
-        if (saved) run.vars = run.vars.map((each) => (each.key === saved.key ? saved : each));
+        for (const given of [saved ?? [], savedReason ?? []].flat())
+          run.vars = run.vars.map((each) => (each.key === given.key ? given : each));
       }),
     "run.recorded": (state, { step, run: id, exit, timedOut }) =>
       step &&
@@ -159,8 +192,12 @@ export const workflows: Slice<Workflows> = {
       state.recent = [...state.recent, runId].slice(-RECENT);
     },
     "workflow.cleaned": (state, _, { seq }) => Object.assign(state, { cleanedAt: seq, recent: [] }),
-    "run.watched": (state, { key, runs }) => state.watches.push(...runs.map((run) => ({ viewer: key, run }))),
-    "run.unwatched": (state, { key, runs }) => {
+    "run.watched": (state, { key, runs, awaited }) => {
+      state.watches.push(...runs.map((run) => ({ viewer: key, run })));
+      if (awaited) state.awaited = [...state.awaited, { ...awaited, viewer: key }].slice(-MOST_WATCHES);
+    },
+    "run.unwatched": (state, { key, runs, awaited }) => {
+      state.awaited = state.awaited.filter(({ viewer, name }) => viewer !== key || name !== awaited?.name);
       state.watches = state.watches.filter(({ viewer, run }) => viewer !== key || !runs.includes(run));
     },
   },

@@ -19,6 +19,8 @@ export interface TrailEntry {
   move: number;
   state: string;
   iteration: number;
+  /** The name of the transition that led to it. */
+  trigger?: string;
   at: string;
   actions: TrailAction[];
 }
@@ -34,7 +36,8 @@ export function trailOf(state: TeamState, run: { runId: string; move: number }, 
   for (let page = first - (first % MOVES_A_PAGE); page <= run.move; page += MOVES_A_PAGE) {
     for (const { event, at } of state.past(trailSubject(run.runId, page))) {
       if (event.type === "workflow.entered" && event.move >= first) {
-        visits.set(event.move, { move: event.move, state: event.state, iteration: event.iteration, at, actions: [] });
+        const { move, state: entered, iteration, trigger } = event;
+        visits.set(move, { move, state: entered, iteration, trigger, at, actions: [] });
       } else if (event.type === "workflow.waited") {
         const { slot, kind, task, question, child } = event;
         note(event.move, { slot, kind, status: "waiting", text: task ?? question ?? child });

@@ -1,8 +1,7 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
-import { Project, REPOSITORY, team } from "../../support/project.ts";
+import { Project, team } from "../../support/project.ts";
 import { agent, chain, define, human, note, shell, slot, until, untilFile } from "./support.ts";
 
 const hold = (name) => `touch ${name}-begun; until [ -e ${name}-free ]; do sleep 0.02; done`;
@@ -27,7 +26,53 @@ test("validate, graph and a dry run need no team, and execute nothing", async ()
   expect(stdout).toMatch(
     /^\.agents\/workflows\/chain.yaml:8: chain would call itself\n.*:13: bugfix needs a value for bug/,
   );
+  expect(stdout).toMatch("`teamwork workflow validate`, with no file, shows how to write one");
   expect((await folder.exits(2, "workflow", "run", "chain")).error.code).toBe("invalid-workflow");
+});
+
+test("help leads to a short guide, whose example is valid", async () => {
+  const folder = new Project();
+  expect((await folder.run("workflow", "--help")).stdout).toMatch(/validate .* show how to write one/);
+  const { stdout: guide } = await folder.run("workflow", "validate");
+  expect(guide.length).toBeLessThan(2500);
+  folder.write("example.yaml", /```yaml\n(.*?)```/s.exec(guide)[1]);
+  expect(await folder.ok("workflow", "validate", "example.yaml")).toMatchObject({ name: "until-green" });
+});
+
+test("a command reads its run, task and trigger as data, and a blocked task is the next step", async () => {
+  const shop = await team();
+  const definition = chain([agent("developer", "Work"), shell(`echo ${["run", "task", "trigger"].map(slot)} > seen`)]);
+  const trigger = "$(touch hit); `touch hit`";
+  definition.transitions[0].trigger = trigger;
+  define(shop, definition);
+  await shop.exits(4, "workflow", "run", "chain");
+  await shop.ok("task", "set", "T-0001", "--status", "blocked", "--reason", "No key");
+  expect((await shop.run("status")).stdout).toMatch("which is blocked: No key. Next: teamwork task set T-0001");
+  await shop.ok("task", "set", "T-0001", "--status", "done", "--force", "for the test");
+  await shop.ok("workflow", "continue", "W-0001");
+  expect([shop.read("seen"), existsSync(join(shop.root, "hit"))]).toEqual([`W-0001,T-0001,${trigger}\n`, false]);
+  expect((await shop.run("workflow", "trace", "W-0001")).stdout).toMatch(`s1, on ${trigger}`);
+});
+
+test("a watch waits for a run by its id or a part of its label, and is listed until it is taken back", async () => {
+  const shop = await team();
+  define(shop, chain([note("Done")]));
+  const mine = ["--for", "me"];
+  const run = (...flags) => shop.ok("workflow", "run", "chain", ...flags);
+  await run("--label", "Nightly build");
+  expect(await shop.ok("watch", "night", ...mine)).toMatchObject({ watched: ["W-0001"] });
+  expect(await shop.ok("watch", "release-7", ...mine)).toMatchObject({ watched: [], awaited: ["release-7"] });
+  await run("--label", "Weekly");
+  await run("--run-id", "release-7");
+  await run("--label", "Tonight");
+  expect((await shop.run("watch", ...mine)).stdout).toMatch(
+    /\nW-0003 .*\nrelease-7 .*\nW-0001 .*\n.*: night, release-7\n$/,
+  );
+
+  await shop.ok("unwatch", "night", ...mine);
+  await run("--label", "Nightly again");
+  expect(await shop.ok("watch", ...mine)).toMatchObject({ watched: ["release-7"], awaited: ["release-7"] });
+  expect((await shop.ok("watch", "--for", "another")).runs).toEqual([]);
 });
 
 test("a command may call teamwork, and run another workflow, with a single slot", async () => {
@@ -52,13 +97,14 @@ test("commands count against MaxParallelRuns, and leave a place for the gate tha
   expect(shop.read("../log")).toBe("in\nout\nin\nout\n");
 });
 
-test("feature's own ship command works where shipping is the release engineer's", async () => {
+test("a run ships where that is the release engineer's, and with no remote passes only if it says so", async () => {
   const shop = await team({ agents: "ceo,release-engineer,developer,reviewer" });
   await shop.ok("gates", "add", "test", "--command", "test -e .git");
+  define(shop, chain([{ kind: "ship", options: { ifRemote: true } }, { kind: "ship" }]));
+  expect(await shop.exits(1, "workflow", "run", "chain")).toMatchObject({ finalState: "s1" });
   shop.git("init", "--quiet", "--bare", "../remote.git");
   shop.git("remote", "add", "origin", "../remote.git");
-  const { ship } = parse(readFileSync(join(REPOSITORY, "templates/workflows/feature.yaml"), "utf8")).vars;
-  define(shop, chain([shell(ship)]));
+  define(shop, chain([{ kind: "ship" }, shell('node "$TEAMWORK_CLI" ship --by "$TEAMWORK_SHIPPER"')]));
   await shop.ok("workflow", "run", "chain");
   expect(shop.git("ls-remote", "origin")).toContain(shop.git("rev-parse", "main"));
 });

@@ -35,11 +35,11 @@ transitions:
   expect(graph).toBeUndefined();
   expect(problems.map(({ line, message }) => `${line} ${message}`)).toEqual([
     "4 unknown key colour",
-    '8 states.0.onEnter.0.kind is "shout": expected one of note, shell, agent, human, gates, workflow',
+    '8 states.0.onEnter.0.kind is "shout": expected one of note, shell, agent, human, gates, ship, workflow',
     `10 ${slot("vars.x")} is a template inside a command: write "$x"`,
     `12 ${slot("env.HOME")} is not listed in env.allow`,
     `12 ${slot("vars.y")} is not declared in vars`,
-    `12 ${slot("what")} is unknown: use vars.X, env.X, runId, workflow, state, iteration`,
+    `12 ${slot("what")} is unknown: use vars.X, env.X, runId, workflow, state, iteration, run, task, trigger`,
     "15 the end island is unreachable from a",
     "17 transitions.0.guard.options is required",
     "17 there is no state nowhere",
