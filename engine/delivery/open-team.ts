@@ -4,6 +4,7 @@ import { chooseTeam, folderOf, teamNamedBy } from "../project/choose-team.ts";
 import type { Caller } from "../project/session.ts";
 import { type GitUpkeep, Team } from "../project/team.ts";
 import { locateProject, type Project } from "../system/git/locate.ts";
+import { requireRunStands } from "../team/shared/machines.ts";
 
 /** Which team the caller means, without reading its ledger. */
 export function findTeam(caller: Caller): { project: Project; name: string } {
@@ -26,6 +27,13 @@ export function openTeamAt(project: Project, name: string, env = process.env, { 
 export async function openTeam(caller: Caller): Promise<Team> {
   const { project, name } = findTeam(caller);
   const team = await openTeamAt(project, name, caller.env);
+  try {
+    // Every write checks again. Here it spares a lane that was given up the hints about its missing worktree.
+    if (team.machine?.lane) requireRunStands(team.state, team.machine.lane, team.machine.name);
+  } catch (error) {
+    team.close();
+    throw error;
+  }
   const trouble = team.machine && (await import("../project/shared/followed.ts")).followed(team).trouble;
   if (trouble) caller.warn?.(`This clone's git may be behind the team. ${trouble.text}`);
   return team;

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { cannotAnswer } from "../failure.ts";
 import { listNames, sizeOf } from "../system/files/read.ts";
@@ -42,8 +43,12 @@ export function chooseTeam(project: Project, given: string | undefined, toStart 
   const existing = teamNames(project);
   const name = teamNameFor(project.root, given, existing);
   if (existing.includes(name)) return name;
-  if (existing.length === 0)
-    throw cannotAnswer("no-team", `There is no team in ${project.root}.`, `Run \`teamwork ${toStart}\`.`);
+  if (existing.length === 0) {
+    // Nothing in a clone says whether its project has a team elsewhere.
+    const mayJoin = toStart === "init" && existsSync(join(project.gitDir, "refs", "remotes"));
+    const joining = mayJoin ? " If its team is in a database, run `teamwork join <address>` instead." : "";
+    throw cannotAnswer("no-team", `There is no team in ${project.root}.`, `Run \`teamwork ${toStart}\`.${joining}`);
+  }
   const hint = `Its teams are ${existing.join(", ")}. To add one, run \`teamwork init --team ${name}\`.`;
   throw cannotAnswer("no-team", `This project has no team named ${name}.`, hint);
 }

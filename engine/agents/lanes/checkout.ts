@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
 import { setupTrouble, startAndTell } from "../../delivery/branches/tell.ts";
 import { placeArtifacts } from "../../delivery/checks/artifacts.ts";
 import { setupFailure } from "../../delivery/checks/clean-checkout.ts";
 import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
 import { refusal } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
+import { isUsableWorktree } from "../../project/worktrees.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { findRevision } from "../../system/git/revisions.ts";
 import type { LaneStart } from "../../team/lanes/state.ts";
@@ -31,9 +31,12 @@ export async function withLaneCheckout<T>(
     const trouble = await startAndTell(new Session(team, caller, { actor: instance }), id, instance);
     return use({ path: expandHome(taskNow()?.worktree ?? root), trouble });
   }
-  if (!trial) return use({ path: [expandHome(taskNow()?.worktree ?? root)].find(existsSync) ?? root });
+  const { worktree, submission: { commit, artifacts = [] } = {} } = taskNow() ?? {};
+  // The worktree on record may be gone, or another machine's.
+  const isThere = !trial && worktree !== undefined && (await isUsableWorktree(team, expandHome(worktree)));
+  if (isThere) return use({ path: expandHome(worktree) });
+  if (!trial && commit === undefined) return use({ path: root });
 
-  const { commit, artifacts = [] } = taskNow()?.submission ?? {};
   const revision = commit ? await findRevision(root, commit) : await session.on(base).base.tip();
   if (!revision) throw refusal("commit-gone", `git does not have the commit of ${id}.`, "Its holder submits it again.");
   return withTrialCheckout(session, revision, async (checkout) => {

@@ -32,7 +32,7 @@ export class Dispatcher {
     const { peers, heldLock } = this.setup;
     const before = { lastAlive: heldLock.lastAlive, machine: peers.machine };
     await this.session.commitIfAny((turn) =>
-      decideLostRuns(turn, (run) => !runsHere(run.instance) && peers.isLost(turn, run), before),
+      decideLostRuns(turn, (run) => !runsHere(run.instance) && peers.isLost(run), before),
     );
     await this.growCap();
     await this.session.commitIfAny(decideEndlessReturns);

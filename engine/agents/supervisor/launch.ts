@@ -109,7 +109,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
   keepAwake(caller.env);
   noteTeam(team, caller.env);
   const peers = team.isShared()
-    ? new (await import("./shared-peers.ts")).SharedPeers(team, ownInstances(request))
+    ? new (await import("./shared-peers.ts")).SharedPeers(team, asking, ownInstances(request))
     : ALONE;
   const supervisor = new Supervisor(session, { options, hostChoice, laneSandbox, heldLock, peers, stay, issues });
   const interrupt = (signal: NodeJS.Signals): void => {

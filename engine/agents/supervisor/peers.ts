@@ -1,9 +1,11 @@
 import type { Lanes } from "../../team/lanes/state.ts";
-import type { Turn } from "../../team/turn.ts";
 
 export interface PeerHooks {
   wake(): void;
   say(line: string): void;
+  /** For a person who is not watching. */
+  tell(text: string): void;
+  inBackground(name: string, work: () => Promise<void>): void;
   /** Whether the supervisor has been told to end, which it then does without waiting for the store. */
   isEnding(): boolean;
 }
@@ -22,7 +24,9 @@ export interface Peers {
   canWork(): boolean;
   runs(instance: string): boolean;
   /** Whether a run that has no process here is over. */
-  isLost(turn: Turn, run: Lanes["running"][string]): boolean;
+  isLost(run: Lanes["running"][string]): boolean;
+  /** Takes up work that no machine is moving, or tells the person of it. */
+  standIn(): Promise<void>;
   /** Whether the store or the remote was away at some time since, so that a run's commands may have failed through no fault of its own. */
   wasCutOffSince(time: number): boolean;
   /** Exchanges the base with the remote where that is due. False means that git here cannot be trusted to be the team's. */
@@ -42,6 +46,7 @@ export const ALONE: Peers = {
   canWork: () => true,
   runs: () => true,
   isLost: () => true,
+  standIn: async () => {},
   wasCutOffSince: () => false,
   isInStep: async () => true,
   share: async () => {},

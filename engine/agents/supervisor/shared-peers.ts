@@ -1,14 +1,16 @@
 import { follow } from "../../delivery/shared/follow.ts";
 import { shareBase, shareBranch, shareEverything } from "../../delivery/shared/share.ts";
 import { Failure } from "../../failure.ts";
+import type { Session } from "../../project/session.ts";
 import { followed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { Presence } from "../../project/shared/presence.ts";
 import type { Lanes } from "../../team/lanes/state.ts";
-import { leaseEnd } from "../../team/tasks/backlog.ts";
-import type { Turn } from "../../team/turn.ts";
+import { expectedPeers, isRunLost, livePeers, machinesFor } from "../../team/shared/machines.ts";
 import { lines } from "../../text.ts";
 import type { PeerHooks, Peers } from "./peers.ts";
+import { StandIn } from "./stand-in.ts";
+import { Troubles } from "./troubles.ts";
 
 /** Nothing tells a supervisor that a person has pushed to the remote, so it looks now and then. */
 const LOOK_MS = 60_000;
@@ -19,13 +21,18 @@ export class SharedPeers implements Peers {
   readonly machine: string;
   private hooks?: PeerHooks;
   private readonly presence: Presence;
-  private away = false;
+  private readonly troubles = new Troubles({
+    say: (line) => this.hooks?.say(line),
+    tell: (text) => this.hooks?.tell(text),
+  });
   private nextLook = 0;
   private baseTrouble?: string;
-  private said?: string;
+  private standing?: StandIn;
 
+  /** `driving` is the session in which it goes on with workflow runs. */
   constructor(
     private readonly team: SharedTeam,
+    private readonly driving: Session,
     private readonly agents: readonly string[] | undefined,
   ) {
     this.machine = team.machine.name;
@@ -35,54 +42,62 @@ export class SharedPeers implements Peers {
   /** From here on, whatever needs the database waits for it. */
   async enter(hooks: PeerHooks): Promise<void> {
     this.hooks = hooks;
+    this.standing = new StandIn(this.driving, hooks, this.troubles);
     this.team.machine.store.connection.retryPolicy = {
       away: ({ message }) => {
-        if (!this.away) hooks.say(`${message} Waiting for it.`);
-        this.away = true;
+        this.troubles.note("database", `${message} Waiting for it. Work goes on by itself once you have it back.`);
         this.presence.awayAt = Date.now();
         return !hooks.isEnding();
       },
       back: () => {
-        if (this.away) hooks.say("The database is back.");
-        this.away = false;
+        if (this.troubles.has("database")) hooks.say("The database is back.");
+        this.troubles.note("database", undefined);
       },
     };
     await this.presence.beat();
-    await this.reporting(shareEverything(this.team));
+    await this.sayingTrouble(shareEverything(this.team));
     await this.share();
   }
 
   get leads(): boolean {
-    return this.presence.peers[0]?.machine === this.machine;
+    const beats = this.presence.heartbeats;
+    return beats !== undefined && livePeers(beats)[0]?.machine === this.machine;
   }
 
   get hasCompany(): boolean {
-    return !this.presence.isSettled || this.presence.peers.length > 1;
+    const beats = this.presence.heartbeats;
+    return !beats || expectedPeers(beats).length > 1;
   }
 
   get mayHire(): boolean {
-    return this.agents === undefined;
+    return this.agents === undefined || this.runs();
   }
 
   canWork(): boolean {
     const { trouble } = followed(this.team);
-    if (trouble) this.complain(`No lane starts here for now. ${trouble.text}`);
+    this.troubles.note("fetch", trouble && `No lane starts here for now. ${trouble.text}`);
     return !trouble;
   }
 
-  runs(instance: string): boolean {
-    const { peers, isSettled } = this.presence;
-    return this.agents?.includes(instance) ?? (isSettled && !peers.some(({ agents }) => agents?.includes(instance)));
+  runs(instance = ""): boolean {
+    if (this.agents?.includes(instance)) return true;
+    const beats = this.presence.heartbeats;
+    return beats !== undefined && machinesFor(beats, instance).includes(this.machine);
   }
 
-  isLost(turn: Turn, { machine = this.machine, instance, at }: Lanes["running"][string]): boolean {
-    if (machine === this.machine) return true;
-    const { peers, isSettled } = this.presence;
-    return isSettled && !peers.some((peer) => peer.machine === machine) && leaseEnd(turn, instance, at) <= turn.now;
+  isLost(run: Lanes["running"][string]): boolean {
+    const beats = this.presence.heartbeats;
+    return (run.machine ?? this.machine) === this.machine || (beats !== undefined && isRunLost(beats, run));
+  }
+
+  async standIn(): Promise<void> {
+    const beats = this.presence.heartbeats;
+    if (beats && this.canWork() && this.leads) await this.standing?.look(beats);
   }
 
   wasCutOffSince(time: number): boolean {
-    return this.presence.awayAt >= time || followed(this.team).trouble !== undefined;
+    const { trouble, lastTroubleAt = 0 } = followed(this.team);
+    return Math.max(this.presence.awayAt, lastTroubleAt) >= time || trouble !== undefined;
   }
 
   async isInStep({ fresh = false } = {}): Promise<boolean> {
@@ -92,8 +107,10 @@ export class SharedPeers implements Peers {
   }
 
   async share(task?: string): Promise<void> {
-    const trouble = await this.reporting(task ? shareBranch(this.team, task) : shareBase(this.team));
-    if (task) return;
+    if (task) return this.sayingTrouble(shareBranch(this.team, task));
+    const trouble = await troubleOf(shareBase(this.team));
+    // Where the fetch failed, that is the cause, and is told once.
+    this.troubles.note("push", this.canWork() ? trouble : undefined);
     this.baseTrouble = trouble;
     this.nextLook = Date.now() + (trouble ? AFTER_TROUBLE_MS : LOOK_MS);
   }
@@ -109,20 +126,18 @@ export class SharedPeers implements Peers {
     return this.presence.leave();
   }
 
-  /** Trouble with the remote loses nothing, since the commits stay here. */
-  private async reporting(sharing: Promise<void>): Promise<string | undefined> {
-    try {
-      return void (await sharing);
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      const trouble = lines(error.message, error.detail, error.hint);
-      this.complain(trouble);
-      return trouble;
-    }
+  private async sayingTrouble(work: Promise<void>): Promise<void> {
+    const trouble = await troubleOf(work);
+    if (trouble) this.hooks?.say(trouble);
   }
+}
 
-  private complain(trouble: string): void {
-    if (trouble !== this.said) this.hooks?.say(trouble);
-    this.said = trouble;
+/** Trouble with the remote loses nothing, since the commits stay here. */
+async function troubleOf(work: Promise<void>): Promise<string | undefined> {
+  try {
+    return void (await work);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return lines(`${error.message} ${error.hint}`, error.detail);
   }
 }

@@ -101,6 +101,8 @@ export class Supervisor {
       await this.setup.peers.enter({
         wake: this.waker.ring,
         say: (line) => this.notifier.say(line),
+        tell: (text) => this.background.start(`tell ${text}`, () => this.notifier.notify("wait", text)),
+        inBackground: (name, work) => this.background.start(name, work),
         isEnding: () => this.isToldToStop() || this.setup.heldLock.replaced,
       });
       let outcome: EndCause | undefined;
@@ -157,6 +159,7 @@ export class Supervisor {
     const due = background.has("land") || !setup.peers.leads ? [] : await this.lander.due();
     if (due.length > 0) background.start("land", () => this.lander.land(due));
     while (this.hasRoom() && (await dispatcher.startWork(setup.options.lanes)));
+    await setup.peers.standIn();
     this.followIfDue();
     const outcome = setup.peers.leads && this.lander.isGathering ? undefined : await this.idleCheck.look();
     await this.notifier.follow();

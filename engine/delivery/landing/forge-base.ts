@@ -175,7 +175,9 @@ export function forgeBase(session: Session, direct: Base): Base {
       return typeof next === "function" ? next() : next;
     },
     async afterLanding(id) {
-      await retirePushedBranches(session, await Remote.open(session), findTask(session.state, id).mergeCommit ?? "");
+      const remote = await Remote.open(session);
+      await remote.track(session.base.name);
+      await retirePushedBranches(session, remote, findTask(session.state, id).mergeCommit ?? "");
     },
   };
 }
@@ -187,6 +189,7 @@ export async function followForge(session: Session): Promise<Move> {
   const { remote, tip } = await openForge(session);
   const { commit: ours } = await base.tip();
   if (ours === tip) return { outcome: "moved" };
+  await remote.track(base.name);
   if (await isAncestor(project.root, ours, tip)) return moveBranch(project, base.name, ours, tip);
   const pull = (await isAncestor(project.root, tip, ours))
     ? ""

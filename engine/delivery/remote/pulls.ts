@@ -42,19 +42,17 @@ async function pushBranch(
   const ref = `refs/heads/${branch}`;
   const [theirs] = await remote.read(ref);
   const ours = session.state.shipping.branches[task]?.commit;
-  if (theirs !== commit) {
-    if (theirs && theirs !== ours && !(await isAncestor(root, theirs, commit))) {
-      const hint = `Merge them into the task's branch and submit it again, or drop them: \`git push ${remote.name} --delete ${branch}\`.`;
-      throw refusal("branch-moved", `${branch} on ${remote.name} has commits that were not submitted here.`, hint);
-    }
-    await requireNoSecrets(
-      session,
-      await secretsInCommits(root, commit, [tip]),
-      `Take each out of the commits of ${branch}, and submit it again.`,
-    );
-    await remote.push(commit, ref, { replacing: theirs });
+  if (theirs === commit) return;
+  if (theirs && theirs !== ours && !(await isAncestor(root, theirs, commit))) {
+    const hint = `Merge them into the task's branch and submit it again, or drop them: \`git push ${remote.name} --delete ${branch}\`.`;
+    throw refusal("branch-moved", `${branch} on ${remote.name} has commits that were not submitted here.`, hint);
   }
-  if (ours !== commit) await session.commit(() => [{ type: "pr.pushed", task, branch, commit }]);
+  await requireNoSecrets(
+    session,
+    await secretsInCommits(root, commit, [tip]),
+    `Take each out of the commits of ${branch}, and submit it again.`,
+  );
+  await remote.push(commit, ref, { replacing: theirs });
 }
 
 /** Puts a task's submitted commit on the forge, under an open pull request. */
@@ -75,14 +73,21 @@ export async function propose(session: Session, forgeAccess: ForgeAccess, task: 
       `Run \`teamwork pr merge --task ${id}\`, or \`teamwork run\`, to take that in.`,
     );
   }
-  await pushBranch(session, forgeAccess, id, branch, submission.commit);
+  const { commit } = submission;
   // As a code block, the note cannot mention people, close issues or run one of GitLab's slash commands.
   const note = indent(submission.note.slice(0, 20_000).replaceAll("\r", ""), "    ");
+  const body = `${task.pr} by ${task.owner}, at ${short(commit)}. Land it with \`teamwork pr merge --pr ${task.pr}\`.\n\n${note}\n`;
+  await pushBranch(session, forgeAccess, id, branch, commit);
+  if (session.state.shipping.branches[id]?.commit !== commit) {
+    // Before the push is on record, so that a failure here is made good by the next try.
+    if (earlier) await forgeAccess.forge.tracker.describe(earlier.number, body);
+    await session.commit(() => [{ type: "pr.pushed", task: id, branch, commit }]);
+  }
   const pull = await forgeAccess.forge.openPull({
     head: branch,
     base: session.base.name,
     title: oneLine(`${id}: ${task.title}`, 200),
-    body: `${task.pr} by ${task.owner}, opened at ${short(submission.commit)}. Land it with \`teamwork pr merge --pr ${task.pr}\`.\n\n${note}\n`,
+    body,
   });
   await session.commit(({ state }): TeamEvent[] =>
     state.past(id).some(({ event }) => event.type === "pr.hosted" && event.number === pull.number)

@@ -63,6 +63,11 @@ export class Remote {
     return tip;
   }
 
+  /** Brings a branch's remote-tracking ref up to date, as the user's own fetch would. A failure is ignored. */
+  async track(branch: string): Promise<void> {
+    await tryGit(this.root, [...UNLESS_STALLED, "fetch", ...PLAIN_FETCH, "--", this.name, `refs/heads/${branch}`]);
+  }
+
   async defaultBranch(): Promise<string | undefined> {
     const listing = await this.ask(["ls-remote", "--symref", "--", this.target(this.pushUrls[0] ?? ""), "HEAD"]);
     return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];

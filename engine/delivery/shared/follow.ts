@@ -42,7 +42,8 @@ async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
     if (tips) await tidy(team, tips);
     for (const [name, commit] of tips?.bases ?? [])
       await adoptBase(team, new BaseBranch(team.project.root, name), commit);
-    noteFollowed(team, { seq });
+    const { trouble, lastTroubleAt } = followed(team);
+    noteFollowed(team, { seq, lastTroubleAt: trouble?.at ?? lastTroubleAt });
     return tips;
   } catch (error) {
     if (error instanceof Failure)

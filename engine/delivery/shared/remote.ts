@@ -46,7 +46,7 @@ export async function fetchTips(team: SharedTeam): Promise<Tips> {
   const fetch = () => tryGit(team.project.root, [...UNLESS_STALLED, "fetch", ...flags, "--", Remote.Name, ...refspecs]);
   // A fetch fails where a push from this clone moves the same tracking ref at that moment.
   const fetched = await fetch().then((first) => (first.ok ? first : fetch()));
-  if (!fetched.ok) throw await remoteFailure(team, "fetch from", fetched);
+  if (!fetched.ok) throw await remoteAway(team, fetched);
   const format = "--format=%(objectname) %(refname)";
   const listing = await git(team.project.root, [
     "for-each-ref",
@@ -62,12 +62,12 @@ export async function fetchTips(team: SharedTeam): Promise<Tips> {
 }
 
 /**
- * Sets a branch on the remote, through the user's pre-push hook; an empty commit deletes it. With `from`, only if it is
- * still there, where an empty one means that it must not exist.
+ * Sets a branch on the remote, through the user's pre-push hook; an empty commit deletes it. It must still be at
+ * `from`, where an empty one means that it must not exist.
  */
-export async function push(team: SharedTeam, branch: string, commit: string, from?: string): Promise<GitResult> {
+export async function push(team: SharedTeam, branch: string, commit: string, from: string): Promise<GitResult> {
   const ref = `refs/heads/${branch}`;
-  const force = from === undefined ? "--force" : `--force-with-lease=${ref}:${from}`;
+  const force = `--force-with-lease=${ref}:${from}`;
   const args = ["push", "--quiet", "--no-follow-tags", force, "--", team.settings.Remote.Name, `${commit}:${ref}`];
   return tryGit(team.project.root, [...UNLESS_STALLED, ...args], { hooks: await hooksFolder(team.project) });
 }
@@ -86,8 +86,10 @@ export async function requireFitToPush(team: SharedTeam, commit: string): Promis
   );
 }
 
-export async function remoteFailure({ settings }: SharedTeam, doing: string, { output }: GitResult): Promise<Failure> {
+async function remoteAway({ settings }: SharedTeam, { output }: GitResult): Promise<Failure> {
   const { Name } = settings.Remote;
   const hint = `Make \`git fetch ${Name}\` and \`git push ${Name}\` work without a prompt, then run this again.`;
-  return cannotAnswer("remote-away", `git could not ${doing} ${Name}.`, hint).with({ detail: await maskText(output) });
+  return cannotAnswer("remote-away", `git could not fetch from ${Name}.`, hint).with({
+    detail: await maskText(output),
+  });
 }

@@ -3,28 +3,30 @@ import { BaseBranch } from "../../project/base-branch.ts";
 import { commit } from "../../project/commit.ts";
 import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
-import { git } from "../../system/git/git.ts";
-import { branchTip } from "../../system/git/revisions.ts";
+import { type GitResult, git, tryGit } from "../../system/git/git.ts";
+import { branchTip, findRevision, isAncestor } from "../../system/git/revisions.ts";
+import { maskText } from "../../system/secrets/mask.ts";
 import { landsOnForge } from "../../team/remote/rules.ts";
+import { requireNotWorkedElsewhere } from "../../team/shared/machines.ts";
 import type { Submission } from "../../team/tasks/task.ts";
+import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { type Decide, ENGINE } from "../../team/turn.ts";
+import { lines } from "../../text.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
 import { swapBase } from "./base.ts";
 import { follow } from "./follow.ts";
-import { baseNames, hasRemote, push, remoteFailure, requireFitToPush } from "./remote.ts";
+import { baseNames, hasRemote, push, requireFitToPush } from "./remote.ts";
 
 /** Gives this machine a task's branch, as the last one to work on it pushed it. `record` runs a rule as the lane. */
 export async function takeBranch(team: SharedTeam, id: string, record: (decide: Decide) => Promise<unknown>) {
-  const { root } = team.project;
   const { name: machine } = team.machine;
   await follow(team, async (tips) => {
-    const [pushed, branch] = [tips?.tasks.get(id), branchOf(team, id)];
     // Record the machine first, or `tidy` would remove the new branch as another machine's.
-    await record(({ state }) =>
-      state.sharedCode.machines[id] === machine ? [] : [{ type: "branch.placed", task: id, machine }],
-    );
-    if (pushed && team.state.tasks.get(id)?.branch && !(await branchTip(root, branch)))
-      await git(root, ["update-ref", `refs/heads/${branch}`, pushed, ""]);
+    await record(({ state }) => {
+      requireNotWorkedElsewhere(state, id, machine);
+      return state.sharedCode.machines[id] === machine ? [] : [{ type: "branch.placed", task: id, machine }];
+    });
+    await adoptBranch(team, id, tips?.tasks.get(id));
   });
 }
 
@@ -34,11 +36,46 @@ export async function shareBranch(team: SharedTeam, id: string, pinned?: string)
   const tip = pinned ?? (await branchTip(team.project.root, branch))?.commit;
   if (tip === undefined || !(await hasRemote(team))) return;
   await requireFitToPush(team, tip);
+  if (!(await pushIfOurs(team, id, tip))) return;
+  // The fetch says whether the remote is away, and otherwise what the branch holds there now.
+  await follow(team);
+  const refused = await pushIfOurs(team, id, tip);
+  if (!refused) return;
+  const { Name } = team.settings.Remote;
+  const message = `${Name} would not take ${branch}.`;
+  const hint = `Make \`git push ${Name} ${branch}\` work without a prompt, then run this again.`;
+  throw refusal("push-refused", message, hint).with({ detail: lines(message, await maskText(refused.output)) });
+}
+
+/**
+ * Gives the push that failed, if one did. It replaces only what the remote held before the task was seen to be this
+ * machine's, so that one which is suspended in between overwrites nothing of its successor's.
+ */
+async function pushIfOurs(team: SharedTeam, id: string, tip: string): Promise<GitResult | undefined> {
+  const branch = branchOf(team, id);
+  const { Name } = team.settings.Remote;
+  const theirs = (await findRevision(team.project.root, `refs/remotes/${Name}/${branch}`))?.commit;
   await team.replica.catchUp();
   const { tasks, sharedCode } = team.state;
-  if (!tasks.get(id) || (sharedCode.machines[id] ?? team.machine.name) !== team.machine.name) return;
-  const pushed = await push(team, branch, tip);
-  if (!pushed.ok) throw await remoteFailure(team, `push ${branch} to`, pushed);
+  if (!tasks.get(id) || (sharedCode.machines[id] ?? team.machine.name) !== team.machine.name) return undefined;
+  if (theirs && pullOfTask(team.state, id) && !(await hasHeld(team, branch, theirs, tip))) {
+    const hint = `Run \`git pull --no-rebase ${Name} ${branch}\` in the task's worktree, and submit it again.`;
+    throw refusal("branch-moved", `${branch} on ${Name} has commits that were not submitted here.`, hint);
+  }
+  const pushed = await push(team, branch, tip, theirs ?? "");
+  return pushed.ok ? undefined : pushed;
+}
+
+/** Whether the branch here has that commit, or had it before it was rewritten. Otherwise a colleague added it. */
+async function hasHeld(
+  { project: { root } }: SharedTeam,
+  branch: string,
+  commit: string,
+  tip: string,
+): Promise<boolean> {
+  if (await isAncestor(root, commit, tip)) return true;
+  const { stdout } = await tryGit(root, ["rev-list", "--walk-reflogs", `refs/heads/${branch}`, "--"]);
+  return stdout.includes(commit);
 }
 
 /** Pushes a submission's commit and files for the other machines. Call it before recording the submission. */
@@ -81,4 +118,17 @@ export async function shareEverything(team: SharedTeam): Promise<void> {
   await commit(team, { by: ENGINE }, ({ state: { sharedCode } }) =>
     here.flatMap((task) => (sharedCode.machines[task] ? [] : { type: "branch.placed", task, machine: machine.name })),
   );
+}
+
+/** As a team moves to files: gives this clone the branch of every open task, as it was last pushed. */
+export async function takeEveryBranch(team: SharedTeam): Promise<void> {
+  await follow(team, async (tips) => {
+    for (const [id, commit] of tips?.tasks ?? []) await adoptBranch(team, id, commit);
+  });
+}
+
+async function adoptBranch(team: SharedTeam, id: string, pushed: string | undefined): Promise<void> {
+  const [{ root }, branch] = [team.project, branchOf(team, id)];
+  if (pushed && team.state.tasks.get(id)?.branch && !(await branchTip(root, branch)))
+    await git(root, ["update-ref", `refs/heads/${branch}`, pushed, ""]);
 }

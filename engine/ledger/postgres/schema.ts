@@ -34,6 +34,11 @@ const MIGRATIONS = [
      since timestamptz NOT NULL,
      until timestamptz NOT NULL,
      PRIMARY KEY (team, machine));`,
+  `CREATE TABLE teamwork.drivers (
+     team integer NOT NULL,
+     driver text NOT NULL,
+     seen timestamptz NOT NULL,
+     PRIMARY KEY (team, driver));`,
 ];
 
 const NO_SUCH_TABLE = "42P01";

@@ -3,6 +3,7 @@ import { sizeOf } from "../../system/files/read.ts";
 import { bestEffort, writeAt } from "../../system/files/write.ts";
 import { Queue } from "../../system/queue.ts";
 import type { TeamEvent } from "../../team/events.ts";
+import type { Heartbeats } from "../../team/shared/machines.ts";
 import { shownWord } from "../../text.ts";
 import { type Batch, chainHolds, decodeLines } from "../chain.ts";
 import type { LedgerPaths } from "../file-store.ts";
@@ -11,6 +12,7 @@ import { type Head, headAfter, LedgerDamage, type LedgerRecord } from "../record
 import type { Store } from "../store.ts";
 import type { DatabaseAddress } from "./address.ts";
 import { bytesLiteral, Connection, literal, StoreAway } from "./connection.ts";
+import { heartbeatsOf } from "./heartbeats.ts";
 import { LOCK_SPACE } from "./schema.ts";
 import { hasRecord, teamsIn } from "./teams.ts";
 
@@ -32,6 +34,8 @@ interface RecordPage {
   open: boolean;
   movedTo: string | null;
   movedBy: string | null;
+  /** Not read in a writer's turn, which others wait for. */
+  beats: Heartbeats | null;
 }
 
 /** Given to `append`, it closes this store in the same transaction, as the team moves elsewhere. */
@@ -50,6 +54,9 @@ export class PostgresStore implements Store {
   readonly connection: Connection;
   /** Set on the machine that is moving the team away, which alone may read a store that it has closed. */
   mover?: string;
+  /** The heartbeats that came with the last read, and the last record that it saw. */
+  heard?: { beats: Heartbeats; seq: number };
+  isClosed = false;
   private id?: number;
   private clockOffset = performance.timeOrigin;
   private readonly queue = new Queue();
@@ -173,6 +180,7 @@ export class PostgresStore implements Store {
   }
 
   close(): void {
+    this.isClosed = true;
     this.connection.close();
   }
 
@@ -197,7 +205,8 @@ export class PostgresStore implements Store {
     const [page] = await this.connection.query<RecordPage>(
       `${prelude}
       SELECT extract(epoch FROM clock_timestamp())::float8 * 1000 AS now,
-        open, moved_to AS "movedTo", moved_by AS "movedBy", last, lines
+        open, moved_to AS "movedTo", moved_by AS "movedBy", last, lines,
+        ${prelude === "" ? heartbeatsOf(team) : "NULL"} AS beats
       FROM teamwork.teams, (
         SELECT max(seq)::float8 AS last, encode(string_agg(line, '' ORDER BY seq)
           FILTER (WHERE seq = ${seq + 1} OR seq > ${seq} AND ends_at <= ${size + PAGE_BYTES} AND seq <= ${seq + PAGE_RECORDS}),
@@ -208,6 +217,7 @@ export class PostgresStore implements Store {
     );
     if (!page) throw lostRecords(seq);
     this.clockOffset = page.now - performance.now();
+    if (page.beats) this.heard = { beats: page.beats, seq: page.last ?? 0 };
     if (page.open || page.movedBy === this.mover) return page;
     throw storeClosed(this.connection.address, page);
   }

@@ -7,6 +7,8 @@ import type { Team } from "../team.ts";
 export interface Followed {
   seq: number;
   trouble?: { text: string; at: number };
+  /** Of one that has passed. */
+  lastTroubleAt?: number;
 }
 
 const RETRY_MS = 5000;

@@ -6,6 +6,7 @@ import { PostgresStore } from "../../ledger/postgres/store.ts";
 import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import { type Attachment, readAttachment, storeNamedIn } from "../attachment.ts";
 import type { TeamPaths } from "../paths.ts";
+import { isLane } from "../supervision.ts";
 import type { Team } from "../team.ts";
 import { followIfDue } from "./followed.ts";
 import { readSharedSettings } from "./settings.ts";
@@ -14,6 +15,8 @@ import { readSharedSettings } from "./settings.ts";
 export interface Machine {
   name: string;
   joined: boolean;
+  /** The instance that a supervisor started this process as. */
+  lane?: string;
   store: PostgresStore;
   readSettings: typeof readSharedSettings;
   followIfDue: typeof followIfDue;
@@ -29,7 +32,15 @@ export function machineOf(paths: TeamPaths, attachment: Attachment, env: NodeJS.
   const ignore = join(paths.tree, ".gitignore");
   if (!existsSync(ignore)) bestEffort(() => replaceFile(ignore, "*\n"));
   const store = new PostgresStore(address, attachment.ledgerId, paths);
-  return { name: attachment.machine, joined: attachment.joined, store, readSettings: readSharedSettings, followIfDue };
+  const lane = isLane(env) ? env.TEAMWORK_AGENT : undefined;
+  return {
+    name: attachment.machine,
+    joined: attachment.joined,
+    lane,
+    store,
+    readSettings: readSharedSettings,
+    followIfDue,
+  };
 }
 
 /** The name is random: a real hostname would be on record for ever, and two clones may share one. */

@@ -1,22 +1,15 @@
 import { Failure } from "../../failure.ts";
-import { Connection, literal } from "../../ledger/postgres/connection.ts";
+import { Connection } from "../../ledger/postgres/connection.ts";
+import { heartbeatsOf, supervisorBeat, supervisorLeave } from "../../ledger/postgres/heartbeats.ts";
+import { BEAT_MS, type Heartbeats, isRunLost, livePeers, lostPeers, SILENT_MS } from "../../team/shared/machines.ts";
 import { followed } from "./followed.ts";
 import type { SharedTeam } from "./machine.ts";
 
-/** A supervisor that is running. With no `agents`, it runs every instance that no other names. */
-export interface Peer {
-  machine: string;
-  agents: string[] | null;
-}
-
-const BEAT_MS = 2000;
-const GONE_AFTER_MS = 10_000;
-
-/** Which supervisors are alive, by the database's clock. It is not in the ledger, and no safety depends on it. */
+/** A supervisor's heartbeat, and what it hears of the others with each. */
 export class Presence {
-  /** When the database was last found to be away. */
+  /** When the database was last found to be away, or this process to have been suspended. */
   awayAt = 0;
-  private seen: Peer[] = [];
+  private seen?: Heartbeats;
   private seenAt = 0;
   private readonly connection: Connection;
   private timer?: NodeJS.Timeout;
@@ -31,49 +24,51 @@ export class Presence {
     this.connection = new Connection(team.machine.store.connection.address);
   }
 
-  /** The longest-running first. Empty when its own heartbeat has lapsed, since the others may count it as gone. */
-  get peers(): Peer[] {
-    return Date.now() - this.seenAt < GONE_AFTER_MS ? this.seen : [];
-  }
-
-  /** False just after an outage, when the others have not had time to send a heartbeat. */
-  get isSettled(): boolean {
-    return this.peers.length > 0 && Date.now() - this.awayAt > 2 * BEAT_MS;
+  /** None when its own heartbeat has lapsed, since the others may count it as gone. */
+  get heartbeats(): Heartbeats | undefined {
+    const { seen, seenAt, awayAt } = this;
+    if (!seen || Date.now() - seenAt >= SILENT_MS) return undefined;
+    return { ...seen, heardSince: Math.max(seen.heardSince, seen.now - (seenAt - awayAt)) };
   }
 
   async beat(): Promise<void> {
     const startedAt = Date.now();
+    if (this.seen && !this.heartbeats) this.awayAt = startedAt;
     const { name, store } = this.team.machine;
     const id = await store.team();
-    const agents = this.agents ? literal(JSON.stringify(this.agents)) : "NULL";
     // A supervisor that cannot fetch the team's code moves to the end of the list, so that another leads.
     const fit = followed(this.team).trouble === undefined;
     try {
-      this.seen = await this.connection.query<Peer>(`
-        INSERT INTO teamwork.supervisors AS s
-        VALUES (${id}, ${literal(name)}, ${agents}, now(), now() + interval '${GONE_AFTER_MS} ms')
-        ON CONFLICT (team, machine) DO UPDATE SET agents = excluded.agents, until = excluded.until,
-          since = CASE WHEN s.until > now() AND ${fit} THEN s.since ELSE now() END;
-        SELECT machine, agents FROM teamwork.supervisors WHERE team = ${id} AND until > now() ORDER BY since, machine`);
-      this.seenAt = startedAt;
+      const [row] = await this.connection.query<{ beats: Heartbeats }>(
+        `${supervisorBeat(id, name, this.agents, fit)}; SELECT ${heartbeatsOf(id)} AS beats`,
+      );
+      [this.seen, this.seenAt] = [row?.beats, startedAt];
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.awayAt = Date.now();
     }
     if (this.left) return;
-    const picture = JSON.stringify([this.peers, this.isSettled]);
+    const picture = this.picture();
     if (picture !== this.told || !fit) this.onChange();
     this.told = picture;
     this.timer = setTimeout(() => this.beat(), BEAT_MS).unref();
+  }
+
+  /** All that a supervisor would act on. */
+  private picture(): string | undefined {
+    const beats = this.heartbeats;
+    if (!beats) return undefined;
+    const peers = [livePeers(beats), lostPeers(beats)].map((each) => each.map(({ seenAt: _, ...peer }) => peer));
+    const lostRuns = Object.values(this.team.state.lanes.running).filter((run) => isRunLost(beats, run));
+    return JSON.stringify([peers, beats.drivers, lostRuns.length]);
   }
 
   async leave(): Promise<void> {
     this.left = true;
     clearTimeout(this.timer);
     const { name, store } = this.team.machine;
-    const row = `team = ${await store.team()} AND machine = ${literal(name)}`;
-    // If this fails, the row expires anyway.
-    await this.connection.query(`DELETE FROM teamwork.supervisors WHERE ${row}`).catch(() => {});
+    // If this fails, the others find it lost.
+    await this.connection.query(supervisorLeave(await store.team(), name)).catch(() => {});
     this.connection.close();
   }
 }

@@ -2,8 +2,9 @@ import { fdatasyncSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
+import { follow } from "../../delivery/shared/follow.ts";
 import { hasRemote } from "../../delivery/shared/remote.ts";
-import { shareEverything } from "../../delivery/shared/share.ts";
+import { shareEverything, takeEveryBranch } from "../../delivery/shared/share.ts";
 import { Failure, nothingToDo, refusal } from "../../failure.ts";
 import { FileStore } from "../../ledger/file-store.ts";
 import { type DatabaseAddress, parseAddress } from "../../ledger/postgres/address.ts";
@@ -23,8 +24,9 @@ import { removeFile, syncFolder } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
 import { rootCommitOf } from "../../system/git/revisions.ts";
 import type { TeamEvent } from "../../team/events.ts";
-import { ENGINE, type Turn } from "../../team/turn.ts";
+import { ENGINE } from "../../team/turn.ts";
 import { shownWord } from "../../text.ts";
+import { awaitSilentMachines, endingLostRuns } from "./running.ts";
 
 export interface Migration {
   team: string;
@@ -114,6 +116,7 @@ async function moveToFiles(team: Team): Promise<void> {
   const { paths } = team;
   if (!team.machine && !(await isClosed(team))) throw alreadyThere("files");
   await close(team, FILES);
+  if (team.isShared()) await takeEveryBranch(team);
   // Reading from the start rewrites this clone's copy, which is the ledger from here on.
   for await (const _ of team.store.read(EMPTY));
   withFile(paths.ledger, "r+", fdatasyncSync);
@@ -141,14 +144,13 @@ async function close(team: Team, to: string): Promise<void> {
     throw refusal("move-unfinished", `The team has begun to move to ${begun}.`, hint);
   }
   const settings = to === FILES ? [] : [await sharedSettingsEvent(team.settingsFile)];
-  const decide = ({ state }: Turn): TeamEvent[] => {
-    const [busy] = team.machine ? Object.keys(state.lanes.running) : [];
-    if (busy) throw refusal("lanes-running", `${busy} is running.`, "Run `teamwork down` on every machine first.");
-    return [...settings, { type: "store.moved", ref: to }];
-  };
-  if (team.isShared())
-    await record(team, sharedWriter(team, { to, machine: team.machine.name }), { by: ENGINE }, decide);
-  else await commit(team, { by: ENGINE }, decide);
+  const moving: TeamEvent[] = [...settings, { type: "store.moved", ref: to }];
+  if (!team.isShared()) return void (await commit(team, { by: ENGINE }, () => moving));
+  await awaitSilentMachines(team);
+  // A team on files fetches nothing, so it does not leave without the others' code. What is stale here is archived.
+  if (to === FILES) await follow(team);
+  const writer = sharedWriter(team, { to, machine: team.machine.name });
+  await record(team, writer, { by: ENGINE }, (turn) => [...endingLostRuns(team, turn), ...moving]);
 }
 
 function alreadyThere(where: string): Error {

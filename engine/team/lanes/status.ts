@@ -1,5 +1,6 @@
 import { oneLine, table } from "../../text.ts";
 import { redLineOn } from "../person/stops.ts";
+import { type Heartbeats, isRunLost } from "../shared/machines.ts";
 import type { TeamState } from "../state.ts";
 import { isAssigned, isBeingWorked } from "../tasks/task.ts";
 import type { LaneEnding, WorkKind } from "./state.ts";
@@ -22,17 +23,22 @@ const CUT_SHORT: Partial<Record<LaneEnding, string>> = {
   unavailable: "its provider is unavailable",
 };
 
-/**
- * `supervised` says whether the process that the ledger's running lanes belong to still lives. That is known
- * only of this `machine`; a run on another counts as running until its lease ends.
- */
-export function laneStatuses(state: TeamState, supervised: boolean, machine?: string): LaneStatus[] {
+/** `supervised` says whether the supervisor of this `machine` still lives, and `beats` whether those of the others do. */
+export function laneStatuses(
+  state: TeamState,
+  supervised: boolean,
+  machine?: string,
+  beats?: Heartbeats,
+): LaneStatus[] {
   const { roster, lanes, tasks } = state;
   const held = tasks.filter((task) => task.owner !== undefined);
   return roster.instances.map(({ name: agent }): LaneStatus => {
     const run = lanes.running[agent];
-    if (run?.machine !== undefined && run.machine !== machine)
-      return { agent, status: "running", work: run.work, task: run.task, since: run.at, note: `on ${run.machine}` };
+    if (run?.machine !== undefined && run.machine !== machine) {
+      const isLost = beats !== undefined && isRunLost(beats, run);
+      const note = isLost ? `its machine, ${run.machine}, is gone` : `on ${run.machine}`;
+      return { agent, status: isLost ? "lost" : "running", work: run.work, task: run.task, since: run.at, note };
+    }
     if (run)
       return {
         agent,

@@ -21,7 +21,11 @@ function moved(state: SharedCode, _: unknown, { seq }: Stamp): void {
 export const sharedCode: Slice<SharedCode> = {
   initial: () => ({ seq: 0, machines: {} }),
   on: {
-    "store.moved": moved,
+    "store.moved": (state, { ref }, { seq }) => {
+      state.seq = seq;
+      // On files there is one machine, and it has every branch.
+      if (ref === "file") state.machines = {};
+    },
     "base.pushed": moved,
     "branch.updated": moved,
     "task.submitted": moved,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { script } from "../../agents/supervisor/scripted.ts";
 import { pushFromElsewhere, reply, shopOnGithub } from "../remote/host.ts";
 
 const REPO = "/repos/acme/shop";
@@ -16,6 +17,7 @@ async function protectedShop() {
     ...Object.fromEntries(
       ["pulls/1/reviews", "pulls/1/comments", "issues/1/comments"].map((path) => [`GET ${REPO}/${path}`, []]),
     ),
+    [`PATCH ${REPO}/pulls/1`]: ({ body }) => Object.assign(state.pulls[0], body),
     [`POST ${REPO}/pulls`]: ({ body }) =>
       reply(201, state.pulls[state.pulls.push({ ...body, number: 1, html_url: "pull/1" }) - 1]),
     [`PUT ${REPO}/pulls/1/merge`]: ({ body }) => {
@@ -64,6 +66,7 @@ test("on a protected base, work lands by the host's squash of the reviewed commi
     mergeCommit,
     mergeCommit,
   ]);
+  expect(project.git("rev-parse", "origin/main")).toBe(mergeCommit);
   expect(project.git("log", "-1", "--format=%an %P %(trailers:key=Teamwork-Task)")).toBe(
     `Host ${theirs} Teamwork-Task: ${task.id}`,
   );
@@ -73,6 +76,16 @@ test("on a protected base, work lands by the host's squash of the reviewed commi
     "",
   ]);
   expect((await project.ok("ledger", "verify")).intact).toBe(true);
+});
+
+test("the team commits no export on a protected base, where it would hold up every later task", async () => {
+  const { project } = await protectedShop();
+  project.configure({ Export: true, Remote: { ...project.remote, Landing: "host" } });
+  await script(project).supervise(0, "Make it");
+  expect(project.git("rev-parse", "main")).toBe(project.remoteGit("rev-parse", "main"));
+  expect((await project.refused("ledger", "export", "--commit")).code).toBe("base-protected");
+
+  expect((await project.land({ "next.txt": "" })).mergeCommit).toBe(project.remoteGit("rev-parse", "main"));
 });
 
 test("a merge whose answer is lost, and which the checkout cannot take yet, is finished later and only once", async () => {

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { Cluster } from "../../support/cluster.ts";
 import { team } from "../../support/project.ts";
 import { joined, sharedTeam, withRemote } from "./clones.ts";
+import { until } from "./machines.ts";
 
 let cluster: Cluster;
 beforeAll(async () => {
@@ -67,6 +68,44 @@ test("a task that changes machines takes its branch along, and what stayed behin
 
   expect(first.git("ls-files")).toBe("README.md\na.txt\nmore.txt");
   expect(first.git("rev-parse", `refs/teamwork/archive/Shop/${task.id}`)).toBe(unpushed);
+});
+
+test("a push that stalls until its task has changed machines overwrites nothing", async () => {
+  const [first, second] = await pair();
+  const task = await first.begin();
+  const [stall, stalled, go] = ["stall.sh", "stalled", "go"].map((name) => join(first.folder, name));
+  first.write(stall, `touch ${stalled}; until [ -e ${go} ]; do sleep 0.05; done; exec git receive-pack "$@"`);
+  first.git("config", "remote.origin.receivepack", `sh ${stall}`);
+  first.write(join(task.worktree, "stale.txt"), "");
+  const late = first.run("commit", "--type", "feat", "--deliverable", "stale", "--all", { cwd: task.worktree });
+  await until(() => existsSync(stalled));
+
+  const moved = (await second.ok("branch", "start", "--agent", "developer-1", "--task", task.id)).task;
+  const theirs = second.commit({ "a.txt": "" }, { cwd: moved.worktree });
+  await second.selfcheck(moved);
+  first.write(go, "");
+  await late;
+
+  expect(onRemote(first, "rev-parse", task.branch)).toBe(theirs);
+});
+
+test("work stays with its clone through a move to files and back, and the move waits for the remote", async () => {
+  const [first, second] = await pair();
+  const url = first.env.TEAMWORK_STORE;
+  const task = await second.submit({ "a.txt": "a\n" });
+  renameSync(first.remote, `${first.remote}.away`);
+  expect((await first.exits(2, "store", "migrate", "--to", "file")).error.code).toBe("remote-away");
+  renameSync(`${first.remote}.away`, first.remote);
+  await first.ok("store", "migrate", "--to", "file");
+  delete first.env.TEAMWORK_STORE;
+  await first.ok("review", task.id, "--by", "reviewer-1", "--result", "fail", "--findings", "More.");
+  const { worktree } = (await first.ok("branch", "start", "--agent", "developer-1", "--task", task.id)).task;
+
+  await first.ok("store", "migrate", "--to", url);
+  first.env.TEAMWORK_STORE = url;
+  await first.ok("task", "list");
+
+  expect(first.read(join(worktree, "a.txt"))).toBe("a\n");
 });
 
 test("a landing never overwrites a base that moved during its gates", async () => {

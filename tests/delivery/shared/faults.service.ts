@@ -19,7 +19,6 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
   const relay = await relayTo(url);
   onTestFinished(relay.close);
   const steady = await sharedTeam(url, { agents: "ceo,developer,developer,developer,tester,reviewer,reviewer" });
-  steady.configure({ SlotTtlMinutes: 0.25 });
   await steady.ok("gates", "add", "test", "--command", "test -f README.md");
   const [killed, cutOff] = [await joined(steady), await joined(steady, relay.url)];
   const all = [steady, killed, cutOff];
@@ -88,15 +87,16 @@ test("three clones take a brief to STOP while one is killed, one is cut off, and
       .sort(),
   ).toEqual(ids);
   const holders = new Map();
-  const homes = new Map();
+  const running = new Map();
   for (const { type, task, lane, instance, machine } of witness.records().flatMap(({ events }) => events)) {
     if (type === "task.claimed") expect(holders.get(task) ?? lane).toBe(lane);
     if (type === "task.claimed") holders.set(task, lane);
     if (type === "task.released") holders.delete(task);
-    if (type === "lane.started") expect(homes.get(instance) ?? machine).toBe(machine);
-    if (type === "lane.started") homes.set(instance, machine);
+    if (type === "lane.started") expect(running.has(instance)).toBe(false);
+    if (type === "lane.started") running.set(instance, machine);
+    if (type === "lane.ended") running.delete(instance);
   }
-  expect(new Set(homes.values()).size).toBe(3);
+  expect(new Set(witness.events("lane.started").map(({ machine }) => machine)).size).toBe(3);
   expect(witness.git("ls-files", "docs/Team")).toContain("AuditManifest.json");
 }, 600_000);
 

@@ -87,6 +87,7 @@ test("TEAMWORK_STORE founds teams in the database, keeps them apart, and never m
     await add(project, project.root);
   }
   const clone = cloneOf(shop);
+  expect((await failure(clone, "task", "list")).hint).toContain("teamwork join <address>");
   clone.env.TEAMWORK_STORE = url;
   expect((await clone.refused("init")).code).toBe("team-exists");
   expect((await failure(clone, "task", "list")).hint).toContain("teamwork join");
@@ -173,6 +174,18 @@ test("a database that has lost records is noticed, and gets them back from a mac
   expect((await project.exits(1, "ledger", "verify")).problems[0]).toContain("line 2");
   cluster.sql(url, "INSERT INTO teamwork.versions VALUES (99)");
   expect((await failure(project, "task", "list")).code).toBe("store-newer");
+});
+
+test("the first version of the tables is brought up to date by any command, with every record kept", async () => {
+  const url = cluster.database();
+  const project = await sharedTeam(url);
+  await add(project, "Kept");
+  cluster.sql(url, "DROP TABLE teamwork.drivers; DELETE FROM teamwork.versions WHERE version > 1");
+
+  expect(await titles(await joined(project))).toEqual(["Kept"]);
+
+  expect(cluster.sql(url, "SELECT count(*) FROM teamwork.drivers")).toBe("0");
+  expect((await project.ok("ledger", "verify")).intact).toBe(true);
 });
 
 test("a move from a clone with no git remote says that other machines need one", async () => {
