@@ -26,6 +26,8 @@ export async function withLaneCheckout<T>(
 ): Promise<T> {
   const { team, caller } = session;
   const { root } = team.project;
+  // The record that started the run may have brought news of code that is not here yet.
+  await team.machine?.followIfDue(team);
   const taskNow = () => (id === undefined ? undefined : replayTask(team.state, id));
   if (work === "work" && id !== undefined) {
     const trouble = await startAndTell(new Session(team, caller, { actor: instance }), id, instance);

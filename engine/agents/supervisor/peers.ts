@@ -35,6 +35,8 @@ export interface Peers {
   share(task?: string): Promise<void>;
   /** Brings a task's commit here if its worktree is on another machine, and says whether it is. */
   fetchIfElsewhere(task: string): Promise<boolean>;
+  /** For a base that was found missing: whether it was only yet to be fetched, or cannot be for now. */
+  mayFetchBases(): Promise<boolean>;
   leave(): Promise<void>;
 }
 
@@ -51,5 +53,6 @@ export const ALONE: Peers = {
   isInStep: async () => true,
   share: async () => {},
   fetchIfElsewhere: async () => false,
+  mayFetchBases: async () => false,
   leave: async () => {},
 };

@@ -1,10 +1,12 @@
 import { follow } from "../../delivery/shared/follow.ts";
+import { baseNames } from "../../delivery/shared/remote.ts";
 import { shareBase, shareBranch, shareEverything } from "../../delivery/shared/share.ts";
 import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { followed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { Presence } from "../../project/shared/presence.ts";
+import { branchTip } from "../../system/git/revisions.ts";
 import type { Lanes } from "../../team/lanes/state.ts";
 import { expectedPeers, isRunLost, livePeers, machinesFor } from "../../team/shared/machines.ts";
 import { lines } from "../../text.ts";
@@ -120,6 +122,13 @@ export class SharedPeers implements Peers {
     if ((team.state.sharedCode.machines[task] ?? this.machine) === this.machine) return false;
     if (followed(team).seq < team.state.sharedCode.seq) await follow(team);
     return true;
+  }
+
+  async mayFetchBases(): Promise<boolean> {
+    const { team } = this;
+    await troubleOf(follow(team).then(() => this.hooks?.wake()));
+    const tips = await Promise.all(baseNames(team).map((name) => branchTip(team.project.root, name)));
+    return !this.canWork() || tips.every(Boolean);
   }
 
   leave(): Promise<void> {

@@ -127,6 +127,7 @@ export class Supervisor {
   }
 
   private async recover(error: unknown): Promise<undefined> {
+    if (asFailure(error).code === "no-base" && (await this.setup.peers.mayFetchBases())) return;
     if (!(error instanceof StaleCache)) throw error;
     await this.session.team.reload();
     this.waker.ring();

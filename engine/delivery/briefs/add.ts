@@ -52,12 +52,14 @@ export async function addBrief(session: Session, { branch: named, ...request }: 
     throw refusal("branch-in-the-way", `git cannot make the branch ${name}.`, "Give another with --branch.").with({
       detail: cut.output,
     });
-  const brief = await recorded(own, { ...request, from, commit }).catch(async (error) => {
+  const record = (): Promise<Brief> => recorded(own, { ...request, from, commit });
+  const recording = team.isShared()
+    ? import("../shared/share.ts").then(({ shareCut }) => shareCut(team, own.base, commit, record))
+    : record();
+  return recording.catch(async (error) => {
     if (!branchOn(own.turn())) await git(team.project.root, ["update-ref", "-d", ref, commit]);
     throw error;
   });
-  if (team.isShared()) await (await import("../shared/share.ts")).shareBase(team, own.base);
-  return brief;
 }
 
 /** As `addBrief`, unless it only repeats a brief that is open. */

@@ -34,8 +34,10 @@ async function adopt(session: Session, { remote }: Host, commit: string): Promis
   const base = from === name ? await freeNameFor(session, briefs.at(-1) ?? { text: "" }, remote) : name;
   if (base !== name) await git(session.team.project.root, ["update-ref", `refs/heads/${base}`, commit, ""]);
   const terms = { base, from, briefs: briefs.map(({ number }) => number), isAdopted: base === name || undefined };
-  await session.commit(() => [{ type: "branch.cut", ...terms, wantsPull: true }]);
-  return session.on(base);
+  const [{ team }, own] = [session, session.on(base)];
+  const record = () => session.commit(() => [{ type: "branch.cut", ...terms, wantsPull: true }]);
+  await (team.isShared() ? (await import("../shared/share.ts")).shareCut(team, own.base, commit, record) : record());
+  return own;
 }
 
 /** Pushes a finished brief and opens its pull request, or brings the one that it has up to date. */

@@ -58,7 +58,7 @@ async function replayOwnFiles({ project: { root } }: SharedTeam, base: BaseBranc
 export async function swapBase(team: SharedTeam, base: BaseBranch, onto: string, to: string): Promise<Move> {
   const { root } = team.project;
   const { Remote } = team.settings;
-  const before = (await fetchTips(team)).bases.get(base.name);
+  const before = (await fetchTips(team, base)).bases.get(base.name);
   if (before !== undefined && !(await isAncestor(root, before, onto))) return { outcome: "overtaken" };
   try {
     await requireFitToPush(team, to);
@@ -67,7 +67,7 @@ export async function swapBase(team: SharedTeam, base: BaseBranch, onto: string,
     return { outcome: "in-the-way", reason: `${error.message} ${error.hint}`, detail: error.detail };
   }
   const { output } = await push(team, base.name, to, before ?? "");
-  const after = (await fetchTips(team)).bases.get(base.name);
+  const after = (await fetchTips(team, base)).bases.get(base.name);
   if (after !== undefined && (await isAncestor(root, to, after))) return { outcome: "moved" };
   if (after !== before) return { outcome: "overtaken" };
   return {

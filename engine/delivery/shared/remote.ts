@@ -1,4 +1,5 @@
 import { cannotAnswer, type Failure } from "../../failure.ts";
+import type { BaseBranch } from "../../project/base-branch.ts";
 import { Session } from "../../project/session.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { hooksFolder } from "../../system/git/commit.ts";
@@ -35,8 +36,8 @@ export function baseNames({ settings, state }: SharedTeam): string[] {
 }
 
 /** Fetches the bases and the team's branches into their remote-tracking refs. No local branch moves. */
-export async function fetchTips(team: SharedTeam): Promise<Tips> {
-  const bases = baseNames(team);
+export async function fetchTips(team: SharedTeam, also?: BaseBranch): Promise<Tips> {
+  const bases = [...new Set([...baseNames(team), ...(also ? [also.name] : [])])];
   const { Remote } = team.settings;
   const tracking = `refs/remotes/${Remote.Name}/`;
   const prefix = branchOf(team, "");

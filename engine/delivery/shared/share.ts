@@ -1,4 +1,4 @@
-import { refusal } from "../../failure.ts";
+import { Exit, Failure, refusal } from "../../failure.ts";
 import { BaseBranch } from "../../project/base-branch.ts";
 import { commit } from "../../project/commit.ts";
 import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts";
@@ -15,7 +15,7 @@ import { lines } from "../../text.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
 import { swapBase } from "./base.ts";
 import { follow } from "./follow.ts";
-import { baseNames, hasRemote, push, requireFitToPush } from "./remote.ts";
+import { baseNames, fetchTips, hasRemote, push, requireFitToPush } from "./remote.ts";
 
 /** Gives this machine a task's branch, as the last one to work on it pushed it. `record` runs a rule as the lane. */
 export async function takeBranch(team: SharedTeam, id: string, record: (decide: Decide) => Promise<unknown>) {
@@ -89,9 +89,9 @@ export async function shareSubmission(
 }
 
 /** Follows the remote's bases, and pushes whatever was committed on this machine's, so that all prove the same code. */
-export async function shareBase(team: SharedTeam, only?: BaseBranch): Promise<void> {
+export async function shareBase(team: SharedTeam): Promise<void> {
   const tips = await follow(team);
-  for (const base of only ? [only] : baseNames(team).map((name) => new BaseBranch(team.project.root, name))) {
+  for (const base of baseNames(team).map((name) => new BaseBranch(team.project.root, name))) {
     const ours = (await base.findTip())?.commit;
     // A base that the forge protects cannot be pushed to. A landing there reports any commits that the forge lacks.
     const isProtected = landsOnForge({ state: team.state, settings: team.settings, base: base.name });
@@ -102,10 +102,35 @@ export async function shareBase(team: SharedTeam, only?: BaseBranch): Promise<vo
 async function pushBase(team: SharedTeam, base: BaseBranch, ours: string): Promise<void> {
   const move = await swapBase(team, base, ours, ours);
   if (move.outcome === "moved") await commit(team, { by: ENGINE }, () => [{ type: "base.pushed", commit: ours }]);
-  else if (move.outcome === "in-the-way") {
-    const hint = "Clear that. If the host protects the base, run `teamwork remote check`.";
-    throw refusal("push-refused", move.reason, hint).with({ detail: move.detail });
+  else if (move.outcome === "in-the-way") throw pushRefused(move);
+}
+
+function pushRefused({ reason, detail }: { reason: string; detail?: string }): Error {
+  const hint = "Clear that. If the host protects the base, run `teamwork remote check`.";
+  return refusal("push-refused", reason, hint).with({ detail });
+}
+
+/** Pushes a brief's new branch before `record` names it, since every machine acts on that record at once. */
+export async function shareCut<T>(
+  team: SharedTeam,
+  base: BaseBranch,
+  tip: string,
+  record: () => Promise<T>,
+): Promise<T> {
+  if (!(await hasRemote(team))) return record();
+  const isNew = !(await fetchTips(team, base)).bases.has(base.name);
+  const move = await swapBase(team, base, tip, tip);
+  if (move.outcome === "in-the-way") throw pushRefused(move);
+  if (move.outcome === "overtaken") {
+    const message = `${team.settings.Remote.Name} has a branch ${base.name} already, with other commits.`;
+    throw refusal("branch-exists", message, "Give another with --branch.");
   }
+  return record().catch(async (error) => {
+    // Only a refusal is sure to have recorded nothing.
+    if (isNew && error instanceof Failure && error.exit === Exit.no && !baseNames(team).includes(base.name))
+      await push(team, base.name, "", tip);
+    throw error;
+  });
 }
 
 /** Sends the branches, files and base that a team made before it migrated, which no other machine has yet. */

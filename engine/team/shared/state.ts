@@ -27,7 +27,9 @@ export const sharedCode: Slice<SharedCode> = {
       if (ref === "file") state.machines = {};
     },
     "base.pushed": moved,
+    "branch.cut": moved,
     "branch.updated": moved,
+    "brief.closed": moved,
     "task.submitted": moved,
     "branch.placed": (state, { task, machine }, { seq }) => {
       if (state.machines[task] !== undefined) state.seq = seq;

@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { BY_NAME, script, until } from "../../agents/supervisor/scripted.ts";
+import { Cluster } from "../../support/cluster.ts";
 import { repository } from "../../support/project.ts";
+import { joined } from "../shared/clones.ts";
 import { PASSWORD, REPO, startGitea } from "./gitea.ts";
 
 /** A public repository with a protected main, a colleague who may write, and a clone that has no team yet. */
@@ -173,17 +175,19 @@ test("a task's own pull request can be sent back, merged by hand, or closed", { 
   await project.ok("gates", "add", "test", "--command", "test -e .git");
   const task = await project.submit({ "a.txt": "a\n" });
   const { number } = (await project.ok("pr", "open", task.id, "--push")).hosted;
-  await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "REQUEST_CHANGES", body: "Say b." }, "peer");
+  const comments = [{ path: "a.txt", new_position: 1, body: "Not a." }];
+  await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "REQUEST_CHANGES", body: "Say b.", comments }, "peer");
 
   expect((await project.pass(task, { exit: 1 })).error).toMatchObject({
     code: "changes-requested",
-    detail: expect.stringContaining("Say b."),
+    detail: expect.stringMatching(/^(?=.*Say b\.)(?=.*a\.txt:1.*Not a\.)/s),
   });
   const mended = project.commit({ "a.txt": "b\n" }, { cwd: task.worktree });
   await project.selfcheck(task);
   expect((await project.pass(task, { exit: 1 })).error.message).toContain("peer has asked for changes");
   await until(async () => (await pull(number)).head.sha === mended);
-  expect(await said(number)).toHaveLength(1);
+  expect((await pull(number)).body).toContain(`at ${mended.slice(0, 7)}`);
+  expect(await said(number)).toHaveLength(2);
   await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "APPROVED" }, "peer");
   await squash(number);
   expect((await project.ok("pr", "merge", "--task", task.id)).task.mergeCommit).toBe(
@@ -197,4 +201,44 @@ test("a task's own pull request can be sent back, merged by hand, or closed", { 
   });
   expect((await project.pass(other, { exit: 1 })).task.status).toBe("dropped");
   expect(await api("GET", `${REPO}/pulls?state=open`)).toEqual([]);
+});
+
+test("on PostgreSQL, two machines land through a protected base, and take a brief's pull request to its merge", {
+  timeout: 300_000,
+}, async () => {
+  const { project, api, pull, squash, said } = await onGitea();
+  const cluster = await Cluster.create();
+  onTestFinished(() => cluster.remove());
+  project.env.TEAMWORK_STORE = cluster.database();
+  await project.ok("init", ...STAFF);
+  await project.ok("gates", "add", "test", "--command", "test -e .git");
+  project.remote = project.git("remote", "get-url", "origin");
+  const other = script(await joined(project), BY_NAME);
+  Object.assign(other.env, { GITEA_HOST: project.env.GITEA_HOST, GITEA_TOKEN: project.env.GITEA_TOKEN });
+
+  const task = await other.submit({ "a.txt": "a\n" });
+  await other.ok("pr", "open", task.id, "--push");
+  await api("POST", `${REPO}/contents/theirs.txt`, { branch: task.branch, content: "" }, "peer");
+  other.commit({ "a.txt": "b\n" }, { cwd: task.worktree });
+  expect((await other.selfcheck(task, { exit: 1 })).error.code).toBe("branch-moved");
+  other.git("pull", "-q", "--no-rebase", "--no-edit", "origin", task.branch, { cwd: task.worktree });
+  await other.selfcheck(task);
+  await project.up("--agents", "ceo,reviewer-1");
+  await until(() => project.events("task.closed").length === 1);
+  await other.ok("task", "list");
+  expect(other.git("ls-files")).toBe("README.md\na.txt\ntheirs.txt");
+
+  await other.up("Add cart", "--pr", "--agents", "developer-1");
+  await until(() => project.events("pull.described").length > 0, "the pull request");
+  const [{ number }] = project.events("pull.described");
+  await api("POST", `${REPO}/pulls/${number}/reviews`, { event: "REQUEST_CHANGES", body: "Add a total." }, "peer");
+  await until(async () => (await said(number)).length === 1, "the reply");
+  const { mergeCommit } = project.events("task.closed")[2];
+  await until(async () => (await pull(number)).head.sha === mergeCommit);
+  await squash(number);
+
+  await until(async () => (await other.ok("brief", "list")).briefs[0].status === "merged");
+  await until(() => other.git("ls-files").includes("cart"), "the merge on the other machine");
+  expect(other.runs()).toEqual(["developer-1 work T-0002", "developer-1 work T-0003"]);
+  await Promise.all([project.ok("down"), other.ok("down")]);
 });

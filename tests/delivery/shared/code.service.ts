@@ -186,6 +186,10 @@ test("a secret is not pushed, and its task stays with its holder", async () => {
 test("a brief's own branch is cut on one machine, and worked on and landed on the others", async () => {
   const [first, second] = await pair();
   const main = first.git("rev-parse", "main");
+  renameSync(first.remote, `${first.remote}.away`);
+  await first.exits(2, "brief", "add", "Add a", "--branch", "feature/a");
+  expect([first.events("brief.added"), first.git("branch", "--list", "feature/a")]).toEqual([[], ""]);
+  renameSync(`${first.remote}.away`, first.remote);
   await first.ok("brief", "add", "Add a", "--branch", "feature/a");
 
   const { mergeCommit } = (await first.pass(await second.submit({ "a.txt": "" }))).task;

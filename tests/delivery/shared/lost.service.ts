@@ -175,3 +175,15 @@ test.concurrent("the person is told of a remote that is away, and of work for an
 
   await until(() => project.told().includes("T-0001 waits for reviewer-1, which no supervisor runs."));
 });
+
+test.concurrent("a supervisor that cannot fetch a new brief's branch waits for it", async (context) => {
+  const [asking, steady] = await pair(context, {}, { plan: "reach planning; await go" });
+  await steady.supervise("ceo");
+  steady.git("remote", "set-url", "origin", `${steady.remote}.away`);
+
+  await asking.ok("brief", "add", "Add a", "--branch", "one");
+  await until(() => steady.told().includes("git could not fetch from origin."));
+  steady.git("remote", "set-url", "origin", steady.remote);
+
+  await steady.reaches("planning");
+});
