@@ -55,6 +55,8 @@ export async function startBranch(caller: Session, id: string, lane: string, her
     !(await isUsableWorktree(team, own)) || (isFirst && (await currentBranch(own)) !== branch);
   if (!here && listNames(own).length > 0 && (await isForeign()))
     session.caller.warn?.(`${own} was no whole worktree of ${id}. Its files are kept in ${await setAside(team, own)}.`);
+  else if (!here && listNames(own).length > 0 && (await isLeftBehind(session, id, own)))
+    session.caller.warn?.(`${id} has gone on elsewhere. What it left here is kept in ${await setAside(team, own)}.`);
   const existing = (await checkoutsOn(team.project, branch))[0]?.path;
   const worktree = existing ?? (here ? checkout : usable && isOwnWorktree(recorded, id) ? recorded : own);
   const isThere =
@@ -99,6 +101,15 @@ async function clearLeftover(session: Session, task: Task, here: boolean): Promi
   if (!archived) return;
   await session.commit(() => [{ type: "branch.archived", task: task.id, ref: archived.ref, commit: archived.commit }]);
   session.caller.warn?.(`${left}, so ${task.id} starts afresh. The old commits are kept at ${archived.ref}.`);
+}
+
+/** Whether a worktree holds only what stayed uncommitted as its task went to another machine, and got further there. */
+async function isLeftBehind({ team }: Session, id: string, worktree: string): Promise<boolean> {
+  if (await currentBranch(worktree)) return false;
+  const archive = `refs/teamwork/archive/${team.name}/${id}`;
+  const refs = [archive, `${archive}-*`, `refs/heads/${branchOf(team, id)}`];
+  const atHead = await git(worktree, ["for-each-ref", "--points-at=HEAD", "--format=%(refname)", ...refs]);
+  return atHead !== "" && !atHead.includes("refs/heads/");
 }
 
 async function giveWorktree(session: Session, path: string, task: Task & { branch: string }): Promise<void> {

@@ -70,6 +70,21 @@ test("a task that changes machines takes its branch along, and what stayed behin
   expect(first.git("rev-parse", `refs/teamwork/archive/Shop/${task.id}`)).toBe(unpushed);
 });
 
+test("a task that comes back to a machine goes on from its pushed branch, and what it left there is set aside", async () => {
+  const [first, second] = await pair();
+  const task = await first.begin();
+  first.write(join(task.worktree, "a.txt"), "stale\n");
+  const take = (project) => project.run("branch", "start", "--agent", "developer-1", "--task", task.id, "--json");
+  const moved = (await take(second)).json.task;
+  second.write(join(moved.worktree, "a.txt"), "new\n");
+  await second.ok("commit", "--type", "feat", "--deliverable", "a", "--all", { cwd: moved.worktree });
+
+  const { exit, stderr } = await take(first);
+
+  expect([exit, first.read(join(task.worktree, "a.txt"))]).toEqual([0, "new\n"]);
+  expect(first.read(join(/is kept in (.*)\.$/m.exec(stderr)[1], "a.txt"))).toBe("stale\n");
+});
+
 test("a push that stalls until its task has changed machines overwrites nothing", async () => {
   const [first, second] = await pair();
   const task = await first.begin();
