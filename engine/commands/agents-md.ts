@@ -26,6 +26,6 @@ bareCommand({
   text({ files, written }, { docs }) {
     if (files.length === 0) return "AGENTS.md is up to date.";
     if (!written) return `Out of date: ${files.join(", ")}.\nRun \`teamwork agents-md${docs ? " --docs" : ""}\`.`;
-    return `Wrote ${files.join(", ")}.\nCommit what changed: a lane's worktree holds only what is committed.`;
+    return `Wrote ${files.join(", ")}.\nCommit what changed, as \`teamwork repo\` does: a lane's worktree holds only what is committed.`;
   },
 });

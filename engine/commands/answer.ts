@@ -7,7 +7,7 @@ import type { Turn } from "../team/turn.ts";
 import { runAsking } from "../team/workflows/lookup.ts";
 import { lines, oneLine } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
-import { withSession } from "./core/execute.ts";
+import { isAgent, withSession } from "./core/execute.ts";
 import { storedAccess } from "./parts/access.ts";
 
 interface Given {
@@ -57,8 +57,7 @@ const answer = bareCommand({
     correct: f.flag("replace an answer that was given already; those who acted on it are told"),
   }),
   runBare(input, caller): ReturnType<typeof answerAndResume> {
-    const isAgent = Boolean(caller.env.TEAMWORK_AGENT) || caller.place === "mcp";
-    const { by, inPerson } = whoAnswers(caller.by, isAgent, isUnderHost(caller.env));
+    const { by, inPerson } = whoAnswers(caller.by, isAgent(caller), isUnderHost(caller.env));
     return withSession(answer, input, { ...caller, by }, (session) => answerAndResume(session, input, inPerson));
   },
   text: ({ answer: { id, text, relayed, passed }, run }) =>

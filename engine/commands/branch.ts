@@ -11,6 +11,7 @@ import { findInstance } from "../team/roster/names.ts";
 import { findOpenTask, replayTask } from "../team/tasks/lookup.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
 command({
   name: "branch start",
@@ -72,7 +73,7 @@ command({
   text: ({ task }) => `The worktree of ${task.id} is set up: ${task.worktree}`,
 });
 
-command({
+listCommand("branches", {
   name: "branch list",
   summary: "List the task branches, and how far each is from the base",
   access: { effect: "reads", who: "anyone", from: "box" },

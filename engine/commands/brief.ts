@@ -7,6 +7,7 @@ import { branchOn } from "../team/briefs/scope.ts";
 import { count, indent, lines } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { briefLine, briefRows, rowOf } from "./parts/brief-rows.ts";
+import { listCommand } from "./parts/list.ts";
 
 command({
   name: "brief add",
@@ -36,7 +37,7 @@ command({
     ),
 });
 
-command({
+listCommand("briefs", {
   name: "brief list",
   summary: "Show the briefs, each with its branch, its pull request and how it stands",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -14,6 +14,7 @@ import { findRole } from "../team/roster/names.ts";
 import type { Created, Turn } from "../team/turn.ts";
 import { lines, oneLine, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 import { checkWithScript } from "./parts/script.ts";
 
 const loadProofs = () => import("../delivery/checks/proofs.ts");
@@ -103,7 +104,7 @@ command({
   text: checkedText,
 });
 
-command({
+listCommand("criteria", {
   name: "criteria list",
   summary: "List the criteria, each as passed, failed, stale or unproved",
   access: { effect: "reads", who: "anyone", from: "box" },

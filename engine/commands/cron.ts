@@ -8,6 +8,7 @@ import { countedFrom, isEnabled } from "../team/schedules/rules.ts";
 import { requireRight } from "../team/turn.ts";
 import { commandLine, indent, lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
 type ListedSchedule = ScheduleList["schedules"][number];
 
@@ -53,7 +54,7 @@ function overviewText(
   );
 }
 
-command({
+listCommand("schedules", {
   name: "cron list",
   summary: "List the schedules on the base, and every error in their files",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -11,6 +11,7 @@ import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
 import type { Decide } from "../team/turn.ts";
 import { commandLine, lines, oneLine, short, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
 command({
   name: "gates add",
@@ -36,7 +37,7 @@ command({
     `Gate ${gate.name}: ${commandLine(gate.command)}${gate.awaits ? `\nIt runs once the project has a ${gate.awaits}.` : ""}`,
 });
 
-command({
+listCommand("gates", {
   name: "gates list",
   summary: "List the gates in the order that they run",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -7,6 +7,7 @@ import { HOSTS, type ModelChoice } from "../team/models/state.ts";
 import { staffedRoles } from "../team/roster/names.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
 const modelId = (help: string) => f.about(z.string().check(z.regex(MODEL_ID, "expected a model id")), help);
 const host = (help: string) => f.optional(f.choice(HOSTS, help));
@@ -53,7 +54,7 @@ command({
   text: (row) => rowsText([row]),
 });
 
-command({
+listCommand("models", {
   name: "model list",
   summary: "List the model and host of every instance, and of each role that has a choice",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -1,8 +1,9 @@
 import { decideClear } from "../team/overrides/rules.ts";
 import { lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
-command({
+listCommand("overrides", {
   name: "override list",
   summary: "List the uses of --force that hold off STOP",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -6,6 +6,7 @@ import { closeCommand } from "../team/person/stops.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
 function redLineText(line: RedLine): string {
   const { id, lane, task, text } = line;
@@ -55,7 +56,7 @@ command({
   text: ({ closed }) => `Closed ${closed.id}, which stopped ${closed.lane}.`,
 });
 
-command({
+listCommand("redlines", {
   name: "redline list",
   summary: "List the red lines that stand",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -1,7 +1,8 @@
+import { changedInstructions } from "../agents/install/agents-md.ts";
 import { requireChecksPassWithFiles } from "../delivery/checks/own-commit.ts";
 import { commitOwnFiles } from "../project/own-files.ts";
 import { requireMayCommitOnBase } from "../team/audit/export.ts";
-import { some } from "../text.ts";
+import { lines, some } from "../text.ts";
 import { command } from "./core/command.ts";
 
 command({
@@ -14,17 +15,14 @@ command({
       requireMayCommitOnBase(session.turn());
       await requireChecksPassWithFiles(session, files);
     };
-    return {
-      committed: await commitOwnFiles(
-        session.team.project,
-        session.settings,
-        { type: "docs", summary: "update the team's files" },
-        {
-          admit,
-        },
-      ),
-    };
+    const { project } = session.team;
+    const { own: also, mixed } = await changedInstructions(project.root);
+    const change = { type: "docs", summary: "update the team's files" } as const;
+    return { committed: await commitOwnFiles(project, session.settings, change, { also, admit }), left: mixed };
   },
-  text: ({ committed }) =>
-    committed.length > 0 ? `Committed ${some(committed, 10)}.` : "None of the team's files has changed.",
+  text: ({ committed, left }) =>
+    lines(
+      committed.length > 0 && `Committed ${some(committed, 10)}.`,
+      left.map((path) => `${path} has changes of your own beside the team's block, so commit it yourself.`),
+    ) || "None of the team's files has changed.",
 });

@@ -6,6 +6,7 @@ import { badInput } from "../failure.ts";
 import type { Session } from "../project/session.ts";
 import { detail, findingLine, type TaskDetail } from "../project/text/tasks.ts";
 import { decideAcceptChanges } from "../team/bar/rules.ts";
+import { disputeOver } from "../team/disputes/deadlock.ts";
 import { USER } from "../team/person/state.ts";
 import {
   admitAsReviewer,
@@ -62,7 +63,7 @@ type ReviewInput = InputOf<ReturnType<typeof input>>;
 type ReviewResult =
   | { queue: QueueRow[]; total: number }
   | { task: TaskDetail; packet?: Packet; accepted?: boolean; commented?: number }
-  | (Delivered & { result: "pass" | "fail" });
+  | (Delivered & { result: "pass" | "fail"; dispute?: string });
 
 function misuse(message: string): Error {
   return badInput(message, "Run `teamwork review --help`.");
@@ -101,7 +102,7 @@ async function recordVerdict(task: string, given: ReviewInput, session: Session)
     result = verdict.result;
     return landIfApproved(session, task, verdict.runs, given);
   });
-  return { ...delivered, result };
+  return { ...delivered, result, dispute: disputeOver(session.state, task)?.id };
 }
 
 async function recordComments(given: ReviewInput, comments: string[], session: Session): Promise<ReviewResult> {
@@ -160,7 +161,12 @@ command({
       const { id, owner, findings } = result.task;
       return result.result === "pass"
         ? deliveredText(result)
-        : lines(`${id} failed review, and is back with ${owner}.`, findings.map(findingLine));
+        : lines(
+            `${id} failed review, and is back with ${owner}.`,
+            findings.map(findingLine),
+            result.dispute &&
+              `It cannot be submitted again before the ruling on ${result.dispute}: teamwork dispute show ${result.dispute}`,
+          );
     }
     const { task, packet } = result;
     if (result.commented) return `${task.id} has your ${count(result.commented, "comment")} as findings.`;

@@ -4,6 +4,7 @@ import { decideHire, decideRetire, rosterWarnings, vacancies } from "../team/ros
 import type { TeamState } from "../team/state.ts";
 import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 
 export function members({ roster, tasks }: TeamState, names = roster.instances.map(({ name }) => name)) {
   const held = tasks.filter((task) => task.owner !== undefined);
@@ -53,7 +54,7 @@ command({
     lines(`Retired ${retired}.`, released.length > 0 && `Released ${released.join(", ")}.`, warnings),
 });
 
-command({
+listCommand("instances", {
   name: "roster list",
   summary: "List the instances and what each holds",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -5,6 +5,7 @@ import { lines, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { instanceMeant } from "./core/execute.ts";
 import { providerLines } from "./parallel.ts";
+import { listCommand } from "./parts/list.ts";
 
 const slotFields = () => ({
   agent: f.optional(f.name("the lane")),
@@ -49,7 +50,7 @@ function slotCommand(verb: string, summary: string, decide: typeof decideAcquire
   });
 }
 
-command({
+listCommand("slots", {
   name: "slot list",
   summary: "List every lease: claims, and slots taken by hand",
   access: { effect: "reads", who: "anyone", from: "box" },

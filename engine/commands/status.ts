@@ -1,15 +1,17 @@
-import { permissionPrompts } from "../agents/hosts/conversations.ts";
+import { presenceIn, withPresence } from "../agents/hosts/presence.ts";
 import { noticeText, type RunNotice, workflowNotices } from "../automation/workflows/attention.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { folderOf, teamNames } from "../project/choose-team.ts";
+import { laneStatusesOf, supervisedElsewhere } from "../project/liveness.ts";
 import { type Caller, Session } from "../project/session.ts";
 import { isSupervised } from "../project/supervision.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { sleep } from "../system/sleep.ts";
 import { findBrief } from "../team/briefs/lookup.ts";
 import { tasksAwaitingApproval } from "../team/landing/approval.ts";
-import { type LaneStatus, laneRows, laneStatuses } from "../team/lanes/status.ts";
-import { lines, oneLine } from "../text.ts";
+import { type LaneStatus, laneRows } from "../team/lanes/status.ts";
+import { livePeers } from "../team/shared/machines.ts";
+import { lines, oneLine, some } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 import { type BriefRow, briefLine, briefRows } from "./parts/brief-rows.ts";
 
@@ -18,6 +20,10 @@ const MOST_BRIEFS = 10;
 interface TeamStatus {
   team: string;
   supervisor: boolean;
+  /** The other machines on which one runs. */
+  elsewhere: string[];
+  /** What to do about work that waits for an instance which none of them runs. */
+  unserved?: string;
   paused: boolean;
   /** The open ones, or the one that was asked for. */
   briefs: BriefRow[];
@@ -28,6 +34,18 @@ interface TeamStatus {
   workflows: RunNotice[];
 }
 
+async function unservedOf(session: Session): Promise<string | undefined> {
+  const beats = session.team.machine?.store.heard?.beats;
+  if (!beats || livePeers(beats).length === 0) return undefined;
+  const { unservedInstances, unservedWork } = await import("../team/shared/unserved.ts");
+  return unservedWork(session.turn(), unservedInstances(session.turn(), beats), []);
+}
+
+function supervisorText(isHere: boolean, elsewhere: readonly string[]): string {
+  if (elsewhere.length === 0) return isHere ? "the supervisor is running" : "no supervisor is running";
+  return `a supervisor is running ${isHere ? "here and " : ""}on ${some(elsewhere)}`;
+}
+
 async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
   const team = await openTeam(caller);
   try {
@@ -36,24 +54,21 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
     const asked = brief && findBrief(state, brief).number;
     const isOnIt = ({ agent }: LaneStatus): boolean =>
       !asked || (state.lanes.running[agent] ?? state.lanes.last[agent])?.brief === asked;
-    const prompts = permissionPrompts(team.paths, state.activity);
+    const [session, presence] = [new Session(team, caller), presenceIn(team)];
     const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > team.store.now());
     return {
       team: team.name,
       supervisor,
+      elsewhere: supervisedElsewhere(team),
+      unserved: await unservedOf(session),
       paused: Boolean(state.lanes.paused) && (supervisor || team.isShared()),
-      briefs: (await briefRows(new Session(team, caller))).filter(({ number, closed }) =>
-        asked ? number === asked : !closed,
-      ),
-      lanes: laneStatuses(state, supervisor, team.machine?.name)
+      briefs: (await briefRows(session)).filter(({ number, closed }) => (asked ? number === asked : !closed)),
+      lanes: laneStatusesOf(team)
         .filter(isOnIt)
-        .map((lane): LaneStatus => {
-          const since = prompts.get(lane.agent);
-          return since ? { ...lane, status: "waiting", since, note: "at a permission prompt" } : lane;
-        }),
+        .map((lane) => withPresence(lane, presence)),
       pauses,
       questions: Object.keys(state.questions).length + tasksAwaitingApproval(team).length,
-      workflows: asked ? [] : workflowNotices(new Session(team, caller)),
+      workflows: asked ? [] : workflowNotices(session),
     };
   } finally {
     team.close();
@@ -63,9 +78,10 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
 function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {
   return lines(
     ("teams" in result ? result.teams : [result]).map(
-      ({ team, supervisor, paused, briefs, lanes, pauses, questions, workflows }) =>
+      ({ team, supervisor, elsewhere, unserved, paused, briefs, lanes, pauses, questions, workflows }) =>
         lines(
-          `${team}: ${supervisor ? "the supervisor is running" : "no supervisor is running"}.`,
+          `${team}: ${supervisorText(supervisor, elsewhere)}.`,
+          unserved,
           paused && "The team is paused; `teamwork up` lets it go on.",
           briefs.slice(-MOST_BRIEFS).map((brief) => `${briefLine(brief)}: ${oneLine(brief.text, 60)}`),
           laneRows(lanes, Date.now()),

@@ -11,6 +11,7 @@ import { standInsDue } from "../team/tests/stand-ins.ts";
 import type { Turn } from "../team/turn.ts";
 import { commandLine, lines, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { listCommand } from "./parts/list.ts";
 import { checkWithScript } from "./parts/script.ts";
 
 command({
@@ -120,7 +121,7 @@ command({
   text: (result) => lines(("checked" in result ? result.checked : [result]).map(checkedText)),
 });
 
-command({
+listCommand("tests", {
   name: "tests list",
   summary: "List the tests, each as passed, failed, stale or unproved",
   access: { effect: "reads", who: "anyone", from: "box" },

@@ -45,11 +45,15 @@ export async function commitOwnFiles(
   project: Project,
   settings: Settings,
   change: Change,
-  { only, admit }: { only?: readonly string[]; admit?(files: string[]): Promise<void> },
+  {
+    only,
+    also = [],
+    admit,
+  }: { only?: readonly string[]; also?: readonly string[]; admit?(files: string[]): Promise<void> },
 ): Promise<string[]> {
   const { root } = project;
   const ignoreIsOurs = readText(join(root, ".gitignore")) === starterIgnore();
-  const paths = only ?? [...OWN_PATHS, ...(ignoreIsOurs ? [".gitignore"] : [])];
+  const paths = only ?? [...OWN_PATHS, ...also, ...(ignoreIsOurs ? [".gitignore"] : [])];
   const status = await gitList(root, [
     "status",
     "--porcelain",

@@ -79,7 +79,7 @@ async function largeViews(browser: Browser, folder: string): Promise<void> {
   writeFileSync(log, `${"One line of a long run, with some more words in it.\n".repeat(1_000_000)}The end.\n`);
   team.addOpenTasks(1);
   team.teamwork("task", "next", "developer-1");
-  const { worktree } = JSON.parse(team.teamwork("branch", "start", "T-0001", "--by", "developer-1", "--json"));
+  const { worktree } = JSON.parse(team.teamwork("branch", "start", "T-0001", "--by", "developer-1", "--json")).task;
   for (let at = 0; at < 500; at++)
     writeFileSync(join(worktree, `part${at}.js`), `export const part = ${at};\n`.repeat(60));
   team.teamwork("commit", "--task", "T-0001", "--by", "developer-1", "--all");

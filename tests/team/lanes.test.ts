@@ -65,6 +65,7 @@ describe("runs on a task", () => {
   test("nothing starts in an hour in which nothing is ready", () => {
     const team = teamWith([{}, { deps: ["k1"] }]);
     team.record("ceo", [{ type: "task.blocked", task: "T-0001", reason: "Later." }]);
+    expect(drain(team)).toEqual(Array(3).fill("ceo fix"));
 
     for (let minute = 0; minute < 60; minute++, team.now += MINUTE) {
       expect(start(team)).toBeUndefined();
@@ -79,7 +80,10 @@ describe("runs on a task", () => {
   ])("runs that end as %s (committing: %s) block it after %i", (ending, changed, runs) => {
     const team = teamWith([{}]);
 
-    expect(drain(team, { ending, changed })).toHaveLength(runs);
+    expect(drain(team, { ending, changed })).toEqual([
+      ...Array(runs).fill("developer-1 work"),
+      ...Array(3).fill("ceo fix"),
+    ]);
     expect(team.state.tasks.get("T-0001")).toMatchObject({
       status: "blocked",
       reason: expect.stringContaining("Decide"),

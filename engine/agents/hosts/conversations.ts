@@ -104,14 +104,3 @@ export function note(conversation: Conversation, changes: Partial<Notes>): void 
 export function mainAgent({ agents }: Notes): string {
   return agents.includes("ceo") ? "ceo" : (agents.at(-1) ?? "ceo");
 }
-
-/** Since when each instance has waited on a permission prompt. One that has written a record since is past it. */
-export function permissionPrompts(paths: TeamPaths, activity: Record<string, string>): Map<string, string> {
-  const prompts = new Map<string, string>();
-  for (const notes of keysIn(paths).map((key) => readNotes(paths, key))) {
-    if (!notes?.promptedAt || notes.agents.length === 0) continue;
-    const agent = mainAgent(notes);
-    if (notes.promptedAt > (activity[agent] ?? "")) prompts.set(agent, notes.promptedAt);
-  }
-  return prompts;
-}

@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { cannotAnswer } from "../../failure.ts";
 import { DOCS_FOLDER } from "../../project/paths.ts";
 import { listNames, readText } from "../../system/files/read.ts";
+import { git, tryGit } from "../../system/git/git.ts";
 import { packageFile } from "../../system/package.ts";
 import { newlineOf, readUserFile } from "./user-file.ts";
 
@@ -64,6 +65,27 @@ export function staleInstructions(checkout: string): InstructionFile[] {
     return updated(path, `@${relative(dirname(file), checkout) || "."}/AGENTS.md`, before);
   });
   return [...updated("AGENTS.md", constitution(), readUserFile(agents) ?? ""), ...imports];
+}
+
+function outsideBlock(text: string): string {
+  const [begin, end] = text.matchAll(MARKER);
+  const outside = begin && end ? [text.slice(0, begin.index), text.slice(end.index + end[0].length)] : [text];
+  return outside
+    .map((part) => part.replaceAll("\r\n", "\n").trim())
+    .join("\n")
+    .trim();
+}
+
+/** The files with the team's block that differ from their last commit: in the block alone, or in the user's text too. */
+export async function changedInstructions(root: string): Promise<{ own: string[]; mixed: string[] }> {
+  const changed = { own: [] as string[], mixed: [] as string[] };
+  for (const path of ["AGENTS.md", ...HOST_FILES]) {
+    const text = readUserFile(join(root, path)) ?? "";
+    if (text.search(MARKER) < 0 || (await git(root, ["status", "--porcelain", "--", path])) === "") continue;
+    const { ok, stdout } = await tryGit(root, ["show", `HEAD:./${path}`]);
+    changed[outsideBlock(text) === outsideBlock(ok ? stdout : "") ? "own" : "mixed"].push(path);
+  }
+  return changed;
 }
 
 export function missingDocuments(checkout: string): InstructionFile[] {

@@ -8,7 +8,7 @@ import { laneLog } from "../../project/supervision.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { writeLauncher } from "../../system/package.ts";
 import { capReached, nextShare, type Reached } from "../../team/lanes/caps.ts";
-import { hasDelivered } from "../../team/lanes/outcome.ts";
+import { hasDelivered, isDroppedUnder } from "../../team/lanes/outcome.ts";
 import { decideRunEnd, type Observed } from "../../team/lanes/run-end.ts";
 import type { LaneEnd, LaneStart } from "../../team/lanes/state.ts";
 import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
@@ -115,7 +115,13 @@ export class RunningLanes {
     for (const [instance, member] of this.members) {
       // Another machine gives a run up for lost while this one is cut off.
       const givenUp = lanes.running[instance]?.laneRun !== member.start.laneRun;
-      if (givenUp || lanes.stopped.includes(instance) || roster.retired.includes(instance)) this.stop(member);
+      if (
+        givenUp ||
+        isDroppedUnder(turn, member.start) ||
+        lanes.stopped.includes(instance) ||
+        roster.retired.includes(instance)
+      )
+        this.stop(member);
       else if (hasDelivered(turn, member.start, member.since))
         member.windDown ??= setTimeout(() => this.stop(member), WIND_DOWN_MS);
     }

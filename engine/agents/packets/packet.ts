@@ -4,13 +4,17 @@ import { findRevision } from "../../system/git/revisions.ts";
 import { MOST_SHOWN_CHARS, mailShown, unseenMail } from "../../team/lanes/mail.ts";
 import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { packetBriefing } from "../../team/memory/briefing.ts";
-import { count, indent, lines, printable } from "../../text.ts";
+import { skillPath, skillsFor } from "../../team/skills/rules.ts";
+import type { TeamState } from "../../team/state.ts";
+import { count, indent, lines, oneLine, printable } from "../../text.ts";
 import { hasConstitution } from "../install/agents-md.ts";
 import { charterOf, laneRules } from "./charter.ts";
 import { HOW_IT_ENDS, HOW_TO, HOW_TO_REPORT } from "./how-to.ts";
 import { type SandboxFacts, sandboxSection } from "./sandbox.ts";
 import { fixSection, planSection } from "./taskless.ts";
 import { reviewSection, workSection } from "./tasks.ts";
+
+const MOST_SKILLS = 20;
 
 /** Where a lane starts. */
 export interface Setting {
@@ -46,12 +50,19 @@ export async function packetOf(caller: Session, chosen: Omit<LaneWork, "events">
     sandboxSection(session, setting.sandbox),
     charterOf(state.roster, instance, work === "work" ? state.tasks.get(task)?.paths : []),
     (state.tasks.get(task)?.report && HOW_TO_REPORT[work]) || HOW_TO[work],
+    skillsSection(state, instance),
     // Whoever accepts a brief gets the user's words, and nothing that its authors wrote.
     !isAcceptance(chosen) && `# Where you stand\n\n${packetBriefing(session.turn(instance), instance)}`,
     mailSection(session, instance),
     await assignment(),
   ];
   return `${printable(parts.filter(Boolean).join("\n\n"))}\n`;
+}
+
+function skillsSection(state: TeamState, instance: string): string | false {
+  const skills = skillsFor(state, instance).slice(-MOST_SKILLS);
+  const rows = skills.map(({ name, purpose }) => `- ${skillPath(name)}: ${oneLine(purpose, 150)}`);
+  return rows.length > 0 && lines("# The team's skills\n\nRead one before work that it covers.\n", rows);
 }
 
 function folderText({ isTrial, trouble }: Setting, setup: string[], of: string): string {

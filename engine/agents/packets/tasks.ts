@@ -3,6 +3,7 @@ import { submissionText } from "../../delivery/review/text.ts";
 import { commitStyleOf } from "../../project/commit-style.ts";
 import type { Session } from "../../project/session.ts";
 import { assignmentLines, detail, findingLine } from "../../project/text/tasks.ts";
+import { isUsableWorktree } from "../../project/worktrees.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { acceptFlags, ceoAcceptCommand } from "../../team/bar/rules.ts";
 import { earlierChecks, earlierText } from "../../team/briefs/earlier.ts";
@@ -168,7 +169,9 @@ export async function reviewSection(
     `\n${folder}`,
     isSubagent &&
       task.worktree &&
-      `The work is in ${task.worktree}. Read and run it there, and give your verdict from ${session.team.project.root}.`,
+      ((await isUsableWorktree(session.team, task.worktree))
+        ? `The work is in ${task.worktree}. Read and run it there, and give your verdict from ${session.team.project.root}.`
+        : `Its worktree is not on this machine. Read it with \`git show ${packet.submission.commit}:<path>\`; your --evidence runs in a checkout of that commit.`),
     packet.toAccept.some(({ needs }) => needs === "ceo") &&
       `It changes what defines a criterion, so a pass must wait until the CEO runs \`${ceoAcceptCommand(findTask(session.state, id))}\`.`,
     "\n## Finish with one of\n",

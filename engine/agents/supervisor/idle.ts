@@ -14,6 +14,7 @@ import {
   nextTaskless,
   unplannedBriefs,
 } from "../../team/lanes/taskless.ts";
+import { personSteps } from "../../team/loop/person-reasons.ts";
 import { isForEngine, READ_CI, type Reason } from "../../team/loop/reason.ts";
 import { judgeAll, type LoopVerdict } from "../../team/loop/verdict.ts";
 import {
@@ -24,6 +25,8 @@ import {
   endWhenIdle,
   isLeftAlone,
 } from "../../team/supervisor/ending.ts";
+import { isStopWanted } from "../../team/workflows/supervised.ts";
+import { lines } from "../../text.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 /** How long the lead may seem to do nothing about stale evidence before another supervisor runs it. */
@@ -35,6 +38,7 @@ export class IdleCheck {
   private readonly verified = new Map<string, string>();
   private staleSince?: { seq: number; at: number };
   private readonly stoppedBefore: string[];
+  private told: string[] = [];
 
   constructor(private readonly supervisor: Supervisor) {
     this.stoppedBefore = [...supervisor.session.state.lanes.stopped];
@@ -54,6 +58,9 @@ export class IdleCheck {
         (isQuiet || (bases.length > 1 && !running.some((run) => isOn(own.turn(), run)))),
     );
     if (idle.length === 0 || background.has("land") || (peers.leads && !follower.hasLooked)) return undefined;
+    // A workflow that is between two steps may be about to add a task, so nothing is proved or declared done yet.
+    if (periodic.hasWorkflows() && !hasOpenTasks(session.turn()) && !stay && isStopWanted(session.state))
+      return undefined;
     const { seq } = session.team.head;
     if (!(await peers.isInStep())) return undefined;
     await recordMerges(session);
@@ -67,7 +74,8 @@ export class IdleCheck {
     if (session.team.head.seq !== seq) return void waker.ring();
     if (!isQuiet || verdicts.length < bases.length || background.has("follow")) return undefined;
 
-    const { verdict } = judgeAll(verdicts);
+    const { verdict, reasons } = judgeAll(verdicts);
+    if (stay && peers.leads) this.tellPerson(reasons);
     if (!stay && peers.leads && !follower.isSettled) return void this.supervisor.followIfDue(true);
     const unfinished = stay
       ? undefined
@@ -127,6 +135,18 @@ export class IdleCheck {
     if (end?.kind !== "stop") return end ?? proved;
     await reporter.announceStop(session, proved);
     return proved;
+  }
+
+  /** A supervisor that stays writes no closing note, so it says once what only the person can do. */
+  private tellPerson(reasons: readonly Reason[]): void {
+    const { notifier, background } = this.supervisor;
+    const steps = personSteps(reasons);
+    const fresh = steps.filter(({ fix }) => !this.told.includes(fix));
+    this.told = steps.map(({ fix }) => fix);
+    if (fresh.length === 0) return;
+    for (const { message, fix } of fresh) for (const line of [message, `Next: ${fix}`]) notifier.say(line);
+    const text = lines(fresh.map(({ message, fix }) => `${message}\n${fix}`));
+    background.start(`tell ${text}`, () => notifier.notify("wait", text));
   }
 
   private async verify(session: Session, due: readonly Reason[], mark: string): Promise<void> {

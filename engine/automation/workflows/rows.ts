@@ -1,5 +1,5 @@
+import { hasLostDriver, isRunAlive } from "../../project/liveness.ts";
 import type { Session } from "../../project/session.ts";
-import { isSupervised } from "../../project/supervision.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { seemsAlive } from "../../system/process/alive.ts";
 import { hostSessions } from "../../system/process/under-host.ts";
@@ -57,7 +57,8 @@ function timed(since: string): Pick<RunRow, "since" | "seconds"> {
 function statusOf(session: Session, run: WorkflowRun): RunStatus {
   const root = openRun(session.state, run.root);
   if (root?.driver === undefined) return "waiting";
-  return otherMachine(session, root) || seemsAlive(heartbeatOf(session.team.paths, root.driver)) ? "running" : "lost";
+  if (otherMachine(session, root)) return hasLostDriver(session.team, root) ? "lost" : "running";
+  return seemsAlive(heartbeatOf(session.team.paths, root.driver)) ? "running" : "lost";
 }
 
 export function workflowRow(session: Session, run: WorkflowRun | Ended): RunRow {
@@ -83,7 +84,7 @@ function laneRow({ state, team }: Session, run: (LaneStart | LaneEnd) & { at: st
   const row = { runId, kind: "lane" as const, name: work, owner, label: task, waitingFor: [], ...timed(run.at) };
   if ("ending" in run)
     return { ...row, status: LANE_ENDINGS[run.ending] ?? "failed", state: run.ending, note: run.message };
-  const status = isSupervised(team.paths) ? "running" : "lost";
+  const status = isRunAlive(team, run) ? "running" : "lost";
   return { ...row, status, state: work, folder: folder && expandHome(folder) };
 }
 

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { openTeam } from "../../delivery/open-team.ts";
-import { asFailure, badInput, Exit, type ExitCode } from "../../failure.ts";
+import { asFailure, badInput, Exit, type ExitCode, Failure } from "../../failure.ts";
 import { StaleCache } from "../../ledger/record.ts";
 import { type Caller, Session } from "../../project/session.ts";
-import { isLane } from "../../project/supervision.ts";
+import { isLane, isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
 import { explainIssue } from "../../system/input.ts";
 import { requireAccess } from "../../team/access.ts";
@@ -74,6 +74,14 @@ function speaksInPerson(caller: Caller): boolean {
   return caller.by?.toLowerCase() === USER && !isAgent(caller);
 }
 
+/** An edit that a hint asks for would only be undone. */
+function withPinNote(error: unknown, session: Session | undefined): unknown {
+  if (!(error instanceof Failure && /Settings\.json/.test(error.hint) && session && isSupervised(session.team.paths)))
+    return error;
+  const hint = `${error.hint} The settings are pinned while a supervisor runs, so the person runs \`teamwork down\` before editing them.`;
+  return new Failure(error.exit, error.code, error.message, hint).with({ detail: error.detail, data: error.data });
+}
+
 export async function withSession<T>(
   command: Command,
   input: Input,
@@ -92,7 +100,7 @@ export async function withSession<T>(
       return await use(session);
     } catch (error) {
       if (error instanceof StaleCache) teamCache?.drop();
-      if (!(error instanceof StaleCache) || session?.wrote || attempt > 1) throw error;
+      if (!(error instanceof StaleCache) || session?.wrote || attempt > 1) throw withPinNote(error, session);
     } finally {
       if (!teamCache) session?.team.close();
     }

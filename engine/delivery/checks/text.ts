@@ -10,7 +10,9 @@ export function runLine(run: Answer): string {
   const time = run.cached ? "earlier on this tree" : `in ${(run.ms / 1000).toFixed(1)} s`;
   return lines(
     `  ${run.gate ? `gate ${run.gate}` : run.purpose} ${outcomeOf(run)} ${time} (${[run.run, run.tests && countsText(run.tests), run.flaky && "flaky"].filter(Boolean).join(", ")}): ${commandLine(run.command, 100)}`,
-    !hasPassed(run) && run.claimed && `    It was claimed to give: ${commandLine(run.claimed, 200)}`,
+    run.claimed &&
+      (!hasPassed(run) || /^fail/i.test(run.claimed)) &&
+      `    It was claimed to give: ${commandLine(run.claimed, 200)}`,
     run.tail ? indent(run.tail, "    ") : undefined,
   );
 }

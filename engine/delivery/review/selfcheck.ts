@@ -115,7 +115,8 @@ export async function selfcheck(caller: Session, request: SelfcheckRequest): Pro
     if (session.team.isShared())
       await (await import("../shared/share.ts")).shareSubmission(session.team, id, submission);
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    // A remote that is away says nothing of the work.
+    if (!(error instanceof Failure) || error.code === "remote-away") throw error;
     const detail = error.detail ?? error.message;
     await session.commit((turn) =>
       turn.state.tasks.get(id)?.status === "selfcheck" ? decideCheckFailed(turn, id, detail) : [],

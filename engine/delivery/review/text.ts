@@ -1,4 +1,5 @@
 import { assignmentLines, findingLine, moreRows, type TaskDetail } from "../../project/text/tasks.ts";
+import { USER } from "../../team/person/state.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { commandLine, count, indent, lines, oneLine, short, some, table } from "../../text.ts";
 import { runLine } from "../checks/text.ts";
@@ -62,6 +63,7 @@ export function submissionText(task: TaskDetail, packet: Packet): string {
   // Flagged files come first, so that a long list cannot hide one.
   const files = changes.toSorted((a, b) => Number(!a.flag) - Number(!b.flag));
   const shown = Math.max(MOST_FILES, changes.filter(({ flag }) => flag).length);
+  const theirs = findings.flatMap(({ id, by, open }) => (open && by === USER ? id : []));
   const sum = (field: "added" | "removed"): number => changes.reduce((total, change) => total + change[field], 0);
   return lines(
     `${task.id} (${task.pr}, round ${task.round}) by ${task.owner}: ${oneLine(task.title)}`,
@@ -92,6 +94,8 @@ export function submissionText(task: TaskDetail, packet: Packet): string {
       "Earlier findings:",
       ...findings.map((finding) => `${findingLine(finding)}${finding.open ? "" : " (resolved)"}`),
     ],
+    theirs.length > 0 &&
+      `The person asked for ${some(theirs)}. A pass closes that in their name, so see each done first.`,
     wholeBrief !== undefined && wholeBriefLines(wholeBrief),
   );
 }

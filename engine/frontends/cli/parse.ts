@@ -74,6 +74,19 @@ function addFields(program: Program, command: Command, fields: readonly Field[])
   if (mayBeSlow(command)) program.option(...WAIT_FLAG);
 }
 
+/** Commander takes whatever follows a flag for its value, so a value that was left out would swallow the next flag. */
+function requireValues({ options }: Program, argv: readonly string[]): void {
+  const optionAt = (at: number): Option | undefined => options.find(({ long }) => long && long === argv[at]);
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  const at = argv.slice(0, end).findIndex((_, index) => optionAt(index)?.required && optionAt(index + 1));
+  if (at < 0) return;
+  const [flag, next] = argv.slice(at);
+  throw badInput(
+    `${flag} needs a value, and ${next} is a flag.`,
+    `Give one. If you mean that text, write ${flag}=${next}.`,
+  );
+}
+
 /** Only the noun that was typed is loaded, and only the flags of the verb that was typed are built. */
 export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
   const words = leadingWords(argv);
@@ -112,6 +125,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Parsed> {
     const synonyms = synonymsOf(command, fields);
     for (const name of synonyms) program.addOption(new Option(`--${name} <name>`).hideHelp());
     withGlobals(program, false, command).action(() => {
+      requireValues(program, argv);
       const { project, team, by, json, ...flags } = unshield(program.optsWithGlobals());
       // Only a command that runs has `--wait <seconds>`; on any other, the flag is its own.
       const { wait, ...rest } = flags;

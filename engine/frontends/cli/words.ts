@@ -62,7 +62,8 @@ export function placeWords(
   for (const [at, { key, many, required }] of open.entries()) {
     // Skip an optional argument if the words that are left are needed for required ones.
     const owed = required ? 0 : open.slice(at).filter((field) => field.required).length;
-    if (left.length <= owed) continue;
+    const isNoName = key === "agent" && !required && left.length < open.length - at && !/^[\w-]+$/.test(left[0] ?? "");
+    if (left.length <= owed || isNoName) continue;
     const prefixed = (key === "task" || key === "id") && !isTaskId(left[0]) && isTaskId(left[1]);
     input[key] = many ? [input[key] ?? [], left.splice(0)].flat() : left.splice(0, prefixed ? 2 : 1).join(" ");
   }

@@ -21,6 +21,7 @@ import { costText, duration, endedRuns, tokensText, totalOf } from "../../team/l
 import type { Reason } from "../../team/loop/reason.ts";
 import { answerCommand } from "../../team/person/open-questions.ts";
 import { optionLines } from "../../team/person/questions.ts";
+import { USER } from "../../team/person/state.ts";
 import { type LoweredBar, loweredBars } from "../../team/report/lowered.ts";
 import type { ProofFacts } from "../../team/report/proofs.ts";
 import { settingFor } from "../../team/sandbox/access.ts";
@@ -149,7 +150,7 @@ async function sections(session: Session, own?: Private): Promise<string[]> {
   });
   const caveats = [
     ...decisionsOf(state)
-      .filter(({ at }) => at >= since)
+      .filter(({ at, by }) => at >= since && by !== USER)
       .map(({ text }) => `Decided without you: ${inline(text, 200)}`),
     ...(own?.limits ?? []).map((limit) => inline(limit)),
     "What is proved is that the commands above pass; the agents chose those commands.",

@@ -162,7 +162,7 @@ export const briefs: Slice<Briefs> = {
       Object.assign(brief, { landings: brief.landings + 1, authors, acceptance: undefined, finished: undefined });
     },
     "landing.reverted": (state, { task, brief = 0 }) =>
-      change(state, brief, { reverted: [...(state.list[brief - 1]?.reverted ?? []), task] }),
+      change(state, brief, { reverted: [...(state.list[brief - 1]?.reverted ?? []), task], finished: undefined }),
     "test.added": (state, { test, brief }) => change(state, brief, { acceptance: test }),
     "test.removed": ({ list }, { test }) =>
       Object.assign(list.find(({ acceptance }) => acceptance === test) ?? {}, { acceptance: undefined }),

@@ -1,4 +1,5 @@
 import { nextId } from "../ids.ts";
+import { USER } from "../person/state.ts";
 import type { TeamState } from "../state.ts";
 import { findTask } from "../tasks/lookup.ts";
 import type { Created, Turn } from "../turn.ts";
@@ -22,8 +23,8 @@ export function decisionsOf(state: TeamState): Decision[] {
       return { id, kind: "ruling", at, by, ...ruling };
     }
     if (event.type !== "decision.added") return [];
-    const { decision: id, text, reason, task } = event;
-    return { id, kind: "decision", at, by, text, reason, task };
+    const { decision: id, text, reason, task, isPersons } = event;
+    return { id, kind: "decision", at, by: isPersons ? USER : by, text, reason, task };
   });
 }
 

@@ -42,7 +42,8 @@ export type DisputeEvent =
   | { type: "dispute.proposed"; dispute: string; proposal: number; text: string }
   | { type: "dispute.signed"; dispute: string; proposal: number }
   | ({ type: "dispute.resolved" } & Ruling)
-  | { type: "decision.added"; decision: string; text: string; reason?: string; task?: string };
+  /** `isPersons` marks the person's own choice, whoever recorded it. */
+  | { type: "decision.added"; decision: string; text: string; reason?: string; task?: string; isPersons?: true };
 
 /** The subject that every ruling and decision is filed under. */
 export const DECISIONS = "Decisions";

@@ -1,6 +1,6 @@
 import { oneLine } from "../../text.ts";
 import { blockerOf } from "../loop/blockers.ts";
-import { isForEngine, isOfKind, type Reason } from "../loop/reason.ts";
+import { isForEngine, isOfKind, type Reason, type ReasonCode } from "../loop/reason.ts";
 import { USER } from "../person/state.ts";
 import { type Dispatch, planPulse } from "../pulse/plan.ts";
 import { backlogOf, obstacleTo } from "../tasks/backlog.ts";
@@ -41,9 +41,11 @@ function stepFor(lane: string, why: string, own = startCommand(lane)): LeadStep 
 const isOwn = (reason: Reason): boolean =>
   reason.lane === "ceo" || reason.code === "task-approved" || isForEngine(reason);
 
+const ALWAYS_DUE: ReasonCode[] = ["no-criteria", "ledger-broken", "task-approved", "workflow-waits"];
+
 function isDue({ state }: Turn, reason: Reason, isAnyBusy: boolean): boolean {
   const { code, lane } = reason;
-  if (isOfKind(reason, "urgent") || ["no-criteria", "ledger-broken", "task-approved"].includes(code)) return true;
+  if (isOfKind(reason, "urgent") || ALWAYS_DUE.includes(code)) return true;
   if (code === "task-in-review" || code === "task-stopped") return lane === "ceo";
   if (isOfKind(reason, "automatic") || isAnyBusy) return false;
   return state.tasks.size === 0 || !(isOfKind(reason, "proof") || isForEngine(reason));

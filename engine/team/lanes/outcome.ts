@@ -41,6 +41,14 @@ export function hasDelivered({ state }: Turn, { task, instance, work }: LaneStar
   });
 }
 
+/** Someone else has dropped the run's task, so its folder is going and its work is of no use. */
+export function isDroppedUnder({ state }: Turn, { task, instance }: LaneStart): boolean {
+  if (task === undefined || state.tasks.get(task)) return false;
+  return state
+    .past(task)
+    .some(({ by, event }) => event.type === "task.closed" && event.status === "dropped" && by !== instance);
+}
+
 /** What git and the ledger show of a run beyond its task's events. The agent's words and exit code play no part. */
 export interface Seen {
   /** The record that started it. */

@@ -122,12 +122,15 @@ export function decideOutdatedQuestions(turn: Turn, reasons: readonly Reason[], 
     ...reasons.map((reason) => keyOf(state, reason, fingerprint)),
     ...unplannedBriefs(turn).map(({ key }) => key),
   ]);
+  // The question itself may be what turned its reason over to the person, and so changed the key.
+  const turnedOver = reasons.flatMap(({ code, subject, lane }) => (lane === USER ? `${code} ${subject} ` : []));
+  const stands = (key: string): boolean => standing.has(key) || turnedOver.some((start) => key.startsWith(start));
   const asked = Object.entries(state.lanes.attempts);
   return Object.values(state.questions)
     .filter((each) => isOn(turn, each))
     .flatMap(({ id }): TeamEvent[] => {
       const keys = asked.flatMap(([key, { question }]) => (question === id ? key : []));
-      if (keys.length === 0 || keys.some((key) => standing.has(key))) return [];
+      if (keys.length === 0 || keys.some(stands)) return [];
       return [{ type: "question.withdrawn", question: id, reason: "What it asked about has changed." }];
     });
 }

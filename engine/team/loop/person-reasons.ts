@@ -65,3 +65,9 @@ export function questionReasons(turn: Turn): Reason[] {
       return { code: "question-open", subject: id, message, fix: answerCommand(question), lane: USER };
     });
 }
+
+/** What only the person can do, beyond the questions and red lines, which reach them in their own way. */
+export function personSteps(reasons: readonly Reason[]): Reason[] {
+  const steps = reasons.filter(({ lane, fix }) => lane === USER && !/^teamwork (answer|redline) /.test(fix));
+  return steps.filter(({ fix }, at) => steps.findIndex((each) => each.fix === fix) === at);
+}

@@ -11,6 +11,7 @@ const CODES = {
     "task-stopped",
     "waits-for-dependency",
     "paths-overlap",
+    "workflow-waits",
     "ledger-broken",
   ],
   /** It cannot be cleared while open tasks will still change the code. */

@@ -9,7 +9,7 @@ import { disputeReasons, questionReasons, redLineReasons } from "./person-reason
 import { criteriaReasons, gateReasons, refactorReasons, staleGateReasons } from "./proof-reasons.ts";
 import type { LoopFacts, Reason } from "./reason.ts";
 import { testReasons } from "./test-reasons.ts";
-import { baseReasons, branchReasons, overrideReasons, taskReasons } from "./work-reasons.ts";
+import { baseReasons, branchReasons, overrideReasons, taskReasons, workflowReasons } from "./work-reasons.ts";
 
 export interface LoopVerdict {
   verdict: "STOP" | "CONTINUE" | "WAIT";
@@ -39,6 +39,7 @@ const SOURCES: ((turn: Turn, facts: LoopFacts) => Reason[])[] = [
   waitingGateReasons,
   redBaseReasons,
   taskReasons,
+  workflowReasons,
   staleGateReasons,
   criteriaReasons,
   refactorReasons,

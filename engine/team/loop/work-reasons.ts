@@ -7,6 +7,7 @@ import { type Backlog, backlogOf, countIn, isFree, obstacleTo, tasksIn } from ".
 import type { TaskOutline } from "../tasks/open.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
+import { wokenRuns } from "../workflows/lookup.ts";
 import { blockerOf, stepOf, tasksAwaitingPerson } from "./blockers.ts";
 import { type LoopFacts, type Reason, type ReasonCode, VERIFY } from "./reason.ts";
 
@@ -90,6 +91,14 @@ export function branchReasons(turn: Turn, { fingerprint, behind }: LoopFacts): R
   if (!behind || hasOpenTasks(turn)) return [];
   const message = `${subject} lacks ${short(behind)} of ${branch?.from}.`;
   return [{ code: "branch-behind", subject, message, fix: VERIFY, lane: "ceo" }];
+}
+
+/** A run whose task or question has closed may have more work to give. */
+export function workflowReasons({ state }: Turn): Reason[] {
+  return wokenRuns(state).map(({ runId: subject, workflow }) => {
+    const message = `${subject} (${workflow}) can go on.`;
+    return { code: "workflow-waits", subject, message, fix: `teamwork workflow continue ${subject}`, lane: "ceo" };
+  });
 }
 
 export function overrideReasons(turn: Turn): Reason[] {

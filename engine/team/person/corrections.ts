@@ -51,7 +51,7 @@ export function correctAnswer(turn: Turn, id: string, given: PersonAnswer): Answ
   const concerned = ["ceo", question.by, ...parties, state.tasks.get(task ?? "")?.owner ?? "ceo"];
   const events: TeamEvent[] = [
     { type: "question.corrected", question: id, task, ...answer },
-    { type: "decision.added", decision: nextId(state.ids, "DC"), text, reason, task },
+    { type: "decision.added", decision: nextId(state.ids, "DC"), text, reason, task, isPersons: true },
     ...decideSend(turn, concerned, `${text}\n${reason}\nSee to whatever was done on the old answer.`),
   ];
   return { answer: { id, ...answer }, events };

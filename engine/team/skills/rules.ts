@@ -29,6 +29,14 @@ export function skillNamed(state: TeamState, name: string): Skill | undefined {
   return state.skills.list.find((skill) => skill.name === name);
 }
 
+/** The landed skills of the roles whose work the instance does, and those that it was told of. */
+export function skillsFor({ skills, roster }: TeamState, instance: string): Skill[] {
+  return skills.list.filter(
+    ({ status, role, sharedWith }) =>
+      status === "landed" && [...sharedWith, ...instancesOf(roster, coverOf(roster, role))].includes(instance),
+  );
+}
+
 export function skillExists(name: string): Error {
   const hint = `Pick another name, or add a task to change ${skillPath(name)}.`;
   return refusal("skill-exists", `There is a skill named ${name} already.`, hint);

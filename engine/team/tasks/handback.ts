@@ -37,6 +37,7 @@ export function decideHandbackChoice(turn: Turn, task: Task, choice: string): Te
       text: choice,
       task: task.id,
       reason: task.reason,
+      isPersons: true,
     },
     backToHolder(turn, task),
     ...decideTell(turn, ["ceo", task.owner], told),

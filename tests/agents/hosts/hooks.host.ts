@@ -97,3 +97,23 @@ test.runIf(HOSTS.includes("claude"))("a subagent of Claude Code joins as a lane,
   expect(requests.filter(isLane).at(-1).packet).toContain("developer-1 has not submitted T-0001");
   expect(requests.filter((request) => !isLane(request)).map(holdsIn)).toEqual([0, 0]);
 });
+
+test.runIf(HOSTS.includes("claude"))("a subagent acts as its own instance, in the shell and over MCP", async () => {
+  const project = await team();
+  const input = { description: "Lane", prompt: "Be the lane.", run_in_background: false };
+  const isLane = ({ packet }) => packet.includes(input.prompt);
+  const lane = steps(
+    "teamwork load developer-1",
+    "teamwork send tester 'By shell.'",
+    WAYS.claude.mcp("write", { command: "decision add", input: { text: "By MCP." } }),
+    "teamwork decision add 'As another.' --by reviewer-2",
+  );
+  const parent = steps("teamwork load ceo", { tool: "Agent", input }, "teamwork decision add 'By its parent.'");
+
+  await converse(project, "claude", (request) => (isLane(request) ? lane : parent)(request));
+
+  const said = project
+    .records()
+    .flatMap(({ by, events }) => events.flatMap(({ text }) => (text ? `${by}: ${text}` : [])));
+  expect(said).toEqual(["developer-1: By shell.", "developer-1: By MCP.", "ceo: By its parent."]);
+});

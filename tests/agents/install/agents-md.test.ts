@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { constitution, withBlock } from "../../../engine/agents/install/agents-md.ts";
-import { repository } from "../../support/project.ts";
+import { repository, team } from "../../support/project.ts";
 
 test("the block is replaced in place, and the text around it stays byte for byte", () => {
   const piece = fc.constantFrom("# Mine", "$&", "\n", "\r\n", "é", "`<!-- teamwork:end -->`", "<!-- note -->");
@@ -57,4 +57,14 @@ test("--docs starts documents whose links hold, and never overwrites one", async
 
   expect((await project.ok("agents-md", "--docs")).files).toEqual([]);
   expect(project.read("docs/Team/Plan.md")).toBe("Mine.\n");
+});
+
+test("repo commits the block, and leaves a file in which the user has changed more", async () => {
+  const project = await team({ files: { "CLAUDE.md": "Use tabs.\n" } });
+  project.write("CLAUDE.md", "Use spaces.\n");
+  await project.ok("agents-md");
+
+  expect(await project.ok("repo")).toEqual({ committed: ["AGENTS.md"], left: ["CLAUDE.md"] });
+  project.write("CLAUDE.md", project.read("CLAUDE.md").replace("spaces", "tabs"));
+  expect(await project.ok("repo")).toEqual({ committed: ["CLAUDE.md"], left: [] });
 });

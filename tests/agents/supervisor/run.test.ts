@@ -62,7 +62,7 @@ test("three runs that get nowhere block the task with their work kept, whatever 
 
   const { report } = await project.supervise(4);
 
-  expect(project.runs()).toEqual(Array(3).fill("developer-1 work T-0001"));
+  expect(project.runs()).toEqual([...Array(3).fill("developer-1 work T-0001"), ...Array(3).fill("ceo fix")]);
   const { task } = await project.ok("task", "show", "T-0001");
   expect(task.status).toBe("blocked");
   expect(project.read(join(task.worktree, "draft.txt"))).toBe("try\n".repeat(3));

@@ -82,3 +82,35 @@ test("an artifact is reviewed as it was submitted, with or without a branch", as
   expect((await project.pass(branched, { evidence: "grep plan out/plan.md" })).task.status).toBe("done");
   expect([project.git("branch"), project.git("rev-list", "--count", "main")]).toEqual(["* main", "1"]);
 });
+
+test("the third failed review names its dispute, and a reviewer is told which findings are the person's", async () => {
+  const project = await team();
+  const task = await project.submit({ "a.txt": "0" });
+  await project.ok("review", task.id, "--comment", "Name it better", "--by", "user");
+  let told = { stdout: "" };
+  for (const round of ["1", "2", "3"]) {
+    project.commit({ "a.txt": round }, { cwd: task.worktree });
+    await project.selfcheck(task);
+    expect((await project.run("review", task.id, "--packet")).stdout).toContain("The person asked for F1.");
+    told = await project.run("review", task.id, "--by", "reviewer-1", "--result", "fail", "--findings", "Wrong");
+  }
+  expect(told.stdout).toContain("teamwork dispute show D-0001");
+});
+
+test("a pass that was claimed to be a failure says so", async () => {
+  const project = await team();
+  await project.ok(
+    "tests",
+    "add",
+    "--layer",
+    "unit",
+    "--area",
+    "cart",
+    "--command",
+    "test -e README.md",
+    "--by",
+    "developer-1",
+  );
+  const { stdout } = await project.run("tests", "run", "TS-0001", "--result", "fail", "--by", "developer-1");
+  expect(stdout).toMatch(/TS-0001 passed.*It was claimed to give: fail/s);
+});

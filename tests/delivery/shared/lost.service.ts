@@ -174,6 +174,8 @@ test.concurrent("the person is told of a remote that is away, and of work for an
   renameSync(`${project.remote}.away`, project.remote);
 
   await until(() => project.told().includes("T-0001 waits for reviewer-1, which no supervisor runs."));
+  expect((await project.run("status")).stdout).toContain("T-0001 waits for reviewer-1");
+  expect(project.said()).not.toContain("failed its self-check");
 });
 
 test.concurrent("a supervisor that cannot fetch a new brief's branch waits for it", async (context) => {
@@ -186,4 +188,26 @@ test.concurrent("a supervisor that cannot fetch a new brief's branch waits for i
   steady.git("remote", "set-url", "origin", steady.remote);
 
   await steady.reaches("planning");
+});
+
+test.concurrent("with no supervisor left to record it, a dead machine's work reads as lost on another", async (context) => {
+  const [dying, watching] = await pair(context, { work: "reach working; await go" });
+  await dying.ok("task", "add", "developer", "One");
+  define(dying, chain([shell("touch log; sleep 300")]));
+  const work = [await dying.supervise("developer-1"), startWhole(dying, context, "workflow", "run", "chain")];
+  await Promise.all([dying.reaches("working"), untilFile(dying, "log")]);
+  const seen = async () => [
+    (await watching.ok("status")).lanes.find(({ agent }) => agent === "developer-1").status,
+    ...(await watching.ok("runs")).runs.map(({ status }) => status),
+  ];
+  expect(await seen()).toEqual(["running", "running", "running"]);
+  expect((await watching.run("status")).stdout).toContain("a supervisor is running on m-");
+
+  await Promise.all(work.map((each) => each.die()));
+
+  await vi.waitFor(async () => expect(await seen()).toEqual(["lost", "lost", "lost"]), {
+    timeout: 150_000,
+    interval: 3000,
+  });
+  expect((await watching.run("status")).stdout).toContain("no supervisor is running");
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { splitCommas } from "../../../engine/commands/core/signature.ts";
+import { allCommands } from "../../../engine/frontends/catalog.ts";
 import { parseArguments } from "../../../engine/frontends/cli/parse.ts";
 import { team } from "../../support/project.ts";
 
@@ -89,4 +90,28 @@ test("a list is split at its commas, and a glob's braces keep theirs at any dept
     expect(splitCommas(globs.join(comma))).toEqual(globs);
   });
   fc.assert(property, { seed: 5 });
+});
+
+test.each(["runs --for --json", "task add developer One --body --priority P1", "status --team --json"])(
+  "a flag is not taken for a value that was left out: %s",
+  async (line) => {
+    await expect(parseArguments(words(line))).rejects.toThrow(/needs a value, and --\w+ is a flag/);
+  },
+);
+
+test.each([
+  [["runs", "--for=--json"], { for: "--json" }],
+  [["handoff", "save", "Half done."], { text: "Half done." }],
+  [["handoff", "save", "tester"], { agent: "tester" }],
+  [["handoff", "save", "tester", "Done"], { agent: "tester", text: "Done" }],
+])("a text stays a text, and a name a name: %j", async (argv, given) => {
+  expect((await parseArguments(argv)).given).toEqual(given);
+});
+
+test("every list takes --limit", async () => {
+  const lists = (await allCommands()).filter(({ name }) => name.endsWith(" list"));
+  for (const { name } of lists) expect((await parseArguments(words(`${name} --limit 0`))).given.limit).toBe("0");
+  const project = await team();
+  expect((await project.run(...words("roster list --limit 2"))).stdout).toMatch(/^.+\n.+\n2 of 7 shown/);
+  expect((await project.ok(...words("roster list --limit 0"))).instances).toHaveLength(7);
 });

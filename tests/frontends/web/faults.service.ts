@@ -44,6 +44,31 @@ test("a double click is one action, whatever comes under the pointer", LONG, asy
   expect(counts).toEqual([1, 1, 0, 1]);
 });
 
+test("a question that slides under a resting pointer is not answered unread", LONG, async () => {
+  const project = await team();
+  for (const text of ["First?", "Other?"]) await project.ok("ask", text, "--option", "yes", "--option", "no");
+  const { page } = await open((await serve(project)).url);
+  await page.getByRole("button", { name: "yes" }).first().hover();
+  const click = () => page.mouse.down().then(() => page.mouse.up());
+  // The page's clock stands still, so that the click is as quick as a person's on any machine.
+  await page.evaluate(() => {
+    globalThis.time = 1;
+    performance.now = () => globalThis.time;
+  });
+
+  await project.ok("ask", "withdraw", "Q-0001", "--reason", "Found out");
+  await region(page, "Needs you").getByText("First?").waitFor({ state: "detached" });
+  await click();
+  await sleep(700);
+  expect(project.events("question.answered")).toEqual([]);
+
+  await page.evaluate(() => {
+    globalThis.time += 1000;
+  });
+  await click();
+  await until(() => project.events("question.answered").length === 1);
+});
+
 test(
   "a suspended server reads as offline however far the page is scrolled, and the page outlasts a stranger on its port",
   LONG,

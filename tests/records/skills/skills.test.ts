@@ -42,6 +42,8 @@ test("a skill is written on a branch of its own, shared, reviewed and landed", a
     { name: "script", purpose: "" },
   ]);
   expect(shop.read(shop.tree("Skills.md"))).toContain("| release-notes | developer | Notes: for #1 | landed |");
+  await shop.ok("task", "add", "developer", "Release it");
+  expect((await shop.run("packet", "developer-2")).stdout).toContain(`- ${FILE}: Notes: for #1`);
 });
 
 test("a skill whose lane is full waits in the queue, and the same command finishes it", async () => {

@@ -17,8 +17,8 @@ export const command: Adapter = {
   account: (env, { laneCommand = "" }) => ({
     needs: { readable: parse(laneCommand.replace(/(?<=^|\s)~(?=\/)/g, "$HOME"), env).filter(isNamedFile) },
   }),
-  launch({ laneCommand }) {
+  launch({ laneCommand, model = "" }) {
     if (!laneCommand) throw new Error("--lane-command does not name one.");
-    return { args: ["-c", laneCommand] };
+    return { args: ["-c", laneCommand], env: { TEAMWORK_MODEL: model } };
   },
 };

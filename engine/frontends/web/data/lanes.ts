@@ -1,5 +1,5 @@
-import { isSupervised } from "../../../project/supervision.ts";
-import { type LaneStatus, laneStatuses } from "../../../team/lanes/status.ts";
+import { laneStatusesOf } from "../../../project/liveness.ts";
+import type { LaneStatus } from "../../../team/lanes/status.ts";
 import { PAGE_SIZE, pageSubject } from "../../../team/messages/state.ts";
 import { USER } from "../../../team/person/state.ts";
 import { redLineOn } from "../../../team/person/stops.ts";
@@ -24,7 +24,7 @@ function standingOf(state: TeamState, { agent, status, task }: LaneStatus): stri
 export function lanesOf(live: LiveTeam) {
   const { state, team } = live.session;
   const totals = totalsBy(live, ({ instance }) => instance);
-  return laneStatuses(state, isSupervised(team.paths), team.machine?.name).map((lane) => {
+  return laneStatusesOf(team).map((lane) => {
     const { agent, note } = lane;
     const stopped = state.lanes.stopped.includes(agent);
     const task = state.tasks.get(lane.task ?? "");

@@ -1,6 +1,8 @@
 import { headline } from "../../../agents/supervisor/narration.ts";
 import { loopVerdict, quickVerdict } from "../../../delivery/loop/verdict.ts";
 import { isSupervised } from "../../../project/supervision.ts";
+import { personSteps } from "../../../team/loop/person-reasons.ts";
+import type { Reason } from "../../../team/loop/reason.ts";
 import type { LoopVerdict } from "../../../team/loop/verdict.ts";
 import { reviewQueue } from "../../../team/review/claims.ts";
 import { staffedRoles } from "../../../team/roster/names.ts";
@@ -29,6 +31,13 @@ export async function verdictOf(live: LiveTeam): Promise<LoopVerdict & { fingerp
   return { ...quick, ...proved };
 }
 
+/** What `loop` asks of the person beyond questions and red lines. It takes a look at git, so only a team at rest has one. */
+export async function stepsOf(live: LiveTeam): Promise<Reason[]> {
+  const { briefs, lanes } = live.session.state;
+  if (Object.keys(lanes.running).length > 0 || briefs.list.every(({ closed }) => closed)) return [];
+  return personSteps((await live.cached(verdictOf)).reasons);
+}
+
 /** What the frame of every page shows. It fails on a ledger that was changed, and so every view says so. */
 export async function summary(live: LiveTeam) {
   const { verdict, reasons } = await live.cached(verdictOf);
@@ -39,7 +48,7 @@ export async function summary(live: LiveTeam) {
     verdict,
     damage: broken && { message: broken.message, hint: `Run \`${broken.fix}\`.` },
     roles: staffedRoles(state.roster),
-    waiting: live.cached(waitingOf).count,
+    waiting: live.cached(waitingOf).count + (await stepsOf(live)).length,
     open: state.tasks.size,
     reviews: reviewQueue(state.tasks.filter(({ status }) => status === "review")).length,
     disputes: Object.keys(state.disputes).length,
@@ -48,13 +57,14 @@ export async function summary(live: LiveTeam) {
 
 function supervisorOf(live: LiveTeam) {
   const { state, team } = live.session;
-  const { outcome, note, endedAt } = state.allowance;
+  const { outcome, note, endedAt, seq } = state.allowance;
   const running = isSupervised(team.paths);
   return {
     running,
     isShared: team.isShared(),
     paused: Boolean(state.lanes.paused) && (running || team.isShared()),
     ended: running || !endedAt ? undefined : { outcome, note, at: endedAt },
+    hasDied: !running && !team.isShared() && seq > 0 && !endedAt,
     caps: live.cached(capsOf),
   };
 }
@@ -74,12 +84,14 @@ export async function overview(live: LiveTeam, query: Query) {
   const { verdict, reasons } = await live.cached(verdictOf);
   const { state, settings } = live.session;
   const { questions, redlines, count } = live.cached(waitingOf);
+  const steps = await stepsOf(live);
   const brief = state.briefs.list.at(-1);
   return {
     brief: brief && { number: brief.number, text: oneLine(brief.text, 300) },
     questions: questions.slice(0, PAGE_ROWS),
     redlines: redlines.slice(0, PAGE_ROWS),
-    waiting: count,
+    steps: steps.slice(0, PAGE_ROWS),
+    waiting: count + steps.length,
     optional: optionalOf(live),
     hasAnswers: Boolean(state.ids.Q) || Object.values(state.criteria.byId).some(({ answer }) => answer),
     verdict,

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asFailure } from "../../../failure.ts";
+import { isRunAlive } from "../../../project/liveness.ts";
 import { isSupervised } from "../../../project/supervision.ts";
+import type { Reason } from "../../../team/loop/reason.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import type { ServedTeams } from "../teams.ts";
+import { stepsOf } from "./overview.ts";
 import { PAGE_ROWS } from "./paging.ts";
 import { waitingOf } from "./waiting.ts";
 
@@ -11,18 +14,17 @@ import { waitingOf } from "./waiting.ts";
 const PATIENCE_MS = 1500;
 
 /** What an absent person wants to be told of. Each has a key that stays the same for as long as it is so. */
-function alertsOf(live: LiveTeam) {
+function alertsOf(live: LiveTeam, steps: readonly Reason[]) {
   const { briefs, allowance, lanes } = live.session.state;
   const { questions, redlines } = live.cached(waitingOf);
   const isStuck = allowance.outcome === "cap" || (allowance.outcome === "wait" && questions.length === 0);
-  const isLost =
-    !isSupervised(live.session.team.paths) &&
-    Object.values(lanes.running).some(({ machine }) => machine === live.session.team.machine?.name);
+  const isLost = Object.values(lanes.running).some((run) => !isRunAlive(live.session.team, run));
   return [
     ...questions.slice(0, PAGE_ROWS).map(({ id, text }) => ({ key: id, text })),
     ...redlines
       .slice(0, PAGE_ROWS)
       .map(({ id, lane, text }) => ({ key: id, text: `${lane} stops at a red line: ${text}` })),
+    ...steps.slice(0, PAGE_ROWS).map(({ fix, message }) => ({ key: fix, text: message })),
     ...briefs.list
       .filter(({ finished, closed }) => finished && !closed)
       .slice(-PAGE_ROWS)
@@ -32,23 +34,24 @@ function alertsOf(live: LiveTeam) {
   ].map(({ key, text }) => ({ key, text: oneLine(text, 200) }));
 }
 
-function glanceAt(live: LiveTeam) {
+async function glanceAt(live: LiveTeam) {
+  const steps = await stepsOf(live);
   const { state, team } = live.session;
   const brief = state.briefs.list.findLast(({ closed }) => !closed);
   return {
-    waiting: live.cached(waitingOf).count,
-    alerts: alertsOf(live),
+    waiting: live.cached(waitingOf).count + steps.length,
+    alerts: alertsOf(live, steps),
     supervised: isSupervised(team.paths),
     paused: state.lanes.paused,
-    running: Object.keys(state.lanes.running).length,
+    running: Object.values(state.lanes.running).filter((run) => isRunAlive(team, run)).length,
     open: state.tasks.size,
     brief: brief && oneLine(brief.text, 200),
   };
 }
 
-type Glance = Partial<ReturnType<typeof glanceAt>> & { problem?: string };
+type Glance = Partial<Awaited<ReturnType<typeof glanceAt>>> & { problem?: string };
 
-/** From the records alone, with no look at git, since every open page asks every few seconds. */
+/** Every open page asks every few seconds, so this must stay cheap. */
 export async function allTeams(teams: ServedTeams) {
   const glance = async (id: string): Promise<Glance> => {
     const live = await teams.get(id);

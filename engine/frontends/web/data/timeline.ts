@@ -1,4 +1,5 @@
-import { isSupervised, lastHeartbeat } from "../../../project/supervision.ts";
+import { isRunAlive } from "../../../project/liveness.ts";
+import { lastHeartbeat } from "../../../project/supervision.ts";
 import type { LaneEnd, LaneEnding, WorkKind } from "../../../team/lanes/state.ts";
 import type { TeamState } from "../../../team/state.ts";
 import { ENGINE } from "../../../team/turn.ts";
@@ -57,10 +58,12 @@ function spansOf(live: LiveTeam, now: number): Span[] {
       const from = ending === "lost" ? Date.parse(state.past(laneRun)[0]?.at ?? at) : Date.parse(at) - ms;
       return { lane, work, task, laneRun, from, to: from + ms, trouble: troubleOf(event) };
     });
-  const begun = Object.values(state.lanes.running).map(({ instance: lane, work, task, at, laneRun, machine }): Span => {
+  const begun = Object.values(state.lanes.running).map((run): Span => {
+    const { instance: lane, work, task, at, laneRun, machine } = run;
     const span = { lane, work, task, laneRun, from: Date.parse(at), to: now };
-    const isLost = machine === team.machine?.name && !isSupervised(team.paths);
-    return isLost ? { ...span, to: Math.max(span.from, lastHeartbeat(team.paths)), trouble: "lost" } : span;
+    if (isRunAlive(team, run)) return span;
+    const lastAlive = machine === team.machine?.name ? lastHeartbeat(team.paths) : 0;
+    return { ...span, to: Math.max(span.from, lastAlive), trouble: "lost" };
   });
   const runs = [...ended, ...begun];
   const held = state.tasks.filter(({ holders }) => holders).map(({ id }) => id);

@@ -65,11 +65,16 @@ export function CommentBox({ comment, of }: { comment: Comment; of: Reviewed }) 
   );
 }
 
-export function SendComments({ of, outcome }: { of: Reviewed; outcome: string }) {
+/** All that would be sent as one round: the comments on lines, and the one on the whole. */
+export function useReview(of: Reviewed) {
   const { all, remove, clear } = useComments(of);
   const form = useForm(`review ${nameOf(of)}`, { whole: "" });
   const written = Object.values(all).filter(({ text }) => text.trim() !== "");
-  const comment = [...written.map(findingOf), form.text("whole") ?? []].flat();
+  return { form, written, remove, clear, comment: [...written.map(findingOf), form.text("whole") ?? []].flat() };
+}
+
+export function SendComments({ of, outcome }: { of: Reviewed; outcome: string }) {
+  const { form, written, comment, remove, clear } = useReview(of);
   const send = async () =>
     comment.length > 0
       ? (await form.send("review", { ...of, comment })) && clear()

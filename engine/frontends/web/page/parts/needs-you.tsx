@@ -4,7 +4,7 @@ import { ActionButton } from "./actions.tsx";
 import { submitting, useForm } from "./forms.tsx";
 import { ProblemNotice, Section } from "./layout.tsx";
 import { Asked, Handback, Question } from "./questions.tsx";
-import { Age, LaneLink, Prose, TaskMention } from "./text.tsx";
+import { Age, Command, LaneLink, Prose, TaskMention } from "./text.tsx";
 
 type Overview = View<"overview">;
 
@@ -60,8 +60,8 @@ function Refusal({ access, means, met }: Overview["optional"]["refusals"][number
   );
 }
 
-export function NeedsYou({ questions, redlines, waiting, hasAnswers }: Overview) {
-  const shown = questions.length + redlines.length;
+export function NeedsYou({ questions, redlines, steps, waiting, hasAnswers }: Overview) {
+  const shown = questions.length + redlines.length + steps.length;
   const count = shown < waiting ? `The first ${shown} of ${waiting}` : `${waiting} waiting`;
   const aside = (
     <>
@@ -77,6 +77,11 @@ export function NeedsYou({ questions, redlines, waiting, hasAnswers }: Overview)
         ))}
         {questions.map((question) => (
           <Question key={question.id} question={question} />
+        ))}
+        {steps.map(({ subject, message, fix }) => (
+          <Asked key={fix} label="Only you can do this" about={<span class="id">{subject}</span>} text={message}>
+            <Command text={fix} />
+          </Asked>
         ))}
       </ul>
     </Section>

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { count } from "../../../../text.ts";
 import type { View } from "../../data/catalog.ts";
 import { href } from "../route.ts";
+import { useReview } from "./comments.tsx";
 import { submitting, useForm } from "./forms.tsx";
 import { ProblemNotice } from "./layout.tsx";
 import { Prose, Status, TaskLink } from "./text.tsx";
@@ -63,7 +65,17 @@ export function AnswerForm({
 }
 
 /** Once changes are typed, there is no approving by mistake and losing them. */
-export function ApprovalForm({ id, approve, prefix = "" }: { id: string; approve: string; prefix?: string }) {
+export function ApprovalForm({
+  id,
+  approve,
+  prefix = "",
+  unsent = 0,
+}: {
+  id: string;
+  approve: string;
+  prefix?: string;
+  unsent?: number;
+}) {
   const form = useForm(`answer ${id}`, { text: "" });
   const changes = form.text("text");
   const ask = () =>
@@ -74,7 +86,7 @@ export function ApprovalForm({ id, approve, prefix = "" }: { id: string; approve
         <button
           type="button"
           class="primary"
-          disabled={Boolean(changes)}
+          disabled={Boolean(changes) || unsent > 0}
           onClick={() => form.send("answer", { id, text: "yes" })}
         >
           {approve}
@@ -89,9 +101,16 @@ export function ApprovalForm({ id, approve, prefix = "" }: { id: string; approve
           Ask for changes
         </button>
       </form>
+      {unsent > 0 && (
+        <p class="muted">You have {count(unsent, "unsent comment")} on its diff. Send or remove each first.</p>
+      )}
       <ProblemNotice problem={form.problem} />
     </>
   );
+}
+
+function LandingForm({ id, task }: { id: string; task: string }) {
+  return <ApprovalForm id={id} approve="Approve and land" prefix="no: " unsent={useReview({ task }).comment.length} />;
 }
 
 export function Asked(props: {
@@ -130,7 +149,7 @@ export function Question({ question }: { question: OpenQuestion }) {
         about={<a href={href("task", { id: task })}>Read its diff</a>}
         text={text.replace(/ To read it: git diff \w+ \w+$/, "")}
       >
-        <ApprovalForm id={id} approve="Approve and land" prefix="no: " />
+        <LandingForm id={id} task={task ?? ""} />
       </Asked>
     );
   const about = (

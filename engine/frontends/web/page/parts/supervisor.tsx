@@ -37,12 +37,12 @@ export function CapMeters({ caps }: Pick<Supervision, "caps">) {
   );
 }
 
-export function SupervisorBar({ running, paused, isShared, ended, caps }: Supervision) {
+export function SupervisorBar({ running, paused, isShared, ended, hasDied, caps }: Supervision) {
   const standing = paused ? "paused" : running ? "running" : "stopped";
   const controls = (
     <>
       <Status is={standing} />
-      {(running || ended) && <a href={href("lane", { id: "supervisor" })}>Log</a>}
+      {(running || ended || hasDied) && <a href={href("lane", { id: "supervisor" })}>Log</a>}
       {!paused && (running || isShared) && (
         <ActionButton command="down" input={{ pause: true }}>
           Pause the team
@@ -65,6 +65,9 @@ export function SupervisorBar({ running, paused, isShared, ended, caps }: Superv
   return (
     <Section title="Team" aside={controls}>
       {paused && <p class="note warn">Runs that are under way finish. Nothing starts or lands until you resume it.</p>}
+      {hasDied && (
+        <p class="note warn">Its supervisor died without a word. Start the team to carry on; no work is lost.</p>
+      )}
       {ended && (
         <p class={`note ${ended.outcome === "cap" || ended.outcome === "wait" ? "warn" : "muted"}`}>
           Its supervisor ended <Age of={ended.at} ago />. <Hint text={ended.note ?? ""} />
