@@ -5,6 +5,7 @@ import { detectToolchain } from "../delivery/checks/detect.ts";
 import { unlinkedEnvNotes } from "../delivery/checks/linked-files.ts";
 import { openTeam } from "../delivery/open-team.ts";
 import { asFailure, refusal } from "../failure.ts";
+import { folderOf, teamNames } from "../project/choose-team.ts";
 import { type Caller, Session } from "../project/session.ts";
 import type { Team } from "../project/team.ts";
 import { worktreeRoot } from "../project/worktrees.ts";
@@ -12,6 +13,7 @@ import { verifyWithManifest } from "../records/audit/verify.ts";
 import { chooseBackend } from "../sandbox/trial.ts";
 import { missingIdentity } from "../system/git/commit.ts";
 import { git } from "../system/git/git.ts";
+import { locateProject } from "../system/git/locate.ts";
 import { findProgram } from "../system/process/programs.ts";
 import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
 import type { CheckRun } from "../team/checks/run.ts";
@@ -152,10 +154,18 @@ async function teamChecks(team: Team, missing: readonly GateClass[]): Promise<Ch
   return [...checks, ...roster, ...links, ...(await gateChecks(team, missing))];
 }
 
+const isSound = (checks: readonly Check[]): boolean => checks.every(({ status }) => status !== "fail");
+
 /** Works where there is no team, or one that does not load, and says so. It changes nothing of the user's. */
 export async function diagnose(caller: Caller, { quick = false } = {}): Promise<Diagnosis> {
   const checks = await machineChecks(caller);
   let missingGates: GateClass[] = [];
+  const project = locateProject(folderOf(caller));
+  if (caller.team === undefined && (!project || teamNames(project).length === 0)) {
+    const hint = '`teamwork run "<what you want>"` makes one.';
+    checks.push({ name: "team", status: "warn", message: "There is none yet.", hint });
+    return { ok: isSound(checks), checks, missingGates };
+  }
   let ofTeam: Check[] = [];
   const opened = await check("team", async () => {
     const team = await openTeam(caller);
@@ -163,13 +173,12 @@ export async function diagnose(caller: Caller, { quick = false } = {}): Promise<
       missingGates = missingClasses(team.state.gates.list);
       ofTeam = await teamChecks(team, missingGates);
       // A run is recorded, which takes a ledger that is whole and can be written.
-      if (!quick && ofTeam.every(({ status }) => status !== "fail"))
-        ofTeam.push(...(await baseChecks(new Session(team, caller, { actor: ENGINE }))));
+      if (!quick && isSound(ofTeam)) ofTeam.push(...(await baseChecks(new Session(team, caller, { actor: ENGINE }))));
       return `${team.name}, ${count(team.state.roster.instances.length, "instance")}`;
     } finally {
       team.close();
     }
   });
   checks.push(opened, ...ofTeam);
-  return { ok: checks.every(({ status }) => status !== "fail"), checks, missingGates };
+  return { ok: isSound(checks), checks, missingGates };
 }

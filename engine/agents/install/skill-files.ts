@@ -9,7 +9,7 @@ import { engineFolder, programOf } from "./place.ts";
 /** Contents by absolute path. */
 export type Files = Map<string, string | Uint8Array>;
 
-const WORDS = ["SKILL.md", "LICENSE", "roles/**", "references/**"];
+const WORDS = ["SKILL.md", "LICENSE", "roles/**", "references/**", "!references/contributing/**"];
 const ENGINE = ["package.json", "dist/**", `!dist/${BYTECODE}/**`, "roles/**", "templates/**"];
 
 /** Hooks call this and not Node, so that the settings, and a host's approval of them, outlast an upgrade of Node. */

@@ -38,7 +38,7 @@ function hintFor(code: string, message: string): string {
     return "Turn TLS on in the server. On a network that you trust, put `sslmode=disable` in the address's query.";
   if (message.includes("certificate"))
     return "Put `sslrootcert=<its authority's file>` in the address's query, or `sslmode=require` to encrypt with no check.";
-  return "Check the address, its `sslmode` and the user's rights; references/Postgres.md lists what is needed.";
+  return "Check the address, its `sslmode` and the user's rights; references/ManyMachines.md lists what is needed.";
 }
 
 export class StoreAway extends Failure {

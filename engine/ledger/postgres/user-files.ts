@@ -13,7 +13,7 @@ const SYSTEM_FOLDERS = ["/etc/postgresql-common", "/etc", "/etc/sysconfig/pgsql"
 
 export function badSetting(message: string): Failure {
   const hint =
-    "Correct it in the address, the service file or its PG variable; references/Postgres.md lists the settings.";
+    "Correct it in the address, the service file or its PG variable; references/ManyMachines.md says how they are read.";
   return cannotAnswer("bad-store", `Cannot connect to PostgreSQL: ${message}.`, hint);
 }
 

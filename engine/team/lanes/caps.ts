@@ -38,7 +38,7 @@ export function runsForPlan({ tasks }: TeamState, planned: Map<number | undefine
 }
 
 export function capsText({ lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens }: Caps): string {
-  return `Caps: ${lanes} at once, ${laneMinutes} min a run, ${count(maxRuns, "run")}, ${maxHours} h, $${maxUsd}, ${maxTokens} tokens.`;
+  return `Caps: ${lanes} at once, ${laneMinutes} min a run, ${count(maxRuns, "run")}, ${maxHours} h, $${maxUsd}, ${maxTokens.toLocaleString("en")} tokens.`;
 }
 
 export interface Reached {

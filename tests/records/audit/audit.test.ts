@@ -120,15 +120,14 @@ test("clean takes a finished worktree only once nothing in it would be lost and 
   });
 });
 
-test("doctor warns of gate classes with no command, and fails where there is no team", async () => {
+test("doctor warns of gate classes with no command, and of there being no team yet", async () => {
   const shop = await team({ files: { "package.json": '{"scripts":{"test":"true","typecheck":"true"}}' } });
   await shop.ok("gates", "add", "smoke", "--command", "sh scripts/build/run.sh");
   expect(await shop.ok("doctor", "--quick")).toMatchObject({ ok: true, missingGates: ["lint", "build"] });
   expect((await shop.run("stats")).stdout).toContain("Lead time: not measured yet");
-  const { checks } = await new Project().exits(1, "doctor");
-  expect(checks.filter(({ status }) => status === "fail")).toMatchObject([
-    { name: "team", hint: "Run `teamwork init`." },
-  ]);
+  const { checks } = await new Project().ok("doctor");
+  expect(checks.at(-1)).toMatchObject({ name: "team", status: "warn" });
+  await new Project().exits(1, "doctor", "--team", "Other");
 });
 
 test("a hand edit that no command allows is named by its line, before and after a sync, until it is cleared", async () => {

@@ -33,7 +33,7 @@ describe("an exported team", () => {
   };
   const verify = (exit, cwd) => shop.exits(exit, "ledger", "verify", "--file", LEDGER, { cwd });
   const byHand = (cwd) => {
-    const [, input] = /```js\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "references/Audit.md"), "utf8"));
+    const [, input] = /```js\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "references/Records.md"), "utf8"));
     return spawnSync(process.execPath, ["-"], { cwd, input, env: shop.env, encoding: "utf8" });
   };
 

@@ -93,7 +93,7 @@ function siteOf(remote: string, env: NodeJS.ProcessEnv, logins: Logins): URL | u
 }
 
 function unknownForge(message: string, hint: string): Error {
-  return cannotAnswer("no-host", message, `${hint} references/Remotes.md maps the policy to other hosts.`);
+  return cannotAnswer("no-host", message, `${hint} references/GitHosts.md says what works on other hosts.`);
 }
 
 function usualApi(kind: ForgeKind, site: URL, repository: string): string {

@@ -196,7 +196,7 @@ export class ForgeClient {
         );
       else {
         const hint = HIDDEN.includes(status)
-          ? `${this.address.tokenAdvice}; references/Remotes.md lists what a token needs.`
+          ? `${this.address.tokenAdvice}; references/GitHosts.md lists what a token needs.`
           : "Clear what it reports, then run it again.";
         throw new ForgeFailure(
           `${this.name} answered ${status} for ${new URL(url).pathname}${said ? `: ${said}` : "."}`,
