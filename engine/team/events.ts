@@ -19,6 +19,8 @@ import type { SlotEvent } from "./pulse/state.ts";
 import type { RemoteEvent } from "./remote/state.ts";
 import type { RosterEvent } from "./roster/state.ts";
 import type { SandboxEvent } from "./sandbox/state.ts";
+import type { ScheduleEvent } from "./schedules/state.ts";
+import type { SharedCodeEvent } from "./shared/state.ts";
 import type { SkillEvent } from "./skills/state.ts";
 import type { TaskEvent } from "./tasks/events.ts";
 import type { TestEvent } from "./tests/state.ts";
@@ -50,9 +52,11 @@ export type TeamEvent =
   | ModelEvent
   | SkillEvent
   | LaneEvent
+  | SharedCodeEvent
   | CapEvent
   | SandboxEvent
   | WorkflowEvent
+  | ScheduleEvent
   | RemoteEvent
   | ImportEvent;
 

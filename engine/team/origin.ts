@@ -1,16 +1,19 @@
 import type { Settings } from "./settings.ts";
 import type { Slice } from "./slice.ts";
 
+interface Creation {
+  name: string;
+  /** The base's tip then. */
+  commit?: string;
+  /** There was no repository before the team. */
+  madeRepository?: boolean;
+  staffsOnDemand?: boolean;
+  /** The package that the team was started in, where that is not the top of the project. */
+  folder?: string;
+}
+
 export type OriginEvent =
-  /** `commit` is the base's tip then. `madeRepository` says that there was none before the team. */
-  | {
-      type: "team.created";
-      name: string;
-      commit?: string;
-      madeRepository?: boolean;
-      staffsOnDemand?: boolean;
-      folder?: string;
-    }
+  | ({ type: "team.created" } & Creation)
   | { type: "settings.changed"; digest: string; settings: Settings }
   | { type: "ledger.repaired"; how: "finished" | "set-aside"; bytes: number; keptAt?: string; padding?: string }
   | { type: "ledger.restored"; records: number; keptAt?: string }
@@ -19,15 +22,9 @@ export type OriginEvent =
   /** Records were lost for good. `cited` has the hashes of those that commits on the base still name. */
   | { type: "ledger.gap"; after: number; lastKnown: number; reason: string; cited: string[]; lastIds: string[] };
 
-export interface Origin {
+export interface Origin extends Creation {
   /** The first record's hash. */
   ledgerId: string;
-  name: string;
-  commit?: string;
-  madeRepository?: boolean;
-  staffsOnDemand?: boolean;
-  /** The package that the team was started in, where that is not the top of the project. */
-  folder?: string;
   settings?: Settings;
   /** Of the settings file as it was last recorded. */
   settingsDigest?: string;

@@ -8,7 +8,7 @@ import { gates } from "./gates/state.ts";
 import { ids, idsIn } from "./ids.ts";
 import { backlogs } from "./imports/state.ts";
 import { allowance } from "./lanes/allowance.ts";
-import { laneSlices } from "./lanes/state.ts";
+import { lanes } from "./lanes/state.ts";
 import { handoffs, memory, memoryArchive } from "./memory/state.ts";
 import { messages } from "./messages/state.ts";
 import { models } from "./models/state.ts";
@@ -19,8 +19,9 @@ import { slots } from "./pulse/state.ts";
 import { alerts, shipping } from "./remote/state.ts";
 import { mayLowerBar } from "./report/filing.ts";
 import { activity, roster } from "./roster/state.ts";
-import { sandboxSlices } from "./sandbox/state.ts";
+import { access } from "./sandbox/state.ts";
 import { schedules } from "./schedules/state.ts";
+import { sharedCode } from "./shared/state.ts";
 import { skills } from "./skills/state.ts";
 import type { Slice } from "./slice.ts";
 import { Subject } from "./subjects.ts";
@@ -57,9 +58,10 @@ export const SLICES = {
   disputes,
   models,
   skills,
-  ...laneSlices,
+  lanes,
+  sharedCode,
   allowance,
-  ...sandboxSlices,
+  access,
   workflows,
   schedules,
   shipping,

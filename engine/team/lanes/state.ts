@@ -1,5 +1,4 @@
 import type { SandboxMode } from "../sandbox/mode.ts";
-import { type SharedCodeEvent, sharedCode } from "../shared/state.ts";
 import type { Slice } from "../slice.ts";
 
 /** `work` and `review` are on a task; `plan` is on a brief; `fix` clears other reasons that `loop` gives. */
@@ -53,7 +52,6 @@ export interface LaneEnd extends LaneStart {
 }
 
 export type LaneEvent =
-  | SharedCodeEvent
   | { type: "supervisor.started"; host: string; sandbox: string; caps: Record<string, number | undefined> }
   | { type: "supervisor.ended"; outcome: string; note: string; briefs?: number[] }
   | ({ type: "lane.started" } & LaneStart)
@@ -138,7 +136,7 @@ function settleQuestion({ attempts }: Lanes, { question, text }: { question: str
   }
 }
 
-const lanes: Slice<Lanes> = {
+export const lanes: Slice<Lanes> = {
   initial: () => ({
     running: {},
     last: {},
@@ -194,5 +192,3 @@ const lanes: Slice<Lanes> = {
     },
   },
 };
-
-export const laneSlices = { lanes, sharedCode };

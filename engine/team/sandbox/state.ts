@@ -18,7 +18,7 @@ export interface AccessRequest {
 /** The subject that every refusal is filed under. */
 export const REFUSALS = "Refusals";
 
-const access: Slice<Record<string, AccessRequest>> = {
+export const access: Slice<Record<string, AccessRequest>> = {
   initial: () => ({}),
   files: (event) => (event.type === "access.refused" ? [REFUSALS] : undefined),
   on: {
@@ -34,5 +34,3 @@ const access: Slice<Record<string, AccessRequest>> = {
     },
   },
 };
-
-export const sandboxSlices = { access };

@@ -1,4 +1,3 @@
-import type { ScheduleEvent } from "../schedules/state.ts";
 import type { Slice } from "../slice.ts";
 import type { Graph, Variable } from "./graph.ts";
 import { isNamedBy, type NamedRun, type RunName } from "./run-names.ts";
@@ -69,7 +68,6 @@ export interface EndedRun extends Identity, Pick<WorkflowRun, "by" | "startedAt"
 type RunMove = { runId: string; move: number };
 
 export type WorkflowEvent =
-  | ScheduleEvent
   /** A root holds its own graph first, then that of every workflow that it may call. */
   | ({ type: "workflow.started"; vars: Variable[]; graphs?: Graph[] } & Identity)
   | { type: "workflow.driven"; runId: string; driver: string; machine?: string }
