@@ -57,6 +57,10 @@ function readUpTo(fd: number, most: number): Buffer | undefined {
   return undefined;
 }
 
+function readNamed(path: string, { most }: Limit): Buffer | undefined {
+  return path === "-" ? readUpTo(0, most) : withFile(path, "r", (fd) => readUpTo(fd, most));
+}
+
 function nameOf(path: string): string {
   return path === "-" ? "Standard input" : oneLine(path, 4096);
 }
@@ -67,19 +71,18 @@ function tooLong(path: string, { over }: Limit): Error {
 
 /** A file, or standard input for `-`; undefined where there is no such file. */
 export function readBytes(path: string, limit: Limit): Buffer | undefined {
-  const read = (fd: number): Buffer => {
-    const bytes = readUpTo(fd, limit.most);
+  return unlessMissing(() => {
+    const bytes = readNamed(path, limit);
     if (!bytes) throw tooLong(path, limit);
     return bytes;
-  };
-  return path === "-" ? read(0) : unlessMissing(() => withFile(path, "r", read));
+  });
 }
 
 /** A text file that the user names, or standard input for `-`, less any byte-order mark. `given` is its content, where that is in hand. */
 export function readInput(path: string, limit: Limit = LIMITS.file, given?: Buffer): string {
   let bytes = given;
   try {
-    bytes ??= path === "-" ? readUpTo(0, limit.most) : withFile(path, "r", (fd) => readUpTo(fd, limit.most));
+    bytes ??= readNamed(path, limit);
   } catch (error) {
     const message = `Cannot read ${nameOf(path)}: ${oneLine(errorMessage(error), 300)}`;
     throw cannotAnswer("unreadable-file", message, "Name a text file saved as UTF-8.");

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unlessMissing } from "../files/read.ts";
 import { git, gitGuard, gitList, withGitVariables } from "./git.ts";
-import { foldsCase, gitDirOf } from "./locate.ts";
+import { foldsCase, indexFileOf } from "./locate.ts";
 import { findRevision, type Revision, scratchCommit } from "./revisions.ts";
 
 /** Lets git add a file that lies outside the user's sparse checkout. */
@@ -70,7 +70,7 @@ export async function revisionWith(
 ): Promise<Revision> {
   return withScratchIndex(async (env) => {
     if (onlyThese) await git(checkout, ["read-tree", parent], { env });
-    else unlessMissing(() => copyFileSync(join(gitDirOf(checkout) ?? checkout, "index"), env.GIT_INDEX_FILE ?? ""));
+    else unlessMissing(() => copyFileSync(indexFileOf(checkout), env.GIT_INDEX_FILE ?? ""));
     await git(checkout, [...(onlyThese ? [...NOT_SPARSE, "add", "--force"] : ["add"]), "-A", "--", ...paths], { env });
     const tree = await git(checkout, ["write-tree"], { env });
     return { tree, commit: await scratchCommit(checkout, tree, [parent]) };

@@ -6,7 +6,7 @@ import { some } from "../../text.ts";
 import { removeFile } from "../files/write.ts";
 import { filterFailure } from "./filters.ts";
 import { git, gitFailure, gitList, tryGit } from "./git.ts";
-import { foldsCase, gitDirOf, hasIndex, type Project } from "./locate.ts";
+import { foldsCase, gitDirOf, hasIndex, indexFileOf, type Project } from "./locate.ts";
 
 /** A checkout of the engine's holds every file of its commit, as git's filters give them, or it is not used. */
 
@@ -27,7 +27,7 @@ export async function checkOut(checkout: string, args: readonly string[]): Promi
 async function settle(checkout: string): Promise<void> {
   if ((await tryGit(checkout, ["diff-files", "--quiet", "--ignore-submodules"])).ok) return;
   await sleep(1020 - (Date.now() % 1000));
-  utimesSync(join(gitDirOf(checkout) ?? checkout, "index"), new Date(), new Date());
+  utimesSync(indexFileOf(checkout), new Date(), new Date());
 }
 
 /** One of them would have the other's content, and be committed so. */
@@ -76,7 +76,7 @@ export async function requireFiltersWork(checkout: string): Promise<void> {
   if (filtered === undefined) return;
   removeFile(join(checkout, filtered));
   await checkOut(checkout, ["checkout-index", "--index", "--", filtered]).catch((error) => {
-    removeFile(join(gitDirOf(checkout) ?? checkout, "index"));
+    removeFile(indexFileOf(checkout));
     throw error;
   });
 }

@@ -31,6 +31,10 @@ export function gitDirOf(checkout: string): string | undefined {
   return realPath(resolve(checkout, readText(dotGit)?.replace(/^gitdir: |\s+$/g, "") ?? ""));
 }
 
+export function indexFileOf(checkout: string): string {
+  return join(gitDirOf(checkout) ?? checkout, "index");
+}
+
 /** The directory that a checkout shares with the repository's others. */
 export function commonDirOf(own: string): string {
   return resolve(own, readText(join(own, "commondir"))?.trim() ?? ".");

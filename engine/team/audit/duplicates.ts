@@ -1,4 +1,4 @@
-import { depId, type Task } from "../tasks/task.ts";
+import { dependsOn, type Task } from "../tasks/task.ts";
 import { meaningOf } from "./title-words.ts";
 
 /** Titles of this many words also match with one word more. A shorter one changes its meaning with a word. */
@@ -9,8 +9,7 @@ const MOST_WORDS = 16;
 const SETS_APART = /\d|^.{1,2}$|^(not|without|test|doc|document|review|remov|revert)$/;
 
 function mayDuplicate(a: Task, b: Task): boolean {
-  const waits = (task: Task, other: Task): boolean => task.deps.some((dep) => depId(dep) === other.id);
-  return !waits(a, b) && !waits(b, a) && (!a.area || !b.area || a.area === b.area);
+  return !dependsOn(a, b.id) && !dependsOn(b, a.id) && (!a.area || !b.area || a.area === b.area);
 }
 
 /** Each task that repeats another, with that other. Titles are looked up by hash, not compared in pairs. */

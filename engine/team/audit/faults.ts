@@ -1,6 +1,7 @@
 import { oneLine, some } from "../../text.ts";
 import type { LoopFacts, Reason } from "../loop/reason.ts";
 import { baseReasons, overrideReasons } from "../loop/work-reasons.ts";
+import { isOnRoster } from "../roster/names.ts";
 import { backlogOf, leaseEnd, obstacleTo } from "../tasks/backlog.ts";
 import { closedTasks } from "../tasks/lookup.ts";
 import { nextStep } from "../tasks/next-step.ts";
@@ -14,7 +15,7 @@ export type AuditFault = AuditNote & Pick<Reason, "fix">;
 
 function holdFault(turn: Turn, { id }: Task, holder: string, since: string): AuditFault | undefined {
   const fix = "teamwork pulse --commit";
-  if (!turn.state.roster.instances.some(({ name }) => name === holder)) {
+  if (!isOnRoster(turn.state.roster, holder)) {
     const message = `${id} is held by ${holder}, who is not on the roster.`;
     return { code: "holder-unknown", subject: id, message, fix };
   }

@@ -4,7 +4,7 @@ import { evolveRecord, type Slice } from "../slice.ts";
 import { SLICES, type TeamState } from "../state.ts";
 import { closing } from "../tasks/change.ts";
 import { closedTasks } from "../tasks/lookup.ts";
-import { depId } from "../tasks/task.ts";
+import { dependsOn } from "../tasks/task.ts";
 import { requireNotLanding } from "../tasks/transitions.ts";
 import { sourceOf } from "../tracker/feedback.ts";
 import { decideUnheld } from "../tracker/trust.ts";
@@ -43,7 +43,7 @@ export function closingBriefs(turn: Turn, numbers: readonly number[], end: Brief
     ...questions.map(({ id, task }): TeamEvent => ({ type: "question.withdrawn", question: id, task, reason })),
     ...(pull ? decideUnheld(turn, sourceOf(pull.number), []) : []),
     ...tasks.map((task) => {
-      const stranded = staying.filter(({ deps }) => deps.some((dep) => depId(dep) === task.id)).map(({ id }) => id);
+      const stranded = staying.filter((each) => dependsOn(each, task.id)).map(({ id }) => id);
       return closing(task, { how: "dropped", reason, stranded });
     }),
     ...ending.map(({ number }): TeamEvent => ({ type: "brief.closed", brief: number, ...end })),

@@ -10,6 +10,7 @@ import type { Reason } from "../loop/reason.ts";
 import type { TeamState } from "../state.ts";
 import { selfcheckCommand } from "../tasks/next-step.ts";
 import type { Task } from "../tasks/task.ts";
+import { briefOfTest } from "../tests/state.ts";
 import type { Checks } from "./scope.ts";
 import type { Brief } from "./state.ts";
 
@@ -30,9 +31,11 @@ export function finishedBrief({ briefs }: TeamState, number = 0): Brief | undefi
 export function earlierChecks(state: TeamState, { criteria, tests }: Checks): EarlierCheck[] {
   return [
     ...criteria.map((each) => ({ ...each, commands: checksOf(each) })),
-    ...tests.map(({ command, script, ...each }) => {
-      return { ...each, brief: each.brief ?? each.serves, commands: [{ command, script }] };
-    }),
+    ...tests.map((each) => ({
+      ...each,
+      brief: briefOfTest(each),
+      commands: [{ command: each.command, script: each.script }],
+    })),
   ].flatMap(({ id, brief: number, commands, proof }) => {
     const brief = finishedBrief(state, number);
     return brief && proof?.passed && commands.length > 0 ? { id, brief, commands } : [];

@@ -1,4 +1,5 @@
 import { replayTask } from "../tasks/lookup.ts";
+import { briefOfTest } from "../tests/state.ts";
 import type { Turn } from "../turn.ts";
 import { baseOfBrief } from "./scope.ts";
 
@@ -16,6 +17,6 @@ export function baseNamed(
   const named = typeof taskId === "string" ? replayTask(state, taskId) : undefined;
   if (named) return named.brief === undefined ? settings.Base : baseOfBrief(team, named.brief);
   const test = typeof id === "string" ? state.testing.byId[id] : undefined;
-  const number = test ? (test.brief ?? test.serves) : state.criteria.byId[String(id)]?.brief;
+  const number = test ? briefOfTest(test) : state.criteria.byId[String(id)]?.brief;
   return number === undefined ? undefined : baseOfBrief(team, number);
 }

@@ -1,7 +1,8 @@
 import type { Proof } from "../checks/run.ts";
 import type { Criterion } from "../criteria/state.ts";
+import type { TeamState } from "../state.ts";
 import type { Task } from "../tasks/task.ts";
-import type { Test } from "../tests/state.ts";
+import { briefOfTest, type Test } from "../tests/state.ts";
 import type { Turn } from "../turn.ts";
 import type { BriefBranch } from "./branches.ts";
 import type { Brief } from "./state.ts";
@@ -37,6 +38,11 @@ export function briefsOn(scope: Scope): Brief[] {
 export function hasOpenTasks(scope: Scope): boolean {
   const { tasks, briefBranches } = scope.state;
   return briefBranches.length === 0 ? tasks.size > 0 : tasks.count((task) => isOn(scope, task)) > 0;
+}
+
+/** Whether the team has ever had a brief, or has criteria in place of one. */
+export function wasGivenWork({ briefs, criteria }: TeamState): boolean {
+  return briefs.list.length + Object.keys(criteria.byId).length > 0;
 }
 
 /** Every brief that it had is closed, so nothing more is asked of it. */
@@ -108,6 +114,6 @@ export function checksOn(scope: Scope, holds: readonly number[] = []): Checks {
   const { criteria, testing } = scope.state;
   return {
     criteria: Object.values(criteria.byId).flatMap((each) => here(each, each.brief, !each.manual)),
-    tests: Object.values(testing.byId).flatMap((each) => here(each, each.brief ?? each.serves, true)),
+    tests: Object.values(testing.byId).flatMap((each) => here(each, briefOfTest(each), true)),
   };
 }

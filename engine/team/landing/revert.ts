@@ -5,7 +5,7 @@ import { nextId } from "../ids.ts";
 import type { TeamState } from "../state.ts";
 import { decideAdd } from "../tasks/add.ts";
 import { closedTasks, findTask } from "../tasks/lookup.ts";
-import { depId, type Submission, type Task } from "../tasks/task.ts";
+import { dependsOn, type Submission, type Task } from "../tasks/task.ts";
 import { type Created, requireRight, type Turn } from "../turn.ts";
 
 export function findRevertible(turn: Turn, id: string): Task & { mergeCommit: string } {
@@ -67,7 +67,5 @@ export function decideRevert(
 /** The tasks, landed or open, that were built on this one. */
 export function builtOn(state: TeamState, id: string): string[] {
   const landed = closedTasks(state).flatMap(({ event }) => (event.mergeCommit ? { ...event, id: event.task } : []));
-  return [...landed, ...state.tasks.all()]
-    .filter(({ deps }) => deps.some((dep) => depId(dep) === id))
-    .map((task) => task.id);
+  return [...landed, ...state.tasks.all()].filter((task) => dependsOn(task, id)).map((task) => task.id);
 }

@@ -2,7 +2,7 @@ import type { TeamEvent } from "../events.ts";
 import { unreadOf } from "../messages/inbox.ts";
 import { pageSubject } from "../messages/state.ts";
 import { USER } from "../person/state.ts";
-import { managerOf } from "../roster/names.ts";
+import { isOnRoster, managerOf } from "../roster/names.ts";
 import type { Turn } from "../turn.ts";
 
 export interface UnreadMessage {
@@ -76,7 +76,7 @@ export function hasUrgentMail(turn: Turn, instance: string): boolean {
     // `loop` itself says what follows from the person's word on a criterion.
     if (from === USER) return instance === "ceo" && !text.startsWith("The person's answer to AC-");
     if (instance === "ceo") return from !== instance && to.length <= MOST_CONCERNED;
-    const isAgent = roster.instances.some(({ name }) => name === from) || roster.retired.includes(from);
+    const isAgent = isOnRoster(roster, from) || roster.retired.includes(from);
     return to.length === 1 && (!isAgent || managerOf(roster, from) === instance);
   });
 }

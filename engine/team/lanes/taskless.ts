@@ -2,7 +2,16 @@ import { sha256 } from "../../digest.ts";
 import { oneLine, short } from "../../text.ts";
 import { unaccepted } from "../bar/rules.ts";
 import { isPlanned } from "../briefs/quick.ts";
-import { basesInPlay, briefsOn, concerns, hasOpenTasks, isAtRest, isOn, namedBase } from "../briefs/scope.ts";
+import {
+  basesInPlay,
+  briefsOn,
+  concerns,
+  hasOpenTasks,
+  isAtRest,
+  isOn,
+  namedBase,
+  wasGivenWork,
+} from "../briefs/scope.ts";
 import { planKeyOf } from "../briefs/state.ts";
 import { movesOn } from "../disputes/tribunal.ts";
 import type { TeamEvent } from "../events.ts";
@@ -48,7 +57,7 @@ function keyOf(state: TeamState, reason: Reason, fingerprint: string): string {
 /** The reasons that an agent could clear. A team that was never asked for anything has nothing to prove, and only frees its work. */
 export function clearable(turn: Turn, reasons: readonly Reason[], fingerprint = ""): Keyed[] {
   const { state } = turn;
-  const isAsked = state.briefs.list.length + Object.keys(state.criteria.byId).length > 0;
+  const isAsked = wasGivenWork(state);
   if (isAtRest(turn) && !hasOpenTasks(turn)) return [];
   return reasons
     .filter((reason) => isAsked || isOfKind(reason, "urgent"))

@@ -7,7 +7,7 @@ import { coverOf, laneFor } from "../roster/names.ts";
 import { type Layer, roleOfLayer } from "../roster/roles.ts";
 import { type Gap, gapsOf, WHOLE_PROJECT } from "../tests/matrix.ts";
 import { standInFor, standInsDue } from "../tests/stand-ins.ts";
-import type { Test } from "../tests/state.ts";
+import { briefOfTest, type Test } from "../tests/state.ts";
 import type { Turn } from "../turn.ts";
 import { mentions } from "./person-reasons.ts";
 import { afterRevert, fixAwaitsPerson, HOLLOW, TROUBLE } from "./proof-reasons.ts";
@@ -68,7 +68,7 @@ function testReason(turn: Turn, test: Test, fingerprint: string | undefined): Re
     ...about,
     message: `${message}${better ?? ""}`,
     fix: `teamwork task add developer "Make ${subject} pass"${briefFlag(turn)}`,
-    ...maybeOutdated(turn.state, message, `teamwork tests rm ${subject}`, test.brief ?? test.serves),
+    ...maybeOutdated(turn.state, message, `teamwork tests rm ${subject}`, briefOfTest(test)),
     ...(afterRevert(turn, message, remove("Its work was reverted.")) ??
       fixAwaitsPerson(turn, ({ title }) => mentions(title, subject))),
   };

@@ -16,7 +16,7 @@ import { isTrackerQuestion } from "../tracker/state.ts";
 import type { Turn } from "../turn.ts";
 import { runAsking } from "../workflows/lookup.ts";
 import { correctAnswer } from "./corrections.ts";
-import { findQuestion, optionNamed, unblocking } from "./questions.ts";
+import { asOption, findQuestion, unblocking } from "./questions.ts";
 import { type PersonAnswer, USER } from "./state.ts";
 import { answerTask } from "./task-answers.ts";
 import { isPlainYes, isYes } from "./yes-or-no.ts";
@@ -52,7 +52,7 @@ function answerQuestion(turn: Turn, typed: string, given: PersonAnswer): Answere
   const { state } = turn;
   const question = findQuestion(state, typed);
   const { id, task, dispute } = question;
-  const answer = { ...given, text: optionNamed(question.options ?? [], given.text) ?? given.text };
+  const answer = asOption(given, question.options);
   const events: TeamEvent[] = [{ type: "question.answered", question: id, task, ...answer }];
   const planned = heldPlans(state).find(({ plan }) => plan?.question === id);
   const examination = examinationAskedIn(state, id);

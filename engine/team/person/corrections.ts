@@ -6,7 +6,7 @@ import { decideSend } from "../messages/inbox.ts";
 import type { TeamState } from "../state.ts";
 import type { Turn } from "../turn.ts";
 import type { Answered } from "./answers.ts";
-import { optionNamed } from "./questions.ts";
+import { asOption } from "./questions.ts";
 import type { PersonAnswer, Question } from "./state.ts";
 
 export interface AnsweredQuestion extends Question {
@@ -40,8 +40,8 @@ export function correctAnswer(turn: Turn, id: string, given: PersonAnswer): Answ
   const question = answeredQuestion(state, id);
   if (!question) throw cannotAnswer("unknown-question", `${id} has no answer to correct.`, "Run `teamwork ask list`.");
   if (question.undo) throw refusal("answer-acted-on", `The engine has carried out the answer to ${id}.`, question.undo);
-  const { task, options = [] } = question;
-  const answer = { ...given, text: optionNamed(options, given.text) ?? given.text };
+  const { task, options } = question;
+  const answer = asOption(given, options);
   if (answer.text === question.answer.text) return { answer: { id, ...answer }, events: [] };
   const text = `The person's answer to ${id} (${oneLine(question.text, 100)}) is now: ${answer.text}`;
   const reason = `It was: ${question.answer.text}`;

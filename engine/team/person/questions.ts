@@ -3,12 +3,13 @@ import { oneLine, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { escalateCommand } from "../messages/address.ts";
+import { isOnRoster } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
 import type { Task } from "../tasks/task.ts";
 import { type Created, requireRight, type Turn } from "../turn.ts";
-import type { Question, QuestionTerms } from "./state.ts";
+import type { PersonAnswer, Question, QuestionTerms } from "./state.ts";
 
 /** Starts the reason of a task that a question blocked, and that its answer therefore frees. */
 const BLOCKED = "It waits for the person's answer to";
@@ -30,6 +31,11 @@ export function optionNamed(options: readonly string[], text: string): string | 
     options.find((each) => each.toLowerCase() === typed) ??
     options.find((_, at) => String(at + 1) === typed && areNumbered(options))
   );
+}
+
+/** The answer, with the option that it names written out. */
+export function asOption(given: PersonAnswer, options: readonly string[] = []): PersonAnswer {
+  return { ...given, text: optionNamed(options, given.text) ?? given.text };
 }
 
 /** Checks no right. A task in review is not blocked, since that would void its submission. */
@@ -76,9 +82,10 @@ export function findQuestion(state: TeamState, id: string): Question {
   throw cannotAnswer("unknown-question", `There is no question ${id}.`, hint);
 }
 
-export function backToHolder({ state }: Turn, { id: task, owner }: Task): TeamEvent {
-  const lane = state.roster.instances.find(({ name }) => name === owner)?.name;
-  return lane ? { type: "task.assigned", task, lane } : { type: "task.released", task };
+export function backToHolder({ state }: Turn, { id: task, owner: lane }: Task): TeamEvent {
+  return lane && isOnRoster(state.roster, lane)
+    ? { type: "task.assigned", task, lane }
+    : { type: "task.released", task };
 }
 
 /** Gives the question's task back to its holder, unless something else blocks it too. */

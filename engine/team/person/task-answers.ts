@@ -6,7 +6,7 @@ import { findOpenTask } from "../tasks/lookup.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 import type { Answered } from "./answers.ts";
-import { optionNamed } from "./questions.ts";
+import { asOption } from "./questions.ts";
 import type { PersonAnswer } from "./state.ts";
 import { isPlainYes, reasonOfNo } from "./yes-or-no.ts";
 
@@ -20,7 +20,7 @@ export function answerTask(turn: Turn, typed: string, given: PersonAnswer): Answ
   if (awaitsApproval(turn, task)) return answerApproval(turn, task, given);
   if (!task.handback || round !== undefined)
     throw refusal("question-closed", `${id} is ${task.status}, and waits for no answer.`, hint);
-  const answer = { ...given, text: optionNamed(task.handback.options, given.text) ?? given.text };
+  const answer = asOption(given, task.handback.options);
   return { answer: { id, ...answer }, events: decideHandbackChoice(turn, task, answer.text) };
 }
 

@@ -99,8 +99,12 @@ export function decideAlerts(
   return same ? [] : [{ type: "alerts.read", source, fingerprint, opened, closed }];
 }
 
+function isRecorded(state: TeamState, id: string): boolean {
+  return Boolean(state.alerts.open[id]) || state.past(alertSubject(id)).length > 0;
+}
+
 export function decideOffBaseAlerts({ state }: Turn, found: readonly Alert[]): TeamEvent[] {
-  const alerts = found.filter(({ id }) => !state.alerts.open[id] && state.past(alertSubject(id)).length === 0);
+  const alerts = found.filter(({ id }) => !isRecorded(state, id));
   return alerts.length > 0 ? [{ type: "alerts.met", alerts }] : [];
 }
 
@@ -132,7 +136,7 @@ export function decideDismiss({ state, by }: Turn, id: string, reason: string): 
     );
   }
   if (isDismissed(state, id)) throw nothingToDo("dismissed", `${id} is already dismissed.`, `Run \`${readerOf(id)}\`.`);
-  if (!state.alerts.open[id] && state.past(alertSubject(id)).length === 0)
+  if (!isRecorded(state, id))
     throw cannotAnswer("unknown-alert", `No alert ${id} has been recorded.`, `Run \`${readerOf(id)}\` to list them.`);
   return [{ type: "alert.dismissed", alert: id, reason }];
 }

@@ -3,6 +3,7 @@ import { type Checks, isCarried, type Scope } from "../briefs/scope.ts";
 import type { TestCounts } from "../checks/counts.ts";
 import { type CheckRun, countsText, type Proof } from "../checks/run.ts";
 import type { TeamState } from "../state.ts";
+import { briefOfTest } from "../tests/state.ts";
 
 /** What the engine last saw of one criterion or test. */
 export interface ProofFacts {
@@ -53,10 +54,7 @@ export function proofFacts(scope: Scope, checks: Checks): ProofFacts[] {
     const text = brief ? `acceptance of brief ${brief}` : `${layer}${from ? `, the check of ${from}` : ""}`;
     return { id, text, ...factsOf(state, proof, []) };
   });
-  const briefs = [
-    ...checks.criteria.map(({ brief }) => brief),
-    ...checks.tests.map(({ brief, serves }) => brief ?? serves),
-  ];
+  const briefs = [...checks.criteria.map(({ brief }) => brief), ...checks.tests.map(briefOfTest)];
   return [...criteria, ...tests].map((each, at) => ({
     ...each,
     regression: isCarried(scope, briefs[at]) || undefined,

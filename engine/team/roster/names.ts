@@ -18,6 +18,10 @@ export function instancesOf(roster: Roster, role: Role): string[] {
   return roster.instances.filter((member) => member.role === role).map((member) => member.name);
 }
 
+export function isOnRoster(roster: Roster, instance: string): boolean {
+  return roster.instances.some(({ name }) => name === instance);
+}
+
 export function isStaffed(roster: Roster, role: Role): boolean {
   return roster.instances.some((member) => member.role === role);
 }
@@ -58,9 +62,14 @@ export function coverOf(roster: Roster, role: Role): Role {
   return cover === undefined || isStaffed(roster, role) ? role : coverOf(roster, cover);
 }
 
+/** The instances that do this role's work. */
+export function lanesFor(roster: Roster, role: Role): string[] {
+  return instancesOf(roster, coverOf(roster, role));
+}
+
 /** An instance to name in a hint for work that falls to this role. */
 export function laneFor(roster: Roster, role: Role): string {
-  return instancesOf(roster, coverOf(roster, role))[0] ?? "ceo";
+  return lanesFor(roster, role)[0] ?? "ceo";
 }
 
 /** The instance's manager, or the CEO if that role is vacant. The CEO reports to the user. */

@@ -4,7 +4,7 @@ import { idNumber } from "../ids.ts";
 import type { TeamState } from "../state.ts";
 import { tasksOf } from "../tasks/lookup.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
-import { coverOf, instancesOf, isStaffed, parseName } from "./names.ts";
+import { coverOf, instancesOf, isOnRoster, isStaffed, parseName } from "./names.ts";
 import { ROLE_NAMES, ROLES, type Role, type RosterTier, roleOf, TIERS } from "./roles.ts";
 import type { Roster } from "./state.ts";
 
@@ -40,7 +40,7 @@ export function instancesAsked(
 /** Adds those that are not on the roster yet, so that repeating it is safe. */
 export function decideStaffing(roster: Roster, instances: readonly string[], provider?: string): TeamEvent[] {
   return instances
-    .filter((instance) => !roster.instances.some(({ name }) => name === instance))
+    .filter((instance) => !isOnRoster(roster, instance))
     .map((instance) => ({ type: "instance.joined", instance, role: roleOf(instance), provider }));
 }
 

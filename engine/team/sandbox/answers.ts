@@ -3,7 +3,7 @@ import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { decideSend } from "../messages/inbox.ts";
 import type { Answered } from "../person/answers.ts";
-import { optionNamed, putQuestion } from "../person/questions.ts";
+import { asOption, putQuestion } from "../person/questions.ts";
 import type { PersonAnswer } from "../person/state.ts";
 import { isYes } from "../person/yes-or-no.ts";
 import type { Turn } from "../turn.ts";
@@ -19,7 +19,7 @@ export function answerAccess(
   met: readonly string[] = [],
 ): Answered {
   const { state } = turn;
-  const answer = { ...given, text: optionNamed(["yes", "no"], given.text) ?? given.text };
+  const answer = asOption(given, ["yes", "no"]);
   const allowed = isYes(id, answer.text);
   const waiting = asked
     .flatMap((access) => state.access[access]?.waiting ?? [])

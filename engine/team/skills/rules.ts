@@ -3,7 +3,7 @@ import { oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import { decideSend } from "../messages/inbox.ts";
-import { coverOf, instancesOf } from "../roster/names.ts";
+import { lanesFor } from "../roster/names.ts";
 import type { Role } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { decideAdd } from "../tasks/add.ts";
@@ -33,7 +33,7 @@ export function skillNamed(state: TeamState, name: string): Skill | undefined {
 export function skillsFor({ skills, roster }: TeamState, instance: string): Skill[] {
   return skills.list.filter(
     ({ status, role, sharedWith }) =>
-      status === "landed" && [...sharedWith, ...instancesOf(roster, coverOf(roster, role))].includes(instance),
+      status === "landed" && [...sharedWith, ...lanesFor(roster, role)].includes(instance),
   );
 }
 
@@ -45,7 +45,7 @@ export function skillExists(name: string): Error {
 /** The caller, if it does that role's work; otherwise the role's least busy lane. */
 function writerOf(turn: Turn, role: Role): string {
   const { roster, tasks } = turn.state;
-  const lanes = instancesOf(roster, coverOf(roster, role));
+  const lanes = lanesFor(roster, role);
   if (lanes.includes(turn.by)) return turn.by;
   requireRight(turn, "dispatch", `create a skill for ${role}`);
   const busy = tasks.filter(isInProgress);
@@ -76,7 +76,7 @@ export function decideShare(
   { name, role, purpose, draftOf }: Pick<Skill, "name" | "role" | "purpose"> & { draftOf?: string },
 ): { to: string[]; events: TeamEvent[] } {
   const { roster } = turn.state;
-  const to = instancesOf(roster, coverOf(roster, role)).filter((lane) => lane !== turn.by);
+  const to = lanesFor(roster, role).filter((lane) => lane !== turn.by);
   if (to.length === 0) {
     const hint = `To tell another role, run \`teamwork skill share ${name} --role <role>\`.`;
     throw nothingToDo("no-peers", `Nobody else does ${role} work.`, hint);

@@ -1,4 +1,4 @@
-import { hasOpenTasks, isAtRest } from "../briefs/scope.ts";
+import { hasOpenTasks, isAtRest, wasGivenWork } from "../briefs/scope.ts";
 import type { Brief } from "../briefs/state.ts";
 import type { Reached } from "../lanes/caps.ts";
 import { hostTrouble } from "../lanes/false-starts.ts";
@@ -49,9 +49,7 @@ export function endOnVerdict({ verdict, reasons }: LoopVerdict): EndCause | unde
 
 /** Whether a supervisor leaves a base alone. Nothing is asked of it, and it may be the person's own branch. */
 export function isLeftAlone(turn: Turn, takesIssues: boolean): boolean {
-  const { briefs, criteria, tracker } = turn.state;
-  const awaitsIssue =
-    (takesIssues || tracker.wanted.length > 0) && briefs.list.length + Object.keys(criteria.byId).length === 0;
+  const awaitsIssue = (takesIssues || turn.state.tracker.wanted.length > 0) && !wasGivenWork(turn.state);
   return (isAtRest(turn) || awaitsIssue) && !hasOpenTasks(turn);
 }
 

@@ -1,7 +1,7 @@
 import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
 import { unaccepted } from "../bar/rules.ts";
 import type { TeamEvent } from "../events.ts";
-import { coverOf, instancesOf } from "../roster/names.ts";
+import { lanesFor } from "../roster/names.ts";
 import { hasRight } from "../roster/roles.ts";
 import { decideStaffFor } from "../roster/staffing.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
@@ -93,7 +93,7 @@ export function decideDropped({ state }: Turn, id: string, reason: string): Team
 
 /** The lane to start a task for when a dispatcher asks: its owner, or else the only lane that works its queue. */
 function laneToStart({ state, by }: Turn, task: Task): string {
-  const lanes = instancesOf(state.roster, coverOf(state.roster, task.role));
+  const lanes = lanesFor(state.roster, task.role);
   return lanes.find((lane) => lane === task.owner || lanes.length === 1) ?? by;
 }
 

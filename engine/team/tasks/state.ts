@@ -3,12 +3,12 @@ import { evolve, type Handlers, type Slice } from "../slice.ts";
 import { Subject } from "../subjects.ts";
 import type { Changes, TaskEvent } from "./events.ts";
 import { OpenTasks } from "./open.ts";
-import { depId, type Task } from "./task.ts";
+import { dependsOn, type Task } from "./task.ts";
 
 function change(task: Task, { body, accept: _a, verify: _v, forbid: _f, ...terms }: Changes): void {
   Object.assign(task, terms);
   if (body !== undefined) task.bodyLength = body.length || undefined;
-  if (terms.deps) task.lostDeps = task.lostDeps?.filter((id) => terms.deps?.some((dep) => depId(dep) === id));
+  if (terms.deps) task.lostDeps = task.lostDeps?.filter((id) => dependsOn(task, id));
 }
 
 export function newTask({ type: _, task: id, key: _key, ...rest }: EventOf<"task.added">): Task {

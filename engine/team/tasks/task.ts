@@ -147,6 +147,10 @@ export function depUntil(dep: string): Until {
   return at < 0 ? "done" : (dep.slice(at + 1) as Until);
 }
 
+export function dependsOn({ deps }: Pick<Task, "deps">, id: string): boolean {
+  return deps.some((dep) => depId(dep) === id);
+}
+
 export function isBeingWorked(task: Pick<Task, "status">): boolean {
   return task.status === "doing" || task.status === "selfcheck";
 }

@@ -21,6 +21,10 @@ export interface Test extends TestTerms, Proved {
   hollow?: boolean;
 }
 
+export function briefOfTest({ brief, serves }: TestTerms): number | undefined {
+  return brief ?? serves;
+}
+
 export interface Requirement {
   area: string;
   layers: Layer[];
@@ -58,7 +62,7 @@ export const testing: Slice<Tests> = {
       base ? carry(byId[test], base, proof) : Object.assign(byId[test] ?? {}, { proof, hollow: undefined }),
     "brief.closed": ({ byId }, { brief, how }) => {
       for (const each of Object.values(byId))
-        if ((each.brief ?? each.serves) === brief && !outlasts(each, how)) delete byId[each.id];
+        if (briefOfTest(each) === brief && !outlasts(each, how)) delete byId[each.id];
     },
     "check.refused": ({ byId }, { test = "" }) => Object.assign(byId[test] ?? {}, { hollow: true, proof: undefined }),
     "test.removed": (state, { test }) => {
