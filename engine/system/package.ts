@@ -14,7 +14,7 @@ export function packageFile(...parts: string[]): string {
   return join(folder, ...parts);
 }
 
-/** The arguments that make Node start this same engine. */
+/** The script that makes Node start this same engine. */
 export function engineEntry(): string {
   return packageFile("dist", "teamwork.cjs");
 }

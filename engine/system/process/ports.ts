@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { listNames, realPath } from "../files/read.ts";
+import { isInside } from "../git/locate.ts";
 
 const TABLES = ["/proc/net/tcp", "/proc/net/tcp6"];
 
@@ -25,7 +26,7 @@ function listeningSockets(): string[] {
 function socketsHeldIn(folder: string): string[] {
   const link = (path: string): string => orNothing(() => readlinkSync(`/proc/${path}`));
   return listNames("/proc")
-    .filter((pid) => /^\d+$/.test(pid) && `${link(`${pid}/cwd`)}/`.startsWith(`${folder}/`))
+    .filter((pid) => /^\d+$/.test(pid) && isInside(folder, link(`${pid}/cwd`)))
     .flatMap((pid) =>
       orNothing(() => listNames(`/proc/${pid}/fd`).join())
         .split(",")

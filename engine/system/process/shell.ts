@@ -16,7 +16,7 @@ export interface Execution {
 }
 
 interface ShellOptions {
-  /** The words that enter one. */
+  /** The words that enter the box that it runs in. */
   box?: readonly string[];
   abort?: AbortSignal;
   /** Also ends what has left the group. */

@@ -1,3 +1,5 @@
+import { errorCode } from "../../failure.ts";
+
 /** Set for the commands of Claude Code, Codex, pi, OpenCode and Gemini CLI. */
 export const HOST_VARIABLES = ["CLAUDECODE", "CODEX_THREAD_ID", "PI_CODING_AGENT", "OPENCODE", "GEMINI_CLI"];
 
@@ -14,6 +16,6 @@ export function hasDied(pid: number): boolean {
   try {
     return !process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
+    return errorCode(error) === "ESRCH";
   }
 }

@@ -99,7 +99,7 @@ export async function reachOf(command: string, tree: TreeFiles, isGate = false):
       const path = tree.paths.includes(word) ? word : tree.paths.find((each) => each.endsWith(`/${word}`));
       if (path === undefined || reach.files.has(path)) continue;
       const body = await tree.read(path);
-      if (!existsToCheck(path, body, { isBare, isGate: isGate && !isTestFile(path) })) continue;
+      if (!existsToCheck(path, body, { isBare, isGate })) continue;
       reach.files.add(path);
       if (path.endsWith(".sh") || /^#!.*sh\b/.test(body)) texts.add(body);
     }

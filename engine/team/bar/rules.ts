@@ -1,9 +1,10 @@
 import { badInput, type Failure, refusal } from "../../failure.ts";
 import { oneLine, shellWord, some } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
+import { hasRight } from "../roster/roles.ts";
 import { findOpenTask } from "../tasks/lookup.ts";
 import type { Task } from "../tasks/task.ts";
-import { lacksRight, requireRight, type Turn } from "../turn.ts";
+import { requireRight, type Turn } from "../turn.ts";
 import type { AcceptedChange, BarChange } from "./state.ts";
 
 type Submitted = Pick<Task, "submission" | "accepted">;
@@ -45,7 +46,7 @@ function loweredBar(task: Task, hint: string, changes: readonly BarChange[]): Fa
 export function decideAcceptChanges(turn: Turn, id: string, typed: readonly string[]): TeamEvent[] {
   if (typed.length === 0) return [];
   const task = findOpenTask(turn.state, id);
-  const isCeo = !lacksRight(turn, "direct", "");
+  const isCeo = hasRight(turn.by, "direct");
   if (!isCeo) requireRight(turn, "review", "accept a change to the tests");
   if (task.holders?.includes(turn.by) && !isCeo)
     throw refusal(

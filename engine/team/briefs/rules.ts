@@ -6,6 +6,7 @@ import type { TeamState } from "../state.ts";
 import type { Closing } from "../tasks/events.ts";
 import { closedTasks } from "../tasks/lookup.ts";
 import { requireRight, type Turn } from "../turn.ts";
+import { finishedBrief } from "./earlier.ts";
 import { isPlanned, quickTask } from "./quick.ts";
 import { branchOn, briefsOn, currentBrief, namedBase, type Scope } from "./scope.ts";
 import type { Brief, BriefEnd, BriefTerms } from "./state.ts";
@@ -94,13 +95,12 @@ export function reportedUpTo(scope: Scope): number {
 }
 
 /** The briefs whose criteria all hold before the work as well, so that none can show that anything was built. */
-export function briefsWithNoFailure({ briefs, criteria }: TeamState): number[] {
-  const all = Object.values(criteria.byId);
+export function briefsWithNoFailure(state: TeamState): number[] {
+  const all = Object.values(state.criteria.byId);
   return [...new Set(all.map(({ brief }) => brief))].filter(
     (number) =>
-      !briefs.list[number - 1]?.finished &&
-      !briefs.list[number - 1]?.closed &&
-      !briefs.refactors[number]?.agreed &&
+      !finishedBrief(state, number) &&
+      !state.briefs.refactors[number]?.agreed &&
       all.every(({ brief, holds }) => brief !== number || holds),
   );
 }

@@ -1,3 +1,4 @@
+import { short } from "../../text.ts";
 import type { Stamp } from "../events.ts";
 import type { PersonAnswer } from "../person/state.ts";
 import type { Slice } from "../slice.ts";
@@ -102,7 +103,7 @@ function settleQuestion({ list }: Briefs, question: string, changes: Partial<Bri
 
 /** Names one round of planning, whose attempts are counted together. */
 export function planKeyOf({ number, plan, was, digest = "" }: Brief): string {
-  return `brief ${number}${plan?.round ? ` plan ${plan.round}` : ""}${was === undefined ? "" : ` as ${digest.slice(0, 8)}`}`;
+  return `brief ${number}${plan?.round ? ` plan ${plan.round}` : ""}${was === undefined ? "" : ` as ${short(digest)}`}`;
 }
 
 /** A task that names no brief counts for the latest on the team's base, if that is open. */

@@ -11,6 +11,8 @@ import type { Task } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
 
 export const RED_BASE = "red-base";
+/** Stands for the set-up among the names of gates that failed. */
+export const SET_UP = "set-up";
 
 /** The open task that the engine filed to repair the base. */
 export function repairOf(scope: Scope): Task | undefined {
@@ -30,7 +32,7 @@ export function baseFailed(turn: Turn, commit: string, red: readonly CheckRun[])
     type: "base.failed",
     base: namedBase(turn),
     commit,
-    gates: red.map(({ gate }) => gate ?? "set-up"),
+    gates: red.map(({ gate }) => gate ?? SET_UP),
     runs: red.map(({ run }) => run),
   };
 }

@@ -8,13 +8,12 @@ import type { LaneWork } from "../lanes/work.ts";
 import { putQuestion } from "../person/questions.ts";
 import type { TeamState } from "../state.ts";
 import type { Turn } from "../turn.ts";
-import { repairOf } from "./base.ts";
+import { repairOf, SET_UP } from "./base.ts";
 import { cureOf } from "./cures.ts";
 import type { Examination } from "./state.ts";
 
 /** Before any agent is paid for a brief, its base is checked out and gated. What fails is put to the person, once. */
 
-const SET_UP = "set-up";
 const [REPAIR, SET_ASIDE, LEAVE] = ["repair", "set aside", "leave it to the brief"];
 
 /** The brief on this base that nothing has landed for. While earlier work is under way there, its landings gate the base. */

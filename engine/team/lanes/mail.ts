@@ -52,17 +52,18 @@ export function mailShown(turn: Turn, instance: string): UnreadMessage[] {
   return newMail(turn, instance).filter(hadCome).slice(-MOST_SHOWN);
 }
 
+function shownInFull(turn: Turn, instance: string): number[] {
+  return mailShown(turn, instance).flatMap(({ number, text }) => (text.length <= MOST_SHOWN_CHARS ? number : []));
+}
+
 /** How many unread messages the instance has that its packet did not show in full. */
 export function unseenMail(turn: Turn, instance: string): number {
-  const shown = mailShown(turn, instance).filter(({ text }) => text.length <= MOST_SHOWN_CHARS);
-  return Math.max(0, unreadOf(turn.state, instance, turn.now, 1).total - shown.length);
+  return Math.max(0, unreadOf(turn.state, instance, turn.now, 1).total - shownInFull(turn, instance).length);
 }
 
 /** As a run ends, what its packet showed in full has been read. */
 export function decideMailShown(turn: Turn, instance: string): TeamEvent[] {
-  const messages = mailShown(turn, instance).flatMap(({ number, text }) =>
-    text.length <= MOST_SHOWN_CHARS ? number : [],
-  );
+  const messages = shownInFull(turn, instance);
   return messages.length === 0 ? [] : [{ type: "message.read", instance, messages }];
 }
 

@@ -9,7 +9,7 @@ export type Card = string;
 
 export const WORDS_START = 3;
 
-const SCOPES: readonly MemoryScope[] = ["global", ...ROLE_NAMES];
+export const SCOPES: readonly MemoryScope[] = ["global", ...ROLE_NAMES];
 
 export function scopeLetter(scope: MemoryScope): string {
   return String.fromCharCode(65 + SCOPES.indexOf(scope));

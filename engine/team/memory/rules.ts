@@ -2,8 +2,9 @@ import { cannotAnswer } from "../../failure.ts";
 import { oneLine, some } from "../../text.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
-import { ROLE_NAMES, roleOf } from "../roster/roles.ts";
+import { roleOf } from "../roster/roles.ts";
 import { type Created, requireRight, type Turn } from "../turn.ts";
+import { SCOPES } from "./cards.ts";
 import { activeMemory, leastValuedFirst, MEMORY_PREFIX, memoryWithKey, replayMemory } from "./lookup.ts";
 import type { Memory, MemoryScope, MemoryTier } from "./state.ts";
 
@@ -77,7 +78,7 @@ export function decideForget(turn: Turn, name: string, within?: MemoryScope): Ev
 
 /** By id or key. With no scope given, a key means the actor's own entry, or else the only one that has it. */
 function findMemory({ state, by }: Turn, name: string, within?: MemoryScope): Memory {
-  const scopes: MemoryScope[] = within ? [within] : ["global", ...ROLE_NAMES];
+  const scopes = within ? [within] : SCOPES;
   const numbered = /^MEM-\d+$/i.test(name) ? replayMemory(state, name.toUpperCase()) : undefined;
   if (numbered && scopes.includes(numbered.scope)) return numbered;
   const keyed = scopes.flatMap((scope) => memoryWithKey(state, scope, name) ?? []);

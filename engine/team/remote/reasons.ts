@@ -16,8 +16,8 @@ export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   if (!isCiRequired(turn) || branchOn(turn) || isAtRest(turn)) return [];
   const { ci, shipped } = turn.state.shipping;
   const { base } = turn;
-  const about = (code: ReasonCode, message: string, fix: string): Reason[] => [
-    { code, subject: "ci", message, fix, lane: shipper(turn) },
+  const about = (code: ReasonCode, message: string, fix: string, lane = shipper(turn)): Reason[] => [
+    { code, subject: "ci", message, fix, lane },
   ];
   if (!ci || ci.fingerprint !== fingerprint) {
     return shipped && shipped.fingerprint === fingerprint
@@ -32,15 +32,7 @@ export function ciReasons(turn: Turn, { fingerprint }: LoopFacts): Reason[] {
   const at = short(ci.commit);
   if (ci.result === "none") return about("ci-unread", `CI had run no job for ${at}.`, READ_CI);
   if (ci.result === "manual")
-    return [
-      {
-        code: "ci-unread",
-        subject: "ci",
-        message: `CI for ${at} waits for you to start a job on the host.`,
-        fix: READ_CI,
-        lane: USER,
-      },
-    ];
+    return about("ci-unread", `CI for ${at} waits for you to start a job on the host.`, READ_CI, USER);
   if (ci.result !== "red") return about("ci-unread", `CI was still running for ${at}.`, READ_CI);
   const failed = ci.jobs.flatMap(({ name, result }) => (result === "failed" ? oneLine(name, 60) : []));
   const task = taskAbout(turn, RED_CI);

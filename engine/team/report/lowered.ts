@@ -3,6 +3,8 @@ import { reportedUpTo } from "../briefs/rules.ts";
 import type { Scope } from "../briefs/scope.ts";
 import type { EventOf, RecordedEvent, TeamEvent } from "../events.ts";
 import { alertLocation } from "../remote/alerts.ts";
+import { isStaffed } from "../roster/names.ts";
+import { roleOf } from "../roster/roles.ts";
 import type { TeamState } from "../state.ts";
 import { Subject } from "../subjects.ts";
 import { replayTask } from "../tasks/lookup.ts";
@@ -184,11 +186,10 @@ function ofEvent(state: TeamState, recorded: RecordedEvent, history: readonly Re
         message: `${by} waived the landing of ${event.task}${because(event.reason)}`,
       };
     case "instance.retired": {
-      const role = event.instance.replace(/-\d+$/, "");
-      const isGone = !state.roster.instances.some((each) => each.role === role);
-      return isGone
-        ? { kind: "role", subject: role, message: `${by} retired ${event.instance}, so ${role} owes no test` }
-        : [];
+      const role = roleOf(event.instance);
+      return isStaffed(state.roster, role)
+        ? []
+        : { kind: "role", subject: role, message: `${by} retired ${event.instance}, so ${role} owes no test` };
     }
     case "override.recorded":
       return {

@@ -6,7 +6,7 @@ import { deadlockOf } from "../disputes/deadlock.ts";
 import type { TeamEvent } from "../events.ts";
 import { redLineAbout, requireNoRedLine } from "../person/stops.ts";
 import { staffedRoles } from "../roster/names.ts";
-import { type Role, roleOf } from "../roster/roles.ts";
+import { hasRight, type Role, roleOf } from "../roster/roles.ts";
 import { awaitedAccess } from "../sandbox/access.ts";
 import type { TeamState } from "../state.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
@@ -158,7 +158,7 @@ export function decideAssign(turn: Turn, id: string, lane: string): TeamEvent[] 
     throw refusal("task-blocked", `${id} is blocked.`, `Unblock it first: \`teamwork task set ${id} --status todo\`.`);
   }
   const held = backlog.held.filter((each) => each.owner === lane);
-  const taking = task.owner === undefined ? forAnother(turn, lane) : forAnother(turn, task.owner);
+  const taking = forAnother(turn, task.owner ?? lane);
   return [
     ...overrule(turn, id, taking, wrongQueue(backlog, task, lane), atLimit(turn, lane, held)),
     ...backlog.freed,
@@ -182,7 +182,7 @@ export function decideRelease(turn: Turn, id: string, holder: string | undefined
 
 /** A held task is for its holder, or a dispatcher, to change. */
 export function notInCharge(turn: Turn, task: Task): Failure | undefined {
-  return task.owner !== undefined && lacksRight(turn, "dispatch", "") ? notHolder(task, turn.by) : undefined;
+  return task.owner !== undefined && !hasRight(turn.by, "dispatch") ? notHolder(task, turn.by) : undefined;
 }
 
 export function requireInCharge(turn: Turn, task: Task): void {
