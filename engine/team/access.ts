@@ -7,7 +7,7 @@ import { cannotAnswer, refusal } from "../failure.ts";
 export const EFFECTS = ["reads", "records", "probes", "changes", "runs"] as const;
 
 /** In order of restriction: a command that may be called from one may be called from all before it. */
-export const PLACES = ["terminal", "library", "mcp", "box"] as const;
+const PLACES = ["terminal", "library", "mcp", "box"] as const;
 
 /** Every command declares this. A flag that goes further declares what differs. */
 export interface Access {

@@ -2,7 +2,7 @@ import type { EventOf, EventType, Stamp, TeamEvent } from "./events.ts";
 
 export type Handlers<S> = { [T in EventType]?: (state: S, event: EventOf<T>, stamp: Stamp) => void };
 
-export interface Packing<S> {
+interface Packing<S> {
   pack(state: S): string;
   unpack(text: string): S;
 }

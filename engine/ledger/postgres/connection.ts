@@ -49,7 +49,7 @@ export class StoreAway extends Failure {
 }
 
 /** Lets a long-running process wait out an outage. */
-export interface RetryPolicy {
+interface RetryPolicy {
   /** Asked after each failed try: whether to try again. */
   away(failure: StoreAway): boolean;
   back(): void;

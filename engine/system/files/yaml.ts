@@ -23,7 +23,7 @@ const MOST_ALIASES = 1000;
 const MOST_PROBLEMS = 100;
 const TOO_DEEP = "over the limit of 64 levels for YAML";
 
-export type YamlPath = readonly PropertyKey[];
+type YamlPath = readonly PropertyKey[];
 
 export interface YamlProblem {
   line: number;

@@ -3,7 +3,7 @@ import { git, gitList, tryGit } from "./git.ts";
 import { type Revision, scratchCommit } from "./revisions.ts";
 
 /** A file as a tree holds it. */
-export interface Entry {
+interface Entry {
   mode: string;
   blob: string;
 }

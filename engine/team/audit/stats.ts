@@ -9,7 +9,7 @@ export interface Spread {
   mean: number | null;
 }
 
-export interface LaneUse {
+interface LaneUse {
   lane: string;
   done: number;
   reviews: number;
@@ -18,7 +18,7 @@ export interface LaneUse {
   use: number;
 }
 
-export interface Stats {
+interface Stats {
   tasks: { open: number; done: number; dropped: number };
   /** From added to done. */
   leadTime: Spread;

@@ -16,7 +16,7 @@ export interface Reach {
   runsTests: boolean;
 }
 
-export interface TreeFiles {
+interface TreeFiles {
   paths: readonly string[];
   read(path: string): Promise<string>;
 }

@@ -16,7 +16,7 @@ import type { Brief } from "./state.ts";
 
 /** The checks of a finished brief go on as regression checks, until a later brief asks for something else. */
 
-export interface EarlierCheck {
+interface EarlierCheck {
   id: string;
   brief: Brief;
   commands: Check[];

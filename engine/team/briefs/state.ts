@@ -22,7 +22,7 @@ export interface BriefEnd {
 }
 
 /** A plan that the person has not approved yet. */
-export interface HeldPlan {
+interface HeldPlan {
   /** The open question that shows it. */
   question?: string;
   /** What the person wants changed, until a run has seen to it. */
@@ -74,7 +74,7 @@ export type BriefEvent =
   /** Without `briefs`, of them all. A supervisor that ends at STOP says so in `supervisor.ended`. */
   | { type: "stop.reported"; briefs?: number[]; base?: string; commit?: string };
 
-export interface Briefs {
+interface Briefs {
   list: Brief[];
   /** By number. Criteria written ahead of the first brief count as its own, so 1 may be here and not in the list. */
   starts: Record<number, string>;

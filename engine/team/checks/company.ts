@@ -3,7 +3,7 @@ import { Subject } from "../subjects.ts";
 
 /** Checks that share the machine's network could answer for each other, or fail each other, as through a fixed port. */
 
-export interface Machine {
+interface Machine {
   /** Each check has a network to itself. */
   keepsApart: boolean;
   canWatchPorts: boolean;

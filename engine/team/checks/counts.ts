@@ -5,7 +5,7 @@ export interface TestCounts {
   skipped: number;
 }
 
-export interface Counted {
+interface Counted {
   counts: TestCounts;
   /** The last runner saw failures. An earlier one may be a retry's, or a fixture's. */
   endsRed: boolean;

@@ -22,7 +22,7 @@ export function runsLike(state: TeamState, { gateKey, checkKey }: CheckRun): Che
 }
 
 /** The shell found no such program, which says nothing of the code. */
-export const NOT_FOUND = 127;
+const NOT_FOUND = 127;
 
 export function isFlaky(runs: readonly Pick<CheckRun, "exit" | "flaw">[]): boolean {
   return runs.some(hasPassed) && runs.some((run) => !hasPassed(run) && run.exit !== NOT_FOUND);

@@ -24,7 +24,7 @@ echo stand-in
 exit $STAND_IN_EXIT
 `;
 
-export interface Rehearsal {
+interface Rehearsal {
   /** Passes only if the command never failed. */
   command: string;
   files: Script[];

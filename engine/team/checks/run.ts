@@ -3,7 +3,7 @@ import type { BriefEnd } from "../briefs/state.ts";
 import type { TestCounts } from "./counts.ts";
 
 /** `start` is a check on the commit where its brief began, and `bar` one on a task's code with other tests than its own. */
-export type Purpose =
+type Purpose =
   | "start"
   | "bar"
   | "rehearsal"

@@ -45,7 +45,7 @@ const FORMS: [opening: RegExp, name: "ticket" | "area"][] = [
   [/^()([\w./,*{}@-]{1,40})(: )/, "area"],
 ];
 
-export interface ReadSubject {
+interface ReadSubject {
   pattern?: string;
   area?: string;
   ticket?: string;

@@ -23,7 +23,7 @@ export interface AtStart {
   run: string;
 }
 
-export type CriterionProof = Proof & { atStart?: AtStart };
+type CriterionProof = Proof & { atStart?: AtStart };
 
 export interface Criterion extends CriterionTerms, Proved<CriterionProof> {
   id: string;
@@ -43,7 +43,7 @@ export type CriteriaEvent =
   | { type: "criterion.reopened"; criterion: string; reason?: string }
   | { type: "criterion.removed"; criterion: string; reason?: string };
 
-export interface Criteria {
+interface Criteria {
   byId: Record<string, Criterion>;
 }
 

@@ -8,7 +8,7 @@ import type { Dispute, ProposedRuling } from "./state.ts";
 import { describeTribunal, isParty, questionOn, tribunalOf } from "./tribunal.ts";
 
 /** The proposal that the caller means, by its number or its words. */
-export interface NamedProposal {
+interface NamedProposal {
   proposal?: number;
   decision?: string;
 }

@@ -24,7 +24,7 @@ function briefAtStart(scope: Scope): number | undefined {
   return first && (first.landings === 0 || gates.examined?.[first.number]?.repair) ? first.number : undefined;
 }
 
-export interface DayOne extends Examination {
+interface DayOne extends Examination {
   /** `asked`: the person has not answered. `repairing`: nothing else could pass its self-check. */
   stage: "due" | "asked" | "repairing";
 }

@@ -59,7 +59,7 @@ export function followsManifest(step: string): boolean {
   return step === MAKE_VENV || /\buv sync --frozen --/.test(step);
 }
 
-export function manifestNeededBy(command: string): string | undefined {
+function manifestNeededBy(command: string): string | undefined {
   return NEEDS.find(([pattern]) => pattern.test(command.trim()))?.[1];
 }
 
@@ -119,7 +119,7 @@ export function setupOf(settings: Settings, gates: Gates, found: Toolchain, has:
   };
 }
 
-export interface SetupChange {
+interface SetupChange {
   steps: readonly string[];
   /** They stand in place of every step so far, those of the settings too. */
   replace?: boolean;

@@ -10,7 +10,7 @@ import { notClosable } from "./update.ts";
 
 const DEPS = listLimit("dependencies on a task");
 
-export interface ImportedDeps {
+interface ImportedDeps {
   /** What the task waits for after the import, the team's own dependencies included. */
   deps: string[];
   /** Those of the source's dependencies that are taken in. Any that had to be left out is tried again next time. */

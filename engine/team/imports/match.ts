@@ -17,7 +17,7 @@ export interface EntryWithTask extends ImportEntry {
 }
 
 /** What the last import saw, by key. A key has several where the source repeats an id. */
-export type SourceStates = Map<string, SourceState[]>;
+type SourceStates = Map<string, SourceState[]>;
 
 function sourceStatesOf(state: TeamState, backlog: string): SourceStates {
   const byKey: SourceStates = new Map();

@@ -14,7 +14,7 @@ import type { SourceState } from "./state.ts";
 import { closingAsImported, decideUpdate, holding } from "./update.ts";
 
 /** Every record of the source is created, updated, unchanged or skipped. */
-export interface ImportReport {
+interface ImportReport {
   backlog: string;
   created: number;
   updated: number;

@@ -4,7 +4,7 @@ import type { Caps } from "./caps.ts";
 export type CapEvent = { type: "cap.raised"; maxRuns: number };
 
 /** The caps of the latest supervisor, and the record from which they count. */
-export interface Allowance {
+interface Allowance {
   caps?: Partial<Caps>;
   seq: number;
   at: string;

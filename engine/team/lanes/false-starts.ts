@@ -47,11 +47,7 @@ export function decideSetAside(
 }
 
 /** The failure that shows a host on this machine to be broken: it has failed on several things, or on all that is left. */
-export function brokenHost(
-  { lanes }: TeamState,
-  machine: string | undefined,
-  nothingElse: boolean,
-): FalseStart | undefined {
+function brokenHost({ lanes }: TeamState, machine: string | undefined, nothingElse: boolean): FalseStart | undefined {
   const own = lanes.falseStarts.filter((each) => each.machine === machine);
   return nothingElse || new Set(own.map(({ subject }) => subject)).size >= MOST_SUBJECTS ? own.at(-1) : undefined;
 }

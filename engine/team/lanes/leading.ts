@@ -11,7 +11,7 @@ import type { Turn } from "../turn.ts";
 
 /** What falls to a CEO that leads from a conversation, where no supervisor starts the lanes. */
 
-export interface LeadStep {
+interface LeadStep {
   why: string;
   /** Always the CEO's own to do. */
   next: string;

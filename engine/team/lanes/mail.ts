@@ -5,7 +5,7 @@ import { USER } from "../person/state.ts";
 import { isOnRoster, managerOf } from "../roster/names.ts";
 import type { Turn } from "../turn.ts";
 
-export interface UnreadMessage {
+interface UnreadMessage {
   number: number;
   dueAt?: string;
   from: string;

@@ -16,7 +16,7 @@ import { isSetAside } from "./false-starts.ts";
 import type { LaneWork } from "./work.ts";
 
 /** Whether a run could start for the instance now, as far as its provider goes. */
-export type Reachable = (instance: string) => boolean;
+type Reachable = (instance: string) => boolean;
 
 /** The instances that have no process and may be given one. */
 export function idleInstances({ state }: Turn, reachable: Reachable): string[] {

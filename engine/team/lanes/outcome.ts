@@ -50,7 +50,7 @@ export function isDroppedUnder({ state }: Turn, { task, instance }: LaneStart): 
 }
 
 /** What git and the ledger show of a run beyond its task's events. The agent's words and exit code play no part. */
-export interface Seen {
+interface Seen {
   /** The record that started it. */
   since: number;
   /** Its branch moved; or, with no task, it recorded something. */

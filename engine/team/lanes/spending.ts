@@ -4,7 +4,7 @@ import type { LaneEnd } from "./state.ts";
 import { endedRuns, totalOf } from "./usage.ts";
 
 export const PHASES = ["planning", "work", "review", "rework"] as const;
-export type Phase = (typeof PHASES)[number];
+type Phase = (typeof PHASES)[number];
 
 /** What a run was paid for. The CEO's steering counts as planning, and a brief's acceptance as review. */
 export function phaseOf(state: TeamState, { work, task, instance, keys = [], laneRun }: LaneEnd): Phase {

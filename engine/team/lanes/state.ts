@@ -66,7 +66,7 @@ export type LaneEvent =
   /** Three runs did not clear these reasons, and the question puts them to the person. */
   | { type: "reasons.escalated"; keys: string[]; question: string };
 
-export interface Attempts {
+interface Attempts {
   /** Since the task was last submitted or ruled on, or the reason was first given. */
   runs: number;
   /** The latest of those, in a row, that got nowhere. */

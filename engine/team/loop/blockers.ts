@@ -20,7 +20,7 @@ import { answerStep, mentions, redLineStep } from "./person-reasons.ts";
 import type { ReasonCode } from "./reason.ts";
 
 /** A question, a red line or a dispute that must be seen to before a task can move. */
-export interface Blocker extends NextStep {
+interface Blocker extends NextStep {
   code: ReasonCode;
   why: string;
 }

@@ -14,7 +14,7 @@ import { activeMemory, leastValuedFirst } from "./lookup.ts";
 import type { Memory } from "./state.ts";
 
 /** All that an agent with an empty context needs. As text or as JSON, it is at most `BRIEFING_BYTES`. */
-export interface Briefing {
+interface Briefing {
   agent: string;
   role: Role;
   reportsTo: string;

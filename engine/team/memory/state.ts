@@ -91,7 +91,7 @@ export const memoryArchive: Slice<Card[]> = {
   },
 };
 
-export interface Handoff {
+interface Handoff {
   text: string;
   at: string;
 }

@@ -12,7 +12,7 @@ export interface Message {
   dueAt?: string;
 }
 
-export interface Unread {
+interface Unread {
   /** How many are due and unread; `messages` holds the oldest of them. */
   total: number;
   messages: Message[];

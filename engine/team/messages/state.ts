@@ -6,7 +6,7 @@ export type MessageEvent =
   | { type: "message.read"; instance: string; messages: number[] };
 
 /** Only the numbers of unread messages. Their texts are in the history, `PAGE_SIZE` numbers under each subject. */
-export interface Inbox {
+interface Inbox {
   unread: number[];
   delayed: { message: number; dueAt: string }[];
 }

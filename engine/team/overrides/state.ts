@@ -1,6 +1,6 @@
 import type { Slice } from "../slice.ts";
 
-export interface Override {
+interface Override {
   id: string;
   subject: string;
   /** The codes of the refusals that were overridden, and their words. */

@@ -9,7 +9,7 @@ import type { Answered } from "./answers.ts";
 import { asOption } from "./questions.ts";
 import type { PersonAnswer, Question } from "./state.ts";
 
-export interface AnsweredQuestion extends Question {
+interface AnsweredQuestion extends Question {
   /** As it stands, after any correction. */
   answer: PersonAnswer & { at: string };
   /** Where the engine itself has acted on the answer: how that is undone. */

@@ -21,7 +21,7 @@ export interface Dispatch {
 }
 
 /** Work that is ready and has nowhere to go. */
-export interface Shortfall {
+interface Shortfall {
   role: Role;
   waiting: number;
   /** The provider whose cap is the cause, if one is. */

@@ -6,7 +6,7 @@ import { findOpenTask, tasksOf } from "../tasks/lookup.ts";
 import { lacksRight, overrule, type Turn } from "../turn.ts";
 
 /** One use of a provider: a task being worked or about to be, a review claim, or a slot taken by hand. */
-export interface Lease {
+interface Lease {
   agent: string;
   provider: string;
   kind: "work" | "review" | "slot";

@@ -1,7 +1,7 @@
 import type { Slice } from "../slice.ts";
 
 /** A place under a provider's cap, taken by hand for a lane whose work is not a claim. */
-export interface Slot {
+interface Slot {
   instance: string;
   provider: string;
   task?: string;

@@ -69,7 +69,7 @@ export type RemoteEvent =
   | { type: "alerts.suppressed"; source: string; alerts: Alert[] }
   | { type: "alert.dismissed"; alert: string; reason: string };
 
-export interface RemoteState {
+interface RemoteState {
   shipped?: { commit: string; fingerprint: string };
   ci?: { commit: string; fingerprint: string; result: CiResult; jobs: CiJob[] };
   policy?: PolicyCheck[];
@@ -90,7 +90,7 @@ export const shipping: Slice<RemoteState> = {
   },
 };
 
-export interface Alerts {
+interface Alerts {
   open: Record<string, Alert>;
   /** What each source last read. */
   read: Record<string, string>;

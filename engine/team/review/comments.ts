@@ -15,7 +15,7 @@ import { findingMaker } from "./verdict.ts";
 
 /** The person's own review: all of their comments at once, as one round of findings. It counts toward no dispute. */
 
-export interface Commented {
+interface Commented {
   /** The task that has the findings. */
   task: string;
   events: TeamEvent[];

@@ -16,7 +16,7 @@ import { decideReturn, requireHolder, requireNotLanding, requireTransition } fro
 import { overrule, type Turn } from "../turn.ts";
 
 /** What git says of the work, before anything is run. */
-export interface WorkToCheck {
+interface WorkToCheck {
   tree: string;
   /** Changed files that the task's `paths` do not cover, or that its `forbid` names. */
   strayPaths: string[];

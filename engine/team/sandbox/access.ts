@@ -27,7 +27,7 @@ const KINDS = {
   },
 };
 
-export type AccessKind = keyof typeof KINDS;
+type AccessKind = keyof typeof KINDS;
 
 export const ACCESS_FORMS = "domain:<host>, port:<number>, read:<path>, env:<NAME> or registry:<host>";
 
@@ -83,7 +83,7 @@ export function settingFor(access: string): string {
   return KINDS[partsOf(access)[0]].setting;
 }
 
-export function askCommand(access: string): string {
+function askCommand(access: string): string {
   return `teamwork ask "<why it is needed>" --allow ${shownWord(access.replace("<home>", "~"))}`;
 }
 

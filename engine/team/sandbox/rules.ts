@@ -41,7 +41,7 @@ export function accessAskedIn({ access }: TeamState, question: string): string[]
   return Object.keys(access).filter((each) => access[each]?.question === question);
 }
 
-export interface Refusal {
+interface Refusal {
   access: string;
   /** The lanes and tasks that met it. */
   met: string[];

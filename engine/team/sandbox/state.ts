@@ -7,7 +7,7 @@ export type SandboxEvent =
   | { type: "access.decided"; question: string; access: string; allowed: boolean }
   | { type: "access.refused"; access: string; instance?: string; task?: string };
 
-export interface AccessRequest {
+interface AccessRequest {
   question: string;
   /** Undefined until the person has answered. */
   allowed?: boolean;

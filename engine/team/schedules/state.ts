@@ -18,7 +18,7 @@ export interface ScheduleResult {
   error?: string;
 }
 
-export interface ScheduleState {
+interface ScheduleState {
   name: string;
   since: string;
   /** Set by `cron enable` or `cron disable`, over what the file says. */

@@ -12,7 +12,7 @@ export const SILENT_MS = 10_000;
 export const LOST_MS = 30_000;
 
 /** A supervisor that has not taken its leave. With no `agents`, it runs every instance that no other names. */
-export interface Peer {
+interface Peer {
   machine: string;
   agents: readonly string[] | null;
   seenAt: number;

@@ -7,7 +7,7 @@ export type SharedCodeEvent =
   /** Commits that are no landing, such as an export, reached the remote's base. */
   | { type: "base.pushed"; commit: string };
 
-export interface SharedCode {
+interface SharedCode {
   /** The last record after which a machine may need to fetch from the remote. */
   seq: number;
   /** By open task: the machine that has its worktree. */

@@ -4,7 +4,7 @@ import type { TeamState } from "../state.ts";
 import { closedTasks } from "../tasks/lookup.ts";
 import { skillNamed } from "./rules.ts";
 
-export interface SkillCandidate {
+interface SkillCandidate {
   /** The two words that the tasks share, as a name for the skill. */
   name: string;
   role: Role;

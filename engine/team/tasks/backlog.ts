@@ -159,7 +159,7 @@ export function collision(byId: TasksById, task: Task, others: readonly Task[]):
   );
 }
 
-export interface Obstacle {
+interface Obstacle {
   code: ReasonCode;
   why: string;
   fix: string;

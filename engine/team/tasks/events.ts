@@ -42,7 +42,7 @@ export interface ReviewVerdict {
   note?: string;
 }
 
-export type Setback = "selfcheck" | "review" | "moved" | "conflict" | "gate" | "withdrawn";
+type Setback = "selfcheck" | "review" | "moved" | "conflict" | "gate" | "withdrawn";
 
 export type TaskEvent =
   | ({ type: "task.added"; task: string; key?: string } & TaskTerms & Assignment)

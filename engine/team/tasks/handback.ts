@@ -8,7 +8,7 @@ import type { Turn } from "../turn.ts";
 import { decideStatus } from "./change.ts";
 import type { HandbackOptions, Task } from "./task.ts";
 
-export interface Handback extends HandbackOptions {
+interface Handback extends HandbackOptions {
   reason: string;
 }
 

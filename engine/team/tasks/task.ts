@@ -135,7 +135,7 @@ export interface Task extends TaskTerms {
   mergeCommit?: string;
 }
 
-export type Until = "done" | "review" | "started";
+type Until = "done" | "review" | "started";
 
 export function depId(dep: string): string {
   const at = dep.indexOf("@");

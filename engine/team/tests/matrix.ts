@@ -7,7 +7,7 @@ import type { Test, TestTerms } from "./state.ts";
 export const WHOLE_PROJECT = "project";
 
 /** One required layer of one area, with the tests that cover it. */
-export interface Cell<T extends TestTerms = Test> {
+interface Cell<T extends TestTerms = Test> {
   area: string;
   layer: Layer;
   tests: T[];

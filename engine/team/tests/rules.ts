@@ -55,7 +55,7 @@ export function decideRemoveTest(turn: Turn, id: string, reason?: string): TeamE
   ];
 }
 
-export function runCommand(roster: Roster, test: Test): string {
+function runCommand(roster: Roster, test: Test): string {
   return `teamwork tests run ${test.id} --by ${laneFor(roster, roleOfLayer(test.layer))}`;
 }
 

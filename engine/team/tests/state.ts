@@ -25,7 +25,7 @@ export function briefOfTest({ brief, serves }: TestTerms): number | undefined {
   return brief ?? serves;
 }
 
-export interface Requirement {
+interface Requirement {
   area: string;
   layers: Layer[];
   reason: string;
@@ -37,7 +37,7 @@ export type TestEvent =
   | { type: "test.checked"; test: string; proof: Proof; base?: string }
   | { type: "test.removed"; test: string; reason?: string };
 
-export interface Tests {
+interface Tests {
   required: Requirement[];
   byId: Record<string, Test>;
   /** The tasks whose checks were removed as tests, and do not come back. */

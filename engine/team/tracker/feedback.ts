@@ -141,7 +141,7 @@ export function pullOfTask(state: TeamState, id: string): Pull | undefined {
     .at(-1);
 }
 
-export interface Reply extends OwedReply {
+interface Reply extends OwedReply {
   mark: string;
   /** The first is the engine's own, and the rest is an agent's. */
   words: [string, string];

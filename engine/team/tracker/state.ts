@@ -10,7 +10,7 @@ export interface OwedReply {
   round: number;
 }
 
-export interface FollowedPull {
+interface FollowedPull {
   /** The remarks that have become work. */
   taken: string[];
   owed: OwedReply[];
@@ -22,7 +22,7 @@ export interface FollowedPull {
 }
 
 /** A stranger's text, by its hash, and the person's word on it. */
-export interface HeldText {
+interface HeldText {
   digest: string;
   question: string;
   agreed?: boolean;
@@ -37,7 +37,7 @@ export type TrackerEvent =
   | { type: "rounds.spent"; pull: number; question: string }
   | { type: "thread.answered"; pull: number; thread: string; task: string };
 
-export interface Tracker {
+interface Tracker {
   /** The issues that `run --issue` named, until each is a brief. */
   wanted: { issue: number; base?: string; needsApproval?: boolean }[];
   /** By source, such as `issue 7`. */

@@ -1,6 +1,6 @@
 import type { Priority } from "../tasks/task.ts";
 
-export type OnError = "fail" | "continue";
+type OnError = "fail" | "continue";
 
 interface Command {
   command: string;

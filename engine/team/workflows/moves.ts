@@ -7,7 +7,7 @@ export interface PendingAction {
   action: Action;
 }
 
-export type WorkflowMove =
+type WorkflowMove =
   /** `actions` is empty when every unfinished action has started and is waiting. */
   | { kind: "act"; actions: PendingAction[] }
   | { kind: "enter"; state: string; iteration: number; carried?: ActionOutcome; trigger?: string }

@@ -7,7 +7,7 @@ const TEMPLATE = /\$\$\{|\$\{([^{}]*)\}/g;
 export const BUILT_INS = ["runId", "workflow", "state", "iteration"] as const;
 
 /** These take a command's own `${…}` too: there the shell reads them from its environment, where a script may set them. */
-export const SHORT_NAMES = ["run", "task", "trigger"] as const;
+const SHORT_NAMES = ["run", "task", "trigger"] as const;
 
 export function namesIn(text: string): string[] {
   return [...text.matchAll(TEMPLATE)].flatMap(([, name]) => name?.trim() ?? []);
