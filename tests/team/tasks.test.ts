@@ -179,6 +179,19 @@ test("an author has no way round review without a recorded override", () => {
   ]);
 });
 
+test.each([
+  [{ exempt: true }, { status: "review", approval: expect.anything() }],
+  [
+    { exempt: true, body: "Something else." },
+    { status: "doing", approval: undefined, setback: expect.stringContaining("Its body changed") },
+  ],
+])("an exemption approves a submission only if what is asked stays the same: %j", (changes, outcome) => {
+  const team = teamWith(plain(1));
+  submit(team, next(team));
+  team.act("ceo", (turn) => decideChange(turn, "T-0001", changes));
+  expect(team.state.tasks.get("T-0001")).toMatchObject(outcome);
+});
+
 describe("pulse", () => {
   test("fills lanes evenly, reports what is left, and then has nothing to dispatch", () => {
     const team = teamWith(plain(5));

@@ -39,10 +39,10 @@ export function decideChange(turn: Turn, id: string, wanted: Changes): TeamEvent
   events.push({ type: "task.changed", task: id, changes }, ...decideStaffFor(turn, changes.role ? [changes.role] : []));
   const asked = changedRequirements(findTask(state, id), changes);
   events.push(...(asked.length > 0 ? tellOfChange(turn, [task], newTermsText(id, asked, changes)) : []));
-  const voiding = standard ?? asked[0];
-  if (voiding === undefined || task.status !== "review") return events;
+  if ((standard ?? asked[0]) === undefined || task.status !== "review") return events;
   requireNotLanding(turn, task);
-  if (changes.exempt && standard === "exempt") {
+  const voiding = changes.exempt && standard === "exempt" ? asked[0] : (standard ?? asked[0]);
+  if (voiding === undefined) {
     return task.approval || unaccepted(task).length > 0
       ? events
       : [...events, { type: "task.approved", task: id, pr: task.pr }];
