@@ -5,7 +5,7 @@ import { DEPENDENCY_FOLDERS } from "../team/gates/installed.ts";
 import { teamsFolder } from "./paths.ts";
 import type { Team } from "./team.ts";
 
-export interface Symlinks {
+interface Symlinks {
   /** From the top of the project. */
   paths: string[];
   /** The globs that stand for nothing. */

@@ -24,7 +24,7 @@ import { MAVEN_SETTINGS, mavenSettings, PUBLIC_REGISTRIES, type Registries, regi
 import { type Surroundings, surroundingsOf, userPath } from "./surroundings.ts";
 import { withRealPaths } from "./toolchains.ts";
 
-export interface BoxTerms {
+interface BoxTerms {
   backend: Backend;
   env: NodeJS.ProcessEnv;
   openNetwork: boolean;

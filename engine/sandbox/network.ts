@@ -13,7 +13,7 @@ const PROXY_PORT = 61_328;
 const MOST_REFUSALS = 20;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1|0\.0\.0\.0)$/;
 
-export interface Reach {
+interface Reach {
   domains(): readonly string[];
   /** The domains in the user's settings. */
   configured: readonly string[];

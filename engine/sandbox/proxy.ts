@@ -8,7 +8,7 @@ import { getProxyForUrl } from "proxy-from-env";
 import { errorMessage } from "../failure.ts";
 import { matchesDomain } from "../team/sandbox/access.ts";
 
-export interface Rules {
+interface Rules {
   /** Asked at each connection, so that a yes takes effect at once. */
   domains(): readonly string[];
   /** Those that the user named, which may lead to this machine. */

@@ -17,7 +17,7 @@ import { requireSound } from "../checks/soundness.ts";
 import { startOf } from "./brief-start.ts";
 import { swapBar } from "./swap.ts";
 
-export interface StartTrial {
+interface StartTrial {
   brief: number;
   criterion?: string;
   /** The base's tip, whose tests are copied back, and the check's run there. */

@@ -7,7 +7,7 @@ import { briefOfTask } from "../../team/briefs/state.ts";
 
 /** What git shows of where briefs' work has gone. */
 
-export interface Target {
+interface Target {
   into: string;
   commit: string;
 }

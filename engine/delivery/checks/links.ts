@@ -8,14 +8,14 @@ import { textsOf } from "../../system/git/trees.ts";
 import { oneLine } from "../../text.ts";
 import { type Link, outlineOf, type PageLinks } from "./markdown-links.ts";
 
-export interface LinkProblem extends Link {
+interface LinkProblem extends Link {
   /** Relative to the checkout. */
   file: string;
   kind: "missing-file" | "missing-anchor" | "malformed-url" | "missing-backlink";
   message: string;
 }
 
-export interface LinkReport {
+interface LinkReport {
   files: number;
   links: number;
   problems: LinkProblem[];

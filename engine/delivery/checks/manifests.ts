@@ -9,7 +9,7 @@ import type { Manifests } from "./detect/ecosystem.ts";
 import { DETECTED_FROM, INSTALL_SETTINGS, LOCKFILES, MANIFESTS } from "./package-files.ts";
 
 /** The manifests and lockfiles in a tree. They are read from git, since in a checkout they could be links that lead anywhere. */
-export interface TreeManifests {
+interface TreeManifests {
   /** By path. */
   blobs: Map<string, string>;
   /** Whether a file of that name is anywhere in the tree. */

@@ -29,7 +29,7 @@ import type { CleanRun } from "./run-once.ts";
 import { describeFailures, type RunRequest } from "./runner.ts";
 import { type Origins, requireSound } from "./soundness.ts";
 
-export type Proving = RunOptions & Pick<Asking, "since">;
+type Proving = RunOptions & Pick<Asking, "since">;
 
 export interface Checked {
   id: string;

@@ -16,7 +16,7 @@ import { runOnce } from "./run-once.ts";
 import { describeFailures, runFailure } from "./runner.ts";
 import { requireSound } from "./soundness.ts";
 
-export interface ReproRequest {
+interface ReproRequest {
   task: string;
   preRev?: string;
   postRev?: string;

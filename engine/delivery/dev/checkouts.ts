@@ -9,7 +9,7 @@ import { worktreeOf } from "../branches/worktree.ts";
 import { CleanCheckout } from "../checks/clean-checkout.ts";
 
 /** A checkout to run in. Call `ready` only after the old command has stopped, since that may be using it. */
-export interface DevCheckout {
+interface DevCheckout {
   path: string;
   ready(): Promise<unknown>;
 }

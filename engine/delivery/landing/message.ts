@@ -23,7 +23,7 @@ export interface CommitParts {
 }
 
 /** What a task's commits are written from, besides the task. */
-export interface Surroundings {
+interface Surroundings {
   style: CommitStyle;
   paths: readonly string[];
   about?: string;
@@ -64,7 +64,7 @@ export function workMessage(task: Task, parts: CommitParts, { style, ...around }
 const CLOSING =
   /\b((?:clos|resolv)(?:e[sd]?|ing)|(?:fix|implement)(?:e?[sd]|ing)?|reopen(?:s|ed)?):?\s+(?:issues?\s+)?((?:[\w./-]+)?[#!]\d+|GH-\d+|https?:\S+\/issues\/\d+)/gi;
 
-export interface LandingFacts extends Surroundings {
+interface LandingFacts extends Surroundings {
   ledgerId: string;
   /** From the first round: later ones are rework, and say nothing of what the change is. */
   note: string;

@@ -16,7 +16,7 @@ import { runFailure } from "../checks/runner.ts";
 import { verifyBase } from "../loop/verify.ts";
 import { type Landing, land } from "./land.ts";
 
-export interface Reversion extends Landing {
+interface Reversion extends Landing {
   /** The task that is the inverse. */
   id: string;
   /** The tasks that were built on it or changed its files later, and the criteria and tests that fail without it. */

@@ -16,7 +16,7 @@ import type { CleanCheckout } from "../checks/clean-checkout.ts";
 import { draftLanding } from "./hooks.ts";
 
 /** `author` trouble is the work's own; `outside` trouble leaves the approval standing. */
-export type Squash =
+type Squash =
   | { revision: Revision }
   | { failedSetup: CheckRun }
   | { trouble: "author" | "outside"; reason: string; detail?: string };

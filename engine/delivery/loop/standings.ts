@@ -8,7 +8,7 @@ import { ENGINE } from "../../team/turn.ts";
 import { baseFacts } from "./facts.ts";
 import { survey } from "./survey.ts";
 
-export interface Standings {
+interface Standings {
   criteria: (Criterion & { status: CriterionStanding })[];
   tests: (Test & { status: ProofStanding })[];
 }

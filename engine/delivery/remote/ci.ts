@@ -13,7 +13,7 @@ import type { ForgeCiJob } from "./forge/forge.ts";
 import { lastLander } from "./owners.ts";
 import { openForge } from "./pulls.ts";
 
-export interface CiReport {
+interface CiReport {
   host: string;
   commit: string;
   result: CiResult;

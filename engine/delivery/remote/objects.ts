@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { cannotAnswer } from "../../failure.ts";
 import { withGitVariables } from "../../system/git/git.ts";
 
-export interface Piece {
+interface Piece {
   object: string;
   bytes: Buffer;
 }

@@ -27,7 +27,7 @@ import { describeFailures } from "../checks/runner.ts";
 import { alertsInSarif } from "./sarif/alerts.ts";
 import { secretsInTree } from "./secret-scan.ts";
 
-export interface Scan {
+interface Scan {
   base: string;
   scanners: string[];
   /** The blocking alerts on the base. */

@@ -20,7 +20,7 @@ import { retirePushedBranches } from "./pulls.ts";
 import { Remote } from "./remote.ts";
 import { requireNoSecrets, secretsInCommits, secretsInTree } from "./secret-scan.ts";
 
-export interface Shipment {
+interface Shipment {
   remote: string;
   base: string;
   commit: string;

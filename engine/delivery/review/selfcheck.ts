@@ -27,7 +27,7 @@ import { runChecks } from "./own-checks.ts";
 import { requireHeard } from "./unheard.ts";
 import { type Work, workOf } from "./work.ts";
 
-export interface SelfcheckRequest extends RunOptions {
+interface SelfcheckRequest extends RunOptions {
   task: string;
   note: string;
   subject?: string;

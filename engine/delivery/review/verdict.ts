@@ -30,7 +30,7 @@ import { runEvidenceOn } from "../checks/run-check.ts";
 import { type RunRequest, runFailure } from "../checks/runner.ts";
 import { requireHeard } from "./unheard.ts";
 
-export interface ReviewRequest extends RunOptions {
+interface ReviewRequest extends RunOptions {
   task: string;
   opinion: Opinion;
   evidence?: Evidence;

@@ -22,7 +22,7 @@ export function follow(team: SharedTeam, then?: (tips?: Tips) => Promise<void>):
 }
 
 /** As `follow`, but a failure is only noted. A command that does need the code fails later, on its own. */
-export async function tryToFollow(team: SharedTeam, isWanted: (team: Team) => boolean = () => true): Promise<void> {
+export async function tryToFollow(team: SharedTeam, isWanted: (team: Team) => boolean): Promise<void> {
   await exclusively(team, async () => isWanted(team) && catchUp(team)).catch((error) => {
     if (!(error instanceof Failure) || error.code === "stale-cache") throw error;
   });

@@ -25,7 +25,7 @@ function namesOf(checkout: string): string[] {
   return [basename(root), "Caches/Own"].map((parent) => `${parent}/${relative(root, checkout)}`);
 }
 
-export interface Survey {
+interface Survey {
   files: number;
   /** The text files and links that name the checkout. */
   naming: string[];

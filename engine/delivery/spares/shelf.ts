@@ -21,7 +21,7 @@ export interface Shelf extends Repository {
 }
 
 /** A `Draft` is being made or used. The one `Install` is kept to make each `Copy` from. */
-export type SpareKind = "Worktree" | "Install" | "Copy" | "Draft";
+type SpareKind = "Worktree" | "Install" | "Copy" | "Draft";
 
 export function shelfOf(team: Team): Shelf {
   return { project: team.project, paths: team.paths, root: worktreeRoot(team) };

@@ -6,7 +6,7 @@ import { endOf, type Line, readPage } from "./lines.ts";
 import { type Edit, type EntryFields, isRejection, type Listing, rejected, rejection } from "./listing.ts";
 import { sameWords } from "./reflow.ts";
 
-export interface Comparison {
+interface Comparison {
   state: TeamState;
   listing: Listing;
   /** The record that the file was written at, or the head where the file does not say. */

@@ -11,7 +11,7 @@ const SEAL = "\n<!-- seal ";
 const MOST_WORDS_BYTES = 32 * 1024;
 
 /** A view's first line, and the rest in parts, so that a long one is not copied from step to step. */
-export interface Body {
+interface Body {
   title: Buffer;
   below: Buffer[];
 }

@@ -4,7 +4,7 @@ import { bestEffort, replaceFile } from "../../system/files/write.ts";
 import type { Team } from "../team.ts";
 
 /** The record up to which this clone has fetched the team's code, and the error that stopped it, if any. */
-export interface Followed {
+interface Followed {
   seq: number;
   trouble?: { text: string; at: number };
   /** Of one that has passed. */

@@ -100,7 +100,7 @@ export function evidenceOf(state: TeamState, fingerprint: string | undefined) {
   };
 }
 
-export interface ManifestSummary extends ReturnType<typeof evidenceOf> {
+interface ManifestSummary extends ReturnType<typeof evidenceOf> {
   team: string;
   base: string;
   ledgerId: string;

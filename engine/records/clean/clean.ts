@@ -19,7 +19,7 @@ import type { Task } from "../../team/tasks/task.ts";
 import { pathsInUse } from "./in-use.ts";
 import { type Leftover, scratchOf } from "./scratch.ts";
 
-export interface Cleaned {
+interface Cleaned {
   removed: Leftover[];
   kept: Leftover[];
 }

@@ -23,13 +23,13 @@ import { some } from "../../text.ts";
 
 /** Takes a team out of a project. Whatever is someone's work stays, and is named. */
 
-export interface Kept {
+interface Kept {
   /** A folder, a branch or another ref. */
   what: string;
   reason: string;
 }
 
-export interface Removal {
+interface Removal {
   folders: string[];
   refs: string[];
   kept: Kept[];

@@ -1,4 +1,4 @@
-export interface Flat {
+interface Flat {
   fields: Record<string, string | string[]>;
   /** Whether the text is simple enough that a YAML parser would give the same. */
   certain: boolean;

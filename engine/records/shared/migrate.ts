@@ -28,7 +28,7 @@ import { ENGINE } from "../../team/turn.ts";
 import { shownWord } from "../../text.ts";
 import { awaitSilentMachines, endingLostRuns } from "./running.ts";
 
-export interface Migration {
+interface Migration {
   team: string;
   from: string;
   to: string;

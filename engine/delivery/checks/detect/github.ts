@@ -3,7 +3,7 @@ import { isOtherWork, needsOf, runsOnChanges, type Step } from "../../../team/ga
 import { fieldsOf, type Place, textsIn } from "./ecosystem.ts";
 
 /** Gitea and Forgejo read the same format. */
-export const WORKFLOWS = ["github", "gitea", "forgejo"].flatMap((host) => [
+const WORKFLOWS = ["github", "gitea", "forgejo"].flatMap((host) => [
   `.${host}/workflows/*.yml`,
   `.${host}/workflows/*.yaml`,
 ]);

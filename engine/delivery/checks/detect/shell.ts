@@ -1,7 +1,7 @@
 import parse from "shell-quote/parse.js";
 import { shellWord } from "../../../text.ts";
 
-export interface Simple {
+interface Simple {
   words: string[];
   /** Its failure is swallowed, as by `|| true`. */
   isHidden: boolean;

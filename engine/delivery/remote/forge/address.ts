@@ -1,7 +1,7 @@
 import { cannotAnswer } from "../../../failure.ts";
 import type { RemoteSettings } from "../../../team/settings.ts";
 
-export type ForgeKind = "github" | "gitlab" | "gitea";
+type ForgeKind = "github" | "gitlab" | "gitea";
 
 /** Where a repository's API is, and the token that belongs there. */
 export interface ForgeAddress {

@@ -6,14 +6,14 @@ export interface ForgeCiJob extends CiJob {
   log?(): Promise<string>;
 }
 
-export interface PullProposal {
+interface PullProposal {
   head: string;
   base: string;
   title: string;
   body: string;
 }
 
-export interface SquashMerge {
+interface SquashMerge {
   /** The forge merges only if the pull request's head is still this. */
   commit: string;
   subject: string;
@@ -45,7 +45,7 @@ export interface Forge {
   };
 }
 
-export type PolicyFinding = Omit<PolicyCheck, "rule">;
+type PolicyFinding = Omit<PolicyCheck, "rule">;
 
 /** `met` is undefined where the setting could not be read, and `unread` then says why. */
 export function finding(met: boolean | undefined, advice: string, unread?: string): PolicyFinding {

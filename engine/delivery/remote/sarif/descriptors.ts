@@ -8,7 +8,7 @@ import {
   type Run,
 } from "./schema.ts";
 
-export interface Described {
+interface Described {
   component: Component;
   descriptor?: Descriptor;
   /** As the reference gives it. */
