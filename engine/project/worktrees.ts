@@ -37,6 +37,16 @@ export function worktreeRoot({ settings, project, name, state }: Team): string {
   return join(root, `${name}-${short(sha256(state.origin.ledgerId + project.gitDir))}`);
 }
 
+/** Holds the tasks' worktrees. */
+export function tasksFolder(team: Team): string {
+  return join(worktreeRoot(team), "Tasks");
+}
+
+/** Holds the engine's own checkouts, in which nobody works. */
+export function checkoutsFolder(team: Team): string {
+  return join(worktreeRoot(team), "Checkouts");
+}
+
 export interface Checkout {
   path: string;
   branch?: string;

@@ -28,6 +28,16 @@ export function upstreamRef(team: Pick<Team, "name">, branch: string): string {
   return `refs/teamwork/upstream/${team.name}/${branch}`;
 }
 
+/** Keeps the commits of a task that did not land. */
+export function archiveRef(team: Pick<Team, "name">, task: string): string {
+  return `refs/teamwork/archive/${team.name}/${task}`;
+}
+
+/** The ref of this name, and those below it. */
+export async function refsUnder(root: string, prefix: string): Promise<string[]> {
+  return (await git(root, ["for-each-ref", "--format=%(refname)", prefix])).split("\n").filter(Boolean);
+}
+
 /** The base's commit, the tasks that have a branch, and the commits of any `others` refs, from one call to git. */
 export async function branchesOf(
   team: Pick<Team, "name" | "project">,

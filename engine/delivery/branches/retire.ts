@@ -9,14 +9,14 @@ import { changeWorktrees, checkoutsOn, isUsableWorktree } from "../../project/wo
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { withAccessTo } from "../../system/files/write.ts";
 import { git, tryGit } from "../../system/git/git.ts";
-import { branchTip } from "../../system/git/revisions.ts";
+import { branchTip, findRevision } from "../../system/git/revisions.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { isOwnWorktree, type Task } from "../../team/tasks/task.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { discardWorktree, shelfOf } from "../spares/shelf.ts";
 import { setAside } from "./leftovers.ts";
-import { branchOf } from "./names.ts";
+import { archiveRef, branchOf } from "./names.ts";
 import { ignoredFilesIn, ownWorktreePath, uncommittedIn } from "./worktree.ts";
 
 /** Build output is kept too, up to this size: a lane may have put its own notes in such a folder. */
@@ -123,9 +123,9 @@ export async function archiveBranch(team: Team, task: string): Promise<Archived 
   const branch = branchOf(team, task);
   const tip = await branchTip(root, branch);
   if (!tip) return undefined;
-  const first = `refs/teamwork/archive/${team.name}/${task}`;
-  const taken = (await tryGit(root, ["rev-parse", "--verify", "--quiet", first])).stdout.trim();
-  const ref = taken === "" || taken === tip.commit ? first : `${first}-${tip.commit.slice(0, 8)}`;
+  const first = archiveRef(team, task);
+  const taken = await findRevision(root, first);
+  const ref = !taken || taken.commit === tip.commit ? first : `${first}-${tip.commit.slice(0, 8)}`;
   await git(root, ["update-ref", ref, tip.commit]);
   const { free, kept, note } = await vacate(team, task);
   if (!free)

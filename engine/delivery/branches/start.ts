@@ -20,7 +20,7 @@ import { setUpWarm } from "../spares/setup.ts";
 import { shelfOf } from "../spares/shelf.ts";
 import { spareWorktrees, takeWorktree } from "../spares/worktrees.ts";
 import { setAside } from "./leftovers.ts";
-import { branchOf, taskTip } from "./names.ts";
+import { archiveRef, branchOf, taskTip } from "./names.ts";
 import { archiveBranch } from "./retire.ts";
 import { ownWorktreePath } from "./worktree.ts";
 
@@ -106,7 +106,7 @@ async function clearLeftover(session: Session, task: Task, here: boolean): Promi
 /** Whether a worktree holds only what stayed uncommitted as its task went to another machine, and got further there. */
 async function isLeftBehind({ team }: Session, id: string, worktree: string): Promise<boolean> {
   if (await currentBranch(worktree)) return false;
-  const archive = `refs/teamwork/archive/${team.name}/${id}`;
+  const archive = archiveRef(team, id);
   const refs = [archive, `${archive}-*`, `refs/heads/${branchOf(team, id)}`];
   const atHead = await git(worktree, ["for-each-ref", "--points-at=HEAD", "--format=%(refname)", ...refs]);
   return atHead !== "" && !atHead.includes("refs/heads/");

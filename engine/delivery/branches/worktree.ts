@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Team } from "../../project/team.ts";
-import { isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
+import { isUsableWorktree, tasksFolder } from "../../project/worktrees.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { statusOf, unhideEdits, workingRevision } from "../../system/git/changes.ts";
 import { isInside } from "../../system/git/locate.ts";
@@ -14,7 +14,7 @@ import { preparationOf, setupOutput } from "../checks/setup.ts";
 import { noBranch, startHint } from "./names.ts";
 
 export function ownWorktreePath(team: Team, task: string): string {
-  return join(worktreeRoot(team), "Tasks", task);
+  return join(tasksFolder(team), task);
 }
 
 /** The task's worktree, which must exist and be on the task's branch. */

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { addWorktree, isUsableWorktree, worktreeRoot } from "../../project/worktrees.ts";
+import { addWorktree, checkoutsFolder, isUsableWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, withLock } from "../../system/files/lock.ts";
 import { removeTree, withAccessTo } from "../../system/files/write.ts";
 import { ignorePattern } from "../../system/git/changes.ts";
@@ -164,7 +164,7 @@ export function withCheckoutOf<T>(
   revision: Revision,
   use: (checkout: CleanCheckout) => Promise<T>,
 ): Promise<T> {
-  const folder = join(worktreeRoot(session.team), "Checkouts");
+  const folder = checkoutsFolder(session.team);
   const paths = Array.from({ length: pool.most }, (_, at) => join(folder, `${pool.name}${at + 1}`));
   const locks = paths.map((path) => `${path}.lock`);
   return withLock(locks, PATIENT_MS, async (index) => {

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Session } from "../../project/session.ts";
-import { worktreeRoot } from "../../project/worktrees.ts";
+import { tasksFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { expandHome, hideHome } from "../../system/files/home.ts";
 import { realPath } from "../../system/files/read.ts";
 import { inFolderOf, removeTree } from "../../system/files/write.ts";
@@ -38,7 +38,7 @@ async function withEmptyFolder<T>(session: Session, use: (place: CheckPlace) => 
 async function requireOwnFiles({ team }: Session, { command, script }: Check): Promise<void> {
   const text = `${command}\n${script?.contents ?? ""}`;
   await requireNoSecret(text);
-  const folders = [team.project.root, join(worktreeRoot(team), "Tasks")];
+  const folders = [team.project.root, tasksFolder(team)];
   const spelledOut = expandHome(text)
     .replace(/(?<![\w/])(~|"?\$\{?HOME\}?"?)(?=\/)/g, homedir)
     .replace(/(?<![\w./:-])(\/[\w.@+-]{1,255}){1,40}/g, (path) => `${path} ${realPath(path)}`);

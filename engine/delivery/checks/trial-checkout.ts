@@ -1,6 +1,6 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Session } from "../../project/session.ts";
-import { checkoutsOf, removeWorktree, worktreeRoot } from "../../project/worktrees.ts";
+import { checkoutsFolder, checkoutsOf, removeWorktree } from "../../project/worktrees.ts";
 import { PATIENT_MS, tryLock } from "../../system/files/lock.ts";
 import type { Revision } from "../../system/git/revisions.ts";
 import { SPARES_AT_STOP } from "../../team/gates/spares.ts";
@@ -36,7 +36,7 @@ export async function removeIdleCheckouts(
   isKept: (path: string) => boolean,
   dryRun = false,
 ): Promise<string[]> {
-  const folder = join(worktreeRoot(team), "Checkouts");
+  const folder = checkoutsFolder(team);
   const removed: string[] = [];
   for (const { path } of await checkoutsOf(team.project)) {
     const release = dirname(path) === folder && !isKept(path) && tryLock(`${path}.lock`, PATIENT_MS);

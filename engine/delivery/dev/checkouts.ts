@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { worktreeRoot } from "../../project/worktrees.ts";
+import { checkoutsFolder } from "../../project/worktrees.ts";
 import { findOpenTask, findTask } from "../../team/tasks/lookup.ts";
 import { isOwnWorktree } from "../../team/tasks/task.ts";
 import { requireSetUp } from "../branches/start.ts";
@@ -25,7 +25,7 @@ export async function taskCheckout(session: Session, id: string): Promise<DevChe
 /** A checkout of its own: the user's may hold edits, and the ones that gates run in are switched at any time. */
 export async function baseCheckout(session: Session): Promise<DevCheckout> {
   const tip = await session.base.tip();
-  const checkout = new CleanCheckout(session, join(worktreeRoot(session.team), "Checkouts", "Dev"));
+  const checkout = new CleanCheckout(session, join(checkoutsFolder(session.team), "Dev"));
   return {
     path: checkout.path,
     async ready() {

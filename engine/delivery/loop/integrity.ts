@@ -9,11 +9,10 @@ import { type TeamPaths, teamPaths } from "../../project/paths.ts";
 import { readSettings } from "../../project/settings-file.ts";
 import { openStore } from "../../project/team.ts";
 import { BRIEF_MS, withLock } from "../../system/files/lock.ts";
-import { gitList } from "../../system/git/git.ts";
 import type { Project } from "../../system/git/locate.ts";
 import { landingsOn } from "../../system/git/revisions.ts";
 import type { Cited } from "../../system/git/trailers.ts";
-import { branchesOf } from "../branches/names.ts";
+import { archiveRef, branchesOf, refsUnder } from "../branches/names.ts";
 import { checkpointOf, MANIFEST, readManifest } from "./audit-manifest.ts";
 
 /** These work on a team whose ledger may not load, so they take its place and name, not an open team. */
@@ -62,7 +61,7 @@ export async function restoreTeamLedger(place: TeamPlace, by: string, acceptLoss
   const [cited, branches, archived] = await Promise.all([
     trailersOf(place, paths),
     branchesOf(place, await baseOf(paths)),
-    gitList(place.project.root, ["for-each-ref", "--format=%(refname)%00", `refs/teamwork/archive/${place.name}/`]),
+    refsUnder(place.project.root, archiveRef(place, "")),
   ]);
   const usedIds = [...cited.flatMap(({ task }) => task ?? []), ...branches.tasks, ...archived].flatMap(
     (text) => text.match(/T-\d+/g)?.at(-1) ?? [],

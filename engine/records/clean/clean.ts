@@ -1,13 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { retireBranch } from "../../delivery/branches/retire.ts";
-import { ownWorktreePath, uncommittedIn } from "../../delivery/branches/worktree.ts";
+import { uncommittedIn } from "../../delivery/branches/worktree.ts";
 import { removeIdleCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { shelfOf } from "../../delivery/spares/shelf.ts";
 import { removeSpares } from "../../delivery/spares/stock.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
-import { type Checkout, checkoutsOf, removeWorktree } from "../../project/worktrees.ts";
+import { type Checkout, checkoutsOf, removeWorktree, tasksFolder } from "../../project/worktrees.ts";
 import { listNames } from "../../system/files/read.ts";
 import { removeTree } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
@@ -56,7 +56,7 @@ async function reasonToKeep(
 
 /** The worktrees of the caller's closed tasks (anyone's, for a dispatcher). Each is removed right after its check. */
 async function cleanWorktrees({ team, by }: Session, inUse: Set<string>, dryRun: boolean): Promise<Leftover[]> {
-  const folder = dirname(ownWorktreePath(team, "T"));
+  const folder = tasksFolder(team);
   const leftovers: Leftover[] = [];
   for (const checkout of await checkoutsOf(team.project)) {
     const { path } = checkout;

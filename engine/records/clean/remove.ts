@@ -1,7 +1,7 @@
 import { cpSync, existsSync, rmdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setAsideFolder } from "../../delivery/branches/leftovers.ts";
-import { branchesOf, branchOf, upstreamRef } from "../../delivery/branches/names.ts";
+import { archiveRef, branchesOf, branchOf, refsUnder, upstreamRef } from "../../delivery/branches/names.ts";
 import { ignoredFilesIn, uncommittedIn } from "../../delivery/branches/worktree.ts";
 import { stopDev } from "../../delivery/dev/control.ts";
 import { shelfOf } from "../../delivery/spares/shelf.ts";
@@ -12,7 +12,7 @@ import { forgetProject } from "../../project/known-teams.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
-import { checkoutsOf, removeWorktree, stateFolder, worktreeRoot } from "../../project/worktrees.ts";
+import { checkoutsOf, removeWorktree, stateFolder, tasksFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { listNames, readRange } from "../../system/files/read.ts";
 import { bestEffort, removeTree, replaceFile } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
@@ -43,7 +43,7 @@ const SAVED = ["Settings.json", "SetAside", "Agents", "Ignored"];
 async function worktreesToKeep(team: Team): Promise<(Kept & { branch?: string })[]> {
   const kept: (Kept & { branch?: string })[] = [];
   for (const { path, branch, busyWith } of await checkoutsOf(team.project)) {
-    if (dirname(path) !== join(worktreeRoot(team), "Tasks")) continue;
+    if (dirname(path) !== tasksFolder(team)) continue;
     const files = [...(await uncommittedIn(path)), ...(await ignoredFilesIn(path)).written];
     const isAdrift = !branch && (await git(path, ["for-each-ref", "--count=1", "--contains=HEAD"])) === "";
     const reason =
@@ -58,10 +58,8 @@ async function worktreesToKeep(team: Team): Promise<(Kept & { branch?: string })
 
 async function sortRefs(team: Team, inUse: readonly (string | undefined)[]): Promise<Pick<Removal, "refs" | "kept">> {
   const { root } = team.project;
-  const listed = async (prefix: string): Promise<string[]> =>
-    (await git(root, ["for-each-ref", "--format=%(refname)", prefix])).split("\n").filter(Boolean);
-  const refs = await listed(upstreamRef(team, ""));
-  const kept = (await listed(`refs/teamwork/archive/${team.name}/`)).map((what) => ({
+  const refs = await refsUnder(root, upstreamRef(team, ""));
+  const kept = (await refsUnder(root, archiveRef(team, ""))).map((what) => ({
     what,
     reason: "it has the commits of a task that was dropped",
   }));
@@ -85,7 +83,7 @@ async function sortRefs(team: Team, inUse: readonly (string | undefined)[]): Pro
 
 export async function planRemoval({ team, caller }: Session): Promise<Removal> {
   const { paths, project, name } = team;
-  const checkouts = worktreeRoot(team);
+  const [checkouts, tasks] = [worktreeRoot(team), tasksFolder(team)];
   const worktrees = await worktreesToKeep(team);
   const lent = (await checkoutsOf(project)).filter(({ path }) => !isInside(checkouts, path));
   const { refs, kept } = await sortRefs(
@@ -94,9 +92,7 @@ export async function planRemoval({ team, caller }: Session): Promise<Removal> {
   );
   const within = (folder: string): string[] => listNames(folder).map((each) => join(folder, each));
   const own =
-    worktrees.length === 0
-      ? [checkouts]
-      : [...within(checkouts).filter((each) => basename(each) !== "Tasks"), ...within(join(checkouts, "Tasks"))];
+    worktrees.length === 0 ? [checkouts] : [...within(checkouts).filter((each) => each !== tasks), ...within(tasks)];
   const folders = [
     ...own.filter((path) => !worktrees.some(({ what }) => what === path)),
     paths.supervisor,

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { refsUnder } from "../../delivery/branches/names.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
@@ -192,8 +193,8 @@ async function obstaclesIn(project: Project, base: string): Promise<string[]> {
 
 async function requireBranch({ root }: Project, base: string): Promise<void> {
   // A disk that folds case would find it by any spelling.
-  const listed = await git(root, ["for-each-ref", "--format=%(refname)", `refs/heads/${base}`]);
-  if (listed.split("\n").includes(`refs/heads/${base}`) || (await currentBranch(root)) === base) return;
+  const listed = await refsUnder(root, `refs/heads/${base}`);
+  if (listed.includes(`refs/heads/${base}`) || (await currentBranch(root)) === base) return;
   throw cannotAnswer("no-base", `There is no local branch ${base}.`, "Name one from `git branch`, or create it first.");
 }
 
