@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { refusal } from "../failure.ts";
 import { readText } from "../system/files/read.ts";
-import { NOT_SPARSE, pathspecsIn } from "../system/git/changes.ts";
+import { NOT_SPARSE, pathspecsIn, statusOf } from "../system/git/changes.ts";
 import { type CommitOptions, missingIdentity } from "../system/git/commit.ts";
-import { type GitResult, git, gitList } from "../system/git/git.ts";
+import { type GitResult, git } from "../system/git/git.ts";
 import type { Project } from "../system/git/locate.ts";
 import { packageFile } from "../system/package.ts";
 import { type Change, subjectsFor } from "../team/commits/subjects.ts";
@@ -54,23 +54,15 @@ export async function commitOwnFiles(
   const { root } = project;
   const ignoreIsOurs = readText(join(root, ".gitignore")) === starterIgnore();
   const paths = only ?? [...OWN_PATHS, ...also, ...(ignoreIsOurs ? [".gitignore"] : [])];
-  const status = await gitList(root, [
-    "status",
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--",
-    ...pathspecsIn(root, paths),
-  ]);
-  const files = status.map((entry) => entry.slice(3));
+  const status = await statusOf(root, ["--untracked-files=all", "--", ...pathspecsIn(root, paths)]);
+  const files = status.map(({ path }) => path);
   if (files.length === 0) return [];
   await requireOnBase(project, settings.Base);
   const noIdentity = await missingIdentity(root);
   if (noIdentity) throw noIdentity;
   await admit?.(files);
   const literal = pathspecsIn(root, files);
-  const untracked = literal.filter((_, at) => status[at]?.startsWith("??"));
+  const untracked = literal.filter((_, at) => status[at]?.state === "??");
   if (untracked.length > 0) await git(root, [...NOT_SPARSE, "add", "--", ...untracked]);
   const { ok, output } = await commitOnBase(project, settings, { ...change, paths: files }, { paths: literal });
   if (ok) return files;

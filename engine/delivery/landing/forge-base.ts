@@ -1,6 +1,7 @@
 import { Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
+import { mergeBase } from "../../system/git/merged.ts";
 import { isAncestor, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { type Approved, preparingLandings, recordingLandings, type SquashedTask } from "../../team/landing/rules.ts";
@@ -10,7 +11,7 @@ import { findTask } from "../../team/tasks/lookup.ts";
 import { syncCommand } from "../../team/tasks/next-step.ts";
 import { lines, oneLine, short, shownWord, some } from "../../text.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
-import { ForgeFailure, HIDDEN, unless } from "../remote/forge/client.ts";
+import { ForgeFailure, unlessHidden } from "../remote/forge/client.ts";
 import { type ForgeAccess, openForge, propose, retirePushedBranches } from "../remote/pulls.ts";
 import { Remote } from "../remote/remote.ts";
 import { answerTaskThreads } from "../remote/threads.ts";
@@ -57,7 +58,7 @@ class ForgeLanding {
   /** The host merges from the merge base. For a branch that was cut from another task's, that can give another tree than our squash. */
   private async mergesAlike(): Promise<boolean> {
     const { from, commit = "" } = this.task.submission;
-    if ((await tryGit(this.root, ["merge-base", this.onto.commit, commit])).stdout.trim() === from) return true;
+    if (from && (await mergeBase(this.root, this.onto.commit, commit)) === from) return true;
     return withCleanCheckout(this.session, this.onto, async ({ path }) => {
       const merged = await tryGit(
         path,
@@ -131,7 +132,7 @@ class ForgeLanding {
   /** A host says that checks are missing, and not which. */
   private async openJobs({ forge }: ForgeAccess): Promise<string> {
     const { submission, branch = "" } = this.task;
-    const jobs = (await unless(HIDDEN, forge.jobs(submission.commit ?? "", branch))) ?? [];
+    const jobs = (await unlessHidden(forge.jobs(submission.commit ?? "", branch))) ?? [];
     const open = jobs.flatMap(({ name, result }) =>
       result === "failed" || result === "pending" ? `${oneLine(name, 60)} ${result}` : [],
     );

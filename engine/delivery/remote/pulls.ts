@@ -10,21 +10,18 @@ import { nextStep } from "../../team/tasks/next-step.ts";
 import type { Task } from "../../team/tasks/task.ts";
 import { pullOfTask } from "../../team/tracker/feedback.ts";
 import { indent, oneLine, short } from "../../text.ts";
-import type { Forge } from "./forge/forge.ts";
-import { Remote } from "./remote.ts";
+import type { Remote } from "./remote.ts";
 import { requireNoSecrets, secretsInCommits } from "./secret-scan.ts";
 import { answerTaskThreads } from "./threads.ts";
+import { type Host, openHost } from "./upstream.ts";
 
-export interface ForgeAccess {
-  remote: Remote;
-  forge: Forge;
+export interface ForgeAccess extends Host {
   tip: string;
 }
 
 export async function openForge(session: Session): Promise<ForgeAccess> {
   const { base } = session;
-  const remote = await Remote.open(session);
-  const forge = remote.forge();
+  const { remote, forge } = await openHost(session);
   const tip = await remote.fetch(base.name);
   if (tip) return { remote, forge, tip };
   throw refusal("not-shipped", `${remote.name} does not have ${base.name} yet.`, `Run \`${shipCommand(session)}\`.`);

@@ -1,6 +1,6 @@
 import { refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
-import { gitList } from "../../system/git/git.ts";
+import { git, gitList } from "../../system/git/git.ts";
 import { findSecrets } from "../../system/secrets/mask.ts";
 import type { Range } from "../../system/secrets/scan.ts";
 import { alertId, alertLine, blockingAlerts, decideOffBaseAlerts, dismissSteps } from "../../team/remote/alerts.ts";
@@ -114,8 +114,8 @@ export async function secretsInTree(cwd: string, tree: string): Promise<Alert[]>
 /** Every message and every version of a file that pushing `commit` would send to a remote that has `known`. */
 export async function secretsInCommits(cwd: string, commit: string, known: readonly string[]): Promise<Alert[]> {
   const range = [commit, ...known.map((each) => `^${each}`)];
-  const listing = await gitList(cwd, ["--no-replace-objects", "rev-list", "--reverse", ...range, "--"]);
-  const commits = listing.join("").split("\n").filter(Boolean);
+  const listing = await git(cwd, ["--no-replace-objects", "rev-list", "--reverse", ...range, "--"]);
+  const commits = listing.split("\n").filter(Boolean);
   const input = commits.map((each) => `${each}\n`).join("");
   const fields = await gitList(
     cwd,

@@ -137,7 +137,7 @@ export function manifestPage(summary: ManifestSummary): string {
   const overrides = summary.overrides.map(({ id, by, subject, reason }) => [id, by, inline(subject), inline(reason)]);
   return page(
     "Audit manifest",
-    "Written by `teamwork ledger export` with the [board](Board.md), the [archive](Archive.md) and the [decisions](Decisions.md). [AuditManifest.json](AuditManifest.json) has the same for programs. Do not edit.",
+    `${WRITTEN_BY} with the [board](Board.md), the [archive](Archive.md) and the [decisions](Decisions.md). [AuditManifest.json](AuditManifest.json) has the same for programs. Do not edit.`,
     markdownTable(["Fact", "Value"], facts, ""),
     ...summary.gaps.map((gap) => inline(gap)),
     summary.withLedger

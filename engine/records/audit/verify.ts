@@ -12,7 +12,8 @@ import { readRange } from "../../system/files/read.ts";
 import { pathspecsIn } from "../../system/git/changes.ts";
 import { git, gitList } from "../../system/git/git.ts";
 import { isInside, locateProject, type Project, realFolder } from "../../system/git/locate.ts";
-import { type Cited, citationsIn, LEDGER_TRAILER } from "../../system/git/trailers.ts";
+import { landingsOn } from "../../system/git/revisions.ts";
+import { type Cited, citationsIn } from "../../system/git/trailers.ts";
 import { count, some } from "../../text.ts";
 
 export interface ExportCheck extends Verification {
@@ -80,18 +81,13 @@ export async function commitsOf(cwd: string, selection: readonly string[]): Prom
   });
 }
 
-async function trailersUpTo(checkout: string, revision: string): Promise<Cited[]> {
-  const commits = await commitsOf(checkout, ["-F", `--grep=${LEDGER_TRAILER}: `, revision, "--"]);
-  return commits.flatMap(({ cited }) => cited);
-}
-
 /** The landings made before this file was committed. The export must cover them, whatever its manifest says. */
 async function landingsBefore(checkout: string, path: string): Promise<Set<string>> {
   if (!isInside(checkout, path)) return new Set();
   const only = ["--", ...pathspecsIn(checkout, [path])];
   if ((await git(checkout, ["status", "--porcelain", ...only])) !== "") return new Set();
   const [last] = await commitsOf(checkout, ["-1", "HEAD", ...only]);
-  return new Set((last ? await trailersUpTo(checkout, last.commit) : []).map(({ hash }) => hash));
+  return new Set((last ? await landingsOn(checkout, last) : []).map(({ hash }) => hash));
 }
 
 /** An exported ledger against its manifest and the history of the checkout, with no team needed. */
@@ -105,7 +101,7 @@ export async function verifyExported(file: string, caller: Caller): Promise<Expo
   const beside = join(dirname(path), MANIFEST_NAME);
   const { manifest, problem } = readManifest(existsSync(beside) || !project ? beside : join(checkout, MANIFEST));
   const [all, before] = project
-    ? await Promise.all([trailersUpTo(checkout, "HEAD"), landingsBefore(checkout, path)])
+    ? await Promise.all([landingsOn(checkout, { commit: "HEAD" }), landingsBefore(checkout, path)])
     : [[], new Set()];
   const isLater = ({ ledgerId, seq, hash }: Cited): boolean =>
     ledgerId === manifest?.ledgerId && seq > manifest.records && !before.has(hash);

@@ -12,7 +12,14 @@ import { forgetProject } from "../../project/known-teams.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import type { Team } from "../../project/team.ts";
-import { checkoutsOf, removeWorktree, stateFolder, tasksFolder, worktreeRoot } from "../../project/worktrees.ts";
+import {
+  checkoutsOf,
+  registeredIn,
+  removeWorktree,
+  stateFolder,
+  tasksFolder,
+  worktreeRoot,
+} from "../../project/worktrees.ts";
 import { listNames, readRange } from "../../system/files/read.ts";
 import { bestEffort, removeTree, replaceFile } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
@@ -133,7 +140,7 @@ export async function removeTeam(session: Session, { folders, refs, ledger }: Re
       cpSync(from, join(dirname(ledger), basename(from)), { recursive: true, verbatimSymlinks: true, force: false });
 
   await removeSpares(shelfOf(team));
-  const registered = (await git(project.root, ["worktree", "list", "--porcelain"])).match(/(?<=^worktree ).+/gm) ?? [];
+  const registered = registeredIn(project).map(({ path }) => path);
   for (const path of registered.filter(
     (each) =>
       isInside(worktreeRoot(team), each) && (!existsSync(each) || folders.some((folder) => isInside(folder, each))),

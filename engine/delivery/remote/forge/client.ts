@@ -39,7 +39,7 @@ export async function unless<T>(statuses: readonly number[], reading: Promise<T>
 }
 
 /** Forges answer 404 for what a token may not see, as well as for what is not there. */
-export const HIDDEN = [401, 403, 404];
+const HIDDEN = [401, 403, 404];
 
 export const unlessHidden = <T>(reading: Promise<T>): Promise<T | undefined> => unless(HIDDEN, reading);
 
