@@ -13,6 +13,11 @@ export function isRunAlive({ paths, machine }: Team, run: Lanes["running"][strin
   return !beats || !isRunLost(beats, run);
 }
 
+/** Whether a task's branch is worked on at another machine of a shared team. */
+export function isPlacedElsewhere({ state, machine }: Team, task: string): boolean {
+  return machine !== undefined && (state.sharedCode.machines[task] ?? machine.name) !== machine.name;
+}
+
 /** For a run whose driver may be on any machine of a shared team. */
 export function hasLostDriver({ machine, head }: Team, root: WorkflowRun): boolean {
   const heard = machine?.store.heard;

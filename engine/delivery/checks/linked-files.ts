@@ -27,16 +27,18 @@ export async function linkFiles(team: Team, checkout: string): Promise<void> {
   }
 }
 
+/** A folder that is ignored whole is one entry, which ends in a slash. */
+export function ignoredIn(checkout: string): Promise<string[]> {
+  return gitList(checkout, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]);
+}
+
 /**
  * Says which of the user's ignored `.env` files no checkout has, and which globs link nothing. Such files hold secrets,
  * so only the person links them.
  */
 export async function unlinkedEnvNotes(team: Team): Promise<string[]> {
   const { root } = team.project;
-  const [ignored, { paths, unmatched }] = await Promise.all([
-    gitList(root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]),
-    symlinksOf(team),
-  ]);
+  const [ignored, { paths, unmatched }] = await Promise.all([ignoredIn(root), symlinksOf(team)]);
   const files = ignored
     .filter((path) => /(^|\/)\.env(?![^/]*(example|sample|template|dist))[^/]*$/i.test(path))
     .filter((path) => !paths.some((link) => isInside(resolve(root, link), join(root, path))));

@@ -16,13 +16,13 @@ import { type ForgeAccess, openForge, propose, retirePushedBranches } from "../r
 import { Remote } from "../remote/remote.ts";
 import { answerTaskThreads } from "../remote/threads.ts";
 import type { Base } from "./base.ts";
-import { type Move, moveBranch } from "./move-branch.ts";
+import { blockedBy, type Move, moveBranch } from "./move-branch.ts";
 
 const waits = (reason: string, detail?: string): Move => ({ outcome: "in-the-way", reason, detail });
 
 /** Until the host is asked to merge, trouble only makes the task wait. */
 function waitOn(error: unknown): Move {
-  if (error instanceof Failure) return waits(`${error.message} ${error.hint}`, error.detail);
+  if (error instanceof Failure) return blockedBy(error);
   throw error;
 }
 

@@ -27,7 +27,7 @@ import { describeFailures } from "../checks/runner.ts";
 import { requirePinnedTip } from "../review/verdict.ts";
 import { type Base, baseOf } from "./base.ts";
 import { placeBlame, retryFailures } from "./blame.ts";
-import type { Move } from "./move-branch.ts";
+import { blockedBy, type Move } from "./move-branch.ts";
 import { keepWaiting, sendBack } from "./setbacks.ts";
 import { mergeOf, settle, settleLandings } from "./settle.ts";
 import { squash } from "./squash.ts";
@@ -163,9 +163,7 @@ async function buildAndGate(
   fresh: boolean,
 ): Promise<string | undefined> {
   const squashed = await squash(session, checkout, onto, task).catch(async (error) => {
-    throw error instanceof Failure
-      ? await keepWaiting(session, task, { reason: `${error.message} ${error.hint}`, detail: error.detail })
-      : error;
+    throw error instanceof Failure ? await keepWaiting(session, task, blockedBy(error)) : error;
   });
   if ("trouble" in squashed) {
     throw await (squashed.trouble === "author"

@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Failure } from "../../failure.ts";
 import { checkoutsOn } from "../../project/worktrees.ts";
 import { changesBetween, statusOf } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
@@ -9,6 +10,11 @@ import { shownWord, some } from "../../text.ts";
 
 export type Move =
   { outcome: "moved" } | { outcome: "overtaken" } | { outcome: "in-the-way"; reason: string; detail?: string };
+
+/** A failure that only makes a landing wait. */
+export function blockedBy({ message, hint, detail }: Failure): Extract<Move, { outcome: "in-the-way" }> {
+  return { outcome: "in-the-way", reason: `${message} ${hint}`, detail };
+}
 
 /** Moves the base from one commit to its child only if it has not moved, and brings a checkout of it along. */
 export async function moveBranch(project: Project, base: string, from: string, to: string): Promise<Move> {

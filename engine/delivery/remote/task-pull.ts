@@ -13,7 +13,7 @@ import { oneLine } from "../../text.ts";
 import { retireBranch } from "../branches/retire.ts";
 import { closeBriefs } from "../briefs/close.ts";
 import { followForge } from "../landing/forge-base.ts";
-import type { Move } from "../landing/move-branch.ts";
+import { blockedBy, type Move } from "../landing/move-branch.ts";
 import { openForge, propose } from "./pulls.ts";
 import { admittedRemarks, answerTaskThreads, forgetRemarks } from "./threads.ts";
 
@@ -67,9 +67,7 @@ async function readPull(session: Session, id: string): Promise<{ mergeCommit: st
 export async function beforeLanding(session: Session, task: Task): Promise<{ mergeCommit: string } | Move | undefined> {
   const found = await readPull(session, task.id).catch((error): Move | undefined => {
     if (!(error instanceof Failure)) throw error;
-    return landsOnForge(session.turn())
-      ? { outcome: "in-the-way", reason: `${error.message} ${error.hint}`, detail: error.detail }
-      : undefined;
+    return landsOnForge(session.turn()) ? blockedBy(error) : undefined;
   });
   const { status, setback } = session.state.tasks.get(task.id) ?? {};
   if (status === "review" || (found && "mergeCommit" in found)) return found;

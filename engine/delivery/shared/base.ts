@@ -8,7 +8,7 @@ import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { currentBranch, isAncestor } from "../../system/git/revisions.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { shownWord } from "../../text.ts";
-import { type Move, moveBranch } from "../landing/move-branch.ts";
+import { blockedBy, type Move, moveBranch } from "../landing/move-branch.ts";
 import { fetchTips, push, requireFitToPush } from "./remote.ts";
 
 /** Brings the local base up to the remote's. One that is only ahead is left, and goes out with the next push. */
@@ -64,7 +64,7 @@ export async function swapBase(team: SharedTeam, base: BaseBranch, onto: string,
     await requireFitToPush(team, to);
   } catch (error) {
     if (!(error instanceof Failure) || error.code !== "secret-found") throw error;
-    return { outcome: "in-the-way", reason: `${error.message} ${error.hint}`, detail: error.detail };
+    return blockedBy(error);
   }
   const { output } = await push(team, base.name, to, before ?? "");
   const after = (await fetchTips(team, base)).bases.get(base.name);

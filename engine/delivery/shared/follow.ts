@@ -1,5 +1,6 @@
 import { Failure } from "../../failure.ts";
 import { BaseBranch } from "../../project/base-branch.ts";
+import { isPlacedElsewhere } from "../../project/liveness.ts";
 import { fetchFiles, filesInReview } from "../../project/shared/files.ts";
 import { followed, noteFollowed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
@@ -54,13 +55,13 @@ async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
 
 /** A branch whose task is closed, or has gone to another machine, is removed if it landed and archived if not. */
 async function tidy(team: SharedTeam, tips: Tips): Promise<void> {
-  const { state, machine } = team;
+  const { state } = team;
   const landedAt = (id: string): string | undefined => {
     const task = state.tasks.get(id) ? undefined : replayTask(state, id);
     return task?.mergeCommit && task.submission?.commit;
   };
   for (const id of (await branchesOf(team, team.base.name)).tasks) {
-    const isOurs = state.tasks.get(id) && (state.sharedCode.machines[id] ?? machine.name) === machine.name;
+    const isOurs = state.tasks.get(id) && !isPlacedElsewhere(team, id);
     if (isOurs || !replayTask(state, id)) continue;
     const tip = (await branchTip(team.project.root, branchOf(team, id)))?.commit;
     if (tip !== undefined && tip === landedAt(id)) await retireBranch(team, id, tip);

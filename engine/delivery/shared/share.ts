@@ -1,6 +1,7 @@
 import { Exit, Failure, refusal } from "../../failure.ts";
 import { BaseBranch } from "../../project/base-branch.ts";
 import { commit } from "../../project/commit.ts";
+import { isPlacedElsewhere } from "../../project/liveness.ts";
 import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { type GitResult, git, tryGit } from "../../system/git/git.ts";
@@ -56,8 +57,7 @@ async function pushIfOurs(team: SharedTeam, id: string, tip: string): Promise<Gi
   const { Name } = team.settings.Remote;
   const theirs = (await findRevision(team.project.root, `refs/remotes/${Name}/${branch}`))?.commit;
   await team.replica.catchUp();
-  const { tasks, sharedCode } = team.state;
-  if (!tasks.get(id) || (sharedCode.machines[id] ?? team.machine.name) !== team.machine.name) return undefined;
+  if (!team.state.tasks.get(id) || isPlacedElsewhere(team, id)) return undefined;
   if (theirs && pullOfTask(team.state, id) && !(await hasHeld(team, branch, theirs, tip))) {
     const hint = `Run \`git pull --no-rebase ${Name} ${branch}\` in the task's worktree, and submit it again.`;
     throw refusal("branch-moved", `${branch} on ${Name} has commits that were not submitted here.`, hint);

@@ -31,6 +31,8 @@ export const FENCE = /^(`{3,}(?=[^`]*$)|~{3,})/;
 
 export const endOf = ({ number, last = number }: Line): number => last;
 
+export const isFilled = ({ text, fenced }: Line): boolean => text !== "" || fenced;
+
 export function isBullet({ text, fenced }: Line): boolean {
   return !fenced && BULLET.test(text) && !RULE.test(text);
 }
@@ -96,7 +98,7 @@ function settleHeadings(lines: readonly Line[]): void {
 /** Runs of lines with no blank line, or line left out, between them. */
 export function paragraphsOf(lines: readonly Line[]): Line[][] {
   const paragraphs: Line[][] = [];
-  for (const line of lines.filter(({ text, fenced }) => text !== "" || fenced)) {
+  for (const line of lines.filter(isFilled)) {
     const last = paragraphs.at(-1);
     if (last?.at(-1)?.number === line.number - 1) last.push(line);
     else paragraphs.push([line]);

@@ -1,9 +1,7 @@
 import type { ViewNote } from "../../team/edits/state.ts";
 import { wording } from "./gist.ts";
-import { FENCE, type Line, type ParsedPage, readPage } from "./lines.ts";
+import { FENCE, isFilled, type Line, type ParsedPage, readPage } from "./lines.ts";
 import { asText, type Edit, rejected, rejection } from "./listing.ts";
-
-const isFilled = ({ text, fenced }: Line): boolean => text !== "" || fenced;
 
 /** The lines that say what a note says, wherever they are broken. */
 function placeOf(note: readonly Line[], lines: readonly Line[], said: (line: Line) => string): Line[] | undefined {

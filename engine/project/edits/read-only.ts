@@ -1,6 +1,6 @@
 import { isUnedited } from "../markdown/frame.ts";
 import { gist } from "./gist.ts";
-import { HEADING, isBullet, type Line, paragraphsOf } from "./lines.ts";
+import { HEADING, isBullet, isFilled, type Line, paragraphsOf } from "./lines.ts";
 import { type Edit, rejected, rejection } from "./listing.ts";
 import { interrupts, isQuote } from "./wrapping.ts";
 
@@ -50,7 +50,7 @@ function continues(first: Line, above: Line, line: Line): boolean {
 
 /** A block that starts as one of the `known` ends with it, so that a sentence typed right below is a block of its own. */
 function blocksOf(all: readonly Line[], known: readonly Block[] = []): Block[] {
-  const lines = all.filter(({ text, fenced }) => text !== "" || fenced);
+  const lines = all.filter(isFilled);
   const gists = new Set(known.map((block) => block.gist));
   const lengths = new Set(known.map((block) => block.gist.length));
   const blocks: Block[] = [];

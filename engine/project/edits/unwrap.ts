@@ -1,5 +1,5 @@
 import { fieldIn } from "./fields.ts";
-import { BULLET, FENCE, HEADING, isBullet, type Line, RULE, unescaped } from "./lines.ts";
+import { BULLET, FENCE, HEADING, isBullet, isFilled, type Line, RULE, unescaped } from "./lines.ts";
 import type { Listing } from "./listing.ts";
 import { indentOf, interrupts, isQuote, spaceBetween, withoutHardBreak } from "./wrapping.ts";
 
@@ -71,7 +71,7 @@ export function unwrapped(
     [open, parts] = [undefined, []];
   };
   for (const line of lines) {
-    if (line.text === "" && !line.fenced) continue;
+    if (!isFilled(line)) continue;
     const adjacent = open?.last.number === line.number - 1;
     if (open && adjacent && goesOn(open, line, listing, written)) {
       const [above, text] = [withoutHardBreak(parts.pop() ?? open.last.text), line.text.trimStart()];

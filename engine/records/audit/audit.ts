@@ -8,6 +8,7 @@ import { readChain } from "../../ledger/chain.ts";
 import { EMPTY } from "../../ledger/record.ts";
 import { MIB } from "../../limits.ts";
 import { isRejection } from "../../project/edits/listing.ts";
+import { isPlacedElsewhere } from "../../project/liveness.ts";
 import { viewsOf } from "../../project/markdown/catalog.ts";
 import { isUnedited } from "../../project/markdown/frame.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
@@ -60,11 +61,10 @@ async function largeFiles({ team, base }: Session, found: readonly string[]): Pr
   });
 }
 
-function lostWorktrees({ state, machine }: Team): AuditFault[] {
-  return state.tasks.filter(isBeingWorked).flatMap((task) => {
+function lostWorktrees(team: Team): AuditFault[] {
+  return team.state.tasks.filter(isBeingWorked).flatMap((task) => {
     const { id, owner, worktree } = task;
-    const elsewhere = machine && (state.sharedCode.machines[id] ?? machine.name) !== machine.name;
-    if (!worktree || elsewhere || existsSync(expandHome(worktree))) return [];
+    if (!worktree || isPlacedElsewhere(team, id) || existsSync(expandHome(worktree))) return [];
     const fix = `teamwork branch start --agent ${owner} --task ${id}`;
     return { code: "work-abandoned", subject: id, message: `${id} is abandoned: its worktree is gone.`, fix };
   });

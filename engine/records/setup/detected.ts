@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { ignoredIn } from "../../delivery/checks/linked-files.ts";
 import { manifestsIn, toolchainAt } from "../../delivery/checks/manifests.ts";
 import { LOCKFILES, MANIFESTS } from "../../delivery/checks/package-files.ts";
 import { isWhole } from "../../system/git/checkout.ts";
@@ -24,7 +25,7 @@ export function untrackedManifests({ root }: Project): Promise<string[]> {
 export async function toolchainOf({ root, checkout }: Project, startedIn: string): Promise<Detected> {
   const [{ detectToolchain, packageAround }, ignored] = await Promise.all([
     import("../../delivery/checks/detect.ts"),
-    gitList(root, ["ls-files", "-z", "-oi", "--exclude-standard", "--directory"]),
+    ignoredIn(root),
   ]);
   const folder = packageAround(root, ignored, relative(checkout, startedIn));
   // A sparse checkout does not have all that says how the project is checked.

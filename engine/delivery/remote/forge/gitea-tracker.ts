@@ -1,7 +1,17 @@
 import * as z from "zod/mini";
 import type { Remark } from "../../../team/tracker/feedback.ts";
 import { type ForgeClient, maybe, text, yesOrNo } from "./client.ts";
-import { accountOf, comment, endedPull, hubTracker, isSameLabel, remarkOf, review, user } from "./hub-tracker.ts";
+import {
+  accountOf,
+  comment,
+  endedPull,
+  endedPullOf,
+  hubTracker,
+  isSameLabel,
+  remarkOf,
+  review,
+  user,
+} from "./hub-tracker.ts";
 import { isWithdrawn, type Tracker } from "./tracker.ts";
 
 const event = z.object({ type: z.string(), user, body: text, label: maybe(z.object({ name: text })) });
@@ -28,11 +38,7 @@ export function giteaTracker(client: ForgeClient, repo: string): Tracker {
     },
     async endedPulls(head) {
       const latest = await client.get(`${repo}/pulls?state=closed&sort=recentupdate&limit=50`, z.array(endedPull));
-      return latest.flatMap((each) =>
-        each.head.ref.startsWith("refs/") || each.head.ref === head
-          ? { number: each.number, url: each.html_url, body: each.body ?? "" }
-          : [],
-      );
+      return latest.filter((each) => each.head.ref.startsWith("refs/") || each.head.ref === head).map(endedPullOf);
     },
     async remarks({ number: pull }) {
       const reviews = (await client.list(`${repo}/pulls/${pull}/reviews`, ownReview)).filter(

@@ -1,6 +1,16 @@
 import * as z from "zod/mini";
 import { type ForgeClient, maybe, text } from "./client.ts";
-import { accountOf, comment, endedPull, hubTracker, isSameLabel, remarkOf, review, user } from "./hub-tracker.ts";
+import {
+  accountOf,
+  comment,
+  endedPull,
+  endedPullOf,
+  hubTracker,
+  isSameLabel,
+  remarkOf,
+  review,
+  user,
+} from "./hub-tracker.ts";
 import { isWithdrawn, type Tracker } from "./tracker.ts";
 
 const event = z.object({ event: z.string(), actor: user, label: maybe(z.object({ name: text })) });
@@ -26,11 +36,7 @@ export function githubTracker(client: ForgeClient, repo: string): Tracker {
         state: "closed",
         head: `${client.address.repository.split("/")[0]}:${head}`,
       });
-      return (await client.list(`${repo}/pulls?${query}`, endedPull)).map((each) => ({
-        number: each.number,
-        url: each.html_url,
-        body: each.body ?? "",
-      }));
+      return (await client.list(`${repo}/pulls?${query}`, endedPull)).map(endedPullOf);
     },
     async remarks({ number: pull }) {
       const reviews = await client.list(`${repo}/pulls/${pull}/reviews`, review);

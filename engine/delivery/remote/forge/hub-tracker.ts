@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Pull } from "../../../team/remote/state.ts";
 import type { Account, Remark } from "../../../team/tracker/feedback.ts";
 import type { Issue } from "../../../team/tracker/issues.ts";
 import { type ForgeClient, maybe, text, unless } from "./client.ts";
@@ -53,6 +54,10 @@ export function remarkOf(
     text: body ?? "",
     url: html_url ?? "",
   };
+}
+
+export function endedPullOf({ number, html_url, body }: z.infer<typeof endedPull>): Pull & { body: string } {
+  return { number, url: html_url, body: body ?? "" };
 }
 
 function issueOf({ number, title, body, user: by, html_url, state, pull_request }: z.infer<typeof issue>): Issue {
