@@ -52,6 +52,11 @@ export function isUnedited(file: Buffer): boolean {
   return !!parts && parts.seal.startsWith(SEAL + sealOf(parts.above, parts.below));
 }
 
+/** A power cut leaves a file empty or with runs of zeros, and it then counts as a deleted one. */
+export function holdsEdits(file: Buffer): boolean {
+  return file.length > 0 && !isUnedited(file) && !file.includes("\0\0\0\0");
+}
+
 /** The body of an unedited file after `change` to the part below its title; undefined if `change` gives nothing. */
 export function reframe(file: Buffer, change: (below: Buffer) => Buffer[] | undefined): Body | undefined {
   const parts = partsOf(file);

@@ -7,7 +7,7 @@ import type { RecordedEvent } from "../../team/events.ts";
 import type { Recorder } from "../edits/intake.ts";
 import type { Team } from "../team.ts";
 import { viewsOf } from "./catalog.ts";
-import { bodyOf, frame, isUnedited, reframe } from "./frame.ts";
+import { bodyOf, frame, holdsEdits, reframe } from "./frame.ts";
 import type { View, ViewInput } from "./view.ts";
 
 const BUILD = process.env.TEAMWORK_RULES_DIGEST;
@@ -111,11 +111,6 @@ export class MarkdownWriter {
   private pathOf(view: View): string {
     return `${this.team.paths.tree}/${view.path}`;
   }
-}
-
-/** A power cut leaves a file empty or with runs of zeros, and it then counts as a deleted one. */
-function holdsEdits(file: Buffer): boolean {
-  return file.length > 0 && !isUnedited(file) && !file.includes("\0\0\0\0");
 }
 
 function keyOf({ path, basis }: View): string {

@@ -10,7 +10,7 @@ import { MIB } from "../../limits.ts";
 import { isRejection } from "../../project/edits/listing.ts";
 import { isPlacedElsewhere } from "../../project/liveness.ts";
 import { viewsOf } from "../../project/markdown/catalog.ts";
-import { isUnedited } from "../../project/markdown/frame.ts";
+import { holdsEdits } from "../../project/markdown/frame.ts";
 import { DOCS_FOLDER, GENERATED_DOCS } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
@@ -104,7 +104,7 @@ async function unsyncedEditFaults(session: Session): Promise<AuditFault[]> {
   const faults: AuditFault[] = [];
   for (const view of viewsOf(state)) {
     const file = readRange(`${team.paths.tree}/${view.path}`, 0);
-    if (file.length === 0 || isUnedited(file)) continue;
+    if (!holdsEdits(file)) continue;
     const { findEdits } = await import("../../project/edits/find.ts");
     for (const { line, decide } of await findEdits(view, file, { state, settings, seq: team.head.seq })) {
       try {

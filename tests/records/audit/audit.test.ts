@@ -17,6 +17,12 @@ test("work in progress is no fault, a direct commit is a note, and auditing reco
   expect(shop.records()).toHaveLength(before);
 });
 
+test("a view that a power cut left as zeros is no hand edit", async () => {
+  const shop = await team();
+  shop.write(shop.tree("TeamMap.md"), "\0".repeat(100));
+  expect((await shop.ok("audit")).faults).toEqual([]);
+});
+
 test("faults in the base, the worktrees and the artifacts are each named", async () => {
   const shop = await team();
   await shop.land({ "a.js": "1\n" });
