@@ -35,7 +35,7 @@ function isSmall(top: string): boolean {
 }
 
 /** Git would delete what it ignores along with the worktree. That is kept where `git clean` cannot reach. */
-async function saveIgnored(team: Team, task: string, worktree: string): Promise<string | undefined> {
+export async function saveIgnored(team: Team, task: string, worktree: string): Promise<string | undefined> {
   const { built, written } = await ignoredFilesIn(worktree);
   const keptAt = join(team.paths.kept, "Ignored", task);
   const small = built.filter((path) => isSmall(join(worktree, path)));

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { retireBranch } from "../../delivery/branches/retire.ts";
+import { retireBranch, saveIgnored } from "../../delivery/branches/retire.ts";
 import { uncommittedIn } from "../../delivery/branches/worktree.ts";
 import { removeIdleCheckouts } from "../../delivery/checks/trial-checkout.ts";
 import { shelfOf } from "../../delivery/spares/shelf.ts";
@@ -9,7 +9,7 @@ import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { type Checkout, checkoutsOf, removeWorktree, tasksFolder } from "../../project/worktrees.ts";
 import { listNames } from "../../system/files/read.ts";
-import { removeTree } from "../../system/files/write.ts";
+import { removeTree, withAccessTo } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { isAncestor } from "../../system/git/revisions.ts";
@@ -55,7 +55,7 @@ async function reasonToKeep(
 }
 
 /** The worktrees of the caller's closed tasks (anyone's, for a dispatcher). Each is removed right after its check. */
-async function cleanWorktrees({ team, by }: Session, inUse: Set<string>, dryRun: boolean): Promise<Leftover[]> {
+async function cleanWorktrees({ team, by, caller }: Session, inUse: Set<string>, dryRun: boolean): Promise<Leftover[]> {
   const folder = tasksFolder(team);
   const leftovers: Leftover[] = [];
   for (const checkout of await checkoutsOf(team.project)) {
@@ -66,6 +66,8 @@ async function cleanWorktrees({ team, by }: Session, inUse: Set<string>, dryRun:
     const reason = inUse.has(path) ? "a process is using it" : await reasonToKeep(team, task, checkout, head);
     leftovers.push({ kind: "worktree", path, reason });
     if (reason || dryRun) continue;
+    const note = await withAccessTo(path, () => saveIgnored(team, task.id, path));
+    if (note) caller.warn?.(`${task.id}: ${note}`);
     await removeWorktree(team, path);
     await retireBranch(team, task.id, head);
   }

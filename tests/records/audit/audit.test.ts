@@ -126,6 +126,21 @@ test("clean takes a finished worktree only once nothing in it would be lost and 
   });
 });
 
+test("clean keeps a copy of what git ignores in a finished worktree", async () => {
+  const shop = await team({ files: { ".gitignore": "data\n" } });
+  const task = await shop.submit({ "a.js": "1\n" });
+  shop.write(join(task.worktree, "data/columns.json"), "by hand");
+  shop.write(join(task.worktree, "draft.txt"), "unsaved\n");
+  await shop.pass(task);
+  rmSync(join(task.worktree, "draft.txt"));
+
+  const { stderr } = await shop.run("clean");
+
+  expect(existsSync(task.worktree)).toBe(false);
+  expect(shop.read(".git/Teamwork/Teams/Shop/Ignored/T-0001/data/columns.json")).toBe("by hand");
+  expect(stderr).toMatch(/Git ignores data\/.*A copy is in/);
+});
+
 test("doctor warns of gate classes with no command, and of there being no team yet", async () => {
   const shop = await team({ files: { "package.json": '{"scripts":{"test":"true","typecheck":"true"}}' } });
   await shop.ok("gates", "add", "smoke", "--command", "sh scripts/build/run.sh");
