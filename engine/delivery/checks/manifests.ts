@@ -58,7 +58,13 @@ async function listManifests(root: string, tree: string): Promise<TreeManifests>
 }
 
 export function manifestsIn(root: string, tree: string): Promise<TreeManifests> {
-  if (lastTree?.tree !== tree) lastTree = { tree, manifests: listManifests(root, tree) };
+  if (lastTree?.tree !== tree) {
+    lastTree = { tree, manifests: listManifests(root, tree) };
+    // A supervisor would otherwise meet the same failure for as long as the base stands still.
+    lastTree.manifests.catch(() => {
+      lastTree = undefined;
+    });
+  }
   return lastTree.manifests;
 }
 
