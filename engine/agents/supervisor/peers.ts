@@ -1,11 +1,11 @@
 import type { Lanes } from "../../team/lanes/state.ts";
+import type { WorkflowRun } from "../../team/workflows/state.ts";
 
 export interface PeerHooks {
   wake(): void;
   say(line: string): void;
   /** For a person who is not watching. */
   tell(text: string): void;
-  inBackground(name: string, work: () => Promise<void>): void;
   /** Whether the supervisor has been told to end, which it then does without waiting for the store. */
   isEnding(): boolean;
 }
@@ -25,7 +25,9 @@ export interface Peers {
   runs(instance: string): boolean;
   /** Whether a run that has no process here is over. */
   isLost(run: Lanes["running"][string]): boolean;
-  /** Takes up work that no machine is moving, or tells the person of it. */
+  /** Whether the driver of a workflow run on another machine is gone, and this machine is fit to see to that. */
+  findsDriverLost(run: WorkflowRun): boolean;
+  /** Says which machines are lost, and tells the person of work that no machine will move. */
   standIn(): Promise<void>;
   /** Whether the store or the remote was away at some time since, so that a run's commands may have failed through no fault of its own. */
   wasCutOffSince(time: number): boolean;
@@ -48,6 +50,7 @@ export const ALONE: Peers = {
   canWork: () => true,
   runs: () => true,
   isLost: () => true,
+  findsDriverLost: () => false,
   standIn: async () => {},
   wasCutOffSince: () => false,
   isInStep: async () => true,

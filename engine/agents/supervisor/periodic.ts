@@ -37,7 +37,7 @@ export class PeriodicWork {
     private readonly peers: Peers,
     wake: () => void,
   ) {
-    this.workflows = new WorkflowKeeper(session, notifier);
+    this.workflows = new WorkflowKeeper(session, notifier, peers);
     this.schedules = new BackgroundWork((error) => {
       if (error) this.complain("schedules", asFailure(error));
       wake();

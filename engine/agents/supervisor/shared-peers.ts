@@ -2,13 +2,15 @@ import { follow } from "../../delivery/shared/follow.ts";
 import { baseNames } from "../../delivery/shared/remote.ts";
 import { shareBase, shareBranch, shareEverything } from "../../delivery/shared/share.ts";
 import { Failure } from "../../failure.ts";
+import { hasLostDriver } from "../../project/liveness.ts";
 import type { Session } from "../../project/session.ts";
 import { followed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { Presence } from "../../project/shared/presence.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import type { Lanes } from "../../team/lanes/state.ts";
-import { expectedPeers, isRunLost, livePeers, machinesFor } from "../../team/shared/machines.ts";
+import { expectedPeers, isDriverLost, isRunLost, livePeers, machinesFor } from "../../team/shared/machines.ts";
+import type { WorkflowRun } from "../../team/workflows/state.ts";
 import { lines } from "../../text.ts";
 import type { PeerHooks, Peers } from "./peers.ts";
 import { StandIn } from "./stand-in.ts";
@@ -31,10 +33,9 @@ export class SharedPeers implements Peers {
   private baseTrouble?: string;
   private standing?: StandIn;
 
-  /** `driving` is the session in which it goes on with workflow runs. */
   constructor(
     private readonly team: SharedTeam,
-    private readonly driving: Session,
+    private readonly session: Session,
     private readonly agents: readonly string[] | undefined,
   ) {
     this.machine = team.machine.name;
@@ -44,7 +45,7 @@ export class SharedPeers implements Peers {
   /** From here on, whatever needs the database waits for it. */
   async enter(hooks: PeerHooks): Promise<void> {
     this.hooks = hooks;
-    this.standing = new StandIn(this.driving, hooks, this.troubles);
+    this.standing = new StandIn(this.session, hooks, this.troubles);
     this.team.machine.store.connection.retryPolicy = {
       away: ({ message }) => {
         this.troubles.note("database", `${message} Waiting for it. Work goes on by itself once you have it back.`);
@@ -90,6 +91,14 @@ export class SharedPeers implements Peers {
   isLost(run: Lanes["running"][string]): boolean {
     const beats = this.presence.heartbeats;
     return (run.machine ?? this.machine) === this.machine || (beats !== undefined && isRunLost(beats, run));
+  }
+
+  findsDriverLost(run: WorkflowRun): boolean {
+    const { team } = this;
+    const beats = this.presence.heartbeats;
+    if (!beats || team.state.lanes.paused || !this.canWork()) return false;
+    // `beats` allows for the time that this machine was away, but may be older than the run's driver.
+    return isDriverLost(beats, run) && hasLostDriver(team, run);
   }
 
   async standIn(): Promise<void> {

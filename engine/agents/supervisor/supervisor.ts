@@ -102,7 +102,6 @@ export class Supervisor {
         wake: this.waker.ring,
         say: (line) => this.notifier.say(line),
         tell: (text) => this.background.start(`tell ${text}`, () => this.notifier.notify("wait", text)),
-        inBackground: (name, work) => this.background.start(name, work),
         isEnding: () => this.isToldToStop() || this.setup.heldLock.replaced,
       });
       let outcome: EndCause | undefined;

@@ -1,3 +1,4 @@
+import { hasLostDriver } from "../../project/liveness.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import { provesAlive } from "../../system/process/alive.ts";
@@ -49,8 +50,10 @@ export async function continueRun(session: Session, root: string, where: RunMode
   if (!known) return;
   const { driver: seen } = known;
   if (seen !== undefined && seen !== caller.env[DRIVER_VARIABLE]) {
-    if (otherMachine(session, known) ? !takeOver : await provesAlive(heartbeatOf(team.paths, seen)))
-      return team.refresh();
+    const mayBeAlive = otherMachine(session, known)
+      ? !takeOver && !hasLostDriver(team, known)
+      : await provesAlive(heartbeatOf(team.paths, seen));
+    if (mayBeAlive) return team.refresh();
   }
   const context = contextOf(session, root);
   await asDriver(session, where, async (driving) => {

@@ -80,7 +80,7 @@ test.concurrent("a suspended machine's lane wakes to record and push nothing, wh
   expect(filesOnRemote(steady)).toEqual(["README.md", "T-0001.txt"]);
 });
 
-test.concurrent("a landing and a workflow run that a dead machine had under way are finished by another", async (context) => {
+test.concurrent("another machine finishes a dead one's landing, and leaves its workflow's command to the person", async (context) => {
   const [dying, steady] = await pair(context);
   const hang = join(dying.folder, "hang.sh");
   dying.write(hang, 'if [ -e "$HOME/hang" ]; then touch "$HOME/$1"; sleep 300; fi\n');
@@ -107,10 +107,31 @@ test.concurrent("a landing and a workflow run that a dead machine had under way 
 
   await Promise.all(work.map((each) => each.die()));
   await steady.supervise("ceo");
-  await until(() => landed(steady).length + steady.events("workflow.ended").length === 2);
+  await until(() => landed(steady).length === 1 && steady.told().includes("W-0001"));
+
+  expect(steady.told()).toContain("its step will run again from the start. Next: teamwork workflow continue W-0001");
+  expect(steady.events("workflow.driven")).toHaveLength(1);
+
+  await steady.ok("workflow", "continue", "W-0001");
 
   expect([dying.read("log"), steady.read("log")]).toEqual(["first\n", "second\n"]);
   expect(steady.events("workflow.ended")).toMatchObject([{ status: "done" }]);
+});
+
+test.concurrent("a workflow run that a dead machine left in a guard is finished by another", async (context) => {
+  const [dying, steady] = await pair(context);
+  const guard = shell('if [ -e "$HOME/hang" ]; then touch "$HOME/guarding"; sleep 300; fi');
+  define(dying, chain([[]], { transitions: [{ from: "s0", to: "done", guard }] }));
+  dying.note("hang");
+  const driver = startWhole(dying, context, "workflow", "run", "chain");
+  await dying.reaches("guarding");
+
+  await driver.die();
+  await steady.supervise("ceo");
+  await until(() => steady.events("workflow.ended").length === 1);
+
+  expect(steady.events("workflow.ended")).toMatchObject([{ status: "done" }]);
+  expect(steady.said()).toContain("W-0001 has lost its driver, and goes on here.");
 });
 
 test.concurrent("a workflow run whose driver lives is left to it, though its machine has no supervisor", async (context) => {
