@@ -7,6 +7,7 @@ import type { Caller } from "../../project/session.ts";
 import { stateFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { locateProject, realFolder } from "../../system/git/locate.ts";
 import type { ModelHost } from "../../team/models/state.ts";
+import { usersFolder } from "../hosts/folders.ts";
 
 /** Where an install goes: one project, or the user's home. */
 export interface InstallPlace {
@@ -23,14 +24,7 @@ export function placeOf(caller: Caller, user: boolean): InstallPlace {
 }
 
 export function hostFolder({ user, root, env }: InstallPlace, host: ModelHost): string {
-  if (!user) return join(root, `.${host}`);
-  return {
-    claude: env.CLAUDE_CONFIG_DIR || join(root, ".claude"),
-    codex: env.CODEX_HOME || join(root, ".codex"),
-    pi: env.PI_CODING_AGENT_DIR || join(root, ".pi", "agent"),
-    opencode: join(env.XDG_CONFIG_HOME || join(root, ".config"), "opencode"),
-    gemini: join(root, ".gemini"),
-  }[host];
+  return user ? usersFolder(host, env) : join(root, `.${host}`);
 }
 
 /** Every host but Claude Code reads `.agents/skills`, so those share one copy. */

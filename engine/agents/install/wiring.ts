@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { VARIABLES } from "../../ledger/postgres/keywords.ts";
 import { readText } from "../../system/files/read.ts";
 import type { ModelHost } from "../../team/models/state.ts";
 import { ROLE_NAMES, ROLES } from "../../team/roster/roles.ts";
 import { shellWord } from "../../text.ts";
+import { usersFolder } from "../hosts/folders.ts";
 import { type Setting, valueAt } from "./entry.ts";
 import { json } from "./json-format.ts";
 import { engineFolder, hostFolder, type InstallPlace, programOf } from "./place.ts";
@@ -83,7 +83,7 @@ function claude(site: InstallSite): Wiring {
   const endings = { PostToolUseFailure: "Bash", SessionEnd: "" };
   const waiting = { Notification: "", PermissionRequest: "", TaskCompleted: "", TeammateIdle: "" };
   // A status line set here would hide one that the user has set more widely.
-  const hidesOne = [folder, hostFolder({ ...site, user: true, root: homedir() }, "claude")]
+  const hidesOne = [folder, usersFolder("claude", site.env)]
     .map((each) => join(each, "settings.json"))
     .some((path) => path !== file && valueAt(json.parse(readText(path) ?? "", path), ["statusLine"]));
   // It is otherwise drawn only as the main conversation moves, and not as subagents do.

@@ -1,10 +1,10 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser/lib/esm/main.js";
 import { parse as parseToml } from "smol-toml";
 import { readText } from "../../system/files/read.ts";
 import { type Grade, MODEL_ID, type Reported } from "../../team/models/ranking.ts";
 import { HOSTS, type ModelHost } from "../../team/models/state.ts";
+import { usersFolder } from "../hosts/folders.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -53,7 +53,7 @@ function claude(env: Env, root: string): Reported[] {
   const files = [
     join(root, ".claude/settings.local.json"),
     join(root, ".claude/settings.json"),
-    join(env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json"),
+    join(usersFolder("claude", env), "settings.json"),
   ];
   return [
     ...variables(env),
@@ -62,7 +62,7 @@ function claude(env: Env, root: string): Reported[] {
 }
 
 function codex(env: Env): Reported[] {
-  const folder = env.CODEX_HOME || join(homedir(), ".codex");
+  const folder = usersFolder("codex", env);
   const config = join(folder, "config.toml");
   return [
     ...named(config, at(parseConfig(readText(config), parseToml), "model")),
@@ -75,7 +75,7 @@ function codex(env: Env): Reported[] {
 }
 
 function pi(env: Env, root: string): Reported[] {
-  const folder = env.PI_CODING_AGENT_DIR || join(homedir(), ".pi/agent");
+  const folder = usersFolder("pi", env);
   const qualified = (provider: unknown, model: unknown): string =>
     typeof model === "string" && model !== "" ? [provider, model].filter(Boolean).join("/") : "";
   return [
@@ -100,7 +100,7 @@ function opencode(env: Env, root: string): Reported[] {
     ),
   ];
   const both = (folder: string): string[] => [join(folder, "opencode.jsonc"), join(folder, "opencode.json")];
-  const own = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
+  const own = usersFolder("opencode", env);
   return [
     ...read(parseConfig(env.OPENCODE_CONFIG_CONTENT), "OPENCODE_CONFIG_CONTENT"),
     ...fromFiles([...both(root), ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []), ...both(own)], read),
@@ -108,7 +108,7 @@ function opencode(env: Env, root: string): Reported[] {
 }
 
 function gemini(env: Env, root: string): Reported[] {
-  const files = [root, env.GEMINI_CLI_HOME || homedir()].map((folder) => join(folder, ".gemini/settings.json"));
+  const files = [join(root, ".gemini"), usersFolder("gemini", env)].map((folder) => join(folder, "settings.json"));
   return [
     ...named("GEMINI_MODEL", env.GEMINI_MODEL),
     ...fromFiles(files, (config, path) => named(path, at(config, "model", "name"))),

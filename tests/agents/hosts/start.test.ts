@@ -30,6 +30,8 @@ test.each([
     },
     "Codex bills your ChatGPT subscription.",
   ],
+  ["claude", { CLAUDE_CONFIG_DIR: "" }, SUBSCRIBED, "Claude Code bills your Claude subscription."],
+  ["codex", { CODEX_HOME: "" }, SUBSCRIBED, "Codex bills your ChatGPT subscription."],
   ["pi", { GROQ_API_KEY: "made-up" }, {}, "pi bills GROQ_API_KEY."],
   ["gemini", { GEMINI_API_KEY: "made-up" }, {}, "Gemini CLI bills the key in GEMINI_API_KEY."],
 ])("case %#: %s with %j says who pays", async (name, env, files, said) => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { sha256 } from "../../../digest.ts";
 import { short } from "../../../text.ts";
+import { usersFolder } from "../folders.ts";
 import type { Account } from "../host.ts";
 import { fileStore, keychainStore } from "../login-store.ts";
 import { field } from "./fields.ts";
@@ -35,7 +36,7 @@ const CLOUDS: [string, string, RegExp, (env: NodeJS.ProcessEnv) => string[]][] =
 /** With `--print`, the first of these that is set is used, and nothing is asked. */
 export function claudeAccount(inherited: NodeJS.ProcessEnv): Account {
   const { CLAUDE_CONFIG_DIR: moved } = inherited;
-  const folder = moved ?? inHome(".claude");
+  const folder = usersFolder("claude", inherited);
   const settings = readJson(join(folder, "settings.json"));
   const state = readJson(moved ? join(moved, ".claude.json") : inHome(".claude.json"));
   const all = { ...inherited, ...(objectOf(settings.env) as NodeJS.ProcessEnv) };

@@ -4,6 +4,7 @@ import { cannotAnswer, errorMessage } from "../../../failure.ts";
 import { readText } from "../../../system/files/read.ts";
 import { replaceFile } from "../../../system/files/write.ts";
 import { lines, oneLine, shellWord } from "../../../text.ts";
+import { usersFolder } from "../folders.ts";
 import type { Account, Adapter, HostEvent, ProviderTrouble, Resuming, Usage } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, cacheHitAt, conversationAt, field, lastLineWith, listAt, shown, textAt } from "./fields.ts";
@@ -44,7 +45,7 @@ function readConfig(path: string): Json {
 }
 
 function account(inherited: NodeJS.ProcessEnv): Account {
-  const folder = inherited.CODEX_HOME ?? inHome(".codex");
+  const folder = usersFolder("codex", inherited);
   const config = readConfig(join(folder, "config.toml"));
   const name = String(config.model_provider ?? "openai");
   const providers = only(objectOf(config.model_providers), [name]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { listNames, readText } from "../../../system/files/read.ts";
 import { replaceFile } from "../../../system/files/write.ts";
+import { usersFolder } from "../folders.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import {
@@ -27,7 +28,7 @@ priority = 100
 `;
 
 function account(inherited: NodeJS.ProcessEnv): Account {
-  const folder = join(inherited.GEMINI_CLI_HOME ?? inHome(), ".gemini");
+  const folder = usersFolder("gemini", inherited);
   const settings = readJson(join(folder, "settings.json"));
   const saved = parseEnv(readText(join(folder, ".env")) ?? readText(inHome(".env")) ?? "") as NodeJS.ProcessEnv;
   const env = only({ ...saved, ...inherited }, VARIABLES);

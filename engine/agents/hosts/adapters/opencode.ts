@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { parseJson } from "../../../system/input.ts";
 import { sum } from "../../lanes/progress.ts";
+import { usersFolder } from "../folders.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, cacheHitAt, conversationAt, field, shown, textAt, toolCall } from "./fields.ts";
@@ -17,8 +18,8 @@ function givenConfig(env: NodeJS.ProcessEnv): Json {
 }
 
 const account: Adapter["account"] = (env, { model }): Account => {
-  const folder = (variable: string, usual: string): string => join(env[variable] ?? inHome(usual), "opencode");
-  const settings = folder("XDG_CONFIG_HOME", ".config");
+  const folder = (variable: string, usual: string): string => join(env[variable] || inHome(usual), "opencode");
+  const settings = usersFolder("opencode", env);
   const files = [
     ...["config.json", "opencode.json", "opencode.jsonc"].map((name) => join(settings, name)),
     env.OPENCODE_CONFIG,

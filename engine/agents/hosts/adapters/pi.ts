@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { sum } from "../../lanes/progress.ts";
+import { usersFolder } from "../folders.ts";
 import type { Account, Adapter, HostEvent } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, cacheHitAt, contentAt, conversationAt, field, modelAt, shown, textAt, toolCall } from "./fields.ts";
@@ -9,7 +10,7 @@ import { copies, inHome, objectOf, only, readJson } from "./users-settings.ts";
 const TRANSCRIPT = "Transcript.jsonl";
 
 const account: Adapter["account"] = (env, { model }): Account => {
-  const folder = env.PI_CODING_AGENT_DIR ?? inHome(".pi/agent");
+  const folder = usersFolder("pi", env);
   const settings = only(
     readJson(join(folder, "settings.json")),
     /^(default\w+|thinking\w+|retry|compaction|transport)$/,
