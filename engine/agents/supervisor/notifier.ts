@@ -6,7 +6,7 @@ import type { Head } from "../../ledger/record.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import { Session } from "../../project/session.ts";
 import { laneLog } from "../../project/supervision.ts";
-import { bestEffort, inFolderOf, replaceFile } from "../../system/files/write.ts";
+import { bestEffort, inFolderOf, removeFile, replaceFile, temporaryName } from "../../system/files/write.ts";
 import { runShell } from "../../system/process/shell.ts";
 import { maskText } from "../../system/secrets/mask.ts";
 import { laneRows, laneStatuses } from "../../team/lanes/status.ts";
@@ -115,7 +115,8 @@ export class Notifier {
   async notify(event: "question" | "cap" | "stop" | "wait" | "workflow", text: string): Promise<void> {
     const { team, settings } = this.session;
     if (settings.NotifyCommand === "") return;
-    const file = join(team.paths.supervisor, `Notice-${event}.txt`);
+    // Several notices may be on their way at once.
+    const file = temporaryName(join(team.paths.supervisor, "Notice"));
     replaceFile(file, `${text}\n`);
     const env = {
       ...runEnvironment(team, team.project.root),
@@ -128,7 +129,7 @@ export class Notifier {
       team.project.root,
       env,
       NOTIFY_TIMEOUT_MS,
-    );
+    ).finally(() => removeFile(file));
     if (exit !== 0) this.say(`NotifyCommand failed with exit ${exit}: ${await maskText(output)}`);
   }
 
