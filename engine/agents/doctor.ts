@@ -35,7 +35,7 @@ export interface Check {
   hint?: string;
 }
 
-export interface Diagnosis {
+interface Diagnosis {
   ok: boolean;
   checks: Check[];
   missingGates: GateClass[];

@@ -109,9 +109,9 @@ command({
     ),
 });
 
-function declareSwitch(verb: "enable" | "disable") {
+function declareSwitch(verb: "enable" | "disable"): void {
   const enabled = verb === "enable";
-  return command({
+  command({
     name: `cron ${verb}`,
     summary: `${enabled ? "Let a schedule run" : "Stop a schedule from running"}, whatever its file says`,
     access: { effect: "changes", who: "person", from: "mcp" },

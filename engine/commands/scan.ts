@@ -5,7 +5,7 @@ import type { Revision } from "../system/git/revisions.ts";
 import { alertLine } from "../team/remote/alerts.ts";
 import type { Alert } from "../team/remote/state.ts";
 import { count, lines, short, some } from "../text.ts";
-import { type Command, command, f } from "./core/command.ts";
+import { command, f } from "./core/command.ts";
 import { pagedLines } from "./parts/paged-text.ts";
 
 export const loadCodeScanning = () => import("../delivery/remote/code-scanning.ts");
@@ -58,8 +58,8 @@ command({
     ),
 });
 
-function dismiss(noun: string): Command {
-  return command({
+function dismiss(noun: string): void {
+  command({
     name: `${noun} dismiss`,
     summary: "Dismiss an alert, with a reason (security auditor only)",
     access: { effect: "changes", who: "anyone", from: "box" },

@@ -33,8 +33,8 @@ function slotsText({ slots, providers: rows }: ReturnType<typeof slotsOf>): stri
   );
 }
 
-function slotCommand(verb: string, summary: string, decide: typeof decideAcquire) {
-  return command({
+function slotCommand(verb: string, summary: string, decide: typeof decideAcquire): void {
+  command({
     name: `slot ${verb}`,
     summary,
     access: { effect: "records", who: "anyone", from: "box" },

@@ -5,8 +5,8 @@ import { decideLaneSwitch } from "../team/lanes/pauses.ts";
 import { findInstance } from "../team/roster/names.ts";
 import { command, f } from "./core/command.ts";
 
-export function switchCommand(name: "start" | "stop", summary: string) {
-  return command({
+export function switchCommand(name: "start" | "stop", summary: string): void {
+  command({
     name,
     summary,
     access: { effect: "changes", who: "person", from: "mcp" },

@@ -6,7 +6,7 @@ import type { Project } from "../../system/git/locate.ts";
 import { hostSessions } from "../../system/process/under-host.ts";
 
 /** All that is kept of a host's conversation: ids, digests and times, and never a command, a path or a word that was said. */
-export interface Notes {
+interface Notes {
   /** The instances that it has taken up, the latest last. None once it has left. */
   agents: string[];
   /** The latest tasks that it has submitted. */
@@ -39,7 +39,7 @@ export function keyOf(session: string, subagent?: string): string {
   return subagent === undefined ? safe(session) : `${safe(session)}+${safe(subagent)}`;
 }
 
-export const isSubagent = (key: string): boolean => key.includes("+");
+const isSubagent = (key: string): boolean => key.includes("+");
 
 function folderOf(paths: TeamPaths): string {
   return `${paths.runtime}/Conversations`;

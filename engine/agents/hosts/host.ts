@@ -4,7 +4,7 @@ import type { LaneEnding } from "../../team/lanes/state.ts";
 import type { LoginStore } from "./login-store.ts";
 
 export const HOST_NAMES = ["claude", "codex", "pi", "opencode", "gemini", "command"] as const;
-export type HostName = (typeof HOST_NAMES)[number];
+type HostName = (typeof HOST_NAMES)[number];
 
 /** One run of one agent. Every path is absolute. */
 export interface LaneSpec {
@@ -47,7 +47,7 @@ export interface Usage {
   usd?: number;
 }
 
-export type ProcessEnding = Exclude<LaneEnding, "lost">;
+type ProcessEnding = Exclude<LaneEnding, "lost">;
 
 /** How the host ended. `finished` does not say that the work was done: only the ledger and git can. */
 export interface LaneReport extends Usage {
@@ -94,7 +94,7 @@ export type HostEvent =
   | ({ type: "failed" } & ProviderTrouble)
   | { type: "finished" };
 
-export interface Launch {
+interface Launch {
   args: string[];
   env?: Record<string, string>;
 }

@@ -14,7 +14,7 @@ const MARKER = /<!--(?<=^\uFEFF?[ \t]*<!--)\s*teamwork:(begin|end)\b[^>\n]*-->/g
 /** Where one of these exists, its host reads it in place of AGENTS.md. */
 const HOST_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
 
-export interface InstructionFile {
+interface InstructionFile {
   /** From the top of the checkout. */
   path: string;
   text: string;

@@ -120,7 +120,7 @@ function namedCopy(caller: Caller, dest: string): [string, InstallPlace] {
   return [skill, { user, root, env: caller.env }];
 }
 
-export interface Refresh extends Upstream {
+interface Refresh extends Upstream {
   dest?: string;
   user?: boolean;
   /** The repository to keep a mirror of. */

@@ -37,7 +37,7 @@ export interface InstallChange {
   value?: unknown;
 }
 
-export interface InstallPlan {
+interface InstallPlan {
   changes: InstallChange[];
   apply(): void;
 }

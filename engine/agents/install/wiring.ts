@@ -10,7 +10,7 @@ import { type Setting, valueAt } from "./entry.ts";
 import { json } from "./json-format.ts";
 import { engineFolder, hostFolder, type InstallPlace, programOf } from "./place.ts";
 
-export interface InstallSite extends InstallPlace {
+interface InstallSite extends InstallPlace {
   source: string;
   skill: string;
   worktrees: string[];
@@ -21,7 +21,7 @@ export interface InstallSite extends InstallPlace {
 }
 
 /** What connects one host to the skill: whole files, and entries in the user's settings. Paths are absolute. */
-export interface Wiring {
+interface Wiring {
   files: [path: string, text: string][];
   entries: Setting[];
 }

@@ -58,7 +58,7 @@ interface RunTerms {
 }
 
 /** One run's part in its task's conversation. */
-export class RunConversation {
+class RunConversation {
   readonly isResumed: boolean;
   /** Some hosts name their home and temporary folders in the system prompt, which must not change. */
   readonly boxName: string;

@@ -1,6 +1,6 @@
 import { findProgram } from "../../system/process/programs.ts";
 
-export interface Generator {
+interface Generator {
   kind: "cloud" | "local" | "svg";
   name: string;
   /** The variable or program that shows it to be there; never a variable's value. */

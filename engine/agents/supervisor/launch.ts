@@ -36,7 +36,7 @@ function keepAwake(env: NodeJS.ProcessEnv): void {
       .unref();
 }
 
-export function existingTeam(caller: Caller): Promise<Team | undefined> {
+function existingTeam(caller: Caller): Promise<Team | undefined> {
   return openTeam(caller).catch((error) =>
     error instanceof Failure && error.code === "no-team" ? undefined : Promise.reject(error),
   );

@@ -14,7 +14,7 @@ import { EVERYONE, type Schedule } from "./definition.ts";
 /** An agent pays for every byte of its inbox; the run's log has the rest. */
 const MOST_OUTPUT_CHARS = 4000;
 
-export type ScheduleRun = ScheduleResult & { message?: string };
+type ScheduleRun = ScheduleResult & { message?: string };
 
 /** If no instance matches the target, the CEO gets the message, so that none is lost. */
 function recipientsOf({ state }: Turn, target: string): string[] {

@@ -24,7 +24,7 @@ const LOOK_MS = 500;
 const CREDENTIAL = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 
 /** `here` runs commands in this process; `background` leaves them to a process that outlives it. */
-export type RunMode = "here" | "background";
+type RunMode = "here" | "background";
 
 function contextOf(session: Session, root: string): Context {
   const { state, caller } = session;

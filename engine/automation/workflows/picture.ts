@@ -5,7 +5,7 @@ import { type TrailEntry, trailOf } from "../../team/workflows/trail.ts";
 import { lines, mermaidText } from "../../text.ts";
 
 /** A graph as a front end draws it. */
-export interface Picture {
+interface Picture {
   initial: string;
   nodes: { id: string; actions: string[]; end?: "done" | "failed" }[];
   edges: { from: string; to: string; guard: string; trigger?: string }[];

@@ -36,7 +36,7 @@ export interface RunRow {
   watched?: boolean;
 }
 
-export interface RunFilter {
+interface RunFilter {
   /** Without one, every run is listed. */
   viewer?: string;
   /** Adds the runs that ended long ago. */

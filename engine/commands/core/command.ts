@@ -63,7 +63,7 @@ export interface TeamCommand<S extends Shape, R extends object> extends Declarat
 }
 
 /** A command that must work where there is no team, or where its ledger does not load. */
-export interface BareCommand<S extends Shape, R extends object> extends Declaration<S, R> {
+interface BareCommand<S extends Shape, R extends object> extends Declaration<S, R> {
   runBare(input: InputOf<S>, caller: Caller): R | Promise<R>;
 }
 

@@ -1,6 +1,6 @@
 import { moreRows } from "../../project/text/tasks.ts";
 import { lines } from "../../text.ts";
-import { type Command, command, f, type InputOf, type Shape, type TeamCommand } from "../core/command.ts";
+import { command, f, type InputOf, type Shape, type TeamCommand } from "../core/command.ts";
 
 const limitField = () => f.optional(f.whole("the most rows to show (default 0, which shows all)"));
 
@@ -8,8 +8,8 @@ const limitField = () => f.optional(f.whole("the most rows to show (default 0, w
 export function listCommand<Key extends string, S extends Shape, R extends Record<Key, readonly unknown[]>>(
   key: Key,
   { input, run, text, ...rest }: TeamCommand<S, R>,
-): Command {
-  return command<Shape, R & { total: number }>({
+): void {
+  command<Shape, R & { total: number }>({
     ...(rest as Omit<TeamCommand<Shape, R>, "run" | "text">),
     input: () => ({ ...input?.(), limit: limitField() }),
     async run({ limit = 0, ...given }, session) {

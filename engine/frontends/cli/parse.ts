@@ -9,7 +9,7 @@ import { CATALOG, commandsOf, NOUNS } from "../catalog.ts";
 import { firstScreen, GLOBAL_FLAGS, optionOf, usageOf, WAIT_FLAG } from "./usage.ts";
 import { placeWords } from "./words.ts";
 
-export interface Globals {
+interface Globals {
   project?: string;
   team?: string;
   by?: string;
@@ -17,7 +17,7 @@ export interface Globals {
   wait?: string;
 }
 
-export type Parsed = { help: string } | { command: Command; shape: Shape; given: Input; globals: Globals };
+type Parsed = { help: string } | { command: Command; shape: Shape; given: Input; globals: Globals };
 
 /** The first bare words, which are enough to know whose code to load. */
 function leadingWords(argv: readonly string[]): string[] {

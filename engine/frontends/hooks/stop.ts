@@ -13,7 +13,7 @@ import type { HookEvent, Reply } from "./event.ts";
 const MOST_TRIES = 3;
 
 /** Why a conversation may not stop. While `fingerprint` stays the same, no progress has been made. */
-export interface StopBlock {
+interface StopBlock {
   why: string;
   steps: string[];
   fingerprint: unknown;

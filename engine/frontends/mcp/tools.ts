@@ -6,7 +6,7 @@ import { reaches } from "../../team/access.ts";
 
 /** The general tools, by how much they may do. */
 export const LEVELS = ["read", "write", "run"] as const;
-export type ToolLevel = (typeof LEVELS)[number];
+type ToolLevel = (typeof LEVELS)[number];
 
 const LEVEL_OF = { reads: "read", records: "write", probes: "run", changes: "run", runs: "run" } as const;
 

@@ -36,7 +36,7 @@ const PROVIDERS: [names: RegExp, variables: RegExp, ...domains: string[]][] = [
   [/^zai/, /^(ZAI|ZHIPU)_API_KEY$/, "api.z.ai"],
 ];
 
-export interface Providers {
+interface Providers {
   env: NodeJS.ProcessEnv;
   domains: string[];
   addresses: string[];

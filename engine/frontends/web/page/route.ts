@@ -2,7 +2,7 @@ import type { Query } from "../data/paging.ts";
 import { Signal } from "./signal.ts";
 
 /** All that a page shows follows from its address, `#/view?key=value`, so any of it can be bookmarked. */
-export interface Route {
+interface Route {
   view: string;
   query: Query;
 }

@@ -14,7 +14,7 @@ export interface Place {
   isRemoved: boolean;
 }
 
-export interface Comment extends Place {
+interface Comment extends Place {
   code: string;
   text: string;
 }

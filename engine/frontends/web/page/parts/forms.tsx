@@ -21,10 +21,9 @@ export function useForm<T extends Values>(name: string, defaults: T) {
   };
   const clear = (): void => store(key, undefined);
   return {
-    ...action,
+    busy: action.busy,
+    problem: action.problem,
     values,
-    changed,
-    set,
     clear,
     field: (field: keyof T & string) => ({
       name: String(field),
@@ -46,7 +45,7 @@ export function useForm<T extends Values>(name: string, defaults: T) {
   };
 }
 
-export type FormState = Pick<ReturnType<typeof useForm>, "busy" | "problem" | "clear">;
+type FormState = Pick<ReturnType<typeof useForm>, "busy" | "problem" | "clear">;
 
 export const submitting =
   (handle: () => unknown) =>
