@@ -1,5 +1,6 @@
 import { moreRows } from "../project/text/tasks.ts";
 import { findRole } from "../team/roster/names.ts";
+import { roleOf } from "../team/roster/roles.ts";
 import { Subject } from "../team/subjects.ts";
 import { closedTasks } from "../team/tasks/lookup.ts";
 import { lines, oneLine, short } from "../text.ts";
@@ -14,7 +15,7 @@ command({
   run({ agent, limit = 50 }, { state }) {
     const name = agent?.toLowerCase();
     if (name !== undefined && !state.roster.retired.includes(name)) findRole(state.roster, name);
-    const involved = (lane = ""): boolean => lane === name || lane.replace(/-\d+$/, "") === name;
+    const involved = (lane = ""): boolean => lane === name || roleOf(lane) === name;
     const all = closedTasks(state, (name === undefined && limit) || undefined).filter(
       ({ event }) => name === undefined || involved(event.owner) || event.reviewedBy?.some(involved),
     );

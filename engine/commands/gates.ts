@@ -108,10 +108,7 @@ async function revisionToGate({ task }: { task?: string }, { team }: Session): P
 
 /** All the gates on a checkout that is just the base say how the base stands. */
 async function runOn(session: Session, revision: Revision, options: GateOptions): Promise<Answer[]> {
-  const tip = await (await import("../system/git/revisions.ts")).branchTip(
-    session.team.project.root,
-    session.base.name,
-  );
+  const tip = await session.base.findTip();
   return tip?.tree === revision.tree && !options.only
     ? (await import("../delivery/checks/red-base.ts")).gateBase(session, tip, { ...options, repair: false })
     : (await import("../delivery/checks/gates.ts")).runGates(session, revision, options);

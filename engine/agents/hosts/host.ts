@@ -1,9 +1,10 @@
 import type { Entry, Needs } from "../../system/process/box.ts";
 import type { CacheUse } from "../../team/lanes/resuming.ts";
 import type { LaneEnding } from "../../team/lanes/state.ts";
+import { HOSTS } from "../../team/models/state.ts";
 import type { LoginStore } from "./login-store.ts";
 
-export const HOST_NAMES = ["claude", "codex", "pi", "opencode", "gemini", "command"] as const;
+export const HOST_NAMES = [...HOSTS, "command"] as const;
 type HostName = (typeof HOST_NAMES)[number];
 
 /** One run of one agent. Every path is absolute. */

@@ -110,8 +110,9 @@ function installedCopies(caller: Caller, userOnly: boolean): [string, InstallPla
 /** A folder that is new or empty gets the skill alone, for a host that `install` does not know. */
 function namedCopy(caller: Caller, dest: string): [string, InstallPlace] {
   const skill = resolve(caller.cwd, dest);
-  const { user = false, hosts = [] } = readReceipt(skill) ?? {};
-  const isOurs = readReceipt(skill) !== undefined || existsSync(engineFolder(skill));
+  const receipt = readReceipt(skill);
+  const { user = false, hosts = [] } = receipt ?? {};
+  const isOurs = receipt !== undefined || existsSync(engineFolder(skill));
   if (!isOurs && listNames(skill).length > 0) {
     const hint = `Name the skill's own folder, such as ${join(skill, "teamwork")}.`;
     throw cannotAnswer("not-a-copy", `${skill} holds other files, and no copy of teamwork.`, hint);

@@ -32,8 +32,7 @@ export async function reportCollisions(session: Session): Promise<void> {
     for (const second of touched.slice(at + 1).filter(({ base }) => base === first.base)) {
       const shared = [...first.paths].filter((path) => second.paths.has(path)).slice(0, 100);
       const pair = [first.id, second.id] as const;
-      if (decideCollision(session.turn(), pair, shared).length > 0)
-        await session.commit((turn) => decideCollision(turn, pair, shared));
+      await session.commitIfAny((turn) => decideCollision(turn, pair, shared));
     }
   }
 }

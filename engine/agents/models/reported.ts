@@ -5,6 +5,7 @@ import { readText } from "../../system/files/read.ts";
 import { type Grade, MODEL_ID, type Reported } from "../../team/models/ranking.ts";
 import { HOSTS, type ModelHost } from "../../team/models/state.ts";
 import { usersFolder } from "../hosts/folders.ts";
+import { valueAt } from "../install/entry.ts";
 
 type Env = NodeJS.ProcessEnv;
 
@@ -22,12 +23,8 @@ function parseConfig(text = "", parse: (text: string) => unknown = parseJsonc): 
   }
 }
 
-function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((holder, key) => Reflect.get(Object(holder), key), value);
-}
-
 function entriesAt(value: unknown, ...keys: string[]): [string, unknown][] {
-  return Object.entries(Object(at(value, ...keys)));
+  return Object.entries(Object(valueAt(value, keys)));
 }
 
 function fromFiles(paths: readonly string[], read: (config: unknown, path: string) => Reported[]): Reported[] {
@@ -35,7 +32,7 @@ function fromFiles(paths: readonly string[], read: (config: unknown, path: strin
 }
 
 function priced(source: string, model: string, entry: unknown): Reported[] {
-  const price = at(entry, "cost", "output");
+  const price = valueAt(entry, ["cost", "output"]);
   return named(source, model, { price: typeof price === "number" ? price : undefined });
 }
 
@@ -49,7 +46,9 @@ const CLAUDE_VARIABLES: Record<string, Grade | undefined> = {
 
 function claude(env: Env, root: string): Reported[] {
   const variables = (holder: unknown, source?: string): Reported[] =>
-    Object.entries(CLAUDE_VARIABLES).flatMap(([name, grade]) => named(source ?? name, at(holder, name), { grade }));
+    Object.entries(CLAUDE_VARIABLES).flatMap(([name, grade]) =>
+      named(source ?? name, valueAt(holder, [name]), { grade }),
+    );
   const files = [
     join(root, ".claude/settings.local.json"),
     join(root, ".claude/settings.json"),
@@ -57,7 +56,10 @@ function claude(env: Env, root: string): Reported[] {
   ];
   return [
     ...variables(env),
-    ...fromFiles(files, (config, path) => [...variables(at(config, "env"), path), ...named(path, at(config, "model"))]),
+    ...fromFiles(files, (config, path) => [
+      ...variables(valueAt(config, ["env"]), path),
+      ...named(path, valueAt(config, ["model"])),
+    ]),
   ];
 }
 
@@ -65,10 +67,10 @@ function codex(env: Env): Reported[] {
   const folder = usersFolder("codex", env);
   const config = join(folder, "config.toml");
   return [
-    ...named(config, at(parseConfig(readText(config), parseToml), "model")),
+    ...named(config, valueAt(parseConfig(readText(config), parseToml), ["model"])),
     ...fromFiles([join(folder, "models_cache.json")], (cache, path) =>
       entriesAt(cache, "models").flatMap(([, entry]) =>
-        at(entry, "visibility") === "list" ? named(path, at(entry, "slug")) : [],
+        valueAt(entry, ["visibility"]) === "list" ? named(path, valueAt(entry, ["slug"])) : [],
       ),
     ),
   ];
@@ -81,11 +83,13 @@ function pi(env: Env, root: string): Reported[] {
   return [
     ...named("PI_MODEL", qualified(env.PI_PROVIDER, env.PI_MODEL)),
     ...fromFiles([join(root, ".pi/settings.json"), join(folder, "settings.json")], (config, path) =>
-      named(path, qualified(at(config, "defaultProvider"), at(config, "defaultModel"))),
+      named(path, qualified(valueAt(config, ["defaultProvider"]), valueAt(config, ["defaultModel"]))),
     ),
     ...fromFiles([join(folder, "models.json")], (config, path) =>
       entriesAt(config, "providers").flatMap(([provider, offer]) =>
-        entriesAt(offer, "models").flatMap(([, entry]) => priced(path, qualified(provider, at(entry, "id")), entry)),
+        entriesAt(offer, "models").flatMap(([, entry]) =>
+          priced(path, qualified(provider, valueAt(entry, ["id"])), entry),
+        ),
       ),
     ),
   ];
@@ -93,8 +97,8 @@ function pi(env: Env, root: string): Reported[] {
 
 function opencode(env: Env, root: string): Reported[] {
   const read = (config: unknown, source: string): Reported[] => [
-    ...named(source, at(config, "model")),
-    ...named(source, at(config, "small_model"), { grade: "economy" }),
+    ...named(source, valueAt(config, ["model"])),
+    ...named(source, valueAt(config, ["small_model"]), { grade: "economy" }),
     ...entriesAt(config, "provider").flatMap(([provider, offer]) =>
       entriesAt(offer, "models").flatMap(([id, entry]) => priced(source, `${provider}/${id}`, entry)),
     ),
@@ -111,7 +115,7 @@ function gemini(env: Env, root: string): Reported[] {
   const files = [join(root, ".gemini"), usersFolder("gemini", env)].map((folder) => join(folder, "settings.json"));
   return [
     ...named("GEMINI_MODEL", env.GEMINI_MODEL),
-    ...fromFiles(files, (config, path) => named(path, at(config, "model", "name"))),
+    ...fromFiles(files, (config, path) => named(path, valueAt(config, ["model", "name"]))),
   ];
 }
 

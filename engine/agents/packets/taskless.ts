@@ -10,6 +10,10 @@ import { commandLine, indent, lines, oneLine, shownWord } from "../../text.ts";
 
 type Taskless = Pick<LaneWork, "instance" | "reasons" | "brief">;
 
+function briefsOf({ briefs }: TeamState, { reasons = [] }: Taskless): Brief[] {
+  return briefs.list.filter(({ number }) => reasons.some(({ subject }) => subject === `brief ${number}`));
+}
+
 /** The earlier attempts at these reasons, and the person's answers. */
 function history({ state }: Session, { reasons = [] }: Taskless): string[] {
   const attempts = reasons.flatMap(({ key }) => state.lanes.attempts[key] ?? []);
@@ -56,9 +60,7 @@ function rolesLine({ roster, origin }: TeamState): string {
 
 export function planSection(session: Session, work: Taskless, folder: string, setup: string[]): string {
   const { state, base } = session;
-  const briefs = state.briefs.list.filter(({ number }) =>
-    work.reasons?.some(({ subject }) => subject === `brief ${number}`),
-  );
+  const briefs = briefsOf(state, work);
   const gates = state.gates.list.map(({ name, command }) => `${name}: ${commandLine(command)}`);
   return lines(
     "# Your assignment: plan\n",
@@ -86,9 +88,7 @@ export function planSection(session: Session, work: Taskless, folder: string, se
 
 function acceptanceLines({ state, base, team }: Session, work: Taskless, isTrial: boolean): string[] {
   if (!isAcceptance(work)) return [];
-  const briefs = state.briefs.list.filter(({ number }) =>
-    work.reasons?.some(({ subject }) => subject === `brief ${number}`),
-  );
+  const briefs = briefsOf(state, work);
   return [
     "\n## Use it as the user would\n",
     ...briefs.map(

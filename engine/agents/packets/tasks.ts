@@ -159,13 +159,13 @@ export async function reviewSection(
   { isSubagent }: { isSubagent?: boolean },
 ): Promise<string> {
   const packet = await reviewPacket(session, id);
-  const task = detail(session, id);
+  const [task, found] = [detail(session, id), findTask(session.state, id)];
   const review = `teamwork review ${id}${isSubagent ? ` --by ${lane}` : ""}`;
   return lines(
     `# Your assignment: review ${id}\n`,
     submissionText(task, packet),
-    reportLines(session, findTask(session.state, id)),
-    decisionLines(session, findTask(session.state, id)),
+    reportLines(session, found),
+    decisionLines(session, found),
     `\n${folder}`,
     isSubagent &&
       task.worktree &&
@@ -173,7 +173,7 @@ export async function reviewSection(
         ? `The work is in ${task.worktree}. Read and run it there, and give your verdict from ${session.team.project.root}.`
         : `Its worktree is not on this machine. Read it with \`git show ${packet.submission.commit}:<path>\`; your --evidence runs in a checkout of that commit.`),
     packet.toAccept.some(({ needs }) => needs === "ceo") &&
-      `It changes what defines a criterion, so a pass must wait until the CEO runs \`${ceoAcceptCommand(findTask(session.state, id))}\`.`,
+      `It changes what defines a criterion, so a pass must wait until the CEO runs \`${ceoAcceptCommand(found)}\`.`,
     "\n## Finish with one of\n",
     `    ${review} --result pass --evidence "<a command that shows it is right>"${acceptFlags(packet.toAccept.filter(({ needs }) => needs === "reviewer"))}`,
     `    ${review} --result fail --findings "<what is wrong, where, and how to see it>"`,

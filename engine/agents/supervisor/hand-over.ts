@@ -30,15 +30,7 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
     const { brief, end } = standingOfHanded(session.turn(), handed, events);
     const own = session.on(baseOfBrief(session, brief ?? 0));
     const result = { pulls: pullsOf(team.state).filter(({ branch }) => branch === own.base.name) };
-    if (end?.kind === "stop" && !end.isClosed)
-      return {
-        outcome: end.kind,
-        why: end.why,
-        verdict: "STOP",
-        reasons: [],
-        ...result,
-        ...(await stopReport(own, [])),
-      };
+    if (end?.kind === "stop" && !end.isClosed) return { ...result, ...(await stopOutcome(own, end.why, [])) };
     const mayWait = end !== undefined || (judged !== told.seq && Object.keys(team.state.questions).length > 0);
     judged = told.seq;
     const { verdict = end?.kind === "stop" ? "STOP" : "CONTINUE", reasons = [] } =
@@ -72,13 +64,9 @@ export async function ownOutcome(
   const own = session.on(baseOfBrief(session, brief));
   if (end?.kind !== "stop" || end.isClosed || (await loopVerdict(own, { base: own.base.name })).verdict !== "STOP")
     return ending;
-  const others = `Other work waits for you: ${ending.path}`;
-  return {
-    ...ending,
-    outcome: end.kind,
-    why: end.why,
-    verdict: "STOP",
-    reasons: [],
-    ...(await stopReport(own, [others])),
-  };
+  return { ...ending, ...(await stopOutcome(own, end.why, [`Other work waits for you: ${ending.path}`])) };
+}
+
+async function stopOutcome(own: Session, why: string, notes: string[]): Promise<Omit<SupervisorResult, "pulls">> {
+  return { outcome: "stop", why, verdict: "STOP", reasons: [], ...(await stopReport(own, notes)) };
 }

@@ -68,8 +68,9 @@ export async function survey(request: Request, caller: Caller) {
 export async function runSupervisor(request: Request, caller: Caller): Promise<SupervisorResult> {
   const { brief, issue, issues, stay = false } = request;
   requireCoherent(request);
+  const mayHandOver = (brief ?? issue) !== undefined && !stay;
   let handed: Handed | undefined;
-  const live = (brief ?? issue) !== undefined && !stay ? await existingTeam(caller) : undefined;
+  const live = mayHandOver ? await existingTeam(caller) : undefined;
   if (live && (await provesAlive(supervisorLock(live.paths)))) {
     handed = await takeRequest(new Session(live, caller, { actor: "ceo" }), request);
     caller.narrate?.(
@@ -95,7 +96,7 @@ export async function runSupervisor(request: Request, caller: Caller): Promise<S
     await (await import("../../delivery/remote/upstream.ts")).openUpstream(asking, team.settings.Base);
   const heldLock = await SupervisorLock.take(team.paths).catch((error) => {
     // Two that start at once: the second finds the first this time.
-    if (error instanceof Failure && (brief ?? issue) !== undefined && !stay) return undefined;
+    if (error instanceof Failure && mayHandOver) return undefined;
     throw error;
   });
   if (!heldLock) return runSupervisor(request, caller);

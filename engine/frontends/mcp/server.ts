@@ -2,6 +2,7 @@ import { pipeline } from "node:stream";
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../package.json";
+import { textAt } from "../../agents/hosts/adapters/fields.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import type { Caller } from "../../project/session.ts";
 import { allCommands } from "../catalog.ts";
@@ -11,6 +12,10 @@ import { type Tool, toolsOf } from "./tools.ts";
 
 const INSTRUCTIONS =
   "A team of coding agents on one ledger. Begin with load. Answers name shell commands: `teamwork task set T-0001 --no-review` is the command `task set` with the input {task, noReview}. Run in your shell any command that no tool offers.";
+
+/** Where Codex names the conversation of a call, and Claude Code the id that its hook was told. */
+const THREAD = "x-codex-turn-metadata.thread_id";
+const TOOL_USE = "claudecode/toolUseId";
 
 const HELP_SCHEMA = {
   type: "object",
@@ -26,16 +31,6 @@ function described(schema: Record<string, unknown>): StandardSchemaWithJSON<Inpu
   };
 }
 
-function threadOf(meta: unknown): string | undefined {
-  const id: unknown = Reflect.get(Object(Reflect.get(Object(meta), "x-codex-turn-metadata")), "thread_id");
-  return typeof id === "string" ? id : undefined;
-}
-
-function toolUseOf(meta: unknown): string | undefined {
-  const id: unknown = Reflect.get(Object(meta), "claudecode/toolUseId");
-  return typeof id === "string" ? id : undefined;
-}
-
 function serverOf(tools: readonly Tool[], calls: ToolCalls): McpServer {
   const server = new McpServer({ name: "teamwork", version }, { instructions: INSTRUCTIONS });
   for (const tool of tools) {
@@ -46,7 +41,7 @@ function serverOf(tools: readonly Tool[], calls: ToolCalls): McpServer {
       openWorldHint: access === "run",
     };
     server.registerTool(name, { description, inputSchema: described(schema), annotations }, (args, { mcpReq }) =>
-      calls.call(tool, args, threadOf(mcpReq._meta), toolUseOf(mcpReq._meta)),
+      calls.call(tool, args, textAt(mcpReq._meta, THREAD), textAt(mcpReq._meta, TOOL_USE)),
     );
   }
   server.registerTool(

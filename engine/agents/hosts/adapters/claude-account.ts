@@ -7,6 +7,7 @@ import { usersFolder } from "../folders.ts";
 import type { Account } from "../host.ts";
 import { fileStore, keychainStore } from "../login-store.ts";
 import { field } from "./fields.ts";
+import { ANTHROPIC_DOMAINS } from "./providers.ts";
 import { addressesIn, copies, inHome, objectOf, only, overriding, readJson } from "./users-settings.ts";
 
 const VARIABLES =
@@ -61,7 +62,7 @@ export function claudeAccount(inherited: NodeJS.ProcessEnv): Account {
     needs: {
       // What it would send besides is refused by the box, and would fill the report.
       env: { ...env, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABLE_AUTOUPDATER: "1" },
-      domains: cloud?.[3](all) ?? ["api.anthropic.com", "platform.claude.com", "console.anthropic.com"],
+      domains: cloud?.[3](all) ?? ANTHROPIC_DOMAINS,
       addresses: addressesIn(env),
       readable: [inHome(".claude/skills")],
       files: {

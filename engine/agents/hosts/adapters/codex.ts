@@ -8,6 +8,7 @@ import { usersFolder } from "../folders.ts";
 import type { Account, Adapter, HostEvent, ProviderTrouble, Resuming, Usage } from "../host.ts";
 import { fileStore } from "../login-store.ts";
 import { amountAt, cacheHitAt, conversationAt, field, lastLineWith, listAt, shown, textAt } from "./fields.ts";
+import { OPENAI_DOMAINS } from "./providers.ts";
 import {
   addressesIn,
   copies,
@@ -66,7 +67,7 @@ function account(inherited: NodeJS.ProcessEnv): Account {
         : login || undefined,
     needs: {
       env,
-      domains: ofOpenAi ? ["api.openai.com", "chatgpt.com", "*.chatgpt.com", "auth.openai.com"] : [],
+      domains: ofOpenAi ? OPENAI_DOMAINS : [],
       addresses: addressesIn([only(settings, /url|providers/), env, LOCAL_PROVIDERS[name]]),
       readable: [
         inHome(".agents/skills"),

@@ -1,22 +1,12 @@
 import { addressesIn, type Json, only, variablesIn } from "./users-settings.ts";
 
+export const ANTHROPIC_DOMAINS = ["api.anthropic.com", "platform.claude.com", "console.anthropic.com"];
+export const OPENAI_DOMAINS = ["api.openai.com", "chatgpt.com", "*.chatgpt.com", "auth.openai.com"];
+
 /** For the hosts that work with many providers: each one's variables, and the domains of its API and its login. */
 const PROVIDERS: [names: RegExp, variables: RegExp, ...domains: string[]][] = [
-  [
-    /^anthropic$/,
-    /^ANTHROPIC_(API_KEY|OAUTH_TOKEN|AUTH_TOKEN|BASE_URL)$/,
-    "api.anthropic.com",
-    "platform.claude.com",
-    "console.anthropic.com",
-  ],
-  [
-    /^openai(-codex)?$/,
-    /^OPENAI_(API_KEY|BASE_URL)$/,
-    "api.openai.com",
-    "chatgpt.com",
-    "*.chatgpt.com",
-    "auth.openai.com",
-  ],
+  [/^anthropic$/, /^ANTHROPIC_(API_KEY|OAUTH_TOKEN|AUTH_TOKEN|BASE_URL)$/, ...ANTHROPIC_DOMAINS],
+  [/^openai(-codex)?$/, /^OPENAI_(API_KEY|BASE_URL)$/, ...OPENAI_DOMAINS],
   [/^google$/, /^(GEMINI|GOOGLE_GENERATIVE_AI)_API_KEY$/, "generativelanguage.googleapis.com"],
   [/^azure/, /^AZURE_(OPENAI_\w+|API_KEY|RESOURCE_NAME)$/, "*.openai.azure.com", "*.cognitiveservices.azure.com"],
   [/^github-copilot$/, /^COPILOT_GITHUB_TOKEN$/, "*.githubcopilot.com", "api.github.com"],

@@ -1,9 +1,8 @@
-import { findHost } from "../../../agents/hosts/find.ts";
 import { HOST_NAMES } from "../../../agents/hosts/host.ts";
 import { resolveOptions } from "../../../agents/supervisor/options.ts";
 import { type BriefRow, briefRows } from "../../../commands/parts/brief-rows.ts";
-import { Failure } from "../../../failure.ts";
 import { isSupervised } from "../../../project/supervision.ts";
+import { findProgram } from "../../../system/process/programs.ts";
 import { findBrief } from "../../../team/briefs/lookup.ts";
 import { briefOfTask } from "../../../team/briefs/state.ts";
 import type { Task } from "../../../team/tasks/task.ts";
@@ -61,14 +60,7 @@ export async function brief(live: LiveTeam, query: Query) {
 /** What the form for a new brief offers. A lane command is never shown or set here, only used again. */
 export function start({ session: { team, settings, caller } }: LiveTeam) {
   const { options } = resolveOptions(team.paths, {});
-  const isThere = (name: string): boolean => {
-    try {
-      return name === "command" ? options.host === name : Boolean(findHost(name, caller.env));
-    } catch (error) {
-      if (error instanceof Failure) return false;
-      throw error;
-    }
-  };
+  const isThere = (name: string) => (name === "command" ? options.host === name : findProgram(name, caller.env));
   const { host, model, lanes, laneMinutes, maxRuns, maxHours, maxUsd, maxTokens } = options;
   return {
     supervised: isSupervised(team.paths),
