@@ -85,10 +85,16 @@ function guardGit(call: ShellCall, context: GuardContext): string | undefined {
   return undefined;
 }
 
+/** The operands of an `rm`, where it removes whole folders. */
+export function treesRemoved(args: readonly string[]): string[] {
+  const { options, operands } = splitOptions(args);
+  return options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option)) ? operands : [];
+}
+
 /** Refuses `rm -r` of a top-level folder, or of one that is or holds a home, a checkout, git's directory or a team. */
 function guardRemoval({ args, cwd }: ShellCall, context: GuardContext): string | undefined {
-  const { options, operands } = splitOptions(args);
-  if (!options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option))) return undefined;
+  const operands = treesRemoved(args);
+  if (operands.length === 0) return undefined;
   const { project, home } = context;
   const teams = teamsFolder(project);
   const precious = [realPath(home), project.checkout, project.gitDir, teams];

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isInside } from "../../system/git/locate.ts";
-import { checkoutOf, type GuardContext, gitCall } from "./guard.ts";
+import { checkoutOf, type GuardContext, gitCall, treesRemoved } from "./guard.ts";
 import { type ShellCall, splitOptions } from "./shell.ts";
 
 /** Keeps a lane from moving or removing what the team shares: the base, the main checkout, and others' worktrees. */
@@ -54,9 +54,10 @@ async function guardGit(call: ShellCall, { project, isLane }: GuardContext): Pro
 }
 
 async function guardRemoval({ args, cwd }: ShellCall, { project }: GuardContext): Promise<string | undefined> {
-  const { options, operands } = splitOptions(args);
-  if (!options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option)) || !existsSync(cwd)) return undefined;
-  const paths = operands.map((word) => resolve(cwd, word)).filter((path) => isInside(project.root, path));
+  if (!existsSync(cwd)) return undefined;
+  const paths = treesRemoved(args)
+    .map((word) => resolve(cwd, word))
+    .filter((path) => isInside(project.root, path));
   const isTracked = paths.length > 0 && (await gitIn(project.root, "ls-files", "--", ...paths)) !== "";
   return isTracked && !(await isOnTask(project.root))
     ? `That would remove the project's files from the shared checkout. ${ELSEWHERE}`
