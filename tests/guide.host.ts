@@ -87,7 +87,7 @@ test.runIf(HOSTS.includes("claude"))(
 
     await follow();
     const report = await follow();
-    expectShown(/^```text\n([\s\S]*?)^```$/m.exec(page("README.md"))[1], report);
+    expectShown(`...\n${/^```text\n([\s\S]*?)^```$/m.exec(page("README.md"))[1]}`, report);
     const comments = [{ path: "src/cart.js", new_position: 1, body: "Accept lower-case codes too." }];
     await api("POST", `${REPO}/pulls/1/reviews`, { event: "COMMENT", comments }, "peer");
     await follow();

@@ -50,7 +50,7 @@ describe("a lane", () => {
     expect(project.read("packet")).toBe("é $x");
     expect(project.read("found")).toBe(`${project.folder}/bin/teamwork\n`);
     const names = project.read("env").match(/^(CLAUDE|CODEX|TEAMWORK|GIT_DIR).*/gm);
-    expect(names.sort()).toEqual(["CODEX_HOME=h", "TEAMWORK_AGENT=ceo"]);
+    expect(names.sort()).toEqual(["CODEX_HOME=h", "TEAMWORK_AGENT=ceo", "TEAMWORK_MODEL="]);
   });
 
   test("reports a failure, a timeout, and a host that cannot start", async () => {
