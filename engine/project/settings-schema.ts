@@ -46,7 +46,7 @@ const settingsSchema = z.strictObject({
   ),
   PassEnv: about(
     z.array(z.string()),
-    "Variables to pass into every sandbox, and to runs outside one although they look like model keys or git-host tokens.",
+    "Variables to pass into every sandbox, and to runs outside one although they look like the keys of a model, a git host or a cloud.",
   ),
   NotifyCommand: about(command(), "Run by the supervisor to tell an absent person of a question, a cap or STOP."),
   RequireApproval: about(z.boolean(), "Whether each task that has passed review waits for your approval to land."),

@@ -34,6 +34,13 @@ function withoutLogins(text: string): string {
   return text.replace(/\/\/[^/]*@/g, "//");
 }
 
+/** Some registries take their token as a part of the path, or in the query. */
+function withoutTokens(url: string): string {
+  return withoutLogins(url)
+    .replace(/(?<=[^/]\/)(?=\w*\d)(?=\w*[a-z])[a-z\d_]{16,}(?=[/?]|$)/gi, "withheld")
+    .replace(/\?.*(token|key|auth|secret|sig).*/i, "");
+}
+
 /** Copies settings, keeping a credential only where it belongs to a registry that the user has allowed by name. */
 class Copier {
   readonly found: Registries = { env: {}, files: {}, addresses: [], readable: [], withheld: [] };
@@ -58,10 +65,16 @@ class Copier {
   /** Notes the addresses in a value, and takes the logins out of them. */
   value(text: string): string {
     return text.replace(URLS, (url) => {
-      const bare = withoutLogins(url);
+      const bare = withoutTokens(url);
       this.found.addresses.push(bare);
       return bare === url || this.admits(url) ? url : bare;
     });
+  }
+
+  /** One of npm's may begin with an address. */
+  private key(key: string): string {
+    const [plain, bare] = [withoutLogins(key), withoutTokens(key)];
+    return plain === bare || this.admits(key) ? plain : bare;
   }
 
   /** Undefined for a setting that stays outside. `registry` is the one that it belongs to, unless its key says. */
@@ -87,7 +100,7 @@ class Copier {
       const [, key = "", gap, given = ""] = /^\s*([\w-]+(?=:http)|[^\s=]+)(\s*=\s*|:|\s+|$)(.*)/.exec(line) ?? [];
       const value = this.setting(key, given, registry);
       dropping = value === undefined;
-      return dropping ? [] : `${withoutLogins(key)}${gap}${value}`;
+      return dropping ? [] : `${this.key(key)}${gap}${value}`;
     });
     return `${kept.join("\n")}\n`;
   }

@@ -144,3 +144,13 @@ test("no password in an address comes through, whatever it is made of", () => {
   };
   fc.assert(fc.property(marks, marks, holds), RUNS);
 });
+
+test.each(["https://a.example/DECOY0123456789abc/acme/npm/", "https://a.example/simple?token=DECOY"])(
+  "a token in the path or the query stays outside until its registry is allowed: %s",
+  (url) => {
+    const files = { ".npmrc": `registry=${url}\n${url.slice("https:".length)}:always-auth=true\n` };
+    expect(JSON.stringify(copied(files))).not.toMatch("DECOY");
+    expect(copied(files).withheld).toEqual(["a.example"]);
+    expect(copied(files, ["a.example"]).files[".npmrc"]).toContain(`registry=${url}`);
+  },
+);

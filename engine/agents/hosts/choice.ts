@@ -54,7 +54,8 @@ export class HostChoice {
     const bills = [...this.hosts.values()].flatMap((host) => {
       if (host.name === "command") return [];
       const { billed } = host.account(host.env, { model: host === this.main ? this.options.model : undefined });
-      return billed ? `${host.title} bills ${billed}.` : `No login of ${host.title} was found.`;
+      const blind = host.priced ? "" : " It reports no cost, so only the other caps hold it.";
+      return billed ? `${host.title} bills ${billed}.${blind}` : `No login of ${host.title} was found.`;
     });
     return [modeText(this.mode), ...bills];
   }

@@ -13,13 +13,11 @@ export function wasSeenToFail(state: TeamState, checkKey: string, needsMs = 0): 
 }
 
 export function hollowCheck(command: string, hidesFailure = false): Failure {
-  const why = hidesFailure
-    ? "passes whatever its programs do, even without the project"
-    : "passes in an empty folder, without the project";
+  const why = hidesFailure ? "can pass although its programs fail" : "passes in an empty folder, without the project";
   return refusal(
     "hollow-check",
     `This ${why}, so it proves nothing: ${commandLine(command, 200)}`,
-    "Give a command that runs the project from the top of its checkout and fails when the work is wrong. Leave out `|| true`, a last `echo` and a pipe such as `| tail`: the engine keeps the output.",
+    "Give a command that runs the project from the top of its checkout and fails when the work is wrong. Join commands with `&&`, not `;`. Leave out `|| true`, a last `echo` and a pipe such as `| tail`: the engine keeps the output.",
   );
 }
 
@@ -42,6 +40,6 @@ export function hollowGate(command: string): Failure {
   return refusal(
     "hollow-check",
     `This can pass although its programs fail, so it cannot be a gate: ${commandLine(command, 200)}`,
-    'Give a command whose exit code is the result. Leave out `|| true`, a last `&` or `echo`, and a pipe such as `| tail`: the engine keeps the output. In a loop, add `|| exit 1`. For a project with no gate, the CEO runs `teamwork gates none --reason "<why>"`.',
+    'Give a command whose exit code is the result. Join commands with `&&`, not `;`. Leave out `|| true`, a last `&` or `echo`, and a pipe such as `| tail`: the engine keeps the output. In a loop, add `|| exit 1`. For a project with no gate, the CEO runs `teamwork gates none --reason "<why>"`.',
   );
 }

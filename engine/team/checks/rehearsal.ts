@@ -1,3 +1,4 @@
+import { actsOfProgram, kindNamed, programIn } from "../gates/tools.ts";
 import type { Script } from "./run.ts";
 
 /**
@@ -36,13 +37,32 @@ export function mayHideFailure(command: string): boolean {
   return /[|;\n]|(?<![&>])&(?!&)/.test(command);
 }
 
-/** What stand-ins cannot show, since they all fail together: a loop that keeps only its last result, and an empty program as the way out. */
+function isKnownCheck(statement: string): boolean {
+  const words = programIn(statement.trim().split(/\s+/));
+  const [, script] = /^(?:npm|pnpm|yarn|bun|make|just|task)(?: run)? (\S+)/.exec(words.join(" ")) ?? [];
+  return kindNamed(script ?? "") !== undefined || actsOfProgram(words).some(({ does }) => does === "check");
+}
+
+/** As `npm run lint; npm test` does. A script that looks at exit codes, or has conditions, is taken to know what it does. */
+function dropsEarlierResult(command: string): boolean {
+  const bare = command.replace(/\\\n|(?<=&&|\|)\s*\n/g, " ").replace(/"[^"]*"|'[^']*'|(^|\s)#.*/g, " ");
+  if (/\$\?|errexit|\bset -\w*e|\b(exit|if|for|while|until|case)\b|<<|[({`]/.test(command)) return false;
+  const statements = bare.split(/[;\n]/).filter((each) => each.trim() !== "");
+  // One that writes a file is most likely judged by what follows.
+  return statements.slice(0, -1).some((each) => !/[|>]|&\s*$/.test(each) && each.split("&&").some(isKnownCheck));
+}
+
+/**
+ * What stand-ins cannot show, since they all fail together: a list or a loop that keeps only its last result, and an
+ * empty program as the way out.
+ */
 export function hidesSomeFailure(command: string): boolean {
   const [, body] = /\bfor \w+ in [^;\n]*[;\n]\s*do\b(.*)\bdone\s*$/s.exec(command) ?? [];
   const isLooseLoop =
     body !== undefined && !/\|\||\b(exit|if|return|break)\b/.test(body) && !/\bset -\w*e|errexit/.test(command);
   return (
     isLooseLoop ||
+    dropsEarlierResult(command) ||
     /\|\|\s*(node|python[\d.]*|perl|ruby) -[ecp] (?!.*(exit|throw|raise|assert|die|require|import))[^&|;]*$/.test(
       command,
     )

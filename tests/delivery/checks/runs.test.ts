@@ -64,6 +64,8 @@ test("a run inherits no model key or git-host token, unless PassEnv names it", a
     "GOOGLE_APPLICATION_CREDENTIALS",
     "GH_TOKEN",
     "GITLAB_TOKEN",
+    "AWS_SECRET_ACCESS_KEY",
+    "ARM_CLIENT_SECRET",
   ];
   const kept = ["DATABASE_URL", "GROQ_API_KEY"];
   await project.ok("gates", "run", { env: Object.fromEntries([...hidden, ...kept].map((name) => [name, "made-up"])) });

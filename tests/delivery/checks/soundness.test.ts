@@ -70,6 +70,8 @@ test("a gate may pass on nothing, but may not hide its failure, and trying it ru
     "npm test 2>&1 | tail -20",
     "cd api && make |tee log\n",
     "make test &",
+    "npm run lint; npm test",
+    "cd api && npx eslint .\npytest",
     "for f in test/*.js; do node $f >/dev/null; done",
     "npm test || node -e 0",
     "make > log; cat log",
@@ -86,6 +88,8 @@ test("a gate may pass on nothing, but may not hide its failure, and trying it ru
     "make | tail -1 | grep ok",
     "bash -o pipefail -c 'make | tee log'",
     "if [ -f Makefile ]; then make; fi",
+    "rm -rf dist; cd api; npm test;",
+    "set -e; npm run lint; npm test",
     'make; rc=$?; touch "$HOME/ran" > "$HOME/ran"; exit $rc',
   ];
   let gates = 0;
