@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { strayPaths } from "../../engine/delivery/branches/stray-paths.ts";
 import { parseEvidence } from "../../engine/delivery/checks/evidence.ts";
-import { addressOf, withoutCredentials } from "../../engine/delivery/remote/forge/address.ts";
+import { addressOf } from "../../engine/delivery/remote/forge/address.ts";
 import { matchesWildcard } from "../../engine/delivery/remote/forge/forge.ts";
 import { alertsInSarif } from "../../engine/delivery/remote/sarif/alerts.ts";
 import { Failure } from "../../engine/failure.ts";
-import { maskOutput } from "../../engine/system/secrets/mask.ts";
+import { maskOutput, withoutCredentials } from "../../engine/system/secrets/mask.ts";
 import { lastLines } from "../../engine/team/checks/cause.ts";
 import { withDefaults } from "../../engine/team/settings.ts";
 

@@ -5,10 +5,11 @@ import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { sha256 } from "../../digest.ts";
 import { cannotAnswer, errorMessage } from "../../failure.ts";
-import { git, gitList, tryGit } from "../../system/git/git.ts";
+import { git, gitFailure, gitList, tryGit } from "../../system/git/git.ts";
 import { gitDirOf } from "../../system/git/locate.ts";
 import { currentBranch, isAncestor } from "../../system/git/revisions.ts";
 import { packageFile } from "../../system/package.ts";
+import { maskRemoteOutput } from "../../system/secrets/mask.ts";
 import { short } from "../../text.ts";
 import { engineFolder } from "./place.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
@@ -55,9 +56,21 @@ async function build(source: string, changed: readonly string[]): Promise<void> 
   });
 }
 
+async function reachRemote(cwd: string, args: readonly string[]): Promise<void> {
+  const { ok, output } = await tryGit(cwd, args);
+  if (!ok) throw gitFailure(cwd, args, await maskRemoteOutput(output));
+}
+
 async function cloneMirror(source: string, { repo, branch }: NonNullable<Source["mirror"]>): Promise<Fetched> {
   mkdirSync(dirname(source), { recursive: true });
-  await git(dirname(source), ["clone", "--quiet", ...(branch ? [`--branch=${branch}`] : []), "--", repo, source]);
+  await reachRemote(dirname(source), [
+    "clone",
+    "--quiet",
+    ...(branch ? [`--branch=${branch}`] : []),
+    "--",
+    repo,
+    source,
+  ]);
   await build(source, []);
   return { note: `Cloned the mirror into ${source}.` };
 }
@@ -76,7 +89,7 @@ export async function fetchSource({ source, mirror }: Source, upstream: Upstream
   if (branch === undefined) return asItIs("is on no branch");
 
   const fetching = ["fetch", "--quiet", "--no-tags", "--", remote, `refs/heads/${branch}`];
-  if (isAsked) await git(source, fetching);
+  if (isAsked) await reachRemote(source, fetching);
   else if (!(await tryGit(source, fetching)).ok) return asItIs(`could not fetch ${branch} from ${remote}`);
   if (await isAncestor(source, "FETCH_HEAD", "HEAD")) {
     if (!upstream.checkOnly) await build(source, []);

@@ -3,9 +3,9 @@ import type { Session } from "../../project/session.ts";
 import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, tryGit } from "../../system/git/git.ts";
 import { findRevision } from "../../system/git/revisions.ts";
-import { maskText } from "../../system/secrets/mask.ts";
+import { maskRemoteOutput } from "../../system/secrets/mask.ts";
 import { PLAIN_FETCH, UNLESS_STALLED } from "../shared/remote.ts";
-import { addressOf, withoutCredentials } from "./forge/address.ts";
+import { addressOf } from "./forge/address.ts";
 import type { Forge } from "./forge/forge.ts";
 import { gitea } from "./forge/gitea.ts";
 import { github } from "./forge/github.ts";
@@ -119,5 +119,5 @@ export class Remote {
 }
 
 async function withOutput(failure: Failure, { output }: GitResult): Promise<Failure> {
-  return failure.with({ detail: await maskText(withoutCredentials(output).split("\n").slice(-30).join("\n")) });
+  return failure.with({ detail: (await maskRemoteOutput(output)).split("\n").slice(-30).join("\n") });
 }

@@ -6,7 +6,7 @@ import { DOCS_FOLDER } from "../../project/paths.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { git, gitList, tryGit } from "../../system/git/git.ts";
 import { currentBranch, isAncestor } from "../../system/git/revisions.ts";
-import { maskText } from "../../system/secrets/mask.ts";
+import { maskRemoteOutput } from "../../system/secrets/mask.ts";
 import { shownWord } from "../../text.ts";
 import { blockedBy, type Move, moveBranch } from "../landing/move-branch.ts";
 import { fetchTips, push, requireFitToPush } from "./remote.ts";
@@ -73,6 +73,6 @@ export async function swapBase(team: SharedTeam, base: BaseBranch, onto: string,
   return {
     outcome: "in-the-way",
     reason: `${Remote.Name} would not move ${base.name}.`,
-    detail: await maskText(output),
+    detail: await maskRemoteOutput(output),
   };
 }

@@ -4,7 +4,7 @@ import { Session } from "../../project/session.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, git, tryGit } from "../../system/git/git.ts";
-import { maskText } from "../../system/secrets/mask.ts";
+import { maskRemoteOutput } from "../../system/secrets/mask.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { branchOf } from "../branches/names.ts";
 
@@ -91,6 +91,6 @@ async function remoteAway({ settings }: SharedTeam, { output }: GitResult): Prom
   const { Name } = settings.Remote;
   const hint = `Make \`git fetch ${Name}\` and \`git push ${Name}\` work without a prompt, then run this again.`;
   return cannotAnswer("remote-away", `git could not fetch from ${Name}.`, hint).with({
-    detail: await maskText(output),
+    detail: await maskRemoteOutput(output),
   });
 }

@@ -6,7 +6,7 @@ import { filesOf, sendEveryFile, sendFiles } from "../../project/shared/files.ts
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { type GitResult, git, tryGit } from "../../system/git/git.ts";
 import { branchTip, findRevision, isAncestor } from "../../system/git/revisions.ts";
-import { maskText } from "../../system/secrets/mask.ts";
+import { maskRemoteOutput } from "../../system/secrets/mask.ts";
 import { landsOnForge } from "../../team/remote/rules.ts";
 import { requireNotWorkedElsewhere } from "../../team/shared/machines.ts";
 import type { Submission } from "../../team/tasks/task.ts";
@@ -45,7 +45,7 @@ export async function shareBranch(team: SharedTeam, id: string, pinned?: string)
   const { Name } = team.settings.Remote;
   const message = `${Name} would not take ${branch}.`;
   const hint = `Make \`git push ${Name} ${branch}\` work without a prompt, then run this again.`;
-  throw refusal("push-refused", message, hint).with({ detail: lines(message, await maskText(refused.output)) });
+  throw refusal("push-refused", message, hint).with({ detail: lines(message, await maskRemoteOutput(refused.output)) });
 }
 
 /**

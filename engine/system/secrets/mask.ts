@@ -167,3 +167,13 @@ export function maskOutput(output: string): Promise<string> {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: progress bars erase and redraw their line
   return maskText(printable(output.replace(/\x1b\[\d*K/g, "").replace(/\r(?!\n)/g, "\n")));
 }
+
+/** A remote's address, or what git says of one, with no user name, password or token in it. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/\b([a-z][a-z\d+.-]{0,20}:\/\/)(?!git@)[^\s/]*@/gi, "$1");
+}
+
+/** What git says of a remote. The user name in its address may be a token of no known shape. */
+export function maskRemoteOutput(output: string): Promise<string> {
+  return maskText(withoutCredentials(output));
+}

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addressOf, withoutCredentials } from "../../../engine/delivery/remote/forge/address.ts";
+import { addressOf } from "../../../engine/delivery/remote/forge/address.ts";
+import { withoutCredentials } from "../../../engine/system/secrets/mask.ts";
 import { withDefaults } from "../../../engine/team/settings.ts";
 
 const TOKENS = {

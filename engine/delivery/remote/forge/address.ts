@@ -1,4 +1,5 @@
 import { cannotAnswer } from "../../../failure.ts";
+import { withoutCredentials } from "../../../system/secrets/mask.ts";
 import type { RemoteSettings } from "../../../team/settings.ts";
 
 type ForgeKind = "github" | "gitlab" | "gitea";
@@ -53,11 +54,6 @@ const API_PATH: Record<ForgeKind, string> = { github: "/api/v3", gitlab: "/api/v
 
 /** These take SSH on the HTTPS port, under a name of their own. */
 const SSH_ALIASES: Record<string, string> = { "ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com" };
-
-/** A remote's address, or what git says of one, with no user name, password or token in it. */
-export function withoutCredentials(text: string): string {
-  return text.replace(/\b([a-z][a-z\d+.-]{0,20}:\/\/)(?!git@)[^\s/]*@/gi, "$1");
-}
 
 function urlIn({ hostVariable = "" }: TokenSource, env: NodeJS.ProcessEnv): URL | undefined {
   const given = env[hostVariable]?.trim();
