@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { withTrialCheckout } from "../../delivery/checks/trial-checkout.ts";
 import type { Session } from "../../project/session.ts";
-import { worktreeRoot } from "../../project/worktrees.ts";
+import { tasksFolder, worktreeRoot } from "../../project/worktrees.ts";
 import { Boxes } from "../../sandbox/boxes.ts";
 import { programPaths } from "../../sandbox/toolchains.ts";
 import { listNames } from "../../system/files/read.ts";
@@ -59,7 +59,7 @@ export class LaneSandbox {
     });
     guardGit(boxes.git);
     // What a lane committed just before its supervisor was killed.
-    const tasks = join(worktreeRoot(team), "Tasks");
+    const tasks = tasksFolder(team);
     for (const name of listNames(tasks)) await boxes.git.publish(join(tasks, name)).catch(() => {});
     if (mode === "off") return new LaneSandbox(boxes, servers);
 

@@ -7,7 +7,7 @@ import { basesInPlay } from "../../team/briefs/scope.ts";
 import { decideTakeUp, nextWork } from "../../team/lanes/next-work.ts";
 import { clearable, nextTaskless, nextUrgentTaskless } from "../../team/lanes/taskless.ts";
 import type { LaneWork } from "../../team/lanes/work.ts";
-import { coverOf, instancesOf } from "../../team/roster/names.ts";
+import { instancesOf, lanesFor } from "../../team/roster/names.ts";
 import { tasksOf } from "../../team/tasks/lookup.ts";
 import { startCommand } from "../../team/tasks/next-step.ts";
 import { lines } from "../../text.ts";
@@ -63,9 +63,7 @@ export async function startNext(
 export async function startQuick(session: Session, task: string): Promise<string> {
   if (isSupervised(session.team.paths)) return `The supervisor will start ${task}.`;
   const { roster } = session.state;
-  const lane = instancesOf(roster, coverOf(roster, "developer")).find(
-    (name) => tasksOf(session.state, name).length === 0,
-  );
+  const lane = lanesFor(roster, "developer").find((name) => tasksOf(session.state, name).length === 0);
   if (!lane) return `${task} waits for a developer. Next: teamwork pulse --commit`;
   const trouble = await startAndTell(session, task, lane);
   const reviewer = instancesOf(roster, "reviewer")[0] ?? "<reviewer>";

@@ -12,7 +12,7 @@ import { foundTeam } from "../../records/setup/create.ts";
 import { missingIdentity } from "../../system/git/commit.ts";
 import { provesAlive } from "../../system/process/alive.ts";
 import { findProgram } from "../../system/process/programs.ts";
-import { parseName } from "../../team/roster/names.ts";
+import { isOnRoster, parseName } from "../../team/roster/names.ts";
 import { instancesAsked, listedInstances } from "../../team/roster/staffing.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
 import { ENGINE } from "../../team/turn.ts";
@@ -60,7 +60,7 @@ export async function survey(request: Request, caller: Caller) {
   if (noIdentity) throw noIdentity;
   const backend = await hostChoice.check(folder);
   const add = instancesAsked(request, team ? undefined : "core").filter(
-    (name) => !team?.state.roster.instances.some((each) => each.name === name),
+    (name) => !team || !isOnRoster(team.state.roster, name),
   );
   return { team, options, remember, hostChoice, backend, add };
 }

@@ -1,13 +1,13 @@
 import { follow } from "../../delivery/shared/follow.ts";
-import { baseNames } from "../../delivery/shared/remote.ts";
 import { shareBase, shareBranch, shareEverything } from "../../delivery/shared/share.ts";
 import { Failure } from "../../failure.ts";
-import { hasLostDriver } from "../../project/liveness.ts";
+import { hasLostDriver, isPlacedElsewhere } from "../../project/liveness.ts";
 import type { Session } from "../../project/session.ts";
 import { followed } from "../../project/shared/followed.ts";
 import type { SharedTeam } from "../../project/shared/machine.ts";
 import { Presence } from "../../project/shared/presence.ts";
 import { branchTip } from "../../system/git/revisions.ts";
+import { baseNames } from "../../team/briefs/scope.ts";
 import type { Lanes } from "../../team/lanes/state.ts";
 import { expectedPeers, isDriverLost, isRunLost, livePeers, machinesFor } from "../../team/shared/machines.ts";
 import type { WorkflowRun } from "../../team/workflows/state.ts";
@@ -128,7 +128,7 @@ export class SharedPeers implements Peers {
 
   async fetchIfElsewhere(task: string): Promise<boolean> {
     const { team } = this;
-    if ((team.state.sharedCode.machines[task] ?? this.machine) === this.machine) return false;
+    if (!isPlacedElsewhere(team, task)) return false;
     if (followed(team).seq < team.state.sharedCode.seq) await follow(team);
     return true;
   }

@@ -1,6 +1,5 @@
 import type { Session } from "../../project/session.ts";
-import { mergeBase } from "../../system/git/merged.ts";
-import { findRevision, landingsOn, type Revision } from "../../system/git/revisions.ts";
+import { findRevision, landingsOn, mergeBase, type Revision } from "../../system/git/revisions.ts";
 import { firstLandingSince } from "../../team/briefs/rules.ts";
 import { branchOn } from "../../team/briefs/scope.ts";
 import { closedTasks } from "../../team/tasks/lookup.ts";

@@ -3,6 +3,7 @@ import { changeSettings } from "../../project/settings-file.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import { branchTip } from "../../system/git/revisions.ts";
 import { decideMerged } from "../../team/briefs/closing.ts";
+import { baseNames } from "../../team/briefs/scope.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { type Decide, ENGINE } from "../../team/turn.ts";
 import { baseFacts } from "../loop/facts.ts";
@@ -25,9 +26,9 @@ export async function closeBriefs(
 
 /** Closes each brief that git shows to be merged. A team whose base was deleted after that moves to where its work went. */
 export async function recordMerges(session: Session): Promise<void> {
-  const { team, state, settings } = session;
+  const { team, state } = session;
   if (state.landed.count === 0) return;
-  for (const base of new Set([settings.Base, ...state.briefBranches.map(({ name }) => name)])) {
+  for (const base of baseNames(session)) {
     const own = session.on(base);
     const facts = await baseFacts(team, own.turn(ENGINE));
     const { merge } = facts;

@@ -18,7 +18,7 @@ import {
 import type { AtStart, Criterion } from "../../team/criteria/state.ts";
 import { findOpenTask } from "../../team/tasks/lookup.ts";
 import { admitRunner, findTest } from "../../team/tests/rules.ts";
-import type { Test } from "../../team/tests/state.ts";
+import { briefOfTest, type Test } from "../../team/tests/state.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { tryAtStart } from "../bar/at-start.ts";
 import { taskTip } from "../branches/names.ts";
@@ -163,7 +163,7 @@ async function checkTest(
     const current = findTest(turn.state, id);
     return [
       ...(again ? [] : admitRunner(turn, current)),
-      { type: "test.checked", test: id, proof, base: isCarried(turn, brief ?? test.serves) ? turn.base : undefined },
+      { type: "test.checked", test: id, proof, base: isCarried(turn, briefOfTest(test)) ? turn.base : undefined },
       ...failedRuns(runs).flatMap((run) => decideAcceptanceFailed(turn, current, run.run, describeFailures([run]))),
     ];
   });

@@ -1,8 +1,7 @@
 import { Failure, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { git, scratchIdentity, tryGit } from "../../system/git/git.ts";
-import { mergeBase } from "../../system/git/merged.ts";
-import { isAncestor, type Revision } from "../../system/git/revisions.ts";
+import { isAncestor, mergeBase, type Revision } from "../../system/git/revisions.ts";
 import type { CheckRun } from "../../team/checks/run.ts";
 import { type Approved, preparingLandings, recordingLandings, type SquashedTask } from "../../team/landing/rules.ts";
 import { shipCommand } from "../../team/remote/rules.ts";

@@ -3,7 +3,7 @@ import { checksOn, isCarried } from "../../team/briefs/scope.ts";
 import { type ProofStanding, standingOf } from "../../team/checks/run.ts";
 import { type CriterionStanding, criterionStanding } from "../../team/criteria/rules.ts";
 import type { Criterion } from "../../team/criteria/state.ts";
-import type { Test } from "../../team/tests/state.ts";
+import { briefOfTest, type Test } from "../../team/tests/state.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { baseFacts } from "./facts.ts";
 import { survey } from "./survey.ts";
@@ -27,7 +27,7 @@ export async function standings(session: Session, brief?: number): Promise<Stand
       if (!criteria.has(each.id) || !isCarried(turn, each.brief))
         criteria.set(each.id, { ...each, status: criterionStanding(each, facts.fingerprint) });
     for (const each of here.tests)
-      if (!tests.has(each.id) || !isCarried(turn, each.brief ?? each.serves))
+      if (!tests.has(each.id) || !isCarried(turn, briefOfTest(each)))
         tests.set(each.id, { ...each, status: standingOf(each.proof, facts.fingerprint) });
   }
   const { state } = session;

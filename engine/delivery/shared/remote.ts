@@ -5,6 +5,7 @@ import type { SharedTeam } from "../../project/shared/machine.ts";
 import { hooksFolder } from "../../system/git/commit.ts";
 import { type GitResult, git, tryGit } from "../../system/git/git.ts";
 import { maskRemoteOutput } from "../../system/secrets/mask.ts";
+import { baseNames } from "../../team/briefs/scope.ts";
 import { ENGINE } from "../../team/turn.ts";
 import { branchOf } from "../branches/names.ts";
 
@@ -29,10 +30,6 @@ export async function hasRemote({ project, settings, machine }: SharedTeam): Pro
   if (ok || !machine.joined) return ok;
   const message = `Code travels through the git remote ${Name}, and this clone has none.`;
   throw cannotAnswer("no-remote", message, `Run \`git remote add ${Name} <address>\`.`);
-}
-
-export function baseNames({ settings, state }: SharedTeam): string[] {
-  return [...new Set([settings.Base, ...state.briefBranches.map(({ name }) => name)])];
 }
 
 /** Fetches the bases and the team's branches into their remote-tracking refs. No local branch moves. */

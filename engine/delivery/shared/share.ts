@@ -7,6 +7,7 @@ import type { SharedTeam } from "../../project/shared/machine.ts";
 import { type GitResult, git, tryGit } from "../../system/git/git.ts";
 import { branchTip, findRevision, isAncestor } from "../../system/git/revisions.ts";
 import { maskRemoteOutput } from "../../system/secrets/mask.ts";
+import { baseNames } from "../../team/briefs/scope.ts";
 import { landsOnForge } from "../../team/remote/rules.ts";
 import { requireNotWorkedElsewhere } from "../../team/shared/machines.ts";
 import type { Submission } from "../../team/tasks/task.ts";
@@ -16,7 +17,7 @@ import { lines } from "../../text.ts";
 import { branchesOf, branchOf } from "../branches/names.ts";
 import { swapBase } from "./base.ts";
 import { follow } from "./follow.ts";
-import { baseNames, fetchTips, hasRemote, push, requireFitToPush } from "./remote.ts";
+import { fetchTips, hasRemote, push, requireFitToPush } from "./remote.ts";
 
 /** Gives this machine a task's branch, as the last one to work on it pushed it. `record` runs a rule as the lane. */
 export async function takeBranch(team: SharedTeam, id: string, record: (decide: Decide) => Promise<unknown>) {

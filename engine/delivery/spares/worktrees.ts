@@ -7,7 +7,7 @@ import { readCache, unlessMissing } from "../../system/files/read.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { checkOut } from "../../system/git/checkout.ts";
 import { gitList, tryGit } from "../../system/git/git.ts";
-import { gitDirOf } from "../../system/git/locate.ts";
+import { gitDirOf, indexFileOf } from "../../system/git/locate.ts";
 import { discardSpare, holding, newPlace, onShelf, type Shelf } from "./shelf.ts";
 
 /** Worktrees that are checked out ahead of need. Nothing is ever run in one. */
@@ -25,10 +25,6 @@ interface Mark {
 
 function digestOf(spare: string, watched: readonly string[]): string {
   return sha256(watched.map((path) => lstatSync(resolve(spare, path), { throwIfNoEntry: false })?.mtimeMs).join());
-}
-
-function indexOf(path: string): string {
-  return join(gitDirOf(path) ?? path, "index");
 }
 
 function markOf(path: string): string {
@@ -67,7 +63,7 @@ function withNewWorktree(shelf: Shelf, commit: string, use: (path: string) => Pr
 export function makeSpareWorktree(shelf: Shelf, commit: string): Promise<void> {
   return withNewWorktree(shelf, commit, async (path) => {
     const folders = await gitList(shelf.project.root, ["ls-tree", "-r", "-d", "-z", "--name-only", commit]);
-    const watched = [".", indexOf(path), ...folders];
+    const watched = [".", indexFileOf(path), ...folders];
     const mark: Mark = { commit, watched, digest: digestOf(path, watched) };
     replaceFile(markOf(path), JSON.stringify(mark));
   });
@@ -80,7 +76,7 @@ async function bringTo({ project }: Shelf, spare: string, mark: Mark, commit: st
   const attributes = ["diff-tree", "-r", "--quiet", mark.commit, commit, "--", ":(glob)**/.gitattributes"];
   if (!(await tryGit(project.root, attributes)).ok) return false;
   // Git would read every file that is as new as the index, in case of an edit in the second that it was made.
-  utimesSync(indexOf(spare), new Date(), new Date());
+  utimesSync(indexFileOf(spare), new Date(), new Date());
   const moving = ["read-tree", "-m", "-u", "--no-recurse-submodules", mark.commit, commit];
   return checkOut(spare, moving).then(
     () => true,

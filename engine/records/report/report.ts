@@ -8,7 +8,7 @@ import type { Session } from "../../project/session.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import { changesBetween } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
-import { mergeBase } from "../../system/git/merged.ts";
+import { mergeBase } from "../../system/git/revisions.ts";
 import type { BriefBranch } from "../../team/briefs/branches.ts";
 import { heldPlans } from "../../team/briefs/plan.ts";
 import { reportedUpTo } from "../../team/briefs/rules.ts";

@@ -1,13 +1,9 @@
 import { withScratchIndex } from "./changes.ts";
 import { git, gitList, tryGit } from "./git.ts";
-import { findRevision, isAncestor } from "./revisions.ts";
+import { findRevision, isAncestor, mergeBase } from "./revisions.ts";
 
 const MOST_PATHS = 200;
 const MOST_CANDIDATES = 50;
-
-export async function mergeBase(cwd: string, one: string, other: string): Promise<string | undefined> {
-  return (await tryGit(cwd, ["merge-base", one, other])).stdout.trim() || undefined;
-}
 
 /** Of these commits, those that `tip` descends from. */
 export async function heldBy(cwd: string, tip: string, commits: readonly string[]): Promise<Set<string>> {

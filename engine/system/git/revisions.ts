@@ -65,12 +65,12 @@ export function scratchCommit(
  * something that the base does not hold: another task's commit, or a base that has since been rewritten.
  */
 export async function changeOrigin(cwd: string, base: string, tip: string, forks: readonly string[]): Promise<string> {
-  const shared = (await tryGit(cwd, ["merge-base", base, tip])).stdout.trim();
+  const shared = await mergeBase(cwd, base, tip);
   for (const fork of forks.toReversed()) {
     if (fork === shared) return shared;
-    if (await isAncestor(cwd, fork, tip)) return shared === "" || (await isAncestor(cwd, shared, fork)) ? fork : shared;
+    if (await isAncestor(cwd, fork, tip)) return !shared || (await isAncestor(cwd, shared, fork)) ? fork : shared;
   }
-  if (shared !== "") return shared;
+  if (shared) return shared;
   throw cannotAnswer("unrelated-branch", "The branch shares no history with the base.", "Rebase it onto the base.");
 }
 
@@ -99,4 +99,8 @@ export async function landingsOn(
 export async function rootCommitOf(cwd: string, base: string): Promise<string> {
   const { stdout } = await tryGit(cwd, ["rev-list", "--first-parent", "--max-parents=0", `refs/heads/${base}`, "--"]);
   return stdout.trim();
+}
+
+export async function mergeBase(cwd: string, one: string, other: string): Promise<string | undefined> {
+  return (await tryGit(cwd, ["merge-base", one, other])).stdout.trim() || undefined;
 }

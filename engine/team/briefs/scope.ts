@@ -117,3 +117,8 @@ export function checksOn(scope: Scope, holds: readonly number[] = []): Checks {
     tests: Object.values(testing.byId).flatMap((each) => here(each, briefOfTest(each), true)),
   };
 }
+
+/** The team's base, and the branches of its briefs. */
+export function baseNames({ settings, state }: Team): string[] {
+  return [...new Set([settings.Base, ...state.briefBranches.map(({ name }) => name)])];
+}

@@ -9,7 +9,7 @@ import { nextId } from "../ids.ts";
 import { requireNoRedLine } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
 import { decideStart, requireInCharge } from "../tasks/claims.ts";
-import { findOpenTask } from "../tasks/lookup.ts";
+import { findOpenTask, lastSubmitted } from "../tasks/lookup.ts";
 import { reproCommand, selfcheckCommand, widenCommand } from "../tasks/next-step.ts";
 import { type Assignment, isAssigned, type Submission, type Task } from "../tasks/task.ts";
 import { decideReturn, requireHolder, requireNotLanding, requireTransition } from "../tasks/transitions.ts";
@@ -20,11 +20,6 @@ interface WorkToCheck {
   tree: string;
   /** Changed files that the task's `paths` do not cover, or that its `forbid` names. */
   strayPaths: string[];
-}
-
-export function lastSubmitted(state: TeamState, id: string): Submission | undefined {
-  const last = state.past(id).findLast(({ event }) => event.type === "task.submitted")?.event;
-  return last?.type === "task.submitted" ? last : undefined;
 }
 
 /** For an author who gives none: the check that the task last passed, or else the one that it was given. */

@@ -5,7 +5,7 @@ import { evolve } from "../slice.ts";
 import type { TeamState } from "../state.ts";
 import { Subject } from "../subjects.ts";
 import { newTask, taskEffects } from "./state.ts";
-import type { Assignment, Task } from "./task.ts";
+import type { Assignment, Submission, Task } from "./task.ts";
 
 /** Replays one task's own events, up to a record. It works for closed tasks, and loads no other task. */
 export function replayTask(state: TeamState, id: string, upTo = Infinity): (Task & Assignment) | undefined {
@@ -73,4 +73,9 @@ export function causeOfReturn(state: TeamState, id: string): EventOf<"task.retur
 
 export function hasBranched(state: TeamState, id: string): boolean {
   return state.past(id).some(({ event }) => event.type === "task.branched");
+}
+
+export function lastSubmitted(state: TeamState, id: string): Submission | undefined {
+  const last = state.past(id).findLast(({ event }) => event.type === "task.submitted")?.event;
+  return last?.type === "task.submitted" ? last : undefined;
 }

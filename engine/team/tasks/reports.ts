@@ -1,6 +1,6 @@
 import { indent, lines, oneLine } from "../../text.ts";
 import type { TeamState } from "../state.ts";
-import { replayTask } from "./lookup.ts";
+import { lastSubmitted, replayTask } from "./lookup.ts";
 
 /** A report is on the ledger, so that it reaches a lane in a sandbox, another machine and the person alike. */
 
@@ -12,8 +12,7 @@ export function cutReport(text: string): string {
 
 /** The text of what was last submitted for a task in place of a commit. */
 export function reportOfTask(state: TeamState, id: string): string | undefined {
-  const last = state.past(id).findLast(({ event }) => event.type === "task.submitted")?.event;
-  return last?.type === "task.submitted" ? last.text : undefined;
+  return lastSubmitted(state, id)?.text;
 }
 
 /** Marked off line by line, since a report is its author's words and not those of the text around it. */

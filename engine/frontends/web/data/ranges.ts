@@ -1,8 +1,7 @@
 import { upstreamRef } from "../../../delivery/branches/names.ts";
 import type { Session } from "../../../project/session.ts";
 import { gitList } from "../../../system/git/git.ts";
-import { mergeBase } from "../../../system/git/merged.ts";
-import { branchTip, changeOrigin, findRevision } from "../../../system/git/revisions.ts";
+import { branchTip, changeOrigin, findRevision, mergeBase } from "../../../system/git/revisions.ts";
 import { findBrief } from "../../../team/briefs/lookup.ts";
 import { isBeingWorked, type Submission, type Task } from "../../../team/tasks/task.ts";
 import type { LiveTeam } from "../live.ts";

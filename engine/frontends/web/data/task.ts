@@ -5,7 +5,7 @@ import type { RecordedEvent, TeamEvent } from "../../../team/events.ts";
 import { totalOf } from "../../../team/lanes/usage.ts";
 import { stepOf } from "../../../team/loop/blockers.ts";
 import { findTask, replayTask } from "../../../team/tasks/lookup.ts";
-import { depId, type Finding } from "../../../team/tasks/task.ts";
+import { dependsOn, depId, type Finding } from "../../../team/tasks/task.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { PAGE_ROWS, type Query } from "./paging.ts";
@@ -96,7 +96,7 @@ export function task(live: LiveTeam, { id = "" }: Query) {
     const { title = "", status = "dropped" } = replayTask(state, depId(dep)) ?? {};
     return { id: depId(dep), title: oneLine(title, 120), status };
   };
-  const dependents = state.tasks.all().filter(({ deps }) => deps.some((dep) => depId(dep) === id));
+  const dependents = state.tasks.all().filter((each) => dependsOn(each, id));
   const runs = runIdsOf(state, id);
   const closing = past.findLast(({ event }) => event.type === "task.closed");
   const ended = past.flatMap(({ event }) => (event.type === "lane.ended" ? event : []));
