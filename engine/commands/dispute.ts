@@ -5,7 +5,7 @@ import { type AnyDispute, allDisputes, replayDispute } from "../team/disputes/lo
 import { decideEscalate, decideOpen, decideRound, MOST_ROUNDS, unknownDispute } from "../team/disputes/rules.ts";
 import { decidePropose, decideResolve, decideSign } from "../team/disputes/rulings.ts";
 import { describeTribunal, movesOn, questionOn, tribunalOf } from "../team/disputes/tribunal.ts";
-import { findInstance } from "../team/roster/names.ts";
+import { findInstanceOrRetired } from "../team/roster/names.ts";
 import type { TeamState } from "../team/state.ts";
 import type { NextStep } from "../team/tasks/next-step.ts";
 import type { Decide } from "../team/turn.ts";
@@ -68,9 +68,8 @@ command({
   }),
   async run({ against, topic, evidence: grounds, task }, session) {
     const opened = await session.decide((turn) => {
-      const { roster } = turn.state;
       // A retired reviewer's verdict still stands, so it can still be disputed.
-      const other = roster.retired.find((name) => name === against.toLowerCase()) ?? findInstance(roster, against);
+      const other = findInstanceOrRetired(turn.state.roster, against);
       return decideOpen(turn, other, { topic, grounds, task });
     });
     return shown(session.state, opened.id);

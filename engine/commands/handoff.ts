@@ -5,6 +5,7 @@ import { clip } from "../team/memory/budget.ts";
 import { journalOf } from "../team/memory/lookup.ts";
 import { decideHandoff } from "../team/memory/rules.ts";
 import { MemorySubject } from "../team/memory/state.ts";
+import { findInstanceOrRetired } from "../team/roster/names.ts";
 import { indent, lines, printable } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { instanceMeant } from "./core/execute.ts";
@@ -44,8 +45,7 @@ command({
     limit: f.optional(f.whole("the most notes to show; 0 shows all (default 1, or 10 with --all)")),
   }),
   run({ agent: name, all, limit = all ? 10 : 1 }, session) {
-    const retired = session.state.roster.retired.find((each) => each === name?.toLowerCase());
-    const instance = retired ?? instanceMeant(session, name);
+    const instance = name === undefined ? session.by : findInstanceOrRetired(session.state.roster, name);
     const saved = journalOf(session.state.past(MemorySubject.handoffs), instance).reverse();
     return { agent: instance, handoffs: f.paged(saved, limit), total: saved.length };
   },

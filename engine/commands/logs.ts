@@ -3,7 +3,7 @@ import { withLocalTimes } from "../local-time.ts";
 import { laneLog } from "../project/supervision.ts";
 import { readRange, sizeOf } from "../system/files/read.ts";
 import { sleep } from "../system/sleep.ts";
-import { findInstance } from "../team/roster/names.ts";
+import { findInstanceOrRetired } from "../team/roster/names.ts";
 import { command, f } from "./core/command.ts";
 
 /** Of the end of the log. The board pages through all of it. */
@@ -22,8 +22,7 @@ command({
   }),
   async run({ agent: typed = "supervisor", follow, lines: most = 100 }, { team, state, caller }) {
     const name = typed.toLowerCase();
-    const agent =
-      name === "supervisor" || state.roster.retired.includes(name) ? name : findInstance(state.roster, name);
+    const agent = name === "supervisor" ? name : findInstanceOrRetired(state.roster, name);
     const path = laneLog(team.paths, agent);
     let end = sizeOf(path);
     const tail = readRange(path, Math.max(0, end - MOST_LOG_BYTES), MOST_LOG_BYTES).toString();

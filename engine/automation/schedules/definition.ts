@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import * as z from "zod/mini";
 import { errorMessage } from "../../failure.ts";
 import { readYaml, type YamlProblem } from "../../system/files/yaml.ts";
-import { isRole, roleOf } from "../../team/roster/roles.ts";
+import { namesRole } from "../../team/roster/roles.ts";
 import type { WorkflowFault } from "../../team/workflows/check.ts";
 import { namesIn } from "../../team/workflows/templates.ts";
 import { problemsOf, shapeFaults } from "../workflows/problems.ts";
@@ -79,7 +79,7 @@ function faultsIn(schedule: Schedule): WorkflowFault[] {
       : { timezone: `${schedule.timezone} is not a time zone such as Europe/Oslo` }),
     condition: typeof verdict === "string" && verdict,
     message: unknown !== undefined && `\${${unknown}} is unknown; use ${MESSAGE_NAMES.join(", ")}`,
-    target: !EVERYONE.includes(target) && !isRole(roleOf(target)) && `${target} is not a role or an instance`,
+    target: !EVERYONE.includes(target) && !namesRole(target) && `${target} is not a role or an instance`,
   };
   return Object.entries(reasons).flatMap(([key, why]) => (why ? { path: [key], message: `${key}: ${why}` } : []));
 }

@@ -2,7 +2,7 @@ import type { Command } from "../../commands/core/command.ts";
 import type { Input } from "../../commands/core/execute.ts";
 import type { Field } from "../../commands/core/signature.ts";
 import { badInput } from "../../failure.ts";
-import { isRole, roleOf } from "../../team/roster/roles.ts";
+import { namesRole } from "../../team/roster/roles.ts";
 import { flagOf, withoutPassword } from "../../text.ts";
 
 function isTaskId(word = ""): boolean {
@@ -13,7 +13,7 @@ function isTaskId(word = ""): boolean {
 function isItemOf({ items, choices = [] }: Field, word: string, { args = [] }: Command): boolean {
   if (items === "tasks") return !args.includes("task") && isTaskId(word.split("@")[0]);
   const lower = word.toLowerCase();
-  if (items === "roles") return isRole(roleOf(lower));
+  if (items === "roles") return namesRole(lower);
   return choices.some((choice) => choice.toLowerCase() === lower);
 }
 

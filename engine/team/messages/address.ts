@@ -1,7 +1,7 @@
 import { refusal } from "../../failure.ts";
 import type { TeamEvent } from "../events.ts";
 import { findInstance, instancesOf, managerOf, parseName } from "../roster/names.ts";
-import { isRole } from "../roster/roles.ts";
+import { namesRole } from "../roster/roles.ts";
 import type { Roster } from "../roster/state.ts";
 import { findTask } from "../tasks/lookup.ts";
 import type { Turn } from "../turn.ts";
@@ -16,7 +16,7 @@ export function recipientsOf({ state, by }: Turn, typed: string): string[] {
 
 /** Detects a message whose text was left out, so that only the recipient's name remains. */
 export function isOnlyAName(word: string): boolean {
-  return isRole(word.toLowerCase().replace(/-\d+$/, ""));
+  return namesRole(word.toLowerCase());
 }
 
 export function everyoneElse({ state, by }: Turn): string[] {

@@ -42,6 +42,11 @@ export function findInstance(roster: Roster, typed: string): string {
   return only;
 }
 
+/** For what outlasts an instance: its log, its handoffs and its verdicts. */
+export function findInstanceOrRetired(roster: Roster, typed: string): string {
+  return roster.retired.find((name) => name === typed.toLowerCase()) ?? findInstance(roster, typed);
+}
+
 /** A role, given as itself or as one of its instances. */
 export function findRole(roster: Roster, typed: string): Role {
   const { role, instance } = parseName(typed);

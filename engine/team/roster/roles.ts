@@ -52,6 +52,11 @@ export function roleOf(instance: string): Role {
   return instance.replace(/-\d+$/, "") as Role;
 }
 
+/** Whether the word is a role, with or without a number. It need not be staffed. */
+export function namesRole(word: string): boolean {
+  return isRole(roleOf(word));
+}
+
 export function roleOfLayer(layer: Layer): Role {
   return ROLE_NAMES[LAYERS.indexOf(layer)] ?? "ceo";
 }

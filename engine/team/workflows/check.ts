@@ -1,5 +1,5 @@
 import { some } from "../../text.ts";
-import { isRole } from "../roster/roles.ts";
+import { namesRole } from "../roster/roles.ts";
 import { type Action, type Guard, reach } from "./graph.ts";
 import { BUILT_INS, namesIn, TEMPLATE_NAMES } from "./templates.ts";
 
@@ -160,7 +160,7 @@ function optionFaults({ vars }: WorkflowOutline, { path, value: action }: Locate
   if (action.kind === "agent") {
     const { role, bug, report } = action.options;
     if (bug && report) add("a report changes no code, so it fixes no bug", "options", "report");
-    if (namesIn(role).length === 0 && !isRole(role.toLowerCase().replace(/-\d+$/, "")))
+    if (namesIn(role).length === 0 && !namesRole(role.toLowerCase()))
       add(`${role} is not a role or an instance`, "options", "role");
   }
   if (action.kind === "human") {

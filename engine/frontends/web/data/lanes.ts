@@ -3,7 +3,7 @@ import type { LaneStatus } from "../../../team/lanes/status.ts";
 import { PAGE_SIZE, pageSubject } from "../../../team/messages/state.ts";
 import { USER } from "../../../team/person/state.ts";
 import { redLineOn } from "../../../team/person/stops.ts";
-import { findInstance } from "../../../team/roster/names.ts";
+import { findInstanceOrRetired } from "../../../team/roster/names.ts";
 import type { TeamState } from "../../../team/state.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
@@ -61,7 +61,7 @@ function messagesTo(state: TeamState, instance: string) {
 
 export function lane(live: LiveTeam, { id = "" }: Query) {
   const { state, team } = live.session;
-  const name = id === "supervisor" || state.roster.retired.includes(id) ? id : findInstance(state.roster, id);
+  const name = id === "supervisor" ? id : findInstanceOrRetired(state.roster, id);
   const [running, last] = [state.lanes.running[name], state.lanes.last[name]];
   const { machine } = running ?? last ?? {};
   const ended = laneEndings(live).filter(({ event }) => event.instance === name);
