@@ -44,6 +44,11 @@ export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The cause and the step that clears it, for a failure that is told and not thrown. */
+export function failureText({ message, hint }: Failure): string {
+  return `${message} ${hint}`;
+}
+
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof Error && "syscall" in error) {

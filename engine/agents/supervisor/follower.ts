@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { StaleCache } from "../../ledger/record.ts";
 import type { Session } from "../../project/session.ts";
 import { isFollowing, owedToHost, tasksWithPulls } from "../../team/tracker/following.ts";
@@ -54,7 +54,7 @@ export class Follower {
     const before = { owed: owedToHost(session.state), seq: session.team.head.seq };
     const troubles = await this.visit();
     const [first] = troubles;
-    const trouble = first && lines(`${first.message} ${first.hint}`, first.detail);
+    const trouble = first && lines(failureText(first), first.detail);
     if (trouble && trouble !== this.trouble) this.notifier.say(`Trouble with the git host: ${trouble}`);
     this.trouble = trouble;
     this.failures = trouble ? this.failures + 1 : 0;

@@ -1,7 +1,7 @@
 import { recordMerges } from "../../delivery/briefs/close.ts";
 import { loopVerdict, quickVerdict } from "../../delivery/loop/verdict.ts";
 import { verifyBase } from "../../delivery/loop/verify.ts";
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { decideHireAcceptor } from "../../team/briefs/acceptance.ts";
 import { basesInPlay, hasOpenTasks, isOn } from "../../team/briefs/scope.ts";
@@ -159,7 +159,7 @@ export class IdleCheck {
         );
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.supervisor.notifier.say(`The checks could not be run: ${error.message} ${error.hint}`);
+      this.supervisor.notifier.say(`The checks could not be run: ${failureText(error)}`);
     }
     this.verified.set(session.base.name, mark);
   }

@@ -1,6 +1,6 @@
 import { landBatch } from "../../delivery/landing/batch.ts";
 import { land } from "../../delivery/landing/land.ts";
-import { Exit, Failure } from "../../failure.ts";
+import { Exit, Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { gatherUntil } from "../../team/landing/gathering.ts";
 import { landable } from "../../team/lanes/next-work.ts";
@@ -64,7 +64,7 @@ export class Lander {
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         // A refusal is on record, with its reason: the task went back, or waits.
-        if (error.exit !== Exit.no) this.notifier.say(`${id} could not land: ${error.message} ${error.hint}`);
+        if (error.exit !== Exit.no) this.notifier.say(`${id} could not land: ${failureText(error)}`);
         const tries = (this.waits.get(key)?.tries ?? 0) + 1;
         this.waits.set(key, {
           base: await this.tipUnder(id),

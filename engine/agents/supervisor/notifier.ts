@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import type { Head } from "../../ledger/record.ts";
 import { runEnvironment } from "../../project/environment.ts";
 import { Session } from "../../project/session.ts";
@@ -107,7 +107,7 @@ export class Notifier {
       });
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      this.say(`${error.message} ${error.hint}`);
+      this.say(failureText(error));
     }
   }
 

@@ -1,6 +1,6 @@
 import { runDueSchedules } from "../../automation/schedules/due.ts";
 import { isShortOfSpares, restockOne } from "../../delivery/spares/restock.ts";
-import { asFailure, Failure } from "../../failure.ts";
+import { asFailure, Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";
 import { lines } from "../../text.ts";
@@ -93,8 +93,8 @@ export class PeriodicWork {
     });
   }
 
-  private complain(duty: Duty, { message, hint }: Failure): void {
-    this.notifier.say(`Trouble with ${duty}: ${message} ${hint}`);
+  private complain(duty: Duty, failure: Failure): void {
+    this.notifier.say(`Trouble with ${duty}: ${failureText(failure)}`);
   }
 
   /** In a large repository a look is slow, so it is given at most a twentieth of the time. */

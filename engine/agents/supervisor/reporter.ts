@@ -6,7 +6,7 @@ import {
   runsInPlay,
 } from "../../automation/workflows/attention.ts";
 import { type Judged, loopVerdict } from "../../delivery/loop/verdict.ts";
-import type { Failure } from "../../failure.ts";
+import { type Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Written } from "../../records/report/report.ts";
 import { decideStopReported } from "../../team/briefs/rules.ts";
@@ -103,8 +103,8 @@ export class Reporter {
   }
 
   /** Records nothing, since the error may be that the ledger cannot be written. */
-  async reportError({ message, hint }: Failure): Promise<void> {
-    const text = `The supervisor has ended on an error, with all work kept: ${message} ${hint}`;
+  async reportError(failure: Failure): Promise<void> {
+    const text = `The supervisor has ended on an error, with all work kept: ${failureText(failure)}`;
     this.notifier.say(text);
     await this.notifier.notify("wait", text).catch(() => {});
   }

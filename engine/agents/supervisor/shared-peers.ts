@@ -1,6 +1,6 @@
 import { follow } from "../../delivery/shared/follow.ts";
 import { shareBase, shareBranch, shareEverything } from "../../delivery/shared/share.ts";
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { hasLostDriver, isPlacedElsewhere } from "../../project/liveness.ts";
 import type { Session } from "../../project/session.ts";
 import { followed } from "../../project/shared/followed.ts";
@@ -156,6 +156,6 @@ async function troubleOf(work: Promise<void>): Promise<string | undefined> {
     return void (await work);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return lines(`${error.message} ${error.hint}`, error.detail);
+    return lines(failureText(error), error.detail);
   }
 }

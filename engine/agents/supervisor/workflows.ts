@@ -1,7 +1,7 @@
 import { noticeOfEnded, noticeOfOpen, noticeText, runsInPlay } from "../../automation/workflows/attention.ts";
 import { continueWaitingRuns, otherMachine } from "../../automation/workflows/drivers.ts";
 import { workflowRow } from "../../automation/workflows/rows.ts";
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { Session } from "../../project/session.ts";
 import { endedRun, wokenRuns } from "../../team/workflows/lookup.ts";
 import type { WorkflowRun } from "../../team/workflows/state.ts";
@@ -53,7 +53,7 @@ export class WorkflowKeeper {
       await (await import("../../automation/workflows/drive.ts")).continueRun(session, runId, "background");
     } catch (error) {
       if (!(wasElsewhere && error instanceof Failure)) throw error;
-      const text = `${runId} could not go on: ${error.message} ${error.hint} Then run \`teamwork workflow continue ${runId} --take-over\`.`;
+      const text = `${runId} could not go on: ${failureText(error)} Then run \`teamwork workflow continue ${runId} --take-over\`.`;
       this.toldLost.add(driver);
       this.notifier.say(text);
       await this.notifier.notify("wait", text);

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { cannotAnswer, Failure } from "../../failure.ts";
+import { cannotAnswer, Failure, failureText } from "../../failure.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Caller } from "../../project/session.ts";
 import { listNames, readInput } from "../../system/files/read.ts";
@@ -48,7 +48,7 @@ function compileFile(path: string): Compiled {
     return compile(readInput(path, LIMITS.yaml));
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return { problems: [{ line: 1, message: `${error.message} ${error.hint}` }], calls: [] };
+    return { problems: [{ line: 1, message: failureText(error) }], calls: [] };
   }
 }
 

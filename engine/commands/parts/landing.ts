@@ -1,6 +1,6 @@
 import { checkedText, runLine } from "../../delivery/checks/text.ts";
 import type { Landing } from "../../delivery/landing/land.ts";
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import { briefText, detail, type TaskDetail } from "../../project/text/tasks.ts";
@@ -56,7 +56,7 @@ async function proveQuick(session: Session, id: string): Promise<string[]> {
       verdictText(await verdictOf(session, findTask(session.state, id).brief)),
     ];
   } catch (error) {
-    if (error instanceof Failure) return [`Its proofs could not be run: ${error.message} ${error.hint}`];
+    if (error instanceof Failure) return [`Its proofs could not be run: ${failureText(error)}`];
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { secondsIn } from "../../automation/schedules/definition.ts";
 import { runDueSchedules } from "../../automation/schedules/due.ts";
 import { continueWaitingRuns } from "../../automation/workflows/drivers.ts";
-import { asFailure, badInput, Failure } from "../../failure.ts";
+import { asFailure, badInput, Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { BackgroundWork } from "../../system/background-work.ts";
 import { engineEntry } from "../../system/package.ts";
@@ -33,7 +33,7 @@ export async function runDue(
 /** Goes on until it is interrupted. It also wakes between pulses for a schedule that is due. */
 export async function keepPulsing(session: Session, seconds: number, pulse: () => Promise<string>): Promise<never> {
   const tell = (text: string): void => session.caller.narrate?.(`${new Date().toISOString().slice(0, 19)}Z ${text}`);
-  const tellFailure = ({ message, hint }: Failure): void => tell(`${message} ${hint}`);
+  const tellFailure = (failure: Failure): void => tell(failureText(failure));
   const underWay = new BackgroundWork((error) => error && tellFailure(asFailure(error)));
   for (let pulseAt = 0, startup = true; ; startup = false) {
     let due: number | undefined;

@@ -1,4 +1,4 @@
-import { Failure, refusal } from "../../failure.ts";
+import { Failure, failureText, refusal } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
 import { lines } from "../../text.ts";
@@ -31,7 +31,7 @@ export function archivedText({ ref, kept, note }: Archived): string {
 export function archiveAndTell(session: Session, task: string): Promise<string | undefined> {
   return archiveAndRecord(session, task).then(
     (archived) => archived && archivedText(archived),
-    (error) => (error instanceof Failure ? `${error.message} ${error.hint}` : Promise.reject(error)),
+    (error) => (error instanceof Failure ? failureText(error) : Promise.reject(error)),
   );
 }
 

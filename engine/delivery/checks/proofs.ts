@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { fingerprintOf } from "../../project/fingerprint.ts";
 import type { Session } from "../../project/session.ts";
 import { hideHome } from "../../system/files/home.ts";
@@ -210,7 +210,7 @@ function unlessHollow(session: Session, id: string): (error: unknown) => Promise
       passed: false,
       commit: (await session.base.tip()).commit,
       runs: [],
-      refused: `${error.message} ${error.hint}`,
+      refused: failureText(error),
     };
   };
 }

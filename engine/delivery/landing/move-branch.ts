@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Failure } from "../../failure.ts";
+import { type Failure, failureText } from "../../failure.ts";
 import { checkoutsOn } from "../../project/worktrees.ts";
 import { changesBetween, statusOf } from "../../system/git/changes.ts";
 import { tryGit } from "../../system/git/git.ts";
@@ -12,8 +12,8 @@ export type Move =
   { outcome: "moved" } | { outcome: "overtaken" } | { outcome: "in-the-way"; reason: string; detail?: string };
 
 /** A failure that only makes a landing wait. */
-export function blockedBy({ message, hint, detail }: Failure): Extract<Move, { outcome: "in-the-way" }> {
-  return { outcome: "in-the-way", reason: `${message} ${hint}`, detail };
+export function blockedBy(failure: Failure): Extract<Move, { outcome: "in-the-way" }> {
+  return { outcome: "in-the-way", reason: failureText(failure), detail: failure.detail };
 }
 
 /** Moves the base from one commit to its child only if it has not moved, and brings a checkout of it along. */

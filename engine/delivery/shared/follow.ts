@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { BaseBranch } from "../../project/base-branch.ts";
 import { isPlacedElsewhere } from "../../project/liveness.ts";
 import { fetchFiles, filesInReview } from "../../project/shared/files.ts";
@@ -48,7 +48,7 @@ async function catchUp(team: SharedTeam): Promise<Tips | undefined> {
     return tips;
   } catch (error) {
     if (error instanceof Failure)
-      noteFollowed(team, { ...followed(team), trouble: { text: `${error.message} ${error.hint}`, at: Date.now() } });
+      noteFollowed(team, { ...followed(team), trouble: { text: failureText(error), at: Date.now() } });
     throw error;
   }
 }

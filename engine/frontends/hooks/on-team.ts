@@ -1,6 +1,6 @@
 import { type Conversation, mainAgent } from "../../agents/hosts/conversations.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import { expandHome } from "../../system/files/home.ts";
@@ -46,7 +46,7 @@ export async function objectionToReview(
     if (team.state.tasks.get(task))
       admitAsReviewer(new Session(team, caller).turn(by), task, { workedAs: conversation.notes.agents });
   } catch (error) {
-    if (error instanceof Failure) return `${error.message} ${error.hint}`;
+    if (error instanceof Failure) return failureText(error);
     throw error;
   } finally {
     team.close();

@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { sha256 } from "../../digest.ts";
+import { failureText } from "../../failure.ts";
 import { replaceFile } from "../../system/files/write.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import type { Decide } from "../../team/turn.ts";
@@ -54,7 +55,7 @@ async function attempt(edits: readonly Edit[], record: Recorder): Promise<Refuse
         return edit.decide(turn);
       } catch (error) {
         if (!isRejection(error)) throw error;
-        refused.push({ edit, why: `${error.message} ${error.hint}` });
+        refused.push({ edit, why: failureText(error) });
         return [];
       }
     });

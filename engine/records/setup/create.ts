@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { refsUnder } from "../../delivery/branches/names.ts";
 import { openTeamAt } from "../../delivery/open-team.ts";
-import { badInput, cannotAnswer, Failure, refusal } from "../../failure.ts";
+import { badInput, cannotAnswer, Failure, failureText, refusal } from "../../failure.ts";
 import { storeNamedIn } from "../../project/attachment.ts";
 import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
@@ -171,7 +171,7 @@ async function createRepository(folder: string, base: string | undefined, notes:
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     notes.push(
-      `Nothing is committed: ${error.message} ${error.hint} Then run \`${theirs ? 'git add .gitignore && git commit -m "<message>" -- .gitignore' : "teamwork repo"}\`.`,
+      `Nothing is committed: ${failureText(error)} Then run \`${theirs ? 'git add .gitignore && git commit -m "<message>" -- .gitignore' : "teamwork repo"}\`.`,
     );
   }
   return project;
@@ -185,7 +185,7 @@ async function obstaclesIn(project: Project, base: string): Promise<string[]> {
     untrackedManifests(project),
   ]);
   return [
-    noIdentity && `${noIdentity.message} ${noIdentity.hint}`,
+    noIdentity && failureText(noIdentity),
     !tip && `${base} has no commit, and branches need one to start from. Make a first commit.`,
     untracked.length > 0 && `Commit ${some(untracked)}: lanes and gates see only what is committed.`,
   ].filter((note) => typeof note === "string");

@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import type { EventOf, TeamEvent } from "../events.ts";
 import { formatId } from "../ids.ts";
 import { findRole } from "../roster/names.ts";
@@ -120,7 +120,7 @@ function updated(turn: Turn, entry: EntryWithTask, before: SourceState, report: 
     return events;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    report.skipped.push({ source, reason: `${error.message} ${error.hint}` });
+    report.skipped.push({ source, reason: failureText(error) });
     return undefined;
   }
 }

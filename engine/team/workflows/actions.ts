@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure, failureText } from "../../failure.ts";
 import { lines, oneLine } from "../../text.ts";
 import type { TeamEvent } from "../events.ts";
 import { putQuestion } from "../person/questions.ts";
@@ -38,8 +38,8 @@ export function acted(
   return { type: "workflow.acted", runId, move, slot, kind: action.kind, ...outcome, saved, savedReason };
 }
 
-export function failedOutcome({ message, hint }: Failure): ActionOutcome {
-  return { ok: false, text: `${message} ${hint}`.replace(/\.$/, "") };
+export function failedOutcome(failure: Failure): ActionOutcome {
+  return { ok: false, text: failureText(failure).replace(/\.$/, "") };
 }
 
 /** Starts an action that needs only the ledger. A rule's refusal is the action's failure. */
