@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { redOn } from "../delivery/checks/day-one.ts";
 import { detectToolchain } from "../delivery/checks/detect.ts";
 import { unlinkedEnvNotes } from "../delivery/checks/linked-files.ts";
-import { openTeam } from "../delivery/open-team.ts";
+import { openTeam, withTeam } from "../delivery/open-team.ts";
 import { asFailure, refusal } from "../failure.ts";
 import { folderOf, teamNames } from "../project/choose-team.ts";
 import { type Caller, Session } from "../project/session.ts";
@@ -168,16 +168,13 @@ export async function diagnose(caller: Caller, { quick = false } = {}): Promise<
   }
   let ofTeam: Check[] = [];
   const opened = await check("team", async () => {
-    const team = await openTeam(caller);
-    try {
+    return withTeam(openTeam(caller), async (team) => {
       missingGates = missingClasses(team.state.gates.list);
       ofTeam = await teamChecks(team, missingGates);
       // A run is recorded, which takes a ledger that is whole and can be written.
       if (!quick && isSound(ofTeam)) ofTeam.push(...(await baseChecks(new Session(team, caller, { actor: ENGINE }))));
       return `${team.name}, ${count(team.state.roster.instances.length, "instance")}`;
-    } finally {
-      team.close();
-    }
+    });
   });
   checks.push(opened, ...ofTeam);
   return { ok: isSound(checks), checks, missingGates };

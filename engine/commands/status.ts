@@ -1,6 +1,6 @@
 import { presenceIn, withPresence } from "../agents/hosts/presence.ts";
 import { noticeText, type RunNotice, workflowNotices } from "../automation/workflows/attention.ts";
-import { openTeam } from "../delivery/open-team.ts";
+import { openTeam, withTeam } from "../delivery/open-team.ts";
 import { folderOf, teamNames } from "../project/choose-team.ts";
 import { laneStatusesOf, supervisedElsewhere } from "../project/liveness.ts";
 import { type Caller, Session } from "../project/session.ts";
@@ -47,8 +47,7 @@ function supervisorText(isHere: boolean, elsewhere: readonly string[]): string {
 }
 
 async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
-  const team = await openTeam(caller);
-  try {
+  return withTeam(openTeam(caller), async (team) => {
     const { state } = team;
     const supervisor = isSupervised(team.paths);
     const asked = brief && findBrief(state, brief).number;
@@ -70,9 +69,7 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
       questions: Object.keys(state.questions).length + tasksAwaitingApproval(team).length,
       workflows: asked ? [] : workflowNotices(session),
     };
-  } finally {
-    team.close();
-  }
+  });
 }
 
 function statusText(result: TeamStatus | { teams: TeamStatus[] }): string {

@@ -38,3 +38,13 @@ export async function openTeam(caller: Caller): Promise<Team> {
   if (trouble) caller.warn?.(`This clone's git may be behind the team. ${trouble.text}`);
   return team;
 }
+
+/** Closes the team once `use` has ended, however it ends. */
+export async function withTeam<T>(opening: Promise<Team>, use: (team: Team) => T | Promise<T>): Promise<T> {
+  const team = await opening;
+  try {
+    return await use(team);
+  } finally {
+    team.close();
+  }
+}

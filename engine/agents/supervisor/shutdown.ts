@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { findTeam, openTeam } from "../../delivery/open-team.ts";
+import { findTeam, openTeam, withTeam } from "../../delivery/open-team.ts";
 import { cannotAnswer } from "../../failure.ts";
 import { teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
@@ -36,12 +36,9 @@ export async function shutDown(caller: Caller, purge: boolean): Promise<{ stoppe
 
 /** False where there is nothing to pause. A shared team may have supervisors on other machines. */
 export async function pauseTeam(caller: Caller): Promise<boolean> {
-  const team = await openTeam(caller);
-  try {
+  return withTeam(openTeam(caller), async (team) => {
     if (!isSupervised(team.paths) && !team.isShared()) return false;
     await new Session(team, caller, { actor: "ceo" }).commit((turn) => decideTeamPause(turn, true));
     return true;
-  } finally {
-    team.close();
-  }
+  });
 }

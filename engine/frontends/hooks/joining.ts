@@ -1,5 +1,5 @@
 import { conversationsOf, findConversation, laneOf, note, readNotes } from "../../agents/hosts/conversations.ts";
-import { findTeam, openTeam } from "../../delivery/open-team.ts";
+import { findTeam, openTeam, withTeam } from "../../delivery/open-team.ts";
 import { teamPaths } from "../../project/paths.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { hostSessions } from "../../system/process/under-host.ts";
@@ -7,8 +7,7 @@ import { findInstance } from "../../team/roster/names.ts";
 
 /** Joins a conversation to a team, leaving any other. Without a name, it joins as whoever the command would act as. */
 export async function join(caller: Caller, key: string, name: string | undefined): Promise<void> {
-  const team = await openTeam(caller);
-  try {
+  return withTeam(openTeam(caller), (team) => {
     const agent = name === undefined ? new Session(team, caller).by : findInstance(team.state.roster, name);
     const before = findConversation(team.project, key);
     if (before && before.team !== team.name) note(before, { agents: [] });
@@ -19,9 +18,7 @@ export async function join(caller: Caller, key: string, name: string | undefined
       { project: team.project, team: team.name, key, notes },
       { agents, stoppedAt: undefined, leftAtStop: undefined },
     );
-  } finally {
-    team.close();
-  }
+  });
 }
 
 function keysByVariable(caller: Caller): string[] {

@@ -1,5 +1,5 @@
 import { type Conversation, mainAgent } from "../../agents/hosts/conversations.ts";
-import { openTeamAt } from "../../delivery/open-team.ts";
+import { openTeamAt, withTeam } from "../../delivery/open-team.ts";
 import { Failure, failureText } from "../../failure.ts";
 import { type Caller, Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
@@ -23,15 +23,12 @@ async function reply(event: HookEvent, conversation: Conversation, session: Sess
 
 /** The events that need the team's state. Each loads only its own code. */
 export async function replyOnTeam(event: HookEvent, conversation: Conversation, caller: Caller): Promise<Reply> {
-  const team = await openTeamAt(conversation.project, conversation.team, caller.env);
-  try {
+  return withTeam(openTeamAt(conversation.project, conversation.team, caller.env), (team) => {
     const { roster } = team.state;
     const agents = conversation.notes.agents.filter((name) => !roster.retired.includes(name));
     conversation.notes.agents = agents.map((name) => findInstance(roster, name));
-    return await reply(event, conversation, new Session(team, caller, { actor: mainAgent(conversation.notes) }));
-  } finally {
-    team.close();
-  }
+    return reply(event, conversation, new Session(team, caller, { actor: mainAgent(conversation.notes) }));
+  });
 }
 
 /** Why this conversation may not pass the task under that name, if it has worked on it. */

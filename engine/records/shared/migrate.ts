@@ -1,7 +1,7 @@
 import { fdatasyncSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { verifyLedger } from "../../delivery/loop/integrity.ts";
-import { openTeamAt } from "../../delivery/open-team.ts";
+import { openTeamAt, withTeam } from "../../delivery/open-team.ts";
 import { follow } from "../../delivery/shared/follow.ts";
 import { hasRemote } from "../../delivery/shared/remote.ts";
 import { shareEverything, takeEveryBranch } from "../../delivery/shared/share.ts";
@@ -46,8 +46,7 @@ const FILES = "file";
  */
 export async function migrate(project: Project, name: string, to: string, env: NodeJS.ProcessEnv): Promise<Migration> {
   const target = /^files?$/.test(to) ? undefined : parseAddress(to);
-  const team = await openTeamAt(project, name, env, { moving: true });
-  try {
+  return withTeam(openTeamAt(project, name, env, { moving: true }), async (team) => {
     if (isSupervised(team.paths))
       throw refusal("supervised", "The team cannot move while its supervisor runs.", "Run `teamwork down` first.");
     const { intact, problems } = await verifyLedger(team);
@@ -57,9 +56,7 @@ export async function migrate(project: Project, name: string, to: string, env: N
     await (target ? moveToDatabase(team, target) : moveToFiles(team));
     const moved = { team: name, from, to: target?.shown ?? FILES, records: team.head.seq, head: team.head.hash };
     return { ...moved, unshared: target && (await shareEarlierWork(team, to, env)) };
-  } finally {
-    team.close();
-  }
+  });
 }
 
 /** The migration has already succeeded, so a failure here is returned as text and not thrown. */
