@@ -1,10 +1,9 @@
 import { summarize } from "../project/text/tasks.ts";
 import type { TaskOutline } from "../team/tasks/open.ts";
-import { PRIORITIES, STATUSES } from "../team/tasks/task.ts";
+import { OPEN_STATUSES, PRIORITIES } from "../team/tasks/task.ts";
 import { count, lines, oneLine } from "../text.ts";
 import { command, f } from "./core/command.ts";
 
-const COLUMNS = STATUSES.filter((status) => status !== "done" && status !== "dropped");
 const BY_URGENCY = PRIORITIES.map((priority) => (task: TaskOutline) => task.priority === priority);
 
 command({
@@ -15,7 +14,7 @@ command({
   input: () => ({ limit: f.optional(f.whole("the most tasks to show for each status; 0 shows all (default 15)")) }),
   run({ limit = 15 }, { state }) {
     const { tasks } = state;
-    const columns = COLUMNS.map((status) => {
+    const columns = OPEN_STATUSES.map((status) => {
       const { total, tasks: shown } = tasks.page((task) => task.status === status, limit, summarize, BY_URGENCY);
       return { status, total, tasks: shown };
     });

@@ -9,7 +9,7 @@ import { locateProject } from "../system/git/locate.ts";
 import { sleep } from "../system/sleep.ts";
 import { findBrief } from "../team/briefs/lookup.ts";
 import { tasksAwaitingApproval } from "../team/landing/approval.ts";
-import { type LaneStatus, laneRows } from "../team/lanes/status.ts";
+import { type LaneStatus, laneRows, livePauses } from "../team/lanes/status.ts";
 import { livePeers } from "../team/shared/machines.ts";
 import { lines, oneLine, some } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
@@ -54,7 +54,7 @@ async function statusOf(caller: Caller, brief?: number): Promise<TeamStatus> {
     const isOnIt = ({ agent }: LaneStatus): boolean =>
       !asked || (state.lanes.running[agent] ?? state.lanes.last[agent])?.brief === asked;
     const [session, presence] = [new Session(team, caller), presenceIn(team)];
-    const pauses = state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > team.store.now());
+    const pauses = livePauses(state, team.store.now());
     return {
       team: team.name,
       supervisor,

@@ -16,7 +16,7 @@ import { decideAssign, decideNext, decideReclaim, decideRelease } from "../team/
 import { closedTasks } from "../team/tasks/lookup.ts";
 import type { TaskOutline } from "../team/tasks/open.ts";
 import { reportOfTask } from "../team/tasks/reports.ts";
-import { STATUSES } from "../team/tasks/task.ts";
+import { isClosedStatus, STATUSES } from "../team/tasks/task.ts";
 import { count, lines, short } from "../text.ts";
 import { command, f } from "./core/command.ts";
 import { instanceMeant } from "./core/execute.ts";
@@ -115,7 +115,7 @@ command({
   run({ role: name, status, brief, all, limit = 50 }, { state }) {
     const role = name === undefined ? undefined : findRole(state.roster, name);
     const lane = name === undefined || name.toLowerCase() === role ? undefined : parseName(name).instance;
-    const withClosed = all || status?.some((each) => each === "done" || each === "dropped");
+    const withClosed = all || status?.some(isClosedStatus);
     const wanted = (task: TaskOutline): boolean =>
       (lane ? task.owner === lane : !role || task.role === role) &&
       (!status || status.includes(task.status)) &&

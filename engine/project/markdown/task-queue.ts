@@ -2,7 +2,7 @@ import type { TeamEvent } from "../../team/events.ts";
 import type { Role } from "../../team/roster/roles.ts";
 import type { TeamState } from "../../team/state.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
-import type { Task } from "../../team/tasks/task.ts";
+import { isClosedStatus, type Task } from "../../team/tasks/task.ts";
 import { roleFolder } from "../paths.ts";
 import { type EntryChange, listPage, MOST_PATCHES, patchList } from "./list.ts";
 import { inline, quote } from "./syntax.ts";
@@ -38,7 +38,7 @@ function roleIn(event: TeamEvent, { state }: ViewInput): Role | undefined {
 }
 
 export function isQueued(task: Pick<Task, "role" | "status">, works: readonly Role[]): boolean {
-  return works.includes(task.role) && task.status !== "done" && task.status !== "dropped";
+  return works.includes(task.role) && !isClosedStatus(task.status);
 }
 
 export function showsBodies({ tasks }: TeamState, works: readonly Role[]): boolean {

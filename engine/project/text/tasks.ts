@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expandHome } from "../../system/files/home.ts";
 import { stepOf } from "../../team/loop/blockers.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
-import { type Assignment, type Finding, openFindings, type Task } from "../../team/tasks/task.ts";
+import { type Assignment, type Finding, isClosedStatus, openFindings, type Task } from "../../team/tasks/task.ts";
 import { waitsOf, wokenRuns } from "../../team/workflows/lookup.ts";
 import { commandLine, indent, lines, oneLine, short } from "../../text.ts";
 import type { Session } from "../session.ts";
@@ -68,7 +68,7 @@ export function detail(session: Session, id: string): TaskDetail {
   const task = findTask(state, id);
   const { body, accept, verify, forbid, area, bug, paths, reviewers, exempt, reason, setback, pr, round, passes } =
     task;
-  const closed = task.status === "done" || task.status === "dropped";
+  const closed = isClosedStatus(task.status);
   // Under a supervisor, what follows a submission or a pass is not its author's to type.
   const isHandedOn = isLane(caller.env) && task.status === "review" && task.claim?.by !== caller.env.TEAMWORK_AGENT;
   // Nor is an author ever shown the command that passes its own work.

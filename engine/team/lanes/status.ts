@@ -85,3 +85,8 @@ export function laneRows(lanes: readonly LaneStatus[], now: number): string[] {
     ]),
   );
 }
+
+/** The providers' pauses that have not yet run out. */
+export function livePauses({ lanes }: TeamState, now: number): TeamState["lanes"]["pauses"] {
+  return lanes.pauses.filter(({ until }) => until && Date.parse(until) > now);
+}

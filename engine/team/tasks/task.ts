@@ -8,6 +8,12 @@ export type Priority = (typeof PRIORITIES)[number];
 export const STATUSES = ["todo", "doing", "selfcheck", "review", "blocked", "done", "dropped"] as const;
 export type Status = (typeof STATUSES)[number];
 
+export function isClosedStatus(status: Status): boolean {
+  return status === "done" || status === "dropped";
+}
+
+export const OPEN_STATUSES = STATUSES.filter((status) => !isClosedStatus(status));
+
 export const SEVERITIES = ["blocker", "major", "minor", "nit"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 

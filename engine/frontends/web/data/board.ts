@@ -2,7 +2,7 @@ import { awaitsApproval } from "../../../team/landing/approval.ts";
 import { reviewQueue } from "../../../team/review/claims.ts";
 import { unmetDep } from "../../../team/tasks/deps.ts";
 import type { OpenTasks } from "../../../team/tasks/open.ts";
-import { openFindings, STATUSES, type Task } from "../../../team/tasks/task.ts";
+import { isClosedStatus, openFindings, STATUSES, type Task } from "../../../team/tasks/task.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { closings } from "./history.ts";
@@ -47,7 +47,7 @@ export function board(live: LiveTeam, query: Query) {
   const asked = STATUSES.filter((status) => status === query.status);
   const [paging, size] = asked.length > 0 ? [query, CARDS_A_PAGE] : [{}, CARDS_A_COLUMN];
   const columns = (asked.length > 0 ? asked : STATUSES).map((status) => {
-    if (status === "done" || status === "dropped") {
+    if (isClosedStatus(status)) {
       const closed = closings(live).filter(({ event }) => event.status === status && matches(event.task, event));
       return {
         status,

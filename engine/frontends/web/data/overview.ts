@@ -1,12 +1,13 @@
 import { headline } from "../../../agents/supervisor/narration.ts";
 import { loopVerdict, quickVerdict } from "../../../delivery/loop/verdict.ts";
 import { isSupervised } from "../../../project/supervision.ts";
+import { livePauses } from "../../../team/lanes/status.ts";
 import { personSteps } from "../../../team/loop/person-reasons.ts";
 import type { Reason } from "../../../team/loop/reason.ts";
 import type { LoopVerdict } from "../../../team/loop/verdict.ts";
 import { reviewQueue } from "../../../team/review/claims.ts";
 import { staffedRoles } from "../../../team/roster/names.ts";
-import { STATUSES } from "../../../team/tasks/task.ts";
+import { OPEN_STATUSES } from "../../../team/tasks/task.ts";
 import { oneLine } from "../../../text.ts";
 import type { LiveTeam } from "../live.ts";
 import { capsOf, grandTotal } from "./history.ts";
@@ -98,8 +99,8 @@ export async function overview(live: LiveTeam, query: Query) {
     reasons: pageOf(reasons, query, (reason) => reason, REASONS_A_PAGE),
     supervisor: supervisorOf(live),
     lanes: lanesOf(live),
-    pauses: state.lanes.pauses.filter(({ until }) => until && Date.parse(until) > Date.now()),
-    counts: STATUSES.filter((status) => status !== "done" && status !== "dropped").map((status) => ({
+    pauses: livePauses(state, live.session.team.store.now()),
+    counts: OPEN_STATUSES.map((status) => ({
       status,
       count: state.tasks.count((task) => task.status === status),
     })),
