@@ -6,7 +6,7 @@ import { isLane } from "../project/supervision.ts";
 import type { Revision } from "../system/git/revisions.ts";
 import type { Answer } from "../team/checks/reuse.ts";
 import { hasPassed } from "../team/checks/run.ts";
-import { decideGate, decideRemoveGate, decideWaiveGates, findGate } from "../team/gates/rules.ts";
+import { decideGate, decideRemoveGate, decideWaiveGates, findGate, noGateToRun } from "../team/gates/rules.ts";
 import { decideSetup, manifestAwaitedBy } from "../team/gates/setup.ts";
 import type { Decide } from "../team/turn.ts";
 import { commandLine, lines, oneLine, short, table } from "../text.ts";
@@ -129,13 +129,7 @@ command({
   about: async (input, session) => (await revisionToGate(input, session)).tree,
   async run({ names, task, fresh, timeout }, session) {
     const { gates } = session.state;
-    if (gates.list.length === 0) {
-      throw refusal(
-        "no-gate",
-        "There is no gate, so nothing was checked.",
-        'Run `teamwork gates add test --command "<command>"`.',
-      );
-    }
+    if (gates.list.length === 0) throw noGateToRun();
     const only = names?.length ? names.map((name) => findGate(gates, name)) : undefined;
     const revision = await revisionToGate({ task }, session);
     const runs = await runOn(session, revision, {

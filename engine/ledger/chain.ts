@@ -58,6 +58,11 @@ export function* readChain(path: string, after: Head, chunkBytes = CHUNK_BYTES):
   }
 }
 
+export function firstRecord(path: string): LedgerRecord | undefined {
+  const [batch] = readChain(path, EMPTY);
+  return batch?.records[0];
+}
+
 /** Reads backward from `head`, so the cost does not depend on how long the ledger is. */
 export function lastRecords(path: string, head: Head, count: number): LedgerRecord[] {
   for (let wanted = CHUNK_BYTES; ; wanted *= 4) {

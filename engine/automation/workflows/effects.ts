@@ -3,14 +3,14 @@ import { dirname, join } from "node:path";
 import { type RunRequest, runAndRecord } from "../../delivery/checks/runner.ts";
 import { withProjectFolder } from "../../delivery/checks/trial-checkout.ts";
 import { sha256 } from "../../digest.ts";
-import { Failure, refusal } from "../../failure.ts";
+import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { expandHome } from "../../system/files/home.ts";
 import { readText } from "../../system/files/read.ts";
 import { removeFile } from "../../system/files/write.ts";
 import { engineEntry } from "../../system/package.ts";
 import { type CheckRun, failedRuns, outcomeOf } from "../../team/checks/run.ts";
-import { findGate } from "../../team/gates/rules.ts";
+import { findGate, noGateToRun } from "../../team/gates/rules.ts";
 import { shipper } from "../../team/remote/rules.ts";
 import { acted, failedOutcome } from "../../team/workflows/actions.ts";
 import type { Effect } from "../../team/workflows/advance.ts";
@@ -138,8 +138,7 @@ async function passGates(session: Session, { names, against }: GateOptions = {})
   const only = names?.map((name) => findGate(gates, name.toLowerCase()));
   if (gates.list.length === 0) {
     if (gates.waiver) return { ok: true, text: `the project has no gate: ${gates.waiver}` };
-    const hint = 'Run `teamwork gates add test --command "<command>"`.';
-    throw refusal("no-gate", "There is no gate, so nothing was checked.", hint);
+    throw noGateToRun();
   }
   const [{ runGates }, { workingRevision }] = await Promise.all([
     import("../../delivery/checks/gates.ts"),

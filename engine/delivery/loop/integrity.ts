@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readChain } from "../../ledger/chain.ts";
+import { firstRecord } from "../../ledger/chain.ts";
 import { EMPTY } from "../../ledger/record.ts";
 import { type Restoration, restoreLedger } from "../../ledger/restore.ts";
 import type { Store } from "../../ledger/store.ts";
@@ -25,8 +25,8 @@ interface TeamPlace {
 
 /** With both settings files gone, the first record still names the base. */
 async function baseOf(paths: TeamPaths): Promise<string> {
-  const [first] = existsSync(paths.settings) || existsSync(paths.settingsCopy) ? [] : readChain(paths.ledger, EMPTY);
-  const recorded = first?.records[0]?.events.find((event) => event.type === "settings.changed");
+  const first = existsSync(paths.settings) || existsSync(paths.settingsCopy) ? undefined : firstRecord(paths.ledger);
+  const recorded = first?.events.find((event) => event.type === "settings.changed");
   return (await readSettings(paths, { settings: recorded?.settings })).settings.Base;
 }
 

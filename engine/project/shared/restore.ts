@@ -1,10 +1,9 @@
 import { renameSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { refusal } from "../../failure.ts";
-import { chainHolds, readChain } from "../../ledger/chain.ts";
+import { chainHolds, firstRecord } from "../../ledger/chain.ts";
 import { knownHead } from "../../ledger/known-head.ts";
 import { enrol, hasRecord, headOf, openAt, upload } from "../../ledger/postgres/teams.ts";
-import { EMPTY } from "../../ledger/record.ts";
 import type { Restoration } from "../../ledger/restore.ts";
 import { inFolderOf } from "../../system/files/write.ts";
 import type { Project } from "../../system/git/locate.ts";
@@ -20,8 +19,7 @@ export async function restoreDatabase(
   acceptLoss?: string,
 ): Promise<Restoration> {
   const paths = teamPaths(project, name);
-  const [first] = readChain(paths.ledger, EMPTY);
-  const ledgerId = first?.records[0]?.hash;
+  const ledgerId = firstRecord(paths.ledger)?.hash;
   const elsewhere = "Run this on another of the team's machines, or restore the database from a backup.";
   if (ledgerId === undefined) throw refusal("ledger-gone", "This machine has no copy of the ledger.", elsewhere);
   const { id } = await enrol(connection, { ledgerId, name, rootCommit: await rootCommitOf(project.root, base) });

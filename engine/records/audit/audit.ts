@@ -4,8 +4,7 @@ import { commitsFound } from "../../delivery/bar/brief-start.ts";
 import { checkLinks, checkLinksAt, newProblems } from "../../delivery/checks/links.ts";
 import { MANIFEST, readManifest } from "../../delivery/loop/audit-manifest.ts";
 import { survey } from "../../delivery/loop/survey.ts";
-import { readChain } from "../../ledger/chain.ts";
-import { EMPTY } from "../../ledger/record.ts";
+import { firstRecord } from "../../ledger/chain.ts";
 import { MIB } from "../../limits.ts";
 import { isRejection } from "../../project/edits/listing.ts";
 import { isPlacedElsewhere } from "../../project/liveness.ts";
@@ -84,9 +83,9 @@ async function linkFaults({ team, base }: Session, found: readonly string[]): Pr
 
 /** The commits on the base, since the team began, that are neither a landing nor only an export. */
 async function unreviewedCommits({ project, base, paths }: Team): Promise<AuditNote[]> {
-  const [first] = readChain(paths.ledger, EMPTY);
+  const first = firstRecord(paths.ledger);
   const commits = await commitsOf(project.root, [
-    ...["--no-merges", "--min-parents=1", "--full-history", `--since=${first?.records[0]?.at.slice(0, 19)}Z`],
+    ...["--no-merges", "--min-parents=1", "--full-history", `--since=${first?.at.slice(0, 19)}Z`],
     ...[`refs/heads/${base.name}`, "--", ".", ...GENERATED_DOCS.map((path) => `:(exclude)${path}`)],
   ]);
   return commits.flatMap(({ commit, subject, cited }) => {

@@ -1,12 +1,11 @@
 import { rmSync } from "node:fs";
 import { openTeamAt } from "../../delivery/open-team.ts";
 import { cannotAnswer, refusal } from "../../failure.ts";
-import { readChain } from "../../ledger/chain.ts";
+import { firstRecord } from "../../ledger/chain.ts";
 import { knownHead } from "../../ledger/known-head.ts";
 import { type DatabaseAddress, parseAddress } from "../../ledger/postgres/address.ts";
 import { Connection } from "../../ledger/postgres/connection.ts";
 import { hasRecord, type TeamRow, teamsIn } from "../../ledger/postgres/teams.ts";
-import { EMPTY } from "../../ledger/record.ts";
 import { readAttachment } from "../../project/attachment.ts";
 import { folderOf, teamNamedBy, teamNameFor, teamNames } from "../../project/choose-team.ts";
 import { commit } from "../../project/commit.ts";
@@ -77,8 +76,8 @@ function choose(
 async function requireSameChain(connection: Connection, project: Project, row: TeamRow): Promise<void> {
   const paths = teamPaths(project, row.name);
   const attached = readAttachment(paths);
-  const [first] = attached ? [] : readChain(paths.ledger, EMPTY);
-  const same = (attached?.ledgerId ?? first?.records[0]?.hash) === row.ledgerId;
+  const first = attached ? undefined : firstRecord(paths.ledger);
+  const same = (attached?.ledgerId ?? first?.hash) === row.ledgerId;
   if (same && (await hasRecord(connection, row.id, knownHead(paths.knownHead)))) return;
   const message = `This clone has a team named ${row.name}, with records that ${connection.address.shown} lacks.`;
   throw refusal(

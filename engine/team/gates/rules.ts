@@ -1,4 +1,4 @@
-import { cannotAnswer, refusal } from "../../failure.ts";
+import { cannotAnswer, type Failure, refusal } from "../../failure.ts";
 import { shownWord } from "../../text.ts";
 import { forThePerson } from "../access.ts";
 import type { TeamEvent } from "../events.ts";
@@ -9,6 +9,11 @@ export function findGate(gates: Gates, name: string): Gate {
   const gate = gates.list.find((each) => each.name === name);
   if (!gate) throw cannotAnswer("unknown-gate", `There is no gate named ${name}.`, "Run `teamwork gates list`.");
   return gate;
+}
+
+export function noGateToRun(): Failure {
+  const hint = 'Run `teamwork gates add test --command "<command>"`.';
+  return refusal("no-gate", "There is no gate, so nothing was checked.", hint);
 }
 
 /** Anyone may add a gate; only the CEO may change one, and as a lane only while it waits for its manifest. */
