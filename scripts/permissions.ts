@@ -14,6 +14,8 @@ const needsLeave = ({ reads, access }: Field): boolean => reads === "file" || ac
 export async function permissionRules(): Promise<{ allow: string[]; ask: string[] }> {
   // The server that `install` sets up runs nothing.
   const allow = ["mcp__teamwork", "mcp__plugin_teamwork_teamwork"];
+  // As the skill gives it. It reads the project, and runs none of its code.
+  allow.push("Bash(teamwork init --roster core)");
   const ask = new Set<string>();
   for (const command of (await allCommands()).filter(({ access }) => isHarmless(access.effect))) {
     const fields = fieldsOf(shapeOf(command));

@@ -30,7 +30,7 @@ function stepInstead(turn: Turn): string | undefined {
   if (tasks.size > 0 || landed.count === 0) return undefined;
   const [lane] = basesInPlay(turn).flatMap((base) => acceptanceReasons({ ...turn, base }).map((each) => each.lane));
   const accepting =
-    lane && hasRight(lane, "review") ? `${lane} accepts the brief, with \`${startCommand(lane)}\`. Then ` : "";
+    lane && hasRight(lane, "review") ? `${lane} accepts the brief, with \`${startCommand(lane)}\`. After that, ` : "";
   return `every task is closed. ${accepting}\`${VERIFY}\` runs the proofs, and says what is left.`;
 }
 
@@ -77,7 +77,7 @@ function pulseText({ assignments, shortfall, instead, freed, committed, pulseMin
     ),
     shortfallLines(shortfall),
     assignments.length === 0
-      ? `Nothing to dispatch; ${instead ?? "`teamwork loop` says what is left."}`
+      ? `${instead ? "No task is left to give out" : "Nothing to dispatch"}; ${instead ?? "`teamwork loop` says what is left."}`
       : committed
         ? `Each begins with \`${startCommand("<instance>")}\`.`
         : "This is only the plan; `teamwork pulse --commit` applies it.",

@@ -3,6 +3,7 @@ import type { Checked } from "../delivery/checks/proofs.ts";
 import { checkedText, passOrFail, runLine, tipAbout } from "../delivery/checks/text.ts";
 import { badInput, nothingToDo } from "../failure.ts";
 import type { Session } from "../project/session.ts";
+import { isSupervised } from "../project/supervision.ts";
 import { detail } from "../project/text/tasks.ts";
 import { VERIFY } from "../team/loop/reason.ts";
 import { gapsOf, matrixOf, WHOLE_PROJECT } from "../team/tests/matrix.ts";
@@ -11,6 +12,7 @@ import { standInsDue } from "../team/tests/stand-ins.ts";
 import type { Turn } from "../team/turn.ts";
 import { commandLine, lines, some, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
+import { proveLast } from "./parts/last-proofs.ts";
 import { listCommand } from "./parts/list.ts";
 import { checkWithScript } from "./parts/script.ts";
 
@@ -60,10 +62,12 @@ command({
       ? await (await import("../delivery/checks/proofs.ts")).runTest(session, id, {}, {})
       : undefined;
     const test = findTest(session.state, id);
-    return { test, checked, next: checked ? undefined : VERIFY };
+    const isLast = checked?.passed && session.caller.madeBy && !isSupervised(session.team.paths);
+    const notes = isLast ? await proveLast(session, test.brief) : undefined;
+    return { test, checked, notes, next: checked ? undefined : VERIFY };
   },
   exit: ({ checked }) => passOrFail(checked ?? { passed: true }),
-  text: ({ test, checked, next }) =>
+  text: ({ test, checked, notes, next }) =>
     lines(
       `${test.id} ${test.layer} (${test.areas.join(", ")}): ${commandLine(test.command, 100)}`,
       checked && checkedText(checked),
@@ -71,6 +75,7 @@ command({
         (checked.passed
           ? `Brief ${test.brief} is accepted.`
           : "A bug task is open for it, and the brief is tried again once that lands."),
+      notes,
       next && `Once the work has landed, this runs it: ${next}`,
     ),
 });

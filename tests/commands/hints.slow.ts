@@ -63,7 +63,7 @@ test("a team gets through its setbacks to STOP on nothing but what was printed",
   follow(follow(loop(), "task set T-0001", [], { cwd: tax }), "task next");
 
   // A red line, and a question about it.
-  follow(cartPacket, "redline record");
+  follow(cartPacket, "redline record", [], inCart);
   follow(loop(), "teamwork ask");
   follow(loop(), "answer", ["Go on."]);
   follow(loop(), "redline close", [], inCart);

@@ -38,8 +38,9 @@ describe.each(BACKENDS)("in %s", (backend) => {
     expect(project.read("T-0001.txt")).toBe("T-0001\n");
     expect(report).toContain("run in a sandbox");
     expect(project.git("status", "--porcelain")).toBe("");
-    const [checkouts] = readdirSync(join(project.home, ".local/state/Teamwork"));
-    expect(readdirSync(join(project.home, ".local/state/Teamwork", checkouts, "Sandbox"))).toEqual(["Caches"]);
+    const state = join(project.home, ".local/state/Teamwork");
+    const checkouts = readdirSync(state).find((name) => name !== "Projects");
+    expect(readdirSync(join(state, checkouts, "Sandbox"))).toEqual(["Caches"]);
     expect(project.git("worktree", "list").match(/Checkouts\/\w+/g)).toEqual(["Checkouts/Clean1"]);
     expect(report).toContain("in a commit of their own");
   });

@@ -20,6 +20,7 @@ teamwork selfcheck $task --note Done. --test "grep two a.txt"`,
     });
     const other = await project.begin({ lane: "ceo" });
     await project.ok("task", "set", other.id, "--status", "blocked", "--reason", "Later");
+    await project.ok("stop", "ceo");
     const before = project.git("for-each-ref");
 
     await project.supervise(4, { more: ["--max-runs", "1", "--lanes", "1"] });

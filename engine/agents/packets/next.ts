@@ -1,4 +1,5 @@
-import { startAndTell } from "../../delivery/branches/tell.ts";
+import { setupTrouble, startAndTell } from "../../delivery/branches/tell.ts";
+import { setupFailure, withCheckoutOf } from "../../delivery/checks/clean-checkout.ts";
 import { quickVerdict } from "../../delivery/loop/verdict.ts";
 import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
@@ -6,13 +7,13 @@ import { detail, type TaskDetail } from "../../project/text/tasks.ts";
 import { basesInPlay } from "../../team/briefs/scope.ts";
 import { decideTakeUp, nextWork } from "../../team/lanes/next-work.ts";
 import { clearable, nextTaskless, nextUrgentTaskless } from "../../team/lanes/taskless.ts";
-import type { LaneWork } from "../../team/lanes/work.ts";
+import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { instancesOf, lanesFor } from "../../team/roster/names.ts";
 import { tasksOf } from "../../team/tasks/lookup.ts";
 import { startCommand } from "../../team/tasks/next-step.ts";
-import { lines } from "../../text.ts";
+import { lines, pascalCase } from "../../text.ts";
 import { HOW_TO } from "./how-to.ts";
-import { packetOf } from "./packet.ts";
+import { packetOf, type Setting } from "./packet.ts";
 import { workSection } from "./tasks.ts";
 
 type Work = Omit<LaneWork, "events">;
@@ -32,16 +33,31 @@ export async function workFor(session: Session, instance: string): Promise<Work 
   return undefined;
 }
 
-export function packetNow(session: Session, work: Work, trouble?: string): Promise<string> {
+export function packetNow(
+  session: Session,
+  work: Work,
+  begun: Pick<Setting, "trouble" | "trial"> = {},
+): Promise<string> {
   // With no supervisor, a subagent reads the packet. It has no box, and works among the user's own files.
   const { lanes } = session.state;
   const isLane = isSupervised(session.team.paths);
   const mode = (isLane && lanes.sandbox) || "none";
   return packetOf(session, work, {
     sandbox: { mode, withheld: [] },
-    isTrial: mode !== "none",
-    trouble,
+    isTrial: mode !== "none" || begun.trial !== undefined,
+    ...begun,
     isSubagent: !isLane,
+  });
+}
+
+/** A subagent that accepts a brief gets a set-up checkout, as a supervisor's lane does. It stays until `clean`. */
+async function trialFor(session: Session, work: Work): Promise<Pick<Setting, "trouble" | "trial">> {
+  if (!isAcceptance(work) || isSupervised(session.team.paths) || session.caller.runsNothing) return {};
+  const own = session.on(work.base);
+  const pool = { name: `${pascalCase(work.instance)}Trial`, most: 1 };
+  return withCheckoutOf(own, pool, await own.base.tip(), async (checkout) => {
+    const failed = await checkout.prepare();
+    return { trial: checkout.path, trouble: failed && setupTrouble(setupFailure(failed)) };
   });
 }
 
@@ -56,7 +72,10 @@ export async function startNext(
   const work = isGiven ? found : await session.decide((turn) => decideTakeUp(turn, instance));
   const { task } = work;
   const trouble = work.work === "work" && task ? await startAndTell(session, task, instance) : undefined;
-  return { task: task ? detail(session, task) : null, packet: await packetNow(session, work, trouble) };
+  return {
+    task: task ? detail(session, task) : null,
+    packet: await packetNow(session, work, { trouble, ...(await trialFor(session, work)) }),
+  };
 }
 
 /** Starts a quick brief's task for a developer who is free, and gives its assignment. A supervisor does that itself. */

@@ -21,6 +21,8 @@ export interface Setting {
   sandbox: SandboxFacts;
   /** Its folder is a copy, made for this run. */
   isTrial: boolean;
+  /** Where that copy is, for a subagent, which does not start in it. */
+  trial?: string;
   /** Why its folder's set-up failed. */
   trouble?: string;
   /** No supervisor started it, so the engine knows who it is, and on which task, only from what it types. */
@@ -65,11 +67,12 @@ function skillsSection(state: TeamState, instance: string): string | false {
   return rows.length > 0 && lines("# The team's skills\n\nRead one before work that it covers.\n", rows);
 }
 
-function folderText({ isTrial, trouble }: Setting, setup: string[], of: string): string {
+function folderText({ isTrial, trial, trouble }: Setting, setup: string[], of: string): string {
   if (!isTrial) return "Change no file of the project.";
   const ready = setup.length > 0 ? "It is set up." : "It has no set-up, so nothing was installed.";
   const state = trouble ? `Its set-up failed:\n${indent(trouble)}` : ready;
-  return `Your folder is a copy of ${of} to try things in, and nothing that you change there is kept. ${state}`;
+  const where = trial ? `Work in ${trial}, and give your commands from there. It` : "Your folder";
+  return `${where} is a copy of ${of} to try things in, and nothing that you change there is kept. ${state}`;
 }
 
 export function mailSection(session: Session, instance: string): string | false {

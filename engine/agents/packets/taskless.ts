@@ -6,7 +6,8 @@ import { isAcceptance, type LaneWork } from "../../team/lanes/work.ts";
 import { isStaffed, staffedRoles } from "../../team/roster/names.ts";
 import { ROLE_NAMES, type Role } from "../../team/roster/roles.ts";
 import type { TeamState } from "../../team/state.ts";
-import { commandLine, indent, lines, oneLine, shownWord } from "../../text.ts";
+import { startCommand } from "../../team/tasks/next-step.ts";
+import { commandLine, indent, lines, oneLine } from "../../text.ts";
 
 type Taskless = Pick<LaneWork, "instance" | "reasons" | "brief">;
 
@@ -86,7 +87,7 @@ export function planSection(session: Session, work: Taskless, folder: string, se
   );
 }
 
-function acceptanceLines({ state, base, team }: Session, work: Taskless, isTrial: boolean): string[] {
+function acceptanceLines({ state }: Session, work: Taskless, isTrial: boolean): string[] {
   if (!isAcceptance(work)) return [];
   const briefs = briefsOf(state, work);
   return [
@@ -95,12 +96,7 @@ function acceptanceLines({ state, base, team }: Session, work: Taskless, isTrial
       ({ number, text, failedRounds }) =>
         `Brief ${number} (round ${failedRounds.length + 1}), in the user's words:\n${indent(text)}\n`,
     ),
-    ...(isTrial
-      ? []
-      : [
-          `Try it in a clone of your own, and give --script by its full path from ${team.project.root}:\n`,
-          `    git clone --quiet --branch ${shownWord(base.name)} ${shownWord(team.project.root)} "<a new temporary folder>"\n`,
-        ]),
+    ...(isTrial ? [] : [`For a checkout of your own to try it in, run \`${startCommand(work.instance)}\`.\n`]),
     "You built none of it. Keep fresh eyes, and leave its commit messages unread. Install and start it by its own README. Do each thing that was",
     "asked for, then combine them, then try input that nobody tested: none, very much, odd characters, the same step twice.",
     "Put what you ran in one script that exits 1 on a wrong result, run from the top of the checkout. Try it first, then",

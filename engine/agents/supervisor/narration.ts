@@ -44,7 +44,7 @@ export function headline(event: TeamEvent, by: string): string | undefined {
     case "task.added":
       return `${by} adds ${event.task}: ${event.title}`;
     case "run.recorded":
-      return hasPassed(event) || event.purpose === "start" || event.purpose === "bar"
+      return hasPassed(event) || ["start", "bar"].includes(event.purpose) || /^guard/.test(event.step?.slot ?? "")
         ? undefined
         : `${event.run} fails${event.task ? ` on ${event.task}` : ""}: ${event.command}${event.claimed ? ` (claimed: ${event.claimed})` : ""}`;
     case "task.submitted":

@@ -17,7 +17,8 @@ export interface Choices extends Partial<Caps> {
 /** `wasBoxed` says that this lane command has been given a box, which only `--sandbox none` takes it out of. */
 export type Options = Choices & Caps & { wasBoxed: boolean; runsFollowPlan: boolean };
 
-const PROGRAM = ["host", "laneCommand", "model", "sandbox"];
+/** These outlast a run. A cap on spending does, so that carrying on never spends more than the person has said. */
+const LASTING = ["host", "laneCommand", "model", "sandbox", "maxUsd", "maxTokens"];
 
 function memoOf(paths: TeamPaths): string {
   return join(paths.supervisor, "Options.json");
@@ -50,6 +51,6 @@ export function resolveOptions(
   return {
     options: { ...DEFAULT_CAPS, ...chosen, wasBoxed, runsFollowPlan: chosen.maxRuns === undefined },
     remember: (where, withCaps) =>
-      replaceFile(memoOf(where), JSON.stringify(kept, [...PROGRAM, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
+      replaceFile(memoOf(where), JSON.stringify(kept, [...LASTING, ...(withCaps ? Object.keys(DEFAULT_CAPS) : [])])),
   };
 }

@@ -1,14 +1,14 @@
-import { checkedText, runLine } from "../../delivery/checks/text.ts";
+import { runLine } from "../../delivery/checks/text.ts";
 import type { Landing } from "../../delivery/landing/land.ts";
-import { Failure, failureText } from "../../failure.ts";
+import { Failure } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import { isLane } from "../../project/supervision.ts";
 import { briefText, detail, type TaskDetail } from "../../project/text/tasks.ts";
 import { quickBriefOf } from "../../team/briefs/quick.ts";
-import { hasOpenTasks } from "../../team/briefs/scope.ts";
 import { awaitsApproval } from "../../team/landing/approval.ts";
 import { findTask } from "../../team/tasks/lookup.ts";
 import { lines, short } from "../../text.ts";
+import { proveLast } from "./last-proofs.ts";
 
 export interface Delivered extends Landing {
   task: TaskDetail;
@@ -35,30 +35,9 @@ export async function landIfApproved(
   if (options.noMerge || isLane(session.caller.env) || !task?.approval) return { runs, notes: [] };
   if (awaitsApproval(session, task)) return { runs, notes: ["It lands once the person has approved it."] };
   const landing = await (await import("../../delivery/landing/land.ts")).land(session, id, options.fresh);
-  const closing = quickBriefOf(session.state, findTask(session.state, id))
-    ? await proveQuick(session.forTask(id), id)
-    : [];
+  const quick = quickBriefOf(session.state, findTask(session.state, id));
+  const closing = quick ? await proveLast(session.forTask(id), quick.number) : [];
   return { runs: [...runs, ...landing.runs], notes: [...landing.notes, ...closing] };
-}
-
-/** Nothing follows a quick brief's task but its proofs, so whoever lands it runs those too. */
-async function proveQuick(session: Session, id: string): Promise<string[]> {
-  if (hasOpenTasks(session.turn())) return [];
-  const [{ verifyBase }, { verdictOf, verdictText }] = await Promise.all([
-    import("../../delivery/loop/verify.ts"),
-    import("./verdict.ts"),
-  ]);
-  try {
-    const { checked, notes } = await verifyBase(session, {});
-    return [
-      ...notes,
-      ...checked.map(checkedText),
-      verdictText(await verdictOf(session, findTask(session.state, id).brief)),
-    ];
-  } catch (error) {
-    if (error instanceof Failure) return [`Its proofs could not be run: ${failureText(error)}`];
-    throw error;
-  }
 }
 
 export function deliveredText({ task, runs, notes }: Delivered): string {

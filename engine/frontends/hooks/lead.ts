@@ -55,7 +55,7 @@ export async function onLeadStop(event: HookEvent, conversation: Conversation, s
   );
   if (own) return blockOrAllowStop(conversation, own);
 
-  const steps = leadSteps(session.turn(), reasons, busy).filter(({ isStart }) => !(isStart && isStarting));
+  const steps = leadSteps(session.turn(), reasons, busy, isStarting);
   if (steps.length === 0)
     return (
       blockOrAllowStop(conversation, undefined) ??

@@ -76,6 +76,8 @@ async function onLaneStop(conversation: Conversation, session: Session): Promise
   if (block && reply && "notice" in reply && !isLane(session.caller.env)) {
     const { decideTell } = await import("../../team/messages/inbox.ts");
     await session.commit((turn) => decideTell(turn, ["ceo"], `A conversation has ended although ${block.why}.`));
+    // A record after its end would be taken for a sign of life.
+    note(conversation, { stoppedAt: new Date().toISOString() });
   }
   return reply;
 }

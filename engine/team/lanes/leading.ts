@@ -8,6 +8,7 @@ import { withheld } from "../tasks/claims.ts";
 import { startCommand } from "../tasks/next-step.ts";
 import { isAssigned, workerOn } from "../tasks/task.ts";
 import type { Turn } from "../turn.ts";
+import { holdsUpWorkflows, isLedByWorkflows } from "../workflows/supervised.ts";
 
 /** What falls to a CEO that leads from a conversation, where no supervisor starts the lanes. */
 
@@ -51,13 +52,22 @@ function isDue({ state }: Turn, reason: Reason, isAnyBusy: boolean): boolean {
   return state.tasks.size === 0 || !(isOfKind(reason, "proof") || isForEngine(reason));
 }
 
-/** `busy` are the lanes that are at work in conversations of their own. With no step, the CEO may wait. */
-export function leadSteps(turn: Turn, reasons: readonly Reason[], busy: ReadonlySet<string>): LeadStep[] {
+/**
+ * `busy` are the lanes that are at work in conversations of their own, and one that `isStarting` may be any. With no
+ * step, the CEO may wait.
+ */
+export function leadSteps(
+  turn: Turn,
+  all: readonly Reason[],
+  busy: ReadonlySet<string>,
+  isStarting = false,
+): LeadStep[] {
+  const reasons = isLedByWorkflows(turn.state) ? all.filter(holdsUpWorkflows) : all;
   const isIdle = ({ agent }: Dispatch): boolean => !busy.has(agent);
   const { assignments, freed, shortfall } = planPulse(turn);
   const isReady = freed.length > 0 || assignments.some((each) => isIdle(each) && !each.returned);
   const due = reasons.filter(
-    (reason) => reason.lane !== USER && !busy.has(reason.lane) && isDue(turn, reason, busy.size > 0),
+    (reason) => reason.lane !== USER && !busy.has(reason.lane) && isDue(turn, reason, isStarting || busy.size > 0),
   );
   const steps: LeadStep[] = [
     ...(isReady ? [{ why: "Ready work waits for an idle lane.", next: "teamwork pulse --commit", isStart: true }] : []),
@@ -77,6 +87,9 @@ export function leadSteps(turn: Turn, reasons: readonly Reason[], busy: Readonly
         ),
       ),
   ];
-  if (steps.length + busy.size === 0) return shortfall.map(({ message, fix }) => ({ why: message, next: fix }));
-  return steps.filter(({ next }, at) => steps.findIndex((each) => each.next === next) === at);
+  if (steps.length + busy.size === 0 && !isStarting)
+    return shortfall.map(({ message, fix }) => ({ why: message, next: fix }));
+  return steps.filter(
+    ({ next, isStart }, at) => !(isStart && isStarting) && steps.findIndex((each) => each.next === next) === at,
+  );
 }

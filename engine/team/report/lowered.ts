@@ -48,7 +48,7 @@ function ofClosedTask(state: TeamState, seq: number, event: EventOf<"task.closed
       },
     ];
   if (event.reverts) return [];
-  const { submission, accepted = [] } = replayTask(state, subject, seq) ?? {};
+  const { submission, accepted = [], report } = replayTask(state, subject, seq) ?? {};
   const { changes = [], lowerings = [] } = submission?.bar ?? {};
   // The removal of such a check tells all of it.
   const outdated = changes.flatMap(({ path, how: done }) => (done === "outdated" ? path : []));
@@ -80,7 +80,7 @@ function ofClosedTask(state: TeamState, seq: number, event: EventOf<"task.closed
           } as const,
         ]
       : []),
-    ...(reviewedBy.length === 0
+    ...(reviewedBy.length === 0 && !report
       ? [
           {
             kind: "task",

@@ -40,6 +40,10 @@ export function isStopWanted({ briefs, criteria }: TeamState): boolean {
   return briefs.list.length > 0 ? briefs.list.some(({ closed }) => !closed) : Object.keys(criteria.byId).length > 0;
 }
 
+export function isLedByWorkflows(state: TeamState): boolean {
+  return !isStopWanted(state) && Object.keys(state.workflows.open).length + state.workflows.recent.length > 0;
+}
+
 /**
  * Where only workflows were asked for, they say when the work is done, and STOP does not. `open` are the runs that have
  * not ended. Gives nothing where the supervisor's own cause stands.

@@ -19,7 +19,10 @@ export function withTriggers(outline: WorkflowOutline): WorkflowOutline {
     if (ways.length < 2 || (!isAsked && triggers.length < ways.length)) return node;
     for (const way of ways) chosen.add(way);
     if (isAsked) return node;
-    const options = { question: `Which way does \${workflow} (\${run}) go from ${node.value}?`, choices: triggers };
+    const options = {
+      question: `Which way does \${workflow} (\${run}) go from ${node.value}: ${triggers.join(" or ")}?`,
+      choices: triggers,
+    };
     const question: Action = { kind: "human", options, onError: "fail" };
     return { ...node, enter: [...node.enter, { path: node.path, value: question }] };
   });

@@ -64,7 +64,7 @@ test("a rate limit on every lane pauses once, resumes once and uses no attempt",
   await project.unboxed();
 
   expect(["provider.paused", "provider.resumed"].map((type) => project.events(type).length)).toEqual([1, 1]);
-  expect(project.runs()).toHaveLength(2 + 2 * 3);
+  expect(project.runs().filter((run) => run.includes(" work "))).toHaveLength(2 + 2 * 3);
 });
 
 test("a failed login stops at once, with the cause", async () => {
@@ -96,4 +96,11 @@ test("an outage pauses the provider and uses no attempt, and status says so", as
 
   expect((await project.run("status")).stdout).toContain("is paused for an outage");
   expect(project.events("lane.ended")[0]).toMatchObject({ ending: "unavailable", yield: "excused" });
+});
+
+test("a cap on spending holds for the next run too", async () => {
+  const project = await reporting({ work: result({ total_cost_usd: 2 }) }, 1);
+  await project.unboxed("--max-usd", "1");
+
+  expect((await project.unboxed()).why).toContain("cap of $1 ");
 });

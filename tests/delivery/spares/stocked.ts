@@ -37,7 +37,7 @@ export function stepsFor(project, { id }) {
 
 export function checkoutsFolder(project) {
   const state = join(project.home, ".local/state/Teamwork");
-  return join(state, readdirSync(state).find((name) => name !== "Removed") ?? "");
+  return join(state, readdirSync(state).find((name) => !["Removed", "Projects"].includes(name)) ?? "");
 }
 
 export function within(project, pattern) {

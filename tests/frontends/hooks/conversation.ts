@@ -22,6 +22,7 @@ export function conversation(project, ids = {}, env = {}) {
       const denied = await send("PreToolUse", call);
       if (denied) return denied;
       const result = await project.run(...args, {
+        cwd: ids.cwd,
         env: { CLAUDE_CODE_SESSION_ID: ids.session_id ?? "s1", CLAUDECODE: "1" },
       });
       await send(result.exit === 0 ? "PostToolUse" : "PostToolUseFailure", call);

@@ -113,6 +113,7 @@ test("a lane that is let go tells the CEO, and a CEO that may stop tells the per
   await author.teamwork("task", "next", "developer-1", "--start");
   for (let tries = 0; tries < 4; tries++) await author.stop();
   expect((await project.run("inbox", "ceo")).stdout).toContain("although developer-1 has not submitted T-0001");
+  expect((await project.ok("pulse")).assignments).toMatchObject([{ agent: "developer-1", resumed: true }]);
 
   await ceo.teamwork("ask", "Which language?", "--task", "T-0001");
   expect((await ceo.stop(running())).systemMessage).toMatch(/Which language\?.*teamwork answer Q-0001/);
@@ -144,4 +145,44 @@ test("a lane may not move or remove what the team shares", async () => {
 
   expect(await refused(lane, [...harmful, ...harmless])).toEqual(harmful);
   expect(await refused(ceo, harmful.slice(0, 3))).toEqual([`git merge ${branch}`]);
+});
+
+test("a reviewer accepts a brief in a checkout that it is given, and its test takes the team to STOP", async () => {
+  const project = await team({ agents: "ceo,developer,reviewer,reviewer" });
+  await project.ok("gates", "add", "test", "--command", "test -e README.md");
+  await project.ok("brief", "add", "Two files");
+  await project.ok("criteria", "add", "Both are there", "--check", "cat a.txt b.txt");
+  const second = await project.submit({ "b.txt": "b\n" });
+  await project.land({ "a.txt": "a\n" });
+  await project.pass(second);
+  const [ceo, reviewer] = [conversation(project), conversation(project, { agent_id: "a2" })];
+  await ceo.join("ceo");
+  expect(await ceo.stop(running("a2")), "it is starting").toBeUndefined();
+
+  const { stdout: packet } = await reviewer.teamwork("task", "next", "reviewer-1", "--start");
+  const [, cwd] = /Work in (\S+), and give/.exec(packet);
+  project.write(`${cwd}/accept.sh`, "grep a a.txt\n");
+  const there = conversation(project, { agent_id: "a2", cwd });
+  const { stdout } = await there.teamwork(
+    "tests",
+    "add",
+    "--layer",
+    "acceptance",
+    "--script",
+    "accept.sh",
+    "--command",
+    "sh accept.sh",
+  );
+
+  expect(stdout).toMatch(/Brief 1 is accepted.*STOP/s);
+});
+
+test("a CEO that runs only a workflow is not held for what STOP would need", async () => {
+  const project = await team();
+  const ceo = conversation(project);
+  await ceo.join("ceo");
+  await project.exits(4, "workflow", "run", "review");
+  expect((await ceo.stop(running())).reason).toMatch(/^(?!.*criteri).*You are reviewer-1/s);
+  await project.ok("workflow", "cancel", "W-0001");
+  expect(await ceo.stop(running())).toBeUndefined();
 });
