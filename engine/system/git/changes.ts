@@ -17,19 +17,35 @@ export interface FileChange {
   removed: number;
 }
 
+function linesIn(numstat: string): Pick<FileChange, "added" | "removed"> {
+  const [added = 0, removed = 0] = numstat.split("\t", 2).map((amount) => Number(amount) || 0);
+  return { added, removed };
+}
+
 /** A rename counts as a deletion and an addition, so that both of its paths are seen. */
 export async function changesBetween(cwd: string, from: string, to: string): Promise<FileChange[]> {
   const entries = await gitList(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", from, to]);
   const files = entries.length / 3;
   return entries.slice(files * 2).map((numbers, at) => {
     const letter = entries[at * 2]?.at(-1);
-    const [added = 0, removed = 0] = numbers.split("\t", 2).map((amount) => Number(amount) || 0);
     return {
       path: entries[at * 2 + 1] ?? "",
       kind: letter === "A" ? "added" : letter === "D" ? "deleted" : "changed",
-      added,
-      removed,
+      ...linesIn(numbers),
     };
+  });
+}
+
+export interface FileMove extends Omit<FileChange, "kind"> {
+  was: string;
+}
+
+/** The deletions and additions that git takes for one file under a new name. */
+export async function movesBetween(cwd: string, from: string, to: string): Promise<FileMove[]> {
+  const entries = await gitList(cwd, ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--numstat", from, to]);
+  return Array.from({ length: entries.length / 3 }, (_, at) => {
+    const [numbers = "", was = "", path = ""] = entries.slice(at * 3, at * 3 + 3);
+    return { path, was, ...linesIn(numbers) };
   });
 }
 

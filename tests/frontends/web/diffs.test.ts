@@ -85,3 +85,23 @@ test("a patch is highlighted from the whole file, keeps its line numbers past a 
     "bad-input",
   );
 });
+
+test("a file that moved is one change, and a test stays among the tests wherever it goes", async () => {
+  const text = (name) => Array.from({ length: 20 }, (_, at) => `${name} ${at}\n`).join("");
+  const project = await team({ files: { "old.js": text("code"), "tests/a.test.js": text("test") } });
+  const { id, worktree: cwd } = await project.begin();
+  project.git("mv", "tests/a.test.js", "notes.txt", { cwd });
+  project.git("mv", "old.js", "new.js", { cwd });
+  project.write(join(cwd, "new.js"), `${text("code")}more\n`);
+  project.git("commit", "-qam", "Move", { cwd });
+  const { view, patch } = await serve(project);
+
+  const diff = await view("diff", { id });
+  expect(diff.files.map(({ was, path, added, removed, isTest }) => [was, path, added, removed, isTest])).toEqual([
+    ["tests/a.test.js", "notes.txt", 0, 0, true],
+    ["old.js", "new.js", 1, 0, undefined],
+  ]);
+  expect((await patch(diff, "new.js", { was: "old.js" })).at(-1)).toBe("+more");
+  const unchanged = await view("patch", { ...diff.ranges[0], path: "notes.txt", was: "tests/a.test.js" });
+  expect(unchanged.note).toBe("Only its name changes.");
+});

@@ -1,5 +1,5 @@
-import { changesBetween, type FileChange } from "../../../system/git/changes.ts";
-import { isRunnerSettings, isTestFile } from "../../../team/bar/files.ts";
+import { changesBetween, type FileChange, type FileMove, movesBetween } from "../../../system/git/changes.ts";
+import { isRunnerSettings, isTestCase, isTestFile } from "../../../team/bar/files.ts";
 import { findTask } from "../../../team/tasks/lookup.ts";
 import type { Submission } from "../../../team/tasks/task.ts";
 import type { LiveTeam } from "../live.ts";
@@ -9,17 +9,35 @@ import { briefRanges, type Range, rangeBetween, taskRange } from "./ranges.ts";
 
 const MOST_FILES = 3000;
 
-const counted = new Recent<Promise<FileChange[]>>(400);
+const counted = new Recent<Promise<[FileChange[], FileMove[]]>>(400);
+
+type ShownChange = FileChange & { was?: string };
+
+/** A file that moved is one change, where both of its paths are the range's. */
+async function changesIn(root: string, { from, to, paths }: Range): Promise<ShownChange[]> {
+  const [changes, allMoves] = await counted.get(`${root} ${from} ${to}`, () =>
+    Promise.all([changesBetween(root, from, to), movesBetween(root, from, to)]),
+  );
+  const only = paths && new Set(paths);
+  const isShown = (path: string): boolean => only?.has(path) ?? true;
+  const moves = allMoves.filter(({ was, path }) => isShown(was) && isShown(path));
+  const moved = new Set(moves.flatMap(({ was, path }) => [was, path]));
+  return [
+    ...changes.filter(({ path }) => isShown(path) && !moved.has(path)),
+    ...moves.map((move) => ({ ...move, kind: "changed" as const })),
+  ];
+}
 
 async function filesOf(root: string, ranges: readonly Range[], bar: Submission["bar"]) {
   const flags = new Map(bar?.changes.map(({ path, what, how }) => [path, `${what} ${how}`]));
-  const files: (FileChange & { range: number; isTest?: boolean; flag?: string })[] = [];
-  for (const [range, { from, to, paths }] of ranges.entries()) {
-    const only = paths && new Set(paths);
-    for (const change of await counted.get(`${root} ${from} ${to}`, () => changesBetween(root, from, to))) {
-      const { path } = change;
-      const isTest = flags.has(path) || isTestFile(path) || isRunnerSettings(path) || undefined;
-      if (only?.has(path) ?? true) files.push({ ...change, range, isTest, flag: flags.get(path) });
+  const isBar = (path: string): boolean => flags.has(path) || isTestFile(path) || isRunnerSettings(path);
+  const files: (ShownChange & { range: number; isTest?: boolean; flag?: string })[] = [];
+  for (const [range, each] of ranges.entries()) {
+    for (const change of await changesIn(root, each)) {
+      const { path, was = path } = change;
+      // A test that is moved to where it is none has been deleted.
+      const flag = flags.get(path) ?? (isTestCase(was) && isTestCase(path) ? undefined : flags.get(was));
+      files.push({ ...change, range, isTest: isBar(path) || isBar(was) || undefined, flag });
     }
   }
   // Tests come first, so that a list that is cut hides none.

@@ -15,10 +15,16 @@ const CONTEXT = 3;
 const COMMIT = /^[\da-f]{40,64}$/;
 
 /** Both sides whole, so that a comment or a key that begins above a change is still seen for what it is. */
-async function sidesOf(root: string, from: string, to: string, path: string) {
+async function sidesOf(root: string, from: string, to: string, path: string, was?: string) {
   // Git takes a file of over 1 MiB for binary, which bounds what is read.
   const options = ["-c", "core.bigFileThreshold=1m", "-c", "diff.suppressBlankEmpty=false", "--literal-pathspecs"];
-  const args = [...options, "diff-tree", "-p", "-U2000000", "--no-renames", from, to, "--", path];
+  const [kinds, paths] = was
+    ? [
+        ["-M", "--diff-filter=R"],
+        [was, path],
+      ]
+    : [["--no-renames"], [path]];
+  const args = [...options, "diff-tree", "-p", "-U2000000", ...kinds, from, to, "--", ...paths];
   const { ok, stdout, output } = await tryGit(root, args);
   if (!ok) throw gitFailure(root, args, output);
   const { parsePatch } = await import("diff");
@@ -33,7 +39,9 @@ async function sidesOf(root: string, from: string, to: string, path: string) {
       ? `Its mode changes from ${modes[1]} to ${modes[2]}.`
       : /^(new file mode|index \S+) 120000$/m.test(own.at(-1) ?? "")
         ? "It is a symbolic link."
-        : undefined,
+        : /^similarity index 100%$/m.test(own[0] ?? "") && hunks.length === 0
+          ? "Only its name changes."
+          : undefined,
   };
 }
 
@@ -61,11 +69,11 @@ function withinWidth(tokens: Token[] = []): { tokens: Token[]; cut?: number } {
 
 /** One file's changes between two commits, with a few lines around each, or the `whole` file. */
 export async function patch({ session: { team } }: LiveTeam, query: Query) {
-  const { from = "", to = "", path = "", whole } = query;
-  if (!COMMIT.test(from) || !COMMIT.test(to) || path === "" || path.includes("\0"))
+  const { from = "", to = "", path = "", was, whole } = query;
+  if (!COMMIT.test(from) || !COMMIT.test(to) || path === "" || `${path}${was}`.includes("\0"))
     throw badInput("A patch is of one file, between two commits.", "Reload the page.");
-  const { lines, note } = await sidesOf(team.project.root, from, to, path);
-  const [before, after] = await Promise.all([tokensOf(lines, "+", path), tokensOf(lines, "-", path)]);
+  const { lines, note } = await sidesOf(team.project.root, from, to, path, was);
+  const [before, after] = await Promise.all([tokensOf(lines, "+", was ?? path), tokensOf(lines, "-", path)]);
   const rows: PatchRow[] = [];
   let [old, now] = [0, 0];
   for (const [at, line] of lines.entries()) {

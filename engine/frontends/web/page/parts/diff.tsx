@@ -55,11 +55,11 @@ function Files({ title, files, ranges, of }: Pick<Data, "files" | "ranges"> & { 
   return (
     <section class="files" aria-label={title ?? "Files"}>
       {title && <h3>{title}</h3>}
-      {files.map(({ path, kind, added, removed, range, flag }) => {
+      {files.map(({ path, was, kind, added, removed, range, flag }) => {
         const { from = "", to = "" } = ranges[range] ?? {};
         const summary = (
           <>
-            <code class="wraps">{printable(path)}</code>
+            <code class="wraps">{printable(was ? `${was} → ${path}` : path)}</code>
             {flag ? <span class="status warn">{flag}</span> : kind !== "changed" && <span class="muted">{kind}</span>}
             <span class="good">+{added}</span>
             <span class="bad">−{removed}</span>
@@ -68,7 +68,7 @@ function Files({ title, files, ranges, of }: Pick<Data, "files" | "ranges"> & { 
         return (
           <Fold key={`${ranges.length > 1 && range} ${path}`} open={added + removed <= LINES_OPEN} summary={summary}>
             <WhenNear guess={LINE_PX * Math.min(LINES_OPEN, added + removed + (kind === "changed" ? 6 : 0))}>
-              {(height) => <Patch key={from + to} from={from} to={to} path={path} of={of} height={height} />}
+              {(height) => <Patch key={from + to} from={from} to={to} path={path} was={was} of={of} height={height} />}
             </WhenNear>
           </Fold>
         );
@@ -135,7 +135,7 @@ export function Diff({ of, query, outcome }: { of: Reviewed; query: Query; outco
     <Section title="Diff" aside={aside}>
       <Loaded from={answer}>
         {({ files, ranges, total, lowerings }) => {
-          const shown = files.filter(({ path }) => path.toLowerCase().includes(filter));
+          const shown = files.filter(({ path, was = "" }) => `${was}\n${path}`.toLowerCase().includes(filter));
           const tests = shown.filter(({ isTest }) => isTest);
           const shared = { ranges, of: outcome ? of : undefined };
           return (

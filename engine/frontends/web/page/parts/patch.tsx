@@ -10,6 +10,8 @@ interface PatchTerms {
   from: string;
   to: string;
   path: string;
+  /** Its name before it moved. */
+  was?: string;
   /** Without it, no line takes a comment. */
   of?: Reviewed;
   /** The room that it takes until it has been read. */
@@ -60,11 +62,11 @@ function Lines({ rows, to: commit, path, of, onWhole }: PatchTerms & { rows: Pat
 }
 
 function PatchPage(props: PatchTerms & { page: number; whole: boolean; onWhole(): void }) {
-  const { from, to, path, page, whole, height } = props;
+  const { from, to, path, was, page, whole, height } = props;
   const [isExtended, extend] = useState(false);
   const { data, problem } = useView(
     "patch",
-    { from, to, path, page: String(page), whole: whole ? "1" : undefined },
+    { from, to, path, was, page: String(page), whole: whole ? "1" : undefined },
     { fixed: true },
   );
   if (!data) return problem ? <ProblemNotice problem={problem} /> : <div style={{ height: `${height}px` }} />;
