@@ -13,6 +13,8 @@ const RUNS = readdirSync(FOLDER).map((name) => name.replace(".txt", ""));
 const OTHERWISE = {
   "node-tap": { ran: 3, failed: 1, skipped: 2 },
   "node-spec": { ran: 3, failed: 1, skipped: 2 },
+  ava: { ran: 1, failed: 1, skipped: 1 },
+  "ava-passing": { ran: 3, failed: 0, skipped: 1 },
   go: { ran: 1, failed: 1, skipped: 0 },
   "go-passing": { ran: 1, failed: 0, skipped: 0 },
 };

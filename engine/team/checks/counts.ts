@@ -25,7 +25,7 @@ export function withoutEmptyFiles(counted: Counted, read: (path: string) => stri
 
 /** Where a line fits none of these, no reader below is tried on it. */
 const TELLING =
-  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d|\d+ (?:examples?|runs|tests?)[, ]|(?:Passed|Failed|Skipped)! |Total tests: |Test run summary: |No test (?:is|matches) | +(?:[Pp]assed|[Ff]ailed|[Ss]kipped|succeeded): \d+$| +Summary \[|✔ \S+\.[cm]?[jt]s ).*/gm;
+  /^(?:[#ℹ] (?:pass|fail|cancelled|skipped|todo|duration_ms) | *Tests:? | +\d+ (?:passing|pending|failing)|No tests? |=*\s?(?:\d+ [a-z]+|no tests ran).* in \d|Ran \d|OK\b|FAILED \(|test result: |(?:\[[A-Z]+\] )?(?:Tests |No tests to)|(?:not )?ok\b|1\.\.\d|\? +\t|FAIL\t| *--- [A-Z]{4}: |\{"Time":|Files=\d|\d+ (?:examples?|specs?|runs|tests?)[, ]| {2}(?:\d+ (?:tests? [a-z]+|known failures?)$|(?:Total|Passed|Skipped): {3,5}\d+$)|(?:Passed|Failed|Skipped)! |Total tests: |Test run summary: |No test (?:is|matches) | +(?:[Pp]assed|[Ff]ailed|[Ss]kipped|succeeded): \d+$| +Summary \[|✔ \S+\.[cm]?[jt]s ).*/gm;
 
 /** What workspace tools put before each line of a member's output: pnpm, Turborepo, Yarn and Lerna. */
 const MEMBER_PREFIX = /^(?!Total tests: )(?:\S+ test\S*|[@\w][\w@/.-]*:test\S*|\[[@a-z][\w@/.-]*\]): /gm;
@@ -45,10 +45,10 @@ function after(line: string, words: string): number {
   );
 }
 
-/** RSpec, Minitest, test-unit and Gradle give a total that takes in what was skipped. Gradle does so only after a failure. */
+/** RSpec, Jasmine, Minitest, test-unit and Gradle give a total that takes in what was skipped. Gradle does so only after a failure. */
 function totalIn(line: string): TestCounts | undefined {
   const total =
-    /^(\d+) (examples?, \d+ failures?|(runs|tests), \d+ assertions, \d+ failures|tests? completed, \d+ failed)/.exec(
+    /^(\d+) ((?:example|spec)s?, \d+ failures?|(runs|tests), \d+ assertions, \d+ failures|tests? completed, \d+ failed)/.exec(
       line,
     );
   if (!total) return undefined;
@@ -85,7 +85,7 @@ function summaryIn(line: string): TestCounts | undefined {
 }
 
 /**
- * Reads the counts of node:test, vitest, jest, mocha, pytest, unittest, go test, cargo test, nextest, Maven, Gradle,
+ * Reads the counts of node:test, vitest, jest, mocha, AVA, uvu, Jasmine, pytest, unittest, go test, cargo test, nextest, Maven, Gradle,
  * RSpec, Minitest, test-unit, dotnet test and TAP from a command's output, which may come in pieces of whole lines.
  * Several runners in one command are added up.
  */
@@ -96,6 +96,8 @@ export class TestCounter {
   private node = none();
   private go = none();
   private dotnet?: TestCounts;
+  private uvu?: TestCounts;
+  private ava?: TestCounts;
   private readonly files: string[] = [];
 
   add(lines: string): void {
@@ -118,8 +120,8 @@ export class TestCounter {
     if (file && this.files.length < MOST_FILES) this.files.push(file);
     const summary = summaryIn(line);
     if (summary) this.summaries.push(summary);
-    else if (!this.readGo(line) && !this.readNode(line) && !this.readInParts(line) && !this.readDotnet(line))
-      this.readTap(line);
+    else if (this.readGo(line) || this.readNode(line) || this.readInParts(line)) return;
+    else if (!this.readDotnet(line) && !this.readUvu(line) && !this.readAva(line)) this.readTap(line);
   }
 
   private readNode(line: string): boolean {
@@ -158,6 +160,28 @@ export class TestCounter {
     if (!word || !this.dotnet || this.dotnet !== this.summaries.at(-1)) return false;
     this.dotnet[word === "skipped" ? "skipped" : "ran"] += Number(amount);
     if (word === "failed") this.dotnet.failed += Number(amount);
+    return true;
+  }
+
+  /** A total counts only once the number that passed follows it. */
+  private readUvu(line: string): boolean {
+    const [, word, amount] = /^ {2}(Total|Passed|Skipped): +(\d+)$/.exec(line) ?? [];
+    const { uvu } = this;
+    if (word === "Total") this.uvu = { ...none(), ran: Number(amount) };
+    else if (uvu && word === "Passed") this.summaries.push(Object.assign(uvu, { failed: uvu.ran - Number(amount) }));
+    else if (uvu && word === "Skipped") uvu.skipped = Number(amount);
+    return word !== undefined;
+  }
+
+  /** Where a test has failed, AVA does not say how many passed. */
+  private readAva(line: string): boolean {
+    const [, amount, word] =
+      /^ {2}([1-9]\d*) (?:tests? (passed|failed|skipped|todo)|known failures?)$/.exec(line) ?? [];
+    if (amount === undefined) return false;
+    if (word === "passed" || word === "failed") {
+      this.ava = { ...none(), ran: Number(amount), failed: word === "failed" ? Number(amount) : 0 };
+      this.summaries.push(this.ava);
+    } else if (this.ava) this.ava.skipped += Number(amount);
     return true;
   }
 
