@@ -4,6 +4,8 @@ import { redOn } from "../delivery/checks/day-one.ts";
 import { detectToolchain } from "../delivery/checks/detect.ts";
 import { unlinkedEnvNotes } from "../delivery/checks/linked-files.ts";
 import { openTeam, withTeam } from "../delivery/open-team.ts";
+import { addressOf } from "../delivery/remote/forge/address.ts";
+import { loginsOf } from "../delivery/remote/forge/login.ts";
 import { asFailure, refusal } from "../failure.ts";
 import { folderOf, teamNames } from "../project/choose-team.ts";
 import { type Caller, Session } from "../project/session.ts";
@@ -12,7 +14,7 @@ import { worktreeRoot } from "../project/worktrees.ts";
 import { verifyWithManifest } from "../records/audit/verify.ts";
 import { chooseBackend } from "../sandbox/trial.ts";
 import { missingIdentity } from "../system/git/commit.ts";
-import { git } from "../system/git/git.ts";
+import { git, tryGit } from "../system/git/git.ts";
 import { locateProject } from "../system/git/locate.ts";
 import { findProgram } from "../system/process/programs.ts";
 import { type GateClass, isOfClass, missingClasses } from "../team/audit/gate-classes.ts";
@@ -22,6 +24,7 @@ import { redText } from "../team/gates/day-one.ts";
 import type { Gate } from "../team/gates/state.ts";
 import { HOSTS } from "../team/models/state.ts";
 import { rosterWarnings } from "../team/roster/staffing.ts";
+import { type RemoteSettings, withDefaults } from "../team/settings.ts";
 import { ENGINE } from "../team/turn.ts";
 import { count, shellWord } from "../text.ts";
 import { findHost } from "./hosts/find.ts";
@@ -51,6 +54,8 @@ async function check(name: string, look: () => string | Promise<string>): Promis
   }
 }
 
+const asWarning = (seen: Check): Check => (seen.status === "fail" ? { ...seen, status: "warn" } : seen);
+
 /** Starts a real box, and each installed host in one. Without a host nothing needs a box, so its failure is then a warning. */
 async function agentChecks(env: NodeJS.ProcessEnv, folder: string): Promise<Check[]> {
   const hosts = HOSTS.filter((host) => findProgram(host, env));
@@ -74,7 +79,6 @@ async function agentChecks(env: NodeJS.ProcessEnv, folder: string): Promise<Chec
     message: hosts.join(", ") || `None of ${HOSTS.join(", ")} is on the PATH.`,
   };
   // `run` takes the first host, so trouble with another does not stop it.
-  const asWarning = (seen: Check): Check => (seen.status === "fail" ? { ...seen, status: "warn" } : seen);
   return [
     found,
     hosts.length > 0 ? sandbox : asWarning(sandbox),
@@ -98,6 +102,20 @@ async function machineChecks({ cwd, project, env }: Caller): Promise<Check[]> {
     agentChecks(env, folder),
   ]);
   return checks.flat();
+}
+
+/** Whether a pull request could be opened, as far as can be told with no request. Other work needs no git host. */
+async function gitHostChecks({ env }: Caller, root: string, settings: RemoteSettings): Promise<Check[]> {
+  const { ok, stdout } = await tryGit(root, ["remote", "get-url", "--push", "--", settings.Name]);
+  if (!ok) return [];
+  const seen = await check("git host", () => {
+    const { api, token, tokenAdvice } = addressOf(stdout.trim(), settings, env, loginsOf(env));
+    const { host } = new URL(api);
+    if (!token)
+      throw refusal("no-token", `There is no token for ${host}, which a pull request needs.`, `${tokenAdvice}.`);
+    return `${host}, with a token`;
+  });
+  return [asWarning(seen)];
 }
 
 function requireWritable(path: string): string {
@@ -163,12 +181,14 @@ export async function diagnose(caller: Caller, { quick = false } = {}): Promise<
   const project = locateProject(folderOf(caller));
   if (caller.team === undefined && (!project || teamNames(project).length === 0)) {
     const hint = '`teamwork run "<what you want>"` makes one.';
+    if (project) checks.push(...(await gitHostChecks(caller, project.root, withDefaults({ Base: "" }).Remote)));
     checks.push({ name: "team", status: "warn", message: "There is none yet.", hint });
     return { ok: isSound(checks), checks, missingGates };
   }
   let ofTeam: Check[] = [];
   const opened = await check("team", async () => {
     return withTeam(openTeam(caller), async (team) => {
+      checks.push(...(await gitHostChecks(caller, team.project.root, team.settings.Remote)));
       missingGates = missingClasses(team.state.gates.list);
       ofTeam = await teamChecks(team, missingGates);
       // A run is recorded, which takes a ledger that is whole and can be written.

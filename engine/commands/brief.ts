@@ -67,14 +67,18 @@ function ending(verb: "close" | "drop", summary: string): void {
       const number = given ?? onlyOpenBrief(session);
       const wasOpen = !findBrief(session.state, number).closed;
       await recordMerges(session);
-      const { closed, base, landings } = findBrief(session.state, number);
+      const { closed, base, landings, reverted = [] } = findBrief(session.state, number);
       const pull = branchOn({ state: session.state, base: base ?? "" })?.pull;
       const end = { how: verb === "drop" ? "dropped" : "closed", into: base ?? session.settings.Base, reason } as const;
       // One that turns out to be merged has just been closed as that.
       const { events = [], notes = [] } =
         wasOpen && closed ? {} : await closeBriefs(session, (turn) => decideCloseBrief(turn, number, end));
       const dropped = events.flatMap((event) => (event.type === "task.closed" ? event.task : []));
-      const isLeft = landings > 0 && !closed;
+      const [other] = branchOn({ state: session.state, base: base ?? "" })?.briefs ?? [];
+      const ofPull = other
+        ? `stays brief ${other}'s, and \`teamwork run\` brings it up to date`
+        : "is no longer followed, and is yours to merge or close";
+      const isLeft = landings > reverted.length && !closed;
       return {
         brief: rowOf(session.turn(), findBrief(session.state, number)),
         dropped,
@@ -83,7 +87,7 @@ function ending(verb: "close" | "drop", summary: string): void {
           ...(isLeft
             ? [`What it landed stays on ${end.into}. \`teamwork task revert <task> --reason "<why>"\` takes one out.`]
             : []),
-          ...(pull ? [`Its pull request is no longer followed, and is yours to merge or close: ${pull.url}`] : []),
+          ...(pull ? [`Its pull request ${ofPull}: ${pull.url}`] : []),
         ],
       };
     },

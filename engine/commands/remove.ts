@@ -47,7 +47,7 @@ command({
       kept.map(
         ({ what, reason }) => `${removed ? "Kept" : "It would keep"} ${oneLine(what)}: ${oneLine(reason, 300)}.`,
       ),
-      `The ledger ${removed ? "is" : "would be"} saved as ${oneLine(ledger)}`,
+      `The ledger ${removed ? "is" : "would be"} saved as ${oneLine(ledger)}, beside the settings and what the agents wrote.`,
       isShared && "Only this clone leaves. The team stays in its database.",
       removed ? "Your commits and files are as they were." : "Nothing was changed. To do it: teamwork remove --yes",
     ),

@@ -3,7 +3,8 @@ import { Exit } from "../failure.ts";
 import { DEFAULT_CAPS, RUNS_A_TASK } from "../team/lanes/caps.ts";
 import { TIERS } from "../team/roster/roles.ts";
 import { SANDBOX_MODES } from "../team/sandbox/mode.ts";
-import { lines, oneLine } from "../text.ts";
+import { leftAloneText } from "../team/tracker/feedback.ts";
+import { lines, oneLine, some } from "../text.ts";
 import { bareCommand, f } from "./core/command.ts";
 
 export function briefFields() {
@@ -60,6 +61,12 @@ bareCommand({
   text: ({ report, path, pulls }) =>
     lines(
       `\n${report}\nThis is also in ${path}`,
-      pulls.map(({ branch, url }) => `The pull request of ${branch}: ${oneLine(url)}`),
+      pulls.map(({ branch, url, unpushed, leftAlone }) =>
+        lines(
+          `The pull request of ${branch}: ${oneLine(url)}`,
+          unpushed.length > 0 && `  It lacks ${some(unpushed)} until the next STOP, so do not merge it yet.`,
+          leftAlone ? `  ${leftAloneText(leftAlone)}` : undefined,
+        ),
+      ),
     ),
 });

@@ -126,7 +126,10 @@ command({
     const tasks = open.tasks.concat(earlier.map(({ event }) => summarize({ ...event, id: event.task })));
     return { tasks, total: open.total + closed.length };
   },
-  text: ({ tasks, total }) => (total === 0 ? "No tasks." : lines(tasks.map(taskLine), moreRows(tasks.length, total))),
+  text({ tasks, total }, { all, status }) {
+    if (total > 0) return lines(tasks.map(taskLine), moreRows(tasks.length, total));
+    return all || status ? "No tasks." : "No open tasks; --all has the closed ones.";
+  },
 });
 
 command({

@@ -3,6 +3,7 @@ import { briefOfTask } from "../team/briefs/state.ts";
 import { type CapUse, capsLeft, PHASES, phaseOf } from "../team/lanes/spending.ts";
 import type { LaneEnd } from "../team/lanes/state.ts";
 import { costText, duration, endedRuns, sumOf, type Total, tokensText, totalOf } from "../team/lanes/usage.ts";
+import { purposeOf } from "../team/lanes/work.ts";
 import { roleOf } from "../team/roster/roles.ts";
 import { lines, oneLine, table } from "../text.ts";
 import { command, f } from "./core/command.ts";
@@ -59,7 +60,7 @@ command({
       byPhase: PHASES.map((name) => phases.find((row) => row.name === name) ?? { name, ...totalOf([]) }),
       caps: capsLeft(state, team.store.now(), isSupervised(team.paths)) ?? null,
       byBrief: grouped(runs, (run) => String(briefOf(run) ?? "none")),
-      byTask: grouped(runs, ({ task, work }) => task ?? `(${work})`),
+      byTask: grouped(runs, (run) => run.task ?? `(${purposeOf(run)})`),
       byRole: grouped(runs, ({ instance }) => roleOf(instance)),
       byModel: grouped(runs, ({ host, model }) => model ?? `(${host})`),
     };

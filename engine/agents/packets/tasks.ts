@@ -1,3 +1,4 @@
+import { checksOfBase } from "../../delivery/loop/facts.ts";
 import { reviewPacket } from "../../delivery/review/submission.ts";
 import { submissionText } from "../../delivery/review/text.ts";
 import { commitStyleOf } from "../../project/commit-style.ts";
@@ -8,7 +9,6 @@ import { expandHome } from "../../system/files/home.ts";
 import { acceptFlags, ceoAcceptCommand } from "../../team/bar/rules.ts";
 import { earlierChecks, earlierText } from "../../team/briefs/earlier.ts";
 import { briefRestingOn, holdsCommand } from "../../team/briefs/quick.ts";
-import { checksOn } from "../../team/briefs/scope.ts";
 import { briefOfTask } from "../../team/briefs/state.ts";
 import { decisionsOf } from "../../team/disputes/decisions.ts";
 import { knownTestOf } from "../../team/review/submit.ts";
@@ -40,12 +40,12 @@ function decisionLines({ state }: Session, task: Task): string[] {
 const MOST_EARLIER = 8;
 
 /** With no plan, there was nobody to set a criterion or a gate. */
-function quickLines(session: Session, task: Task, by: string): string[] {
+async function quickLines(session: Session, task: Task, by: string): Promise<string[]> {
   const { state } = session;
   const brief = briefRestingOn(state, task);
   if (!brief) return [];
   const { list, waiver } = state.gates;
-  const earlier = earlierChecks(state, checksOn(session.turn())).toSorted((a, b) => b.brief.number - a.brief.number);
+  const earlier = earlierChecks(state, await checksOfBase(session)).toSorted((a, b) => b.brief.number - a.brief.number);
   return [
     "\nThese are the user's own words, and there is no plan. Your --test becomes the criterion, so it must fail without your change, and pass in a clean checkout, where nothing is built yet.",
     `For a pure refactor, first run: ${holdsCommand(brief)}${by}`,
@@ -137,7 +137,7 @@ export async function workSection(
     findings.length > 0 && ["Open findings, each to be fixed:", ...findings.map(findingLine)],
     retryNote(session, id),
     trouble && `Its worktree is not fully set up:\n${indent(trouble)}`,
-    quickLines(session, task, by),
+    await quickLines(session, task, by),
     task.worktree
       ? `\nIt is yours already. Work only in ${expandHome(task.worktree)}, on ${task.branch}.`
       : `\nClaim it and get its worktree: teamwork branch start --agent ${lane} --task ${id}`,

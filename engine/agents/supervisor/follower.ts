@@ -1,6 +1,7 @@
 import { Failure, failureText } from "../../failure.ts";
 import { StaleCache } from "../../ledger/record.ts";
 import type { Session } from "../../project/session.ts";
+import { leftAloneText } from "../../team/tracker/feedback.ts";
 import { isFollowing, owedToHost, tasksWithPulls } from "../../team/tracker/following.ts";
 import { lines } from "../../text.ts";
 import type { Notifier } from "./notifier.ts";
@@ -19,6 +20,8 @@ export class Follower {
   private seen?: { owed: string; seq: number };
   private failures = 0;
   trouble?: string;
+  /** By branch: how many comments on its pull request did not address the team. */
+  readonly leftAlone = new Map<string, number>();
 
   constructor(
     private readonly session: Session,
@@ -84,8 +87,12 @@ export class Follower {
     };
     const host = await attempt(() => openHost(session));
     if (!host) return troubles;
-    for (const { name } of session.state.briefBranches.filter(({ wantsPull }) => wantsPull))
-      await attempt(() => followPull(session.on(name), host, pullDescription));
+    for (const { name } of session.state.briefBranches.filter(({ wantsPull }) => wantsPull)) {
+      const known = this.leftAlone.get(name) ?? 0;
+      const amount = (await attempt(() => followPull(session.on(name), host, pullDescription))) ?? known;
+      if (amount > known) this.notifier.say(`On the pull request of ${name}: ${leftAloneText(amount)}`);
+      this.leftAlone.set(name, amount);
+    }
     for (const id of tasksWithPulls(session.state)) await attempt(() => followTaskPull(session.forTask(id), id));
     await attempt(() => takeIssues(session, host.forge, label));
     return troubles;

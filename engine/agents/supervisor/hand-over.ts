@@ -4,6 +4,7 @@ import type { Session } from "../../project/session.ts";
 import { isSupervised } from "../../project/supervision.ts";
 import { endNote, stopReport } from "../../records/report/report.ts";
 import { baseOfBrief } from "../../team/briefs/scope.ts";
+import { leftAfterRun } from "../../team/loop/person-reasons.ts";
 import { type Handed, standingOfHanded } from "../../team/supervisor/handed.ts";
 import { printable } from "../../text.ts";
 import { headline, stamped } from "./narration.ts";
@@ -29,8 +30,9 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
 
     const { brief, end } = standingOfHanded(session.turn(), handed, events);
     const own = session.on(baseOfBrief(session, brief ?? 0));
-    const result = { pulls: pullsOf(team.state).filter(({ branch }) => branch === own.base.name) };
-    if (end?.kind === "stop" && !end.isClosed) return { ...result, ...(await stopOutcome(own, end.why, [])) };
+    const pulls = async () => (await pullsOf(session)).filter(({ branch }) => branch === own.base.name);
+    if (end?.kind === "stop" && !end.isClosed)
+      return { pulls: await pulls(), ...(await stopOutcome(own, end.why, [])) };
     const mayWait = end !== undefined || (judged !== told.seq && Object.keys(team.state.questions).length > 0);
     judged = told.seq;
     const { verdict = end?.kind === "stop" ? "STOP" : "CONTINUE", reasons = [] } =
@@ -47,8 +49,8 @@ export async function awaitBrief(session: Session, handed: Handed): Promise<Supe
         why: cause.why,
         verdict: cause.kind === "wait" ? "WAIT" : verdict,
         reasons,
-        ...result,
-        ...endNote(own, cause, reasons),
+        pulls: await pulls(),
+        ...endNote(own, cause, leftAfterRun(reasons)),
       };
     if (!isAlive) return undefined;
   }

@@ -2,6 +2,7 @@ import { localTime } from "../../local-time.ts";
 import { hasPassed } from "../../team/checks/run.ts";
 import type { TeamEvent } from "../../team/events.ts";
 import { duration } from "../../team/lanes/usage.ts";
+import { purposeOf } from "../../team/lanes/work.ts";
 import { keptFilesText } from "../../team/report/kept-files.ts";
 import { endingText } from "../../team/workflows/supervised.ts";
 import { oneLine, short, some } from "../../text.ts";
@@ -9,8 +10,11 @@ import { oneLine, short, some } from "../../text.ts";
 /** What a person following a run wants to hear of an event, if anything. */
 export function headline(event: TeamEvent, by: string): string | undefined {
   switch (event.type) {
-    case "lane.started":
-      return `${event.instance} starts: ${[event.work === "fix" ? "what holds off STOP" : event.work, event.task].filter(Boolean).join(" ")}`;
+    case "lane.started": {
+      const purpose = purposeOf(event);
+      const words = { fix: "what holds off STOP", acceptance: "trying the result as a user would" }[String(purpose)];
+      return `${event.instance} starts: ${[words ?? purpose, event.task].filter(Boolean).join(" ")}`;
+    }
     case "lane.ended": {
       const { instance, ending, message, ms } = event;
       if (event.yield === "delivered") return undefined;

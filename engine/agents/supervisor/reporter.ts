@@ -5,16 +5,17 @@ import {
   type RunNotice,
   runsInPlay,
 } from "../../automation/workflows/attention.ts";
+import { unpushedLandings } from "../../delivery/briefs/unpushed.ts";
 import { type Judged, loopVerdict } from "../../delivery/loop/verdict.ts";
 import { type Failure, failureText } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Written } from "../../records/report/report.ts";
 import { decideStopReported } from "../../team/briefs/rules.ts";
 import { basesInPlay, branchOn, briefsOn, namedBase } from "../../team/briefs/scope.ts";
+import { leftAfterRun } from "../../team/loop/person-reasons.ts";
 import type { LoopVerdict } from "../../team/loop/verdict.ts";
 import { USER } from "../../team/person/state.ts";
 import type { Pull } from "../../team/remote/state.ts";
-import type { TeamState } from "../../team/state.ts";
 import { type EndCause, isLeftAlone } from "../../team/supervisor/ending.ts";
 import { endedUnderSupervisor, endOfWorkflows, holdsUpWorkflows } from "../../team/workflows/supervised.ts";
 import type { Notifier } from "./notifier.ts";
@@ -24,13 +25,26 @@ export interface SupervisorResult extends Written, LoopVerdict {
   outcome: EndCause["kind"];
   why: string;
   /** The open pull requests of briefs. */
-  pulls: (Pull & { branch: string })[];
+  pulls: (Pull & {
+    branch: string;
+    /** The tasks that have landed on its branch, and are not on it yet. */
+    unpushed: string[];
+    /** How many of its comments did not address the team. */
+    leftAlone?: number;
+  })[];
 }
 
 const loadReport = () => import("../../records/report/report.ts");
 
-export function pullsOf({ briefBranches }: TeamState): SupervisorResult["pulls"] {
-  return briefBranches.flatMap(({ name: branch, pull }) => (pull ? { ...pull, branch } : []));
+export function pullsOf(session: Session, leftAlone?: ReadonlyMap<string, number>): Promise<SupervisorResult["pulls"]> {
+  const pulls = session.state.briefBranches.flatMap(({ name: branch, pull }) => (pull ? { ...pull, branch } : []));
+  return Promise.all(
+    pulls.map(async (pull) => ({
+      ...pull,
+      unpushed: (await unpushedLandings(session.on(pull.branch))).map(({ task }) => task),
+      leftAlone: leftAlone?.get(pull.branch),
+    })),
+  );
 }
 
 /** Writes the report or note with which a supervisor ends, and notifies the person. */
@@ -68,7 +82,7 @@ export class Reporter {
     );
   }
 
-  async conclude(cause: EndCause): Promise<SupervisorResult> {
+  async conclude(cause: EndCause, leftAlone: ReadonlyMap<string, number>): Promise<SupervisorResult> {
     const { session } = this;
     const open = runsInPlay(session).map(({ runId }) => runId);
     const ofWorkflows = endOfWorkflows(session.state, cause, open);
@@ -88,17 +102,16 @@ export class Reporter {
     const { verdict, reasons: all }: LoopVerdict =
       kind === "stop" || isIdle ? ({ verdict: "STOP", reasons: [] } satisfies LoopVerdict) : await loopVerdict(session);
     const reasons = ofWorkflows ? all.filter(holdsUpWorkflows) : all;
-    const yoursFirst = reasons.toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER));
     // `loop` would say CONTINUE for a reason that agents have given up on and asked the person about.
     return {
       outcome: kind,
       why,
       verdict: kind === "wait" ? "WAIT" : verdict,
       reasons,
-      pulls: pullsOf(session.state),
+      pulls: await pullsOf(session, leftAlone),
       ...(await (kind === "stop" && !outcome.isClosed && !ofWorkflows
         ? this.writeAll()
-        : this.writeNote(outcome, yoursFirst, ofWorkflows !== undefined))),
+        : this.writeNote(outcome, reasons, ofWorkflows !== undefined))),
     };
   }
 
@@ -145,7 +158,7 @@ export class Reporter {
     const runs = this.runNotices()
       .map(({ runId, message, fix = `teamwork workflow trace ${runId}` }) => ({ message, fix }))
       .filter(({ fix }) => !reasons.some((reason) => reason.fix === fix));
-    const written = (await loadReport()).endNote(this.session, cause, [...runs, ...reasons]);
+    const written = (await loadReport()).endNote(this.session, cause, [...runs, ...leftAfterRun(reasons)]);
     // An open question and a workflow have had their own notices, and whoever stopped the run knows.
     const told = kind === "wait" && (reasons.length > 0 || isOfWorkflows) && reasons.every(({ lane }) => lane === USER);
     if (kind !== "stopped" && !told) await this.notifier.notify(kind, written.report);

@@ -3,6 +3,7 @@ import { badInput, cannotAnswer, nothingToDo } from "../../failure.ts";
 import type { Session } from "../../project/session.ts";
 import type { Team } from "../../project/team.ts";
 import { currentBranch } from "../../system/git/revisions.ts";
+import { branchOn } from "../../team/briefs/scope.ts";
 import { decideTeamPause } from "../../team/lanes/pauses.ts";
 import type { RosterTier } from "../../team/roster/roles.ts";
 import type { Handed } from "../../team/supervisor/handed.ts";
@@ -68,9 +69,12 @@ async function recordRequest(
   const { number, base } = await addOrResume(session, { text, branch, wantsPull: pr, needsApproval, isQuick });
   const here = await currentBranch(team.project.root);
   const usual = team.settings.Base;
+  const [first = number] = branchOn({ state: session.state, base: base ?? usual })?.briefs ?? [];
+  const origin =
+    first === number ? `cut from ${pr ? `${team.settings.Remote.Name}/` : ""}${usual}` : `after brief ${first}`;
   caller.narrate?.(
     base && base !== usual
-      ? `Brief ${number} lands on ${base}, cut from ${pr ? `${team.settings.Remote.Name}/` : ""}${usual}. Your checkout is left alone.`
+      ? `Brief ${number} lands on ${base}, ${origin}. Your checkout is left alone.`
       : `Brief ${number} lands on ${usual}${here === usual ? ", the branch that you are on" : `, the team's base. \`teamwork init --base <branch>\` changes that`}.`,
   );
   return { brief: number };

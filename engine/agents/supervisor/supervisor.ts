@@ -112,7 +112,7 @@ export class Supervisor {
       await this.runningLanes.stopAll();
       // A landing or a run that is still going is safe to abandon: the next supervisor starts it again.
       await Promise.race([this.background.settled(), sleep(PARTING_MS, undefined, { ref: false })]);
-      return await this.reporter.conclude(outcome);
+      return await this.reporter.conclude(outcome, this.follower.leftAlone);
     } catch (error) {
       await this.runningLanes.stopAll();
       await this.reporter.reportError(asFailure(error));

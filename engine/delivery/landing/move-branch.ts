@@ -75,7 +75,8 @@ async function obstacleIn(checkout: string, from: string, to: string): Promise<s
   ]);
   const landing = new Set(changes.map(({ path }) => path));
   const overlap = dirty.map(({ path }) => path).filter((path) => landing.has(path));
-  if (overlap.length > 0) return `${checkout} has uncommitted changes where it would land: ${some(overlap)}.`;
+  if (overlap.length > 0)
+    return `${checkout} has uncommitted changes where it would land: ${some(overlap)}. Commit or stash them.`;
   const folder = [...landing].map((path) => readOnlyFolderOf(join(checkout, path))).find(Boolean);
   return folder && `It would land in a read-only folder. Run \`chmod u+w ${shownWord(folder)}\`.`;
 }

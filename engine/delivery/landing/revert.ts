@@ -4,12 +4,13 @@ import { conflictsIn } from "../../system/git/conflicts.ts";
 import { git, gitList, scratchIdentity, tryGit } from "../../system/git/git.ts";
 import { findRevision, landingsOn, type Revision, scratchCommit } from "../../system/git/revisions.ts";
 import { citationsIn } from "../../system/git/trailers.ts";
+import { baseNames, branchOn } from "../../team/briefs/scope.ts";
 import { failedRuns } from "../../team/checks/run.ts";
-import { builtOn, decideRevert, findRevertible } from "../../team/landing/revert.ts";
-import { shownWord, some } from "../../text.ts";
+import { builtOn, decideDropReverted, decideRevert, findRevertible } from "../../team/landing/revert.ts";
+import { oneLine, shownWord, some } from "../../text.ts";
 import { branchOf } from "../branches/names.ts";
 import { ownWorktreePath } from "../branches/worktree.ts";
-import { recordMerges } from "../briefs/close.ts";
+import { closeBriefs, recordMerges } from "../briefs/close.ts";
 import { withCleanCheckout } from "../checks/clean-checkout.ts";
 import { runGates } from "../checks/gates.ts";
 import { runFailure } from "../checks/runner.ts";
@@ -62,9 +63,23 @@ export async function revertTask(caller: Session, id: string, reason: string): P
   const { id: revert } = await session.decide((turn) => decideRevert(turn, id, submission, branchFor));
   await git(root, ["update-ref", `refs/heads/${branchOf(team, revert)}`, inverse.commit]);
   const landed = await land(session, revert);
-  const failing = (await verifyBase(session, {})).checked.flatMap((each) => (each.passed ? [] : each.id));
+  const { pull } = branchOn(session.turn()) ?? {};
+  const dropped = (await closeBriefs(session, (turn) => decideDropReverted(turn, id))).events.flatMap((event) =>
+    event.type === "brief.closed" ? `Brief ${event.brief} had no other task, and is dropped with its checks.` : [],
+  );
+  const isInPlay = baseNames(session).includes(base.name);
+  const checked = isInPlay ? (await verifyBase(session, {})).checked : [];
+  const failing = checked.flatMap((each) => (each.passed ? [] : each.id));
+  const onPull = branchOn(session.turn())
+    ? "so do not merge it yet. `teamwork run` pushes this, once all is proved again"
+    : "and is no longer followed. Close it";
+  const notes = [
+    ...landed.notes,
+    ...dropped,
+    ...(pull ? [`Its pull request still has ${id}, ${onPull}: ${oneLine(pull.url)}`] : []),
+  ];
   const of = (prefix: string): string[] => failing.filter((each) => each.startsWith(prefix));
-  return { ...landed, id: revert, affected: { tasks, criteria: of("AC-"), tests: of("TS-") } };
+  return { ...landed, notes, id: revert, affected: { tasks, criteria: of("AC-"), tests: of("TS-") } };
 }
 
 async function laterOnItsFiles(root: string, landing: string, tip: Revision): Promise<string[]> {

@@ -10,13 +10,14 @@ import { branchOn, briefsOn } from "../../team/briefs/scope.ts";
 import type { BriefEnd } from "../../team/briefs/state.ts";
 import type { Pull } from "../../team/remote/state.ts";
 import { findTask, taskWithKey } from "../../team/tasks/lookup.ts";
-import { decideFeedback, markOf } from "../../team/tracker/feedback.ts";
+import { decideFeedback, markOf, remarksLeftAlone } from "../../team/tracker/feedback.ts";
 import { followedPull } from "../../team/tracker/state.ts";
 import { ENGINE } from "../../team/turn.ts";
-import { oneLine } from "../../text.ts";
+import { oneLine, short, some } from "../../text.ts";
 import { closeBriefs } from "../briefs/close.ts";
 import { takeIn } from "../briefs/keep-up.ts";
 import { followRewrite } from "../briefs/rewritten.ts";
+import { unpushedLandings } from "../briefs/unpushed.ts";
 import { readingOf } from "./ci.ts";
 import { unless } from "./forge/client.ts";
 import type { PullState } from "./forge/tracker.ts";
@@ -25,25 +26,28 @@ import { requireNoSecrets, secretsInCommits } from "./secret-scan.ts";
 import { admittedRemarks, answerThreads } from "./threads.ts";
 import { fetchUpstream, type Host } from "./upstream.ts";
 
+const LONGEST_TITLE = 100;
+
 /** Gives the report on a session's base, as a pull request shows it. */
 export type Describe = (session: Session) => Promise<string>;
 
 /**
  * Brings a brief's pull request and the team into step: takes in its end or what others pushed, pushes what is proved,
- * answers threads, and makes tasks of what is asked. Every step can be cut off and repeated.
+ * answers threads, and makes tasks of what is asked. Every step can be cut off and repeated. It gives the number of
+ * comments that it left alone.
  */
-export function followPull(session: Session, host: Host, describe: Describe): Promise<void> {
+export function followPull(session: Session, host: Host, describe: Describe): Promise<number> {
   return withLock([session.team.paths.lock("Pulls")], PATIENT_MS, async () => {
     await session.team.refresh();
     const branch = branchOn(session.turn(ENGINE));
-    if (!branch?.wantsPull) return;
+    if (!branch?.wantsPull) return 0;
     const { tracker } = host.forge;
     const known = branch.pull ?? (branch.pushed ? await pullLost(session, host, branch) : undefined);
     const found = known && (await tracker.pull(known.number));
-    if (known && found && found.state !== "open") return endBriefs(session, host, branch, known, found);
+    if (known && found && found.state !== "open") return endBriefs(session, host, branch, known, found).then(() => 0);
     const upstream = await fetchUpstream(session, host.remote, branch.from);
     await publish(session, host, { ...branch }, upstream, describe);
-    await takeFeedback(session, host);
+    return takeFeedback(session, host);
   });
 }
 
@@ -68,9 +72,14 @@ async function endBriefs(
   const tip = state === "merged" ? await host.remote.fetch(branch.from) : undefined;
   if (tip) await fetchUpstream(session, host.remote, branch.from);
   const commit = mergeCommit && (await findRevision(session.team.project.root, mergeCommit)) ? mergeCommit : tip;
+  const missed = await unpushedLandings(session);
+  const without =
+    missed.length > 0
+      ? ` lacked ${some(missed.map(({ task }) => task))}, which had landed on ${branch.name} and had not been pushed. To take that too: \`git cherry-pick ${missed.map(({ commit }) => short(commit)).join(" ")}\`.`
+      : "";
   const end: BriefEnd =
     state === "merged"
-      ? { how: "merged", into: branch.from, commit, reason: url }
+      ? { how: "merged", into: branch.from, commit, reason: url + without }
       : { how: "dropped", reason: `${url} was closed.` };
   await closeBriefs(session, (turn) => closingBriefs(turn, branchOn(turn)?.briefs ?? [], end), ENGINE);
 }
@@ -123,23 +132,29 @@ async function publish(
   await session.commit(() => [{ type: "pull.described", base, commit: ours, ...opened }], ENGINE);
 }
 
+/** The brief's first sentence. One that is too long ends at its first colon, or else at a word. */
 function titleOf(brief: string): string {
-  return oneLine(brief.trim().split(/\n|(?<=[a-z]{3}[.?]) (?=[A-Z])/, 1)[0] ?? "", 100).replace(/\.$/, "");
+  const sentence = oneLine(brief.trim().split(/\n|(?<=[a-z]{3}[.?]) (?=[A-Z])/, 1)[0] ?? "").replace(/\.$/, "");
+  if (sentence.length <= LONGEST_TITLE) return sentence;
+  const cut = oneLine(sentence, LONGEST_TITLE);
+  return /^(.{20,}?)[:;] /.exec(cut)?.[1] ?? cut.replace(/(?<=.{50}),? \S*…$/, "…");
 }
 
-async function takeFeedback(session: Session, { forge }: Host): Promise<void> {
+async function takeFeedback(session: Session, { forge }: Host): Promise<number> {
   const { root } = session.team.project;
   const { name, pull, pushed } = branchOn(session.turn(ENGINE)) ?? {};
-  if (!name || !pull || !pushed) return;
+  if (!name || !pull || !pushed) return 0;
   const landings = followedPull(session.state.tracker, pull.number).owed.flatMap(
     ({ task }) => findTask(session.state, task).mergeCommit ?? [],
   );
   const onPull = await heldBy(root, pushed, landings);
   await answerThreads(session, forge, pull, ({ mergeCommit = "" }) => onPull.has(mergeCommit));
-  const remarks = await admittedRemarks(session, forge, pull, await forge.tracker.remarks(pull));
+  const all = await forge.tracker.remarks(pull);
+  const remarks = await admittedRemarks(session, forge, pull, all);
   // CI's word on a commit is news only until the team has a later one.
   const isLatest = pushed === (await session.base.tip()).commit && !taskWithKey(session.state, `ci:${pushed}`);
   const jobs = isLatest ? await unless([403, 404], forge.jobs(pushed, name, pull.number)) : undefined;
   const ci = jobs && (await readingOf(root, pushed, jobs));
   await session.commitIfAny((turn) => (branchOn(turn) ? decideFeedback(turn, pull, remarks, ci) : []), ENGINE);
+  return remarksLeftAlone(all);
 }

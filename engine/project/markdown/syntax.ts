@@ -3,7 +3,7 @@ import { oneLine, printable } from "../../text.ts";
 const PLAIN = /^[A-Za-z\d.,:;'"()/?!@#%+=-]+(?: [A-Za-z\d.,:;'"()/?!@#%+=-]+)*$/;
 
 /** The pattern is made here, on first use: its Unicode classes would cost every write half a millisecond. */
-function escapeMarkup(text: string): string {
+export function escapeMarkup(text: string): string {
   return printable(text).replace(
     /[\\`*[\]<>|~]|\$(?=\$)|(?<=\$)\$|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu,
     "\\$&",

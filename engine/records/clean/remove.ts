@@ -24,9 +24,10 @@ import { listNames, readRange } from "../../system/files/read.ts";
 import { bestEffort, removeTree, replaceFile } from "../../system/files/write.ts";
 import { git } from "../../system/git/git.ts";
 import { isInside, rootPointer } from "../../system/git/locate.ts";
+import { commitThatMerged } from "../../system/git/merged.ts";
 import { branchTip, isAncestor } from "../../system/git/revisions.ts";
 import { replayTask } from "../../team/tasks/lookup.ts";
-import { some } from "../../text.ts";
+import { shownWord, some } from "../../text.ts";
 
 /** Takes a team out of a project. Whatever is someone's work stays, and is named. */
 
@@ -81,9 +82,15 @@ async function sortRefs(team: Team, inUse: readonly (string | undefined)[]): Pro
       kept.push({ what: branch, reason: hasLanded ? "it is checked out" : `it has work of ${id} that did not land` });
   }
   for (const { number, base, closed } of team.state.briefs.list) {
-    const reason = `it is the branch of brief ${number}, which is ${closed?.how === "merged" ? "merged" : "not merged"}`;
-    if (base && !kept.some(({ what }) => what === base) && (await branchTip(root, base)))
-      kept.push({ what: base, reason });
+    const tip = base && !kept.some(({ what }) => what === base) && (await branchTip(root, base));
+    if (!tip) continue;
+    const isMerged = closed?.how === "merged" && closed.commit;
+    const standing = !isMerged
+      ? "which is not merged"
+      : (await commitThatMerged(root, tip.commit, isMerged))
+        ? `which is merged; \`git branch -D ${shownWord(base)}\` deletes it`
+        : "and may have commits that its merge lacked";
+    kept.push({ what: base, reason: `it is the branch of brief ${number}, ${standing}` });
   }
   return { refs, kept };
 }

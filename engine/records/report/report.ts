@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { upstreamRef } from "../../delivery/branches/names.ts";
 import { planSetup } from "../../delivery/checks/setup.ts";
 import { stopFacts } from "../../delivery/loop/verdict.ts";
-import { inline, page, quote } from "../../project/markdown/syntax.ts";
+import { escapeMarkup, inline, page, quote } from "../../project/markdown/syntax.ts";
 import { agentFolder } from "../../project/paths.ts";
 import type { Session } from "../../project/session.ts";
 import { replaceFile } from "../../system/files/write.ts";
@@ -40,6 +40,7 @@ export interface Written {
 
 const MOST_ROWS = 40;
 const MOST_BRIEF_CHARS = 3000;
+const MOST_SCRIPT_CHARS = 1500;
 
 function bullets(items: readonly string[], most = MOST_ROWS): string {
   const rest = items.length > most ? [`and ${items.length - most} more`] : [];
@@ -53,6 +54,12 @@ function code(command: string): string {
   const fence = "`".repeat(Math.max(isBlock ? 3 : 1, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
   if (isBlock) return `\n${indent(`${fence}sh\n${text}\n${fence}`)}`;
   return fence.length > 1 ? `${fence} ${text} ${fence}` : `\`${text}\``;
+}
+
+/** A message of the engine's, whose commands are in backticks. */
+function prose(message: string, width?: number): string {
+  const parts = oneLine(message, width).split(/`([^`]+)`/);
+  return parts.map((part, at) => (at % 2 === 1 ? code(part) : escapeMarkup(part))).join("");
 }
 
 /** When the work that a report covers began. */
@@ -90,11 +97,17 @@ async function howToRun({ team, base, state }: Session, where: string): Promise<
 }
 
 function loweredLine({ message, command }: LoweredBar): string {
-  return `${inline(message)}${command ? `: ${code(command)}` : "."}`;
+  return command ? `${inline(message)}: ${code(command)}` : inline(message).replace(/(?<![.!?…])$/, ".");
 }
 
-function proofLines({ id, text, summary, by, runs }: ProofFacts): string {
-  const commands = runs.map(({ run, command }) => `\n  - ${run}: ${code(command).replaceAll("\n", "\n  ")}`);
+function proofLines({ id, text, summary, by, runs, script }: ProofFacts): string {
+  const item = (name: string, shown: string): string => `\n  - ${name}: ${code(shown).replaceAll("\n", "\n  ")}`;
+  const commands = runs.map(({ run, command }) => item(run, command));
+  if (script) {
+    const cut = script.contents.length > MOST_SCRIPT_CHARS ? "…" : "";
+    const shown = script.contents.slice(0, MOST_SCRIPT_CHARS).trimEnd() + cut;
+    commands.push(item(`${inline(script.path)}, which is not in the project`, shown));
+  }
   return `${id} (${inline(text, 200)}): ${summary}${by ? `; run by ${by}` : ""}.${commands.join("")}`;
 }
 
@@ -212,7 +225,7 @@ export function endNote(
   { kind, why, isClosed }: EndCause,
   reasons: readonly Pick<Reason, "message" | "fix">[],
 ): Written {
-  if (isClosed) return save(session, undefined, page("Closed", inline(why)));
+  if (isClosed) return save(session, undefined, page("Closed", prose(why)));
   const { state } = session;
   const each = basesInPlay(session).map((base) => session.on(base));
   const [since = ""] = each.map(beginning).sort();
@@ -231,7 +244,7 @@ export function endNote(
   ];
   const note = page(
     kind === "stop" ? "Done" : "Not finished",
-    `${inline(why)}${kind === "stop" ? "" : " All work is kept; `teamwork run` carries on, and counts its caps afresh."}`,
+    `${prose(why)}${kind === "stop" ? "" : " All work is kept; `teamwork run` carries on, and counts its caps afresh."}`,
     ...firsts.flatMap((first) => [
       "## Before the work begins",
       printable(first.text),
@@ -245,7 +258,7 @@ export function endNote(
     ]),
     ...((whole.length > 0 || kind === "stop") && left.length === 0
       ? []
-      : ["## What is left", bullets(left.map(({ message, fix }) => `${inline(message, 400)}\n  ${code(fix)}`))]),
+      : ["## What is left", bullets(left.map(({ message, fix }) => `${prose(message, 400)}\n  ${code(fix)}`))]),
     ...(lowered.length > 0 ? ["## What has lowered the bar so far", bullets(lowered, Infinity)] : []),
     ...refused(session, since),
     "## Cost so far",

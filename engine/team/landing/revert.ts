@@ -1,6 +1,8 @@
 import { refusal } from "../../failure.ts";
 import { oneLine } from "../../text.ts";
+import { closingBriefs } from "../briefs/closing.ts";
 import { briefsOn } from "../briefs/scope.ts";
+import type { TeamEvent } from "../events.ts";
 import { nextId } from "../ids.ts";
 import type { TeamState } from "../state.ts";
 import { decideAdd } from "../tasks/add.ts";
@@ -68,4 +70,11 @@ export function decideRevert(
 export function builtOn(state: TeamState, id: string): string[] {
   const landed = closedTasks(state).flatMap(({ event }) => (event.mergeCommit ? { ...event, id: event.task } : []));
   return [...landed, ...state.tasks.all()].filter((task) => dependsOn(task, id)).map((task) => task.id);
+}
+
+/** A quick brief's checks came from its one task. With that task reverted, nothing is left of it. */
+export function decideDropReverted(turn: Turn, id: string): TeamEvent[] {
+  const brief = briefsOn(turn).find(({ quick, landings }) => quick === id && landings === 1);
+  if (!brief || turn.state.tasks.count((task) => task.brief === brief.number) > 0) return [];
+  return closingBriefs(turn, [brief.number], { how: "dropped", into: turn.base, reason: `${id} was reverted.` });
 }

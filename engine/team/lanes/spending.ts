@@ -2,14 +2,15 @@ import type { TeamState } from "../state.ts";
 import { type Caps, countedRuns } from "./caps.ts";
 import type { LaneEnd } from "./state.ts";
 import { endedRuns, totalOf } from "./usage.ts";
+import { purposeOf } from "./work.ts";
 
 export const PHASES = ["planning", "work", "review", "rework"] as const;
 type Phase = (typeof PHASES)[number];
 
 /** What a run was paid for. The CEO's steering counts as planning, and a brief's acceptance as review. */
-export function phaseOf(state: TeamState, { work, task, instance, keys = [], laneRun }: LaneEnd): Phase {
-  if (work === "review" || (instance !== "ceo" && keys.some((key) => key.startsWith("brief-unaccepted"))))
-    return "review";
+export function phaseOf(state: TeamState, run: LaneEnd): Phase {
+  const { task, instance, laneRun } = run;
+  if (["review", "acceptance"].includes(purposeOf(run))) return "review";
   if (task === undefined) return instance === "ceo" ? "planning" : "work";
   const history = state.past(task).map(({ event }) => event);
   const start = history.findIndex((event) => event.type === "lane.started" && event.laneRun === laneRun);
@@ -28,7 +29,7 @@ export function capsLeft(state: TeamState, now: number, isRunning: boolean, ende
   const { caps, seq, at, endedAt } = state.allowance;
   if (!caps) return undefined;
   const runs = ended.filter((run) => run.seq > seq && run.ending !== "lost");
-  const { usd, tokens } = totalOf(runs);
+  const { usd, tokens } = runs.length > 0 ? totalOf(runs) : { usd: 0, tokens: 0 };
   const until = isRunning ? now : Date.parse(endedAt ?? runs.at(-1)?.at ?? at);
   const use = (name: keyof Caps, used: number | null): CapUse => {
     const cap = caps[name] ?? 0;

@@ -1,6 +1,6 @@
 import type { TeamEvent } from "../events.ts";
 import type { Reason } from "../loop/reason.ts";
-import type { WorkKind } from "./state.ts";
+import type { LaneStart, WorkKind } from "./state.ts";
 
 /** Something for one agent to do. */
 export interface LaneWork {
@@ -28,4 +28,9 @@ export const MOST_RETURNS = 5;
 /** Whether the run is to accept a brief, and so must come to the product fresh. */
 export function isAcceptance({ instance, reasons = [] }: Pick<LaneWork, "instance" | "reasons">): boolean {
   return instance !== "ceo" && reasons.some(({ code }) => code === "brief-unaccepted");
+}
+
+/** What a run on record was for, in a word. */
+export function purposeOf({ work, instance, keys = [] }: LaneStart): WorkKind | "acceptance" {
+  return instance !== "ceo" && keys.some((key) => key.startsWith("brief-unaccepted")) ? "acceptance" : work;
 }

@@ -7,7 +7,7 @@ import { closeCommand, redLineOn } from "../person/stops.ts";
 import type { TeamState } from "../state.ts";
 import type { NextStep } from "../tasks/next-step.ts";
 import type { Turn } from "../turn.ts";
-import type { Reason } from "./reason.ts";
+import { isForEngine, type Reason } from "./reason.ts";
 
 export function mentions(text: string, id: string): boolean {
   return text.includes(id) && text.split(/[^\w.-]+|\.(?!\w)/).includes(id);
@@ -70,4 +70,17 @@ export function questionReasons(turn: Turn): Reason[] {
 export function personSteps(reasons: readonly Reason[]): Reason[] {
   const steps = reasons.filter(({ lane, fix }) => lane === USER && !/^teamwork (answer|redline) /.test(fix));
   return steps.filter(({ fix }, at) => steps.findIndex((each) => each.fix === fix) === at);
+}
+
+/** For the person who comes back to a run that has ended: their own steps first, and no lane's command. */
+export function leftAfterRun(reasons: readonly Reason[]): Reason[] {
+  const judged = reasons.filter((reason) => !isForEngine(reason));
+  return (judged.length > 0 ? judged : reasons)
+    .toSorted((a, b) => Number(b.lane === USER) - Number(a.lane === USER))
+    .map((reason) => (isDispatched(reason) ? { ...reason, fix: "teamwork run" } : reason));
+}
+
+function isDispatched({ code, fix, lane }: Reason): boolean {
+  const isLanding = code === "task-approved" && fix.startsWith("teamwork pr merge");
+  return lane !== USER && (isLanding || code === "task-open" || code === "task-in-review");
 }

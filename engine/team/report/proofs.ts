@@ -1,7 +1,7 @@
 import { short } from "../../text.ts";
 import { type Checks, isCarried, type Scope } from "../briefs/scope.ts";
 import type { TestCounts } from "../checks/counts.ts";
-import { type CheckRun, countsText, type Proof } from "../checks/run.ts";
+import { type CheckRun, countsText, type Proof, type Script } from "../checks/run.ts";
 import type { TeamState } from "../state.ts";
 import { briefOfTest } from "../tests/state.ts";
 
@@ -18,6 +18,8 @@ export interface ProofFacts {
   /** It is of other work, and is run here as a regression check. */
   regression?: boolean;
   runs: { run: string; command: string; tests?: TestCounts }[];
+  /** The file that its check brings, which the project does not have. */
+  script?: Script;
 }
 
 function recordOf(state: TeamState, id: string): CheckRun[] {
@@ -31,13 +33,13 @@ function factsOf(state: TeamState, proof: Proof | undefined, before: string[]): 
     .map(({ run, command, tests }) => ({ run, command, tests }));
   const counted = runs.flatMap(({ tests }) => (tests ? countsText(tests) : []));
   const now = `${proof.passed ? "passes" : "fails"} at ${short(proof.commit)}`;
-  const summary = `${[...before, now].join(", ")}; ${counted.join(" and ") || "no test counted"}`;
+  const summary = `${[...before, now].join(", ")}; ${counted.join(" and ") || "tests not counted"}`;
   return { summary, passesAt: proof.passed ? proof.commit : undefined, by: proof.by, runs };
 }
 
 export function proofFacts(scope: Scope, checks: Checks): ProofFacts[] {
   const { state } = scope;
-  const criteria = checks.criteria.map(({ id, text, proof, answer, holds }): ProofFacts => {
+  const criteria = checks.criteria.map(({ id, text, proof, answer, holds, script }): ProofFacts => {
     if (answer) {
       const summary = `you ${answer.passed ? "confirmed" : "rejected"} it${answer.relayed ? ", as the CEO relayed it" : ""}`;
       return { id, text, summary, runs: [] };
@@ -48,11 +50,11 @@ export function proofFacts(scope: Scope, checks: Checks): ProofFacts[] {
       : holds
         ? ["meant to hold throughout"]
         : [];
-    return { id, text, failedAt: failed ? commit : undefined, ...factsOf(state, proof, before) };
+    return { id, text, script, failedAt: failed ? commit : undefined, ...factsOf(state, proof, before) };
   });
-  const tests = checks.tests.map(({ id, layer, brief, from, proof }) => {
+  const tests = checks.tests.map(({ id, layer, brief, from, proof, script }) => {
     const text = brief ? `acceptance of brief ${brief}` : `${layer}${from ? `, the check of ${from}` : ""}`;
-    return { id, text, ...factsOf(state, proof, []) };
+    return { id, text, script, ...factsOf(state, proof, []) };
   });
   const briefs = [...checks.criteria.map(({ brief }) => brief), ...checks.tests.map(briefOfTest)];
   return [...criteria, ...tests].map((each, at) => ({

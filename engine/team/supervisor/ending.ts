@@ -6,7 +6,7 @@ import { nextResume } from "../lanes/pauses.ts";
 import type { LaneEnd } from "../lanes/state.ts";
 import type { LoopVerdict } from "../loop/verdict.ts";
 import type { TeamState } from "../state.ts";
-import { isBehindHost } from "../tracker/following.ts";
+import { isFollowing } from "../tracker/following.ts";
 import type { Turn } from "../turn.ts";
 
 export interface EndCause {
@@ -67,10 +67,10 @@ export function endOfClosed({ number, closed }: Brief): EndCause {
   return { kind: closed?.how === "merged" ? "stop" : "stopped", why, isClosed: true };
 }
 
-/** STOP is not the end while a pull request or an issue that was asked for is still to come. */
+/** STOP is not the end while the git host may lack a push, or hold a comment that was not read. */
 export function endWhenBehindHost(state: TeamState, trouble: string | undefined): EndCause | undefined {
-  if (!trouble || !isBehindHost(state)) return undefined;
-  return { kind: "wait", why: `The git host is not up to date: ${trouble}` };
+  if (!trouble || !isFollowing(state)) return undefined;
+  return { kind: "wait", why: `The team is not in step with the git host: ${trouble}` };
 }
 
 /** With nothing under way and nothing to start, it ends unless something will move without being started again. */

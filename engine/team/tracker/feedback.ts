@@ -51,17 +51,28 @@ export function sourceOf(pull: number, remark = ""): string {
   return `pull ${pull} ${remark}`;
 }
 
-/** Those that ask for something and are not work yet. Plain talk asks only if it addresses the team. */
+function isStanding({ text, isSettled }: Remark): boolean {
+  return !isSettled && !MARK.test(text) && visibleText(text) !== "";
+}
+
+/** Plain talk asks only if it addresses the team. */
+function asks({ kind, text }: Remark): boolean {
+  return kind !== "comment" || /^\s*[@/]teamwork\b/im.test(text);
+}
+
+/** Those that ask for something and are not work yet. */
 export function freshRemarks(state: TeamState, pull: number, remarks: readonly Remark[]): Remark[] {
   const { taken } = followedPull(state.tracker, pull);
-  return remarks.filter(
-    ({ id, kind, text, isSettled }) =>
-      !taken.includes(id) &&
-      !isSettled &&
-      !MARK.test(text) &&
-      visibleText(text) !== "" &&
-      (kind !== "comment" || /^\s*[@/]teamwork\b/im.test(text)),
-  );
+  return remarks.filter((remark) => !taken.includes(remark.id) && isStanding(remark) && asks(remark));
+}
+
+/** Whoever wrote one of these may think that the team has heard it. */
+export function remarksLeftAlone(remarks: readonly Remark[]): number {
+  return remarks.filter((remark) => isStanding(remark) && !asks(remark)).length;
+}
+
+export function leftAloneText(amount: number): string {
+  return `The team left ${count(amount, "comment")} alone. To ask it for a change, comment on a line, or begin with @teamwork.`;
 }
 
 function placeOf({ path, line }: Remark): string {

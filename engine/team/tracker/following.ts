@@ -13,14 +13,6 @@ export function isFollowing(state: TeamState): boolean {
   );
 }
 
-/** Whether a proved branch has yet to reach its pull request, or an issue that was named has yet to become a brief. */
-export function isBehindHost({ briefBranches, tracker }: TeamState): boolean {
-  return (
-    tracker.wanted.length > 0 ||
-    briefBranches.some(({ wantsPull, proved, described }) => wantsPull && proved !== described)
-  );
-}
-
 /** It changes whenever the team has something new to tell the host, or to ask of it. */
 export function owedToHost(state: TeamState): string {
   const { briefBranches, tracker, tasks } = state;

@@ -29,6 +29,8 @@ fi; packet=$(echo "$packet" | grep -v acceptance); prove`,
   expect(project.events("task.added")[2]).toMatchObject({ bug: true, brief: 1 });
   expect(report).toMatch(/acceptance of brief 1\): passes at.*\n.*`sh \.\/try\.sh`/);
   expect(project.git("ls-files")).not.toContain("try.sh");
+  expect(report).toMatch(/try\.sh, which is not in the project:\s+```sh\s+echo It jams/);
+  expect((await project.ok("usage")).byTask.map(({ name }) => name)).toContain("(acceptance)");
 });
 
 test("after three rounds that find a fault, the person is asked", async () => {
@@ -64,4 +66,14 @@ test("the review of a brief's only task accepts it, and nobody else may", async 
     "developer-1",
   ];
   expect((await project.refused(...own)).code).toBe("own-work");
+});
+
+test("a run that the person's own edit holds up gives them their step, and no lane's", async () => {
+  const project = await scripted({ work: "echo more >> README.md; deliver" });
+  project.write("README.md", "Mine.\n");
+
+  const { report } = await project.supervise(4, "Build a shop");
+
+  expect(report).toMatch(/README\.md\. Commit or stash them\.\n {2}`teamwork run`/);
+  expect(report).not.toMatch(/--by|teamwork verify/);
 });

@@ -104,3 +104,17 @@ test("a change to a Makefile's recipe can be proved by make, and a new target al
   expect((await project.refused(...submit("make new"))).code).toBe("passed-before");
   await project.ok(...submit("make build clean && test ! -e out"));
 });
+
+test("a quick change hears of a closed brief's checks too, and its revert takes its own away", async () => {
+  const { project, change } = await greeter();
+  await project.ok("brief", "close", "1");
+  const { task, assignment, submit, pass } = await change("Wave", { "wave.txt": "wave\n" }, "--quick");
+  expect(assignment).toContain("AC-1, of brief 1");
+  await project.ok(...submit("grep wave wave.txt"));
+  await project.ok(...pass("grep -x wave wave.txt"));
+
+  const { affected } = await project.ok("task", "revert", task.id, "--reason", "Not wanted.");
+
+  expect(affected).toEqual({ tasks: [], criteria: [], tests: [] });
+  expect((await project.ok("brief", "list")).briefs.map(({ status }) => status)).toEqual(["closed", "dropped"]);
+});

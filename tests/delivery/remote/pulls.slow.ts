@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { script } from "../../agents/supervisor/scripted.ts";
 import { pushFromElsewhere, reply } from "./host.ts";
-
 import { by, hub, REPO } from "./hub.ts";
 
 test("a run whose host is rate-limiting ends with its work kept, and a pull request that was closed unseen stays closed", async () => {
@@ -60,4 +60,38 @@ test("an issue that is edited is planned again, and one that is closed before it
   second.state = "closed";
   await project.exits(0, "run");
   expect((await project.ok("brief", "list")).briefs.map(({ status }) => status)).toEqual(["finished", "dropped"]);
+});
+
+test("a run says which comments it left alone, and is not finished while it cannot read them", async () => {
+  const { project, host, state } = await hub();
+  await project.supervise(0, `Add a cart to the shop: ${"with much more to it, ".repeat(9)}Add cart`, "--pr");
+  expect(state.pulls[0].title).toBe("Add a cart to the shop");
+  const comment = { id: 5, body: "Also take coupons.", html_url: "", ...by("peer") };
+
+  host.routes[`GET ${REPO}/issues/1/comments`] = [comment];
+  expect((await project.run("run")).stdout).toMatch(/pull\/1\n {2}The team left 1 comment alone.*@teamwork/);
+
+  host.routes[`GET ${REPO}/issues/1/comments`] = () => reply(403, {}, { "retry-after": "900" });
+  expect((await project.exits(4, "run")).why).toContain("not in step with the git host");
+});
+
+test("a revert reaches the pull request with the next run, and a merge that came first is said to lack it", async () => {
+  const { project, state } = await hub();
+  const [{ branch }] = (await project.supervise(0, "Add cart", "--pr")).pulls;
+  script(project, { work: "touch $task; submit 'ls T-0002'", review: "pass 'cat T-0002'" });
+  await project.supervise(0, "--quick", "Add till", "--branch", branch);
+  const files = () => project.remoteGit("ls-tree", "--name-only", branch);
+  expect(files()).toContain("T-0002");
+
+  const { notes } = await project.ok("task", "revert", "T-0002", "--reason", "No.");
+  expect(notes.join()).toMatch(/Brief 2 .* is dropped.*still has T-0002, so do not merge/);
+  expect((await project.exits(0, "run")).pulls).toMatchObject([{ unpushed: [] }]);
+  expect(files()).not.toContain("T-0002");
+
+  await project.ok("task", "revert", "T-0001", "--reason", "No.");
+  expect((await project.run("run")).stdout).toContain("It lacks T-0004 until the next STOP");
+  project.remoteGit("update-ref", "refs/heads/main", branch);
+  Object.assign(state.pulls[0], { state: "closed", merged: true });
+  expect((await project.exits(0, "run")).report).toMatch(/merged into main.* lacked T-0004.*`git cherry-pick \w+`/);
+  expect((await project.ok("remove")).kept).toMatchObject([{ reason: expect.stringContaining("its merge lacked") }]);
 });

@@ -155,3 +155,16 @@ test("`ship` and `audit` judge what the team changed, and not what it found", as
   expect((await project.exits(1, "ship")).problems).toMatchObject([{ url: "guide.md#intro" }]);
   expect((await project.exits(1, "audit")).faults).toHaveLength(1);
 });
+
+test("doctor says what a pull request would lack, with a team or without", async () => {
+  const project = await shop();
+  project.git("remote", "set-url", "origin", "https://git.example.invalid/acme/shop.git");
+  const seen = async (env) =>
+    (await project.ok("doctor", "--quick", { env })).checks.find(({ name }) => name === "git host");
+  const GITEA_HOST = "git.example.invalid";
+
+  expect(await seen({})).toMatchObject({ status: "warn", hint: expect.stringContaining(`to ${GITEA_HOST}, and`) });
+  expect(await seen({ GITEA_HOST })).toMatchObject({ status: "warn", hint: "Set GITEA_TOKEN." });
+  await project.ok("remove", "--yes");
+  expect(await seen({ GITEA_HOST, GITEA_TOKEN: "made-up" })).toMatchObject({ status: "ok" });
+});

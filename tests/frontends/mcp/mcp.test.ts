@@ -38,7 +38,7 @@ test("a task is claimed; the server finds a team made later, and follows what ot
 
   for (const folder of [".pi", ".git/Teamwork"]) rmSync(join(project.root, folder), { recursive: true });
   await project.ok("init", "--agents", "ceo,developer,reviewer");
-  expect((await call("task_list")).text).toBe("No tasks.");
+  expect((await call("task_list")).text).toContain("No open tasks");
 });
 
 test("3,000 tasks are listed as a short page", async () => {

@@ -210,7 +210,7 @@ test(
       disputes: ["They align.", "Spaces are the rule.", "We go in circles.", "Ruling: Spaces."],
       ledger: [new RegExp(`^[\\d-]+ ${hour}:`)],
       timeline: ["GMT+9"],
-      proofs: [/fails at \w+; no test counted; run by/],
+      proofs: [/fails at \w+; tests not counted; run by/],
     };
     for (const [view, texts] of Object.entries(views)) {
       await page.goto(`${url}#/${view}`);

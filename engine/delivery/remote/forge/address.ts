@@ -141,7 +141,10 @@ export function addressOf(
   const kind = Host === "auto" ? known() : Host === "forgejo" ? "gitea" : Host;
   if (!kind) {
     const message = `${Name} is at ${withoutCredentials(remote)}, which is not known to be GitHub, GitLab, Gitea or Forgejo.`;
-    throw unknownForge(message, "If it is one of them, set Remote.Host in Settings.json.");
+    const hint = site
+      ? `If it is one of them, set GH_HOST, GITLAB_HOST, GITEA_HOST or FORGEJO_HOST to ${site.host}, and GH_ENTERPRISE_TOKEN, GITLAB_TOKEN, GITEA_TOKEN or FORGEJO_TOKEN with it.`
+      : "If it is one of them, set Remote.Host in Settings.json.";
+    throw unknownForge(message, hint);
   }
   const repository = Repository || (site && repositoryAt(kind, site, Api || (source && urlIn(source, env)?.href)));
   const api = Api.replace(/\/+$/, "") || (site && repository && usualApi(kind, site, repository));
