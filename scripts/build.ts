@@ -26,6 +26,8 @@ const STAND_INS: Record<string, string> = {
   "proper-lockfile graceful-fs": "{}",
   // For checking that its callback is a function.
   "signal-exit assert": "{ equal() {} }",
+  // After a rarer signal a lock is left to go stale, as it is after SIGKILL.
+  "signal-exit ./signals.js": '["SIGHUP", "SIGINT", "SIGTERM"]',
 };
 
 function standIns(): Plugin {
@@ -95,7 +97,7 @@ const CHUNKS: Record<string, string[]> = {
     ...["engine/team/tasks/add.ts", "engine/team/tasks/change.ts", "engine/team/tasks/claims.ts"],
     ...["engine/team/loop/blockers.ts", "engine/team/memory/lookup.ts", "engine/team/messages/inbox.ts"],
     ...["engine/team/tests/matrix.ts", "engine/team/roster/staffing.ts"],
-    ...["engine/team/briefs/acceptance.ts", "engine/project/text/tasks.ts"],
+    ...["engine/team/briefs/acceptance.ts", "engine/project/text/tasks.ts", "engine/team/tasks/reports.ts"],
   ],
   lock: ["engine/system/files/lock.ts"],
   write: ["engine/project/commit.ts"],
@@ -187,6 +189,8 @@ export default defineConfig([
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name].cjs",
       dynamicImportInCjs: false,
+      // One other character would double a chunk's size in memory, and slow its decoding.
+      charset: "ascii",
       codeSplitting: { groups: chunkGroups() },
       comments: { annotation: false },
       minify: true,

@@ -2,6 +2,9 @@ import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { Script } from "node:vm";
 import type { Folder } from "./places.ts";
 
+const OPENING = Buffer.from("(function (exports, require, module, __filename, __dirname) {");
+const CLOSING = Buffer.from("\n})");
+
 /** Every saved file passes through here, since fresh memory costs more than the reading. */
 let scratch: Buffer | undefined;
 
@@ -29,7 +32,8 @@ function readBriefly(path: string): Buffer | undefined {
  */
 export class Chunk {
   readonly path: string;
-  private readonly source: string;
+  /** As bytes, since each copy on the heap brings a collection nearer. */
+  private readonly source: Buffer;
 
   constructor(
     bundle: string,
@@ -37,12 +41,11 @@ export class Chunk {
     private readonly fits: string,
   ) {
     this.path = `${bundle}/${name}`;
-    this.source = readFileSync(this.path, "utf8");
+    this.source = readFileSync(this.path);
   }
 
   compile(cachedData?: Buffer): Script {
-    const wrapped = `(function (exports, require, module, __filename, __dirname) {${this.source}\n})`;
-    return new Script(wrapped, { filename: this.path, cachedData });
+    return new Script(Buffer.concat([OPENING, this.source, CLOSING]).toString(), { filename: this.path, cachedData });
   }
 
   savedIn(folder: Folder): string {
@@ -50,7 +53,7 @@ export class Chunk {
   }
 
   toSave(bytecode: Buffer): Buffer {
-    return Buffer.concat([bytecode, bytecode, Buffer.from(this.fits + this.source)]);
+    return Buffer.concat([bytecode, bytecode, Buffer.from(this.fits), this.source]);
   }
 
   fromSaved(folders: Iterable<Folder>): Script | undefined {
@@ -64,9 +67,11 @@ export class Chunk {
   }
 
   private bytecodeIn(saved: Buffer): Buffer | undefined {
-    const ending = this.fits + this.source;
-    const size = (saved.length - Buffer.byteLength(ending)) / 2;
-    if (size <= 0 || !Number.isInteger(size) || saved.toString("utf8", 2 * size) !== ending) return undefined;
+    const sourceAt = saved.length - this.source.length;
+    const size = (sourceAt - Buffer.byteLength(this.fits)) / 2;
+    if (size <= 0 || !Number.isInteger(size)) return undefined;
+    if (saved.toString("utf8", 2 * size, sourceAt) !== this.fits || !this.source.equals(saved.subarray(sourceAt)))
+      return undefined;
     const bytecode = saved.subarray(0, size);
     return bytecode.equals(saved.subarray(size, 2 * size)) ? bytecode : undefined;
   }

@@ -47,19 +47,26 @@ export class OpenTasks {
   private packedWaits: string | Waits;
   /** A closed task leaves a hole. */
   private readonly rows: (string | Task | undefined)[];
-  private readonly placeByNumber = new Map<number, number>();
+  private knownPlaces?: Map<number, number>;
 
   constructor(packed = packLines(emptyIndex(), emptyWaits())) {
     const lines = packed.split("\n");
     this.index = JSON.parse(lines[0] as string);
     this.packedWaits = lines[1] as string;
     this.rows = lines.slice(2);
-    const { numbers } = this.index;
-    for (let place = 0; place < numbers.length; place++) this.placeByNumber.set(numbers[place] as number, place);
+  }
+
+  /** Made on first use, since a list needs none. */
+  private get placeByNumber(): Map<number, number> {
+    if (this.knownPlaces) return this.knownPlaces;
+    const [{ numbers }, places] = [this.index, new Map<number, number>()];
+    for (let place = 0; place < numbers.length; place++) places.set(numbers[place] as number, place);
+    this.knownPlaces = places;
+    return places;
   }
 
   get size(): number {
-    return this.placeByNumber.size;
+    return this.knownPlaces?.size ?? this.rows.length;
   }
 
   get(id: string): Task | undefined {
