@@ -1,8 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { allCommands } from "../engine/frontends/catalog.ts";
+import { VIEW_NAMES } from "../engine/frontends/web/data/catalog.ts";
+import { tourBoard } from "../scripts/bench/board-tour.ts";
 import { cliDoor, libraryDoor, mcpDoor, through } from "../scripts/bench/doors.ts";
 import { OFF_TOUR, prepareTour, tour } from "../scripts/bench/tour.ts";
 import { withRemote } from "./delivery/shared/clones.ts";
+import { serve } from "./frontends/web/served.ts";
 import { Cluster } from "./support/cluster.ts";
 import { repository } from "./support/project.ts";
 
@@ -25,10 +28,15 @@ async function take(project, open) {
   return given;
 }
 
-test("the benchmark's tour gives every command, but those that it says it leaves out", async () => {
-  const given = await take(await fullTeam(), libraryDoor);
+test("the benchmark's tour gives every command and reads every view, but those that it leaves out", async () => {
+  const project = await fullTeam();
+  const given = await take(project, libraryDoor);
   const left = (await allCommands()).map(({ name }) => name).filter((name) => !given.has(name));
   expect(left.sort()).toEqual([...Object.values(OFF_TOUR).flat(), "statusline"].sort());
+
+  const { url } = await serve(project);
+  await tourBoard(url, cliDoor(project.root, project.env).call, (name) => given.add(name), 1);
+  expect(VIEW_NAMES.filter((name) => !given.has(`view ${name}`))).toEqual(["panel"]);
 });
 
 test("a team on PostgreSQL takes the whole tour over MCP", async () => {

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { VIEW_NAMES } from "../../engine/frontends/web/data/catalog.ts";
 import { sizeOf } from "../../engine/system/files/read.ts";
 import { HOSTS } from "../../engine/team/models/state.ts";
+import { tourBoard } from "./board-tour.ts";
 import { cliDoor, type Door, libraryDoor, mcpDoor, through } from "./doors.ts";
 import { BARE_NODE, ENV, precise, printTable, quantile, run, times } from "./measure.ts";
 import { sentence, stored } from "./protocol.ts";
@@ -100,58 +100,11 @@ function teamOfManyFiles(folder: string): BenchTeam {
   return team;
 }
 
-/** Each view is read just after a change, so that nothing that the server remembered answers for it. */
 async function overHttp(team: BenchTeam, call: Call): Promise<Times> {
   const { url, stop } = await serve(team);
   const taken = new Times();
-  const ask = async (name: string, path: string, query: object, body?: object) => {
-    const address = new URL(url);
-    address.pathname = `/api/${path}`;
-    for (const [key, value] of Object.entries(query)) address.searchParams.set(key, value);
-    const started = performance.now();
-    const answer = await fetch(address, body && { method: "POST", body: JSON.stringify(body) });
-    const text = await answer.text();
-    taken.add(name, performance.now() - started);
-    if (!answer.ok) throw new Error(`${name}: ${text}`);
-    return JSON.parse(text);
-  };
-  const act = (command: string, input: object) => ask(command, "actions", {}, { command, input });
-  try {
-    const landed = (await call("archive", { limit: 0 })).tasks.find(
-      ({ mergeCommit }: { mergeCommit?: string }) => mergeCommit,
-    );
-    const { id } = landed;
-    const { runId } = await call("workflow run", { file: "sign-off" });
-    const { ranges, files } = await ask("view diff", "views/diff", { id });
-    const queries: Record<string, object> = {
-      brief: { id: "1" },
-      report: { id: "1" },
-      lane: { id: "developer-1" },
-      transcript: { id: "developer-1" },
-      proof: { id: "AC-1" },
-      task: { id },
-      diff: { id },
-      patch: { ...ranges[0], path: files[0].path },
-      output: { id: landed.runs[0] },
-      workflow: { id: runId },
-      verification: { again: "yes" },
-    };
-    for (let round = 0; round < 5; round++) {
-      const { task } = await act("task add", { role: "developer", title: `From the board ${round}` });
-      const { question } = await call("ask", { text: "Now?", option: ["yes", "no"], recommend: "yes" });
-      await act("answer", { id: question.id, text: "yes" });
-      const { redline } = await call("redline record", { text: "It cannot be undone." }, "developer-1");
-      await act("redline close", { id: redline.id, reason: "It can." });
-      for (const command of ["stop", "start"]) await act(command, { agent: "tester" });
-      for (const [at, view] of VIEW_NAMES.filter((name) => name !== "panel").entries()) {
-        await act("task set", { task: task.id, priority: `P${at % 2}` });
-        await ask(`view ${view}`, `views/${view}`, queries[view] ?? {});
-      }
-    }
-    return taken;
-  } finally {
-    stop();
-  }
+  await tourBoard(url, call, taken.add, 5).finally(stop);
+  return taken;
 }
 
 export async function everyCommand(folder: string): Promise<void> {
