@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { briefs } from "./briefs.ts";
@@ -53,7 +54,8 @@ else {
     try {
       execFileSync(process.execPath, args, { stdio: "inherit", env });
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      // Git may still be packing objects in the background.
+      await rm(folder, { recursive: true, force: true, maxRetries: 10 });
     }
   }
 }
