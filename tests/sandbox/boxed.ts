@@ -6,8 +6,9 @@ import { expect, onTestFinished } from "vitest";
 import { laneScript } from "../support/lane-script.ts";
 import { team } from "../support/project.ts";
 
-/** The backend of macOS runs on Linux too, and takes the same tests. */
-export const BACKENDS = process.platform === "darwin" ? ["srt"] : ["bubblewrap", "srt"];
+/** The backend of macOS runs on Linux too, and takes the same tests, unless `BACKENDS` leaves it out. */
+export const BACKENDS =
+  process.env.BACKENDS?.split(",") ?? (process.platform === "darwin" ? ["srt"] : ["bubblewrap", "srt"]);
 
 /** A box has no way out but its output, so `see NAME COMMAND` prints what the command gave on one line. */
 const STEPS = `
